@@ -33,16 +33,24 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut messages = vec![json!({"role": "user", "content": task})];
     for _ in 0..MAX_TURNS {
-        let message = ask(Command::new(program).args(arguments), &json!({"messages": messages, "tools": tools}))?;
-        let calls = message["tool_calls"].as_array().cloned().unwrap_or_default();
+        let message = ask(
+            Command::new(program).args(arguments),
+            &json!({"messages": messages, "tools": tools}),
+        )?;
+        let calls = message["tool_calls"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
         if calls.is_empty() {
             println!("{}", message["content"].as_str().unwrap_or_default());
             return Ok(());
         }
         messages.push(message);
         for call in calls {
-            let (name, arguments) =
-                (call["function"]["name"].as_str().unwrap_or_default(), &call["function"]["arguments"]);
+            let (name, arguments) = (
+                call["function"]["name"].as_str().unwrap_or_default(),
+                &call["function"]["arguments"],
+            );
             // The arguments go in as the model sent them. An error is for the model too: it says what to do next.
             let content = match toolbox.call(name, arguments.clone()) {
                 Ok(output) => output.text().to_owned(),
@@ -56,7 +64,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn ask(model: &mut Command, request: &Value) -> Result<Value, Box<dyn Error>> {
     let mut child = model.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    child.stdin.take().ok_or("no standard input")?.write_all(request.to_string().as_bytes())?;
+    child
+        .stdin
+        .take()
+        .ok_or("no standard input")?
+        .write_all(request.to_string().as_bytes())?;
     let answer = child.wait_with_output()?;
     if !answer.status.success() {
         return Err(format!("the model's command ended with {}", answer.status).into());

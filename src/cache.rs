@@ -16,7 +16,11 @@ struct Generations<K, V> {
 
 impl<K, V, const BYTES: usize> Default for Cache<K, V, BYTES> {
     fn default() -> Self {
-        Self(Mutex::new(Generations { young: HashMap::new(), old: HashMap::new(), young_bytes: 0 }))
+        Self(Mutex::new(Generations {
+            young: HashMap::new(),
+            old: HashMap::new(),
+            young_bytes: 0,
+        }))
     }
 }
 
@@ -32,7 +36,10 @@ impl<K: Eq + Hash, V: Clone, const BYTES: usize> Cache<K, V, BYTES> {
     /// `bytes` is about what the key and the value hold on the heap.
     pub fn insert(&self, key: K, value: V, bytes: usize) {
         let bytes = bytes + 2 * size_of::<(K, V, usize)>();
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key, value, bytes, BYTES);
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key, value, bytes, BYTES);
     }
 }
 
@@ -66,7 +73,10 @@ mod tests {
     fn a_value_larger_than_a_generation_is_one_by_itself() {
         let cache = Cache::<usize, usize, 10_000>::default();
         (0..3).for_each(|number| cache.insert(number, number, 50_000));
-        assert_eq!([0, 2, 1].map(|key| cache.get(&key)), [None, Some(2), Some(1)]);
+        assert_eq!(
+            [0, 2, 1].map(|key| cache.get(&key)),
+            [None, Some(2), Some(1)]
+        );
     }
 
     #[test]

@@ -52,7 +52,8 @@ impl Context<'_> {
         let location = match self.workspace.location.get() {
             Some(location) => location,
             None => {
-                let found = Location::find(self.root().path(), &self.options().git_env, self.control)?;
+                let found =
+                    Location::find(self.root().path(), &self.options().git_env, self.control)?;
                 self.workspace.location.get_or_init(|| Arc::new(found))
             }
         };
@@ -67,7 +68,9 @@ impl Context<'_> {
 
     /// The budget of an explicit line range, or `None` where the range is the caller's own and comes back whole.
     pub fn range_budget(&self, max_tokens: Option<usize>) -> Option<Budget> {
-        let budgeted = max_tokens.is_some() || self.options().budget_ranges || self.limit != ReplyLimit::default();
+        let budgeted = max_tokens.is_some()
+            || self.options().budget_ranges
+            || self.limit != ReplyLimit::default();
         budgeted.then(|| self.budget(max_tokens))
     }
 
@@ -78,6 +81,9 @@ impl Context<'_> {
             arguments.extend(changes);
         }
         arguments.retain(|_, value| !value.is_null());
-        Next { tool: self.tool, arguments }
+        Next {
+            tool: self.tool,
+            arguments,
+        }
     }
 }

@@ -24,14 +24,20 @@ pub struct Control {
 impl Control {
     /// A handle that hears a few words each time the call begins a step that may take long.
     pub fn with_progress(progress: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(progress)), ..Self::default() }
+        Self {
+            progress: Some(Arc::new(progress)),
+            ..Self::default()
+        }
     }
 
     /// Ends the call and its git processes. A write that has begun to change the repository still finishes.
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::SeqCst);
         let running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        running.iter().filter_map(Weak::upgrade).for_each(|work| work.interrupt());
+        running
+            .iter()
+            .filter_map(Weak::upgrade)
+            .for_each(|work| work.interrupt());
     }
 
     /// Fails once the call is cancelled. Long loops ask now and then.
@@ -61,6 +67,8 @@ impl Control {
 
 impl fmt::Debug for Control {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Control").field("cancelled", &self.cancelled).finish_non_exhaustive()
+        f.debug_struct("Control")
+            .field("cancelled", &self.cancelled)
+            .finish_non_exhaustive()
     }
 }

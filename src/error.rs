@@ -57,7 +57,11 @@ impl ErrorKind {
 
     /// An error of this kind. `message` names the cause, and `hint` the way on.
     pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into(), hint: hint.into() }
+        Error {
+            kind: self,
+            message: message.into(),
+            hint: hint.into(),
+        }
     }
 }
 
@@ -76,12 +80,16 @@ impl Error {
 
     /// A failure of the system while doing `action`, such as "read src/main.rs".
     pub(crate) fn io(action: impl fmt::Display, cause: &std::io::Error) -> Self {
-        ErrorKind::Io.error(format!("Could not {action}: {cause}."), "Mend the cause, then call again.")
+        ErrorKind::Io.error(
+            format!("Could not {action}: {cause}."),
+            "Mend the cause, then call again.",
+        )
     }
 
     /// The same with a line for each note, such as an ignored argument that may be the cause.
     pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = impl fmt::Display>) -> Self {
-        self.message.extend(notes.into_iter().map(|note| format!("\n{note}")));
+        self.message
+            .extend(notes.into_iter().map(|note| format!("\n{note}")));
         self
     }
 
@@ -102,7 +110,12 @@ impl Error {
 
     /// The text that a model gets.
     pub fn text(&self) -> String {
-        format!("error ({}): {}\nhint: {}\n", self.kind.as_str(), self.message, self.hint)
+        format!(
+            "error ({}): {}\nhint: {}\n",
+            self.kind.as_str(),
+            self.message,
+            self.hint
+        )
     }
 
     /// The same as `{"error": {"kind", "message", "hint"}}`.

@@ -16,13 +16,27 @@ pub fn diff_lines(bytes: &[u8]) {
 /// An old text, a NUL, and the output of `git diff -U0`. Hunks that apply to the text apply again when read back.
 pub fn diff_hunks(bytes: &[u8]) {
     let (old, output) = bytes.split_once_str("\0").unwrap_or((b"", bytes));
-    let (old, mut sections) = (Arc::new(Text::new(old)), Sections::new(output).expect("a slice always reads"));
+    let (old, mut sections) = (
+        Arc::new(Text::new(old)),
+        Sections::new(output).expect("a slice always reads"),
+    );
     while let Ok(Some(section)) = sections.next_section() {
-        assert_eq!(unquote(quote(&section.path).as_bytes()), Some((section.path, &b""[..])));
-        assert!(section.edits.iter().all(|(hunk, lines)| lines.count() == hunk.size()));
+        assert_eq!(
+            unquote(quote(&section.path).as_bytes()),
+            Some((section.path, &b""[..]))
+        );
+        assert!(
+            section
+                .edits
+                .iter()
+                .all(|(hunk, lines)| lines.count() == hunk.size())
+        );
         if let Some(diff) = section.edits.apply(Arc::clone(&old)) {
             assert_eq!(diff.new.len(), Text::new(diff.new.bytes()).len());
-            assert_eq!(diff.edits().apply(Arc::clone(&old)).map(|again| again.new), Some(diff.new));
+            assert_eq!(
+                diff.edits().apply(Arc::clone(&old)).map(|again| again.new),
+                Some(diff.new)
+            );
         }
     }
 }
@@ -31,37 +45,66 @@ pub fn diff_hunks(bytes: &[u8]) {
 /// those changes, from which the rest leads to the new text.
 pub fn selection(bytes: &[u8]) {
     let mut parts = bytes.splitn_str(3, "\0");
-    let Ok(wanted) = Wanted::parse(&parts.next().unwrap_or_default().to_str_lossy()) else { return };
+    let Ok(wanted) = Wanted::parse(&parts.next().unwrap_or_default().to_str_lossy()) else {
+        return;
+    };
     let mut text = || Arc::new(Text::new(parts.next().unwrap_or_default()));
     let diff = Diff::compute(text(), text());
     for anchor in [Anchor::Old, Anchor::New] {
-        assert_eq!(Id::of_hunks(b"", &diff, anchor).iter().collect::<HashSet<_>>().len(), diff.hunks.len());
+        assert_eq!(
+            Id::of_hunks(b"", &diff, anchor)
+                .iter()
+                .collect::<HashSet<_>>()
+                .len(),
+            diff.hunks.len()
+        );
     }
 
     let mask = |hunk: &Hunk| match &wanted.lines {
-        Some(lines) => lines.mask(hunk.size()).unwrap_or_else(|_| vec![false; hunk.size()]),
+        Some(lines) => lines
+            .mask(hunk.size())
+            .unwrap_or_else(|_| vec![false; hunk.size()]),
         None => vec![true; hunk.size()],
     };
     check_choice(&diff, &diff.hunks.iter().map(mask).collect::<Vec<_>>());
 }
 
 fn check_choice(diff: &Diff, masks: &[Vec<bool>]) {
-    let times = masks.iter().map(|mask| mask.iter().map(|chosen| if *chosen { 1 } else { 2 }).collect());
+    let times = masks.iter().map(|mask| {
+        mask.iter()
+            .map(|chosen| if *chosen { 1 } else { 2 })
+            .collect()
+    });
     let mut weave = Weave::new(&diff.old, Mark::default());
     weave.add(diff, &times.collect::<Vec<_>>(), 0);
     let [old, between, new] = [0, 1, 2].map(Moment::Time);
-    assert_eq!((&weave.text(old), &weave.text(new)), (&*diff.old, &*diff.new));
+    assert_eq!(
+        (&weave.text(old), &weave.text(new)),
+        (&*diff.old, &*diff.new)
+    );
 
     // In each hunk's place are the old lines that stay and the new ones that were chosen, in some order.
     let result = Text::new(weave.text(between).bytes());
     let (mut lines, mut copied) = (result.lines(0..result.len()).map(<[u8]>::trim_ascii_end), 0);
-    let end = Hunk { old: diff.old.len()..diff.old.len(), new: 0..0 };
+    let end = Hunk {
+        old: diff.old.len()..diff.old.len(),
+        new: 0..0,
+    };
     for (hunk, mask) in diff.hunks.iter().zip(masks).chain([(&end, &Vec::new())]) {
-        assert!(diff.old.lines(copied..hunk.old.start).all(|line| lines.next() == Some(line.trim_ascii_end())));
-        let due = diff.lines(hunk).enumerate().filter(|(index, _)| mask[*index] == (*index >= hunk.old.len()));
+        assert!(
+            diff.old
+                .lines(copied..hunk.old.start)
+                .all(|line| lines.next() == Some(line.trim_ascii_end()))
+        );
+        let due = diff
+            .lines(hunk)
+            .enumerate()
+            .filter(|(index, _)| mask[*index] == (*index >= hunk.old.len()));
         let mut due: Vec<_> = due.map(|(_, line)| line.trim_ascii_end()).collect();
         let mut found: Vec<_> = lines.by_ref().take(due.len()).collect();
-        [&mut due, &mut found].into_iter().for_each(|lines| lines.sort_unstable());
+        [&mut due, &mut found]
+            .into_iter()
+            .for_each(|lines| lines.sort_unstable());
         assert_eq!(found, due);
         copied = hunk.old.end;
     }
@@ -77,10 +120,21 @@ mod tests {
 
     #[test]
     fn the_seeds_pass() {
-        let targets = [("diff_lines", diff_lines as fn(&[u8])), ("diff_hunks", diff_hunks), ("selection", selection)];
+        let targets = [
+            ("diff_lines", diff_lines as fn(&[u8])),
+            ("diff_hunks", diff_hunks),
+            ("selection", selection),
+        ];
         for (name, target) in targets {
-            let seeds = std::fs::read_dir(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-            assert!(seeds.map(|seed| target(&std::fs::read(seed.unwrap().path()).unwrap())).count() > 0);
+            let seeds =
+                std::fs::read_dir(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR")))
+                    .unwrap();
+            assert!(
+                seeds
+                    .map(|seed| target(&std::fs::read(seed.unwrap().path()).unwrap()))
+                    .count()
+                    > 0
+            );
         }
     }
 
@@ -89,12 +143,25 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let mut text = || {
-                let lines = ["x\n", "y\r\n", "\n", "sum = 1\n", "sum = 2\n", "log(sum)\n", "log(x)\n"];
-                let text: String = (0..rng.usize(0..12)).filter_map(|_| rng.choice(lines)).collect();
+                let lines = [
+                    "x\n",
+                    "y\r\n",
+                    "\n",
+                    "sum = 1\n",
+                    "sum = 2\n",
+                    "log(sum)\n",
+                    "log(x)\n",
+                ];
+                let text: String = (0..rng.usize(0..12))
+                    .filter_map(|_| rng.choice(lines))
+                    .collect();
                 Arc::new(Text::new(if rng.bool() { &text } else { text.trim_end() }))
             };
             let diff = Diff::compute(text(), text());
-            let masks = diff.hunks.iter().map(|hunk| (0..hunk.size()).map(|_| rng.bool()).collect());
+            let masks = diff
+                .hunks
+                .iter()
+                .map(|hunk| (0..hunk.size()).map(|_| rng.bool()).collect());
             check_choice(&diff, &masks.collect::<Vec<_>>());
         }
     }

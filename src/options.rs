@@ -51,7 +51,10 @@ impl Options {
             return Ok(());
         }
         let message = format!("{what} is in the toolset `{toolset}`, which is off.");
-        Err(ErrorKind::Denied.error(message, format!("Ask the user to add {toolset} to --toolsets.")))
+        Err(ErrorKind::Denied.error(
+            message,
+            format!("Ask the user to add {toolset} to --toolsets."),
+        ))
     }
 }
 

@@ -19,18 +19,29 @@ pub struct Output {
 impl Output {
     /// `warnings` are about the call's arguments, and join any that the reply has itself.
     pub(crate) fn new(reply: &impl Reply, warnings: &[String]) -> Result<Self> {
-        let mut json = serde_json::to_value(reply)
-            .map_err(|cause| ErrorKind::Io.error(format!("Could not encode the reply: {cause}."), "Report this."))?;
+        let mut json = serde_json::to_value(reply).map_err(|cause| {
+            ErrorKind::Io.error(
+                format!("Could not encode the reply: {cause}."),
+                "Report this.",
+            )
+        })?;
         let mut text = reply.body();
         text.push_str(&crate::text::warnings(warnings));
         if let (false, Some(fields)) = (warnings.is_empty(), json.as_object_mut())
-            && let Value::Array(all) = fields.entry("warnings").or_insert_with(|| Value::Array(Vec::new()))
+            && let Value::Array(all) = fields
+                .entry("warnings")
+                .or_insert_with(|| Value::Array(Vec::new()))
         {
             all.extend(warnings.iter().cloned().map(Value::String));
         }
         let body_len = text.len();
         text.extend(reply.next().map(|next| next.line()));
-        Ok(Self { text, body_len, json: Arc::new(json), image: reply.image().cloned() })
+        Ok(Self {
+            text,
+            body_len,
+            json: Arc::new(json),
+            image: reply.image().cloned(),
+        })
     }
 
     /// The text that a model gets. Where there is more, its last line is the call that gets it.
@@ -56,6 +67,8 @@ impl Output {
 
     /// The MIME type and the bytes of the image that was read, if it was one.
     pub fn image(&self) -> Option<(&str, &[u8])> {
-        self.image.as_ref().map(|image| (image.mime_type, image.bytes.as_slice()))
+        self.image
+            .as_ref()
+            .map(|image| (image.mime_type, image.bytes.as_slice()))
     }
 }

@@ -20,7 +20,10 @@ impl RelPath {
 
     /// Takes a relative path of the system that has no `.` or `..`.
     pub fn from_os(path: &Path) -> Self {
-        Self(bstr::join("/", path.iter().map(Vec::from_os_str_lossy).map(Cow::into_owned)))
+        Self(bstr::join(
+            "/",
+            path.iter().map(Vec::from_os_str_lossy).map(Cow::into_owned),
+        ))
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -33,12 +36,20 @@ impl RelPath {
 
     /// The path for the system, relative to the root.
     pub fn to_os(&self) -> PathBuf {
-        if self.is_root() { ".".into() } else { os_string(&self.0).into() }
+        if self.is_root() {
+            ".".into()
+        } else {
+            os_string(&self.0).into()
+        }
     }
 
     /// Whether this is `other`, or lies below it.
     pub fn is_within(&self, other: &Self) -> bool {
-        other.is_root() || self.0.strip_prefix(other.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+        other.is_root()
+            || self
+                .0
+                .strip_prefix(other.as_bytes())
+                .is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
     }
 
     /// The folder that holds this path, and its name there.
@@ -48,7 +59,10 @@ impl RelPath {
 
     /// This path and each folder above it, the root last.
     pub fn and_folders(&self) -> impl Iterator<Item = Self> {
-        let ends = [self.0.len()].into_iter().chain(self.0.rfind_iter("/")).chain((!self.is_root()).then_some(0));
+        let ends = [self.0.len()]
+            .into_iter()
+            .chain(self.0.rfind_iter("/"))
+            .chain((!self.is_root()).then_some(0));
         ends.map(|end| Self::new(&self.0[..end]))
     }
 
@@ -66,7 +80,11 @@ impl RelPath {
 impl fmt::Display for RelPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = self.to_argument();
-        if shown.contains(|c: char| c.is_control() && c != '\t') { f.pad(&quote(&self.0)) } else { f.pad(&shown) }
+        if shown.contains(|c: char| c.is_control() && c != '\t') {
+            f.pad(&quote(&self.0))
+        } else {
+            f.pad(&shown)
+        }
     }
 }
 
@@ -96,7 +114,9 @@ pub(crate) fn quote(bytes: &[u8]) -> String {
             '"' | '\\' => out.extend(['\\', c]),
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
-            _ if c.is_control() || !raw.is_utf8() => raw.iter().for_each(|byte| _ = write!(out, "\\{byte:03o}")),
+            _ if c.is_control() || !raw.is_utf8() => {
+                raw.iter().for_each(|byte| _ = write!(out, "\\{byte:03o}"))
+            }
             _ => out.push(c),
         }
     }
@@ -110,10 +130,17 @@ pub(crate) fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     loop {
         let (byte, tail) = match rest {
             [b'"', tail @ ..] => return Some((out, tail)),
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', tail @ ..] => {
-                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), tail)
-            }
-            [b'\\', letter, tail @ ..] => (b"\x07\x08\t\n\x0b\x0c\r\"\\"[b"abtnvfr\"\\".find_byte(*letter)?], tail),
+            [
+                b'\\',
+                a @ b'0'..=b'3',
+                b @ b'0'..=b'7',
+                c @ b'0'..=b'7',
+                tail @ ..,
+            ] => ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), tail),
+            [b'\\', letter, tail @ ..] => (
+                b"\x07\x08\t\n\x0b\x0c\r\"\\"[b"abtnvfr\"\\".find_byte(*letter)?],
+                tail,
+            ),
             [byte, tail @ ..] => (*byte, tail),
             [] => return None,
         };

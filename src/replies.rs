@@ -22,7 +22,10 @@ pub(crate) struct Replies(Cache<Call, (Sighting, Output), GENERATION_BYTES>);
 impl Replies {
     /// The earlier reply to `call`, if reading its file anew gives the same text.
     pub fn recall(&self, call: &Call, root: &Root) -> Option<Output> {
-        self.0.get(call).filter(|(sighting, _)| sighting.holds(root)).map(|(_, output)| output)
+        self.0
+            .get(call)
+            .filter(|(sighting, _)| sighting.holds(root))
+            .map(|(_, output)| output)
     }
 
     pub fn remember(&self, call: Call, sighting: Sighting, output: &Output) {
@@ -38,7 +41,10 @@ fn bytes_of(value: &Value) -> usize {
     let held = match value {
         Value::String(text) => text.len(),
         Value::Array(items) => items.iter().map(bytes_of).sum(),
-        Value::Object(fields) => fields.values().map(|field| size_of::<Value>() + bytes_of(field)).sum(),
+        Value::Object(fields) => fields
+            .values()
+            .map(|field| size_of::<Value>() + bytes_of(field))
+            .sum(),
         _ => 0,
     };
     size_of::<Value>() + held

@@ -42,11 +42,21 @@ pub(crate) fn clip_middle(text: &str, chars: usize) -> Cow<'_, str> {
     if total <= chars {
         return text.into();
     }
-    let offset = |nth: usize| text.char_indices().nth(nth).map_or(text.len(), |(offset, _)| offset);
-    let (head, tail) = (&text[..offset(chars.div_ceil(2))], &text[offset(total - chars / 2)..]);
+    let offset = |nth: usize| {
+        text.char_indices()
+            .nth(nth)
+            .map_or(text.len(), |(offset, _)| offset)
+    };
+    let (head, tail) = (
+        &text[..offset(chars.div_ceil(2))],
+        &text[offset(total - chars / 2)..],
+    );
     format!("{head}[… {} characters cut …]{tail}", total - chars).into()
 }
 
 pub(crate) fn warnings(warnings: &[String]) -> String {
-    warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
+    warnings
+        .iter()
+        .map(|warning| format!("warning: {warning}\n"))
+        .collect()
 }

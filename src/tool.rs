@@ -53,7 +53,12 @@ pub struct ToolSpec {
 
 impl ToolSpec {
     pub(crate) const fn of<T: Tool>() -> Self {
-        Self { info: T::INFO, schemas: OnceLock::new(), derive: Schemas::of::<T>, run: run::<T> }
+        Self {
+            info: T::INFO,
+            schemas: OnceLock::new(),
+            derive: Schemas::of::<T>,
+            run: run::<T>,
+        }
     }
 
     pub(crate) fn run(&self, cx: &Context) -> Result<Output> {
@@ -112,12 +117,18 @@ impl ToolSpec {
 
 impl fmt::Debug for ToolSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ToolSpec").field("name", &self.info.name).finish_non_exhaustive()
+        f.debug_struct("ToolSpec")
+            .field("name", &self.info.name)
+            .finish_non_exhaustive()
     }
 }
 
 fn run<T: Tool>(cx: &Context) -> Result<Output> {
-    let tool = T::deserialize(&cx.arguments.values)
-        .map_err(|cause| Error::invalid(format!("Bad arguments: {cause}."), "Follow the tool's schema."))?;
+    let tool = T::deserialize(&cx.arguments.values).map_err(|cause| {
+        Error::invalid(
+            format!("Bad arguments: {cause}."),
+            "Follow the tool's schema.",
+        )
+    })?;
     Output::new(&tool.run(cx)?, &cx.arguments.warnings)
 }

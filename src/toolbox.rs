@@ -29,12 +29,28 @@ pub struct Toolbox {
 impl Toolbox {
     /// Serves `root`. Nothing outside it is read or written.
     pub fn new(root: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
-        if let Some(unknown) = options.toolsets.iter().find(|name| !TOOLSETS.contains(&name.as_str())) {
+        if let Some(unknown) = options
+            .toolsets
+            .iter()
+            .find(|name| !TOOLSETS.contains(&name.as_str()))
+        {
             let hint = format!("Pick from {}.", TOOLSETS.join(", "));
-            return Err(Error::invalid(format!("There is no toolset {unknown:?}."), hint));
+            return Err(Error::invalid(
+                format!("There is no toolset {unknown:?}."),
+                hint,
+            ));
         }
-        if [options.max_read_lines, options.max_diff_lines, options.max_tokens].contains(&0) {
-            return Err(Error::invalid("A limit on lines or tokens is 0.", "Set it to 1 or more."));
+        if [
+            options.max_read_lines,
+            options.max_diff_lines,
+            options.max_tokens,
+        ]
+        .contains(&0)
+        {
+            return Err(Error::invalid(
+                "A limit on lines or tokens is 0.",
+                "Set it to 1 or more.",
+            ));
         }
         let root = Root::open(root.as_ref(), &options.deny, &options.allow)?;
         let workspace = Workspace {
@@ -44,7 +60,10 @@ impl Toolbox {
             replies: Replies::default(),
             location: OnceLock::new(),
         };
-        Ok(Self { workspace: Arc::new(workspace), limit: ReplyLimit::default() })
+        Ok(Self {
+            workspace: Arc::new(workspace),
+            limit: ReplyLimit::default(),
+        })
     }
 
     /// The usual root: the top of the git work tree around `folder`, or else `folder`.
@@ -55,7 +74,10 @@ impl Toolbox {
     /// The same toolbox for a client that cuts long replies itself. It pages first, explicit ranges included.
     #[must_use]
     pub fn limited(&self, limit: ReplyLimit) -> Self {
-        Self { limit, ..self.clone() }
+        Self {
+            limit,
+            ..self.clone()
+        }
     }
 
     /// The folder that it serves, with symlinks resolved.
@@ -79,14 +101,30 @@ impl Toolbox {
     }
 
     /// Runs a tool under a handle that can cancel it and hear its progress.
-    pub fn call_with(&self, tool: &str, arguments: Value, control: &Control) -> Result<Output, Error> {
+    pub fn call_with(
+        &self,
+        tool: &str,
+        arguments: Value,
+        control: &Control,
+    ) -> Result<Output, Error> {
         let mut budget = Budget::new(self.workspace.options.max_tokens, self.limit);
         let run = || {
             let spec = self.find(tool)?;
-            let arguments = arguments::normalize(spec.name(), spec.input_schema(), !spec.is_read_only(), arguments)?;
-            let max_tokens = arguments.values.get("max_tokens").and_then(Value::as_u64).map(|tokens| tokens as usize);
+            let arguments = arguments::normalize(
+                spec.name(),
+                spec.input_schema(),
+                !spec.is_read_only(),
+                arguments,
+            )?;
+            let max_tokens = arguments
+                .values
+                .get("max_tokens")
+                .and_then(Value::as_u64)
+                .map(|tokens| tokens as usize);
             budget = max_tokens.map_or(budget, |tokens| Budget::new(tokens, self.limit));
-            let ranged = ["start_line", "end_line"].iter().any(|bound| arguments.values.contains_key(*bound));
+            let ranged = ["start_line", "end_line"]
+                .iter()
+                .any(|bound| arguments.values.contains_key(*bound));
             let Workspace { replies, root, .. } = &*self.workspace;
             let call = (
                 spec.name(),
@@ -105,7 +143,9 @@ impl Toolbox {
                 limit: self.limit,
                 sole_input: OnceLock::new(),
             };
-            let output = spec.run(&cx).map_err(|error| error.with_notes(&cx.arguments.warnings))?;
+            let output = spec
+                .run(&cx)
+                .map_err(|error| error.with_notes(&cx.arguments.warnings))?;
             // A write has happened by now, so its reply stands; writers fit their own.
             if spec.is_read_only() {
                 let own_window = ranged && cx.range_budget(max_tokens).is_none();
@@ -120,7 +160,9 @@ impl Toolbox {
     }
 
     fn find(&self, tool: &str) -> Result<&'static ToolSpec> {
-        let Some(spec) = Self::all_specs().find(|spec| spec.name() == tool || spec.aliases().contains(&tool)) else {
+        let Some(spec) =
+            Self::all_specs().find(|spec| spec.name() == tool || spec.aliases().contains(&tool))
+        else {
             let tool = clip(tool, 60);
             let names: Vec<_> = self.specs().map(ToolSpec::name).collect();
             let hint = match nearest(&tool, names.iter().copied()) {
@@ -136,7 +178,8 @@ impl Toolbox {
         let (options, name, toolset) = (&self.workspace.options, spec.name(), spec.toolset());
         if options.read_only && !spec.is_read_only() {
             let message = format!("{name} writes, and morsel runs with --read-only.");
-            return Err(ErrorKind::Denied.error(message, "Ask the user to start morsel without --read-only."));
+            return Err(ErrorKind::Denied
+                .error(message, "Ask the user to start morsel without --read-only."));
         }
         options.check_toolset(toolset, name)
     }
@@ -145,12 +188,18 @@ impl Toolbox {
 /// The last guard against a flood: it trips when a budget is too small for even one entry and its `next`.
 fn check_size(output: &Output, budget: Option<Budget>) -> Result<()> {
     if output.text().len() > MAX_REPLY_BYTES {
-        return Err(ErrorKind::TooLarge.error("The reply would pass the limit of 16 MiB.", "Ask for a smaller range."));
+        return Err(ErrorKind::TooLarge.error(
+            "The reply would pass the limit of 16 MiB.",
+            "Ask for a smaller range.",
+        ));
     }
     match budget {
         Some(budget) if !budget.fits(output.text()) => {
             let needed = budget.cost(output.text()).next_multiple_of(50) + 50;
-            Err(Error::invalid("The budget is too small for any page.", format!("Use max_tokens {needed} or more.")))
+            Err(Error::invalid(
+                "The budget is too small for any page.",
+                format!("Use max_tokens {needed} or more."),
+            ))
         }
         _ => Ok(()),
     }
@@ -158,6 +207,8 @@ fn check_size(output: &Output, budget: Option<Budget>) -> Result<()> {
 
 impl fmt::Debug for Toolbox {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Toolbox").field("root", &self.root()).finish_non_exhaustive()
+        f.debug_struct("Toolbox")
+            .field("root", &self.root())
+            .finish_non_exhaustive()
     }
 }

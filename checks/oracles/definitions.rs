@@ -12,7 +12,12 @@ struct Reporter {
 impl Reporter {
     fn report(&self, name: Option<&Ident>, node: &impl Spanned) {
         if let Some(name) = name {
-            println!("{}\t{name}\t{}\t{}", self.path, name.span().start().line, node.span().end().line);
+            println!(
+                "{}\t{name}\t{}\t{}",
+                self.path,
+                name.span().start().line,
+                node.span().end().line
+            );
         }
     }
 }
@@ -89,7 +94,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for path in std::io::stdin().lines() {
         let path = path?;
         let file = syn::parse_file(&std::fs::read_to_string(&path)?)?;
-        Reporter { path, in_body: false }.visit_file(&file);
+        Reporter {
+            path,
+            in_body: false,
+        }
+        .visit_file(&file);
     }
     Ok(())
 }

@@ -19,8 +19,18 @@ const MARGIN: f64 = 1.7;
 const MARGIN_BEYOND_ASCII: f64 = 1.3;
 
 /// The keys that each round of the fit may add: their rank, and how many.
-const ROUNDS: [(usize, usize); 10] =
-    [(4, 4500), (3, 3000), (2, 4000), (1, 4000), (0, 4000), (3, 2000), (2, 3000), (1, 4000), (0, 5000), (1, 3000)];
+const ROUNDS: [(usize, usize); 10] = [
+    (4, 4500),
+    (3, 3000),
+    (2, 4000),
+    (1, 4000),
+    (0, 4000),
+    (3, 2000),
+    (2, 3000),
+    (1, 4000),
+    (0, 5000),
+    (1, 3000),
+];
 
 /// The size of the excerpts that are measured: a small page.
 const EXCERPT_BYTES: usize = 4000;
@@ -61,7 +71,9 @@ type Keys = [u64; Part::KEYS];
 fn main() -> ExitCode {
     let words: Vec<_> = env::args().skip(1).collect();
     match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["fit", folder, table] => fs::write(table, fit(&observe(&samples(folder.as_ref())))).unwrap(),
+        ["fit", folder, table] => {
+            fs::write(table, fit(&observe(&samples(folder.as_ref())))).unwrap()
+        }
         ["measure", folder] => return measure(&samples(folder.as_ref())),
         _ => panic!("usage: fit FOLDER TABLE | measure FOLDER"),
     }
@@ -69,12 +81,26 @@ fn main() -> ExitCode {
 }
 
 fn samples(folder: &Path) -> Vec<Sample> {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     let sample = |path: &std::path::PathBuf| {
-        let name: Vec<_> = path.file_name().unwrap().to_str().unwrap().splitn(3, '.').collect();
+        let name: Vec<_> = path
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .splitn(3, '.')
+            .collect();
         let text = fs::read_to_string(path).unwrap();
-        Sample { kind: name[0].into(), weight: name[1].parse().unwrap(), name: name[2].into(), text }
+        Sample {
+            kind: name[0].into(),
+            weight: name[1].parse().unwrap(),
+            name: name[2].into(),
+            text,
+        }
     };
     paths.iter().map(sample).collect()
 }
@@ -87,14 +113,27 @@ fn observe(samples: &[Sample]) -> Vec<(Keys, Tally)> {
         let (mut begins, mut at) = (vec![false; text.len()], 0);
         for token in &tokens {
             begins[at] = true;
-            at += o200k_base_singleton().decode_bytes(&[*token]).unwrap().len();
+            at += o200k_base_singleton()
+                .decode_bytes(&[*token])
+                .unwrap()
+                .len();
         }
         let weight = weight / tokens.len() as f64;
         tokens::split(text, |part| {
             let at = part.bytes.as_ptr().addr() - text.as_ptr().addr();
-            let begun = begins[at..at + part.bytes.len()].iter().filter(|begins| **begins).count();
-            let tally = Tally { count: 1, weight, tokens: weight * begun as f64, beyond_ascii: !part.bytes.is_ascii() };
-            seen.entry(std::array::from_fn(|rank| part.key(rank))).or_default().add(tally);
+            let begun = begins[at..at + part.bytes.len()]
+                .iter()
+                .filter(|begins| **begins)
+                .count();
+            let tally = Tally {
+                count: 1,
+                weight,
+                tokens: weight * begun as f64,
+                beyond_ascii: !part.bytes.is_ascii(),
+            };
+            seen.entry(std::array::from_fn(|rank| part.key(rank)))
+                .or_default()
+                .add(tally);
         });
     }
     seen.into_iter().collect()
@@ -107,25 +146,42 @@ fn fit(observed: &[(Keys, Tally)]) -> Vec<u8> {
     let mut means: HashMap<u64, Tally> = HashMap::new();
     for (rank, most) in ROUNDS {
         let mut errors: HashMap<u64, Tally> = HashMap::new();
-        for (keys, tally) in
-            observed.iter().filter(|(keys, _)| !keys[..=rank].iter().any(|key| means.contains_key(key)))
+        for (keys, tally) in observed
+            .iter()
+            .filter(|(keys, _)| !keys[..=rank].iter().any(|key| means.contains_key(key)))
         {
-            let so_far = keys.iter().find_map(|key| means.get(key)).map_or(4.0, |tally| tally.mean());
-            errors.entry(keys[rank]).or_default().add(Tally { tokens: tally.tokens - so_far * tally.weight, ..*tally });
+            let so_far = keys
+                .iter()
+                .find_map(|key| means.get(key))
+                .map_or(4.0, |tally| tally.mean());
+            errors.entry(keys[rank]).or_default().add(Tally {
+                tokens: tally.tokens - so_far * tally.weight,
+                ..*tally
+            });
         }
         // A run that was seen a few times says little about the next text.
-        let gain =
-            |error: &Tally| error.tokens * error.mean() * (error.count as f64 / (error.count as f64 + 8.0)).powi(2);
-        let mut candidates: Vec<_> = errors.iter().map(|(key, error)| (gain(error), *key)).collect();
+        let gain = |error: &Tally| {
+            error.tokens * error.mean() * (error.count as f64 / (error.count as f64 + 8.0)).powi(2)
+        };
+        let mut candidates: Vec<_> = errors
+            .iter()
+            .map(|(key, error)| (gain(error), *key))
+            .collect();
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         for (_, key) in candidates.into_iter().take(most) {
             let (bucket, tag) = tokens::place(key);
-            if buckets[bucket].len() < 2 && buckets[bucket].iter().all(|other| tokens::place(*other).1 != tag) {
+            if buckets[bucket].len() < 2
+                && buckets[bucket]
+                    .iter()
+                    .all(|other| tokens::place(*other).1 != tag)
+            {
                 buckets[bucket].push(key);
                 means.insert(key, Tally::default());
             }
         }
-        means.values_mut().for_each(|tally| *tally = Tally::default());
+        means
+            .values_mut()
+            .for_each(|tally| *tally = Tally::default());
         for (keys, tally) in observed {
             keys.iter()
                 .find(|key| means.contains_key(key))
@@ -134,10 +190,19 @@ fn fit(observed: &[(Keys, Tally)]) -> Vec<u8> {
                 .for_each(|mean| mean.add(*tally));
         }
         means.retain(|_, tally| tally.count > 0);
-        buckets.iter_mut().for_each(|bucket| bucket.retain(|key| means.contains_key(key)));
+        buckets
+            .iter_mut()
+            .for_each(|bucket| bucket.retain(|key| means.contains_key(key)));
     }
     let entry = |key: &u64| {
-        let (mean, margin) = (means[key].mean(), if means[key].beyond_ascii { MARGIN_BEYOND_ASCII } else { MARGIN });
+        let (mean, margin) = (
+            means[key].mean(),
+            if means[key].beyond_ascii {
+                MARGIN_BEYOND_ASCII
+            } else {
+                MARGIN
+            },
+        );
         // The margin is for what may vary: a character that always takes two tokens needs little.
         let cost = (mean * margin).min(mean + 0.3) * ONE as f64;
         tokens::place(*key).1 << ROOT_BITS | ((cost.sqrt() + 0.35) as u16).min((1 << ROOT_BITS) - 1)
@@ -158,18 +223,33 @@ fn measure(samples: &[Sample]) -> ExitCode {
             let excerpt;
             (excerpt, rest) = rest.split_at(rest.floor_char_boundary(EXCERPT_BYTES));
             let real = o200k_base_singleton().encode_ordinary(excerpt).len();
-            kinds.entry(&sample.kind).or_default().push((tokens::estimate(excerpt) as f64 / real as f64, &sample.name));
+            kinds
+                .entry(&sample.kind)
+                .or_default()
+                .push((tokens::estimate(excerpt) as f64 / real as f64, &sample.name));
         }
     }
-    println!("| Content | Excerpts | Lowest | Median | Highest | Outside |\n|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Content | Excerpts | Lowest | Median | Highest | Outside |\n|---|--:|--:|--:|--:|--:|"
+    );
     let mut missed = 0;
     for (kind, ratios) in &mut kinds {
         ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
         let allowed = 1.0 / 1.1..=if *kind == "code" { 1.0 / 0.7 } else { 2.0 };
-        let outside: Vec<_> = ratios.iter().filter(|(ratio, _)| !allowed.contains(ratio)).collect();
-        let [lowest, median, highest] = [0, ratios.len() / 2, ratios.len() - 1].map(|at| ratios[at].0);
-        println!("| {kind} | {} | {lowest:.2} | {median:.2} | {highest:.2} | {} |", ratios.len(), outside.len());
-        outside.iter().for_each(|(ratio, name)| eprintln!("{kind} {name}: {ratio:.2}"));
+        let outside: Vec<_> = ratios
+            .iter()
+            .filter(|(ratio, _)| !allowed.contains(ratio))
+            .collect();
+        let [lowest, median, highest] =
+            [0, ratios.len() / 2, ratios.len() - 1].map(|at| ratios[at].0);
+        println!(
+            "| {kind} | {} | {lowest:.2} | {median:.2} | {highest:.2} | {} |",
+            ratios.len(),
+            outside.len()
+        );
+        outside
+            .iter()
+            .for_each(|(ratio, name)| eprintln!("{kind} {name}: {ratio:.2}"));
         missed += outside.len();
     }
     ExitCode::from(u8::from(missed > 0))

@@ -35,9 +35,15 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
             (base, _) => Base::find(work.repo, base.as_deref())?,
         };
         let (stack, mut files) = Stack::read(work, &base)?;
-        let into =
-            request.into.as_ref().map(|into| stack.position(work.repo, into)).transpose()?.map(|index| index + 1);
-        let staged = Comparison::Staged { head: stack.head.clone() };
+        let into = request
+            .into
+            .as_ref()
+            .map(|into| stack.position(work.repo, into))
+            .transpose()?
+            .map(|index| index + 1);
+        let staged = Comparison::Staged {
+            head: stack.head.clone(),
+        };
         let mut survey = match &request.selection {
             Some(selection) => Survey::take(work, &[selection], Source::Either, Some(&staged))?,
             None => Survey::of_staged(work, &staged)?,
@@ -45,26 +51,43 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
         files.append(&mut survey.files);
 
         let last = stack.commits.len();
-        let times = Times { head: last, index: last + 1, work_tree: last + 2 };
+        let times = Times {
+            head: last,
+            index: last + 1,
+            work_tree: last + 2,
+        };
         let (mut absorbed, mut stayed) = (vec![Vec::new(); last], Vec::new());
         let mut ids = work.outcome.applied.iter().cloned();
-        let any_new = files.iter().any(|file| file.change.old.is_none() && file.is_chosen());
+        let any_new = files
+            .iter()
+            .any(|file| file.change.old.is_none() && file.is_chosen());
         let mut schedule = |at: usize, patch: &Patch, needs: &[Mark]| {
             let change = &files[at].change;
-            let rest = stack
-                .owners
-                .get(at)
-                .map_or(if change.is_staged() { times.index } else { times.work_tree }, |owner| owner + 1);
-            let chosen = needs.iter().zip(&patch.chosen).filter(|(_, chosen)| chosen.is_some());
-            let Some((earliest, id)) =
-                chosen.map(|(needed, _)| needed.time).max().and_then(|time| Some((time, ids.next()?)))
+            let rest = stack.owners.get(at).map_or(
+                if change.is_staged() {
+                    times.index
+                } else {
+                    times.work_tree
+                },
+                |owner| owner + 1,
+            );
+            let chosen = needs
+                .iter()
+                .zip(&patch.chosen)
+                .filter(|(_, chosen)| chosen.is_some());
+            let Some((earliest, id)) = chosen
+                .map(|(needed, _)| needed.time)
+                .max()
+                .and_then(|time| Some((time, ids.next()?)))
             else {
                 return patch.times(|_| rest, rest);
             };
             let reason = match into.unwrap_or(earliest) {
                 0 if change.old.is_none() => "it is a new file",
                 0 => NO_OWNER,
-                _ if change.new.is_none() && into.is_none() && any_new => "it may have been moved to a new file",
+                _ if change.new.is_none() && into.is_none() && any_new => {
+                    "it may have been moved to a new file"
+                }
                 owner if owner > last => "it builds on a staged change that stays",
                 owner => {
                     absorbed[owner - 1].push(id);
@@ -80,21 +103,39 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
                 files[early].change.path,
                 stack.source(needed)
             );
-            ErrorKind::Conflict.error(message, "Leave out `into`, or name that commit or a later one.")
+            ErrorKind::Conflict.error(
+                message,
+                "Leave out `into`, or name that commit or a later one.",
+            )
         };
         // An insertion that is told where to go needs only one neighbour there.
-        let placement = if into.is_some() { Placement::Loose } else { Placement::Strict };
+        let placement = if into.is_some() {
+            Placement::Loose
+        } else {
+            Placement::Strict
+        };
         let mut timeline = Timeline::new(&files, placement, &mut schedule, &explain)?;
 
         let stays: HashSet<_> = stayed.iter().map(|(id, ..)| id).collect();
         work.outcome.applied.retain(|id| !stays.contains(id));
         if request.base.is_none() && stayed.iter().any(|(.., reason)| *reason == NO_OWNER) {
-            work.outcome.notes.push(format!("The base is {}; give an earlier `base`, or `into`.", base.name));
+            work.outcome.notes.push(format!(
+                "The base is {}; give an earlier `base`, or `into`.",
+                base.name
+            ));
         }
         work.outcome.stayed = stayed;
-        let Some(unchanged) = absorbed.iter().position(|ids| !ids.is_empty()) else { return Ok(()) };
-        let check =
-            SyntaxCheck::start(&timeline, [(timeline.old_head, Moment::Time(last), "the last commit".to_owned())]);
+        let Some(unchanged) = absorbed.iter().position(|ids| !ids.is_empty()) else {
+            return Ok(());
+        };
+        let check = SyntaxCheck::start(
+            &timeline,
+            [(
+                timeline.old_head,
+                Moment::Time(last),
+                "the last commit".to_owned(),
+            )],
+        );
         let commits = stack.commits.iter().map(|commit| Rebuilt {
             like: commit.clone(),
             message: None,
@@ -104,9 +145,20 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
         stack.rebuild(
             work,
             &mut timeline,
-            Rebuild { commits: commits.collect(), unchanged, force: request.force, summary: &summary },
+            Rebuild {
+                commits: commits.collect(),
+                unchanged,
+                force: request.force,
+                summary: &summary,
+            },
         )?;
-        for ((made, ids), old) in work.outcome.commits.iter_mut().zip(absorbed).zip(&stack.commits) {
+        for ((made, ids), old) in work
+            .outcome
+            .commits
+            .iter_mut()
+            .zip(absorbed)
+            .zip(&stack.commits)
+        {
             made.absorbed = ids;
             made.was = Some(old.oid.clone());
         }

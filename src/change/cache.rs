@@ -25,12 +25,23 @@ pub(super) struct Cache {
 
 impl Cache {
     pub fn new(repo: &Repo) -> Self {
-        Self { repo: repo.clone(), folder: repo.own_folder().join("cache-1") }
+        Self {
+            repo: repo.clone(),
+            folder: repo.own_folder().join("cache-1"),
+        }
     }
 
     /// The name of the note on how two versions of a file are expected to align.
     pub fn alignment_key(&self, status: Status, path: &RelPath, old: &Oid, new: &Oid) -> String {
-        self.key(if status == Status::Staged { "staged" } else { "unstaged" }, path, [Some(old), Some(new)])
+        self.key(
+            if status == Status::Staged {
+                "staged"
+            } else {
+                "unstaged"
+            },
+            path,
+            [Some(old), Some(new)],
+        )
     }
 
     pub fn key(&self, topic: &str, path: &RelPath, versions: [Option<&Oid>; 2]) -> String {
@@ -54,14 +65,26 @@ impl Cache {
 
     /// Drops the oldest notes beyond the limit.
     pub fn prune(&self) {
-        let entries: Vec<_> = fs::read_dir(&self.folder).into_iter().flatten().flatten().collect();
+        let entries: Vec<_> = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
         if entries.len() > MAX_NOTES {
             let age = |entry: &fs::DirEntry| {
-                entry.metadata().and_then(|data| data.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
+                entry
+                    .metadata()
+                    .and_then(|data| data.modified())
+                    .unwrap_or(SystemTime::UNIX_EPOCH)
             };
-            let mut dated: Vec<_> = entries.iter().map(|entry| (age(entry), entry.path())).collect();
+            let mut dated: Vec<_> = entries
+                .iter()
+                .map(|entry| (age(entry), entry.path()))
+                .collect();
             dated.sort();
-            dated[..entries.len() - MAX_NOTES].iter().for_each(|(_, path)| _ = fs::remove_file(path));
+            dated[..entries.len() - MAX_NOTES]
+                .iter()
+                .for_each(|(_, path)| _ = fs::remove_file(path));
         }
     }
 
@@ -77,7 +100,13 @@ impl Cache {
             _ = fs::rename(&newer, older);
         }
         if !lines.is_empty() {
-            _ = self.in_folder(|| File::options().create(true).append(true).open(&newer)?.write_all(lines.as_bytes()));
+            _ = self.in_folder(|| {
+                File::options()
+                    .create(true)
+                    .append(true)
+                    .open(&newer)?
+                    .write_all(lines.as_bytes())
+            });
         }
     }
 
@@ -85,7 +114,10 @@ impl Cache {
     pub fn hinted_paths(&self, wanted: &[&Wanted]) -> Vec<Vec<RelPath>> {
         let mut by_key: HashMap<&[u8], Vec<usize>> = HashMap::new();
         for (index, wanted) in wanted.iter().enumerate() {
-            by_key.entry(Wanted::key(&wanted.prefix).as_bytes()).or_default().push(index);
+            by_key
+                .entry(Wanted::key(&wanted.prefix).as_bytes())
+                .or_default()
+                .push(index);
         }
         let mut found = vec![Vec::new(); wanted.len()];
         for name in ["hints", "older-hints"] {
@@ -95,13 +127,20 @@ impl Cache {
             let hints = fs::read(self.folder.join(name)).unwrap_or_default();
             for line in hints.lines() {
                 let (ids, path) = line.split_at(line.find_byte(b'"').unwrap_or(0));
-                let ids = ids.split(|byte| *byte == b' ').filter_map(|id| str::from_utf8(id).ok());
-                for (id, index) in ids
-                    .flat_map(|id| by_key.get(Wanted::key(id).as_bytes()).into_iter().flatten().map(move |i| (id, *i)))
-                {
+                let ids = ids
+                    .split(|byte| *byte == b' ')
+                    .filter_map(|id| str::from_utf8(id).ok());
+                for (id, index) in ids.flat_map(|id| {
+                    by_key
+                        .get(Wanted::key(id).as_bytes())
+                        .into_iter()
+                        .flatten()
+                        .map(move |i| (id, *i))
+                }) {
                     let path = unquote(path).and_then(|(path, _)| self.repo.root_path(&path));
-                    let path =
-                        path.filter(|path| id.starts_with(&wanted[index].prefix) && !found[index].contains(path));
+                    let path = path.filter(|path| {
+                        id.starts_with(&wanted[index].prefix) && !found[index].contains(path)
+                    });
                     found[index].extend(path);
                 }
             }

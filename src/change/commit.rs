@@ -19,8 +19,14 @@ use crate::path::RelPath;
 use crate::text::{clip, count};
 
 /// What git keeps of a merge, a cherry-pick or a revert until its commit is made.
-const MERGE_FILES: [&str; 6] =
-    ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+const MERGE_FILES: [&str; 6] = [
+    "MERGE_HEAD",
+    "MERGE_MSG",
+    "MERGE_MODE",
+    "SQUASH_MSG",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+];
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -44,7 +50,9 @@ pub(super) fn merge_in_progress(repo: &Repo) -> Result<Option<&'static str>> {
         return Ok(Some("merge"));
     }
     match repo.operation_in_progress()? {
-        Some(name @ "cherry-pick") if repo.find_commit("CHERRY_PICK_HEAD")?.is_some() => Ok(Some(name)),
+        Some(name @ "cherry-pick") if repo.find_commit("CHERRY_PICK_HEAD")?.is_some() => {
+            Ok(Some(name))
+        }
         Some(name @ "revert") if repo.find_commit("REVERT_HEAD")?.is_some() => Ok(Some(name)),
         _ => Ok(None),
     }
@@ -134,14 +142,28 @@ fn summary(plan: &CommitPlan, outcome: &Outcome) -> String {
 /// The branch that the commits go on, as it is now.
 fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Result<BranchMove> {
     let current = repo.current_ref()?;
-    let name = plan.branch.as_ref().map_or(Ok(current.clone()), |name| repo.branch_ref(name))?;
+    let name = plan
+        .branch
+        .as_ref()
+        .map_or(Ok(current.clone()), |name| repo.branch_ref(name))?;
     let checked_out = name == current;
-    let before = if checked_out { head.cloned() } else { repo.find_commit(&name)? };
+    let before = if checked_out {
+        head.cloned()
+    } else {
+        repo.find_commit(&name)?
+    };
     if !checked_out {
         repo.check_movable(&name)?;
         let short = short_name(&name);
-        if before.is_none() && repo.find_commit(&format!("refs/remotes/{short}"))?.is_some() {
-            return Err(Error::invalid(format!("{short} is a remote branch."), "Name a local branch."));
+        if before.is_none()
+            && repo
+                .find_commit(&format!("refs/remotes/{short}"))?
+                .is_some()
+        {
+            return Err(Error::invalid(
+                format!("{short} is a remote branch."),
+                "Name a local branch.",
+            ));
         }
     }
     if (plan.amend && before.is_none()) || (!checked_out && head.is_none()) {
@@ -150,30 +172,51 @@ fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Result<BranchMo
             "Make a first commit without `amend` or `branch`.",
         ));
     }
-    Ok(BranchMove { name, before, after: None, checked_out, committing: None })
+    Ok(BranchMove {
+        name,
+        before,
+        after: None,
+        checked_out,
+        committing: None,
+    })
 }
 
-fn survey(work: &mut Work, plan: &CommitPlan, branch: &BranchMove, head: Option<&Oid>) -> Result<Survey> {
-    let staged = Comparison::Staged { head: head.cloned().unwrap_or_else(|| work.repo.empty_tree()) };
-    let selections: Vec<_> = plan.commits.iter().filter_map(|planned| planned.selection.as_ref()).collect();
+fn survey(
+    work: &mut Work,
+    plan: &CommitPlan,
+    branch: &BranchMove,
+    head: Option<&Oid>,
+) -> Result<Survey> {
+    let staged = Comparison::Staged {
+        head: head.cloned().unwrap_or_else(|| work.repo.empty_tree()),
+    };
+    let selections: Vec<_> = plan
+        .commits
+        .iter()
+        .filter_map(|planned| planned.selection.as_ref())
+        .collect();
     let merge = merge_in_progress(work.repo)?;
-    if let Some(merge) = merge.filter(|_| !selections.is_empty() || plan.amend || !branch.checked_out) {
-        let message = format!("A {merge} is in progress, and its commit must hold all that is staged.");
-        return Err(
-            ErrorKind::Conflict.error(message, "Stage what belongs in it, then call git_commit with no selection.")
-        );
+    if let Some(merge) =
+        merge.filter(|_| !selections.is_empty() || plan.amend || !branch.checked_out)
+    {
+        let message =
+            format!("A {merge} is in progress, and its commit must hold all that is staged.");
+        return Err(ErrorKind::Conflict.error(
+            message,
+            "Stage what belongs in it, then call git_commit with no selection.",
+        ));
     }
     if merge.is_some() && work.repo.find_commit("MERGE_AUTOSTASH")?.is_some() {
         let message = "The merge has an autostash, which its commit would apply to the work tree.";
         return Err(ErrorKind::Conflict.error(message, "Conclude it with `git commit`."));
     }
-    if plan
-        .commits
-        .iter()
-        .enumerate()
-        .any(|(index, planned)| planned.message.is_none() && merge.is_none() && !(plan.amend && index == 0))
-    {
-        return Err(Error::invalid("A commit needs a `message`.", "Say in a line what the change does."));
+    if plan.commits.iter().enumerate().any(|(index, planned)| {
+        planned.message.is_none() && merge.is_none() && !(plan.amend && index == 0)
+    }) {
+        return Err(Error::invalid(
+            "A commit needs a `message`.",
+            "Say in a line what the change does.",
+        ));
     }
     if let (true, Some(tip)) = (plan.amend, &branch.before)
         && let Some(remote) = work.repo.published_on(tip)?
@@ -181,28 +224,48 @@ fn survey(work: &mut Work, plan: &CommitPlan, branch: &BranchMove, head: Option<
         if !branch.checked_out && !plan.force {
             return Err(published(tip.short(), &remote));
         }
-        work.outcome.warnings.push(format!("The amended commit is on {remote}, so a push will be refused."));
+        work.outcome.warnings.push(format!(
+            "The amended commit is on {remote}, so a push will be refused."
+        ));
     }
     if !selections.is_empty() {
         return Survey::take(work, &selections, Source::Either, Some(&staged));
     }
     let changed = work.repo.differing(&staged)?;
-    if changed.iter().any(|(path, _)| work.repo.root_path(path).is_none()) {
-        return Err(ErrorKind::OutsideRoot.error("Files outside the root are staged.", "Select what to commit."));
+    if changed
+        .iter()
+        .any(|(path, _)| work.repo.root_path(path).is_none())
+    {
+        return Err(ErrorKind::OutsideRoot.error(
+            "Files outside the root are staged.",
+            "Select what to commit.",
+        ));
     }
     if changed.is_empty() && merge.is_none() && !plan.amend {
         return Err(nothing_staged());
     }
-    if changed.is_empty() { Ok(Survey::of_listed(&[])) } else { Survey::of_staged(work, &staged) }
+    if changed.is_empty() {
+        Ok(Survey::of_listed(&[]))
+    } else {
+        Survey::of_staged(work, &staged)
+    }
 }
 
 fn merge_files(repo: &Repo) -> Vec<MergeFile> {
     let read = |name: &str| {
-        std::fs::read(repo.git_dir().join(name)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        std::fs::read(repo.git_dir().join(name))
+            .ok()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     };
     MERGE_FILES
         .into_iter()
-        .filter_map(|name| Some(MergeFile { name: name.to_owned(), before: Some(read(name)?), after: None }))
+        .filter_map(|name| {
+            Some(MergeFile {
+                name: name.to_owned(),
+                before: Some(read(name)?),
+                after: None,
+            })
+        })
         .collect()
 }
 
@@ -217,38 +280,75 @@ fn prepare<'a>(
 ) -> Result<Landing<'a>> {
     let steps = (1..).zip(&plan.commits).map(|(time, planned)| {
         let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
-        let changes = swaps.into_iter().map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after])).collect();
-        Step { message: planned.message.as_deref(), changes }
+        let changes = swaps
+            .into_iter()
+            .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]))
+            .collect();
+        Step {
+            message: planned.message.as_deref(),
+            changes,
+        }
     });
     let mut steps: Vec<_> = steps.collect();
     if let (Some(tip), Some(head)) = (&branch.before, head)
         && tip != head
     {
         let mut objects = writer.objects()?;
-        let (base, onto, index) = (objects.commit(head)?, objects.commit(tip)?.tree, writer.empty_index()?);
+        let (base, onto, index) = (
+            objects.commit(head)?,
+            objects.commit(tip)?.tree,
+            writer.empty_index()?,
+        );
         index.reset(head)?;
         let (name, mut previous) = (short_name(&branch.name), onto.clone());
         for (step, made) in steps.iter_mut().zip(&mut outcome.commits) {
-            index.set(step.changes.iter().map(|(path, [_, after])| (path.clone(), after.as_ref())))?;
-            let merged = writer.merge_trees(&base, &onto, &index.write_tree()?)?.map_err(|paths| {
-                let paths: Vec<_> = paths.into_iter().map(|path| RelPath::new(path).to_string()).collect();
-                let message = format!("The selection conflicts with {name} ({}) in {}.", tip.short(), paths.join(", "));
-                ErrorKind::Conflict.error(message, "Commit it here, or on a new branch.")
+            index.set(
+                step.changes
+                    .iter()
+                    .map(|(path, [_, after])| (path.clone(), after.as_ref())),
+            )?;
+            let merged = writer
+                .merge_trees(&base, &onto, &index.write_tree()?)?
+                .map_err(|paths| {
+                    let paths: Vec<_> = paths
+                        .into_iter()
+                        .map(|path| RelPath::new(path).to_string())
+                        .collect();
+                    let message = format!(
+                        "The selection conflicts with {name} ({}) in {}.",
+                        tip.short(),
+                        paths.join(", ")
+                    );
+                    ErrorKind::Conflict.error(message, "Commit it here, or on a new branch.")
+                })?;
+            step.changes = writer.differing(&Comparison::Trees {
+                old: previous,
+                new: merged.clone(),
             })?;
-            step.changes = writer.differing(&Comparison::Trees { old: previous, new: merged.clone() })?;
             if step.changes.is_empty() {
                 return Err(Error::invalid(
                     format!("{name} has the selected change already."),
                     "Select other patches.",
                 ));
             }
-            let paths: BTreeSet<_> = step.changes.iter().filter_map(|(path, _)| writer.root_path(path)).collect();
+            let paths: BTreeSet<_> = step
+                .changes
+                .iter()
+                .filter_map(|(path, _)| writer.root_path(path))
+                .collect();
             let lost = made.paths.iter().filter(|path| !paths.contains(path));
-            outcome
-                .warnings
-                .extend(lost.map(|path| format!("Merged into {name}, the selection does not change {path}.")));
+            outcome.warnings.extend(
+                lost.map(|path| {
+                    format!("Merged into {name}, the selection does not change {path}.")
+                }),
+            );
             (made.paths, previous) = (paths.into_iter().collect(), merged);
         }
     }
-    Ok(Landing { start: branch.before.clone().or_else(|| head.cloned()), branch, amend: plan.amend, steps })
+    Ok(Landing {
+        start: branch.before.clone().or_else(|| head.cloned()),
+        branch,
+        amend: plan.amend,
+        steps,
+    })
 }

@@ -70,12 +70,31 @@ pub(crate) struct Change {
 
 impl Change {
     pub(super) fn new(side: &Comparison, delta: Delta, denied: bool) -> Self {
-        let Delta { path, old_path, old, new, edits, untracked, .. } = delta;
+        let Delta {
+            path,
+            old_path,
+            old,
+            new,
+            edits,
+            untracked,
+            ..
+        } = delta;
         let binary = edits.as_ref().is_none_or(is_lfs_pointer);
-        let has_lines = !binary && !denied && old.iter().chain(&new).all(|entry| entry.mode.is_regular());
+        let has_lines =
+            !binary && !denied && old.iter().chain(&new).all(|entry| entry.mode.is_regular());
         let intent_to_add = *side == Comparison::Unstaged && old.is_none() && !untracked;
         let edits = edits.filter(|_| has_lines).unwrap_or_default();
-        Self { side: side.clone(), path, old_path, old, new, edits, binary, denied, intent_to_add }
+        Self {
+            side: side.clone(),
+            path,
+            old_path,
+            old,
+            new,
+            edits,
+            binary,
+            denied,
+            intent_to_add,
+        }
     }
 
     pub fn is_unstaged(&self) -> bool {
@@ -95,13 +114,24 @@ impl Change {
             (old, new) => (false, old != new),
         };
         let hunks = self.edits.hunks.len();
-        let whole =
-            [(self.path != self.old_path, Part::Rename), (mode, Part::Mode), (content && hunks == 0, Part::Whole)];
-        whole.into_iter().filter_map(|(has, part)| has.then_some(part)).chain((0..hunks).map(Part::Hunk))
+        let whole = [
+            (self.path != self.old_path, Part::Rename),
+            (mode, Part::Mode),
+            (content && hunks == 0, Part::Whole),
+        ];
+        whole
+            .into_iter()
+            .filter_map(|(has, part)| has.then_some(part))
+            .chain((0..hunks).map(Part::Hunk))
     }
 
     pub fn kind(&self, part: Part) -> Kind {
-        let has = |mode: Mode| self.old.iter().chain(&self.new).any(|entry| entry.mode == mode);
+        let has = |mode: Mode| {
+            self.old
+                .iter()
+                .chain(&self.new)
+                .any(|entry| entry.mode == mode)
+        };
         match part {
             Part::Rename => Kind::Rename,
             Part::Mode => Kind::Mode,
@@ -115,19 +145,33 @@ impl Change {
     }
 
     pub fn hunk(&self, part: Part) -> Option<&Hunk> {
-        if let Part::Hunk(index) = part { self.edits.hunks.get(index) } else { None }
+        if let Part::Hunk(index) = part {
+            self.edits.hunks.get(index)
+        } else {
+            None
+        }
     }
 
     /// The text that stays put while this side's patches are staged or unstaged.
     pub fn anchor(&self) -> Anchor {
-        if self.is_unstaged() { Anchor::New } else { Anchor::Old }
+        if self.is_unstaged() {
+            Anchor::New
+        } else {
+            Anchor::Old
+        }
     }
 }
 
 /// Half of an LFS pointer points nowhere, so it is never taken apart.
 fn is_lfs_pointer(edits: &Edits) -> bool {
-    let is_oid = |line: &[u8]| line.strip_prefix(b"oid sha256:").is_some_and(|digits| digits.trim_ascii().len() == 64);
-    edits.iter().take_while(|(hunk, _)| hunk.old.end.max(hunk.new.end) < 16).any(|(_, mut lines)| lines.any(is_oid))
+    let is_oid = |line: &[u8]| {
+        line.strip_prefix(b"oid sha256:")
+            .is_some_and(|digits| digits.trim_ascii().len() == 64)
+    };
+    edits
+        .iter()
+        .take_while(|(hunk, _)| hunk.old.end.max(hunk.new.end) < 16)
+        .any(|(_, mut lines)| lines.any(is_oid))
 }
 
 #[derive(Clone, Debug)]
@@ -147,7 +191,10 @@ impl Patch {
 
     /// A time for each line: the one that `chosen` gives its selection, or else `rest`.
     pub(super) fn times(&self, chosen: impl Fn(usize) -> Time, rest: Time) -> Vec<Time> {
-        self.chosen.iter().map(|selection| selection.map_or(rest, &chosen)).collect()
+        self.chosen
+            .iter()
+            .map(|selection| selection.map_or(rest, &chosen))
+            .collect()
     }
 
     pub(super) fn is_wholly_chosen(&self) -> bool {
@@ -168,11 +215,19 @@ pub(crate) struct File {
 /// The same diff in UTF-8, where its texts can be decoded line for line.
 pub(super) fn decoded(diff: &Diff) -> Diff {
     let in_utf8 = |text: &Arc<Text>| {
-        let decoded = (!text.bytes().is_utf8()).then(|| decode(text.bytes())).flatten();
+        let decoded = (!text.bytes().is_utf8())
+            .then(|| decode(text.bytes()))
+            .flatten();
         let decoded = decoded.map(|decoded| Text::new(decoded.as_bytes()));
-        decoded.filter(|decoded| decoded.len() == text.len()).map_or_else(|| Arc::clone(text), Arc::new)
+        decoded
+            .filter(|decoded| decoded.len() == text.len())
+            .map_or_else(|| Arc::clone(text), Arc::new)
     };
-    Diff { old: in_utf8(&diff.old), new: in_utf8(&diff.new), hunks: diff.hunks.clone() }
+    Diff {
+        old: in_utf8(&diff.old),
+        new: in_utf8(&diff.new),
+        hunks: diff.hunks.clone(),
+    }
 }
 
 impl File {
@@ -183,28 +238,51 @@ impl File {
             Comparison::Trees { old, new } => format!("{old}..{new}"),
         };
         // The old path, so that unstaging a rename leaves the IDs of the file's other patches alone.
-        let scope =
-            |part| [format!("{side} {} ", change.kind(part).name()).as_bytes(), change.old_path.as_bytes()].concat();
-        let hunk_ids =
-            diff.as_ref().map(|diff| Id::of_hunks(&scope(Part::Hunk(0)), diff, change.anchor())).unwrap_or_default();
+        let scope = |part| {
+            [
+                format!("{side} {} ", change.kind(part).name()).as_bytes(),
+                change.old_path.as_bytes(),
+            ]
+            .concat()
+        };
+        let hunk_ids = diff
+            .as_ref()
+            .map(|diff| Id::of_hunks(&scope(Part::Hunk(0)), diff, change.anchor()))
+            .unwrap_or_default();
         let sides = |field: fn(&Entry) -> &str| {
-            [&change.old, &change.new].map(|side| side.as_ref().map_or("", field)).join(" ")
+            [&change.old, &change.new]
+                .map(|side| side.as_ref().map_or("", field))
+                .join(" ")
         };
         let patches = change.parts().map(|part| {
             let id = match part {
                 Part::Rename => Id::of(&[&scope(part), change.path.as_bytes()]),
                 Part::Mode => Id::of(&[&scope(part), sides(|entry| entry.mode.octal()).as_bytes()]),
-                Part::Whole => Id::of(&[&scope(part), sides(|entry| entry.oid.as_str()).as_bytes()]),
+                Part::Whole => {
+                    Id::of(&[&scope(part), sides(|entry| entry.oid.as_str()).as_bytes()])
+                }
                 Part::Hunk(index) => hunk_ids[index].clone(),
             };
-            Patch { id, former: None, part, chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)] }
+            Patch {
+                id,
+                former: None,
+                part,
+                chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)],
+            }
         });
-        Self { patches: patches.collect(), change, diff, readable: OnceLock::new() }
+        Self {
+            patches: patches.collect(),
+            change,
+            diff,
+            readable: OnceLock::new(),
+        }
     }
 
     /// Its diff as callers see it, and as their regexes are tried on it.
     pub fn readable(&self) -> Option<&Diff> {
-        self.readable.get_or_init(|| self.diff.as_ref().map(decoded)).as_ref()
+        self.readable
+            .get_or_init(|| self.diff.as_ref().map(decoded))
+            .as_ref()
     }
 
     /// The lines of a patch, if it has any.
@@ -224,11 +302,35 @@ impl File {
             .into_iter()
             .find_map(|(side, diff)| side.as_ref().filter(|_| diff.hunks.is_empty()));
         let oid = same.map_or_else(|| Oid::new("0"), |entry| entry.oid.clone());
-        let middle = old.as_ref().or(new.as_ref()).map(|entry| Entry { mode: entry.mode, oid });
-        let step = |change: Change, diff: Diff| Self::new(Change { edits: diff.edits(), ..change }, Some(diff));
+        let middle = old.as_ref().or(new.as_ref()).map(|entry| Entry {
+            mode: entry.mode,
+            oid,
+        });
+        let step = |change: Change, diff: Diff| {
+            Self::new(
+                Change {
+                    edits: diff.edits(),
+                    ..change
+                },
+                Some(diff),
+            )
+        };
         [
-            step(Change { new: middle.clone(), ..self.change.clone() }, first),
-            step(Change { old: middle, old_path: self.change.path.clone(), ..self.change.clone() }, second),
+            step(
+                Change {
+                    new: middle.clone(),
+                    ..self.change.clone()
+                },
+                first,
+            ),
+            step(
+                Change {
+                    old: middle,
+                    old_path: self.change.path.clone(),
+                    ..self.change.clone()
+                },
+                second,
+            ),
         ]
     }
 }

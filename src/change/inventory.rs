@@ -52,7 +52,13 @@ pub(crate) struct Inventory<'a> {
 
 impl<'a> Inventory<'a> {
     pub fn new(repo: &Repo, root: &'a Root) -> Self {
-        Self { repo: repo.clone(), root, cache: Cache::new(repo), objects: None, texts: HashMap::new() }
+        Self {
+            repo: repo.clone(),
+            root,
+            cache: Cache::new(repo),
+            objects: None,
+            texts: HashMap::new(),
+        }
     }
 
     pub fn scan(&self, side: &Comparison, paths: &[RelPath]) -> Scan {
@@ -80,8 +86,14 @@ impl<'a> Inventory<'a> {
                 (Some(Ok(tracked)), Some(Ok(untracked))) => untracked.path < tracked.path,
                 (tracked, _) => !matches!(tracked, Some(Err(_))) && scan.untracked.peek().is_some(),
             };
-            let source = if untracked_first { &mut scan.untracked } else { &mut scan.tracked };
-            let Some(delta) = source.next().transpose()? else { return Ok(None) };
+            let source = if untracked_first {
+                &mut scan.untracked
+            } else {
+                &mut scan.tracked
+            };
+            let Some(delta) = source.next().transpose()? else {
+                return Ok(None);
+            };
             if !scan.paths.has(&delta.path) && !scan.paths.has(&delta.old_path) {
                 continue;
             }
@@ -106,13 +118,23 @@ impl<'a> Inventory<'a> {
     }
 
     /// The files at exactly `paths`, with each rename as a deletion and a new file.
-    pub(super) fn files_without_renames(&mut self, side: &Comparison, paths: &[RelPath]) -> Result<Vec<File>> {
+    pub(super) fn files_without_renames(
+        &mut self,
+        side: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Vec<File>> {
         let (wanted, mut deltas): (HashSet<_>, _) = (paths.iter().collect(), Vec::new());
         self.repo.deltas(side, paths, false, |delta| {
             deltas.extend(wanted.contains(&delta.path).then_some(delta));
             true
         })?;
-        deltas.into_iter().map(|delta| self.change(side, delta).and_then(|change| self.load(change))).collect()
+        deltas
+            .into_iter()
+            .map(|delta| {
+                self.change(side, delta)
+                    .and_then(|change| self.load(change))
+            })
+            .collect()
     }
 
     /// Git's hunks, unless morsel's last write to the file left others: a diff may align differently after a write,
@@ -120,12 +142,25 @@ impl<'a> Inventory<'a> {
     fn change(&mut self, side: &Comparison, delta: Delta) -> Result<Change> {
         let denied = self.root.is_denied(&delta.path) || self.root.is_denied(&delta.old_path);
         let mut change = Change::new(side, delta, denied);
-        let status = if change.is_staged() { Status::Staged } else { Status::Unstaged };
-        if let (Some(old), Some(new), false) = (&change.old, &change.new, change.edits.hunks.is_empty())
+        let status = if change.is_staged() {
+            Status::Staged
+        } else {
+            Status::Unstaged
+        };
+        if let (Some(old), Some(new), false) =
+            (&change.old, &change.new, change.edits.hunks.is_empty())
             && (change.is_staged() || change.is_unstaged())
-            && let Some(hunks) = self.cache.get(&self.cache.alignment_key(status, &change.path, &old.oid, &new.oid))
+            && let Some(hunks) = self.cache.get(&self.cache.alignment_key(
+                status,
+                &change.path,
+                &old.oid,
+                &new.oid,
+            ))
             && hunks != change.edits.hunks
-            && let Some(diff) = change.edits.apply(self.text(&old.oid)?).and_then(|diff| diff.realigned(hunks))
+            && let Some(diff) = change
+                .edits
+                .apply(self.text(&old.oid)?)
+                .and_then(|diff| diff.realigned(hunks))
         {
             change.edits = diff.edits();
         }
@@ -137,7 +172,12 @@ impl<'a> Inventory<'a> {
         if change.edits.hunks.is_empty() {
             return Ok(File::new(change, None));
         }
-        let old = change.old.as_ref().map(|old| self.text(&old.oid)).transpose()?.unwrap_or_default();
+        let old = change
+            .old
+            .as_ref()
+            .map(|old| self.text(&old.oid))
+            .transpose()?
+            .unwrap_or_default();
         let diff = change.edits.apply(old).ok_or_else(|| moved(&change.path))?;
         Ok(File::new(change, Some(diff)))
     }
@@ -151,7 +191,10 @@ impl<'a> Inventory<'a> {
     }
 
     pub(super) fn objects(&mut self) -> Result<&mut Objects> {
-        let objects = self.objects.take().map_or_else(|| self.repo.objects(), Ok)?;
+        let objects = self
+            .objects
+            .take()
+            .map_or_else(|| self.repo.objects(), Ok)?;
         Ok(self.objects.insert(objects))
     }
 
@@ -166,7 +209,12 @@ impl<'a> Inventory<'a> {
     }
 }
 
-fn tracked(repo: &Repo, side: &Comparison, paths: &[RelPath], take: &mut dyn FnMut(Delta) -> bool) -> Result<()> {
+fn tracked(
+    repo: &Repo,
+    side: &Comparison,
+    paths: &[RelPath],
+    take: &mut dyn FnMut(Delta) -> bool,
+) -> Result<()> {
     if *side == Comparison::Unstaged || paths.is_empty() {
         return repo.deltas(side, paths, *side != Comparison::Unstaged, take);
     }
@@ -185,14 +233,24 @@ fn tracked(repo: &Repo, side: &Comparison, paths: &[RelPath], take: &mut dyn FnM
 }
 
 /// Runs `produce` on a thread, so that git is not kept waiting while the first files are worked on.
-fn in_background(produce: impl FnOnce(&mut dyn FnMut(Delta) -> bool) -> Result<()> + Send + 'static) -> Deltas {
+fn in_background(
+    produce: impl FnOnce(&mut dyn FnMut(Delta) -> bool) -> Result<()> + Send + 'static,
+) -> Deltas {
     let (sender, receiver) = mpsc::channel();
-    let mut producer = Some(thread::spawn(move || produce(&mut |delta| sender.send(delta).is_ok())));
+    let mut producer = Some(thread::spawn(move || {
+        produce(&mut |delta| sender.send(delta).is_ok())
+    }));
     let deltas = std::iter::from_fn(move || match receiver.recv() {
         Ok(delta) => Some(Ok(delta)),
         Err(_) => {
-            let broken = |_| Err(ErrorKind::Io.error("Reading git's diff broke off.", "Report this."));
-            producer.take()?.join().unwrap_or_else(broken).err().map(Err)
+            let broken =
+                |_| Err(ErrorKind::Io.error("Reading git's diff broke off.", "Report this."));
+            producer
+                .take()?
+                .join()
+                .unwrap_or_else(broken)
+                .err()
+                .map(Err)
         }
     });
     (Box::new(deltas) as Box<dyn Iterator<Item = _> + Send>).peekable()

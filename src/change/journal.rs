@@ -61,7 +61,10 @@ pub(super) struct Journal {
 
 impl Journal {
     pub fn new(repo: &Repo) -> Self {
-        Self { repo: repo.clone(), folder: repo.own_folder().join("journal") }
+        Self {
+            repo: repo.clone(),
+            folder: repo.own_folder().join("journal"),
+        }
     }
 
     /// The operations that were finished, the newest first.
@@ -74,9 +77,20 @@ impl Journal {
     }
 
     fn numbers(&self, ending: &str) -> Vec<u64> {
-        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let mut numbers: Vec<u64> =
-            names.filter_map(|name| name.to_str()?.strip_suffix(ending)?.strip_suffix('.')?.parse().ok()).collect();
+        let names = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        let mut numbers: Vec<u64> = names
+            .filter_map(|name| {
+                name.to_str()?
+                    .strip_suffix(ending)?
+                    .strip_suffix('.')?
+                    .parse()
+                    .ok()
+            })
+            .collect();
         numbers.sort_unstable_by(|a, b| b.cmp(a));
         numbers
     }
@@ -100,15 +114,22 @@ impl Journal {
     /// Writes an operation as pending, or writes it anew.
     pub fn begin(&self, number: u64, operation: &Operation) -> Result<()> {
         let name = |path: &RelPath| quote(&self.repo.git_path(path));
-        let kept =
-            |file: &Option<RawFile>| file.as_ref().map(|file| Kept { kind: file.kind, length: file.bytes.len() });
+        let kept = |file: &Option<RawFile>| {
+            file.as_ref().map(|file| Kept {
+                kind: file.kind,
+                length: file.bytes.len(),
+            })
+        };
         let index = operation.index.iter().map(|s| Row {
             path: name(&s.path),
             before: s.before.clone(),
             after: s.after.clone(),
         });
-        let files =
-            operation.files.iter().map(|s| Row { path: name(&s.path), before: kept(&s.before), after: kept(&s.after) });
+        let files = operation.files.iter().map(|s| Row {
+            path: name(&s.path),
+            before: kept(&s.before),
+            after: kept(&s.after),
+        });
         let second = SecondLine {
             index: index.collect(),
             intents: operation.intents.iter().map(name).collect(),
@@ -122,11 +143,21 @@ impl Journal {
             fs::create_dir_all(&self.folder)?;
             let mut file = tempfile::NamedTempFile::new_in(self.repo.own_folder().join("tmp"))?;
             let mut out = BufWriter::new(&mut file);
-            serde_json::to_writer(&mut out, &FirstLine { version: VERSION, heading: operation.heading.clone() })?;
+            serde_json::to_writer(
+                &mut out,
+                &FirstLine {
+                    version: VERSION,
+                    heading: operation.heading.clone(),
+                },
+            )?;
             out.write_all(b"\n")?;
             serde_json::to_writer(&mut out, &second)?;
             out.write_all(b"\n")?;
-            for raw in operation.files.iter().flat_map(|swap| swap.before.iter().chain(&swap.after)) {
+            for raw in operation
+                .files
+                .iter()
+                .flat_map(|swap| swap.before.iter().chain(&swap.after))
+            {
                 out.write_all(&raw.bytes)?;
             }
             out.write_all(&operation.pack)?;
@@ -169,27 +200,43 @@ impl Journal {
         let mut bytes = |length: usize| {
             let mut bytes = Vec::new();
             let read = reader.by_ref().take(length as u64).read_to_end(&mut bytes);
-            let whole =
-                read.and_then(|read| if read == length { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) });
+            let whole = read.and_then(|read| {
+                if read == length {
+                    Ok(bytes)
+                } else {
+                    Err(io::ErrorKind::UnexpectedEof.into())
+                }
+            });
             whole.map_err(|cause| self.damaged(number, &cause))
         };
         let mut raw = |kept: Option<Kept>| {
-            kept.map(|Kept { kind, length }| bytes(length).map(|bytes| RawFile { kind, bytes })).transpose()
+            kept.map(|Kept { kind, length }| bytes(length).map(|bytes| RawFile { kind, bytes }))
+                .transpose()
         };
         let path = |name: &String| {
-            unquote(name.as_bytes()).and_then(|(path, _)| self.repo.root_path(&path)).ok_or_else(|| {
-                let message = format!("Operation {number} changes {name}, which is outside the root.");
-                ErrorKind::OutsideRoot.error(message, "Run morsel from the top of the work tree.")
-            })
+            unquote(name.as_bytes())
+                .and_then(|(path, _)| self.repo.root_path(&path))
+                .ok_or_else(|| {
+                    let message =
+                        format!("Operation {number} changes {name}, which is outside the root.");
+                    ErrorKind::OutsideRoot
+                        .error(message, "Run morsel from the top of the work tree.")
+                })
         };
-        let index = second
-            .index
-            .into_iter()
-            .map(|row| Ok(Swap { path: path(&row.path)?, before: row.before, after: row.after }));
-        let files = second
-            .files
-            .into_iter()
-            .map(|row| Ok(FileSwap { path: path(&row.path)?, before: raw(row.before)?, after: raw(row.after)? }));
+        let index = second.index.into_iter().map(|row| {
+            Ok(Swap {
+                path: path(&row.path)?,
+                before: row.before,
+                after: row.after,
+            })
+        });
+        let files = second.files.into_iter().map(|row| {
+            Ok(FileSwap {
+                path: path(&row.path)?,
+                before: raw(row.before)?,
+                after: raw(row.after)?,
+            })
+        });
         Ok(Operation {
             heading,
             index: index.collect::<Result<_>>()?,
@@ -204,19 +251,34 @@ impl Journal {
 
     fn open(&self, number: u64) -> Result<(Heading, BufReader<File>)> {
         let damaged = |cause| self.damaged(number, &cause);
-        let file = File::open(self.path(number, DONE)).or_else(|_| File::open(self.path(number, PENDING)));
+        let file =
+            File::open(self.path(number, DONE)).or_else(|_| File::open(self.path(number, PENDING)));
         let mut reader = BufReader::new(file.map_err(damaged)?);
         let first: serde_json::Value = line(&mut reader).map_err(damaged)?;
-        if first["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
+        if first["version"]
+            .as_u64()
+            .is_some_and(|version| version > VERSION.into())
+        {
             let message = format!("Operation {number} was journalled by a newer morsel.");
             return Err(ErrorKind::Unsupported.error(message, "Upgrade morsel."));
         }
-        Ok((FirstLine::deserialize(first).map_err(|cause| damaged(cause.into()))?.heading, reader))
+        Ok((
+            FirstLine::deserialize(first)
+                .map_err(|cause| damaged(cause.into()))?
+                .heading,
+            reader,
+        ))
     }
 
     fn damaged(&self, number: u64, cause: &io::Error) -> Error {
-        let hint = format!("To go on without it, remove its file from {}.", self.folder.display());
-        ErrorKind::Io.error(format!("Operation {number} cannot be read from the journal: {cause}."), hint)
+        let hint = format!(
+            "To go on without it, remove its file from {}.",
+            self.folder.display()
+        );
+        ErrorKind::Io.error(
+            format!("Operation {number} cannot be read from the journal: {cause}."),
+            hint,
+        )
     }
 }
 

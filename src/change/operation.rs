@@ -75,7 +75,13 @@ pub(super) struct MergeFile {
 
 impl Operation {
     pub fn new(summary: String) -> Self {
-        Self { heading: Heading { summary, ..Heading::default() }, ..Self::default() }
+        Self {
+            heading: Heading {
+                summary,
+                ..Heading::default()
+            },
+            ..Self::default()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,10 +89,18 @@ impl Operation {
     }
 
     pub fn reversed(mut self) -> Self {
-        self.index.iter_mut().for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
-        self.files.iter_mut().for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
-        self.branch.iter_mut().for_each(|branch| std::mem::swap(&mut branch.before, &mut branch.after));
-        self.merge.iter_mut().for_each(|file| std::mem::swap(&mut file.before, &mut file.after));
+        self.index
+            .iter_mut()
+            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
+        self.files
+            .iter_mut()
+            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
+        self.branch
+            .iter_mut()
+            .for_each(|branch| std::mem::swap(&mut branch.before, &mut branch.after));
+        self.merge
+            .iter_mut()
+            .for_each(|file| std::mem::swap(&mut file.before, &mut file.after));
         self
     }
 }

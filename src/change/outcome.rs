@@ -69,13 +69,20 @@ pub(super) fn preview(timeline: &Timeline, from: Moment, to: Moment) -> Vec<File
             (None, _) => vec!["new".to_owned()],
             (_, None) => vec!["deleted".to_owned()],
             (Some(before), Some(after)) => {
-                let renamed = (before.path != after.path).then(|| format!("renamed from {}", before.path));
-                let mode = (before.mode != after.mode).then(|| format!("mode {}", after.mode.octal()));
-                let whole = (diff.is_none() && !before.has_content_of(after)).then(|| "replaced whole".to_owned());
+                let renamed =
+                    (before.path != after.path).then(|| format!("renamed from {}", before.path));
+                let mode =
+                    (before.mode != after.mode).then(|| format!("mode {}", after.mode.octal()));
+                let whole = (diff.is_none() && !before.has_content_of(after))
+                    .then(|| "replaced whole".to_owned());
                 [renamed, mode, whole].into_iter().flatten().collect()
             }
         };
-        files.extend(shift.after.or(shift.before).map(|version| FilePreview { path: version.path, notes, diff }));
+        files.extend(shift.after.or(shift.before).map(|version| FilePreview {
+            path: version.path,
+            notes,
+            diff,
+        }));
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
     files
@@ -83,7 +90,9 @@ pub(super) fn preview(timeline: &Timeline, from: Moment, to: Moment) -> Vec<File
 
 pub(super) fn paths(timeline: &Timeline, from: Moment, to: Moment) -> Vec<RelPath> {
     let shifts = timeline.shifts(from, to).into_iter();
-    let mut paths: Vec<_> = shifts.filter_map(|shift| Some(shift.after.or(shift.before)?.path)).collect();
+    let mut paths: Vec<_> = shifts
+        .filter_map(|shift| Some(shift.after.or(shift.before)?.path))
+        .collect();
     paths.sort();
     paths.dedup();
     paths
@@ -95,15 +104,23 @@ pub(super) struct SyntaxCheck(JoinHandle<Vec<String>>);
 impl SyntaxCheck {
     /// Must start before the timeline is stored, while a null ID still marks a text that is new to git. Each step is
     /// two moments, and the place where the later one ends up.
-    pub fn start(timeline: &Timeline, steps: impl IntoIterator<Item = (Moment, Moment, String)>) -> Self {
+    pub fn start(
+        timeline: &Timeline,
+        steps: impl IntoIterator<Item = (Moment, Moment, String)>,
+    ) -> Self {
         let (mut checks, mut bytes) = (Vec::new(), 0);
         for (from, to, place) in steps {
             for shift in timeline.shifts(from, to) {
-                let Some(after) = shift.after.filter(|after| after.oid.is_null() && after.mode != Mode::Symlink) else {
+                let Some(after) = shift
+                    .after
+                    .filter(|after| after.oid.is_null() && after.mode != Mode::Symlink)
+                else {
                     continue;
                 };
                 // A new file is measured against its whole self.
-                let before = shift.before.or_else(|| shift.track.at(Moment::Step(usize::MAX)));
+                let before = shift
+                    .before
+                    .or_else(|| shift.track.at(Moment::Step(usize::MAX)));
                 bytes += after.text.as_ref().map_or(0, |text| text.bytes().len());
                 checks.extend((bytes <= MAX_CHECKED_BYTES).then(|| (before, after, place.clone())));
             }
@@ -112,7 +129,9 @@ impl SyntaxCheck {
             let broken = checks.into_iter().filter(|(before, after, _)| {
                 parses(after) == Some(false) && before.as_ref().and_then(parses) == Some(true)
             });
-            broken.map(|(_, after, place)| format!("{} no longer parses in {place}.", after.path)).collect()
+            broken
+                .map(|(_, after, place)| format!("{} no longer parses in {place}.", after.path))
+                .collect()
         }))
     }
 
@@ -123,5 +142,8 @@ impl SyntaxCheck {
 
 fn parses(version: &Version) -> Option<bool> {
     let text = decode(version.text.as_ref()?.bytes())?;
-    parses_cleanly(Language::detect(version.path.as_bytes(), text.as_bytes())?, &text)
+    parses_cleanly(
+        Language::detect(version.path.as_bytes(), text.as_bytes())?,
+        &text,
+    )
 }

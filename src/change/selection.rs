@@ -42,17 +42,27 @@ impl Named {
     /// Whether the change is where the caller says that this ID is.
     fn admits(&self, change: &Change) -> bool {
         self.within.is_empty()
-            || self.within.iter().any(|folder| change.path.is_within(folder) || change.old_path.is_within(folder))
+            || self
+                .within
+                .iter()
+                .any(|folder| change.path.is_within(folder) || change.old_path.is_within(folder))
     }
 }
 
 impl Finder {
     pub fn new(files: &[File], selectable: &dyn Fn(&Change) -> bool) -> Self {
         let mut places: HashMap<String, Vec<Place>> = HashMap::new();
-        for (at, file) in files.iter().enumerate().filter(|(_, file)| selectable(&file.change)) {
+        for (at, file) in files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| selectable(&file.change))
+        {
             for (index, patch) in file.patches.iter().enumerate() {
                 for id in patch.former.iter().chain([&patch.id]) {
-                    places.entry(Wanted::key(id.as_str()).to_owned()).or_default().push((at, index));
+                    places
+                        .entry(Wanted::key(id.as_str()).to_owned())
+                        .or_default()
+                        .push((at, index));
                 }
             }
         }
@@ -60,13 +70,25 @@ impl Finder {
     }
 
     pub fn find(&self, files: &[File], named: &Named) -> Result<Option<Place>> {
-        let mut found = self.0.get(Wanted::key(&named.wanted.prefix)).cloned().unwrap_or_default();
+        let mut found = self
+            .0
+            .get(Wanted::key(&named.wanted.prefix))
+            .cloned()
+            .unwrap_or_default();
         found.retain(|(at, index)| {
             let (change, patch) = (&files[*at].change, &files[*at].patches[*index]);
-            patch.former.iter().chain([&patch.id]).any(|id| named.wanted.names(id)) && named.admits(change)
+            patch
+                .former
+                .iter()
+                .chain([&patch.id])
+                .any(|id| named.wanted.names(id))
+                && named.admits(change)
         });
         // An edit that was staged and then made again has its old ID twice, and the listed patch is the one meant.
-        if found.iter().any(|(at, index)| named.wanted.names(&files[*at].patches[*index].id)) {
+        if found
+            .iter()
+            .any(|(at, index)| named.wanted.names(&files[*at].patches[*index].id))
+        {
             found.retain(|(at, index)| named.wanted.names(&files[*at].patches[*index].id));
         }
         found.dedup();
@@ -92,7 +114,10 @@ pub(super) fn mark(
         let mask = match &named.wanted.lines {
             None => vec![true; patch.chosen.len()],
             Some(_) if file.lines(patch).is_none() => {
-                return Err(Error::invalid(format!("{prefix} has no lines to choose from."), "Give its ID alone."));
+                return Err(Error::invalid(
+                    format!("{prefix} has no lines to choose from."),
+                    "Give its ID alone.",
+                ));
             }
             Some(lines) => lines.mask(patch.chosen.len()).map_err(|index| {
                 let hint = format!("Its lines are [0] to [{}].", patch.chosen.len() - 1);
@@ -101,13 +126,19 @@ pub(super) fn mark(
         };
         let (asked, taken) = take(file, place.1, mask, number, &selection.filter);
         if asked > taken && (taken == 0 || named.wanted.lines.is_some()) {
-            return Err(Error::invalid(format!("{prefix} is in two entries of the plan."), "Name each line once."));
+            return Err(Error::invalid(
+                format!("{prefix} is in two entries of the plan."),
+                "Name each line once.",
+            ));
         }
     }
     if selection.paths.is_empty() {
         return Ok(Vec::new());
     }
-    let (wanted, mut unmatched) = (PathSet::new(&selection.paths), selection.paths.iter().collect::<BTreeSet<_>>());
+    let (wanted, mut unmatched) = (
+        PathSet::new(&selection.paths),
+        selection.paths.iter().collect::<BTreeSet<_>>(),
+    );
     for file in files.iter_mut().filter(|file| selectable(&file.change)) {
         if wanted.has(&file.change.path) || wanted.has(&file.change.old_path) {
             file.change
@@ -116,7 +147,13 @@ pub(super) fn mark(
                 .chain(file.change.old_path.and_folders())
                 .for_each(|path| _ = unmatched.remove(&path));
             for index in 0..file.patches.len() {
-                take(file, index, vec![true; file.patches[index].chosen.len()], number, &selection.filter);
+                take(
+                    file,
+                    index,
+                    vec![true; file.patches[index].chosen.len()],
+                    number,
+                    &selection.filter,
+                );
             }
         }
     }
@@ -124,15 +161,28 @@ pub(super) fn mark(
 }
 
 /// Gives how many lines were asked for, and how many of those are now this selection's.
-fn take(file: &mut File, index: usize, mut mask: Vec<bool>, number: usize, filter: &LineFilter) -> (usize, usize) {
+fn take(
+    file: &mut File,
+    index: usize,
+    mut mask: Vec<bool>,
+    number: usize,
+    filter: &LineFilter,
+) -> (usize, usize) {
     match file.lines(&file.patches[index]) {
         _ if !filter.is_given() => {}
         Some((diff, hunk)) => filter.narrow(diff, file.readable().unwrap_or(diff), hunk, &mut mask),
         None => mask.fill(filter.matching.is_none()),
     }
-    let asked = file.patches[index].chosen.iter_mut().zip(mask).filter(|(_, asked)| *asked);
+    let asked = file.patches[index]
+        .chosen
+        .iter_mut()
+        .zip(mask)
+        .filter(|(_, asked)| *asked);
     asked.fold((0, 0), |(asked, taken), (line, _)| {
-        (asked + 1, taken + usize::from(*line.get_or_insert(number) == number))
+        (
+            asked + 1,
+            taken + usize::from(*line.get_or_insert(number) == number),
+        )
     })
 }
 
@@ -140,11 +190,20 @@ fn take(file: &mut File, index: usize, mut mask: Vec<bool>, number: usize, filte
 pub(super) fn whereabouts(files: &[File], missing: &[&Named]) -> String {
     let (finder, mut lines) = (Finder::new(files, &|_| true), String::new());
     for named in missing.iter().take(MAX_SHOWN) {
-        let anywhere = Named { wanted: named.wanted.clone(), within: Arc::new([]) };
-        let Ok(Some((at, _))) = finder.find(files, &anywhere) else { continue };
+        let anywhere = Named {
+            wanted: named.wanted.clone(),
+            within: Arc::new([]),
+        };
+        let Ok(Some((at, _))) = finder.find(files, &anywhere) else {
+            continue;
+        };
         let (change, id) = (&files[at].change, &named.wanted.prefix);
         match () {
-            () if !named.admits(change) => put!(lines, "{id} is in {}, not in the path given for it.", change.path),
+            () if !named.admits(change) => put!(
+                lines,
+                "{id} is in {}, not in the path given for it.",
+                change.path
+            ),
             () if change.is_staged() => put!(lines, "{id} is staged."),
             () => put!(lines, "{id} is not staged."),
         }
@@ -153,26 +212,67 @@ pub(super) fn whereabouts(files: &[File], missing: &[&Named]) -> String {
 }
 
 /// The error for IDs that name nothing. `files` are those that they were last seen in.
-pub(super) fn stale<'a>(ids: &[&str], source: Source, notes: &str, files: impl Iterator<Item = &'a File>) -> Error {
-    let mut message = format!("No {}patch has the ID {}.\n{notes}", source.word(), ids.join(", "));
+pub(super) fn stale<'a>(
+    ids: &[&str],
+    source: Source,
+    notes: &str,
+    files: impl Iterator<Item = &'a File>,
+) -> Error {
+    let mut message = format!(
+        "No {}patch has the ID {}.\n{notes}",
+        source.word(),
+        ids.join(", ")
+    );
     let mut room = MAX_SHOWN;
     for file in files {
         if room == 0 {
             break;
         }
-        let side = if file.change.is_staged() { "staged " } else { "" };
+        let side = if file.change.is_staged() {
+            "staged "
+        } else {
+            ""
+        };
         let shown = room.min(file.patches.len());
-        let first = if shown < file.patches.len() { format!(", the first {shown}") } else { String::new() };
-        put!(message, "{} now has {}{first}:", file.change.path, count(file.patches.len(), &format!("{side}patch")));
+        let first = if shown < file.patches.len() {
+            format!(", the first {shown}")
+        } else {
+            String::new()
+        };
+        put!(
+            message,
+            "{} now has {}{first}:",
+            file.change.path,
+            count(file.patches.len(), &format!("{side}patch"))
+        );
         for patch in &file.patches[..shown] {
             let Some((diff, hunk)) = file.lines(patch) else {
-                put!(message, "{} {}", patch.id, file.change.kind(patch.part).name());
+                put!(
+                    message,
+                    "{} {}",
+                    patch.id,
+                    file.change.kind(patch.part).name()
+                );
                 continue;
             };
-            let (sign, skipped) = if hunk.new.is_empty() { ('-', 0) } else { ('+', hunk.old.len()) };
-            let line = diff.lines(hunk).skip(skipped).map(<[u8]>::trim_ascii).find(|line| !line.is_empty());
+            let (sign, skipped) = if hunk.new.is_empty() {
+                ('-', 0)
+            } else {
+                ('+', hunk.old.len())
+            };
+            let line = diff
+                .lines(hunk)
+                .skip(skipped)
+                .map(<[u8]>::trim_ascii)
+                .find(|line| !line.is_empty());
             let line = line.unwrap_or_default().to_str_lossy();
-            put!(message, "{} L{} {sign}{}", patch.id, hunk.header_starts().1, clip(&line, 60));
+            put!(
+                message,
+                "{} L{} {sign}{}",
+                patch.id,
+                hunk.header_starts().1,
+                clip(&line, 60)
+            );
         }
         room -= shown;
     }

@@ -29,16 +29,29 @@ pub(super) struct Work<'a> {
 
 impl Session<'_> {
     pub(super) fn run(&self, write: impl Fn(&mut Work) -> Result<()>) -> Result<Outcome> {
-        let transaction =
-            (!self.dry_run).then(|| self.repo.writer()).transpose()?.map(|writer| Transaction::new(writer, self.root));
-        let recovered =
-            transaction.as_ref().map(|transaction| transaction.committed().recover()).transpose()?.flatten();
+        let transaction = (!self.dry_run)
+            .then(|| self.repo.writer())
+            .transpose()?
+            .map(|writer| Transaction::new(writer, self.root));
+        let recovered = transaction
+            .as_ref()
+            .map(|transaction| transaction.committed().recover())
+            .transpose()?
+            .flatten();
         let start = Instant::now();
         loop {
-            let outcome = Outcome { warnings: recovered.iter().cloned().collect(), ..Outcome::default() };
+            let outcome = Outcome {
+                warnings: recovered.iter().cloned().collect(),
+                ..Outcome::default()
+            };
             let inventory = Inventory::new(&self.repo, self.root);
-            let mut work =
-                Work { repo: &self.repo, root: self.root, inventory, transaction: transaction.as_ref(), outcome };
+            let mut work = Work {
+                repo: &self.repo,
+                root: self.root,
+                inventory,
+                transaction: transaction.as_ref(),
+                outcome,
+            };
             match write(&mut work) {
                 Ok(()) => return Ok(work.outcome),
                 Err(error) if is_moved(&error) && start.elapsed() < RETRY_FOR => {}

@@ -50,32 +50,43 @@ impl Stack {
         let repo = work.repo;
         let (branch, head) = (repo.current_ref()?, repo.commit("HEAD")?);
         if !repo.prefix().is_empty() {
-            let message = "Commits may change files outside the root, which is not the top of the work tree.";
+            let message =
+                "Commits may change files outside the root, which is not the top of the work tree.";
             return Err(ErrorKind::OutsideRoot.error(message, "Run morsel from the top."));
         }
         if let Some(operation) = repo.operation_in_progress()? {
-            return Err(
-                ErrorKind::Conflict.error(format!("A {operation} is in progress."), "Finish or abort it first.")
-            );
+            return Err(ErrorKind::Conflict.error(
+                format!("A {operation} is in progress."),
+                "Finish or abort it first.",
+            ));
         }
         repo.check_movable(&branch)?;
         let commits = repo.commits_after(base.commit.as_ref(), &head, MAX_COMMITS + 1)?;
         if commits.len() > MAX_COMMITS {
-            return Err(ErrorKind::TooLarge
-                .error("There are more commits after `base` than the limit of 1000.", "Give a nearer `base`."));
+            return Err(ErrorKind::TooLarge.error(
+                "There are more commits after `base` than the limit of 1000.",
+                "Give a nearer `base`.",
+            ));
         }
         if let Some(merge) = commits.iter().rfind(|commit| commit.parents.len() > 1) {
             let hint = format!("Give {} as `base`, or a later commit.", merge.oid.short());
-            return Err(
-                ErrorKind::Conflict.error(format!("{} is a merge, which morsel does not rewrite.", name(merge)), hint)
-            );
+            return Err(ErrorKind::Conflict.error(
+                format!("{} is a merge, which morsel does not rewrite.", name(merge)),
+                hint,
+            ));
         }
         let Some(first) = commits.first() else {
             let hint = "Give an earlier `base`, such as main or HEAD~3. Commits that were pushed also need `force`.";
-            return Err(Error::invalid(format!("There is no commit after the base, {}.", base.name), hint));
+            return Err(Error::invalid(
+                format!("There is no commit after the base, {}.", base.name),
+                hint,
+            ));
         };
         let base = first.parents.first().cloned();
-        if base.as_ref().is_some_and(|base| repo.find_commit(base.as_str()).is_ok_and(|found| found.is_none())) {
+        if base.as_ref().is_some_and(|base| {
+            repo.find_commit(base.as_str())
+                .is_ok_and(|found| found.is_none())
+        }) {
             return Err(Error::invalid(
                 format!("The history before {} is not in this clone.", name(first)),
                 "Give a later `base`.",
@@ -83,26 +94,61 @@ impl Stack {
         }
         let (mut files, mut owners) = (Vec::new(), Vec::new());
         for (index, commit) in commits.iter().enumerate() {
-            repo.control().report(&format!("Reading commit {} of {}", index + 1, commits.len()));
-            let old = commit.parents.first().cloned().unwrap_or_else(|| repo.empty_tree());
-            files.extend(work.inventory.files(&Comparison::Trees { old, new: commit.oid.clone() }, &[])?);
+            repo.control().report(&format!(
+                "Reading commit {} of {}",
+                index + 1,
+                commits.len()
+            ));
+            let old = commit
+                .parents
+                .first()
+                .cloned()
+                .unwrap_or_else(|| repo.empty_tree());
+            files.extend(work.inventory.files(
+                &Comparison::Trees {
+                    old,
+                    new: commit.oid.clone(),
+                },
+                &[],
+            )?);
             owners.resize(files.len(), index);
         }
-        Ok((Self { branch, head, base, commits, owners }, files))
+        Ok((
+            Self {
+                branch,
+                head,
+                base,
+                commits,
+                owners,
+            },
+            files,
+        ))
     }
 
     /// The index of the commit that `revision` names.
     pub fn position(&self, repo: &Repo, revision: &str) -> Result<usize> {
         let oid = repo.commit(revision)?;
-        self.commits.iter().position(|commit| commit.oid == oid).ok_or_else(|| {
-            let message = format!("{} is not among this branch's commits after the base.", oid.short());
-            Error::invalid(message, "git_log shows them; a rewrite gives them new SHAs.")
-        })
+        self.commits
+            .iter()
+            .position(|commit| commit.oid == oid)
+            .ok_or_else(|| {
+                let message = format!(
+                    "{} is not among this branch's commits after the base.",
+                    oid.short()
+                );
+                Error::invalid(
+                    message,
+                    "git_log shows them; a rewrite gives them new SHAs.",
+                )
+            })
     }
 
     /// What the change in the file at `index` belongs to.
     pub fn source(&self, index: usize) -> String {
-        self.owners.get(index).map_or_else(|| "uncommitted work".to_owned(), |owner| name(&self.commits[*owner]))
+        self.owners.get(index).map_or_else(
+            || "uncommitted work".to_owned(),
+            |owner| name(&self.commits[*owner]),
+        )
     }
 
     /// Builds the new commits, and moves the branch and the index to them in one operation.
@@ -114,34 +160,73 @@ impl Stack {
             return Err(published(&name(first), &remote));
         }
         for time in unchanged + 1..=last + 1 {
-            let place = plan.commits.get(time - 1).map_or_else(|| "the index".to_owned(), |commit| name(&commit.like));
-            timeline
-                .check_paths(time)
-                .map_err(|error| Error { message: format!("In {place}: {}", error.message), ..error })?;
+            let place = plan
+                .commits
+                .get(time - 1)
+                .map_or_else(|| "the index".to_owned(), |commit| name(&commit.like));
+            timeline.check_paths(time).map_err(|error| Error {
+                message: format!("In {place}: {}", error.message),
+                ..error
+            })?;
         }
-        let with_changes: HashSet<_> = self.owners.iter().map(|owner| &self.commits[*owner].oid).collect();
+        let with_changes: HashSet<_> = self
+            .owners
+            .iter()
+            .map(|owner| &self.commits[*owner].oid)
+            .collect();
         for (time, commit) in (1..).zip(&plan.commits) {
-            let subject = commit.message.as_ref().and_then(|message| message.trim().lines().next());
+            let subject = commit
+                .message
+                .as_ref()
+                .and_then(|message| message.trim().lines().next());
             let subject = subject.map_or_else(|| commit.like.subject(), str::to_owned);
             let paths = outcome::paths(timeline, Moment::Time(time - 1), Moment::Time(time));
             if paths.is_empty() && time > unchanged && with_changes.contains(&commit.like.oid) {
-                work.outcome.warnings.push(format!("{:?} is left with no changes.", clip(&subject, 60)));
+                work.outcome
+                    .warnings
+                    .push(format!("{:?} is left with no changes.", clip(&subject, 60)));
             }
             let sha = (time <= unchanged).then(|| commit.like.oid.clone());
-            work.outcome.commits.push(MadeCommit { sha, subject, paths, ..MadeCommit::default() });
+            work.outcome.commits.push(MadeCommit {
+                sha,
+                subject,
+                paths,
+                ..MadeCommit::default()
+            });
         }
-        let Some(transaction) = work.transaction.filter(|_| unchanged < last.max(self.commits.len())) else {
+        let Some(transaction) = work
+            .transaction
+            .filter(|_| unchanged < last.max(self.commits.len()))
+        else {
             return Ok(());
         };
         let writer = &transaction.writer;
         timeline.store(writer, last + 1)?;
-        let mut tip = unchanged.checked_sub(1).map(|kept| self.commits[kept].oid.clone()).or_else(|| self.base.clone());
-        let (index, sign, mut rewritten) = (writer.empty_index()?, writer.signs_commits()?, Vec::new());
+        let mut tip = unchanged
+            .checked_sub(1)
+            .map(|kept| self.commits[kept].oid.clone())
+            .or_else(|| self.base.clone());
+        let (index, sign, mut rewritten) =
+            (writer.empty_index()?, writer.signs_commits()?, Vec::new());
         index.reset(tip.as_ref().unwrap_or(&writer.empty_tree()))?;
-        for (time, Rebuilt { mut like, message, replaces }) in (1..).zip(plan.commits).skip(unchanged) {
-            writer.control().report(&format!("Building commit {time} of {last}"));
+        for (
+            time,
+            Rebuilt {
+                mut like,
+                message,
+                replaces,
+            },
+        ) in (1..).zip(plan.commits).skip(unchanged)
+        {
+            writer
+                .control()
+                .report(&format!("Building commit {time} of {last}"));
             let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
-            index.set(swaps.iter().map(|swap| (writer.git_path(&swap.path), swap.after.as_ref())))?;
+            index.set(
+                swaps
+                    .iter()
+                    .map(|swap| (writer.git_path(&swap.path), swap.after.as_ref())),
+            )?;
             (like.tree, like.parents) = (index.write_tree()?, tip.into_iter().collect());
             if let Some(message) = message {
                 (like.message, like.encoding) = (writer.checked_message(&message)?, None);
@@ -154,9 +239,16 @@ impl Stack {
         let mut operation = index_operation(timeline, last + 1, plan.summary.to_owned());
         let before = Some(self.head.clone());
         let Some(new) = tip.clone() else {
-            return Err(Error::invalid("The plan leaves the branch with no commit.", "Keep at least one."));
+            return Err(Error::invalid(
+                "The plan leaves the branch with no commit.",
+                "Keep at least one.",
+            ));
         };
-        self.check_tip(writer, timeline.swaps(timeline.old_head, Moment::Time(last)), new)?;
+        self.check_tip(
+            writer,
+            timeline.swaps(timeline.old_head, Moment::Time(last)),
+            new,
+        )?;
         operation.branch = (tip != before).then(|| BranchMove {
             name: self.branch.clone(),
             before,
@@ -173,13 +265,21 @@ impl Stack {
 
     /// The last guard: by git's own account, the new tip differs from the old in just what was planned.
     fn check_tip(&self, repo: &Repo, planned: Vec<Swap>, new: Oid) -> Result<()> {
-        let planned: HashSet<_> =
-            planned.into_iter().map(|swap| (repo.git_path(&swap.path), [swap.before, swap.after])).collect();
-        let found = repo.differing(&Comparison::Trees { old: self.head.clone(), new })?;
+        let planned: HashSet<_> = planned
+            .into_iter()
+            .map(|swap| (repo.git_path(&swap.path), [swap.before, swap.after]))
+            .collect();
+        let found = repo.differing(&Comparison::Trees {
+            old: self.head.clone(),
+            new,
+        })?;
         if found.len() == planned.len() && found.iter().all(|change| planned.contains(change)) {
             return Ok(());
         }
-        Err(ErrorKind::Git.error("The new commits do not hold what was planned.", "Nothing was changed. Report this."))
+        Err(ErrorKind::Git.error(
+            "The new commits do not hold what was planned.",
+            "Nothing was changed. Report this.",
+        ))
     }
 }
 
@@ -194,7 +294,10 @@ impl Base {
     /// The one named, or where the branch leaves its upstream or else the nearest default branch. `root`, unless a ref
     /// has that name, is before the first commit.
     pub fn find(repo: &Repo, given: Option<&str>) -> Result<Self> {
-        let named = |name: &str, commit| Self { commit, name: clip(short_name(name), 80).into_owned() };
+        let named = |name: &str, commit| Self {
+            commit,
+            name: clip(short_name(name), 80).into_owned(),
+        };
         match given {
             Some(name @ "root") => return Ok(named(name, repo.find_commit(name)?)),
             Some(name) => return Ok(named(name, Some(repo.commit(name)?))),
@@ -204,7 +307,11 @@ impl Base {
             return Ok(named(&name, Some(repo.commit(&name)?)));
         }
         let (current, mut found) = (repo.current_ref()?, Vec::new());
-        for name in repo.default_branches()?.into_iter().filter(|name| *name != current) {
+        for name in repo
+            .default_branches()?
+            .into_iter()
+            .filter(|name| *name != current)
+        {
             if let Some(commit) = repo.find_commit(&name)? {
                 found.push((repo.count_after(&commit)?, named(&name, Some(commit))));
             }
@@ -217,12 +324,16 @@ impl Base {
     }
 
     pub fn parent_of(repo: &Repo, revision: &str) -> Result<Self> {
-        Ok(Self { commit: repo.parent(&repo.commit(revision)?)?, name: format!("{}~", clip(revision, 80)) })
+        Ok(Self {
+            commit: repo.parent(&repo.commit(revision)?)?,
+            name: format!("{}~", clip(revision, 80)),
+        })
     }
 }
 
 pub(super) fn published(commit: &str, remote: &str) -> Error {
-    let hint = "Make a new commit instead, or pass `force` if the user wants published history rewritten.";
+    let hint =
+        "Make a new commit instead, or pass `force` if the user wants published history rewritten.";
     ErrorKind::Denied.error(format!("{commit} is on {remote} already."), hint)
 }
 

@@ -20,7 +20,10 @@ const MOVED_HINT: &str = "Nothing was changed. Call again once the other program
 
 /// Something changed between reading and writing. The whole call is worth another try.
 pub(super) fn moved(what: &dyn std::fmt::Display) -> Error {
-    ErrorKind::Conflict.error(format!("{what} changed while morsel was at work."), MOVED_HINT)
+    ErrorKind::Conflict.error(
+        format!("{what} changed while morsel was at work."),
+        MOVED_HINT,
+    )
 }
 
 pub(super) fn is_moved(error: &Error) -> bool {
@@ -44,7 +47,11 @@ pub(super) struct Standing {
 
 impl<'a> Transaction<'a> {
     pub fn new(writer: Writer, root: &'a Root) -> Self {
-        Self { journal: Journal::new(&writer), writer, root }
+        Self {
+            journal: Journal::new(&writer),
+            writer,
+            root,
+        }
     }
 
     /// From here on, cancelling the call stops nothing.
@@ -54,7 +61,9 @@ impl<'a> Transaction<'a> {
 
     pub fn perform(&self, mut operation: Operation) -> Result<u64> {
         let number = self.prepare(&mut operation)?;
-        self.committed().complete(number, &operation, &operation).map(|()| number)
+        self.committed()
+            .complete(number, &operation, &operation)
+            .map(|()| number)
     }
 
     /// Checks the operation against the index, and journals it as pending.
@@ -67,7 +76,9 @@ impl<'a> Transaction<'a> {
         });
         checked?;
         operation.pack = pack.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        operation.heading.time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
+        operation.heading.time = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .map_or(0, |since| since.as_secs());
         let number = self.journal.next_number();
         self.writer.control().check()?;
         self.journal.begin(number, operation).map(|()| number)
@@ -76,7 +87,9 @@ impl<'a> Transaction<'a> {
     /// Makes the changes of a pending operation that are still `due`. If one fails, takes back all the others.
     pub fn complete(&self, number: u64, operation: &Operation, due: &Operation) -> Result<()> {
         if let Err(error) = self.advance(due) {
-            let back = self.standing(operation.clone().reversed()).and_then(|standing| self.advance(&standing.due));
+            let back = self
+                .standing(operation.clone().reversed())
+                .and_then(|standing| self.advance(&standing.due));
             if back.is_ok() {
                 self.journal.abandon(number);
             }
@@ -88,15 +101,24 @@ impl<'a> Transaction<'a> {
 
     /// Puts right an operation that was cut short, and says what became of it.
     pub fn recover(&self) -> Result<Option<String>> {
-        let Some(number) = self.journal.pending() else { return Ok(None) };
+        let Some(number) = self.journal.pending() else {
+            return Ok(None);
+        };
         let mut operation = self.journal.read(number)?;
         let name = format!("An interrupted write ({})", operation.heading.summary);
         let stuck = |error: Error| Error {
             message: format!("{name} could not be put right. {}", error.message),
-            hint: format!("{} To give it up, remove {}.", error.hint, self.journal.pending_path(number).display()),
+            hint: format!(
+                "{} To give it up, remove {}.",
+                error.hint,
+                self.journal.pending_path(number).display()
+            ),
             ..error
         };
-        operation.files.iter().for_each(|swap| self.root.remove_leftover(&swap.path));
+        operation
+            .files
+            .iter()
+            .for_each(|swap| self.root.remove_leftover(&swap.path));
         let was_committed = landing::recover(self, &mut operation).map_err(stuck)?;
         let standing = self.standing(operation.clone())?;
         if was_committed == Some(true) || (was_committed.is_none() && standing.any_done) {
@@ -104,9 +126,12 @@ impl<'a> Transaction<'a> {
             self.journal.begin(number, &operation)?;
             if self.advance(&standing.due).is_ok() {
                 self.journal.finish(number);
-                return Ok(Some(format!("{name} was finished first, as operation {number}.")));
+                return Ok(Some(format!(
+                    "{name} was finished first, as operation {number}."
+                )));
             }
-            self.advance(&self.standing(operation.reversed())?.due).map_err(stuck)?;
+            self.advance(&self.standing(operation.reversed())?.due)
+                .map_err(stuck)?;
         } else if standing.due.files.len() < operation.files.len() {
             // A file was edited since, so the journal may have the only copy of what it was.
             self.journal.finish(number);
@@ -122,21 +147,40 @@ impl<'a> Transaction<'a> {
             return Ok(BTreeMap::new());
         }
         let paths: Vec<_> = swaps.iter().map(|swap| swap.path.clone()).collect();
-        self.writer.index_entries(if swaps.iter().any(|swap| swap.before.is_none()) { &[] } else { &paths })
+        self.writer
+            .index_entries(if swaps.iter().any(|swap| swap.before.is_none()) {
+                &[]
+            } else {
+                &paths
+            })
     }
 
     /// Whether `found` is the entry `expected` at the path of a swap.
-    pub fn is_entry(&self, found: Option<&IndexEntry>, expected: Option<&Entry>, is_intent: bool) -> bool {
+    pub fn is_entry(
+        &self,
+        found: Option<&IndexEntry>,
+        expected: Option<&Entry>,
+        is_intent: bool,
+    ) -> bool {
         let found = found.map(|found| &found.entry);
         found == expected
-            || (is_intent && expected.is_none() && found.is_some_and(|entry| entry.oid == self.writer.empty_blob()))
+            || (is_intent
+                && expected.is_none()
+                && found.is_some_and(|entry| entry.oid == self.writer.empty_blob()))
     }
 
     /// Refuses what `git apply` would not notice.
     fn check_index(&self, operation: &Operation) -> Result<()> {
-        let (entries, intents) = (self.entries(&operation.index)?, operation.intents.iter().collect::<HashSet<_>>());
-        let removed: HashSet<_> =
-            operation.index.iter().filter(|swap| swap.after.is_none()).map(|swap| &swap.path).collect();
+        let (entries, intents) = (
+            self.entries(&operation.index)?,
+            operation.intents.iter().collect::<HashSet<_>>(),
+        );
+        let removed: HashSet<_> = operation
+            .index
+            .iter()
+            .filter(|swap| swap.after.is_none())
+            .map(|swap| &swap.path)
+            .collect();
         let mut new = Vec::new();
         for Swap { path, before, .. } in &operation.index {
             if let Some(hold) = entries.get(path).and_then(|found| found.hold) {
@@ -146,11 +190,16 @@ impl<'a> Transaction<'a> {
                 return Err(moved(path));
             }
             if before.is_none() {
-                let below =
-                    entries.range(RelPath::new([path.as_bytes(), b"/"].concat())..).map(|(other, _)| other.clone());
-                let above = path.and_folders().skip(1).filter(|folder| entries.contains_key(folder));
-                if let Some(other) =
-                    above.chain(below.take_while(|other| other.is_within(path))).find(|other| !removed.contains(other))
+                let below = entries
+                    .range(RelPath::new([path.as_bytes(), b"/"].concat())..)
+                    .map(|(other, _)| other.clone());
+                let above = path
+                    .and_folders()
+                    .skip(1)
+                    .filter(|folder| entries.contains_key(folder));
+                if let Some(other) = above
+                    .chain(below.take_while(|other| other.is_within(path)))
+                    .find(|other| !removed.contains(other))
                 {
                     return Err(in_the_way(&other));
                 }
@@ -159,7 +208,8 @@ impl<'a> Transaction<'a> {
         }
         if self.writer.any_outside_sparse_checkout(&new)? {
             let hint = "Add its folder with `git sparse-checkout add`.";
-            return Err(ErrorKind::Conflict.error("A selected new file is outside the sparse checkout.", hint));
+            return Err(ErrorKind::Conflict
+                .error("A selected new file is outside the sparse checkout.", hint));
         }
         Ok(())
     }
@@ -171,26 +221,49 @@ impl<'a> Transaction<'a> {
             other = other.take().or((!is_due).then_some(name));
             is_due
         };
-        let (entries, intents) = (self.entries(&operation.index)?, operation.intents.iter().collect::<HashSet<_>>());
+        let (entries, intents) = (
+            self.entries(&operation.index)?,
+            operation.intents.iter().collect::<HashSet<_>>(),
+        );
         operation.index.retain(|swap| {
             let is = |side: &Option<Entry>| {
-                self.is_entry(entries.get(&swap.path), side.as_ref(), intents.contains(&swap.path))
+                self.is_entry(
+                    entries.get(&swap.path),
+                    side.as_ref(),
+                    intents.contains(&swap.path),
+                )
             };
-            note(format!("The index's {}", swap.path), is(&swap.before), is(&swap.after))
+            note(
+                format!("The index's {}", swap.path),
+                is(&swap.before),
+                is(&swap.after),
+            )
         });
         for swap in std::mem::take(&mut operation.files) {
             let found = self.root.raw(&swap.path)?;
-            if note(swap.path.to_string(), found == swap.before, found == swap.after) {
+            if note(
+                swap.path.to_string(),
+                found == swap.before,
+                found == swap.after,
+            ) {
                 operation.files.push(swap);
             }
         }
         if let Some(branch) = &operation.branch {
             let tip = self.writer.find_commit(&branch.name)?;
-            if !note(short_name(&branch.name).to_owned(), tip == branch.before, tip == branch.after) {
+            if !note(
+                short_name(&branch.name).to_owned(),
+                tip == branch.before,
+                tip == branch.after,
+            ) {
                 (operation.branch, operation.merge) = (None, Vec::new());
             }
         }
-        Ok(Standing { due: operation, any_done, other })
+        Ok(Standing {
+            due: operation,
+            any_done,
+            other,
+        })
     }
 
     /// Changes each part from its state before to its state after. The part most likely to be refused goes first.
@@ -203,10 +276,16 @@ impl<'a> Transaction<'a> {
         }
         for file in &operation.merge {
             let path = self.writer.git_dir().join(&file.name);
-            _ = file.after.as_ref().map_or_else(|| fs::remove_file(&path), |content| fs::write(&path, content));
+            _ = file.after.as_ref().map_or_else(
+                || fs::remove_file(&path),
+                |content| fs::write(&path, content),
+            );
         }
         // Removals go first, since a file may take the place of a folder.
-        let (removals, others): (Vec<_>, Vec<_>) = operation.files.iter().partition(|swap| swap.after.is_none());
+        let (removals, others): (Vec<_>, Vec<_>) = operation
+            .files
+            .iter()
+            .partition(|swap| swap.after.is_none());
         for swap in removals.into_iter().chain(others) {
             if self.root.raw(&swap.path)? != swap.before {
                 return Err(moved(&swap.path));
@@ -217,27 +296,45 @@ impl<'a> Transaction<'a> {
     }
 
     fn swap(&self, operation: &Operation) -> Result<()> {
-        let swapped = waiting("the index", "index.lock", || self.writer.swap(&operation.index));
-        if swapped.as_ref().is_err_and(|error| error.kind() == ErrorKind::Git) {
+        let swapped = waiting("the index", "index.lock", || {
+            self.writer.swap(&operation.index)
+        });
+        if swapped
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::Git)
+        {
             self.check_index(operation)?;
         }
         swapped?;
         let paths = |has_entry: bool| {
-            operation.index.iter().filter(move |swap| swap.after.is_some() == has_entry).map(|swap| swap.path.clone())
+            operation
+                .index
+                .iter()
+                .filter(move |swap| swap.after.is_some() == has_entry)
+                .map(|swap| swap.path.clone())
         };
         let intents: HashSet<_> = operation.intents.iter().collect();
         self.writer.intend_to_add(
-            &paths(false).filter(|path| intents.contains(path) && self.root.has(path)).collect::<Vec<_>>(),
+            &paths(false)
+                .filter(|path| intents.contains(path) && self.root.has(path))
+                .collect::<Vec<_>>(),
         );
         self.writer.refresh(&paths(true).collect::<Vec<_>>());
         Ok(())
     }
 
     pub fn move_branch(&self, branch: &BranchMove, summary: &str) -> Result<()> {
-        let BranchMove { name, before, after, .. } = branch;
+        let BranchMove {
+            name,
+            before,
+            after,
+            ..
+        } = branch;
         let reason = format!("morsel: {summary}");
-        let result =
-            waiting(name, "its .lock file", || self.writer.move_ref(name, before.as_ref(), after.as_ref(), &reason));
+        let result = waiting(name, "its .lock file", || {
+            self.writer
+                .move_ref(name, before.as_ref(), after.as_ref(), &reason)
+        });
         if result.is_err() && self.writer.find_commit(name)? != *before {
             return Err(moved(name));
         }
@@ -247,13 +344,20 @@ impl<'a> Transaction<'a> {
     /// Waits until nobody holds the index, so that hooks do not run for a commit that cannot land.
     pub fn await_index(&self) -> Result<()> {
         waiting("the index", "index.lock", || {
-            Ok(if self.writer.is_index_locked() { Attempt::Locked } else { Attempt::Done })
+            Ok(if self.writer.is_index_locked() {
+                Attempt::Locked
+            } else {
+                Attempt::Done
+            })
         })
     }
 }
 
 pub(super) fn held(path: &RelPath, hold: &str) -> Error {
-    ErrorKind::Conflict.error(format!("{path} {hold}."), "Settle that with git first, or leave the file out.")
+    ErrorKind::Conflict.error(
+        format!("{path} {hold}."),
+        "Settle that with git first, or leave the file out.",
+    )
 }
 
 fn waiting(what: &str, lock: &str, mut attempt: impl FnMut() -> Result<Attempt>) -> Result<()> {
@@ -263,7 +367,10 @@ fn waiting(what: &str, lock: &str, mut attempt: impl FnMut() -> Result<Attempt>)
             let hint = format!(
                 "Call again when it is done. If no git is running, ask the user to remove {lock} from the git folder."
             );
-            return Err(ErrorKind::Locked.error(format!("Another process has held {what} for 5 seconds."), hint));
+            return Err(ErrorKind::Locked.error(
+                format!("Another process has held {what} for 5 seconds."),
+                hint,
+            ));
         }
         thread::sleep(LOCK_POLL);
     }
@@ -272,13 +379,23 @@ fn waiting(what: &str, lock: &str, mut attempt: impl FnMut() -> Result<Attempt>)
 
 /// What an undo will need, and `git gc` may by then have pruned.
 pub(super) fn pack(writer: &Writer, operation: &Operation) -> Result<Vec<u8>> {
-    let blobs =
-        operation.index.iter().filter_map(|swap| swap.before.as_ref()).filter(|entry| entry.mode != Mode::Submodule);
+    let blobs = operation
+        .index
+        .iter()
+        .filter_map(|swap| swap.before.as_ref())
+        .filter(|entry| entry.mode != Mode::Submodule);
     let mut wanted: Vec<_> = blobs.map(|entry| &entry.oid).collect();
     let known = match &operation.branch {
         None => None,
-        Some(BranchMove { committing: Some(_), .. }) => return Ok(Vec::new()),
-        Some(BranchMove { after: None, checked_out: false, .. }) => writer.head()?,
+        Some(BranchMove {
+            committing: Some(_),
+            ..
+        }) => return Ok(Vec::new()),
+        Some(BranchMove {
+            after: None,
+            checked_out: false,
+            ..
+        }) => writer.head()?,
         Some(branch) => branch.after.clone(),
     };
     wanted.extend(operation.branch.iter().flat_map(|branch| &branch.before));

@@ -13,13 +13,24 @@ impl Repo {
         names: [&str; N],
         paths: impl Iterator<Item = &'a RelPath>,
     ) -> Result<Vec<[Option<bool>; N]>> {
-        self.attributes(self.git(["-c", "core.attributesFile=/dev/null"]), names, paths)
+        self.attributes(
+            self.git(["-c", "core.attributesFile=/dev/null"]),
+            names,
+            paths,
+        )
     }
 
     /// For each path, whether a checkout may change more than its line endings. The user's own attributes count.
     pub fn are_converted<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> Result<Vec<bool>> {
-        let flags = self.attributes(self.git([]), ["filter", "ident", "working-tree-encoding"], paths)?;
-        Ok(flags.iter().map(|flags| flags.contains(&Some(true))).collect())
+        let flags = self.attributes(
+            self.git([]),
+            ["filter", "ident", "working-tree-encoding"],
+            paths,
+        )?;
+        Ok(flags
+            .iter()
+            .map(|flags| flags.contains(&Some(true)))
+            .collect())
     }
 
     fn attributes<'a, const N: usize>(
@@ -28,12 +39,20 @@ impl Repo {
         names: [&str; N],
         paths: impl Iterator<Item = &'a RelPath>,
     ) -> Result<Vec<[Option<bool>; N]>> {
-        let output = git.args(["check-attr", "-z", "--stdin"]).args(names).input(self.names(paths)).output()?;
-        let values = output.split_str("\0").skip(2).step_by(3).map(|value| match value {
-            b"unspecified" => None,
-            b"unset" | b"false" => Some(false),
-            _ => Some(true),
-        });
+        let output = git
+            .args(["check-attr", "-z", "--stdin"])
+            .args(names)
+            .input(self.names(paths))
+            .output()?;
+        let values = output
+            .split_str("\0")
+            .skip(2)
+            .step_by(3)
+            .map(|value| match value {
+                b"unspecified" => None,
+                b"unset" | b"false" => Some(false),
+                _ => Some(true),
+            });
         Ok(values.collect::<Vec<_>>().as_chunks().0.to_vec())
     }
 }

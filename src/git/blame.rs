@@ -22,12 +22,32 @@ pub(crate) struct Blame {
 
 impl Repo {
     /// Blames `spans` of the file as `commit` has it, or else as the work tree does.
-    pub fn blame(&self, commit: Option<&Oid>, path: &RelPath, spans: &[RangeInclusive<usize>]) -> Result<Blame> {
+    pub fn blame(
+        &self,
+        commit: Option<&Oid>,
+        path: &RelPath,
+        spans: &[RangeInclusive<usize>],
+    ) -> Result<Blame> {
         let git = self.git([]).args(BLAME.split_whitespace());
-        let git = git.args(spans.iter().map(|span| format!("-L{},{}", span.start(), span.end())));
-        let answer = git.args(commit.map(Oid::as_str)).arg("--").arg(os_string(&self.git_path(path))).finish()?;
-        if !answer.succeeded() && ["no such path", "no such ref"].iter().any(|cause| answer.stderr.contains(cause)) {
-            return Err(ErrorKind::NotFound.error(format!("{path} is in no commit yet."), "read_file shows it."));
+        let git = git.args(
+            spans
+                .iter()
+                .map(|span| format!("-L{},{}", span.start(), span.end())),
+        );
+        let answer = git
+            .args(commit.map(Oid::as_str))
+            .arg("--")
+            .arg(os_string(&self.git_path(path)))
+            .finish()?;
+        if !answer.succeeded()
+            && ["no such path", "no such ref"]
+                .iter()
+                .any(|cause| answer.stderr.contains(cause))
+        {
+            return Err(ErrorKind::NotFound.error(
+                format!("{path} is in no commit yet."),
+                "read_file shows it.",
+            ));
         }
         Ok(parse(&answer.ok()?))
     }
@@ -38,16 +58,32 @@ fn parse(output: &[u8]) -> Blame {
     let (mut blame, mut lines) = (Blame::default(), output.lines());
     while let Some(opening) = lines.next() {
         let opening = opening.to_str_lossy();
-        let [sha, _, first, count] = opening.split(' ').collect::<Vec<_>>()[..] else { break };
-        let (sha, Ok(first), Ok(count)) = (Oid::new(sha), first.parse::<usize>(), count.parse::<usize>()) else {
+        let [sha, _, first, count] = opening.split(' ').collect::<Vec<_>>()[..] else {
             break;
         };
-        let fields = lines.by_ref().take_while(|line| !line.starts_with(b"filename "));
+        let (sha, Ok(first), Ok(count)) = (
+            Oid::new(sha),
+            first.parse::<usize>(),
+            count.parse::<usize>(),
+        ) else {
+            break;
+        };
+        let fields = lines
+            .by_ref()
+            .take_while(|line| !line.starts_with(b"filename "));
         let fields: HashMap<_, _> = fields.filter_map(|line| line.split_once_str(" ")).collect();
         let field = |name: &str| fields.get(name.as_bytes()).copied().unwrap_or_default();
         blame.commits.entry(sha.clone()).or_insert_with(|| {
-            let date = iso_date(&field("author-time").to_str_lossy(), &field("author-tz").to_str_lossy());
-            Commit::new(sha.clone(), field("author"), date.unwrap_or_default(), field("summary"))
+            let date = iso_date(
+                &field("author-time").to_str_lossy(),
+                &field("author-tz").to_str_lossy(),
+            );
+            Commit::new(
+                sha.clone(),
+                field("author"),
+                date.unwrap_or_default(),
+                field("summary"),
+            )
         });
         blame.runs.push((sha, first..=first + count - 1));
     }

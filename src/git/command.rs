@@ -19,8 +19,11 @@ const DROPPED_VARIABLES: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON
     GIT_EXTERNAL_DIFF GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_FLUSH";
 
 /// English messages, since some are matched; and no reading command takes a lock or asks a question.
-const SET_VARIABLES: [(&str, &str); 3] =
-    [("LANGUAGE", "en"), ("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")];
+const SET_VARIABLES: [(&str, &str); 3] = [
+    ("LANGUAGE", "en"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+];
 
 const MAX_STDERR_BYTES: u64 = 1 << 20;
 
@@ -46,13 +49,23 @@ impl Finished {
 
     /// The output, or the failure as a `git` error.
     pub fn ok(self) -> Result<Vec<u8>> {
-        if self.succeeded() { Ok(self.stdout) } else { Err(self.failure()) }
+        if self.succeeded() {
+            Ok(self.stdout)
+        } else {
+            Err(self.failure())
+        }
     }
 
     pub(super) fn failure(&self) -> Error {
-        let cause = if self.stderr.is_empty() { "it gave no reason" } else { &self.stderr };
+        let cause = if self.stderr.is_empty() {
+            "it gave no reason"
+        } else {
+            &self.stderr
+        };
         let hint = match cause.contains("fatal: cannot hash ") {
-            true => "Git cannot read that file. Name other paths, or make it a readable file, or have git ignore it.",
+            true => {
+                "Git cannot read that file. Name other paths, or make it a readable file, or have git ignore it."
+            }
             false => "Mend the cause, then call again.",
         };
         ErrorKind::Git.error(format!("git {} failed: {cause}", self.name), hint)
@@ -72,11 +85,18 @@ impl Git {
         control: Control,
     ) -> Self {
         let mut command = Command::new(program);
-        command.current_dir(folder).envs(variables.iter().cloned()).envs(SET_VARIABLES);
+        command
+            .current_dir(folder)
+            .envs(variables.iter().cloned())
+            .envs(SET_VARIABLES);
         for name in DROPPED_VARIABLES.split_whitespace() {
             command.env_remove(name);
         }
-        Self { command, control, input: None }
+        Self {
+            command,
+            control,
+            input: None,
+        }
     }
 
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -126,17 +146,30 @@ impl Git {
     pub(super) fn finish_holding(mut self, lock: &File, scratch: &Path) -> Result<Finished> {
         let failed = |cause| Error::io("run git", &cause);
         let mut connect = || {
-            let (mut input, messages) = (tempfile::tempfile_in(scratch)?, tempfile::tempfile_in(scratch)?);
+            let (mut input, messages) = (
+                tempfile::tempfile_in(scratch)?,
+                tempfile::tempfile_in(scratch)?,
+            );
             input.write_all(&self.input.take().unwrap_or_default())?;
             input.rewind()?;
-            self.command.stdin(input).stdout(lock.try_clone()?).stderr(messages.try_clone()?);
+            self.command
+                .stdin(input)
+                .stdout(lock.try_clone()?)
+                .stderr(messages.try_clone()?);
             Ok(messages)
         };
         let mut messages = connect().map_err(failed)?;
         let code = self.spawn()?.wait().map_err(failed)?.code();
         let mut stderr = Vec::new();
-        _ = messages.rewind().and_then(|()| messages.take(MAX_STDERR_BYTES).read_to_end(&mut stderr));
-        Ok(Finished { code, stdout: Vec::new(), stderr: stderr.trim().to_str_lossy().into_owned(), name: self.name() })
+        _ = messages
+            .rewind()
+            .and_then(|()| messages.take(MAX_STDERR_BYTES).read_to_end(&mut stderr));
+        Ok(Finished {
+            code,
+            stdout: Vec::new(),
+            stderr: stderr.trim().to_str_lossy().into_owned(),
+            name: self.name(),
+        })
     }
 
     /// Starts it, for output that is read as it comes.
@@ -153,7 +186,10 @@ impl Git {
 
     /// Starts it, for questions and answers in turn.
     pub(super) fn converse(mut self) -> Result<(Stream, ChildStdin)> {
-        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        self.command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let child = self.spawn()?;
         let (Some(stdin), Some(stdout), Some(mut stderr)) =
             (child.take_stdin(), child.take_stdout(), child.take_stderr())
@@ -162,19 +198,33 @@ impl Git {
         };
         let stderr = thread::spawn(move || {
             let mut kept = Vec::new();
-            _ = stderr.by_ref().take(MAX_STDERR_BYTES).read_to_end(&mut kept);
+            _ = stderr
+                .by_ref()
+                .take(MAX_STDERR_BYTES)
+                .read_to_end(&mut kept);
             _ = io::copy(&mut stderr, &mut io::sink());
             kept
         });
         let stdout = BufReader::with_capacity(1 << 16, stdout);
-        Ok((Stream { child, stdout, stderr: Some(stderr), name: self.name(), control: self.control }, stdin))
+        Ok((
+            Stream {
+                child,
+                stdout,
+                stderr: Some(stderr),
+                name: self.name(),
+                control: self.control,
+            },
+            stdin,
+        ))
     }
 
     fn spawn(&mut self) -> Result<Arc<SharedChild>> {
         self.control.check()?;
         let child = Arc::new(SharedChild::spawn(&mut self.command).map_err(|cause| {
-            ErrorKind::Git
-                .error(format!("Could not start git: {cause}."), "morsel needs git 2.39 or newer on the PATH.")
+            ErrorKind::Git.error(
+                format!("Could not start git: {cause}."),
+                "morsel needs git 2.39 or newer on the PATH.",
+            )
         })?);
         self.control.watch(&child);
         Ok(child)
@@ -183,7 +233,10 @@ impl Git {
     /// The subcommand, for messages.
     fn name(&self) -> String {
         let mut words = self.command.get_args().map(OsStr::to_string_lossy);
-        words.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default().into_owned()
+        words
+            .find(|word| !word.starts_with('-') && !word.contains('='))
+            .unwrap_or_default()
+            .into_owned()
     }
 }
 
@@ -204,11 +257,25 @@ impl Stream {
 
     fn wait(mut self) -> Result<Finished> {
         let mut stdout = Vec::new();
-        let ended = self.stdout.read_to_end(&mut stdout).and_then(|_| self.child.wait());
+        let ended = self
+            .stdout
+            .read_to_end(&mut stdout)
+            .and_then(|_| self.child.wait());
         self.control.check()?;
-        let code = ended.map_err(|cause| Error::io("read from git", &cause))?.code();
-        let stderr = self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
-        Ok(Finished { code, stdout, stderr: stderr.trim().to_str_lossy().into_owned(), name: self.name.clone() })
+        let code = ended
+            .map_err(|cause| Error::io("read from git", &cause))?
+            .code();
+        let stderr = self
+            .stderr
+            .take()
+            .and_then(|reader| reader.join().ok())
+            .unwrap_or_default();
+        Ok(Finished {
+            code,
+            stdout,
+            stderr: stderr.trim().to_str_lossy().into_owned(),
+            name: self.name.clone(),
+        })
     }
 }
 

@@ -30,12 +30,24 @@ pub(crate) struct Commit {
 impl Commit {
     /// The message as text.
     pub fn text(&self) -> String {
-        let encoding = self.encoding.as_ref().and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
-        encoding.unwrap_or(encoding_rs::UTF_8).decode_without_bom_handling(&self.message).0.into_owned()
+        let encoding = self
+            .encoding
+            .as_ref()
+            .and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
+        encoding
+            .unwrap_or(encoding_rs::UTF_8)
+            .decode_without_bom_handling(&self.message)
+            .0
+            .into_owned()
     }
 
     pub fn subject(&self) -> String {
-        self.text().trim_start().lines().next().unwrap_or_default().to_owned()
+        self.text()
+            .trim_start()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned()
     }
 }
 
@@ -43,13 +55,19 @@ impl Objects {
     pub fn commit(&mut self, oid: &Oid) -> Result<Commit> {
         let object = self.read(oid)?;
         let (headers, message) = object.split_once_str("\n\n").unwrap_or((&object, b""));
-        let all = |name: &'static str| headers.lines().filter_map(move |line| line.strip_prefix(name.as_bytes()));
+        let all = |name: &'static str| {
+            headers
+                .lines()
+                .filter_map(move |line| line.strip_prefix(name.as_bytes()))
+        };
         Ok(Commit {
             oid: oid.clone(),
             tree: Oid::new(all("tree ").next().unwrap_or_default()),
             parents: all("parent ").map(Oid::new).collect(),
             author: all("author ").next().unwrap_or_default().to_vec(),
-            encoding: all("encoding ").next().map(|name| name.to_str_lossy().into_owned()),
+            encoding: all("encoding ")
+                .next()
+                .map(|name| name.to_str_lossy().into_owned()),
             message: message.to_vec(),
         })
     }
@@ -58,24 +76,48 @@ impl Objects {
 impl Repo {
     /// At most `most` of the commits that `tip` has and `base` has not, the oldest first.
     pub fn commits_after(&self, base: Option<&Oid>, tip: &Oid, most: usize) -> Result<Vec<Commit>> {
-        let list = self.git(["rev-list", "--topo-order", "--reverse", &format!("-n{most}"), tip.as_str()]);
+        let list = self.git([
+            "rev-list",
+            "--topo-order",
+            "--reverse",
+            &format!("-n{most}"),
+            tip.as_str(),
+        ]);
         let list = list.args(base.map(|base| format!("^{base}"))).arg("--");
         let mut objects = self.objects()?;
-        list.output()?.lines().map(|oid| objects.commit(&Oid::new(oid))).collect()
+        list.output()?
+            .lines()
+            .map(|oid| objects.commit(&Oid::new(oid)))
+            .collect()
     }
 
     /// Each path, as git names it, in which the sides differ, with its two entries. It looks outside the root too.
     pub fn differing(&self, comparison: &Comparison) -> Result<Changes> {
-        let git =
-            self.diff(comparison).args(["--no-relative", "--raw", "-z", "--no-abbrev", "--ignore-submodules=none"]);
+        let git = self.diff(comparison).args([
+            "--no-relative",
+            "--raw",
+            "-z",
+            "--no-abbrev",
+            "--ignore-submodules=none",
+        ]);
         let output = git.output()?;
         let fields: Vec<_> = output.split_str("\0").collect();
         let rows = fields.chunks_exact(2).filter_map(|row| {
-            let [old_mode, new_mode, old_id, new_id, _] = row[0].get(1..)?.fields().collect::<Vec<_>>()[..] else {
+            let [old_mode, new_mode, old_id, new_id, _] =
+                row[0].get(1..)?.fields().collect::<Vec<_>>()[..]
+            else {
                 return None;
             };
-            let entry = |(mode, id)| Mode::parse(mode).map(|mode| Entry { mode, oid: Oid::new(id) });
-            Some((row[1].to_vec(), [(old_mode, old_id), (new_mode, new_id)].map(entry)))
+            let entry = |(mode, id)| {
+                Mode::parse(mode).map(|mode| Entry {
+                    mode,
+                    oid: Oid::new(id),
+                })
+            };
+            Some((
+                row[1].to_vec(),
+                [(old_mode, old_id), (new_mode, new_id)].map(entry),
+            ))
         });
         Ok(rows.collect())
     }
@@ -98,22 +140,37 @@ pub(crate) struct CommitRequest<'a> {
 impl ScratchIndex<'_> {
     /// Commits this index through `git commit`, so that hooks and signing run.
     pub fn commit(&self, request: &CommitRequest) -> Result<()> {
-        let mut git = self.git_with_hooks().args(["-c", "core.logAllRefUpdates=true"]);
+        let mut git = self
+            .git_with_hooks()
+            .args(["-c", "core.logAllRefUpdates=true"]);
         if let Some(branch) = request.other_branch {
             git = self.on_branch(git, branch)?;
         }
-        git = git.args(request.message.iter().flat_map(|_| ["-c", "i18n.commitEncoding=UTF-8"]));
+        git = git.args(
+            request
+                .message
+                .iter()
+                .flat_map(|_| ["-c", "i18n.commitEncoding=UTF-8"]),
+        );
         git = git.args(["commit", "--quiet", "--allow-empty"]);
-        git = git.env("GIT_REFLOG_ACTION", request.marker).args(request.amend.then_some("--amend"));
+        git = git
+            .env("GIT_REFLOG_ACTION", request.marker)
+            .args(request.amend.then_some("--amend"));
         git = match request.message {
             // Under other settings, a line that begins with # would be lost.
-            Some(message) => git.args(["--cleanup=whitespace", "--file=-"]).input(message),
+            Some(message) => git
+                .args(["--cleanup=whitespace", "--file=-"])
+                .input(message),
             None if request.amend => git.args(["--no-edit", "--cleanup=verbatim"]),
             None => git.args(["--no-edit", "--cleanup=strip"]),
         };
         let answer = self.writer.run(git)?;
         self.writer.control().check()?;
-        if answer.succeeded() { Ok(()) } else { Err(refusal(answer, true)) }
+        if answer.succeeded() {
+            Ok(())
+        } else {
+            Err(refusal(answer, true))
+        }
     }
 
     /// Runs a command in a git folder like a linked work tree's, whose HEAD is `branch`. Hooks see that branch.
@@ -123,27 +180,56 @@ impl ScratchIndex<'_> {
         if !folder.exists() {
             fs::create_dir_all(folder.join("reftable"))
                 .map_err(|cause| Error::io("make a temporary folder", &cause))?;
-            write_scratch(&folder.join("commondir"), repo.common_dir()?.as_os_str().as_encoded_bytes())?;
+            write_scratch(
+                &folder.join("commondir"),
+                repo.common_dir()?.as_os_str().as_encoded_bytes(),
+            )?;
             write_scratch(&folder.join("HEAD"), b"ref: refs/heads/morsel\n")?;
-            _ = fs::copy(repo.git_dir().join("config.worktree"), folder.join("config.worktree"));
-            within(repo.git(["-c", "core.hooksPath=/dev/null", "symbolic-ref", "HEAD", branch])).output()?;
+            _ = fs::copy(
+                repo.git_dir().join("config.worktree"),
+                folder.join("config.worktree"),
+            );
+            within(repo.git([
+                "-c",
+                "core.hooksPath=/dev/null",
+                "symbolic-ref",
+                "HEAD",
+                branch,
+            ]))
+            .output()?;
         }
         // An `includeIf` on the git folder would miss this one, and the commit would get another identity.
-        let settings = repo.git(["config", "-z", "--get-regexp", IDENTITY]).finish()?.stdout;
-        let settings = settings.split_str("\0").filter(|setting| !setting.is_empty());
-        Ok(within(git).args(settings.flat_map(|setting| ["-c".into(), os_string(&setting.replacen("\n", "=", 1))])))
+        let settings = repo
+            .git(["config", "-z", "--get-regexp", IDENTITY])
+            .finish()?
+            .stdout;
+        let settings = settings
+            .split_str("\0")
+            .filter(|setting| !setting.is_empty());
+        Ok(within(git).args(
+            settings.flat_map(|setting| ["-c".into(), os_string(&setting.replacen("\n", "=", 1))]),
+        ))
     }
 }
 
 /// Git's own failures exit with 128, so where `hooks_exit_1`, a 1 is a hook's refusal.
 pub(super) fn refusal(answer: Finished, hooks_exit_1: bool) -> Error {
     if (hooks_exit_1 && answer.code == Some(1)) || answer.stderr.contains("aborted by hook") {
-        let output = if answer.stderr.is_empty() { " It printed nothing." } else { &format!("\n{}", answer.stderr) };
-        return ErrorKind::HookFailed
-            .error(format!("A git hook refused.{output}"), "Mend what it names, then call again.");
+        let output = if answer.stderr.is_empty() {
+            " It printed nothing."
+        } else {
+            &format!("\n{}", answer.stderr)
+        };
+        return ErrorKind::HookFailed.error(
+            format!("A git hook refused.{output}"),
+            "Mend what it names, then call again.",
+        );
     }
     if answer.stderr.contains(".lock': File exists") {
-        return ErrorKind::Locked.error("Another process holds the branch.", "Call again when it is done.");
+        return ErrorKind::Locked.error(
+            "Another process holds the branch.",
+            "Call again when it is done.",
+        );
     }
     answer.failure()
 }
@@ -151,30 +237,59 @@ pub(super) fn refusal(answer: Finished, hooks_exit_1: bool) -> Error {
 impl Writer {
     /// Stores a commit with the tree, parents, author and message of `like`. No ref moves and no hook runs.
     pub fn commit_tree(&self, like: &Commit, sign: bool) -> Result<Oid> {
-        let encoding = format!("i18n.commitEncoding={}", like.encoding.as_deref().unwrap_or("UTF-8"));
-        let mut git = self.git(["-c", &encoding, "commit-tree", like.tree.as_str()]).args(sign.then_some("-S"));
-        git = git.args(like.parents.iter().flat_map(|parent| ["-p", parent.as_str()]));
+        let encoding = format!(
+            "i18n.commitEncoding={}",
+            like.encoding.as_deref().unwrap_or("UTF-8")
+        );
+        let mut git = self
+            .git(["-c", &encoding, "commit-tree", like.tree.as_str()])
+            .args(sign.then_some("-S"));
+        git = git.args(
+            like.parents
+                .iter()
+                .flat_map(|parent| ["-p", parent.as_str()]),
+        );
         if let Some((name, rest)) = like.author.split_once_str("<")
             && let Some((email, date)) = rest.rsplit_once_str(">")
         {
-            git = git.env("GIT_AUTHOR_NAME", os_string(name.trim())).env("GIT_AUTHOR_EMAIL", os_string(email));
+            git = git
+                .env("GIT_AUTHOR_NAME", os_string(name.trim()))
+                .env("GIT_AUTHOR_EMAIL", os_string(email));
             git = git.env("GIT_AUTHOR_DATE", os_string(&[b"@", date.trim()].concat()));
         }
         git.input(like.message.as_slice()).line().map(Oid::new)
     }
 
     /// The tree `onto` with the changes from `base` to `changed`, or the paths that conflict. `base` is a commit.
-    pub fn merge_trees(&self, base: &Commit, onto: &Oid, changed: &Oid) -> Result<Result<Oid, Vec<Vec<u8>>>> {
+    pub fn merge_trees(
+        &self,
+        base: &Commit,
+        onto: &Oid,
+        changed: &Oid,
+    ) -> Result<Result<Oid, Vec<Vec<u8>>>> {
         // Before 2.40 git picks the base itself, so both sides are made its children.
         let child = |tree: &Oid| {
             let message = b"side\n".to_vec();
             self.commit_tree(
-                &Commit { tree: tree.clone(), parents: vec![base.oid.clone()], message, ..base.clone() },
+                &Commit {
+                    tree: tree.clone(),
+                    parents: vec![base.oid.clone()],
+                    message,
+                    ..base.clone()
+                },
                 false,
             )
         };
-        let merge = self.git(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]);
-        let answer = merge.args([child(onto)?.as_str(), child(changed)?.as_str()]).finish()?;
+        let merge = self.git([
+            "merge-tree",
+            "--write-tree",
+            "-z",
+            "--name-only",
+            "--no-messages",
+        ]);
+        let answer = merge
+            .args([child(onto)?.as_str(), child(changed)?.as_str()])
+            .finish()?;
         if answer.code == Some(1) {
             return Ok(Err(answer
                 .stdout
@@ -184,7 +299,9 @@ impl Writer {
                 .map(<[u8]>::to_vec)
                 .collect()));
         }
-        Ok(Ok(Oid::new(answer.ok()?.split_str("\0").next().unwrap_or_default())))
+        Ok(Ok(Oid::new(
+            answer.ok()?.split_str("\0").next().unwrap_or_default(),
+        )))
     }
 
     /// A new message as the `commit-msg` hook leaves it.
@@ -192,7 +309,10 @@ impl Writer {
         let folder = self.scratch_folder()?;
         let path = folder.path().join("COMMIT_EDITMSG");
         write_scratch(&path, &self.git(["stripspace"]).input(message).output()?)?;
-        let mut answer = self.run(self.git(["hook", "run", "--ignore-missing", "commit-msg", "--"]).arg(&path))?;
+        let mut answer = self.run(
+            self.git(["hook", "run", "--ignore-missing", "commit-msg", "--"])
+                .arg(&path),
+        )?;
         if !answer.succeeded() {
             answer.code = Some(1);
             return Err(refusal(answer, true));
@@ -202,10 +322,19 @@ impl Writer {
 
     /// Copies notes and runs `post-rewrite`, as a rebase does. The branch has moved, so a failure changes nothing.
     pub fn announce_rewrite(&self, pairs: &[(Oid, Oid)]) {
-        let pairs: String = pairs.iter().map(|(old, new)| format!("{old} {new}\n")).collect();
-        _ = self.run(self.git(["notes", "copy", "--for-rewrite=rebase"]).input(pairs.as_str()));
+        let pairs: String = pairs
+            .iter()
+            .map(|(old, new)| format!("{old} {new}\n"))
+            .collect();
+        _ = self.run(
+            self.git(["notes", "copy", "--for-rewrite=rebase"])
+                .input(pairs.as_str()),
+        );
         // `git hook run` takes no input before 2.40.
-        if let Ok(path) = self.git(["rev-parse", "--git-path", "hooks/post-rewrite"]).output() {
+        if let Ok(path) = self
+            .git(["rev-parse", "--git-path", "hooks/post-rewrite"])
+            .output()
+        {
             let hook = self.hook(&self.top().join(os_string(path.trim_end())));
             _ = self.run(hook.arg("rebase").input(pairs));
         }

@@ -16,9 +16,18 @@ pub(super) const SETTINGS: [&str; 5] = [
     "diff.renameLimit=1000",
 ];
 /// By default git keeps about 100 MB of objects, and every pack that it has touched, while it prints a large diff.
-const SMALL_CACHES: [&str; 3] =
-    ["core.deltaBaseCacheLimit=16m", "core.packedGitWindowSize=4m", "core.packedGitLimit=16m"];
-const FLAGS: [&str; 5] = ["--no-ext-diff", "--no-textconv", "--no-color", "--indent-heuristic", "--submodule=short"];
+const SMALL_CACHES: [&str; 3] = [
+    "core.deltaBaseCacheLimit=16m",
+    "core.packedGitWindowSize=4m",
+    "core.packedGitLimit=16m",
+];
+const FLAGS: [&str; 5] = [
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--indent-heuristic",
+    "--submodule=short",
+];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -42,21 +51,37 @@ impl Repo {
     pub fn compare_status(&self, status: Status) -> Result<Comparison> {
         Ok(match status {
             Status::Unstaged => Comparison::Unstaged,
-            Status::Staged => Comparison::Staged { head: self.head()?.unwrap_or_else(|| self.empty_tree()) },
+            Status::Staged => Comparison::Staged {
+                head: self.head()?.unwrap_or_else(|| self.empty_tree()),
+            },
         })
     }
 
     /// A commit against its first parent or against nothing, `A..B`, or `A...B`.
     pub fn compare_revision(&self, revision: &str) -> Result<Comparison> {
-        let Some((old, new)) = revision.split_once("..").filter(|_| !revision.starts_with(":/")) else {
+        let Some((old, new)) = revision
+            .split_once("..")
+            .filter(|_| !revision.starts_with(":/"))
+        else {
             let new = self.commit(revision)?;
-            return Ok(Comparison::Trees { old: self.parent(&new)?.unwrap_or_else(|| self.empty_tree()), new });
+            return Ok(Comparison::Trees {
+                old: self.parent(&new)?.unwrap_or_else(|| self.empty_tree()),
+                new,
+            });
         };
         let end = |name: &str| self.commit(if name.is_empty() { "HEAD" } else { name });
-        let Some(new) = new.strip_prefix('.') else { return Ok(Comparison::Trees { old: end(old)?, new: end(new)? }) };
+        let Some(new) = new.strip_prefix('.') else {
+            return Ok(Comparison::Trees {
+                old: end(old)?,
+                new: end(new)?,
+            });
+        };
         let new = end(new)?;
         let base = self.merge_base(&end(old)?, &new)?.ok_or_else(|| {
-            ErrorKind::NotFound.error("The two revisions share no history.", "Compare them with A..B.")
+            ErrorKind::NotFound.error(
+                "The two revisions share no history.",
+                "Compare them with A..B.",
+            )
         })?;
         Ok(Comparison::Trees { old: base, new })
     }
@@ -65,30 +90,49 @@ impl Repo {
     /// algorithm, the rename and submodule flags, and last [`Repo::pathspecs`].
     pub fn diff(&self, comparison: &Comparison) -> Git {
         // Without -0, an unmerged file prints a combined diff.
-        self.compare(self.git([]), comparison).args((*comparison == Comparison::Unstaged).then_some("-0"))
+        self.compare(self.git([]), comparison)
+            .args((*comparison == Comparison::Unstaged).then_some("-0"))
     }
 
     /// The text that `git diff` prints with default settings.
     pub fn default_diff(&self, comparison: &Comparison, paths: &[RelPath]) -> Result<Stream> {
         let git = self.git_without_diff_drivers(comparison)?;
-        let git = self.compare(git.args(SMALL_CACHES.into_iter().flat_map(|setting| ["-c", setting])), comparison);
-        git.args(["-p", "-M", "--diff-algorithm=myers"]).args(self.pathspecs(paths)).stream()
+        let git = self.compare(
+            git.args(SMALL_CACHES.into_iter().flat_map(|setting| ["-c", setting])),
+            comparison,
+        );
+        git.args(["-p", "-M", "--diff-algorithm=myers"])
+            .args(self.pathspecs(paths))
+            .stream()
     }
 
     /// The old and the new name of each file that was renamed within the root.
     pub fn renames(&self, comparison: &Comparison) -> Result<Vec<[RelPath; 2]>> {
-        let git = self.diff(comparison).args(["-M", "--diff-filter=R", "--name-status", "-z"]);
+        let git = self
+            .diff(comparison)
+            .args(["-M", "--diff-filter=R", "--name-status", "-z"]);
         let output = git.args(self.pathspecs(&[])).output()?;
         let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
-        Ok(fields.as_chunks().0.iter().map(|[_, old, new]| [*old, *new].map(RelPath::new)).collect())
+        Ok(fields
+            .as_chunks()
+            .0
+            .iter()
+            .map(|[_, old, new]| [*old, *new].map(RelPath::new))
+            .collect())
     }
 
     /// Whether either tree has any of `paths`; for uncommitted changes, HEAD or the index.
     pub fn has_any(&self, comparison: &Comparison, paths: &[RelPath]) -> Result<bool> {
         let listings = match comparison {
-            Comparison::Unstaged => return self.has_any(&self.compare_status(Status::Staged)?, paths),
-            Comparison::Staged { head } => vec![self.git(["ls-files"]), self.git(["ls-tree", head.as_str()])],
-            Comparison::Trees { old, new } => [old, new].map(|tree| self.git(["ls-tree", tree.as_str()])).into(),
+            Comparison::Unstaged => {
+                return self.has_any(&self.compare_status(Status::Staged)?, paths);
+            }
+            Comparison::Staged { head } => {
+                vec![self.git(["ls-files"]), self.git(["ls-tree", head.as_str()])]
+            }
+            Comparison::Trees { old, new } => [old, new]
+                .map(|tree| self.git(["ls-tree", tree.as_str()]))
+                .into(),
         };
         for listing in listings {
             if !listing.args(self.pathspecs(paths)).output()?.is_empty() {
@@ -102,12 +146,18 @@ impl Repo {
         let git = git.args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
         let git = match comparison {
             Comparison::Unstaged => git.arg("diff-files"),
-            Comparison::Staged { head } => {
-                git.args(["diff-index", "--cached", "--ita-invisible-in-index", head.as_str()])
+            Comparison::Staged { head } => git.args([
+                "diff-index",
+                "--cached",
+                "--ita-invisible-in-index",
+                head.as_str(),
+            ]),
+            Comparison::Trees { old, new } => {
+                git.args(["diff-tree", "-r", old.as_str(), new.as_str()])
             }
-            Comparison::Trees { old, new } => git.args(["diff-tree", "-r", old.as_str(), new.as_str()]),
         };
-        let relative = (!self.prefix().is_empty()).then(|| os_string(&[b"--relative=", self.prefix()].concat()));
+        let relative = (!self.prefix().is_empty())
+            .then(|| os_string(&[b"--relative=", self.prefix()].concat()));
         git.args(FLAGS).args(relative)
     }
 }

@@ -38,7 +38,11 @@ pub(crate) struct Delta {
 impl Repo {
     /// Pathspecs for at least `paths`.
     pub(super) fn few_pathspecs(&self, paths: &[RelPath]) -> Vec<std::ffi::OsString> {
-        self.pathspecs(if paths.len() > MAX_PATHSPECS { &[] } else { paths })
+        self.pathspecs(if paths.len() > MAX_PATHSPECS {
+            &[]
+        } else {
+            paths
+        })
     }
 
     /// Hands over the tracked files that changed, in the order of their paths, until `take` says to stop. There may
@@ -67,32 +71,67 @@ impl Repo {
     }
 
     /// The same for the files that are neither tracked nor ignored.
-    pub fn untracked_deltas(&self, paths: &[RelPath], mut take: impl FnMut(Delta) -> bool) -> Result<()> {
-        let names =
-            self.git(["ls-files", "-z", "--others", "--exclude-standard"]).args(self.few_pathspecs(paths)).output()?;
+    pub fn untracked_deltas(
+        &self,
+        paths: &[RelPath],
+        mut take: impl FnMut(Delta) -> bool,
+    ) -> Result<()> {
+        let names = self
+            .git(["ls-files", "-z", "--others", "--exclude-standard"])
+            .args(self.few_pathspecs(paths))
+            .output()?;
         if names.is_empty() {
             return Ok(());
         }
         // An index and an object store of their own, in which each is an empty file: the repository is not written to.
-        let folder = tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", &cause))?;
+        let folder =
+            tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", &cause))?;
         let private = |git: Git| {
-            git.env("GIT_INDEX_FILE", folder.path().join("index")).env("GIT_OBJECT_DIRECTORY", folder.path())
+            git.env("GIT_INDEX_FILE", folder.path().join("index"))
+                .env("GIT_OBJECT_DIRECTORY", folder.path())
         };
         private(self.git(["hash-object", "-w", "--stdin"])).output()?;
         let empty = self.empty_blob();
         let mut rows = Vec::new();
         for name in names.split_str("\0").filter(|name| !name.is_empty()) {
             // A repository inside this one is listed as a folder.
-            let (mode, name) = name.strip_suffix(b"/").map_or((Mode::File, name), |name| (Mode::Submodule, name));
-            rows.extend([format!("{} {empty}\t", mode.octal()).as_bytes(), name, b"\0"].concat());
+            let (mode, name) = name
+                .strip_suffix(b"/")
+                .map_or((Mode::File, name), |name| (Mode::Submodule, name));
+            rows.extend(
+                [
+                    format!("{} {empty}\t", mode.octal()).as_bytes(),
+                    name,
+                    b"\0",
+                ]
+                .concat(),
+            );
         }
-        let update = self.git([]).args(PRIVATE_INDEX.split_whitespace()).args(["update-index", "-z", "--index-info"]);
+        let update = self.git([]).args(PRIVATE_INDEX.split_whitespace()).args([
+            "update-index",
+            "-z",
+            "--index-info",
+        ]);
         private(update).input(rows).output()?;
-        let diff = self.diff(&Comparison::Unstaged).args(FLAGS.split_whitespace());
+        let diff = self
+            .diff(&Comparison::Unstaged)
+            .args(FLAGS.split_whitespace());
         read(private(diff), |delta, _| {
-            let stored =
-                |entry: Entry| Entry { oid: if entry.oid.is_null() { empty.clone() } else { entry.oid }, ..entry };
-            delta.new.is_none() || take(Delta { old: None, untracked: true, new: delta.new.map(stored), ..delta })
+            let stored = |entry: Entry| Entry {
+                oid: if entry.oid.is_null() {
+                    empty.clone()
+                } else {
+                    entry.oid
+                },
+                ..entry
+            };
+            delta.new.is_none()
+                || take(Delta {
+                    old: None,
+                    untracked: true,
+                    new: delta.new.map(stored),
+                    ..delta
+                })
         })
     }
 }
@@ -107,11 +146,16 @@ fn read(git: Git, mut take: impl FnMut(Delta, bool) -> bool) -> Result<()> {
         for mut delta in records {
             let mut differs = false;
             // A change of type has two sections.
-            while let Some(section) = ahead.take_if(|section| !delta.unmerged && section.path == delta.path.as_bytes())
+            while let Some(section) =
+                ahead.take_if(|section| !delta.unmerged && section.path == delta.path.as_bytes())
             {
                 if let Some(new) = &mut delta.new {
                     let unchanged = delta.old.as_ref().map(|old| old.oid.clone());
-                    new.oid = section.new_id.map(Oid::new).or(unchanged).unwrap_or_else(|| new.oid.clone());
+                    new.oid = section
+                        .new_id
+                        .map(Oid::new)
+                        .or(unchanged)
+                        .unwrap_or_else(|| new.oid.clone());
                 }
                 delta.edits = (!section.binary).then_some(section.edits);
                 (differs, ahead) = (true, sections.next_section()?);
@@ -120,12 +164,16 @@ fn read(git: Git, mut take: impl FnMut(Delta, bool) -> bool) -> Result<()> {
                 return Ok(false);
             }
         }
-        ahead.map_or(Ok(true), |_| Err(io::Error::other("it has a file that git did not list")))
+        ahead.map_or(Ok(true), |_| {
+            Err(io::Error::other("it has a file that git did not list"))
+        })
     };
     match join() {
         Ok(true) => stream.finish(),
         Ok(false) => Ok(()),
-        Err(cause) => stream.finish().and(Err(Error::io("read git's diff", &cause))),
+        Err(cause) => stream
+            .finish()
+            .and(Err(Error::io("read git's diff", &cause))),
     }
 }
 
@@ -138,12 +186,22 @@ fn records(reader: &mut impl BufRead) -> io::Result<Vec<Delta>> {
     };
     let mut records = Vec::new();
     while let Some(fields) = field()?.strip_prefix(b":") {
-        let [old_mode, new_mode, old_id, new_id, status] = fields.fields().collect::<Vec<_>>()[..] else {
+        let [old_mode, new_mode, old_id, new_id, status] = fields.fields().collect::<Vec<_>>()[..]
+        else {
             return Err(io::Error::other("a record is malformed"));
         };
-        let entry = |mode, id| Mode::parse(mode).map(|mode| Entry { mode, oid: Oid::new(id) });
+        let entry = |mode, id| {
+            Mode::parse(mode).map(|mode| Entry {
+                mode,
+                oid: Oid::new(id),
+            })
+        };
         let old_path = RelPath::new(field()?);
-        let path = if status.starts_with(b"R") { RelPath::new(field()?) } else { old_path.clone() };
+        let path = if status.starts_with(b"R") {
+            RelPath::new(field()?)
+        } else {
+            old_path.clone()
+        };
         let (old, new) = (entry(old_mode, old_id), entry(new_mode, new_id));
         records.push(Delta {
             path,

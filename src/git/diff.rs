@@ -93,7 +93,8 @@ impl FileHeader {
         } else if let Some((old, rest)) = after("index ").and_then(|ids| ids.split_once_str("..")) {
             let (new, mode) = rest.split_once_str(" ").unwrap_or((rest, b""));
             let blob = |hex: &[u8]| hex.iter().all(u8::is_ascii_hexdigit).then(|| Oid::new(hex));
-            [self.old_blob, self.new_blob] = [old, new].map(|hex| blob(hex).filter(|oid| !oid.is_null()));
+            [self.old_blob, self.new_blob] =
+                [old, new].map(|hex| blob(hex).filter(|oid| !oid.is_null()));
             self.old_mode = self.old_mode.or(Mode::parse(mode));
             self.new_mode = self.new_mode.or(Mode::parse(mode));
         } else if after("Binary files ").is_some() {
@@ -121,7 +122,15 @@ pub(crate) struct DiffReader<R> {
 impl<R: BufRead> DiffReader<R> {
     pub fn new(input: R) -> Self {
         let (text, ahead, header) = Default::default();
-        Self { input, text, open: false, ahead, header_left: 0, header, next_number: [1; 3] }
+        Self {
+            input,
+            text,
+            open: false,
+            ahead,
+            header_left: 0,
+            header,
+            next_number: [1; 3],
+        }
     }
 
     pub fn into_inner(self) -> R {
@@ -174,12 +183,21 @@ impl<R: BufRead> DiffReader<R> {
 
     fn read_piece(&mut self) -> io::Result<()> {
         self.text.clear();
-        self.input.by_ref().take(PIECE_BYTES).read_until(b'\n', &mut self.text)?;
+        self.input
+            .by_ref()
+            .take(PIECE_BYTES)
+            .read_until(b'\n', &mut self.text)?;
         self.open = self.text.last().is_some_and(|last| *last != b'\n');
         // A piece ends between characters, and never just before the line's end.
         for _ in 0..4 {
-            let next = if self.open { self.input.fill_buf()?.first().copied() } else { None };
-            let Some(byte @ (0x80..=0xbf | b'\n')) = next else { break };
+            let next = if self.open {
+                self.input.fill_buf()?.first().copied()
+            } else {
+                None
+            };
+            let Some(byte @ (0x80..=0xbf | b'\n')) = next else {
+                break;
+            };
             self.input.consume(1);
             self.text.push(byte);
             self.open = byte != b'\n';
@@ -209,12 +227,15 @@ impl<R: BufRead> DiffReader<R> {
 
     fn place(&mut self) -> Place {
         let on = match (self.header.combined, &self.text[..]) {
-            (true, [ours, theirs, ..]) if [ours, theirs].contains(&&b'-') => [*ours == b'-', *theirs == b'-', false],
+            (true, [ours, theirs, ..]) if [ours, theirs].contains(&&b'-') => {
+                [*ours == b'-', *theirs == b'-', false]
+            }
             (true, [ours, theirs, ..]) => [*ours == b' ', *theirs == b' ', true],
             (_, text) => [text[0] != b'+', false, text[0] != b'-'],
         };
         let number = self.next_number;
-        self.next_number = [OLD, THEIRS, NEW].map(|side| number[side].saturating_add(on[side].into()));
+        self.next_number =
+            [OLD, THEIRS, NEW].map(|side| number[side].saturating_add(on[side].into()));
         Place { on, number }
     }
 }
@@ -226,20 +247,36 @@ fn starts_file(line: &[u8]) -> bool {
 /// The number of each side's first line. An empty side is given by the line before it.
 fn first_numbers(hunk_header: &[u8]) -> [usize; 3] {
     let mut numbers = [1; 3];
-    let ranges = hunk_header.split_str(" ").skip(1).take(3).take_while(|word| !word.starts_with(b"@"));
+    let ranges = hunk_header
+        .split_str(" ")
+        .skip(1)
+        .take(3)
+        .take_while(|word| !word.starts_with(b"@"));
     for (index, range) in ranges.enumerate() {
-        let Some((sign, range)) = range.split_first() else { continue };
+        let Some((sign, range)) = range.split_first() else {
+            continue;
+        };
         let (start, length) = range.split_once_str(",").unwrap_or((range, b"1"));
-        let start: usize = start.to_str().ok().and_then(|digits| digits.parse().ok()).unwrap_or(1);
-        numbers[if *sign == b'+' { NEW } else { index }] = start.saturating_add((length == b"0").into());
+        let start: usize = start
+            .to_str()
+            .ok()
+            .and_then(|digits| digits.parse().ok())
+            .unwrap_or(1);
+        numbers[if *sign == b'+' { NEW } else { index }] =
+            start.saturating_add((length == b"0").into());
     }
     numbers
 }
 
 /// What a hunk header has after its ranges, with the space before it.
 pub(crate) fn hunk_heading(hunk_header: &[u8]) -> &[u8] {
-    let after_ranges = hunk_header.split_once_str(" @@").map_or(&[][..], |(_, rest)| rest);
-    after_ranges.strip_prefix(b"@").unwrap_or(after_ranges).trim_end_with(|c| c == '\n')
+    let after_ranges = hunk_header
+        .split_once_str(" @@")
+        .map_or(&[][..], |(_, rest)| rest);
+    after_ranges
+        .strip_prefix(b"@")
+        .unwrap_or(after_ranges)
+        .trim_end_with(|c| c == '\n')
 }
 
 /// The `@@ … @@` that git would print above these consecutive lines.
@@ -269,7 +306,9 @@ pub(crate) fn check_round_trip(bytes: &[u8]) {
     while let Some(line) = reader.next_line().expect("a slice always reads") {
         match line {
             Line::HunkHeader => assert!(!hunk_heading(reader.text()).contains(&b'\n')),
-            Line::Content(place) => assert!(hunk_ranges([place].into_iter(), reader.header().combined).ends_with("@@")),
+            Line::Content(place) => {
+                assert!(hunk_ranges([place].into_iter(), reader.header().combined).ends_with("@@"))
+            }
             _ => {}
         }
         seen.extend_from_slice(reader.text());
@@ -296,9 +335,16 @@ mod tests {
     #[test]
     fn names_may_hold_what_separates_them() {
         assert_eq!(header_of("diff --git a/x b/y b/x b/y\n").path, b"x b/y");
-        assert_eq!(header_of("diff --git \"a/t\\tb\" \"b/t\\tb\"\n").path, b"t\tb");
-        let renamed = header_of("diff --git a/a b \"b/\\\"\"\nrename from a b\nrename to \"\\\"\"\n");
-        assert_eq!((renamed.renamed_from.unwrap(), renamed.path), (b"a b".to_vec(), b"\"".to_vec()));
+        assert_eq!(
+            header_of("diff --git \"a/t\\tb\" \"b/t\\tb\"\n").path,
+            b"t\tb"
+        );
+        let renamed =
+            header_of("diff --git a/a b \"b/\\\"\"\nrename from a b\nrename to \"\\\"\"\n");
+        assert_eq!(
+            (renamed.renamed_from.unwrap(), renamed.path),
+            (b"a b".to_vec(), b"\"".to_vec())
+        );
     }
 
     #[test]
@@ -308,7 +354,9 @@ mod tests {
         let mut reader = DiffReader::new(text.as_bytes());
         reader.next_line().unwrap();
         assert!(reader.text().is_utf8() && reader.next_piece().unwrap() && reader.text().is_utf8());
-        assert!(matches!(reader.next_line().unwrap(), Some(Line::Content(place)) if place.is_removed()));
+        assert!(
+            matches!(reader.next_line().unwrap(), Some(Line::Content(place)) if place.is_removed())
+        );
     }
 
     proptest! {

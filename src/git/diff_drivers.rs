@@ -12,16 +12,33 @@ const NAMES: &str = r"^(diff\..+\.(x?funcname|binary)|submodule\..+\.ignore|core
 /// Git's rule for the heading of a hunk where no driver gives one.
 const DEFAULT_HEADING: &str = "^[A-Za-z_$].*";
 /// Attributes that decide what `git add` would store.
-const CONVERSIONS: [&str; 7] = ["text", "eol", "crlf", "filter", "ident", "working-tree-encoding", "binary"];
+const CONVERSIONS: [&str; 7] = [
+    "text",
+    "eol",
+    "crlf",
+    "filter",
+    "ident",
+    "working-tree-encoding",
+    "binary",
+];
 
 impl Repo {
     /// A command, still without its subcommand, for which the user has set up no diff driver and hidden no submodule.
     pub(super) fn git_without_diff_drivers(&self, comparison: &Comparison) -> Result<Git> {
-        let listing = self.git(["config", "-z", "--get-regexp", NAMES]).finish()?.stdout;
-        let mut git = self.git([]).env("MORSEL_AUTO", "auto").env("MORSEL_UNTRACKED", "untracked");
+        let listing = self
+            .git(["config", "-z", "--get-regexp", NAMES])
+            .finish()?
+            .stdout;
+        let mut git = self
+            .git([])
+            .env("MORSEL_AUTO", "auto")
+            .env("MORSEL_UNTRACKED", "untracked");
         git = git.env("MORSEL_HEADING", DEFAULT_HEADING);
         let mut has_attributes_file = false;
-        for name in listing.split_str("\0").filter_map(|entry| entry.lines().next()) {
+        for name in listing
+            .split_str("\0")
+            .filter_map(|entry| entry.lines().next())
+        {
             let variable = match name.rsplit_str(".").next() {
                 Some(b"binary") => "=MORSEL_AUTO",
                 Some(b"ignore") => "=MORSEL_UNTRACKED",
@@ -32,10 +49,14 @@ impl Repo {
                 }
             };
             // Unlike -c, this form takes a name that holds `=`.
-            git = git.arg(os_string(&[b"--config-env=", name, variable.as_bytes()].concat()));
+            git = git.arg(os_string(
+                &[b"--config-env=", name, variable.as_bytes()].concat(),
+            ));
         }
         // Without its conversions, files of the work tree would seem changed that are not.
-        if *comparison != Comparison::Unstaged || !self.own_attributes_convert(has_attributes_file)? {
+        if *comparison != Comparison::Unstaged
+            || !self.own_attributes_convert(has_attributes_file)?
+        {
             git = git.args(["-c", "core.attributesFile=/dev/null"]);
         }
         Ok(git)
@@ -44,18 +65,30 @@ impl Repo {
     /// Whether the user's own attributes file sets line endings, a filter or an encoding.
     fn own_attributes_convert(&self, is_configured: bool) -> Result<bool> {
         let path = if is_configured {
-            let path = self.git(["config", "--type=path", "core.attributesFile"]).output()?;
+            let path = self
+                .git(["config", "--type=path", "core.attributesFile"])
+                .output()?;
             Some(self.top().join(os_string(path.trim_end())))
         } else {
             let folder = self.variable("XDG_CONFIG_HOME").map(PathBuf::from);
-            let folder = folder.or_else(|| Some(PathBuf::from(self.variable("HOME")?).join(".config")));
+            let folder =
+                folder.or_else(|| Some(PathBuf::from(self.variable("HOME")?).join(".config")));
             folder.map(|folder| folder.join("git/attributes"))
         };
-        let rules = path.filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        let rules = path
+            .filter(|path| path.is_file())
+            .and_then(|path| std::fs::read(path).ok())
+            .unwrap_or_default();
         let mut attributes = rules.lines().flat_map(|rule| rule.fields().skip(1));
         Ok(attributes.any(|attribute| {
-            let name = attribute.trim_start_with(|c| c == '-' || c == '!').split_str("=").next().unwrap_or_default();
-            CONVERSIONS.iter().any(|conversion| conversion.as_bytes() == name)
+            let name = attribute
+                .trim_start_with(|c| c == '-' || c == '!')
+                .split_str("=")
+                .next()
+                .unwrap_or_default();
+            CONVERSIONS
+                .iter()
+                .any(|conversion| conversion.as_bytes() == name)
         }))
     }
 }

@@ -34,11 +34,20 @@ impl Repo {
         self.entries_of(self.git([]), paths)
     }
 
-    pub(super) fn entries_of(&self, git: Git, paths: &[RelPath]) -> Result<BTreeMap<RelPath, IndexEntry>> {
-        let listing = git.args(["ls-files", "-z", "--stage", "-v"]).args(self.few_pathspecs(paths)).output()?;
+    pub(super) fn entries_of(
+        &self,
+        git: Git,
+        paths: &[RelPath],
+    ) -> Result<BTreeMap<RelPath, IndexEntry>> {
+        let listing = git
+            .args(["ls-files", "-z", "--stage", "-v"])
+            .args(self.few_pathspecs(paths))
+            .output()?;
         let rows = listing.split_str("\0").filter_map(|row| {
             let (fields, path) = row.split_once_str("\t")?;
-            let [tag, mode, oid, stage] = fields.fields().collect::<Vec<_>>()[..] else { return None };
+            let [tag, mode, oid, stage] = fields.fields().collect::<Vec<_>>()[..] else {
+                return None;
+            };
             let hold = match tag {
                 _ if stage != b"0" => Some("has a merge conflict"),
                 b"S" | b"s" => Some("is marked skip-worktree, or is outside the sparse checkout"),
@@ -47,7 +56,13 @@ impl Repo {
             };
             Some((
                 self.root_path(path)?,
-                IndexEntry { entry: Entry { mode: Mode::parse(mode)?, oid: Oid::new(oid) }, hold },
+                IndexEntry {
+                    entry: Entry {
+                        mode: Mode::parse(mode)?,
+                        oid: Oid::new(oid),
+                    },
+                    hold,
+                },
             ))
         });
         Ok(rows.collect())
@@ -58,8 +73,19 @@ impl Repo {
         if paths.is_empty() || !self.git_dir().join("info/sparse-checkout").exists() {
             return Ok(false);
         }
-        let add = self.git(["-c", "advice.updateSparsePath=true", "add", "--dry-run", "--pathspec-from-file=-"]);
-        let pathspecs = bstr::join("\0", self.pathspecs(paths)[1..].iter().map(|path| path.as_encoded_bytes()));
+        let add = self.git([
+            "-c",
+            "advice.updateSparsePath=true",
+            "add",
+            "--dry-run",
+            "--pathspec-from-file=-",
+        ]);
+        let pathspecs = bstr::join(
+            "\0",
+            self.pathspecs(paths)[1..]
+                .iter()
+                .map(|path| path.as_encoded_bytes()),
+        );
         let answer = add.arg("--pathspec-file-nul").input(pathspecs).finish()?;
         Ok(answer.stderr.contains("sparse-checkout"))
     }
@@ -73,22 +99,35 @@ impl Writer {
     /// One `git apply`, which checks every old ID under git's own lock. The new objects must be stored.
     pub fn swap(&self, swaps: &[Swap]) -> Result<Attempt> {
         let mut patch = String::new();
-        let same_type =
-            |old: &Entry, new: &Entry| old.mode == new.mode || (old.mode.is_regular() && new.mode.is_regular());
+        let same_type = |old: &Entry, new: &Entry| {
+            old.mode == new.mode || (old.mode.is_regular() && new.mode.is_regular())
+        };
         // Removals go first, since a file may take the place of a folder.
         for additions in [false, true] {
             for swap in swaps {
                 match (swap.before.as_ref(), swap.after.as_ref()) {
                     (Some(old), Some(new)) if same_type(old, new) => {
-                        patch.extend(additions.then(|| self.blob_patch(&swap.path, Some(old), Some(new))));
+                        patch.extend(
+                            additions.then(|| self.blob_patch(&swap.path, Some(old), Some(new))),
+                        );
                     }
-                    (_, Some(new)) if additions => patch += &self.blob_patch(&swap.path, None, Some(new)),
-                    (Some(old), _) if !additions => patch += &self.blob_patch(&swap.path, Some(old), None),
+                    (_, Some(new)) if additions => {
+                        patch += &self.blob_patch(&swap.path, None, Some(new))
+                    }
+                    (Some(old), _) if !additions => {
+                        patch += &self.blob_patch(&swap.path, Some(old), None)
+                    }
                     _ => {}
                 }
             }
         }
-        let apply = self.git(["-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn"]);
+        let apply = self.git([
+            "-c",
+            "apply.ignoreWhitespace=no",
+            "apply",
+            "--cached",
+            "--whitespace=nowarn",
+        ]);
         let answer = self.run(apply.input(patch).sheltered())?;
         if !answer.succeeded() && answer.stderr.contains("index.lock': File exists") {
             return Ok(Attempt::Locked);
@@ -99,19 +138,32 @@ impl Writer {
     /// A patch that names two blobs and has no content, so that nothing can be misplaced.
     fn blob_patch(&self, path: &RelPath, old: Option<&Entry>, new: Option<&Entry>) -> String {
         let [a, b] = [b"a/", b"b/"].map(|side| quote(&[side, &self.git_path(path)[..]].concat()));
-        let [old_id, new_id] = [old, new].map(|side| side.map_or_else(|| self.null_oid(), |entry| entry.oid.clone()));
+        let [old_id, new_id] =
+            [old, new].map(|side| side.map_or_else(|| self.null_oid(), |entry| entry.oid.clone()));
         let modes = match [old, new].map(|side| side.map(|entry| entry.mode.octal())) {
             [Some(old), Some(new)] if old == new => format!("index {old_id}..{new_id} {old}"),
-            [Some(old), Some(new)] => format!("old mode {old}\nnew mode {new}\nindex {old_id}..{new_id}"),
-            [None, new] => format!("new file mode {}\nindex {old_id}..{new_id}", new.unwrap_or_default()),
+            [Some(old), Some(new)] => {
+                format!("old mode {old}\nnew mode {new}\nindex {old_id}..{new_id}")
+            }
+            [None, new] => format!(
+                "new file mode {}\nindex {old_id}..{new_id}",
+                new.unwrap_or_default()
+            ),
             [Some(old), None] => format!("deleted file mode {old}\nindex {old_id}..{new_id}"),
         };
         let header = format!("diff --git {a} {b}\n{modes}\n");
-        if old.or(new).is_none_or(|entry| entry.mode != Mode::Submodule) {
+        if old
+            .or(new)
+            .is_none_or(|entry| entry.mode != Mode::Submodule)
+        {
             return header + "Binary files a and b differ\n";
         }
         let side = |entry: Option<&Entry>, name: &str, sign: char| match entry {
-            Some(entry) => (name.to_owned(), "1", format!("{sign}Subproject commit {}\n", entry.oid)),
+            Some(entry) => (
+                name.to_owned(),
+                "1",
+                format!("{sign}Subproject commit {}\n", entry.oid),
+            ),
             None => ("/dev/null".to_owned(), "0,0", String::new()),
         };
         let ((a, from, removed), (b, to, added)) = (side(old, &a, '-'), side(new, &b, '+'));
@@ -123,7 +175,13 @@ impl Writer {
         let git = match paths.len() {
             0 => return,
             1..=MAX_PATHSPECS => self.git(["add", "--refresh"]).args(self.pathspecs(paths)),
-            _ => self.git(["update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"]),
+            _ => self.git([
+                "update-index",
+                "-q",
+                "--ignore-submodules",
+                "--unmerged",
+                "--refresh",
+            ]),
         };
         _ = self.run(git.sheltered());
     }
@@ -131,7 +189,11 @@ impl Writer {
     /// Marks files as `git add -N` does.
     pub fn intend_to_add(&self, paths: &[RelPath]) {
         for paths in paths.chunks(1000) {
-            _ = self.run(self.git(["add", "--intent-to-add", "--force"]).args(self.pathspecs(paths)).sheltered());
+            _ = self.run(
+                self.git(["add", "--intent-to-add", "--force"])
+                    .args(self.pathspecs(paths))
+                    .sheltered(),
+            );
         }
     }
 }

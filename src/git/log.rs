@@ -30,12 +30,21 @@ pub(crate) struct Commit {
 impl Commit {
     pub fn new(sha: Oid, author: &[u8], date: String, subject: &[u8]) -> Self {
         let author = clip(&author.to_str_lossy(), MAX_AUTHOR_CHARS).into_owned();
-        Self { sha, author, date, subject: subject.to_str_lossy().into_owned() }
+        Self {
+            sha,
+            author,
+            date,
+            subject: subject.to_str_lossy().into_owned(),
+        }
     }
 
     /// The date and the author, for text.
     pub fn byline(&self) -> String {
-        format!("{} {}", self.date.split('T').next().unwrap_or_default(), self.author)
+        format!(
+            "{} {}",
+            self.date.split('T').next().unwrap_or_default(),
+            self.author
+        )
     }
 }
 
@@ -61,7 +70,11 @@ impl Walk {
     }
 
     fn spelled(&self, name: fn(&Oid) -> &str) -> String {
-        self.base.iter().flat_map(|(base, dots)| [name(base), dots]).chain([name(&self.tip)]).collect()
+        self.base
+            .iter()
+            .flat_map(|(base, dots)| [name(base), dots])
+            .chain([name(&self.tip)])
+            .collect()
     }
 }
 
@@ -88,28 +101,61 @@ pub(crate) struct Log<'a> {
 
 impl Repo {
     pub fn walk(&self, revision: &str) -> Result<Walk> {
-        let range = ["...", ".."].into_iter().find_map(|dots| Some((revision.split_once(dots)?, dots)));
+        let range = ["...", ".."]
+            .into_iter()
+            .find_map(|dots| Some((revision.split_once(dots)?, dots)));
         let end = |name: &str| self.commit(if name.is_empty() { "HEAD" } else { name });
         match range.filter(|_| !revision.starts_with(":/")) {
-            Some(((base, tip), dots)) => Ok(Walk { base: Some((end(base)?, dots)), tip: end(tip)? }),
-            None => Ok(Walk { tip: self.commit(revision)?, base: None }),
+            Some(((base, tip), dots)) => Ok(Walk {
+                base: Some((end(base)?, dots)),
+                tip: end(tip)?,
+            }),
+            None => Ok(Walk {
+                tip: self.commit(revision)?,
+                base: None,
+            }),
         }
     }
 
     pub fn log(&self, walk: &Walk, filter: &Filter) -> Result<Log<'_>> {
-        let mut git = self.log_command().args(["--format=%H%x00%aN%x00%aI%x00%s", "--extended-regexp"]);
-        git = git.args(filter.message.map(|text| format!("--grep={}", in_any_case(text))));
-        git = git.args(filter.author.map(|text| format!("--author={}", in_any_case(text))));
+        let mut git = self
+            .log_command()
+            .args(["--format=%H%x00%aN%x00%aI%x00%s", "--extended-regexp"]);
+        git = git.args(
+            filter
+                .message
+                .map(|text| format!("--grep={}", in_any_case(text))),
+        );
+        git = git.args(
+            filter
+                .author
+                .map(|text| format!("--author={}", in_any_case(text))),
+        );
         git = git.args(filter.since.map(|time| format!("--max-age={time}")));
-        git = git.args(filter.content.into_iter().flat_map(|text| [format!("-S{text}"), "--name-status".into()]));
+        git = git.args(
+            filter
+                .content
+                .into_iter()
+                .flat_map(|text| [format!("-S{text}"), "--name-status".into()]),
+        );
         git = git.arg(walk.spelled(Oid::as_str));
         git = match (filter.lines, filter.paths) {
             ([_, ..], [path]) => git.arg("--no-patch").args(filter.lines.iter().map(|span| {
-                os_string(&[format!("-L{},{}:", span.start(), span.end()).into_bytes(), self.git_path(path)].concat())
+                os_string(
+                    &[
+                        format!("-L{},{}:", span.start(), span.end()).into_bytes(),
+                        self.git_path(path),
+                    ]
+                    .concat(),
+                )
             })),
             _ => git.args(self.pathspecs(filter.paths)),
         };
-        let mut log = Log { repo: self, stream: git.stream()?, field: Vec::new() };
+        let mut log = Log {
+            repo: self,
+            stream: git.stream()?,
+            field: Vec::new(),
+        };
         log.read_field()?;
         Ok(log)
     }
@@ -117,22 +163,38 @@ impl Repo {
     /// The commit, its parents and its whole message.
     pub fn describe(&self, sha: &Oid) -> Result<(Commit, Vec<Oid>, String)> {
         let format = "--format=%aN%x00%aI%x00%s%x00%P%x00%B";
-        let output = self.log_command().args(["-1", format, sha.as_str(), "--"]).output()?;
+        let output = self
+            .log_command()
+            .args(["-1", format, sha.as_str(), "--"])
+            .output()?;
         let mut fields = output.split_str("\0");
-        let [author, date, subject, parents, message] = [(); 5].map(|()| fields.next().unwrap_or_default());
+        let [author, date, subject, parents, message] =
+            [(); 5].map(|()| fields.next().unwrap_or_default());
         let commit = Commit::new(sha.clone(), author, date.to_str_lossy().into(), subject);
-        Ok((commit, parents.fields().map(Oid::new).collect(), message.trim_end().to_str_lossy().into_owned()))
+        Ok((
+            commit,
+            parents.fields().map(Oid::new).collect(),
+            message.trim_end().to_str_lossy().into_owned(),
+        ))
     }
 
     /// The time that git reads in `text`, in seconds since 1970. None where git would fall back to the present.
     pub fn parse_time(&self, text: &str) -> Result<Option<u64>> {
-        let answers = self.git(["rev-parse", &format!("--since={text}"), "--since=now"]).line()?;
-        let mut times = answers.lines().filter_map(|line| line.strip_prefix("--max-age=")?.parse::<u64>().ok());
-        Ok(times.next().filter(|time| times.next().is_some_and(|now| now.abs_diff(*time) > 1)))
+        let answers = self
+            .git(["rev-parse", &format!("--since={text}"), "--since=now"])
+            .line()?;
+        let mut times = answers
+            .lines()
+            .filter_map(|line| line.strip_prefix("--max-age=")?.parse::<u64>().ok());
+        Ok(times
+            .next()
+            .filter(|time| times.next().is_some_and(|now| now.abs_diff(*time) > 1)))
     }
 
     fn log_command(&self) -> Git {
-        self.git([]).args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting])).args(LOG.split_whitespace())
+        self.git([])
+            .args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]))
+            .args(LOG.split_whitespace())
     }
 }
 
@@ -162,13 +224,29 @@ impl Log<'_> {
         let (author, date, subject) = (self.read_field()?, self.read_field()?, self.read_field()?);
         let mut files = Vec::new();
         // A status such as `M` or `R100` stands where the next SHA would.
-        while let Some(letter) = self.read_field()?.trim_start().first().copied().filter(u8::is_ascii_uppercase) {
+        while let Some(letter) = self
+            .read_field()?
+            .trim_start()
+            .first()
+            .copied()
+            .filter(u8::is_ascii_uppercase)
+        {
             let repo = self.repo;
-            let renamed_from = if letter == b'R' { repo.root_path(&self.read_field()?) } else { None };
-            files.extend(repo.root_path(&self.read_field()?).map(|path| Touched { path, renamed_from }));
+            let renamed_from = if letter == b'R' {
+                repo.root_path(&self.read_field()?)
+            } else {
+                None
+            };
+            files.extend(
+                repo.root_path(&self.read_field()?)
+                    .map(|path| Touched { path, renamed_from }),
+            );
         }
         self.field = self.field.trim().to_vec();
-        Ok(Some((Commit::new(sha, &author, date.to_str_lossy().into(), &subject), files)))
+        Ok(Some((
+            Commit::new(sha, &author, date.to_str_lossy().into(), &subject),
+            files,
+        )))
     }
 
     /// Fails if git did. For a walk that was read to its end.
@@ -178,7 +256,9 @@ impl Log<'_> {
 
     fn read_field(&mut self) -> Result<Vec<u8>> {
         self.field.clear();
-        self.stream.read_until(0, &mut self.field).map_err(|cause| Error::io("read the log from git", &cause))?;
+        self.stream
+            .read_until(0, &mut self.field)
+            .map_err(|cause| Error::io("read the log from git", &cause))?;
         self.field.pop_if(|last| *last == 0);
         Ok(self.field.clone())
     }
@@ -187,7 +267,10 @@ impl Log<'_> {
 /// Seconds since 1970 and a zone such as `+0530`, as `git log` prints them with `%aI`.
 pub(crate) fn iso_date(seconds: &str, zone: &str) -> Option<String> {
     let offset = i64::from(zone.parse::<i32>().ok()?);
-    let local = seconds.parse::<i64>().ok()?.checked_add(offset / 100 * 3600 + offset % 100 * 60)?;
+    let local = seconds
+        .parse::<i64>()
+        .ok()?
+        .checked_add(offset / 100 * 3600 + offset % 100 * 60)?;
     let (mut day, time) = (local.div_euclid(86_400), local.rem_euclid(86_400));
     // The calendar repeats every 400 years.
     let mut year = 1970 + day.div_euclid(146_097) * 400;
@@ -195,14 +278,37 @@ pub(crate) fn iso_date(seconds: &str, zone: &str) -> Option<String> {
     let mut month = 0;
     loop {
         let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = [31, 28 + i64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
+        let length = [
+            31,
+            28 + i64::from(is_leap),
+            31,
+            30,
+            31,
+            30,
+            31,
+            31,
+            30,
+            31,
+            30,
+            31,
+        ][month];
         if day < length {
             break;
         }
-        (day, year, month) = (day - length, year + i64::from(month == 11), (month + 1) % 12);
+        (day, year, month) = (
+            day - length,
+            year + i64::from(month == 11),
+            (month + 1) % 12,
+        );
     }
     let clock = format!("{:02}:{:02}:{:02}", time / 3600, time / 60 % 60, time % 60);
-    Some(format!("{year}-{:02}-{:02}T{clock}{}:{}", month + 1, day + 1, zone.get(..3)?, zone.get(3..)?))
+    Some(format!(
+        "{year}-{:02}-{:02}T{clock}{}:{}",
+        month + 1,
+        day + 1,
+        zone.get(..3)?,
+        zone.get(3..)?
+    ))
 }
 
 #[cfg(test)]
@@ -211,8 +317,14 @@ mod tests {
 
     #[test]
     fn dates_are_in_the_authors_zone() {
-        assert_eq!(iso_date("951868799", "+0000").unwrap(), "2000-02-29T23:59:59+00:00");
-        assert_eq!(iso_date("1704067200", "-0330").unwrap(), "2023-12-31T20:30:00-03:30");
+        assert_eq!(
+            iso_date("951868799", "+0000").unwrap(),
+            "2000-02-29T23:59:59+00:00"
+        );
+        assert_eq!(
+            iso_date("1704067200", "-0330").unwrap(),
+            "2023-12-31T20:30:00-03:30"
+        );
         assert_eq!(iso_date("0", "-0100").unwrap(), "1969-12-31T23:00:00-01:00");
     }
 }

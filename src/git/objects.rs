@@ -102,15 +102,28 @@ impl Repo {
     pub fn tree_entry(&self, treeish: &Oid, path: &RelPath) -> Result<Option<Entry>> {
         let wanted = self.git_path(path);
         if wanted.is_empty() {
-            let tree = self.git(["rev-parse", &format!("{treeish}^{{tree}}")]).line()?;
-            return Ok(Some(Entry { mode: Mode::Tree, oid: Oid::new(tree) }));
+            let tree = self
+                .git(["rev-parse", &format!("{treeish}^{{tree}}")])
+                .line()?;
+            return Ok(Some(Entry {
+                mode: Mode::Tree,
+                oid: Oid::new(tree),
+            }));
         }
         let pathspecs = self.pathspecs(std::slice::from_ref(path));
-        let listing = self.git(["ls-tree", "-z", treeish.as_str()]).args(pathspecs).output()?;
+        let listing = self
+            .git(["ls-tree", "-z", treeish.as_str()])
+            .args(pathspecs)
+            .output()?;
         Ok(listing.split_str("\0").find_map(|row| {
-            let (fields, _) = row.split_once_str("\t").filter(|(_, path)| *path == wanted)?;
+            let (fields, _) = row
+                .split_once_str("\t")
+                .filter(|(_, path)| *path == wanted)?;
             let mut fields = fields.fields();
-            Some(Entry { mode: Mode::parse(fields.next()?)?, oid: Oid::new(fields.nth(1)?) })
+            Some(Entry {
+                mode: Mode::parse(fields.next()?)?,
+                oid: Oid::new(fields.nth(1)?),
+            })
         }))
     }
 }
@@ -122,7 +135,9 @@ impl Objects {
 
     pub fn read(&mut self, oid: &Oid) -> Result<Vec<u8>> {
         let mut content = vec![0; self.ask("contents", oid)? as usize + 1];
-        self.answers.read_exact(&mut content).map_err(|cause| lost(&cause))?;
+        self.answers
+            .read_exact(&mut content)
+            .map_err(|cause| lost(&cause))?;
         content.pop();
         Ok(content)
     }
@@ -130,11 +145,22 @@ impl Objects {
     /// Sends one command, and gives the size in the answer's header.
     fn ask(&mut self, command: &str, oid: &Oid) -> Result<u64> {
         let mut header = String::new();
-        self.questions.write_all(format!("{command} {oid}\n").as_bytes()).map_err(|cause| lost(&cause))?;
-        self.answers.read_line(&mut header).map_err(|cause| lost(&cause))?;
-        header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or_else(|| {
-            ErrorKind::Git.error(format!("Git could not read the object {oid}."), "Fetch it, or run `git fsck`.")
-        })
+        self.questions
+            .write_all(format!("{command} {oid}\n").as_bytes())
+            .map_err(|cause| lost(&cause))?;
+        self.answers
+            .read_line(&mut header)
+            .map_err(|cause| lost(&cause))?;
+        header
+            .split_whitespace()
+            .nth(2)
+            .and_then(|size| size.parse().ok())
+            .ok_or_else(|| {
+                ErrorKind::Git.error(
+                    format!("Git could not read the object {oid}."),
+                    "Fetch it, or run `git fsck`.",
+                )
+            })
     }
 }
 

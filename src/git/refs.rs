@@ -11,11 +11,16 @@ use crate::path::os_string;
 use crate::text::clip;
 
 /// Where git notes the branch that a detached HEAD will return to.
-const USERS_OF_A_BRANCH: [(&str, &str); 3] =
-    [("rebase-merge/head-name", "rebased"), ("rebase-apply/head-name", "rebased"), ("BISECT_START", "bisected")];
+const USERS_OF_A_BRANCH: [(&str, &str); 3] = [
+    ("rebase-merge/head-name", "rebased"),
+    ("rebase-apply/head-name", "rebased"),
+    ("BISECT_START", "bisected"),
+];
 
 pub(crate) fn short_name(full: &str) -> &str {
-    full.strip_prefix("refs/heads/").or_else(|| full.strip_prefix("refs/remotes/")).unwrap_or(full)
+    full.strip_prefix("refs/heads/")
+        .or_else(|| full.strip_prefix("refs/remotes/"))
+        .unwrap_or(full)
 }
 
 /// One move of a ref, from its log.
@@ -37,14 +42,21 @@ impl Repo {
             return Ok(name.to_owned());
         }
         String::from_utf8(answer.ok()?.trim_end().to_vec()).map_err(|_| {
-            ErrorKind::Unsupported.error("The branch's name is not UTF-8.", "Rename it with `git branch -m`.")
+            ErrorKind::Unsupported.error(
+                "The branch's name is not UTF-8.",
+                "Rename it with `git branch -m`.",
+            )
         })
     }
 
     /// The full name of the branch `name`, which need not exist.
     pub fn branch_ref(&self, name: &str) -> Result<String> {
-        let full = format!("refs/heads/{}", name.strip_prefix("refs/heads/").unwrap_or(name));
-        let is_odd = name.starts_with('-') || name == "HEAD" || name.contains('\0') || name.len() > 1000;
+        let full = format!(
+            "refs/heads/{}",
+            name.strip_prefix("refs/heads/").unwrap_or(name)
+        );
+        let is_odd =
+            name.starts_with('-') || name == "HEAD" || name.contains('\0') || name.len() > 1000;
         if is_odd || !self.git(["check-ref-format", &full]).finish()?.succeeded() {
             return Err(Error::invalid(
                 format!("{:?} cannot name a branch.", clip(name, 80)),
@@ -56,7 +68,9 @@ impl Repo {
 
     /// The git folder that all work trees share.
     pub(super) fn common_dir(&self) -> Result<PathBuf> {
-        let answer = self.git(["rev-parse", "--path-format=absolute", "--git-common-dir"]).output()?;
+        let answer = self
+            .git(["rev-parse", "--path-format=absolute", "--git-common-dir"])
+            .output()?;
         Ok(os_string(answer.strip_suffix(b"\n").unwrap_or(&answer)).into())
     }
 
@@ -65,16 +79,25 @@ impl Repo {
         let name = short_name(branch);
         if let Some(folder) = self.checked_out_elsewhere(branch)? {
             let hint = "Work on it there, or switch that work tree to another branch.";
-            return Err(ErrorKind::Conflict.error(format!("{name} is checked out in {folder:?}."), hint));
+            return Err(
+                ErrorKind::Conflict.error(format!("{name} is checked out in {folder:?}."), hint)
+            );
         }
         let common = self.common_dir()?;
-        let linked = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten().map(|entry| entry.path());
+        let linked = fs::read_dir(common.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         for folder in linked.chain([common]) {
             for (file, what) in USERS_OF_A_BRANCH {
-                if fs::read_to_string(folder.join(file)).is_ok_and(|used| short_name(used.trim()) == name) {
-                    return Err(
-                        ErrorKind::Conflict.error(format!("{name} is being {what}."), "Finish or abort that first.")
-                    );
+                if fs::read_to_string(folder.join(file))
+                    .is_ok_and(|used| short_name(used.trim()) == name)
+                {
+                    return Err(ErrorKind::Conflict.error(
+                        format!("{name} is being {what}."),
+                        "Finish or abort that first.",
+                    ));
                 }
             }
         }
@@ -83,62 +106,141 @@ impl Repo {
 
     /// The folder of a work tree other than this one that has the branch checked out.
     fn checked_out_elsewhere(&self, branch: &str) -> Result<Option<String>> {
-        let listing = self.git(["worktree", "list", "--porcelain", "-z"]).output()?;
+        let listing = self
+            .git(["worktree", "list", "--porcelain", "-z"])
+            .output()?;
         let wanted = format!("branch {branch}");
-        let trees = listing.split_str("\0\0").filter(|tree| tree.split_str("\0").any(|line| line == wanted.as_bytes()));
-        let folders: Vec<_> =
-            trees.filter_map(|tree| tree.split_str("\0").next()?.strip_prefix(b"worktree ")).collect();
+        let trees = listing
+            .split_str("\0\0")
+            .filter(|tree| tree.split_str("\0").any(|line| line == wanted.as_bytes()));
+        let folders: Vec<_> = trees
+            .filter_map(|tree| tree.split_str("\0").next()?.strip_prefix(b"worktree "))
+            .collect();
         let own = usize::from(self.current_ref()? == branch);
-        let other = folders.iter().find(|folder| folder.to_os_str_lossy() != self.top().as_os_str());
-        Ok(other.filter(|_| folders.len() > own).map(|folder| folder.to_str_lossy().into_owned()))
+        let other = folders
+            .iter()
+            .find(|folder| folder.to_os_str_lossy() != self.top().as_os_str());
+        Ok(other
+            .filter(|_| folders.len() > own)
+            .map(|folder| folder.to_str_lossy().into_owned()))
     }
 
     /// A remote branch that has `commit`.
     pub fn published_on(&self, commit: &Oid) -> Result<Option<String>> {
-        let names = self.git(["for-each-ref", "--format=%(refname:lstrip=2)", "--contains", commit.as_str()]);
+        let names = self.git([
+            "for-each-ref",
+            "--format=%(refname:lstrip=2)",
+            "--contains",
+            commit.as_str(),
+        ]);
         let names = names.arg("refs/remotes").line()?;
-        Ok(names.lines().min_by_key(|name| name.ends_with("/HEAD")).map(str::to_owned))
+        Ok(names
+            .lines()
+            .min_by_key(|name| name.ends_with("/HEAD"))
+            .map(str::to_owned))
     }
 
     /// The names to try for the branch that work is merged into, the likeliest first.
     pub fn default_branches(&self) -> Result<Vec<String>> {
-        let remote_heads = self.git(["for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD"]).line()?;
+        let remote_heads = self
+            .git(["for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD"])
+            .line()?;
         let configured = self.git(["config", "init.defaultBranch"]).finish()?.stdout;
         let configured = configured.trim().to_str_lossy();
-        let usual = ["main", "master", "trunk", &configured].into_iter().filter(|name| !name.is_empty());
-        let usual = usual.flat_map(|name| [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")]);
-        Ok(remote_heads.lines().filter(|name| !name.is_empty()).map(str::to_owned).chain(usual).collect())
+        let usual = ["main", "master", "trunk", &configured]
+            .into_iter()
+            .filter(|name| !name.is_empty());
+        let usual = usual.flat_map(|name| {
+            [
+                format!("refs/heads/{name}"),
+                format!("refs/remotes/origin/{name}"),
+            ]
+        });
+        Ok(remote_heads
+            .lines()
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .chain(usual)
+            .collect())
     }
 
     /// The full name of the present branch's upstream.
     pub fn upstream(&self) -> Result<Option<String>> {
-        let answer = self.git(["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "@{upstream}"]).finish()?;
-        Ok(answer.succeeded().then(|| answer.stdout.trim().to_str_lossy().into_owned()))
+        let answer = self
+            .git([
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                "--symbolic-full-name",
+                "@{upstream}",
+            ])
+            .finish()?;
+        Ok(answer
+            .succeeded()
+            .then(|| answer.stdout.trim().to_str_lossy().into_owned()))
     }
 
     /// How many commits HEAD has that `base` has not.
     pub fn count_after(&self, base: &Oid) -> Result<usize> {
-        Ok(self.git(["rev-list", "--count", "HEAD", &format!("^{base}"), "--"]).line()?.parse().unwrap_or(usize::MAX))
+        Ok(self
+            .git(["rev-list", "--count", "HEAD", &format!("^{base}"), "--"])
+            .line()?
+            .parse()
+            .unwrap_or(usize::MAX))
     }
 
     /// The latest `count` moves of a ref, the newest first. None if it has no log.
     pub fn moves(&self, name: &str, count: usize) -> Result<Vec<Move>> {
-        let log = self.git(["log", "--walk-reflogs", "--no-show-signature", "--no-color", "--format=%H %gs"]);
-        let log = log.args([&format!("-n{count}"), name, "--"]).finish()?.stdout;
+        let log = self.git([
+            "log",
+            "--walk-reflogs",
+            "--no-show-signature",
+            "--no-color",
+            "--format=%H %gs",
+        ]);
+        let log = log
+            .args([&format!("-n{count}"), name, "--"])
+            .finish()?
+            .stdout;
         let moves = log.lines().filter_map(|line| line.split_once_str(" "));
-        Ok(moves.map(|(to, reason)| Move { to: Oid::new(to), reason: reason.to_str_lossy().into_owned() }).collect())
+        Ok(moves
+            .map(|(to, reason)| Move {
+                to: Oid::new(to),
+                reason: reason.to_str_lossy().into_owned(),
+            })
+            .collect())
     }
 }
 
 impl Writer {
     /// Moves a ref if it is still at `from`. `None` is a ref that does not exist.
-    pub fn move_ref(&self, name: &str, from: Option<&Oid>, to: Option<&Oid>, reason: &str) -> Result<Attempt> {
+    pub fn move_ref(
+        &self,
+        name: &str,
+        from: Option<&Oid>,
+        to: Option<&Oid>,
+        reason: &str,
+    ) -> Result<Attempt> {
         let null = self.null_oid();
         let [from, to] = [from, to].map(|end| end.unwrap_or(&null).as_str());
-        let answer = self.run(self.git(["update-ref", "--create-reflog", "-m", reason, name, to, from]).sheltered())?;
+        let answer = self.run(
+            self.git([
+                "update-ref",
+                "--create-reflog",
+                "-m",
+                reason,
+                name,
+                to,
+                from,
+            ])
+            .sheltered(),
+        )?;
         match &answer.stderr {
             _ if answer.succeeded() => Ok(Attempt::Done),
-            stderr if stderr.contains(".lock': File exists") || stderr.contains("cannot lock references") => {
+            stderr
+                if stderr.contains(".lock': File exists")
+                    || stderr.contains("cannot lock references") =>
+            {
                 Ok(Attempt::Locked)
             }
             _ => Err(super::commits::refusal(answer, false)),

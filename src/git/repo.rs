@@ -27,29 +27,60 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    pub fn find(root: &Path, variables: &[(OsString, OsString)], control: &Control) -> Result<Self> {
+    pub fn find(
+        root: &Path,
+        variables: &[(OsString, OsString)],
+        control: &Control,
+    ) -> Result<Self> {
         let ask = |questions: &[&str]| {
-            let answer = Git::new(root, variables, control.clone()).arg("rev-parse").args(questions).finish()?;
-            if answer.stderr.contains("not a git repository") || answer.stderr.contains("must be run in a work tree") {
+            let answer = Git::new(root, variables, control.clone())
+                .arg("rev-parse")
+                .args(questions)
+                .finish()?;
+            if answer.stderr.contains("not a git repository")
+                || answer.stderr.contains("must be run in a work tree")
+            {
                 let hint = "Run `git init` there, or start morsel with --root in a work tree.";
-                return Err(ErrorKind::NotFound.error(format!("{} is not in a git repository.", root.display()), hint));
+                return Err(ErrorKind::NotFound.error(
+                    format!("{} is not in a git repository.", root.display()),
+                    hint,
+                ));
             }
             answer.ok()
         };
         // The answers come a line each; only the last may hold a newline of its own.
         let answer = ask(&["--show-object-format", "--show-cdup", "--absolute-git-dir"])?;
-        let mut lines = answer.strip_suffix(b"\n").unwrap_or(&answer).splitn_str(3, "\n");
+        let mut lines = answer
+            .strip_suffix(b"\n")
+            .unwrap_or(&answer)
+            .splitn_str(3, "\n");
         let sha256 = lines.next() == Some(b"sha256");
         let (up, Some(git_dir)) = (lines.next().unwrap_or_default(), lines.next()) else {
             let message = format!("{} is not in a git work tree.", root.display());
-            return Err(ErrorKind::NotFound.error(message, "Start morsel with --root in a work tree."));
+            return Err(
+                ErrorKind::NotFound.error(message, "Start morsel with --root in a work tree.")
+            );
         };
-        let top = root.ancestors().nth(up.find_iter("../").count()).unwrap_or(root);
-        let mut prefix = root.strip_prefix(top).map(RelPath::from_os).unwrap_or_default().as_bytes().to_vec();
+        let top = root
+            .ancestors()
+            .nth(up.find_iter("../").count())
+            .unwrap_or(root);
+        let mut prefix = root
+            .strip_prefix(top)
+            .map(RelPath::from_os)
+            .unwrap_or_default()
+            .as_bytes()
+            .to_vec();
         if !prefix.is_empty() {
             prefix.push(b'/');
         }
-        Ok(Self { top: top.into(), git_dir: os_string(git_dir).into(), prefix, sha256, variables: variables.into() })
+        Ok(Self {
+            top: top.into(),
+            git_dir: os_string(git_dir).into(),
+            prefix,
+            sha256,
+            variables: variables.into(),
+        })
     }
 }
 
@@ -67,12 +98,22 @@ impl Repo {
 
     /// A command that runs from the top of the work tree.
     pub fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
-        Git::new(&self.location.top, &self.location.variables, self.control.clone()).args(arguments)
+        Git::new(
+            &self.location.top,
+            &self.location.variables,
+            self.control.clone(),
+        )
+        .args(arguments)
     }
 
     /// A command for one of the user's hooks.
     pub(super) fn hook(&self, program: &Path) -> Git {
-        Git::program(program.as_ref(), &self.location.top, &self.location.variables, self.control.clone())
+        Git::program(
+            program.as_ref(),
+            &self.location.top,
+            &self.location.variables,
+            self.control.clone(),
+        )
     }
 
     pub fn control(&self) -> &Control {
@@ -91,8 +132,14 @@ impl Repo {
 
     /// An environment variable as git sees it, unless it is empty.
     pub(super) fn variable(&self, name: &str) -> Option<OsString> {
-        let own = self.location.variables.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
-        own.or_else(|| std::env::var_os(name)).filter(|value| !value.is_empty())
+        let own = self
+            .location
+            .variables
+            .iter()
+            .rfind(|(own, _)| own == name)
+            .map(|(_, value)| value.clone());
+        own.or_else(|| std::env::var_os(name))
+            .filter(|value| !value.is_empty())
     }
 
     /// This work tree's own git folder.
@@ -113,7 +160,9 @@ impl Repo {
 
     /// Paths as the input of a command with `-z --stdin`.
     pub(super) fn names<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> Vec<u8> {
-        paths.flat_map(|path| self.git_path(path).into_iter().chain([0])).collect()
+        paths
+            .flat_map(|path| self.git_path(path).into_iter().chain([0]))
+            .collect()
     }
 
     /// A path that git printed as the root names it, unless it is outside.
@@ -124,14 +173,31 @@ impl Repo {
     /// The last arguments of a command that is to see only `paths`, taken literally; with none, the whole root.
     pub fn pathspecs(&self, paths: &[RelPath]) -> Vec<OsString> {
         let whole = [RelPath::default()];
-        let paths = if paths.is_empty() || paths.iter().any(RelPath::is_root) { &whole } else { paths };
-        let paths = paths.iter().map(|path| self.git_path(path)).filter(|path| !path.is_empty());
-        ["--".into()].into_iter().chain(paths.map(|path| os_string(&[b":(literal)", &path[..]].concat()))).collect()
+        let paths = if paths.is_empty() || paths.iter().any(RelPath::is_root) {
+            &whole
+        } else {
+            paths
+        };
+        let paths = paths
+            .iter()
+            .map(|path| self.git_path(path))
+            .filter(|path| !path.is_empty());
+        ["--".into()]
+            .into_iter()
+            .chain(paths.map(|path| os_string(&[b":(literal)", &path[..]].concat())))
+            .collect()
     }
 
     /// The value of a boolean setting, if it has one.
     pub(super) fn switch(&self, name: &str) -> Result<Option<bool>> {
-        Ok(self.git(["config", "--type=bool", name]).finish()?.stdout.trim().to_str_lossy().parse().ok())
+        Ok(self
+            .git(["config", "--type=bool", name])
+            .finish()?
+            .stdout
+            .trim()
+            .to_str_lossy()
+            .parse()
+            .ok())
     }
 
     /// Where git checks out no symlinks, a plain file that holds the target stands for one.
@@ -145,10 +211,18 @@ impl Repo {
     }
 
     pub fn empty_blob(&self) -> Oid {
-        Oid::new(if self.location.sha256 { EMPTY_BLOB_SHA256 } else { EMPTY_BLOB_SHA1 })
+        Oid::new(if self.location.sha256 {
+            EMPTY_BLOB_SHA256
+        } else {
+            EMPTY_BLOB_SHA1
+        })
     }
 
     pub fn empty_tree(&self) -> Oid {
-        Oid::new(if self.location.sha256 { EMPTY_TREE_SHA256 } else { EMPTY_TREE_SHA1 })
+        Oid::new(if self.location.sha256 {
+            EMPTY_TREE_SHA256
+        } else {
+            EMPTY_TREE_SHA1
+        })
     }
 }

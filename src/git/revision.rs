@@ -9,7 +9,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::path::os_string;
 use crate::text::clip;
 
-pub(crate) const SHALLOW: &str = "This clone is shallow; `git fetch --unshallow` gets the earlier history.";
+pub(crate) const SHALLOW: &str =
+    "This clone is shallow; `git fetch --unshallow` gets the earlier history.";
 const MAX_REVISION_BYTES: usize = 1024;
 
 impl Repo {
@@ -20,21 +21,31 @@ impl Repo {
 
     /// The commit that `revision` names, if any.
     pub fn find_commit(&self, revision: &str) -> Result<Option<Oid>> {
-        if revision.starts_with(['-', '^']) || revision.contains(['\0', '\n']) || revision.len() > MAX_REVISION_BYTES {
+        if revision.starts_with(['-', '^'])
+            || revision.contains(['\0', '\n'])
+            || revision.len() > MAX_REVISION_BYTES
+        {
             return Ok(None);
         }
         let verify = |name: &str| -> Result<Option<Oid>> {
-            let answer = self.git(["rev-parse", "--verify", "--quiet", "--end-of-options", name]).finish()?;
+            let answer = self
+                .git(["rev-parse", "--verify", "--quiet", "--end-of-options", name])
+                .finish()?;
             Ok(answer.succeeded().then(|| Oid::new(answer.stdout)))
         };
         // A suffix would become part of the text that `:/text` searches for.
-        let name = if revision.starts_with(":/") { revision.to_owned() } else { format!("{revision}^{{commit}}") };
+        let name = if revision.starts_with(":/") {
+            revision.to_owned()
+        } else {
+            format!("{revision}^{{commit}}")
+        };
         verify(&name)
     }
 
     /// The commit that `revision` names, or `not_found` with near names.
     pub fn commit(&self, revision: &str) -> Result<Oid> {
-        self.find_commit(revision)?.ok_or_else(|| self.unknown_revision(revision))
+        self.find_commit(revision)?
+            .ok_or_else(|| self.unknown_revision(revision))
     }
 
     /// The first parent; none for a root commit.
@@ -45,23 +56,45 @@ impl Repo {
     /// The commits whose parents a shallow clone lacks, and which git therefore takes for root commits.
     pub fn shallow_commits(&self) -> Vec<Oid> {
         let shared = fs::read(self.git_dir().join("commondir")).unwrap_or_default();
-        let list = fs::read(self.git_dir().join(os_string(shared.trim_ascii_end())).join("shallow"));
+        let list = fs::read(
+            self.git_dir()
+                .join(os_string(shared.trim_ascii_end()))
+                .join("shallow"),
+        );
         list.unwrap_or_default().lines().map(Oid::new).collect()
     }
 
     pub fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Oid>> {
-        let answer = self.git(["merge-base", one.as_str(), other.as_str()]).finish()?;
-        if answer.code == Some(1) { Ok(None) } else { answer.ok().map(|base| Some(Oid::new(base))) }
+        let answer = self
+            .git(["merge-base", one.as_str(), other.as_str()])
+            .finish()?;
+        if answer.code == Some(1) {
+            Ok(None)
+        } else {
+            answer.ok().map(|base| Some(Oid::new(base)))
+        }
     }
 
     fn unknown_revision(&self, revision: &str) -> Error {
         let revision = clip(revision, 100);
-        let names = self.git(["for-each-ref", "--format=%(refname:short)"]).output().unwrap_or_default();
-        let scored = names.lines().map(|name| name.to_str_lossy()).chain(["HEAD".into()]).map(|name| {
-            let score = strsim::normalized_damerau_levenshtein(&revision.to_lowercase(), &name.to_lowercase());
-            (score, name)
-        });
-        let mut near: Vec<_> = scored.filter(|(score, name)| *score >= 0.5 && *name != revision).collect();
+        let names = self
+            .git(["for-each-ref", "--format=%(refname:short)"])
+            .output()
+            .unwrap_or_default();
+        let scored = names
+            .lines()
+            .map(|name| name.to_str_lossy())
+            .chain(["HEAD".into()])
+            .map(|name| {
+                let score = strsim::normalized_damerau_levenshtein(
+                    &revision.to_lowercase(),
+                    &name.to_lowercase(),
+                );
+                (score, name)
+            });
+        let mut near: Vec<_> = scored
+            .filter(|(score, name)| *score >= 0.5 && *name != revision)
+            .collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
         let near: Vec<_> = near.into_iter().take(3).map(|(_, name)| name).collect();
         let hint = match near.as_slice() {

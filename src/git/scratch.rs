@@ -32,19 +32,27 @@ pub(crate) struct ScratchIndex<'a> {
 
 impl Writer {
     pub fn empty_index(&self) -> Result<ScratchIndex<'_>> {
-        Ok(ScratchIndex { writer: self, folder: self.scratch_folder()? })
+        Ok(ScratchIndex {
+            writer: self,
+            folder: self.scratch_folder()?,
+        })
     }
 
     pub fn copy_of_index(&self) -> Result<ScratchIndex<'_>> {
         let index = self.empty_index()?;
         let copy = || {
-            let (mut from, mut to) = (File::open(self.git_dir().join("index"))?, File::create(index.path())?);
+            let (mut from, mut to) = (
+                File::open(self.git_dir().join("index"))?,
+                File::create(index.path())?,
+            );
             io::copy(&mut from, &mut to)?;
             // With a later time, git would trust entries that were edited within the same second.
             to.set_modified(from.metadata()?.modified()?)
         };
         match copy() {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("copy the index", &cause)),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(Error::io("copy the index", &cause))
+            }
             _ => Ok(index),
         }
     }
@@ -58,20 +66,30 @@ impl ScratchIndex<'_> {
     /// A command on this index that runs the user's hooks.
     pub(super) fn git_with_hooks(&self) -> Git {
         let settings = STAND_IN.into_iter().flat_map(|setting| ["-c", setting]);
-        self.writer.git([]).args(settings).env("GIT_INDEX_FILE", self.path())
+        self.writer
+            .git([])
+            .args(settings)
+            .env("GIT_INDEX_FILE", self.path())
     }
 
     fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
-        self.git_with_hooks().args(["-c", "core.hooksPath=/dev/null"]).args(arguments)
+        self.git_with_hooks()
+            .args(["-c", "core.hooksPath=/dev/null"])
+            .args(arguments)
     }
 
     /// Makes it hold a commit or a tree, keeping what it knows of files that are the same there.
     pub fn reset(&self, treeish: &Oid) -> Result<()> {
-        self.git(["read-tree", "--reset", treeish.as_str()]).output().map(drop)
+        self.git(["read-tree", "--reset", treeish.as_str()])
+            .output()
+            .map(drop)
     }
 
     /// Sets entries, or with `None` removes them. Paths are as git names them.
-    pub fn set<'a>(&self, entries: impl IntoIterator<Item = (Vec<u8>, Option<&'a Entry>)>) -> Result<()> {
+    pub fn set<'a>(
+        &self,
+        entries: impl IntoIterator<Item = (Vec<u8>, Option<&'a Entry>)>,
+    ) -> Result<()> {
         let (null, mut rows) = (self.writer.null_oid(), Vec::new());
         let mut entries: Vec<_> = entries.into_iter().collect();
         entries.sort_by_key(|(_, entry)| entry.is_some());
@@ -82,7 +100,10 @@ impl ScratchIndex<'_> {
         if rows.is_empty() {
             return Ok(());
         }
-        self.git(["update-index", "-z", "--index-info"]).input(rows).output().map(drop)
+        self.git(["update-index", "-z", "--index-info"])
+            .input(rows)
+            .output()
+            .map(drop)
     }
 
     pub fn write_tree(&self) -> Result<Oid> {
@@ -98,11 +119,24 @@ impl Writer {
         }
         // A copy, since what git does to line endings depends on the entry that is there.
         let index = self.copy_of_index()?;
-        let update = index.git(["-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace"]);
-        update.args(["-z", "--stdin"]).input(self.names(paths.iter().copied())).output()?;
+        let update = index.git([
+            "-c",
+            "core.safecrlf=false",
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+        ]);
+        update
+            .args(["-z", "--stdin"])
+            .input(self.names(paths.iter().copied()))
+            .output()?;
         let paths: Vec<_> = paths.iter().copied().cloned().collect();
         let entries = self.entries_of(index.git([]), &paths)?;
-        Ok(paths.iter().map(|path| entries.get(path).map(|found| found.entry.oid.clone())).collect())
+        Ok(paths
+            .iter()
+            .map(|path| entries.get(path).map(|found| found.entry.oid.clone()))
+            .collect())
     }
 
     /// The bytes and the permissions that a checkout would give each stored file.
@@ -112,18 +146,28 @@ impl Writer {
         }
         // A copy, since git looks there for a `.gitattributes` that is not on disk.
         let index = self.copy_of_index()?;
-        index.set(files.iter().map(|(path, entry)| (self.git_path(path), Some(entry))))?;
+        index.set(
+            files
+                .iter()
+                .map(|(path, entry)| (self.git_path(path), Some(entry))),
+        )?;
         let out = index.folder.path().join("out/");
         let prefix = os_string(&[b"--prefix=", out.as_os_str().as_encoded_bytes()].concat());
         let names = self.names(files.iter().map(|(path, _)| *path));
-        index.git(["checkout-index", "-z", "--stdin"]).arg(prefix).input(names).output()?;
+        index
+            .git(["checkout-index", "-z", "--stdin"])
+            .arg(prefix)
+            .input(names)
+            .output()?;
         let read = |path| {
             let name = out.join(os_string(&self.git_path(path)));
             Ok((fs::read(&name)?, permissions(&fs::metadata(&name)?)))
         };
         files
             .iter()
-            .map(|(path, _)| read(path).map_err(|cause| Error::io(format_args!("check out {path}"), &cause)))
+            .map(|(path, _)| {
+                read(path).map_err(|cause| Error::io(format_args!("check out {path}"), &cause))
+            })
             .collect()
     }
 }

@@ -56,22 +56,38 @@ pub(crate) struct ChangedFiles {
 
 impl Repo {
     pub fn status(&self, paths: &[RelPath]) -> Result<(Branch, ChangedFiles)> {
-        let output = self.git([]).args(STATUS.split_whitespace()).args(self.pathspecs(paths)).output()?;
+        let output = self
+            .git([])
+            .args(STATUS.split_whitespace())
+            .args(self.pathspecs(paths))
+            .output()?;
         let (mut branch, mut files) = (Branch::default(), ChangedFiles::default());
         let mut records = output.split_str("\0");
         while let Some(record) = records.next() {
-            let path_after = |fields: usize| self.root_path(record.splitn_str(fields + 1, " ").last()?);
+            let path_after =
+                |fields: usize| self.root_path(record.splitn_str(fields + 1, " ").last()?);
             match *record {
                 [b'#', ..] => branch.learn(&record.to_str_lossy()),
                 [b'?', ..] => files.untracked.extend(path_after(1)),
                 [b'u', _, ours, theirs, ..] => {
                     let change = conflict(ours, theirs);
-                    files.conflicted.extend(path_after(10).map(|path| Changed { path, change, renamed_from: None }));
+                    files.conflicted.extend(path_after(10).map(|path| Changed {
+                        path,
+                        change,
+                        renamed_from: None,
+                    }));
                 }
                 [kind @ (b'1' | b'2'), _, staged, unstaged, ..] => {
-                    let source = if kind == b'2' { records.next().and_then(|path| self.root_path(path)) } else { None };
-                    for (letter, list) in [(staged, &mut files.staged), (unstaged, &mut files.unstaged)] {
-                        if let (Some(change), Some(path)) = (change(letter), path_after(8 + usize::from(kind == b'2')))
+                    let source = if kind == b'2' {
+                        records.next().and_then(|path| self.root_path(path))
+                    } else {
+                        None
+                    };
+                    for (letter, list) in
+                        [(staged, &mut files.staged), (unstaged, &mut files.unstaged)]
+                    {
+                        if let (Some(change), Some(path)) =
+                            (change(letter), path_after(8 + usize::from(kind == b'2')))
                         {
                             list.push(Changed {
                                 path,
@@ -89,9 +105,15 @@ impl Repo {
 
     /// The files that git neither tracks nor ignores.
     pub fn untracked(&self, paths: &[RelPath]) -> Result<Vec<RelPath>> {
-        let listing = self.git(["ls-files", "-z", "--others", "--exclude-standard"]).args(self.pathspecs(paths));
+        let listing = self
+            .git(["ls-files", "-z", "--others", "--exclude-standard"])
+            .args(self.pathspecs(paths));
         let listing = listing.output()?;
-        Ok(listing.split_str("\0").filter(|path| !path.is_empty()).filter_map(|path| self.root_path(path)).collect())
+        Ok(listing
+            .split_str("\0")
+            .filter(|path| !path.is_empty())
+            .filter_map(|path| self.root_path(path))
+            .collect())
     }
 
     /// The git command that has stopped half-way, if any.
@@ -99,9 +121,11 @@ impl Repo {
         let has_reftable = self.git_dir().join("reftable").exists();
         for (mark, operation) in OPERATIONS {
             let path = self.git_dir().join(mark);
-            if path.exists() || (has_reftable && mark.ends_with("_HEAD") && self.find_commit(mark)?.is_some()) {
-                let reverts =
-                    mark == "sequencer/todo" && std::fs::read(path).is_ok_and(|todo| todo.starts_with(b"rev"));
+            if path.exists()
+                || (has_reftable && mark.ends_with("_HEAD") && self.find_commit(mark)?.is_some())
+            {
+                let reverts = mark == "sequencer/todo"
+                    && std::fs::read(path).is_ok_and(|todo| todo.starts_with(b"rev"));
                 return Ok(Some(if reverts { "revert" } else { operation }));
             }
         }
@@ -116,7 +140,10 @@ impl Branch {
             [_, "branch.head", name] if name != "(detached)" => self.branch = Some(name.into()),
             [_, "branch.upstream", name] => self.upstream = Some(name.into()),
             [_, "branch.ab", ahead, behind] => {
-                (self.ahead, self.behind) = (ahead.parse().ok(), behind.trim_start_matches('-').parse().ok());
+                (self.ahead, self.behind) = (
+                    ahead.parse().ok(),
+                    behind.trim_start_matches('-').parse().ok(),
+                );
             }
             _ => {}
         }

@@ -19,7 +19,10 @@ impl Writer {
             write_scratch(&path, content)?;
             names += &(quote(path.as_os_str().as_encoded_bytes()) + "\n");
         }
-        let ids = self.git(["hash-object", "-w", "--no-filters", "--stdin-paths"]).input(names).output()?;
+        let ids = self
+            .git(["hash-object", "-w", "--no-filters", "--stdin-paths"])
+            .input(names)
+            .output()?;
         Ok(ids.lines().map(Oid::new).collect())
     }
 
@@ -28,10 +31,22 @@ impl Writer {
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
-        let names =
-            wanted.iter().map(|oid| format!("{oid}\n")).chain(known.map(|oid| format!("^{oid}\n^{oid}^{{tree}}\n")));
-        let flags = ["--revs", "--stdout", "--quiet", "--window=0", "--compression=1", "--no-use-bitmap-index"];
-        self.git(["pack-objects"]).args(flags).input(names.collect::<String>()).output()
+        let names = wanted
+            .iter()
+            .map(|oid| format!("{oid}\n"))
+            .chain(known.map(|oid| format!("^{oid}\n^{oid}^{{tree}}\n")));
+        let flags = [
+            "--revs",
+            "--stdout",
+            "--quiet",
+            "--window=0",
+            "--compression=1",
+            "--no-use-bitmap-index",
+        ];
+        self.git(["pack-objects"])
+            .args(flags)
+            .input(names.collect::<String>())
+            .output()
     }
 
     /// Brings back any objects of a pack that the repository has lost.
@@ -39,6 +54,9 @@ impl Writer {
         if pack.is_empty() {
             return Ok(());
         }
-        self.git(["unpack-objects", "-q"]).input(pack).output().map(drop)
+        self.git(["unpack-objects", "-q"])
+            .input(pack)
+            .output()
+            .map(drop)
     }
 }

@@ -33,8 +33,18 @@ impl Tree {
     /// What is at `path`. A symlink is not followed.
     pub fn entry(&mut self, path: &RelPath) -> Result<Option<Entry>> {
         let mut entry = self.top.clone();
-        for name in path.as_bytes().split_str("/").filter(|name| !name.is_empty()) {
-            let Some(Entry { mode: Mode::Tree, oid }) = entry else { return Ok(None) };
+        for name in path
+            .as_bytes()
+            .split_str("/")
+            .filter(|name| !name.is_empty())
+        {
+            let Some(Entry {
+                mode: Mode::Tree,
+                oid,
+            }) = entry
+            else {
+                return Ok(None);
+            };
             entry = self.folder(oid)?.get(name).cloned();
         }
         Ok(entry)
@@ -42,7 +52,11 @@ impl Tree {
 
     /// Everything below `folder` but the folders, in the order of the paths.
     pub fn files(&mut self, folder: &RelPath) -> Result<Vec<(RelPath, Entry)>> {
-        let mut pending: Vec<_> = self.entry(folder)?.map(|entry| (folder.clone(), entry)).into_iter().collect();
+        let mut pending: Vec<_> = self
+            .entry(folder)?
+            .map(|entry| (folder.clone(), entry))
+            .into_iter()
+            .collect();
         let mut files = Vec::new();
         while let Some((path, entry)) = pending.pop() {
             if entry.mode != Mode::Tree {
@@ -51,7 +65,11 @@ impl Tree {
             }
             let separator: &[u8] = if path.is_root() { b"" } else { b"/" };
             let below = |name: &[u8]| RelPath::new([path.as_bytes(), separator, name].concat());
-            pending.extend(self.folder(entry.oid)?.iter().map(|(name, entry)| (below(name), entry.clone())));
+            pending.extend(
+                self.folder(entry.oid)?
+                    .iter()
+                    .map(|(name, entry)| (below(name), entry.clone())),
+            );
         }
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(files)
@@ -75,7 +93,15 @@ fn parse(mut object: &[u8], id_bytes: usize) -> Folder {
     {
         let mut hex = String::new();
         id.iter().for_each(|byte| _ = write!(hex, "{byte:02x}"));
-        folder.extend(Mode::parse(mode).map(|mode| (name.to_vec(), Entry { mode, oid: Oid::new(hex) })));
+        folder.extend(Mode::parse(mode).map(|mode| {
+            (
+                name.to_vec(),
+                Entry {
+                    mode,
+                    oid: Oid::new(hex),
+                },
+            )
+        }));
         object = rest;
     }
     folder

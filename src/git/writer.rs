@@ -43,19 +43,28 @@ impl Repo {
         let folder = self.own_folder();
         let failed = |cause| Error::io(format_args!("write in {}", folder.display()), &cause);
         fs::create_dir_all(&folder).map_err(failed)?;
-        let file = File::options().create(true).append(true).open(folder.join("lock")).map_err(failed)?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(folder.join("lock"))
+            .map_err(failed)?;
         let start = Instant::now();
         while let Err(cause) = file.try_lock() {
             if let TryLockError::Error(cause) = cause {
                 return Err(failed(cause));
             }
-            if self.variable(HOLDER).is_some_and(|scratch| scratch == folder.join("tmp")) {
+            if self
+                .variable(HOLDER)
+                .is_some_and(|scratch| scratch == folder.join("tmp"))
+            {
                 let message = "This runs in a hook of another morsel write, which holds the lock.";
                 return Err(ErrorKind::Locked.error(message, "Use plain git in the hook."));
             }
             if start.elapsed() > QUEUE_WAIT {
                 let hint = "Wait for it and its hooks to end, then call again.";
-                return Err(ErrorKind::Locked.error("Another morsel has been writing for 2 minutes.", hint));
+                return Err(
+                    ErrorKind::Locked.error("Another morsel has been writing for 2 minutes.", hint)
+                );
             }
             self.control().check()?;
             thread::sleep(QUEUE_POLL);
@@ -64,22 +73,30 @@ impl Repo {
         let scratch = folder.join("tmp");
         _ = fs::remove_dir_all(&scratch);
         fs::create_dir_all(&scratch).map_err(failed)?;
-        Ok(Writer { repo: self.clone(), lock: Arc::new(Lock { file, scratch }) })
+        Ok(Writer {
+            repo: self.clone(),
+            lock: Arc::new(Lock { file, scratch }),
+        })
     }
 }
 
 impl Writer {
     /// The same writer, for work that must finish even if the call is cancelled.
     pub fn committed(&self) -> Self {
-        Self { repo: self.repo.uninterruptible(), lock: Arc::clone(&self.lock) }
+        Self {
+            repo: self.repo.uninterruptible(),
+            lock: Arc::clone(&self.lock),
+        }
     }
 
     pub(super) fn run(&self, git: Git) -> Result<Finished> {
-        git.env(HOLDER, &self.lock.scratch).finish_holding(&self.lock.file, &self.lock.scratch)
+        git.env(HOLDER, &self.lock.scratch)
+            .finish_holding(&self.lock.file, &self.lock.scratch)
     }
 
     pub(super) fn scratch_folder(&self) -> Result<TempDir> {
-        TempDir::new_in(&self.lock.scratch).map_err(|cause| Error::io("make a temporary folder", &cause))
+        TempDir::new_in(&self.lock.scratch)
+            .map_err(|cause| Error::io("make a temporary folder", &cause))
     }
 }
 

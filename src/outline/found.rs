@@ -30,25 +30,42 @@ pub(super) struct Found {
 }
 
 /// A function directly inside one of these is a method.
-const TYPES: [&str; 11] =
-    ["class", "enum", "extension", "given", "impl", "interface", "object", "protocol", "record", "struct", "trait"];
+const TYPES: [&str; 11] = [
+    "class",
+    "enum",
+    "extension",
+    "given",
+    "impl",
+    "interface",
+    "object",
+    "protocol",
+    "record",
+    "struct",
+    "trait",
+];
 
 pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec<Definition> {
     found.retain(|each| !text[each.name.clone()].trim().is_empty());
     for each in &mut found {
-        each.span.end = (each.span.start + text[each.span.clone()].trim_end().len()).max(each.name.end);
+        each.span.end =
+            (each.span.start + text[each.span.clone()].trim_end().len()).max(each.name.end);
     }
     found.sort_by_key(|each| (each.span.start, usize::MAX - each.span.end));
     drop_unlisted(text, &mut found);
 
-    let mut lines = LineCounter { text, at: 0, line: 1 };
+    let mut lines = LineCounter {
+        text,
+        at: 0,
+        line: 1,
+    };
     let mut definitions: Vec<Definition> = Vec::with_capacity(found.len());
     // For each depth, where the last sibling ended or else the parent began: no doc comment reaches above that.
     let mut floors = vec![0];
     let mut latest_start = 0;
     for (each, parent) in found.iter().zip(parents(&found)) {
         let outer = parent.map(|index| &definitions[index]);
-        let is_method = each.kind == "function" && outer.is_some_and(|outer| TYPES.contains(&outer.kind));
+        let is_method =
+            each.kind == "function" && outer.is_some_and(|outer| TYPES.contains(&outer.kind));
         let depth = outer.map_or(0, |outer| outer.depth + 1);
         let floor = floors[depth].min(each.span.start);
         let start = doc_comment_start(text, syntax, floor, each.span.start).max(latest_start);
@@ -61,7 +78,10 @@ pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec
             parent,
             depth,
             signature: label::signature(text, syntax, each, &name),
-            owner: each.owner.clone().and_then(|owner| label::owner(&text[owner], syntax)),
+            owner: each
+                .owner
+                .clone()
+                .and_then(|owner| label::owner(&text[owner], syntax)),
             name,
         };
         definitions.push(definition);
@@ -76,8 +96,12 @@ pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec
 fn parents(found: &[Found]) -> Vec<Option<usize>> {
     let mut open: Vec<usize> = Vec::new();
     let parent_of = |(index, each): (usize, &Found)| {
-        while open.pop_if(|outer| found[*outer].span.end < each.span.end || found[*outer].span == each.span).is_some() {
-        }
+        while open
+            .pop_if(|outer| {
+                found[*outer].span.end < each.span.end || found[*outer].span == each.span
+            })
+            .is_some()
+        {}
         let parent = open.last().copied();
         open.push(index);
         parent
@@ -89,9 +113,17 @@ fn drop_unlisted(text: &str, found: &mut Vec<Found>) {
     let parents = parents(found);
     let key = |index: usize| (parents[index], &text[found[index].name.clone()]);
     let mut defined = HashSet::new();
-    if found.iter().any(|each| each.listed == Listed::UnlessDefined) {
-        let has_body = |index: &usize| found[*index].listed == Listed::Always && found[*index].kind != "macro";
-        defined.extend((0..found.len()).filter(has_body).map(|index| (key(index), is_callable(&found[index]))));
+    if found
+        .iter()
+        .any(|each| each.listed == Listed::UnlessDefined)
+    {
+        let has_body =
+            |index: &usize| found[*index].listed == Listed::Always && found[*index].kind != "macro";
+        defined.extend(
+            (0..found.len())
+                .filter(has_body)
+                .map(|index| (key(index), is_callable(&found[index]))),
+        );
     }
     let mut depths = vec![0; found.len()];
     for (index, parent) in parents.iter().enumerate() {
@@ -124,19 +156,34 @@ fn doc_comment_start(text: &str, syntax: Syntax, floor: usize, start: usize) -> 
         return start;
     }
     // What stands on the line of the floor is not ours.
-    let floor = if floor == 0 { 0 } else { text[floor..start].find('\n').map_or(start, |end| floor + end + 1) };
+    let floor = if floor == 0 {
+        0
+    } else {
+        text[floor..start]
+            .find('\n')
+            .map_or(start, |end| floor + end + 1)
+    };
     let above = text[floor..start].trim_end_matches([' ', '\t']);
-    let Some(above) = above.strip_suffix('\n') else { return start };
+    let Some(above) = above.strip_suffix('\n') else {
+        return start;
+    };
     let (mut top, mut line_start) = (start, floor + above.len() + 1);
     let mut in_block = false;
     for whole in above.rsplit('\n') {
         line_start -= whole.len() + 1;
         let line = whole.trim();
         let closes = syntax.has_block_comments() && line.ends_with("*/");
-        if line.starts_with("//!") && syntax == Syntax::Rust || line.starts_with("#!") || (in_block && closes) {
+        if line.starts_with("//!") && syntax == Syntax::Rust
+            || line.starts_with("#!")
+            || (in_block && closes)
+        {
             break;
         }
-        if !in_block && syntax.line_comment().is_some_and(|mark| line.starts_with(mark)) {
+        if !in_block
+            && syntax
+                .line_comment()
+                .is_some_and(|mark| line.starts_with(mark))
+        {
             top = line_start;
         } else if (in_block || closes) && line.starts_with("/*") {
             (top, in_block) = (line_start, false);
@@ -160,7 +207,11 @@ impl LineCounter<'_> {
     fn peek(&self, offset: usize) -> usize {
         let between = &self.text.as_bytes()[offset.min(self.at)..offset.max(self.at)];
         let breaks = memchr::memchr_iter(b'\n', between).count();
-        if offset < self.at { self.line - breaks } else { self.line + breaks }
+        if offset < self.at {
+            self.line - breaks
+        } else {
+            self.line + breaks
+        }
     }
 
     fn at(&mut self, offset: usize) -> usize {

@@ -10,21 +10,42 @@ const MAX_HEAD: usize = 16 << 10;
 pub(super) fn name(text: &str, syntax: Syntax, found: &Found) -> String {
     let written = clip(&text[found.name.clone()], MAX_HEAD);
     if found.kind == "heading" && written.starts_with("<h") && syntax == Syntax::Markup {
-        let pieces = written.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
+        let pieces = written
+            .split('<')
+            .filter_map(|piece| Some(piece.split_once('>')?.1));
         let title = one_line(&pieces.collect::<String>());
-        return if title.is_empty() { one_line(written) } else { title };
+        return if title.is_empty() {
+            one_line(written)
+        } else {
+            title
+        };
     }
-    let unquoted = |quote| written.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| !inner.trim().is_empty());
-    let bracketed =
-        || written.strip_prefix('[')?.strip_suffix(']').filter(|inner| syntax == Syntax::Sql && !inner.is_empty());
-    let bare = ['"', '\'', '`'].into_iter().find_map(unquoted).or_else(bracketed).filter(|_| found.kind != "heading");
+    let unquoted = |quote| {
+        written
+            .strip_prefix(quote)?
+            .strip_suffix(quote)
+            .filter(|inner| !inner.trim().is_empty())
+    };
+    let bracketed = || {
+        written
+            .strip_prefix('[')?
+            .strip_suffix(']')
+            .filter(|inner| syntax == Syntax::Sql && !inner.is_empty())
+    };
+    let bare = ['"', '\'', '`']
+        .into_iter()
+        .find_map(unquoted)
+        .or_else(bracketed)
+        .filter(|_| found.kind != "heading");
     one_line(bare.unwrap_or(written))
 }
 
 /// The owner as a caller would write it: without type arguments or `.prototype`.
 pub(super) fn owner(written: &str, syntax: Syntax) -> Option<String> {
     if syntax == Syntax::Sql {
-        return Some(one_line(&clip(written, MAX_HEAD).replace(['"', '`', '[', ']'], "")));
+        return Some(one_line(
+            &clip(written, MAX_HEAD).replace(['"', '`', '[', ']'], ""),
+        ));
     }
     let plain = one_line(&without_brackets(clip(written, MAX_HEAD))).replace(' ', "");
     let plain = plain.strip_suffix(".prototype").unwrap_or(&plain);
@@ -40,15 +61,25 @@ pub(super) fn signature(text: &str, syntax: Syntax, found: &Found, name: &str) -
         }
         _ => one_line(&declaration(&text[..end], syntax, found)),
     };
-    if signature.contains(name) { signature } else { name.to_owned() }
+    if signature.contains(name) {
+        signature
+    } else {
+        name.to_owned()
+    }
 }
 
 /// The head's code: no leading attributes, no comments, and nothing from the value or the body.
 fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
     let is_value = matches!(found.kind, "constant" | "variable" | "property");
     let has_body = found.head.end < found.span.end;
-    let mut tokens = Lexer::new(text, syntax).starting_at(found.head.start).filter(Token::is_code).peekable();
-    while tokens.peek().is_some_and(|first| first.end < found.name.start && opens_attribute(text, syntax, first)) {
+    let mut tokens = Lexer::new(text, syntax)
+        .starting_at(found.head.start)
+        .filter(Token::is_code)
+        .peekable();
+    while tokens
+        .peek()
+        .is_some_and(|first| first.end < found.name.start && opens_attribute(text, syntax, first))
+    {
         skip_attribute(&mut tokens);
     }
     let mut line = String::new();
@@ -69,12 +100,15 @@ fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
                 break;
             }
         }
-        let closes = closers.pop_if(|close| token.is(*close) && !previous.is(b'=') && !previous.is(b'-')).is_some();
+        let closes = closers
+            .pop_if(|close| token.is(*close) && !previous.is(b'=') && !previous.is(b'-'))
+            .is_some();
         if closes && token.indent.is_some() && previous.is(b',') {
             line.pop();
         }
         let hugs = token.is(b',')
-            || token.indent.is_some() && (closes || matches!(previous.kind, Kind::Mark(b'(' | b'[' | b'<')));
+            || token.indent.is_some()
+                && (closes || matches!(previous.kind, Kind::Mark(b'(' | b'[' | b'<')));
         if !line.is_empty() && previous.end < token.start && (!hugs || token.is(b'}')) {
             line.push(' ');
         }
@@ -84,7 +118,9 @@ fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
             Kind::Mark(b'(') => closers.push(b')'),
             Kind::Mark(b'[') => closers.push(b']'),
             Kind::Mark(b'{') => closers.push(b'}'),
-            Kind::Mark(b'<') if previous.kind == Kind::Word && previous.end == token.start => closers.push(b'>'),
+            Kind::Mark(b'<') if previous.kind == Kind::Word && previous.end == token.start => {
+                closers.push(b'>')
+            }
             _ => {}
         }
         if line.len() > 4 * MAX_LABEL {
@@ -117,7 +153,11 @@ fn skip_attribute(tokens: &mut std::iter::Peekable<impl Iterator<Item = Token>>)
             Kind::Mark(b')' | b']') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth == 0 && (token.is(b']') || token.is(b')') || tokens.peek().is_none_or(|next| next.start > token.end)) {
+        if depth == 0
+            && (token.is(b']')
+                || token.is(b')')
+                || tokens.peek().is_none_or(|next| next.start > token.end))
+        {
             return;
         }
     }
@@ -128,11 +168,18 @@ fn one_line(text: &str) -> String {
     let is_plain = |pair: &[u8]| pair[1].is_ascii_graphic() || (pair[1] == b' ' && pair[0] != b' ');
     let text = text.trim();
     let bytes = text.as_bytes();
-    if text.len() <= MAX_LABEL && bytes.first().is_some_and(u8::is_ascii_graphic) && bytes.windows(2).all(is_plain) {
+    if text.len() <= MAX_LABEL
+        && bytes.first().is_some_and(u8::is_ascii_graphic)
+        && bytes.windows(2).all(is_plain)
+    {
         return text.to_owned();
     }
-    let words = text.split(|each: char| each.is_whitespace() || each.is_control()).filter(|word| !word.is_empty());
-    let mut characters = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let words = text
+        .split(|each: char| each.is_whitespace() || each.is_control())
+        .filter(|word| !word.is_empty());
+    let mut characters = words
+        .flat_map(|word| std::iter::once(' ').chain(word.chars()))
+        .skip(1);
     let mut line: String = characters.by_ref().take(MAX_LABEL).collect();
     if characters.next().is_some() {
         line.pop();

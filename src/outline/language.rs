@@ -14,12 +14,16 @@ impl Language {
     /// The language of a file, from its name or else its shebang. `head` is the first bytes of its text.
     pub(crate) fn detect(path: &[u8], head: &[u8]) -> Option<Self> {
         let name = path.rsplit_str("/").next()?;
-        let extension = name.rsplit_once_str(".").map(|(_, extension)| extension.to_ascii_lowercase());
+        let extension = name
+            .rsplit_once_str(".")
+            .map(|(_, extension)| extension.to_ascii_lowercase());
         let known = |extension: &[u8]| Self::listing(extension, |row| row.extensions);
         let either = |first: &[u8], second: &[u8]| known(first).or(known(second));
         let by_extension = || match extension.as_deref()? {
             b"h" if looks_like_cpp(head) => either(b"hpp", b"h"),
-            b"js" | b"jsx" if head[..head.len().min(1024)].contains_str("@flow") => either(b"flow", b"js"),
+            b"js" | b"jsx" if head[..head.len().min(1024)].contains_str("@flow") => {
+                either(b"flow", b"js")
+            }
             // Qt keeps its translations, which are XML, under this extension.
             b"ts" if head.starts_with(b"<?xml") => None,
             extension => known(extension),
@@ -38,7 +42,14 @@ impl Language {
     }
 
     fn listing(word: &[u8], list: fn(&Row) -> &str) -> Option<Self> {
-        TABLE.iter().position(|row| list(row).split_ascii_whitespace().any(|each| each.as_bytes() == word)).map(Self)
+        TABLE
+            .iter()
+            .position(|row| {
+                list(row)
+                    .split_ascii_whitespace()
+                    .any(|each| each.as_bytes() == word)
+            })
+            .map(Self)
     }
 }
 
@@ -51,14 +62,28 @@ impl fmt::Debug for Language {
 fn looks_like_cpp(head: &[u8]) -> bool {
     let head = &head[..head.len().min(8 << 10)];
     let is_standard_header = |line: &[u8]| line.starts_with(b"#include <") && !line.contains(&b'.');
-    let opens = |line: &[u8]| ["namespace ", "class ", "template"].iter().any(|word| line.starts_with_str(word));
-    head.lines().any(|line| is_standard_header(line) || opens(line))
+    let opens = |line: &[u8]| {
+        ["namespace ", "class ", "template"]
+            .iter()
+            .any(|word| line.starts_with_str(word))
+    };
+    head.lines()
+        .any(|line| is_standard_header(line) || opens(line))
 }
 
 /// `python` from `#!/usr/bin/env -S python3.11 -u`.
 fn interpreter(head: &[u8]) -> Option<&[u8]> {
-    let line = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).strip_prefix(b"#!")?.lines().next()?;
-    let programs = line.fields().filter(|word| !word.starts_with(b"-") && !word.contains(&b'='));
-    let program = programs.filter_map(|word| word.rsplit_str("/").next()).find(|program| *program != b"env")?;
+    let line = head
+        .strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(head)
+        .strip_prefix(b"#!")?
+        .lines()
+        .next()?;
+    let programs = line
+        .fields()
+        .filter(|word| !word.starts_with(b"-") && !word.contains(&b'='));
+    let program = programs
+        .filter_map(|word| word.rsplit_str("/").next())
+        .find(|program| *program != b"env")?;
     Some(program.trim_end_with(|each| each.is_ascii_digit() || each == '.'))
 }

@@ -6,8 +6,11 @@ use super::{Definition, Language, Outline};
 impl Outline {
     /// The innermost definition whose span holds the line.
     pub(crate) fn enclosing(&self, line: usize) -> Option<&Definition> {
-        let begun = self.definitions.partition_point(|definition| definition.start_line <= line);
-        self.lineage(self.definitions[..begun].last()?).find(|definition| line <= definition.end_line)
+        let begun = self
+            .definitions
+            .partition_point(|definition| definition.start_line <= line);
+        self.lineage(self.definitions[..begun].last()?)
+            .find(|definition| line <= definition.end_line)
     }
 
     /// The name with what holds it, as `Class.method` or `Type::method`. [`Outline::find`] accepts it.
@@ -17,7 +20,10 @@ impl Outline {
         }
         let mut names: Vec<&str> = self.names_outward(definition).collect();
         names.reverse();
-        names.join(self.language.map_or(".", |language| language.row().separator))
+        names.join(
+            self.language
+                .map_or(".", |language| language.row().separator),
+        )
     }
 
     /// The definitions that `symbol` names, in source order. None of them lies inside another.
@@ -33,7 +39,9 @@ impl Outline {
         }
         if found.is_empty() {
             let title = symbol.trim_start_matches('#').trim_start().to_lowercase();
-            found = self.matching(|definition| definition.kind == "heading" && definition.name.to_lowercase() == title);
+            found = self.matching(|definition| {
+                definition.kind == "heading" && definition.name.to_lowercase() == title
+            });
         }
         if found.is_empty() {
             found = self.matching(|definition| is_made_by_macro(definition, symbol));
@@ -42,7 +50,8 @@ impl Outline {
             found = self.matching(|definition| self.is_written_natively(definition, symbol));
         }
         // A type's name means the type, not the blocks and tests that are named after it.
-        let is_namesake = |definition: &Definition| matches!(definition.kind, "extension" | "impl" | "test");
+        let is_namesake =
+            |definition: &Definition| matches!(definition.kind, "extension" | "impl" | "test");
         if !found.iter().all(|definition| is_namesake(definition)) {
             found.retain(|definition| !is_namesake(definition));
         }
@@ -64,22 +73,35 @@ impl Outline {
 
     /// The definition, then those around it.
     fn lineage<'a>(&'a self, definition: &'a Definition) -> impl Iterator<Item = &'a Definition> {
-        std::iter::successors(Some(definition), |inner| self.definitions.get(inner.parent?))
+        std::iter::successors(Some(definition), |inner| {
+            self.definitions.get(inner.parent?)
+        })
     }
 
     fn names_outward<'a>(&'a self, definition: &'a Definition) -> impl Iterator<Item = &'a str> {
-        self.lineage(definition).flat_map(|each| std::iter::once(each.name.as_str()).chain(each.owner.as_deref()))
+        self.lineage(definition)
+            .flat_map(|each| std::iter::once(each.name.as_str()).chain(each.owner.as_deref()))
     }
 
     /// Whether `symbol` is the definition in a notation that only its language has.
     fn is_written_natively(&self, definition: &Definition, symbol: &str) -> bool {
         match self.language.map_or("", Language::name) {
-            "css" => definition.kind == "rule" && definition.name.split(',').any(|selector| selector.trim() == symbol),
+            "css" => {
+                definition.kind == "rule"
+                    && definition
+                        .name
+                        .split(',')
+                        .any(|selector| selector.trim() == symbol)
+            }
             "elixir" => symbol.rsplit_once('/').is_some_and(|(name, arity)| {
-                arity.parse::<u8>().is_ok() && self.answers_to(definition, name.trim_start_matches('&'))
+                arity.parse::<u8>().is_ok()
+                    && self.answers_to(definition, name.trim_start_matches('&'))
             }),
             "kotlin" => {
-                let receives = |head: &str| head.strip_suffix(symbol).is_some_and(|before| before.ends_with(' '));
+                let receives = |head: &str| {
+                    head.strip_suffix(symbol)
+                        .is_some_and(|before| before.ends_with(' '))
+                };
                 symbol.contains('.')
                     && definition
                         .signature
@@ -89,11 +111,18 @@ impl Outline {
                         .is_some_and(|head| receives(&head))
             }
             // `namespace App;` holds what follows without spanning it.
-            "php" => symbol.trim_start_matches('\\').rsplit_once('\\').is_some_and(|(namespace, name)| {
-                let above =
-                    || self.definitions.iter().rfind(|each| each.kind == "namespace" && each.line <= definition.line);
-                self.answers_to(definition, name) && above().is_some_and(|above| above.name == namespace)
-            }),
+            "php" => symbol
+                .trim_start_matches('\\')
+                .rsplit_once('\\')
+                .is_some_and(|(namespace, name)| {
+                    let above = || {
+                        self.definitions
+                            .iter()
+                            .rfind(|each| each.kind == "namespace" && each.line <= definition.line)
+                    };
+                    self.answers_to(definition, name)
+                        && above().is_some_and(|above| above.name == namespace)
+                }),
             _ => false,
         }
     }
@@ -103,8 +132,12 @@ impl Outline {
         let mut rest = symbol;
         for (level, name) in self.names_outward(definition).enumerate() {
             let Some(before) = rest.strip_suffix(name) else {
-                let is_tail = name.strip_suffix(rest).is_some_and(|before| without_separator(before).is_some());
-                return is_tail && (level > 0 || matches!(definition.kind, "module" | "namespace" | "table" | "view"));
+                let is_tail = name
+                    .strip_suffix(rest)
+                    .is_some_and(|before| without_separator(before).is_some());
+                return is_tail
+                    && (level > 0
+                        || matches!(definition.kind, "module" | "namespace" | "table" | "view"));
             };
             if before.is_empty() {
                 return true;
@@ -119,7 +152,9 @@ impl Outline {
 }
 
 fn without_separator(text: &str) -> Option<&str> {
-    ["::", ".prototype.", ".", "#", "->", " > ", ":", "/", "\\"].iter().find_map(|mark| text.strip_suffix(mark))
+    ["::", ".prototype.", ".", "#", "->", " > ", ":", "/", "\\"]
+        .iter()
+        .find_map(|mark| text.strip_suffix(mark))
 }
 
 /// Whether `symbol` is the declaration as an outline shows it: `## Usage`, `impl Display for Point`, `add(int a)`.
@@ -127,33 +162,69 @@ fn is_declared_as(definition: &Definition, symbol: &str) -> bool {
     let signature = &definition.signature;
     match definition.kind {
         "heading" => signature == symbol,
-        "impl" => without_decoration(signature) == without_decoration(symbol) && symbol.starts_with("impl"),
+        "impl" => {
+            without_decoration(signature) == without_decoration(symbol)
+                && symbol.starts_with("impl")
+        }
         _ => {
-            let has_parameters = symbol.strip_prefix(&definition.name).is_some_and(|rest| rest.starts_with('('));
-            signature == symbol || (has_parameters && symbol.ends_with(')') && signature.contains(symbol))
+            let has_parameters = symbol
+                .strip_prefix(&definition.name)
+                .is_some_and(|rest| rest.starts_with('('));
+            signature == symbol
+                || (has_parameters && symbol.ends_with(')') && signature.contains(symbol))
         }
     }
 }
 
 /// Whether `symbol` is `inflate` of `PREFIX(inflate)`, or `Grows` or `Buffer.Grows` of `TEST(Buffer, Grows)`.
 fn is_made_by_macro(definition: &Definition, symbol: &str) -> bool {
-    let call = if definition.name.ends_with(')') { &definition.name } else { &definition.signature };
-    let Some((name, arguments)) = call.strip_suffix(')').and_then(|call| call.split_once('(')) else { return false };
+    let call = if definition.name.ends_with(')') {
+        &definition.name
+    } else {
+        &definition.signature
+    };
+    let Some((name, arguments)) = call.strip_suffix(')').and_then(|call| call.split_once('('))
+    else {
+        return false;
+    };
     let path = arguments.replace(' ', "").replace(',', ".");
-    let is_tail = path.strip_suffix(symbol).is_some_and(|before| before.is_empty() || before.ends_with('.'));
-    definition.kind == "function" && !symbol.is_empty() && !name.contains(char::is_lowercase) && is_tail
+    let is_tail = path
+        .strip_suffix(symbol)
+        .is_some_and(|before| before.is_empty() || before.ends_with('.'));
+    definition.kind == "function"
+        && !symbol.is_empty()
+        && !name.contains(char::is_lowercase)
+        && is_tail
 }
 
 /// `Type.method` from `(*Type).method`, `Type<T>.method()` or `def method`.
 fn without_decoration(symbol: &str) -> String {
-    const KEYWORDS: [&str; 12] =
-        ["async", "class", "def", "enum", "fn", "func", "function", "interface", "pub", "struct", "trait", "type"];
+    const KEYWORDS: [&str; 12] = [
+        "async",
+        "class",
+        "def",
+        "enum",
+        "fn",
+        "func",
+        "function",
+        "interface",
+        "pub",
+        "struct",
+        "trait",
+        "type",
+    ];
     let mut rest = symbol;
-    while let Some((_, after)) = rest.split_once(' ').filter(|(word, _)| KEYWORDS.contains(word)) {
+    while let Some((_, after)) = rest
+        .split_once(' ')
+        .filter(|(word, _)| KEYWORDS.contains(word))
+    {
         rest = after;
     }
     let mut plain = String::new();
-    if let Some((receiver, method)) = rest.strip_prefix('(').and_then(|inner| inner.split_once(')')) {
+    if let Some((receiver, method)) = rest
+        .strip_prefix('(')
+        .and_then(|inner| inner.split_once(')'))
+    {
         plain = without_brackets(receiver.rsplit([' ', '*']).next().unwrap_or(receiver)) + ".";
         rest = method.trim_start_matches(['.', ' ']);
     }

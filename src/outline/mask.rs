@@ -31,7 +31,8 @@ pub(super) fn conflicts(text: &str) -> (Cow<'_, str>, Vec<RangeInclusive<usize>>
 /// Takes each definition that ends inside a conflict on to its closing marker, if it holds the opening one.
 pub(super) fn close_conflicts(definitions: &mut [Definition], conflicts: &[RangeInclusive<usize>]) {
     for each in definitions {
-        let around = conflicts.get(conflicts.partition_point(|conflict| *conflict.end() < each.end_line));
+        let around =
+            conflicts.get(conflicts.partition_point(|conflict| *conflict.end() < each.end_line));
         let is_open = |conflict: &&RangeInclusive<usize>| {
             each.start_line < *conflict.start() && each.end_line + 1 == *conflict.end()
         };
@@ -51,18 +52,29 @@ pub(super) fn extended_globs(text: &str) -> Cow<'_, str> {
         }
         let is_plain = |byte: &&u8| !byte.is_ascii_whitespace() && !b"\"'`\\{}".contains(byte);
         let mut depth = 0;
-        let close = bytes[open..].iter().take(MAX_PATTERN_BYTES).take_while(is_plain).position(|byte| {
-            depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
-            depth == 0
-        });
-        patterns.extend(close.filter(|close| *close > 1).map(|close| open - 1..open + close + 1));
+        let close = bytes[open..]
+            .iter()
+            .take(MAX_PATTERN_BYTES)
+            .take_while(is_plain)
+            .position(|byte| {
+                depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+                depth == 0
+            });
+        patterns.extend(
+            close
+                .filter(|close| *close > 1)
+                .map(|close| open - 1..open + close + 1),
+        );
     }
     overwritten(text, &patterns, 'x')
 }
 
 /// The text without `dynamic`, an ordinary name that Kotlin's grammar always takes for a keyword.
 pub(super) fn soft_keyword(text: &str) -> Cow<'_, str> {
-    let initials: Vec<_> = text.match_indices("dynamic").map(|(start, _)| start..start + 1).collect();
+    let initials: Vec<_> = text
+        .match_indices("dynamic")
+        .map(|(start, _)| start..start + 1)
+        .collect();
     overwritten(text, &initials, 'x')
 }
 

@@ -98,7 +98,10 @@ impl Outline {
         }
         let mut definitions = found::assemble(&text, row.syntax, found);
         mask::close_conflicts(&mut definitions, &conflicts);
-        Ok(Self { language: Some(language), definitions })
+        Ok(Self {
+            language: Some(language),
+            definitions,
+        })
     }
 
     pub(crate) fn definitions(&self) -> &[Definition] {

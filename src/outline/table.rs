@@ -142,7 +142,10 @@ pub(super) const TABLE: &[Row] = &[
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_javascript::LANGUAGE.into()),
         reader: Reader::Query(
-            &[include_str!("queries/javascript.scm"), include_str!("queries/ecmascript.scm")],
+            &[
+                include_str!("queries/javascript.scm"),
+                include_str!("queries/ecmascript.scm"),
+            ],
             Some(&Keep::SCRIPT),
         ),
         ..PLAIN
@@ -279,7 +282,10 @@ pub(super) const TABLE: &[Row] = &[
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
         reader: Reader::Query(
-            &[include_str!("queries/typescript.scm"), include_str!("queries/ecmascript.scm")],
+            &[
+                include_str!("queries/typescript.scm"),
+                include_str!("queries/ecmascript.scm"),
+            ],
             Some(&Keep::SCRIPT),
         ),
         ..PLAIN
@@ -291,7 +297,10 @@ pub(super) const TABLE: &[Row] = &[
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
         reader: Reader::Query(
-            &[include_str!("queries/typescript.scm"), include_str!("queries/ecmascript.scm")],
+            &[
+                include_str!("queries/typescript.scm"),
+                include_str!("queries/ecmascript.scm"),
+            ],
             Some(&Keep::SCRIPT),
         ),
         ..PLAIN
@@ -304,7 +313,10 @@ pub(super) const TABLE: &[Row] = &[
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
         reader: Reader::Query(
-            &[include_str!("queries/typescript.scm"), include_str!("queries/ecmascript.scm")],
+            &[
+                include_str!("queries/typescript.scm"),
+                include_str!("queries/ecmascript.scm"),
+            ],
             Some(&Keep::SCRIPT),
         ),
         ..PLAIN

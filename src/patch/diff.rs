@@ -24,7 +24,10 @@ impl Hunk {
     }
 
     pub fn reversed(&self) -> Self {
-        Self { old: self.new.clone(), new: self.old.clone() }
+        Self {
+            old: self.new.clone(),
+            new: self.old.clone(),
+        }
     }
 
     /// The starts that a `-U0` header shows: 1-based, or for an empty side the line before.
@@ -49,7 +52,12 @@ impl Edits {
         self.hunks.iter().map(move |hunk| {
             removed = removed.end..removed.end + hunk.old.len();
             added = added.end..added.end + hunk.new.len();
-            (hunk, self.removed.lines(removed.clone()).chain(self.added.lines(added.clone())))
+            (
+                hunk,
+                self.removed
+                    .lines(removed.clone())
+                    .chain(self.added.lines(added.clone())),
+            )
         })
     }
 
@@ -66,10 +74,18 @@ impl Edits {
                 return None;
             }
             new.extend(&self.added, added..added + hunk.new.len());
-            (copied, removed, added) = (hunk.old.end, removed + hunk.old.len(), added + hunk.new.len());
+            (copied, removed, added) = (
+                hunk.old.end,
+                removed + hunk.old.len(),
+                added + hunk.new.len(),
+            );
         }
         new.extend(&old, copied..old.len());
-        Some(Diff { old, new: Arc::new(new), hunks: self.hunks.clone() })
+        Some(Diff {
+            old,
+            new: Arc::new(new),
+            hunks: self.hunks.clone(),
+        })
     }
 }
 
@@ -84,8 +100,15 @@ pub(crate) struct Diff {
 impl Diff {
     /// Compares in memory.
     pub fn compute(old: Arc<Text>, new: Arc<Text>) -> Self {
-        let mut diff = Self { old, new, hunks: Vec::new() };
-        diff.hunks = diff.refine(&Hunk { old: 0..diff.old.len(), new: 0..diff.new.len() });
+        let mut diff = Self {
+            old,
+            new,
+            hunks: Vec::new(),
+        };
+        diff.hunks = diff.refine(&Hunk {
+            old: 0..diff.old.len(),
+            new: 0..diff.new.len(),
+        });
         diff
     }
 
@@ -94,28 +117,48 @@ impl Diff {
         let mut input = InternedInput::<&[u8]>::default();
         input.update_before(self.old.lines(run.old.clone()));
         input.update_after(self.new.lines(run.new.clone()));
-        let algorithm = if run.size() <= MAX_HISTOGRAM_LINES { Algorithm::Histogram } else { Algorithm::Myers };
+        let algorithm = if run.size() <= MAX_HISTOGRAM_LINES {
+            Algorithm::Histogram
+        } else {
+            Algorithm::Myers
+        };
         let mut found = imara_diff::Diff::compute(algorithm, &input);
         found.postprocess_lines(&input);
-        let shifted = |range: Range<u32>, by: usize| range.start as usize + by..range.end as usize + by;
+        let shifted =
+            |range: Range<u32>, by: usize| range.start as usize + by..range.end as usize + by;
         let hunks = found.hunks();
-        hunks.map(|h| Hunk { old: shifted(h.before, run.old.start), new: shifted(h.after, run.new.start) }).collect()
+        hunks
+            .map(|h| Hunk {
+                old: shifted(h.before, run.old.start),
+                new: shifted(h.after, run.new.start),
+            })
+            .collect()
     }
 
     /// The same texts under other hunks, unless those do not lead from the one to the other.
     pub fn realigned(&self, hunks: Vec<Hunk>) -> Option<Self> {
-        let end = Hunk { old: self.old.len()..self.old.len(), new: self.new.len()..self.new.len() };
+        let end = Hunk {
+            old: self.old.len()..self.old.len(),
+            new: self.new.len()..self.new.len(),
+        };
         let (mut old, mut new) = (0, 0);
         for (index, hunk) in hunks.iter().chain([&end]).enumerate() {
             let in_order = [old, hunk.old.start, hunk.old.end, end.old.end].is_sorted()
                 && [new, hunk.new.start, hunk.new.end, end.new.end].is_sorted();
-            let apart = index == hunks.len() || (hunk.size() > 0 && (index == 0 || hunk.old.start > old));
-            if !in_order || !apart || self.old.slice(old..hunk.old.start) != self.new.slice(new..hunk.new.start) {
+            let apart =
+                index == hunks.len() || (hunk.size() > 0 && (index == 0 || hunk.old.start > old));
+            if !in_order
+                || !apart
+                || self.old.slice(old..hunk.old.start) != self.new.slice(new..hunk.new.start)
+            {
                 return None;
             }
             (old, new) = (hunk.old.end, hunk.new.end);
         }
-        Some(Self { hunks, ..self.clone() })
+        Some(Self {
+            hunks,
+            ..self.clone()
+        })
     }
 
     /// What `old` becomes when each range, in order, gives way to some lines of another text.
@@ -129,23 +172,39 @@ impl Diff {
             let start = new.len();
             new.extend(source, lines);
             copied = range.end;
-            hunks.push(Hunk { old: range, new: start..new.len() });
+            hunks.push(Hunk {
+                old: range,
+                new: start..new.len(),
+            });
         }
         new.extend(&old, copied..old.len());
-        Self { old, new: Arc::new(new), hunks }
+        Self {
+            old,
+            new: Arc::new(new),
+            hunks,
+        }
     }
 
     pub fn reversed(&self) -> Self {
-        Self { old: self.new.clone(), new: self.old.clone(), hunks: self.hunks.iter().map(Hunk::reversed).collect() }
+        Self {
+            old: self.new.clone(),
+            new: self.old.clone(),
+            hunks: self.hunks.iter().map(Hunk::reversed).collect(),
+        }
     }
 
     /// The lines of a hunk, removals first.
     pub fn lines<'a>(&'a self, hunk: &Hunk) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        self.old.lines(hunk.old.clone()).chain(self.new.lines(hunk.new.clone()))
+        self.old
+            .lines(hunk.old.clone())
+            .chain(self.new.lines(hunk.new.clone()))
     }
 
     pub fn edits(&self) -> Edits {
-        let mut edits = Edits { hunks: self.hunks.clone(), ..Edits::default() };
+        let mut edits = Edits {
+            hunks: self.hunks.clone(),
+            ..Edits::default()
+        };
         for hunk in &self.hunks {
             edits.removed.extend(&self.old, hunk.old.clone());
             edits.added.extend(&self.new, hunk.new.clone());
@@ -155,10 +214,17 @@ impl Diff {
 
     /// Where some lines of the old text are in the new one, unless a hunk cuts into them.
     pub fn follow(&self, lines: &Range<usize>) -> Option<Range<usize>> {
-        let above = self.hunks.partition_point(|hunk| hunk.old.end <= lines.start);
+        let above = self
+            .hunks
+            .partition_point(|hunk| hunk.old.end <= lines.start);
         let before = above.checked_sub(1).map(|last| &self.hunks[last]);
-        let cut = self.hunks.get(above).is_some_and(|hunk| hunk.old.start < lines.end);
-        let start = before.map_or(lines.start, |hunk| lines.start - hunk.old.end + hunk.new.end);
+        let cut = self
+            .hunks
+            .get(above)
+            .is_some_and(|hunk| hunk.old.start < lines.end);
+        let start = before.map_or(lines.start, |hunk| {
+            lines.start - hunk.old.end + hunk.new.end
+        });
         // Of two runs that both are mere positions, nothing tells which came first.
         let unordered = lines.is_empty() && before.is_some_and(|hunk| hunk.old == *lines);
         (!cut && !unordered).then_some(start..start + lines.len())
@@ -168,11 +234,17 @@ impl Diff {
     pub fn merge(&self, other: &Self) -> Option<Arc<Text>> {
         let mut parts: Vec<_> = [self, other]
             .into_iter()
-            .flat_map(|diff| diff.hunks.iter().map(|hunk| (hunk.old.clone(), &*diff.new, hunk.new.clone())))
+            .flat_map(|diff| {
+                diff.hunks
+                    .iter()
+                    .map(|hunk| (hunk.old.clone(), &*diff.new, hunk.new.clone()))
+            })
             .collect();
         parts.sort_by_key(|(range, ..)| (range.start, range.end));
         parts.dedup_by(|a, b| a.0 == b.0 && a.1.slice(a.2.clone()) == b.1.slice(b.2.clone()));
-        let apart = parts.windows(2).all(|pair| pair[0].0.end <= pair[1].0.start && pair[0].0 != pair[1].0);
+        let apart = parts
+            .windows(2)
+            .all(|pair| pair[0].0.end <= pair[1].0.start && pair[0].0 != pair[1].0);
         apart.then(|| Self::replacing(self.old.clone(), parts).new)
     }
 }
@@ -183,7 +255,12 @@ pub(super) mod tests {
 
     /// Each word is a line.
     pub fn text(words: &str) -> Arc<Text> {
-        Arc::new(Text::new(words.split_whitespace().map(|word| format!("{word}\n")).collect::<String>()))
+        Arc::new(Text::new(
+            words
+                .split_whitespace()
+                .map(|word| format!("{word}\n"))
+                .collect::<String>(),
+        ))
     }
 
     pub fn diff(old: &str, new: &str) -> Diff {
@@ -200,14 +277,26 @@ pub(super) mod tests {
     #[test]
     fn an_alignment_must_explain_the_texts() {
         let diff = diff("a x x b", "a x b");
-        let removing = |at: usize| diff.realigned(vec![Hunk { old: at..at + 1, new: at..at }]).is_some();
-        assert_eq!([0, 1, 2, 3, 9].map(removing), [false, true, true, false, false]);
+        let removing = |at: usize| {
+            diff.realigned(vec![Hunk {
+                old: at..at + 1,
+                new: at..at,
+            }])
+            .is_some()
+        };
+        assert_eq!(
+            [0, 1, 2, 3, 9].map(removing),
+            [false, true, true, false, false]
+        );
     }
 
     #[test]
     fn lines_are_followed_past_hunks_but_not_through_them() {
         let diff = diff("a b c d", "n n a b C d");
-        assert_eq!([0..2, 1..3, 3..4].map(|lines| diff.follow(&lines)), [Some(2..4), None, Some(5..6)]);
+        assert_eq!(
+            [0..2, 1..3, 3..4].map(|lines| diff.follow(&lines)),
+            [Some(2..4), None, Some(5..6)]
+        );
     }
 
     #[test]

@@ -35,10 +35,13 @@ pub(crate) fn hex_digest(fields: &[&[u8]]) -> String {
         hasher.update((field.len() as u64).to_le_bytes());
         hasher.update(field);
     }
-    hasher.finalize().iter().fold(String::new(), |mut hex, byte| {
-        _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    hasher
+        .finalize()
+        .iter()
+        .fold(String::new(), |mut hex, byte| {
+            _ = write!(hex, "{byte:02x}");
+            hex
+        })
 }
 
 impl Id {
@@ -48,16 +51,32 @@ impl Id {
 
     /// The ID of each hunk. `scope` tells this file and listing from all others.
     pub fn of_hunks(scope: &[u8], diff: &Diff, anchor: Anchor) -> Vec<Self> {
-        let diff = if anchor == Anchor::New { diff } else { &diff.reversed() };
+        let diff = if anchor == Anchor::New {
+            diff
+        } else {
+            &diff.reversed()
+        };
         let (other, text) = (&diff.old, &diff.new);
         let mut whole = None;
         let ids = diff.hunks.iter().zip(twins(diff)).map(|(hunk, twin)| {
             let above = text.slice(hunk.new.start.saturating_sub(CONTEXT)..hunk.new.start);
             let below = text.slice(hunk.new.end..text.len().min(hunk.new.end + CONTEXT));
-            let place = twin
-                .then(|| format!("{} {}", whole.get_or_insert_with(|| hex_digest(&[text.bytes()])), hunk.new.start));
+            let place = twin.then(|| {
+                format!(
+                    "{} {}",
+                    whole.get_or_insert_with(|| hex_digest(&[text.bytes()])),
+                    hunk.new.start
+                )
+            });
             let (theirs, own) = (other.slice(hunk.old.clone()), text.slice(hunk.new.clone()));
-            Self::of(&[scope, above, theirs, own, below, place.unwrap_or_default().as_bytes()])
+            Self::of(&[
+                scope,
+                above,
+                theirs,
+                own,
+                below,
+                place.unwrap_or_default().as_bytes(),
+            ])
         });
         ids.collect()
     }
@@ -76,34 +95,57 @@ impl fmt::Display for Id {
 /// Which hunks are twins in the new text. A collision of hashes can only add a twin, which is the safe side.
 fn twins(diff: &Diff) -> Vec<bool> {
     // Padding stands for the ends of the file, so that a hunk there matches no other place.
-    let padded = [&[1; CONTEXT][..], &line_hashes(&diff.new, 0..diff.new.len()), &[2; CONTEXT]].concat();
+    let padded = [
+        &[1; CONTEXT][..],
+        &line_hashes(&diff.new, 0..diff.new.len()),
+        &[2; CONTEXT],
+    ]
+    .concat();
     let file = Rolling::new(&padded);
     let windows = diff.hunks.iter().map(|hunk| {
         let around = &padded[hunk.new.start..hunk.new.end + GRAM];
         let (above, below) = (&around[..CONTEXT], &around[around.len() - CONTEXT..]);
-        [Rolling::new(around), Rolling::new(&[above, &line_hashes(&diff.old, hunk.old.clone()), below].concat())]
+        [
+            Rolling::new(around),
+            Rolling::new(&[above, &line_hashes(&diff.old, hunk.old.clone()), below].concat()),
+        ]
     });
     let windows: Vec<_> = windows.collect();
 
-    let mut places: FxHashMap<u64, Vec<usize>> =
-        windows.iter().flatten().flat_map(Rolling::grams).map(|gram| (gram, Vec::new())).collect();
+    let mut places: FxHashMap<u64, Vec<usize>> = windows
+        .iter()
+        .flatten()
+        .flat_map(Rolling::grams)
+        .map(|gram| (gram, Vec::new()))
+        .collect();
     for (place, gram) in file.grams().enumerate() {
         places.entry(gram).and_modify(|places| places.push(place));
     }
     // Only the places of a window's rarest gram are tried, which keeps repetitive files from being quadratic.
     let occurs = |window: &Rolling, except: Option<usize>| {
         let candidates = window.grams().map(|gram| &places[&gram]).enumerate();
-        let Some((offset, found)) = candidates.min_by_key(|(_, found)| found.len()) else { return false };
+        let Some((offset, found)) = candidates.min_by_key(|(_, found)| found.len()) else {
+            return false;
+        };
         let (wanted, power) = (window.prefixes[window.len()], Rolling::power(window.len()));
-        let mut starts = found.iter().filter_map(|place| place.checked_sub(offset)).filter(|at| Some(*at) != except);
-        starts.any(|at| at + window.len() <= file.len() && file.hash(at..at + window.len(), power) == wanted)
+        let mut starts = found
+            .iter()
+            .filter_map(|place| place.checked_sub(offset))
+            .filter(|at| Some(*at) != except);
+        starts.any(|at| {
+            at + window.len() <= file.len() && file.hash(at..at + window.len(), power) == wanted
+        })
     };
     let hunks = diff.hunks.iter().zip(&windows);
-    hunks.map(|(hunk, [own, theirs])| occurs(own, Some(hunk.new.start)) || occurs(theirs, None)).collect()
+    hunks
+        .map(|(hunk, [own, theirs])| occurs(own, Some(hunk.new.start)) || occurs(theirs, None))
+        .collect()
 }
 
 fn line_hashes(text: &Text, lines: Range<usize>) -> Vec<u64> {
-    text.lines(lines).map(|line| FxBuildHasher.hash_one(line)).collect()
+    text.lines(lines)
+        .map(|line| FxBuildHasher.hash_one(line))
+        .collect()
 }
 
 /// A polynomial hash of any run of lines in constant time.
@@ -119,7 +161,9 @@ impl Rolling {
             *sum = sum.wrapping_mul(Self::BASE).wrapping_add(*line);
             Some(*sum)
         });
-        Self { prefixes: [0].into_iter().chain(sums).collect() }
+        Self {
+            prefixes: [0].into_iter().chain(sums).collect(),
+        }
     }
 
     fn len(&self) -> usize {
@@ -151,23 +195,43 @@ mod tests {
     #[test]
     fn an_id_survives_staging_and_distant_edits() {
         let listed = ids("1 2 3 4 5 6 7 8", "1 new 2 3 4 5 6 seven 8");
-        assert_eq!(ids("1 new 2 3 4 5 6 7 8", "1 new 2 3 4 5 6 seven 8"), listed[1..]);
+        assert_eq!(
+            ids("1 new 2 3 4 5 6 7 8", "1 new 2 3 4 5 6 seven 8"),
+            listed[1..]
+        );
         assert_eq!(ids("1 2 3 4 5 6 7 8", "1 2 3 4 5 6 seven 8"), listed[1..]);
     }
 
     #[test]
     fn a_twin_is_told_by_its_old_lines_or_its_new_ones() {
         let (same, edited) = ("a b c x d e f ", "a b c y d e f ");
-        assert_eq!(twins(&diff(&[same, same].concat(), &[edited, same].concat())), [true]);
-        assert_eq!(twins(&diff(&[same, edited].concat(), &[edited, edited].concat())), [true]);
-        assert_eq!(twins(&diff(&[same, "a b c x d e g"].concat(), &[edited, "a b c x d e g"].concat())), [false]);
+        assert_eq!(
+            twins(&diff(&[same, same].concat(), &[edited, same].concat())),
+            [true]
+        );
+        assert_eq!(
+            twins(&diff(&[same, edited].concat(), &[edited, edited].concat())),
+            [true]
+        );
+        assert_eq!(
+            twins(&diff(
+                &[same, "a b c x d e g"].concat(),
+                &[edited, "a b c x d e g"].concat()
+            )),
+            [false]
+        );
     }
 
     #[test]
     fn the_same_edit_in_two_places_has_two_ids() {
         let (same, edited) = ("a b c x d e f ", "a b c y d e f ");
         let old = [same, same].concat();
-        let all = [[edited, same], [same, edited], [edited, edited]].map(|new| ids(&old, &new.concat())).concat();
-        assert_eq!(all.iter().collect::<std::collections::HashSet<_>>().len(), 4);
+        let all = [[edited, same], [same, edited], [edited, edited]]
+            .map(|new| ids(&old, &new.concat()))
+            .concat();
+        assert_eq!(
+            all.iter().collect::<std::collections::HashSet<_>>().len(),
+            4
+        );
     }
 }

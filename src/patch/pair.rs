@@ -13,13 +13,23 @@ pub(super) type Row = (Option<usize>, Option<usize>);
 /// Every line of the hunk once, in the order that a partial selection keeps them in.
 pub(super) fn rows(diff: &Diff, hunk: &Hunk) -> Vec<Row> {
     let (removed, added) = (hunk.old.len(), hunk.new.len());
-    let prints: Vec<_> = if removed * added > 1 { diff.lines(hunk).map(Print::of).collect() } else { Vec::new() };
+    let prints: Vec<_> = if removed * added > 1 {
+        diff.lines(hunk).map(Print::of).collect()
+    } else {
+        Vec::new()
+    };
     let (old_prints, new_prints) = prints.split_at(removed.min(prints.len()));
     let (mut rows, mut old, mut new) = (Vec::new(), 0, 0);
-    for (next_old, next_new) in similar_pairs(old_prints, new_prints).into_iter().chain([(removed, added)]) {
+    for (next_old, next_new) in similar_pairs(old_prints, new_prints)
+        .into_iter()
+        .chain([(removed, added)])
+    {
         for step in 0..(next_old - old).max(next_new - new) {
             let (old, new) = (old + step, new + step);
-            rows.push(((old < next_old).then_some(old), (new < next_new).then_some(removed + new)));
+            rows.push((
+                (old < next_old).then_some(old),
+                (new < next_new).then_some(removed + new),
+            ));
         }
         rows.extend((next_old < removed).then_some((Some(next_old), Some(removed + next_new))));
         (old, new) = (next_old + 1, next_new + 1);
@@ -48,7 +58,10 @@ fn similar_pairs(old: &[Print], new: &[Print]) -> Vec<(usize, usize)> {
             // The power lets one close pair outweigh several loose ones.
             let weight = before.0 + similarity.powi(6);
             if similarity >= MIN_SIMILARITY && weight > best[j + 1].0 {
-                links.push(Link { pair: (i, j), previous: before.1 });
+                links.push(Link {
+                    pair: (i, j),
+                    previous: before.1,
+                });
                 best[j + 1] = (weight, Some(links.len() - 1));
             }
             before = above;
@@ -67,7 +80,8 @@ impl Print {
     fn of(line: &[u8]) -> Self {
         let (line, mut bits, mut previous) = (line.trim_ascii(), [0; 8], 0);
         for byte in line.iter().copied().chain((!line.is_empty()).then_some(0)) {
-            let bit = (u32::from_be_bytes([0, 1, previous, byte]).wrapping_mul(0x9e37_79b1) >> 23) as usize;
+            let bit = (u32::from_be_bytes([0, 1, previous, byte]).wrapping_mul(0x9e37_79b1) >> 23)
+                as usize;
             bits[bit / 64] |= 1 << (bit % 64);
             previous = byte;
         }
@@ -77,8 +91,9 @@ impl Print {
     /// Dice's coefficient, from 0 to 1.
     fn similarity(&self, other: &Self) -> f32 {
         let words = self.0.iter().zip(&other.0);
-        let (shared, all) =
-            words.fold((0, 0), |(shared, all), (a, b)| (shared + (a & b).count_ones(), all + (a | b).count_ones()));
+        let (shared, all) = words.fold((0, 0), |(shared, all), (a, b)| {
+            (shared + (a & b).count_ones(), all + (a | b).count_ones())
+        });
         (2 * shared) as f32 / (shared + all).max(1) as f32
     }
 }
@@ -95,19 +110,37 @@ mod tests {
 
     #[test]
     fn the_most_similar_line_is_the_counterpart() {
-        assert_eq!(paired("a=1 b=2", "b=20"), [(Some(0), None), (Some(1), Some(2))]);
-        assert_eq!(paired("total=1", "log() total=2"), [(None, Some(1)), (Some(0), Some(2))]);
+        assert_eq!(
+            paired("a=1 b=2", "b=20"),
+            [(Some(0), None), (Some(1), Some(2))]
+        );
+        assert_eq!(
+            paired("total=1", "log() total=2"),
+            [(None, Some(1)), (Some(0), Some(2))]
+        );
     }
 
     #[test]
     fn unlike_lines_pair_by_position() {
-        assert_eq!(paired("one two", "ABC DEF GHI"), [(Some(0), Some(2)), (Some(1), Some(3)), (None, Some(4))]);
+        assert_eq!(
+            paired("one two", "ABC DEF GHI"),
+            [(Some(0), Some(2)), (Some(1), Some(3)), (None, Some(4))]
+        );
     }
 
     #[test]
     fn a_long_hunk_pairs_past_an_insertion() {
-        let lines = |suffix: &str| (0..2000).map(|n| format!("value_{}{suffix} ", n * 7919)).collect::<String>();
+        let lines = |suffix: &str| {
+            (0..2000)
+                .map(|n| format!("value_{}{suffix} ", n * 7919))
+                .collect::<String>()
+        };
         let rows = paired(&lines(""), &format!("first {}", lines(";")));
-        assert!(rows[1..].iter().enumerate().all(|(n, row)| *row == (Some(n), Some(2001 + n))));
+        assert!(
+            rows[1..]
+                .iter()
+                .enumerate()
+                .all(|(n, row)| *row == (Some(n), Some(2001 + n)))
+        );
     }
 }

@@ -27,7 +27,10 @@ pub(crate) struct Sections<R> {
 
 impl<R: BufRead> Sections<R> {
     pub fn new(reader: R) -> io::Result<Self> {
-        let mut sections = Self { reader, line: Vec::new() };
+        let mut sections = Self {
+            reader,
+            line: Vec::new(),
+        };
         sections.advance()?;
         Ok(sections)
     }
@@ -38,7 +41,12 @@ impl<R: BufRead> Sections<R> {
             let line = self.line.strip_suffix(b"\n").unwrap_or(&self.line);
             match (line.strip_prefix(b"diff --git "), &mut section) {
                 (Some(_), Some(_)) => break,
-                (Some(names), None) => section = Some(Section { path: shared_name(names), ..Section::default() }),
+                (Some(names), None) => {
+                    section = Some(Section {
+                        path: shared_name(names),
+                        ..Section::default()
+                    })
+                }
                 (None, None) => {}
                 (None, Some(section)) if line.starts_with(b"@@ ") => {
                     let hunk = header(line).ok_or_else(malformed)?;
@@ -51,8 +59,11 @@ impl<R: BufRead> Sections<R> {
                 }
                 (None, Some(section)) => {
                     if let Some(name) = line.strip_prefix(b"rename to ") {
-                        section.path = unquote(name).map_or_else(|| name.to_vec(), |(name, _)| name);
-                    } else if let Some((_, ids)) = line.strip_prefix(b"index ").and_then(|ids| ids.split_once_str(".."))
+                        section.path =
+                            unquote(name).map_or_else(|| name.to_vec(), |(name, _)| name);
+                    } else if let Some((_, ids)) = line
+                        .strip_prefix(b"index ")
+                        .and_then(|ids| ids.split_once_str(".."))
                     {
                         section.new_id = ids.fields().next().map(<[u8]>::to_vec);
                     }
@@ -67,14 +78,23 @@ impl<R: BufRead> Sections<R> {
     fn take(&mut self, sign: u8, count: usize, into: &mut Text) -> io::Result<()> {
         let expected = into.len() + count;
         for _ in 0..count {
-            into.push(self.line.strip_prefix(&[sign]).filter(|line| line.ends_with(b"\n")).ok_or_else(malformed)?);
+            into.push(
+                self.line
+                    .strip_prefix(&[sign])
+                    .filter(|line| line.ends_with(b"\n"))
+                    .ok_or_else(malformed)?,
+            );
             self.advance()?;
         }
         if count > 0 && self.line.starts_with(b"\\") {
             into.drop_final_newline();
             self.advance()?;
         }
-        if into.len() == expected { Ok(()) } else { Err(malformed()) }
+        if into.len() == expected {
+            Ok(())
+        } else {
+            Err(malformed())
+        }
     }
 
     fn advance(&mut self) -> io::Result<()> {
@@ -94,11 +114,17 @@ fn header(line: &[u8]) -> Option<Hunk> {
     let mut side = |sign: char| -> Option<Range<usize>> {
         let field = fields.next()?.to_str().ok()?.strip_prefix(sign)?;
         let (start, count) = field.split_once(',').unwrap_or((field, "1"));
-        let (start, count) = (start.parse::<u32>().ok()? as usize, count.parse::<u32>().ok()? as usize);
+        let (start, count) = (
+            start.parse::<u32>().ok()? as usize,
+            count.parse::<u32>().ok()? as usize,
+        );
         let start = start.checked_sub(usize::from(count > 0))?;
         Some(start..start.checked_add(count)?)
     };
-    Some(Hunk { old: side('-')?, new: side('+')? })
+    Some(Hunk {
+        old: side('-')?,
+        new: side('+')?,
+    })
 }
 
 fn malformed() -> io::Error {
@@ -119,7 +145,10 @@ mod tests {
         let output = "diff --git a/x b/y b/x b/y\nindex 1..2 100644\n--- a/x\n+++ b/x\n@@ -1 +1,2 @@\n--- a/x\n\
             \\ No newline at end of file\n+++ b/x\n+@@ -1 +1 @@\ndiff --git \"a/t\\tb\" \"b/t\\tb\"\nBinary files differ\n";
         let sections = parse(output).unwrap();
-        assert_eq!((sections[0].path.as_slice(), sections[1].path.as_slice()), (&b"x b/y"[..], &b"t\tb"[..]));
+        assert_eq!(
+            (sections[0].path.as_slice(), sections[1].path.as_slice()),
+            (&b"x b/y"[..], &b"t\tb"[..])
+        );
         assert_eq!(sections[0].edits.removed, Text::new("-- a/x"));
         assert_eq!(sections[0].edits.added, Text::new("++ b/x\n@@ -1 +1 @@\n"));
         assert!(sections[1].binary);

@@ -20,12 +20,21 @@ impl LineSet {
     pub fn parse(text: &str) -> Result<Self> {
         let range = |part: &str| {
             let (first, last) = part.split_once(['-', ':']).unwrap_or((part, part));
-            Some(first.trim().parse().ok()?..=last.trim().parse().ok()?).filter(|range| !range.is_empty())
+            Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+                .filter(|range| !range.is_empty())
         };
-        text.split(',').map(range).collect::<Option<_>>().map(Self).ok_or_else(|| {
-            let hint = "Give [index] numbers from the listing, alone or as rising ranges: 0,2-4.";
-            Error::invalid(format!("{:?} does not name lines of a patch.", clip(text, 60)), hint)
-        })
+        text.split(',')
+            .map(range)
+            .collect::<Option<_>>()
+            .map(Self)
+            .ok_or_else(|| {
+                let hint =
+                    "Give [index] numbers from the listing, alone or as rising ranges: 0,2-4.";
+                Error::invalid(
+                    format!("{:?} does not name lines of a patch.", clip(text, 60)),
+                    hint,
+                )
+            })
     }
 
     /// Whether each of a patch's `size` lines is in the set, or the index that is past them.
@@ -47,16 +56,26 @@ pub(crate) struct Wanted {
 
 impl Wanted {
     pub fn parse(text: &str) -> Result<Self> {
-        let (id, lines) = text.split_once(':').map_or((text, None), |(id, lines)| (id, Some(lines)));
+        let (id, lines) = text
+            .split_once(':')
+            .map_or((text, None), |(id, lines)| (id, Some(lines)));
         let prefix = id.trim().to_ascii_lowercase();
         let is_hex = prefix.bytes().all(|digit| digit.is_ascii_hexdigit());
         if !is_hex || !(MIN_PREFIX..=DIGITS).contains(&prefix.len()) {
             // What has an ID's length is an unknown ID; anything else never was one.
-            let kind = if prefix.len() == DIGITS { ErrorKind::Stale } else { ErrorKind::InvalidArgument };
-            let hint = "Run git_list_patches, and give each ID's 12 hex digits, or its first 7 or more.";
+            let kind = if prefix.len() == DIGITS {
+                ErrorKind::Stale
+            } else {
+                ErrorKind::InvalidArgument
+            };
+            let hint =
+                "Run git_list_patches, and give each ID's 12 hex digits, or its first 7 or more.";
             return Err(kind.error(format!("{:?} is not a patch ID.", clip(id, 60)), hint));
         }
-        Ok(Self { prefix, lines: lines.map(LineSet::parse).transpose()? })
+        Ok(Self {
+            prefix,
+            lines: lines.map(LineSet::parse).transpose()?,
+        })
     }
 
     pub fn names(&self, id: &Id) -> bool {
@@ -87,7 +106,8 @@ impl LineFilter {
         for (removed, added) in pair::rows(diff, hunk) {
             let row = || removed.into_iter().chain(added);
             let hits = |regex: &Regex| row().any(|index| regex.is_match(lines[index]));
-            if !self.matching.as_ref().is_none_or(hits) || self.excluding.as_ref().is_some_and(hits) {
+            if !self.matching.as_ref().is_none_or(hits) || self.excluding.as_ref().is_some_and(hits)
+            {
                 row().for_each(|index| mask[index] = false);
             }
         }
@@ -103,14 +123,29 @@ mod tests {
         let wanted = Wanted::parse("ABCDEF0:0, 2-3,5:5").unwrap();
         assert_eq!(wanted.prefix, "abcdef0");
         let lines = wanted.lines.unwrap();
-        assert_eq!(lines.mask(6), Ok(vec![true, false, true, true, false, true]));
+        assert_eq!(
+            lines.mask(6),
+            Ok(vec![true, false, true, true, false, true])
+        );
         assert_eq!(lines.mask(5), Err(5));
     }
 
     #[test]
     fn nonsense_is_refused() {
-        for text in ["abcdef", "abcdefg", "abcdef0:", "abcdef0:3-1", "abcdef0:-1", "abcdef0:1,,2", "abcdef0123456"] {
-            assert_eq!(Wanted::parse(text).unwrap_err().kind(), ErrorKind::InvalidArgument, "{text}");
+        for text in [
+            "abcdef",
+            "abcdefg",
+            "abcdef0:",
+            "abcdef0:3-1",
+            "abcdef0:-1",
+            "abcdef0:1,,2",
+            "abcdef0123456",
+        ] {
+            assert_eq!(
+                Wanted::parse(text).unwrap_err().kind(),
+                ErrorKind::InvalidArgument,
+                "{text}"
+            );
         }
     }
 }

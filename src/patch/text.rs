@@ -12,7 +12,9 @@ pub(crate) struct Text {
 impl Text {
     pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
-        let mut ends: Vec<_> = memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1).collect();
+        let mut ends: Vec<_> = memchr::memchr_iter(b'\n', &bytes)
+            .map(|at| at + 1)
+            .collect();
         if ends.last().copied().unwrap_or(0) < bytes.len() {
             ends.push(bytes.len());
         }
@@ -31,7 +33,10 @@ impl Text {
         self.slice(index..index + 1)
     }
 
-    pub fn lines(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator + Clone {
+    pub fn lines(
+        &self,
+        range: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = &[u8]> + ExactSizeIterator + Clone {
         range.map(|index| self.line(index))
     }
 
@@ -40,12 +45,15 @@ impl Text {
     }
 
     fn offset(&self, line: usize) -> usize {
-        line.checked_sub(1).map_or(0, |previous| self.ends[previous])
+        line.checked_sub(1)
+            .map_or(0, |previous| self.ends[previous])
     }
 
     /// The ending of the line at `index`, or of the nearest one above that has one.
     pub fn ending_near(&self, index: usize) -> Option<&'static [u8]> {
-        self.lines(0..self.len().min(index + 1)).rev().find_map(ending)
+        self.lines(0..self.len().min(index + 1))
+            .rev()
+            .find_map(ending)
     }
 
     /// Adds a line. Two lines are never joined: one that lacked its ending gets that of a neighbour.
@@ -63,7 +71,8 @@ impl Text {
         self.end_last_line(from.line(lines.start));
         let (here, there) = (self.bytes.len(), from.offset(lines.start));
         self.bytes.extend_from_slice(from.slice(lines.clone()));
-        self.ends.extend(from.ends[lines].iter().map(|end| end - there + here));
+        self.ends
+            .extend(from.ends[lines].iter().map(|end| end - there + here));
     }
 
     /// Takes the `\n` off the last line, and the line itself if that was all of it.
@@ -78,7 +87,10 @@ impl Text {
 
     fn end_last_line(&mut self, next: &[u8]) {
         if self.bytes.last().is_some_and(|byte| *byte != b'\n') {
-            let ending = self.ending_near(self.len()).or_else(|| ending(next)).unwrap_or(b"\n");
+            let ending = self
+                .ending_near(self.len())
+                .or_else(|| ending(next))
+                .unwrap_or(b"\n");
             self.bytes.extend_from_slice(ending);
             self.ends.pop();
             self.ends.push(self.bytes.len());
@@ -87,7 +99,9 @@ impl Text {
 }
 
 fn ending(line: &[u8]) -> Option<&'static [u8]> {
-    [&b"\r\n"[..], b"\n"].into_iter().find(|ending| line.ends_with(ending))
+    [&b"\r\n"[..], b"\n"]
+        .into_iter()
+        .find(|ending| line.ends_with(ending))
 }
 
 /// A line as a regex should see it: with no BOM and no ending.
@@ -105,7 +119,10 @@ mod tests {
 
     #[test]
     fn a_last_line_without_an_ending_counts() {
-        assert_eq!(["a\nb\n", "a\nb", ""].map(|text| Text::new(text).len()), [2, 2, 0]);
+        assert_eq!(
+            ["a\nb\n", "a\nb", ""].map(|text| Text::new(text).len()),
+            [2, 2, 0]
+        );
     }
 
     #[test]

@@ -75,7 +75,12 @@ fn stranded<'s>(outwards: impl Iterator<Item = &'s Strand<'s>>) -> Mark {
         further = further.max(goes.step);
         further > goes.step
     };
-    gone.iter().rev().filter(|goes| is_stranded(goes)).copied().max().unwrap_or_default()
+    gone.iter()
+        .rev()
+        .filter(|goes| is_stranded(goes))
+        .copied()
+        .max()
+        .unwrap_or_default()
 }
 
 pub(crate) struct Weave<'a> {
@@ -88,31 +93,60 @@ pub(crate) struct Weave<'a> {
 
 impl<'a> Weave<'a> {
     pub fn new(text: &'a Text, since: Mark) -> Self {
-        let strands = text.lines(0..text.len()).map(|line| Strand { line, comes: since, goes: None }).collect();
-        Self { strands, latest: (0..text.len()).collect(), hunks: HashSet::new() }
+        let strands = text
+            .lines(0..text.len())
+            .map(|line| Strand {
+                line,
+                comes: since,
+                goes: None,
+            })
+            .collect();
+        Self {
+            strands,
+            latest: (0..text.len()).collect(),
+            hunks: HashSet::new(),
+        }
     }
 
     /// For each line of a hunk of the next diff, the change that it cannot come before.
     pub fn needs(&self, hunk: &Hunk, placement: Placement) -> Vec<Mark> {
         let removed = &self.latest[hunk.old.clone()];
-        let mut needs: Vec<_> = removed.iter().map(|strand| self.strands[*strand].comes).collect();
-        let last_gone = |strands: &[Strand]| strands.iter().filter_map(|strand| strand.goes).max().unwrap_or_default();
+        let mut needs: Vec<_> = removed
+            .iter()
+            .map(|strand| self.strands[*strand].comes)
+            .collect();
+        let last_gone = |strands: &[Strand]| {
+            strands
+                .iter()
+                .filter_map(|strand| strand.goes)
+                .max()
+                .unwrap_or_default()
+        };
         let place = match (removed.first(), removed.last()) {
             (Some(first), Some(last)) => {
                 let among = last_gone(&self.strands[*first..*last]);
                 if placement != Placement::Loose {
-                    let beside =
-                        [stranded(self.strands[..*first].iter().rev()), stranded(self.strands[last + 1..].iter())];
-                    let around = beside.into_iter().filter(|_| hunk.new.is_empty()).fold(among, Mark::max);
-                    needs.iter_mut().for_each(|needed| *needed = around.max(*needed));
+                    let beside = [
+                        stranded(self.strands[..*first].iter().rev()),
+                        stranded(self.strands[last + 1..].iter()),
+                    ];
+                    let around = beside
+                        .into_iter()
+                        .filter(|_| hunk.new.is_empty())
+                        .fold(among, Mark::max);
+                    needs
+                        .iter_mut()
+                        .for_each(|needed| *needed = around.max(*needed));
                 }
                 needs.iter().copied().min().unwrap_or_default().max(among)
             }
             _ => {
                 let above = hunk.old.start.checked_sub(1).map(|line| self.latest[line]);
                 let below = self.latest.get(hunk.old.start).copied();
-                let [upper, lower] = [above, below].map(|at| at.map(|at| self.strands[at].comes).unwrap_or_default());
-                let between = &self.strands[above.map_or(0, |at| at + 1)..below.unwrap_or(self.strands.len())];
+                let [upper, lower] = [above, below]
+                    .map(|at| at.map(|at| self.strands[at].comes).unwrap_or_default());
+                let between = &self.strands
+                    [above.map_or(0, |at| at + 1)..below.unwrap_or(self.strands.len())];
                 match placement {
                     Placement::Loose => upper.min(lower),
                     Placement::Unbroken => upper.min(lower).max(last_gone(between)),
@@ -129,15 +163,32 @@ impl<'a> Weave<'a> {
         let mut strands = Vec::with_capacity(self.strands.len() + diff.hunks.len());
         let mut copied = 0;
         for (hunk, times) in diff.hunks.iter().zip(times) {
-            self.hunks.insert((diff.old.slice(hunk.old.clone()), diff.new.slice(hunk.new.clone())));
-            let mark = |index: usize| Mark { time: times[index], step };
+            self.hunks.insert((
+                diff.old.slice(hunk.old.clone()),
+                diff.new.slice(hunk.new.clone()),
+            ));
+            let mark = |index: usize| Mark {
+                time: times[index],
+                step,
+            };
             let mut copy_up_to = |strands: &mut Vec<_>, end: usize| {
                 strands.extend_from_slice(&self.strands[copied..end]);
                 copied = end;
             };
             // A hunk may open with an added line, so what lies above it goes first.
-            let above = hunk.old.start.checked_sub(1).map_or(0, |line| self.latest[line] + 1);
-            copy_up_to(&mut strands, if hunk.old.is_empty() { above } else { self.latest[hunk.old.start] });
+            let above = hunk
+                .old
+                .start
+                .checked_sub(1)
+                .map_or(0, |line| self.latest[line] + 1);
+            copy_up_to(
+                &mut strands,
+                if hunk.old.is_empty() {
+                    above
+                } else {
+                    self.latest[hunk.old.start]
+                },
+            );
             // Counterparts matter only where the hunk comes apart.
             let order: Vec<usize> = if times.iter().all(|time| *time == times[0]) {
                 (0..hunk.size()).collect()
@@ -156,43 +207,87 @@ impl<'a> Weave<'a> {
                     });
                 } else {
                     copy_up_to(&mut strands, self.latest[hunk.old.start + index] + 1);
-                    strands.last_mut().into_iter().for_each(|strand| strand.goes = Some(mark(index)));
+                    strands
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|strand| strand.goes = Some(mark(index)));
                 }
             }
         }
         strands.extend_from_slice(&self.strands[copied..]);
-        self.latest = (0..strands.len()).filter(|strand| strands[*strand].goes.is_none()).collect();
+        self.latest = (0..strands.len())
+            .filter(|strand| strands[*strand].goes.is_none())
+            .collect();
         // No write may go on from a weave that has misplaced a line.
-        assert!(self.latest.iter().map(|at| strands[*at].line).eq(diff.new.lines(0..diff.new.len())));
+        assert!(
+            self.latest
+                .iter()
+                .map(|at| strands[*at].line)
+                .eq(diff.new.lines(0..diff.new.len()))
+        );
         self.strands = strands;
     }
 
     pub fn text(&self, moment: Moment) -> Text {
         let mut text = Text::default();
-        self.strands.iter().filter(|strand| strand.is_there(moment)).for_each(|strand| text.push(strand.line));
+        self.strands
+            .iter()
+            .filter(|strand| strand.is_there(moment))
+            .for_each(|strand| text.push(strand.line));
         text
     }
 
     /// The diff between two moments. A hunk that lies whole between them, and touches no other, is kept as it was.
     pub fn diff(&self, from: Moment, to: Moment) -> Diff {
-        let mut diff = Diff { old: Arc::new(self.text(from)), new: Arc::new(self.text(to)), hunks: Vec::new() };
-        let (mut runs, mut run) = (Vec::new(), Hunk { old: 0..0, new: 0..0 });
+        let mut diff = Diff {
+            old: Arc::new(self.text(from)),
+            new: Arc::new(self.text(to)),
+            hunks: Vec::new(),
+        };
+        let (mut runs, mut run) = (
+            Vec::new(),
+            Hunk {
+                old: 0..0,
+                new: 0..0,
+            },
+        );
         for strand in &self.strands {
             let (in_old, in_new) = (strand.is_there(from), strand.is_there(to));
-            let (old, new) = (run.old.end + usize::from(in_old), run.new.end + usize::from(in_new));
+            let (old, new) = (
+                run.old.end + usize::from(in_old),
+                run.new.end + usize::from(in_new),
+            );
             // A last line differs from itself once it has been given an ending.
             if in_old && in_new && diff.old.line(old - 1).len() == diff.new.line(new - 1).len() {
-                let ended = std::mem::replace(&mut run, Hunk { old: old..old, new: new..new });
+                let ended = std::mem::replace(
+                    &mut run,
+                    Hunk {
+                        old: old..old,
+                        new: new..new,
+                    },
+                );
                 runs.extend((ended.size() > 0).then_some(ended));
             } else {
                 (run.old.end, run.new.end) = (old, new);
             }
         }
         runs.extend((run.size() > 0).then_some(run));
-        let is_whole =
-            |run: &Hunk| self.hunks.contains(&(diff.old.slice(run.old.clone()), diff.new.slice(run.new.clone())));
-        diff.hunks =
-            runs.into_iter().flat_map(|run| if is_whole(&run) { vec![run] } else { diff.refine(&run) }).collect();
+        let is_whole = |run: &Hunk| {
+            self.hunks.contains(&(
+                diff.old.slice(run.old.clone()),
+                diff.new.slice(run.new.clone()),
+            ))
+        };
+        diff.hunks = runs
+            .into_iter()
+            .flat_map(|run| {
+                if is_whole(&run) {
+                    vec![run]
+                } else {
+                    diff.refine(&run)
+                }
+            })
+            .collect();
         diff
     }
 }
@@ -206,7 +301,10 @@ mod tests {
         let diff = Diff::compute(Arc::new(Text::new(old)), Arc::new(Text::new(new)));
         let mut weave = Weave::new(&diff.old, Mark::default());
         weave.add(&diff, &[times.to_vec()], 0);
-        assert_eq!((&weave.text(Moment::Time(0)), &weave.text(Moment::Time(2))), (&*diff.old, &*diff.new));
+        assert_eq!(
+            (&weave.text(Moment::Time(0)), &weave.text(Moment::Time(2))),
+            (&*diff.old, &*diff.new)
+        );
         for (from, to) in [(0, 1), (1, 2)] {
             let part = weave.diff(Moment::Time(from), Moment::Time(to));
             assert!(part.realigned(part.hunks.clone()).is_some());
@@ -216,13 +314,22 @@ mod tests {
 
     #[test]
     fn an_addition_goes_where_its_counterpart_was() {
-        assert_eq!(staged("a=1\nb=2\n", "a=10\nb=20\n", &[1, 2, 1, 2]), "a=10\nb=2\n");
-        assert_eq!(staged("a=1\nb=2\n", "a=10\nb=20\n", &[2, 1, 2, 1]), "a=1\nb=20\n");
+        assert_eq!(
+            staged("a=1\nb=2\n", "a=10\nb=20\n", &[1, 2, 1, 2]),
+            "a=10\nb=2\n"
+        );
+        assert_eq!(
+            staged("a=1\nb=2\n", "a=10\nb=20\n", &[2, 1, 2, 1]),
+            "a=1\nb=20\n"
+        );
     }
 
     #[test]
     fn an_addition_before_the_first_pair_stays_below_the_lines_above() {
-        assert_eq!(staged("top\nsum=1\n", "top\nlog()\nsum=2\n", &[2, 1, 2]), "top\nlog()\nsum=1\n");
+        assert_eq!(
+            staged("top\nsum=1\n", "top\nlog()\nsum=2\n", &[2, 1, 2]),
+            "top\nlog()\nsum=1\n"
+        );
     }
 
     #[test]
@@ -235,9 +342,21 @@ mod tests {
         let (first, second) = (diff("a b c", "n m a B c"), diff("n m a B c", "n x m a B C"));
         let mut weave = Weave::new(&first.old, Mark::default());
         weave.add(&first, &[vec![2, 2], vec![2, 2]], 1);
-        let needs = |hunk: &Hunk| weave.needs(hunk, Placement::Strict).iter().map(|mark| mark.time).max();
-        assert_eq!(second.hunks.iter().map(needs).collect::<Vec<_>>(), [Some(2), Some(0)]);
+        let needs = |hunk: &Hunk| {
+            weave
+                .needs(hunk, Placement::Strict)
+                .iter()
+                .map(|mark| mark.time)
+                .max()
+        };
+        assert_eq!(
+            second.hunks.iter().map(needs).collect::<Vec<_>>(),
+            [Some(2), Some(0)]
+        );
         weave.add(&second, &[vec![2], vec![1, 1]], 2);
-        assert_eq!((&weave.text(Moment::Time(1)), &weave.text(Moment::Time(2))), (&*text("a b C"), &*second.new));
+        assert_eq!(
+            (&weave.text(Moment::Time(1)), &weave.text(Moment::Time(2))),
+            (&*text("a b C"), &*second.new)
+        );
     }
 }

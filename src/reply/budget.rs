@@ -25,9 +25,19 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new(max_tokens: usize, limit: ReplyLimit) -> Self {
-        let bytes = limit.bytes.unwrap_or(MAX_REPLY_BYTES).clamp(1, MAX_REPLY_BYTES);
-        let tokens = max_tokens.min(limit.tokens.unwrap_or(usize::MAX)).clamp(1, MAX_REPLY_BYTES);
-        Self { room: tokens, tokens, bytes, lines: limit.lines }
+        let bytes = limit
+            .bytes
+            .unwrap_or(MAX_REPLY_BYTES)
+            .clamp(1, MAX_REPLY_BYTES);
+        let tokens = max_tokens
+            .min(limit.tokens.unwrap_or(usize::MAX))
+            .clamp(1, MAX_REPLY_BYTES);
+        Self {
+            room: tokens,
+            tokens,
+            bytes,
+            lines: limit.lines,
+        }
     }
 
     /// The cost that fits.
@@ -37,13 +47,19 @@ impl Budget {
 
     /// No longer text fits.
     pub fn most_bytes(&self) -> usize {
-        (self.room + 1).saturating_mul(tokens::MAX_BYTES_PER_TOKEN).min(self.bytes)
+        (self.room + 1)
+            .saturating_mul(tokens::MAX_BYTES_PER_TOKEN)
+            .min(self.bytes)
     }
 
     /// What `text` takes of the room. The cost of two texts joined is at most the sum of theirs.
     pub fn cost(&self, text: &str) -> usize {
-        let scaled = |used: usize, limit: usize| (used as u64 * self.tokens as u64).div_ceil(limit.max(1) as u64);
-        let lines = self.lines.map_or(0, |limit| scaled(memchr::memchr_iter(b'\n', text.as_bytes()).count(), limit));
+        let scaled = |used: usize, limit: usize| {
+            (used as u64 * self.tokens as u64).div_ceil(limit.max(1) as u64)
+        };
+        let lines = self.lines.map_or(0, |limit| {
+            scaled(memchr::memchr_iter(b'\n', text.as_bytes()).count(), limit)
+        });
         tokens::estimate(text).max(scaled(text.len(), self.bytes).max(lines) as usize)
     }
 
@@ -57,14 +73,19 @@ impl Budget {
         match self.cost(start) {
             cost if start.len() == text.len() => cost,
             // A cut inside a word can add a token or two.
-            cost if cost > self.room + 4 => (cost as u64 * text.len() as u64 / start.len() as u64) as usize,
+            cost if cost > self.room + 4 => {
+                (cost as u64 * text.len() as u64 / start.len() as u64) as usize
+            }
             _ => self.cost(text),
         }
     }
 
     /// What is left once `cost` is spent.
     pub fn less(self, cost: usize) -> Self {
-        Self { room: self.room.saturating_sub(cost), ..self }
+        Self {
+            room: self.room.saturating_sub(cost),
+            ..self
+        }
     }
 
     /// The largest `count` up to `most` whose text fits, or 0. Texts must grow with `count`, except that `most` may
@@ -73,7 +94,8 @@ impl Budget {
         let mut probe = |count: usize| (count, self.rough_cost(&text_of(count)));
         // Where the line through two probes passes the room. Entries cost about alike, so a few such steps do.
         let aim = |(low, low_cost): (usize, usize), (high, high_cost): (usize, usize)| {
-            let share = (self.room as f64 + 0.5 - low_cost as f64) / (high_cost as f64 - low_cost as f64).max(0.5);
+            let share = (self.room as f64 + 0.5 - low_cost as f64)
+                / (high_cost as f64 - low_cost as f64).max(0.5);
             low.saturating_add((share * (high - low) as f64) as usize)
         };
         let (mut fitting, mut too_many) = ((0, 0), probe(most.min(16)));
@@ -85,7 +107,8 @@ impl Budget {
             let further = aim(fitting, too_many).clamp(count + count / 8, count.saturating_mul(8));
             (fitting, too_many) = (too_many, probe(further.min(most)));
         }
-        if too_many.0 < most && most <= 2 * too_many.0 + NEXT_ENTRIES && probe(most).1 <= self.room {
+        if too_many.0 < most && most <= 2 * too_many.0 + NEXT_ENTRIES && probe(most).1 <= self.room
+        {
             return most;
         }
         for step in 1.. {
@@ -93,9 +116,17 @@ impl Budget {
                 break;
             }
             // Halving now and then bounds the steps where costs are uneven.
-            let count = if step > 3 && step % 2 == 0 { fitting.0.midpoint(too_many.0) } else { aim(fitting, too_many) };
+            let count = if step > 3 && step % 2 == 0 {
+                fitting.0.midpoint(too_many.0)
+            } else {
+                aim(fitting, too_many)
+            };
             let tried = probe(count.clamp(fitting.0 + 1, too_many.0 - 1));
-            *(if tried.1 <= self.room { &mut fitting } else { &mut too_many }) = tried;
+            *(if tried.1 <= self.room {
+                &mut fitting
+            } else {
+                &mut too_many
+            }) = tried;
         }
         fitting.0
     }
@@ -116,7 +147,9 @@ impl Budget {
             message: text::clip_middle(&error.message, chars).into_owned(),
             hint: text::clip_middle(&error.hint, chars).into_owned(),
         };
-        match self.largest(error.message.len().max(error.hint.len()), |chars| shortened(chars).text()) {
+        match self.largest(error.message.len().max(error.hint.len()), |chars| {
+            shortened(chars).text()
+        }) {
             // No error fits such a budget, and the caller must still learn why.
             0 => shortened(80),
             chars => shortened(chars),
@@ -131,12 +164,15 @@ mod tests {
     #[test]
     fn the_search_agrees_with_trying_every_count() {
         let even = |count: usize| "a b c\n".repeat(count);
-        let steep = |count: usize| "a\n".repeat(count) + &"1,".repeat(count.saturating_sub(150) * 40);
+        let steep =
+            |count: usize| "a\n".repeat(count) + &"1,".repeat(count.saturating_sub(150) * 40);
         let flat = |count: usize| "1,".repeat(count.min(3) * 30 + count / 50);
         for text_of in [even, steep, flat] {
             for room in [1, 50, 185, 400, 3000] {
                 let budget = Budget::new(room, ReplyLimit::default());
-                let expected = (1..=300).take_while(|count| budget.fits(&text_of(*count))).count();
+                let expected = (1..=300)
+                    .take_while(|count| budget.fits(&text_of(*count)))
+                    .count();
                 assert_eq!(budget.largest(300, text_of), expected, "room {room}");
             }
         }
@@ -144,7 +180,11 @@ mod tests {
 
     #[test]
     fn a_last_page_fits_without_its_next() {
-        let text_of = |count: usize| "a\n".repeat(count) + &"next ".repeat(if count < 40 { 60 } else { 0 });
-        assert_eq!(Budget::new(80, ReplyLimit::default()).largest(40, text_of), 40);
+        let text_of =
+            |count: usize| "a\n".repeat(count) + &"next ".repeat(if count < 40 { 60 } else { 0 });
+        assert_eq!(
+            Budget::new(80, ReplyLimit::default()).largest(40, text_of),
+            40
+        );
     }
 }

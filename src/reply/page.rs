@@ -31,8 +31,14 @@ pub(crate) struct LineRange {
 
 impl LineRange {
     pub fn new(start: Option<usize>, end: Option<usize>) -> Result<Self> {
-        if let Some((name, _)) = [("start_line", start), ("end_line", end)].iter().find(|(_, line)| *line == Some(0)) {
-            return Err(Error::invalid(format!("`{name}` is 0."), "Lines count from 1."));
+        if let Some((name, _)) = [("start_line", start), ("end_line", end)]
+            .iter()
+            .find(|(_, line)| *line == Some(0))
+        {
+            return Err(Error::invalid(
+                format!("`{name}` is 0."),
+                "Lines count from 1.",
+            ));
         }
         match (start, end) {
             (Some(start), Some(end)) if start > end => Err(Error::invalid(
@@ -60,8 +66,15 @@ impl LineRange {
     /// The lines meant in a text of `total` lines. Line 1 is never past the end, even of an empty text.
     pub fn within(&self, total: usize) -> Result<RangeInclusive<usize>> {
         if self.start() > total.max(1) {
-            let message = format!("`start_line` {} is past the end, after {}.", self.start(), count(total, "line"));
-            return Err(Error::invalid(message, format!("Use a `start_line` from 1 to {}.", total.max(1))));
+            let message = format!(
+                "`start_line` {} is past the end, after {}.",
+                self.start(),
+                count(total, "line")
+            );
+            return Err(Error::invalid(
+                message,
+                format!("Use a `start_line` from 1 to {}.", total.max(1)),
+            ));
         }
         Ok(self.start()..=self.end().min(total))
     }

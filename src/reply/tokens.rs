@@ -26,7 +26,9 @@ static TABLE: &[u8; BUCKETS * 4] = include_bytes!("tokens.bin");
 pub(super) fn estimate(text: &str) -> usize {
     let mut learned = 0;
     let fixed = split(text, |part| learned += part.cost());
-    (fixed + learned).div_ceil(ONE).max(text.len().div_ceil(MAX_BYTES_PER_TOKEN))
+    (fixed + learned)
+        .div_ceil(ONE)
+        .max(text.len().div_ceil(MAX_BYTES_PER_TOKEN))
 }
 
 /// A character or a blank line whose cost the table gives.
@@ -67,11 +69,19 @@ impl Part<'_> {
 
     #[inline(always)]
     fn cost(&self) -> usize {
-        let most = if self.bytes[0].is_ascii() { ONE } else { self.bytes.len() * ONE };
+        let most = if self.bytes[0].is_ascii() {
+            ONE
+        } else {
+            self.bytes.len() * ONE
+        };
         let mut rank = 0;
         while rank < Self::KEYS {
             if let Some(cost) = look_up(self.key(rank)) {
-                let guess = if rank > 1 { self.least.if_unfamiliar } else { 0 };
+                let guess = if rank > 1 {
+                    self.least.if_unfamiliar
+                } else {
+                    0
+                };
                 return cost.max(self.least.always).max(guess).min(most);
             }
             rank += 1;
@@ -89,10 +99,19 @@ pub(super) fn place(key: u64) -> (usize, u16) {
 #[inline(always)]
 fn look_up(key: u64) -> Option<usize> {
     let (bucket, tag) = place(key);
-    let entry = |at: usize| u16::from_le_bytes([TABLE[4 * bucket + at], TABLE[4 * bucket + at + 1]]);
-    let found = if entry(0) >> ROOT_BITS == tag { entry(0) } else { entry(2) };
+    let entry =
+        |at: usize| u16::from_le_bytes([TABLE[4 * bucket + at], TABLE[4 * bucket + at + 1]]);
+    let found = if entry(0) >> ROOT_BITS == tag {
+        entry(0)
+    } else {
+        entry(2)
+    };
     let root = usize::from(found) & ((1 << ROOT_BITS) - 1);
-    if found >> ROOT_BITS == tag { Some(root * root) } else { None }
+    if found >> ROOT_BITS == tag {
+        Some(root * root)
+    } else {
+        None
+    }
 }
 
 /// Reports the parts of `text`, and gives the cost of everything else.
@@ -106,7 +125,11 @@ pub(super) fn split<'a>(text: &'a str, mut report: impl FnMut(Part<'a>)) -> usiz
             // Beyond the characters, so that a blank line has keys of its own.
             (Some(shape), Some(before)) => {
                 let history = u128::from(0x18_0000 + before) << 21 | u128::from(0x18_0000 + shape);
-                report(Part { bytes: line.as_bytes(), history, least: Least::default() });
+                report(Part {
+                    bytes: line.as_bytes(),
+                    history,
+                    least: Least::default(),
+                });
             }
             _ => fixed += split_line(line, &mut report),
         }
@@ -120,7 +143,10 @@ fn blank_shape(line: &str) -> Option<u32> {
     let indent = line.strip_suffix("\r\n").unwrap_or(&line[..line.len() - 1]);
     let tabs = indent.starts_with('\t');
     let shape = (indent.len() << 3 | (line.len() - indent.len()) << 1 | usize::from(tabs)) << 6;
-    indent.bytes().all(|byte| byte == if tabs { b'\t' } else { b' ' }).then_some(shape as u32)
+    indent
+        .bytes()
+        .all(|byte| byte == if tabs { b'\t' } else { b' ' })
+        .then_some(shape as u32)
 }
 
 #[inline(always)]
@@ -134,7 +160,10 @@ fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
             let byte = bytes[at];
             let (character, length) = match byte {
                 ..0x80 => (u32::from(byte), 1),
-                _ => line[at..].chars().next().map_or((0, 1), |character| (character.into(), character.len_utf8())),
+                _ => line[at..]
+                    .chars()
+                    .next()
+                    .map_or((0, 1), |character| (character.into(), character.len_utf8())),
             };
             history = history << 21 | u128::from(character + 1);
             if at == start && length == 1 {
@@ -142,18 +171,27 @@ fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
             } else if byte == b' ' && bytes[at - 1] == b' ' {
                 fixed += 2;
             } else if !byte.is_ascii_digit() {
-                let mut least =
-                    if length == 1 { least_in_pattern(&bytes[start..=at], at + 1 == end) } else { Least::default() };
+                let mut least = if length == 1 {
+                    least_in_pattern(&bytes[start..=at], at + 1 == end)
+                } else {
+                    Least::default()
+                };
                 least.always = least.always.max(match byte {
                     _ if at == start => ONE,
                     // The `+` of a diff makes one token with a lone letter, but hardly ever with a word.
                     b'a'..=b'z' | b'A'..=b'Z' if at == 1 && bytes[0] == b'+' && end > 2 => ONE,
                     0x80.. if at - start > 9 && opens_drawn_run(history, character) => ONE,
                     0x80.. => usize::from(repeats_unmerged(history, character)) * ONE,
-                    _ if at - start > LONGEST_WORD && is_letter(byte) && bytes[at - 2] != byte => ONE / 5,
+                    _ if at - start > LONGEST_WORD && is_letter(byte) && bytes[at - 2] != byte => {
+                        ONE / 5
+                    }
                     _ => 0,
                 });
-                report(Part { bytes: &bytes[at..at + length], history, least });
+                report(Part {
+                    bytes: &bytes[at..at + length],
+                    history,
+                    least,
+                });
             }
             at += length;
         }
@@ -166,17 +204,32 @@ fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
 /// table knows each of their short runs as the inside of a token, and cannot see that no token holds them all.
 #[inline(always)]
 fn least_in_pattern(piece: &[u8], is_whole: bool) -> Least {
-    let [.., before, last] = *piece else { return Least::default() };
-    let alternates = |count: usize| {
-        piece.len() >= count && piece[piece.len() - count..].windows(3).all(|three| three[0] == three[2])
+    let [.., before, last] = *piece else {
+        return Least::default();
     };
-    let has_two_letters =
-        || piece.len() >= 5 && piece[piece.len() - 5..].iter().all(|byte| [before, last].contains(byte));
+    let alternates = |count: usize| {
+        piece.len() >= count
+            && piece[piece.len() - count..]
+                .windows(3)
+                .all(|three| three[0] == three[2])
+    };
+    let has_two_letters = || {
+        piece.len() >= 5
+            && piece[piece.len() - 5..]
+                .iter()
+                .all(|byte| [before, last].contains(byte))
+    };
     // In hundredths of a token.
     let (always, if_unfamiliar) = match last {
         // Few lengths of a run have a token of their own.
         _ if last == before && (is_mark(last) || last.is_ascii_uppercase()) => {
-            match piece.iter().rev().take(10).take_while(|byte| **byte == last).count() {
+            match piece
+                .iter()
+                .rev()
+                .take(10)
+                .take_while(|byte| **byte == last)
+                .count()
+            {
                 3 => (30, 0),
                 5 | 9 => (40, 0),
                 _ => (0, 0),
@@ -191,7 +244,10 @@ fn least_in_pattern(piece: &[u8], is_whole: bool) -> Least {
         _ if piece.len() == 3 => (0, 80),
         _ => (0, 0),
     };
-    Least { always: always * ONE / 100, if_unfamiliar: if_unfamiliar * ONE / 100 }
+    Least {
+        always: always * ONE / 100,
+        if_unfamiliar: if_unfamiliar * ONE / 100,
+    }
 }
 
 /// Whether `character` draws a box or a block, and is the first or the third of its run.
@@ -204,7 +260,10 @@ fn opens_drawn_run(history: u128, character: u32) -> bool {
 /// Whether `character` is the third of a run. Beyond ASCII, only what draws rules or pads has tokens for its runs.
 #[inline(always)]
 fn repeats_unmerged(history: u128, character: u32) -> bool {
-    let is_filler = matches!(character, 0xa0 | 0x2014 | 0x2026 | 0x2500..=0x25a1 | 0x3000 | 0xfffd);
+    let is_filler = matches!(
+        character,
+        0xa0 | 0x2014 | 0x2026 | 0x2500..=0x25a1 | 0x3000 | 0xfffd
+    );
     (history ^ history >> 21) & ((1 << 42) - 1) == 0 && !is_filler
 }
 
@@ -212,20 +271,38 @@ fn repeats_unmerged(history: u128, character: u32) -> bool {
 #[inline(always)]
 fn piece_end(line: &[u8], start: usize) -> usize {
     let first = line[start];
-    let second = if start + 1 < line.len() { line[start + 1] } else { b'\n' };
+    let second = if start + 1 < line.len() {
+        line[start + 1]
+    } else {
+        b'\n'
+    };
     if first.is_ascii_digit() {
-        return run_end(&line[..line.len().min(start + 3)], start, |byte| byte.is_ascii_digit());
+        return run_end(&line[..line.len().min(start + 3)], start, |byte| {
+            byte.is_ascii_digit()
+        });
     }
     if is_letter(first) || (is_letter(second) && first != b'\r') {
-        let capitals_end = run_end(line, start + usize::from(!is_letter(first)), |byte| byte.is_ascii_uppercase());
-        return run_end(line, capitals_end, |byte| matches!(byte, b'a'..=b'z' | 0x80..));
+        let capitals_end = run_end(line, start + usize::from(!is_letter(first)), |byte| {
+            byte.is_ascii_uppercase()
+        });
+        return run_end(
+            line,
+            capitals_end,
+            |byte| matches!(byte, b'a'..=b'z' | 0x80..),
+        );
     }
     if is_mark(first) || (first == b' ' && is_mark(second)) {
-        return run_end(line, run_end(line, start + 1, is_mark), |byte| matches!(byte, b'\r' | b'\n'));
+        return run_end(line, run_end(line, start + 1, is_mark), |byte| {
+            matches!(byte, b'\r' | b'\n')
+        });
     }
     // The last white space before anything else goes with that, or stands alone.
     let end = run_end(line, start, is_space);
-    if end == line.len() { end } else { (end - 1).max(start + 1) }
+    if end == line.len() {
+        end
+    } else {
+        (end - 1).max(start + 1)
+    }
 }
 
 #[inline(always)]

@@ -11,5 +11,13 @@ use crate::tool::ToolSpec;
 
 /// In the order that clients list them.
 pub(crate) static REGISTRY: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
-    [files::specs(), review::specs(), staging::specs(), history::specs()].into_iter().flatten().collect()
+    [
+        files::specs(),
+        review::specs(),
+        staging::specs(),
+        history::specs(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 });

@@ -27,11 +27,24 @@ pub(super) struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub fn over(bytes: &'a [u8], control: &'a Control) -> Self {
         let (end, filled) = (bytes.len(), bytes.len());
-        Self { source: None, buffer: bytes.into(), at: 0, end, filled, line: 1, in_line: false, control }
+        Self {
+            source: None,
+            buffer: bytes.into(),
+            at: 0,
+            end,
+            filled,
+            line: 1,
+            in_line: false,
+            control,
+        }
     }
 
     pub fn reading(source: impl Read + 'a, control: &'a Control) -> Self {
-        Self { source: Some(Box::new(source)), buffer: vec![0; BLOCK_BYTES].into(), ..Self::over(&[], control) }
+        Self {
+            source: Some(Box::new(source)),
+            buffer: vec![0; BLOCK_BYTES].into(),
+            ..Self::over(&[], control)
+        }
     }
 
     /// The number of the line that the cursor is in.
@@ -43,7 +56,8 @@ impl<'a> Cursor<'a> {
     pub fn block(&mut self) -> Result<&[u8]> {
         if self.at == self.end && self.source.is_some() {
             self.control.check()?;
-            self.refill().map_err(|cause| Error::io("read the file", &cause))?;
+            self.refill()
+                .map_err(|cause| Error::io("read the file", &cause))?;
         }
         Ok(&self.buffer[self.at..self.end])
     }
@@ -64,7 +78,9 @@ impl<'a> Cursor<'a> {
         self.end = match memrchr(b'\n', &buffer[..self.filled]) {
             _ if self.source.is_none() => self.filled,
             Some(newline) => newline + 1,
-            None => (self.filled - 3..self.filled).rfind(|at| buffer[*at] >= 0xc0).unwrap_or(self.filled),
+            None => (self.filled - 3..self.filled)
+                .rfind(|at| buffer[*at] >= 0xc0)
+                .unwrap_or(self.filled),
         };
         Ok(())
     }
@@ -94,7 +110,9 @@ impl<'a> Cursor<'a> {
                     self.advance(count, found);
                 }
                 _ => {
-                    let count = memchr_iter(b'\n', part).nth(wanted - 1).map_or(part.len(), |newline| newline + 1);
+                    let count = memchr_iter(b'\n', part)
+                        .nth(wanted - 1)
+                        .map_or(part.len(), |newline| newline + 1);
                     self.advance(count, wanted);
                 }
             }

@@ -31,7 +31,12 @@ pub(crate) struct Row {
 
 impl Clip {
     pub fn new(width: usize, rows: usize, bytes: usize) -> Self {
-        Self { width, rows, bytes, whole_bytes: bytes }
+        Self {
+            width,
+            rows,
+            bytes,
+            whole_bytes: bytes,
+        }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -60,7 +65,9 @@ impl Text {
                     return Ok(rows);
                 }
                 let offset = (cursor.line() == hit.line).then_some(hit.offset);
-                let Some(row) = read_row(&mut cursor, offset, clip)? else { return Ok(rows) };
+                let Some(row) = read_row(&mut cursor, offset, clip)? else {
+                    return Ok(rows);
+                };
                 rows.push(row);
             }
         }
@@ -68,7 +75,11 @@ impl Text {
     }
 }
 
-fn read_row(cursor: &mut Cursor, match_offset: Option<usize>, clip: &mut Clip) -> Result<Option<Row>> {
+fn read_row(
+    cursor: &mut Cursor,
+    match_offset: Option<usize>,
+    clip: &mut Clip,
+) -> Result<Option<Row>> {
     let line = cursor.line();
     let from = match_offset.unwrap_or(0).saturating_sub(clip.width / 3);
     // A character has up to four bytes, and one more than the width shows that the line goes on.
@@ -81,21 +92,42 @@ fn read_row(cursor: &mut Cursor, match_offset: Option<usize>, clip: &mut Clip) -
         }
         let (before, rest) = piece.split_at(character_start(piece, from.saturating_sub(length)));
         column += count_characters(before);
-        part.extend_from_slice(&rest[..character_start(rest, part_bytes.saturating_sub(part.len()))]);
+        part.extend_from_slice(
+            &rest[..character_start(rest, part_bytes.saturating_sub(part.len()))],
+        );
         length += piece.len();
     })?;
     let whole = (whole.len() == length).then(|| without_line_end(&whole));
-    let is_long = whole.as_ref().is_none_or(|whole| whole.chars().nth(clip.width).is_some());
+    let is_long = whole
+        .as_ref()
+        .is_none_or(|whole| whole.chars().nth(clip.width).is_some());
     let short = is_long.then(|| {
         let lead = if column > 1 { "…" } else { "" };
-        (column, format!("{lead}{}", crate::text::clip(&without_line_end(&part), clip.width)))
+        (
+            column,
+            format!(
+                "{lead}{}",
+                crate::text::clip(&without_line_end(&part), clip.width)
+            ),
+        )
     });
     clip.rows -= 1;
-    clip.bytes = clip.bytes.saturating_sub(short.as_ref().map_or(length, |(_, short)| short.len()));
+    clip.bytes = clip
+        .bytes
+        .saturating_sub(short.as_ref().map_or(length, |(_, short)| short.len()));
     clip.whole_bytes = clip.whole_bytes.saturating_sub(length);
-    Ok(found.then_some(Row { line, is_match: match_offset.is_some(), whole, short }))
+    Ok(found.then_some(Row {
+        line,
+        is_match: match_offset.is_some(),
+        whole,
+        short,
+    }))
 }
 
 fn without_line_end(line: &[u8]) -> String {
-    line.lines().next().unwrap_or_default().to_str_lossy().into_owned()
+    line.lines()
+        .next()
+        .unwrap_or_default()
+        .to_str_lossy()
+        .into_owned()
 }

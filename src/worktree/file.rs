@@ -20,7 +20,11 @@ const SAMPLE_BYTES: usize = 1 << 20;
 /// What a regular file holds.
 pub(crate) enum Content {
     Text(Text),
-    Binary { kind: Binary, size: u64, bytes: Box<dyn Read> },
+    Binary {
+        kind: Binary,
+        size: u64,
+        bytes: Box<dyn Read>,
+    },
 }
 
 impl Content {
@@ -29,7 +33,11 @@ impl Content {
 
     pub fn of_bytes(bytes: Vec<u8>) -> Self {
         match encoding::binary(&bytes) {
-            Some(kind) => Self::Binary { kind, size: bytes.len() as u64, bytes: Box::new(io::Cursor::new(bytes)) },
+            Some(kind) => Self::Binary {
+                kind,
+                size: bytes.len() as u64,
+                bytes: Box::new(io::Cursor::new(bytes)),
+            },
             None => Self::Text(Text::in_memory(bytes)),
         }
     }
@@ -39,7 +47,11 @@ impl Content {
         let mut bytes = Vec::new();
         read_up_to(&mut file, &mut bytes, size.min(8 * HEAD_BYTES as u64))?;
         if let Some(kind) = encoding::binary(&bytes) {
-            return Ok(Self::Binary { kind, size, bytes: Box::new(io::Cursor::new(bytes).chain(file)) });
+            return Ok(Self::Binary {
+                kind,
+                size,
+                bytes: Box::new(io::Cursor::new(bytes).chain(file)),
+            });
         }
         if size > Self::MAX_HELD_BYTES {
             read_up_to(&mut file, &mut bytes, SAMPLE_BYTES as u64)?;
@@ -58,18 +70,32 @@ impl Content {
                     Some(_) => "To see it, give it alone as `path` of read_file.",
                     None => "Convert it to UTF-8 text with a program that knows the format.",
                 };
-                Err(ErrorKind::Unsupported.error(format!("{path} is {} of {size} bytes.", kind.name), hint))
+                Err(ErrorKind::Unsupported
+                    .error(format!("{path} is {} of {size} bytes.", kind.name), hint))
             }
         }
     }
 
     /// Its description, MIME type and bytes, if it is an image that a model can be shown.
-    pub fn image(&mut self, path: &RelPath) -> Result<Option<(&'static str, &'static str, Vec<u8>)>> {
-        let Self::Binary { kind: Binary { name, mime_type: Some(mime_type) }, size, bytes } = self else {
+    pub fn image(
+        &mut self,
+        path: &RelPath,
+    ) -> Result<Option<(&'static str, &'static str, Vec<u8>)>> {
+        let Self::Binary {
+            kind:
+                Binary {
+                    name,
+                    mime_type: Some(mime_type),
+                },
+            size,
+            bytes,
+        } = self
+        else {
             return Ok(None);
         };
         if *size > MAX_IMAGE_BYTES {
-            let message = format!("{path} is {name} of {size} bytes, past the limit of 5 MB for images.");
+            let message =
+                format!("{path} is {name} of {size} bytes, past the limit of 5 MB for images.");
             return Err(ErrorKind::TooLarge.error(message, "Make a smaller copy, and read that."));
         }
         let mut image = Vec::new();
@@ -90,7 +116,12 @@ pub(crate) struct Sighting {
 impl Sighting {
     /// None for a text that is too large to hold.
     pub fn of(given: &str, path: &RelPath, text: &Text) -> Option<Self> {
-        Some(Self { given: given.into(), path: path.clone(), digest: text.whole()?.1, encoding: text.encoding() })
+        Some(Self {
+            given: given.into(),
+            path: path.clone(),
+            digest: text.whole()?.1,
+            encoding: text.encoding(),
+        })
     }
 
     /// Whether the path leads to the same now. It reads the file again, since size and time can miss an edit.
@@ -147,8 +178,14 @@ impl Root {
     /// The bytes of `path`, if it is a regular file, not a symlink, of at most `max_bytes`. The caller has checked
     /// the deny list.
     pub fn read_bytes(&self, path: &RelPath, max_bytes: usize) -> Option<Vec<u8>> {
-        self.dir.symlink_metadata(path.to_os()).ok().filter(|metadata| metadata.is_file())?;
-        let (mut file, size) = self.open_regular(path).ok().filter(|(_, size)| *size <= max_bytes as u64)?;
+        self.dir
+            .symlink_metadata(path.to_os())
+            .ok()
+            .filter(|metadata| metadata.is_file())?;
+        let (mut file, size) = self
+            .open_regular(path)
+            .ok()
+            .filter(|(_, size)| *size <= max_bytes as u64)?;
         let mut bytes = Vec::new();
         read_up_to(&mut file, &mut bytes, size).ok().map(|()| bytes)
     }
@@ -166,7 +203,10 @@ impl Root {
         // A pipe may have taken the file's place since it was looked at.
         #[cfg(unix)]
         cap_std::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-        let file = self.dir.open_with(path.to_os(), options.read(true)).map_err(|cause| unreadable(path, &cause))?;
+        let file = self
+            .dir
+            .open_with(path.to_os(), options.read(true))
+            .map_err(|cause| unreadable(path, &cause))?;
         let metadata = file.metadata().map_err(|cause| unreadable(path, &cause))?;
         check_regular(path, metadata.file_type())?;
         Ok((file.into_std(), metadata.len()))
@@ -174,7 +214,10 @@ impl Root {
 }
 
 fn is_absence(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename)
+    matches!(
+        cause.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidFilename
+    )
 }
 
 fn check_regular(path: &RelPath, kind: FileType) -> Result<()> {
@@ -184,7 +227,10 @@ fn check_regular(path: &RelPath, kind: FileType) -> Result<()> {
     if kind.is_file() {
         return Ok(());
     }
-    let message = format!("{path} is {} of 0 bytes, not a regular file.", special_name(kind));
+    let message = format!(
+        "{path} is {} of 0 bytes, not a regular file.",
+        special_name(kind)
+    );
     Err(ErrorKind::Unsupported.error(message, "Name a regular file."))
 }
 

@@ -26,13 +26,25 @@ impl Outlines {
     }
 
     /// The language and outline of a text, or the reason why it has none.
-    pub fn of_text(&self, path: &RelPath, text: &Text) -> Result<(Language, Arc<Outline>), NoOutline> {
+    pub fn of_text(
+        &self,
+        path: &RelPath,
+        text: &Text,
+    ) -> Result<(Language, Arc<Outline>), NoOutline> {
         let Some((text, digest)) = text.whole() else {
             let has_grammar = detect(path, "").is_some();
-            return Err(if has_grammar { NoOutline::Skipped(Skipped::TooLarge) } else { NoOutline::NoGrammar });
+            return Err(if has_grammar {
+                NoOutline::Skipped(Skipped::TooLarge)
+            } else {
+                NoOutline::NoGrammar
+            });
         };
         let language = detect(path, text).ok_or(NoOutline::NoGrammar)?;
-        Ok((language, self.parse(language, text, digest).map_err(NoOutline::Skipped)?))
+        Ok((
+            language,
+            self.parse(language, text, digest)
+                .map_err(NoOutline::Skipped)?,
+        ))
     }
 
     fn parse(&self, language: Language, text: &str, digest: Digest) -> Parsed {
@@ -41,8 +53,15 @@ impl Outlines {
         }
         let parsed = Outline::of(language, text).map(Arc::new);
         let definitions = parsed.as_deref().map_or(&[][..], Outline::definitions);
-        let strings: usize = definitions.iter().map(|each| each.name.len() + each.signature.len() + 32).sum();
-        self.0.insert((language, digest), parsed.clone(), size_of_val(definitions) + strings);
+        let strings: usize = definitions
+            .iter()
+            .map(|each| each.name.len() + each.signature.len() + 32)
+            .sum();
+        self.0.insert(
+            (language, digest),
+            parsed.clone(),
+            size_of_val(definitions) + strings,
+        );
         parsed
     }
 }
@@ -64,7 +83,10 @@ impl std::fmt::Display for NoOutline {
 }
 
 fn detect(path: &RelPath, text: &str) -> Option<Language> {
-    Language::detect(path.as_bytes(), &text.as_bytes()[..text.len().min(DETECT_BYTES)])
+    Language::detect(
+        path.as_bytes(),
+        &text.as_bytes()[..text.len().min(DETECT_BYTES)],
+    )
 }
 
 #[cfg(all(test, feature = "lang-python"))]

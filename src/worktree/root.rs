@@ -23,7 +23,11 @@ pub(crate) struct Root {
 pub(crate) fn find_root(folder: &Path) -> PathBuf {
     let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
     let is_top = |dir: &&Path| dir.join(".git/HEAD").exists() || dir.join(".git").is_file();
-    folder.ancestors().find(is_top).unwrap_or(&folder).to_owned()
+    folder
+        .ancestors()
+        .find(is_top)
+        .unwrap_or(&folder)
+        .to_owned()
 }
 
 impl Root {
@@ -34,7 +38,11 @@ impl Root {
         };
         let path = path.canonicalize().map_err(unusable)?;
         let dir = Dir::open_ambient_dir(&path, cap_std::ambient_authority()).map_err(unusable)?;
-        Ok(Self { deny: DenyList::new(&path, deny, allow)?, path, dir })
+        Ok(Self {
+            deny: DenyList::new(&path, deny, allow)?,
+            path,
+            dir,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -48,7 +56,8 @@ impl Root {
     /// Fails as `denied` if the content of `path` may not be shown.
     pub fn check_allowed(&self, path: &RelPath) -> Result<()> {
         if self.is_denied(path) {
-            let hint = "Ask the user for what you need from it, or to start morsel with --allow for it.";
+            let hint =
+                "Ask the user for what you need from it, or to start morsel with --allow for it.";
             return Err(ErrorKind::Denied.error(format!("{path} is on the deny list."), hint));
         }
         Ok(())
@@ -75,7 +84,9 @@ impl Root {
         mut link_at: impl FnMut(&RelPath) -> Result<Option<Vec<u8>>>,
     ) -> Result<RelPath> {
         self.follow(given, true, |inside, path| match inside {
-            Some(inside) => Ok(link_at(&RelPath::from_os(inside))?.map(|target| os_string(&target).into())),
+            Some(inside) => {
+                Ok(link_at(&RelPath::from_os(inside))?.map(|target| os_string(&target).into()))
+            }
             None => Ok(path.read_link().ok()),
         })
     }
@@ -89,13 +100,22 @@ impl Root {
     ) -> Result<RelPath> {
         let shown = || quote(given.as_bytes());
         if given.len() > MAX_PATH_BYTES {
-            return Err(ErrorKind::TooLarge.error("A path passes the limit of 4096 bytes.", "Give one path."));
+            return Err(ErrorKind::TooLarge
+                .error("A path passes the limit of 4096 bytes.", "Give one path."));
         }
         let bytes = self.spelling(given);
         if bytes.contains(&0) {
-            return Err(Error::invalid(format!("The path {} holds a NUL.", shown()), "Take it out."));
+            return Err(Error::invalid(
+                format!("The path {} holds a NUL.", shown()),
+                "Take it out.",
+            ));
         }
-        let parts_of = |path: &Path| path.components().rev().map(|part| part.as_os_str().to_owned()).collect();
+        let parts_of = |path: &Path| {
+            path.components()
+                .rev()
+                .map(|part| part.as_os_str().to_owned())
+                .collect()
+        };
         let mut pending: Vec<OsString> = parts_of(Path::new(&os_string(&bytes)));
         let (mut here, mut links) = (self.path.clone(), 0);
         while let Some(part) = pending.pop() {
@@ -116,16 +136,22 @@ impl Root {
                 pending.append(&mut parts_of(&target));
             }
         }
-        here.strip_prefix(&self.path).map(RelPath::from_os).map_err(|_| {
-            let hint = format!("Give a path inside {}.", self.path.display());
-            ErrorKind::OutsideRoot.error(format!("{} leads outside the root.", shown()), hint)
-        })
+        here.strip_prefix(&self.path)
+            .map(RelPath::from_os)
+            .map_err(|_| {
+                let hint = format!("Give a path inside {}.", self.path.display());
+                ErrorKind::OutsideRoot.error(format!("{} leads outside the root.", shown()), hint)
+            })
     }
 
     /// A name that replies show quoted comes back quoted. A file whose name really has those quotes wins.
     fn spelling(&self, given: &str) -> Vec<u8> {
         match unquote(given.as_bytes()) {
-            Some((bytes, [])) if given.contains('\\') && self.dir.symlink_metadata(given).is_err() => bytes,
+            Some((bytes, []))
+                if given.contains('\\') && self.dir.symlink_metadata(given).is_err() =>
+            {
+                bytes
+            }
             _ => given.into(),
         }
     }

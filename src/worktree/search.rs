@@ -23,7 +23,13 @@ pub(crate) struct Hit {
 
 impl Text {
     /// Reports each line of `span` that matches, and gives the text's number of lines. `regex` is multi-line.
-    pub fn search(&self, regex: &Regex, span: &Span, control: &Control, mut report: impl FnMut(Hit)) -> Result<usize> {
+    pub fn search(
+        &self,
+        regex: &Regex,
+        span: &Span,
+        control: &Control,
+        mut report: impl FnMut(Hit),
+    ) -> Result<usize> {
         let mut cursor = self.cursor(control)?;
         cursor.skip_to(*span.start())?;
         while cursor.line() <= *span.end() {
@@ -31,11 +37,19 @@ impl Text {
             let block = cursor.block()?;
             match memrchr(b'\n', block) {
                 Some(last) => {
-                    let newlines = search_lines(&block[..=last], regex, line..=*span.end(), control, &mut report)?;
+                    let newlines = search_lines(
+                        &block[..=last],
+                        regex,
+                        line..=*span.end(),
+                        control,
+                        &mut report,
+                    )?;
                     cursor.advance(last + 1, newlines);
                 }
                 None if block.is_empty() => break,
-                None => search_pieces(&mut cursor, regex)?.into_iter().for_each(|offset| report(Hit { line, offset })),
+                None => search_pieces(&mut cursor, regex)?
+                    .into_iter()
+                    .for_each(|offset| report(Hit { line, offset })),
             }
         }
         cursor.total_lines()
@@ -52,7 +66,8 @@ fn search_lines(
 ) -> Result<usize> {
     let (mut at, mut line) = (0, *span.start());
     while let Some(found) = find_nearby(block, at, regex, control)? {
-        let line_start = memrchr(b'\n', &block[at..found.start()]).map_or(at, |newline| at + newline + 1);
+        let line_start =
+            memrchr(b'\n', &block[at..found.start()]).map_or(at, |newline| at + newline + 1);
         line += count_newlines(&block[at..line_start]);
         at = line_start;
         // A match that runs over a line end counts for nothing, so each line that it touches is tried alone.
@@ -62,7 +77,9 @@ fn search_lines(
                 true => Some(found.start() - at),
                 false => regex.find(&block[at..end]).map(|found| found.start()),
             };
-            offset.into_iter().for_each(|offset| report(Hit { line, offset }));
+            offset
+                .into_iter()
+                .for_each(|offset| report(Hit { line, offset }));
             (at, line) = (end + 1, line + 1);
         }
         if line > *span.end() {
@@ -74,13 +91,21 @@ fn search_lines(
 
 /// The first match from `at` on. A regex may look far past its match before it settles for it, as `a[^z]*z|a` does, so
 /// it is shown few lines at first. That keeps the time linear however many lines match.
-fn find_nearby<'a>(block: &'a [u8], mut at: usize, regex: &Regex, control: &Control) -> Result<Option<Match<'a>>> {
+fn find_nearby<'a>(
+    block: &'a [u8],
+    mut at: usize,
+    regex: &Regex,
+    control: &Control,
+) -> Result<Option<Match<'a>>> {
     let mut reach = FIRST_REACH_BYTES;
     while at < block.len() {
         control.check()?;
         let from = (at + reach).min(block.len() - 1);
         let end = from + memchr(b'\n', &block[from..]).unwrap_or(0) + 1;
-        if let Some(found) = regex.find_at(&block[..end], at).filter(|found| found.start() < end) {
+        if let Some(found) = regex
+            .find_at(&block[..end], at)
+            .filter(|found| found.start() < end)
+        {
             return Ok(Some(found));
         }
         (at, reach) = (end, 4 * reach);
@@ -97,7 +122,8 @@ fn search_pieces(cursor: &mut Cursor, regex: &Regex) -> Result<Option<usize>> {
         if offset.is_none() && held.len() > 2 * OVERLAP_BYTES {
             let found = regex.find_at(&held, from(dropped));
             // A match at the end of what is held may owe itself to `$`; a real one is found again in the overlap.
-            let found = found.filter(|found| found.end() < held.len() || found.len() >= OVERLAP_BYTES - 4);
+            let found =
+                found.filter(|found| found.end() < held.len() || found.len() >= OVERLAP_BYTES - 4);
             offset = found.map(|found| dropped + found.start());
             dropped += held.drain(..held.len() - OVERLAP_BYTES).len();
         }
@@ -105,5 +131,9 @@ fn search_pieces(cursor: &mut Cursor, regex: &Regex) -> Result<Option<usize>> {
             held.extend_from_slice(piece.strip_suffix(b"\n").unwrap_or(piece));
         }
     })?;
-    Ok(offset.or_else(|| regex.find_at(&held, from(dropped)).map(|found| dropped + found.start())))
+    Ok(offset.or_else(|| {
+        regex
+            .find_at(&held, from(dropped))
+            .map(|found| dropped + found.start())
+    }))
 }

@@ -56,16 +56,28 @@ pub(crate) struct Window {
 impl Text {
     pub(super) fn in_memory(bytes: Vec<u8>) -> Self {
         let charset = Charset::of(&bytes);
-        let plain =
-            if charset.is_plain() { String::from_utf8(bytes).map_err(FromUtf8Error::into_bytes) } else { Err(bytes) };
+        let plain = if charset.is_plain() {
+            String::from_utf8(bytes).map_err(FromUtf8Error::into_bytes)
+        } else {
+            Err(bytes)
+        };
         let text = plain.unwrap_or_else(|bytes| charset.decode(&bytes).into_owned());
-        Self { charset, store: Store::Memory(text, OnceLock::new()) }
+        Self {
+            charset,
+            store: Store::Memory(text, OnceLock::new()),
+        }
     }
 
     /// A file that is too large to hold. Its encoding is judged from `head`.
     pub(super) fn on_disk(file: File, size: u64, head: &[u8]) -> Self {
-        let whole_characters = head.iter().rposition(|byte| *byte <= b' ').map_or(head, |last| &head[..=last]);
-        Self { charset: Charset::of(whole_characters), store: Store::Disk { file, size } }
+        let whole_characters = head
+            .iter()
+            .rposition(|byte| *byte <= b' ')
+            .map_or(head, |last| &head[..=last]);
+        Self {
+            charset: Charset::of(whole_characters),
+            store: Store::Disk { file, size },
+        }
     }
 
     /// The encoding's name, unless it is plain UTF-8.
@@ -88,17 +100,26 @@ impl Text {
             Store::Disk { file, size } => (file, *size),
         };
         let start = self.charset.bom_len as u64;
-        file.seek(SeekFrom::Start(start)).map_err(|cause| Error::io("read the file", &cause))?;
+        file.seek(SeekFrom::Start(start))
+            .map_err(|cause| Error::io("read the file", &cause))?;
         let bytes = file.take(size - start);
         if self.charset.encoding == UTF_8 {
             return Ok(Cursor::reading(bytes, control));
         }
-        let decoded = DecodeReaderBytesBuilder::new().encoding(Some(self.charset.encoding)).build(bytes);
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(self.charset.encoding))
+            .build(bytes);
         Ok(Cursor::reading(decoded, control))
     }
 
     /// The lines of `spans`, which are in order and apart, from `column` of the first. Stops soon after `max_bytes`.
-    pub fn window(&self, spans: &[Span], column: usize, max_bytes: usize, control: &Control) -> Result<Window> {
+    pub fn window(
+        &self,
+        spans: &[Span],
+        column: usize,
+        max_bytes: usize,
+        control: &Control,
+    ) -> Result<Window> {
         let mut cursor = self.cursor(control)?;
         let (mut bytes, mut starts, mut overflowed) = (Vec::new(), Vec::new(), false);
         let mut to_skip = column - 1;
@@ -120,7 +141,12 @@ impl Text {
                 }
             }
         }
-        Ok(Window { text: bytes.into_string_lossy(), starts, overflowed, total_lines: cursor.total_lines()? })
+        Ok(Window {
+            text: bytes.into_string_lossy(),
+            starts,
+            overflowed,
+            total_lines: cursor.total_lines()?,
+        })
     }
 }
 
@@ -130,7 +156,11 @@ fn skip_characters<'a>(bytes: &'a [u8], left: &mut usize) -> &'a [u8] {
         return bytes;
     }
     let all = count_characters(bytes);
-    let start = if all <= *left { None } else { bytes.char_indices().nth(*left) };
+    let start = if all <= *left {
+        None
+    } else {
+        bytes.char_indices().nth(*left)
+    };
     *left = left.saturating_sub(all);
     start.map_or(&[], |(start, ..)| &bytes[start..])
 }
@@ -142,12 +172,24 @@ pub(super) fn count_characters(bytes: &[u8]) -> usize {
 /// The first place from `at` on that is not inside a character.
 pub(super) fn character_start(bytes: &[u8], at: usize) -> usize {
     let rest = bytes.get(at..).unwrap_or_default();
-    let inside = if at == 0 { 0 } else { rest.iter().take(3).take_while(|byte| (0x80..0xc0).contains(*byte)).count() };
+    let inside = if at == 0 {
+        0
+    } else {
+        rest.iter()
+            .take(3)
+            .take_while(|byte| (0x80..0xc0).contains(*byte))
+            .count()
+    };
     bytes.len().min(at.saturating_add(inside))
 }
 
 fn past_line_end(column: usize, line: usize, length: usize) -> Error {
-    let message =
-        format!("`start_column` {column} is past the end of line {line}, after {}.", count(length, "character"));
-    Error::invalid(message, "Leave out `start_column` to read the line from its start.")
+    let message = format!(
+        "`start_column` {column} is past the end of line {line}, after {}.",
+        count(length, "character")
+    );
+    Error::invalid(
+        message,
+        "Leave out `start_column` to read the line from its start.",
+    )
 }

@@ -38,7 +38,11 @@ pub(crate) struct Visit<'a> {
 
 impl Visit<'_> {
     pub fn size(&self) -> Option<u64> {
-        self.entry.metadata().ok().filter(|_| self.kind == Kind::File).map(|metadata| metadata.len())
+        self.entry
+            .metadata()
+            .ok()
+            .filter(|_| self.kind == Kind::File)
+            .map(|metadata| metadata.len())
     }
 }
 
@@ -47,12 +51,18 @@ pub(crate) struct Glob(Override);
 
 impl Glob {
     pub fn new(root: &Root, glob: Option<&str>) -> Result<Self> {
-        let bad =
-            |cause| Error::invalid(format!("`glob` is not valid: {cause}."), "Write it as *.rs or src/**/*.{c,h}.");
+        let bad = |cause| {
+            Error::invalid(
+                format!("`glob` is not valid: {cause}."),
+                "Write it as *.rs or src/**/*.{c,h}.",
+            )
+        };
         let mut builder = OverrideBuilder::new("");
         if let Some(given) = glob {
             let outside = || Error::invalid("`glob` cannot hold `..`.", "Write it from the root.");
-            builder.add(&glob::as_line(root.path(), given).ok_or_else(outside)?).map_err(bad)?;
+            builder
+                .add(&glob::as_line(root.path(), given).ok_or_else(outside)?)
+                .map_err(bad)?;
         }
         builder.build().map(Self).map_err(bad)
     }
@@ -64,11 +74,15 @@ impl Glob {
         }
         let path = path.to_os();
         let forms = [Some(path.as_path()), path.strip_prefix(folder.to_os()).ok()];
-        let mut names = forms.into_iter().flatten().flat_map(|form| form.ancestors().enumerate());
+        let mut names = forms
+            .into_iter()
+            .flatten()
+            .flat_map(|form| form.ancestors().enumerate());
         let named = names.any(|(level, name)| {
             let decision = self.0.matched(name, true);
             // `*.js` does not pick all that is in `chart.js/`, but `!tests` does leave out all that is in `tests/`.
-            !name.as_os_str().is_empty() && (decision.is_ignore() || (level == 0 && decision.is_whitelist()))
+            !name.as_os_str().is_empty()
+                && (decision.is_ignore() || (level == 0 && decision.is_whitelist()))
         });
         named == (self.0.num_whitelists() > 0)
     }
@@ -82,7 +96,10 @@ impl Root {
         control: &Control,
         visit: impl Fn(&Visit) -> Option<T> + Sync,
     ) -> Result<Walked<T>> {
-        let walked = Mutex::new(Walked { found: Vec::new(), unreadable: Vec::new() });
+        let walked = Mutex::new(Walked {
+            found: Vec::new(),
+            unreadable: Vec::new(),
+        });
         let lock = || walked.lock().unwrap_or_else(PoisonError::into_inner);
         self.walker(folder).build_parallel().run(|| {
             Box::new(|entry| {
@@ -90,13 +107,25 @@ impl Root {
                     Ok(entry) => {
                         let (path, kind) = (self.relative(entry.path()), kind_of(&entry));
                         let is_start = entry.depth() == 0 && kind == Kind::Folder;
-                        if let Some(kept) = (!is_start).then(|| visit(&Visit { path: &path, kind, entry: &entry })) {
+                        if let Some(kept) = (!is_start).then(|| {
+                            visit(&Visit {
+                                path: &path,
+                                kind,
+                                entry: &entry,
+                            })
+                        }) {
                             lock().found.extend(kept.map(|kept| (path, kept)));
                         }
                     }
-                    Err(cause) => lock().unreadable.extend(unreadable_path(&cause).map(|path| self.relative(path))),
+                    Err(cause) => lock()
+                        .unreadable
+                        .extend(unreadable_path(&cause).map(|path| self.relative(path))),
                 }
-                if control.check().is_ok() { WalkState::Continue } else { WalkState::Quit }
+                if control.check().is_ok() {
+                    WalkState::Continue
+                } else {
+                    WalkState::Quit
+                }
             })
         });
         control.check()?;
@@ -107,11 +136,21 @@ impl Root {
     }
 
     pub(super) fn walker(&self, folder: &RelPath) -> WalkBuilder {
-        let start = if folder.is_root() { self.path().to_owned() } else { self.path().join(folder.to_os()) };
+        let start = if folder.is_root() {
+            self.path().to_owned()
+        } else {
+            self.path().join(folder.to_os())
+        };
         // Inside a repository, ignore files above its top must not count; outside one, `.gitignore` still does.
-        let in_repository = self.path().ancestors().any(|folder| folder.join(".git").exists());
+        let in_repository = self
+            .path()
+            .ancestors()
+            .any(|folder| folder.join(".git").exists());
         let mut builder = WalkBuilder::new(start);
-        builder.hidden(false).require_git(in_repository).current_dir(self.path());
+        builder
+            .hidden(false)
+            .require_git(in_repository)
+            .current_dir(self.path());
         builder.filter_entry(|entry| entry.file_name() != ".git");
         builder
     }

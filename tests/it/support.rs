@@ -39,7 +39,11 @@ impl Scratch {
             ("GIT_COMMITTER_EMAIL", "committer@example.com".into()),
         ];
         options.git_env = variables.map(|(name, value)| (name.into(), value)).into();
-        Self { home, root, options }
+        Self {
+            home,
+            root,
+            options,
+        }
     }
 
     /// A repository on the branch `main`, with no commit.
@@ -52,7 +56,9 @@ impl Scratch {
     /// A repository with one commit that holds `files`.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = Self::repo();
-        files.iter().for_each(|(path, content)| scratch.write(path, content));
+        files
+            .iter()
+            .for_each(|(path, content)| scratch.write(path, content));
         scratch.commit("base");
         scratch
     }
@@ -79,11 +85,16 @@ impl Scratch {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
             let prefixes = ["GIT_", "MORSEL_", "MAX_READ_LINES", "CLAUDE_"];
-            if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if prefixes
+                .iter()
+                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            {
                 command.env_remove(name);
             }
         }
-        command.current_dir(&self.root).envs(self.options.git_env.iter().cloned());
+        command
+            .current_dir(&self.root)
+            .envs(self.options.git_env.iter().cloned());
         command
     }
 
@@ -95,7 +106,11 @@ impl Scratch {
     #[track_caller]
     pub fn git_bytes(&self, arguments: &[&str]) -> Vec<u8> {
         let output = self.command("git").args(arguments).output().unwrap();
-        assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         output.stdout
     }
 
@@ -150,10 +165,14 @@ impl Scratch {
 
 /// The real o200k count, which is the oracle for the budget.
 pub fn tokens(text: &str) -> usize {
-    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
+    tiktoken_rs::o200k_base_singleton()
+        .encode_ordinary(text)
+        .len()
 }
 
 /// `line 1\n` to `line {count}\n`.
 pub fn numbered(count: usize) -> String {
-    (1..=count).map(|number| format!("line {number}\n")).collect()
+    (1..=count)
+        .map(|number| format!("line {number}\n"))
+        .collect()
 }

@@ -38,10 +38,19 @@ pub fn command() -> Command {
         .subcommands(subcommands::commands())
         .subcommands(others.map(|command| command.defer(with_shared_flags)))
         .after_help(examples(&[
-            ("morsel read src/app.py --symbol Flask.run", "one definition of a long file"),
-            ("morsel show HEAD", "every file of a commit, within the budget"),
+            (
+                "morsel read src/app.py --symbol Flask.run",
+                "one definition of a long file",
+            ),
+            (
+                "morsel show HEAD",
+                "every file of a commit, within the budget",
+            ),
             ("morsel patches", "the uncommitted changes, each with an ID"),
-            ("morsel commit 3f2a9c1 -m 'Fix the parser'", "commit just that change"),
+            (
+                "morsel commit 3f2a9c1 -m 'Fix the parser'",
+                "commit just that change",
+            ),
             ("morsel install claude-code", "give an agent the same tools"),
         ]));
     with_shared_flags(morsel)
@@ -55,7 +64,9 @@ pub fn with_shared_flags(command: Command) -> Command {
 /// The last section of a command's help, from command lines and what each does.
 pub fn examples(examples: &[(&str, &str)]) -> String {
     let (header, literal) = (STYLES.get_header(), STYLES.get_literal());
-    let lines = examples.iter().map(|(line, effect)| format!("\n  # {effect}\n  {literal}{line}{literal:#}"));
+    let lines = examples
+        .iter()
+        .map(|(line, effect)| format!("\n  # {effect}\n  {literal}{line}{literal:#}"));
     format!("{header}Examples:{header:#}{}", lines.collect::<String>())
 }
 
@@ -63,15 +74,28 @@ pub fn examples(examples: &[(&str, &str)]) -> String {
 pub fn exit_with_usage(subcommand: &str, message: &str) -> ! {
     let mut morsel = command();
     morsel.build();
-    let mut command = morsel.find_subcommand(subcommand).unwrap_or(&morsel).clone();
-    command.error(clap::error::ErrorKind::ValueValidation, message).exit()
+    let mut command = morsel
+        .find_subcommand(subcommand)
+        .unwrap_or(&morsel)
+        .clone();
+    command
+        .error(clap::error::ErrorKind::ValueValidation, message)
+        .exit()
 }
 
 fn completions() -> Command {
     Command::new("completions")
         .about("Print the completion script for a shell")
-        .arg(Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)))
-        .after_help(examples(&[("source <(morsel completions bash)", "in ~/.bashrc")]))
+        .arg(
+            Arg::new("shell")
+                .value_name("SHELL")
+                .required(true)
+                .value_parser(value_parser!(Shell)),
+        )
+        .after_help(examples(&[(
+            "source <(morsel completions bash)",
+            "in ~/.bashrc",
+        )]))
 }
 
 pub fn print_completions(matches: &ArgMatches) -> Result<(), Failure> {
@@ -82,7 +106,9 @@ pub fn print_completions(matches: &ArgMatches) -> Result<(), Failure> {
 }
 
 fn manual() -> Command {
-    let folder = Arg::new("folder").value_name("DIR").value_parser(value_parser!(PathBuf));
+    let folder = Arg::new("folder")
+        .value_name("DIR")
+        .value_parser(value_parser!(PathBuf));
     Command::new("man")
         .about("Print the manual page, or write all the pages to a folder")
         .arg(folder.help("Write morsel.1 and a page for each subcommand here"))
@@ -94,10 +120,14 @@ fn manual() -> Command {
 
 pub fn print_manual(matches: &ArgMatches) -> Result<(), Failure> {
     if let Some(folder) = matches.get_one::<PathBuf>("folder") {
-        let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command(), folder));
-        return written.map_err(|cause| Failure::io(format_args!("write to {}", folder.display()), &cause));
+        let written = std::fs::create_dir_all(folder)
+            .and_then(|()| clap_mangen::generate_to(command(), folder));
+        return written
+            .map_err(|cause| Failure::io(format_args!("write to {}", folder.display()), &cause));
     }
     let mut page = Vec::new();
-    clap_mangen::Man::new(command()).render(&mut page).map_err(|cause| Failure::io("render the page", &cause))?;
+    clap_mangen::Man::new(command())
+        .render(&mut page)
+        .map_err(|cause| Failure::io("render the page", &cause))?;
     terminal::print(&page)
 }

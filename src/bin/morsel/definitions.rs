@@ -10,10 +10,17 @@ use crate::settings::Settings;
 use crate::terminal;
 
 pub fn command() -> Command {
-    let format = Arg::new("format").long("format").value_name("FORMAT").help("The API that will take them");
+    let format = Arg::new("format")
+        .long("format")
+        .value_name("FORMAT")
+        .help("The API that will take them");
     Command::new("tools")
         .about("Print the tool definitions as a JSON array")
-        .arg(format.value_parser(["mcp", "openai", "anthropic"]).default_value("mcp"))
+        .arg(
+            format
+                .value_parser(["mcp", "openai", "anthropic"])
+                .default_value("mcp"),
+        )
         .after_help(examples(&[(
             "morsel tools --format anthropic --read-only",
             "the reading tools, for your own agent",

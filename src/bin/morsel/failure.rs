@@ -21,7 +21,11 @@ impl Failure {
 
     /// A failure of the system while doing `action`, such as "read standard input".
     pub fn io(action: impl fmt::Display, cause: &io::Error) -> Self {
-        Self::new(ErrorKind::Io, format!("Could not {action}: {cause}."), "Mend the cause, then run it again.")
+        Self::new(
+            ErrorKind::Io,
+            format!("Could not {action}: {cause}."),
+            "Mend the cause, then run it again.",
+        )
     }
 }
 

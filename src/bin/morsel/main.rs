@@ -35,7 +35,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(name: &str, matches: &ArgMatches, settings: &Settings, terminal: &Terminal) -> Result<(), Failure> {
+fn run(
+    name: &str,
+    matches: &ArgMatches,
+    settings: &Settings,
+    terminal: &Terminal,
+) -> Result<(), Failure> {
     match name {
         "call" => call::run(matches, settings, terminal),
         "tools" => definitions::run(matches, settings),

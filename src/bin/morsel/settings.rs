@@ -17,15 +17,47 @@ pub type Levels<'a> = [&'a ArgMatches; 2];
 
 /// Each flag with the name of its value, if it takes one, and its help.
 const FLAGS: [(&str, Option<&str>, &str); 9] = [
-    ("root", Some("DIR"), "The folder to work in [default: the git work tree around the current folder]"),
-    ("max-tokens", Some("N"), "The budget of a reply [default: 20000]"),
-    ("max-read-lines", Some("N"), "Lines of a file that a read with no range gives [default: 1000]"),
-    ("max-diff-lines", Some("N"), "Lines of a diff that a call with no range gives [default: 500]"),
-    ("budget-ranges", None, "Hold explicit line ranges to the budget too"),
+    (
+        "root",
+        Some("DIR"),
+        "The folder to work in [default: the git work tree around the current folder]",
+    ),
+    (
+        "max-tokens",
+        Some("N"),
+        "The budget of a reply [default: 20000]",
+    ),
+    (
+        "max-read-lines",
+        Some("N"),
+        "Lines of a file that a read with no range gives [default: 1000]",
+    ),
+    (
+        "max-diff-lines",
+        Some("N"),
+        "Lines of a diff that a call with no range gives [default: 500]",
+    ),
+    (
+        "budget-ranges",
+        None,
+        "Hold explicit line ranges to the budget too",
+    ),
     ("read-only", None, "Hide and refuse every tool that writes"),
-    ("toolsets", Some("LIST"), "From read,review,stage,history [default: all; for `mcp` and `tools` the first three]"),
-    ("deny", Some("GLOB"), "Never show the content of these files; repeatable"),
-    ("allow", Some("GLOB"), "Lift a denial, such as that of .env; repeatable"),
+    (
+        "toolsets",
+        Some("LIST"),
+        "From read,review,stage,history [default: all; for `mcp` and `tools` the first three]",
+    ),
+    (
+        "deny",
+        Some("GLOB"),
+        "Never show the content of these files; repeatable",
+    ),
+    (
+        "allow",
+        Some("GLOB"),
+        "Lift a denial, such as that of .env; repeatable",
+    ),
 ];
 
 pub fn flags() -> impl Iterator<Item = Arg> {
@@ -33,7 +65,10 @@ pub fn flags() -> impl Iterator<Item = Arg> {
         let flag = Arg::new(name).long(name).help_heading(HEADING).help(help);
         match value_name {
             None => flag.action(ArgAction::SetTrue).overrides_with(name),
-            Some("DIR") => flag.action(ArgAction::Append).value_name("DIR").value_parser(value_parser!(PathBuf)),
+            Some("DIR") => flag
+                .action(ArgAction::Append)
+                .value_name("DIR")
+                .value_parser(value_parser!(PathBuf)),
             Some(value_name) => flag.action(ArgAction::Append).value_name(value_name),
         }
     })
@@ -61,12 +96,16 @@ impl Settings {
         for (name, value_name, _) in &FLAGS[1..] {
             match value_name {
                 None => words.extend(is_set(levels, name).then(|| format!("--{name}"))),
-                Some(_) => words.extend(given(levels, name).flat_map(|value| flag_words(name, value))),
+                Some(_) => {
+                    words.extend(given(levels, name).flat_map(|value| flag_words(name, value)))
+                }
             }
         }
         options.max_tokens = number(levels, "max-tokens")?.unwrap_or(options.max_tokens);
-        options.max_read_lines = number(levels, "max-read-lines")?.unwrap_or(options.max_read_lines);
-        options.max_diff_lines = number(levels, "max-diff-lines")?.unwrap_or(options.max_diff_lines);
+        options.max_read_lines =
+            number(levels, "max-read-lines")?.unwrap_or(options.max_read_lines);
+        options.max_diff_lines =
+            number(levels, "max-diff-lines")?.unwrap_or(options.max_diff_lines);
         options.budget_ranges = switch(levels, "budget-ranges")?;
         options.read_only = switch(levels, "read-only")?;
         options.deny = globs(levels, "deny")?;
@@ -75,10 +114,23 @@ impl Settings {
         let named_toolsets = toolsets.is_some();
         options.toolsets = toolsets.unwrap_or(options.toolsets);
 
-        let flagged = levels.iter().filter_map(|level| level.get_many::<PathBuf>("root")).flatten().last().cloned();
+        let flagged = levels
+            .iter()
+            .filter_map(|level| level.get_many::<PathBuf>("root"))
+            .flatten()
+            .last()
+            .cloned();
         let root = flagged.or_else(|| folder_variable("MORSEL_ROOT"));
-        let max_tokens = given(levels, "max-tokens").last().and_then(|text| text.trim().parse().ok());
-        Ok(Self { root, max_tokens, words, options, named_toolsets })
+        let max_tokens = given(levels, "max-tokens")
+            .last()
+            .and_then(|text| text.trim().parse().ok());
+        Ok(Self {
+            root,
+            max_tokens,
+            words,
+            options,
+            named_toolsets,
+        })
     }
 
     /// The options for a model's list of tools, which has `history` only when asked.
@@ -88,7 +140,9 @@ impl Settings {
 
     /// The named root, or the usual one.
     pub fn root_or_default(&self) -> Result<PathBuf, Failure> {
-        self.root.clone().map_or_else(|| current_folder().map(Toolbox::find_root), Ok)
+        self.root
+            .clone()
+            .map_or_else(|| current_folder().map(Toolbox::find_root), Ok)
     }
 
     /// The toolbox of one call from the command line.
@@ -102,21 +156,32 @@ impl Settings {
 }
 
 pub fn current_folder() -> Result<PathBuf, Failure> {
-    env::current_dir().and_then(|folder| folder.canonicalize()).map_err(|e| Failure::io("find the current folder", &e))
+    env::current_dir()
+        .and_then(|folder| folder.canonicalize())
+        .map_err(|e| Failure::io("find the current folder", &e))
 }
 
 /// A folder from the environment. An editor with no folder open leaves `${workspaceFolder}` as it is.
 pub fn folder_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty() && !value.as_encoded_bytes().starts_with(b"${")).map(Into::into)
+    env::var_os(name)
+        .filter(|value| !value.is_empty() && !value.as_encoded_bytes().starts_with(b"${"))
+        .map(Into::into)
 }
 
 /// A flag and its value, joined where the value would look like another flag.
 pub fn flag_words(name: &str, value: &str) -> Vec<String> {
-    if value.starts_with('-') { vec![format!("--{name}={value}")] } else { vec![format!("--{name}"), value.into()] }
+    if value.starts_with('-') {
+        vec![format!("--{name}={value}")]
+    } else {
+        vec![format!("--{name}"), value.into()]
+    }
 }
 
 fn given<'a>(levels: Levels<'a>, name: &'a str) -> impl Iterator<Item = &'a String> {
-    levels.into_iter().filter_map(move |level| level.get_many(name)).flatten()
+    levels
+        .into_iter()
+        .filter_map(move |level| level.get_many(name))
+        .flatten()
 }
 
 fn is_set(levels: Levels, name: &str) -> bool {
@@ -133,33 +198,46 @@ fn from_environment(name: String) -> Result<Option<(String, String)>, Failure> {
 }
 
 fn number(levels: Levels, name: &str) -> Result<Option<usize>, Failure> {
-    let mut found = given(levels, name).last().map(|value| (format!("--{name}"), value.clone()));
+    let mut found = given(levels, name)
+        .last()
+        .map(|value| (format!("--{name}"), value.clone()));
     if found.is_none() {
         found = from_environment(variable(name))?;
     }
     if found.is_none() && name == "max-read-lines" {
         found = from_environment("MAX_READ_LINES".into())?;
     }
-    let Some((source, value)) = found else { return Ok(None) };
+    let Some((source, value)) = found else {
+        return Ok(None);
+    };
     match value.trim().parse::<u32>() {
         Ok(0) if name == "max-tokens" => Ok(None),
         Ok(number @ 1..) => Ok(Some(number as usize)),
-        _ => Err(Failure::usage(format!("{source} must be a whole number from 1 to {}, not {value:?}", u32::MAX))),
+        _ => Err(Failure::usage(format!(
+            "{source} must be a whole number from 1 to {}, not {value:?}",
+            u32::MAX
+        ))),
     }
 }
 
 fn switch(levels: Levels, name: &str) -> Result<bool, Failure> {
-    let Some((source, value)) = from_environment(variable(name))? else { return Ok(is_set(levels, name)) };
+    let Some((source, value)) = from_environment(variable(name))? else {
+        return Ok(is_set(levels, name));
+    };
     match value.trim().to_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Ok(true),
         "0" | "false" | "no" | "off" => Ok(is_set(levels, name)),
-        _ => Err(Failure::usage(format!("{source} must be true or false, not {value:?}"))),
+        _ => Err(Failure::usage(format!(
+            "{source} must be true or false, not {value:?}"
+        ))),
     }
 }
 
 /// The variable's globs and the flags' add up, so that one more `--deny` never lifts another.
 fn globs(levels: Levels, name: &str) -> Result<Vec<String>, Failure> {
-    let mut globs = from_environment(variable(name))?.map(|(_, list)| split_list(&list)).unwrap_or_default();
+    let mut globs = from_environment(variable(name))?
+        .map(|(_, list)| split_list(&list))
+        .unwrap_or_default();
     globs.extend(given(levels, name).cloned());
     Ok(globs)
 }
@@ -167,12 +245,18 @@ fn globs(levels: Levels, name: &str) -> Result<Vec<String>, Failure> {
 fn toolsets(levels: Levels) -> Result<Option<Vec<String>>, Failure> {
     let mut lists: Vec<String> = given(levels, "toolsets").cloned().collect();
     if lists.is_empty() {
-        let Some((_, list)) = from_environment(variable("toolsets"))? else { return Ok(None) };
+        let Some((_, list)) = from_environment(variable("toolsets"))? else {
+            return Ok(None);
+        };
         lists.push(list);
     }
     let names = split_list(&lists.join(","));
     if names.is_empty() || names.iter().any(|name| !TOOLSETS.contains(&name.as_str())) {
-        let message = format!("the toolsets must be from {}, not {:?}", TOOLSETS.join(", "), lists.join(","));
+        let message = format!(
+            "the toolsets must be from {}, not {:?}",
+            TOOLSETS.join(", "),
+            lists.join(",")
+        );
         return Err(Failure::usage(message));
     }
     Ok(Some(names))
@@ -185,5 +269,9 @@ fn split_list(list: &str) -> Vec<String> {
         depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
         c == '\n' || (c == ',' && depth == 0)
     });
-    items.map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
+    items
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(String::from)
+        .collect()
 }

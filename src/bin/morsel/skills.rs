@@ -20,8 +20,11 @@ macro_rules! skill {
     };
 }
 
-pub const SKILLS: &[Skill] =
-    &[skill!("git-reading", "read_file"), skill!("git-staging", "git_commit"), skill!("git-history", "git_rewrite")];
+pub const SKILLS: &[Skill] = &[
+    skill!("git-reading", "read_file"),
+    skill!("git-staging", "git_commit"),
+    skill!("git-history", "git_rewrite"),
+];
 
 #[cfg(feature = "mcp")]
 impl Skill {
@@ -37,6 +40,8 @@ impl Skill {
 
     /// The text after its front matter.
     pub fn body(&self) -> &'static str {
-        self.text.split_once("\n---").map_or(self.text, |(_, body)| body.trim_start())
+        self.text
+            .split_once("\n---")
+            .map_or(self.text, |(_, body)| body.trim_start())
     }
 }

@@ -11,20 +11,52 @@ pub(crate) struct Keep {
 
 impl Keep {
     const fn words(containers: &'static [&'static str], triggers: &'static [&'static str]) -> Self {
-        Self { containers, triggers, nested_blocks: false }
+        Self {
+            containers,
+            triggers,
+            nested_blocks: false,
+        }
     }
 
-    pub(crate) const CSHARP: Self =
-        Self::words(&["class", "extension", "interface", "namespace", "record", "struct", "union"], &[]);
+    pub(crate) const CSHARP: Self = Self::words(
+        &[
+            "class",
+            "extension",
+            "interface",
+            "namespace",
+            "record",
+            "struct",
+            "union",
+        ],
+        &[],
+    );
     pub(crate) const GO: Self = Self::words(&["interface"], &[]);
-    pub(crate) const JAVA: Self = Self::words(&["class", "enum", "interface", "new", "record"], &[]);
-    pub(crate) const KOTLIN: Self = Self::words(&["class", "interface", "object"], &["class", "fun"]);
-    pub(crate) const NESTED: Self = Self { nested_blocks: true, ..Self::words(&[], &[]) };
-    pub(crate) const PHP: Self = Self::words(&["class", "enum", "interface", "namespace", "trait"], &["function"]);
-    pub(crate) const RUST: Self =
-        Self::words(&["extern", "impl", "mod", "trait"], &["enum", "fn", "macro_rules", "struct", "union"]);
+    pub(crate) const JAVA: Self =
+        Self::words(&["class", "enum", "interface", "new", "record"], &[]);
+    pub(crate) const KOTLIN: Self =
+        Self::words(&["class", "interface", "object"], &["class", "fun"]);
+    pub(crate) const NESTED: Self = Self {
+        nested_blocks: true,
+        ..Self::words(&[], &[])
+    };
+    pub(crate) const PHP: Self = Self::words(
+        &["class", "enum", "interface", "namespace", "trait"],
+        &["function"],
+    );
+    pub(crate) const RUST: Self = Self::words(
+        &["extern", "impl", "mod", "trait"],
+        &["enum", "fn", "macro_rules", "struct", "union"],
+    );
     pub(crate) const SCALA: Self = Self::words(
-        &["class", "enum", "extension", "given", "object", "package", "trait"],
+        &[
+            "class",
+            "enum",
+            "extension",
+            "given",
+            "object",
+            "package",
+            "trait",
+        ],
         &["class", "def", "object"],
     );
     pub(crate) const SCRIPT: Self = Self::words(
@@ -48,6 +80,8 @@ impl Keep {
             "useCallback",
         ],
     );
-    pub(crate) const SWIFT: Self =
-        Self::words(&["actor", "class", "enum", "extension", "protocol", "struct"], &["func"]);
+    pub(crate) const SWIFT: Self = Self::words(
+        &["actor", "class", "enum", "extension", "protocol", "struct"],
+        &["func"],
+    );
 }

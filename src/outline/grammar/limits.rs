@@ -39,11 +39,20 @@ pub(super) struct BoundedParser {
 
 impl BoundedParser {
     pub(super) fn new(grammar: tree_sitter::Language, can_take: fn(&str) -> bool) -> Self {
-        Self { grammar, can_take, began: Instant::now(), earned: 0 }
+        Self {
+            grammar,
+            can_take,
+            began: Instant::now(),
+            earned: 0,
+        }
     }
 
     pub(super) fn check_time(&self) -> Result<(), Skipped> {
-        if Instant::now() > self.deadline(0) { Err(Skipped::TooSlow) } else { Ok(()) }
+        if Instant::now() > self.deadline(0) {
+            Err(Skipped::TooSlow)
+        } else {
+            Ok(())
+        }
     }
 
     /// A linear pass cannot stall, so its time does not count.
@@ -60,7 +69,9 @@ impl BoundedParser {
 
     /// Gives up at the first error, since recovering from errors is what takes time.
     pub(super) fn parse_if_clean(&mut self, text: &str) -> Option<Tree> {
-        self.parse_until(text, ParseState::has_error).ok().filter(|tree| !tree.root_node().has_error())
+        self.parse_until(text, ParseState::has_error)
+            .ok()
+            .filter(|tree| !tree.root_node().has_error())
     }
 
     fn deadline(&self, offset: usize) -> Instant {
@@ -68,21 +79,29 @@ impl BoundedParser {
         self.began + MAX_TIME.min(BASE_TIME + TIME_PER_BYTE * bytes)
     }
 
-    fn parse_until(&mut self, text: &str, gives_up: fn(&ParseState) -> bool) -> Result<Tree, Skipped> {
+    fn parse_until(
+        &mut self,
+        text: &str,
+        gives_up: fn(&ParseState) -> bool,
+    ) -> Result<Tree, Skipped> {
         let can_take = self.can_take;
         if self.uncharged(|| !can_take(text) || has_deep_brackets(text)) {
             return Err(Skipped::TooDeep);
         }
         self.check_time()?;
-        let tree =
-            if text.len() <= MAX_INLINE_BYTES { self.run(text, gives_up) } else { self.run_apart(text, gives_up) };
+        let tree = if text.len() <= MAX_INLINE_BYTES {
+            self.run(text, gives_up)
+        } else {
+            self.run_apart(text, gives_up)
+        };
         self.earned = self.earned.max(text.len());
         tree.ok_or(Skipped::TooSlow)
     }
 
     /// On a thread with a large stack, which is left to finish alone if it misses its deadline.
     fn run_apart(&self, text: &str, gives_up: fn(&ParseState) -> bool) -> Option<Tree> {
-        let patience = (self.deadline(text.len()) + 2 * GRACE).saturating_duration_since(Instant::now());
+        let patience =
+            (self.deadline(text.len()) + 2 * GRACE).saturating_duration_since(Instant::now());
         let (sender, receiver) = mpsc::channel();
         let (parser, copy) = (self.clone(), text.to_owned());
         thread::Builder::new()
@@ -94,18 +113,32 @@ impl BoundedParser {
 
     fn run(&self, text: &str, gives_up: fn(&ParseState) -> bool) -> Option<Tree> {
         let mut parser = Parser::new();
-        parser.set_language(&self.grammar).expect("every grammar is tested against this runtime");
+        parser
+            .set_language(&self.grammar)
+            .expect("every grammar is tested against this runtime");
         let mut is_cut_short = false;
         let mut feed = |offset: usize, _| {
             is_cut_short |= Instant::now() > self.deadline(offset) + GRACE;
-            let end = if is_cut_short { 0 } else { text.ceil_char_boundary(offset + CHUNK) };
+            let end = if is_cut_short {
+                0
+            } else {
+                text.ceil_char_boundary(offset + CHUNK)
+            };
             text.as_bytes().get(offset..end).unwrap_or_default()
         };
         let mut watch = |state: &ParseState| {
             let is_late = Instant::now() > self.deadline(state.current_byte_offset());
-            if is_late || gives_up(state) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if is_late || gives_up(state) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
-        let tree = parser.parse_with_options(&mut feed, None, Some(ParseOptions::new().progress_callback(&mut watch)));
+        let tree = parser.parse_with_options(
+            &mut feed,
+            None,
+            Some(ParseOptions::new().progress_callback(&mut watch)),
+        );
         tree.filter(|_| !is_cut_short)
     }
 }
@@ -132,9 +165,15 @@ fn has_deep_brackets(text: &str) -> bool {
 /// Python and YAML save each level of indentation.
 pub(in crate::outline) fn shallow_indentation(text: &str) -> bool {
     let width = |byte| if byte == b'\t' { 8 } else { 1 };
-    let margin = |line: &str| line.bytes().take_while(|byte| b" \t\x0c-?:".contains(byte)).map(width).sum::<usize>();
+    let margin = |line: &str| {
+        line.bytes()
+            .take_while(|byte| b" \t\x0c-?:".contains(byte))
+            .map(width)
+            .sum::<usize>()
+    };
     let is_rule = |line: &str| line.trim_start().bytes().all(|byte| byte == b'-');
-    text.split(['\n', '\r']).all(|line| margin(line) < 120 || is_rule(line))
+    text.split(['\n', '\r'])
+        .all(|line| margin(line) < 120 || is_rule(line))
 }
 
 /// YAML also counts its lines in 16 bits.
@@ -152,7 +191,11 @@ pub(in crate::outline) fn few_open_strings(text: &str) -> bool {
         }
         let mut deepest = 0;
         for at in memchr::memchr2_iter(b'{', b'}', line.as_bytes()) {
-            braces = if line.as_bytes()[at] == b'{' { braces + 1 } else { braces.saturating_sub(1) };
+            braces = if line.as_bytes()[at] == b'{' {
+                braces + 1
+            } else {
+                braces.saturating_sub(1)
+            };
             deepest = deepest.max(braces);
         }
         let (known, mut before) = (labels.len(), line.split("<<").next().unwrap_or_default());
@@ -161,18 +204,25 @@ pub(in crate::outline) fn few_open_strings(text: &str) -> bool {
             // `a<<b` is most likely a shift, so it counts on its own line only.
             match (heredoc_label(after), before.bytes().next_back()) {
                 ("", _) => {}
-                (label, Some(byte)) if is_word_byte(byte) || byte == b')' => shifts += label.len() + 4,
+                (label, Some(byte)) if is_word_byte(byte) || byte == b')' => {
+                    shifts += label.len() + 4
+                }
                 (label, _) => labels.push(label),
             }
             before = after;
         }
         let saved = shifts + labels.iter().map(|label| label.len() + 4).sum::<usize>();
-        deepest < 100 && saved < 500 && shifts < 250 && labels[known..].iter().all(|label| label.len() < 250)
+        deepest < 100
+            && saved < 500
+            && shifts < 250
+            && labels[known..].iter().all(|label| label.len() < 250)
     })
 }
 
 fn heredoc_label(after_angles: &str) -> &str {
-    let rest = after_angles.strip_prefix(['-', '~']).unwrap_or(after_angles);
+    let rest = after_angles
+        .strip_prefix(['-', '~'])
+        .unwrap_or(after_angles);
     match rest.chars().next() {
         Some(quote @ ('"' | '\'' | '`')) => rest[1..].split(quote).next().unwrap_or_default(),
         _ => &rest[..rest.bytes().take_while(|&byte| is_word_byte(byte)).count()],

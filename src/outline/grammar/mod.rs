@@ -43,11 +43,20 @@ pub(super) fn read(
     text: &str,
 ) -> Result<Vec<Found>, Skipped> {
     let row = language.row();
-    let Some(grammar) = row.grammar.map(|load| load()) else { return Ok(Vec::new()) };
+    let Some(grammar) = row.grammar.map(|load| load()) else {
+        return Ok(Vec::new());
+    };
     let query = QUERIES[language.0].get_or_init(|| Query::new(&grammar, sources));
-    let mut reader = Reader { parser: BoundedParser::new(grammar, row.can_take), query };
-    let Some(keep) = keep else { return reader.recovering(&Skeleton::whole(text)) };
-    let skeleton = reader.parser.uncharged(|| Skeleton::new(text, row.syntax, keep, Repair::No));
+    let mut reader = Reader {
+        parser: BoundedParser::new(grammar, row.can_take),
+        query,
+    };
+    let Some(keep) = keep else {
+        return reader.recovering(&Skeleton::whole(text));
+    };
+    let skeleton = reader
+        .parser
+        .uncharged(|| Skeleton::new(text, row.syntax, keep, Repair::No));
     if !skeleton.is_damaged {
         return reader.recovering(&skeleton);
     }
@@ -57,13 +66,17 @@ pub(super) fn read(
     {
         return walk::definitions(query, &tree, &Skeleton::whole(text), 0, &reader.parser);
     }
-    let repaired = reader.parser.uncharged(|| Skeleton::new(text, row.syntax, keep, Repair::ByIndentation));
+    let repaired = reader
+        .parser
+        .uncharged(|| Skeleton::new(text, row.syntax, keep, Repair::ByIndentation));
     reader.recovering(&repaired)
 }
 
 pub(super) fn accepts(language: Language, text: &str) -> Option<bool> {
     let row = language.row();
-    let tree = BoundedParser::new(row.grammar?(), row.can_take).parse(text).ok()?;
+    let tree = BoundedParser::new(row.grammar?(), row.can_take)
+        .parse(text)
+        .ok()?;
     Some(!tree.root_node().has_error())
 }
 
@@ -72,23 +85,35 @@ impl Reader<'_> {
         let tree = self.parser.parse(&skeleton.text[range.clone()])?;
         let root = tree.root_node();
         let first_error = root.has_error().then(|| {
-            let broken = root.children(&mut root.walk()).find(|child| child.has_error() && !root.is_error());
+            let broken = root
+                .children(&mut root.walk())
+                .find(|child| child.has_error() && !root.is_error());
             range.start + broken.map_or(0, |child| child.start_byte())
         });
-        Ok(Reading { found: walk::definitions(self.query, &tree, skeleton, range.start, &self.parser)?, first_error })
+        Ok(Reading {
+            found: walk::definitions(self.query, &tree, skeleton, range.start, &self.parser)?,
+            first_error,
+        })
     }
 
     /// An error can swallow all that follows it. So the rest is also parsed block by block, and the richer result wins.
     fn recovering(&mut self, skeleton: &Skeleton<'_>) -> Result<Vec<Found>, Skipped> {
-        let Reading { mut found, first_error } = self.part(skeleton, 0..skeleton.text.len())?;
-        let Some(from) = first_error.filter(|_| skeleton.text.len() <= MAX_RETRY_BYTES) else { return Ok(found) };
+        let Reading {
+            mut found,
+            first_error,
+        } = self.part(skeleton, 0..skeleton.text.len())?;
+        let Some(from) = first_error.filter(|_| skeleton.text.len() <= MAX_RETRY_BYTES) else {
+            return Ok(found);
+        };
         let blocks = blocks(&skeleton.text, from);
         if blocks.len() < 2 {
             return Ok(found);
         }
         let mut again = Vec::new();
         for block in blocks {
-            let Ok(reading) = self.part(skeleton, block) else { return Ok(found) };
+            let Ok(reading) = self.part(skeleton, block) else {
+                return Ok(found);
+            };
             again.extend(reading.found);
         }
         let sound = found.partition_point(|each| each.name.start < skeleton.start_in_source(from));
@@ -105,12 +130,25 @@ fn blocks(text: &str, from: usize) -> Vec<Range<usize>> {
     let mut starts = vec![from];
     let mut is_between = false;
     for (start, line) in scan::lines(&text[from..]) {
-        let word = line.split(|each: char| !each.is_alphanumeric()).next().unwrap_or_default();
-        let closes = matches!(word, "end" | "fi" | "done" | "esac") || line.starts_with(['}', ')', ']']);
-        let continues = matches!(word, "else" | "elif" | "rescue" | "ensure" | "where" | "private");
+        let word = line
+            .split(|each: char| !each.is_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        let closes =
+            matches!(word, "end" | "fi" | "done" | "esac") || line.starts_with(['}', ')', ']']);
+        let continues = matches!(
+            word,
+            "else" | "elif" | "rescue" | "ensure" | "where" | "private"
+        );
         let is_indented = line.starts_with([' ', '\t']);
         let line = line.trim_end();
-        if is_between && !line.is_empty() && !is_indented && !closes && !continues && !line.starts_with('{') {
+        if is_between
+            && !line.is_empty()
+            && !is_indented
+            && !closes
+            && !continues
+            && !line.starts_with('{')
+        {
             starts.push(from + start);
         }
         let ends = line.ends_with([';', '}']) || (closes && !line.ends_with(['{', '(', '[', ',']));

@@ -81,11 +81,15 @@ impl Pattern {
         accept: &impl Fn(Range<usize>) -> bool,
     ) -> bool {
         let is_match = match &self.shape {
-            Shape::Any(choices) => choices.iter().any(|choice| choice.matches(node, captures, accept)),
+            Shape::Any(choices) => choices
+                .iter()
+                .any(|choice| choice.matches(node, captures, accept)),
             Shape::Node { kind, .. } if kind.is_some_and(|kind| kind != node.kind_id()) => false,
             Shape::Node { steps, .. } => {
                 let mut trial = captures.clone();
-                let is_match = steps.iter().all(|step| step.holds(node, &mut trial, accept));
+                let is_match = steps
+                    .iter()
+                    .all(|step| step.holds(node, &mut trial, accept));
                 if is_match {
                     *captures = trial;
                 }
@@ -98,7 +102,9 @@ impl Pattern {
         }
         for &capture in &self.captures {
             let slot = &mut captures.0[capture as usize];
-            let start = slot.as_ref().map_or(node.start_byte(), |earlier| earlier.start.min(node.start_byte()));
+            let start = slot.as_ref().map_or(node.start_byte(), |earlier| {
+                earlier.start.min(node.start_byte())
+            });
             *slot = Some(start..node.end_byte());
         }
         true
@@ -106,7 +112,12 @@ impl Pattern {
 }
 
 impl Step {
-    fn holds(&self, node: Node<'_>, captures: &mut Captures, accept: &impl Fn(Range<usize>) -> bool) -> bool {
+    fn holds(
+        &self,
+        node: Node<'_>,
+        captures: &mut Captures,
+        accept: &impl Fn(Range<usize>) -> bool,
+    ) -> bool {
         let (child, pattern) = match self {
             Self::Lacks(field) => return node.child_by_field_id(field.get()).is_none(),
             Self::Field(field, pattern) => (node.child_by_field_id(field.get()), pattern),

@@ -45,11 +45,22 @@ pub(super) struct Query {
 impl Query {
     /// The files are part of the program, and tested. A mistake in one is a bug, and panics.
     pub(super) fn new(grammar: &tree_sitter::Language, sources: &[&'static str]) -> Self {
-        let mut words: Vec<&'static str> = sources.iter().flat_map(|source| words(source)).collect();
+        let mut words: Vec<&'static str> =
+            sources.iter().flat_map(|source| words(source)).collect();
         words.reverse();
-        let mut reader = Reader { grammar, words, predicates: Vec::new(), allowed: Vec::new(), role: None };
+        let mut reader = Reader {
+            grammar,
+            words,
+            predicates: Vec::new(),
+            allowed: Vec::new(),
+            role: None,
+        };
         let by_kind = vec![Vec::new(); grammar.node_kind_count()];
-        let mut query = Self { rules: Vec::new(), by_kind, body_field: grammar.field_id_for_name("body") };
+        let mut query = Self {
+            rules: Vec::new(),
+            by_kind,
+            body_field: grammar.field_id_for_name("body"),
+        };
         while !reader.words.is_empty() {
             let pattern = reader.pattern();
             for kind in pattern.kinds() {
@@ -67,7 +78,11 @@ impl Query {
     }
 
     pub(super) fn rules_for(&self, kind: u16) -> impl Iterator<Item = &Rule> {
-        self.by_kind.get(usize::from(kind)).into_iter().flatten().map(|&index| &self.rules[index])
+        self.by_kind
+            .get(usize::from(kind))
+            .into_iter()
+            .flatten()
+            .map(|&index| &self.rules[index])
     }
 }
 
@@ -80,7 +95,9 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
         let length = match rest.bytes().next()? {
             b'(' | b')' | b'[' | b']' => 1,
             b'"' => rest[1..].find('"')? + 2,
-            _ => rest.bytes().position(|byte| byte.is_ascii_whitespace() || b"()[]".contains(&byte))?,
+            _ => rest
+                .bytes()
+                .position(|byte| byte.is_ascii_whitespace() || b"()[]".contains(&byte))?,
         };
         let word;
         (word, rest) = rest.split_at(length);
@@ -113,23 +130,39 @@ impl Reader<'_> {
     }
 
     fn field(&self, name: &str) -> NonZeroU16 {
-        self.grammar.field_id_for_name(name).unwrap_or_else(|| panic!("the grammar has no field {name}"))
+        self.grammar
+            .field_id_for_name(name)
+            .unwrap_or_else(|| panic!("the grammar has no field {name}"))
     }
 
     fn pattern(&mut self) -> Pattern {
         let shape = match self.next() {
-            "[" => Shape::Any(std::iter::from_fn(|| (!self.eat("]")).then(|| self.pattern())).collect()),
+            "[" => Shape::Any(
+                std::iter::from_fn(|| (!self.eat("]")).then(|| self.pattern())).collect(),
+            ),
             "(" if matches!(self.words.last(), Some(&("(" | "["))) => {
                 let inner = self.pattern();
-                assert!(self.steps().is_empty(), "only predicates may follow a pattern in a group");
+                assert!(
+                    self.steps().is_empty(),
+                    "only predicates may follow a pattern in a group"
+                );
                 return inner;
             }
             "(" => {
                 let name = self.next();
-                Shape::Node { kind: (name != "_").then(|| self.kind(name, true)), steps: self.steps() }
+                Shape::Node {
+                    kind: (name != "_").then(|| self.kind(name, true)),
+                    steps: self.steps(),
+                }
             }
-            "_" => Shape::Node { kind: None, steps: Vec::new() },
-            text => Shape::Node { kind: Some(self.kind(text.trim_matches('"'), false)), steps: Vec::new() },
+            "_" => Shape::Node {
+                kind: None,
+                steps: Vec::new(),
+            },
+            text => Shape::Node {
+                kind: Some(self.kind(text.trim_matches('"'), false)),
+                steps: Vec::new(),
+            },
         };
         let is_optional = self.eat("?");
         let mut captures = Vec::new();
@@ -139,7 +172,11 @@ impl Reader<'_> {
                 None => captures.push(capture(word)),
             }
         }
-        Pattern { shape, is_optional, captures }
+        Pattern {
+            shape,
+            is_optional,
+            captures,
+        }
     }
 
     /// The children and predicates up to the closing bracket.
@@ -154,7 +191,10 @@ impl Reader<'_> {
             } else if let Some(word) = self.words.pop_if(|next| next.starts_with('!')) {
                 steps.push(Step::Lacks(self.field(&word[1..])));
             } else if let Some(word) = self.words.pop_if(|next| next.ends_with(':')) {
-                steps.push(Step::Field(self.field(word.trim_end_matches(':')), self.pattern()));
+                steps.push(Step::Field(
+                    self.field(word.trim_end_matches(':')),
+                    self.pattern(),
+                ));
             } else if self.eat(".") {
                 steps.push(Step::First(self.pattern()));
             } else {

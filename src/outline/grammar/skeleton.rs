@@ -22,11 +22,19 @@ pub(super) struct Skeleton<'a> {
 
 impl<'a> Skeleton<'a> {
     pub(super) fn whole(source: &'a str) -> Self {
-        Self { source, text: Cow::Borrowed(source), is_damaged: false, joints: vec![(0, 0)] }
+        Self {
+            source,
+            text: Cow::Borrowed(source),
+            is_damaged: false,
+            joints: vec![(0, 0)],
+        }
     }
 
     pub(super) fn new(source: &'a str, syntax: Syntax, keep: &Keep, repair: Repair) -> Self {
-        let top = Level { holds_items: true, ..Level::default() };
+        let top = Level {
+            holds_items: true,
+            ..Level::default()
+        };
         let mut cutter = Cutter {
             source,
             syntax,
@@ -46,7 +54,9 @@ impl<'a> Skeleton<'a> {
         }
         let (mut text, mut joints, mut copied) = (String::new(), vec![(0, 0)], 0);
         // A supplied bracket belongs before the comments that were read ahead of it.
-        cutter.edits.sort_by_key(|(range, _)| (range.start, range.end));
+        cutter
+            .edits
+            .sort_by_key(|(range, _)| (range.start, range.end));
         for (range, replacement) in cutter.edits {
             text.push_str(&source[copied.min(range.start)..range.start]);
             text.push_str(replacement);
@@ -54,22 +64,37 @@ impl<'a> Skeleton<'a> {
             joints.push((text.len(), copied));
         }
         text.push_str(&source[copied..]);
-        Self { source, text: Cow::Owned(text), is_damaged: cutter.tokens.is_damaged(), joints }
+        Self {
+            source,
+            text: Cow::Owned(text),
+            is_damaged: cutter.tokens.is_damaged(),
+            joints,
+        }
     }
 
     pub(super) fn start_in_source(&self, offset: usize) -> usize {
-        self.map(self.joints.partition_point(|joint| joint.0 <= offset), offset)
+        self.map(
+            self.joints.partition_point(|joint| joint.0 <= offset),
+            offset,
+        )
     }
 
     /// As an end, an offset at a joint belongs to what comes before it.
     pub(super) fn end_in_source(&self, offset: usize) -> usize {
-        self.map(self.joints.partition_point(|joint| joint.0 < offset).max(1), offset)
+        self.map(
+            self.joints.partition_point(|joint| joint.0 < offset).max(1),
+            offset,
+        )
     }
 
     fn map(&self, next: usize, offset: usize) -> usize {
         let (here, there) = self.joints[next - 1];
-        let limit = self.joints.get(next).map_or(self.source.len(), |joint| joint.1);
-        self.source.floor_char_boundary(limit.min(there + offset - here))
+        let limit = self
+            .joints
+            .get(next)
+            .map_or(self.source.len(), |joint| joint.1);
+        self.source
+            .floor_char_boundary(limit.min(there + offset - here))
     }
 }
 
@@ -121,12 +146,15 @@ impl<'a> Cutter<'a> {
         if !token.is_code() {
             let rest = &self.source[token.end..];
             let ends_line = rest.starts_with(['\n', '\r']) || token.kind != Kind::Comment;
-            return self.edits.push((token.range(), if ends_line { "" } else { " " }));
+            return self
+                .edits
+                .push((token.range(), if ends_line { "" } else { " " }));
         }
         if let Some(trigger) = self.trigger.take() {
             let is_confirmed = self.confirms(trigger, token);
             self.level.is_kept |= is_confirmed;
-            self.level.expects_arguments |= is_confirmed && !matches!(trigger, "enum" | "function" | "type");
+            self.level.expects_arguments |=
+                is_confirmed && !matches!(trigger, "enum" | "function" | "type");
         }
         match token.kind {
             Kind::Word => self.word(token),
@@ -142,8 +170,12 @@ impl<'a> Cutter<'a> {
             Kind::Mark(b'<') if self.syntax == Syntax::JavaScript && self.previous.is(b'{') => {
                 self.level.is_sealed = self.level.container.is_none();
             }
-            Kind::Mark(b'<') if self.opens_call_signature(token) => self.edits.push((token.start..token.start, ";")),
-            Kind::Mark(b'>') if self.previous.is(b'=') => self.level.is_kept |= self.level.has_assigned,
+            Kind::Mark(b'<') if self.opens_call_signature(token) => {
+                self.edits.push((token.start..token.start, ";"))
+            }
+            Kind::Mark(b'>') if self.previous.is(b'=') => {
+                self.level.is_kept |= self.level.has_assigned
+            }
             Kind::Mark(b'=' | b':') if self.syntax == Syntax::JavaScript => {
                 self.level.has_assigned |= !self.source[token.end..].starts_with('>');
             }
@@ -176,9 +208,13 @@ impl<'a> Cutter<'a> {
 
     /// Without a semicolon before it, the grammar takes its `<T>` for part of the member above.
     fn opens_call_signature(&self, angle: Token) -> bool {
-        let is_member = self.syntax == Syntax::JavaScript && self.level.container == Some("interface");
+        let is_member =
+            self.syntax == Syntax::JavaScript && self.level.container == Some("interface");
         let before = &self.source[..self.previous.end];
-        is_member && angle.indent.is_some() && !before.ends_with([';', ',', '{', ':']) && !before.ends_with("=>")
+        is_member
+            && angle.indent.is_some()
+            && !before.ends_with([';', ',', '{', ':'])
+            && !before.ends_with("=>")
     }
 
     /// They hold no definition, and much that the grammar does not know.
@@ -212,8 +248,12 @@ impl<'a> Cutter<'a> {
     fn confirms(&self, trigger: &str, next: Token) -> bool {
         match (self.syntax, trigger) {
             (Syntax::JavaScript, "function") => !next.is(b'(') || self.level.has_assigned,
-            (Syntax::JavaScript, "enum" | "type") => next.kind == Kind::Word && next.indent.is_none(),
-            (Syntax::JavaScript, "memo" | "forwardRef" | "useCallback") => next.is(b'(') || next.is(b'<'),
+            (Syntax::JavaScript, "enum" | "type") => {
+                next.kind == Kind::Word && next.indent.is_none()
+            }
+            (Syntax::JavaScript, "memo" | "forwardRef" | "useCallback") => {
+                next.is(b'(') || next.is(b'<')
+            }
             (Syntax::JavaScript, "delete" | "get" | "patch" | "post" | "put") => {
                 next.is(b'(')
                     && self.source[next.end..]
@@ -225,7 +265,9 @@ impl<'a> Cutter<'a> {
                 let rest = &self.source[next.end..];
                 (next.is(b'(') && rest.trim_start().starts_with(['"', '\'', '`']))
                     || (next.is(b'.')
-                        && ["concurrent", "each", "only", "skip"].iter().any(|word| rest.starts_with(word)))
+                        && ["concurrent", "each", "only", "skip"]
+                            .iter()
+                            .any(|word| rest.starts_with(word)))
             }
             _ => !next.is(b'('),
         }
@@ -235,7 +277,8 @@ impl<'a> Cutter<'a> {
         let is_block = bracket.is(b'{');
         let container = self.level.next_container.take_if(|_| is_block);
         // Until its first semicolon, the blocks in a Java enum are the class bodies of its constants.
-        let is_constant = is_block && self.syntax == Syntax::Java && self.level.container == Some("enum");
+        let is_constant =
+            is_block && self.syntax == Syntax::Java && self.level.container == Some("enum");
         let is_container = container.is_some() || is_constant;
         let mut inner = Level {
             content_start: bracket.end,
@@ -251,11 +294,18 @@ impl<'a> Cutter<'a> {
                 self.note_method(bracket);
                 // `it.each(rows)` takes its name and body in a second call.
                 let has_rows = self.previous.word(self.source) == "each";
-                inner.is_kept |= bracket.is(b'(') && !has_rows && take(&mut self.level.expects_arguments);
-                inner.is_sealed = is_block && self.previous.is(b':') && self.follows_declared_name();
+                inner.is_kept |=
+                    bracket.is(b'(') && !has_rows && take(&mut self.level.expects_arguments);
+                inner.is_sealed =
+                    is_block && self.previous.is(b':') && self.follows_declared_name();
             }
-            Syntax::Rust if is_block && self.previous.is(b'!') => self.open_macro(bracket, &mut inner),
-            Syntax::Rust => inner.is_sealed = is_block && self.source[..self.path_start].ends_with("macro_rules! "),
+            Syntax::Rust if is_block && self.previous.is(b'!') => {
+                self.open_macro(bracket, &mut inner)
+            }
+            Syntax::Rust => {
+                inner.is_sealed =
+                    is_block && self.source[..self.path_start].ends_with("macro_rules! ")
+            }
             _ => {}
         }
         if self.outer.len() >= MAX_NESTING {
@@ -269,7 +319,11 @@ impl<'a> Cutter<'a> {
     fn filler(&self, bracket: Token) -> Option<&'static str> {
         let is_table = bracket.is(b'[') && (self.previous.is(b'=') || self.previous.is(b'&'));
         match (self.syntax, self.previous.word(self.source)) {
-            (Syntax::Scala, word) if bracket.is(b'{') && (self.previous.is(b'.') || word == "$") => Some("_"),
+            (Syntax::Scala, word)
+                if bracket.is(b'{') && (self.previous.is(b'.') || word == "$") =>
+            {
+                Some("_")
+            }
             _ if bracket.is(b'{') => Some(""),
             (Syntax::Rust, _) if is_table => Some("a"),
             (Syntax::JavaScript | Syntax::Php, _) if is_table => Some(""),
@@ -310,7 +364,11 @@ impl<'a> Cutter<'a> {
             self.level.has_called = match self.previous.word(self.source) {
                 "if" | "for" | "while" | "switch" | "function" | "await" => false,
                 "catch" => !self.source[..self.previous.start].trim_end().ends_with('}'),
-                "" => self.previous.kind == Kind::Literal || self.previous.is(b'>') || self.previous.is(b']'),
+                "" => {
+                    self.previous.kind == Kind::Literal
+                        || self.previous.is(b'>')
+                        || self.previous.is(b']')
+                }
                 _ => true,
             };
         }
@@ -319,8 +377,8 @@ impl<'a> Cutter<'a> {
     /// `cfg_unix! { fn … }` holds real items. The grammar reads them if the macro's name is swapped for `extern`.
     fn open_macro(&mut self, bracket: Token, inner: &mut Level<'_>) {
         const ITEM_WORDS: [&str; 14] = [
-            "async", "const", "enum", "extern", "fn", "impl", "mod", "pub", "static", "struct", "trait", "type",
-            "unsafe", "use",
+            "async", "const", "enum", "extern", "fn", "impl", "mod", "pub", "static", "struct",
+            "trait", "type", "unsafe", "use",
         ];
         let name = &self.source[self.path_start..self.previous.start];
         // `-> ! {` is no macro.
@@ -341,15 +399,21 @@ impl<'a> Cutter<'a> {
     }
 
     fn close(&mut self, bracket: Token) {
-        let Some(outer) = self.outer.pop() else { return };
+        let Some(outer) = self.outer.pop() else {
+            return;
+        };
         let inner = std::mem::replace(&mut self.level, outer);
         let has_content = self.previous.end > inner.content_start;
         if inner.is_kept && !inner.is_sealed {
             // `interface{}` is no reason to keep a body.
             self.level.is_kept |= has_content || self.syntax != Syntax::Go;
-        } else if let Some(filler) = inner.filler.filter(|_| has_content || inner.filler == Some("")) {
+        } else if let Some(filler) = inner
+            .filler
+            .filter(|_| has_content || inner.filler == Some(""))
+        {
             self.edits.truncate(inner.edits_before);
-            self.edits.push((inner.content_start..bracket.start, filler));
+            self.edits
+                .push((inner.content_start..bracket.start, filler));
         }
         self.supply_if_missing(bracket);
     }

@@ -41,7 +41,13 @@ pub(super) fn definitions(
     base: usize,
     clock: &BoundedParser,
 ) -> Result<Vec<Found>, Skipped> {
-    let mut walker = Walker { query, skeleton, base, lead: None, found: Vec::new() };
+    let mut walker = Walker {
+        query,
+        skeleton,
+        base,
+        lead: None,
+        found: Vec::new(),
+    };
     let mut cursor = tree.walk();
     let mut parents: Vec<Parent> = Vec::new();
     let mut visited = 0u32;
@@ -50,7 +56,8 @@ pub(super) fn definitions(
         if visited.is_multiple_of(1024) {
             clock.check_time()?;
         }
-        if let Some(parent) = walker.visit(cursor.node(), parents.last().copied().unwrap_or_default())
+        if let Some(parent) =
+            walker.visit(cursor.node(), parents.last().copied().unwrap_or_default())
             && cursor.goto_first_child()
         {
             parents.push(parent);
@@ -73,11 +80,21 @@ impl Walker<'_> {
             return None;
         }
         let lead = self.lead.take();
-        let mut inner = Parent { kind: node.kind_id(), is_local: parent.is_local };
-        let matched =
-            self.query.rules_for(inner.kind).find_map(|rule| Some((rule, self.try_rule(rule, node, parent, lead)?)));
-        let Some((rule, captures)) = matched else { return Some(inner) };
-        let lead = lead.unwrap_or(Lead { start: node.start_byte(), wrapper: None });
+        let mut inner = Parent {
+            kind: node.kind_id(),
+            is_local: parent.is_local,
+        };
+        let matched = self
+            .query
+            .rules_for(inner.kind)
+            .find_map(|rule| Some((rule, self.try_rule(rule, node, parent, lead)?)));
+        let Some((rule, captures)) = matched else {
+            return Some(inner);
+        };
+        let lead = lead.unwrap_or(Lead {
+            start: node.start_byte(),
+            wrapper: None,
+        });
         let (kind, listed) = match rule.role {
             Role::Definition(kind) => (kind, Listed::Always),
             Role::Declaration(kind) => (kind, Listed::UnlessDefined),
@@ -87,20 +104,35 @@ impl Walker<'_> {
                 return None;
             }
             Role::Wrapper => {
-                self.lead = Some(Lead { wrapper: lead.wrapper.or(Some((node.start_byte(), inner.kind))), ..lead });
+                self.lead = Some(Lead {
+                    wrapper: lead.wrapper.or(Some((node.start_byte(), inner.kind))),
+                    ..lead
+                });
                 return Some(inner);
             }
-            Role::Local => return Some(Parent { is_local: true, ..inner }),
+            Role::Local => {
+                return Some(Parent {
+                    is_local: true,
+                    ..inner
+                });
+            }
             Role::Opaque => return None,
             Role::Plain => return Some(inner),
         };
         inner.is_local |= matches!(kind, "function" | "method" | "constructor" | "test");
         let end = code_end(node);
-        let body = || Some(node.child_by_field_id(self.query.body_field?.get())?.byte_range());
+        let body = || {
+            Some(
+                node.child_by_field_id(self.query.body_field?.get())?
+                    .byte_range(),
+            )
+        };
         let head_end = captures.get(Capture::Head).map(|head| head.end);
         let head_end = head_end.or_else(|| Some(captures.get(Capture::Body).or_else(body)?.start));
         // Without a `@name`, the whole head is the name.
-        let name = captures.get(Capture::Name).or(head_end.map(|end| node.start_byte()..end));
+        let name = captures
+            .get(Capture::Name)
+            .or(head_end.map(|end| node.start_byte()..end));
         if let Some(name) = name.filter(|name| !name.is_empty()) {
             let head_start = lead.wrapper.map_or(node.start_byte(), |(start, _)| start);
             self.found.push(Found {
@@ -108,14 +140,22 @@ impl Walker<'_> {
                 span: self.in_source(lead.start..end),
                 head: self.in_source(head_start..head_end.unwrap_or(end)),
                 name: self.in_source(name),
-                owner: captures.get(Capture::Owner).map(|owner| self.in_source(owner)),
+                owner: captures
+                    .get(Capture::Owner)
+                    .map(|owner| self.in_source(owner)),
                 listed,
             });
         }
         Some(inner)
     }
 
-    fn try_rule(&self, rule: &Rule, node: Node<'_>, parent: Parent, lead: Option<Lead>) -> Option<Captures> {
+    fn try_rule(
+        &self,
+        rule: &Rule,
+        node: Node<'_>,
+        parent: Parent,
+        lead: Option<Lead>,
+    ) -> Option<Captures> {
         let mut captures = Captures::default();
         let is_allowed = |word| rule.allowed.contains(&self.text(word));
         if !rule.pattern.matches(node, &mut captures, &is_allowed) {
@@ -132,19 +172,28 @@ impl Walker<'_> {
                 source.len() > 1024 || source.trim_ascii_end().contains(&b'\n')
             }
             Predicate::TopLevel => !parent.is_local,
-            Predicate::WrappedIn(kind) => lead.and_then(|lead| lead.wrapper).is_some_and(|(_, outer)| outer == *kind),
+            Predicate::WrappedIn(kind) => lead
+                .and_then(|lead| lead.wrapper)
+                .is_some_and(|(_, outer)| outer == *kind),
             Predicate::ChildOf(kinds) => kinds.contains(&parent.kind),
         };
         rule.predicates.iter().all(holds).then_some(captures)
     }
 
     fn text(&self, range: Range<usize>) -> &str {
-        self.skeleton.text.get(self.base + range.start..self.base + range.end).unwrap_or_default()
+        self.skeleton
+            .text
+            .get(self.base + range.start..self.base + range.end)
+            .unwrap_or_default()
     }
 
     fn in_source(&self, range: Range<usize>) -> Range<usize> {
         let start = self.skeleton.start_in_source(self.base + range.start);
-        start..self.skeleton.end_in_source(self.base + range.end).max(start)
+        start
+            ..self
+                .skeleton
+                .end_in_source(self.base + range.end)
+                .max(start)
     }
 }
 
@@ -155,5 +204,9 @@ fn code_end(node: Node<'_>) -> usize {
     if !cursor.goto_last_child() || !is_comment(&cursor.node()) {
         return node.end_byte();
     }
-    node.children(&mut cursor).filter(|child| !is_comment(child)).last().unwrap_or(node).end_byte()
+    node.children(&mut cursor)
+        .filter(|child| !is_comment(child))
+        .last()
+        .unwrap_or(node)
+        .end_byte()
 }

@@ -37,7 +37,10 @@ pub(in crate::outline) struct Balanced<'a> {
 impl<'a> Balanced<'a> {
     pub(crate) fn new(text: &'a str, syntax: Syntax, repair: Repair) -> Self {
         Self {
-            lexer: Lexer { short_strings: repair == Repair::ByIndentation, ..Lexer::new(text, syntax) },
+            lexer: Lexer {
+                short_strings: repair == Repair::ByIndentation,
+                ..Lexer::new(text, syntax)
+            },
             repair,
             open: Vec::new(),
             conditionals: Vec::new(),
@@ -72,7 +75,14 @@ impl<'a> Balanced<'a> {
                 }
                 true
             }
-            _ if name.starts_with("el") && self.conditionals.last().is_some_and(|&before| before != depth) => false,
+            _ if name.starts_with("el")
+                && self
+                    .conditionals
+                    .last()
+                    .is_some_and(|&before| before != depth) =>
+            {
+                false
+            }
             "endif" => {
                 self.conditionals.pop();
                 return token;
@@ -81,7 +91,11 @@ impl<'a> Balanced<'a> {
         };
         let text = self.lexer.text;
         let mut nested = 0usize;
-        for skipped in self.lexer.by_ref().filter(|each| each.kind == Kind::Directive) {
+        for skipped in self
+            .lexer
+            .by_ref()
+            .filter(|each| each.kind == Kind::Directive)
+        {
             match split_directive(&text[skipped.range()]).0 {
                 "if" | "ifdef" | "ifndef" => nested += 1,
                 "endif" if nested > 0 => nested -= 1,
@@ -93,19 +107,32 @@ impl<'a> Balanced<'a> {
                 _ => {}
             }
         }
-        Token { kind: Kind::Dropped, end: self.lexer.at, ..token }
+        Token {
+            kind: Kind::Dropped,
+            end: self.lexer.at,
+            ..token
+        }
     }
 
     /// Whether the token shows that the innermost bracket should have been closed before it.
     fn lacks_closer_before(&self, token: &Token) -> bool {
-        let Some(top) = self.open.last() else { return false };
+        let Some(top) = self.open.last() else {
+            return false;
+        };
         if token.is(b'}') && top.close != b'}' {
             return true;
         }
-        let Some(indent) = token.indent.filter(|_| self.repair == Repair::ByIndentation && !top.is_flat) else {
+        let Some(indent) = token
+            .indent
+            .filter(|_| self.repair == Repair::ByIndentation && !top.is_flat)
+        else {
             return false;
         };
-        if token.is(top.close) { indent < top.indent } else { indent <= top.indent && !self.is_label(token) }
+        if token.is(top.close) {
+            indent < top.indent
+        } else {
+            indent <= top.indent && !self.is_label(token)
+        }
     }
 
     fn is_label(&self, token: &Token) -> bool {
@@ -117,8 +144,10 @@ impl<'a> Balanced<'a> {
 
     fn is_stray(&self, token: &Token) -> bool {
         self.open.last().is_none_or(|top| {
-            let is_too_deep = token.is(b'}') && token.indent.is_some_and(|indent| indent > top.indent);
-            !token.is(top.close) || (self.repair == Repair::ByIndentation && is_too_deep && !top.is_flat)
+            let is_too_deep =
+                token.is(b'}') && token.indent.is_some_and(|indent| indent > top.indent);
+            !token.is(top.close)
+                || (self.repair == Repair::ByIndentation && is_too_deep && !top.is_flat)
         })
     }
 
@@ -126,28 +155,55 @@ impl<'a> Balanced<'a> {
         let top = self.open.pop()?;
         self.damaged = true;
         self.statement_indent = None;
-        Some(Token { kind: Kind::Mark(top.close), start: self.last_end, end: self.last_end, indent: None })
+        Some(Token {
+            kind: Kind::Mark(top.close),
+            start: self.last_end,
+            end: self.last_end,
+            indent: None,
+        })
     }
 
     fn follow(&mut self, token: Token) -> Token {
         self.line_indent = token.indent.unwrap_or(self.line_indent);
-        let indent = self.line_indent.min(*self.statement_indent.get_or_insert(self.line_indent));
+        let indent = self
+            .line_indent
+            .min(*self.statement_indent.get_or_insert(self.line_indent));
         match token.kind {
-            Kind::Mark(b'(') => self.open.push(Open { close: b')', indent, is_flat: false }),
-            Kind::Mark(b'[') => self.open.push(Open { close: b']', indent, is_flat: false }),
-            Kind::Mark(b'{') => self.open.push(Open { close: b'}', indent, is_flat: self.statement_is_flat }),
+            Kind::Mark(b'(') => self.open.push(Open {
+                close: b')',
+                indent,
+                is_flat: false,
+            }),
+            Kind::Mark(b'[') => self.open.push(Open {
+                close: b']',
+                indent,
+                is_flat: false,
+            }),
+            Kind::Mark(b'{') => self.open.push(Open {
+                close: b'}',
+                indent,
+                is_flat: self.statement_is_flat,
+            }),
             Kind::Mark(b')' | b']' | b'}') if self.is_stray(&token) => {
                 self.damaged = true;
-                return Token { kind: Kind::Dropped, ..token };
+                return Token {
+                    kind: Kind::Dropped,
+                    ..token
+                };
             }
-            Kind::Mark(b')' | b']' | b'}') => self.statement_indent = self.open.pop().map(|top| top.indent),
+            Kind::Mark(b')' | b']' | b'}') => {
+                self.statement_indent = self.open.pop().map(|top| top.indent)
+            }
             Kind::Word if self.repair == Repair::ByIndentation => {
-                self.statement_is_flat |= matches!(token.word(self.lexer.text), "namespace" | "extern");
+                self.statement_is_flat |=
+                    matches!(token.word(self.lexer.text), "namespace" | "extern");
             }
             _ => {}
         }
         // What follows a label, or stands inside a bracket, is indented in its own right.
-        if matches!(token.kind, Kind::Mark(b';' | b'{' | b'}' | b'(' | b'[')) || self.ends_label(&token) {
+        if matches!(token.kind, Kind::Mark(b';' | b'{' | b'}' | b'(' | b'['))
+            || self.ends_label(&token)
+        {
             self.statement_indent = None;
             self.statement_is_flat = false;
         }
@@ -156,9 +212,10 @@ impl<'a> Balanced<'a> {
     }
 
     fn ends_label(&self, token: &Token) -> bool {
-        token.is(b':') && token.start > 0 && super::is_word_byte(self.lexer.byte(token.start - 1)) && {
-            matches!(self.lexer.byte(token.end), b'\r' | b'\n')
-        }
+        token.is(b':')
+            && token.start > 0
+            && super::is_word_byte(self.lexer.byte(token.start - 1))
+            && { matches!(self.lexer.byte(token.end), b'\r' | b'\n') }
     }
 }
 
@@ -166,7 +223,9 @@ impl Iterator for Balanced<'_> {
     type Item = Token;
 
     fn next(&mut self) -> Option<Token> {
-        let Some(token) = self.held.take().or_else(|| self.lexer.next()) else { return self.supply_closer() };
+        let Some(token) = self.held.take().or_else(|| self.lexer.next()) else {
+            return self.supply_closer();
+        };
         match token.kind {
             // Most tokens, and nothing to follow.
             Kind::Word | Kind::Literal if self.repair == Repair::No => {
@@ -187,6 +246,10 @@ impl Iterator for Balanced<'_> {
 /// The name of a directive, and what follows it.
 pub(in crate::outline) fn split_directive(line: &str) -> (&str, &str) {
     let line = line[1..].trim_start();
-    let (name, rest) = line.split_at(line.bytes().position(|byte| !byte.is_ascii_lowercase()).unwrap_or(line.len()));
+    let (name, rest) = line.split_at(
+        line.bytes()
+            .position(|byte| !byte.is_ascii_lowercase())
+            .unwrap_or(line.len()),
+    );
     (name, rest.trim_start())
 }

@@ -37,15 +37,20 @@ impl Lexer<'_> {
     pub(super) fn literal(&mut self, start: usize) -> Option<usize> {
         use Syntax::{CSharp, Go, Java, JavaScript, Kotlin, Php, Python, Rust, Scala, Sql, Swift};
         let rest = self.rest(start);
-        let is_triple = rest.starts_with(b"\"\"\"") || (self.syntax == Python && rest.starts_with(b"'''"));
+        let is_triple =
+            rest.starts_with(b"\"\"\"") || (self.syntax == Python && rest.starts_with(b"'''"));
         Some(match (self.syntax, rest[0]) {
             (Python | Java | Swift, _) if is_triple => self.string(start + 3, &rest[..3], true),
-            (Kotlin | Scala, _) if is_triple => self.run(self.past(start + 3, b"\"\"\""), |byte| byte == b'"'),
+            (Kotlin | Scala, _) if is_triple => {
+                self.run(self.past(start + 3, b"\"\"\""), |byte| byte == b'"')
+            }
             (CSharp, _) if is_triple => {
                 let end = self.run(start, |byte| byte == b'"');
                 self.past(end, &rest[..end - start])
             }
-            (CSharp, b'@') if rest.starts_with(b"@\"") || rest.starts_with(b"@$\"") => self.verbatim_string(start),
+            (CSharp, b'@') if rest.starts_with(b"@\"") || rest.starts_with(b"@$\"") => {
+                self.verbatim_string(start)
+            }
             (Swift, b'#') => return self.fenced_string(start),
             (Sql, b'\'') => self.sql_string(start),
             (Sql, b'[') => start + 1 + rest.iter().take(MAX_NAME).position(|&byte| byte == b']')?,
@@ -53,10 +58,14 @@ impl Lexer<'_> {
             (JavaScript, b'`') => self.string(start + 1, b"`", true),
             (JavaScript, b'/') => return self.regex(start),
             // An apostrophe in JSX text.
-            (JavaScript, b'\'') if self.previous.end == start && self.follows_name() => return None,
+            (JavaScript, b'\'') if self.previous.end == start && self.follows_name() => {
+                return None;
+            }
             (Php, b'<') => return self.heredoc(start),
             (Rust | Scala, b'\'') => return self.character(start),
-            (Rust | Php, b'"') | (Php, b'\'') => self.string(start + 1, &rest[..1], !self.short_strings),
+            (Rust | Php, b'"') | (Php, b'\'') => {
+                self.string(start + 1, &rest[..1], !self.short_strings)
+            }
             (_, b'"' | b'\'') | (Kotlin | Scala | Sql | Swift, b'`') => self.short_string(start),
             _ => return None,
         })
@@ -74,7 +83,10 @@ impl Lexer<'_> {
             (Syntax::Rust, "r" | "br" | "cr") => self.fenced_string(end),
             (Syntax::C, "R" | "LR" | "uR" | "UR" | "u8R") if self.byte(end) == b'"' => {
                 let rest = self.rest(end + 1);
-                let length = rest.iter().take(MAX_DELIMITER).position(|&byte| byte == b'(')?;
+                let length = rest
+                    .iter()
+                    .take(MAX_DELIMITER)
+                    .position(|&byte| byte == b'(')?;
                 Some(self.past(end + 1 + length, &[b")", &rest[..length], b"\""].concat()))
             }
             _ => None,
@@ -99,7 +111,9 @@ impl Lexer<'_> {
             }
             at = match byte {
                 b'\n' if !spans_lines => return at,
-                b'$' | b'\\' if !hole.is_empty() && self.rest(at).starts_with(hole) => self.hole_end(at + hole.len()),
+                b'$' | b'\\' if !hole.is_empty() && self.rest(at).starts_with(hole) => {
+                    self.hole_end(at + hole.len())
+                }
                 b'\\' if self.rest(at + 1).starts_with(b"\r\n") => at + 3,
                 b'\\' => at + 2,
                 _ => at + 1,
@@ -110,8 +124,15 @@ impl Lexer<'_> {
 
     /// Just past the bracket that closes an interpolation.
     fn hole_end(&self, start: usize) -> usize {
-        let (open, close) = if self.syntax == Syntax::Swift { (b'(', b')') } else { (b'{', b'}') };
-        let inner = Lexer { holes: self.holes + 1, ..Lexer::new(self.text, self.syntax) };
+        let (open, close) = if self.syntax == Syntax::Swift {
+            (b'(', b')')
+        } else {
+            (b'{', b'}')
+        };
+        let inner = Lexer {
+            holes: self.holes + 1,
+            ..Lexer::new(self.text, self.syntax)
+        };
         let mut depth = 1;
         for token in inner.starting_at(start) {
             depth += i32::from(token.is(open)) - i32::from(token.is(close));
@@ -125,8 +146,12 @@ impl Lexer<'_> {
     /// `#"…"#`, with any number of hashes.
     fn fenced_string(&self, start: usize) -> Option<usize> {
         let rest = self.rest(start);
-        let hashes = rest.iter().take(MAX_DELIMITER).position(|&byte| byte != b'#')?;
-        (rest[hashes] == b'"').then(|| self.past(start + hashes + 1, &[b"\"", &rest[..hashes]].concat()))
+        let hashes = rest
+            .iter()
+            .take(MAX_DELIMITER)
+            .position(|&byte| byte != b'#')?;
+        (rest[hashes] == b'"')
+            .then(|| self.past(start + hashes + 1, &[b"\"", &rest[..hashes]].concat()))
     }
 
     /// `@"…"`, in which a quote is doubled.
@@ -140,9 +165,12 @@ impl Lexer<'_> {
 
     /// `$tag$…$tag$`. Where no value is due, `$$` is MySQL's delimiter instead.
     fn dollar_string(&self, start: usize, end: usize) -> Option<usize> {
-        let tag = &self.text[start..start + 2 + self.text[start..end].strip_prefix('$')?.find('$')?];
+        let tag =
+            &self.text[start..start + 2 + self.text[start..end].strip_prefix('$')?.find('$')?];
         let before = self.previous.word(self.text);
-        let opens = ["as", "do", "is"].iter().any(|word| before.eq_ignore_ascii_case(word))
+        let opens = ["as", "do", "is"]
+            .iter()
+            .any(|word| before.eq_ignore_ascii_case(word))
             || matches!(self.previous.kind, Kind::Mark(b'(' | b',' | b'='));
         opens.then(|| self.past(start + tag.len(), tag.as_bytes()))
     }
@@ -150,7 +178,8 @@ impl Lexer<'_> {
     /// Some dialects escape a quote with a backslash and some do not, so what follows it decides.
     fn sql_string(&self, start: usize) -> usize {
         let mut end = self.past(start + 1, b"'");
-        let is_escaped = |end: usize| self.text[..end].ends_with("\\'") && !self.text[..end].ends_with("\\\\'");
+        let is_escaped =
+            |end: usize| self.text[..end].ends_with("\\'") && !self.text[..end].ends_with("\\\\'");
         while end < self.text.len() && is_escaped(end) && !b",);\r\n ".contains(&self.byte(end)) {
             end = self.past(end, b"'");
         }
@@ -193,7 +222,9 @@ impl Lexer<'_> {
             Kind::Mark(b'>') => !self.text[..self.previous.end].ends_with("=>"),
             // `count! / 2` in TypeScript.
             Kind::Mark(b'!') => self.byte(start + 1) == b' ',
-            Kind::Mark(b'+' | b'-') => self.previous.start > 0 && self.previous.is(self.byte(self.previous.start - 1)),
+            Kind::Mark(b'+' | b'-') => {
+                self.previous.start > 0 && self.previous.is(self.byte(self.previous.start - 1))
+            }
             Kind::Mark(mark) => matches!(mark, b')' | b']' | b'}' | b'<'),
             Kind::Word => self.follows_name(),
             _ => true,

@@ -44,7 +44,10 @@ impl Syntax {
     }
 
     pub(super) fn has_block_comments(self) -> bool {
-        !matches!(self, Self::Dashes | Self::Hash | Self::Python | Self::Markup)
+        !matches!(
+            self,
+            Self::Dashes | Self::Hash | Self::Python | Self::Markup
+        )
     }
 
     fn nests_comments(self) -> bool {
@@ -77,7 +80,12 @@ pub(super) struct Token {
 
 impl Token {
     /// Stands before the first token of a text.
-    pub(super) const START: Self = Self { kind: Kind::Mark(b';'), start: 0, end: 0, indent: None };
+    pub(super) const START: Self = Self {
+        kind: Kind::Mark(b';'),
+        start: 0,
+        end: 0,
+        indent: None,
+    };
 
     pub(super) fn range(&self) -> Range<usize> {
         self.start..self.end
@@ -93,7 +101,11 @@ impl Token {
 
     /// Its text if it is a word, else nothing.
     pub(super) fn word<'a>(&self, text: &'a str) -> &'a str {
-        if self.kind == Kind::Word { &text[self.range()] } else { "" }
+        if self.kind == Kind::Word {
+            &text[self.range()]
+        } else {
+            ""
+        }
     }
 }
 
@@ -138,7 +150,15 @@ pub(super) struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub(super) fn new(text: &'a str, syntax: Syntax) -> Self {
-        Self { text, syntax, at: 0, previous: Token::START, holes: 0, no_regex_before: 0, short_strings: false }
+        Self {
+            text,
+            syntax,
+            at: 0,
+            previous: Token::START,
+            holes: 0,
+            no_regex_before: 0,
+            short_strings: false,
+        }
     }
 
     pub(super) fn starting_at(self, at: usize) -> Self {
@@ -156,7 +176,10 @@ impl<'a> Lexer<'a> {
     /// The end of the run of bytes from `at` that pass the test.
     fn run(&self, at: usize, test: impl Fn(u8) -> bool) -> usize {
         let rest = self.rest(at);
-        at + rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len())
+        at + rest
+            .iter()
+            .position(|&byte| !test(byte))
+            .unwrap_or(rest.len())
     }
 
     fn line_end(&self, at: usize) -> usize {
@@ -165,7 +188,8 @@ impl<'a> Lexer<'a> {
 
     /// Just past the next `close`, or the end of the text.
     fn past(&self, at: usize, close: &[u8]) -> usize {
-        memchr::memmem::find(self.rest(at), close).map_or(self.text.len(), |offset| at + offset + close.len())
+        memchr::memmem::find(self.rest(at), close)
+            .map_or(self.text.len(), |offset| at + offset + close.len())
     }
 
     /// Moves to the next token, and gives its column if a line break came first.
@@ -194,9 +218,14 @@ impl<'a> Lexer<'a> {
         if is_word_byte(byte) {
             let mut end = self.run(start, is_word_byte);
             if !byte.is_ascii_digit() {
-                return self.prefixed_string(start, end).map_or((Kind::Word, end), |end| (Kind::Literal, end));
+                return self
+                    .prefixed_string(start, end)
+                    .map_or((Kind::Word, end), |end| (Kind::Literal, end));
             }
-            while syntax == Syntax::C && self.byte(end) == b'\'' && self.byte(end + 1).is_ascii_hexdigit() {
+            while syntax == Syntax::C
+                && self.byte(end) == b'\''
+                && self.byte(end + 1).is_ascii_hexdigit()
+            {
                 end = self.run(end + 1, is_word_byte);
             }
             return (Kind::Literal, end);
@@ -204,14 +233,24 @@ impl<'a> Lexer<'a> {
         match (byte, next) {
             (b'/', b'*') if syntax.has_block_comments() => (Kind::Comment, self.comment_end(start)),
             (b'/', b'/') if self.is_in_address(start) => (Kind::Literal, start + 2),
-            (b'/', b'/') if syntax.line_comment() == Some("//") => (Kind::Comment, self.line_end(start)),
-            (b'-', b'-') if syntax.line_comment() == Some("--") => (Kind::Comment, self.line_end(start)),
-            (b'#', _) if syntax.line_comment() == Some("#") => (Kind::Comment, self.line_end(start)),
-            (b'#', _) if syntax == Syntax::Php && next != b'[' => (Kind::Comment, self.line_end(start)),
-            (b'#', _) if starts_line && self.is_directive(start) => (Kind::Directive, self.directive_end(start)),
-            (b'"' | b'\'' | b'`' | b'/' | b'#' | b'@' | b'<' | b'[', _) => {
-                self.literal(start).map_or((Kind::Mark(byte), start + 1), |end| (Kind::Literal, end))
+            (b'/', b'/') if syntax.line_comment() == Some("//") => {
+                (Kind::Comment, self.line_end(start))
             }
+            (b'-', b'-') if syntax.line_comment() == Some("--") => {
+                (Kind::Comment, self.line_end(start))
+            }
+            (b'#', _) if syntax.line_comment() == Some("#") => {
+                (Kind::Comment, self.line_end(start))
+            }
+            (b'#', _) if syntax == Syntax::Php && next != b'[' => {
+                (Kind::Comment, self.line_end(start))
+            }
+            (b'#', _) if starts_line && self.is_directive(start) => {
+                (Kind::Directive, self.directive_end(start))
+            }
+            (b'"' | b'\'' | b'`' | b'/' | b'#' | b'@' | b'<' | b'[', _) => self
+                .literal(start)
+                .map_or((Kind::Mark(byte), start + 1), |end| (Kind::Literal, end)),
             _ => (Kind::Mark(byte), start + 1),
         }
     }
@@ -219,13 +258,16 @@ impl<'a> Lexer<'a> {
     /// `https://` in JSX text opens no comment.
     fn is_in_address(&self, slashes: usize) -> bool {
         let before = &self.text[..slashes];
-        self.syntax == Syntax::JavaScript && (before.ends_with("http:") || before.ends_with("https:"))
+        self.syntax == Syntax::JavaScript
+            && (before.ends_with("http:") || before.ends_with("https:"))
     }
 
     fn is_directive(&self, start: usize) -> bool {
         match self.syntax {
             Syntax::C | Syntax::CSharp => true,
-            Syntax::Swift => ["#if", "#else", "#endif"].iter().any(|name| self.text[start..].starts_with(name)),
+            Syntax::Swift => ["#if", "#else", "#endif"]
+                .iter()
+                .any(|name| self.text[start..].starts_with(name)),
             _ => false,
         }
     }
@@ -258,7 +300,13 @@ impl<'a> Lexer<'a> {
         while let Some(offset) = memchr::memchr3(b'\n', b'/', b'"', self.rest(at)) {
             at += offset;
             at = match (self.byte(at), self.byte(at + 1)) {
-                (b'\n', _) if self.text[..at].trim_end_matches([' ', '\t', '\r']).ends_with('\\') => at + 1,
+                (b'\n', _)
+                    if self.text[..at]
+                        .trim_end_matches([' ', '\t', '\r'])
+                        .ends_with('\\') =>
+                {
+                    at + 1
+                }
                 (b'\n', _) => return at,
                 (b'/', b'*') => self.comment_end(at),
                 (b'/', b'/') => self.line_end(at),
@@ -280,7 +328,12 @@ impl Iterator for Lexer<'_> {
             return None;
         }
         let (kind, end) = self.scan(start, indent.is_some());
-        let token = Token { kind, start, end, indent };
+        let token = Token {
+            kind,
+            start,
+            end,
+            indent,
+        };
         self.at = end;
         if token.is_code() {
             self.previous = token;

@@ -2,7 +2,9 @@
 
 use super::c_head::{Declared, Head, is_macro_name};
 use crate::outline::found::{Found, Listed};
-use crate::outline::lex::{Balanced, Kind, Repair, Syntax, Token, closing_brace, is_word_byte, split_directive};
+use crate::outline::lex::{
+    Balanced, Kind, Repair, Syntax, Token, closing_brace, is_word_byte, split_directive,
+};
 use crate::outline::{MAX_DEFINITIONS, MAX_DEPTH};
 
 /// A longer run of tokens is data, not a declaration.
@@ -62,7 +64,11 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
         scanner
     };
     let first = run(Repair::No);
-    if first.tokens.is_damaged() { run(Repair::ByIndentation).found } else { first.found }
+    if first.tokens.is_damaged() {
+        run(Repair::ByIndentation).found
+    } else {
+        first.found
+    }
 }
 
 impl Scanner<'_> {
@@ -84,7 +90,8 @@ impl Scanner<'_> {
     fn push(&mut self, token: Token) {
         if self.depth == 0 {
             let word = token.word(self.text);
-            let lacks_semicolon = self.defined_type.is_some() && matches!(word, "class" | "enum" | "struct" | "union");
+            let lacks_semicolon = self.defined_type.is_some()
+                && matches!(word, "class" | "enum" | "struct" | "union");
             if lacks_semicolon || (self.is_macros && self.begins_afresh(token)) {
                 self.reset();
             }
@@ -102,7 +109,11 @@ impl Scanner<'_> {
 
     /// Whether a gap parts this token from macro calls that had no semicolon.
     fn begins_afresh(&self, token: Token) -> bool {
-        let Some(last) = self.head.last().filter(|_| token.kind == Kind::Word && token.indent.is_some()) else {
+        let Some(last) = self
+            .head
+            .last()
+            .filter(|_| token.kind == Kind::Word && token.indent.is_some())
+        else {
             return false;
         };
         let gap = &self.text[last.end..token.start];
@@ -111,8 +122,10 @@ impl Scanner<'_> {
 
     fn follows_access_word(&self, colon: Token) -> bool {
         let word = self.head.last().map_or("", |last| last.word(self.text));
-        matches!(word, "public" | "protected" | "private" | "signals" | "slots" | "Q_SIGNALS" | "Q_SLOTS")
-            && !self.text[colon.end..].starts_with(':')
+        matches!(
+            word,
+            "public" | "protected" | "private" | "signals" | "slots" | "Q_SIGNALS" | "Q_SLOTS"
+        ) && !self.text[colon.end..].starts_with(':')
     }
 
     fn reset(&mut self) {
@@ -138,7 +151,9 @@ impl Scanner<'_> {
                 Kind::Mark(b'{') => depth += 1,
                 Kind::Mark(b'}') if depth == 1 => return token.end,
                 Kind::Mark(b'}') => depth -= 1,
-                Kind::Word if begins_statement && self.opens_local_type(token) => self.local_type(token),
+                Kind::Word if begins_statement && self.opens_local_type(token) => {
+                    self.local_type(token)
+                }
                 Kind::Comment | Kind::Directive | Kind::Dropped => continue,
                 _ => {}
             }
@@ -152,13 +167,24 @@ impl Scanner<'_> {
         if !matches!(key.word(self.text), "class" | "enum" | "struct" | "union") {
             return false;
         }
-        let mut ahead = self.tokens.ahead().filter(|token| !matches!(token.word(self.text), "class" | "final"));
-        let is_in_head = |token: &Token| matches!(token.kind, Kind::Word | Kind::Mark(b':' | b',' | b'<' | b'>'));
+        let mut ahead = self
+            .tokens
+            .ahead()
+            .filter(|token| !matches!(token.word(self.text), "class" | "final"));
+        let is_in_head = |token: &Token| {
+            matches!(
+                token.kind,
+                Kind::Word | Kind::Mark(b':' | b',' | b'<' | b'>')
+            )
+        };
         ahead.next().is_some_and(|name| name.kind == Kind::Word)
             && ahead.next().is_some_and(|next| {
                 next.is(b'{')
                     || (next.is(b':')
-                        && ahead.take(32).find(|token| !is_in_head(token)).is_some_and(|end| end.is(b'{')))
+                        && ahead
+                            .take(32)
+                            .find(|token| !is_in_head(token))
+                            .is_some_and(|end| end.is(b'{')))
             })
     }
 
@@ -183,7 +209,11 @@ impl Scanner<'_> {
 
     fn class_name(&self) -> Option<&str> {
         let scope = self.scopes.last().filter(|scope| scope.outer.is_some())?;
-        Some(scope.index.map_or("", |index| &self.text[self.found[index].name.clone()]))
+        Some(
+            scope
+                .index
+                .map_or("", |index| &self.text[self.found[index].name.clone()]),
+        )
     }
 
     fn open(&mut self, brace: Token) {
@@ -192,14 +222,28 @@ impl Scanner<'_> {
             let end = self.block_end().end;
             if let Some((function, count)) = old_style {
                 self.found.truncate(count);
-                self.found.push(Found { span: function.span.start..end, listed: Listed::Always, ..function });
+                self.found.push(Found {
+                    span: function.span.start..end,
+                    listed: Listed::Always,
+                    ..function
+                });
             }
             return;
         }
         // Judging a head once for each of its many initialisers would take quadratic time.
-        let may_open_body = self.head.last().is_some_and(|last| last.is(b')') || last.is(b'}'));
-        let is_constraint = self.head.last().is_some_and(|last| last.word(self.text) == "requires");
-        if is_constraint || self.value.is_some_and(|is_assigned| is_assigned || !may_open_body) {
+        let may_open_body = self
+            .head
+            .last()
+            .is_some_and(|last| last.is(b')') || last.is(b'}'));
+        let is_constraint = self
+            .head
+            .last()
+            .is_some_and(|last| last.word(self.text) == "requires");
+        if is_constraint
+            || self
+                .value
+                .is_some_and(|is_assigned| is_assigned || !may_open_body)
+        {
             return self.pass_block(brace);
         }
         let declared = if self.head.len() < MAX_TOKENS {
@@ -209,7 +253,9 @@ impl Scanner<'_> {
         };
         match declared {
             Declared::Scope(found) if self.scopes.len() < MAX_DEPTH => self.enter(found, None),
-            Declared::Type(found) if self.scopes.len() < MAX_DEPTH && self.defined_type.is_none() => {
+            Declared::Type(found)
+                if self.scopes.len() < MAX_DEPTH && self.defined_type.is_none() =>
+            {
                 self.head.push(brace);
                 let outer = std::mem::take(&mut self.head);
                 self.enter(Some(found), Some(outer));
@@ -220,7 +266,10 @@ impl Scanner<'_> {
             }
             Declared::Function(function) => {
                 let end = self.body_end();
-                self.found.push(Found { span: function.span.start..end, ..function });
+                self.found.push(Found {
+                    span: function.span.start..end,
+                    ..function
+                });
                 self.reset();
             }
             Declared::Handler => {
@@ -239,7 +288,10 @@ impl Scanner<'_> {
 
     fn enter(&mut self, found: Option<Found>, outer: Option<Vec<Token>>) {
         let is_enum = found.as_ref().is_some_and(|found| found.kind == "enum");
-        self.scopes.push(Scope { index: found.is_some().then_some(self.found.len()), outer });
+        self.scopes.push(Scope {
+            index: found.is_some().then_some(self.found.len()),
+            outer,
+        });
         self.found.extend(found);
         self.reset();
         if is_enum {
@@ -250,14 +302,20 @@ impl Scanner<'_> {
 
     fn close(&mut self, brace: Token) {
         self.reset();
-        let Some(scope) = self.scopes.pop() else { return };
+        let Some(scope) = self.scopes.pop() else {
+            return;
+        };
         if let Some(index) = scope.index {
             self.found[index].span.end = brace.end;
         }
         // A type whose semicolon is missing must not swallow what follows.
-        let is_cut_off =
-            |next: Token| next.indent.is_some() && self.text[brace.end..next.start].matches('\n').count() > 1;
-        if let Some(outer) = scope.outer.filter(|_| !self.tokens.ahead().next().is_some_and(is_cut_off)) {
+        let is_cut_off = |next: Token| {
+            next.indent.is_some() && self.text[brace.end..next.start].matches('\n').count() > 1
+        };
+        if let Some(outer) = scope
+            .outer
+            .filter(|_| !self.tokens.ahead().next().is_some_and(is_cut_off))
+        {
             (self.head, self.is_macros, self.defined_type) = (outer, false, scope.index);
             self.push(brace);
         }
@@ -272,7 +330,10 @@ impl Scanner<'_> {
             self.old_style = Some((function, self.found.len()));
         }
         let declared = head.before_semicolon(self.class_name(), end);
-        match (self.defined_type.map(|index| &mut self.found[index]), declared) {
+        match (
+            self.defined_type.map(|index| &mut self.found[index]),
+            declared,
+        ) {
             (Some(body), Some(alias)) if alias.kind == "type" => {
                 body.span.end = end;
                 if body.name.is_empty() {
@@ -296,10 +357,15 @@ impl Scanner<'_> {
             ("define", rest) => self.define(directive, rest),
             ("if" | "ifdef" | "ifndef", _) => self.before_if = self.head.len(),
             ("else" | "elif", _) if self.head.len() > self.before_if && !self.is_macros => {
-                self.before_else.get_or_insert((self.head.len(), self.depth));
+                self.before_else
+                    .get_or_insert((self.head.len(), self.depth));
             }
             ("endif", _) => {
-                if let Some((length, _)) = self.before_else.take().filter(|(_, depth)| *depth == self.depth) {
+                if let Some((length, _)) = self
+                    .before_else
+                    .take()
+                    .filter(|(_, depth)| *depth == self.depth)
+                {
                     self.head.truncate(length);
                 }
             }
@@ -310,14 +376,27 @@ impl Scanner<'_> {
     /// A macro with parameters or a value; a bare flag, such as an include guard, says nothing.
     fn define(&mut self, directive: Token, rest: &str) {
         let start = directive.end - rest.len();
-        let length = rest.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(rest.len());
+        let length = rest
+            .bytes()
+            .position(|byte| !is_word_byte(byte))
+            .unwrap_or(rest.len());
         let value = rest[length..].trim();
         if value.is_empty() || value.starts_with("/*") || value.starts_with("//") {
             return;
         }
-        let parameters = if rest[length..].starts_with('(') { rest.find(')') } else { None };
+        let parameters = if rest[length..].starts_with('(') {
+            rest.find(')')
+        } else {
+            None
+        };
         let name = start..start + length;
         let head = directive.start..parameters.map_or(name.end, |close| start + close + 1);
-        self.found.push(Found { kind: "macro", span: directive.range(), head, name, ..Found::default() });
+        self.found.push(Found {
+            kind: "macro",
+            span: directive.range(),
+            head,
+            name,
+            ..Found::default()
+        });
     }
 }

@@ -66,13 +66,23 @@ fn is_type_word(word: &str) -> bool {
 
 impl<'a> Head<'a> {
     pub(super) fn new(text: &'a str, tokens: &'a [Token]) -> Self {
-        let mut head = Self { text, tokens, parts: Vec::with_capacity(tokens.len()) };
+        let mut head = Self {
+            text,
+            tokens,
+            parts: Vec::with_capacity(tokens.len()),
+        };
         let mut angles_pair = true;
         let mut first = 0;
         while first < tokens.len() {
-            let before = head.parts.len().checked_sub(1).map_or("", |index| head.word(index));
+            let before = head
+                .parts
+                .len()
+                .checked_sub(1)
+                .map_or("", |index| head.word(index));
             let last = match tokens[first].kind {
-                Kind::Mark(b'(' | b'[' | b'{') => closing(tokens, first, false).unwrap_or(tokens.len() - 1),
+                Kind::Mark(b'(' | b'[' | b'{') => {
+                    closing(tokens, first, false).unwrap_or(tokens.len() - 1)
+                }
                 Kind::Mark(b'<') if angles_pair && !matches!(before, "" | "operator") => {
                     let close = closing(tokens, first, true);
                     angles_pair = close.is_some();
@@ -90,7 +100,9 @@ impl<'a> Head<'a> {
     }
 
     fn token(&self, index: usize) -> Token {
-        self.parts.get(index).map_or(Token::START, |part| self.tokens[part.first])
+        self.parts
+            .get(index)
+            .map_or(Token::START, |part| self.tokens[part.first])
     }
 
     fn word(&self, index: usize) -> &'a str {
@@ -121,17 +133,27 @@ impl<'a> Head<'a> {
 
     /// The `=` of an initialiser.
     fn assignment(&self) -> Option<usize> {
-        let operator = self.operator().map_or(0..0, |operator| operator.first..operator.parameters);
+        let operator = self
+            .operator()
+            .map_or(0..0, |operator| operator.first..operator.parameters);
         (0..self.parts.len()).find(|index| self.is(*index, b'=') && !operator.contains(index))
     }
 
     fn found(&self, kind: &'static str, name: Range<usize>, head_end: usize) -> Found {
         let span = self.tokens[0].start..self.tokens[self.tokens.len() - 1].end;
-        Found { kind, span, head: self.token(0).start..head_end, name, ..Found::default() }
+        Found {
+            kind,
+            span,
+            head: self.token(0).start..head_end,
+            name,
+            ..Found::default()
+        }
     }
 
     pub(super) fn before_block(&self) -> Declared {
-        let Some(last) = self.parts.len().checked_sub(1) else { return Declared::Unknown };
+        let Some(last) = self.parts.len().checked_sub(1) else {
+            return Declared::Unknown;
+        };
         if self.word(0) == "catch" {
             return Declared::Handler;
         }
@@ -150,7 +172,9 @@ impl<'a> Head<'a> {
         let is_named = !self.word(last).is_empty() || self.is(last, b'<') || self.is(last, b'[');
         match self.declarator(self.parts.len()) {
             // `Foo() : member{1}`
-            Some(found) if is_named && (found.parameters..last).any(|at| self.is_lone_colon(at)) => {
+            Some(found)
+                if is_named && (found.parameters..last).any(|at| self.is_lone_colon(at)) =>
+            {
                 Declared::Value { is_assigned: false }
             }
             Some(found) => Declared::Function(self.function(&found)),
@@ -165,21 +189,37 @@ impl<'a> Head<'a> {
         let limit = assignment.unwrap_or(self.parts.len());
         let last = limit.checked_sub(1)?;
         let found = if self.position("typedef").is_some() {
-            Found { listed: Listed::UnlessDefined, ..self.found("type", self.declared_name(limit)?, end) }
+            Found {
+                listed: Listed::UnlessDefined,
+                ..self.found("type", self.declared_name(limit)?, end)
+            }
         } else if assignment.is_some() && matches!(self.word(0), "using" | "concept") {
             self.found("type", self.token(1).range(), end)
         } else if matches!(self.word(0), "using" | "friend" | "namespace" | "template") {
             return None;
-        } else if let Some(declarator) = self.declarator(limit).filter(|found| self.is_prototype(found, class)) {
+        } else if let Some(declarator) = self
+            .declarator(limit)
+            .filter(|found| self.is_prototype(found, class))
+        {
             // A class's declarations are its interface, and overloads share a name.
-            let listed = if class.is_some() { Listed::Always } else { Listed::UnlessDefined };
-            Found { listed, ..self.function(&declarator) }
+            let listed = if class.is_some() {
+                Listed::Always
+            } else {
+                Listed::UnlessDefined
+            };
+            Found {
+                listed,
+                ..self.function(&declarator)
+            }
         } else if class.is_none() && self.text[self.token(assignment?).start..end].contains('\n') {
             self.found("variable", self.declared_name(limit)?, self.end(last))
         } else {
             return None;
         };
-        Some(Found { span: found.span.start..end, ..found })
+        Some(Found {
+            span: found.span.start..end,
+            ..found
+        })
     }
 
     /// `int f(a, b) int a`, up to the first semicolon.
@@ -193,10 +233,20 @@ impl<'a> Head<'a> {
         if !self.is(index, b'(') || self.word(index + 1).is_empty() {
             return false;
         }
-        let (names, after) = (self.inside(index), &self.tokens[self.parts[index].last + 1..]);
-        let is_list = names.iter().enumerate().all(|(at, each)| [each.kind == Kind::Word, each.is(b',')][at % 2]);
-        let is_parameter =
-            |token: &Token| names.iter().step_by(2).any(|name| name.word(self.text) == token.word(self.text));
+        let (names, after) = (
+            self.inside(index),
+            &self.tokens[self.parts[index].last + 1..],
+        );
+        let is_list = names
+            .iter()
+            .enumerate()
+            .all(|(at, each)| [each.kind == Kind::Word, each.is(b',')][at % 2]);
+        let is_parameter = |token: &Token| {
+            names
+                .iter()
+                .step_by(2)
+                .any(|name| name.word(self.text) == token.word(self.text))
+        };
         is_list && after.iter().take(16).any(is_parameter)
     }
 
@@ -209,14 +259,28 @@ impl<'a> Head<'a> {
         if self.word(first).is_empty() {
             return None;
         }
-        Some(self.found("namespace", self.token(first).start..self.end(last), self.end(last)))
+        Some(self.found(
+            "namespace",
+            self.token(first).start..self.end(last),
+            self.end(last),
+        ))
     }
 
     fn type_with_body(&self) -> Option<Found> {
-        let key_of = |index| ["struct", "class", "union", "enum"].into_iter().find(|key| *key == self.word(index));
+        let key_of = |index| {
+            ["struct", "class", "union", "enum"]
+                .into_iter()
+                .find(|key| *key == self.word(index))
+        };
         let key = (0..self.parts.len()).rfind(|&index| key_of(index).is_some())?;
-        let kind = if self.word(key.wrapping_sub(1)) == "enum" { "enum" } else { key_of(key)? };
-        let end = (key..self.parts.len()).find(|&index| self.is_lone_colon(index)).unwrap_or(self.parts.len());
+        let kind = if self.word(key.wrapping_sub(1)) == "enum" {
+            "enum"
+        } else {
+            key_of(key)?
+        };
+        let end = (key..self.parts.len())
+            .find(|&index| self.is_lone_colon(index))
+            .unwrap_or(self.parts.len());
         let mut name = None;
         for index in key + 1..end {
             let word = self.word(index);
@@ -234,52 +298,81 @@ impl<'a> Head<'a> {
                 if !is_marked || (name.is_some() && self.has_parameters(index + 1)) {
                     return None;
                 }
-            } else if word != "final" && !(is_marked && name.is_some_and(|at| !is_macro_name(self.word(at)))) {
+            } else if word != "final"
+                && !(is_marked && name.is_some_and(|at| !is_macro_name(self.word(at))))
+            {
                 name = Some(index);
             }
         }
         let range = name.map_or(0..0, |index| self.token(index).range());
         let owner = name.and_then(|index| self.owner(index));
-        Some(Found { owner, ..self.found(kind, range, self.end(self.parts.len() - 1)) })
+        Some(Found {
+            owner,
+            ..self.found(kind, range, self.end(self.parts.len() - 1))
+        })
     }
 
     /// The first name that a typedef or a variable declares.
     fn declared_name(&self, limit: usize) -> Option<Range<usize>> {
-        let limit = (0..limit).find(|&index| self.is(index, b',')).unwrap_or(limit);
+        let limit = (0..limit)
+            .find(|&index| self.is(index, b','))
+            .unwrap_or(limit);
         let pointer = |index: usize| {
-            let inside = if self.is(index, b'(') { self.inside(index) } else { &[] };
+            let inside = if self.is(index, b'(') {
+                self.inside(index)
+            } else {
+                &[]
+            };
             let is_pointer = inside.first().is_some_and(|first| first.is(b'*'));
             let is_declarator = is_pointer || self.is(index + 1, b'(') || self.is(index + 1, b'[');
-            let before_list = inside.split(|token| token.is(b'(') || token.is(b'[')).next()?;
-            before_list.iter().rfind(|token| token.kind == Kind::Word && is_declarator).map(Token::range)
+            let before_list = inside
+                .split(|token| token.is(b'(') || token.is(b'['))
+                .next()?;
+            before_list
+                .iter()
+                .rfind(|token| token.kind == Kind::Word && is_declarator)
+                .map(Token::range)
         };
         let is_name = |index: &usize| {
             let is_attribute = self.is(index + 1, b'(') && !self.has_parameters(index + 1);
             !is_reserved(self.word(*index)) && !is_attribute
         };
-        (0..limit).find_map(pointer).or_else(|| Some(self.token((0..limit).rfind(is_name)?).range()))
+        (0..limit)
+            .find_map(pointer)
+            .or_else(|| Some(self.token((0..limit).rfind(is_name)?).range()))
     }
 
     fn operator(&self) -> Option<Declarator> {
         let first = self.position("operator")?;
         let parameters = (first + 2..self.parts.len()).find(|&index| self.is(index, b'('))?;
-        let has_attribute = self.is(parameters - 1, b'[') && !self.inside(parameters - 1).is_empty();
+        let has_attribute =
+            self.is(parameters - 1, b'[') && !self.inside(parameters - 1).is_empty();
         let end = self.end(parameters - 1 - usize::from(has_attribute));
-        Some(Declarator { name: self.token(first).start..end, first, parameters })
+        Some(Declarator {
+            name: self.token(first).start..end,
+            first,
+            parameters,
+        })
     }
 
     /// The likeliest `name(…)` before `limit`: macros before and after it look much the same.
     fn declarator(&self, limit: usize) -> Option<Declarator> {
-        if let Some(operator) = self.operator().filter(|operator| operator.parameters < limit) {
+        if let Some(operator) = self
+            .operator()
+            .filter(|operator| operator.parameters < limit)
+        {
             return Some(operator);
         }
         let mut best: Option<(u8, Declarator)> = None;
         for index in 0..limit {
-            let is_past = self.is_lone_colon(index) || self.is(index, b'-') || self.word(index) == "requires";
+            let is_past =
+                self.is_lone_colon(index) || self.is(index, b'-') || self.word(index) == "requires";
             if is_past && best.is_some() {
                 break;
             }
-            let Some(found) = self.declarator_at(index) else { continue };
+            let Some(found) = self.declarator_at(index) else {
+                continue;
+            };
             let name = &self.text[found.name.clone()];
             let score = 3 * u8::from(!is_macro_name(name))
                 + 2 * u8::from(self.has_parameters(found.parameters))
@@ -298,10 +391,17 @@ impl<'a> Head<'a> {
         }
         let mut first = parameters.checked_sub(1)?;
         if self.is(first, b'(') {
-            return self.bracketed_name(first).map(|name| Declarator { name, first, parameters });
+            return self.bracketed_name(first).map(|name| Declarator {
+                name,
+                first,
+                parameters,
+            });
         }
         // `name<T>(…)`, and `name OF((…))` from before prototypes.
-        let is_wrapped = self.inside(parameters).first().is_some_and(|token| token.is(b'('));
+        let is_wrapped = self
+            .inside(parameters)
+            .first()
+            .is_some_and(|token| token.is(b'('));
         if self.is(first, b'<') || (is_wrapped && is_macro_name(self.word(first))) {
             first = first.checked_sub(1)?;
         }
@@ -310,16 +410,23 @@ impl<'a> Head<'a> {
         }
         let end = self.end(first);
         first -= usize::from(self.is(first.wrapping_sub(1), b'~'));
-        Some(Declarator { name: self.token(first).start..end, first, parameters })
+        Some(Declarator {
+            name: self.token(first).start..end,
+            first,
+            parameters,
+        })
     }
 
     /// The function in `(name)(…)`, `MAKE(name)(…)` or `(*name(…))(…)`; a plain pointer is none.
     fn bracketed_name(&self, index: usize) -> Option<Range<usize>> {
         let inside = self.inside(index);
         let before = self.token(index.wrapping_sub(1));
-        let is_made = is_macro_name(before.word(self.text)) && before.end == self.token(index).start;
+        let is_made =
+            is_macro_name(before.word(self.text)) && before.end == self.token(index).start;
         match inside {
-            [first, ..] if is_made && first.kind == Kind::Word => Some(before.start..self.end(index)),
+            [first, ..] if is_made && first.kind == Kind::Word => {
+                Some(before.start..self.end(index))
+            }
             [name] if name.kind == Kind::Word => Some(name.range()),
             _ => inside
                 .windows(2)
@@ -332,9 +439,13 @@ impl<'a> Head<'a> {
     fn has_parameters(&self, index: usize) -> bool {
         let inside = self.inside(index);
         let declares = |pair: &[Token]| {
-            pair[0].kind == Kind::Word && matches!(pair[1].kind, Kind::Word | Kind::Mark(b'*' | b'&' | b'<'))
+            pair[0].kind == Kind::Word
+                && matches!(pair[1].kind, Kind::Word | Kind::Mark(b'*' | b'&' | b'<'))
         };
-        inside.first().is_none_or(|first| is_type_word(first.word(self.text))) || inside.windows(2).any(declares)
+        inside
+            .first()
+            .is_none_or(|first| is_type_word(first.word(self.text)))
+            || inside.windows(2).any(declares)
     }
 
     /// As opposed to a macro call, an annotated field, or a variable with constructor arguments.
@@ -343,24 +454,44 @@ impl<'a> Head<'a> {
         if name.starts_with("operator") || class == Some(name.trim_start_matches('~')) {
             return true;
         }
-        let is_value = self.inside(declarator.parameters).first().is_some_and(|first| first.kind == Kind::Literal);
+        let is_value = self
+            .inside(declarator.parameters)
+            .first()
+            .is_some_and(|first| first.kind == Kind::Literal);
         let is_unlikely = is_macro_name(name) || name.starts_with("__");
-        declarator.first > 0 && !is_value && (!is_unlikely || self.has_parameters(declarator.parameters))
+        declarator.first > 0
+            && !is_value
+            && (!is_unlikely || self.has_parameters(declarator.parameters))
     }
 
     fn function(&self, declarator: &Declarator) -> Found {
         let after = declarator.parameters..self.parts.len();
-        let last = after.clone().find(|&index| self.is_lone_colon(index)).unwrap_or(after.end) - 1;
+        let last = after
+            .clone()
+            .find(|&index| self.is_lone_colon(index))
+            .unwrap_or(after.end)
+            - 1;
         let owner = self.owner(declarator.first);
-        let kind = if owner.is_some() { "method" } else { "function" };
-        Found { owner, ..self.found(kind, declarator.name.clone(), self.end(last)) }
+        let kind = if owner.is_some() {
+            "method"
+        } else {
+            "function"
+        };
+        Found {
+            owner,
+            ..self.found(kind, declarator.name.clone(), self.end(last))
+        }
     }
 
     /// The `A<T>::B` before the name at `index`.
     fn owner(&self, index: usize) -> Option<Range<usize>> {
         let mut first = index;
         while first >= 3 && self.is(first - 1, b':') && self.is(first - 2, b':') {
-            let word = if self.is(first - 3, b'<') { first.wrapping_sub(4) } else { first - 3 };
+            let word = if self.is(first - 3, b'<') {
+                first.wrapping_sub(4)
+            } else {
+                first - 3
+            };
             if is_reserved(self.word(word)) {
                 break;
             }
@@ -374,15 +505,22 @@ impl<'a> Head<'a> {
 fn closing(tokens: &[Token], open: usize, is_angle: bool) -> Option<usize> {
     // `a < b` compares.
     let is_spaced = |at: usize| {
-        tokens[at - 1].end < tokens[at].start && tokens.get(at + 1).is_some_and(|next| tokens[at].end < next.start)
+        tokens[at - 1].end < tokens[at].start
+            && tokens
+                .get(at + 1)
+                .is_some_and(|next| tokens[at].end < next.start)
     };
     let (mut depth, mut angles) = (0, 0);
     (open..tokens.len()).find(|&index| {
         match tokens[index].kind {
             Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
             Kind::Mark(b')' | b']' | b'}') => depth -= 1,
-            Kind::Mark(b'<') if is_angle && depth == 0 && (index == open || !is_spaced(index)) => angles += 1,
-            Kind::Mark(b'>') if is_angle && depth == 0 && !tokens[index - 1].is(b'-') => angles -= 1,
+            Kind::Mark(b'<') if is_angle && depth == 0 && (index == open || !is_spaced(index)) => {
+                angles += 1
+            }
+            Kind::Mark(b'>') if is_angle && depth == 0 && !tokens[index - 1].is(b'-') => {
+                angles -= 1
+            }
             _ => {}
         }
         depth == 0 && angles == 0

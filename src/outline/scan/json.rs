@@ -7,9 +7,17 @@ use crate::outline::{MAX_DEFINITIONS, MAX_DEPTH};
 pub(crate) fn scan(text: &str) -> Vec<Found> {
     let mut tokens = Balanced::new(text, Syntax::Json, Repair::No);
     let found = keys(&mut tokens);
-    let repaired = tokens.is_damaged().then(|| keys(&mut Balanced::new(text, Syntax::Json, Repair::ByIndentation)));
+    let repaired = tokens.is_damaged().then(|| {
+        keys(&mut Balanced::new(
+            text,
+            Syntax::Json,
+            Repair::ByIndentation,
+        ))
+    });
     // A text with no indentation loses keys by that repair.
-    repaired.filter(|repaired| repaired.len() >= found.len()).unwrap_or(found)
+    repaired
+        .filter(|repaired| repaired.len() >= found.len())
+        .unwrap_or(found)
 }
 
 fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
@@ -20,7 +28,9 @@ fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
     let mut passed = 0usize;
     let (mut previous, mut end_before_previous) = (Token::START, 0);
     for token in tokens.filter(Token::is_code) {
-        let mut close = |key: Option<usize>, end: usize| key.into_iter().for_each(|key| found[key].span.end = end);
+        let mut close = |key: Option<usize>, end: usize| {
+            key.into_iter().for_each(|key| found[key].span.end = end)
+        };
         match token.kind {
             Kind::Mark(b'{') if passed == 0 && objects.len() < MAX_DEPTH => objects.push(None),
             Kind::Mark(b'{' | b'[') => passed += 1,
@@ -28,12 +38,20 @@ fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
             _ if passed > 0 => {}
             Kind::Mark(b'}') => close(objects.pop().flatten(), previous.end),
             Kind::Mark(b',') => close(objects.last_mut().and_then(Option::take), previous.end),
-            Kind::Mark(b':') if matches!(previous.kind, Kind::Word | Kind::Literal) && !objects.is_empty() => {
+            Kind::Mark(b':')
+                if matches!(previous.kind, Kind::Word | Kind::Literal) && !objects.is_empty() =>
+            {
                 // The key before this one is still open if its comma is missing.
                 close(objects.pop().flatten(), end_before_previous);
                 objects.push(Some(found.len()));
                 let name = previous.range();
-                found.push(Found { kind: "key", span: name.clone(), head: name.clone(), name, ..Found::default() });
+                found.push(Found {
+                    kind: "key",
+                    span: name.clone(),
+                    head: name.clone(),
+                    name,
+                    ..Found::default()
+                });
                 if found.len() > MAX_DEFINITIONS {
                     break;
                 }

@@ -45,14 +45,23 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
             }
             open.push((level, found.len()));
             let head = head_start..name.end;
-            found.push(Found { kind: "heading", span: head_start..text.len(), head, name, ..Found::default() });
+            found.push(Found {
+                kind: "heading",
+                span: head_start..text.len(),
+                head,
+                name,
+                ..Found::default()
+            });
             (paragraph, in_other_block) = (None, false);
             continue;
         }
         verbatim = opens_verbatim(content).filter(|_| !is_code || in_other_block);
         if content.is_empty() || verbatim.is_some() || is_rule(content) {
             (paragraph, in_other_block) = (None, false);
-        } else if in_other_block || opens_other_block(content) || (indent > 1 && paragraph.is_none()) {
+        } else if in_other_block
+            || opens_other_block(content)
+            || (indent > 1 && paragraph.is_none())
+        {
             (paragraph, in_other_block) = (None, true);
         } else {
             paragraph = Some(paragraph.map_or(at, |lines| lines.start)..at + content.len());
@@ -63,11 +72,15 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
 
 fn front_matter_lines(text: &str) -> usize {
     let mut lines = text.lines().map(str::trim_end);
-    let Some(fence @ ("---" | "+++")) = lines.next() else { return 0 };
+    let Some(fence @ ("---" | "+++")) = lines.next() else {
+        return 0;
+    };
     if lines.clone().next().is_none_or(str::is_empty) {
         return 0;
     }
-    lines.position(|line| line == fence || line == "...").map_or(0, |index| index + 2)
+    lines
+        .position(|line| line == fence || line == "...")
+        .map_or(0, |index| index + 2)
 }
 
 /// The level of a `## Title ##` line, and where its title is.
@@ -78,23 +91,37 @@ fn hashed(content: &str) -> Option<(usize, Range<usize>)> {
         return None;
     }
     let unclosed = rest.trim_end_matches('#');
-    let title = if unclosed.ends_with([' ', '\t']) { unclosed.trim() } else { rest.trim() };
+    let title = if unclosed.ends_with([' ', '\t']) {
+        unclosed.trim()
+    } else {
+        rest.trim()
+    };
     let start = content.len() - rest.trim_start().len();
     Some((level, start..start + title.len()))
 }
 
 fn underline_level(content: &str) -> Option<usize> {
     let level = |mark| !content.is_empty() && content.bytes().all(|byte| byte == mark);
-    [b'=', b'-'].into_iter().position(level).map(|index| index + 1)
+    [b'=', b'-']
+        .into_iter()
+        .position(level)
+        .map(|index| index + 1)
 }
 
 fn is_rule(content: &str) -> bool {
-    content.len() >= 3 && b"-*_".iter().any(|&mark| content.bytes().all(|byte| byte == mark || byte == b' '))
+    content.len() >= 3
+        && b"-*_"
+            .iter()
+            .any(|&mark| content.bytes().all(|byte| byte == mark || byte == b' '))
 }
 
 fn after_list_marker(content: &str) -> Option<&str> {
     let numbered = content.trim_start_matches(|each: char| each.is_ascii_digit());
-    let marks: &[char] = if numbered.len() < content.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    let marks: &[char] = if numbered.len() < content.len() {
+        &['.', ')']
+    } else {
+        &['-', '*', '+']
+    };
     numbered.strip_prefix(marks)?.strip_prefix([' ', '\t'])
 }
 
@@ -111,14 +138,23 @@ fn opens_verbatim(content: &str) -> Option<Verbatim<'_>> {
             return Some(Verbatim::Fence(fence));
         }
     }
-    let tags = [("<!--", "-->"), ("<pre", "</pre>"), ("<script", "</script>"), ("<style", "</style>")];
-    let (_, close) = tags.into_iter().find(|(open, close)| content.starts_with(open) && !content.contains(close))?;
+    let tags = [
+        ("<!--", "-->"),
+        ("<pre", "</pre>"),
+        ("<script", "</script>"),
+        ("<style", "</style>"),
+    ];
+    let (_, close) = tags
+        .into_iter()
+        .find(|(open, close)| content.starts_with(open) && !content.contains(close))?;
     Some(Verbatim::Until(close))
 }
 
 fn ends(block: &Verbatim<'_>, content: &str) -> bool {
     match block {
-        Verbatim::Fence(fence) => content.starts_with(fence) && content.bytes().all(|byte| byte == fence.as_bytes()[0]),
+        Verbatim::Fence(fence) => {
+            content.starts_with(fence) && content.bytes().all(|byte| byte == fence.as_bytes()[0])
+        }
         Verbatim::Until(close) => content.contains(close),
     }
 }

@@ -31,9 +31,17 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
     let mut depth = 0usize;
     for token in Lexer::new(text, Syntax::Python).filter(Token::is_code) {
         // No expression holds these words, so they end a bracket that was left open.
-        let resumes = || matches!(token.word(text), "def" | "class") || resumes_with_prefix(text, &token);
+        let resumes =
+            || matches!(token.word(text), "def" | "class") || resumes_with_prefix(text, &token);
         if let Some(indent) = token.indent.filter(|_| depth == 0 || resumes()) {
-            let next = Statement { indent, first: [Token::START; 3], count: 0, colon: None, assigns: false, end: 0 };
+            let next = Statement {
+                indent,
+                first: [Token::START; 3],
+                count: 0,
+                colon: None,
+                assigns: false,
+                end: 0,
+            };
             if let Some(done) = current.replace(next) {
                 scanner.take(text, &done);
             }
@@ -42,7 +50,9 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
             }
             depth = 0;
         }
-        let Some(statement) = &mut current else { continue };
+        let Some(statement) = &mut current else {
+            continue;
+        };
         if let Some(slot) = statement.first.get_mut(statement.count) {
             *slot = token;
         }
@@ -51,7 +61,9 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
         match token.kind {
             Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
             Kind::Mark(b')' | b']' | b'}') => depth = depth.saturating_sub(1),
-            Kind::Mark(b':') if depth == 0 => statement.colon = statement.colon.or(Some(token.start)),
+            Kind::Mark(b':') if depth == 0 => {
+                statement.colon = statement.colon.or(Some(token.start))
+            }
             Kind::Mark(b'=') if depth == 0 => statement.assigns = true,
             _ => {}
         }
@@ -82,18 +94,31 @@ impl Scanner {
         let whole = first.start..statement.end;
         if first.is(b'@') {
             self.decorators_start.get_or_insert(first.start);
-            self.is_overload |= matches!(text[first.end..statement.end].rsplit('.').next(), Some("overload"));
+            self.is_overload |= matches!(
+                text[first.end..statement.end].rsplit('.').next(),
+                Some("overload")
+            );
             return;
         }
         let start = self.decorators_start.take().unwrap_or(first.start);
-        let listed = if std::mem::take(&mut self.is_overload) { Listed::UnlessDefined } else { Listed::Always };
+        let listed = if std::mem::take(&mut self.is_overload) {
+            Listed::UnlessDefined
+        } else {
+            Listed::Always
+        };
         let (kind, name) = match (first.word(text), second.word(text)) {
             ("def", _) => ("function", second),
             ("async", "def") => ("function", third),
             ("class", _) => ("class", second),
-            ("type", alias) if !alias.is_empty() && (third.is(b'=') || third.is(b'[')) => ("type", second),
+            ("type", alias) if !alias.is_empty() && (third.is(b'=') || third.is(b'[')) => {
+                ("type", second)
+            }
             ("else" | "try" | "except" | "finally" | "lambda", _) => return,
-            (name, _) if self.open.is_empty() && statement.assigns && (second.is(b'=') || second.is(b':')) => {
+            (name, _)
+                if self.open.is_empty()
+                    && statement.assigns
+                    && (second.is(b'=') || second.is(b':')) =>
+            {
                 match name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) {
                     true => ("constant", first),
                     // Grep shows a one-line value whole.
@@ -111,6 +136,13 @@ impl Scanner {
             self.open.push((statement.indent, self.found.len()));
         }
         let head = first.start..statement.colon.filter(|_| has_block).unwrap_or(whole.end);
-        self.found.push(Found { kind, span: start..whole.end, head, name: name.range(), owner: None, listed });
+        self.found.push(Found {
+            kind,
+            span: start..whole.end,
+            head,
+            name: name.range(),
+            owner: None,
+            listed,
+        });
     }
 }

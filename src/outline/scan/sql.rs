@@ -35,9 +35,15 @@ struct Scanner<'a, I: Iterator<Item = Token>> {
 }
 
 pub(crate) fn scan(text: &str) -> Vec<Found> {
-    let has_batches = super::lines(text).any(|(_, line)| line.trim_end().eq_ignore_ascii_case("go"));
-    let mut scanner =
-        Scanner { text, tokens: Lexer::new(text, Syntax::Sql).filter(Token::is_code).peekable(), has_batches };
+    let has_batches =
+        super::lines(text).any(|(_, line)| line.trim_end().eq_ignore_ascii_case("go"));
+    let mut scanner = Scanner {
+        text,
+        tokens: Lexer::new(text, Syntax::Sql)
+            .filter(Token::is_code)
+            .peekable(),
+        has_batches,
+    };
     let mut found = Vec::new();
     let mut previous = Token::START;
     while found.len() <= MAX_DEFINITIONS
@@ -54,13 +60,17 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
 }
 
 fn is(text: &str, token: &Token, words: &[&str]) -> bool {
-    words.iter().any(|word| token.word(text).eq_ignore_ascii_case(word))
+    words
+        .iter()
+        .any(|word| token.word(text).eq_ignore_ascii_case(word))
 }
 
 impl<I: Iterator<Item = Token>> Scanner<'_, I> {
     fn create(&mut self, first: Token) -> Option<Found> {
         let text = self.text;
-        let is_past = |token: &Token| token.is(b';') || token.is(b'(') || is(text, token, &["as", "for", "on", "with"]);
+        let is_past = |token: &Token| {
+            token.is(b';') || token.is(b'(') || is(text, token, &["as", "for", "on", "with"])
+        };
         let modifiers = std::iter::from_fn(|| self.tokens.next_if(|token| !is_past(token)));
         let kind_of = |token: Token| {
             KINDS
@@ -71,7 +81,13 @@ impl<I: Iterator<Item = Token>> Scanner<'_, I> {
         let kind = modifiers.take(MAX_MODIFIERS).find_map(kind_of)?;
         while self
             .tokens
-            .next_if(|token| is(text, token, &["if", "not", "exists", "concurrently", "body", "trigger"]))
+            .next_if(|token| {
+                is(
+                    text,
+                    token,
+                    &["if", "not", "exists", "concurrently", "body", "trigger"],
+                )
+            })
             .is_some()
         {}
         let mut name = self.name_part()?;
@@ -81,16 +97,32 @@ impl<I: Iterator<Item = Token>> Scanner<'_, I> {
             owner = Some(start..name.end);
             name = self.name_part()?;
         }
-        let has_code = matches!(kind, "event" | "function" | "package" | "procedure" | "trigger");
+        let has_code = matches!(
+            kind,
+            "event" | "function" | "package" | "procedure" | "trigger"
+        );
         let (parameters_end, end) = self.rest(name, has_code, kind == "package");
-        let head_end = if has_code || kind == "index" { parameters_end } else { None };
+        let head_end = if has_code || kind == "index" {
+            parameters_end
+        } else {
+            None
+        };
         let head = first.start..head_end.unwrap_or(name.end);
-        Some(Found { kind, span: first.start..end, head, name: name.range(), owner, ..Found::default() })
+        Some(Found {
+            kind,
+            span: first.start..end,
+            head,
+            name: name.range(),
+            owner,
+            ..Found::default()
+        })
     }
 
     fn name_part(&mut self) -> Option<Token> {
         let text = self.text;
-        self.tokens.next_if(|token| matches!(token.kind, Kind::Word | Kind::Literal) && !is(text, token, &["on"]))
+        self.tokens.next_if(|token| {
+            matches!(token.kind, Kind::Word | Kind::Literal) && !is(text, token, &["on"])
+        })
     }
 
     /// Where the first round bracket on the name's line closes, and where the statement ends.
@@ -106,14 +138,18 @@ impl<I: Iterator<Item = Token>> Scanner<'_, I> {
         let (mut last, mut parameters_end, mut in_head) = (name, None, true);
         let (mut brackets, mut blocks, mut declares) = (0usize, 0usize, is_package);
         let mut fills_batch = false;
-        while let Some(token) = self.tokens.next_if(|token| !begins_next(token, blocks + usize::from(fills_batch))) {
+        while let Some(token) = self
+            .tokens
+            .next_if(|token| !begins_next(token, blocks + usize::from(fills_batch)))
+        {
             // A body in quotes is another dialect's.
             fills_batch |= self.has_batches
                 && has_code
                 && blocks + brackets == 0
                 && is(text, &last, &["as"])
                 && token.kind == Kind::Word;
-            in_head &= brackets > 0 || (token.indent.is_none() && !is(text, &token, &["begin", "as", "for"]));
+            in_head &= brackets > 0
+                || (token.indent.is_none() && !is(text, &token, &["begin", "as", "for"]));
             match token.kind {
                 Kind::Mark(b'(') => brackets += 1,
                 Kind::Mark(b')') => {
@@ -122,10 +158,16 @@ impl<I: Iterator<Item = Token>> Scanner<'_, I> {
                         parameters_end = Some(token.end);
                     }
                 }
-                Kind::Mark(b';') if blocks == 0 && !declares && !fills_batch => return (parameters_end, token.end),
+                Kind::Mark(b';') if blocks == 0 && !declares && !fills_batch => {
+                    return (parameters_end, token.end);
+                }
                 Kind::Word if has_code && brackets == 0 => {
-                    let mut is_next = |words: &[&str]| self.tokens.peek().is_some_and(|next| is(text, next, words));
-                    if is(text, &token, &["end"]) && !is_next(&["if", "loop", "while", "repeat", "for"]) {
+                    let mut is_next = |words: &[&str]| {
+                        self.tokens.peek().is_some_and(|next| is(text, next, words))
+                    };
+                    if is(text, &token, &["end"])
+                        && !is_next(&["if", "loop", "while", "repeat", "for"])
+                    {
                         blocks = blocks.saturating_sub(1);
                     } else if is(text, &token, &["begin", "case"]) && !is(text, &last, &["end"]) {
                         blocks += usize::from(!is_next(&["tran", "transaction"]));

@@ -69,8 +69,16 @@ impl Scanner {
             column = line.len() - line[column + 1..].trim_start_matches(' ').len();
         }
         if let Some(dash) = dash {
-            self.open.push(Open { rank: 2 * dash + 1, index: Some(self.found.len()), in_list: true });
-            self.found.push(Found { kind: "item", span: start + dash..start + line.len(), ..Found::default() });
+            self.open.push(Open {
+                rank: 2 * dash + 1,
+                index: Some(self.found.len()),
+                in_list: true,
+            });
+            self.found.push(Found {
+                kind: "item",
+                span: start + dash..start + line.len(),
+                ..Found::default()
+            });
         }
         let Some((key, value)) = split_pair(&line[column..]) else {
             self.value_column = dash.filter(|_| !is_absent(&line[column..]));
@@ -81,15 +89,28 @@ impl Scanner {
         let outer = self.open.last();
         let in_list = outer.is_some_and(|outer| outer.in_list);
         let written = &line[column..][value.clone()];
-        let item = outer.and_then(|outer| outer.index).filter(|_| in_list).map(|index| &mut self.found[index]);
+        let item = outer
+            .and_then(|outer| outer.index)
+            .filter(|_| in_list)
+            .map(|index| &mut self.found[index]);
         if let Some(item) = item.filter(|_| key == "name" && !written.starts_with(['|', '>'])) {
             item.name = at + value.start..at + value.end;
             item.head = at..item.name.end;
         }
-        self.open.push(Open { rank: 2 * column, index: (!in_list).then_some(self.found.len()), in_list });
+        self.open.push(Open {
+            rank: 2 * column,
+            index: (!in_list).then_some(self.found.len()),
+            in_list,
+        });
         if !in_list {
             let name = at..at + key.len();
-            self.found.push(Found { kind: "key", span: name.clone(), head: name.clone(), name, ..Found::default() });
+            self.found.push(Found {
+                kind: "key",
+                span: name.clone(),
+                head: name.clone(),
+                name,
+                ..Found::default()
+            });
         }
         self.value_column = (!is_absent(written)).then_some(column);
     }
@@ -97,7 +118,10 @@ impl Scanner {
 
 /// Whether the value has yet to begin: there is at most an anchor, a tag or a comment.
 fn is_absent(value: &str) -> bool {
-    value.split_whitespace().take_while(|word| !word.starts_with('#')).all(|word| word.starts_with(['&', '!']))
+    value
+        .split_whitespace()
+        .take_while(|word| !word.starts_with('#'))
+        .all(|word| word.starts_with(['&', '!']))
 }
 
 /// The key of `key: value`, and where the value is.
@@ -110,14 +134,23 @@ fn split_pair(content: &str) -> Option<(&str, Range<usize>)> {
         return None;
     }
     let from = past_quotes(content);
-    let ends_key = |colon: &usize| matches!(content.as_bytes().get(colon + 1), None | Some(b' ' | b'\t'));
-    let colon = content[from..].match_indices(':').map(|(offset, _)| from + offset).find(ends_key)?;
+    let ends_key =
+        |colon: &usize| matches!(content.as_bytes().get(colon + 1), None | Some(b' ' | b'\t'));
+    let colon = content[from..]
+        .match_indices(':')
+        .map(|(offset, _)| from + offset)
+        .find(ends_key)?;
     if content[from..colon].contains(" #") {
         return None;
     }
     let value = content[colon + 1..].trim_start();
     let quoted = past_quotes(value);
-    let length = value[quoted..].find(" #").map_or(value.len(), |comment| quoted + comment);
+    let length = value[quoted..]
+        .find(" #")
+        .map_or(value.len(), |comment| quoted + comment);
     let start = content.len() - value.len();
-    Some((content[..colon].trim_end(), start..start + value[..length].trim_end().len()))
+    Some((
+        content[..colon].trim_end(),
+        start..start + value[..length].trim_end().len(),
+    ))
 }

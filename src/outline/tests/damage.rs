@@ -13,9 +13,20 @@ fn survives(extension: &str, (open, close): (&str, &str), sound: &str, broken: &
         let above = format!("{open}{}\n{middle}\n", sound.replace("NAME", "before"));
         let text = format!("{above}{}{close}", sound.replace("NAME", "after"));
         let outline = outline(extension, &text);
-        for (name, first) in [("before", open.lines().count() + 1), ("after", above.lines().count() + 1)] {
-            let found: Vec<_> = outline.find(name).iter().map(|each| (each.start_line, each.end_line)).collect();
-            assert_eq!(found, [(first, first + sound.lines().count() - 1)], "{name} in\n{text}");
+        for (name, first) in [
+            ("before", open.lines().count() + 1),
+            ("after", above.lines().count() + 1),
+        ] {
+            let found: Vec<_> = outline
+                .find(name)
+                .iter()
+                .map(|each| (each.start_line, each.end_line))
+                .collect();
+            assert_eq!(
+                found,
+                [(first, first + sound.lines().count() - 1)],
+                "{name} in\n{text}"
+            );
         }
     }
 }
@@ -24,7 +35,11 @@ fn survives(extension: &str, (open, close): (&str, &str), sound: &str, broken: &
 #[track_caller]
 fn survives_slips(extension: &str, around: (&str, &str), head: &str) {
     let indent = if around.1.is_empty() { "" } else { "  " };
-    let indented = |text: &str| text.lines().map(|line| format!("{indent}{line}\n")).collect::<String>();
+    let indented = |text: &str| {
+        text.lines()
+            .map(|line| format!("{indent}{line}\n"))
+            .collect::<String>()
+    };
     let slips = [
         "HEAD() {\n  call(1;\n}",
         "HEAD() {\n  if (a) {\n    call();\n}",
@@ -62,7 +77,13 @@ fn a_slip_in_a_brace_language_spares_its_neighbours() {
     survives_slips("go", ("package p\n", ""), "func ");
     survives_slips("php", ("<?php\n", ""), "function ");
     survives_slips("rs", ("impl Outer {\n", "}\n"), "fn ");
-    for (extension, head) in [("java", "void "), ("cs", "void "), ("cpp", "void "), ("ts", ""), ("js", "")] {
+    for (extension, head) in [
+        ("java", "void "),
+        ("cs", "void "),
+        ("cpp", "void "),
+        ("ts", ""),
+        ("js", ""),
+    ] {
         survives_slips(extension, class, head);
     }
 }
@@ -70,21 +91,72 @@ fn a_slip_in_a_brace_language_spares_its_neighbours() {
 #[test]
 fn a_slip_in_another_language_spares_its_neighbours() {
     let bare = ("", "");
-    let python = ["def broken(:\n    pass\n", "def broken():\n    x = (1,\n", "x = 'open\n", "class\n", ")\n"];
+    let python = [
+        "def broken(:\n    pass\n",
+        "def broken():\n    x = (1,\n",
+        "x = 'open\n",
+        "class\n",
+        ")\n",
+    ];
     survives("py", bare, "@mark\ndef NAME():\n    pass\n", &python);
-    survives("rb", bare, "def NAME\n  1\nend\n", &["def broken(\n  1\nend\n", "def broken\n  if a\nend\n", "end\n"]);
+    survives(
+        "rb",
+        bare,
+        "def NAME\n  1\nend\n",
+        &[
+            "def broken(\n  1\nend\n",
+            "def broken\n  if a\nend\n",
+            "end\n",
+        ],
+    );
     survives(
         "lua",
         bare,
         "function NAME()\n  a()\nend\n",
-        &["function broken(\nend\n", "function broken()\n  if a then\nend\n"],
+        &[
+            "function broken(\nend\n",
+            "function broken()\n  if a then\nend\n",
+        ],
     );
-    survives("sh", bare, "NAME() {\n  a\n}\n", &["broken() {\n  if a; then\n}\n", "broken() {\n  echo \"open\n}\n"]);
-    survives("ex", bare, "defmodule M.NAME do\n  1\nend\n", &["defmodule Broken do\n  def a do\nend\n"]);
-    survives("css", bare, "NAME {\n  top: 0;\n}\n", &["broken {\n  top: 0;\n", "broken {\n  top: (;\n}\n"]);
-    survives("sql", bare, "CREATE TABLE NAME (\n  a INT\n);\n", &["CREATE TABLE broken (a INT,;\n", "SELEC (;\n"]);
-    survives("toml", bare, "[NAME]\na = 1\n", &["[broken]\na = [1,\n", "[broken]\na = \"open\n"]);
-    survives("yaml", bare, "NAME:\n  a: 1\n", &["broken: [1,\n", "broken: \"open\n"]);
+    survives(
+        "sh",
+        bare,
+        "NAME() {\n  a\n}\n",
+        &[
+            "broken() {\n  if a; then\n}\n",
+            "broken() {\n  echo \"open\n}\n",
+        ],
+    );
+    survives(
+        "ex",
+        bare,
+        "defmodule M.NAME do\n  1\nend\n",
+        &["defmodule Broken do\n  def a do\nend\n"],
+    );
+    survives(
+        "css",
+        bare,
+        "NAME {\n  top: 0;\n}\n",
+        &["broken {\n  top: 0;\n", "broken {\n  top: (;\n}\n"],
+    );
+    survives(
+        "sql",
+        bare,
+        "CREATE TABLE NAME (\n  a INT\n);\n",
+        &["CREATE TABLE broken (a INT,;\n", "SELEC (;\n"],
+    );
+    survives(
+        "toml",
+        bare,
+        "[NAME]\na = 1\n",
+        &["[broken]\na = [1,\n", "[broken]\na = \"open\n"],
+    );
+    survives(
+        "yaml",
+        bare,
+        "NAME:\n  a: 1\n",
+        &["broken: [1,\n", "broken: \"open\n"],
+    );
 }
 
 #[test]
@@ -101,22 +173,46 @@ fn conditionals_that_unbalance_braces_spare_the_next_function() {
 
 #[test]
 fn a_merge_conflict_stays_inside_its_definition() {
-    let conflict = |ours: &str, theirs: &str| format!("<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> it's (side\n");
-    let python = format!("class A:\n  def f():\n{}  def g():\n    pass\n", conflict("    return 1", "    return 2"));
+    let conflict = |ours: &str, theirs: &str| {
+        format!("<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> it's (side\n")
+    };
+    let python = format!(
+        "class A:\n  def f():\n{}  def g():\n    pass\n",
+        conflict("    return 1", "    return 2")
+    );
     assert_eq!(spans("py", &python), ["A 1-9", "A.f 2-7", "A.g 8-9"]);
     let ruby = format!("def f\n{}end\ndef g\nend\n", conflict("  1", "  2"));
     assert_eq!(spans("rb", &ruby), ["f 1-7", "g 8-9"]);
     assert_eq!(
-        spans("yaml", &format!("a:\n{}c: 3\n", conflict("  b: 1", "  b: 2"))),
+        spans(
+            "yaml",
+            &format!("a:\n{}c: 3\n", conflict("  b: 1", "  b: 2"))
+        ),
         ["a 1-6", "a.b 3-3", "a.b 5-5", "c 7-7"]
     );
-    assert_eq!(spans("md", &format!("Title\n=======\n{}", conflict("ours", "theirs"))), ["Title 1-7"]);
+    assert_eq!(
+        spans(
+            "md",
+            &format!("Title\n=======\n{}", conflict("ours", "theirs"))
+        ),
+        ["Title 1-7"]
+    );
 }
 
 #[test]
 fn a_slip_in_json_spares_its_neighbours() {
-    let slips = ["  \"a\": 1\n", "  \"a\": [1,\n", "  \"a\": {\n    \"b\": 1,\n", "  \"a\": \"open,\n"];
-    survives("json", ("{\n", "}\n"), "  \"NAME\": {\n    \"x\": 1\n  },\n", &slips);
+    let slips = [
+        "  \"a\": 1\n",
+        "  \"a\": [1,\n",
+        "  \"a\": {\n    \"b\": 1,\n",
+        "  \"a\": \"open,\n",
+    ];
+    survives(
+        "json",
+        ("{\n", "}\n"),
+        "  \"NAME\": {\n    \"x\": 1\n  },\n",
+        &slips,
+    );
     assert_eq!(spans("json", "{\n\"a\": 1,\n\"b\": [2"), ["a 2-2", "b 3-3"]);
 }
 

@@ -13,33 +13,60 @@ fn a_text_past_the_size_limit_is_skipped() {
 
 #[test]
 fn a_flood_of_definitions_is_skipped() {
-    assert_eq!(Outline::of(language("yaml"), &"a:\n".repeat(MAX_DEFINITIONS + 1)).unwrap_err(), Skipped::Crowded);
+    assert_eq!(
+        Outline::of(language("yaml"), &"a:\n".repeat(MAX_DEFINITIONS + 1)).unwrap_err(),
+        Skipped::Crowded
+    );
 }
 
 #[test]
 fn deep_brackets_in_a_body_cost_nothing() {
     let nest = "(".repeat(100_000) + &")".repeat(100_000);
-    assert_eq!(spans("js", &format!("x = {nest};\nfunction after() {{}}\n")).last().unwrap(), "after 2-2");
-    assert_eq!(spans("rs", &format!("fn a() {{ {nest} }}\nfn after() {{}}\n")), ["a 1-1", "after 2-2"]);
-    assert_eq!(spans("py", &format!("x = {nest}\ndef after(): pass\n")), ["after 2-2"]);
-    assert_eq!(Outline::of(language("rb"), &nest).unwrap_err(), Skipped::TooDeep);
+    assert_eq!(
+        spans("js", &format!("x = {nest};\nfunction after() {{}}\n"))
+            .last()
+            .unwrap(),
+        "after 2-2"
+    );
+    assert_eq!(
+        spans("rs", &format!("fn a() {{ {nest} }}\nfn after() {{}}\n")),
+        ["a 1-1", "after 2-2"]
+    );
+    assert_eq!(
+        spans("py", &format!("x = {nest}\ndef after(): pass\n")),
+        ["after 2-2"]
+    );
+    assert_eq!(
+        Outline::of(language("rb"), &nest).unwrap_err(),
+        Skipped::TooDeep
+    );
 }
 
 #[test]
 fn endless_type_arguments_are_refused() {
-    assert_eq!(Outline::of(language("java"), &"a<".repeat(20_000)).unwrap_err(), Skipped::TooDeep);
+    assert_eq!(
+        Outline::of(language("java"), &"a<".repeat(20_000)).unwrap_err(),
+        Skipped::TooDeep
+    );
 }
 
 #[test]
 fn deep_nesting_without_brackets_needs_no_stack() {
-    let text =
-        format!("function before() end\n{}{}\nfunction after() end\n", "do ".repeat(30_000), "end ".repeat(30_000));
+    let text = format!(
+        "function before() end\n{}{}\nfunction after() end\n",
+        "do ".repeat(30_000),
+        "end ".repeat(30_000)
+    );
     assert_eq!(spans("lua", &text), ["before 1-1", "after 3-3"]);
 }
 
 #[test]
 fn definitions_nest_no_deeper_than_the_limit() {
-    let indented = |line: &str| (0..1000).map(|depth| format!("{}{line}\n", " ".repeat(depth))).collect::<String>();
+    let indented = |line: &str| {
+        (0..1000)
+            .map(|depth| format!("{}{line}\n", " ".repeat(depth)))
+            .collect::<String>()
+    };
     for (extension, text) in [
         ("json", "{\"a\":".repeat(10_000) + "1" + &"}".repeat(10_000)),
         ("rs", "mod a {".repeat(10_000) + &"}".repeat(10_000)),
@@ -47,7 +74,11 @@ fn definitions_nest_no_deeper_than_the_limit() {
         ("py", indented("def a():")),
         ("yaml", indented("a:")),
     ] {
-        assert_eq!(outline(extension, &text).definitions().len(), MAX_DEPTH, "{extension}");
+        assert_eq!(
+            outline(extension, &text).definitions().len(),
+            MAX_DEPTH,
+            "{extension}"
+        );
     }
 }
 
@@ -60,14 +91,23 @@ fn long_names_and_signatures_are_cut() {
         ("md", format!("# {long}")),
         ("json", format!("{{\"{long}\": 1}}")),
     ] {
-        assert!(outline(extension, &text).definitions()[0].signature.ends_with('…'), "{extension}");
+        assert!(
+            outline(extension, &text).definitions()[0]
+                .signature
+                .ends_with('…'),
+            "{extension}"
+        );
     }
 }
 
 /// Texts of these kinds can overrun a buffer if they reach their grammar.
 #[test]
 fn grammars_are_kept_from_overrunning_their_buffers() {
-    let indented = |line: &str| (0..600).map(|depth| format!("{}{line}\n", " ".repeat(depth))).collect::<String>();
+    let indented = |line: &str| {
+        (0..600)
+            .map(|depth| format!("{}{line}\n", " ".repeat(depth)))
+            .collect::<String>()
+    };
     for (extension, text) in [
         ("yaml", indented("a:")),
         ("yaml", "- ".repeat(600)),
@@ -75,7 +115,11 @@ fn grammars_are_kept_from_overrunning_their_buffers() {
         ("rb", format!("x = {}", "<<ABCDEFG\n#{".repeat(200))),
         ("rb", format!("x = <<{0}\n{0}\n", "A".repeat(300))),
     ] {
-        assert_eq!(parses_cleanly(language(extension), &text), None, "{extension}");
+        assert_eq!(
+            parses_cleanly(language(extension), &text),
+            None,
+            "{extension}"
+        );
         if let Ok(outline) = Outline::of(language(extension), &text) {
             check(&outline, &text);
         }

@@ -56,8 +56,15 @@ fn symbols_are_found_as_callers_write_them() {
 fn every_qualified_name_finds_its_definition() {
     for (extension, source) in sources() {
         let outline = outline(extension, source);
-        for each in outline.definitions().iter().filter(|each| !matches!(each.kind, "extension" | "impl" | "test")) {
-            assert!(outline.find(&outline.qualified_name(each)).contains(&each), "{each:?}");
+        for each in outline
+            .definitions()
+            .iter()
+            .filter(|each| !matches!(each.kind, "extension" | "impl" | "test"))
+        {
+            assert!(
+                outline.find(&outline.qualified_name(each)).contains(&each),
+                "{each:?}"
+            );
         }
     }
 }
@@ -67,7 +74,10 @@ fn the_enclosing_definition_is_the_last_whose_span_holds_the_line() {
     for (extension, source) in sources() {
         let outline = outline(extension, source);
         for line in 0..source.lines().count() + 2 {
-            let expected = outline.definitions().iter().rfind(|each| (each.start_line..=each.end_line).contains(&line));
+            let expected = outline
+                .definitions()
+                .iter()
+                .rfind(|each| (each.start_line..=each.end_line).contains(&line));
             assert_eq!(outline.enclosing(line), expected, "{extension}:{line}");
         }
     }
@@ -80,13 +90,27 @@ fn a_languages_own_notation_finds_its_definition() {
         ("php", php, r"App\X\A::h", &[4]),
         ("php", php, r"\App\X\A", &[3]),
         ("php", php, r"App\Y\A", &[]),
-        ("ex", "defmodule M do\n  def f(a), do: a\nend\n", "M.f/1", &[2]),
-        ("kt", "fun Int.shout() = 1\nfun String.shout() = 2\n", "String.shout", &[2]),
+        (
+            "ex",
+            "defmodule M do\n  def f(a), do: a\nend\n",
+            "M.f/1",
+            &[2],
+        ),
+        (
+            "kt",
+            "fun Int.shout() = 1\nfun String.shout() = 2\n",
+            "String.shout",
+            &[2],
+        ),
         ("kt", "fun <T> List<T>.second() = 1\n", "List.second", &[1]),
         ("css", "a {\n}\na:hover, .b > c {\n}\n", "a:hover", &[3]),
     ];
     for (extension, text, symbol, lines) in cases {
-        let found: Vec<usize> = outline(extension, text).find(symbol).iter().map(|each| each.line).collect();
+        let found: Vec<usize> = outline(extension, text)
+            .find(symbol)
+            .iter()
+            .map(|each| each.line)
+            .collect();
         assert_eq!(found, lines, "{symbol} in {extension}");
     }
 }

@@ -27,11 +27,19 @@ macro_rules! samples {
 samples!(c cpp cs css ex flow go html java json jsx kt lua md php py rb rs scala sh sql swift toml ts tsx yaml);
 
 fn sample(extension: &str) -> (&'static str, &'static str) {
-    SAMPLES.iter().find(|(each, _)| *each == extension).unwrap().1.split_once("~~~~\n").unwrap()
+    SAMPLES
+        .iter()
+        .find(|(each, _)| *each == extension)
+        .unwrap()
+        .1
+        .split_once("~~~~\n")
+        .unwrap()
 }
 
 fn sources() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SAMPLES.iter().map(|(extension, _)| (*extension, sample(extension).0))
+    SAMPLES
+        .iter()
+        .map(|(extension, _)| (*extension, sample(extension).0))
 }
 
 fn language(extension: &str) -> Language {
@@ -49,16 +57,32 @@ fn outline(extension: &str, text: &str) -> Outline {
 #[track_caller]
 fn check(outline: &Outline, text: &str) {
     let (definitions, lines) = (outline.definitions(), text.lines().count());
-    assert!(definitions.is_sorted_by_key(|each| each.start_line), "{text}");
+    assert!(
+        definitions.is_sorted_by_key(|each| each.start_line),
+        "{text}"
+    );
     for (index, each) in definitions.iter().enumerate() {
-        assert!([1, each.start_line, each.line, each.end_line, lines].is_sorted(), "{each:?} in {text}");
-        assert!(each.depth < MAX_DEPTH && each.signature.contains(&each.name), "{each:?}");
+        assert!(
+            [1, each.start_line, each.line, each.end_line, lines].is_sorted(),
+            "{each:?} in {text}"
+        );
+        assert!(
+            each.depth < MAX_DEPTH && each.signature.contains(&each.name),
+            "{each:?}"
+        );
         for label in [&each.name, &each.signature] {
-            assert!((1..=MAX_LABEL).contains(&label.chars().count()) && !label.contains(char::is_control), "{each:?}");
+            assert!(
+                (1..=MAX_LABEL).contains(&label.chars().count())
+                    && !label.contains(char::is_control),
+                "{each:?}"
+            );
         }
         let parent = each.parent.map(|parent| &definitions[..index][parent]);
         assert_eq!(each.depth, parent.map_or(0, |parent| parent.depth + 1));
-        assert!(parent.is_none_or(|parent| each.end_line <= parent.end_line), "{each:?} in {text}");
+        assert!(
+            parent.is_none_or(|parent| each.end_line <= parent.end_line),
+            "{each:?} in {text}"
+        );
     }
 }
 
@@ -67,7 +91,12 @@ fn render(outline: &Outline) -> String {
     for each in outline.definitions() {
         let (indent, name) = ("  ".repeat(each.depth), outline.qualified_name(each));
         let (start, end) = (each.start_line, each.end_line);
-        writeln!(text, "{indent}{start}-{end}@{} {} {name} | {}", each.line, each.kind, each.signature).unwrap();
+        writeln!(
+            text,
+            "{indent}{start}-{end}@{} {} {name} | {}",
+            each.line, each.kind, each.signature
+        )
+        .unwrap();
     }
     text
 }
@@ -76,14 +105,25 @@ fn render(outline: &Outline) -> String {
 #[track_caller]
 fn spans(extension: &str, text: &str) -> Vec<String> {
     let outline = outline(extension, text);
-    let span = |each| format!("{} {}-{}", outline.qualified_name(each), each.start_line, each.end_line);
+    let span = |each| {
+        format!(
+            "{} {}-{}",
+            outline.qualified_name(each),
+            each.start_line,
+            each.end_line
+        )
+    };
     outline.definitions().iter().map(span).collect()
 }
 
 #[test]
 fn every_language_has_a_sample() {
     for row in TABLE {
-        assert!(sources().any(|(extension, _)| language(extension).name() == row.name), "{}", row.name);
+        assert!(
+            sources().any(|(extension, _)| language(extension).name() == row.name),
+            "{}",
+            row.name
+        );
     }
 }
 
@@ -101,9 +141,21 @@ fn tree_sitter_accepts_every_query() {
 fn line_endings_and_a_byte_order_mark_change_nothing() {
     for (extension, source) in sources() {
         let expected = sample(extension).1;
-        assert_eq!(render(&outline(extension, &source.replace('\n', "\r\n"))), expected, "{extension}");
-        assert_eq!(render(&outline(extension, &format!("\u{feff}{source}"))), expected, "{extension}");
-        assert_eq!(render(&outline(extension, source.trim_end())), expected, "{extension}");
+        assert_eq!(
+            render(&outline(extension, &source.replace('\n', "\r\n"))),
+            expected,
+            "{extension}"
+        );
+        assert_eq!(
+            render(&outline(extension, &format!("\u{feff}{source}"))),
+            expected,
+            "{extension}"
+        );
+        assert_eq!(
+            render(&outline(extension, source.trim_end())),
+            expected,
+            "{extension}"
+        );
     }
 }
 
@@ -116,7 +168,10 @@ fn an_empty_file_has_no_definitions() {
 
 #[test]
 fn a_definition_on_the_first_line_is_found_after_a_byte_order_mark() {
-    assert_eq!(spans("py", "\u{feff}def first():\n    pass\n"), ["first 1-2"]);
+    assert_eq!(
+        spans("py", "\u{feff}def first():\n    pass\n"),
+        ["first 1-2"]
+    );
 }
 
 #[test]
@@ -127,7 +182,8 @@ fn a_decorated_method_starts_at_its_decorator() {
 
 #[test]
 fn c_functions_that_return_pointers_or_sit_under_if_have_their_names() {
-    let text = "#ifdef A\nchar **one(void) {\n}\n#else\nconst struct b *\ntwo(void)\n{\n}\n#endif\n";
+    let text =
+        "#ifdef A\nchar **one(void) {\n}\n#else\nconst struct b *\ntwo(void)\n{\n}\n#endif\n";
     assert_eq!(spans("c", text), ["one 2-3", "two 5-8"]);
 }
 
@@ -139,14 +195,18 @@ fn a_constraint_is_not_taken_for_a_body() {
 
 #[test]
 fn a_minified_bundle_is_read_through_its_closure() {
-    let text = "!function(e){var t=1;function a(n){return n/2}class B{c(){}}e.d=()=>{if(t){t=0}}}(this);";
+    let text =
+        "!function(e){var t=1;function a(n){return n/2}class B{c(){}}e.d=()=>{if(t){t=0}}}(this);";
     assert_eq!(spans("js", text), ["a 1-1", "B 1-1", "B.c 1-1", "e.d 1-1"]);
 }
 
 #[test]
 fn json_may_hold_what_its_dialects_add() {
     let text = "{\n\"a\": NaN,\nb: -Infinity,\n\"c\": {'d': Infinity},\n\"e\": 2,\n}\n";
-    assert_eq!(spans("json", text), ["a 2-2", "b 3-3", "c 4-4", "c.d 4-4", "e 5-5"]);
+    assert_eq!(
+        spans("json", text),
+        ["a 2-2", "b 3-3", "c 4-4", "c.d 4-4", "e 5-5"]
+    );
 }
 
 #[test]
@@ -175,13 +235,16 @@ fn extended_globs_do_not_hide_a_shell_function() {
 
 #[test]
 fn dynamic_is_an_ordinary_name_in_kotlin() {
-    let text = "class A(private val dynamic: B) {\n  fun f() = dynamic.g()\n  fun dynamic() {}\n}\n";
+    let text =
+        "class A(private val dynamic: B) {\n  fun f() = dynamic.g()\n  fun dynamic() {}\n}\n";
     assert_eq!(spans("kt", text), ["A 1-4", "A.f 2-2", "A.dynamic 3-3"]);
 }
 
 #[test]
 fn the_language_comes_from_the_name_or_the_shebang() {
-    let detect = |path: &str, head: &str| Language::detect(path.as_bytes(), head.as_bytes()).map(Language::name);
+    let detect = |path: &str, head: &str| {
+        Language::detect(path.as_bytes(), head.as_bytes()).map(Language::name)
+    };
     for (path, head, expected) in [
         ("src/x.mts", "", Some("typescript")),
         ("README.MD", "", Some("markdown")),
@@ -192,7 +255,11 @@ fn the_language_comes_from_the_name_or_the_shebang() {
         ("a.h", "#include <stdio.h>\n", Some("c")),
         ("a.js", "// @flow\n", Some("flow")),
         ("a.h", "#include <vector>\n", Some("cpp")),
-        ("run", "#!/usr/bin/env -S A=1 python3.11 -u\r\n", Some("python")),
+        (
+            "run",
+            "#!/usr/bin/env -S A=1 python3.11 -u\r\n",
+            Some("python"),
+        ),
         ("run.cgi", "#! /bin/sh\n", Some("bash")),
         ("run", "#!/usr/bin/perl\n", None),
         ("run.rb", "#!/bin/sh\n", Some("ruby")),
@@ -205,14 +272,33 @@ fn the_language_comes_from_the_name_or_the_shebang() {
 #[test]
 fn a_clean_parse_is_told_from_a_broken_one() {
     for (extension, clean, broken) in [
-        ("py", "def f():\n    return (1)\n", "def f():\n    return (1\n"),
+        (
+            "py",
+            "def f():\n    return (1)\n",
+            "def f():\n    return (1\n",
+        ),
         ("rs", "fn f() { 1; }\n", "fn f() { let = ; }\n"),
-        ("c", "int f(void) { return 1; }\n", "int f(void) { return 1;\n"),
+        (
+            "c",
+            "int f(void) { return 1; }\n",
+            "int f(void) { return 1;\n",
+        ),
         ("json", "{\"a\": 1, \"b\": 2}\n", "{\"a\": 1 \"b\": 2}\n"),
         ("yaml", "a: [1]\n", "a: [1\n"),
     ] {
-        assert_eq!(parses_cleanly(language(extension), clean), Some(true), "{clean}");
-        assert_eq!(parses_cleanly(language(extension), broken), Some(false), "{broken}");
+        assert_eq!(
+            parses_cleanly(language(extension), clean),
+            Some(true),
+            "{clean}"
+        );
+        assert_eq!(
+            parses_cleanly(language(extension), broken),
+            Some(false),
+            "{broken}"
+        );
     }
-    assert_eq!(parses_cleanly(language("md"), "# Any text is Markdown\n"), None);
+    assert_eq!(
+        parses_cleanly(language("md"), "# Any text is Markdown\n"),
+        None
+    );
 }

@@ -46,12 +46,23 @@ pub(super) struct Detail {
 }
 
 impl Detail {
-    pub const FULL: Self = Self { signatures: true, repeats: true, levels: usize::MAX };
-    pub const NAMES: Self = Self { signatures: false, ..Self::FULL };
+    pub const FULL: Self = Self {
+        signatures: true,
+        repeats: true,
+        levels: usize::MAX,
+    };
+    pub const NAMES: Self = Self {
+        signatures: false,
+        ..Self::FULL
+    };
 
     /// Names down to `levels`, without members that repeat those of an earlier definition.
     pub const fn collapsed(levels: usize) -> Self {
-        Self { signatures: false, repeats: false, levels }
+        Self {
+            signatures: false,
+            repeats: false,
+            levels,
+        }
     }
 }
 
@@ -69,16 +80,28 @@ impl Catalog {
         let all = outline.definitions();
         let mut types = HashMap::new();
         if all.iter().any(|each| each.owner.is_some()) {
-            let plain = all.iter().enumerate().rev().filter(|(_, each)| each.owner.is_none() && each.parent.is_none());
+            let plain = all
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, each)| each.owner.is_none() && each.parent.is_none());
             types.extend(plain.map(|(index, each)| (each.name.as_str(), index)));
         }
-        let holder = |each: &Definition| each.parent.or_else(|| types.get(each.owner.as_deref()?).copied());
+        let holder = |each: &Definition| {
+            each.parent
+                .or_else(|| types.get(each.owner.as_deref()?).copied())
+        };
         let holders: Vec<_> = all.iter().map(holder).collect();
         let mut depths = vec![0; all.len()];
         for (index, holder) in holders.iter().enumerate() {
             depths[index] = holder.map_or(0, |holder| depths[holder] + 1);
         }
-        Self { outline, holders, depths, twins: OnceLock::new() }
+        Self {
+            outline,
+            holders,
+            depths,
+            twins: OnceLock::new(),
+        }
     }
 
     pub fn definitions(&self) -> &[Definition] {
@@ -95,23 +118,29 @@ impl Catalog {
         if !detail.repeats {
             let twins = self.twins();
             for (index, holder) in self.holders.iter().enumerate() {
-                hidden[index] = holder.is_some_and(|holder| hidden[holder] || twins[holder].is_some());
+                hidden[index] =
+                    holder.is_some_and(|holder| hidden[holder] || twins[holder].is_some());
             }
         }
-        (0..hidden.len()).filter(|index| !hidden[*index] && self.depths[*index] < detail.levels).collect()
+        (0..hidden.len())
+            .filter(|index| !hidden[*index] && self.depths[*index] < detail.levels)
+            .collect()
     }
 
     fn twins(&self) -> &[Option<usize>] {
         self.twins.get_or_init(|| {
             let mut members = vec![Vec::new(); self.holders.len()];
             for (definition, holder) in self.definitions().iter().zip(&self.holders) {
-                holder.iter().for_each(|holder| members[*holder].push(definition.name.as_str()));
+                holder
+                    .iter()
+                    .for_each(|holder| members[*holder].push(definition.name.as_str()));
             }
             // A definition can only stand for others if it is shown itself, and at least as often as they are.
             let (mut first, mut twins) = (HashMap::new(), vec![None; members.len()]);
             let mut hidden = vec![false; members.len()];
             for (index, names) in members.iter().enumerate() {
-                hidden[index] = self.holders[index].is_some_and(|holder| hidden[holder] || twins[holder].is_some());
+                hidden[index] = self.holders[index]
+                    .is_some_and(|holder| hidden[holder] || twins[holder].is_some());
                 if names.len() > 1 && !hidden[index] {
                     let first = *first.entry((self.depths[index], names)).or_insert(index);
                     twins[index] = (first != index).then_some(first);
@@ -127,9 +156,12 @@ impl Catalog {
         let mut listed: Vec<Listed> = Vec::with_capacity(indexes.len());
         for &index in indexes {
             let definition = &all[index];
-            let shown_parent = definition.parent.and_then(|parent| indexes.binary_search(&parent).ok());
+            let shown_parent = definition
+                .parent
+                .and_then(|parent| indexes.binary_search(&parent).ok());
             let shows_members = !detail.repeats && self.depths[index] + 1 < detail.levels;
-            let signature = Some(&definition.signature).filter(|text| detail.signatures && !text.is_empty());
+            let signature =
+                Some(&definition.signature).filter(|text| detail.signatures && !text.is_empty());
             listed.push(Listed {
                 name: definition.name.clone(),
                 kind: definition.kind,
@@ -142,7 +174,10 @@ impl Catalog {
                     .or(definition.parent.map(|at| all[at].name.as_str()))
                     .map(str::to_owned),
                 signature: signature.cloned(),
-                same_members_as: shows_members.then(|| self.twins()[index]).flatten().map(|at| all[at].start_line),
+                same_members_as: shows_members
+                    .then(|| self.twins()[index])
+                    .flatten()
+                    .map(|at| all[at].start_line),
                 indent: shown_parent.map_or(0, |at| MAX_INDENT.min(listed[at].indent + 1)),
                 names_parent: match definition.owner {
                     Some(_) => signature.is_none(),
@@ -157,29 +192,54 @@ impl Catalog {
     pub fn fit(&self, budget: Budget) -> Vec<Listed> {
         let fitting = |detail| {
             let indexes = self.select(detail);
-            may_fit(indexes.len(), budget).then(|| self.list(&indexes, detail)).filter(|all| budget.fits(&text(all)))
+            may_fit(indexes.len(), budget)
+                .then(|| self.list(&indexes, detail))
+                .filter(|all| budget.fits(&text(all)))
         };
         let levels = self.levels();
-        if let Some(listed) = [Detail::FULL, Detail::NAMES, Detail::collapsed(levels)].into_iter().find_map(fitting) {
+        if let Some(listed) = [Detail::FULL, Detail::NAMES, Detail::collapsed(levels)]
+            .into_iter()
+            .find_map(fitting)
+        {
             return listed;
         }
-        let whole_levels = most_levels(levels, |levels| fitting(Detail::collapsed(levels)).is_some());
+        let whole_levels = most_levels(levels, |levels| {
+            fitting(Detail::collapsed(levels)).is_some()
+        });
         let detail = Detail::collapsed(whole_levels + 1);
-        let (above, last): (Vec<_>, Vec<_>) =
-            self.select(detail).iter().partition(|at| self.depths[**at] < whole_levels);
+        let (above, last): (Vec<_>, Vec<_>) = self
+            .select(detail)
+            .iter()
+            .partition(|at| self.depths[**at] < whole_levels);
         let thinned = |kept: usize| {
             let mut indexes = [&above[..], &self.longest(&last, kept)].concat();
             indexes.sort_unstable();
-            self.list(&indexes, if kept == 0 { Detail::collapsed(whole_levels) } else { detail })
+            self.list(
+                &indexes,
+                if kept == 0 {
+                    Detail::collapsed(whole_levels)
+                } else {
+                    detail
+                },
+            )
         };
         thinned(budget.largest(last.len(), |kept| text(&thinned(kept))))
     }
 
     /// The longest definition from each of `kept` equal parts of `indexes`.
     fn longest(&self, indexes: &[usize], kept: usize) -> Vec<usize> {
-        let length = |index: &&usize| self.definitions()[**index].end_line - self.definitions()[**index].start_line;
+        let length = |index: &&usize| {
+            self.definitions()[**index].end_line - self.definitions()[**index].start_line
+        };
         let edge = |part: usize| (part as u64 * indexes.len() as u64 / kept as u64) as usize;
-        (0..kept).filter_map(|part| indexes[edge(part)..edge(part + 1)].iter().max_by_key(length).copied()).collect()
+        (0..kept)
+            .filter_map(|part| {
+                indexes[edge(part)..edge(part + 1)]
+                    .iter()
+                    .max_by_key(length)
+                    .copied()
+            })
+            .collect()
     }
 }
 
@@ -190,7 +250,9 @@ pub(super) fn may_fit(definitions: usize, budget: Budget) -> bool {
 
 /// The most levels below `levels` that fit, or 0.
 pub(super) fn most_levels(levels: usize, mut fits: impl FnMut(usize) -> bool) -> usize {
-    (1..levels).collect::<Vec<_>>().partition_point(|levels| fits(*levels))
+    (1..levels)
+        .collect::<Vec<_>>()
+        .partition_point(|levels| fits(*levels))
 }
 
 /// Says how an outline of `total` definitions was shortened to `listed`.
@@ -216,16 +278,39 @@ pub(super) fn write(out: &mut String, listed: &[Listed]) {
             (Some(signature), None) => signature.clone(),
             (None, _) => {
                 let is_plain = matches!(each.kind, "function" | "method" | "key" | "heading");
-                let kind = if is_plain { String::new() } else { format!("{} ", each.kind) };
-                format!("{kind}{}{}", parent.map(|parent| format!("{parent}.")).unwrap_or_default(), each.name)
+                let kind = if is_plain {
+                    String::new()
+                } else {
+                    format!("{} ", each.kind)
+                };
+                format!(
+                    "{kind}{}{}",
+                    parent
+                        .map(|parent| format!("{parent}."))
+                        .unwrap_or_default(),
+                    each.name
+                )
             }
         };
-        let twin = each.same_members_as.map(|line| format!(" (members as at {line})")).unwrap_or_default();
-        put!(out, "{:indent$}{} {label}{twin}", "", span(each.start_line, each.end_line), indent = each.indent);
+        let twin = each
+            .same_members_as
+            .map(|line| format!(" (members as at {line})"))
+            .unwrap_or_default();
+        put!(
+            out,
+            "{:indent$}{} {label}{twin}",
+            "",
+            span(each.start_line, each.end_line),
+            indent = each.indent
+        );
     }
 }
 
 /// `12-40`, or `12` for one line.
 pub(super) fn span(start: usize, end: usize) -> String {
-    if start == end { start.to_string() } else { format!("{start}-{end}") }
+    if start == end {
+        start.to_string()
+    } else {
+        format!("{start}-{end}")
+    }
 }

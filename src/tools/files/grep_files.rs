@@ -85,13 +85,27 @@ impl Tool for GrepFiles {
     type Reply = Matches;
 
     fn run(self, cx: &Context) -> Result<Matches> {
-        let pattern = if self.literal { regex::escape(&self.pattern) } else { self.pattern };
+        let pattern = if self.literal {
+            regex::escape(&self.pattern)
+        } else {
+            self.pattern
+        };
         let spans_lines = pattern.contains('\n') || pattern.replace(r"\\", "").contains(r"\n");
-        let search = Search { root: cx.root(), control: cx.control, regex: line_regex(&pattern, self.ignore_case)? };
-        let Walked { found: outcomes, unreadable: unreadable_folders } =
-            search.survey(&self.paths, &Glob::new(cx.root(), self.glob.as_deref())?)?;
+        let search = Search {
+            root: cx.root(),
+            control: cx.control,
+            regex: line_regex(&pattern, self.ignore_case)?,
+        };
+        let Walked {
+            found: outcomes,
+            unreadable: unreadable_folders,
+        } = search.survey(&self.paths, &Glob::new(cx.root(), self.glob.as_deref())?)?;
         let with = |wanted| -> Vec<_> {
-            outcomes.iter().filter(|(_, outcome)| *outcome == wanted).map(|(path, _)| path.clone()).collect()
+            outcomes
+                .iter()
+                .filter(|(_, outcome)| *outcome == wanted)
+                .map(|(path, _)| path.clone())
+                .collect()
         };
         let skips = info([
             skipped("denied file", &with(Outcome::Denied)),
@@ -102,7 +116,10 @@ impl Tool for GrepFiles {
         let (mut files, mut total, mut matching_files) = (Vec::new(), 0, 0);
         for (path, outcome) in &outcomes {
             if let Outcome::Matches(matches) = outcome {
-                files.extend((total + matches > self.offset).then(|| (path, self.offset.saturating_sub(total))));
+                files.extend(
+                    (total + matches > self.offset)
+                        .then(|| (path, self.offset.saturating_sub(total))),
+                );
                 (total, matching_files) = (total + matches, matching_files + 1);
             }
         }
@@ -112,26 +129,44 @@ impl Tool for GrepFiles {
         let reply_of = |matches: Vec<Match>, note| {
             let end = self.offset + matches.len();
             // Nothing comes of files that changed after the count, and paging must not stand still on them.
-            let next = (end < total && !matches.is_empty()).then(|| cx.next(json!({"offset": end})));
+            let next =
+                (end < total && !matches.is_empty()).then(|| cx.next(json!({"offset": end})));
             let position = match total {
-                0 if spans_lines => Some(r"No matches. A pattern sees one line at a time, without its \n.".to_owned()),
+                0 if spans_lines => Some(
+                    r"No matches. A pattern sees one line at a time, without its \n.".to_owned(),
+                ),
                 0 => Some("No matches.".to_owned()),
                 _ if matches.len() == total => None,
-                _ => {
-                    Some(format!("Matches {}-{end} of {total} in {}.", self.offset + 1, count(matching_files, "file")))
-                }
+                _ => Some(format!(
+                    "Matches {}-{end} of {total} in {}.",
+                    self.offset + 1,
+                    count(matching_files, "file")
+                )),
             };
             let skips = skips.clone().filter(|_| self.offset == 0);
-            Matches { matches, total, info: info([position, note, skips]), next, context: self.context }
+            Matches {
+                matches,
+                total,
+                info: info([position, note, skips]),
+                next,
+                context: self.context,
+            }
         };
-        fetch.page(total - self.offset, |fetch| search.fill_page(&files, fetch), reply_of)
+        fetch.page(
+            total - self.offset,
+            |fetch| search.fill_page(&files, fetch),
+            reply_of,
+        )
     }
 }
 
 impl Search<'_> {
     /// The files that match or could not be searched, and the folders that could not be read.
     fn survey(&self, paths: &[String], glob: &Glob) -> Result<Walked<Outcome>> {
-        let mut starts = paths.iter().map(|path| self.root.resolve_readable(path)).collect::<Result<Vec<_>>>()?;
+        let mut starts = paths
+            .iter()
+            .map(|path| self.root.resolve_readable(path))
+            .collect::<Result<Vec<_>>>()?;
         starts.extend(paths.is_empty().then(RelPath::default));
         starts.sort_unstable();
         starts.dedup();
@@ -139,14 +174,18 @@ impl Search<'_> {
         for start in &starts {
             if self.root.is_folder(start)? {
                 let walked = self.root.walk(start, self.control, |visit| {
-                    (visit.kind == Kind::File && glob.picks(visit.path, start)).then(|| self.outcome(visit.path))?
+                    (visit.kind == Kind::File && glob.picks(visit.path, start))
+                        .then(|| self.outcome(visit.path))?
                 })?;
                 outcomes.extend(walked.found);
                 unreadable.extend(walked.unreadable);
                 continue;
             }
             // One file that is not text is an error; among several it is passed over, as in a folder.
-            let is_text = self.root.content(start).and_then(|content| content.text(start));
+            let is_text = self
+                .root
+                .content(start)
+                .and_then(|content| content.text(start));
             match is_text {
                 Err(error) if starts.len() == 1 => return Err(error),
                 _ => outcomes.extend(self.outcome(start).map(|outcome| (start.clone(), outcome))),
@@ -155,7 +194,10 @@ impl Search<'_> {
         self.control.check()?;
         outcomes.sort_by(|a, b| a.0.cmp(&b.0));
         outcomes.dedup_by(|a, b| a.0 == b.0);
-        Ok(Walked { found: outcomes, unreadable })
+        Ok(Walked {
+            found: outcomes,
+            unreadable,
+        })
     }
 
     fn outcome(&self, path: &RelPath) -> Option<Outcome> {
@@ -163,18 +205,28 @@ impl Search<'_> {
             return Some(Outcome::Denied);
         }
         let mut matches = 0;
-        let searched = self.root.walked_content(path).and_then(|content| match content {
-            Content::Text(text) => text.search(&self.regex, &EVERY_LINE, self.control, |_| matches += 1),
-            Content::Binary { .. } => Ok(0),
-        });
-        if searched.is_err() { Some(Outcome::Unreadable) } else { (matches > 0).then_some(Outcome::Matches(matches)) }
+        let searched = self
+            .root
+            .walked_content(path)
+            .and_then(|content| match content {
+                Content::Text(text) => {
+                    text.search(&self.regex, &EVERY_LINE, self.control, |_| matches += 1)
+                }
+                Content::Binary { .. } => Ok(0),
+            });
+        if searched.is_err() {
+            Some(Outcome::Unreadable)
+        } else {
+            (matches > 0).then_some(Outcome::Matches(matches))
+        }
     }
 
     /// The matches of the first `files`: all, or more than fit the budget. Only these files are parsed.
     fn fill_page(&self, files: &[(&RelPath, usize)], fetch: &Fetch) -> Result<Vec<Found>> {
         let (mut found, mut spent) = (Vec::new(), 0);
         for batch in files.chunks(parallel::batch()) {
-            for in_file in parallel::map(batch, |(path, given)| self.found_in(path, *given, fetch)) {
+            for in_file in parallel::map(batch, |(path, given)| self.found_in(path, *given, fetch))
+            {
                 let (in_file, is_all) = in_file?;
                 spent += fetch.least_cost(&in_file);
                 found.extend(in_file);

@@ -107,7 +107,11 @@ impl Tool for ListDefinitions {
         let mut survey = Survey {
             cx,
             budget: cx.budget(self.max_tokens),
-            pattern: self.pattern.as_deref().map(|pattern| pattern::compile("pattern", pattern)).transpose()?,
+            pattern: self
+                .pattern
+                .as_deref()
+                .map(|pattern| pattern::compile("pattern", pattern))
+                .transpose()?,
             levels: levels(self.depth)?,
             keeps_all: self.depth.is_some() || self.pattern.is_some() || self.offset > 0,
             is_folder: source.is_folder(&path)?,
@@ -116,7 +120,11 @@ impl Tool for ListDefinitions {
             notes: None,
         };
         if survey.is_folder {
-            let from = self.from.as_deref().map(|from| cx.root().resolve(from)).transpose()?;
+            let from = self
+                .from
+                .as_deref()
+                .map(|from| cx.root().resolve(from))
+                .transpose()?;
             survey.add_folder(&mut source, &path, from, self.offset)?;
             return Ok(survey.fit());
         }
@@ -124,14 +132,28 @@ impl Tool for ListDefinitions {
         source.note_sole_input(given, &path, &text);
         match cx.outlines().of_text(&path, &text) {
             Ok((language, outline)) => {
-                let file = Outlined { path, language, catalog: Catalog::new(outline), offset: 0 };
+                let file = Outlined {
+                    path,
+                    language,
+                    catalog: Catalog::new(outline),
+                    offset: 0,
+                };
                 check_offset(self.offset, survey.select(&file, Detail::FULL).len())?;
-                survey.files.push(Outlined { offset: self.offset, ..file });
+                survey.files.push(Outlined {
+                    offset: self.offset,
+                    ..file
+                });
                 Ok(survey.fit())
             }
             Err(reason) => Ok(Definitions {
-                listing: Listing::File(FileListing { path, language: None, definitions: Vec::new() }),
-                info: Some(format!("No outline: {reason}. read_file with `pattern` finds lines in it.")),
+                listing: Listing::File(FileListing {
+                    path,
+                    language: None,
+                    definitions: Vec::new(),
+                }),
+                info: Some(format!(
+                    "No outline: {reason}. read_file with `pattern` finds lines in it."
+                )),
                 next: None,
             }),
         }
@@ -147,7 +169,8 @@ impl Survey<'_> {
         offset: usize,
     ) -> Result<()> {
         let (mut paths, unreadable_folders) = source.files(folder)?;
-        paths.retain(|path| may_have_grammar(path) && from.as_ref().is_none_or(|from| path >= from));
+        paths
+            .retain(|path| may_have_grammar(path) && from.as_ref().is_none_or(|from| path >= from));
         let (mut denied, mut failed, mut spent, mut reached) = (Vec::new(), Vec::new(), 0, 0);
         let (root, outlines) = (self.cx.root(), self.cx.outlines());
         for batch in paths.chunks(parallel::batch()) {
@@ -155,7 +178,11 @@ impl Survey<'_> {
                 break;
             }
             self.cx.control.check()?;
-            self.cx.control.report(&format!("outlining file {} of {}", reached + 1, paths.len()));
+            self.cx.control.report(&format!(
+                "outlining file {} of {}",
+                reached + 1,
+                paths.len()
+            ));
             reached += batch.len();
             let mut texts = Vec::new();
             for path in batch {
@@ -166,14 +193,25 @@ impl Survey<'_> {
                     Err(_) => failed.push(path.clone()),
                 }
             }
-            for (path, parsed) in parallel::map(&texts, |(path, text)| ((*path).clone(), outlines.of_text(path, text)))
-            {
+            for (path, parsed) in parallel::map(&texts, |(path, text)| {
+                ((*path).clone(), outlines.of_text(path, text))
+            }) {
                 match parsed {
                     Ok((language, outline)) => {
-                        let offset = if from.as_ref() == Some(&path) { offset } else { 0 };
-                        let file = Outlined { path, language, catalog: Catalog::new(outline), offset };
+                        let offset = if from.as_ref() == Some(&path) {
+                            offset
+                        } else {
+                            0
+                        };
+                        let file = Outlined {
+                            path,
+                            language,
+                            catalog: Catalog::new(outline),
+                            offset,
+                        };
                         spent += self.least_cost(&file);
-                        self.files.extend((!self.select(&file, Detail::FULL).is_empty()).then_some(file));
+                        self.files
+                            .extend((!self.select(&file, Detail::FULL).is_empty()).then_some(file));
                     }
                     Err(NoOutline::NoGrammar) => {}
                     Err(NoOutline::Skipped(_)) => failed.push(path),
@@ -190,26 +228,45 @@ impl Survey<'_> {
     }
 
     fn least_detail(&self) -> Detail {
-        Detail { levels: if self.keeps_all { self.levels } else { 1 }, ..Detail::NAMES }
+        Detail {
+            levels: if self.keeps_all { self.levels } else { 1 },
+            ..Detail::NAMES
+        }
     }
 
     fn least_cost(&self, file: &Outlined) -> usize {
         match &self.select(file, self.least_detail())[..] {
             [] => 0,
             indexes if !may_fit(indexes.len(), self.budget) => self.budget.room() + 1,
-            indexes => self.budget.cost(&catalog::text(&file.catalog.list(indexes, self.least_detail()))),
+            indexes => self.budget.cost(&catalog::text(
+                &file.catalog.list(indexes, self.least_detail()),
+            )),
         }
     }
 
     fn select(&self, file: &Outlined, detail: Detail) -> Vec<usize> {
-        let indexes = file.catalog.select(Detail { levels: detail.levels.min(self.levels), ..detail });
+        let indexes = file.catalog.select(Detail {
+            levels: detail.levels.min(self.levels),
+            ..detail
+        });
         let name = |index: usize| file.catalog.definitions()[index].name.as_bytes();
-        let matches = |index: &usize| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(name(*index)));
-        indexes.into_iter().filter(matches).skip(file.offset).collect()
+        let matches = |index: &usize| {
+            self.pattern
+                .as_ref()
+                .is_none_or(|pattern| pattern.is_match(name(*index)))
+        };
+        indexes
+            .into_iter()
+            .filter(matches)
+            .skip(file.offset)
+            .collect()
     }
 
     fn select_all(&self, detail: Detail) -> Vec<Vec<usize>> {
-        self.files.iter().map(|file| self.select(file, detail)).collect()
+        self.files
+            .iter()
+            .map(|file| self.select(file, detail))
+            .collect()
     }
 
     fn fit(&self) -> Definitions {
@@ -217,30 +274,55 @@ impl Survey<'_> {
         let whole = |detail| {
             let chosen = self.select_all(detail);
             let shown = chosen.iter().map(Vec::len).sum();
-            let reply = || self.reply(&chosen, shown, detail, self.shedding(detail, shown, total), None);
+            let reply = || {
+                self.reply(
+                    &chosen,
+                    shown,
+                    detail,
+                    self.shedding(detail, shown, total),
+                    None,
+                )
+            };
             (self.rest.is_empty() && may_fit(shown, self.budget))
                 .then(reply)
                 .filter(|all| self.budget.fits(&all.text()))
         };
         let shed = || {
             let levels = self.files.iter().map(|file| file.catalog.levels()).max()?;
-            let most = most_levels(levels + 1, |levels| whole(Detail::collapsed(levels)).is_some());
+            let most = most_levels(levels + 1, |levels| {
+                whole(Detail::collapsed(levels)).is_some()
+            });
             (most > 0).then(|| whole(Detail::collapsed(most)))?
         };
         let whole = whole(Detail::FULL).or_else(|| whole(Detail::NAMES));
-        whole.or_else(|| (!self.keeps_all).then(shed)?).unwrap_or_else(|| self.page(total))
+        whole
+            .or_else(|| (!self.keeps_all).then(shed)?)
+            .unwrap_or_else(|| self.page(total))
     }
 
     /// Says what a reply that needs no paging leaves out, and how to get it.
     fn shedding(&self, detail: Detail, shown: usize, total: usize) -> Option<String> {
-        let part = if self.is_folder { "a narrower `path`" } else { "`pattern`" };
+        let part = if self.is_folder {
+            "a narrower `path`"
+        } else {
+            "`pattern`"
+        };
         match detail {
-            _ if total == 0 && self.pattern.is_some() => Some("No definition's name matches.".into()),
+            _ if total == 0 && self.pattern.is_some() => {
+                Some("No definition's name matches.".into())
+            }
             _ if total == 0 => Some("No definitions were found.".into()),
             Detail::FULL => None,
-            _ if shown == total => Some(format!("Signatures are left out to fit; {part} gives them.")),
+            _ if shown == total => Some(format!(
+                "Signatures are left out to fit; {part} gives them."
+            )),
             _ => {
-                let deepest = self.files.iter().map(|file| file.catalog.levels()).max().unwrap_or(1);
+                let deepest = self
+                    .files
+                    .iter()
+                    .map(|file| file.catalog.levels())
+                    .max()
+                    .unwrap_or(1);
                 let total = count(total, "definition");
                 Some(format!(
                     "Showing {shown} of {total}, without signatures. Use {part}, or `depth` {deepest} to page all."
@@ -266,18 +348,35 @@ impl Survey<'_> {
             let (from, offset, files_left) = match unfinished {
                 Some(at) => {
                     let file = &self.files[at];
-                    (Some(&file.path), file.offset + chosen[at].len() + shown - before, self.files.len() - at)
+                    (
+                        Some(&file.path),
+                        file.offset + chosen[at].len() + shown - before,
+                        self.files.len() - at,
+                    )
                 }
                 None => (self.rest.first(), 0, 0),
             };
-            let left =
-                if self.is_folder { count(files_left + self.rest.len(), "file") } else { (most - shown).to_string() };
+            let left = if self.is_folder {
+                count(files_left + self.rest.len(), "file")
+            } else {
+                (most - shown).to_string()
+            };
             let next = from.map(|from| {
-                let (from, depth) =
-                    (self.is_folder.then_some(from), (detail.levels < usize::MAX).then_some(detail.levels));
-                self.cx.next(json!({"depth": depth, "from": from, "offset": (offset > 0).then_some(offset)}))
+                let (from, depth) = (
+                    self.is_folder.then_some(from),
+                    (detail.levels < usize::MAX).then_some(detail.levels),
+                );
+                self.cx.next(
+                    json!({"depth": depth, "from": from, "offset": (offset > 0).then_some(offset)}),
+                )
             });
-            self.reply(&chosen, shown, detail, Some(format!("Showing {shown} {scope}. {left} to go.")), next)
+            self.reply(
+                &chosen,
+                shown,
+                detail,
+                Some(format!("Showing {shown} {scope}. {left} to go.")),
+                next,
+            )
         })
     }
 
@@ -296,11 +395,22 @@ impl Survey<'_> {
             shown -= indexes.len();
             if !indexes.is_empty() || !self.is_folder {
                 let definitions = file.catalog.list(indexes, detail);
-                files.push(FileListing { path: file.path.clone(), language: Some(file.language.name()), definitions });
+                files.push(FileListing {
+                    path: file.path.clone(),
+                    language: Some(file.language.name()),
+                    definitions,
+                });
             }
         }
-        let listing = files.pop_if(|_| !self.is_folder).map(Listing::File).unwrap_or(Listing::Folder { files });
-        Definitions { listing, info: info([note, self.notes.clone()]), next }
+        let listing = files
+            .pop_if(|_| !self.is_folder)
+            .map(Listing::File)
+            .unwrap_or(Listing::Folder { files });
+        Definitions {
+            listing,
+            info: info([note, self.notes.clone()]),
+            next,
+        }
     }
 }
 

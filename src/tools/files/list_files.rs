@@ -85,26 +85,55 @@ impl Tool for ListFiles {
 
     fn run(self, cx: &Context) -> Result<Files> {
         let (root, budget) = (cx.root(), cx.budget(self.max_tokens));
-        let (glob, levels) = (Glob::new(cx.root(), self.glob.as_deref())?, levels(self.depth)?);
+        let (glob, levels) = (
+            Glob::new(cx.root(), self.glob.as_deref())?,
+            levels(self.depth)?,
+        );
         let path = root.resolve_target(self.path.as_deref().unwrap_or("."))?;
-        let folder = if root.is_folder(&path)? { path.clone() } else { RelPath::new(path.folder_and_name().0) };
+        let folder = if root.is_folder(&path)? {
+            path.clone()
+        } else {
+            RelPath::new(path.folder_and_name().0)
+        };
         let walked = root.walk(&path, cx.control, |visit| {
-            (visit.kind == Kind::Folder || glob.picks(visit.path, &folder)).then(|| (visit.kind, visit.size()))
+            (visit.kind == Kind::Folder || glob.picks(visit.path, &folder))
+                .then(|| (visit.kind, visit.size()))
         })?;
-        let found = walked.found.into_iter().map(|(path, (kind, size))| Entry { path, kind, size, files: None });
+        let found = walked.found.into_iter().map(|(path, (kind, size))| Entry {
+            path,
+            kind,
+            size,
+            files: None,
+        });
         let tree = Tree::new(&folder, found, levels, self.glob.is_none());
         let all = tree.entries(|_| true);
         let total = all.len();
         let reply = |listed: &[usize], position: Option<String>, next| {
             let closed = listed.iter().filter(|at| tree.opens(**at)).count();
             let closing = (closed > 0).then(|| {
-                let files = listed.iter().filter(|at| tree.opens(**at)).filter_map(|at| tree.nodes[*at].entry.files);
+                let files = listed
+                    .iter()
+                    .filter(|at| tree.opens(**at))
+                    .filter_map(|at| tree.nodes[*at].entry.files);
                 let (closed, files) = (count(closed, "folder"), count(files.sum(), "file"));
                 format!("{closed} with {files} shown as a count; give one as `path` to list it.")
             });
-            let entries = listed.iter().map(|at| tree.nodes[*at].entry.clone()).collect();
-            let info = info([position, closing, skipped("unreadable folder", &walked.unreadable)]);
-            Files { entries, total, info, next, folder: folder.clone() }
+            let entries = listed
+                .iter()
+                .map(|at| tree.nodes[*at].entry.clone())
+                .collect();
+            let info = info([
+                position,
+                closing,
+                skipped("unreadable folder", &walked.unreadable),
+            ]);
+            Files {
+                entries,
+                total,
+                info,
+                next,
+                folder: folder.clone(),
+            }
         };
         let own = &tree.nodes[0].children;
         check_offset(self.offset, own.len())?;
@@ -125,8 +154,16 @@ impl Tool for ListFiles {
         let rest = &own[self.offset..];
         Ok(budget.page(rest.len(), |shown| {
             let end = self.offset + shown;
-            let position = format!("Entries {}-{end} of {}; `glob` narrows them.", self.offset + 1, own.len());
-            reply(&rest[..shown], Some(position), (end < own.len()).then(|| cx.next(json!({"offset": end}))))
+            let position = format!(
+                "Entries {}-{end} of {}; `glob` narrows them.",
+                self.offset + 1,
+                own.len()
+            );
+            reply(
+                &rest[..shown],
+                Some(position),
+                (end < own.len()).then(|| cx.next(json!({"offset": end}))),
+            )
         }))
     }
 }
@@ -136,21 +173,46 @@ const NOTE_MARGIN: usize = 4;
 
 impl Tree {
     /// `found` is in the order of its paths.
-    fn new(folder: &RelPath, found: impl Iterator<Item = Entry>, levels: usize, keeps_empty: bool) -> Self {
-        let top = Entry { path: folder.clone(), kind: Kind::Folder, size: None, files: None };
-        let mut nodes = vec![Node { entry: top, level: 0, children: Vec::new() }];
+    fn new(
+        folder: &RelPath,
+        found: impl Iterator<Item = Entry>,
+        levels: usize,
+        keeps_empty: bool,
+    ) -> Self {
+        let top = Entry {
+            path: folder.clone(),
+            kind: Kind::Folder,
+            size: None,
+            files: None,
+        };
+        let mut nodes = vec![Node {
+            entry: top,
+            level: 0,
+            children: Vec::new(),
+        }];
         let (mut folders, mut parents) = (HashMap::new(), vec![0]);
         for entry in found {
-            let parent = folders.get(entry.path.folder_and_name().0).copied().unwrap_or(0);
+            let parent = folders
+                .get(entry.path.folder_and_name().0)
+                .copied()
+                .unwrap_or(0);
             if entry.kind == Kind::Folder {
                 folders.insert(entry.path.as_bytes().to_vec(), nodes.len());
             }
             parents.push(parent);
-            nodes.push(Node { entry, level: nodes[parent].level + 1, children: Vec::new() });
+            nodes.push(Node {
+                entry,
+                level: nodes[parent].level + 1,
+                children: Vec::new(),
+            });
         }
         for (at, parent) in parents.into_iter().enumerate().skip(1).rev() {
             let entry = &mut nodes[at].entry;
-            let files = if entry.kind == Kind::Folder { *entry.files.get_or_insert(0) } else { 1 };
+            let files = if entry.kind == Kind::Folder {
+                *entry.files.get_or_insert(0)
+            } else {
+                1
+            };
             if files > 0 || keeps_empty {
                 *nodes[parent].entry.files.get_or_insert(0) += files;
                 nodes[parent].children.push(at);
@@ -169,7 +231,11 @@ impl Tree {
     fn entries(&self, is_open: impl Fn(usize) -> bool) -> Vec<usize> {
         let (mut pending, mut listed) = (self.nodes[0].children.clone(), Vec::new());
         while let Some(at) = pending.pop() {
-            if self.opens(at) && is_open(at) { pending.extend(&self.nodes[at].children) } else { listed.push(at) }
+            if self.opens(at) && is_open(at) {
+                pending.extend(&self.nodes[at].children)
+            } else {
+                listed.push(at)
+            }
         }
         listed.sort_unstable();
         listed
@@ -178,8 +244,17 @@ impl Tree {
     /// Which folders to open: shallow before deep, and small before crowded, each if it still fits.
     fn open_within(&self, mut budget: Budget) -> Vec<bool> {
         let candidates = |at: usize| {
-            let folders = self.nodes[at].children.iter().filter(|child| self.opens(**child));
-            folders.map(|&child| Reverse((self.nodes[child].level, self.nodes[child].children.len(), child)))
+            let folders = self.nodes[at]
+                .children
+                .iter()
+                .filter(|child| self.opens(**child));
+            folders.map(|&child| {
+                Reverse((
+                    self.nodes[child].level,
+                    self.nodes[child].children.len(),
+                    child,
+                ))
+            })
         };
         let mut open = vec![false; self.nodes.len()];
         let mut queue: BinaryHeap<_> = candidates(0).collect();
@@ -188,7 +263,10 @@ impl Tree {
                 continue;
             }
             let mut lines = String::new();
-            self.nodes[at].children.iter().for_each(|child| self.nodes[*child].entry.write(&mut lines, level));
+            self.nodes[at]
+                .children
+                .iter()
+                .for_each(|child| self.nodes[*child].entry.write(&mut lines, level));
             let cost = budget.cost(&lines);
             if cost <= budget.room() {
                 (budget, open[at]) = (budget.less(cost), true);
@@ -210,7 +288,12 @@ impl Entry {
             (Kind::File, Some(size @ ..999_500), _) => format!(" {}K", (size + 500) / 1000),
             (Kind::File, Some(size), _) => format!(" {}M", (size + 500_000) / 1_000_000),
         };
-        put!(out, "{:indent$}{}{detail}", "", RelPath::new(self.path.folder_and_name().1));
+        put!(
+            out,
+            "{:indent$}{}{detail}",
+            "",
+            RelPath::new(self.path.folder_and_name().1)
+        );
     }
 }
 
@@ -221,9 +304,21 @@ impl Reply for Files {
         }
         let mut open: Vec<&[u8]> = Vec::new();
         for entry in &self.entries {
-            let below = entry.path.folder_and_name().0.get(self.folder.as_bytes().len()..).unwrap_or_default();
-            let folders: Vec<_> = below.split_str("/").filter(|name| !name.is_empty()).collect();
-            let shared = open.iter().zip(&folders).take_while(|(a, b)| a == b).count();
+            let below = entry
+                .path
+                .folder_and_name()
+                .0
+                .get(self.folder.as_bytes().len()..)
+                .unwrap_or_default();
+            let folders: Vec<_> = below
+                .split_str("/")
+                .filter(|name| !name.is_empty())
+                .collect();
+            let shared = open
+                .iter()
+                .zip(&folders)
+                .take_while(|(a, b)| a == b)
+                .count();
             for (indent, name) in folders.iter().enumerate().skip(shared) {
                 put!(out, "{:indent$}{}/", "", RelPath::new(*name));
             }

@@ -50,7 +50,13 @@ pub(super) struct Match {
 
 /// A regex for lines, in which `$` also matches before a CRLF.
 pub(super) fn line_regex(pattern: &str, ignore_case: bool) -> Result<Regex> {
-    pattern::build("pattern", RegexBuilder::new(pattern).multi_line(true).crlf(true).case_insensitive(ignore_case))
+    pattern::build(
+        "pattern",
+        RegexBuilder::new(pattern)
+            .multi_line(true)
+            .crlf(true)
+            .case_insensitive(ignore_case),
+    )
 }
 
 /// More rows than this cannot fit.
@@ -70,17 +76,37 @@ pub(super) struct Fetch<'a> {
 
 impl<'a> Fetch<'a> {
     pub fn new(cx: &'a Context, budget: Budget, context: usize) -> Self {
-        Self { outlines: cx.outlines(), control: cx.control, budget, context, width: WIDTHS[0] }
+        Self {
+            outlines: cx.outlines(),
+            control: cx.control,
+            budget,
+            context,
+            width: WIDTHS[0],
+        }
     }
 
     /// The first of `hits`: all, or more than fit the budget.
-    pub fn found(&self, path: &RelPath, text: &Text, hits: &[Hit], spans: &[Span]) -> Result<Vec<Found>> {
+    pub fn found(
+        &self,
+        path: &RelPath,
+        text: &Text,
+        hits: &[Hit],
+        spans: &[Span],
+    ) -> Result<Vec<Found>> {
         let mut limit = Clip::new(self.width, most_rows(self.budget), self.budget.most_bytes());
-        let mut rows = text.rows(hits, self.context, spans, &mut limit, self.control)?.into_iter().peekable();
-        let outline = rows.peek().and_then(|_| self.outlines.of_text(path, text).ok()).map(|(_, outline)| outline);
+        let mut rows = text
+            .rows(hits, self.context, spans, &mut limit, self.control)?
+            .into_iter()
+            .peekable();
+        let outline = rows
+            .peek()
+            .and_then(|_| self.outlines.of_text(path, text).ok())
+            .map(|(_, outline)| outline);
         let mut found = Vec::new();
         for hit in hits {
-            let is_own = |row: &Row| row.line <= hit.line || (!row.is_match && row.line <= hit.line + self.context);
+            let is_own = |row: &Row| {
+                row.line <= hit.line || (!row.is_match && row.line <= hit.line + self.context)
+            };
             let rows: Vec<_> = std::iter::from_fn(|| rows.next_if(is_own)).collect();
             if !rows.iter().any(|row| row.is_match) {
                 break;
@@ -88,9 +114,16 @@ impl<'a> Fetch<'a> {
             let place = outline.as_ref().and_then(|outline| {
                 let definition = outline.enclosing(hit.line)?;
                 let name = clip(&outline.qualified_name(definition), MAX_SYMBOL_CHARS).into_owned();
-                Some((name, catalog::span(definition.start_line, definition.end_line)))
+                Some((
+                    name,
+                    catalog::span(definition.start_line, definition.end_line),
+                ))
             });
-            found.push(Found { path: path.clone(), rows, place });
+            found.push(Found {
+                path: path.clone(),
+                rows,
+                place,
+            });
         }
         Ok(found)
     }
@@ -98,7 +131,11 @@ impl<'a> Fetch<'a> {
     /// What `found` takes at least.
     pub fn least_cost(&self, found: &[Found]) -> usize {
         let mut text = String::new();
-        write(&mut text, &found.iter().map(|each| each.view(true)).collect::<Vec<_>>(), self.context);
+        write(
+            &mut text,
+            &found.iter().map(|each| each.view(true)).collect::<Vec<_>>(),
+            self.context,
+        );
         self.budget.cost(&text)
     }
 
@@ -115,19 +152,29 @@ impl<'a> Fetch<'a> {
         loop {
             let found = fetch(&self)?;
             let reply = |found: &[Found], shorten: bool| {
-                let narrowing = narrowed.then(|| format!("Context is cut to {}.", count(self.context, "line")));
+                let narrowing =
+                    narrowed.then(|| format!("Context is cut to {}.", count(self.context, "line")));
                 let note = info([shorten.then(|| shortening(found)).flatten(), narrowing]);
                 reply_of(found.iter().map(|each| each.view(shorten)).collect(), note)
             };
-            if found.len() == total && found.iter().flat_map(|each| &each.rows).all(|row| row.whole.is_some()) {
+            if found.len() == total
+                && found
+                    .iter()
+                    .flat_map(|each| &each.rows)
+                    .all(|row| row.whole.is_some())
+            {
                 let whole = reply(&found, false);
                 if self.budget.fits(&whole.text()) {
                     return Ok(whole);
                 }
             }
-            let shown = self.budget.largest(found.len(), |shown| reply(&found[..shown], true).text());
+            let shown = self
+                .budget
+                .largest(found.len(), |shown| reply(&found[..shown], true).text());
             match WIDTHS.into_iter().find(|width| *width < self.width) {
-                _ if shown == 0 && self.context > 0 => (self.context, narrowed) = (self.context / 2, true),
+                _ if shown == 0 && self.context > 0 => {
+                    (self.context, narrowed) = (self.context / 2, true)
+                }
                 Some(width) if shown == 0 => self.width = width,
                 _ => return Ok(reply(&found[..shown.max(1).min(found.len())], true)),
             }
@@ -136,9 +183,16 @@ impl<'a> Fetch<'a> {
 }
 
 fn shortening(found: &[Found]) -> Option<String> {
-    let shortened = found.iter().flat_map(|each| &each.rows).filter(|row| row.short.is_some()).count();
+    let shortened = found
+        .iter()
+        .flat_map(|each| &each.rows)
+        .filter(|row| row.short.is_some())
+        .count();
     let note = || {
-        format!("{} cut at …; read_file with start_line and start_column gives more.", count(shortened, "long line"))
+        format!(
+            "{} cut at …; read_file with start_line and start_column gives more.",
+            count(shortened, "long line")
+        )
     };
     (shortened > 0).then(note)
 }
@@ -146,7 +200,12 @@ fn shortening(found: &[Found]) -> Option<String> {
 impl Found {
     fn view(&self, shorten: bool) -> Match {
         let short = |row: &'_ Row| row.short.clone().filter(|_| shorten);
-        let text = |row: &Row| short(row).map(|(_, text)| text).or_else(|| row.whole.clone()).unwrap_or_default();
+        let text = |row: &Row| {
+            short(row)
+                .map(|(_, text)| text)
+                .or_else(|| row.whole.clone())
+                .unwrap_or_default()
+        };
         let at = self.rows.iter().position(|row| row.is_match).unwrap_or(0);
         let (symbol, span) = self.place.clone().unzip();
         Match {
@@ -174,7 +233,9 @@ pub(super) fn write(out: &mut String, matches: &[Match], context: usize) {
     for each in matches {
         let first = each.line - each.before.len();
         match (each.symbol.as_ref().zip(each.span.as_ref()), previous) {
-            (place, Some(previous)) if place == previous.symbol.as_ref().zip(previous.span.as_ref()) => {
+            (place, Some(previous))
+                if place == previous.symbol.as_ref().zip(previous.span.as_ref()) =>
+            {
                 if context > 0 && previous.last_line() + 1 < first {
                     out.push_str("--\n");
                 }
@@ -183,12 +244,16 @@ pub(super) fn write(out: &mut String, matches: &[Match], context: usize) {
             (None, Some(_)) => out.push_str("[top level]\n"),
             (None, None) => {}
         }
-        (first..).zip(&each.before).for_each(|(line, text)| put!(out, "{line}-{text}"));
+        (first..)
+            .zip(&each.before)
+            .for_each(|(line, text)| put!(out, "{line}-{text}"));
         match each.column {
             Some(column @ 2..) => put!(out, "{}:[column {column}]{}", each.line, each.text),
             _ => put!(out, "{}:{}", each.line, each.text),
         }
-        (each.line + 1..).zip(&each.after).for_each(|(line, text)| put!(out, "{line}-{text}"));
+        (each.line + 1..)
+            .zip(&each.after)
+            .for_each(|(line, text)| put!(out, "{line}-{text}"));
         previous = Some(each);
     }
 }

@@ -36,15 +36,28 @@ fn info(sentences: impl IntoIterator<Item = Option<String>>) -> Option<String> {
 /// A sentence that counts what a tool passed over, and names the first few.
 fn skipped(noun: &str, paths: &[RelPath]) -> Option<String> {
     const NAMED: usize = 3;
-    let names: Vec<_> = paths.iter().take(NAMED).map(|path| clip_middle(&path.to_string(), 100).into_owned()).collect();
+    let names: Vec<_> = paths
+        .iter()
+        .take(NAMED)
+        .map(|path| clip_middle(&path.to_string(), 100).into_owned())
+        .collect();
     let more = if paths.len() > NAMED { ", …" } else { "" };
-    (!paths.is_empty()).then(|| format!("Skipped {}: {}{more}.", count(paths.len(), noun), names.join(", ")))
+    (!paths.is_empty()).then(|| {
+        format!(
+            "Skipped {}: {}{more}.",
+            count(paths.len(), noun),
+            names.join(", ")
+        )
+    })
 }
 
 /// The levels that a `depth` argument asks for.
 fn levels(depth: Option<usize>) -> Result<usize> {
     match depth {
-        Some(0) => Err(Error::invalid("`depth` is 0.", "Give 1 for the top level, or leave it out for all levels.")),
+        Some(0) => Err(Error::invalid(
+            "`depth` is 0.",
+            "Give 1 for the top level, or leave it out for all levels.",
+        )),
         depth => Ok(depth.unwrap_or(usize::MAX)),
     }
 }

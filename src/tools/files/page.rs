@@ -62,7 +62,11 @@ pub(super) struct Section {
 
 impl Page {
     fn heading(&self, section: &Section, text: &str, is_first: bool) -> String {
-        let symbol = section.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
+        let symbol = section
+            .symbol
+            .as_ref()
+            .map(|symbol| format!(" {symbol}"))
+            .unwrap_or_default();
         let lines = match (section.start_line, section.end_line) {
             (1, end) if end == self.total_lines && self.rest.is_none() => count(end, "line"),
             (start, end) if start == end => format!("line {start} of {}", self.total_lines),
@@ -71,20 +75,39 @@ impl Page {
         let is_cut = self.rest.is_some_and(|rest| rest.line == section.end_line);
         // What a reader cannot see in the lines, yet needs in order to edit them.
         let remarks = [
-            self.start_column.filter(|_| is_first).map(|column| format!("from column {column}")),
+            self.start_column
+                .filter(|_| is_first)
+                .map(|column| format!("from column {column}")),
             self.encoding.filter(|_| is_first).map(str::to_owned),
-            text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')).then(|| "CRLF".to_owned()),
-            (!text.is_empty() && !text.ends_with('\n') && !is_cut).then(|| "no final newline".to_owned()),
+            text.split_once('\n')
+                .is_some_and(|(line, _)| line.ends_with('\r'))
+                .then(|| "CRLF".to_owned()),
+            (!text.is_empty() && !text.ends_with('\n') && !is_cut)
+                .then(|| "no final newline".to_owned()),
         ];
-        remarks.into_iter().flatten().fold(format!("{}{symbol}, {lines}", self.path), |all, one| all + ", " + &one)
+        remarks
+            .into_iter()
+            .flatten()
+            .fold(format!("{}{symbol}, {lines}", self.path), |all, one| {
+                all + ", " + &one
+            })
     }
 }
 
 impl Reply for Page {
     fn write(&self, out: &mut String) {
         if let Some(matches) = self.total_matches {
-            let encoding = self.encoding.map(|name| format!(", {name}")).unwrap_or_default();
-            put!(out, "{}, {}, {}{encoding}", self.path, count(self.total_lines, "line"), count(matches, "match"));
+            let encoding = self
+                .encoding
+                .map(|name| format!(", {name}"))
+                .unwrap_or_default();
+            put!(
+                out,
+                "{}, {}, {}{encoding}",
+                self.path,
+                count(self.total_lines, "line"),
+                count(matches, "match")
+            );
             out.push_str(&self.content);
         }
         let mut rest = self.content.as_str();
@@ -120,6 +143,13 @@ fn fence(text: &str) -> String {
         runs.insert(rest.len() - start - after.len());
         rest = after;
     }
-    let least = runs.iter().max().map_or(3, |longest| MAX_OUTER_FENCE.min(longest + 1));
-    "`".repeat((least..).find(|length| !runs.contains(length)).unwrap_or(least))
+    let least = runs
+        .iter()
+        .max()
+        .map_or(3, |longest| MAX_OUTER_FENCE.min(longest + 1));
+    "`".repeat(
+        (least..)
+            .find(|length| !runs.contains(length))
+            .unwrap_or(least),
+    )
 }

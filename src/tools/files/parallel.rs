@@ -6,7 +6,11 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-static THREADS: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(8));
+static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    thread::available_parallelism()
+        .map_or(1, NonZero::get)
+        .min(8)
+});
 
 /// How many files to take at a time: enough to keep the cores busy, and few enough to stop soon after a page is full.
 pub(super) fn batch() -> usize {
@@ -18,12 +22,20 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) 
     let taken = AtomicUsize::new(0);
     let share = || -> Vec<(usize, R)> {
         let indexes = std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed));
-        indexes.map_while(|index| Some((index, work(items.get(index)?)))).collect()
+        indexes
+            .map_while(|index| Some((index, work(items.get(index)?))))
+            .collect()
     };
     let mut done = thread::scope(|scope| {
-        let others: Vec<_> = (1..items.len().min(*THREADS)).map(|_| scope.spawn(share)).collect();
+        let others: Vec<_> = (1..items.len().min(*THREADS))
+            .map(|_| scope.spawn(share))
+            .collect();
         let mut done = share();
-        done.extend(others.into_iter().flat_map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        done.extend(
+            others
+                .into_iter()
+                .flat_map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic))),
+        );
         done
     });
     done.sort_unstable_by_key(|(index, _)| *index);

@@ -88,9 +88,16 @@ impl Tool for ReadFile {
 
     fn run(mut self, cx: &Context) -> Result<Read> {
         if self.start_column == Some(0) {
-            return Err(Error::invalid("`start_column` is 0.", "Columns count from 1."));
+            return Err(Error::invalid(
+                "`start_column` is 0.",
+                "Columns count from 1.",
+            ));
         }
-        let pattern = self.pattern.as_deref().map(|pattern| line_regex(pattern, false)).transpose()?;
+        let pattern = self
+            .pattern
+            .as_deref()
+            .map(|pattern| line_regex(pattern, false))
+            .transpose()?;
         let request = Request {
             range: LineRange::new(self.start_line, self.end_line)?,
             column: self.start_column.unwrap_or(1),
@@ -110,11 +117,15 @@ impl Tool for ReadFile {
         if !self.paths.is_empty() {
             self.paths.splice(..0, self.path);
             let wanted = several::wanted(self.paths, &self.resume)?;
-            return several::read(cx, &mut source, request, &wanted, budget, max_tokens).map(Read::Several);
+            return several::read(cx, &mut source, request, &wanted, budget, max_tokens)
+                .map(Read::Several);
         }
-        let given = self
-            .path
-            .ok_or_else(|| Error::invalid("read_file needs `path`.", "Give `path`, or `paths` for several files."))?;
+        let given = self.path.ok_or_else(|| {
+            Error::invalid(
+                "read_file needs `path`.",
+                "Give `path`, or `paths` for several files.",
+            )
+        })?;
         let path = source.resolve(&given)?;
         let mut content = source.content(&path)?;
         if let Some((name, mime_type, bytes)) = content.image(&path)? {
@@ -133,7 +144,16 @@ impl Tool for ReadFile {
         };
         let text = content.text(&path)?;
         source.note_sole_input(&given, &path, &text);
-        Reading { cx, request, path: &path, text: &text, budget, next: &next }.page().map(Read::One)
+        Reading {
+            cx,
+            request,
+            path: &path,
+            text: &text,
+            budget,
+            next: &next,
+        }
+        .page()
+        .map(Read::One)
     }
 }
 
@@ -142,7 +162,13 @@ impl Reply for Read {
         match self {
             Self::One(page) => page.write(out),
             Self::Several(pages) => pages.write(out),
-            Self::Image(picture) => put!(out, "{} is {} of {} bytes.", picture.path, picture.name, picture.size),
+            Self::Image(picture) => put!(
+                out,
+                "{} is {} of {} bytes.",
+                picture.path,
+                picture.name,
+                picture.size
+            ),
         }
     }
 
@@ -155,6 +181,10 @@ impl Reply for Read {
     }
 
     fn image(&self) -> Option<&Image> {
-        if let Self::Image(picture) = self { Some(&picture.image) } else { None }
+        if let Self::Image(picture) = self {
+            Some(&picture.image)
+        } else {
+            None
+        }
     }
 }

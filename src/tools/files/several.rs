@@ -19,7 +19,10 @@ const LEAST_SHARE: usize = 300;
 const START: Position = Position { line: 1, column: 1 };
 
 /// Costs more in `next` than any real position.
-const FARTHEST: Position = Position { line: 999_999_999, column: 999_999_999 };
+const FARTHEST: Position = Position {
+    line: 999_999_999,
+    column: 999_999_999,
+};
 
 /// A path as the caller gave it, and where its read goes on.
 pub(super) type Wanted = (String, Position);
@@ -53,15 +56,27 @@ fn error_fields<S: serde::Serializer>(error: &Error, serializer: S) -> Result<S:
 pub(super) fn wanted(paths: Vec<String>, resume: &[String]) -> Result<Vec<Wanted>> {
     let parse = |text: &String| {
         let (line, column) = text.split_once(':').unwrap_or((text, "1"));
-        let number = |digits: &str| digits.parse().ok().filter(|number| (1..usize::MAX / 2).contains(number));
-        let position = number(line).zip(number(column)).map(|(line, column)| Position { line, column });
+        let number = |digits: &str| {
+            digits
+                .parse()
+                .ok()
+                .filter(|number| (1..usize::MAX / 2).contains(number))
+        };
+        let position = number(line)
+            .zip(number(column))
+            .map(|(line, column)| Position { line, column });
         position.ok_or_else(|| {
-            Error::invalid(format!("`resume` cannot hold {:?}.", clip(text, 40)), "Send `next` as it came.")
+            Error::invalid(
+                format!("`resume` cannot hold {:?}.", clip(text, 40)),
+                "Send `next` as it came.",
+            )
         })
     };
     let positions = resume.iter().map(parse).collect::<Result<Vec<_>>>()?;
     let mut seen = HashSet::new();
-    let all = paths.into_iter().zip(positions.into_iter().chain(std::iter::repeat(START)));
+    let all = paths
+        .into_iter()
+        .zip(positions.into_iter().chain(std::iter::repeat(START)));
     Ok(all.filter(|(path, _)| seen.insert(path.clone())).collect())
 }
 
@@ -78,13 +93,17 @@ pub(super) fn read(
         cx.control.check()?;
         Ok(match page {
             Ok(page) => File::Read(Box::new(page)),
-            Err(error) => {
-                File::Failed { path: given.clone(), error: budget.map_or(error.clone(), |room| room.fit_error(error)) }
-            }
+            Err(error) => File::Failed {
+                path: given.clone(),
+                error: budget.map_or(error.clone(), |room| room.fit_error(error)),
+            },
         })
     };
     let finish = |files: Vec<File>| {
-        let cut = wanted.iter().zip(&files).filter_map(|((path, _), file)| Some((path.clone(), file.rest()?)));
+        let cut = wanted
+            .iter()
+            .zip(&files)
+            .filter_map(|((path, _), file)| Some((path.clone(), file.rest()?)));
         let left: Vec<_> = cut.chain(wanted[files.len()..].iter().cloned()).collect();
         Pages::new(cx, files, &left, max_tokens)
     };
@@ -116,19 +135,31 @@ pub(super) fn read(
         return Err(error.clone());
     }
     let pages = finish(files);
-    let Some(budget) = budget.filter(|budget| !budget.fits(&pages.text())) else { return Ok(pages) };
+    let Some(budget) = budget.filter(|budget| !budget.fits(&pages.text())) else {
+        return Ok(pages);
+    };
 
     // What the first `served` files can share, beside the longest `next` that they could need.
     let shared = |served: usize| {
-        let may_be_cut =
-            |index: &usize| served == 1 || needs[*index] > LEAST_SHARE || pages.files[*index].rest().is_some();
-        let cut = (0..served).filter(may_be_cut).map(|index| (wanted[index].0.clone(), FARTHEST));
+        let may_be_cut = |index: &usize| {
+            served == 1 || needs[*index] > LEAST_SHARE || pages.files[*index].rest().is_some()
+        };
+        let cut = (0..served)
+            .filter(may_be_cut)
+            .map(|index| (wanted[index].0.clone(), FARTHEST));
         let left: Vec<_> = cut.chain(wanted[served..].iter().cloned()).collect();
         budget.less(budget.cost(&Pages::new(cx, Vec::new(), &left, max_tokens).text()))
     };
-    let least = |served: usize| needs[..served].iter().map(|need| LEAST_SHARE.min(*need)).sum::<usize>();
+    let least = |served: usize| {
+        needs[..served]
+            .iter()
+            .map(|need| LEAST_SHARE.min(*need))
+            .sum::<usize>()
+    };
     let counts: Vec<_> = (1..=needs.len()).collect();
-    let served = counts.partition_point(|served| least(*served) <= shared(*served).room()).max(1);
+    let served = counts
+        .partition_point(|served| least(*served) <= shared(*served).room())
+        .max(1);
     let mut budget = shared(served);
 
     // The smallest first, so that what one leaves of its share goes to those after it.
@@ -160,7 +191,15 @@ fn page_of(
     }
     let path = source.resolve(given)?;
     let text = source.content(&path)?.text(&path)?;
-    Reading { cx, request, path: &path, text: &text, budget, next: &|_| None }.page()
+    Reading {
+        cx,
+        request,
+        path: &path,
+        text: &text,
+        budget,
+        next: &|_| None,
+    }
+    .page()
 }
 
 impl Pages {
@@ -169,19 +208,31 @@ impl Pages {
             1 => at.line.to_string(),
             column => format!("{}:{column}", at.line),
         };
-        let begun = left.iter().rposition(|(_, at)| *at != START).map(|last| &left[..=last]);
+        let begun = left
+            .iter()
+            .rposition(|(_, at)| *at != START)
+            .map(|last| &left[..=last]);
         let resume: Option<Vec<_>> = begun.map(|begun| begun.iter().map(position).collect());
         let paths: Vec<_> = left.iter().map(|(path, _)| path).collect();
-        let next = (!left.is_empty())
-            .then(|| cx.next(json!({"path": null, "paths": paths, "resume": resume, "max_tokens": max_tokens})));
-        let info = next.as_ref().map(|_| format!("{} to finish.", count(left.len(), "file")));
+        let next = (!left.is_empty()).then(|| {
+            cx.next(
+                json!({"path": null, "paths": paths, "resume": resume, "max_tokens": max_tokens}),
+            )
+        });
+        let info = next
+            .as_ref()
+            .map(|_| format!("{} to finish.", count(left.len(), "file")));
         Self { files, info, next }
     }
 }
 
 impl File {
     fn rest(&self) -> Option<Position> {
-        if let Self::Read(page) = self { page.rest } else { None }
+        if let Self::Read(page) = self {
+            page.rest
+        } else {
+            None
+        }
     }
 }
 
@@ -189,8 +240,12 @@ impl Reply for File {
     fn write(&self, out: &mut String) {
         match self {
             Self::Read(page) => page.write(out),
-            Self::Failed { path, error } if error.message().contains(path) => out.push_str(&error.text()),
-            Self::Failed { path, error } => put!(out, "{:?}: {}", clip(path, 100), error.text().trim_end()),
+            Self::Failed { path, error } if error.message().contains(path) => {
+                out.push_str(&error.text())
+            }
+            Self::Failed { path, error } => {
+                put!(out, "{:?}: {}", clip(path, 100), error.text().trim_end())
+            }
         }
     }
 }

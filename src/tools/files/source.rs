@@ -25,17 +25,29 @@ impl<'a> Source<'a> {
         let open = |name: &str| {
             let repo = cx.repo()?;
             let tree = repo.tree(&repo.commit(name)?)?;
-            Ok(Revision { name: clip(name, 60).escape_debug().to_string(), repo, tree })
+            Ok(Revision {
+                name: clip(name, 60).escape_debug().to_string(),
+                repo,
+                tree,
+            })
         };
-        Ok(Self { cx, revision: revision.map(open).transpose()? })
+        Ok(Self {
+            cx,
+            revision: revision.map(open).transpose()?,
+        })
     }
 
     /// What a caller's path leads to, if its content may be shown. A revision has symlinks of its own.
     pub fn resolve(&mut self, given: &str) -> Result<RelPath> {
         let root = self.cx.root();
-        let Some(Revision { tree, .. }) = &mut self.revision else { return root.resolve_readable(given) };
+        let Some(Revision { tree, .. }) = &mut self.revision else {
+            return root.resolve_readable(given);
+        };
         let target = root.resolve_target_with(given, |path| match tree.entry(path)? {
-            Some(Entry { mode: Mode::Symlink, oid }) => {
+            Some(Entry {
+                mode: Mode::Symlink,
+                oid,
+            }) => {
                 root.check_allowed(path)?;
                 tree.objects.read(&oid).map(Some)
             }
@@ -52,10 +64,14 @@ impl<'a> Source<'a> {
     }
 
     pub fn content(&mut self, path: &RelPath) -> Result<Content> {
-        let Some(revision) = &mut self.revision else { return self.cx.root().content(path) };
+        let Some(revision) = &mut self.revision else {
+            return self.cx.root().content(path);
+        };
         match revision.entry(path)? {
             Entry { mode, oid } if mode.is_regular() => revision.content(&oid),
-            Entry { mode: Mode::Tree, .. } => Err(is_folder_error(path)),
+            Entry {
+                mode: Mode::Tree, ..
+            } => Err(is_folder_error(path)),
             Entry { oid, .. } => {
                 let message = format!("{path} is a submodule, at commit {}.", oid.short());
                 Err(ErrorKind::Unsupported.error(message, "Read its files without `revision`."))
@@ -65,7 +81,12 @@ impl<'a> Source<'a> {
 
     /// Lets the reply be given again, as one that depends on nothing but `text`. A revision's name may move.
     pub fn note_sole_input(&self, given: &str, path: &RelPath, text: &Text) {
-        if let Some(sighting) = self.revision.is_none().then(|| Sighting::of(given, path, text)).flatten() {
+        if let Some(sighting) = self
+            .revision
+            .is_none()
+            .then(|| Sighting::of(given, path, text))
+            .flatten()
+        {
             _ = self.cx.sole_input.set(sighting);
         }
     }
@@ -73,11 +94,19 @@ impl<'a> Source<'a> {
     /// The regular files below `folder` in the order of their paths, and the folders that could not be read.
     pub fn files(&mut self, folder: &RelPath) -> Result<(Vec<RelPath>, Vec<RelPath>)> {
         if let Some(Revision { tree, .. }) = &mut self.revision {
-            let regular = tree.files(folder)?.into_iter().filter(|(_, entry)| entry.mode.is_regular());
+            let regular = tree
+                .files(folder)?
+                .into_iter()
+                .filter(|(_, entry)| entry.mode.is_regular());
             return Ok((regular.map(|(path, _)| path).collect(), Vec::new()));
         }
-        let walked = self.cx.root().walk(folder, self.cx.control, |visit| (visit.kind == Kind::File).then_some(()))?;
-        Ok((walked.found.into_iter().map(|(path, ())| path).collect(), walked.unreadable))
+        let walked = self.cx.root().walk(folder, self.cx.control, |visit| {
+            (visit.kind == Kind::File).then_some(())
+        })?;
+        Ok((
+            walked.found.into_iter().map(|(path, ())| path).collect(),
+            walked.unreadable,
+        ))
     }
 }
 
@@ -86,9 +115,15 @@ impl Revision {
         if let Some(entry) = self.tree.entry(path)? {
             return Ok(entry);
         }
-        let near = near_paths(path, self.tree.files(&RelPath::default())?.into_iter().map(|(path, _)| path));
-        let hint =
-            did_you_mean(&near).unwrap_or_else(|| "git_log with this path lists the commits that have it.".into());
+        let near = near_paths(
+            path,
+            self.tree
+                .files(&RelPath::default())?
+                .into_iter()
+                .map(|(path, _)| path),
+        );
+        let hint = did_you_mean(&near)
+            .unwrap_or_else(|| "git_log with this path lists the commits that have it.".into());
         Err(ErrorKind::NotFound.error(format!("There is no {path} at {}.", self.name), hint))
     }
 
@@ -99,9 +134,14 @@ impl Revision {
         }
         let failed = |cause| Error::io("copy a large file out of git", &cause);
         let mut copy = tempfile::tempfile().map_err(failed)?;
-        let mut stream = self.repo.git(["cat-file", "blob", blob.as_str()]).stream()?;
+        let mut stream = self
+            .repo
+            .git(["cat-file", "blob", blob.as_str()])
+            .stream()?;
         io::copy(&mut stream, &mut copy).map_err(failed)?;
         stream.finish()?;
-        copy.rewind().and_then(|()| Content::of_file(copy, size)).map_err(failed)
+        copy.rewind()
+            .and_then(|()| Content::of_file(copy, size))
+            .map_err(failed)
     }
 }

@@ -43,11 +43,17 @@ impl Tool for Absorb {
     type Reply = Report;
 
     fn run(self, cx: &Context) -> Result<Report> {
-        let request =
-            AbsorbRequest { selection: self.select.optional(cx)?, base: self.base, into: self.into, force: self.force };
+        let request = AbsorbRequest {
+            selection: self.select.optional(cx)?,
+            base: self.base,
+            into: self.into,
+            force: self.force,
+        };
         let outcome = change::absorb(&session(cx, self.dry_run)?, &request)?;
-        let wording =
-            Wording { name_all_files: request.selection.is_none(), ..Wording::new("Absorbed", "absorb", self.dry_run) };
+        let wording = Wording {
+            name_all_files: request.selection.is_none(),
+            ..Wording::new("Absorbed", "absorb", self.dry_run)
+        };
         Ok(Report::new(cx, outcome, wording))
     }
 }

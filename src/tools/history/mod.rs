@@ -6,5 +6,8 @@ mod rewrite;
 use crate::tool::ToolSpec;
 
 pub(super) fn specs() -> Vec<ToolSpec> {
-    vec![ToolSpec::of::<absorb::Absorb>(), ToolSpec::of::<rewrite::Rewrite>()]
+    vec![
+        ToolSpec::of::<absorb::Absorb>(),
+        ToolSpec::of::<rewrite::Rewrite>(),
+    ]
 }

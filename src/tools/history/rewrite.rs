@@ -61,19 +61,41 @@ impl Tool for Rewrite {
 
     fn run(self, cx: &Context) -> Result<Report> {
         if self.commits.is_none() && self.drop.is_empty() {
-            return Err(Error::invalid("There is no plan.", "Give `commits`, or `drop`."));
+            return Err(Error::invalid(
+                "There is no plan.",
+                "Give `commits`, or `drop`.",
+            ));
         }
         let new_commit = |entry: Entry| {
-            let ids = entry.ids.iter().map(|id| Wanted::parse(id)).collect::<Result<_>>()?;
-            Ok(NewCommit { from: entry.from, ids, message: entry.message.as_deref().map(message).transpose()? })
+            let ids = entry
+                .ids
+                .iter()
+                .map(|id| Wanted::parse(id))
+                .collect::<Result<_>>()?;
+            Ok(NewCommit {
+                from: entry.from,
+                ids,
+                message: entry.message.as_deref().map(message).transpose()?,
+            })
         };
         let plan = RewritePlan {
             base: self.base,
-            commits: self.commits.map(|entries| entries.into_iter().map(new_commit).collect()).transpose()?,
+            commits: self
+                .commits
+                .map(|entries| entries.into_iter().map(new_commit).collect())
+                .transpose()?,
             drop: self.drop,
             force: self.force,
         };
         let outcome = change::rewrite(&session(cx, self.dry_run)?, &plan)?;
-        Ok(Report::new(cx, outcome, Wording::new("Rewrote the branch as", "rewrite the branch as", self.dry_run)))
+        Ok(Report::new(
+            cx,
+            outcome,
+            Wording::new(
+                "Rewrote the branch as",
+                "rewrite the branch as",
+                self.dry_run,
+            ),
+        ))
     }
 }

@@ -80,7 +80,11 @@ impl Tool for GitBlame {
         let range = LineRange::new(self.start_line, self.end_line)?;
         let column = columns_before(self.start_column.unwrap_or(1))? + 1;
         let repo = cx.repo()?;
-        let commit = self.revision.as_deref().map(|revision| repo.commit(revision)).transpose()?;
+        let commit = self
+            .revision
+            .as_deref()
+            .map(|revision| repo.commit(revision))
+            .transpose()?;
         let mut source = Source::new(cx, commit.as_ref().map(Oid::as_str))?;
         let path = source.resolve(&self.path)?;
         let elsewhere = |error| cx.root().check_own_repository(&path).err().unwrap_or(error);
@@ -89,31 +93,44 @@ impl Tool for GitBlame {
             Some(name) => symbol::find(cx, &path, &text, name, range)?.spans,
             None => vec![range.start()..=range.end()],
         };
-        let budget =
-            if range.is_explicit() { cx.range_budget(self.max_tokens) } else { Some(cx.budget(self.max_tokens)) };
+        let budget = if range.is_explicit() {
+            cx.range_budget(self.max_tokens)
+        } else {
+            Some(cx.budget(self.max_tokens))
+        };
         let max_bytes = budget.map_or(MAX_REPLY_BYTES, |budget| budget.most_bytes());
         let window = text.window(&spans, column, max_bytes, cx.control)?;
         range.within(window.total_lines)?;
-        let last = spans.last().map_or(0, |span| *span.end()).min(window.total_lines);
+        let last = spans
+            .last()
+            .map_or(0, |span| *span.end())
+            .min(window.total_lines);
         let mut lines = numbered_lines(&window);
         if !range.is_explicit() && self.symbol.is_none() {
             lines.truncate(cx.options().max_read_lines);
         }
         // Git is asked about no more lines than a page could hold.
         lines.truncate(budget.map_or(usize::MAX, |budget| budget.room() + 1));
-        let blamed = lines.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| run[0].0..=run[run.len() - 1].0);
+        let blamed = lines
+            .chunk_by(|a, b| a.0 + 1 == b.0)
+            .map(|run| run[0].0..=run[run.len() - 1].0);
         let blamed: Vec<Span> = blamed.collect();
         let blame = if lines.is_empty() {
             Blame::default()
         } else {
-            repo.blame(commit.as_ref(), &path, &blamed).map_err(elsewhere)?
+            repo.blame(commit.as_ref(), &path, &blamed)
+                .map_err(elsewhere)?
         };
         let cut_off = repo.shallow_commits();
 
         let page = |lines: &[(usize, &str)], next_column: Option<usize>, subject_chars: usize| {
             let (ranges, mut commits) = runs(lines, &blame);
-            let is_clipped = commits.iter().any(|commit| commit.subject.chars().nth(subject_chars).is_some());
-            commits.iter_mut().for_each(|commit| commit.subject = clip(&commit.subject, subject_chars).into_owned());
+            let is_clipped = commits
+                .iter()
+                .any(|commit| commit.subject.chars().nth(subject_chars).is_some());
+            commits.iter_mut().for_each(|commit| {
+                commit.subject = clip(&commit.subject, subject_chars).into_owned()
+            });
             let end = lines.last().map_or(last, |(number, _)| *number);
             let next = (end < last || next_column.is_some()).then(|| {
                 cx.next(json!({
@@ -123,37 +140,68 @@ impl Tool for GitBlame {
                     "max_tokens": self.max_tokens.unwrap_or(cx.options().max_tokens),
                 }))
             });
-            let within = next_column.map(|column| format!(", to column {}", column - 1)).unwrap_or_default();
+            let within = next_column
+                .map(|column| format!(", to column {}", column - 1))
+                .unwrap_or_default();
             let notes = [
-                next.is_some().then(|| format!("Up to line {end} of {last}{within}.")),
-                is_clipped.then(|| "git_show has the whole of a subject that ends in ….".to_owned()),
+                next.is_some()
+                    .then(|| format!("Up to line {end} of {last}{within}.")),
+                is_clipped
+                    .then(|| "git_show has the whole of a subject that ends in ….".to_owned()),
                 commits
                     .iter()
                     .find(|commit| cut_off.contains(&commit.sha))
-                    .map(|commit| format!("Lines of {} may be older. {SHALLOW}", commit.sha.short())),
+                    .map(|commit| {
+                        format!("Lines of {} may be older. {SHALLOW}", commit.sha.short())
+                    }),
                 (window.total_lines == 0).then(|| "The file is empty.".to_owned()),
             ];
             let info = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
-            BlameReply { path: path.clone(), total_lines: window.total_lines, ranges, commits, info, next }
+            BlameReply {
+                path: path.clone(),
+                total_lines: window.total_lines,
+                ranges,
+                commits,
+                info,
+                next,
+            }
         };
         let Some(budget) = budget else {
-            return if window.overflowed { Err(too_large()) } else { Ok(page(&lines, None, MAX_SUBJECT_CHARS)) };
+            return if window.overflowed {
+                Err(too_large())
+            } else {
+                Ok(page(&lines, None, MAX_SUBJECT_CHARS))
+            };
         };
-        let whole = lines.iter().take_while(|(_, text)| !window.overflowed || text.ends_with('\n')).count();
-        let count = budget.largest(whole, |count| page(&lines[..count], None, MAX_SUBJECT_CHARS).text());
+        let whole = lines
+            .iter()
+            .take_while(|(_, text)| !window.overflowed || text.ends_with('\n'))
+            .count();
+        let count = budget.largest(whole, |count| {
+            page(&lines[..count], None, MAX_SUBJECT_CHARS).text()
+        });
         if count > 0 || lines.is_empty() {
             let of_lines = page(&lines[..count], None, MAX_SUBJECT_CHARS);
-            let Some((number, line)) = lines.get(count).filter(|_| !is_well_used(budget, &of_lines)) else {
+            let Some((number, line)) = lines
+                .get(count)
+                .filter(|_| !is_well_used(budget, &of_lines))
+            else {
                 return Ok(of_lines);
             };
             let cut = |bytes: usize| {
                 let part = &line[..line.ceil_char_boundary(bytes)];
-                page(&[&lines[..count], &[(*number, part)]].concat(), Some(1 + part.chars().count()), MAX_SUBJECT_CHARS)
+                page(
+                    &[&lines[..count], &[(*number, part)]].concat(),
+                    Some(1 + part.chars().count()),
+                    MAX_SUBJECT_CHARS,
+                )
             };
-            return Ok(match budget.largest(last_cut(line), |bytes| cut(bytes).text()) {
-                0 => of_lines,
-                bytes => cut(bytes),
-            });
+            return Ok(
+                match budget.largest(last_cut(line), |bytes| cut(bytes).text()) {
+                    0 => of_lines,
+                    bytes => cut(bytes),
+                },
+            );
         }
         let (number, line) = &lines[0];
         // One line passes the budget, so the subject gives way first.
@@ -164,15 +212,28 @@ impl Tool for GitBlame {
         }
         Ok(budget.page(most, |bytes| {
             let part = &line[..line.ceil_char_boundary(bytes)];
-            page(&[(*number, part)], Some(column + part.chars().count()), chars)
+            page(
+                &[(*number, part)],
+                Some(column + part.chars().count()),
+                chars,
+            )
         }))
     }
 }
 
 fn numbered_lines(window: &Window) -> Vec<(usize, &str)> {
-    let ends = window.starts.iter().skip(1).map(|(_, start)| *start).chain([window.text.len()]);
+    let ends = window
+        .starts
+        .iter()
+        .skip(1)
+        .map(|(_, start)| *start)
+        .chain([window.text.len()]);
     let spans = window.starts.iter().zip(ends);
-    spans.flat_map(|((first, start), end)| (*first..).zip(window.text[*start..end].split_inclusive('\n'))).collect()
+    spans
+        .flat_map(|((first, start), end)| {
+            (*first..).zip(window.text[*start..end].split_inclusive('\n'))
+        })
+        .collect()
 }
 
 /// The runs that `lines` fall into, and their commits.
@@ -181,10 +242,23 @@ fn runs(lines: &[(usize, &str)], blame: &Blame) -> (Vec<Run>, Vec<Commit>) {
     let mut rest = lines;
     for (sha, span) in &blame.runs {
         let (own, after) = rest.split_at(rest.partition_point(|(number, _)| number <= span.end()));
-        let Some((end_line, _)) = own.last() else { break };
+        let Some((end_line, _)) = own.last() else {
+            break;
+        };
         let content = own.iter().map(|(_, text)| *text).collect();
-        runs.push(Run { sha: sha.clone(), start_line: *span.start(), end_line: *end_line, content });
-        commits.extend(blame.commits.get(sha).filter(|_| !sha.is_null() && seen.insert(sha)).cloned());
+        runs.push(Run {
+            sha: sha.clone(),
+            start_line: *span.start(),
+            end_line: *end_line,
+            content,
+        });
+        commits.extend(
+            blame
+                .commits
+                .get(sha)
+                .filter(|_| !sha.is_null() && seen.insert(sha))
+                .cloned(),
+        );
         rest = after;
     }
     (runs, commits)
@@ -193,11 +267,35 @@ fn runs(lines: &[(usize, &str)], blame: &Blame) -> (Vec<Run>, Vec<Commit>) {
 impl Reply for BlameReply {
     fn write(&self, out: &mut String) {
         let mut commits = self.commits.iter().peekable();
-        for Run { sha, start_line, end_line: last, content } in &self.ranges {
-            let lines = if start_line == last { last.to_string() } else { format!("{start_line}-{last}") };
+        for Run {
+            sha,
+            start_line,
+            end_line: last,
+            content,
+        } in &self.ranges
+        {
+            let lines = if start_line == last {
+                last.to_string()
+            } else {
+                format!("{start_line}-{last}")
+            };
             match commits.next_if(|commit| commit.sha == *sha) {
-                Some(commit) => put!(out, "@{lines} {} {}: {}", sha.short(), commit.byline(), commit.subject),
-                None => put!(out, "@{lines} {}", if sha.is_null() { "uncommitted" } else { sha.short() }),
+                Some(commit) => put!(
+                    out,
+                    "@{lines} {} {}: {}",
+                    sha.short(),
+                    commit.byline(),
+                    commit.subject
+                ),
+                None => put!(
+                    out,
+                    "@{lines} {}",
+                    if sha.is_null() {
+                        "uncommitted"
+                    } else {
+                        sha.short()
+                    }
+                ),
             }
             out.push_str(content);
             end_line(out);

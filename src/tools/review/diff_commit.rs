@@ -32,6 +32,10 @@ impl Tool for DiffCommit {
 
     fn run(self, cx: &Context) -> Result<Page> {
         let repo = cx.repo()?;
-        self.request.run(cx, &repo, &repo.compare_revision(self.revision.as_deref().unwrap_or("HEAD"))?)
+        self.request.run(
+            cx,
+            &repo,
+            &repo.compare_revision(self.revision.as_deref().unwrap_or("HEAD"))?,
+        )
     }
 }

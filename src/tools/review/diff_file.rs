@@ -35,6 +35,7 @@ impl Tool for DiffFile {
 
     fn run(self, cx: &Context) -> Result<Page> {
         let repo = cx.repo()?;
-        self.request.run(cx, &repo, &repo.compare_status(self.status)?)
+        self.request
+            .run(cx, &repo, &repo.compare_status(self.status)?)
     }
 }

@@ -14,12 +14,20 @@ use crate::reply::Budget;
 const LEAST_ROOM: usize = 300;
 
 /// What to say of an empty diff; `not_found` if that is because none of `paths` exists.
-pub(super) fn why_empty(cx: &Context, repo: &Repo, comparison: &Comparison, paths: &[RelPath]) -> Result<String> {
+pub(super) fn why_empty(
+    cx: &Context,
+    repo: &Repo,
+    comparison: &Comparison,
+    paths: &[RelPath],
+) -> Result<String> {
     if !paths.is_empty() && !repo.has_any(comparison, paths)? {
         cx.root().check_own_repository(&paths[0])?;
         cx.root().check_exists(&paths[0])?;
         if !matches!(comparison, Comparison::Trees { .. }) {
-            return Ok(format!("{} is untracked, so it is in no diff. read_file shows it.", paths[0]));
+            return Ok(format!(
+                "{} is untracked, so it is in no diff. read_file shows it.",
+                paths[0]
+            ));
         }
     }
     Ok(match comparison {
@@ -44,17 +52,27 @@ pub(super) fn why_one_sided(
     if let Comparison::Trees { old, new } = comparison
         && *old == repo.empty_tree()
     {
-        return Ok(repo.shallow_commits().contains(new).then(|| format!("Every file shows as new. {SHALLOW}")));
+        return Ok(repo
+            .shallow_commits()
+            .contains(new)
+            .then(|| format!("Every file shows as new. {SHALLOW}")));
     }
     if paths.is_empty() {
         return Ok(None);
     }
-    let one_sided: HashSet<_> = summary.one_sided.iter().map(|index| &summary.files[*index].path).collect();
+    let one_sided: HashSet<_> = summary
+        .one_sided
+        .iter()
+        .map(|index| &summary.files[*index].path)
+        .collect();
     let mut halves = repo.renames(comparison)?;
     halves.retain(|[old, new]| one_sided.contains(old) != one_sided.contains(new));
     Ok(halves.first().map(|[old, new]| {
-        let more =
-            if halves.len() > 1 { format!(" (and {} more files likewise)", halves.len() - 1) } else { String::new() };
+        let more = if halves.len() > 1 {
+            format!(" (and {} more files likewise)", halves.len() - 1)
+        } else {
+            String::new()
+        };
         format!("{old} was renamed to {new}{more}: give both as `paths` to see only what changed.")
     }))
 }
@@ -66,7 +84,9 @@ pub(super) fn other_tool(cx: &Context) -> Option<String> {
         () if was_ignored("revision") => {
             Some("These are uncommitted changes; git_diff_commit takes a `revision`.".into())
         }
-        () if was_ignored("status") => Some("This is a commit's diff; git_diff_file takes a `status`.".into()),
+        () if was_ignored("status") => {
+            Some("This is a commit's diff; git_diff_file takes a `status`.".into())
+        }
         () => None,
     }
 }

@@ -91,7 +91,10 @@ pub(super) struct Gauge {
 
 impl Gauge {
     pub fn new(budget: Option<Budget>) -> Self {
-        Self { budget, next_check: budget.map_or(MAX_REPLY_BYTES, |budget| budget.room()) }
+        Self {
+            budget,
+            next_check: budget.map_or(MAX_REPLY_BYTES, |budget| budget.room()),
+        }
     }
 
     pub fn is_full(&mut self, text: &str) -> bool {
@@ -132,7 +135,12 @@ pub(super) struct Framer<'a> {
 
 impl Framer<'_> {
     pub fn page(&self, part: Part) -> Page {
-        let Part { diff, end_line, next_column, mut notes } = part;
+        let Part {
+            diff,
+            end_line,
+            next_column,
+            mut notes,
+        } = part;
         let (start_line, total_lines) = (self.limits.range.start(), self.summary.total_lines);
         let snapshot = self.summary.snapshot.clone();
         let is_cut = end_line < self.last || next_column.is_some();
@@ -154,15 +162,29 @@ impl Framer<'_> {
         match files.len() {
             0 => {}
             all if all == self.summary.files.len() => notes.push("Files and their #lines:".into()),
-            _ => notes.push(format!("{} files by folder (git_diff names each):", self.summary.files.len())),
+            _ => notes.push(format!(
+                "{} files by folder (git_diff names each):",
+                self.summary.files.len()
+            )),
         }
-        Page { diff, start_line, end_line, total_lines, snapshot, files, info: notes.join(" "), next }
+        Page {
+            diff,
+            start_line,
+            end_line,
+            total_lines,
+            snapshot,
+            files,
+            info: notes.join(" "),
+            next,
+        }
     }
 
     /// The file that line `number` belongs to, if the line is not its first.
     pub fn file_around(&self, number: usize) -> Option<&MapEntry> {
         let files = &self.summary.files;
-        files.get(files.partition_point(|file| file.end_line < number)).filter(|file| file.start_line < number)
+        files
+            .get(files.partition_point(|file| file.end_line < number))
+            .filter(|file| file.start_line < number)
     }
 }
 
@@ -173,17 +195,29 @@ impl Request {
     pub fn run(self, cx: &Context, repo: &Repo, comparison: &Comparison) -> Result<Page> {
         let range = LineRange::new(self.start_line, self.end_line)?;
         let limits = match range.is_explicit() {
-            true => Limits { range, budget: cx.range_budget(self.max_tokens), lines: usize::MAX },
-            false => Limits { range, budget: Some(cx.budget(self.max_tokens)), lines: cx.options().max_diff_lines },
+            true => Limits {
+                range,
+                budget: cx.range_budget(self.max_tokens),
+                lines: usize::MAX,
+            },
+            false => Limits {
+                range,
+                budget: Some(cx.budget(self.max_tokens)),
+                lines: cx.options().max_diff_lines,
+            },
         };
         if self.start_column.is_some() && self.pattern.is_some() {
-            return Err(Error::invalid("`start_column` does not go with `pattern`.", "Leave one of them out."));
+            return Err(Error::invalid(
+                "`start_column` does not go with `pattern`.",
+                "Leave one of them out.",
+            ));
         }
         let paths = cx.root().resolve_all(&self.paths)?;
         let mut scan = Scan::start(cx, repo, comparison, &paths)?;
         let select: Selector = match &self.pattern {
             Some(pattern) => {
-                let search = Search::collect(&mut scan, pattern, self.context.unwrap_or(3), limits)?;
+                let search =
+                    Search::collect(&mut scan, pattern, self.context.unwrap_or(3), limits)?;
                 Box::new(move |framer| search.select(framer))
             }
             None => {
@@ -197,12 +231,31 @@ impl Request {
         let mut cautions = Vec::from_iter(other_tool(cx));
         // A page that passes the snapshot back follows one that said so.
         if self.snapshot.is_none() {
-            cautions.extend(why_one_sided(repo, comparison, &paths, &summary, limits.budget)?);
+            cautions.extend(why_one_sided(
+                repo,
+                comparison,
+                &paths,
+                &summary,
+                limits.budget,
+            )?);
         }
-        let mut framer = Framer { cx, summary: &summary, limits, last, max_tokens, map: Vec::new(), cautions };
+        let mut framer = Framer {
+            cx,
+            summary: &summary,
+            limits,
+            last,
+            max_tokens,
+            map: Vec::new(),
+            cautions,
+        };
         if summary.total_lines == 0 {
             let notes = vec![why_empty(cx, repo, comparison, &paths)?];
-            return Ok(framer.page(Part { diff: String::new(), end_line: 0, next_column: None, notes }));
+            return Ok(framer.page(Part {
+                diff: String::new(),
+                end_line: 0,
+                next_column: None,
+                notes,
+            }));
         }
         if let Some(budget) = limits.budget.filter(|_| !range.is_explicit()) {
             framer.map = map::fit(&summary.files, budget, budget.room() / 4);

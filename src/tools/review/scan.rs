@@ -37,17 +37,34 @@ pub(super) struct Summary {
 }
 
 impl<'a> Scan<'a> {
-    pub fn start(cx: &'a Context, repo: &'a Repo, comparison: &Comparison, paths: &[RelPath]) -> Result<Self> {
+    pub fn start(
+        cx: &'a Context,
+        repo: &'a Repo,
+        comparison: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Self> {
         let reader = DiffReader::new(repo.default_diff(comparison, paths)?);
         let (hasher, files, one_sided) = Default::default();
-        Ok(Self { reader, repo, root: cx.root(), hasher, files, one_sided, number: 0, denied: false, hiding: false })
+        Ok(Self {
+            reader,
+            repo,
+            root: cx.root(),
+            hasher,
+            files,
+            one_sided,
+            number: 0,
+            denied: false,
+            hiding: false,
+        })
     }
 
     /// Moves to the next line. All the hunks of a denied file are one [`Line::Remark`].
     pub fn next_line(&mut self) -> Result<Option<Line>> {
         loop {
             while self.read_piece()? {}
-            let Some(mut line) = self.reader.next_line().map_err(lost)? else { return Ok(None) };
+            let Some(mut line) = self.reader.next_line().map_err(lost)? else {
+                return Ok(None);
+            };
             self.hasher.update(self.reader.text());
             match (line, self.files.last_mut()) {
                 (Line::FileStart, _) => self.begin_file(),
@@ -87,20 +104,33 @@ impl<'a> Scan<'a> {
     fn begin_file(&mut self) {
         let header = self.reader.header();
         // Git leaves the name in a combined diff relative to the top, whatever it is asked.
-        let from_top = header.combined.then(|| self.repo.root_path(&header.path)).flatten();
+        let from_top = header
+            .combined
+            .then(|| self.repo.root_path(&header.path))
+            .flatten();
         let path = from_top.unwrap_or_else(|| RelPath::new(header.path.as_slice()));
         let source = header.renamed_from.as_deref().map(RelPath::new);
-        self.denied = self.root.is_denied(&path) || source.is_some_and(|source| self.root.is_denied(&source));
+        self.denied =
+            self.root.is_denied(&path) || source.is_some_and(|source| self.root.is_denied(&source));
         self.hiding = false;
         // A change of type comes as two patches.
         if self.files.last().is_none_or(|last| last.path != path) {
-            self.one_sided.extend((header.created || header.deleted).then_some(self.files.len()));
-            self.files.push(MapEntry { path, start_line: self.number + 1, ..MapEntry::default() });
+            self.one_sided
+                .extend((header.created || header.deleted).then_some(self.files.len()));
+            self.files.push(MapEntry {
+                path,
+                start_line: self.number + 1,
+                ..MapEntry::default()
+            });
         }
     }
 
     pub fn text(&self) -> &[u8] {
-        if self.hiding { PLACEHOLDER } else { self.reader.text() }
+        if self.hiding {
+            PLACEHOLDER
+        } else {
+            self.reader.text()
+        }
     }
 
     /// The number of the present line in the whole diff.
@@ -125,12 +155,20 @@ impl<'a> Scan<'a> {
     pub fn finish(mut self, snapshot: Option<&str>) -> Result<Summary> {
         while self.next_line()?.is_some() {}
         self.reader.into_inner().finish()?;
-        let present: String = self.hasher.finalize()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+        let present: String = self.hasher.finalize()[..6]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         if snapshot.is_some_and(|given| given != present) {
             let hint = "Its line numbers have moved: start again, without `snapshot`.";
             return Err(ErrorKind::Stale.error("The diff has changed since that snapshot.", hint));
         }
-        Ok(Summary { files: self.files, one_sided: self.one_sided, total_lines: self.number, snapshot: present })
+        Ok(Summary {
+            files: self.files,
+            one_sided: self.one_sided,
+            total_lines: self.number,
+            snapshot: present,
+        })
     }
 }
 

@@ -57,54 +57,100 @@ impl Tool for GitStatus {
         let repo = cx.repo()?;
         let (branch, all) = repo.status(&cx.root().resolve_all(&self.paths)?)?;
         let operation = repo.operation_in_progress()?;
-        let sizes = [all.conflicted.len(), all.staged.len(), all.unstaged.len(), all.untracked.len()];
+        let sizes = [
+            all.conflicted.len(),
+            all.staged.len(),
+            all.unstaged.len(),
+            all.untracked.len(),
+        ];
         let total = sizes.iter().sum();
         check_offset(self.offset, total)?;
-        Ok(cx.budget(self.max_tokens).page(total - self.offset, |count| {
-            let end = self.offset + count;
-            let part = |list: usize| {
-                let before: usize = sizes[..list].iter().sum();
-                let within = |position: usize| position.saturating_sub(before).min(sizes[list]);
-                within(self.offset)..within(end)
-            };
-            let files = ChangedFiles {
-                conflicted: all.conflicted[part(0)].to_vec(),
-                staged: all.staged[part(1)].to_vec(),
-                unstaged: all.unstaged[part(2)].to_vec(),
-                untracked: all.untracked[part(3)].to_vec(),
-            };
-            let info = (end < total).then(|| {
-                let lists = sizes.iter().zip(["conflicted", "staged", "unstaged", "untracked"]);
-                let lists: Vec<_> = lists.filter(|(n, _)| **n > 0).map(|(n, name)| format!("{n} {name}")).collect();
-                format!("Entries {}-{end} of {}. `paths` narrows them.", self.offset + 1, lists.join(", "))
-            });
-            let next = info.is_some().then(|| cx.next(json!({"offset": end})));
-            StatusReply { branch: branch.clone(), operation, files, total, info, next }
-        }))
+        Ok(cx
+            .budget(self.max_tokens)
+            .page(total - self.offset, |count| {
+                let end = self.offset + count;
+                let part = |list: usize| {
+                    let before: usize = sizes[..list].iter().sum();
+                    let within = |position: usize| position.saturating_sub(before).min(sizes[list]);
+                    within(self.offset)..within(end)
+                };
+                let files = ChangedFiles {
+                    conflicted: all.conflicted[part(0)].to_vec(),
+                    staged: all.staged[part(1)].to_vec(),
+                    unstaged: all.unstaged[part(2)].to_vec(),
+                    untracked: all.untracked[part(3)].to_vec(),
+                };
+                let info = (end < total).then(|| {
+                    let lists = sizes
+                        .iter()
+                        .zip(["conflicted", "staged", "unstaged", "untracked"]);
+                    let lists: Vec<_> = lists
+                        .filter(|(n, _)| **n > 0)
+                        .map(|(n, name)| format!("{n} {name}"))
+                        .collect();
+                    format!(
+                        "Entries {}-{end} of {}. `paths` narrows them.",
+                        self.offset + 1,
+                        lists.join(", ")
+                    )
+                });
+                let next = info.is_some().then(|| cx.next(json!({"offset": end})));
+                StatusReply {
+                    branch: branch.clone(),
+                    operation,
+                    files,
+                    total,
+                    info,
+                    next,
+                }
+            }))
     }
 }
 
 impl Reply for StatusReply {
     fn write(&self, out: &mut String) {
-        let Branch { branch, head, upstream, ahead, behind } = &self.branch;
-        let name = branch.as_ref().map_or("Detached HEAD".to_owned(), |name| format!("On {name}"));
-        let head = head.as_ref().map_or(", no commit yet".to_owned(), |head| format!(" at {}", head.short()));
+        let Branch {
+            branch,
+            head,
+            upstream,
+            ahead,
+            behind,
+        } = &self.branch;
+        let name = branch
+            .as_ref()
+            .map_or("Detached HEAD".to_owned(), |name| format!("On {name}"));
+        let head = head.as_ref().map_or(", no commit yet".to_owned(), |head| {
+            format!(" at {}", head.short())
+        });
         let upstream = match (upstream, ahead.zip(*behind)) {
             (None, _) => String::new(),
             (Some(name), None) => format!(", upstream {name} is gone"),
             (Some(name), Some((0, 0))) => format!(", even with {name}"),
-            (Some(name), Some((ahead, behind))) => format!(", {ahead} ahead and {behind} behind {name}"),
+            (Some(name), Some((ahead, behind))) => {
+                format!(", {ahead} ahead and {behind} behind {name}")
+            }
         };
         put!(out, "{name}{head}{upstream}");
         if let Some(operation) = self.operation {
             put!(out, "{operation} in progress");
         }
-        let ChangedFiles { conflicted, staged, unstaged, untracked } = &self.files;
-        write_list(out, "conflicted", conflicted, |file| format!("{} ({})", file.path, file.change));
+        let ChangedFiles {
+            conflicted,
+            staged,
+            unstaged,
+            untracked,
+        } = &self.files;
+        write_list(out, "conflicted", conflicted, |file| {
+            format!("{} ({})", file.path, file.change)
+        });
         write_list(out, "staged", staged, short);
         write_list(out, "unstaged", unstaged, short);
         write_list(out, "untracked", untracked, ToString::to_string);
-        if let Some(info) = self.info.as_deref().or((self.total == 0).then_some("No changes.")) {
+        if let Some(info) = self
+            .info
+            .as_deref()
+            .or((self.total == 0).then_some("No changes."))
+        {
             put!(out, "{info}");
         }
     }
@@ -118,10 +164,16 @@ fn write_list<T>(out: &mut String, title: &str, entries: &[T], line: impl Fn(&T)
     if !entries.is_empty() {
         put!(out, "{title}:");
     }
-    entries.iter().for_each(|entry| put!(out, " {}", line(entry)));
+    entries
+        .iter()
+        .for_each(|entry| put!(out, " {}", line(entry)));
 }
 
 fn short(file: &Changed) -> String {
-    let source = file.renamed_from.as_ref().map(|source| format!("{source} -> ")).unwrap_or_default();
+    let source = file
+        .renamed_from
+        .as_ref()
+        .map(|source| format!("{source} -> "))
+        .unwrap_or_default();
     format!("{} {source}{}", file.change[..1].to_uppercase(), file.path)
 }

@@ -7,7 +7,8 @@ use super::scan::Scan;
 use crate::error::{Error, Result};
 use crate::reply::{Budget, Reply};
 
-pub(super) const NOT_UTF8: &str = "Bytes that are not UTF-8 show as \u{fffd}; read_file decodes the file.";
+pub(super) const NOT_UTF8: &str =
+    "Bytes that are not UTF-8 show as \u{fffd}; read_file decodes the file.";
 /// No line is cut to use up less than this.
 const SMALL_REST_TOKENS: usize = 100;
 
@@ -25,8 +26,17 @@ pub(super) struct Window {
 impl Window {
     pub fn collect(scan: &mut Scan, start_column: usize, limits: Limits) -> Result<Self> {
         let mut skip = columns_before(start_column)?;
-        let (mut window, mut gauge) = (Self { start_column, ..Self::default() }, Gauge::new(limits.budget));
-        while scan.number() < limits.range.end() && window.ends.len() < limits.lines && scan.next_line()?.is_some() {
+        let (mut window, mut gauge) = (
+            Self {
+                start_column,
+                ..Self::default()
+            },
+            Gauge::new(limits.budget),
+        );
+        while scan.number() < limits.range.end()
+            && window.ends.len() < limits.lines
+            && scan.next_line()?.is_some()
+        {
             let mut has_piece = scan.number() >= limits.range.start();
             while has_piece {
                 let piece = scan.text().to_str_lossy();
@@ -57,16 +67,36 @@ impl Window {
             if self.first_invalid.is_some_and(|offset| offset < bytes) {
                 notes.push(NOT_UTF8.to_owned());
             }
-            if end_line < framer.last && framer.limits.budget.is_some_and(|budget| budget.room() >= 1000) {
-                notes.extend(framer.file_around(start).map(|file| format!("Line {start} is in {}.", file.path)));
+            if end_line < framer.last
+                && framer
+                    .limits
+                    .budget
+                    .is_some_and(|budget| budget.room() >= 1000)
+            {
+                notes.extend(
+                    framer
+                        .file_around(start)
+                        .map(|file| format!("Line {start} is in {}.", file.path)),
+                );
             }
-            framer.page(Part { diff: self.text[..bytes].to_owned(), end_line, next_column, notes })
+            framer.page(Part {
+                diff: self.text[..bytes].to_owned(),
+                end_line,
+                next_column,
+                notes,
+            })
         };
-        let of_lines = |lines: usize| page(self.ends[..lines].last().copied().unwrap_or(0), lines, None);
-        let Some(budget) = framer.limits.budget else { return Ok(of_lines(self.ends.len())) };
+        let of_lines =
+            |lines: usize| page(self.ends[..lines].last().copied().unwrap_or(0), lines, None);
+        let Some(budget) = framer.limits.budget else {
+            return Ok(of_lines(self.ends.len()));
+        };
         let fits_all = budget.fits(&of_lines(self.ends.len()).text());
-        let lines =
-            if fits_all { self.ends.len() } else { budget.largest(self.ends.len(), |lines| of_lines(lines).text()) };
+        let lines = if fits_all {
+            self.ends.len()
+        } else {
+            budget.largest(self.ends.len(), |lines| of_lines(lines).text())
+        };
         let from = self.ends[..lines].last().copied().unwrap_or(0);
         if lines > 0 && (from == self.text.len() || is_well_used(budget, &of_lines(lines))) {
             return Ok(of_lines(lines));
@@ -76,7 +106,11 @@ impl Window {
         let column = if lines == 0 { self.start_column } else { 1 };
         let cut = |bytes: usize| {
             let bytes = line.ceil_char_boundary(bytes);
-            page(from + bytes, lines + 1, Some(column + line[..bytes].chars().count()))
+            page(
+                from + bytes,
+                lines + 1,
+                Some(column + line[..bytes].chars().count()),
+            )
         };
         Ok(match budget.largest(most, |bytes| cut(bytes).text()) {
             0 if lines > 0 || most == 0 => of_lines(lines.max(1)),
@@ -87,21 +121,30 @@ impl Window {
 
 /// Whether a page may end at a line end, rather than go on into the long line that follows.
 pub(super) fn is_well_used(budget: Budget, page: &impl Reply) -> bool {
-    budget.room().saturating_sub(budget.cost(&page.text())) <= (budget.room() / 3).max(SMALL_REST_TOKENS)
+    budget.room().saturating_sub(budget.cost(&page.text()))
+        <= (budget.room() / 3).max(SMALL_REST_TOKENS)
 }
 
 /// The furthest byte at which to cut `line`. Its last character stays back, so that the next page has more than a
 /// line end to show.
 pub(super) fn last_cut(line: &str) -> usize {
-    line.trim_end_matches('\n').char_indices().last().map_or(0, |(start, _)| start)
+    line.trim_end_matches('\n')
+        .char_indices()
+        .last()
+        .map_or(0, |(start, _)| start)
 }
 
 pub(super) fn columns_before(start_column: usize) -> Result<usize> {
-    start_column.checked_sub(1).ok_or_else(|| Error::invalid("`start_column` is 0.", "Columns count from 1."))
+    start_column
+        .checked_sub(1)
+        .ok_or_else(|| Error::invalid("`start_column` is 0.", "Columns count from 1."))
 }
 
 fn column_past_end() -> Error {
-    Error::invalid("`start_column` is past the end of the line.", "Leave it out, or take it from `next`.")
+    Error::invalid(
+        "`start_column` is past the end of the line.",
+        "Leave it out, or take it from `next`.",
+    )
 }
 
 /// `text` without its first `skip` characters. `skip` is left at how many of them it did not have.

@@ -68,8 +68,10 @@ impl Tool for Commit {
                 ));
             }
             Some(entries) if entries.len() > MAX_COMMITS => {
-                return Err(ErrorKind::TooLarge
-                    .error("The plan passes the limit of 1000 commits.", "Make them in several calls."));
+                return Err(ErrorKind::TooLarge.error(
+                    "The plan passes the limit of 1000 commits.",
+                    "Make them in several calls.",
+                ));
             }
             Some(entries @ [_, ..]) => {
                 let planned = |entry: &Entry| {
@@ -81,7 +83,10 @@ impl Tool for Commit {
                 entries.iter().map(planned).collect::<Result<_>>()?
             }
             Some([]) if !self.select.is_given() => {
-                return Err(Error::invalid("`commits` is empty.", "Give it entries, or leave it out."));
+                return Err(Error::invalid(
+                    "`commits` is empty.",
+                    "Give it entries, or leave it out.",
+                ));
             }
             _ => vec![PlannedCommit {
                 message: self.message.as_deref().map(message).transpose()?,
@@ -94,7 +99,12 @@ impl Tool for Commit {
         let name_all_files = commits[0].selection.is_none();
         let outcome = change::commit(
             &session(cx, self.dry_run)?,
-            &CommitPlan { commits, amend: self.amend, branch: self.branch, force: self.force },
+            &CommitPlan {
+                commits,
+                amend: self.amend,
+                branch: self.branch,
+                force: self.force,
+            },
         )?;
         let (did, would) = match (self.amend, outcome.applied.is_empty()) {
             (true, true) => ("Amended", "amend"),
@@ -102,14 +112,24 @@ impl Tool for Commit {
             (false, true) => ("Made", "make"),
             (false, false) => ("Committed", "commit"),
         };
-        Ok(Report::new(cx, outcome, Wording { name_all_files, ..Wording::new(did, would, self.dry_run) }))
+        Ok(Report::new(
+            cx,
+            outcome,
+            Wording {
+                name_all_files,
+                ..Wording::new(did, would, self.dry_run)
+            },
+        ))
     }
 }
 
 /// Refuses what git would.
 pub(crate) fn message(text: &str) -> Result<String> {
     if text.trim().is_empty() || text.contains('\0') {
-        return Err(Error::invalid("A `message` is blank, or holds a NUL.", "Say in a line what the change does."));
+        return Err(Error::invalid(
+            "A `message` is blank, or holds a NUL.",
+            "Say in a line what the change does.",
+        ));
     }
     Ok(text.to_owned())
 }

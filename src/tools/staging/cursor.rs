@@ -16,7 +16,13 @@ pub(super) struct Cursor {
 impl Cursor {
     fn rank(change: &Change, part: Part) -> usize {
         match (part, change.hunk(part)) {
-            (_, Some(hunk)) => 3 + if change.anchor() == Anchor::New { hunk.new.start } else { hunk.old.start },
+            (_, Some(hunk)) => {
+                3 + if change.anchor() == Anchor::New {
+                    hunk.new.start
+                } else {
+                    hunk.old.start
+                }
+            }
             (Part::Rename, _) => 0,
             (Part::Mode, _) => 1,
             _ => 2,
@@ -24,7 +30,11 @@ impl Cursor {
     }
 
     pub fn at(change: &Change, part: Part) -> Self {
-        Self { path: change.path.clone(), rank: Self::rank(change, part), line: 0 }
+        Self {
+            path: change.path.clone(),
+            rank: Self::rank(change, part),
+            line: 0,
+        }
     }
 
     pub fn is_reached(&self, change: &Change, part: Part) -> bool {
@@ -45,12 +55,19 @@ impl Cursor {
             })
         });
         parsed.ok_or_else(|| {
-            Error::invalid("`cursor` is not one that a listing gave.", "Leave it out, or send `next` as it is.")
+            Error::invalid(
+                "`cursor` is not one that a listing gave.",
+                "Leave it out, or send `next` as it is.",
+            )
         })
     }
 
     pub fn text(&self) -> String {
-        let line = if self.line > 0 { format!("+{}", self.line) } else { String::new() };
+        let line = if self.line > 0 {
+            format!("+{}", self.line)
+        } else {
+            String::new()
+        };
         format!("{}{line}:{}", self.rank, self.path.to_argument())
     }
 }

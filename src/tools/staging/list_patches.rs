@@ -89,27 +89,63 @@ impl Tool for ListPatches {
         let (repo, paths) = (cx.repo()?, cx.root().resolve_all(&self.files)?);
         let (side, source, word) = match (&self.revision, self.status.unwrap_or_default()) {
             (Some(_), Status::Staged) => {
-                return Err(Error::invalid("`revision` and `status` name two sides.", "Give one of them."));
+                return Err(Error::invalid(
+                    "`revision` and `status` name two sides.",
+                    "Give one of them.",
+                ));
             }
             (Some(revision), _) => (repo.compare_revision(revision)?, Source::Commits, "patch"),
-            (None, Status::Staged) => (repo.compare_status(Status::Staged)?, Source::Staged, "staged patch"),
+            (None, Status::Staged) => (
+                repo.compare_status(Status::Staged)?,
+                Source::Staged,
+                "staged patch",
+            ),
             (None, Status::Unstaged) => (Comparison::Unstaged, Source::Unstaged, "unstaged patch"),
         };
-        let cursor = self.cursor.as_deref().map(Cursor::parse).transpose()?.unwrap_or_default();
-        let regex = self.pattern.as_ref().map(|text| pattern::compile("pattern", text)).transpose()?;
-        let (budget, mut inventory) = (cx.budget(self.max_tokens), Inventory::new(&repo, cx.root()));
+        let cursor = self
+            .cursor
+            .as_deref()
+            .map(Cursor::parse)
+            .transpose()?
+            .unwrap_or_default();
+        let regex = self
+            .pattern
+            .as_ref()
+            .map(|text| pattern::compile("pattern", text))
+            .transpose()?;
+        let (budget, mut inventory) =
+            (cx.budget(self.max_tokens), Inventory::new(&repo, cx.root()));
         let mut found = Found::default();
         if self.ids.is_empty() {
-            found.scan(cx, &mut inventory, (&side, &paths), regex.as_ref(), &cursor, budget)?;
+            found.scan(
+                cx,
+                &mut inventory,
+                (&side, &paths),
+                regex.as_ref(),
+                &cursor,
+                budget,
+            )?;
         } else {
-            let (files, mut places) =
-                change::look_up(&mut inventory, &side, source, named(&self.ids, paths.clone().into())?)?;
-            places.retain(|(at, index)| parts_matching(&files[*at].change, regex.as_ref()).contains(index));
-            let is_due =
-                |(at, index): &(usize, usize)| cursor.is_reached(&files[*at].change, files[*at].patches[*index].part);
-            (found.total, found.patches) = (places.len(), places.iter().copied().filter(is_due).collect());
-            (found.skipped, found.files) =
-                (found.total - found.patches.len(), files.into_iter().map(Shown::new).collect());
+            let (files, mut places) = change::look_up(
+                &mut inventory,
+                &side,
+                source,
+                named(&self.ids, paths.clone().into())?,
+            )?;
+            places.retain(|(at, index)| {
+                parts_matching(&files[*at].change, regex.as_ref()).contains(index)
+            });
+            let is_due = |(at, index): &(usize, usize)| {
+                cursor.is_reached(&files[*at].change, files[*at].patches[*index].part)
+            };
+            (found.total, found.patches) = (
+                places.len(),
+                places.iter().copied().filter(is_due).collect(),
+            );
+            (found.skipped, found.files) = (
+                found.total - found.patches.len(),
+                files.into_iter().map(Shown::new).collect(),
+            );
             Shown::find_symbols(cx, &mut found.files, &found.patches);
         }
         if let Some(path) = paths
@@ -119,12 +155,19 @@ impl Tool for ListPatches {
         {
             return Err(cx.root().not_found(path));
         }
-        let page =
-            Page { cx, found: &found, side: word, context: self.context.unwrap_or(3), by_id: !self.ids.is_empty() };
+        let page = Page {
+            cx,
+            found: &found,
+            side: word,
+            context: self.context.unwrap_or(3),
+            by_id: !self.ids.is_empty(),
+        };
         let listing = page.fit(budget, &cursor);
         if source != Source::Commits && !cx.options().read_only {
             let by_file = listing.patches.chunk_by(|a, b| a.path == b.path);
-            inventory.hint(by_file.map(|views| (&views[0].path, views.iter().map(|view| &view.id).collect())));
+            inventory.hint(
+                by_file.map(|views| (&views[0].path, views.iter().map(|view| &view.id).collect())),
+            );
         }
         Ok(listing)
     }
@@ -143,9 +186,15 @@ impl Found {
     ) -> Result<()> {
         let (mut scan, mut spent, mut is_full) = (inventory.scan(side, paths), 0, false);
         while let Some(change) = inventory.next(&mut scan)? {
-            let (matching, parts) = (parts_matching(&change, regex), change.parts().collect::<Vec<_>>());
-            let due: Vec<_> =
-                matching.iter().copied().filter(|index| cursor.is_reached(&change, parts[*index])).collect();
+            let (matching, parts) = (
+                parts_matching(&change, regex),
+                change.parts().collect::<Vec<_>>(),
+            );
+            let due: Vec<_> = matching
+                .iter()
+                .copied()
+                .filter(|index| cursor.is_reached(&change, parts[*index]))
+                .collect();
             self.total += matching.len();
             self.skipped += matching.len() - due.len();
             if due.is_empty() || is_full {
@@ -178,12 +227,17 @@ impl Found {
 /// The indexes of a file's patches that have a changed line that matches.
 fn parts_matching(change: &Change, regex: Option<&Regex>) -> Vec<usize> {
     let all = change.parts().count();
-    let Some(regex) = regex else { return (0..all).collect() };
+    let Some(regex) = regex else {
+        return (0..all).collect();
+    };
     let hunks = (all - change.edits.hunks.len()..).zip(change.edits.iter());
     let matches = |line: &[u8]| {
-        regex.is_match(line) || (!line.is_utf8() && decode(line).is_some_and(|text| regex.is_match(text.as_bytes())))
+        regex.is_match(line)
+            || (!line.is_utf8() && decode(line).is_some_and(|text| regex.is_match(text.as_bytes())))
     };
-    hunks.filter_map(|(index, (_, lines))| lines.map(bare).any(matches).then_some(index)).collect()
+    hunks
+        .filter_map(|(index, (_, lines))| lines.map(bare).any(matches).then_some(index))
+        .collect()
 }
 
 struct Page<'a> {
@@ -196,8 +250,16 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn fit(&self, budget: Budget, cursor: &Cursor) -> Listing {
-        let Found { patches, skipped, total, .. } = self.found;
-        let with_context = Detail { context: self.context, ..Detail::WHOLE };
+        let Found {
+            patches,
+            skipped,
+            total,
+            ..
+        } = self.found;
+        let with_context = Detail {
+            context: self.context,
+            ..Detail::WHOLE
+        };
         let levels: &[_] = if self.by_id {
             &[with_context, Detail::WHOLE]
         } else {
@@ -211,17 +273,29 @@ impl Page<'_> {
             return self.lines_of_first(budget, cursor.line);
         }
         if skipped + patches.len() == *total {
-            let mut whole = levels.iter().map(|detail| self.listing(self.views(*detail), *detail, None));
-            if let Some(listing) = whole.find(|listing| patches.is_empty() || budget.fits(&listing.text())) {
+            let mut whole = levels
+                .iter()
+                .map(|detail| self.listing(self.views(*detail), *detail, None));
+            if let Some(listing) =
+                whole.find(|listing| patches.is_empty() || budget.fits(&listing.text()))
+            {
                 return listing;
             }
         }
         // The last patch that was found tells where the next page begins.
-        let most = if skipped + patches.len() == *total { patches.len() } else { patches.len() - 1 };
+        let most = if skipped + patches.len() == *total {
+            patches.len()
+        } else {
+            patches.len() - 1
+        };
         let page = |detail: Detail| {
             let views = self.views(detail);
             budget.page(most, |count| {
-                self.listing(views[..count].to_vec(), detail, (count < patches.len()).then(|| self.cursor_at(count)))
+                self.listing(
+                    views[..count].to_vec(),
+                    detail,
+                    (count < patches.len()).then(|| self.cursor_at(count)),
+                )
             })
         };
         match page(levels[levels.len() - 1]) {
@@ -239,16 +313,25 @@ impl Page<'_> {
     fn lines_of_first(&self, budget: Budget, start: usize) -> Listing {
         let (at, index) = self.found.patches[0];
         let shown = &self.found.files[at];
-        let size = shown.file.lines(&shown.file.patches[index]).map_or(0, |(_, hunk)| hunk.size());
+        let size = shown
+            .file
+            .lines(&shown.file.patches[index])
+            .map_or(0, |(_, hunk)| hunk.size());
         let start = start.min(size);
         let listing = |count: usize, chars: usize| {
             let next = match start + count {
-                line if line < size => Some(Cursor { line, ..self.cursor_at(0) }),
+                line if line < size => Some(Cursor {
+                    line,
+                    ..self.cursor_at(0)
+                }),
                 _ => (self.found.patches.len() > 1).then(|| self.cursor_at(1)),
             };
             self.listing(
                 vec![shown.view_of_lines(index, start..start + count, chars)],
-                Detail { chars, ..Detail::WHOLE },
+                Detail {
+                    chars,
+                    ..Detail::WHOLE
+                },
                 next,
             )
         };
@@ -265,7 +348,13 @@ impl Page<'_> {
         let shown: HashSet<_> = patches.iter().collect();
         patches
             .iter()
-            .map(|(at, index)| files[*at].view(*index, detail, *index > 0 && shown.contains(&(*at, index - 1))))
+            .map(|(at, index)| {
+                files[*at].view(
+                    *index,
+                    detail,
+                    *index > 0 && shown.contains(&(*at, index - 1)),
+                )
+            })
             .collect()
     }
 
@@ -276,10 +365,19 @@ impl Page<'_> {
     }
 
     fn listing(&self, patches: Vec<PatchView>, detail: Detail, next: Option<Cursor>) -> Listing {
-        let Found { skipped, total, conflicted, .. } = self.found;
+        let Found {
+            skipped,
+            total,
+            conflicted,
+            ..
+        } = self.found;
         let mut notes = Vec::new();
         if patches.len() < *total && !patches.is_empty() {
-            notes.push(format!("Showing {} to {}.", skipped + 1, skipped + patches.len()));
+            notes.push(format!(
+                "Showing {} to {}.",
+                skipped + 1,
+                skipped + patches.len()
+            ));
         }
         if detail.context < self.context {
             notes.push("Context is left out to fit; `files` or `ids` brings it back.".to_owned());
@@ -290,7 +388,10 @@ impl Page<'_> {
                 notes.push("A line is cut; git_diff_file or read_file shows all of it.".to_owned())
             }
             _ if self.by_id => notes.push("The patch's lines are paged.".to_owned()),
-            shortened => notes.push(format!("{} shortened; `ids` shows one whole.", count(shortened, "patch"))),
+            shortened => notes.push(format!(
+                "{} shortened; `ids` shows one whole.",
+                count(shortened, "patch")
+            )),
         }
         if let Some(first) = conflicted.first() {
             let others = if conflicted.len() > 1 {
@@ -298,10 +399,18 @@ impl Page<'_> {
             } else {
                 String::new()
             };
-            notes.push(format!("Not listed, for a merge conflict: {first}{others}."));
+            notes.push(format!(
+                "Not listed, for a merge conflict: {first}{others}."
+            ));
         }
         let next = next.map(|cursor| self.cx.next(json!({"cursor": cursor.text()})));
-        Listing { side: self.side, total: *total, patches, info: (!notes.is_empty()).then(|| notes.join(" ")), next }
+        Listing {
+            side: self.side,
+            total: *total,
+            patches,
+            info: (!notes.is_empty()).then(|| notes.join(" ")),
+            next,
+        }
     }
 }
 
@@ -311,7 +420,10 @@ impl Reply for Listing {
             out,
             "{}.{}",
             count(self.total, self.side),
-            self.info.as_ref().map(|info| format!(" {info}")).unwrap_or_default()
+            self.info
+                .as_ref()
+                .map(|info| format!(" {info}"))
+                .unwrap_or_default()
         );
         listing::write(&self.patches, out);
     }

@@ -26,10 +26,26 @@ pub(super) struct Detail {
 }
 
 impl Detail {
-    pub const WHOLE: Self = Self { context: 0, lines: usize::MAX, chars: usize::MAX };
-    pub const LONG: Self = Self { context: 0, lines: 60, chars: 400 };
-    pub const SHORT: Self = Self { context: 0, lines: 12, chars: 200 };
-    pub const LEAST: Self = Self { context: 0, lines: 0, chars: 0 };
+    pub const WHOLE: Self = Self {
+        context: 0,
+        lines: usize::MAX,
+        chars: usize::MAX,
+    };
+    pub const LONG: Self = Self {
+        context: 0,
+        lines: 60,
+        chars: 400,
+    };
+    pub const SHORT: Self = Self {
+        context: 0,
+        lines: 12,
+        chars: 200,
+    };
+    pub const LEAST: Self = Self {
+        context: 0,
+        lines: 0,
+        chars: 0,
+    };
 }
 
 /// A file with what it takes to show its patches.
@@ -78,63 +94,126 @@ pub(super) struct Line {
 
 impl Shown {
     pub fn new(file: File) -> Self {
-        Self { file, outlines: [None, None] }
+        Self {
+            file,
+            outlines: [None, None],
+        }
     }
 
     /// Parses the texts that the symbols of some patches lie in. Each patch is its file's index and its own.
     pub fn find_symbols(cx: &Context, files: &mut [Self], patches: &[(usize, usize)]) {
-        let sides = patches
-            .iter()
-            .filter_map(|(at, index)| Some((*at, files[*at].symbol_line(&files[*at].file.patches[*index])?.0)));
+        let sides = patches.iter().filter_map(|(at, index)| {
+            Some((
+                *at,
+                files[*at].symbol_line(&files[*at].file.patches[*index])?.0,
+            ))
+        });
         let mut sides: Vec<_> = sides.collect();
         sides.sort_unstable();
         sides.dedup();
         let outlines = cx.outlines();
         let found = parallel::map(&sides, |(at, side)| {
             let File { change, diff, .. } = &files[*at].file;
-            outlines.of_bytes(&change.path, diff.as_ref().map(|diff| [&diff.old, &diff.new][*side])?.bytes())
+            outlines.of_bytes(
+                &change.path,
+                diff.as_ref()
+                    .map(|diff| [&diff.old, &diff.new][*side])?
+                    .bytes(),
+            )
         });
-        sides.into_iter().zip(found).for_each(|((at, side), outline)| files[at].outlines[side] = outline);
+        sides
+            .into_iter()
+            .zip(found)
+            .for_each(|((at, side), outline)| files[at].outlines[side] = outline);
     }
 
     /// The side, and the line of it, that tells which definition a patch is in.
     fn symbol_line(&self, patch: &Patch) -> Option<(usize, usize)> {
-        let (diff, hunk) = self.file.lines(patch).filter(|_| self.file.change.kind(patch.part) == Kind::Text)?;
-        let (side, text, lines) =
-            if hunk.new.is_empty() { (0, &diff.old, &hunk.old) } else { (1, &diff.new, &hunk.new) };
-        Some((side, 1 + lines.clone().find(|line| !text.line(*line).trim_ascii().is_empty()).unwrap_or(lines.start)))
+        let (diff, hunk) = self
+            .file
+            .lines(patch)
+            .filter(|_| self.file.change.kind(patch.part) == Kind::Text)?;
+        let (side, text, lines) = if hunk.new.is_empty() {
+            (0, &diff.old, &hunk.old)
+        } else {
+            (1, &diff.new, &hunk.new)
+        };
+        Some((
+            side,
+            1 + lines
+                .clone()
+                .find(|line| !text.line(*line).trim_ascii().is_empty())
+                .unwrap_or(lines.start),
+        ))
     }
 
     /// `follows` says that the file's previous patch is shown just above, with its context.
     pub fn view(&self, index: usize, detail: Detail, follows: bool) -> PatchView {
         let mut view = self.heading(index);
-        let (Some(diff), Part::Hunk(at)) = (self.file.readable(), self.file.patches[index].part) else { return view };
+        let (Some(diff), Part::Hunk(at)) = (self.file.readable(), self.file.patches[index].part)
+        else {
+            return view;
+        };
         let hunk = &diff.hunks[at];
         // Both sides of a long patch get their share, and the longer gets what the other leaves.
-        let removed = hunk.old.len().min((detail.lines / 2).max(detail.lines.saturating_sub(hunk.new.len())));
+        let removed = hunk
+            .old
+            .len()
+            .min((detail.lines / 2).max(detail.lines.saturating_sub(hunk.new.len())));
         let added = hunk.new.len().min(detail.lines - removed);
-        self.fill(&mut view, index, (0..removed).chain(hunk.old.len()..hunk.old.len() + added), detail.chars);
+        self.fill(
+            &mut view,
+            index,
+            (0..removed).chain(hunk.old.len()..hunk.old.len() + added),
+            detail.chars,
+        );
 
         let above = at.checked_sub(1).map_or(0, |previous| {
-            diff.hunks[previous].new.end.saturating_add(if follows { detail.context } else { 0 })
+            diff.hunks[previous]
+                .new
+                .end
+                .saturating_add(if follows { detail.context } else { 0 })
         });
-        let below = diff.hunks.get(at + 1).map_or(diff.new.len(), |next| next.new.start);
-        let context = |lines| diff.new.lines(lines).map(|line| text_of(line).into_owned()).collect();
-        view.context_before = context(above.max(hunk.new.start.saturating_sub(detail.context))..hunk.new.start);
-        view.context_after = context(hunk.new.end..below.min(hunk.new.end.saturating_add(detail.context)));
+        let below = diff
+            .hunks
+            .get(at + 1)
+            .map_or(diff.new.len(), |next| next.new.start);
+        let context = |lines| {
+            diff.new
+                .lines(lines)
+                .map(|line| text_of(line).into_owned())
+                .collect()
+        };
+        view.context_before =
+            context(above.max(hunk.new.start.saturating_sub(detail.context))..hunk.new.start);
+        view.context_after =
+            context(hunk.new.end..below.min(hunk.new.end.saturating_add(detail.context)));
         view
     }
 
     /// A patch with the lines at `indexes` only.
-    pub fn view_of_lines(&self, index: usize, indexes: impl Iterator<Item = usize>, chars: usize) -> PatchView {
+    pub fn view_of_lines(
+        &self,
+        index: usize,
+        indexes: impl Iterator<Item = usize>,
+        chars: usize,
+    ) -> PatchView {
         let mut view = self.heading(index);
         self.fill(&mut view, index, indexes, chars);
         view
     }
 
-    fn fill(&self, view: &mut PatchView, patch: usize, indexes: impl Iterator<Item = usize>, chars: usize) {
-        let (Some(diff), Some(hunk)) = (self.file.readable(), self.file.change.hunk(self.file.patches[patch].part))
-        else {
+    fn fill(
+        &self,
+        view: &mut PatchView,
+        patch: usize,
+        indexes: impl Iterator<Item = usize>,
+        chars: usize,
+    ) {
+        let (Some(diff), Some(hunk)) = (
+            self.file.readable(),
+            self.file.change.hunk(self.file.patches[patch].part),
+        ) else {
             return;
         };
         for index in indexes {
@@ -145,18 +224,32 @@ impl Shown {
             let whole = text_of(line);
             let text = clip(&whole, chars).into_owned();
             view.shortened |= text != whole;
-            view.lines.push(Line { index, op, text, no_newline: !line.ends_with(b"\n") });
+            view.lines.push(Line {
+                index,
+                op,
+                text,
+                no_newline: !line.ends_with(b"\n"),
+            });
         }
         view.shortened |= view.lines.len() < hunk.size();
     }
 
     fn heading(&self, index: usize) -> PatchView {
         let (change, patch) = (&self.file.change, &self.file.patches[index]);
-        let hunk = change.hunk(patch.part).cloned().unwrap_or(Hunk { old: 0..0, new: 0..0 });
+        let hunk = change.hunk(patch.part).cloned().unwrap_or(Hunk {
+            old: 0..0,
+            new: 0..0,
+        });
         let (old_start, new_start) = hunk.header_starts();
         let symbol = self.symbol_line(patch).and_then(|(side, line)| {
             let outline = self.outlines[side].as_ref()?;
-            Some(clip(&outline.qualified_name(outline.enclosing(line)?), MAX_SYMBOL_CHARS).into_owned())
+            Some(
+                clip(
+                    &outline.qualified_name(outline.enclosing(line)?),
+                    MAX_SYMBOL_CHARS,
+                )
+                .into_owned(),
+            )
         });
         PatchView {
             cursor: Cursor::at(change, patch.part),
@@ -181,13 +274,23 @@ impl Shown {
     /// What neither the kind nor the lines show.
     fn note(&self, patch: &Patch) -> Option<String> {
         let change = &self.file.change;
-        let note = match (patch.part, change.kind(patch.part), &change.old, &change.new) {
+        let note = match (
+            patch.part,
+            change.kind(patch.part),
+            &change.old,
+            &change.new,
+        ) {
             (Part::Rename, ..) => return Some(format!("from {}", change.old_path)),
             (Part::Mode, _, _, Some(new)) => new.mode.octal(),
             (Part::Hunk(_), ..) => {
                 let (diff, hunk) = self.file.lines(patch)?;
-                let [old, new] = [diff.old.lines(hunk.old.clone()), diff.new.lines(hunk.new.clone())];
-                old.map(without_ending).eq(new.map(without_ending)).then_some("only line endings differ")?
+                let [old, new] = [
+                    diff.old.lines(hunk.old.clone()),
+                    diff.new.lines(hunk.new.clone()),
+                ];
+                old.map(without_ending)
+                    .eq(new.map(without_ending))
+                    .then_some("only line endings differ")?
             }
             _ if change.denied => "denied: content not shown",
             (_, Kind::New | Kind::Deleted, ..) => "empty",
@@ -210,7 +313,16 @@ pub(super) fn write(views: &[PatchView], out: &mut String) {
     let mut place = None;
     for view in views {
         if place.replace((&view.path, view.status)) != Some((&view.path, view.status)) {
-            put!(out, "{}{}:", view.path, if view.status == Some(Status::Staged) { " (staged)" } else { "" });
+            put!(
+                out,
+                "{}{}:",
+                view.path,
+                if view.status == Some(Status::Staged) {
+                    " (staged)"
+                } else {
+                    ""
+                }
+            );
         }
         view.write(out);
     }
@@ -229,9 +341,13 @@ impl PatchView {
             out,
             "{} {what}{}",
             self.id,
-            symbol.chain(self.note.iter().map(|note| format!(" ({note})"))).collect::<String>()
+            symbol
+                .chain(self.note.iter().map(|note| format!(" ({note})")))
+                .collect::<String>()
         );
-        self.context_before.iter().for_each(|line| put!(out, " {line}"));
+        self.context_before
+            .iter()
+            .for_each(|line| put!(out, " {line}"));
         let mut expected = 0;
         let gap = |out: &mut String, from: usize, to: usize| {
             if from < to {
@@ -247,6 +363,8 @@ impl PatchView {
             expected = line.index + 1;
         }
         gap(out, expected, size);
-        self.context_after.iter().for_each(|line| put!(out, " {line}"));
+        self.context_after
+            .iter()
+            .for_each(|line| put!(out, " {line}"));
     }
 }

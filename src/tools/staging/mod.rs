@@ -33,5 +33,9 @@ pub(super) fn specs() -> Vec<ToolSpec> {
 }
 
 pub(super) fn session<'a>(cx: &'a Context, dry_run: bool) -> Result<Session<'a>> {
-    Ok(Session { repo: cx.repo()?, root: cx.root(), dry_run })
+    Ok(Session {
+        repo: cx.repo()?,
+        root: cx.root(),
+        dry_run,
+    })
 }

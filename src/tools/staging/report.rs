@@ -29,7 +29,12 @@ pub(crate) struct Wording {
 
 impl Wording {
     pub fn new(did: &'static str, would: &'static str, dry_run: bool) -> Self {
-        Self { did, would, dry_run, name_all_files: false }
+        Self {
+            did,
+            would,
+            dry_run,
+            name_all_files: false,
+        }
     }
 }
 
@@ -92,16 +97,26 @@ struct Material {
 
 impl Report {
     pub fn new(cx: &Context, mut outcome: Outcome, wording: Wording) -> Self {
-        let lists = [&mut outcome.remaining, &mut outcome.merged].map(|listed| shown(cx, std::mem::take(listed)));
-        let previews = [&outcome.preview].into_iter().chain(outcome.commits.iter().map(|commit| &commit.preview));
-        let material = Material { previews: previews.map(|files| preview::rows(files)).collect(), outcome, wording };
+        let lists = [&mut outcome.remaining, &mut outcome.merged]
+            .map(|listed| shown(cx, std::mem::take(listed)));
+        let previews = [&outcome.preview]
+            .into_iter()
+            .chain(outcome.commits.iter().map(|commit| &commit.preview));
+        let material = Material {
+            previews: previews.map(|files| preview::rows(files)).collect(),
+            outcome,
+            wording,
+        };
         let budget = cx.budget(None);
         let views = |detail: Detail| {
             lists.each_ref().map(|(files, patches)| {
                 let views = patches.iter().map(|(at, index)| {
                     let mut view = files[*at].view(*index, detail, false);
-                    view.status =
-                        Some(if files[*at].file.change.is_staged() { Status::Staged } else { Status::Unstaged });
+                    view.status = Some(if files[*at].file.change.is_staged() {
+                        Status::Staged
+                    } else {
+                        Status::Unstaged
+                    });
                     view
                 });
                 views.collect::<Vec<_>>()
@@ -118,11 +133,21 @@ impl Report {
 }
 
 fn shown(cx: &Context, listed: Vec<Listed>) -> (Vec<Shown>, Vec<(usize, usize)>) {
-    let patches: Vec<_> =
-        listed.iter().enumerate().flat_map(|(at, file)| file.patches.iter().map(move |index| (at, *index))).collect();
-    let mut files: Vec<_> = listed.into_iter().map(|listed| Shown::new(listed.file)).collect();
+    let patches: Vec<_> = listed
+        .iter()
+        .enumerate()
+        .flat_map(|(at, file)| file.patches.iter().map(move |index| (at, *index)))
+        .collect();
+    let mut files: Vec<_> = listed
+        .into_iter()
+        .map(|listed| Shown::new(listed.file))
+        .collect();
     // No more than these can fit, at ten tokens a heading.
-    Shown::find_symbols(cx, &mut files, &patches[..patches.len().min(cx.budget(None).room() / 10)]);
+    Shown::find_symbols(
+        cx,
+        &mut files,
+        &patches[..patches.len().min(cx.budget(None).room() / 10)],
+    );
     (files, patches)
 }
 
@@ -131,50 +156,82 @@ impl Material {
     fn report(&self, [remaining, merged]: &[Vec<PatchView>; 2], most: usize) -> Report {
         let (outcome, mut notes) = (&self.outcome, self.outcome.notes.clone());
         let mut note = |all: usize, noun: &str, way_on: &str| {
-            notes.extend((all > most).then(|| format!("{} not shown{way_on}.", count(all - most, noun))));
+            notes.extend(
+                (all > most).then(|| format!("{} not shown{way_on}.", count(all - most, noun))),
+            );
         };
         note(remaining.len().max(merged.len()), "patch", "");
         note(outcome.commits.len(), "commit", "; git_log lists them");
         note(outcome.stayed.len(), "unmoved patch", "");
         note(outcome.warnings.len(), "warning", "");
-        note(self.previews.iter().map(Vec::len).max().unwrap_or(0), "diff line", "; try a smaller selection");
+        note(
+            self.previews.iter().map(Vec::len).max().unwrap_or(0),
+            "diff line",
+            "; try a smaller selection",
+        );
         let first = |views: &[PatchView]| views[..views.len().min(most)].to_vec();
         let cut = remaining.get(most).or(merged.get(most));
-        if remaining.iter().chain(merged).take(most).any(|view| view.shortened) {
+        if remaining
+            .iter()
+            .chain(merged)
+            .take(most)
+            .any(|view| view.shortened)
+        {
             notes.push("git_list_patches with `ids` shows a shortened patch whole.".to_owned());
         }
-        let diff = |rows: &[String]| rows.iter().take(most).flat_map(|row| [row, "\n"]).collect::<String>();
-        let commits = outcome.commits.iter().zip(&self.previews[1..]).take(most).map(|(commit, rows)| {
-            let name = commit.sha.as_ref().or(commit.was.as_ref()).map_or("(new)", Oid::short);
-            let subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned();
-            let detail = match (&commit.was, commit.absorbed.as_slice()) {
-                (None, _) if commit.paths.is_empty() => String::new(),
-                (None, _) => format!(" ({})", self.files(&commit.paths, most)),
-                (Some(_), []) => " (replayed)".to_owned(),
-                (Some(_), ids) => format!(" (gets {})", named(ids, most, "patch")),
-            };
-            let headline = format!("{name} {subject}{detail}");
-            let (files, absorbed) = (commit.paths.clone(), commit.absorbed.clone());
-            CommitView {
-                headline,
-                sha: commit.sha.clone(),
-                was: commit.was.clone(),
-                subject,
-                files,
-                absorbed,
-                diff: diff(rows),
-            }
-        });
-        let stayed = outcome.stayed.iter().take(most).map(|(id, path, reason)| Stayed {
-            id: id.clone(),
-            path: path.clone(),
-            reason,
-        });
+        let diff = |rows: &[String]| {
+            rows.iter()
+                .take(most)
+                .flat_map(|row| [row, "\n"])
+                .collect::<String>()
+        };
+        let commits = outcome
+            .commits
+            .iter()
+            .zip(&self.previews[1..])
+            .take(most)
+            .map(|(commit, rows)| {
+                let name = commit
+                    .sha
+                    .as_ref()
+                    .or(commit.was.as_ref())
+                    .map_or("(new)", Oid::short);
+                let subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned();
+                let detail = match (&commit.was, commit.absorbed.as_slice()) {
+                    (None, _) if commit.paths.is_empty() => String::new(),
+                    (None, _) => format!(" ({})", self.files(&commit.paths, most)),
+                    (Some(_), []) => " (replayed)".to_owned(),
+                    (Some(_), ids) => format!(" (gets {})", named(ids, most, "patch")),
+                };
+                let headline = format!("{name} {subject}{detail}");
+                let (files, absorbed) = (commit.paths.clone(), commit.absorbed.clone());
+                CommitView {
+                    headline,
+                    sha: commit.sha.clone(),
+                    was: commit.was.clone(),
+                    subject,
+                    files,
+                    absorbed,
+                    diff: diff(rows),
+                }
+            });
+        let stayed = outcome
+            .stayed
+            .iter()
+            .take(most)
+            .map(|(id, path, reason)| Stayed {
+                id: id.clone(),
+                path: path.clone(),
+                reason,
+            });
         Report {
             headline: self.headline(most),
             operation: outcome.operation.map(|number| number.to_string()),
             dry_run: self.wording.dry_run,
-            undone: outcome.undone.as_ref().map(|(number, _)| number.to_string()),
+            undone: outcome
+                .undone
+                .as_ref()
+                .map(|(number, _)| number.to_string()),
             applied: outcome.applied.clone(),
             files: outcome.paths.clone(),
             commits: commits.collect(),
@@ -202,22 +259,41 @@ impl Material {
     }
 
     fn headline(&self, most: usize) -> String {
-        let Outcome { operation, undone, applied, paths, commits, place, .. } = &self.outcome;
+        let Outcome {
+            operation,
+            undone,
+            applied,
+            paths,
+            commits,
+            place,
+            ..
+        } = &self.outcome;
         let what = match undone {
-            Some((number, summary)) => format!("operation {number}: {}", clip(summary, MAX_SUBJECT_CHARS)),
-            None if applied.is_empty() && commits.is_empty() && paths.is_empty() => "nothing".to_owned(),
+            Some((number, summary)) => {
+                format!("operation {number}: {}", clip(summary, MAX_SUBJECT_CHARS))
+            }
+            None if applied.is_empty() && commits.is_empty() && paths.is_empty() => {
+                "nothing".to_owned()
+            }
             None if !applied.is_empty() && commits.is_empty() => {
-                format!("{} in {}", count(applied.len(), "patch"), self.files(paths, most))
+                format!(
+                    "{} in {}",
+                    count(applied.len(), "patch"),
+                    self.files(paths, most)
+                )
             }
             None if !applied.is_empty() => count(applied.len(), "patch"),
             None => count(commits.len(), "commit"),
         };
-        let what = place
-            .as_ref()
-            .map_or_else(|| what.clone(), |place| format!("{what} on {}", clip(place, MAX_SUBJECT_CHARS)));
+        let what = place.as_ref().map_or_else(
+            || what.clone(),
+            |place| format!("{what} on {}", clip(place, MAX_SUBJECT_CHARS)),
+        );
         match operation {
             Some(number) => format!("{} {what} (operation {number}).", self.wording.did),
-            None if self.wording.dry_run => format!("Dry run: would {} {what}.", self.wording.would),
+            None if self.wording.dry_run => {
+                format!("Dry run: would {} {what}.", self.wording.would)
+            }
             None => "Nothing was changed.".to_owned(),
         }
     }
@@ -233,9 +309,19 @@ impl Material {
 
 /// The first `most` by name, and the rest as a count.
 fn named(items: &[impl ToString], most: usize, noun: &str) -> String {
-    let rest = (items.len() > most)
-        .then(|| count(items.len() - most, &format!("{}{noun}", if most > 0 { "more " } else { "" })));
-    items.iter().take(most).map(ToString::to_string).chain(rest).collect::<Vec<_>>().join(", ")
+    let rest = (items.len() > most).then(|| {
+        count(
+            items.len() - most,
+            &format!("{}{noun}", if most > 0 { "more " } else { "" }),
+        )
+    });
+    items
+        .iter()
+        .take(most)
+        .map(ToString::to_string)
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Reply for Report {
@@ -246,11 +332,14 @@ impl Reply for Report {
             put!(out, "{}", commit.headline);
             out.push_str(&commit.diff);
         }
-        self.stayed.iter().for_each(|Stayed { id, path, reason }| put!(out, "{id} in {path} stays: {reason}."));
+        self.stayed
+            .iter()
+            .for_each(|Stayed { id, path, reason }| put!(out, "{id} in {path} stays: {reason}."));
         out.push_str(&text::warnings(&self.warnings));
-        for (title, views) in
-            [("Remaining, with new IDs:", &self.remaining), ("Merged on the other side, with new IDs:", &self.merged)]
-        {
+        for (title, views) in [
+            ("Remaining, with new IDs:", &self.remaining),
+            ("Merged on the other side, with new IDs:", &self.merged),
+        ] {
             if !views.is_empty() {
                 put!(out, "{title}");
                 listing::write(views, out);

@@ -40,8 +40,18 @@ struct InFile {
 
 impl Select {
     pub fn is_given(&self) -> bool {
-        let Self { ids, paths, patches, matching, excluding } = self;
-        ids.is_some() || paths.is_some() || patches.is_some() || matching.is_some() || excluding.is_some()
+        let Self {
+            ids,
+            paths,
+            patches,
+            matching,
+            excluding,
+        } = self;
+        ids.is_some()
+            || paths.is_some()
+            || patches.is_some()
+            || matching.is_some()
+            || excluding.is_some()
     }
 
     /// For the tools that take what is staged when no selection is given at all.
@@ -50,13 +60,23 @@ impl Select {
     }
 
     pub fn required(&self, cx: &Context) -> Result<Selection> {
-        let paths = cx.root().resolve_all(self.paths.as_deref().unwrap_or_default())?;
-        let regex = |name, given: &Option<String>| given.as_ref().map(|text| pattern::compile(name, text)).transpose();
+        let paths = cx
+            .root()
+            .resolve_all(self.paths.as_deref().unwrap_or_default())?;
+        let regex = |name, given: &Option<String>| {
+            given
+                .as_ref()
+                .map(|text| pattern::compile(name, text))
+                .transpose()
+        };
         let filter = LineFilter {
             matching: regex("matching", &self.matching)?,
             excluding: regex("excluding", &self.excluding)?,
         };
-        let mut selection = Selection { filter, ..Selection::default() };
+        let mut selection = Selection {
+            filter,
+            ..Selection::default()
+        };
         if self.ids.is_none() && self.patches.is_none() {
             selection.paths = paths;
         } else {
@@ -84,5 +104,12 @@ impl Select {
 }
 
 pub(crate) fn named(ids: &[String], within: Arc<[RelPath]>) -> Result<Vec<Named>> {
-    ids.iter().map(|id| Ok(Named { wanted: Wanted::parse(id)?, within: Arc::clone(&within) })).collect()
+    ids.iter()
+        .map(|id| {
+            Ok(Named {
+                wanted: Wanted::parse(id)?,
+                within: Arc::clone(&within),
+            })
+        })
+        .collect()
 }

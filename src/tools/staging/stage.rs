@@ -36,6 +36,10 @@ impl Tool for StagePatch {
     fn run(self, cx: &Context) -> Result<Report> {
         let selection = self.select.required(cx)?;
         let outcome = change::stage(&session(cx, self.dry_run)?, &selection)?;
-        Ok(Report::new(cx, outcome, Wording::new("Staged", "stage", self.dry_run)))
+        Ok(Report::new(
+            cx,
+            outcome,
+            Wording::new("Staged", "stage", self.dry_run),
+        ))
     }
 }

@@ -42,10 +42,23 @@ impl Tool for StagePatchLines {
     type Reply = Report;
 
     fn run(self, cx: &Context) -> Result<Report> {
-        let mut ids = named(&[self.patch_id], cx.root().resolve_all(self.path.as_slice())?.into())?;
-        let lines =
-            self.lines.filter(|lines| !lines.is_empty()).map(|lines| LineSet::parse(&lines.join(","))).transpose()?;
-        if [lines.is_some(), ids[0].wanted.lines.is_some(), self.text.is_some()].iter().filter(|given| **given).count()
+        let mut ids = named(
+            &[self.patch_id],
+            cx.root().resolve_all(self.path.as_slice())?.into(),
+        )?;
+        let lines = self
+            .lines
+            .filter(|lines| !lines.is_empty())
+            .map(|lines| LineSet::parse(&lines.join(",")))
+            .transpose()?;
+        if [
+            lines.is_some(),
+            ids[0].wanted.lines.is_some(),
+            self.text.is_some(),
+        ]
+        .iter()
+        .filter(|given| **given)
+        .count()
             != 1
         {
             return Err(Error::invalid(
@@ -54,11 +67,21 @@ impl Tool for StagePatchLines {
             ));
         }
         ids[0].wanted.lines = ids[0].wanted.lines.take().or(lines);
-        let (session, selection) = (session(cx, self.dry_run)?, Selection { ids, ..Selection::default() });
+        let (session, selection) = (
+            session(cx, self.dry_run)?,
+            Selection {
+                ids,
+                ..Selection::default()
+            },
+        );
         let outcome = match &self.text {
             Some(text) => change::stage_text(&session, &selection, text)?,
             None => change::stage(&session, &selection)?,
         };
-        Ok(Report::new(cx, outcome, Wording::new("Staged part of", "stage part of", self.dry_run)))
+        Ok(Report::new(
+            cx,
+            outcome,
+            Wording::new("Staged part of", "stage part of", self.dry_run),
+        ))
     }
 }

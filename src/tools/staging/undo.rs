@@ -69,17 +69,23 @@ impl Tool for Undo {
             return Ok(list(cx, &change::log(&cx.repo()?)?, self.offset));
         }
         if self.offset > 0 {
-            return Err(Error::invalid("`offset` goes with `list`.", "Name the `operation` to take back."));
+            return Err(Error::invalid(
+                "`offset` goes with `list`.",
+                "Name the `operation` to take back.",
+            ));
         }
         let number = self.operation.map(|given| {
             let message = || format!("The journal has no operation {:?}.", clip(&given, 40));
-            given
-                .trim()
-                .parse()
-                .map_err(|_| ErrorKind::NotFound.error(message(), "git_undo with `list` shows those it has."))
+            given.trim().parse().map_err(|_| {
+                ErrorKind::NotFound.error(message(), "git_undo with `list` shows those it has.")
+            })
         });
         let outcome = change::undo(&session(cx, false)?, number.transpose()?)?;
-        Ok(UndoReply::Done(Box::new(Report::new(cx, outcome, Wording::new("Undid", "undo", false)))))
+        Ok(UndoReply::Done(Box::new(Report::new(
+            cx,
+            outcome,
+            Wording::new("Undid", "undo", false),
+        ))))
     }
 }
 
@@ -96,16 +102,25 @@ fn list(cx: &Context, log: &[Logged], offset: usize) -> UndoReply {
         UndoReply::List {
             total: log.len(),
             operations: rest[..shown].iter().map(line).collect(),
-            info: is_cut.then(|| format!("{} not shown.", count(rest.len() - shown, "older operation"))),
+            info: is_cut.then(|| {
+                format!(
+                    "{} not shown.",
+                    count(rest.len() - shown, "older operation")
+                )
+            }),
             next: is_cut.then(|| cx.next(json!({"offset": offset + shown}))),
         }
     })
 }
 
 fn age(time: u64) -> String {
-    let seconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| now.as_secs().saturating_sub(time));
-    let (size, unit) =
-        [(86_400, "d"), (3600, "h"), (60, "m")].into_iter().find(|(size, _)| seconds >= *size).unwrap_or((1, "s"));
+    let seconds = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |now| now.as_secs().saturating_sub(time));
+    let (size, unit) = [(86_400, "d"), (3600, "h"), (60, "m")]
+        .into_iter()
+        .find(|(size, _)| seconds >= *size)
+        .unwrap_or((1, "s"));
     format!("{}{unit} ago", seconds / size)
 }
 
@@ -113,10 +128,26 @@ impl Reply for UndoReply {
     fn write(&self, out: &mut String) {
         match self {
             Self::Done(report) => report.write(out),
-            Self::List { total, operations, info, .. } => {
+            Self::List {
+                total,
+                operations,
+                info,
+                ..
+            } => {
                 put!(out, "{}.", count(*total, "operation"));
-                for Line { operation, summary, time, undone } in operations {
-                    put!(out, "{operation} {summary} ({}{})", age(*time), if *undone { ", undone" } else { "" });
+                for Line {
+                    operation,
+                    summary,
+                    time,
+                    undone,
+                } in operations
+                {
+                    put!(
+                        out,
+                        "{operation} {summary} ({}{})",
+                        age(*time),
+                        if *undone { ", undone" } else { "" }
+                    );
                 }
                 info.iter().for_each(|info| put!(out, "{info}"));
             }

@@ -35,6 +35,10 @@ impl Tool for Unstage {
     fn run(self, cx: &Context) -> Result<Report> {
         let selection = self.select.required(cx)?;
         let outcome = change::unstage(&session(cx, self.dry_run)?, &selection)?;
-        Ok(Report::new(cx, outcome, Wording::new("Unstaged", "unstage", self.dry_run)))
+        Ok(Report::new(
+            cx,
+            outcome,
+            Wording::new("Unstaged", "unstage", self.dry_run),
+        ))
     }
 }

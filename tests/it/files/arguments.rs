@@ -9,12 +9,20 @@ use crate::support::{numbered, tokens};
 #[test]
 fn strings_nulls_and_empty_values_are_read_as_meant() {
     let scratch = folder_with("a", numbered(11));
-    let reply =
-        scratch.json("read_file", json!({"start_line": "10", "paths": "[\"a\"]", "symbol": "", "end_line": null}));
+    let reply = scratch.json(
+        "read_file",
+        json!({"start_line": "10", "paths": "[\"a\"]", "symbol": "", "end_line": null}),
+    );
     assert_eq!(reply["files"][0]["content"], "line 10\nline 11\n");
-    let reply = scratch.json("read_file", json!({"path": ["a"], "end_line": 1.0, "line_numbers": "true", "paths": []}));
+    let reply = scratch.json(
+        "read_file",
+        json!({"path": ["a"], "end_line": 1.0, "line_numbers": "true", "paths": []}),
+    );
     assert_eq!(reply["content"], "1:line 1\n");
-    assert_eq!(scratch.json("read_file", json!(r#"{"path": "a", "max_tokens": 0}"#))["content"], numbered(11));
+    assert_eq!(
+        scratch.json("read_file", json!(r#"{"path": "a", "max_tokens": 0}"#))["content"],
+        numbered(11)
+    );
 }
 
 #[test]
@@ -22,7 +30,10 @@ fn the_names_for_paths_stand_for_one_another() {
     let scratch = folder_with("a", "x\n");
     scratch.write("b", "x\n");
     for name in ["path", "paths", "files"] {
-        assert_eq!(scratch.json("grep_files", json!({"pattern": "x", name: "a"}))["total"], 1);
+        assert_eq!(
+            scratch.json("grep_files", json!({"pattern": "x", name: "a"}))["total"],
+            1
+        );
         assert_eq!(scratch.json("list_files", json!({name: ["a"]}))["total"], 1);
     }
 }
@@ -30,10 +41,17 @@ fn the_names_for_paths_stand_for_one_another() {
 #[test]
 fn an_unknown_argument_is_named_in_a_warning_within_the_budget() {
     let scratch = folder_with("a", numbered(500));
-    let page =
-        scratch.call("read_file", json!({"path": "a", "startline": 2, "wait_for_previous": true, "max_tokens": 200}));
-    assert_eq!(page.json()["warnings"], json!(["Ignored unknown argument `startline`. Did you mean `start_line`?"]));
-    assert!(tokens(page.text()) <= 220 && page.text().lines().last().unwrap().starts_with("next: "));
+    let page = scratch.call(
+        "read_file",
+        json!({"path": "a", "startline": 2, "wait_for_previous": true, "max_tokens": 200}),
+    );
+    assert_eq!(
+        page.json()["warnings"],
+        json!(["Ignored unknown argument `startline`. Did you mean `start_line`?"])
+    );
+    assert!(
+        tokens(page.text()) <= 220 && page.text().lines().last().unwrap().starts_with("next: ")
+    );
 }
 
 #[test]
@@ -41,12 +59,28 @@ fn a_bad_value_is_an_error_that_names_it() {
     let scratch = folder_with("a", numbered(500));
     for (tool, arguments, name) in [
         ("read_file", json!({}), "`path`"),
-        ("read_file", json!({"path": "a", "start_line": -1}), "`start_line`"),
-        ("read_file", json!({"path": "a", "end_line": 1.5}), "`end_line`"),
+        (
+            "read_file",
+            json!({"path": "a", "start_line": -1}),
+            "`start_line`",
+        ),
+        (
+            "read_file",
+            json!({"path": "a", "end_line": 1.5}),
+            "`end_line`",
+        ),
         ("read_file", json!({"path": "a", "max_tokens": 5}), "budget"),
         ("grep_files", json!({"pattern": ""}), "`pattern`"),
-        ("grep_files", json!({"pattern": "a", "glob": "{a"}), "`glob`"),
-        ("grep_files", json!({"pattern": "1", "offset": 9999}), "`offset`"),
+        (
+            "grep_files",
+            json!({"pattern": "a", "glob": "{a"}),
+            "`glob`",
+        ),
+        (
+            "grep_files",
+            json!({"pattern": "1", "offset": 9999}),
+            "`offset`",
+        ),
         ("list_files", json!({"depth": 0}), "`depth`"),
     ] {
         let error = scratch.error(tool, arguments);
@@ -57,16 +91,39 @@ fn a_bad_value_is_an_error_that_names_it() {
 
 #[test]
 fn an_error_fits_the_budget() {
-    let error = folder_with("a", "").error("read_file", json!({"path": "語/".repeat(900), "max_tokens": 200}));
+    let error = folder_with("a", "").error(
+        "read_file",
+        json!({"path": "語/".repeat(900), "max_tokens": 200}),
+    );
     assert!(error.kind() == ErrorKind::NotFound && tokens(&error.text()) <= 220);
 }
 
 #[test]
 fn a_call_that_cannot_find_anything_says_why() {
     let scratch = super::folder_with("d", "a\nb\n");
-    assert!(scratch.error("grep_files", json!({"pattern": "a", "paths": "*.py"})).hint().contains("`glob`"));
-    assert!(scratch.text("grep_files", json!({"pattern": r"a\nb"})).contains("one line at a time"));
-    assert_eq!(scratch.text("grep_files", json!({"pattern": r"a\nb", "literal": true})), "No matches.\n");
-    assert_eq!(scratch.error("read_file", json!({"path": "x"})).hint(), "list_files shows what there is.");
-    assert_eq!(scratch.json(super::OUTLINE, json!({"path": "d"})).get("language"), Some(&json!(null)));
+    assert!(
+        scratch
+            .error("grep_files", json!({"pattern": "a", "paths": "*.py"}))
+            .hint()
+            .contains("`glob`")
+    );
+    assert!(
+        scratch
+            .text("grep_files", json!({"pattern": r"a\nb"}))
+            .contains("one line at a time")
+    );
+    assert_eq!(
+        scratch.text("grep_files", json!({"pattern": r"a\nb", "literal": true})),
+        "No matches.\n"
+    );
+    assert_eq!(
+        scratch.error("read_file", json!({"path": "x"})).hint(),
+        "list_files shows what there is."
+    );
+    assert_eq!(
+        scratch
+            .json(super::OUTLINE, json!({"path": "d"}))
+            .get("language"),
+        Some(&json!(null))
+    );
 }

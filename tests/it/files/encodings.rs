@@ -23,15 +23,24 @@ fn check(bytes: &[u8], text: &str, encoding: &str) {
     scratch.commit("add");
     for revision in ["", "HEAD"] {
         let reply = scratch.json("read_file", json!({"path": "a.py", "revision": revision}));
-        assert_eq!((&reply["content"], &reply["encoding"]), (&json!(text), &json!(encoding)));
         assert_eq!(
-            column(&scratch.json(OUTLINE, json!({"path": "a.py", "revision": revision}))["definitions"], "name"),
+            (&reply["content"], &reply["encoding"]),
+            (&json!(text), &json!(encoding))
+        );
+        assert_eq!(
+            column(
+                &scratch.json(OUTLINE, json!({"path": "a.py", "revision": revision}))["definitions"],
+                "name"
+            ),
             ["first"]
         );
     }
     let comment = text.lines().find(|line| line.starts_with("    #")).unwrap();
     let found = scratch.json("grep_files", json!({"pattern": comment, "literal": true}));
-    assert_eq!((&found["matches"][0]["text"], &found["matches"][0]["symbol"]), (&json!(comment), &json!("first")));
+    assert_eq!(
+        (&found["matches"][0]["text"], &found["matches"][0]["symbol"]),
+        (&json!(comment), &json!("first"))
+    );
 }
 
 #[test]
@@ -54,7 +63,11 @@ fn legacy_code_pages_are_decoded_and_named() {
         (WINDOWS_1251, "Читает файл настроек и возвращает словарь."),
     ];
     for (encoding, comment) in cases {
-        check(&encoding.encode(&script(comment)).0, &script(comment), encoding.name());
+        check(
+            &encoding.encode(&script(comment)).0,
+            &script(comment),
+            encoding.name(),
+        );
     }
 }
 
@@ -72,20 +85,34 @@ fn a_word_or_two_is_read_in_the_commoner_encoding() {
     ];
     for (encoding, comment) in cases {
         let text = script(comment);
-        assert_eq!(folder_with("a", encoding.encode(&text).0).json("read_file", json!({"path": "a"}))["content"], text);
+        assert_eq!(
+            folder_with("a", encoding.encode(&text).0).json("read_file", json!({"path": "a"}))["content"],
+            text
+        );
     }
 }
 
 #[test]
 fn a_declared_encoding_settles_what_statistics_cannot() {
     let text = format!("# -*- coding: iso-8859-15 -*-\n{}", script("5 €"));
-    check(&encoding_rs::ISO_8859_15.encode(&text).0, &text, "ISO-8859-15");
+    check(
+        &encoding_rs::ISO_8859_15.encode(&text).0,
+        &text,
+        "ISO-8859-15",
+    );
 }
 
 #[test]
 fn a_stray_byte_spoils_only_itself() {
-    let bytes: Vec<_> = script("naïve ? 日本語").bytes().map(|byte| if byte == b'?' { 0xff } else { byte }).collect();
-    check(&bytes, &script("naïve \u{fffd} 日本語"), "UTF-8 with invalid bytes");
+    let bytes: Vec<_> = script("naïve ? 日本語")
+        .bytes()
+        .map(|byte| if byte == b'?' { 0xff } else { byte })
+        .collect();
+    check(
+        &bytes,
+        &script("naïve \u{fffd} 日本語"),
+        "UTF-8 with invalid bytes",
+    );
 }
 
 #[test]
@@ -98,9 +125,15 @@ fn the_type_comes_from_the_content() {
         ("log", "\x1b[31mred\n"),
         ("run", script),
     ] {
-        assert_eq!(folder_with(path, text).json("read_file", json!({"path": path}))["content"], text);
+        assert_eq!(
+            folder_with(path, text).json("read_file", json!({"path": path}))["content"],
+            text
+        );
     }
-    assert_eq!(folder_with("run", script).json(OUTLINE, json!({}))["files"][0]["language"], "python");
+    assert_eq!(
+        folder_with("run", script).json(OUTLINE, json!({}))["files"][0]["language"],
+        "python"
+    );
 }
 
 #[test]
@@ -114,11 +147,14 @@ fn images_come_as_images_up_to_the_limit() {
     for (head, mime_type) in heads {
         let bytes = [head, &[0; 100_000]].concat();
         assert_eq!(
-            folder_with("a.txt", &bytes).call("read_file", json!({"path": "a.txt"})).image(),
+            folder_with("a.txt", &bytes)
+                .call("read_file", json!({"path": "a.txt"}))
+                .image(),
             Some((mime_type, &bytes[..]))
         );
     }
-    let error = folder_with("a", [heads[0].0, &vec![0; 5 << 20]].concat()).error("read_file", json!({"path": "a"}));
+    let error = folder_with("a", [heads[0].0, &vec![0; 5 << 20]].concat())
+        .error("read_file", json!({"path": "a"}));
     assert!(error.kind() == ErrorKind::TooLarge && error.message().contains("5 MB"));
 }
 
@@ -127,21 +163,43 @@ fn other_binaries_are_refused_with_their_type_and_size() {
     let scratch = folder_with("a.py", b"PK\x03\x04\0\0");
     for tool in ["read_file", OUTLINE] {
         let error = scratch.error(tool, json!({"path": "a.py"}));
-        assert_eq!((error.kind(), error.message()), (ErrorKind::Unsupported, "a.py is a ZIP archive of 6 bytes."));
+        assert_eq!(
+            (error.kind(), error.message()),
+            (ErrorKind::Unsupported, "a.py is a ZIP archive of 6 bytes.")
+        );
     }
-    assert_eq!(scratch.json("grep_files", json!({"pattern": "PK"}))["total"], 0);
+    assert_eq!(
+        scratch.json("grep_files", json!({"pattern": "PK"}))["total"],
+        0
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn a_pipe_is_refused_without_waiting() {
     let scratch = folder_with("a.py", "def f(): pass\n");
-    assert!(scratch.command("mkfifo").arg("pipe.py").status().unwrap().success());
+    assert!(
+        scratch
+            .command("mkfifo")
+            .arg("pipe.py")
+            .status()
+            .unwrap()
+            .success()
+    );
     for tool in ["read_file", OUTLINE, "grep_files"] {
         let error = scratch.error(tool, json!({"path": "pipe.py", "pattern": "f"}));
         assert!(error.kind() == ErrorKind::Unsupported && error.message().contains("named pipe"));
     }
-    assert_eq!(scratch.json("grep_files", json!({"pattern": "f"}))["total"], 1);
-    assert_eq!(column(&scratch.json(OUTLINE, json!({}))["files"], "path"), ["a.py"]);
-    assert_eq!(column(&scratch.json("list_files", json!({}))["entries"], "type"), ["file", "special"]);
+    assert_eq!(
+        scratch.json("grep_files", json!({"pattern": "f"}))["total"],
+        1
+    );
+    assert_eq!(
+        column(&scratch.json(OUTLINE, json!({}))["files"], "path"),
+        ["a.py"]
+    );
+    assert_eq!(
+        column(&scratch.json("list_files", json!({}))["entries"], "type"),
+        ["file", "special"]
+    );
 }

@@ -19,33 +19,70 @@ fn project() -> Scratch {
 fn files_come_in_the_order_of_git_with_their_sizes() {
     let scratch = project();
     let reply = scratch.call("list_files", json!({}));
-    assert_eq!(column(&reply.json()["entries"], "path"), scratch.git(&["ls-files"]).lines().collect::<Vec<_>>());
-    assert_eq!(reply.json()["entries"][2], json!({"path": "src/a.c", "type": "file", "size": 5}));
-    assert_eq!(reply.text(), ".gitignore 4\nsrc-z 2K\nsrc/\n a.c 5\n lib/\n  b.h 0\n");
+    assert_eq!(
+        column(&reply.json()["entries"], "path"),
+        scratch.git(&["ls-files"]).lines().collect::<Vec<_>>()
+    );
+    assert_eq!(
+        reply.json()["entries"][2],
+        json!({"path": "src/a.c", "type": "file", "size": 5})
+    );
+    assert_eq!(
+        reply.text(),
+        ".gitignore 4\nsrc-z 2K\nsrc/\n a.c 5\n lib/\n  b.h 0\n"
+    );
 }
 
 #[test]
 fn path_depth_and_glob_narrow_the_list() {
     let scratch = project();
     let text = |arguments| scratch.text("list_files", arguments);
-    assert_eq!(text(json!({"path": "src", "depth": 1})), "in src/:\na.c 5\nlib/ (1 file)\n");
+    assert_eq!(
+        text(json!({"path": "src", "depth": 1})),
+        "in src/:\na.c 5\nlib/ (1 file)\n"
+    );
     assert_eq!(text(json!({"glob": "*.c"})), "src/\n a.c 5\n");
     assert_eq!(text(json!({"path": "src/a.c"})), "in src/:\na.c 5\n");
     assert_eq!(text(json!({"glob": "*.none"})), "No files.\n");
-    assert!(scratch.error("list_files", json!({"path": "srcc"})).hint().contains("src"));
+    assert!(
+        scratch
+            .error("list_files", json!({"path": "srcc"}))
+            .hint()
+            .contains("src")
+    );
 }
 
 #[test]
 fn a_crowded_folder_is_a_count_and_then_pages() {
     let scratch = project();
-    let names: Vec<_> = (0..400).map(|number| format!("data/{number:03}.csv")).collect();
+    let names: Vec<_> = (0..400)
+        .map(|number| format!("data/{number:03}.csv"))
+        .collect();
     names.iter().for_each(|name| scratch.write(name, ""));
     let pages = pages_within(&scratch, "list_files", json!({}), 300);
-    assert_eq!(column(&pages[0].json()["entries"], "path"), [".gitignore", "data", "src-z", "src/a.c", "src/lib/b.h"]);
-    assert_eq!(pages[0].json()["entries"][1], json!({"path": "data", "type": "directory", "files": 400}));
-    assert!(pages[0].json()["total"] == 404 && pages[0].json()["info"].as_str().unwrap().contains("400 files"));
+    assert_eq!(
+        column(&pages[0].json()["entries"], "path"),
+        [".gitignore", "data", "src-z", "src/a.c", "src/lib/b.h"]
+    );
+    assert_eq!(
+        pages[0].json()["entries"][1],
+        json!({"path": "data", "type": "directory", "files": 400})
+    );
+    assert!(
+        pages[0].json()["total"] == 404
+            && pages[0].json()["info"]
+                .as_str()
+                .unwrap()
+                .contains("400 files")
+    );
     let pages = pages_within(&scratch, "list_files", json!({"path": "data"}), 300);
-    assert_eq!(items(&pages, "entries").iter().map(|each| each["path"].as_str().unwrap()).collect::<Vec<_>>(), names);
+    assert_eq!(
+        items(&pages, "entries")
+            .iter()
+            .map(|each| each["path"].as_str().unwrap())
+            .collect::<Vec<_>>(),
+        names
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -59,6 +96,9 @@ fn odd_names_are_listed_so_that_they_can_be_read() {
     let reply = scratch.call("list_files", json!({}));
     assert!(reply.text().lines().count() == 6 && !reply.text().contains('\x1b'));
     for path in column(&reply.json()["entries"], "path") {
-        assert_eq!(scratch.json("read_file", json!({"path": path}))["content"], "text");
+        assert_eq!(
+            scratch.json("read_file", json!({"path": path}))["content"],
+            "text"
+        );
     }
 }

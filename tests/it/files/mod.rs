@@ -38,19 +38,36 @@ fn python(classes: usize) -> String {
         )
     };
     (0..classes)
-        .map(|class| (0..5).fold(format!("class Handler{class}:\n"), |all, number| all + &method(class, number)))
+        .map(|class| {
+            (0..5).fold(format!("class Handler{class}:\n"), |all, number| {
+                all + &method(class, number)
+            })
+        })
         .collect()
 }
 
 /// Every page of a call, each checked against `max_tokens` and the rules for `next`.
 #[track_caller]
-fn pages_within(scratch: &Scratch, tool: &str, mut arguments: Value, max_tokens: usize) -> Vec<Output> {
+fn pages_within(
+    scratch: &Scratch,
+    tool: &str,
+    mut arguments: Value,
+    max_tokens: usize,
+) -> Vec<Output> {
     arguments["max_tokens"] = max_tokens.into();
     let pages = scratch.pages(tool, arguments);
     for page in &pages {
-        assert!(tokens(page.text()) * 10 <= max_tokens * 11, "{} tokens:\n{}", tokens(page.text()), page.text());
+        assert!(
+            tokens(page.text()) * 10 <= max_tokens * 11,
+            "{} tokens:\n{}",
+            tokens(page.text()),
+            page.text()
+        );
         if page.next().is_some() {
-            assert_eq!(page.text().lines().last().unwrap(), format!("next: {}", page.json()["next"]));
+            assert_eq!(
+                page.text().lines().last().unwrap(),
+                format!("next: {}", page.json()["next"])
+            );
             assert!(page.text().contains(page.json()["info"].as_str().unwrap()));
         }
     }
@@ -59,15 +76,25 @@ fn pages_within(scratch: &Scratch, tool: &str, mut arguments: Value, max_tokens:
 
 /// The `content` of all pages, joined.
 fn content(pages: &[Output]) -> String {
-    pages.iter().map(|page| page.json()["content"].as_str().unwrap()).collect()
+    pages
+        .iter()
+        .map(|page| page.json()["content"].as_str().unwrap())
+        .collect()
 }
 
 /// The items of the list `field` on all pages.
 fn items<'a>(pages: &'a [Output], field: &str) -> Vec<&'a Value> {
-    pages.iter().flat_map(|page| page.json()[field].as_array().unwrap()).collect()
+    pages
+        .iter()
+        .flat_map(|page| page.json()[field].as_array().unwrap())
+        .collect()
 }
 
 /// The string `field` of each item of `list`.
 fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].as_str().unwrap())
+        .collect()
 }

@@ -38,11 +38,27 @@ impl Client {
     }
 
     pub fn named(command: &mut Command, name: &str, era: Era) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
-        std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+        std::thread::spawn(move || {
+            stdout
+                .lines()
+                .try_for_each(|line| sender.send(line.unwrap()))
+        });
         let stdin = child.stdin.take();
-        let mut client = Self { child, stdin, greeting: Value::Null, lines, meta: json!({}), last_id: 0 };
+        let mut client = Self {
+            child,
+            stdin,
+            greeting: Value::Null,
+            lines,
+            meta: json!({}),
+            last_id: 0,
+        };
         if era == Era::Handshake {
             client.greeting = client.request("initialize", initialize(name));
             client.notify("notifications/initialized", json!({}));
@@ -71,7 +87,10 @@ impl Client {
         for (key, value) in self.meta.as_object().unwrap() {
             params["_meta"][key] = value.clone();
         }
-        self.write(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.write(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params})
+                .to_string(),
+        );
         self.last_id
     }
 
@@ -83,7 +102,9 @@ impl Client {
     #[track_caller]
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         let id = self.send(method, params);
-        let answer = std::iter::repeat_with(|| self.receive()).find(|message| message["id"] == id).unwrap();
+        let answer = std::iter::repeat_with(|| self.receive())
+            .find(|message| message["id"] == id)
+            .unwrap();
         assert!(answer["error"].is_null(), "{answer}");
         answer["result"].clone()
     }
@@ -99,14 +120,23 @@ impl Client {
         let result = self.call(tool, arguments);
         assert_eq!(result["content"].as_array().unwrap().len(), 1);
         let text = result["content"][0]["text"].as_str().unwrap();
-        assert_eq!(result["isError"], text.starts_with("error (") || text.starts_with(r#"{"error""#), "{text}");
+        assert_eq!(
+            result["isError"],
+            text.starts_with("error (") || text.starts_with(r#"{"error""#),
+            "{text}"
+        );
         text.to_owned()
     }
 
     /// The names in `tools/list` or `prompts/list`.
     pub fn names(&mut self, kind: &str) -> Vec<String> {
         let list = self.request(&format!("{kind}/list"), json!({}));
-        list[kind].as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap().into()).collect()
+        list[kind]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["name"].as_str().unwrap().into())
+            .collect()
     }
 }
 

@@ -22,8 +22,10 @@ fn call_prints_the_librarys_reply() {
     let output = scratch.call("read_file", json!({"path": "a.txt"}));
     assert_eq!(morsel(&scratch, &READ[..3]).ok(), output.text());
     assert_eq!(&morsel(&scratch, &READ).json(), output.json());
-    let from_stdin =
-        run_with(scratch.morsel().args(["call", "read_file", "-"]), format!("\u{feff}{}\r\n", READ[2]).as_bytes());
+    let from_stdin = run_with(
+        scratch.morsel().args(["call", "read_file", "-"]),
+        format!("\u{feff}{}\r\n", READ[2]).as_bytes(),
+    );
     assert_eq!(from_stdin.ok(), output.text());
 }
 
@@ -33,10 +35,23 @@ fn an_error_exits_1_and_a_wrong_command_line_2() {
     let error = scratch.error("read_file", json!({"path": "a.txt"}));
     assert_eq!(morsel(&scratch, &READ[..3]).fails(1), error.text());
     let as_json = morsel(&scratch, &READ);
-    assert_eq!((as_json.code, serde_json::from_str::<Value>(&as_json.stdout).unwrap()), (Some(1), error.json()));
+    assert_eq!(
+        (
+            as_json.code,
+            serde_json::from_str::<Value>(&as_json.stdout).unwrap()
+        ),
+        (Some(1), error.json())
+    );
 
-    assert!(morsel(&scratch, &["call", "read_file", "{path: 1}"]).fails(1).contains("line 1 column 2"));
-    let flood = run_with(scratch.morsel().args(["call", "read_file", "-"]), &vec![b' '; 17 << 20]);
+    assert!(
+        morsel(&scratch, &["call", "read_file", "{path: 1}"])
+            .fails(1)
+            .contains("line 1 column 2")
+    );
+    let flood = run_with(
+        scratch.morsel().args(["call", "read_file", "-"]),
+        &vec![b' '; 17 << 20],
+    );
     assert!(flood.fails(1).starts_with("error (too_large)"));
     let wrong: [&[&str]; 8] = [
         &[],
@@ -48,54 +63,120 @@ fn an_error_exits_1_and_a_wrong_command_line_2() {
         &["status", "--toolsets", "reed"],
         &["--max-read-lines", "0", "status"],
     ];
-    wrong.iter().for_each(|words| assert!(morsel(&scratch, words).fails(2).contains("--help"), "{words:?}"));
-    assert!(run(scratch.morsel().args(READ).env("MORSEL_READ_ONLY", "maybe")).fails(2).contains("MORSEL_READ_ONLY"));
+    wrong.iter().for_each(|words| {
+        assert!(
+            morsel(&scratch, words).fails(2).contains("--help"),
+            "{words:?}"
+        )
+    });
+    assert!(
+        run(scratch.morsel().args(READ).env("MORSEL_READ_ONLY", "maybe"))
+            .fails(2)
+            .contains("MORSEL_READ_ONLY")
+    );
 }
 
 #[test]
 fn a_flag_on_either_side_beats_the_variables() {
     let scratch = with_lines(1200);
     let end = |before: &[&str], after: &[&str], variables: &[(&str, &str)]| {
-        run(scratch.morsel().args(before).args(READ).args(after).envs(variables.iter().copied())).json()["end_line"]
+        run(scratch
+            .morsel()
+            .args(before)
+            .args(READ)
+            .args(after)
+            .envs(variables.iter().copied()))
+        .json()["end_line"]
             .clone()
     };
-    let (flag, both) = (["--max-read-lines", "7"], [("MAX_READ_LINES", "9"), ("MORSEL_MAX_READ_LINES", "8")]);
+    let (flag, both) = (
+        ["--max-read-lines", "7"],
+        [("MAX_READ_LINES", "9"), ("MORSEL_MAX_READ_LINES", "8")],
+    );
     assert_eq!(end(&[], &[], &[("MORSEL_MAX_READ_LINES", "")]), 1000);
     assert_eq!(end(&[], &[], &both[..1]), 9);
     assert_eq!(end(&[], &[], &both), 8);
     assert_eq!(end(&flag, &[], &both), 7);
     assert_eq!(end(&["--max-read-lines", "6"], &flag, &both), 7);
-    assert!(end(&[], &[], &[("MORSEL_MAX_TOKENS", "500")]).as_u64().unwrap() < 200);
+    assert!(
+        end(&[], &[], &[("MORSEL_MAX_TOKENS", "500")])
+            .as_u64()
+            .unwrap()
+            < 200
+    );
 }
 
 #[test]
 fn denials_add_up_wherever_they_are_given() {
     let scratch = Scratch::folder();
-    for (name, denied) in [("a", true), ("b", true), ("c.x", true), ("d", true), (".env", false), ("e", false)] {
+    for (name, denied) in [
+        ("a", true),
+        ("b", true),
+        ("c.x", true),
+        ("d", true),
+        (".env", false),
+        ("e", false),
+    ] {
         scratch.write(name, "text\n");
         let mut command = scratch.morsel();
         command.args(["--deny", "a", "read", name, "--deny", "b"]);
-        let ran = run(command.env("MORSEL_DENY", "*.{x,y}, d").env("MORSEL_ALLOW", ".env"));
-        assert_eq!(ran.stderr.starts_with("error (denied)"), denied, "{name}: {ran:?}");
+        let ran = run(command
+            .env("MORSEL_DENY", "*.{x,y}, d")
+            .env("MORSEL_ALLOW", ".env"));
+        assert_eq!(
+            ran.stderr.starts_with("error (denied)"),
+            denied,
+            "{name}: {ran:?}"
+        );
     }
 }
 
 #[test]
 fn only_the_subcommands_budget_cuts_a_range() {
     let scratch = with_lines(1200);
-    let range = ["call", "read_file", r#"{"path": "a.txt", "start_line": 1}"#, "--json", "--max-tokens", "500"];
+    let range = [
+        "call",
+        "read_file",
+        r#"{"path": "a.txt", "start_line": 1}"#,
+        "--json",
+        "--max-tokens",
+        "500",
+    ];
     assert_eq!(morsel(&scratch, &range).json()["end_line"], 1200);
-    assert_ne!(run(scratch.morsel().args(range).env("MORSEL_BUDGET_RANGES", "1")).json()["end_line"], 1200);
-    assert_ne!(morsel(&scratch, &["read", "a.txt", "-L1,", "--json", "--max-tokens", "500"]).json()["end_line"], 1200);
+    assert_ne!(
+        run(scratch
+            .morsel()
+            .args(range)
+            .env("MORSEL_BUDGET_RANGES", "1"))
+        .json()["end_line"],
+        1200
+    );
+    assert_ne!(
+        morsel(
+            &scratch,
+            &["read", "a.txt", "-L1,", "--json", "--max-tokens", "500"]
+        )
+        .json()["end_line"],
+        1200
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_a_quiet_exit() {
     let scratch = with_lines(100_000);
     let mut command = scratch.morsel();
-    let mut child =
-        command.args(["read", "a.txt", "-L1,"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let mut child = command
+        .args(["read", "a.txt", "-L1,"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdout
+        .take()
+        .unwrap()
+        .read_exact(&mut [0; 10])
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
@@ -104,12 +185,20 @@ fn a_closed_pipe_is_a_quiet_exit() {
 fn completions_and_manual_pages_know_the_tools_flags() {
     let scratch = Scratch::folder();
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert!(morsel(&scratch, &["completions", shell]).ok().contains("start-column"), "{shell}");
+        assert!(
+            morsel(&scratch, &["completions", shell])
+                .ok()
+                .contains("start-column"),
+            "{shell}"
+        );
     }
     assert!(morsel(&scratch, &["man"]).ok().contains(".TH morsel 1"));
     morsel(&scratch, &["man", "pages"]).ok();
     let page = scratch.read("pages/morsel-read.1");
-    assert!(page.contains(r"\-\-start\-line") && page.contains("Examples") && !page.contains('\x1b'), "{page}");
+    assert!(
+        page.contains(r"\-\-start\-line") && page.contains("Examples") && !page.contains('\x1b'),
+        "{page}"
+    );
 }
 
 /// `script` of util-linux gives the command a terminal.
@@ -122,18 +211,32 @@ mod on_a_terminal {
 
     fn screen(scratch: &Scratch, line: &str) -> String {
         let mut command = shell(scratch, r#"exec script -qec "$LINE" /dev/null"#);
-        run(command.env("LINE", line).env("TERM", "xterm").env_remove("NO_COLOR").env_remove("CLICOLOR")).stdout
+        run(command
+            .env("LINE", line)
+            .env("TERM", "xterm")
+            .env_remove("NO_COLOR")
+            .env_remove("CLICOLOR"))
+        .stdout
     }
 
     #[test]
     fn control_characters_are_spelt_out_but_a_pipe_gets_the_bytes() {
         let scratch = Scratch::with(&[("a.txt", "old\n")]);
         scratch.write("a.txt", format!("{}{HOSTILE}", numbered(30)));
-        for words in
-            ["read a.txt", "diff", "diff --json", "call git_diff_file", "grep wipe", "read \"$(tail -1 a.txt)\""]
-        {
-            let shown = screen(&scratch, &format!("NO_COLOR=1 morsel {words} 2>&1")).replace("\r\n", "\n");
-            assert!(shown.contains("wipe") && !shown.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']), "{shown:?}");
+        for words in [
+            "read a.txt",
+            "diff",
+            "diff --json",
+            "call git_diff_file",
+            "grep wipe",
+            "read \"$(tail -1 a.txt)\"",
+        ] {
+            let shown =
+                screen(&scratch, &format!("NO_COLOR=1 morsel {words} 2>&1")).replace("\r\n", "\n");
+            assert!(
+                shown.contains("wipe") && !shown.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']),
+                "{shown:?}"
+            );
             assert!(!shown.contains("wipe\r"), "{shown:?}");
         }
         assert!(morsel(&scratch, &["read", "a.txt"]).ok().contains(HOSTILE));
@@ -146,7 +249,11 @@ mod on_a_terminal {
         let green = "\x1b[32m+new\x1b[0m";
         assert!(screen(&scratch, "morsel diff").contains(green));
         assert!(screen(&scratch, "morsel diff --color always | cat").contains(green));
-        for line in ["morsel diff | cat", "NO_COLOR=1 morsel diff", "morsel --color never diff"] {
+        for line in [
+            "morsel diff | cat",
+            "NO_COLOR=1 morsel diff",
+            "morsel --color never diff",
+        ] {
             assert!(screen(&scratch, line).contains("\n+new\r\n"), "{line}");
         }
     }
@@ -162,8 +269,13 @@ mod on_a_terminal {
             r"timeout 60 sh -c 'until grep -q ^.[-/\|].. ../screen; do sleep 0.05; done'; cat",
         ]);
         scratch.write("a.txt", "new\n");
-        run(shell(&scratch, "exec script -qfec 'morsel diff' ../screen").env("TERM", "xterm").env("NO_COLOR", "1"));
+        run(shell(&scratch, "exec script -qfec 'morsel diff' ../screen")
+            .env("TERM", "xterm")
+            .env("NO_COLOR", "1"));
         let shown = scratch.read("../screen");
-        assert!(shown.contains(&format!("\r{}\rdiff --git", " ".repeat(50))), "{shown:?}");
+        assert!(
+            shown.contains(&format!("\r{}\rdiff --git", " ".repeat(50))),
+            "{shown:?}"
+        );
     }
 }

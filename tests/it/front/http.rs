@@ -18,11 +18,23 @@ struct Server {
 
 impl Server {
     fn start(command: &mut Command) -> Self {
-        let mut child = command.args(["--http", "0"]).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .args(["--http", "0"])
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
         let first = log.next().unwrap().unwrap();
-        let port = first.strip_prefix("listening on http://127.0.0.1:").unwrap().strip_suffix("/mcp").unwrap();
-        Self { child, log, address: format!("127.0.0.1:{port}") }
+        let port = first
+            .strip_prefix("listening on http://127.0.0.1:")
+            .unwrap()
+            .strip_suffix("/mcp")
+            .unwrap();
+        Self {
+            child,
+            log,
+            address: format!("127.0.0.1:{port}"),
+        }
     }
 
     /// The status of an `initialize` with these headers, padded by that many bytes.
@@ -40,8 +52,19 @@ impl Server {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let headers: String = headers.iter().flat_map(|header| [header, "\r\n"]).collect();
-        stream.write_all(format!("{head}{headers}\r\n{body}").as_bytes()).unwrap();
-        BufReader::new(stream).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().parse().unwrap()
+        stream
+            .write_all(format!("{head}{headers}\r\n{body}").as_bytes())
+            .unwrap();
+        BufReader::new(stream)
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap()
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap()
     }
 }
 
@@ -55,8 +78,19 @@ impl Drop for Server {
 #[test]
 fn it_checks_the_token_the_host_the_origin_and_the_size() {
     let scratch = Scratch::folder();
-    let flags = ["mcp", "--allow-host", "proxy.example", "--allow-origin", "https://app.example:443"];
-    let server = Server::start(scratch.morsel().args(flags).env("MORSEL_HTTP_TOKEN", "sesame"));
+    let flags = [
+        "mcp",
+        "--allow-host",
+        "proxy.example",
+        "--allow-origin",
+        "https://app.example:443",
+    ];
+    let server = Server::start(
+        scratch
+            .morsel()
+            .args(flags)
+            .env("MORSEL_HTTP_TOKEN", "sesame"),
+    );
     let token = "Authorization: Bearer sesame";
     let cases: [(&[&str], u16); 12] = [
         (&[token], 200),
@@ -77,21 +111,42 @@ fn it_checks_the_token_the_host_the_origin_and_the_size() {
     }
     assert_eq!(server.status(&[token], 16 << 20), 413);
     let taken = morsel(&scratch, &["mcp", "--http", &server.address]).fails(1);
-    assert!(taken.contains(&format!("listen on {}", server.address)), "{taken}");
+    assert!(
+        taken.contains(&format!("listen on {}", server.address)),
+        "{taken}"
+    );
 }
 
 #[test]
 fn with_no_token_given_each_server_makes_its_own() {
     let scratch = Scratch::folder();
-    let mut servers = [(); 2].map(|()| Server::start(scratch.morsel().arg("mcp").env("MORSEL_HTTP_TOKEN", "")));
-    let [own, other] = servers.each_mut().map(|server| server.log.next().unwrap().unwrap());
-    assert_eq!([&own, &other, "Authorization: Bearer "].map(|header| servers[0].status(&[header], 0)), [200, 401, 401]);
+    let mut servers =
+        [(); 2].map(|()| Server::start(scratch.morsel().arg("mcp").env("MORSEL_HTTP_TOKEN", "")));
+    let [own, other] = servers
+        .each_mut()
+        .map(|server| server.log.next().unwrap().unwrap());
+    assert_eq!(
+        [&own, &other, "Authorization: Bearer "].map(|header| servers[0].status(&[header], 0)),
+        [200, 401, 401]
+    );
 }
 
 #[test]
 fn half_a_character_does_not_spoil_a_request() {
     let scratch = Scratch::folder();
-    let server = Server::start(scratch.morsel().arg("mcp").env("MORSEL_HTTP_TOKEN", "sesame"));
-    let message = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize("HALF")});
-    assert_eq!(server.post(&["Authorization: Bearer sesame"], &message.to_string().replace("HALF", r"\ud83d")), 200);
+    let server = Server::start(
+        scratch
+            .morsel()
+            .arg("mcp")
+            .env("MORSEL_HTTP_TOKEN", "sesame"),
+    );
+    let message =
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize("HALF")});
+    assert_eq!(
+        server.post(
+            &["Authorization: Bearer sesame"],
+            &message.to_string().replace("HALF", r"\ud83d")
+        ),
+        200
+    );
 }

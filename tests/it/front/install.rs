@@ -12,22 +12,53 @@ use crate::support::Scratch;
 /// Each client with its project file, its user file on Linux, and the key that holds its servers.
 const CLIENTS: [(&str, &str, &str, &str); 6] = [
     ("claude-code", ".mcp.json", ".claude.json", "mcpServers"),
-    ("codex", ".codex/config.toml", ".codex/config.toml", "mcp_servers"),
-    ("cursor", ".cursor/mcp.json", ".cursor/mcp.json", "mcpServers"),
-    ("gemini", ".gemini/settings.json", ".gemini/settings.json", "mcpServers"),
-    ("opencode", "opencode.json", ".config/opencode/opencode.json", "mcp"),
-    ("vscode", ".vscode/mcp.json", ".config/Code/User/mcp.json", "servers"),
+    (
+        "codex",
+        ".codex/config.toml",
+        ".codex/config.toml",
+        "mcp_servers",
+    ),
+    (
+        "cursor",
+        ".cursor/mcp.json",
+        ".cursor/mcp.json",
+        "mcpServers",
+    ),
+    (
+        "gemini",
+        ".gemini/settings.json",
+        ".gemini/settings.json",
+        "mcpServers",
+    ),
+    (
+        "opencode",
+        "opencode.json",
+        ".config/opencode/opencode.json",
+        "mcp",
+    ),
+    (
+        "vscode",
+        ".vscode/mcp.json",
+        ".config/Code/User/mcp.json",
+        "servers",
+    ),
 ];
 
 fn morsel(scratch: &Scratch, line: &str) -> Ran {
     let mut command = shell(scratch, &format!("morsel {line}"));
-    run(command.env_remove("CODEX_HOME").env_remove("GEMINI_CLI_HOME"))
+    run(command
+        .env_remove("CODEX_HOME")
+        .env_remove("GEMINI_CLI_HOME"))
 }
 
 /// Every file and folder below `folder`.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).build();
-    walk.map(|entry| entry.unwrap().into_path()).map(|path| (path.clone(), std::fs::read(path).ok())).collect()
+    let walk = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build();
+    walk.map(|entry| entry.unwrap().into_path())
+        .map(|path| (path.clone(), std::fs::read(path).ok()))
+        .collect()
 }
 
 fn entry(scratch: &Scratch, file: &str, section: &str) -> Value {
@@ -36,7 +67,12 @@ fn entry(scratch: &Scratch, file: &str, section: &str) -> Value {
         return serde_json::from_str::<Value>(&text).unwrap()[section]["morsel"].clone();
     }
     let entry = &text.parse::<toml_edit::DocumentMut>().unwrap()[section]["morsel"];
-    let arguments: Vec<_> = entry["args"].as_array().unwrap().iter().map(|word| word.as_str()).collect();
+    let arguments: Vec<_> = entry["args"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str())
+        .collect();
     json!({"command": entry["command"].as_str(), "args": arguments})
 }
 
@@ -45,19 +81,27 @@ fn each_project_file_is_as_its_client_documents_it() {
     let scratch = Scratch::folder();
     let plain = json!({"command": "morsel", "args": ["mcp"]});
     let typed = json!({"type": "stdio", "command": "morsel", "args": ["mcp"]});
-    let editor =
-        json!({"type": "stdio", "command": "morsel", "args": ["mcp"], "env": {"MORSEL_ROOT": "${workspaceFolder}"}});
+    let editor = json!({"type": "stdio", "command": "morsel", "args": ["mcp"], "env": {"MORSEL_ROOT": "${workspaceFolder}"}});
     let local = json!({"type": "local", "command": ["morsel", "mcp"]});
-    for ((client, file, _, section), expected) in CLIENTS.iter().zip([&typed, &plain, &editor, &plain, &local, &editor])
+    for ((client, file, _, section), expected) in CLIENTS
+        .iter()
+        .zip([&typed, &plain, &editor, &plain, &local, &editor])
     {
         morsel(&scratch, &format!("install {client}")).ok();
         assert_eq!(&entry(&scratch, file, section), expected, "{client}");
     }
-    for skill in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/skills")).unwrap().map(Result::unwrap) {
+    for skill in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/skills"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         for folder in [".claude/skills", ".agents/skills"] {
-            let installed = scratch.read(Path::new(folder).join(skill.file_name()).join("SKILL.md"));
+            let installed =
+                scratch.read(Path::new(folder).join(skill.file_name()).join("SKILL.md"));
             assert_eq!(installed, scratch.read(skill.path().join("SKILL.md")));
-            assert!(installed.starts_with(&format!("---\nname: {}\ndescription: ", skill.file_name().display())));
+            assert!(installed.starts_with(&format!(
+                "---\nname: {}\ndescription: ",
+                skill.file_name().display()
+            )));
         }
     }
 }
@@ -66,17 +110,35 @@ fn each_project_file_is_as_its_client_documents_it() {
 #[test]
 fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
     for (client, project_file, user_file, section) in CLIENTS {
-        for (flag, file) in [("", project_file.to_owned()), ("--user", format!("../{user_file}"))] {
+        for (flag, file) in [
+            ("", project_file.to_owned()),
+            ("--user", format!("../{user_file}")),
+        ] {
             let scratch = Scratch::folder();
             scratch.write("a.txt", "in the project\n");
             let before = tree(scratch.home.path());
-            assert!(morsel(&scratch, &format!("install {client} {flag} --dry-run")).ok().contains("created"));
+            assert!(
+                morsel(&scratch, &format!("install {client} {flag} --dry-run"))
+                    .ok()
+                    .contains("created")
+            );
             assert_eq!(tree(scratch.home.path()), before);
 
-            morsel(&scratch, &format!("install {client} {flag} --toolsets read")).ok();
+            morsel(
+                &scratch,
+                &format!("install {client} {flag} --toolsets read"),
+            )
+            .ok();
             let installed = tree(scratch.home.path());
             let again = morsel(&scratch, &format!("install {client} {flag} --json")).json();
-            assert!(again["files"].as_array().unwrap().iter().all(|file| file["action"] == "unchanged"), "{again}");
+            assert!(
+                again["files"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .all(|file| file["action"] == "unchanged"),
+                "{again}"
+            );
             assert_eq!(tree(scratch.home.path()), installed);
 
             let entry = entry(&scratch, &file, section);
@@ -85,11 +147,19 @@ fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
             let mut command = shell(&scratch, r#"exec "$0" "$@""#);
             command.args(words.iter().flatten().filter_map(Value::as_str));
             for (name, value) in entry["env"].as_object().into_iter().flatten() {
-                let value = value.as_str().unwrap().replace("${workspaceFolder}", scratch.root.to_str().unwrap());
+                let value = value
+                    .as_str()
+                    .unwrap()
+                    .replace("${workspaceFolder}", scratch.root.to_str().unwrap());
                 command.env(name, value).current_dir(scratch.home.path());
             }
             let mut server = Client::new(&mut command);
-            assert!(server.text("read_file", json!({"path": "a.txt"})).contains("in the project"), "{client} {flag}");
+            assert!(
+                server
+                    .text("read_file", json!({"path": "a.txt"}))
+                    .contains("in the project"),
+                "{client} {flag}"
+            );
             assert!(!server.names("tools").contains(&"git_diff_file".into()));
 
             morsel(&scratch, &format!("uninstall {client} {flag}")).ok();
@@ -104,12 +174,24 @@ fn other_settings_and_comments_survive() {
     let toml = "# mine\nmodel = 'x' # why\n\n[mcp_servers.other]\ncommand = \"x\"\n\n# last\n[tui]\nn = 1_000\n";
     let cases = [
         ("vscode", ".vscode/mcp.json", json.to_owned()),
-        ("vscode", ".vscode/mcp.json", format!("\u{feff}{}", json.replace('\n', "\r\n"))),
+        (
+            "vscode",
+            ".vscode/mcp.json",
+            format!("\u{feff}{}", json.replace('\n', "\r\n")),
+        ),
         ("opencode", "opencode.jsonc", json.to_owned()),
         ("codex", ".codex/config.toml", toml.to_owned()),
         ("codex", ".codex/config.toml", toml.replace('\n', "\r\n")),
-        ("codex", ".codex/config.toml", "# only a comment\n".to_owned()),
-        ("codex", ".codex/config.toml", "mcp_servers.other.command = 'x'\n".to_owned()),
+        (
+            "codex",
+            ".codex/config.toml",
+            "# only a comment\n".to_owned(),
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "mcp_servers.other.command = 'x'\n".to_owned(),
+        ),
     ];
     for (client, file, text) in cases {
         let scratch = Scratch::folder();
@@ -118,7 +200,10 @@ fn other_settings_and_comments_survive() {
         let installed = scratch.read(file);
         let mut lines = installed.split_inclusive('\n');
         let is_kept = |old: &str| lines.any(|new| new == old || new.replace(',', "") == old);
-        assert!(installed.contains("morsel") && text.split_inclusive('\n').all(is_kept), "{installed}");
+        assert!(
+            installed.contains("morsel") && text.split_inclusive('\n').all(is_kept),
+            "{installed}"
+        );
         morsel(&scratch, &format!("uninstall {client}")).ok();
         assert_eq!(scratch.read(file), text);
     }
@@ -127,10 +212,20 @@ fn other_settings_and_comments_survive() {
 #[test]
 fn an_inline_table_of_servers_gets_the_entry_too() {
     let scratch = Scratch::folder();
-    scratch.write(".codex/config.toml", "mcp_servers = { other = { command = 'x' } }\n");
+    scratch.write(
+        ".codex/config.toml",
+        "mcp_servers = { other = { command = 'x' } }\n",
+    );
     morsel(&scratch, "install codex").ok();
-    assert_eq!(entry(&scratch, ".codex/config.toml", "mcp_servers"), json!({"command": "morsel", "args": ["mcp"]}));
-    assert!(scratch.read(".codex/config.toml").contains("other = { command = 'x' }"));
+    assert_eq!(
+        entry(&scratch, ".codex/config.toml", "mcp_servers"),
+        json!({"command": "morsel", "args": ["mcp"]})
+    );
+    assert!(
+        scratch
+            .read(".codex/config.toml")
+            .contains("other = { command = 'x' }")
+    );
 }
 
 #[test]
@@ -144,8 +239,11 @@ fn a_file_that_cannot_be_edited_is_left_alone() {
         b"\xff\xfe{\0}\0",
     ];
     let toml: [&[u8]; 2] = [b"key = secret", b"mcp_servers = 1"];
-    let cases = json.map(|text| ("claude-code", ".mcp.json", text)).into_iter();
-    for (client, file, text) in cases.chain(toml.map(|text| ("codex", ".codex/config.toml", text))) {
+    let cases = json
+        .map(|text| ("claude-code", ".mcp.json", text))
+        .into_iter();
+    for (client, file, text) in cases.chain(toml.map(|text| ("codex", ".codex/config.toml", text)))
+    {
         let scratch = Scratch::folder();
         scratch.write(file, text);
         let before = tree(&scratch.root);
@@ -162,16 +260,30 @@ fn what_the_user_changed_stays_unless_forced() {
     let scratch = Scratch::folder();
     let skill = ".claude/skills/git-reading/SKILL.md";
     let own = json!({"command": "/old/morsel", "args": ["mcp", "--read-only"], "env": {"A": "b"}});
-    scratch.write(".mcp.json", json!({"mcpServers": {"morsel": own}}).to_string());
+    scratch.write(
+        ".mcp.json",
+        json!({"mcpServers": {"morsel": own}}).to_string(),
+    );
     scratch.write(skill, "mine\n");
-    assert!(morsel(&scratch, "install claude-code").ok().contains("kept"));
+    assert!(
+        morsel(&scratch, "install claude-code")
+            .ok()
+            .contains("kept")
+    );
     let moved = json!({"command": "morsel", "args": ["mcp", "--read-only"], "env": {"A": "b"}});
     assert_eq!(entry(&scratch, ".mcp.json", "mcpServers"), moved);
     morsel(&scratch, "uninstall claude-code").ok();
     assert_eq!(scratch.read(skill), "mine\n");
 
-    scratch.write(".mcp.json", r#"{"mcpServers": {"morsel": {"type": "http", "url": "http://localhost:1/mcp"}}}"#);
-    assert!(morsel(&scratch, "install claude-code").fails(1).starts_with("error (conflict)"));
+    scratch.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"morsel": {"type": "http", "url": "http://localhost:1/mcp"}}}"#,
+    );
+    assert!(
+        morsel(&scratch, "install claude-code")
+            .fails(1)
+            .starts_with("error (conflict)")
+    );
     morsel(&scratch, "install claude-code --force").ok();
     assert_eq!(
         entry(&scratch, ".mcp.json", "mcpServers"),
@@ -183,9 +295,12 @@ fn what_the_user_changed_stays_unless_forced() {
 #[test]
 fn shared_skills_go_with_their_last_client() {
     let scratch = Scratch::folder();
-    for (line, has_skills) in
-        [("install codex", true), ("install gemini", true), ("uninstall codex", true), ("uninstall gemini", false)]
-    {
+    for (line, has_skills) in [
+        ("install codex", true),
+        ("install gemini", true),
+        ("uninstall codex", true),
+        ("uninstall gemini", false),
+    ] {
         morsel(&scratch, line).ok();
         assert_eq!(scratch.root.join(".agents").exists(), has_skills, "{line}");
     }
@@ -196,11 +311,18 @@ fn shared_skills_go_with_their_last_client() {
 fn links_and_modes_stay_but_a_project_cannot_lead_outside() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let scratch = Scratch::folder();
-    let (real, link) = (scratch.root.with_file_name("dotfile"), scratch.root.with_file_name(".claude.json"));
+    let (real, link) = (
+        scratch.root.with_file_name("dotfile"),
+        scratch.root.with_file_name(".claude.json"),
+    );
     scratch.write(&real, "{}\n");
     std::fs::set_permissions(&real, PermissionsExt::from_mode(0o600)).unwrap();
     symlink(&real, scratch.root.join(".mcp.json")).unwrap();
-    assert!(morsel(&scratch, "install claude-code").fails(1).starts_with("error (outside_root)"));
+    assert!(
+        morsel(&scratch, "install claude-code")
+            .fails(1)
+            .starts_with("error (outside_root)")
+    );
     assert_eq!(scratch.read(&real), "{}\n");
 
     symlink(&real, &link).unwrap();

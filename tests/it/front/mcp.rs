@@ -21,9 +21,14 @@ fn both_eras_get_the_command_lines_text() {
     for era in ERAS {
         let mut client = Client::named(&mut server(&scratch, &[]), "test", era);
         assert!(tokens(client.greeting["instructions"].as_str().unwrap()) < 100);
-        assert_eq!(client.request("tools/list", json!({}))["tools"], morsel(&scratch, &["tools"]).json());
-        let (good, bad) =
-            (json!({"path": "a.txt", "wait_for_previous": true}), json!({"path": "a.txt", "end_line": 0}));
+        assert_eq!(
+            client.request("tools/list", json!({}))["tools"],
+            morsel(&scratch, &["tools"]).json()
+        );
+        let (good, bad) = (
+            json!({"path": "a.txt", "wait_for_previous": true}),
+            json!({"path": "a.txt", "end_line": 0}),
+        );
         assert_eq!(
             client.text("fs_read_file", good.clone()),
             morsel(&scratch, &["call", "read_file", &good.to_string()]).ok()
@@ -36,7 +41,10 @@ fn both_eras_get_the_command_lines_text() {
 
         client.send("tools/call", json!({"name": "read_fiel"}));
         let error = &client.receive()["error"];
-        assert!(error["code"] == -32602 && error["message"].as_str().unwrap().contains("read_file"), "{error}");
+        assert!(
+            error["code"] == -32602 && error["message"].as_str().unwrap().contains("read_file"),
+            "{error}"
+        );
         client.write("not json");
         assert!(!client.names("tools").is_empty());
         client.stdin = None;
@@ -50,18 +58,40 @@ fn every_request_is_answered_however_it_is_written() {
     scratch.write("a", "\u{fffd}😀\\ud83d\n");
     for era in ERAS {
         let mut client = Client::named(&mut server(&scratch, &[]), "test", era);
-        assert_eq!(client.text("list_files", Value::Null), scratch.text("list_files", json!({})));
-        assert_eq!(client.text("read_file", r#"{"path":"a"}"#.into()), scratch.text("read_file", json!({"path": "a"})));
-        assert!(client.text("read_file", json!([1])).starts_with("error (invalid_argument)"));
+        assert_eq!(
+            client.text("list_files", Value::Null),
+            scratch.text("list_files", json!({}))
+        );
+        assert_eq!(
+            client.text("read_file", r#"{"path":"a"}"#.into()),
+            scratch.text("read_file", json!({"path": "a"}))
+        );
+        assert!(
+            client
+                .text("read_file", json!([1]))
+                .starts_with("error (invalid_argument)")
+        );
     }
     let mut client = Client::new(&mut server(&scratch, &[]));
     let call = r#"{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"grep_files","arguments":"#;
-    client.write(&[call, r#"{"literal":true,"pattern":"\ud83d\ud83d\ude00\\ud83d"}}}"#].concat());
-    assert_eq!(client.receive()["result"]["content"][0]["text"], "a\n1:\u{fffd}😀\\ud83d\n");
+    client.write(
+        &[
+            call,
+            r#"{"literal":true,"pattern":"\ud83d\ud83d\ude00\\ud83d"}}}"#,
+        ]
+        .concat(),
+    );
+    assert_eq!(
+        client.receive()["result"]["content"][0]["text"],
+        "a\n1:\u{fffd}😀\\ud83d\n"
+    );
     for (line, id) in [(call, json!(7)), ("{bad", Value::Null)] {
         client.write(line);
         let answer = client.receive();
-        assert_eq!((&answer["error"]["code"], &answer["id"]), (&json!(-32700), &id));
+        assert_eq!(
+            (&answer["error"]["code"], &answer["id"]),
+            (&json!(-32700), &id)
+        );
     }
 }
 
@@ -70,11 +100,22 @@ fn json_is_opt_in_and_an_image_is_its_own_block() {
     let scratch = Scratch::folder();
     scratch.write("a.txt", "text\n");
     scratch.write("dot.gif", b"GIF89a\x01\0\x01\0\0\0\0");
-    let result = Client::new(&mut server(&scratch, &["--format", "json"])).call("read_file", json!({"path": "a.txt"}));
-    assert_eq!(result["structuredContent"], scratch.json("read_file", json!({"path": "a.txt"})));
-    assert_eq!(result["content"][0]["text"], result["structuredContent"].to_string());
-    let result = Client::new(&mut server(&scratch, &[])).call("read_file", json!({"path": "dot.gif"}));
-    assert_eq!(result["content"][1], json!({"type": "image", "mimeType": "image/gif", "data": "R0lGODlhAQABAAAAAA=="}));
+    let result = Client::new(&mut server(&scratch, &["--format", "json"]))
+        .call("read_file", json!({"path": "a.txt"}));
+    assert_eq!(
+        result["structuredContent"],
+        scratch.json("read_file", json!({"path": "a.txt"}))
+    );
+    assert_eq!(
+        result["content"][0]["text"],
+        result["structuredContent"].to_string()
+    );
+    let result =
+        Client::new(&mut server(&scratch, &[])).call("read_file", json!({"path": "dot.gif"}));
+    assert_eq!(
+        result["content"][1],
+        json!({"type": "image", "mimeType": "image/gif", "data": "R0lGODlhAQABAAAAAA=="})
+    );
 }
 
 #[test]
@@ -87,11 +128,19 @@ fn a_client_that_cuts_replies_gets_pages_even_of_a_range() {
         ("codex-mcp-client", 10_000, 40_000, usize::MAX),
         ("gemini-cli-mcp-client", usize::MAX, 40_000, usize::MAX),
         ("opencode", usize::MAX, 51_200, 2_000),
-        ("Visual Studio Code - Insiders", usize::MAX, 8_192, usize::MAX),
+        (
+            "Visual Studio Code - Insiders",
+            usize::MAX,
+            8_192,
+            usize::MAX,
+        ),
     ];
     let whole = json!({"path": "a.txt", "start_line": 1, "end_line": 4000});
     for (name, most_tokens, most_bytes, most_lines) in clients {
-        for (era, format) in ERAS.into_iter().flat_map(|era| [(era, "text"), (era, "json")]) {
+        for (era, format) in ERAS
+            .into_iter()
+            .flat_map(|era| [(era, "text"), (era, "json")])
+        {
             let mut client = Client::named(&mut server(&scratch, &["--format", format]), name, era);
             let (mut arguments, mut lines) = (whole.clone(), 0);
             while !arguments.is_null() {
@@ -101,17 +150,24 @@ fn a_client_that_cuts_replies_gets_pages_even_of_a_range() {
                     "{name} {format} {}",
                     text.len()
                 );
-                assert!(most_tokens == usize::MAX || tokens(&text) <= most_tokens, "{name} {format} {}", tokens(&text));
+                assert!(
+                    most_tokens == usize::MAX || tokens(&text) <= most_tokens,
+                    "{name} {format} {}",
+                    tokens(&text)
+                );
                 lines += text.matches("quoted").count();
                 let last: Value =
-                    serde_json::from_str(text.lines().last().unwrap().trim_start_matches("next: ")).unwrap_or_default();
+                    serde_json::from_str(text.lines().last().unwrap().trim_start_matches("next: "))
+                        .unwrap_or_default();
                 arguments = last.get("next").unwrap_or(&last)["arguments"].clone();
             }
             assert_eq!(lines, 4000, "{name} {era:?} {format}");
         }
     }
     assert!(
-        Client::named(&mut server(&scratch, &[]), "cursor-vscode", ERAS[0]).text("read_file", whole).contains(&content)
+        Client::named(&mut server(&scratch, &[]), "cursor-vscode", ERAS[0])
+            .text("read_file", whole)
+            .contains(&content)
     );
 }
 
@@ -120,15 +176,25 @@ fn the_settings_pick_the_tools_and_the_prompts() {
     let scratch = Scratch::repo();
     let offered = |flags: &[&str]| {
         let mut client = Client::new(&mut server(&scratch, flags));
-        (client.names("tools").len(), client.names("prompts").join(" "))
+        (
+            client.names("tools").len(),
+            client.names("prompts").join(" "),
+        )
     };
     assert_eq!(offered(&[]), (17, "git-reading git-staging".into()));
     assert_eq!(offered(&["--toolsets", "read"]), (4, "git-reading".into()));
     assert_eq!(offered(&["--read-only"]), (11, "git-reading".into()));
-    assert_eq!(offered(&["--toolsets=read,review,stage,history"]), (19, "git-reading git-staging git-history".into()));
+    assert_eq!(
+        offered(&["--toolsets=read,review,stage,history"]),
+        (19, "git-reading git-staging git-history".into())
+    );
 
     let mut client = Client::new(&mut server(&scratch, &["--read-only"]));
-    assert!(client.text("git_discard", json!({"paths": "."})).starts_with("error (denied)"));
+    assert!(
+        client
+            .text("git_discard", json!({"paths": "."}))
+            .starts_with("error (denied)")
+    );
     let prompt = client.request("prompts/get", json!({"name": "git-reading"}));
     let (skill, text) = (
         include_str!("../../../skills/git-reading/SKILL.md"),
@@ -145,15 +211,26 @@ fn the_root_is_named_or_found_and_never_an_unnamed_home() {
     for folder in [".", "root", "root/flag", "root/project"] {
         scratch.write(home.join(folder).join("where"), format!("in {folder}\n"));
     }
-    let read = |command: &mut Command| Client::new(command).text("read_file", json!({"path": "where"}));
+    let read =
+        |command: &mut Command| Client::new(command).text("read_file", json!({"path": "where"}));
     let project = ("CLAUDE_PROJECT_DIR", scratch.root.join("project"));
-    assert!(read(server(&scratch, &["--root", "flag"]).envs([project.clone()])).contains("in root/flag\n"));
-    assert!(read(server(&scratch, &[]).envs([project]).current_dir(home)).contains("in root/project\n"));
-    assert!(read(server(&scratch, &[]).env("MORSEL_ROOT", "${workspaceFolder}")).contains("in root\n"));
+    assert!(
+        read(server(&scratch, &["--root", "flag"]).envs([project.clone()]))
+            .contains("in root/flag\n")
+    );
+    assert!(
+        read(server(&scratch, &[]).envs([project]).current_dir(home)).contains("in root/project\n")
+    );
+    assert!(
+        read(server(&scratch, &[]).env("MORSEL_ROOT", "${workspaceFolder}")).contains("in root\n")
+    );
     assert!(read(server(&scratch, &["--root", "."]).current_dir(home)).contains("in .\n"));
     for folder in [home, home.ancestors().last().unwrap()] {
         let text = read(server(&scratch, &[]).current_dir(folder));
-        assert!(text.starts_with("error (denied)") && text.contains("--root"), "{text}");
+        assert!(
+            text.starts_with("error (denied)") && text.contains("--root"),
+            "{text}"
+        );
     }
     scratch.git(&["init", "-q", ".."]);
     assert!(read(&mut server(&scratch, &[])).contains("in root\n"));
@@ -178,11 +255,21 @@ mod with_a_git_that_hangs {
         );
         let folder = scratch.root.with_file_name("bin");
         std::fs::set_permissions(folder.join("git"), PermissionsExt::from_mode(0o755)).unwrap();
-        let mut client = Client::named(server(scratch, &[]).env("PATH", path_with(&folder)), "test", era);
-        let id = client.send("tools/call", json!({"name": "git_diff_file", "_meta": {"progressToken": "t"}}));
+        let mut client = Client::named(
+            server(scratch, &[]).env("PATH", path_with(&folder)),
+            "test",
+            era,
+        );
+        let id = client.send(
+            "tools/call",
+            json!({"name": "git_diff_file", "_meta": {"progressToken": "t"}}),
+        );
         for count in [1.0, 2.0] {
             let progress = &client.receive()["params"];
-            assert!(progress["progressToken"] == "t" && progress["progress"] == count, "{progress}");
+            assert!(
+                progress["progressToken"] == "t" && progress["progress"] == count,
+                "{progress}"
+            );
         }
         wait_until(|| scratch.root.with_file_name("pid").exists());
         (client, id, scratch.read("../pid").trim().to_owned())
@@ -211,11 +298,19 @@ mod with_a_git_that_hangs {
         for era in ERAS {
             let scratch = Scratch::repo();
             let (mut client, id, pid) = start(&scratch, era);
-            assert!(client.text("read_file", json!({"path": "a.txt"})).contains("text"));
+            assert!(
+                client
+                    .text("read_file", json!({"path": "a.txt"}))
+                    .contains("text")
+            );
             assert!(signal("-0", &pid));
             client.notify("notifications/cancelled", json!({"requestId": id}));
             wait_until(|| !signal("-0", &pid));
-            assert!(client.text("read_file", json!({"path": "a.txt"})).contains("text"));
+            assert!(
+                client
+                    .text("read_file", json!({"path": "a.txt"}))
+                    .contains("text")
+            );
         }
     }
 

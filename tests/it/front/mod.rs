@@ -38,7 +38,11 @@ impl Ran {
     /// Its standard error, once it has failed with `code` and printed nothing else.
     #[track_caller]
     fn fails(self, code: i32) -> String {
-        assert_eq!((self.code, self.stdout.as_str()), (Some(code), ""), "{self:?}");
+        assert_eq!(
+            (self.code, self.stdout.as_str()),
+            (Some(code), ""),
+            "{self:?}"
+        );
         self.stderr
     }
 }
@@ -48,11 +52,20 @@ fn run(command: &mut Command) -> Ran {
 }
 
 fn run_with(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Ran {
+        code: output.status.code(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 fn morsel(scratch: &Scratch, words: &[&str]) -> Ran {
@@ -62,13 +75,23 @@ fn morsel(scratch: &Scratch, words: &[&str]) -> Ran {
 /// A shell that finds the binary as `morsel`.
 fn shell(scratch: &Scratch, line: &str) -> Command {
     let mut command = scratch.command("sh");
-    command
-        .args(["-c", line])
-        .env("PATH", path_with(std::path::Path::new(env!("CARGO_BIN_EXE_morsel")).parent().unwrap()));
+    command.args(["-c", line]).env(
+        "PATH",
+        path_with(
+            std::path::Path::new(env!("CARGO_BIN_EXE_morsel"))
+                .parent()
+                .unwrap(),
+        ),
+    );
     command
 }
 
 fn path_with(first: &std::path::Path) -> std::ffi::OsString {
     let path = std::env::var_os("PATH").unwrap();
-    std::env::join_paths([first.to_owned()].into_iter().chain(std::env::split_paths(&path))).unwrap()
+    std::env::join_paths(
+        [first.to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(&path)),
+    )
+    .unwrap()
 }

@@ -20,7 +20,10 @@ fn keep_current(name: &str, text: &str) {
         std::fs::write(document(name), text).unwrap();
     }
     let stored = std::fs::read_to_string(document(name)).unwrap_or_default();
-    assert!(stored == text, "{name} is out of date: run `UPDATE_DOCS=1 cargo test --test it reference`");
+    assert!(
+        stored == text,
+        "{name} is out of date: run `UPDATE_DOCS=1 cargo test --test it reference`"
+    );
 }
 
 #[test]
@@ -32,14 +35,23 @@ fn the_tool_reference_is_current() {
     page += "| Tool | Toolset | Writes |\n|---|---|---|\n";
     for spec in Toolbox::all_specs() {
         let writes = if spec.is_read_only() { "no" } else { "yes" };
-        _ = writeln!(page, "| [`{0}`](#{0}) | {1} | {writes} |", spec.name(), spec.toolset());
+        _ = writeln!(
+            page,
+            "| [`{0}`](#{0}) | {1} | {writes} |",
+            spec.name(),
+            spec.toolset()
+        );
     }
     Toolbox::all_specs().for_each(|spec| describe(&mut page, spec));
     keep_current("docs/tools.md", &page);
 }
 
 fn describe(page: &mut String, spec: &ToolSpec) {
-    assert!(!spec.help().is_empty(), "{} has no doc comment", spec.name());
+    assert!(
+        !spec.help().is_empty(),
+        "{} has no doc comment",
+        spec.name()
+    );
     _ = writeln!(page, "\n## {}\n\n{}", spec.name(), spec.help());
     for alias in spec.aliases() {
         _ = writeln!(page, "\nIt also answers to `{alias}`.");
@@ -52,16 +64,32 @@ fn describe(page: &mut String, spec: &ToolSpec) {
 fn rows(page: &mut String, prefix: &str, schema: &Value, outer: &Value) {
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let kind = |schema: &Value| schema["type"].as_str().unwrap().to_owned();
-        let mut kind = property.get("items").map_or(kind(property), |items| format!("list of {}s", kind(items)));
-        if schema["required"].as_array().is_some_and(|required| required.contains(&json!(name))) {
+        let mut kind = property
+            .get("items")
+            .map_or(kind(property), |items| format!("list of {}s", kind(items)));
+        if schema["required"]
+            .as_array()
+            .is_some_and(|required| required.contains(&json!(name)))
+        {
             kind += ", required";
         }
-        let meaning = property["description"].as_str().unwrap_or_else(|| panic!("`{name}` has no doc comment"));
+        let meaning = property["description"]
+            .as_str()
+            .unwrap_or_else(|| panic!("`{name}` has no doc comment"));
         let repeats = outer["properties"][name] == *property;
-        let meaning = if repeats { format!("As `{name}`.") } else { meaning.replace('|', r"\|") };
+        let meaning = if repeats {
+            format!("As `{name}`.")
+        } else {
+            meaning.replace('|', r"\|")
+        };
         _ = writeln!(page, "| `{prefix}{name}` | {kind} | {meaning} |");
         if !repeats {
-            rows(page, &format!("{prefix}{name}[]."), &property["items"], schema);
+            rows(
+                page,
+                &format!("{prefix}{name}[]."),
+                &property["items"],
+                schema,
+            );
         }
     }
 }
@@ -69,21 +97,59 @@ fn rows(page: &mut String, prefix: &str, schema: &Value, outer: &Value) {
 #[test]
 fn every_schema_is_one_that_all_clients_take() {
     fn check(schema: &Value) {
-        let keys = ["type", "description", "enum", "items", "properties", "required"];
-        assert!(schema.as_object().unwrap().keys().all(|key| keys.contains(&key.as_str())), "{schema}");
+        let keys = [
+            "type",
+            "description",
+            "enum",
+            "items",
+            "properties",
+            "required",
+        ];
+        assert!(
+            schema
+                .as_object()
+                .unwrap()
+                .keys()
+                .all(|key| keys.contains(&key.as_str())),
+            "{schema}"
+        );
         match schema["type"].as_str() {
-            Some("object") => schema["properties"].as_object().unwrap().values().for_each(check),
+            Some("object") => schema["properties"]
+                .as_object()
+                .unwrap()
+                .values()
+                .for_each(check),
             Some("array") => check(&schema["items"]),
-            kind => assert!(matches!(kind, Some("string" | "integer" | "boolean")), "{schema}"),
+            kind => assert!(
+                matches!(kind, Some("string" | "integer" | "boolean")),
+                "{schema}"
+            ),
         }
     }
-    let tools = morsel(&Scratch::folder(), &["tools", "--toolsets", "read,review,stage,history"]).json();
-    assert_eq!(tools.as_array().unwrap().len(), Toolbox::all_specs().count());
+    let tools = morsel(
+        &Scratch::folder(),
+        &["tools", "--toolsets", "read,review,stage,history"],
+    )
+    .json();
+    assert_eq!(
+        tools.as_array().unwrap().len(),
+        Toolbox::all_specs().count()
+    );
     for tool in tools.as_array().unwrap() {
         check(&tool["inputSchema"]);
         assert!(tool["inputSchema"].to_string().len() < 5000);
-        let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
-        assert!(hints.iter().all(|hint| tool["annotations"][hint].is_boolean()), "{tool}");
+        let hints = [
+            "readOnlyHint",
+            "destructiveHint",
+            "idempotentHint",
+            "openWorldHint",
+        ];
+        assert!(
+            hints
+                .iter()
+                .all(|hint| tool["annotations"][hint].is_boolean()),
+            "{tool}"
+        );
     }
 }
 
@@ -93,10 +159,17 @@ fn each_format_holds_the_same_definitions() {
     let [mcp, openai, anthropic] =
         ["mcp", "openai", "anthropic"].map(|f| morsel(&scratch, &["tools", "--format", f]).json());
     for (index, tool) in mcp.as_array().unwrap().iter().enumerate() {
-        let (name, description, schema) = (&tool["name"], &tool["description"], &tool["inputSchema"]);
+        let (name, description, schema) =
+            (&tool["name"], &tool["description"], &tool["inputSchema"]);
         let function = json!({"name": name, "description": description, "parameters": schema});
-        assert_eq!(openai[index], json!({"type": "function", "function": function}));
-        assert_eq!(anthropic[index], json!({"name": name, "description": description, "input_schema": schema}));
+        assert_eq!(
+            openai[index],
+            json!({"type": "function", "function": function})
+        );
+        assert_eq!(
+            anthropic[index],
+            json!({"name": name, "description": description, "input_schema": schema})
+        );
     }
 }
 
@@ -104,7 +177,8 @@ fn each_format_holds_the_same_definitions() {
 fn the_default_list_of_tools_costs_at_most_3500_tokens() {
     let scratch = Scratch::folder();
     for era in ERAS {
-        let list = Client::named(scratch.morsel().arg("mcp"), "test", era).request("tools/list", json!({}));
+        let list = Client::named(scratch.morsel().arg("mcp"), "test", era)
+            .request("tools/list", json!({}));
         assert_eq!(list["tools"].as_array().unwrap().len(), 17);
         let cost = tokens(&list.to_string());
         println!("tools/list, {era:?}: {cost} tokens");
@@ -123,19 +197,33 @@ def fetch(url, retries=3):
 /// Runs the commands of the README's exchange on a file with a fix and a stray line, and puts in what they print.
 #[test]
 fn the_readmes_exchange_is_real() {
-    const START: &str = "<!-- exchange: UPDATE_DOCS=1 cargo test --test it reference -->\n```console\n";
+    const START: &str =
+        "<!-- exchange: UPDATE_DOCS=1 cargo test --test it reference -->\n```console\n";
     let mut scratch = Scratch::repo();
-    let dates = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name.into(), "2026-01-01T00:00:00Z".into()));
+    let dates = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"]
+        .map(|name| (name.into(), "2026-01-01T00:00:00Z".into()));
     scratch.options.git_env.extend(dates);
     scratch.write("client.py", BEFORE);
     scratch.commit("Add the client");
-    scratch.write("client.py", BEFORE.replace(" - 1", "").replace("        if ", "        print(reply)\n        if "));
+    scratch.write(
+        "client.py",
+        BEFORE
+            .replace(" - 1", "")
+            .replace("        if ", "        print(reply)\n        if "),
+    );
 
     let readme = std::fs::read_to_string(document("README.md")).unwrap();
-    let (above, rest) = readme.split_once(START).expect("the README has no exchange");
+    let (above, rest) = readme
+        .split_once(START)
+        .expect("the README has no exchange");
     let (exchange, below) = rest.split_once("```\n").unwrap();
     let lines = exchange.lines().filter_map(|line| line.strip_prefix("$ "));
-    let real: String = lines.map(|line| format!("$ {line}\n{}", run(&mut shell(&scratch, line)).ok())).collect();
-    assert_eq!(scratch.git(&["show", "HEAD:client.py"]), BEFORE.replace(" - 1", ""));
+    let real: String = lines
+        .map(|line| format!("$ {line}\n{}", run(&mut shell(&scratch, line)).ok()))
+        .collect();
+    assert_eq!(
+        scratch.git(&["show", "HEAD:client.py"]),
+        BEFORE.replace(" - 1", "")
+    );
     keep_current("README.md", &format!("{above}{START}{real}```\n{below}"));
 }

@@ -7,13 +7,24 @@ use crate::support::{Scratch, numbered};
 
 /// Two commits, then one staged change and two unstaged patches.
 fn project() -> Scratch {
-    let scratch =
-        Scratch::with(&[("src/a.py", "def one():\n    return 1\n"), ("b.txt", "b\n"), ("c.txt", &numbered(30))]);
-    scratch.write("src/a.py", "def one():\n    return 1\n\n\ndef two():\n    return 2\n");
+    let scratch = Scratch::with(&[
+        ("src/a.py", "def one():\n    return 1\n"),
+        ("b.txt", "b\n"),
+        ("c.txt", &numbered(30)),
+    ]);
+    scratch.write(
+        "src/a.py",
+        "def one():\n    return 1\n\n\ndef two():\n    return 2\n",
+    );
     scratch.commit("second");
     scratch.write("b.txt", "staged\n");
     scratch.git(&["add", "b.txt"]);
-    scratch.write("c.txt", numbered(30).replace("line 3\n", "three\n").replace("line 25\n", "x\ny\n"));
+    scratch.write(
+        "c.txt",
+        numbered(30)
+            .replace("line 3\n", "three\n")
+            .replace("line 25\n", "x\ny\n"),
+    );
     scratch
 }
 
@@ -23,68 +34,142 @@ fn in_src(scratch: &Scratch, line: &str) -> super::Ran {
 
 fn ids(scratch: &Scratch) -> Vec<String> {
     let listing = scratch.json("git_list_patches", json!({}));
-    listing["patches"].as_array().unwrap().iter().map(|patch| patch["id"].as_str().unwrap().into()).collect()
+    listing["patches"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|patch| patch["id"].as_str().unwrap().into())
+        .collect()
 }
 
 #[test]
 fn each_reading_subcommand_is_its_tool() {
     let scratch = project();
     let cases: &[(&str, &str, Value)] = &[
-        ("read a.py -s two -n", "read_file", json!({"path": "src/a.py", "symbol": "two", "line_numbers": true})),
-        ("read a.py ../b.txt", "read_file", json!({"paths": ["src/a.py", "b.txt"]})),
+        (
+            "read a.py -s two -n",
+            "read_file",
+            json!({"path": "src/a.py", "symbol": "two", "line_numbers": true}),
+        ),
+        (
+            "read a.py ../b.txt",
+            "read_file",
+            json!({"paths": ["src/a.py", "b.txt"]}),
+        ),
         (
             "read --path ../c.txt -L 2,4 -r HEAD",
             "read_file",
             json!({"path": "c.txt", "start_line": 2, "end_line": 4, "revision": "HEAD"}),
         ),
-        ("outline", "list_code_definition_names", json!({"path": "src"})),
-        ("grep -i E", "grep_files", json!({"pattern": "E", "ignore_case": true, "paths": "src"})),
-        ("grep -e '-*three' ..", "grep_files", json!({"pattern": "-*three"})),
+        (
+            "outline",
+            "list_code_definition_names",
+            json!({"path": "src"}),
+        ),
+        (
+            "grep -i E",
+            "grep_files",
+            json!({"pattern": "E", "ignore_case": true, "paths": "src"}),
+        ),
+        (
+            "grep -e '-*three' ..",
+            "grep_files",
+            json!({"pattern": "-*three"}),
+        ),
         ("ls ..", "list_files", json!({})),
         ("status", "git_status", json!({})),
         ("diff", "git_diff_file", json!({})),
-        ("diff --cached ../b.txt", "git_diff_file", json!({"status": "staged", "paths": "b.txt"})),
-        ("diff HEAD a.py", "git_diff_commit", json!({"revision": "HEAD", "paths": "src/a.py"})),
-        ("diff HEAD HEAD~ -- .", "git_diff_commit", json!({"revision": "HEAD..HEAD~", "paths": "src"})),
+        (
+            "diff --cached ../b.txt",
+            "git_diff_file",
+            json!({"status": "staged", "paths": "b.txt"}),
+        ),
+        (
+            "diff HEAD a.py",
+            "git_diff_commit",
+            json!({"revision": "HEAD", "paths": "src/a.py"}),
+        ),
+        (
+            "diff HEAD HEAD~ -- .",
+            "git_diff_commit",
+            json!({"revision": "HEAD..HEAD~", "paths": "src"}),
+        ),
         ("show HEAD", "git_diff", json!({"revision": "HEAD"})),
         ("show --staged", "git_diff", json!({"status": "staged"})),
-        ("log HEAD~ a.py -n 1", "git_log", json!({"revision": "HEAD~", "paths": "src/a.py", "count": 1})),
-        ("blame a.py -s one", "git_blame", json!({"path": "src/a.py", "symbol": "one"})),
-        ("patches ../c.txt -C 0", "git_list_patches", json!({"files": "c.txt", "context": 0})),
+        (
+            "log HEAD~ a.py -n 1",
+            "git_log",
+            json!({"revision": "HEAD~", "paths": "src/a.py", "count": 1}),
+        ),
+        (
+            "blame a.py -s one",
+            "git_blame",
+            json!({"path": "src/a.py", "symbol": "one"}),
+        ),
+        (
+            "patches ../c.txt -C 0",
+            "git_list_patches",
+            json!({"files": "c.txt", "context": 0}),
+        ),
     ];
     for (line, tool, arguments) in cases {
-        assert_eq!(in_src(&scratch, line).ok(), scratch.text(tool, arguments.clone()), "{line}");
+        assert_eq!(
+            in_src(&scratch, line).ok(),
+            scratch.text(tool, arguments.clone()),
+            "{line}"
+        );
     }
     std::fs::remove_file(scratch.root.join("src/a.py")).unwrap();
     assert!(in_src(&scratch, "diff a.py").fails(1).contains("after --"));
     for line in ["diff -- a.py", "diff ./a.py", "diff -r HEAD a.py"] {
         assert!(in_src(&scratch, line).ok().contains("def two"), "{line}");
     }
-    assert!(in_src(&scratch, "diff HEAD --staged").fails(2).contains("--status cannot be used with --revision"));
+    assert!(
+        in_src(&scratch, "diff HEAD --staged")
+            .fails(2)
+            .contains("--status cannot be used with --revision")
+    );
 }
 
 #[test]
 fn pasting_next_rebuilds_the_whole() {
     let scratch = Scratch::with(&[("src/keep", "")]);
     let paths = ["src/it's $a \"b\".txt", "-dash", "src/new\nline", "src/[1]"];
-    paths.iter().for_each(|path| scratch.write(path, numbered(250)));
+    paths
+        .iter()
+        .for_each(|path| scratch.write(path, numbered(250)));
     scratch.git(&["add", "-A"]);
     let follow = |first: &str, field: &str| {
         let (mut line, mut whole, mut pages) = (first.to_owned(), String::new(), 0);
         loop {
-            whole += in_src(&scratch, &format!("--json {line}")).json()[field].as_str().unwrap();
+            whole += in_src(&scratch, &format!("--json {line}")).json()[field]
+                .as_str()
+                .unwrap();
             pages += 1;
-            match in_src(&scratch, &line).ok().lines().last().unwrap().strip_prefix("next: morsel ") {
+            match in_src(&scratch, &line)
+                .ok()
+                .lines()
+                .last()
+                .unwrap()
+                .strip_prefix("next: morsel ")
+            {
                 Some(next) => line = next.to_owned(),
                 None => return (whole, pages > 1),
             }
         }
     };
     for word in ["it*", "../-dash", "new*", "'[1]'"] {
-        assert_eq!(follow(&format!("read {word} --max-tokens 500"), "content"), (numbered(250), true), "{word}");
+        assert_eq!(
+            follow(&format!("read {word} --max-tokens 500"), "content"),
+            (numbered(250), true),
+            "{word}"
+        );
     }
     let diff = scratch.git(&["diff", "--cached", "--", "src"]);
-    assert_eq!(follow("--max-diff-lines 100 diff --staged .", "diff"), (diff, true));
+    assert_eq!(
+        follow("--max-diff-lines 100 diff --staged .", "diff"),
+        (diff, true)
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -94,8 +179,16 @@ fn names_need_not_be_utf8() {
     let scratch = Scratch::repo();
     let name = std::ffi::OsStr::from_bytes(b"src/caf\xe9");
     scratch.write(name, "the content\n");
-    assert!(run(scratch.morsel().arg("read").arg(name)).ok().contains("the content"));
-    assert!(in_src(&scratch, r#"read '"caf\351"'"#).ok().contains("the content"));
+    assert!(
+        run(scratch.morsel().arg("read").arg(name))
+            .ok()
+            .contains("the content")
+    );
+    assert!(
+        in_src(&scratch, r#"read '"caf\351"'"#)
+            .ok()
+            .contains("the content")
+    );
 }
 
 #[test]
@@ -104,11 +197,19 @@ fn from_outside_the_root_a_path_may_start_at_either() {
     let expected = scratch.text("read_file", json!({"path": "src/a.py"}));
     for path in ["src/a.py", "root/src/a.py"] {
         assert_eq!(
-            run(scratch.morsel().args(["--root", "root", "read", path]).current_dir(scratch.home.path())).ok(),
+            run(scratch
+                .morsel()
+                .args(["--root", "root", "read", path])
+                .current_dir(scratch.home.path()))
+            .ok(),
             expected
         );
     }
-    assert!(in_src(&scratch, "read ../../.gitconfig").fails(1).starts_with("error (outside_root)"));
+    assert!(
+        in_src(&scratch, "read ../../.gitconfig")
+            .fails(1)
+            .starts_with("error (outside_root)")
+    );
 }
 
 #[test]
@@ -119,9 +220,18 @@ fn writes_take_ids_lines_and_paths() {
     let steps = [
         (format!("stage {}", &ids[0][..7]), ("line 3\n", "three\n")),
         (format!("stage {}:0,1", ids[1]), ("line 25\n", "x\n")),
-        (format!("stage {} ../c.txt --lines 0,1:2", ids[1]), ("line 25\n", "x\ny\n")),
+        (
+            format!("stage {} ../c.txt --lines 0,1:2", ids[1]),
+            ("line 25\n", "x\ny\n"),
+        ),
         (format!("stage {} --text -z", ids[1]), ("line 25\n", "-z\n")),
-        (format!(r#"stage --patches '[{{"path": "../c.txt", "ids": ["{}"]}}]'"#, ids[0]), ("line 3\n", "three\n")),
+        (
+            format!(
+                r#"stage --patches '[{{"path": "../c.txt", "ids": ["{}"]}}]'"#,
+                ids[0]
+            ),
+            ("line 3\n", "three\n"),
+        ),
     ];
     for (line, (old, new)) in steps {
         in_src(&scratch, &line).ok();
@@ -130,7 +240,10 @@ fn writes_take_ids_lines_and_paths() {
         assert_eq!(staged(), numbered(30));
     }
     in_src(&scratch, &format!("discard {} ../c.txt", ids[0])).ok();
-    assert_eq!(scratch.read("c.txt"), numbered(30).replace("line 25\n", "x\ny\n"));
+    assert_eq!(
+        scratch.read("c.txt"),
+        numbered(30).replace("line 25\n", "x\ny\n")
+    );
     in_src(&scratch, "undo").ok();
     assert!(scratch.read("c.txt").contains("three"));
 }
@@ -139,11 +252,26 @@ fn writes_take_ids_lines_and_paths() {
 fn commit_takes_paragraphs_or_a_plan() {
     let scratch = project();
     let ids = ids(&scratch);
-    morsel(&scratch, &["commit", &ids[0], "-m", "Subject", "-m", "- body"]).ok();
-    assert_eq!(scratch.git(&["log", "-1", "--format=%B"]), "Subject\n\n- body\n\n");
-    let plan = json!([{"message": "c", "ids": [ids[1]]}, {"message": "b", "paths": ["b.txt"]}]).to_string();
-    run_with(scratch.morsel().args(["commit", "--commits", "-"]), plan.as_bytes()).ok();
-    assert_eq!(scratch.git(&["log", "-2", "--format=%s", "--name-only"]), "b\n\nb.txt\nc\n\nc.txt\n");
+    morsel(
+        &scratch,
+        &["commit", &ids[0], "-m", "Subject", "-m", "- body"],
+    )
+    .ok();
+    assert_eq!(
+        scratch.git(&["log", "-1", "--format=%B"]),
+        "Subject\n\n- body\n\n"
+    );
+    let plan = json!([{"message": "c", "ids": [ids[1]]}, {"message": "b", "paths": ["b.txt"]}])
+        .to_string();
+    run_with(
+        scratch.morsel().args(["commit", "--commits", "-"]),
+        plan.as_bytes(),
+    )
+    .ok();
+    assert_eq!(
+        scratch.git(&["log", "-2", "--format=%s", "--name-only"]),
+        "b\n\nb.txt\nc\n\nc.txt\n"
+    );
 }
 
 #[test]
@@ -162,8 +290,16 @@ fn a_doubtful_word_never_widens_a_write() {
     ] {
         in_src(&scratch, line).fails(2);
     }
-    assert!(in_src(&scratch, "discard").fails(1).starts_with("error (invalid_argument)"));
-    assert!(in_src(&scratch, "--read-only discard ..").fails(1).starts_with("error (denied)"));
+    assert!(
+        in_src(&scratch, "discard")
+            .fails(1)
+            .starts_with("error (invalid_argument)")
+    );
+    assert!(
+        in_src(&scratch, "--read-only discard ..")
+            .fails(1)
+            .starts_with("error (denied)")
+    );
     assert_eq!(scratch.git(&["status", "--short"]), before);
 }
 
@@ -171,17 +307,34 @@ fn a_doubtful_word_never_widens_a_write() {
 fn every_example_in_the_help_is_a_right_command_line() {
     let scratch = project();
     let help = morsel(&scratch, &["--help"]).ok();
-    let names =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).filter_map(|line| line.split_whitespace().next());
-    for name in names.take_while(|name| *name != "help").filter(|name| *name != "mcp") {
+    let names = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .filter_map(|line| line.split_whitespace().next());
+    for name in names
+        .take_while(|name| *name != "help")
+        .filter(|name| *name != "mcp")
+    {
         let help = morsel(&scratch, &[name, "--help"]).ok();
-        let examples: Vec<_> =
-            help.split("Examples:").nth(1).unwrap().lines().filter(|line| line.contains("morsel ")).collect();
+        let examples: Vec<_> = help
+            .split("Examples:")
+            .nth(1)
+            .unwrap()
+            .lines()
+            .filter(|line| line.contains("morsel "))
+            .collect();
         assert!(!examples.is_empty(), "{name}");
         scratch.write("src/app.py", "");
-        for line in examples.iter().filter(|line| !line.contains(['<', '|']) && !line.contains("--user")) {
+        for line in examples
+            .iter()
+            .filter(|line| !line.contains(['<', '|']) && !line.contains("--user"))
+        {
             let ran = run(&mut shell(&scratch, line));
-            assert!(matches!(ran.code, Some(0 | 1)) && !ran.stderr.contains("There is no tool"), "{line}: {ran:?}");
+            assert!(
+                matches!(ran.code, Some(0 | 1)) && !ran.stderr.contains("There is no tool"),
+                "{line}: {ran:?}"
+            );
         }
     }
 }
@@ -189,10 +342,15 @@ fn every_example_in_the_help_is_a_right_command_line() {
 #[test]
 fn counts_in_ranges_and_paths_for_status_read_as_in_git() {
     let scratch = Scratch::with(&[("a", "1\n2\n3\n4\n5\n")]);
-    let printed = |words: &[&str]| String::from_utf8(scratch.morsel().args(words).output().unwrap().stdout).unwrap();
+    let printed = |words: &[&str]| {
+        String::from_utf8(scratch.morsel().args(words).output().unwrap().stdout).unwrap()
+    };
     assert!(printed(&["read", "a", "-L", "3,+2"]).starts_with("a, lines 3-4 of 5"));
     scratch.write("kept", "");
     scratch.write("other", "");
     let status = printed(&["status", "kept"]);
-    assert!(status.contains("kept") && !status.contains("other"), "{status}");
+    assert!(
+        status.contains("kept") && !status.contains("other"),
+        "{status}"
+    );
 }

@@ -18,15 +18,30 @@ fn each_patch_goes_to_the_commit_that_owns_its_lines() {
     let (ids, work_tree, before) = (repo.ids(), repo.read("f"), repo.state());
     let reply = repo.json("git_absorb", json!({"paths": "."}));
     assert_eq!(reply["applied"], json!([ids[1], ids[2]]));
-    assert_eq!([&reply["stayed"][0]["id"], &reply["stayed"][1]["id"]], [&ids[0], &ids[3]]);
     assert_eq!(
-        (&reply["commits"][0]["sha"], &reply["commits"][0]["absorbed"]),
+        [&reply["stayed"][0]["id"], &reply["stayed"][1]["id"]],
+        [&ids[0], &ids[3]]
+    );
+    assert_eq!(
+        (
+            &reply["commits"][0]["sha"],
+            &reply["commits"][0]["absorbed"]
+        ),
         (&json!(repo.sha("HEAD~2")), &json!([ids[1]]))
     );
-    assert_eq!(repo.at("HEAD~2", "f"), with_edits(&[5]).replace("line 15", "mended 15"));
+    assert_eq!(
+        repo.at("HEAD~2", "f"),
+        with_edits(&[5]).replace("line 15", "mended 15")
+    );
     assert!(repo.at("HEAD~1", "f").contains("edit 25\nadded\n"));
-    assert_eq!((repo.sha("HEAD~3"), authorship(&repo), repo.read("f")), (first, authors, work_tree));
-    assert_eq!((repo.ids(), repo.staged_ids().len()), (vec![ids[0].clone(), ids[3].clone()], 0));
+    assert_eq!(
+        (repo.sha("HEAD~3"), authorship(&repo), repo.read("f")),
+        (first, authors, work_tree)
+    );
+    assert_eq!(
+        (repo.ids(), repo.staged_ids().len()),
+        (vec![ids[0].clone(), ids[3].clone()], 0)
+    );
     repo.call("git_undo", json!({}));
     assert_eq!(repo.state(), before);
 }
@@ -39,7 +54,10 @@ fn with_no_selection_it_takes_what_is_staged() {
     repo.git(&["add", "f"]);
     repo.edit("f", "edit 15", "unstaged");
     let before = repo.state();
-    assert!(repo.text("git_absorb", json!({"dry_run": true})).contains("Edit 5 (gets "));
+    assert!(
+        repo.text("git_absorb", json!({"dry_run": true}))
+            .contains("Edit 5 (gets ")
+    );
     assert_eq!(repo.state(), before);
     repo.call("git_absorb", json!({}));
     assert!(repo.at("HEAD~", "f").contains("staged") && repo.at("HEAD", "f").contains("edit 15"));
@@ -53,7 +71,10 @@ fn a_rename_is_followed_to_the_owner() {
     repo.commit("Move");
     repo.edit("g", "edit 5", "mended");
     repo.call("git_absorb", json!({"paths": "g"}));
-    assert_eq!((repo.at("HEAD~", "f"), repo.at("HEAD", "g")), (repo.read("g"), repo.read("g")));
+    assert_eq!(
+        (repo.at("HEAD~", "f"), repo.at("HEAD", "g")),
+        (repo.read("g"), repo.read("g"))
+    );
 }
 
 #[test]
@@ -61,8 +82,15 @@ fn into_names_the_commit_unless_the_patch_builds_on_a_later_one() {
     let repo = stack(&[5, 15]);
     repo.edit("f", "edit 15", "mended");
     repo.write("new", "file\n");
-    let text = repo.refused("git_absorb", json!({"paths": ".", "into": "HEAD~"}), "conflict");
-    assert!(text.contains(&repo.sha("HEAD")[..10]) && text.contains(" f "), "{text}");
+    let text = repo.refused(
+        "git_absorb",
+        json!({"paths": ".", "into": "HEAD~"}),
+        "conflict",
+    );
+    assert!(
+        text.contains(&repo.sha("HEAD")[..10]) && text.contains(" f "),
+        "{text}"
+    );
     repo.call("git_absorb", json!({"paths": "new", "into": "HEAD~"}));
     assert_eq!(repo.at("HEAD~", "new"), "file\n");
 }
@@ -75,9 +103,19 @@ fn the_base_is_the_upstream_and_published_commits_need_force() {
     repo.git(&["branch", "-qu", "origin/topic"]);
     repo.edit("f", "edit 5", "mended");
     let reply = repo.json("git_absorb", json!({"paths": "f"}));
-    assert!(reply["operation"].is_null() && reply["stayed"][0]["path"] == "f", "{reply}");
-    repo.refused("git_absorb", json!({"paths": "f", "base": "main"}), "denied");
-    repo.call("git_absorb", json!({"paths": "f", "base": "main", "force": true}));
+    assert!(
+        reply["operation"].is_null() && reply["stayed"][0]["path"] == "f",
+        "{reply}"
+    );
+    repo.refused(
+        "git_absorb",
+        json!({"paths": "f", "base": "main"}),
+        "denied",
+    );
+    repo.call(
+        "git_absorb",
+        json!({"paths": "f", "base": "main", "force": true}),
+    );
     assert!(repo.at("HEAD~", "f").contains("mended"));
 }
 
@@ -87,7 +125,13 @@ fn half_of_a_move_is_not_absorbed() {
     repo.write("old", "content\n");
     repo.commit("Add");
     std::fs::rename(repo.root.join("old"), repo.root.join("new")).unwrap();
-    assert_eq!(repo.json("git_absorb", json!({"paths": "."}))["stayed"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        repo.json("git_absorb", json!({"paths": "."}))["stayed"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
     assert_eq!(repo.at("HEAD", "old"), "content\n");
 }
 
@@ -96,5 +140,8 @@ fn the_default_base_is_the_nearest_default_branch_and_is_named() {
     let repo = stack(&[2, 12]);
     repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD~"]);
     repo.edit("f", "edit 2", "mended");
-    assert!(repo.text("git_absorb", json!({"paths": "f"})).contains("The base is origin/main;"));
+    assert!(
+        repo.text("git_absorb", json!({"paths": "f"}))
+            .contains("The base is origin/main;")
+    );
 }

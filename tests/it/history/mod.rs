@@ -15,13 +15,24 @@ fn stack(lines: &[usize]) -> Scratch {
     repo.git(&["checkout", "-qb", "topic"]);
     for (index, line) in lines.iter().enumerate() {
         repo.write("f", with_edits(&lines[..=index]));
-        let (author, date) =
-            (format!("--author=Author {line} <{line}@example.com>"), format!("--date=@{} +0530", 1_000_000_000 + line));
+        let (author, date) = (
+            format!("--author=Author {line} <{line}@example.com>"),
+            format!("--date=@{} +0530", 1_000_000_000 + line),
+        );
         repo.git(&["commit", "-qam", &format!("Edit {line}"), &author, &date]);
     }
     repo
 }
 
 fn authorship(repo: &Scratch) -> Vec<String> {
-    repo.git(&["log", "--reverse", "--format=%an %ae %ad", "--date=raw", "main.."]).lines().map(str::to_owned).collect()
+    repo.git(&[
+        "log",
+        "--reverse",
+        "--format=%an %ae %ad",
+        "--date=raw",
+        "main..",
+    ])
+    .lines()
+    .map(str::to_owned)
+    .collect()
 }

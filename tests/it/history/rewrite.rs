@@ -6,7 +6,10 @@ use super::{authorship, stack};
 use crate::staging::with_edits;
 
 fn from(commits: &[&str]) -> Value {
-    commits.iter().map(|commit| json!({"from": [commit]})).collect()
+    commits
+        .iter()
+        .map(|commit| json!({"from": [commit]}))
+        .collect()
 }
 
 #[test]
@@ -16,22 +19,46 @@ fn one_plan_rewords_squashes_and_reorders_around_uncommitted_work() {
     repo.git(&["add", "f"]);
     repo.write("f", "unstaged\n");
     repo.hook("post-rewrite", r#"{ echo "$1"; cat; } > .git/rewritten"#);
-    let (old, authors, before) =
-        (["HEAD~3", "HEAD~2", "HEAD~1", "HEAD"].map(|name| repo.sha(name)), authorship(&repo), repo.state());
+    let (old, authors, before) = (
+        ["HEAD~3", "HEAD~2", "HEAD~1", "HEAD"].map(|name| repo.sha(name)),
+        authorship(&repo),
+        repo.state(),
+    );
     let plan = json!([{"from": [old[0]]}, {"from": [old[3]], "message": "Twenty"}, {"from": [old[1], old[2]]}]);
-    assert!(repo.text("git_rewrite", json!({"commits": plan, "dry_run": true})).contains("(new) Twenty"));
+    assert!(
+        repo.text("git_rewrite", json!({"commits": plan, "dry_run": true}))
+            .contains("(new) Twenty")
+    );
     assert_eq!(repo.state(), before);
     repo.call("git_rewrite", json!({"commits": plan}));
-    assert_eq!((repo.sha("HEAD~2"), repo.at("HEAD~1", "f")), (old[0].clone(), with_edits(&[2, 20])));
-    assert_eq!(repo.git(&["log", "-2", "--format=%B"]), "Edit 8\n\nEdit 14\n\nTwenty\n\n");
-    assert_eq!(authorship(&repo), [0, 3, 1].map(|index| authors[index].clone()));
-    assert_eq!((repo.staged("f"), repo.read("f")), (with_edits(&[2, 8, 14, 20, 26]), "unstaged\n".to_owned()));
+    assert_eq!(
+        (repo.sha("HEAD~2"), repo.at("HEAD~1", "f")),
+        (old[0].clone(), with_edits(&[2, 20]))
+    );
+    assert_eq!(
+        repo.git(&["log", "-2", "--format=%B"]),
+        "Edit 8\n\nEdit 14\n\nTwenty\n\n"
+    );
+    assert_eq!(
+        authorship(&repo),
+        [0, 3, 1].map(|index| authors[index].clone())
+    );
+    assert_eq!(
+        (repo.staged("f"), repo.read("f")),
+        (with_edits(&[2, 8, 14, 20, 26]), "unstaged\n".to_owned())
+    );
     let [middle, tip] = ["HEAD~", "HEAD"].map(|name| repo.sha(name));
     assert_eq!(
         repo.read(".git/rewritten"),
-        format!("rebase\n{} {middle}\n{} {tip}\n{} {tip}\n", old[3], old[1], old[2])
+        format!(
+            "rebase\n{} {middle}\n{} {tip}\n{} {tip}\n",
+            old[3], old[1], old[2]
+        )
     );
-    assert!(repo.git(&["reflog", "-1", "topic"]).contains("morsel: rewrite 4 commits as 3"));
+    assert!(
+        repo.git(&["reflog", "-1", "topic"])
+            .contains("morsel: rewrite 4 commits as 3")
+    );
     repo.call("git_undo", json!({}));
     assert_eq!(repo.state(), before);
 }
@@ -39,34 +66,65 @@ fn one_plan_rewords_squashes_and_reorders_around_uncommitted_work() {
 #[test]
 fn both_parts_of_a_split_keep_the_author_and_are_signed() {
     let repo = stack(&[2, 12]);
-    repo.call("git_rewrite", json!({"commits": [{"from": ["HEAD~", "HEAD"], "message": "Both"}]}));
-    let (ids, author) = (repo.ids_of(json!({"revision": "HEAD"})), authorship(&repo).remove(0));
+    repo.call(
+        "git_rewrite",
+        json!({"commits": [{"from": ["HEAD~", "HEAD"], "message": "Both"}]}),
+    );
+    let (ids, author) = (
+        repo.ids_of(json!({"revision": "HEAD"})),
+        authorship(&repo).remove(0),
+    );
     repo.sign_commits();
     repo.call(
         "git_rewrite",
         json!({"base": "main", "commits": [{"ids": [ids[1]], "message": "Twelve"}, {"from": "HEAD"}]}),
     );
-    assert_eq!((repo.at("HEAD~", "f"), repo.at("HEAD", "f")), (with_edits(&[12]), with_edits(&[2, 12])));
-    assert_eq!((repo.subjects()[1..].join(" "), authorship(&repo)), ("Twelve Both".to_owned(), vec![author; 2]));
-    assert!(repo.git(&["cat-file", "commit", "HEAD~"]).contains("gpgsig"));
+    assert_eq!(
+        (repo.at("HEAD~", "f"), repo.at("HEAD", "f")),
+        (with_edits(&[12]), with_edits(&[2, 12]))
+    );
+    assert_eq!(
+        (repo.subjects()[1..].join(" "), authorship(&repo)),
+        ("Twelve Both".to_owned(), vec![author; 2])
+    );
+    assert!(
+        repo.git(&["cat-file", "commit", "HEAD~"])
+            .contains("gpgsig")
+    );
 }
 
 #[test]
 fn a_plan_that_changes_nothing_keeps_every_sha() {
     let repo = stack(&[2, 12]);
     let before = repo.state();
-    assert!(repo.json("git_rewrite", json!({"commits": from(&["HEAD~", "HEAD"])}))["operation"].is_null());
+    assert!(
+        repo.json("git_rewrite", json!({"commits": from(&["HEAD~", "HEAD"])}))["operation"]
+            .is_null()
+    );
     assert_eq!(repo.state(), before);
 }
 
 #[test]
 fn what_is_left_out_must_be_dropped_and_then_stays_unstaged() {
     let repo = stack(&[2, 12, 22]);
-    let text = repo.refused("git_rewrite", json!({"commits": from(&["HEAD~2", "HEAD"])}), "conflict");
-    assert!(text.contains("Edit 12") && text.contains("`drop`"), "{text}");
+    let text = repo.refused(
+        "git_rewrite",
+        json!({"commits": from(&["HEAD~2", "HEAD"])}),
+        "conflict",
+    );
+    assert!(
+        text.contains("Edit 12") && text.contains("`drop`"),
+        "{text}"
+    );
     let last = &repo.ids_of(json!({"revision": "HEAD"}))[0];
-    repo.call("git_rewrite", json!({"commits": from(&["HEAD~2"]), "drop": [&repo.sha("HEAD~")[..12], last]}));
-    assert_eq!((repo.at("HEAD", "f"), repo.read("f")), (with_edits(&[2]), with_edits(&[2, 12, 22])));
+    repo.call(
+        "git_rewrite",
+        json!({"commits": from(&["HEAD~2"]), "drop": [&repo.sha("HEAD~")[..12], last]}),
+    );
+    assert_eq!(
+        (repo.at("HEAD", "f"), repo.read("f")),
+        (with_edits(&[2]), with_edits(&[2, 12, 22]))
+    );
     assert_eq!(repo.git(&["status", "--porcelain"]), " M f\n");
 }
 
@@ -75,9 +133,15 @@ fn a_conflict_names_the_commits_and_the_file() {
     let repo = stack(&[2]);
     repo.edit("f", "edit 2", "again");
     repo.commit("Again");
-    let text = repo.refused("git_rewrite", json!({"commits": from(&["HEAD", "HEAD~"])}), "conflict");
+    let text = repo.refused(
+        "git_rewrite",
+        json!({"commits": from(&["HEAD", "HEAD~"])}),
+        "conflict",
+    );
     assert!(
-        ["In f,", &repo.sha("HEAD")[..10], &repo.sha("HEAD~")[..10]].iter().all(|part| text.contains(part)),
+        ["In f,", &repo.sha("HEAD")[..10], &repo.sha("HEAD~")[..10]]
+            .iter()
+            .all(|part| text.contains(part)),
         "{text}"
     );
 }
@@ -85,18 +149,38 @@ fn a_conflict_names_the_commits_and_the_file() {
 #[test]
 fn bad_plans_are_refused() {
     let repo = stack(&[2, 12]);
-    repo.refused("git_rewrite", json!({"commits": from(&["HEAD~", "HEAD", "HEAD"])}), "invalid_argument");
-    repo.refused("git_rewrite", json!({"commits": from(&["main", "HEAD~", "HEAD"])}), "invalid_argument");
+    repo.refused(
+        "git_rewrite",
+        json!({"commits": from(&["HEAD~", "HEAD", "HEAD"])}),
+        "invalid_argument",
+    );
+    repo.refused(
+        "git_rewrite",
+        json!({"commits": from(&["main", "HEAD~", "HEAD"])}),
+        "invalid_argument",
+    );
     repo.refused(
         "git_rewrite",
         json!({"commits": [{"message": "empty"}, {"from": ["HEAD~", "HEAD"]}]}),
         "invalid_argument",
     );
-    repo.refused("git_rewrite", json!({"commits": [{"ids": ["0123456789ab"], "message": "m"}]}), "stale");
-    repo.refused("git_rewrite", json!({"base": "--root", "commits": from(&["HEAD"])}), "not_found");
+    repo.refused(
+        "git_rewrite",
+        json!({"commits": [{"ids": ["0123456789ab"], "message": "m"}]}),
+        "stale",
+    );
+    repo.refused(
+        "git_rewrite",
+        json!({"base": "--root", "commits": from(&["HEAD"])}),
+        "not_found",
+    );
     repo.refused("git_rewrite", json!({"commits": []}), "conflict");
     repo.hook("commit-msg", "exit 2");
-    repo.refused("git_rewrite", json!({"commits": [{"from": ["HEAD~", "HEAD"], "message": "m"}]}), "hook_failed");
+    repo.refused(
+        "git_rewrite",
+        json!({"commits": [{"from": ["HEAD~", "HEAD"], "message": "m"}]}),
+        "hook_failed",
+    );
 }
 
 #[test]
@@ -104,30 +188,66 @@ fn published_shared_and_merged_commits_are_refused() {
     let repo = stack(&[2, 12]);
     let swap = json!({"base": "main", "commits": from(&["HEAD", "HEAD~"])});
     repo.git(&["update-ref", "refs/remotes/origin/topic", "HEAD~"]);
-    assert!(repo.refused("git_rewrite", swap.clone(), "denied").contains("origin/topic"));
-    repo.call("git_rewrite", json!({"commits": [{"from": "HEAD~"}, {"from": "HEAD", "message": "Unpublished"}]}));
+    assert!(
+        repo.refused("git_rewrite", swap.clone(), "denied")
+            .contains("origin/topic")
+    );
+    repo.call(
+        "git_rewrite",
+        json!({"commits": [{"from": "HEAD~"}, {"from": "HEAD", "message": "Unpublished"}]}),
+    );
     repo.git(&["worktree", "add", "-qf", "../linked", "topic"]);
-    assert!(repo.refused("git_rewrite", swap.clone(), "conflict").contains("linked"));
+    assert!(
+        repo.refused("git_rewrite", swap.clone(), "conflict")
+            .contains("linked")
+    );
     repo.git(&["-C", "../linked", "checkout", "-qb", "side", "main"]);
-    repo.git(&["-C", "../linked", "commit", "-q", "--allow-empty", "-m", "side"]);
+    repo.git(&[
+        "-C",
+        "../linked",
+        "commit",
+        "-q",
+        "--allow-empty",
+        "-m",
+        "side",
+    ]);
     repo.git(&["merge", "-q", "--no-edit", "side"]);
-    assert!(repo.refused("git_rewrite", swap, "conflict").contains("is a merge"));
+    assert!(
+        repo.refused("git_rewrite", swap, "conflict")
+            .contains("is a merge")
+    );
 }
 
 #[test]
 fn the_root_commit_can_be_rewritten() {
     let repo = stack(&[2]);
-    repo.call("git_rewrite", json!({"base": "root", "commits": [{"from": ["HEAD~", "HEAD"], "message": "One"}]}));
-    assert_eq!((repo.subjects(), repo.at("HEAD", "f")), (vec!["One".to_owned()], with_edits(&[2])));
+    repo.call(
+        "git_rewrite",
+        json!({"base": "root", "commits": [{"from": ["HEAD~", "HEAD"], "message": "One"}]}),
+    );
+    assert_eq!(
+        (repo.subjects(), repo.at("HEAD", "f")),
+        (vec!["One".to_owned()], with_edits(&[2]))
+    );
 }
 
 #[test]
 fn drop_alone_keeps_the_other_commits() {
     let repo = stack(&[2, 12, 22]);
     repo.refused("git_rewrite", json!({}), "invalid_argument");
-    let text = repo.refused("git_rewrite", json!({"commits": [{"from": "HEAD"}]}), "conflict");
-    assert!(text.contains("\"Edit 2\"") && text.contains("\"Edit 12\""), "{text}");
-    assert!(repo.text("git_rewrite", json!({"drop": "HEAD~"})).contains("stay in the work tree"));
+    let text = repo.refused(
+        "git_rewrite",
+        json!({"commits": [{"from": "HEAD"}]}),
+        "conflict",
+    );
+    assert!(
+        text.contains("\"Edit 2\"") && text.contains("\"Edit 12\""),
+        "{text}"
+    );
+    assert!(
+        repo.text("git_rewrite", json!({"drop": "HEAD~"}))
+            .contains("stay in the work tree")
+    );
     assert_eq!(repo.subjects(), ["base", "Edit 2", "Edit 22"]);
 }
 

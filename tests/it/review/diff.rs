@@ -18,8 +18,12 @@ fn joined(pages: &[Output]) -> String {
 }
 
 fn lines(text: &str, entry: &Value) -> String {
-    let [start, end] = ["start_line", "end_line"].map(|bound| entry[bound].as_u64().unwrap() as usize);
-    text.split_inclusive('\n').take(end).skip(start - 1).collect()
+    let [start, end] =
+        ["start_line", "end_line"].map(|bound| entry[bound].as_u64().unwrap() as usize);
+    text.split_inclusive('\n')
+        .take(end)
+        .skip(start - 1)
+        .collect()
 }
 
 /// Fifteen files of 100 lines, all rewritten in the work tree.
@@ -27,27 +31,64 @@ fn fifteen_files() -> Scratch {
     let scratch = Scratch::repo();
     (0..15).for_each(|file| scratch.write(format!("src/f{file:02}.txt"), numbered(100)));
     scratch.commit("base");
-    (0..15).for_each(|file| scratch.write(format!("src/f{file:02}.txt"), numbered(100).replace("line", "row")));
+    (0..15).for_each(|file| {
+        scratch.write(
+            format!("src/f{file:02}.txt"),
+            numbered(100).replace("line", "row"),
+        )
+    });
     scratch
 }
 
 /// Every kind of change, staged.
 #[cfg(unix)]
 pub fn every_kind() -> Scratch {
-    let names = ["a b.txt", "tab\there", "q\"uote", "é.txt", "-dash", ":colon", "[id].tsx", "x b/y", "new\nline"];
-    let scratch = Scratch::with(&[("gone", "x\n"), ("mode", "m\n"), ("typed", "t\n"), ("blob", "\0a"), ("open", "a")]);
-    names.iter().for_each(|name| scratch.write(name, format!("{name}\n")));
+    let names = [
+        "a b.txt",
+        "tab\there",
+        "q\"uote",
+        "é.txt",
+        "-dash",
+        ":colon",
+        "[id].tsx",
+        "x b/y",
+        "new\nline",
+    ];
+    let scratch = Scratch::with(&[
+        ("gone", "x\n"),
+        ("mode", "m\n"),
+        ("typed", "t\n"),
+        ("blob", "\0a"),
+        ("open", "a"),
+    ]);
+    names
+        .iter()
+        .for_each(|name| scratch.write(name, format!("{name}\n")));
     scratch.write("moved", numbered(30));
     scratch.write("code.py", format!("def f():\n{}", "    a()\n\n".repeat(20)));
     scratch.commit("more");
-    names.iter().for_each(|name| scratch.write(name, "-- a/x\n++ b/x\n@@ -1 +1 @@\ndiff --git a/x b/x\r\n"));
-    scratch.write("code.py", format!("def f():\n{0}    b()\n{0}    c()\n", "    a()\n\n".repeat(10)));
+    names.iter().for_each(|name| {
+        scratch.write(name, "-- a/x\n++ b/x\n@@ -1 +1 @@\ndiff --git a/x b/x\r\n")
+    });
+    scratch.write(
+        "code.py",
+        format!(
+            "def f():\n{0}    b()\n{0}    c()\n",
+            "    a()\n\n".repeat(10)
+        ),
+    );
     scratch.git(&["rm", "-q", "gone", "typed", "moved"]);
     std::os::unix::fs::symlink("mode", scratch.root.join("typed")).unwrap();
     scratch.write("there/moved", numbered(31));
-    [("blob", "\0b"), ("open", "b"), ("empty", "")].iter().for_each(|(path, text)| scratch.write(path, text));
+    [("blob", "\0b"), ("open", "b"), ("empty", "")]
+        .iter()
+        .for_each(|(path, text)| scratch.write(path, text));
     scratch.git(&["add", "--chmod=+x", "mode"]);
-    scratch.command("chmod").args(["+x", "mode"]).status().unwrap();
+    scratch
+        .command("chmod")
+        .args(["+x", "mode"])
+        .status()
+        .unwrap();
     scratch.git(&["add", "-A"]);
     scratch
 }
@@ -57,26 +98,59 @@ fn a_short_diff_is_just_the_diff() {
     let scratch = Scratch::with(&[("a", "1\n")]);
     assert_eq!(scratch.json("git_diff_file", json!({}))["total_lines"], 0);
     scratch.write("a", "2\n");
-    assert_eq!(scratch.text("git_diff_file", json!({})), oracle(&scratch, &[]));
-    assert_eq!(diff_of(&scratch.json("git_diff_file", json!({"status": "staged"}))), "");
-    assert_eq!(scratch.error("git_diff_file", json!({"paths": "b"})).kind(), ErrorKind::NotFound);
+    assert_eq!(
+        scratch.text("git_diff_file", json!({})),
+        oracle(&scratch, &[])
+    );
+    assert_eq!(
+        diff_of(&scratch.json("git_diff_file", json!({"status": "staged"}))),
+        ""
+    );
+    assert_eq!(
+        scratch.error("git_diff_file", json!({"paths": "b"})).kind(),
+        ErrorKind::NotFound
+    );
     scratch.git(&["rm", "-qf", "a"]);
-    assert!(scratch.text("git_diff_file", json!({"paths": "a"})).starts_with("No unstaged changes."));
+    assert!(
+        scratch
+            .text("git_diff_file", json!({"paths": "a"}))
+            .starts_with("No unstaged changes.")
+    );
 }
 
 #[test]
 fn a_cut_diff_maps_every_file() {
     let scratch = fifteen_files();
-    let (whole, reply) = (oracle(&scratch, &[]), scratch.call("git_diff_file", json!({})));
+    let (whole, reply) = (
+        oracle(&scratch, &[]),
+        scratch.call("git_diff_file", json!({})),
+    );
     let json = reply.json();
-    assert_eq!((&json["end_line"], &json["total_lines"]), (&json!(500), &json!(whole.lines().count())));
+    assert_eq!(
+        (&json["end_line"], &json["total_lines"]),
+        (&json!(500), &json!(whole.lines().count()))
+    );
     assert_eq!(diff_of(json), lines(&whole, json));
-    assert!(["`pattern`", "`start_line`", "`end_line`"].iter().all(|way| json["info"].as_str().unwrap().contains(way)));
-    assert!(reply.text().contains("\n... (truncated after line #500) ...\n"));
+    assert!(
+        ["`pattern`", "`start_line`", "`end_line`"]
+            .iter()
+            .all(|way| json["info"].as_str().unwrap().contains(way))
+    );
+    assert!(
+        reply
+            .text()
+            .contains("\n... (truncated after line #500) ...\n")
+    );
     assert_eq!(json["files"].as_array().unwrap().len(), 15);
     for file in json["files"].as_array().unwrap() {
-        assert_eq!(lines(&whole, file), oracle(&scratch, &["--", file["path"].as_str().unwrap()]));
-        assert_eq!((&file["added"], &file["removed"]), (&json!(100), &json!(100)));
+        assert_eq!(
+            lines(&whole, file),
+            oracle(&scratch, &["--", file["path"].as_str().unwrap()])
+        );
+        assert_eq!(
+            (&file["added"], &file["removed"]),
+            (&json!(100), &json!(100))
+        );
     }
 }
 
@@ -84,9 +158,16 @@ fn a_cut_diff_maps_every_file() {
 fn next_rebuilds_the_diff_within_any_budget() {
     let scratch = fifteen_files();
     for (max_tokens, paths) in [(20_000, "src"), (2000, "src"), (170, "src/f01.txt")] {
-        let pages = scratch.pages("git_diff_file", json!({"max_tokens": max_tokens, "paths": paths}));
+        let pages = scratch.pages(
+            "git_diff_file",
+            json!({"max_tokens": max_tokens, "paths": paths}),
+        );
         assert_eq!(joined(&pages), oracle(&scratch, &["--", paths]));
-        assert!(pages.iter().all(|page| tokens(page.text()) <= max_tokens * 11 / 10));
+        assert!(
+            pages
+                .iter()
+                .all(|page| tokens(page.text()) <= max_tokens * 11 / 10)
+        );
     }
 }
 
@@ -102,13 +183,31 @@ fn a_window_is_whole_and_marked() {
         reply.text(),
         format!("... (starting from line #10) ...\n{wanted}... (truncated after line #1200) ...\n")
     );
-    assert_eq!(scratch.text("git_diff_file", json!({"end_line": 99_999})), whole);
-    let budgeted = scratch.pages("git_diff_file", json!({"start_line": 10, "end_line": 1200, "max_tokens": 2000}));
+    assert_eq!(
+        scratch.text("git_diff_file", json!({"end_line": 99_999})),
+        whole
+    );
+    let budgeted = scratch.pages(
+        "git_diff_file",
+        json!({"start_line": 10, "end_line": 1200, "max_tokens": 2000}),
+    );
     assert!(budgeted.len() > 1 && joined(&budgeted) == wanted);
-    for bad in [json!({"start_line": 0}), json!({"start_line": 5, "end_line": 4}), json!({"start_column": 900})] {
-        assert_eq!(scratch.error("git_diff_file", bad).kind(), ErrorKind::InvalidArgument);
+    for bad in [
+        json!({"start_line": 0}),
+        json!({"start_line": 5, "end_line": 4}),
+        json!({"start_column": 900}),
+    ] {
+        assert_eq!(
+            scratch.error("git_diff_file", bad).kind(),
+            ErrorKind::InvalidArgument
+        );
     }
-    assert!(scratch.error("git_diff_file", json!({"start_line": 9999})).message().contains("3075"));
+    assert!(
+        scratch
+            .error("git_diff_file", json!({"start_line": 9999}))
+            .message()
+            .contains("3075")
+    );
 }
 
 #[test]
@@ -116,7 +215,12 @@ fn paging_a_diff_that_changed_is_stale() {
     let scratch = fifteen_files();
     let first = scratch.call("git_diff_file", json!({}));
     scratch.write("src/f14.txt", numbered(100).replace("line", "raw"));
-    assert_eq!(scratch.error("git_diff_file", first.next().unwrap().1.clone()).kind(), ErrorKind::Stale);
+    assert_eq!(
+        scratch
+            .error("git_diff_file", first.next().unwrap().1.clone())
+            .kind(),
+        ErrorKind::Stale
+    );
 }
 
 #[test]
@@ -133,7 +237,12 @@ fn a_long_line_never_floods_and_is_all_reached() {
 fn a_window_past_the_size_of_any_reply_is_refused() {
     let scratch = Scratch::with(&[("a", "1\n")]);
     scratch.write("a", format!("{}\n", "x".repeat(17 << 20)));
-    assert_eq!(scratch.error("git_diff_file", json!({"start_line": 1})).kind(), ErrorKind::TooLarge);
+    assert_eq!(
+        scratch
+            .error("git_diff_file", json!({"start_line": 1}))
+            .kind(),
+        ErrorKind::TooLarge
+    );
     let end = json!({"start_line": 7, "start_column": (17 << 20) - 1, "max_tokens": 500});
     assert_eq!(diff_of(&scratch.json("git_diff_file", end)), "xxx\n");
 }
@@ -145,11 +254,27 @@ fn a_crowded_map_is_grouped_by_folder() {
     scratch.write("top", "1\n");
     scratch.commit("many");
     let whole = oracle(&scratch, &["HEAD^", "HEAD"]);
-    let reply = scratch.call("git_diff_commit", json!({"revision": "HEAD", "max_tokens": 2000}));
+    let reply = scratch.call(
+        "git_diff_commit",
+        json!({"revision": "HEAD", "max_tokens": 2000}),
+    );
     let entries = reply.json()["files"].as_array().unwrap();
-    assert_eq!((entries.len(), &entries[0]["path"], &entries[0]["file_count"]), (7, &json!("pkg/m0/"), &json!(100)));
+    assert_eq!(
+        (
+            entries.len(),
+            &entries[0]["path"],
+            &entries[0]["file_count"]
+        ),
+        (7, &json!("pkg/m0/"), &json!(100))
+    );
     for entry in entries {
-        assert_eq!(lines(&whole, entry), oracle(&scratch, &["HEAD^", "HEAD", "--", entry["path"].as_str().unwrap()]));
+        assert_eq!(
+            lines(&whole, entry),
+            oracle(
+                &scratch,
+                &["HEAD^", "HEAD", "--", entry["path"].as_str().unwrap()]
+            )
+        );
     }
     assert!(tokens(reply.text()) <= 2200);
 }
@@ -157,7 +282,9 @@ fn a_crowded_map_is_grouped_by_folder() {
 #[test]
 fn merges_roots_and_ranges() {
     let scratch = Scratch::with(&[("a", "1\n")]);
-    let diff = |revision: &str| diff_of(&scratch.json("git_diff_commit", json!({"revision": revision}))).to_owned();
+    let diff = |revision: &str| {
+        diff_of(&scratch.json("git_diff_commit", json!({"revision": revision}))).to_owned()
+    };
     assert_eq!(diff("HEAD"), scratch.git(&["show", "--format="]));
     scratch.git(&["checkout", "-qb", "side"]);
     scratch.write("b", "2\n");
@@ -176,7 +303,12 @@ fn merges_roots_and_ranges() {
 fn a_revision_is_never_an_option() {
     let scratch = Scratch::with(&[("a", "1\n")]);
     for revision in ["--output=x", "HEAD..--output=x"] {
-        assert_eq!(scratch.error("git_diff_commit", json!({"revision": revision})).kind(), ErrorKind::NotFound);
+        assert_eq!(
+            scratch
+                .error("git_diff_commit", json!({"revision": revision}))
+                .kind(),
+            ErrorKind::NotFound
+        );
     }
     assert!(!scratch.root.join("x").exists());
 }
@@ -190,10 +322,25 @@ fn every_kind_of_change_is_mapped_as_git_counts_it() {
     let pages = scratch.pages("git_diff_file", json!({"status": "staged"}));
     assert_eq!(joined(&pages), whole);
     let files = pages[0].json()["files"].as_array().unwrap();
-    let row = |file: &Value| format!("{}\t{}\t{}\0", file["added"], file["removed"], file["path"].as_str().unwrap());
-    let numstat = oracle(&scratch, &["--cached", "--numstat", "-z"]).replace("-\t-", "0\t0").replace("\0moved\0", "");
+    let row = |file: &Value| {
+        format!(
+            "{}\t{}\t{}\0",
+            file["added"],
+            file["removed"],
+            file["path"].as_str().unwrap()
+        )
+    };
+    let numstat = oracle(&scratch, &["--cached", "--numstat", "-z"])
+        .replace("-\t-", "0\t0")
+        .replace("\0moved\0", "");
     assert_eq!(files.iter().map(row).collect::<String>(), numstat);
-    assert_eq!(files.iter().map(|file| lines(&whole, file)).collect::<String>(), whole);
+    assert_eq!(
+        files
+            .iter()
+            .map(|file| lines(&whole, file))
+            .collect::<String>(),
+        whole
+    );
 }
 
 #[cfg(unix)]
@@ -216,12 +363,22 @@ fn no_setting_changes_a_reply_and_nothing_writes_the_index() {
         ("git_status", json!({})),
         ("git_log", json!({"revision": "HEAD@{1}", "query": "A"})),
         ("git_log", json!({"content": "x"})),
-        ("git_log", json!({"revision": "HEAD@{1}", "path": "there/moved"})),
-        ("git_log", json!({"revision": "HEAD@{1}", "path": "code.py", "symbol": "f"})),
+        (
+            "git_log",
+            json!({"revision": "HEAD@{1}", "path": "there/moved"}),
+        ),
+        (
+            "git_log",
+            json!({"revision": "HEAD@{1}", "path": "code.py", "symbol": "f"}),
+        ),
         ("git_blame", json!({"path": "code.py"})),
     ];
     let index = std::fs::read(scratch.root.join(".git/index")).unwrap();
-    let replies = |scratch: &Scratch| calls.clone().map(|(tool, arguments)| scratch.text(tool, arguments));
+    let replies = |scratch: &Scratch| {
+        calls
+            .clone()
+            .map(|(tool, arguments)| scratch.text(tool, arguments))
+    };
     let before = replies(&scratch);
     let settings = "color.ui=always diff.noprefix=true diff.mnemonicPrefix=true diff.srcPrefix=x/ diff.external=false \
         diff.interHunkContext=50 diff.context=9 diff.algorithm=patience diff.renames=false diff.renameLimit=1 \
@@ -232,14 +389,17 @@ fn no_setting_changes_a_reply_and_nothing_writes_the_index() {
         log.date=relative log.decorate=full log.showRoot=false format.pretty=oneline i18n.logOutputEncoding=UTF-16 \
         grep.patternType=perl blame.ignoreRevsFile=missing blame.showEmail=true status.showUntrackedFiles=no \
         status.renames=false status.aheadBehind=false status.showStash=true";
-    for (name, value) in settings.split_whitespace().filter_map(|setting| setting.split_once('=')) {
+    for (name, value) in settings
+        .split_whitespace()
+        .filter_map(|setting| setting.split_once('='))
+    {
         scratch.git(&["config", "--global", name, value]);
     }
     scratch.write("../.config/git/attributes", "*.txt -diff\n");
-    scratch
-        .options
-        .git_env
-        .extend([("GIT_DIFF_OPTS".into(), "-u9".into()), ("GIT_EXTERNAL_DIFF".into(), "false".into())]);
+    scratch.options.git_env.extend([
+        ("GIT_DIFF_OPTS".into(), "-u9".into()),
+        ("GIT_EXTERNAL_DIFF".into(), "false".into()),
+    ]);
     assert_eq!(replies(&scratch), before);
     assert!(std::fs::read(scratch.root.join(".git/index")).unwrap() == index);
 }
@@ -251,13 +411,21 @@ fn the_users_own_line_ending_rules_still_hold() {
     scratch.write("a", "1\r\n2\r\n");
     scratch.commit("base");
     scratch.write("a", "1\r\n3\r\n");
-    assert!(scratch.text("git_diff_file", json!({})).ends_with(" 1\n-2\n+3\n"));
+    assert!(
+        scratch
+            .text("git_diff_file", json!({}))
+            .ends_with(" 1\n-2\n+3\n")
+    );
 }
 
 #[test]
 fn a_denied_file_is_one_line_even_when_renamed() {
     let secret = format!("KEY=hunter2\n{}", numbered(9));
-    let scratch = Scratch::with(&[(".env", &secret), ("a/.env.local", "KEY=hunter3\n"), ("z", "1\n")]);
+    let scratch = Scratch::with(&[
+        (".env", &secret),
+        ("a/.env.local", "KEY=hunter3\n"),
+        ("z", "1\n"),
+    ]);
     scratch.git(&["mv", ".env", "settings"]);
     scratch.write("settings", secret.replace("hunter2", "hunter4"));
     scratch.write("a/.env.local", "KEY=hunter5");
@@ -269,23 +437,44 @@ fn a_denied_file_is_one_line_even_when_renamed() {
     assert_eq!(reply["total_lines"], diff_of(&reply).lines().count());
     let probe = |pattern: &str| scratch.text("git_diff_commit", json!({"pattern": pattern}));
     assert_eq!(probe("hunter2"), probe("hunter9"));
-    assert!(!scratch.text("git_diff_commit", json!({"revision": "HEAD..HEAD^"})).contains("hunter"));
+    assert!(
+        !scratch
+            .text("git_diff_commit", json!({"revision": "HEAD..HEAD^"}))
+            .contains("hunter")
+    );
 }
 
 /// A merge that stopped at `sub/both`, `sub/.env` and `sub/lost`.
 pub fn conflicted() -> Scratch {
-    let scratch = Scratch::with(&[("sub/both", "a\nb\nc\n"), ("sub/.env", "0\n"), ("sub/lost", "1\n"), ("sub/a", "")]);
+    let scratch = Scratch::with(&[
+        ("sub/both", "a\nb\nc\n"),
+        ("sub/.env", "0\n"),
+        ("sub/lost", "1\n"),
+        ("sub/a", ""),
+    ]);
     scratch.git(&["checkout", "-qb", "side"]);
-    [("sub/both", "a\ntheirs\nc\n"), ("sub/.env", "hunter1\n"), ("sub/lost", "2\n")]
-        .iter()
-        .for_each(|(path, text)| scratch.write(path, text));
+    [
+        ("sub/both", "a\ntheirs\nc\n"),
+        ("sub/.env", "hunter1\n"),
+        ("sub/lost", "2\n"),
+    ]
+    .iter()
+    .for_each(|(path, text)| scratch.write(path, text));
     scratch.commit("side");
     scratch.git(&["checkout", "-q", "main"]);
     scratch.write("sub/both", "a\nours\nc\n");
     scratch.write("sub/.env", "hunter2\n");
     scratch.git(&["rm", "-q", "sub/lost"]);
     scratch.commit("main");
-    assert!(!scratch.command("git").args(["merge", "side"]).output().unwrap().status.success());
+    assert!(
+        !scratch
+            .command("git")
+            .args(["merge", "side"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     scratch.write("sub/a", "plain\n");
     scratch
 }
@@ -295,14 +484,28 @@ fn conflicts_read_as_git_prints_them() {
     let mut scratch = conflicted();
     assert!(!scratch.text("git_diff_file", json!({})).contains("hunter"));
     let found = scratch.text("git_diff_file", json!({"pattern": "theirs", "context": 0}));
-    assert!(found.contains("@@@ -2,0 -2,1 +5,1 @@@\n+ theirs\n"), "{found}");
+    assert!(
+        found.contains("@@@ -2,0 -2,1 +5,1 @@@\n+ theirs\n"),
+        "{found}"
+    );
     scratch.options.allow.push(".env".into());
-    assert_eq!(scratch.text("git_diff_file", json!({})), oracle(&scratch, &[]));
-    assert_eq!(scratch.text("git_diff_file", json!({"status": "staged"})), oracle(&scratch, &["--cached"]));
+    assert_eq!(
+        scratch.text("git_diff_file", json!({})),
+        oracle(&scratch, &[])
+    );
+    assert_eq!(
+        scratch.text("git_diff_file", json!({"status": "staged"})),
+        oracle(&scratch, &["--cached"])
+    );
     scratch.root.push("sub");
     scratch.options.max_diff_lines = 1;
     let reply = scratch.json("git_diff_file", json!({}));
-    let paths: Vec<_> = reply["files"].as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    let paths: Vec<_> = reply["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| &file["path"])
+        .collect();
     assert_eq!(paths, [".env", "both", "a", "lost"]);
 }
 
@@ -312,8 +515,16 @@ fn a_root_below_the_top_sees_only_itself() {
     scratch.write("sub/a", "2\n");
     scratch.write("subway", "2\n");
     scratch.root.push("sub");
-    assert_eq!(scratch.text("git_diff_file", json!({})), oracle(&scratch, &["--relative"]));
-    assert_eq!(scratch.error("git_diff_file", json!({"paths": "../subway"})).kind(), ErrorKind::OutsideRoot);
+    assert_eq!(
+        scratch.text("git_diff_file", json!({})),
+        oracle(&scratch, &["--relative"])
+    );
+    assert_eq!(
+        scratch
+            .error("git_diff_file", json!({"paths": "../subway"}))
+            .kind(),
+        ErrorKind::OutsideRoot
+    );
 }
 
 #[test]
@@ -330,7 +541,10 @@ fn submodules_and_intent_to_add_read_as_git_prints_them() {
     let scratch = Scratch::repo();
     scratch.git(&["init", "-q", "inner"]);
     scratch.git(&["-C", "inner", "commit", "-q", "--allow-empty", "-m", "one"]);
-    scratch.write(".gitmodules", "[submodule \"inner\"]\npath = inner\nurl = ./inner\n");
+    scratch.write(
+        ".gitmodules",
+        "[submodule \"inner\"]\npath = inner\nurl = ./inner\n",
+    );
     scratch.commit("base");
     scratch.git(&["-C", "inner", "commit", "-q", "--allow-empty", "-m", "two"]);
     scratch.write("inner/untracked", "");
@@ -339,7 +553,10 @@ fn submodules_and_intent_to_add_read_as_git_prints_them() {
     let wanted = oracle(&scratch, &[]);
     scratch.git(&["config", "submodule.inner.ignore", "all"]);
     assert_eq!(scratch.text("git_diff_file", json!({})), wanted);
-    assert_eq!(diff_of(&scratch.json("git_diff_file", json!({"status": "staged"}))), "");
+    assert_eq!(
+        diff_of(&scratch.json("git_diff_file", json!({"status": "staged"}))),
+        ""
+    );
 }
 
 #[test]
@@ -349,9 +566,24 @@ fn a_long_line_after_short_ones_is_cut_to_fill_the_page() {
     let diff = scratch.pages("git_diff_commit", json!({"max_tokens": 1000}));
     assert_eq!(joined(&diff), scratch.git(&["show", "--format="]));
     let blame = scratch.pages("git_blame", json!({"path": "a", "max_tokens": 1000}));
-    let ranges = blame.iter().flat_map(|page| page.json()["ranges"].as_array().unwrap());
-    assert_eq!(ranges.map(|range| range["content"].as_str().unwrap()).collect::<String>(), text);
-    for page in diff.iter().chain(&blame).filter(|page| page.next().is_some()) {
-        assert!((500..=1100).contains(&tokens(page.text())), "{}", page.text());
+    let ranges = blame
+        .iter()
+        .flat_map(|page| page.json()["ranges"].as_array().unwrap());
+    assert_eq!(
+        ranges
+            .map(|range| range["content"].as_str().unwrap())
+            .collect::<String>(),
+        text
+    );
+    for page in diff
+        .iter()
+        .chain(&blame)
+        .filter(|page| page.next().is_some())
+    {
+        assert!(
+            (500..=1100).contains(&tokens(page.text())),
+            "{}",
+            page.text()
+        );
     }
 }

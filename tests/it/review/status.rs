@@ -8,8 +8,13 @@ use crate::support::{Scratch, numbered, tokens};
 #[test]
 fn each_file_is_in_its_lists() {
     let scratch = Scratch::repo();
-    assert_eq!(scratch.text("git_status", json!({})), "On main, no commit yet\nNo changes.\n");
-    [("old name", numbered(9)), ("gone", "1\n".into())].iter().for_each(|(path, text)| scratch.write(path, text));
+    assert_eq!(
+        scratch.text("git_status", json!({})),
+        "On main, no commit yet\nNo changes.\n"
+    );
+    [("old name", numbered(9)), ("gone", "1\n".into())]
+        .iter()
+        .for_each(|(path, text)| scratch.write(path, text));
     scratch.commit("base");
     scratch.git(&["branch", "up"]);
     scratch.git(&["branch", "-q", "-u", "up"]);
@@ -20,9 +25,21 @@ fn each_file_is_in_its_lists() {
     std::fs::remove_file(scratch.root.join("gone")).unwrap();
     let lists = "staged:\n R old name -> new name\nunstaged:\n D gone\n M new name\nuntracked:\n dir/loose é\n";
     let reply = scratch.call("git_status", json!({}));
-    assert_eq!(reply.text(), format!("On main at {}, 1 ahead and 0 behind up\n{lists}", &head[..10]));
-    assert_eq!(reply.json()["staged"], json!([{"path": "new name", "change": "renamed", "renamed_from": "old name"}]));
-    assert_eq!((&reply.json()["branch"], &reply.json()["upstream"]), (&json!("main"), &json!("up")));
+    assert_eq!(
+        reply.text(),
+        format!(
+            "On main at {}, 1 ahead and 0 behind up\n{lists}",
+            &head[..10]
+        )
+    );
+    assert_eq!(
+        reply.json()["staged"],
+        json!([{"path": "new name", "change": "renamed", "renamed_from": "old name"}])
+    );
+    assert_eq!(
+        (&reply.json()["branch"], &reply.json()["upstream"]),
+        (&json!("main"), &json!("up"))
+    );
 }
 
 #[test]
@@ -31,14 +48,33 @@ fn an_operation_in_progress_is_named_with_its_conflicts() {
     assert_eq!(scratch.json("git_status", json!({}))["operation"], "merge");
     for operation in ["cherry-pick", "rebase"] {
         scratch.git(&["reset", "-q", "--hard"]);
-        assert!(scratch.json("git_status", json!({})).get("operation").is_none());
-        assert!(!scratch.command("git").args([operation, "side"]).output().unwrap().status.success());
-        assert_eq!(scratch.json("git_status", json!({}))["operation"], operation);
+        assert!(
+            scratch
+                .json("git_status", json!({}))
+                .get("operation")
+                .is_none()
+        );
+        assert!(
+            !scratch
+                .command("git")
+                .args([operation, "side"])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        assert_eq!(
+            scratch.json("git_status", json!({}))["operation"],
+            operation
+        );
     }
     scratch.root.push("sub");
     let reply = scratch.json("git_status", json!({"paths": ["both", "lost"]}));
     let wanted = json!([{"path": "both", "change": "both modified"}, {"path": "lost", "change": "deleted by them"}]);
-    assert_eq!((&reply["conflicted"], &reply["branch"]), (&wanted, &json!(null)));
+    assert_eq!(
+        (&reply["conflicted"], &reply["branch"]),
+        (&wanted, &json!(null))
+    );
 }
 
 #[test]
@@ -48,8 +84,13 @@ fn a_long_status_pages() {
     scratch.git(&["add", "."]);
     (200..500).for_each(|n| scratch.write(format!("a{n}"), ""));
     let pages = scratch.pages("git_status", json!({"max_tokens": 200}));
-    let lines = pages.iter().flat_map(|page| page.text().lines()).filter(|line| line.starts_with(' '));
-    let wanted: Vec<_> = (100..500).map(|n| format!("{} a{n}", if n < 200 { " A" } else { "" })).collect();
+    let lines = pages
+        .iter()
+        .flat_map(|page| page.text().lines())
+        .filter(|line| line.starts_with(' '));
+    let wanted: Vec<_> = (100..500)
+        .map(|n| format!("{} a{n}", if n < 200 { " A" } else { "" }))
+        .collect();
     assert_eq!(lines.collect::<Vec<_>>(), wanted);
     assert!(pages.iter().all(|page| tokens(page.text()) <= 220));
 }

@@ -13,14 +13,23 @@ fn a_selection_is_committed_alone_and_the_rest_stays_staged() {
     repo.git(&["add", "-A"]);
     repo.write("f", with_edits(&[2, 12, 22]));
     let ids = repo.ids();
-    let reply = repo.json("git_commit", json!({"ids": [ids[0]], "message": "Twelve\n\n# 12 is meant"}));
+    let reply = repo.json(
+        "git_commit",
+        json!({"ids": [ids[0]], "message": "Twelve\n\n# 12 is meant"}),
+    );
     assert_eq!(
         (&reply["commits"][0]["sha"], &reply["commits"][0]["subject"]),
         (&json!(repo.sha("HEAD")), &json!("Twelve"))
     );
     assert_eq!(repo.git(&["log", "-1", "--format=%b"]), "# 12 is meant\n\n");
-    assert_eq!((repo.at("HEAD", "f"), repo.staged("f")), (with_edits(&[12]), with_edits(&[2, 12])));
-    assert_eq!((repo.git(&["status", "--porcelain"]), repo.ids()), ("MM f\nA  other\n".to_owned(), ids[1..].to_vec()));
+    assert_eq!(
+        (repo.at("HEAD", "f"), repo.staged("f")),
+        (with_edits(&[12]), with_edits(&[2, 12]))
+    );
+    assert_eq!(
+        (repo.git(&["status", "--porcelain"]), repo.ids()),
+        ("MM f\nA  other\n".to_owned(), ids[1..].to_vec())
+    );
 }
 
 #[test]
@@ -28,7 +37,11 @@ fn a_change_that_builds_on_a_staged_one_needs_it_too() {
     let repo = edited(&[2]);
     repo.git(&["add", "f"]);
     repo.edit("f", "edit 2", "again");
-    repo.refused("git_commit", json!({"ids": repo.ids(), "message": "m"}), "conflict");
+    repo.refused(
+        "git_commit",
+        json!({"ids": repo.ids(), "message": "m"}),
+        "conflict",
+    );
     repo.call("git_commit", json!({"paths": "f", "message": "m"}));
     assert_eq!(repo.at("HEAD", "f"), repo.read("f"));
 }
@@ -61,10 +74,20 @@ fn a_plan_refers_to_one_listing() {
 #[test]
 fn a_refused_third_commit_leaves_no_first_and_second() {
     let repo = edited(&[2, 12, 22]);
-    repo.hook("commit-msg", r#"! grep -q 2 "$1" || { echo 'no twos' >&2; exit 3; }"#);
-    let plan: Vec<_> =
-        repo.ids().iter().enumerate().map(|(n, id)| json!({"message": format!("commit {n}"), "ids": [id]})).collect();
-    assert!(repo.refused("git_commit", json!({"commits": plan}), "hook_failed").contains("no twos"));
+    repo.hook(
+        "commit-msg",
+        r#"! grep -q 2 "$1" || { echo 'no twos' >&2; exit 3; }"#,
+    );
+    let plan: Vec<_> = repo
+        .ids()
+        .iter()
+        .enumerate()
+        .map(|(n, id)| json!({"message": format!("commit {n}"), "ids": [id]}))
+        .collect();
+    assert!(
+        repo.refused("git_commit", json!({"commits": plan}), "hook_failed")
+            .contains("no twos")
+    );
     repo.refused("git_undo", json!({}), "not_found");
 }
 
@@ -72,21 +95,35 @@ fn a_refused_third_commit_leaves_no_first_and_second() {
 fn with_no_selection_it_takes_what_is_staged_and_names_it() {
     let repo = edited(&[2]);
     repo.refused("git_commit", json!({"message": "m"}), "invalid_argument");
-    ["a", "b", "c", "d"].iter().for_each(|path| repo.write(path, path));
+    ["a", "b", "c", "d"]
+        .iter()
+        .for_each(|path| repo.write(path, path));
     repo.git(&["add", "a", "b", "c", "d"]);
     repo.refused("git_commit", json!({}), "invalid_argument");
-    assert!(repo.text("git_commit", json!({"message": "m"})).contains("(a, b, c, d)"));
+    assert!(
+        repo.text("git_commit", json!({"message": "m"}))
+            .contains("(a, b, c, d)")
+    );
     assert_eq!(repo.git(&["status", "--porcelain"]), " M f\n");
 }
 
 #[test]
 fn amending_keeps_the_author_and_the_message() {
     let repo = edited(&[2]);
-    repo.git(&["commit", "-qam", "Two", "--author=Other <other@example.com>", "--date=2001-02-03T04:05:06Z"]);
+    repo.git(&[
+        "commit",
+        "-qam",
+        "Two",
+        "--author=Other <other@example.com>",
+        "--date=2001-02-03T04:05:06Z",
+    ]);
     repo.write("f", with_edits(&[2, 12, 22]));
     repo.call("git_commit", json!({"ids": [repo.ids()[0]], "amend": true}));
     assert_eq!(
-        (repo.git(&["log", "-1", "--format=%an %at %s"]), repo.at("HEAD", "f")),
+        (
+            repo.git(&["log", "-1", "--format=%an %at %s"]),
+            repo.at("HEAD", "f")
+        ),
         ("Other 981173106 Two\n".to_owned(), with_edits(&[2, 12]))
     );
     repo.call("git_commit", json!({"amend": true, "message": "Reworded"}));
@@ -102,10 +139,18 @@ fn hooks_see_the_selection_and_what_they_add_is_reported() {
         "git diff --cached --name-only >> .git/seen; git diff --cached --name-only >> log; git add log",
     );
     let ids = repo.ids();
-    let reply = repo
-        .json("git_commit", json!({"commits": [{"message": "a", "ids": [ids[0]]}, {"message": "b", "paths": "g"}]}));
-    assert_eq!((repo.read(".git/seen"), repo.at("HEAD", "log")), ("f\ng\n".to_owned(), "f\ng\n".to_owned()));
-    assert!(reply["warnings"][0].as_str().unwrap().ends_with(": log."), "{reply}");
+    let reply = repo.json(
+        "git_commit",
+        json!({"commits": [{"message": "a", "ids": [ids[0]]}, {"message": "b", "paths": "g"}]}),
+    );
+    assert_eq!(
+        (repo.read(".git/seen"), repo.at("HEAD", "log")),
+        ("f\ng\n".to_owned(), "f\ng\n".to_owned())
+    );
+    assert!(
+        reply["warnings"][0].as_str().unwrap().ends_with(": log."),
+        "{reply}"
+    );
     assert_eq!(repo.git(&["status", "--porcelain"]), " M f\n");
 }
 
@@ -114,15 +159,26 @@ fn lines_that_a_hook_sweeps_in_are_not_reverted_by_the_index_or_the_next_commit(
     let repo = edited(&[2, 12, 22]);
     repo.hook("pre-commit", "git add f");
     let ids = repo.ids();
-    repo.call("git_commit", json!({"commits": [{"message": "a", "ids": [ids[0]]}]}));
+    repo.call(
+        "git_commit",
+        json!({"commits": [{"message": "a", "ids": [ids[0]]}]}),
+    );
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }
 
 #[test]
 fn a_commit_that_lands_meanwhile_is_not_reverted() {
     let repo = edited(&[2]);
-    repo.hook("pre-commit", "git update-ref HEAD $(git commit-tree -p HEAD -m theirs HEAD^{tree})");
-    assert_eq!(repo.error("git_commit", json!({"paths": "f", "message": "ours"})).kind().as_str(), "conflict");
+    repo.hook(
+        "pre-commit",
+        "git update-ref HEAD $(git commit-tree -p HEAD -m theirs HEAD^{tree})",
+    );
+    assert_eq!(
+        repo.error("git_commit", json!({"paths": "f", "message": "ours"}))
+            .kind()
+            .as_str(),
+        "conflict"
+    );
     assert_eq!(repo.subjects(), ["base", "theirs"]);
     assert_eq!(repo.git(&["status", "--porcelain"]), " M f\n");
 }
@@ -140,7 +196,10 @@ impl Scratch {
 fn commits_are_signed_or_not_made() {
     let repo = edited(&[2, 12]);
     repo.sign_commits();
-    repo.call("git_commit", json!({"ids": [repo.ids()[0]], "message": "m"}));
+    repo.call(
+        "git_commit",
+        json!({"ids": [repo.ids()[0]], "message": "m"}),
+    );
     assert!(repo.git(&["cat-file", "commit", "HEAD"]).contains("gpgsig"));
     repo.git(&["config", "gpg.program", "false"]);
     repo.refused("git_commit", json!({"paths": "f", "message": "m"}), "git");
@@ -155,13 +214,23 @@ fn a_merge_is_concluded_whole_and_comes_back_on_undo() {
         repo.write(branch, "file\n");
         repo.commit(line);
     }
-    repo.command("git").args(["merge", "side"]).output().unwrap();
-    assert!(repo.text("git_list_patches", json!({})).contains("merge conflict: f"));
+    repo.command("git")
+        .args(["merge", "side"])
+        .output()
+        .unwrap();
+    assert!(
+        repo.text("git_list_patches", json!({}))
+            .contains("merge conflict: f")
+    );
     repo.refused("git_stage_patch", json!({"paths": "f"}), "conflict");
     repo.refused("git_commit", json!({"message": "m"}), "conflict");
     repo.write("f", with_edits(&[2]));
     repo.git(&["add", "f"]);
-    repo.refused("git_commit", json!({"paths": "f", "message": "m"}), "conflict");
+    repo.refused(
+        "git_commit",
+        json!({"paths": "f", "message": "m"}),
+        "conflict",
+    );
     repo.call("git_commit", json!({}));
     assert_eq!(
         (repo.sha("HEAD^2"), repo.git(&["log", "-1", "--format=%B"])),
@@ -176,7 +245,12 @@ fn a_file_that_goes_and_comes_back_makes_no_commit() {
     let repo = edited(&[]);
     repo.git(&["rm", "-q", "--cached", "f"]);
     assert!(
-        repo.refused("git_commit", json!({"paths": "f", "message": "m"}), "invalid_argument").contains("cancel out")
+        repo.refused(
+            "git_commit",
+            json!({"paths": "f", "message": "m"}),
+            "invalid_argument"
+        )
+        .contains("cancel out")
     );
 }
 
@@ -185,7 +259,10 @@ fn a_message_is_labelled_as_the_utf8_that_it_is() {
     let repo = edited(&[2]);
     repo.git(&["config", "i18n.commitEncoding", "ISO-8859-1"]);
     repo.call("git_commit", json!({"paths": "f", "message": "café"}));
-    assert_eq!(repo.git(&["log", "-1", "--encoding=UTF-8", "--format=%s"]), "café\n");
+    assert_eq!(
+        repo.git(&["log", "-1", "--encoding=UTF-8", "--format=%s"]),
+        "café\n"
+    );
 }
 
 #[test]
@@ -193,7 +270,10 @@ fn an_amend_that_empties_the_commit_warns() {
     let repo = edited(&[2]);
     repo.commit("two");
     repo.edit("f", "edit 2", "line 2");
-    assert!(repo.text("git_commit", json!({"paths": "f", "amend": true})).contains("has no changes"));
+    assert!(
+        repo.text("git_commit", json!({"paths": "f", "amend": true}))
+            .contains("has no changes")
+    );
 }
 
 #[test]
@@ -218,12 +298,22 @@ fn a_commit_starts_no_collection_that_would_prune_what_stays_staged() {
     let repo = edited(&[2]);
     repo.write("staged", "only in the index\n");
     repo.git(&["add", "staged"]);
-    for (name, value) in [("gc.autoPackLimit", "1"), ("gc.pruneExpire", "now"), ("gc.autoDetach", "false")] {
+    for (name, value) in [
+        ("gc.autoPackLimit", "1"),
+        ("gc.pruneExpire", "now"),
+        ("gc.autoDetach", "false"),
+    ] {
         repo.git(&["config", name, value]);
     }
-    let packs =
-        "for n in 1 2 3; do echo $n | git hash-object -w --stdin | git pack-objects -q .git/objects/pack/pack; done";
-    assert!(repo.command("sh").args(["-c", packs]).output().unwrap().status.success());
+    let packs = "for n in 1 2 3; do echo $n | git hash-object -w --stdin | git pack-objects -q .git/objects/pack/pack; done";
+    assert!(
+        repo.command("sh")
+            .args(["-c", packs])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     repo.call("git_commit", json!({"paths": "f", "message": "m"}));
     assert_eq!(repo.staged("staged"), "only in the index\n");
 }
@@ -236,6 +326,16 @@ fn a_merge_with_an_autostash_is_left_to_git() {
     repo.commit("new");
     repo.git(&["checkout", "-q", "main"]);
     repo.edit("f", "line 2", "stashed");
-    repo.git(&["merge", "-q", "--autostash", "--no-ff", "--no-commit", "other"]);
-    assert!(repo.refused("git_commit", json!({}), "conflict").contains("autostash"));
+    repo.git(&[
+        "merge",
+        "-q",
+        "--autostash",
+        "--no-ff",
+        "--no-commit",
+        "other",
+    ]);
+    assert!(
+        repo.refused("git_commit", json!({}), "conflict")
+            .contains("autostash")
+    );
 }

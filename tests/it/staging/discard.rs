@@ -13,8 +13,14 @@ fn only_the_selected_lines_go_and_the_mode_stays() {
     let repo = edited(&[2, 3, 12]);
     repo.chmod("f", 0o600);
     repo.call("git_discard", json!({"paths": "f", "matching": "edit 3"}));
-    assert_eq!((repo.read("f"), repo.staged("f")), (with_edits(&[2, 12]), with_edits(&[])));
-    assert_eq!(repo.root.join("f").metadata().unwrap().mode() & 0o777, 0o600);
+    assert_eq!(
+        (repo.read("f"), repo.staged("f")),
+        (with_edits(&[2, 12]), with_edits(&[]))
+    );
+    assert_eq!(
+        repo.root.join("f").metadata().unwrap().mode() & 0o777,
+        0o600
+    );
 }
 
 #[test]
@@ -31,7 +37,11 @@ fn a_deleted_file_is_not_restored_through_a_symlink() {
     let repo = Scratch::with(&[("dir/f", "a\n"), ("other/g", "b\n")]);
     std::fs::remove_dir_all(repo.root.join("dir")).unwrap();
     symlink("other", repo.root.join("dir")).unwrap();
-    let deleted = repo.patches(json!({})).into_iter().find(|patch| patch["kind"] == "deleted").unwrap();
+    let deleted = repo
+        .patches(json!({}))
+        .into_iter()
+        .find(|patch| patch["kind"] == "deleted")
+        .unwrap();
     repo.refused("git_discard", json!({"ids": [deleted["id"]]}), "conflict");
 }
 
@@ -62,7 +72,11 @@ fn what_comes_back_is_what_a_checkout_gives() {
         repo.commit("add");
         repo.write("f", edited);
         repo.call("git_discard", json!({"paths": "f"}));
-        assert_eq!(std::fs::read(repo.root.join("f")).unwrap(), content, "{attribute}");
+        assert_eq!(
+            std::fs::read(repo.root.join("f")).unwrap(),
+            content,
+            "{attribute}"
+        );
     }
 }
 
@@ -70,13 +84,22 @@ fn what_comes_back_is_what_a_checkout_gives() {
 fn the_current_folder_is_spared() {
     let repo = edited(&[]);
     repo.write("outer/inner/new", "new\n");
-    let discarded = repo.morsel().current_dir(repo.root.join("outer")).args(["discard", "."]).output().unwrap();
+    let discarded = repo
+        .morsel()
+        .current_dir(repo.root.join("outer"))
+        .args(["discard", "."])
+        .output()
+        .unwrap();
     assert!(discarded.status.success() && repo.root.join("outer").read_dir().unwrap().count() == 0);
 }
 
 #[test]
 fn a_side_that_it_cannot_take_from_is_refused() {
-    edited(&[2]).refused("git_discard", json!({"paths": "f", "status": "staged"}), "invalid_argument");
+    edited(&[2]).refused(
+        "git_discard",
+        json!({"paths": "f", "status": "staged"}),
+        "invalid_argument",
+    );
 }
 
 #[test]
@@ -87,10 +110,13 @@ fn rules_are_discarded_before_the_files_that_they_govern() {
         ("f", "a\r\n"),
         ("data", "kept"),
     ]);
-    [".gitattributes", ".gitignore", "f"].iter().for_each(|path| std::fs::remove_file(repo.root.join(path)).unwrap());
+    [".gitattributes", ".gitignore", "f"]
+        .iter()
+        .for_each(|path| std::fs::remove_file(repo.root.join(path)).unwrap());
     for rules in [".gitattributes", ".gitignore"] {
         assert!(
-            repo.refused("git_discard", json!({"paths": "."}), "conflict").contains(&format!("Discard {rules} alone"))
+            repo.refused("git_discard", json!({"paths": "."}), "conflict")
+                .contains(&format!("Discard {rules} alone"))
         );
         repo.call("git_discard", json!({"paths": rules}));
     }

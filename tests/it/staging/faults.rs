@@ -15,9 +15,20 @@ fn sixteen_callers_on_one_file_all_succeed() {
     let ids = repo.ids();
     let callers: Vec<_> = ids
         .iter()
-        .map(|id| repo.morsel().args(["stage", id]).stdout(std::process::Stdio::null()).spawn().unwrap())
+        .map(|id| {
+            repo.morsel()
+                .args(["stage", id])
+                .stdout(std::process::Stdio::null())
+                .spawn()
+                .unwrap()
+        })
         .collect();
-    assert!(callers.len() == 16 && callers.into_iter().all(|mut caller| caller.wait().unwrap().success()));
+    assert!(
+        callers.len() == 16
+            && callers
+                .into_iter()
+                .all(|mut caller| caller.wait().unwrap().success())
+    );
     assert_eq!(repo.staged("f"), repo.read("f"));
 }
 
@@ -47,15 +58,28 @@ fn killed_before_git(repo: &Scratch, nth: usize, tool: &str, arguments: &Value) 
     );
     repo.hook("git", &script);
     let mut morsel = repo.morsel();
-    morsel.env("PATH", format!("{}:{path}", repo.root.join(".git/hooks").display()));
-    let output = morsel.args(["call", tool, &arguments.to_string()]).output().unwrap();
+    morsel.env(
+        "PATH",
+        format!("{}:{path}", repo.root.join(".git/hooks").display()),
+    );
+    let output = morsel
+        .args(["call", tool, &arguments.to_string()])
+        .output()
+        .unwrap();
     assert_ne!(output.status.code(), Some(1), "{output:?}");
     !output.status.success()
 }
 
 /// Kills the call at each step in turn. After the next write, `observe` must give the old state or the new.
 fn check_kills(set_up: fn() -> Scratch, tool: &str, arguments: fn(&Scratch) -> Value) {
-    let observe = |repo: &Scratch| (repo.subjects(), repo.at("HEAD", "f"), repo.staged("f"), repo.read("f"));
+    let observe = |repo: &Scratch| {
+        (
+            repo.subjects(),
+            repo.at("HEAD", "f"),
+            repo.staged("f"),
+            repo.read("f"),
+        )
+    };
     let done = set_up();
     let old = observe(&done);
     done.call(tool, arguments(&done));
@@ -91,20 +115,32 @@ fn a_killed_absorb_is_finished_or_rolled_back() {
         repo.edit("f", "edit 2", "mended");
         repo
     };
-    check_kills(set_up, "git_absorb", |_| json!({"paths": "f", "base": "HEAD~"}));
+    check_kills(
+        set_up,
+        "git_absorb",
+        |_| json!({"paths": "f", "base": "HEAD~"}),
+    );
 }
 
 #[test]
 fn a_discard_killed_between_two_files_is_finished() {
     let repo = Scratch::with(&[("a", "a\n"), ("b", "b\n")]);
-    ["a", "b"].iter().for_each(|path| repo.write(path, "edited\n"));
+    ["a", "b"]
+        .iter()
+        .for_each(|path| repo.write(path, "edited\n"));
     let before = repo.state();
     repo.call("git_discard", json!({"paths": "."}));
     repo.write("b", "edited\n");
     repo.write(".morsel-7c41e09b5d.tmp", "b");
-    std::fs::rename(repo.root.join(".git/morsel/journal/1.op"), repo.root.join(".git/morsel/journal/1.pending"))
-        .unwrap();
-    assert!(repo.text("git_undo", json!({})).contains("was finished first"));
+    std::fs::rename(
+        repo.root.join(".git/morsel/journal/1.op"),
+        repo.root.join(".git/morsel/journal/1.pending"),
+    )
+    .unwrap();
+    assert!(
+        repo.text("git_undo", json!({}))
+            .contains("was finished first")
+    );
     assert_eq!(repo.state(), before);
 }
 
@@ -114,9 +150,18 @@ fn a_disk_that_takes_no_more_loses_nothing() {
     repo.edit("f", "line 2", "edited");
     repo.edit("f", "line 20", "edited");
     let (before, ids) = (repo.state(), repo.ids());
-    for words in [&["stage", &ids[0]][..], &["discard", &ids[0]], &["commit", &ids[0], "-m", "m"]] {
+    for words in [
+        &["stage", &ids[0]][..],
+        &["discard", &ids[0]],
+        &["commit", &ids[0], "-m", "m"],
+    ] {
         let mut limited = repo.command("sh");
-        limited.args(["-c", r#"trap '' XFSZ; ulimit -f 8; exec "$@""#, "sh", env!("CARGO_BIN_EXE_morsel")]);
+        limited.args([
+            "-c",
+            r#"trap '' XFSZ; ulimit -f 8; exec "$@""#,
+            "sh",
+            env!("CARGO_BIN_EXE_morsel"),
+        ]);
         assert_eq!(limited.args(words).output().unwrap().status.code(), Some(1));
         assert_eq!(repo.state(), before);
     }
@@ -126,31 +171,63 @@ fn a_disk_that_takes_no_more_loses_nothing() {
 #[test]
 fn a_write_from_a_hook_does_not_wait_for_its_own_parent() {
     let repo = edited(&[2]);
-    repo.hook("pre-commit", &format!("{:?} stage f", env!("CARGO_BIN_EXE_morsel")));
-    assert!(repo.refused("git_commit", json!({"paths": "f", "message": "m"}), "hook_failed").contains("in a hook"));
+    repo.hook(
+        "pre-commit",
+        &format!("{:?} stage f", env!("CARGO_BIN_EXE_morsel")),
+    );
+    assert!(
+        repo.refused(
+            "git_commit",
+            json!({"paths": "f", "message": "m"}),
+            "hook_failed"
+        )
+        .contains("in a hook")
+    );
 }
 
 #[test]
 fn a_held_branch_is_locked() {
     let repo = edited(&[2]);
     repo.write(".git/refs/heads/main.lock", "");
-    repo.refused("git_commit", json!({"paths": "f", "message": "m"}), "locked");
+    repo.refused(
+        "git_commit",
+        json!({"paths": "f", "message": "m"}),
+        "locked",
+    );
 }
 
 #[test]
 fn a_commit_that_is_told_to_stop_during_a_hook_is_not_made() {
     let repo = edited(&[2]);
     // The hook goes on only once git has been ended.
-    repo.hook("pre-commit", "kill $(cat .git/morsel-pid); while kill -0 $PPID; do sleep 0.01; done");
-    let (before, script) = (repo.state(), r#"echo $$ > .git/morsel-pid; exec "$0" commit f -m m"#);
-    let output = repo.command("sh").args(["-c", script, env!("CARGO_BIN_EXE_morsel")]).output().unwrap();
+    repo.hook(
+        "pre-commit",
+        "kill $(cat .git/morsel-pid); while kill -0 $PPID; do sleep 0.01; done",
+    );
+    let (before, script) = (
+        repo.state(),
+        r#"echo $$ > .git/morsel-pid; exec "$0" commit f -m m"#,
+    );
+    let output = repo
+        .command("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_morsel")])
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), repo.state()), (Some(1), before));
 }
 
 #[test]
 fn a_commit_is_taken_off_a_branch_that_was_checked_out_meanwhile() {
     let repo = edited(&[2]);
-    repo.hook("pre-commit", "git branch other; git symbolic-ref HEAD refs/heads/other");
-    assert_eq!(repo.error("git_commit", json!({"paths": "f", "message": "m"})).kind().as_str(), "conflict");
+    repo.hook(
+        "pre-commit",
+        "git branch other; git symbolic-ref HEAD refs/heads/other",
+    );
+    assert_eq!(
+        repo.error("git_commit", json!({"paths": "f", "message": "m"}))
+            .kind()
+            .as_str(),
+        "conflict"
+    );
     assert_eq!(repo.sha("other"), repo.sha("main"));
 }

@@ -14,10 +14,21 @@ fn staging_an_insertion_leaves_the_other_id_and_its_place() {
     repo.edit("f", "line 3", "line 3\nfirst");
     repo.edit("f", "line 20", "line 20\nsecond");
     let ids = repo.ids();
-    assert!(ids.iter().all(|id| id.len() == 12 && id.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))));
+    assert!(ids.iter().all(|id| {
+        id.len() == 12
+            && id
+                .bytes()
+                .all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+    }));
     let reply = repo.json("git_stage_patch", json!({"ids": [&ids[1][..7]]}));
-    assert_eq!((&reply["applied"], &reply["remaining"]), (&json!([ids[1]]), &json!([])));
-    assert_eq!(repo.staged("f"), numbered(30).replace("line 20\n", "line 20\nsecond\n"));
+    assert_eq!(
+        (&reply["applied"], &reply["remaining"]),
+        (&json!([ids[1]]), &json!([]))
+    );
+    assert_eq!(
+        repo.staged("f"),
+        numbered(30).replace("line 20\n", "line 20\nsecond\n")
+    );
     assert_eq!(repo.ids(), ids[..1]);
 }
 
@@ -26,8 +37,17 @@ fn a_staged_id_is_stale_and_fails_the_whole_call() {
     let repo = edited(&[2, 12, 22]);
     let ids = repo.ids();
     repo.call("git_stage_patch", json!({"ids": [ids[0]]}));
-    let text = repo.refused("git_stage_patch", json!({"ids": [ids[1], ids[0], "0123456789ab"]}), "stale");
-    for expected in [&ids[0], "0123456789ab", "git_list_patches", &format!("{} L22 +edit 22", ids[2])] {
+    let text = repo.refused(
+        "git_stage_patch",
+        json!({"ids": [ids[1], ids[0], "0123456789ab"]}),
+        "stale",
+    );
+    for expected in [
+        &ids[0],
+        "0123456789ab",
+        "git_list_patches",
+        &format!("{} L22 +edit 22", ids[2]),
+    ] {
         assert!(text.contains(expected), "{expected} is not in {text}");
     }
 }
@@ -40,7 +60,15 @@ fn the_id_of_a_discarded_twin_does_not_pass_to_the_next() {
     let reply = repo.json("git_discard", json!({"ids": [first]}));
     repo.refused("git_discard", json!({"ids": [first]}), "stale");
     assert_eq!(repo.read("f"), [BLOCK, EDITED, EDITED].concat());
-    assert_eq!(reply["remaining"].as_array().unwrap().iter().map(id).collect::<Vec<_>>(), repo.ids());
+    assert_eq!(
+        reply["remaining"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(id)
+            .collect::<Vec<_>>(),
+        repo.ids()
+    );
 }
 
 #[test]
@@ -60,7 +88,10 @@ fn a_staged_patch_answers_to_its_old_id_after_later_writes() {
     for id in ids.iter().rev() {
         repo.call("git_stage_patch", json!({"ids": [id]}));
     }
-    assert_eq!(repo.json("git_commit", json!({"ids": [ids[1]], "message": "m"}))["applied"], json!([ids[1]]));
+    assert_eq!(
+        repo.json("git_commit", json!({"ids": [ids[1]], "message": "m"}))["applied"],
+        json!([ids[1]])
+    );
     assert_eq!(repo.at("HEAD", "f"), with_edits(&[12]));
     repo.refused("git_unstage", json!({"ids": [ids[1]]}), "stale");
     repo.call("git_unstage", json!({"ids": [ids[0]]}));
@@ -78,7 +109,10 @@ fn an_old_id_means_only_its_own_part_of_a_merged_patch() {
     let reply = repo.json("git_stage_patch", json!({"ids": [second]}));
     assert_eq!([id(&reply["merged"][0])], repo.staged_ids()[..]);
     repo.call("git_commit", json!({"ids": [second], "message": "m"}));
-    assert_eq!((repo.at("HEAD", "f"), repo.staged("f")), (with_edits(&[6]), with_edits(&[5, 6])));
+    assert_eq!(
+        (repo.at("HEAD", "f"), repo.staged("f")),
+        (with_edits(&[6]), with_edits(&[5, 6]))
+    );
 }
 
 #[test]

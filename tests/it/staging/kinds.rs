@@ -13,30 +13,76 @@ use crate::support::Scratch;
 
 /// A work tree with one change of every kind.
 fn change_everything(repo: &Scratch) {
-    for name in ["text", "gone", "mode", "both", "to-link", "to-folder", "folder/file", "emptied"] {
+    for name in [
+        "text",
+        "gone",
+        "mode",
+        "both",
+        "to-link",
+        "to-folder",
+        "folder/file",
+        "emptied",
+    ] {
         repo.write(name, format!("{name}\nsame\nend"));
     }
     repo.write("binary", b"\0one");
     repo.write("gone-empty", "");
     repo.write("latin", b"caf\xe9\n");
-    ["link", "from-link"].iter().for_each(|name| symlink("text", repo.root.join(name)).unwrap());
+    ["link", "from-link"]
+        .iter()
+        .for_each(|name| symlink("text", repo.root.join(name)).unwrap());
     repo.commit("base");
-    for name in ["gone", "gone-empty", "to-link", "to-folder", "link", "from-link", "folder/file"] {
+    for name in [
+        "gone",
+        "gone-empty",
+        "to-link",
+        "to-folder",
+        "link",
+        "from-link",
+        "folder/file",
+    ] {
         fs::remove_file(repo.root.join(name)).unwrap();
     }
     fs::remove_dir(repo.root.join("folder")).unwrap();
-    ["link", "to-link", "new-link"].iter().for_each(|name| symlink("/nowhere", repo.root.join(name)).unwrap());
-    for name in ["text", "both", "from-link", "to-folder/file", "folder", "new/deep/file", "new-script"] {
+    ["link", "to-link", "new-link"]
+        .iter()
+        .for_each(|name| symlink("/nowhere", repo.root.join(name)).unwrap());
+    for name in [
+        "text",
+        "both",
+        "from-link",
+        "to-folder/file",
+        "folder",
+        "new/deep/file",
+        "new-script",
+    ] {
         repo.write(name, format!("{name} 2\nsame\nend\n"));
     }
-    for name in ["a b", "q\"uote", "t\tab", "new\nline", "é", "[id].tsx", "*", "-n", ":(top)x", "back\\slash"] {
+    for name in [
+        "a b",
+        "q\"uote",
+        "t\tab",
+        "new\nline",
+        "é",
+        "[id].tsx",
+        "*",
+        "-n",
+        ":(top)x",
+        "back\\slash",
+    ] {
         repo.write(name, name);
     }
     repo.write(OsStr::from_bytes(b"caf\xe9"), "x\n");
     repo.write("latin", b"caf\xe9 cr\xe8me\n");
-    ["binary", "new-binary"].iter().for_each(|name| repo.write(name, b"\0two"));
-    ["emptied", "new-empty"].iter().for_each(|name| repo.write(name, ""));
-    ["mode", "both", "new-script"].iter().for_each(|name| repo.chmod(name, 0o755));
+    ["binary", "new-binary"]
+        .iter()
+        .for_each(|name| repo.write(name, b"\0two"));
+    ["emptied", "new-empty"]
+        .iter()
+        .for_each(|name| repo.write(name, ""));
+    ["mode", "both", "new-script"]
+        .iter()
+        .for_each(|name| repo.chmod(name, 0o755));
 }
 
 /// Stages, unstages, commits and discards all of it, and undoes each.
@@ -47,7 +93,13 @@ fn check_every_write(repo: &Scratch) {
     repo.call("git_unstage", json!({"ids": repo.staged_ids()}));
     assert_eq!(repo.git(&["ls-files", "--stage"]), index);
     repo.call("git_commit", json!({"paths": ".", "message": "all"}));
-    assert_eq!((repo.git(&["rev-parse", "HEAD^{tree}"]), repo.git(&["status", "--porcelain"])), (tree, String::new()));
+    assert_eq!(
+        (
+            repo.git(&["rev-parse", "HEAD^{tree}"]),
+            repo.git(&["status", "--porcelain"])
+        ),
+        (tree, String::new())
+    );
     repo.call("git_undo", json!({}));
     repo.call("git_discard", json!({"paths": "."}));
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
@@ -66,9 +118,33 @@ fn every_kind_of_change_goes_through_every_write() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    let paths = ["both", "binary", "gone", "new-empty", "to-link", "*", ":(top)x", r#""caf\351""#];
-    assert_eq!(paths.map(kinds), ["mode text text", "binary", "deleted", "new", "symlink", "new", "new", "new"]);
-    assert_eq!(repo.patches(json!({"files": "latin"}))[0]["lines"][1]["text"], "café crème");
+    let paths = [
+        "both",
+        "binary",
+        "gone",
+        "new-empty",
+        "to-link",
+        "*",
+        ":(top)x",
+        r#""caf\351""#,
+    ];
+    assert_eq!(
+        paths.map(kinds),
+        [
+            "mode text text",
+            "binary",
+            "deleted",
+            "new",
+            "symlink",
+            "new",
+            "new",
+            "new"
+        ]
+    );
+    assert_eq!(
+        repo.patches(json!({"files": "latin"}))[0]["lines"][1]["text"],
+        "café crème"
+    );
     check_every_write(&repo);
 }
 
@@ -77,15 +153,28 @@ fn sha256_reftable_and_a_split_index_work() {
     for flag in ["--object-format=sha256", "--ref-format=reftable"] {
         let repo = Scratch::folder();
         // Reftable came with git 2.45.
-        if !repo.command("git").args(["init", "-q", "-b", "main", flag]).output().unwrap().status.success() {
+        if !repo
+            .command("git")
+            .args(["init", "-q", "-b", "main", flag])
+            .output()
+            .unwrap()
+            .status
+            .success()
+        {
             assert_eq!(flag, "--ref-format=reftable");
             continue;
         }
         repo.git(&["config", "core.splitIndex", "true"]);
         change_everything(&repo);
         check_every_write(&repo);
-        repo.call("git_commit", json!({"paths": "text", "message": "aside", "branch": "side"}));
-        assert_eq!((repo.at("side", "text"), repo.sha("side^")), (repo.read("text"), repo.sha("main")));
+        repo.call(
+            "git_commit",
+            json!({"paths": "text", "message": "aside", "branch": "side"}),
+        );
+        assert_eq!(
+            (repo.at("side", "text"), repo.sha("side^")),
+            (repo.read("text"), repo.sha("main"))
+        );
     }
 }
 
@@ -105,7 +194,10 @@ fn a_repository_with_no_commit_stages_commits_and_undoes() {
     let repo = Scratch::repo();
     repo.write("f", "a\nb\n");
     let before = repo.state();
-    repo.call("git_stage_patch", json!({"ids": [format!("{}:1", repo.ids()[0])]}));
+    repo.call(
+        "git_stage_patch",
+        json!({"ids": [format!("{}:1", repo.ids()[0])]}),
+    );
     repo.call("git_commit", json!({"message": "first"}));
     assert_eq!(repo.at("HEAD", "f"), "b\n");
     (0..2).for_each(|_| _ = repo.call("git_undo", json!({})));
@@ -115,7 +207,11 @@ fn a_repository_with_no_commit_stages_commits_and_undoes() {
 #[test]
 fn one_hunk_of_a_crlf_file_leaves_every_other_byte() {
     let crlf = |lines: &[usize]| with_edits(lines).replace('\n', "\r\n");
-    for (autocrlf, stored) in [("false", crlf(&[12])), ("true", with_edits(&[12])), ("input", with_edits(&[12]))] {
+    for (autocrlf, stored) in [
+        ("false", crlf(&[12])),
+        ("true", with_edits(&[12])),
+        ("input", with_edits(&[12])),
+    ] {
         let repo = Scratch::repo();
         repo.git(&["config", "core.autocrlf", autocrlf]);
         repo.write("f", crlf(&[]));
@@ -124,7 +220,10 @@ fn one_hunk_of_a_crlf_file_leaves_every_other_byte() {
         let ids = repo.ids();
         repo.call("git_stage_patch", json!({"ids": [ids[1]]}));
         repo.call("git_discard", json!({"ids": [ids[0]]}));
-        assert_eq!((repo.staged("f"), repo.read("f")), (stored, crlf(&[12, 22]).replace("edit 22\r", "edit 22")));
+        assert_eq!(
+            (repo.staged("f"), repo.read("f")),
+            (stored, crlf(&[12, 22]).replace("edit 22\r", "edit 22"))
+        );
         repo.check_staging_everything();
     }
 }
@@ -141,7 +240,12 @@ fn crlf_that_is_in_the_index_stays_under_text_auto() {
 
 #[test]
 fn a_file_with_a_working_tree_encoding_is_staged_and_discarded_by_hunk() {
-    let utf16 = |lines: &[usize]| with_edits(lines).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let utf16 = |lines: &[usize]| {
+        with_edits(lines)
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>()
+    };
     let repo = Scratch::with(&[(".gitattributes", "f working-tree-encoding=UTF-16LE\n")]);
     repo.write("f", utf16(&[]));
     repo.commit("f");
@@ -149,7 +253,10 @@ fn a_file_with_a_working_tree_encoding_is_staged_and_discarded_by_hunk() {
     let ids = repo.ids();
     repo.call("git_stage_patch", json!({"ids": [ids[0]]}));
     repo.call("git_discard", json!({"ids": [ids[1]]}));
-    assert_eq!((repo.staged("f"), fs::read(repo.root.join("f")).unwrap()), (with_edits(&[2]), utf16(&[2, 22])));
+    assert_eq!(
+        (repo.staged("f"), fs::read(repo.root.join("f")).unwrap()),
+        (with_edits(&[2]), utf16(&[2, 22]))
+    );
 }
 
 #[test]
@@ -173,8 +280,14 @@ fn an_lfs_pointer_is_one_whole_patch() {
     repo.git(&["config", "filter.lfs.clean", &clean.replace('%', "%%")]);
     repo.write("old.bin", "1");
     repo.commit("pointer");
-    ["old.bin", "new.bin"].iter().for_each(|path| repo.write(path, "22"));
-    assert!(repo.patches(json!({})).iter().all(|patch| patch["kind"] == "binary" && patch["lines"] == json!([])));
+    ["old.bin", "new.bin"]
+        .iter()
+        .for_each(|path| repo.write(path, "22"));
+    assert!(
+        repo.patches(json!({}))
+            .iter()
+            .all(|patch| patch["kind"] == "binary" && patch["lines"] == json!([]))
+    );
     repo.check_staging_everything();
 }
 
@@ -203,14 +316,27 @@ fn a_staged_rename_with_edits_comes_apart() {
     repo.write("g", with_edits(&[2, 22]));
     let staged = repo.patches(json!({"status": "staged", "files": "g"}));
     assert_eq!(
-        (&staged[0]["kind"], &staged[0]["old_path"], &staged[1]["kind"]),
+        (
+            &staged[0]["kind"],
+            &staged[0]["old_path"],
+            &staged[1]["kind"]
+        ),
         (&json!("rename"), &json!("f"), &json!("text"))
     );
     repo.call("git_unstage", json!({"ids": [staged[0]["id"]]}));
-    assert_eq!((repo.staged("f"), repo.staged_ids()), (with_edits(&[2]), vec![super::id(&staged[1])]));
+    assert_eq!(
+        (repo.staged("f"), repo.staged_ids()),
+        (with_edits(&[2]), vec![super::id(&staged[1])])
+    );
     repo.call("git_undo", json!({}));
-    repo.call("git_commit", json!({"ids": [staged[0]["id"], repo.ids()[0]], "message": "move"}));
-    assert_eq!((repo.at("HEAD", "g"), repo.staged("g")), (with_edits(&[22]), with_edits(&[2, 22])));
+    repo.call(
+        "git_commit",
+        json!({"ids": [staged[0]["id"], repo.ids()[0]], "message": "move"}),
+    );
+    assert_eq!(
+        (repo.at("HEAD", "g"), repo.staged("g")),
+        (with_edits(&[22]), with_edits(&[2, 22]))
+    );
 }
 
 #[test]
@@ -218,7 +344,10 @@ fn intent_to_add_is_a_new_file_and_comes_back_on_undo() {
     let repo = edited(&[]);
     repo.write("new", "a\nb\n");
     repo.git(&["add", "-N", "new"]);
-    assert_eq!((&repo.patches(json!({}))[0]["kind"], repo.staged_ids().len()), (&json!("new"), 0));
+    assert_eq!(
+        (&repo.patches(json!({}))[0]["kind"], repo.staged_ids().len()),
+        (&json!("new"), 0)
+    );
     repo.check_staging_everything();
     repo.call("git_undo", json!({}));
     assert_eq!(repo.git(&["status", "--porcelain"]), " A new\n");
@@ -235,7 +364,11 @@ fn a_file_in_the_way_of_a_folder_must_go_with_it() {
     repo.refused("git_stage_patch", json!({"ids": [ids[1]]}), "conflict");
     repo.refused("git_discard", json!({"ids": [ids[0]]}), "conflict");
     repo.call("git_stage_patch", json!({"ids": [ids[0]]}));
-    repo.refused("git_commit", json!({"ids": [ids[1]], "message": "m"}), "conflict");
+    repo.refused(
+        "git_commit",
+        json!({"ids": [ids[1]], "message": "m"}),
+        "conflict",
+    );
 }
 
 #[test]
@@ -246,7 +379,10 @@ fn files_that_git_is_told_to_overlook_are_refused() {
         repo.git(&["update-index", flag, "f"]);
         repo.write("f", "changed\n");
         for tool in ["git_stage_patch", "git_unstage", "git_discard"] {
-            assert!(repo.refused(tool, json!({"paths": "f"}), "conflict").contains(&flag[2..]));
+            assert!(
+                repo.refused(tool, json!({"paths": "f"}), "conflict")
+                    .contains(&flag[2..])
+            );
         }
     }
 }
@@ -261,16 +397,27 @@ fn a_sparse_index_keeps_what_is_outside_the_cone() {
     repo.refused("git_stage_patch", json!({"paths": "other"}), "conflict");
     repo.call("git_commit", json!({"paths": "in", "message": "m"}));
     assert_eq!(repo.git(&["ls-files", "-t"]), "H in/f\nH in/new\nS out/g\n");
-    assert_eq!(repo.git(&["ls-tree", "-r", "--name-only", "HEAD"]), "in/f\nin/new\nout/g\n");
+    assert_eq!(
+        repo.git(&["ls-tree", "-r", "--name-only", "HEAD"]),
+        "in/f\nin/new\nout/g\n"
+    );
 }
 
 #[test]
 fn a_root_below_the_top_sees_and_writes_only_itself() {
     let mut repo = Scratch::with(&[("sub/f", "a\n"), ("top", "a\n")]);
-    ["sub/f", "sub/new", "top"].iter().for_each(|path| repo.write(path, "b\n"));
+    ["sub/f", "sub/new", "top"]
+        .iter()
+        .for_each(|path| repo.write(path, "b\n"));
     repo.git(&["add", "top"]);
     repo.root.push("sub");
-    assert_eq!(repo.patches(json!({})).iter().map(|patch| &patch["path"]).collect::<Vec<_>>(), ["f", "new"]);
+    assert_eq!(
+        repo.patches(json!({}))
+            .iter()
+            .map(|patch| &patch["path"])
+            .collect::<Vec<_>>(),
+        ["f", "new"]
+    );
     repo.refused("git_commit", json!({"message": "m"}), "outside_root");
     repo.call("git_commit", json!({"paths": "f", "message": "m"}));
     repo.call("git_discard", json!({"paths": "."}));
@@ -292,11 +439,16 @@ fn an_edit_within_the_same_second_still_shows() {
 #[test]
 fn trees_built_under_a_sparse_index_are_whole() {
     let repo = Scratch::with(&[("in/a", "a\n"), ("out/o", "o\n")]);
-    ["out/o", "out/p"].iter().for_each(|path| repo.write(path, "changed\n"));
+    ["out/o", "out/p"]
+        .iter()
+        .for_each(|path| repo.write(path, "changed\n"));
     repo.commit("outside");
     let tree = repo.sha("HEAD^{tree}");
     repo.git(&["sparse-checkout", "set", "--sparse-index", "in"]);
-    repo.call("git_rewrite", json!({"base": "HEAD~", "commits": [{"from": "HEAD", "message": "reworded"}]}));
+    repo.call(
+        "git_rewrite",
+        json!({"base": "HEAD~", "commits": [{"from": "HEAD", "message": "reworded"}]}),
+    );
     assert_eq!(repo.sha("HEAD^{tree}"), tree);
     repo.git(&["reset", "-q", "--soft", "HEAD~"]);
     repo.call("git_commit", json!({"message": "again"}));
@@ -311,7 +463,10 @@ fn where_git_has_no_symlinks_a_deleted_one_comes_back_as_a_plain_file() {
     repo.git(&["config", "core.symlinks", "false"]);
     fs::remove_file(repo.root.join("link")).unwrap();
     repo.call("git_discard", json!({"paths": "link"}));
-    assert_eq!([repo.read("link"), repo.git(&["status", "--porcelain"])], ["f", ""]);
+    assert_eq!(
+        [repo.read("link"), repo.git(&["status", "--porcelain"])],
+        ["f", ""]
+    );
 }
 
 #[test]
@@ -320,9 +475,18 @@ fn a_file_that_git_cannot_read_is_named_and_the_others_still_work() {
     repo.write("pipe", "text\n");
     repo.git(&["add", "pipe"]);
     fs::remove_file(repo.root.join("pipe")).unwrap();
-    assert!(repo.command("mkfifo").arg("pipe").status().unwrap().success());
+    assert!(
+        repo.command("mkfifo")
+            .arg("pipe")
+            .status()
+            .unwrap()
+            .success()
+    );
     let text = repo.error("git_list_patches", json!({})).text().to_owned();
-    assert!(text.contains("pipe") && text.contains("Name other paths"), "{text}");
+    assert!(
+        text.contains("pipe") && text.contains("Name other paths"),
+        "{text}"
+    );
     repo.call("git_stage_patch", json!({"paths": "f"}));
     assert_eq!(repo.staged("f"), with_edits(&[2]));
 }

@@ -19,7 +19,10 @@ use crate::support::Scratch;
 impl Scratch {
     pub fn patches(&self, mut arguments: Value) -> Vec<Value> {
         arguments["max_tokens"] = json!(1_000_000);
-        self.json("git_list_patches", arguments)["patches"].as_array().unwrap().clone()
+        self.json("git_list_patches", arguments)["patches"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     pub fn ids_of(&self, arguments: Value) -> Vec<String> {
@@ -49,7 +52,10 @@ impl Scratch {
     }
 
     pub fn subjects(&self) -> Vec<String> {
-        self.git(&["log", "--reverse", "--format=%s"]).lines().map(str::to_owned).collect()
+        self.git(&["log", "--reverse", "--format=%s"])
+            .lines()
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Replaces one whole line of a work-tree file.
@@ -68,7 +74,10 @@ impl Scratch {
             let metadata = path.symlink_metadata().unwrap();
             if metadata.is_dir() {
                 pending.extend(
-                    path.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(".git")),
+                    path.read_dir()
+                        .unwrap()
+                        .map(|entry| entry.unwrap().path())
+                        .filter(|path| !path.ends_with(".git")),
                 );
                 pending.sort();
             } else {
@@ -76,7 +85,11 @@ impl Scratch {
                     |_| std::fs::read(&path).unwrap(),
                     |target| target.into_os_string().into_encoded_bytes(),
                 );
-                state += &format!("{path:?} {:?} {}\n", metadata.permissions(), content.escape_ascii());
+                state += &format!(
+                    "{path:?} {:?} {}\n",
+                    metadata.permissions(),
+                    content.escape_ascii()
+                );
             }
         }
         state
@@ -97,22 +110,39 @@ impl Scratch {
     pub fn check_staging_everything(&self) {
         let copy = self.home.path().join("index-copy");
         let oracle = |arguments: &[&str]| {
-            self.command("git").args(arguments).env("GIT_INDEX_FILE", &copy).output().unwrap().stdout
+            self.command("git")
+                .args(arguments)
+                .env("GIT_INDEX_FILE", &copy)
+                .output()
+                .unwrap()
+                .stdout
         };
         _ = std::fs::remove_file(&copy);
-        _ = std::fs::copy(self.root.join(self.git(&["rev-parse", "--git-path", "index"]).trim()), &copy);
+        _ = std::fs::copy(
+            self.root
+                .join(self.git(&["rev-parse", "--git-path", "index"]).trim()),
+            &copy,
+        );
         // The copy is younger than the files, so git would trust entries that were edited within the same second.
-        _ = std::fs::File::open(&copy)
-            .and_then(|file| file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1)));
+        _ = std::fs::File::open(&copy).and_then(|file| {
+            file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1))
+        });
         oracle(&["add", "-A"]);
         self.call("git_stage_patch", json!({"ids": self.ids()}));
-        assert_eq!(self.git(&["ls-files", "--stage"]), String::from_utf8_lossy(&oracle(&["ls-files", "--stage"])));
+        assert_eq!(
+            self.git(&["ls-files", "--stage"]),
+            String::from_utf8_lossy(&oracle(&["ls-files", "--stage"]))
+        );
         assert_eq!(self.ids(), [""; 0]);
     }
 
     #[cfg(unix)]
     pub fn chmod(&self, path: &str, mode: u32) {
-        std::fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+        std::fs::set_permissions(
+            self.root.join(path),
+            std::os::unix::fs::PermissionsExt::from_mode(mode),
+        )
+        .unwrap();
     }
 
     #[cfg(unix)]
@@ -120,7 +150,13 @@ impl Scratch {
         let path = format!(".git/hooks/{name}");
         // Written by another process, so that no thread of this one holds it open when git runs it.
         self.write(".git/hooks/draft", format!("#!/bin/sh\n{script}\n"));
-        assert!(self.command("cp").args([".git/hooks/draft", &path]).status().unwrap().success());
+        assert!(
+            self.command("cp")
+                .args([".git/hooks/draft", &path])
+                .status()
+                .unwrap()
+                .success()
+        );
         self.chmod(&path, 0o755);
     }
 }
@@ -137,12 +173,27 @@ pub fn edited(lines: &[usize]) -> Scratch {
 }
 
 pub fn with_edits(lines: &[usize]) -> String {
-    (1..=30).map(|number| format!("{} {number}\n", if lines.contains(&number) { "edit" } else { "line" })).collect()
+    (1..=30)
+        .map(|number| {
+            format!(
+                "{} {number}\n",
+                if lines.contains(&number) {
+                    "edit"
+                } else {
+                    "line"
+                }
+            )
+        })
+        .collect()
 }
 
 /// The seeds of a property test: `usual` of them, or as `MORSEL_TEST_SEEDS=FIRST..END` says.
 pub fn seeds(usual: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("MORSEL_TEST_SEEDS") else { return 0..usual };
-    let (first, end) = range.split_once("..").expect("MORSEL_TEST_SEEDS is FIRST..END");
+    let Ok(range) = std::env::var("MORSEL_TEST_SEEDS") else {
+        return 0..usual;
+    };
+    let (first, end) = range
+        .split_once("..")
+        .expect("MORSEL_TEST_SEEDS is FIRST..END");
     first.parse().unwrap()..end.parse().unwrap()
 }

@@ -17,7 +17,9 @@ const OPERATIONS_PER_SEED: usize = 100;
 const PATHS: [&str; 3] = ["a", "crlf", "fleeting"];
 const ENDINGS: [&str; 3] = ["\n", "\r\n", "\n"];
 /// Some are alike, so that a line's counterpart is not always the one at its position.
-const LINES: [&str; 10] = ["x", "x", "x", "y", "y", "}", "", "sum = 1", "sum = 2", "sum = 3"];
+const LINES: [&str; 10] = [
+    "x", "x", "x", "y", "y", "}", "", "sum = 1", "sum = 2", "sum = 3",
+];
 const HEAD: usize = 0;
 const INDEX: usize = 1;
 const WORK_TREE: usize = 2;
@@ -74,16 +76,27 @@ impl Machine {
         };
         for (file, path) in PATHS.iter().enumerate() {
             let block = machine.random_lines(file, 7);
-            let lines = [block.clone(), machine.random_lines(file, 9), block.clone(), block].concat();
+            let lines = [
+                block.clone(),
+                machine.random_lines(file, 9),
+                block.clone(),
+                block,
+            ]
+            .concat();
             machine.repo.write(path, lines.concat());
-            machine.state.iter_mut().for_each(|side| side[file] = Some(lines.clone()));
+            machine
+                .state
+                .iter_mut()
+                .for_each(|side| side[file] = Some(lines.clone()));
         }
         machine.repo.commit("base");
         machine
     }
 
     fn random_lines(&mut self, file: usize, count: usize) -> Lines {
-        (0..count).map(|_| format!("{}{}", self.rng.choice(LINES).unwrap(), ENDINGS[file])).collect()
+        (0..count)
+            .map(|_| format!("{}{}", self.rng.choice(LINES).unwrap(), ENDINGS[file]))
+            .collect()
     }
 
     #[track_caller]
@@ -115,8 +128,13 @@ impl Machine {
         let count = self.rng.usize(0..4);
         lines.splice(removed.clone(), self.random_lines(file, count));
         end_lines(&mut lines, ENDINGS[file]);
-        let opens_last_line = self.rng.usize(0..12) == 0 && lines.last().is_some_and(|last| !last.trim().is_empty());
-        lines.last_mut().filter(|_| opens_last_line).into_iter().for_each(|last| *last = last.trim_end().to_owned());
+        let opens_last_line =
+            self.rng.usize(0..12) == 0 && lines.last().is_some_and(|last| !last.trim().is_empty());
+        lines
+            .last_mut()
+            .filter(|_| opens_last_line)
+            .into_iter()
+            .for_each(|last| *last = last.trim_end().to_owned());
         if file == 2 && self.rng.usize(0..8) == 0 {
             _ = std::fs::remove_file(self.repo.root.join(PATHS[file]));
             self.state[WORK_TREE][file] = None;
@@ -128,14 +146,25 @@ impl Machine {
         self.list(INDEX);
         // Rule 1: an edit more than three lines away leaves an ID alone, but for twins and a new alignment.
         let index = self.lines(INDEX, file);
-        for patch in earlier.iter().filter(|patch| patch.file != file || !opens_last_line) {
+        for patch in earlier
+            .iter()
+            .filter(|patch| patch.file != file || !opens_last_line)
+        {
             let is_far = patch.new.end + 4 < removed.start || removed.end + 4 < patch.new.start;
             let shift = |line: usize| {
-                if patch.file == file && removed.end < line { line + count - removed.len() } else { line }
+                if patch.file == file && removed.end < line {
+                    line + count - removed.len()
+                } else {
+                    line
+                }
             };
             let same = self.listed[INDEX].iter().find(|now| {
                 (now.file, &now.old, now.new.clone())
-                    == (patch.file, &patch.old, shift(patch.new.start)..shift(patch.new.end))
+                    == (
+                        patch.file,
+                        &patch.old,
+                        shift(patch.new.start)..shift(patch.new.end),
+                    )
             });
             if patch.file != file {
                 assert!(self.listed[INDEX].contains(patch));
@@ -151,30 +180,60 @@ impl Machine {
 
     /// Lists a side, and checks that its patches lead from its old state to its new, and mean what they always did.
     fn list(&mut self, side: usize) {
-        let arguments = json!({"status": if side == HEAD { "staged" } else { "unstaged" }, "context": 0});
-        let listed = self.call("git_list_patches", arguments)["patches"].as_array().unwrap().clone();
+        let arguments =
+            json!({"status": if side == HEAD { "staged" } else { "unstaged" }, "context": 0});
+        let listed = self.call("git_list_patches", arguments)["patches"]
+            .as_array()
+            .unwrap()
+            .clone();
         let range = |patch: &Value, side: &str| {
-            let [start, lines] =
-                ["start", "lines"].map(|field| patch[format!("{side}_{field}")].as_u64().unwrap() as usize);
+            let [start, lines] = ["start", "lines"]
+                .map(|field| patch[format!("{side}_{field}")].as_u64().unwrap() as usize);
             start - lines.min(1)..start - lines.min(1) + lines
         };
-        let file = |patch: &Value| PATHS.iter().position(|path| patch["path"] == *path).unwrap();
+        let file = |patch: &Value| {
+            PATHS
+                .iter()
+                .position(|path| patch["path"] == *path)
+                .unwrap()
+        };
         self.listed[side] = listed
             .iter()
-            .map(|p| Patch { id: id(p), file: file(p), old: range(p, "old"), new: range(p, "new") })
+            .map(|p| Patch {
+                id: id(p),
+                file: file(p),
+                old: range(p, "old"),
+                new: range(p, "new"),
+            })
             .collect();
         let all: Vec<_> = self.listed[side]
             .iter()
             .map(|patch| (patch.clone(), vec![true; patch.old.len() + patch.new.len()]))
             .collect();
         assert_eq!(self.applied(side, &all), self.state[side + 1]);
-        assert_eq!(all.iter().map(|(patch, _)| &patch.id).collect::<HashSet<_>>().len(), all.len());
+        assert_eq!(
+            all.iter()
+                .map(|(patch, _)| &patch.id)
+                .collect::<HashSet<_>>()
+                .len(),
+            all.len()
+        );
         for (patch, shown) in self.listed[side].iter().zip(&listed) {
-            let (old, new) = (self.lines(side, patch.file), self.lines(side + 1, patch.file));
-            let texts = shown["lines"].as_array().unwrap().iter().map(|line| line["text"].as_str().unwrap());
-            assert!(texts.eq(
-                old[patch.old.clone()].iter().chain(&new[patch.new.clone()]).map(|line| line.trim_end_matches('\n'))
-            ));
+            let (old, new) = (
+                self.lines(side, patch.file),
+                self.lines(side + 1, patch.file),
+            );
+            let texts = shown["lines"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|line| line["text"].as_str().unwrap());
+            assert!(
+                texts.eq(old[patch.old.clone()]
+                    .iter()
+                    .chain(&new[patch.new.clone()])
+                    .map(|line| line.trim_end_matches('\n')))
+            );
             // Rule 2: the same lines in the same surroundings, and for a twin the same place in the same file.
             let (anchor, own, other) = if side == HEAD {
                 (&old, &patch.old, &new[patch.new.clone()])
@@ -187,7 +246,13 @@ impl Machine {
                 patch.file,
                 is_twin(anchor, own, other).then_some((anchor, own))
             );
-            assert_eq!(*self.meanings.entry(patch.id.clone()).or_insert_with(|| meaning.clone()), meaning);
+            assert_eq!(
+                *self
+                    .meanings
+                    .entry(patch.id.clone())
+                    .or_insert_with(|| meaning.clone()),
+                meaning
+            );
         }
     }
 
@@ -195,11 +260,20 @@ impl Machine {
     fn applied(&self, side: usize, picks: &[Pick]) -> [Option<Lines>; 3] {
         [0, 1, 2].map(|file| {
             let (mut lines, new) = (self.lines(side, file), self.lines(side + 1, file));
-            let mut picks: Vec<_> = picks.iter().filter(|(patch, _)| patch.file == file).collect();
+            let mut picks: Vec<_> = picks
+                .iter()
+                .filter(|(patch, _)| patch.file == file)
+                .collect();
             picks.sort_by_key(|(patch, _)| patch.old.start);
             for (patch, taken) in picks.iter().rev() {
-                let kept = lines[patch.old.clone()].iter().zip(taken).filter(|(_, taken)| !**taken);
-                let added = new[patch.new.clone()].iter().zip(&taken[patch.old.len()..]).filter(|(_, taken)| **taken);
+                let kept = lines[patch.old.clone()]
+                    .iter()
+                    .zip(taken)
+                    .filter(|(_, taken)| !**taken);
+                let added = new[patch.new.clone()]
+                    .iter()
+                    .zip(&taken[patch.old.len()..])
+                    .filter(|(_, taken)| **taken);
                 let replacement: Lines = kept.chain(added).map(|(line, _)| line.clone()).collect();
                 lines.splice(patch.old.clone(), replacement);
             }
@@ -219,7 +293,11 @@ impl Machine {
         self.rng.shuffle(&mut patches);
         patches.truncate(self.rng.usize(1..4));
         let picks = patches.into_iter().map(|patch| {
-            let (removed, size, style) = (patch.old.len(), patch.old.len() + patch.new.len(), self.rng.usize(0..6));
+            let (removed, size, style) = (
+                patch.old.len(),
+                patch.old.len() + patch.new.len(),
+                self.rng.usize(0..6),
+            );
             let mut line = |index: usize| match style {
                 0 => index < removed && self.rng.bool(),
                 1 => index < removed || self.rng.bool(),
@@ -228,9 +306,11 @@ impl Machine {
             let taken: Vec<_> = (0..size).map(&mut line).collect();
             // A lone open line could be given either ending.
             let is_plain = taken.contains(&true)
-                && [side, side + 1]
-                    .iter()
-                    .all(|side| self.lines(*side, patch.file).last().is_none_or(|last| last.ends_with('\n')));
+                && [side, side + 1].iter().all(|side| {
+                    self.lines(*side, patch.file)
+                        .last()
+                        .is_none_or(|last| last.ends_with('\n'))
+                });
             (patch, if is_plain { taken } else { vec![true; size] })
         });
         picks.collect()
@@ -239,8 +319,15 @@ impl Machine {
     /// Sends the picks, with one twice (rule 4), and checks the state and that every new ID is reported (rule 1).
     fn write(&mut self, tool: &str, picks: &[Pick], expected: State) {
         let names = picks.iter().chain(picks.first()).map(|(patch, taken)| {
-            let lines: Vec<_> = (0..taken.len()).filter(|index| taken[*index]).map(|index| index.to_string()).collect();
-            if lines.len() == taken.len() { patch.id.clone() } else { format!("{}:{}", patch.id, lines.join(",")) }
+            let lines: Vec<_> = (0..taken.len())
+                .filter(|index| taken[*index])
+                .map(|index| index.to_string())
+                .collect();
+            if lines.len() == taken.len() {
+                patch.id.clone()
+            } else {
+                format!("{}:{}", patch.id, lines.join(","))
+            }
         });
         let mut arguments = json!({"ids": names.collect::<Vec<_>>()});
         if tool == "git_commit" {
@@ -262,15 +349,21 @@ impl Machine {
         let own = usize::from(tool != "git_unstage");
         for patch in &self.listed[own] {
             assert!(
-                reported.contains(&patch.id) || earlier[own].iter().any(|known| known.id == patch.id),
+                reported.contains(&patch.id)
+                    || earlier[own].iter().any(|known| known.id == patch.id),
                 "{patch:?} is new: {reply}"
             );
         }
-        let others = earlier[own]
-            .iter()
-            .filter(|patch| tool != "git_discard" && picks.iter().all(|(picked, _)| picked.id != patch.id));
-        for patch in others.filter(|patch| self.state[own][patch.file] != self.state[own + 1][patch.file]) {
-            assert!(self.listed[own].iter().any(|now| now.id == patch.id), "{patch:?} lost its ID");
+        let others = earlier[own].iter().filter(|patch| {
+            tool != "git_discard" && picks.iter().all(|(picked, _)| picked.id != patch.id)
+        });
+        for patch in
+            others.filter(|patch| self.state[own][patch.file] != self.state[own + 1][patch.file])
+        {
+            assert!(
+                self.listed[own].iter().any(|now| now.id == patch.id),
+                "{patch:?} lost its ID"
+            );
         }
     }
 
@@ -289,12 +382,20 @@ impl Machine {
             for (path, lines) in PATHS.iter().zip(&expected[side]) {
                 names += &format!("{prefix}{path}\n");
                 let content = lines.as_ref().map(|lines| lines.concat());
-                answers += &content
-                    .map_or(format!("{prefix}{path} missing\n"), |content| format!("{}\n{content}\n", content.len()));
+                answers += &content.map_or(format!("{prefix}{path} missing\n"), |content| {
+                    format!("{}\n{content}\n", content.len())
+                });
             }
         }
-        git.stdin.take().unwrap().write_all(names.as_bytes()).unwrap();
-        assert_eq!(String::from_utf8(git.wait_with_output().unwrap().stdout).unwrap(), answers);
+        git.stdin
+            .take()
+            .unwrap()
+            .write_all(names.as_bytes())
+            .unwrap();
+        assert_eq!(
+            String::from_utf8(git.wait_with_output().unwrap().stdout).unwrap(),
+            answers
+        );
         for (path, lines) in PATHS.iter().zip(&expected[WORK_TREE]) {
             assert_eq!(
                 std::fs::read_to_string(self.repo.root.join(path)).ok(),
@@ -310,7 +411,11 @@ impl Machine {
         if picks.is_empty() {
             return self.edit();
         }
-        let expected = [before[HEAD].clone(), self.applied(INDEX, &picks), before[WORK_TREE].clone()];
+        let expected = [
+            before[HEAD].clone(),
+            self.applied(INDEX, &picks),
+            before[WORK_TREE].clone(),
+        ];
         self.write("git_stage_patch", &picks, expected.clone());
         // Rule 1: what was staged whole answers to its old ID, as long as its file has staged lines to take it from.
         let has_lines = |file: usize| {
@@ -319,13 +424,19 @@ impl Machine {
                 && expected[HEAD][file].clone().unwrap_or_default() != self.lines(INDEX, file)
         };
         let answers = |(patch, taken): &Pick| {
-            !taken.contains(&false) && (has_lines(patch.file) || before[HEAD][patch.file] == before[INDEX][patch.file])
+            !taken.contains(&false)
+                && (has_lines(patch.file) || before[HEAD][patch.file] == before[INDEX][patch.file])
         };
         if expected != before
-            && picks.iter().all(|pick| answers(pick) && expected[INDEX][pick.0.file] != before[INDEX][pick.0.file])
+            && picks.iter().all(|pick| {
+                answers(pick) && expected[INDEX][pick.0.file] != before[INDEX][pick.0.file]
+            })
             && self.rng.usize(0..3) == 0
         {
-            self.call("git_unstage", json!({"ids": picks.iter().map(|(patch, _)| &patch.id).collect::<Vec<_>>()}));
+            self.call(
+                "git_unstage",
+                json!({"ids": picks.iter().map(|(patch, _)| &patch.id).collect::<Vec<_>>()}),
+            );
             self.journal.push((expected, before.clone()));
             self.observe(before);
         }
@@ -337,14 +448,20 @@ impl Machine {
         if kept.is_empty() {
             return self.edit();
         }
-        kept.iter_mut().filter(|(_, taken)| !taken.contains(&false)).for_each(|(_, taken)| taken.fill(false));
+        kept.iter_mut()
+            .filter(|(_, taken)| !taken.contains(&false))
+            .for_each(|(_, taken)| taken.fill(false));
         let picks: Vec<_> = kept
             .iter()
             .map(|(patch, taken)| (patch.clone(), taken.iter().map(|taken| !taken).collect()))
             .collect::<Vec<Pick>>();
         kept.retain(|(_, taken)| taken.contains(&true));
-        let others = self.listed[side].iter().filter(|patch| picks.iter().all(|(picked, _)| picked != *patch));
-        kept.extend(others.map(|patch| (patch.clone(), vec![true; patch.old.len() + patch.new.len()])));
+        let others = self.listed[side]
+            .iter()
+            .filter(|patch| picks.iter().all(|(picked, _)| picked != *patch));
+        kept.extend(
+            others.map(|patch| (patch.clone(), vec![true; patch.old.len() + patch.new.len()])),
+        );
         let mut expected = self.state.clone();
         expected[side + 1] = self.applied(side, &kept);
         self.write(tool, &picks, expected);
@@ -354,7 +471,9 @@ impl Machine {
     fn commit(&mut self) {
         let side = self.rng.usize(HEAD..=INDEX);
         let mut picks = self.pick(side);
-        picks.retain(|(patch, _)| side == HEAD || self.state[HEAD][patch.file] == self.state[INDEX][patch.file]);
+        picks.retain(|(patch, _)| {
+            side == HEAD || self.state[HEAD][patch.file] == self.state[INDEX][patch.file]
+        });
         if picks.is_empty() {
             return self.stage();
         }
@@ -374,26 +493,49 @@ impl Machine {
             .cloned()
             .collect();
         gone.sort();
-        let Some(old) = self.rng.choice(gone) else { return self.edit() };
-        let ids: Vec<_> = self.listed[INDEX].iter().map(|patch| &patch.id).chain([&old]).collect();
-        let error = self.repo.error(self.rng.choice(["git_stage_patch", "git_discard"]).unwrap(), json!({"ids": ids}));
-        assert!(error.kind().as_str() == "stale" && error.message().contains(&old), "{}", error.text());
+        let Some(old) = self.rng.choice(gone) else {
+            return self.edit();
+        };
+        let ids: Vec<_> = self.listed[INDEX]
+            .iter()
+            .map(|patch| &patch.id)
+            .chain([&old])
+            .collect();
+        let error = self.repo.error(
+            self.rng.choice(["git_stage_patch", "git_discard"]).unwrap(),
+            json!({"ids": ids}),
+        );
+        assert!(
+            error.kind().as_str() == "stale" && error.message().contains(&old),
+            "{}",
+            error.text()
+        );
         self.observe(self.state.clone());
     }
 
     fn undo(&mut self) {
-        let Some((before, after)) = self.journal.last().cloned() else { return self.edit() };
+        let Some((before, after)) = self.journal.last().cloned() else {
+            return self.edit();
+        };
         let changed: Vec<_> = (0..9)
             .map(|at| (at / 3, at % 3))
             .filter(|(side, file)| before[*side][*file] != after[*side][*file])
             .collect();
         let mut expected = self.state.clone();
-        if changed.iter().all(|(side, file)| self.state[*side][*file] == after[*side][*file]) {
+        if changed
+            .iter()
+            .all(|(side, file)| self.state[*side][*file] == after[*side][*file])
+        {
             self.call("git_undo", json!({}));
-            changed.iter().for_each(|(side, file)| expected[*side][*file] = before[*side][*file].clone());
+            changed
+                .iter()
+                .for_each(|(side, file)| expected[*side][*file] = before[*side][*file].clone());
             self.journal.pop();
         } else {
-            assert_eq!(self.repo.error("git_undo", json!({})).kind().as_str(), "conflict");
+            assert_eq!(
+                self.repo.error("git_undo", json!({})).kind().as_str(),
+                "conflict"
+            );
         }
         self.observe(expected);
     }
@@ -401,15 +543,31 @@ impl Machine {
 
 /// Only the last line may lack its ending.
 fn end_lines(lines: &mut Lines, ending: &str) {
-    lines.iter_mut().rev().skip(1).filter(|line| !line.ends_with('\n')).for_each(|line| line.push_str(ending));
+    lines
+        .iter_mut()
+        .rev()
+        .skip(1)
+        .filter(|line| !line.ends_with('\n'))
+        .for_each(|line| line.push_str(ending));
 }
 
 /// Whether the lines around `own`, with those or the `other` lines between them, occur elsewhere in the text.
 fn is_twin(text: &Lines, own: &Range<usize>, other: &[String]) -> bool {
-    let padded = [&vec!["^".to_owned(); 3], &text[..], &vec!["$".to_owned(); 3]].concat();
-    let (above, below) = (&padded[own.start..own.start + 3], &padded[own.end + 3..own.end + 6]);
+    let padded = [
+        &vec!["^".to_owned(); 3],
+        &text[..],
+        &vec!["$".to_owned(); 3],
+    ]
+    .concat();
+    let (above, below) = (
+        &padded[own.start..own.start + 3],
+        &padded[own.end + 3..own.end + 6],
+    );
     let count = |middle: &[String]| {
-        padded.windows(middle.len() + 6).filter(|window| *window == [above, middle, below].concat()).count()
+        padded
+            .windows(middle.len() + 6)
+            .filter(|window| *window == [above, middle, below].concat())
+            .count()
     };
     count(&text[own.clone()]) > 1 || count(other) > 0
 }

@@ -9,24 +9,50 @@ use crate::support::Scratch;
 fn staged(old: &str, new: &str, tool: &str, arguments: Value) -> String {
     let repo = Scratch::with(&[("f", old)]);
     repo.write("f", new);
-    repo.call(tool, arguments.to_string().replace("ID", &repo.ids()[0]).into());
+    repo.call(
+        tool,
+        arguments.to_string().replace("ID", &repo.ids()[0]).into(),
+    );
     assert_eq!(repo.read("f"), new);
     repo.staged("f")
 }
 
 fn lines(old: &str, new: &str, lines: Value) -> String {
-    staged(old, new, "git_stage_patch_lines", json!({"patch_id": "ID", "path": "f", "lines": lines}))
+    staged(
+        old,
+        new,
+        "git_stage_patch_lines",
+        json!({"patch_id": "ID", "path": "f", "lines": lines}),
+    )
 }
 
 fn text(old: &str, new: &str, text: &str) -> String {
-    staged(old, new, "git_stage_patch_lines", json!({"patch_id": "ID", "text": text}))
+    staged(
+        old,
+        new,
+        "git_stage_patch_lines",
+        json!({"patch_id": "ID", "text": text}),
+    )
 }
 
 #[test]
 fn an_addition_goes_where_its_counterpart_was() {
-    assert_eq!(lines("p = 1\nq = 2\n", "p = 10\nq = 20\n", json!([0, 2])), "p = 10\nq = 2\n");
-    assert_eq!(lines("p = 1\nq = 2\n", "p = 10\nq = 20\n", json!(["1", "3:3"])), "p = 1\nq = 20\n");
-    assert_eq!(lines("one = 1\ntwo = 2\n", "new()\none = 10\ntwo = 20\n", json!("0,3")), "one = 10\ntwo = 2\n");
+    assert_eq!(
+        lines("p = 1\nq = 2\n", "p = 10\nq = 20\n", json!([0, 2])),
+        "p = 10\nq = 2\n"
+    );
+    assert_eq!(
+        lines("p = 1\nq = 2\n", "p = 10\nq = 20\n", json!(["1", "3:3"])),
+        "p = 1\nq = 20\n"
+    );
+    assert_eq!(
+        lines(
+            "one = 1\ntwo = 2\n",
+            "new()\none = 10\ntwo = 20\n",
+            json!("0,3")
+        ),
+        "one = 10\ntwo = 2\n"
+    );
 }
 
 #[test]
@@ -37,9 +63,15 @@ fn lines_are_never_joined() {
 
 #[test]
 fn text_takes_the_place_of_the_old_lines_in_the_files_style() {
-    assert_eq!(text("a\r\nb\r\nc\r\n", "a\r\nB\r\nc\r\n", "one\ntwo"), "a\r\none\r\ntwo\r\nc\r\n");
+    assert_eq!(
+        text("a\r\nb\r\nc\r\n", "a\r\nB\r\nc\r\n", "one\ntwo"),
+        "a\r\none\r\ntwo\r\nc\r\n"
+    );
     assert_eq!(text("a\nb", "a\nB", "between"), "a\nbetween");
-    assert_eq!(text("\u{feff}a\nb\n", "\u{feff}A\nb\n", "z\n"), "\u{feff}z\nb\n");
+    assert_eq!(
+        text("\u{feff}a\nb\n", "\u{feff}A\nb\n", "z\n"),
+        "\u{feff}z\nb\n"
+    );
     assert_eq!(text("a\nb\n", "a\nB\n", "B"), "a\nB\n");
 }
 
@@ -47,18 +79,44 @@ fn text_takes_the_place_of_the_old_lines_in_the_files_style() {
 fn text_leaves_the_other_ids_and_gives_the_new_one() {
     let repo = edited(&[2, 12, 22]);
     let ids = repo.ids();
-    let reply = repo.json("git_stage_patch_lines", json!({"patch_id": ids[1], "text": "half\nway"}));
-    assert_eq!(repo.ids(), [ids[0].clone(), id(&reply["remaining"][0]), ids[2].clone()]);
+    let reply = repo.json(
+        "git_stage_patch_lines",
+        json!({"patch_id": ids[1], "text": "half\nway"}),
+    );
+    assert_eq!(
+        repo.ids(),
+        [ids[0].clone(), id(&reply["remaining"][0]), ids[2].clone()]
+    );
 }
 
 #[test]
 fn regexes_keep_a_line_with_its_counterpart() {
     let (old, new) = ("x = 1\nname = 'a'\n", "x = debug(1)\nname = 'b'\ndebug()\n");
-    assert_eq!(staged(old, new, "git_stage_patch", json!({"paths": "f", "excluding": "debug"})), "x = 1\nname = 'b'\n");
-    assert_eq!(staged(old, new, "git_stage_patch", json!({"ids": "ID", "matching": "'b'$"})), "x = 1\nname = 'b'\n");
+    assert_eq!(
+        staged(
+            old,
+            new,
+            "git_stage_patch",
+            json!({"paths": "f", "excluding": "debug"})
+        ),
+        "x = 1\nname = 'b'\n"
+    );
+    assert_eq!(
+        staged(
+            old,
+            new,
+            "git_stage_patch",
+            json!({"ids": "ID", "matching": "'b'$"})
+        ),
+        "x = 1\nname = 'b'\n"
+    );
     let repo = Scratch::with(&[("f", "x = 1\n")]);
     repo.write("f", "x = debug(1)\n");
-    let text = repo.refused("git_stage_patch", json!({"paths": "f", "excluding": "debug"}), "invalid_argument");
+    let text = repo.refused(
+        "git_stage_patch",
+        json!({"paths": "f", "excluding": "debug"}),
+        "invalid_argument",
+    );
     assert!(text.contains("counterpart"), "{text}");
 }
 
@@ -86,9 +144,21 @@ fn a_missing_or_empty_selection_is_never_everything() {
         }
     }
     repo.git(&["add", "f"]);
-    repo.refused("git_commit", json!({"message": "m", "ids": []}), "invalid_argument");
-    repo.refused("git_commit", json!({"message": "m", "commits": []}), "invalid_argument");
-    repo.refused("git_commit", json!({"commits": [{"message": "m"}]}), "invalid_argument");
+    repo.refused(
+        "git_commit",
+        json!({"message": "m", "ids": []}),
+        "invalid_argument",
+    );
+    repo.refused(
+        "git_commit",
+        json!({"message": "m", "commits": []}),
+        "invalid_argument",
+    );
+    repo.refused(
+        "git_commit",
+        json!({"commits": [{"message": "m"}]}),
+        "invalid_argument",
+    );
 }
 
 #[test]
@@ -96,35 +166,67 @@ fn paths_beside_ids_only_say_where_they_are() {
     let repo = edited(&[2, 12]);
     repo.write("dir/g", "new\n");
     let ids = repo.ids_of(json!({"files": "f"}));
-    repo.refused("git_stage_patch", json!({"patches": [{"path": "dir", "ids": [ids[0]]}]}), "stale");
-    repo.call("git_stage_patch", json!({"ids": [ids[0]], "paths": ["f", "dir"]}));
+    repo.refused(
+        "git_stage_patch",
+        json!({"patches": [{"path": "dir", "ids": [ids[0]]}]}),
+        "stale",
+    );
+    repo.call(
+        "git_stage_patch",
+        json!({"ids": [ids[0]], "paths": ["f", "dir"]}),
+    );
     assert_eq!(repo.git(&["status", "--porcelain"]), "MM f\n?? dir/\n");
-    repo.call("git_stage_patch", json!({"patches": [{"path": "f", "ids": [ids[1]]}, {"path": "dir", "all": true}]}));
+    repo.call(
+        "git_stage_patch",
+        json!({"patches": [{"path": "f", "ids": [ids[1]]}, {"path": "dir", "all": true}]}),
+    );
     assert_eq!(repo.git(&["status", "--porcelain"]), "A  dir/g\nM  f\n");
 }
 
 #[test]
 fn wrong_lines_and_paths_are_named() {
     let repo = edited(&[2]);
-    let text = repo.refused("git_stage_patch", json!({"ids": [format!("{}:0-2", repo.ids()[0])]}), "invalid_argument");
+    let text = repo.refused(
+        "git_stage_patch",
+        json!({"ids": [format!("{}:0-2", repo.ids()[0])]}),
+        "invalid_argument",
+    );
     assert!(text.contains("[0] to [1]"), "{text}");
-    repo.refused("git_stage_patch", json!({"paths": ["f", "nowhere"]}), "not_found");
-    repo.refused("git_stage_patch", json!({"paths": ["../f"]}), "outside_root");
+    repo.refused(
+        "git_stage_patch",
+        json!({"paths": ["f", "nowhere"]}),
+        "not_found",
+    );
+    repo.refused(
+        "git_stage_patch",
+        json!({"paths": ["../f"]}),
+        "outside_root",
+    );
 }
 
 #[test]
 fn a_dry_run_shows_the_result_and_writes_nothing() {
     let repo = edited(&[2, 12]);
     let (before, objects) = (repo.state(), repo.git(&["count-objects"]));
-    for (tool, line) in [("git_stage_patch", "+edit 12"), ("git_discard", "+line 12"), ("git_commit", "+edit 12")] {
+    for (tool, line) in [
+        ("git_stage_patch", "+edit 12"),
+        ("git_discard", "+line 12"),
+        ("git_commit", "+edit 12"),
+    ] {
         let mut arguments = json!({"ids": [repo.ids()[1]], "dry_run": "true"});
         if tool == "git_commit" {
             arguments["message"] = json!("m");
         }
         let text = repo.text(tool, arguments);
-        assert!(text.starts_with("Dry run") && text.contains(line) && !text.contains("edit 2\n"), "{text}");
+        assert!(
+            text.starts_with("Dry run") && text.contains(line) && !text.contains("edit 2\n"),
+            "{text}"
+        );
     }
-    assert_eq!((repo.state(), repo.git(&["count-objects"])), (before, objects));
+    assert_eq!(
+        (repo.state(), repo.git(&["count-objects"])),
+        (before, objects)
+    );
     repo.refused("git_undo", json!({}), "not_found");
 }
 
@@ -132,25 +234,45 @@ fn a_dry_run_shows_the_result_and_writes_nothing() {
 fn part_of_an_untracked_file_makes_a_file_of_those_lines() {
     let repo = edited(&[]);
     repo.write("new", "a\nb\nc\n");
-    let reply = repo.json("git_stage_patch", json!({"ids": [format!("{}:0,2", repo.ids()[0])]}));
-    assert_eq!((repo.staged("new"), repo.staged("f")), ("a\nc\n".to_owned(), with_edits(&[])));
-    assert_eq!(reply["remaining"][0]["lines"], json!([{"index": 0, "op": "+", "text": "b"}]));
+    let reply = repo.json(
+        "git_stage_patch",
+        json!({"ids": [format!("{}:0,2", repo.ids()[0])]}),
+    );
+    assert_eq!(
+        (repo.staged("new"), repo.staged("f")),
+        ("a\nc\n".to_owned(), with_edits(&[]))
+    );
+    assert_eq!(
+        reply["remaining"][0]["lines"],
+        json!([{"index": 0, "op": "+", "text": "b"}])
+    );
 }
 
 #[test]
 fn half_a_change_that_breaks_the_syntax_earns_a_warning() {
     let repo = Scratch::with(&[("a.py", "x = 1\n")]);
     repo.write("a.py", "x = 1\ny = [\n    2,\n]\n");
-    let reply = repo.json("git_stage_patch", json!({"ids": [format!("{}:0-1", repo.ids()[0])]}));
-    assert_eq!(reply["warnings"], json!(["a.py no longer parses in the index."]));
-    assert_eq!(repo.json("git_stage_patch", json!({"paths": "a.py"}))["warnings"], json!([]));
+    let reply = repo.json(
+        "git_stage_patch",
+        json!({"ids": [format!("{}:0-1", repo.ids()[0])]}),
+    );
+    assert_eq!(
+        reply["warnings"],
+        json!(["a.py no longer parses in the index."])
+    );
+    assert_eq!(
+        repo.json("git_stage_patch", json!({"paths": "a.py"}))["warnings"],
+        json!([])
+    );
 }
 
 #[test]
 fn read_only_refuses_every_write() {
     let mut repo = edited(&[2]);
     repo.options.read_only = true;
-    let writers: Vec<_> = morsel::Toolbox::all_specs().filter(|spec| !spec.is_read_only()).collect();
+    let writers: Vec<_> = morsel::Toolbox::all_specs()
+        .filter(|spec| !spec.is_read_only())
+        .collect();
     assert_eq!(writers.len(), 8);
     for spec in writers {
         repo.refused(spec.name(), json!({"paths": ["f"]}), "denied");
@@ -161,11 +283,17 @@ fn read_only_refuses_every_write() {
 
 #[test]
 fn regexes_see_lines_as_the_listing_shows_them() {
-    for (debug, excluding) in [(&b"na\xefve\n"[..], "^naïve"), (b"\xef\xbb\xbfdebug\n", "^debug")] {
+    for (debug, excluding) in [
+        (&b"na\xefve\n"[..], "^naïve"),
+        (b"\xef\xbb\xbfdebug\n", "^debug"),
+    ] {
         let repo = Scratch::with(&[("f", "kept\n")]);
         repo.write("f", [debug, b"kept\nadded\n"].concat());
         assert_eq!(repo.ids_of(json!({"pattern": excluding})).len(), 1);
-        repo.call("git_stage_patch", json!({"paths": "f", "excluding": excluding}));
+        repo.call(
+            "git_stage_patch",
+            json!({"paths": "f", "excluding": excluding}),
+        );
         assert_eq!(repo.staged("f"), "kept\nadded\n");
     }
 }
@@ -174,10 +302,18 @@ fn regexes_see_lines_as_the_listing_shows_them() {
 fn arguments_that_could_do_nothing_are_warned_of() {
     let repo = edited(&[2]);
     repo.write("binary", "debug\0");
-    let beside =
-        repo.text("git_stage_patch", json!({"ids": repo.ids_of(json!({"files": "f"})), "paths": ["f", "binary"]}));
+    let beside = repo.text(
+        "git_stage_patch",
+        json!({"ids": repo.ids_of(json!({"files": "f"})), "paths": ["f", "binary"]}),
+    );
     assert!(beside.contains("Nothing of binary was taken"), "{beside}");
-    assert!(repo.text("git_stage_patch", json!({"paths": "binary", "excluding": "debug"})).contains("taken whole"));
+    assert!(
+        repo.text(
+            "git_stage_patch",
+            json!({"paths": "binary", "excluding": "debug"})
+        )
+        .contains("taken whole")
+    );
 }
 
 #[test]
@@ -186,7 +322,20 @@ fn a_stale_error_says_where_the_id_is() {
     repo.write("other", "new\n");
     let ids = repo.ids();
     repo.call("git_stage_patch", json!({"ids": [ids[0]]}));
-    assert!(repo.refused("git_stage_patch", json!({"ids": [ids[0]]}), "stale").contains(" is staged."));
-    assert!(repo.refused("git_unstage", json!({"ids": [ids[1]]}), "stale").contains(" is not staged."));
-    assert!(repo.refused("git_stage_patch", json!({"ids": [ids[1]], "paths": "other"}), "stale").contains(" is in f,"));
+    assert!(
+        repo.refused("git_stage_patch", json!({"ids": [ids[0]]}), "stale")
+            .contains(" is staged.")
+    );
+    assert!(
+        repo.refused("git_unstage", json!({"ids": [ids[1]]}), "stale")
+            .contains(" is not staged.")
+    );
+    assert!(
+        repo.refused(
+            "git_stage_patch",
+            json!({"ids": [ids[1]], "paths": "other"}),
+            "stale"
+        )
+        .contains(" is in f,")
+    );
 }

@@ -23,13 +23,20 @@ fn each_bare_undo_goes_one_step_back_and_naming_it_redoes() {
         assert_eq!(repo.state(), *state);
     }
     repo.refused("git_undo", json!({}), "not_found");
-    undos.iter().rev().for_each(|operation| _ = repo.call("git_undo", json!({"operation": operation})));
+    undos
+        .iter()
+        .rev()
+        .for_each(|operation| _ = repo.call("git_undo", json!({"operation": operation})));
     assert_eq!(repo.state(), last);
     repo.call("git_undo", json!({}));
     assert_eq!(repo.state(), states[2]);
     let list = repo.json("git_undo", json!({"list": true}));
     assert_eq!(
-        (&list["total"], &list["operations"][7]["undone"], &list["operations"][8]["undone"]),
+        (
+            &list["total"],
+            &list["operations"][7]["undone"],
+            &list["operations"][8]["undone"]
+        ),
         (&json!(10), &json!(true), &json!(false))
     );
 }
@@ -65,7 +72,10 @@ fn gc_cannot_damage_it() {
         repo.git(&["gc", "-q", "--prune=now"]);
         repo.call("git_undo", json!({}));
     }
-    assert_eq!((repo.state(), repo.staged("only-staged")), (before, "nowhere else\n".to_owned()));
+    assert_eq!(
+        (repo.state(), repo.staged("only-staged")),
+        (before, "nowhere else\n".to_owned())
+    );
     repo.git(&["fsck", "--no-dangling"]);
 }
 
@@ -78,9 +88,15 @@ kept
 #[test]
 fn a_version_1_entry_is_read_and_a_newer_one_is_refused() {
     let repo = Scratch::with(&[]);
-    repo.write(".git/morsel/journal/7.op", VERSION_1.replace("\"version\":1", "\"version\":2"));
+    repo.write(
+        ".git/morsel/journal/7.op",
+        VERSION_1.replace("\"version\":1", "\"version\":2"),
+    );
     repo.refused("git_undo", json!({}), "unsupported");
-    repo.write(".git/morsel/journal/7.op", &VERSION_1[..VERSION_1.len() - 2]);
+    repo.write(
+        ".git/morsel/journal/7.op",
+        &VERSION_1[..VERSION_1.len() - 2],
+    );
     repo.refused("git_undo", json!({}), "io");
     repo.write(".git/morsel/journal/7.op", VERSION_1);
     assert_eq!(repo.json("git_undo", json!({}))["operation"], "8");
@@ -93,8 +109,14 @@ fn only_the_latest_500_are_kept() {
     (1..=510).for_each(|number| repo.write(format!(".git/morsel/journal/{number}.op"), VERSION_1));
     repo.call("git_stage_patch", json!({"paths": "f"}));
     let pages = repo.pages("git_undo", json!({"list": true}));
-    let numbers = pages.iter().flat_map(|page| page.json()["operations"].as_array().unwrap());
-    assert!(numbers.map(|line| line["operation"].as_str().unwrap().parse::<u32>().unwrap()).eq((12..=511).rev()));
+    let numbers = pages
+        .iter()
+        .flat_map(|page| page.json()["operations"].as_array().unwrap());
+    assert!(
+        numbers
+            .map(|line| line["operation"].as_str().unwrap().parse::<u32>().unwrap())
+            .eq((12..=511).rev())
+    );
 }
 
 #[test]
@@ -102,7 +124,10 @@ fn a_stage_that_was_committed_since_is_not_undone() {
     let repo = edited(&[2]);
     repo.call("git_stage_patch", json!({"paths": "f"}));
     repo.git(&["commit", "-qm", "by git"]);
-    assert!(repo.refused("git_undo", json!({}), "conflict").contains("committed since"));
+    assert!(
+        repo.refused("git_undo", json!({}), "conflict")
+            .contains("committed since")
+    );
 
     repo.edit("f", "line 12", "edit 12");
     repo.call("git_stage_patch", json!({"paths": "f"}));
@@ -111,5 +136,8 @@ fn a_stage_that_was_committed_since_is_not_undone() {
     repo.git(&["commit", "-qm", "another file", "other"]);
     repo.call("git_undo", json!({}));
     assert_eq!(repo.staged("f"), repo.at("HEAD", "f"));
-    assert!(repo.refused("git_undo", json!({"operation": 2}), "conflict").contains("undone already, by operation 3"));
+    assert!(
+        repo.refused("git_undo", json!({"operation": 2}), "conflict")
+            .contains("undone already, by operation 3")
+    );
 }

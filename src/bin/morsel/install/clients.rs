@@ -32,7 +32,11 @@ pub const CLIENTS: [Client; 6] = [
     Client {
         name: "claude-code",
         project_file: ".mcp.json",
-        user_file: |home| folder("CLAUDE_CONFIG_DIR").unwrap_or(home.into()).join(".claude.json"),
+        user_file: |home| {
+            folder("CLAUDE_CONFIG_DIR")
+                .unwrap_or(home.into())
+                .join(".claude.json")
+        },
         section: "mcpServers",
         style: Style::Typed,
         then: "Start Claude Code, and approve the server if it asks.",
@@ -40,7 +44,11 @@ pub const CLIENTS: [Client; 6] = [
     Client {
         name: "codex",
         project_file: ".codex/config.toml",
-        user_file: |home| folder("CODEX_HOME").unwrap_or(home.join(".codex")).join("config.toml"),
+        user_file: |home| {
+            folder("CODEX_HOME")
+                .unwrap_or(home.join(".codex"))
+                .join("config.toml")
+        },
         section: "mcp_servers",
         style: Style::Plain,
         then: "Start Codex, and trust the project if it asks.",
@@ -56,7 +64,11 @@ pub const CLIENTS: [Client; 6] = [
     Client {
         name: "gemini",
         project_file: ".gemini/settings.json",
-        user_file: |home| folder("GEMINI_CLI_HOME").unwrap_or(home.into()).join(".gemini/settings.json"),
+        user_file: |home| {
+            folder("GEMINI_CLI_HOME")
+                .unwrap_or(home.into())
+                .join(".gemini/settings.json")
+        },
         section: "mcpServers",
         style: Style::Plain,
         then: "Start Gemini CLI, and trust the folder if it asks.",
@@ -92,15 +104,19 @@ impl Client {
             Scope::User(home) => (self.user_file)(home),
         };
         let with_comments = file.with_extension("jsonc");
-        if self.name == "opencode" && with_comments.exists() && !file.exists() { with_comments } else { file }
+        if self.name == "opencode" && with_comments.exists() && !file.exists() {
+            with_comments
+        } else {
+            file
+        }
     }
 
     pub fn skills_folder(&self, scope: &Scope) -> PathBuf {
         match (self.name, scope) {
             ("claude-code", Scope::Project(root)) => root.join(".claude/skills"),
-            ("claude-code", Scope::User(home)) => {
-                folder("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")).join("skills")
-            }
+            ("claude-code", Scope::User(home)) => folder("CLAUDE_CONFIG_DIR")
+                .unwrap_or(home.join(".claude"))
+                .join("skills"),
             (_, Scope::Project(base) | Scope::User(base)) => base.join(".agents/skills"),
         }
     }
@@ -109,12 +125,23 @@ impl Client {
     pub fn fields(&self, words: &[String], is_new: bool) -> Map<String, Value> {
         let mut fields = Map::new();
         if self.style != Style::Plain && is_new {
-            fields.insert("type".into(), if self.style == Style::OneList { "local" } else { "stdio" }.into());
+            fields.insert(
+                "type".into(),
+                if self.style == Style::OneList {
+                    "local"
+                } else {
+                    "stdio"
+                }
+                .into(),
+            );
         }
         if self.style == Style::OneList {
             fields.insert("command".into(), words.into());
         } else {
-            fields.extend([("command".into(), words[0].as_str().into()), ("args".into(), words[1..].into())]);
+            fields.extend([
+                ("command".into(), words[0].as_str().into()),
+                ("args".into(), words[1..].into()),
+            ]);
         }
         if self.style == Style::Editor && is_new {
             fields.insert("env".into(), json!({"MORSEL_ROOT": "${workspaceFolder}"}));
@@ -124,7 +151,9 @@ impl Client {
 }
 
 fn folder(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(variable)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 fn xdg_config(home: &Path) -> PathBuf {

@@ -40,39 +40,62 @@ impl Config {
     /// Fails, with the reason, unless the text parses and has room for a server.
     pub fn parse(path: &Path, text: &str, section: &'static str) -> Result<Self, String> {
         let bare = text.strip_prefix(BOM).unwrap_or(text);
-        let (tree, has_room) = if path.extension().is_some_and(|extension| extension == "toml") {
+        let (tree, has_room) = if path
+            .extension()
+            .is_some_and(|extension| extension == "toml")
+        {
             let document: DocumentMut = bare.parse().map_err(|cause: toml_edit::TomlError| {
                 // Its own wording quotes the line, which may hold a secret.
-                let line = bare.as_bytes()[..cause.span().map_or(0, |span| span.start)].split(|byte| *byte == b'\n');
+                let line = bare.as_bytes()[..cause.span().map_or(0, |span| span.start)]
+                    .split(|byte| *byte == b'\n');
                 format!("{} on line {}", cause.message(), line.count())
             })?;
             let has_room = document.get(section).is_none_or(Item::is_table_like);
             (Tree::Toml(document), has_room)
         } else {
-            let root = CstRootNode::parse(bare, &JSON_WITH_COMMENTS).map_err(|cause| cause.to_string())?;
-            let has_room =
-                root.value().is_none() || root.object_value().is_some_and(|top| has_json_room(&top, section));
+            let root =
+                CstRootNode::parse(bare, &JSON_WITH_COMMENTS).map_err(|cause| cause.to_string())?;
+            let has_room = root.value().is_none()
+                || root
+                    .object_value()
+                    .is_some_and(|top| has_json_room(&top, section));
             (Tree::Json(root), has_room)
         };
         if !has_room {
             return Err(format!("it has no single table of servers at `{section}`"));
         }
-        Ok(Self { tree, section, has_bom: text.starts_with(BOM), has_crlf: text.contains("\r\n") })
+        Ok(Self {
+            tree,
+            section,
+            has_bom: text.starts_with(BOM),
+            has_crlf: text.contains("\r\n"),
+        })
     }
 
     /// The words of the command that morsel's entry runs, if there is an entry.
     pub fn words(&self) -> Option<Vec<String>> {
         let fields: Vec<Value> = match &self.tree {
             Tree::Json(root) => {
-                let entry = root.object_value()?.object_value(self.section)?.get(NAME)?.value()?.to_serde_value()?;
+                let entry = root
+                    .object_value()?
+                    .object_value(self.section)?
+                    .get(NAME)?
+                    .value()?
+                    .to_serde_value()?;
                 vec![entry["command"].clone(), entry["args"].clone()]
             }
             Tree::Toml(document) => {
                 let entry = document.get(self.section)?.get(NAME)?;
-                ["command", "args"].map(|key| entry.get(key).map_or(Value::Null, from_toml)).into()
+                ["command", "args"]
+                    .map(|key| entry.get(key).map_or(Value::Null, from_toml))
+                    .into()
             }
         };
-        let words = fields.iter().flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
+        let words = fields.iter().flat_map(|field| {
+            field
+                .as_array()
+                .map_or(std::slice::from_ref(field), Vec::as_slice)
+        });
         Some(words.filter_map(Value::as_str).map(String::from).collect())
     }
 
@@ -80,7 +103,10 @@ impl Config {
     pub fn set(&mut self, fields: &Map<String, Value>) {
         match &mut self.tree {
             Tree::Json(root) => {
-                let entry = root.object_value_or_set().object_value_or_set(self.section).object_value_or_set(NAME);
+                let entry = root
+                    .object_value_or_set()
+                    .object_value_or_set(self.section)
+                    .object_value_or_set(NAME);
                 for (key, value) in fields {
                     match entry.get(key) {
                         Some(field) => field.set_value(to_json(value)),
@@ -98,7 +124,10 @@ impl Config {
                 for (key, value) in fields {
                     let field = &mut entry[NAME][key];
                     let mut value = to_toml(value);
-                    *value.decor_mut() = field.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+                    *value.decor_mut() = field
+                        .as_value()
+                        .map(|old| old.decor().clone())
+                        .unwrap_or_default();
                     *field = value.into();
                 }
             }
@@ -109,20 +138,35 @@ impl Config {
     pub fn remove(&mut self) {
         match &mut self.tree {
             Tree::Json(root) => {
-                let Some(section) = root.object_value().and_then(|top| top.get(self.section)) else { return };
-                let Some(servers) = section.object_value() else { return };
-                servers.get(NAME).into_iter().for_each(|entry| entry.remove());
+                let Some(section) = root.object_value().and_then(|top| top.get(self.section))
+                else {
+                    return;
+                };
+                let Some(servers) = section.object_value() else {
+                    return;
+                };
+                servers
+                    .get(NAME)
+                    .into_iter()
+                    .for_each(|entry| entry.remove());
                 if is_bare(&servers.to_string()) {
                     section.remove();
                 }
             }
             Tree::Toml(document) => {
-                let servers = document.get_mut(self.section).and_then(Item::as_table_like_mut);
+                let servers = document
+                    .get_mut(self.section)
+                    .and_then(Item::as_table_like_mut);
                 let entry = servers.and_then(|servers| TableLike::remove(servers, NAME));
                 // The comments above a table count as its own, but may be about anything.
-                let above = entry.as_ref().and_then(|entry| entry.as_table()?.decor().prefix()?.as_str());
+                let above = entry
+                    .as_ref()
+                    .and_then(|entry| entry.as_table()?.decor().prefix()?.as_str());
                 if let Some(comments) = above.filter(|above| above.contains('#')) {
-                    let trailing = format!("{comments}{}", document.trailing().as_str().unwrap_or_default());
+                    let trailing = format!(
+                        "{comments}{}",
+                        document.trailing().as_str().unwrap_or_default()
+                    );
                     document.set_trailing(trailing);
                 }
             }
@@ -133,7 +177,10 @@ impl Config {
     pub fn text(&self) -> Option<String> {
         let text = match &self.tree {
             Tree::Json(root) => root.to_string(),
-            Tree::Toml(document) if self.has_crlf => document.to_string().replace("\r\n", "\n").replace('\n', "\r\n"),
+            Tree::Toml(document) if self.has_crlf => document
+                .to_string()
+                .replace("\r\n", "\n")
+                .replace('\n', "\r\n"),
             Tree::Toml(document) => document.to_string(),
         };
         (!is_bare(&text)).then(|| format!("{}{text}", if self.has_bom { BOM } else { "" }))
@@ -142,18 +189,28 @@ impl Config {
 
 /// Of a repeated key, a client would read the last and an edit would go to the first.
 fn has_json_room(top: &CstObject, section: &str) -> bool {
-    let count = top.properties().iter().filter(|field| field.decoded_name().as_deref() == Some(section)).count();
+    let count = top
+        .properties()
+        .iter()
+        .filter(|field| field.decoded_name().as_deref() == Some(section))
+        .count();
     count == 0 || (count == 1 && top.object_value(section).is_some())
 }
 
 fn is_bare(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || c == '{' || c == '}')
+    text.chars()
+        .all(|c| c.is_whitespace() || c == '{' || c == '}')
 }
 
 fn to_json(value: &Value) -> CstInputValue {
     match value {
         Value::Array(items) => CstInputValue::Array(items.iter().map(to_json).collect()),
-        Value::Object(fields) => CstInputValue::Object(fields.iter().map(|(k, v)| (k.clone(), to_json(v))).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(k, v)| (k.clone(), to_json(v)))
+                .collect(),
+        ),
         text => text.as_str().unwrap_or_default().into(),
     }
 }
@@ -166,5 +223,8 @@ fn to_toml(value: &Value) -> toml_edit::Value {
 }
 
 fn from_toml(item: &Item) -> Value {
-    item.as_array().map_or_else(|| item.as_str().into(), |items| items.iter().map(|item| item.as_str()).collect())
+    item.as_array().map_or_else(
+        || item.as_str().into(),
+        |items| items.iter().map(|item| item.as_str()).collect(),
+    )
 }

@@ -29,17 +29,34 @@ impl Change {
         let target = follow_links(&path).map_err(failed)?;
         if matches!(scope, Scope::Project(root) if !target.starts_with(root)) {
             let message = format!("{} leads outside the project.", path.display());
-            return Err(Failure::new(ErrorKind::OutsideRoot, message, "Take out the symlink, or use --user."));
+            return Err(Failure::new(
+                ErrorKind::OutsideRoot,
+                message,
+                "Take out the symlink, or use --user.",
+            ));
         }
         let before = match fs::metadata(&target) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Ok(found) if !found.is_file() || found.len() > MAX_FILE_BYTES => {
-                let message = format!("{} is not a regular file of at most 256 MiB.", path.display());
-                return Err(Failure::new(ErrorKind::Unsupported, message, "Move it away, then run this again."));
+                let message = format!(
+                    "{} is not a regular file of at most 256 MiB.",
+                    path.display()
+                );
+                return Err(Failure::new(
+                    ErrorKind::Unsupported,
+                    message,
+                    "Move it away, then run this again.",
+                ));
             }
             _ => Some(fs::read_to_string(&target).map_err(failed)?),
         };
-        Ok(Self { path, target, after: before.clone(), before, kept: None })
+        Ok(Self {
+            path,
+            target,
+            after: before.clone(),
+            before,
+            kept: None,
+        })
     }
 
     pub fn action(&self) -> &'static str {
@@ -57,7 +74,11 @@ impl Change {
     }
 
     pub fn apply(&self) -> Result<(), Failure> {
-        let written = if self.before == self.after { Ok(()) } else { self.put(self.after.as_deref()) };
+        let written = if self.before == self.after {
+            Ok(())
+        } else {
+            self.put(self.after.as_deref())
+        };
         written.map_err(|cause| Failure::io(format_args!("write {}", self.path.display()), &cause))
     }
 
@@ -69,7 +90,9 @@ impl Change {
     }
 
     fn put(&self, text: Option<&str>) -> io::Result<()> {
-        let Some(text) = text else { return fs::remove_file(&self.target) };
+        let Some(text) = text else {
+            return fs::remove_file(&self.target);
+        };
         let folder = self.target.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
@@ -81,14 +104,19 @@ impl Change {
         }
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
-        file.persist(&self.target).map(drop).map_err(|failure| failure.error)
+        file.persist(&self.target)
+            .map(drop)
+            .map_err(|failure| failure.error)
     }
 
     /// Removes the folders below `base` that taking this file out has left empty.
     pub fn prune(&self, base: &Path) {
         if self.before.is_some() && self.after.is_none() {
-            let folders =
-                self.path.ancestors().skip(1).take_while(|folder| folder.starts_with(base) && *folder != base);
+            let folders = self
+                .path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| folder.starts_with(base) && *folder != base);
             _ = folders.into_iter().try_for_each(fs::remove_dir);
         }
     }
@@ -97,7 +125,10 @@ impl Change {
 /// The path with the symlinks resolved in the part of it that exists. A link that leads nowhere is an error.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
-    let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok()).unwrap_or(&path);
+    let existing = path
+        .ancestors()
+        .find(|ancestor| ancestor.symlink_metadata().is_ok())
+        .unwrap_or(&path);
     let mut real = existing.canonicalize()?;
     real.extend(path.strip_prefix(existing).into_iter().flatten());
     Ok(real)

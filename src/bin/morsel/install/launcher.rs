@@ -8,7 +8,11 @@ use crate::failure::Failure;
 
 pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
     let program = env::current_exe().map_err(|cause| Failure::io("find this program", &cause))?;
-    let has = |names: &[&str]| program.iter().any(|part| names.iter().any(|name| part == *name));
+    let has = |names: &[&str]| {
+        program
+            .iter()
+            .any(|part| names.iter().any(|name| part == *name))
+    };
     // `uvx` and `pipx run` keep the program in a cache that they may clear.
     let words: &[&str] = if has(&["archive-v0"]) {
         &["uvx", "--from", env!("CARGO_PKG_NAME"), "morsel"]
@@ -18,9 +22,9 @@ pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
         // A project's file is shared, so it names no path of this machine.
         &["morsel"]
     } else {
-        &[program
-            .to_str()
-            .ok_or_else(|| Failure::usage("the path of this program is not UTF-8; put it on the PATH"))?]
+        &[program.to_str().ok_or_else(|| {
+            Failure::usage("the path of this program is not UTF-8; put it on the PATH")
+        })?]
     };
     Ok(words.iter().map(|word| word.to_string()).collect())
 }
@@ -29,7 +33,8 @@ pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
 fn is_on_path(program: &Path) -> bool {
     let name = format!("morsel{}", env::consts::EXE_SUFFIX);
     let path = env::var_os("PATH").unwrap_or_default();
-    let mut folders = env::split_paths(&path).filter(|folder| !folder.join("../pyvenv.cfg").exists());
+    let mut folders =
+        env::split_paths(&path).filter(|folder| !folder.join("../pyvenv.cfg").exists());
     let found = folders.find_map(|folder| folder.join(&name).canonicalize().ok());
     found.is_some() && found == program.canonicalize().ok()
 }

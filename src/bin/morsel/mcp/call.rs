@@ -32,9 +32,15 @@ impl Call {
         let call = |bytes: Option<usize>| {
             let mut limit = self.limit;
             limit.bytes = bytes;
-            self.toolbox.limited(limit).call_with(self.spec.name(), self.arguments.clone(), &self.control)
+            self.toolbox.limited(limit).call_with(
+                self.spec.name(),
+                self.arguments.clone(),
+                &self.control,
+            )
         };
-        let Some(most) = self.limit.bytes.filter(|_| self.json) else { return call(self.limit.bytes) };
+        let Some(most) = self.limit.bytes.filter(|_| self.json) else {
+            return call(self.limit.bytes);
+        };
         if !self.spec.is_read_only() {
             return call(Some(most / JSON_GROWTH));
         }
@@ -44,7 +50,9 @@ impl Call {
             if size <= most {
                 break;
             }
-            output = call(Some((output.text().len() as f64 * 0.9 * most as f64 / size as f64) as usize))?;
+            output = call(Some(
+                (output.text().len() as f64 * 0.9 * most as f64 / size as f64) as usize,
+            ))?;
         }
         Ok(output)
     }
@@ -71,7 +79,11 @@ pub fn result(reply: Result<Output, Error>, json: bool) -> CallToolResult {
     } else {
         CallToolResult::success(vec![ContentBlock::text(output.text())])
     };
-    result.content.extend(output.image().map(|(kind, bytes)| ContentBlock::image(STANDARD.encode(bytes), kind)));
+    result.content.extend(
+        output
+            .image()
+            .map(|(kind, bytes)| ContentBlock::image(STANDARD.encode(bytes), kind)),
+    );
     result
 }
 
@@ -84,6 +96,9 @@ mod tests {
         let result = result(catch_panic(|| panic!("index {} is out of range", 7)), false);
         assert_eq!(result.is_error, Some(true));
         let text = &result.content[0].as_text().unwrap().text;
-        assert!(text.starts_with("error (io): The call crashed: index 7 is out of range."), "{text}");
+        assert!(
+            text.starts_with("error (io): The call crashed: index 7 is out of range."),
+            "{text}"
+        );
     }
 }

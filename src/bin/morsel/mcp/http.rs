@@ -28,8 +28,12 @@ const TOKEN_VARIABLE: &str = "MORSEL_HTTP_TOKEN";
 const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 pub fn flags() -> [Arg; 3] {
-    let flag =
-        |name: &'static str, value: &'static str| Arg::new(name).long(name).value_name(value).help_heading("HTTP");
+    let flag = |name: &'static str, value: &'static str| {
+        Arg::new(name)
+            .long(name)
+            .value_name(value)
+            .help_heading("HTTP")
+    };
     let list = |name, value| flag(name, value).action(ArgAction::Append).requires("http");
     [
         flag("http", "ADDR").value_parser(address).help(format!(
@@ -45,8 +49,12 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
         return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
     }
-    let found = text.to_socket_addrs().map_err(|cause| format!("{cause}; give PORT or HOST:PORT"))?;
-    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
+    let found = text
+        .to_socket_addrs()
+        .map_err(|cause| format!("{cause}; give PORT or HOST:PORT"))?;
+    found
+        .min_by_key(SocketAddr::is_ipv6)
+        .ok_or_else(|| "that name has no address".into())
 }
 
 pub struct Endpoint {
@@ -58,22 +66,50 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn read(matches: &ArgMatches) -> Result<Option<Self>, Failure> {
-        let Some(&address) = matches.get_one::<SocketAddr>("http") else { return Ok(None) };
-        let given = |name| matches.get_many::<String>(name).into_iter().flatten().cloned();
-        let own = address.to_string().rsplit_once(':').map(|(host, _)| host.to_owned());
+        let Some(&address) = matches.get_one::<SocketAddr>("http") else {
+            return Ok(None);
+        };
+        let given = |name| {
+            matches
+                .get_many::<String>(name)
+                .into_iter()
+                .flatten()
+                .cloned()
+        };
+        let own = address
+            .to_string()
+            .rsplit_once(':')
+            .map(|(host, _)| host.to_owned());
         let origins = LOOPBACK_NAMES.map(|name| format!("http://{name}:*"));
         let config = StreamableHttpServerConfig::default()
-            .with_allowed_hosts(LOOPBACK_NAMES.map(String::from).into_iter().chain(own).chain(given("allow-host")))
+            .with_allowed_hosts(
+                LOOPBACK_NAMES
+                    .map(String::from)
+                    .into_iter()
+                    .chain(own)
+                    .chain(given("allow-host")),
+            )
             .with_allowed_origins(origins.into_iter().chain(given("allow-origin")))
             .with_max_request_body_bytes(MAX_REQUEST_BYTES);
 
-        let named = env::var_os(TOKEN_VARIABLE).unwrap_or_default().to_string_lossy().trim().to_owned();
+        let named = env::var_os(TOKEN_VARIABLE)
+            .unwrap_or_default()
+            .to_string_lossy()
+            .trim()
+            .to_owned();
         if !named.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Failure::usage(format!("{TOKEN_VARIABLE} must be printable ASCII with no spaces")));
+            return Err(Failure::usage(format!(
+                "{TOKEN_VARIABLE} must be printable ASCII with no spaces"
+            )));
         }
         let token_is_new = named.is_empty();
         let token = if token_is_new { new_token()? } else { named };
-        Ok(Some(Self { address, token, token_is_new, config }))
+        Ok(Some(Self {
+            address,
+            token,
+            token_is_new,
+            config,
+        }))
     }
 
     pub async fn serve(self, server: Server, stop: CancellationToken) -> Result<(), Failure> {
@@ -85,21 +121,35 @@ impl Endpoint {
             eprintln!("Authorization: Bearer {}", self.token);
         }
         if !address.ip().is_loopback() {
-            eprintln!("warning: other machines can connect, and nothing is encrypted; put a TLS proxy in front");
+            eprintln!(
+                "warning: other machines can connect, and nothing is encrypted; put a TLS proxy in front"
+            );
         }
 
         let config = self.config.with_cancellation_token(stop.clone());
-        let service =
-            StreamableHttpService::new(move || Ok(server.clone()), Arc::new(LocalSessionManager::default()), config);
+        let service = StreamableHttpService::new(
+            move || Ok(server.clone()),
+            Arc::new(LocalSessionManager::default()),
+            config,
+        );
         let token = self.token;
         let handle = move |request: Request| async move {
             if !has_token(&request, &token) {
                 let hint = "Send the header `Authorization: Bearer TOKEN`.\n";
-                return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], hint).into_response();
+                return (
+                    StatusCode::UNAUTHORIZED,
+                    [(WWW_AUTHENTICATE, "Bearer")],
+                    hint,
+                )
+                    .into_response();
             }
             let ends_session = request.method() == Method::DELETE;
             let Some(request) = mended(request).await else {
-                return (StatusCode::PAYLOAD_TOO_LARGE, "A request is at most 16 MiB.\n").into_response();
+                return (
+                    StatusCode::PAYLOAD_TOO_LARGE,
+                    "A request is at most 16 MiB.\n",
+                )
+                    .into_response();
             };
             let mut response = service.handle(request).await.into_response();
             // The official Python client reports rmcp's 202 as a failure.
@@ -109,7 +159,10 @@ impl Endpoint {
             response
         };
         let serving = axum::serve(listener, Router::new().route("/mcp", any(handle))).into_future();
-        stop.run_until_cancelled(serving).await.unwrap_or(Ok(())).map_err(failed)
+        stop.run_until_cancelled(serving)
+            .await
+            .unwrap_or(Ok(()))
+            .map_err(failed)
     }
 }
 
@@ -118,7 +171,10 @@ async fn mended(request: Request) -> Option<Request> {
     let (mut head, body) = request.into_parts();
     let body = to_bytes(body, MAX_REQUEST_BYTES).await.ok()?;
     head.headers.remove(CONTENT_LENGTH);
-    Some(Request::from_parts(head, mend(&body).map_or_else(|_| body.into(), Body::from)))
+    Some(Request::from_parts(
+        head,
+        mend(&body).map_or_else(|_| body.into(), Body::from),
+    ))
 }
 
 fn new_token() -> Result<String, Failure> {
@@ -129,9 +185,17 @@ fn new_token() -> Result<String, Failure> {
 }
 
 fn has_token(request: &Request, token: &str) -> bool {
-    let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let Some((scheme, given)) = header.map(|(scheme, given)| (scheme, given.trim())) else { return false };
+    let header = request
+        .headers()
+        .get(AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let Some((scheme, given)) = header.map(|(scheme, given)| (scheme, given.trim())) else {
+        return false;
+    };
     // Every byte is compared, so the time says nothing of where the first difference is.
-    let difference = given.bytes().zip(token.bytes()).fold(0, |sum, (a, b)| std::hint::black_box(sum | (a ^ b)));
+    let difference = given
+        .bytes()
+        .zip(token.bytes())
+        .fold(0, |sum, (a, b)| std::hint::black_box(sum | (a ^ b)));
     scheme.eq_ignore_ascii_case("bearer") && given.len() == token.len() && difference == 0
 }

@@ -18,7 +18,9 @@ const CLIENTS: [(&str, Option<usize>, usize, Option<usize>); 6] = [
 pub fn of_client(name: &str) -> ReplyLimit {
     let name = name.to_lowercase().replace([' ', '_'], "-");
     let mut limit = ReplyLimit::default();
-    if let Some(&(_, tokens, bytes, lines)) = CLIENTS.iter().find(|(start, ..)| name.starts_with(start)) {
+    if let Some(&(_, tokens, bytes, lines)) =
+        CLIENTS.iter().find(|(start, ..)| name.starts_with(start))
+    {
         (limit.tokens, limit.bytes, limit.lines) = (tokens, Some(bytes), lines);
     }
     limit

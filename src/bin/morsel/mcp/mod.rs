@@ -23,14 +23,27 @@ use crate::settings::{self, Settings};
 use server::Server;
 
 pub fn command() -> Command {
-    let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(["text", "json"]);
+    let format = Arg::new("format")
+        .long("format")
+        .value_name("FORMAT")
+        .value_parser(["text", "json"]);
     Command::new("mcp")
         .about("Serve the tools over MCP, on standard input and output or HTTP")
-        .arg(format.default_value("text").help("The form of replies; json costs more tokens"))
+        .arg(
+            format
+                .default_value("text")
+                .help("The form of replies; json costs more tokens"),
+        )
         .args(http::flags())
         .after_help(examples(&[
-            ("morsel mcp --toolsets read,review,stage,history", "every tool"),
-            ("morsel mcp --read-only --deny '*.pem'", "no writes, and no keys"),
+            (
+                "morsel mcp --toolsets read,review,stage,history",
+                "every tool",
+            ),
+            (
+                "morsel mcp --read-only --deny '*.pem'",
+                "no writes, and no keys",
+            ),
             ("morsel mcp --http 8765", "at http://127.0.0.1:8765/mcp"),
         ]))
 }
@@ -40,10 +53,14 @@ pub fn run(matches: &ArgMatches, settings: &Settings) -> Result<(), Failure> {
     if let Some(refusal) = &refusal {
         eprint!("{}", refusal.text());
     }
-    let json = matches.get_one::<String>("format").is_some_and(|format| format == "json");
+    let json = matches
+        .get_one::<String>("format")
+        .is_some_and(|format| format == "json");
     let server = Server::new(Toolbox::new(root, settings.for_models())?, refusal, json);
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     let runtime = runtime.map_err(|cause| Failure::io("start the server", &cause))?;
     let served = runtime.block_on(async {
         let stop = CancellationToken::new();
@@ -62,14 +79,20 @@ pub fn run(matches: &ArgMatches, settings: &Settings) -> Result<(), Failure> {
 
 async fn serve_stdio(server: Server, stop: CancellationToken) -> Result<(), Failure> {
     if io::stdin().is_terminal() {
-        eprintln!("Waiting for an MCP client on standard input. `morsel install CLIENT` sets one up.");
+        eprintln!(
+            "Waiting for an MCP client on standard input. `morsel install CLIENT` sets one up."
+        );
     }
     match server.serve_with_ct(stdio::Stdio::open(), stop).await {
         Ok(running) => _ = running.waiting().await,
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
         Err(cause) => {
             let hint = "An MCP client starts `morsel mcp`. From a shell, use `morsel call`.";
-            return Err(Failure::new(ErrorKind::Io, format!("The MCP handshake failed: {cause}."), hint));
+            return Err(Failure::new(
+                ErrorKind::Io,
+                format!("The MCP handshake failed: {cause}."),
+                hint,
+            ));
         }
     }
     Ok(())
@@ -79,7 +102,10 @@ fn stop_on_signal(stop: &CancellationToken) -> io::Result<()> {
     #[cfg(unix)]
     let signals = {
         use tokio::signal::unix::{SignalKind, signal};
-        [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+        [
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        ]
     };
     #[cfg(windows)]
     let signals = [tokio::signal::windows::ctrl_c()?];
@@ -102,13 +128,19 @@ fn choose_root(settings: &Settings) -> Result<(PathBuf, Option<Error>), Failure>
         None => {
             // A home folder that is itself a repository must not swallow the projects below it.
             let current = settings::current_folder()?;
-            Some(Toolbox::find_root(&current)).filter(|top| !is_too_wide(top)).unwrap_or(current)
+            Some(Toolbox::find_root(&current))
+                .filter(|top| !is_too_wide(top))
+                .unwrap_or(current)
         }
     };
     let refusal = is_too_wide(&root).then(|| {
-        let message = format!("morsel was started in {root:?}, which holds more than a project, so it serves nothing.");
-        ErrorKind::Denied
-            .error(message, "Ask the user to start it in the project, or to add --root DIR to its command.")
+        let message = format!(
+            "morsel was started in {root:?}, which holds more than a project, so it serves nothing."
+        );
+        ErrorKind::Denied.error(
+            message,
+            "Ask the user to start it in the project, or to add --root DIR to its command.",
+        )
     });
     Ok((root, refusal))
 }

@@ -15,11 +15,18 @@ pub struct Unreadable {
 
 /// The message as the SDK can read it. Half a character becomes U+FFFD.
 pub fn mend(bytes: &[u8]) -> Result<Vec<u8>, Unreadable> {
-    let text = without_lone_surrogates(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'));
-    let unreadable = |cause: serde_json::Error| Unreadable { cause: cause.to_string(), id: id_of(&text) };
+    let text =
+        without_lone_surrogates(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'));
+    let unreadable = |cause: serde_json::Error| Unreadable {
+        cause: cause.to_string(),
+        id: id_of(&text),
+    };
     let mut message: Value = serde_json::from_str(&text).map_err(unreadable)?;
     let is_call = message["method"] == "tools/call";
-    let Some(arguments) = message.pointer_mut("/params/arguments").filter(|given| is_call && !given.is_object()) else {
+    let Some(arguments) = message
+        .pointer_mut("/params/arguments")
+        .filter(|given| is_call && !given.is_object())
+    else {
         return Ok(text.into_bytes());
     };
     *arguments = json!({WRAPPED: arguments.take()});

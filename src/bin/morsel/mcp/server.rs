@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use morsel::{Control, Error, Toolbox};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams, GetPromptResponse,
-    GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, Prompt, PromptMessage, Role, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, Prompt, PromptMessage, Role,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -27,9 +28,15 @@ const LATER_PROGRESS: Duration = Duration::from_secs(1);
 
 /// Each sentence of the instructions, with the tool that it needs.
 const INSTRUCTIONS: [(&str, &str); 4] = [
-    ("read_file", "Read one definition with read_file's symbol rather than a whole file."),
+    (
+        "read_file",
+        "Read one definition with read_file's symbol rather than a whole file.",
+    ),
     ("git_diff", "Start a review with git_diff."),
-    ("git_commit", "To commit part of a change, pass IDs from git_list_patches to git_commit."),
+    (
+        "git_commit",
+        "To commit part of a change, pass IDs from git_list_patches to git_commit.",
+    ),
     ("git_undo", "git_undo takes back any write."),
 ];
 
@@ -45,7 +52,12 @@ pub struct Server {
 
 impl Server {
     pub fn new(toolbox: Toolbox, refusal: Option<Error>, json: bool) -> Self {
-        Self { toolbox, refusal, json, turns: Arc::new(Semaphore::new(MAX_RUNNING_CALLS as usize)) }
+        Self {
+            toolbox,
+            refusal,
+            json,
+            turns: Arc::new(Semaphore::new(MAX_RUNNING_CALLS as usize)),
+        }
     }
 
     /// Waits for the running calls, so that the process never ends in the middle of a write.
@@ -61,11 +73,18 @@ impl Server {
         SKILLS.iter().filter(|skill| self.offers(skill.tool))
     }
 
-    async fn run(&self, call: Call, step: watch::Receiver<String>, cx: &Context) -> Option<CallToolResult> {
+    async fn run(
+        &self,
+        call: Call,
+        step: watch::Receiver<String>,
+        cx: &Context,
+    ) -> Option<CallToolResult> {
         let _cancel = CancelOnDrop(call.control.clone());
         let turn = self.turns.clone().acquire_owned().await.ok()?;
         let mut running = tokio::task::spawn_blocking(move || (call.run(), turn).0);
-        let Some(token) = cx.meta.get_progress_token() else { return running.await.ok() };
+        let Some(token) = cx.meta.get_progress_token() else {
+            return running.await.ok();
+        };
         let mut ticks = interval_at(Instant::now() + FIRST_PROGRESS, LATER_PROGRESS);
         let mut sent = 0.0;
         loop {
@@ -93,17 +112,34 @@ impl Drop for CancelOnDrop {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let mut instructions =
-            vec!["Paths are relative to the project. A cut reply ends with `next`, the call for more."];
-        instructions.extend(INSTRUCTIONS.iter().filter(|(tool, _)| self.offers(tool)).map(|(_, sentence)| sentence));
-        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
-            .with_server_info(Implementation::new("morsel", env!("CARGO_PKG_VERSION")))
-            .with_instructions(instructions.join(" "))
+        let mut instructions = vec![
+            "Paths are relative to the project. A cut reply ends with `next`, the call for more.",
+        ];
+        instructions.extend(
+            INSTRUCTIONS
+                .iter()
+                .filter(|(tool, _)| self.offers(tool))
+                .map(|(_, sentence)| sentence),
+        );
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_prompts()
+                .enable_tools()
+                .build(),
+        )
+        .with_server_info(Implementation::new("morsel", env!("CARGO_PKG_VERSION")))
+        .with_instructions(instructions.join(" "))
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
         let tools = serde_json::from_value(self.toolbox.specs().map(definitions::mcp).collect());
-        tools.map(ListToolsResult::with_all_items).map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
+        tools
+            .map(ListToolsResult::with_all_items)
+            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
     }
 
     async fn list_prompts(
@@ -111,24 +147,42 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let prompts = self.skills().map(|skill| Prompt::new(skill.name, Some(skill.description()), None));
+        let prompts = self
+            .skills()
+            .map(|skill| Prompt::new(skill.name, Some(skill.description()), None));
         Ok(ListPromptsResult::with_all_items(prompts.collect()))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
         let Some(skill) = self.skills().find(|skill| skill.name == request.name) else {
             let names: Vec<_> = self.skills().map(|skill| skill.name).collect();
-            return Err(ErrorData::invalid_params(format!("No such prompt. There are: {}.", names.join(", ")), None));
+            return Err(ErrorData::invalid_params(
+                format!("No such prompt. There are: {}.", names.join(", ")),
+                None,
+            ));
         };
         let message = PromptMessage::new_text(Role::User, skill.body());
-        Ok(GetPromptResult::new(vec![message]).with_description(skill.description()).into())
+        Ok(GetPromptResult::new(vec![message])
+            .with_description(skill.description())
+            .into())
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        cx: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
         let Some(spec) = definitions::find(&request.name) else {
             // The toolbox runs nothing for such a name, and words the error with the nearest one.
             let error = self.toolbox.call(&request.name, Value::Null).err();
-            return Err(ErrorData::invalid_params(error.map(|error| error.text()).unwrap_or_default(), None));
+            return Err(ErrorData::invalid_params(
+                error.map(|error| error.text()).unwrap_or_default(),
+                None,
+            ));
         };
         if let Some(refusal) = &self.refusal {
             return Ok(call::result(Err(refusal.clone()), self.json).into());
@@ -138,11 +192,20 @@ impl ServerHandler for Server {
             toolbox: self.toolbox.clone(),
             spec,
             arguments: request::arguments(request.arguments),
-            limit: cx.client_info().map(|client| limits::of_client(&client.name)).unwrap_or_default(),
+            limit: cx
+                .client_info()
+                .map(|client| limits::of_client(&client.name))
+                .unwrap_or_default(),
             json: self.json,
             control: Control::with_progress(move |step| _ = report.send(step.to_owned())),
         };
-        let result = cx.ct.run_until_cancelled(self.run(call, step, &cx)).await.flatten();
-        result.map(Into::into).ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))
+        let result = cx
+            .ct
+            .run_until_cancelled(self.run(call, step, &cx))
+            .await
+            .flatten();
+        result
+            .map(Into::into)
+            .ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))
     }
 }

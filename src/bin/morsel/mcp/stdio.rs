@@ -26,15 +26,27 @@ impl Stdio {
         let (near, far) = tokio::io::duplex(BUFFER_BYTES);
         let (report, unreadable) = channel(1);
         tokio::spawn(relay(input, near, report));
-        Self { sdk: AsyncRwTransport::new(far, output), unreadable }
+        Self {
+            sdk: AsyncRwTransport::new(far, output),
+            unreadable,
+        }
     }
 }
 
-async fn relay(input: StdioReader, mut sdk: DuplexStream, report: Sender<Unreadable>) -> io::Result<()> {
+async fn relay(
+    input: StdioReader,
+    mut sdk: DuplexStream,
+    report: Sender<Unreadable>,
+) -> io::Result<()> {
     let (mut input, mut starts_line) = (BufReader::new(input), true);
     loop {
         let mut piece = Vec::new();
-        if (&mut input).take(MAX_REQUEST_BYTES as u64).read_until(b'\n', &mut piece).await? == 0 {
+        if (&mut input)
+            .take(MAX_REQUEST_BYTES as u64)
+            .read_until(b'\n', &mut piece)
+            .await?
+            == 0
+        {
             return Ok(());
         }
         let ends_line = piece.ends_with(b"\n");
@@ -52,7 +64,10 @@ async fn relay(input: StdioReader, mut sdk: DuplexStream, report: Sender<Unreada
 impl Transport<RoleServer> for Stdio {
     type Error = io::Error;
 
-    fn send(&mut self, item: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        item: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         self.sdk.send(item)
     }
 
@@ -66,7 +81,11 @@ impl Transport<RoleServer> for Stdio {
             let error = ErrorData::parse_error(format!("The JSON does not parse: {cause}."), None);
             let id = id.and_then(|id| serde_json::from_value(id).ok());
             // In a task of its own, the answer goes out even if this future is dropped.
-            _ = tokio::spawn(self.sdk.send(TxJsonRpcMessage::<RoleServer>::error(error, id))).await;
+            _ = tokio::spawn(
+                self.sdk
+                    .send(TxJsonRpcMessage::<RoleServer>::error(error, id)),
+            )
+            .await;
         }
     }
 

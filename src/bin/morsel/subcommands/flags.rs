@@ -19,31 +19,57 @@ pub const STAGED: &str = "only-staged";
 pub const ON_BY_DEFAULT: &str = "hunks";
 
 pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
-    let help: Vec<_> = subcommand.specs().map(|spec| format!("{}: {}", spec.name(), unwrap(spec.help()))).collect();
+    let help: Vec<_> = subcommand
+        .specs()
+        .map(|spec| format!("{}: {}", spec.name(), unwrap(spec.help())))
+        .collect();
     command = command.long_about(format!("{}.\n\n{}", subcommand.about, help.join("\n\n")));
     command = command.args(positionals(subcommand.words));
     let only_reads = subcommand.specs().all(|spec| spec.is_read_only());
     for (name, schema) in subcommand.properties() {
         // `--max-tokens` is among the settings.
         if name != "max_tokens" {
-            let short = SHORT_FLAGS.iter().find(|(long, _)| *long == name).map(|(_, short)| *short);
+            let short = SHORT_FLAGS
+                .iter()
+                .find(|(long, _)| *long == name)
+                .map(|(_, short)| *short);
             // In a write, a regex whose value is missing must not swallow the `--dry-run` after it.
-            let takes_dashes = (only_reads && schema["type"] == "string") || matches!(name, "message" | "text");
-            command = command.arg(flag(name, schema).short(short).allow_hyphen_values(takes_dashes));
+            let takes_dashes =
+                (only_reads && schema["type"] == "string") || matches!(name, "message" | "text");
+            command = command.arg(
+                flag(name, schema)
+                    .short(short)
+                    .allow_hyphen_values(takes_dashes),
+            );
         }
         match name {
             "status" => {
-                let staged = Arg::new(STAGED).long("staged").visible_alias("cached").action(ArgAction::SetTrue);
-                command = command.arg(staged.conflicts_with("status").help("Short for --status staged"));
+                let staged = Arg::new(STAGED)
+                    .long("staged")
+                    .visible_alias("cached")
+                    .action(ArgAction::SetTrue);
+                command = command.arg(
+                    staged
+                        .conflicts_with("status")
+                        .help("Short for --status staged"),
+                );
             }
             "end_line" => {
-                let range = Arg::new(RANGE).short('L').value_name("START,END").value_parser(range);
+                let range = Arg::new(RANGE)
+                    .short('L')
+                    .value_name("START,END")
+                    .value_parser(range);
                 let help = "Short for --start-line and --end-line; either may be left out, and +N as END is a count";
-                command = command.arg(range.conflicts_with_all(["start_line", "end_line"]).help(help));
+                command = command.arg(
+                    range
+                        .conflicts_with_all(["start_line", "end_line"])
+                        .help(help),
+                );
             }
             "revision" if subcommand.variant.is_some() => {
-                command =
-                    command.mut_arg(name, |flag| flag.help("A commit, A..B or A...B, instead of uncommitted changes"));
+                command = command.mut_arg(name, |flag| {
+                    flag.help("A commit, A..B or A...B, instead of uncommitted changes")
+                });
             }
             _ => {}
         }
@@ -53,50 +79,87 @@ pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
 
 fn positionals(words: Words) -> Vec<Arg> {
     let word = |id: &'static str, name: &str, help: &'static str| {
-        Arg::new(id).value_name(name.to_owned()).value_parser(value_parser!(PathBuf)).help(help)
+        Arg::new(id)
+            .value_name(name.to_owned())
+            .value_parser(value_parser!(PathBuf))
+            .help(help)
     };
     let many = |name, help| word(WORDS, name, help).action(ArgAction::Append);
-    let paths = word(AFTER_DASHES, "PATH", "Paths, whatever they look like").action(ArgAction::Append).last(true);
+    let paths = word(AFTER_DASHES, "PATH", "Paths, whatever they look like")
+        .action(ArgAction::Append)
+        .last(true);
     match words {
-        Words::Only(name) => vec![word(WORDS, &name.to_uppercase(), "The same as the flag of that name")],
+        Words::Only(name) => vec![word(
+            WORDS,
+            &name.to_uppercase(),
+            "The same as the flag of that name",
+        )],
         Words::Files | Words::Paths => vec![many("PATH", "Relative to the current folder")],
-        Words::Folder => vec![word(WORDS, "PATH", "A file or a folder [default: the current folder]")],
+        Words::Folder => vec![word(
+            WORDS,
+            "PATH",
+            "A file or a folder [default: the current folder]",
+        )],
         Words::PatternAndPaths => {
-            vec![many("PATTERN PATH", "A regex, unless -e gives it; then paths [default: the current folder]")]
+            vec![many(
+                "PATTERN PATH",
+                "A regex, unless -e gives it; then paths [default: the current folder]",
+            )]
         }
         Words::RevisionAndPaths => {
-            vec![many("REVISION|PATH", "A revision (a commit, A..B or A...B), then paths that exist"), paths]
+            vec![
+                many(
+                    "REVISION|PATH",
+                    "A revision (a commit, A..B or A...B), then paths that exist",
+                ),
+                paths,
+            ]
         }
         Words::Selection => {
-            let help =
-                "Patch IDs (ID, or ID:0,2-4 for some lines), or paths. Beside IDs, paths only say where they are";
+            let help = "Patch IDs (ID, or ID:0,2-4 for some lines), or paths. Beside IDs, paths only say where they are";
             vec![many("ID|PATH", help), paths]
         }
     }
 }
 
 fn flag(name: &'static str, schema: &Value) -> Arg {
-    let help = schema["description"].as_str().unwrap_or_default().trim_end_matches('.');
+    let help = schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .trim_end_matches('.');
     let flag = Arg::new(name).long(flag_name(name)).help(help.to_owned());
     if PATH_ARGUMENTS.contains(&name) {
         // Positional words say the same, so these are only for callers who know the tool's schema.
-        return flag.action(ArgAction::Append).value_name("PATH").value_parser(value_parser!(PathBuf)).hide(true);
+        return flag
+            .action(ArgAction::Append)
+            .value_name("PATH")
+            .value_parser(value_parser!(PathBuf))
+            .hide(true);
     }
     if let Some(choices) = schema["enum"].as_array() {
-        let choices: Vec<String> = choices.iter().filter_map(Value::as_str).map(String::from).collect();
+        let choices: Vec<String> = choices
+            .iter()
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect();
         return flag.value_name(name.to_uppercase()).value_parser(choices);
     }
     let text = flag.clone().value_name(name.to_uppercase());
     match schema["type"].as_str() {
-        Some("boolean") if name == ON_BY_DEFAULT => {
-            flag.long(format!("no-{name}")).action(ArgAction::SetTrue).help(format!("Leave out the {name}"))
-        }
+        Some("boolean") if name == ON_BY_DEFAULT => flag
+            .long(format!("no-{name}"))
+            .action(ArgAction::SetTrue)
+            .help(format!("Leave out the {name}")),
         Some("boolean") => flag.action(ArgAction::SetTrue),
         Some("integer") => flag.value_name("N").value_parser(value_parser!(u64)),
-        _ if holds_objects(schema) => flag.value_name("JSON").help(format!("{help} [JSON, or - for standard input]")),
+        _ if holds_objects(schema) => flag
+            .value_name("JSON")
+            .help(format!("{help} [JSON, or - for standard input]")),
         // An empty word is most often an unset shell variable, and must not widen a write to everything.
         _ if name == "message" => text.action(ArgAction::Append),
-        Some("array") => text.action(ArgAction::Append).value_parser(NonEmptyStringValueParser::new()),
+        Some("array") => text
+            .action(ArgAction::Append)
+            .value_parser(NonEmptyStringValueParser::new()),
         _ => text.value_parser(NonEmptyStringValueParser::new()),
     }
 }
@@ -112,9 +175,10 @@ fn range(text: &str) -> Result<Range, &'static str> {
     let (start, end) = text.split_once([',', '-', ':']).unwrap_or((text, ""));
     match (bound(start), bound(end)) {
         // As in git, `+` makes it a count.
-        (Ok(start), Ok(Some(count))) if end.starts_with('+') => {
-            Ok((start, Some(start.unwrap_or(1).saturating_add(count).saturating_sub(1))))
-        }
+        (Ok(start), Ok(Some(count))) if end.starts_with('+') => Ok((
+            start,
+            Some(start.unwrap_or(1).saturating_add(count).saturating_sub(1)),
+        )),
         (Ok(start), Ok(end)) if start.or(end).is_some() => Ok((start, end)),
         _ => Err("give line numbers, as in 10,20 or 10,+5 or 10, or ,20"),
     }
@@ -124,8 +188,14 @@ fn range(text: &str) -> Result<Range, &'static str> {
 fn unwrap(markdown: &str) -> String {
     let paragraphs = markdown.split("\n\n").map(|paragraph| {
         let keeps_lines = paragraph.starts_with(['|', ' ']) || paragraph.starts_with("```");
-        let items = paragraph.split("\n- ").map(|item| item.split_whitespace().collect::<Vec<_>>().join(" "));
-        if keeps_lines { paragraph.to_owned() } else { items.collect::<Vec<_>>().join("\n- ") }
+        let items = paragraph
+            .split("\n- ")
+            .map(|item| item.split_whitespace().collect::<Vec<_>>().join(" "));
+        if keeps_lines {
+            paragraph.to_owned()
+        } else {
+            items.collect::<Vec<_>>().join("\n- ")
+        }
     });
     paragraphs.collect::<Vec<_>>().join("\n\n")
 }

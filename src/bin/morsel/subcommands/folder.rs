@@ -9,7 +9,10 @@ pub struct Folder {
 
 impl Folder {
     pub fn new(root: &Path, current: PathBuf) -> Self {
-        Self { root: root.to_owned(), current }
+        Self {
+            root: root.to_owned(),
+            current,
+        }
     }
 
     pub fn root(&self) -> &Path {
@@ -23,7 +26,9 @@ impl Folder {
 
     /// The argument for the current folder, unless the root is meant anyway.
     pub fn here(&self) -> Option<String> {
-        self.prefix().filter(|prefix| *prefix != Path::new("")).map(spell)
+        self.prefix()
+            .filter(|prefix| *prefix != Path::new(""))
+            .map(spell)
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -32,8 +37,13 @@ impl Folder {
 
     pub fn argument(&self, path: &Path) -> String {
         // A name that a reply showed in quotes can be pasted as it is.
-        match (path.to_str().and_then(unquoted).filter(|_| !self.has(path)), self.prefix()) {
-            (Some(name), Some(prefix)) if prefix != Path::new("") => format!("\"{}/{name}\"", escape(prefix)),
+        match (
+            path.to_str().and_then(unquoted).filter(|_| !self.has(path)),
+            self.prefix(),
+        ) {
+            (Some(name), Some(prefix)) if prefix != Path::new("") => {
+                format!("\"{}/{name}\"", escape(prefix))
+            }
             _ => spell(&self.rooted(path)),
         }
     }
@@ -44,15 +54,23 @@ impl Folder {
             return prefix.join(path);
         }
         let joined = self.current.join(path);
-        let real = joined.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
-        if real.is_some_and(|real| real.starts_with(&self.root)) { joined } else { path.to_owned() }
+        let real = joined
+            .ancestors()
+            .find_map(|ancestor| ancestor.canonicalize().ok());
+        if real.is_some_and(|real| real.starts_with(&self.root)) {
+            joined
+        } else {
+            path.to_owned()
+        }
     }
 
     /// The word that `argument` turns into this argument. It is on one line.
     pub fn word(&self, argument: &str) -> Option<String> {
         match unquoted(argument) {
             Some(name) => Some(format!("\"{}\"", self.relative(name)?)),
-            None if argument.contains(char::is_control) => Some(quote(Path::new(&self.relative(argument)?))),
+            None if argument.contains(char::is_control) => {
+                Some(quote(Path::new(&self.relative(argument)?)))
+            }
             None => self.relative(argument),
         }
     }
@@ -62,12 +80,12 @@ impl Folder {
         let word = match self.prefix() {
             _ if path.is_absolute() => path.to_owned(),
             None => self.root.join(path),
-            Some(prefix) => prefix
-                .ancestors()
-                .enumerate()
-                .find_map(|(ups, shared)| Some(Path::new(&"../".repeat(ups)).join(path.strip_prefix(shared).ok()?)))?,
+            Some(prefix) => prefix.ancestors().enumerate().find_map(|(ups, shared)| {
+                Some(Path::new(&"../".repeat(ups)).join(path.strip_prefix(shared).ok()?))
+            })?,
         };
-        word.to_str().map(|word| if word.is_empty() { "." } else { word }.to_owned())
+        word.to_str()
+            .map(|word| if word.is_empty() { "." } else { word }.to_owned())
     }
 }
 
@@ -82,7 +100,9 @@ fn quote(path: &Path) -> String {
 
 /// What is between the quotes of a quoted name, with its escapes.
 fn unquoted(text: &str) -> Option<&str> {
-    text.strip_prefix('"')?.strip_suffix('"').filter(|name| name.contains('\\'))
+    text.strip_prefix('"')?
+        .strip_suffix('"')
+        .filter(|name| name.contains('\\'))
 }
 
 fn escape(path: &Path) -> String {
@@ -90,5 +110,9 @@ fn escape(path: &Path) -> String {
         b'"' | b'\\' | ..b' ' | 0x7f.. => format!("\\{byte:03o}"),
         _ => char::from(byte).to_string(),
     };
-    path.as_os_str().as_encoded_bytes().iter().map(escape).collect()
+    path.as_os_str()
+        .as_encoded_bytes()
+        .iter()
+        .map(escape)
+        .collect()
 }

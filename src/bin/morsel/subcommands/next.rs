@@ -15,40 +15,64 @@ pub fn command_line(tool: &str, arguments: &Value, folder: &Folder, settings: &S
     if settings.root.is_some() {
         words.extend(flag_words("root", &folder.root().to_string_lossy()));
     }
-    let call = subcommand_words(tool, arguments, folder).filter(|words| !words.concat().contains(char::is_control));
+    let call = subcommand_words(tool, arguments, folder)
+        .filter(|words| !words.concat().contains(char::is_control));
     let has_budget = call.is_some() && arguments.get("max_tokens").is_some();
     let mut given = settings.words.iter();
     while let Some(word) = given.next() {
-        if has_budget && word == "--max-tokens" { _ = given.next() } else { words.push(word.clone()) }
+        if has_budget && word == "--max-tokens" {
+            _ = given.next()
+        } else {
+            words.push(word.clone())
+        }
     }
     words.extend(call.unwrap_or_else(|| vec!["call".into(), tool.into(), arguments.to_string()]));
-    words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| quote(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Vec<String>> {
-    let subcommand = SUBCOMMANDS.iter().find(|subcommand| subcommand.specs().any(|spec| spec.name() == tool))?;
+    let subcommand = SUBCOMMANDS
+        .iter()
+        .find(|subcommand| subcommand.specs().any(|spec| spec.name() == tool))?;
     let properties = subcommand.properties();
     let (mut paths, mut flags) = (Vec::new(), Vec::new());
     for (name, value) in arguments.as_object()? {
-        let (_, schema) = properties.iter().find(|(known, schema)| known == name && !holds_objects(schema))?;
-        for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        let (_, schema) = properties
+            .iter()
+            .find(|(known, schema)| known == name && !holds_objects(schema))?;
+        for item in value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+        {
             match item {
-                Value::String(path) if PATH_ARGUMENTS.contains(&name.as_str()) => paths.push(folder.word(path)?),
+                Value::String(path) if PATH_ARGUMENTS.contains(&name.as_str()) => {
+                    paths.push(folder.word(path)?)
+                }
                 Value::String(text) => flags.extend(flag_words(&flag_name(name), text)),
                 _ if schema["type"] == "boolean" => {
-                    let (flips, prefix) = if name == ON_BY_DEFAULT { (false, "no-") } else { (true, "") };
+                    let (flips, prefix) = if name == ON_BY_DEFAULT {
+                        (false, "no-")
+                    } else {
+                        (true, "")
+                    };
                     flags.extend((item == flips).then(|| format!("--{prefix}{}", flag_name(name))));
                 }
                 _ => flags.extend(flag_words(&flag_name(name), &item.to_string())),
             }
         }
     }
-    if paths.is_empty() && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths) && folder.here().is_some()
+    if paths.is_empty()
+        && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths)
+        && folder.here().is_some()
     {
         paths.push(folder.word("")?);
     }
-    let needs_dashes =
-        subcommand.words == Words::RevisionAndPaths || paths.iter().any(|p| p.starts_with('-') || is_id(p));
+    let needs_dashes = subcommand.words == Words::RevisionAndPaths
+        || paths.iter().any(|p| p.starts_with('-') || is_id(p));
     let name = vec![subcommand.name.to_owned()];
     Some(if needs_dashes && !paths.is_empty() {
         [name, flags, vec!["--".into()], paths].concat()

@@ -21,22 +21,44 @@ pub fn read(
     folder: &Folder,
     max_tokens: Option<usize>,
 ) -> Result<(&'static str, Arguments), Failure> {
-    let mut request = Request { folder, arguments: Map::new(), paths: Vec::new() };
+    let mut request = Request {
+        folder,
+        arguments: Map::new(),
+        paths: Vec::new(),
+    };
     for (name, schema) in subcommand.properties() {
         request.flag(name, schema, matches)?;
     }
-    request.words(subcommand, paths_in(matches, WORDS), paths_in(matches, AFTER_DASHES))?;
+    request.words(
+        subcommand,
+        paths_in(matches, WORDS),
+        paths_in(matches, AFTER_DASHES),
+    )?;
 
-    let Request { mut arguments, paths, .. } = request;
-    let variant = subcommand.variant.filter(|(_, signs)| signs.iter().any(|sign| arguments.contains_key(*sign)));
+    let Request {
+        mut arguments,
+        paths,
+        ..
+    } = request;
+    let variant = subcommand
+        .variant
+        .filter(|(_, signs)| signs.iter().any(|sign| arguments.contains_key(*sign)));
     let tool = variant.map_or(subcommand.tool, |(tool, _)| tool);
-    let schema = definitions::find(tool).expect("the table names tools that exist").input_schema();
+    let schema = definitions::find(tool)
+        .expect("the table names tools that exist")
+        .input_schema();
     let takes = |name: &str| schema["properties"].get(name).is_some();
 
     if takes("patch_id") && !arguments.contains_key("patch_id") {
         match arguments.remove("ids") {
-            Some(Value::Array(mut ids)) if ids.len() == 1 => arguments.insert("patch_id".into(), ids.remove(0)),
-            _ => return Err(Failure::usage("--lines and --text take exactly one patch ID")),
+            Some(Value::Array(mut ids)) if ids.len() == 1 => {
+                arguments.insert("patch_id".into(), ids.remove(0))
+            }
+            _ => {
+                return Err(Failure::usage(
+                    "--lines and --text take exactly one patch ID",
+                ));
+            }
         };
     }
     let list = ["paths", "files"].into_iter().find(|name| takes(name));
@@ -51,11 +73,21 @@ pub fn read(
         arguments.insert("max_tokens".into(), max_tokens.into());
     }
     if let Some(stray) = arguments.keys().find(|name| !takes(name)) {
-        let signs = variant.iter().flat_map(|(_, signs)| *signs).rfind(|sign| arguments.contains_key(**sign));
+        let signs = variant
+            .iter()
+            .flat_map(|(_, signs)| *signs)
+            .rfind(|sign| arguments.contains_key(**sign));
         let sign = flag_name(signs.unwrap_or(&tool));
-        return Err(Failure::usage(format!("--{} cannot be used with --{sign}", flag_name(stray))));
+        return Err(Failure::usage(format!(
+            "--{} cannot be used with --{sign}",
+            flag_name(stray)
+        )));
     }
-    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     match required.find(|name| !arguments.contains_key(*name)) {
         Some(name) => Err(Failure::usage(format!("--{} is required", flag_name(name)))),
         None => Ok((tool, arguments)),
@@ -63,7 +95,14 @@ pub fn read(
 }
 
 fn paths_in<'a>(matches: &'a ArgMatches, id: &str) -> Vec<&'a Path> {
-    matches.try_get_many::<PathBuf>(id).ok().flatten().into_iter().flatten().map(PathBuf::as_path).collect()
+    matches
+        .try_get_many::<PathBuf>(id)
+        .ok()
+        .flatten()
+        .into_iter()
+        .flatten()
+        .map(PathBuf::as_path)
+        .collect()
 }
 
 struct Request<'a> {
@@ -78,7 +117,11 @@ impl Request<'_> {
             self.add_paths(&paths_in(matches, name));
             return Ok(());
         }
-        let texts = || matches.get_many::<String>(name).map(|texts| texts.map(String::as_str).collect::<Vec<_>>());
+        let texts = || {
+            matches
+                .get_many::<String>(name)
+                .map(|texts| texts.map(String::as_str).collect::<Vec<_>>())
+        };
         let number = || matches.get_one::<u64>(name).copied();
         let range = || matches.get_one::<Range>(RANGE).copied().unwrap_or_default();
         let value: Option<Value> = match (name, schema["type"].as_str()) {
@@ -86,22 +129,32 @@ impl Request<'_> {
             ("status", _) if matches.get_flag(STAGED) => Some("staged".into()),
             ("start_line", _) => number().or(range().0).map(Value::from),
             ("end_line", _) => number().or(range().1).map(Value::from),
-            ("lines", _) => texts().map(|lists| lists.iter().flat_map(|list| list.split(',')).collect()),
-            (_, Some("boolean")) => matches.get_flag(name).then(|| (name != ON_BY_DEFAULT).into()),
+            ("lines", _) => {
+                texts().map(|lists| lists.iter().flat_map(|list| list.split(',')).collect())
+            }
+            (_, Some("boolean")) => matches
+                .get_flag(name)
+                .then(|| (name != ON_BY_DEFAULT).into()),
             (_, Some("integer")) => number().map(Value::from),
-            _ if holds_objects(schema) => texts().map(|json| self.objects(name, json[0])).transpose()?,
+            _ if holds_objects(schema) => texts()
+                .map(|json| self.objects(name, json[0]))
+                .transpose()?,
             (_, Some("array")) => texts().map(Value::from),
             // Several `-m` are paragraphs, as in git.
             _ => texts().map(|texts| texts.join("\n\n").into()),
         };
-        self.arguments.extend(value.map(|value| (name.to_owned(), value)));
+        self.arguments
+            .extend(value.map(|value| (name.to_owned(), value)));
         Ok(())
     }
 
     fn objects(&self, name: &str, word: &str) -> Result<Value, Failure> {
         let mut value = read_json(word)?;
         if !value.is_array() && !value.is_object() {
-            return Err(Failure::usage(format!("--{} takes a JSON list of objects", flag_name(name))));
+            return Err(Failure::usage(format!(
+                "--{} takes a JSON list of objects",
+                flag_name(name)
+            )));
         }
         self.root_paths(&mut value, false);
         Ok(value)
@@ -110,20 +163,35 @@ impl Request<'_> {
     /// Paths inside JSON are relative to the current folder too.
     fn root_paths(&self, value: &mut Value, is_path: bool) {
         match value {
-            Value::String(path) if is_path && !path.is_empty() => *path = self.folder.argument(Path::new(path)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.root_paths(item, is_path)),
+            Value::String(path) if is_path && !path.is_empty() => {
+                *path = self.folder.argument(Path::new(path))
+            }
+            Value::Array(items) => items
+                .iter_mut()
+                .for_each(|item| self.root_paths(item, is_path)),
             Value::Object(fields) => {
-                fields.iter_mut().for_each(|(name, field)| self.root_paths(field, PATH_ARGUMENTS.contains(&&**name)));
+                fields.iter_mut().for_each(|(name, field)| {
+                    self.root_paths(field, PATH_ARGUMENTS.contains(&&**name))
+                });
             }
             _ => {}
         }
     }
 
-    fn words(&mut self, subcommand: &Subcommand, mut words: Vec<&Path>, paths: Vec<&Path>) -> Result<(), Failure> {
+    fn words(
+        &mut self,
+        subcommand: &Subcommand,
+        mut words: Vec<&Path>,
+        paths: Vec<&Path>,
+    ) -> Result<(), Failure> {
         match subcommand.words {
             Words::Only(name) if !words.is_empty() => self.set(name, text(words.remove(0))?)?,
-            Words::Files if words.is_empty() && self.paths.is_empty() => return Err(Failure::usage("give a path")),
-            Words::PatternAndPaths if !self.arguments.contains_key("pattern") && !words.is_empty() => {
+            Words::Files if words.is_empty() && self.paths.is_empty() => {
+                return Err(Failure::usage("give a path"));
+            }
+            Words::PatternAndPaths
+                if !self.arguments.contains_key("pattern") && !words.is_empty() =>
+            {
                 self.set("pattern", text(words.remove(0))?)?;
             }
             Words::RevisionAndPaths if !self.arguments.contains_key("revision") => {
@@ -134,23 +202,41 @@ impl Request<'_> {
         }
         self.add_paths(&words);
         self.add_paths(&paths);
-        if self.paths.is_empty() && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths) {
+        if self.paths.is_empty()
+            && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths)
+        {
             self.paths.extend(self.folder.here());
         }
         Ok(())
     }
 
     /// As in git: before `--` all words are revisions, and with no `--` those that name no file.
-    fn take_revision(&mut self, subcommand: &Subcommand, words: &mut Vec<&Path>, dashes: bool) -> Result<(), Failure> {
-        let is_path =
-            |word: &Path| ["/", ".", ".."].iter().any(|start| word.starts_with(start)) || self.folder.has(word);
-        let count = words.iter().take_while(|word| dashes || !is_path(word)).count();
-        let revisions = words.drain(..count).map(text).collect::<Result<Vec<_>, _>>()?;
+    fn take_revision(
+        &mut self,
+        subcommand: &Subcommand,
+        words: &mut Vec<&Path>,
+        dashes: bool,
+    ) -> Result<(), Failure> {
+        let is_path = |word: &Path| {
+            ["/", ".", ".."].iter().any(|start| word.starts_with(start)) || self.folder.has(word)
+        };
+        let count = words
+            .iter()
+            .take_while(|word| dashes || !is_path(word))
+            .count();
+        let revisions = words
+            .drain(..count)
+            .map(text)
+            .collect::<Result<Vec<_>, _>>()?;
         match revisions[..] {
             [] => Ok(()),
             [revision] => self.set("revision", revision),
-            [old, new] if subcommand.name == "diff" => self.set("revision", &format!("{old}..{new}")),
-            [.., last] => Err(Failure::usage(format!("{last} is no file; give one revision, and gone paths after --"))),
+            [old, new] if subcommand.name == "diff" => {
+                self.set("revision", &format!("{old}..{new}"))
+            }
+            [.., last] => Err(Failure::usage(format!(
+                "{last} is no file; give one revision, and gone paths after --"
+            ))),
         }
     }
 
@@ -158,9 +244,15 @@ impl Request<'_> {
         for word in words.extract_if(.., |word| word.to_str().is_some_and(is_id)) {
             let id = text(word)?;
             if self.folder.has(word) {
-                return Err(Failure::usage(format!("{id} could be a patch or a file; write --ids {id} or ./{id}")));
+                return Err(Failure::usage(format!(
+                    "{id} could be a patch or a file; write --ids {id} or ./{id}"
+                )));
             }
-            if let Value::Array(ids) = self.arguments.entry("ids").or_insert(Value::Array(Vec::new())) {
+            if let Value::Array(ids) = self
+                .arguments
+                .entry("ids")
+                .or_insert(Value::Array(Vec::new()))
+            {
                 ids.push(id.into());
             }
         }
@@ -168,7 +260,8 @@ impl Request<'_> {
     }
 
     fn add_paths(&mut self, paths: &[&Path]) {
-        self.paths.extend(paths.iter().map(|path| self.folder.argument(path)));
+        self.paths
+            .extend(paths.iter().map(|path| self.folder.argument(path)));
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Failure> {
@@ -180,7 +273,8 @@ impl Request<'_> {
 }
 
 fn text(word: &Path) -> Result<&str, Failure> {
-    word.to_str().ok_or_else(|| Failure::usage(format!("{word:?} is not UTF-8")))
+    word.to_str()
+        .ok_or_else(|| Failure::usage(format!("{word:?} is not UTF-8")))
 }
 
 /// Whether a word has the shape of `ID` or `ID:0,2-4`.

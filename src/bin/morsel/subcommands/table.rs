@@ -46,8 +46,14 @@ pub const SHORT_FLAGS: [(&str, char); 13] = [
     ("dry_run", 'n'),
 ];
 
-const PLAIN: Subcommand =
-    Subcommand { name: "", about: "", tool: "", variant: None, words: Words::Paths, examples: &[] };
+const PLAIN: Subcommand = Subcommand {
+    name: "",
+    about: "",
+    tool: "",
+    variant: None,
+    words: Words::Paths,
+    examples: &[],
+};
 
 pub const SUBCOMMANDS: [Subcommand; 17] = [
     Subcommand {
@@ -56,9 +62,15 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         tool: "read_file",
         words: Words::Files,
         examples: &[
-            ("morsel read src/app.py", "the first page, with an outline if the file is long"),
+            (
+                "morsel read src/app.py",
+                "the first page, with an outline if the file is long",
+            ),
             ("morsel read src/app.py -s Flask.run", "one definition"),
-            ("morsel read src/app.py -L 120,180 -r HEAD~1", "a range, as it was a commit ago"),
+            (
+                "morsel read src/app.py -L 120,180 -r HEAD~1",
+                "a range, as it was a commit ago",
+            ),
         ],
         ..PLAIN
     },
@@ -67,7 +79,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         about: "List the definitions of a file or a folder",
         tool: "list_code_definition_names",
         words: Words::Folder,
-        examples: &[("morsel outline src/app.py", "with their lines"), ("morsel outline src -d 1", "top level only")],
+        examples: &[
+            ("morsel outline src/app.py", "with their lines"),
+            ("morsel outline src -d 1", "top level only"),
+        ],
         ..PLAIN
     },
     Subcommand {
@@ -76,8 +91,14 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         tool: "grep_files",
         words: Words::PatternAndPaths,
         examples: &[
-            ("morsel grep -i 'time.?out' src -g '*.py'", "a regex, in some files"),
-            ("morsel grep -F -C 2 -e --force", "plain text that opens with a dash"),
+            (
+                "morsel grep -i 'time.?out' src -g '*.py'",
+                "a regex, in some files",
+            ),
+            (
+                "morsel grep -F -C 2 -e --force",
+                "plain text that opens with a dash",
+            ),
         ],
         ..PLAIN
     },
@@ -86,7 +107,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         about: "List files, following ignore files",
         tool: "list_files",
         words: Words::Folder,
-        examples: &[("morsel ls src -d 2", "two levels"), ("morsel ls -g '*.md'", "by name")],
+        examples: &[
+            ("morsel ls src -d 2", "two levels"),
+            ("morsel ls -g '*.md'", "by name"),
+        ],
         ..PLAIN
     },
     Subcommand {
@@ -104,8 +128,14 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         words: Words::RevisionAndPaths,
         examples: &[
             ("morsel diff --staged src", "what is staged below src"),
-            ("morsel diff HEAD -L 501,900", "a window of the last commit's own diff"),
-            ("morsel diff main...HEAD -e TODO", "search a branch's changes"),
+            (
+                "morsel diff HEAD -L 501,900",
+                "a window of the last commit's own diff",
+            ),
+            (
+                "morsel diff main...HEAD -e TODO",
+                "search a branch's changes",
+            ),
         ],
     },
     Subcommand {
@@ -116,7 +146,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         examples: &[
             ("morsel show", "the unstaged changes"),
             ("morsel show HEAD --max-tokens 3000", "a commit"),
-            ("morsel show main...HEAD --no-hunks", "only the files and their changed definitions"),
+            (
+                "morsel show main...HEAD --no-hunks",
+                "only the files and their changed definitions",
+            ),
         ],
         ..PLAIN
     },
@@ -127,7 +160,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         words: Words::RevisionAndPaths,
         examples: &[
             ("morsel log main..HEAD -n 5", "a branch's last commits"),
-            ("morsel log src/app.py -s Flask.run", "the history of one definition"),
+            (
+                "morsel log src/app.py -s Flask.run",
+                "the history of one definition",
+            ),
         ],
         ..PLAIN
     },
@@ -158,9 +194,18 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         variant: Some(("git_stage_patch_lines", &["patch_id", "lines", "text"])),
         words: Words::Selection,
         examples: &[
-            ("morsel stage 3f2a9c1 b07d5e4:0,2-4", "one patch, and some lines of another"),
-            ("morsel stage src --excluding debug", "a folder, but for the lines that match"),
-            ("morsel stage 3f2a9c1 --text 'retries = 2'", "a state between the index and the work tree"),
+            (
+                "morsel stage 3f2a9c1 b07d5e4:0,2-4",
+                "one patch, and some lines of another",
+            ),
+            (
+                "morsel stage src --excluding debug",
+                "a folder, but for the lines that match",
+            ),
+            (
+                "morsel stage 3f2a9c1 --text 'retries = 2'",
+                "a state between the index and the work tree",
+            ),
         ],
     },
     Subcommand {
@@ -168,7 +213,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         about: "Take patches out of the index",
         tool: "git_unstage",
         words: Words::Selection,
-        examples: &[("morsel unstage 3f2a9c1", "one patch"), ("morsel unstage src/app.py", "a whole file")],
+        examples: &[
+            ("morsel unstage 3f2a9c1", "one patch"),
+            ("morsel unstage src/app.py", "a whole file"),
+        ],
         ..PLAIN
     },
     Subcommand {
@@ -176,7 +224,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         about: "Take patches out of the work tree; `undo` brings them back",
         tool: "git_discard",
         words: Words::Selection,
-        examples: &[("morsel discard . --matching 'dbg!' --dry-run", "see what would go")],
+        examples: &[(
+            "morsel discard . --matching 'dbg!' --dry-run",
+            "see what would go",
+        )],
         ..PLAIN
     },
     Subcommand {
@@ -185,7 +236,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         tool: "git_commit",
         words: Words::Selection,
         examples: &[
-            ("morsel commit 3f2a9c1 b07d5e4 -m 'Fix the parser'", "just these; the rest of the index stays staged"),
+            (
+                "morsel commit 3f2a9c1 b07d5e4 -m 'Fix the parser'",
+                "just these; the rest of the index stays staged",
+            ),
             (
                 r#"morsel commit --commits '[{"message":"A","ids":["3f2a9c1"]},{"message":"B","paths":["docs"]}]'"#,
                 "two commits, or none",
@@ -198,7 +252,10 @@ pub const SUBCOMMANDS: [Subcommand; 17] = [
         about: "Take back the last write, or any other",
         tool: "git_undo",
         words: Words::Only("operation"),
-        examples: &[("morsel undo", "one more step back"), ("morsel undo --list", "what can be undone")],
+        examples: &[
+            ("morsel undo", "one more step back"),
+            ("morsel undo --list", "what can be undone"),
+        ],
         ..PLAIN
     },
     Subcommand {

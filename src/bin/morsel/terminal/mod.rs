@@ -19,10 +19,20 @@ use crate::settings::Levels;
 pub use progress::call_with_progress;
 
 pub fn flags() -> [Arg; 2] {
-    let flag = |name: &'static str| Arg::new(name).long(name).overrides_with(name).help_heading("Output");
+    let flag = |name: &'static str| {
+        Arg::new(name)
+            .long(name)
+            .overrides_with(name)
+            .help_heading("Output")
+    };
     [
-        flag("json").action(ArgAction::SetTrue).help("Print the reply, or the error, as one JSON object"),
-        flag("color").value_name("WHEN").value_parser(["auto", "always", "never"]).help("When to use colour"),
+        flag("json")
+            .action(ArgAction::SetTrue)
+            .help("Print the reply, or the error, as one JSON object"),
+        flag("color")
+            .value_name("WHEN")
+            .value_parser(["auto", "always", "never"])
+            .help("When to use colour"),
     ]
 }
 
@@ -34,9 +44,17 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(levels: Levels) -> Self {
-        let when = levels.iter().rev().find_map(|level| level.get_one::<String>("color"));
-        let color = when.filter(|when| *when != "auto").map(|when| when == "always");
-        Self { json: levels.iter().any(|level| level.get_flag("json")), color }
+        let when = levels
+            .iter()
+            .rev()
+            .find_map(|level| level.get_one::<String>("color"));
+        let color = when
+            .filter(|when| *when != "auto")
+            .map(|when| when == "always");
+        Self {
+            json: levels.iter().any(|level| level.get_flag("json")),
+            color,
+        }
     }
 
     /// Prints a tool's reply. `next` is a command line that stands in for the call on its last line.
@@ -44,7 +62,9 @@ impl Terminal {
         if self.json {
             return print_json(output.json());
         }
-        let text = next.map_or(output.text().into(), |next| Cow::from(format!("{}next: {next}\n", output.body())));
+        let text = next.map_or(output.text().into(), |next| {
+            Cow::from(format!("{}next: {next}\n", output.body()))
+        });
         self.text(&text, |text| paint::reply(tool, text))
     }
 
@@ -59,11 +79,19 @@ impl Terminal {
 
     pub fn error(&self, error: &Error) {
         if !self.json || print_json(&error.json()).is_err() {
-            _ = io::stderr().write_all(self.dress(io::stderr(), &error.text(), paint::error).as_bytes());
+            _ = io::stderr().write_all(
+                self.dress(io::stderr(), &error.text(), paint::error)
+                    .as_bytes(),
+            );
         }
     }
 
-    fn dress<'a>(&self, stream: impl RawStream, text: &'a str, paint: impl Fn(&str) -> String) -> Cow<'a, str> {
+    fn dress<'a>(
+        &self,
+        stream: impl RawStream,
+        text: &'a str,
+        paint: impl Fn(&str) -> String,
+    ) -> Cow<'a, str> {
         let is_terminal = stream.is_terminal();
         if self.color.unwrap_or_else(|| takes_color(stream)) {
             paint(&visible(text)).into()
@@ -89,14 +117,19 @@ fn takes_color(stream: impl RawStream) -> bool {
 pub fn print(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Failure::io("write the output", &cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::io("write the output", &cause))
+        }
         _ => Ok(()),
     }
 }
 
 pub fn print_json(value: &Value) -> Result<(), Failure> {
-    let text =
-        if IsTerminal::is_terminal(&io::stdout()) { visible(&format!("{value:#}\n")) } else { format!("{value}\n") };
+    let text = if IsTerminal::is_terminal(&io::stdout()) {
+        visible(&format!("{value:#}\n"))
+    } else {
+        format!("{value}\n")
+    };
     print(text.as_bytes())
 }
 
@@ -105,7 +138,9 @@ pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for (offset, c) in text.char_indices() {
         let is_layout = c == '\n' || c == '\t' || text[offset..].starts_with("\r\n");
-        if (c.is_control() && !is_layout) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if (c.is_control() && !is_layout)
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
             _ = write!(shown, "\\u{:04x}", u32::from(c));
         } else {
             shown.push(c);

@@ -9,15 +9,25 @@ const ID: Style = AnsiColor::Yellow.on_default();
 const HEADING: Style = Style::new().bold();
 
 /// The styles of the labels that open a line.
-const LABELS: [(&str, Style); 4] =
-    [("next:", PLACE.bold()), ("info:", PLACE.bold()), ("hint:", PLACE.bold()), ("warning:", ID.bold())];
+const LABELS: [(&str, Style); 4] = [
+    ("next:", PLACE.bold()),
+    ("info:", PLACE.bold()),
+    ("hint:", PLACE.bold()),
+    ("warning:", ID.bold()),
+];
 
 pub fn reply(tool: &str, text: &str) -> String {
     let is_diff = tool.starts_with("git_diff") || tool == "git_show";
     let is_git = tool.starts_with("git_");
     lines(text, |line| {
-        let by_tool = if is_diff { diff_line(line) } else { is_git.then(|| patch_line(line)).flatten() };
-        label(line).or(by_tool).or_else(|| is_git.then(|| leading_id(line)).flatten())
+        let by_tool = if is_diff {
+            diff_line(line)
+        } else {
+            is_git.then(|| patch_line(line)).flatten()
+        };
+        label(line)
+            .or(by_tool)
+            .or_else(|| is_git.then(|| leading_id(line)).flatten())
     })
 }
 
@@ -40,11 +50,20 @@ fn lines(text: &str, span_of: impl Fn(&str) -> Span) -> String {
 }
 
 fn label(line: &str) -> Span {
-    LABELS.iter().find(|(label, _)| line.starts_with(label)).map(|(label, style)| (*style, label.len()))
+    LABELS
+        .iter()
+        .find(|(label, _)| line.starts_with(label))
+        .map(|(label, style)| (*style, label.len()))
 }
 
 fn diff_line(line: &str) -> Span {
-    let is_header = ["diff --git ", "--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null"];
+    let is_header = [
+        "diff --git ",
+        "--- a/",
+        "+++ b/",
+        "--- /dev/null",
+        "+++ /dev/null",
+    ];
     let style = match line.as_bytes().first()? {
         _ if is_header.iter().any(|start| line.starts_with(start)) => HEADING,
         b'+' => ADDED,
@@ -65,5 +84,6 @@ fn patch_line(line: &str) -> Span {
 /// A patch ID or a commit.
 fn leading_id(line: &str) -> Span {
     let word = line.split(' ').next()?;
-    (word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some((ID, word.len()))
+    (word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then_some((ID, word.len()))
 }

@@ -16,7 +16,11 @@ const FRAME: Duration = Duration::from_millis(100);
 /// Fits a narrow terminal, since a line that wraps cannot be wiped.
 const WIDTH: usize = 50;
 
-pub fn call_with_progress(toolbox: &Toolbox, tool: &str, arguments: Value) -> Result<Output, Error> {
+pub fn call_with_progress(
+    toolbox: &Toolbox,
+    tool: &str,
+    arguments: Value,
+) -> Result<Output, Error> {
     let writes = definitions::find(tool).is_some_and(|spec| !spec.is_read_only());
     let (sender, steps) = mpsc::channel();
     let reporter = sender.clone();
@@ -25,7 +29,8 @@ pub fn call_with_progress(toolbox: &Toolbox, tool: &str, arguments: Value) -> Re
         signal::cancel_on_termination(&control);
     }
     thread::scope(|scope| {
-        if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb") {
+        if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+        {
             // A write may ask for a passphrase on the same terminal, so its line is drawn only when it changes.
             scope.spawn(move || show(&steps, !writes));
         }
@@ -49,12 +54,25 @@ fn show(steps: &Receiver<Option<String>>, spins: bool) {
     let (mut step, mut drawn) = (String::from("working"), String::new());
     loop {
         match steps.recv_timeout(FRAME) {
-            Ok(Some(next)) => step = visible(&next).chars().filter(|c| !c.is_control()).take(WIDTH - 2).collect(),
+            Ok(Some(next)) => {
+                step = visible(&next)
+                    .chars()
+                    .filter(|c| !c.is_control())
+                    .take(WIDTH - 2)
+                    .collect()
+            }
             Err(RecvTimeoutError::Timeout) => {}
             Ok(None) | Err(RecvTimeoutError::Disconnected) => break,
         }
         let frame = (start.elapsed().as_millis() / FRAME.as_millis()) as usize;
-        let line = format!("{} {step}", if spins { ['|', '/', '-', '\\'][frame % 4] } else { '*' });
+        let line = format!(
+            "{} {step}",
+            if spins {
+                ['|', '/', '-', '\\'][frame % 4]
+            } else {
+                '*'
+            }
+        );
         if start.elapsed() >= QUIET && line != drawn {
             _ = write!(io::stderr(), "\r{line:WIDTH$}\r");
             drawn = line;

@@ -5,7 +5,10 @@ use morsel::Control;
 /// The first SIGTERM cancels the call, which then rolls back or finishes. A second ends the process.
 #[cfg(unix)]
 pub fn cancel_on_termination(control: &Control) {
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) else { return };
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM])
+    else {
+        return;
+    };
     let control = control.clone();
     std::thread::spawn(move || {
         let mut signals = signals.forever();

@@ -44,13 +44,26 @@ impl Collected {
 }
 
 /// Reads the diff as far as the end of `files`. The hunks of all of them stay within about `max_bytes`.
-pub(super) fn collect(scan: &mut Scan, files: Range<usize>, max_bytes: usize) -> Result<Vec<Collected>> {
+pub(super) fn collect(
+    scan: &mut Scan,
+    files: Range<usize>,
+    max_bytes: usize,
+) -> Result<Vec<Collected>> {
     let mut all: Vec<Collected> = Vec::new();
     let (mut share, mut held, mut runs) = (max_bytes / 2, 0, 0);
-    while let Some(line) = scan.next_line()?.filter(|_| scan.files().len() <= files.end) {
-        let Some(index) = scan.files().len().checked_sub(files.start + 1) else { continue };
+    while let Some(line) = scan
+        .next_line()?
+        .filter(|_| scan.files().len() <= files.end)
+    {
+        let Some(index) = scan.files().len().checked_sub(files.start + 1) else {
+            continue;
+        };
         if index == all.len() {
-            all.push(Collected { header: scan.header().clone(), denied: scan.is_denied(), ..Collected::default() });
+            all.push(Collected {
+                header: scan.header().clone(),
+                denied: scan.is_denied(),
+                ..Collected::default()
+            });
             continue;
         }
         let file = &mut all[index];
@@ -59,8 +72,15 @@ pub(super) fn collect(scan: &mut Scan, files: Range<usize>, max_bytes: usize) ->
             file.header.new_mode = Some(Mode::Submodule);
         }
         if let Line::Content(place) = line {
-            for (hash, _) in file.marks.iter_mut().zip([OLD, NEW]).filter(|(_, side)| place.on[*side]) {
-                scan.text()[1..].split(u8::is_ascii_whitespace).for_each(|word| hash.write(word));
+            for (hash, _) in file
+                .marks
+                .iter_mut()
+                .zip([OLD, NEW])
+                .filter(|(_, side)| place.on[*side])
+            {
+                scan.text()[1..]
+                    .split(u8::is_ascii_whitespace)
+                    .for_each(|word| hash.write(word));
             }
         }
         match line {
@@ -68,7 +88,8 @@ pub(super) fn collect(scan: &mut Scan, files: Range<usize>, max_bytes: usize) ->
             Line::FileStart => {
                 let second = scan.header();
                 (file.type_changed, file.header.deleted) = (second.created, false);
-                (file.header.new_mode, file.header.new_blob) = (second.new_mode, second.new_blob.clone());
+                (file.header.new_mode, file.header.new_blob) =
+                    (second.new_mode, second.new_blob.clone());
                 continue;
             }
             Line::Content(place) if place.is_added() || place.is_removed() => {

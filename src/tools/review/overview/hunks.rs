@@ -47,21 +47,31 @@ impl Hunks {
     }
 
     pub fn push(&mut self, line: Line, text: &str, combined: bool, share: usize) {
-        if self.whole.len() == self.bytes && self.bytes + text.len() <= share && text.ends_with('\n') {
+        if self.whole.len() == self.bytes
+            && self.bytes + text.len() <= share
+            && text.ends_with('\n')
+        {
             self.whole.push_str(text);
         } else {
             self.whole = String::new();
         }
-        (self.bytes, self.lines, self.combined) = (self.bytes + text.len(), self.lines + 1, combined);
+        (self.bytes, self.lines, self.combined) =
+            (self.bytes + text.len(), self.lines + 1, combined);
         match line {
-            Line::Content(place) if !(place.on[OLD] && place.on[NEW] && place.on[THEIRS] == combined) => {
+            Line::Content(place)
+                if !(place.on[OLD] && place.on[NEW] && place.on[THEIRS] == combined) =>
+            {
                 self.changed_lines += 1;
                 let side = usize::from(place.on[NEW]);
                 if self.sampled[side] >= share {
                     self.last_run.get_or_insert(self.run);
                 } else if self.last_run.is_none_or(|last| last == self.run) {
                     let text = clip(text.trim_end_matches('\n'), SAMPLE_LINE_CHARS).into_owned();
-                    let row = Row { run: self.run, place, text };
+                    let row = Row {
+                        run: self.run,
+                        place,
+                        text,
+                    };
                     self.sampled[side] += row.held();
                     self.sample.push(row);
                 }
@@ -99,9 +109,18 @@ impl Hunks {
         let (mut out, mut count) = (String::new(), 0);
         let reaches = |row: &&Row| row.place.number[[OLD, NEW][row.side()]] >= from[row.side()];
         let first_run = self.sample.iter().find(reaches).map_or(0, |row| row.run);
-        for run in self.sample.chunk_by(|a, b| a.run == b.run).skip_while(|run| run[0].run < first_run) {
+        for run in self
+            .sample
+            .chunk_by(|a, b| a.run == b.run)
+            .skip_while(|run| run[0].run < first_run)
+        {
             let left = share.saturating_sub(out.len() + HEADER_BYTES);
-            let size = |side| run.iter().filter(|row| row.side() == side).map(|row| row.text.len() + 1).sum::<usize>();
+            let size = |side| {
+                run.iter()
+                    .filter(|row| row.side() == side)
+                    .map(|row| row.text.len() + 1)
+                    .sum::<usize>()
+            };
             let mut rooms = [1, 0].map(|other| Some(left - size(other).min(left / 2)));
             let takes = |row: &&Row| {
                 let room = &mut rooms[row.side()];
@@ -110,10 +129,17 @@ impl Hunks {
             };
             let rows: Vec<&Row> = run.iter().filter(takes).collect();
             // One side alone would read as a plain addition or removal.
-            if [0, 1].into_iter().any(|side| size(side) > 0 && rows.iter().all(|row| row.side() != side)) {
+            if [0, 1]
+                .into_iter()
+                .any(|side| size(side) > 0 && rows.iter().all(|row| row.side() != side))
+            {
                 break;
             }
-            put!(out, "{}", hunk_ranges(rows.iter().map(|row| row.place), self.combined));
+            put!(
+                out,
+                "{}",
+                hunk_ranges(rows.iter().map(|row| row.place), self.combined)
+            );
             rows.iter().for_each(|row| put!(out, "{}", row.text));
             count += rows.len();
             if rows.len() < run.len() {

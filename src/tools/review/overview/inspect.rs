@@ -72,23 +72,38 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn blob(&mut self, oid: Option<&Oid>, max_bytes: usize) -> Result<Option<Vec<u8>>> {
-        let Some(oid) = oid else { return Ok(Some(Vec::new())) };
+        let Some(oid) = oid else {
+            return Ok(Some(Vec::new()));
+        };
         let fits = self.objects.size(oid)? <= max_bytes as u64;
         fits.then(|| self.objects.read(oid)).transpose()
     }
 
     /// None if they are too large.
-    fn versions(&mut self, path: &RelPath, file: &Collected, is_lock: bool) -> Result<Option<Versions>> {
+    fn versions(
+        &mut self,
+        path: &RelPath,
+        file: &Collected,
+        is_lock: bool,
+    ) -> Result<Option<Versions>> {
         let header = &file.header;
-        let max_bytes =
-            self.bytes_left.min(if is_lock || self.is_alone { MAX_LARGE_FILE_BYTES } else { MAX_FILE_BYTES });
+        let max_bytes = self.bytes_left.min(if is_lock || self.is_alone {
+            MAX_LARGE_FILE_BYTES
+        } else {
+            MAX_FILE_BYTES
+        });
         let needs_old = is_lock || !file.touched[0].is_empty();
-        let Some(old) = self.blob(header.old_blob.as_ref().filter(|_| needs_old), max_bytes)? else { return Ok(None) };
+        let Some(old) = self.blob(header.old_blob.as_ref().filter(|_| needs_old), max_bytes)?
+        else {
+            return Ok(None);
+        };
         let new = match self.in_work_tree && !header.deleted {
             true => self.cx.root().read_bytes(path, max_bytes),
             false => self.blob(header.new_blob.as_ref(), max_bytes)?,
         };
-        self.bytes_left = self.bytes_left.saturating_sub(old.len() + new.as_ref().map_or(0, Vec::len));
+        self.bytes_left = self
+            .bytes_left
+            .saturating_sub(old.len() + new.as_ref().map_or(0, Vec::len));
         Ok(new.map(|new| [old, new]))
     }
 }
@@ -102,7 +117,10 @@ pub(super) struct Subject<'a> {
 impl Subject<'_> {
     /// The findings that need no content.
     pub fn at_a_glance(&self) -> Findings {
-        Findings { kind: kind(&self.entry.path, self.attributes, self.file), ..Findings::default() }
+        Findings {
+            kind: kind(&self.entry.path, self.attributes, self.file),
+            ..Findings::default()
+        }
     }
 
     fn has_text(&self) -> bool {
@@ -117,24 +135,44 @@ impl Subject<'_> {
             return;
         }
         let present = if file.header.deleted { old } else { new };
-        if self.attributes[0].is_none() && !file.header.unmerged && noise::says_it_is_generated(present) {
+        if self.attributes[0].is_none()
+            && !file.header.unmerged
+            && noise::says_it_is_generated(present)
+        {
             findings.kind = Some("generated");
             return;
         }
-        let old_path = file.header.renamed_from.as_deref().map_or_else(|| path.clone(), RelPath::new);
-        let outline =
-            |path, content: &[u8]| (!content.is_empty()).then(|| cx.outlines().of_bytes(path, content)).flatten();
+        let old_path = file
+            .header
+            .renamed_from
+            .as_deref()
+            .map_or_else(|| path.clone(), RelPath::new);
+        let outline = |path, content: &[u8]| {
+            (!content.is_empty())
+                .then(|| cx.outlines().of_bytes(path, content))
+                .flatten()
+        };
         let (old, new) = (outline(&old_path, old), outline(path, new));
         let sides = [(&old, &file.touched[0]), (&new, &file.touched[1])];
-        let sides = sides.map(|(outline, touched)| Side { outline: outline.as_deref(), touched });
+        let sides = sides.map(|(outline, touched)| Side {
+            outline: outline.as_deref(),
+            touched,
+        });
         findings.symbols = symbols::changed(&sides[0], &sides[1]);
-        findings.first_in_definition = sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
-        findings.outline = new.filter(|outline| file.header.created && !outline.definitions().is_empty());
+        findings.first_in_definition =
+            sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
+        findings.outline =
+            new.filter(|outline| file.header.created && !outline.definitions().is_empty());
     }
 }
 
 /// Files are loaded in order, so that the limit always falls on the same ones, and parsed side by side.
-pub(super) fn inspect(cx: &Context, repo: &Repo, in_work_tree: bool, subjects: &[Subject]) -> Result<Vec<Findings>> {
+pub(super) fn inspect(
+    cx: &Context,
+    repo: &Repo,
+    in_work_tree: bool,
+    subjects: &[Subject],
+) -> Result<Vec<Findings>> {
     let loader = Loader {
         cx,
         objects: repo.objects()?,
@@ -152,7 +190,8 @@ pub(super) fn inspect(cx: &Context, repo: &Repo, in_work_tree: bool, subjects: &
         loader.next += 1;
         let mut findings = subject.at_a_glance();
         if subject.has_text() && matches!(findings.kind, None | Some("lock file")) {
-            let versions = loader.versions(&subject.entry.path, subject.file, findings.kind.is_some())?;
+            let versions =
+                loader.versions(&subject.entry.path, subject.file, findings.kind.is_some())?;
             drop(loader);
             match versions.filter(|_| !subject.file.overflowed) {
                 Some(versions) => subject.look_into(cx, &versions, &mut findings),
@@ -161,7 +200,9 @@ pub(super) fn inspect(cx: &Context, repo: &Repo, in_work_tree: bool, subjects: &
         }
         Ok((index, findings))
     };
-    let mut all = parallel::map(subjects, take_turn).into_iter().collect::<Result<Vec<_>>>()?;
+    let mut all = parallel::map(subjects, take_turn)
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
     all.sort_by_key(|(index, _)| *index);
     Ok(all.into_iter().map(|(_, findings)| findings).collect())
 }

@@ -110,17 +110,28 @@ impl File {
             entry: subject.entry.clone(),
             renamed_from: header.renamed_from.as_deref().map(RelPath::new),
             notes: notes(subject, findings),
-            is_noise: findings.kind.is_some_and(|kind| !["binary", "denied"].contains(&kind)),
+            is_noise: findings
+                .kind
+                .is_some_and(|kind| !["binary", "denied"].contains(&kind)),
             ..Self::default()
         };
         let symbols = &findings.symbols[..detail.names.min(findings.symbols.len())];
-        let names_of = |change| symbols.iter().filter(move |symbol| symbol.change == change).map(Symbol::qualified);
+        let names_of = |change| {
+            symbols
+                .iter()
+                .filter(move |symbol| symbol.change == change)
+                .map(Symbol::qualified)
+        };
         file.symbols = symbols.iter().map(Symbol::qualified).collect();
         file.added_symbols = names_of(Change::Added).collect();
         file.removed_symbols = names_of(Change::Removed).collect();
         file.names = listing(symbols);
-        file.packages = findings.packages.as_ref().map(|all| all.iter().take(detail.names).cloned().collect());
-        file.names.extend(file.packages.iter().flatten().map(ToString::to_string));
+        file.packages = findings
+            .packages
+            .as_ref()
+            .map(|all| all.iter().take(detail.names).cloned().collect());
+        file.names
+            .extend(file.packages.iter().flatten().map(ToString::to_string));
         file.more_names = findings.name_count().saturating_sub(detail.names);
         if findings.kind.is_some() {
             return file;
@@ -155,15 +166,29 @@ impl File {
     }
 
     fn write_line(&self, out: &mut String) {
-        let source = self.renamed_from.iter().map(|source| format!("renamed from {source}"));
-        let notes: Vec<_> = source.chain(self.notes.iter().map(|note| (*note).to_owned())).collect();
-        let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+        let source = self
+            .renamed_from
+            .iter()
+            .map(|source| format!("renamed from {source}"));
+        let notes: Vec<_> = source
+            .chain(self.notes.iter().map(|note| (*note).to_owned()))
+            .collect();
+        let notes = if notes.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", notes.join(", "))
+        };
         let more = match (self.more_names, self.names.len()) {
             (0, _) | (_, 0) => String::new(),
             (more, _) => format!(" and {more} more"),
         };
         let colon = if self.names.is_empty() { "" } else { ": " };
-        put!(out, "{}{notes}{colon}{}{more}", self.entry, self.names.join(", "));
+        put!(
+            out,
+            "{}{notes}{colon}{}{more}",
+            self.entry,
+            self.names.join(", ")
+        );
     }
 }
 
@@ -182,11 +207,25 @@ fn notes(subject: &Subject, findings: &Findings) -> Vec<&'static str> {
         (header.created, "new"),
         (header.deleted, "deleted"),
         (subject.file.type_changed, "type changed"),
-        (findings.kind.is_none() && subject.file.is_whitespace_only(), "whitespace only"),
+        (
+            findings.kind.is_none() && subject.file.is_whitespace_only(),
+            "whitespace only",
+        ),
     ];
-    let unchanged = findings.packages.as_ref().is_some_and(Vec::is_empty).then_some("no version changed");
-    let facts = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note);
-    facts.chain(mode).chain(findings.kind).chain(unchanged).collect()
+    let unchanged = findings
+        .packages
+        .as_ref()
+        .is_some_and(Vec::is_empty)
+        .then_some("no version changed");
+    let facts = facts
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, note)| note);
+    facts
+        .chain(mode)
+        .chain(findings.kind)
+        .chain(unchanged)
+        .collect()
 }
 
 impl Signature {
@@ -206,7 +245,10 @@ fn signatures(outline: &Outline, room: usize) -> Vec<Signature> {
     };
     let down_to = |depth: usize| {
         let mut left = room;
-        let all = outline.definitions().iter().filter(|each| each.depth <= depth);
+        let all = outline
+            .definitions()
+            .iter()
+            .filter(|each| each.depth <= depth);
         let fitting = all.clone().map(signature).map_while(|each| {
             left = left.checked_sub(each.bytes())?;
             Some(each)
@@ -214,26 +256,60 @@ fn signatures(outline: &Outline, room: usize) -> Vec<Signature> {
         let fitting: Vec<_> = fitting.collect();
         (depth == 0 || fitting.len() == all.count()).then_some(fitting)
     };
-    [usize::MAX, 2, 1, 0].into_iter().find_map(down_to).unwrap_or_default()
+    [usize::MAX, 2, 1, 0]
+        .into_iter()
+        .find_map(down_to)
+        .unwrap_or_default()
 }
 
 impl Reply for Overview {
     fn write(&self, out: &mut String) {
-        if let Some(Heading { sha, byline, parents, message, .. }) = &self.commit {
-            let merge = if parents.len() > 1 { " (merge, against its first parent)" } else { "" };
+        if let Some(Heading {
+            sha,
+            byline,
+            parents,
+            message,
+            ..
+        }) = &self.commit
+        {
+            let merge = if parents.len() > 1 {
+                " (merge, against its first parent)"
+            } else {
+                ""
+            };
             put!(out, "{} {byline}{merge}\n{message}\n", sha.short());
         }
         if self.total_files > 1 {
-            put!(out, "{} files +{} -{}", self.total_files, self.added, self.removed);
+            put!(
+                out,
+                "{} files +{} -{}",
+                self.total_files,
+                self.added,
+                self.removed
+            );
         }
         self.files.iter().for_each(|file| file.write_line(out));
         if !self.untracked.is_empty() {
-            put!(out, "untracked: {}", self.untracked.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
+            put!(
+                out,
+                "untracked: {}",
+                self.untracked
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            );
         }
         for file in self.files.iter().filter(|file| file.shows_content()) {
             put!(out, "=== {}{}", file.entry.path, file.extent);
             out.push_str(&file.diff);
-            for Signature { line, signature, depth, .. } in &file.definitions {
+            for Signature {
+                line,
+                signature,
+                depth,
+                ..
+            } in &file.definitions
+            {
                 put!(out, "{line} {}{signature}", " ".repeat(*depth));
             }
         }
