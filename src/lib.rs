@@ -16,33 +16,23 @@
 //! # Ok::<(), morsel::Error>(())
 //! ```
 
-mod arguments;
-mod cache;
+mod base;
 mod change;
-mod context;
-mod control;
-mod error;
-#[cfg(any(test, fuzzing))]
-pub mod fuzz;
 mod git;
-mod options;
 mod outline;
-mod output;
 mod patch;
-mod path;
-mod pattern;
-mod replies;
+mod read;
 mod reply;
-mod schema;
-mod text;
-mod tool;
+mod review;
+mod source;
 mod toolbox;
 mod tools;
-mod worktree;
 
-pub use control::Control;
-pub use error::{Error, ErrorKind};
-pub use options::{Options, ReplyLimit};
-pub use output::Output;
-pub use tool::ToolSpec;
+pub use base::control::Control;
+pub use base::error::{Error, ErrorKind};
+pub use base::options::{Options, ReplyLimit};
+#[cfg(fuzzing)]
+pub use git::fuzz;
+pub use reply::Output;
 pub use toolbox::Toolbox;
+pub use tools::spec::ToolSpec;

@@ -2,27 +2,23 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use crate::arguments::{self, nearest};
-use crate::context::{Context, Workspace};
-use crate::control::Control;
-use crate::error::{Error, ErrorKind, Result};
-use crate::options::{Options, ReplyLimit};
-use crate::output::Output;
-use crate::replies::Replies;
-use crate::reply::{Budget, MAX_REPLY_BYTES};
-use crate::text::clip;
-use crate::tool::{TOOLSETS, ToolSpec};
+use crate::base::control::Control;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::options::{Options, ReplyLimit};
+use crate::base::wording::clip;
+use crate::reply::{Budget, MAX_REPLY_BYTES, Output};
+use crate::source::{self, Workspace};
 use crate::tools::REGISTRY;
-use crate::worktree::{self, Outlines, Root};
+use crate::tools::spec::arguments::{self, nearest};
+use crate::tools::spec::{Context, TOOLSETS, ToolSpec};
 
 /// The tools, serving one folder. Clones share their caches, and calls may run on many threads at once.
 #[derive(Clone)]
 pub struct Toolbox {
-    workspace: Arc<Workspace>,
+    workspace: Workspace,
     limit: ReplyLimit,
 }
 
@@ -52,23 +48,15 @@ impl Toolbox {
                 "Set it to 1 or more.",
             ));
         }
-        let root = Root::open(root.as_ref(), &options.deny, &options.allow)?;
-        let workspace = Workspace {
-            options,
-            root,
-            outlines: Outlines::default(),
-            replies: Replies::default(),
-            location: OnceLock::new(),
-        };
         Ok(Self {
-            workspace: Arc::new(workspace),
+            workspace: Workspace::open(root.as_ref(), options)?,
             limit: ReplyLimit::default(),
         })
     }
 
     /// The usual root: the top of the git work tree around `folder`, or else `folder`.
     pub fn find_root(folder: impl AsRef<Path>) -> PathBuf {
-        worktree::find_root(folder.as_ref())
+        source::find_root(folder.as_ref())
     }
 
     /// The same toolbox for a client that cuts long replies itself. It pages first, explicit ranges included.
@@ -82,7 +70,7 @@ impl Toolbox {
 
     /// The folder that it serves, with symlinks resolved.
     pub fn root(&self) -> &Path {
-        self.workspace.root.path()
+        self.workspace.root().path()
     }
 
     /// Every tool there is, whatever the settings.
@@ -107,7 +95,7 @@ impl Toolbox {
         arguments: Value,
         control: &Control,
     ) -> Result<Output, Error> {
-        let mut budget = Budget::new(self.workspace.options.max_tokens, self.limit);
+        let mut budget = Budget::new(self.workspace.options().max_tokens, self.limit);
         let run = || {
             let spec = self.find(tool)?;
             let arguments = arguments::normalize(
@@ -125,23 +113,11 @@ impl Toolbox {
             let ranged = ["start_line", "end_line"]
                 .iter()
                 .any(|bound| arguments.values.contains_key(*bound));
-            let Workspace { replies, root, .. } = &*self.workspace;
-            let call = (
-                spec.name(),
-                Value::from(arguments.values.clone()).to_string(),
-                arguments.warnings.clone(),
-                self.limit,
-            );
-            if let Some(output) = replies.recall(&call, root) {
-                return Ok(output);
-            }
             let cx = Context {
-                workspace: &self.workspace,
-                control,
+                workspace: self.workspace.for_call(control),
                 tool: spec.name(),
                 arguments,
                 limit: self.limit,
-                sole_input: OnceLock::new(),
             };
             let output = spec
                 .run(&cx)
@@ -150,9 +126,6 @@ impl Toolbox {
             if spec.is_read_only() {
                 let own_window = ranged && cx.range_budget(max_tokens).is_none();
                 check_size(&output, (!own_window).then_some(budget))?;
-            }
-            if let Some(sighting) = cx.sole_input.into_inner() {
-                replies.remember(call, sighting, &output);
             }
             Ok(output)
         };
@@ -175,7 +148,7 @@ impl Toolbox {
     }
 
     fn check_offered(&self, spec: &ToolSpec) -> Result<()> {
-        let (options, name, toolset) = (&self.workspace.options, spec.name(), spec.toolset());
+        let (options, name, toolset) = (self.workspace.options(), spec.name(), spec.toolset());
         if options.read_only && !spec.is_read_only() {
             let message = format!("{name} writes, and morsel runs with --read-only.");
             return Err(ErrorKind::Denied

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::{Git, Repo};
-use crate::error::Result;
-use crate::path::RelPath;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
 
 impl Repo {
     /// For each path, whether each of the attributes is on, off, or not given.

@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 
 use super::log::{Commit, iso_date};
 use super::{Oid, Repo};
-use crate::error::{ErrorKind, Result};
-use crate::path::{RelPath, os_string};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::path::{RelPath, os_string};
 
 const BLAME: &str = "-c mailmap.file= -c diff.indentHeuristic=true -c diff.algorithm=myers blame --incremental \
     --no-ignore-revs-file --no-textconv --encoding=UTF-8";

@@ -11,8 +11,8 @@ use std::thread::{self, JoinHandle};
 use bstr::ByteSlice;
 use shared_child::SharedChild;
 
-use crate::control::{Control, Interrupt};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::control::{Control, Interrupt};
+use crate::base::error::{Error, ErrorKind, Result};
 
 /// Inherited variables that would point git at another repository, or change what it prints or what a path means.
 const DROPPED_VARIABLES: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_PREFIX GIT_DIFF_OPTS \

@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use super::command::Finished;
 use super::writer::write_scratch;
 use super::{Comparison, Entry, Git, Mode, Objects, Oid, Repo, ScratchIndex, Writer};
-use crate::error::{Error, ErrorKind, Result};
-use crate::path::os_string;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::os_string;
 
 /// The settings that say who makes a commit, how it is signed, and which hooks see it.
 const IDENTITY: &str = r"^(user|author|committer|gpg)\.|^commit\.gpgsign$|^core\.hookspath$";

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Git, Oid, Repo, Stream};
-use crate::error::{ErrorKind, Result};
-use crate::path::{RelPath, os_string};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::path::{RelPath, os_string};
 
 /// The settings that reach plumbing too, at their defaults; but non-ASCII paths stay unquoted.
 pub(super) const SETTINGS: [&str; 5] = [

@@ -9,9 +9,9 @@ use bstr::ByteSlice;
 
 use super::scratch::PRIVATE_INDEX;
 use super::{Comparison, Entry, Git, Mode, Oid, Repo};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
 use crate::patch::{Edits, Sections};
-use crate::path::RelPath;
 
 /// Patience anchors on unique lines as histogram does, but stays fast on a file with thousands of hunks.
 const FLAGS: &str = "--raw -p -z -U0 --inter-hunk-context=0 --full-index --no-abbrev --diff-algorithm=patience \

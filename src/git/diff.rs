@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read};
 use bstr::ByteSlice;
 
 use super::{Mode, Oid};
-use crate::path::unquote;
+use crate::base::path::unquote;
 
 /// A longer line comes in pieces of about this size.
 const PIECE_BYTES: u64 = 4 << 20;

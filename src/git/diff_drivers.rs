@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 
 use super::{Comparison, Git, Repo};
-use crate::error::Result;
-use crate::path::os_string;
+use crate::base::error::Result;
+use crate::base::path::os_string;
 
 const NAMES: &str = r"^(diff\..+\.(x?funcname|binary)|submodule\..+\.ignore|core\.attributesfile)$";
 /// Git's rule for the heading of a hunk where no driver gives one.

@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 
 use super::deltas::MAX_PATHSPECS;
 use super::{Entry, Git, Mode, Oid, Repo, Writer};
-use crate::error::Result;
-use crate::path::{RelPath, quote};
+use crate::base::error::Result;
+use crate::base::path::{RelPath, quote};
 
 pub(crate) struct IndexEntry {
     pub entry: Entry,

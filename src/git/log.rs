@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::comparison::SETTINGS;
 use super::{Git, Oid, Repo, Stream};
-use crate::error::{Error, Result};
-use crate::path::{RelPath, os_string};
-use crate::text::clip;
+use crate::base::error::{Error, Result};
+use crate::base::path::{RelPath, os_string};
+use crate::base::wording::clip;
 
 /// `git log` has no plumbing twin that searches content or follows lines, so each setting is overruled by its flag.
 const LOG: &str = "-c mailmap.file= -c log.follow=false -c log.showRoot=true log -z --no-show-signature --no-notes \

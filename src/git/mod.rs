@@ -8,6 +8,8 @@ mod comparison;
 mod deltas;
 pub(crate) mod diff;
 mod diff_drivers;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod index;
 pub(crate) mod log;
 mod objects;

@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::{Repo, Stream};
-use crate::error::{Error, ErrorKind, Result};
-use crate::path::RelPath;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
 
 /// A full object ID in hex. It always comes from git, so it is safe as an argument.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 
 use super::{Attempt, Oid, Repo, Writer};
-use crate::error::{Error, ErrorKind, Result};
-use crate::path::os_string;
-use crate::text::clip;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::os_string;
+use crate::base::wording::clip;
 
 /// Where git notes the branch that a detached HEAD will return to.
 const USERS_OF_A_BRANCH: [(&str, &str); 3] = [

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::{Git, Oid};
-use crate::control::Control;
-use crate::error::{ErrorKind, Result};
-use crate::path::{RelPath, os_string};
+use crate::base::control::Control;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::path::{RelPath, os_string};
 
 const EMPTY_BLOB_SHA1: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const EMPTY_BLOB_SHA256: &str = "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813";

@@ -5,9 +5,9 @@ use std::fs;
 use bstr::ByteSlice;
 
 use super::{Oid, Repo};
-use crate::error::{Error, ErrorKind, Result};
-use crate::path::os_string;
-use crate::text::clip;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::os_string;
+use crate::base::wording::clip;
 
 pub(crate) const SHALLOW: &str =
     "This clone is shallow; `git fetch --unshallow` gets the earlier history.";

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::{Entry, Git, Oid, Writer};
-use crate::error::{Error, Result};
-use crate::path::{RelPath, os_string};
+use crate::base::error::{Error, Result};
+use crate::base::path::{RelPath, os_string};
 
 /// Settings under which an index that starts empty stays one plain file, and wakes nothing.
 pub(super) const PRIVATE_INDEX: &str = "-c core.splitIndex=false -c core.fsmonitor=false -c core.ignoreStat=false \

@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::{Oid, Repo};
-use crate::error::Result;
-use crate::path::RelPath;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
 
 const STATUS: &str = "-c status.renameLimit=1000 -c diff.orderFile=/dev/null status --porcelain=v2 -z --branch \
     --ahead-behind --renames --untracked-files=all --ignore-submodules=untracked";

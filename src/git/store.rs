@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 
 use super::writer::write_scratch;
 use super::{Oid, Writer};
-use crate::error::Result;
-use crate::path::quote;
+use crate::base::error::Result;
+use crate::base::path::quote;
 
 impl Writer {
     /// Stores each content exactly as it is, through one process.

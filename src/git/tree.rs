@@ -6,8 +6,8 @@ use std::fmt::Write;
 use bstr::ByteSlice;
 
 use super::{Entry, Mode, Objects, Oid, Repo};
-use crate::error::Result;
-use crate::path::RelPath;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
 
 type Folder = BTreeMap<Vec<u8>, Entry>;
 

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::command::Finished;
 use super::{Git, Repo};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 
 /// Long, since the writer ahead may be running hooks.
 const QUEUE_WAIT: Duration = Duration::from_secs(120);

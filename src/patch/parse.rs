@@ -6,7 +6,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::{Edits, Hunk, Text};
-use crate::path::unquote;
+use crate::base::path::unquote;
 
 /// What follows one `diff --git` line.
 #[derive(Debug, Default)]

@@ -6,8 +6,8 @@ use regex::bytes::Regex;
 
 use super::id::DIGITS;
 use super::{Diff, Hunk, Id, bare, pair};
-use crate::error::{Error, ErrorKind, Result};
-use crate::text::clip;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::wording::clip;
 
 const MIN_PREFIX: usize = 7;
 

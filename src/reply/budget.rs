@@ -1,9 +1,9 @@
 //! How much a reply may hold, and the search for the most that fits.
 
 use super::{Reply, tokens};
-use crate::error::Error;
-use crate::options::ReplyLimit;
-use crate::text;
+use crate::base::error::Error;
+use crate::base::options::ReplyLimit;
+use crate::base::wording;
 
 /// No reply is larger, whatever the call asks for.
 pub(crate) const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -88,6 +88,11 @@ impl Budget {
         }
     }
 
+    /// The same budget with at most `room` left.
+    pub fn at_most(self, room: usize) -> Self {
+        self.less(self.room.saturating_sub(room))
+    }
+
     /// The largest `count` up to `most` whose text fits, or 0. Texts must grow with `count`, except that `most` may
     /// be shorter for needing no `next`. The work follows the size of the answer, not `most`.
     pub fn largest(&self, most: usize, mut text_of: impl FnMut(usize) -> String) -> usize {
@@ -144,8 +149,8 @@ impl Budget {
         }
         let shortened = |chars: usize| Error {
             kind: error.kind,
-            message: text::clip_middle(&error.message, chars).into_owned(),
-            hint: text::clip_middle(&error.hint, chars).into_owned(),
+            message: wording::clip_middle(&error.message, chars).into_owned(),
+            hint: wording::clip_middle(&error.hint, chars).into_owned(),
         };
         match self.largest(error.message.len().max(error.hint.len()), |chars| {
             shortened(chars).text()

@@ -2,16 +2,26 @@
 //!
 //! A tool selects the data that fits; its text and its JSON are two views of that. Rendered text is never cut.
 
+#![allow(dead_code, unused_imports)] // Until every tool uses the pager.
+
 mod budget;
+mod next;
+mod output;
 mod page;
+mod pager;
+mod range;
 mod tokens;
 
 use serde::Serialize;
 
-use crate::text;
+use crate::base::wording;
 
 pub(crate) use budget::{Budget, MAX_REPLY_BYTES};
-pub(crate) use page::{LineRange, Next};
+pub(crate) use next::{Call, Next};
+pub use output::Output;
+pub(crate) use page::{Body, Image, Page, write_info};
+pub(crate) use pager::{Entries, Lines, Pager, check_offset};
+pub(crate) use range::{LineRange, Position, first_column};
 
 /// A tool's reply. `Serialize` gives the JSON view, an object that has `next` as a field.
 pub(crate) trait Reply: Serialize {
@@ -30,7 +40,7 @@ pub(crate) trait Reply: Serialize {
     fn body(&self) -> String {
         let mut out = String::new();
         self.write(&mut out);
-        text::end_line(&mut out);
+        wording::end_line(&mut out);
         out
     }
 
@@ -42,8 +52,16 @@ pub(crate) trait Reply: Serialize {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Image {
-    pub mime_type: &'static str,
-    pub bytes: Vec<u8>,
+impl<B: Body> Reply for Page<B> {
+    fn write(&self, out: &mut String) {
+        out.push_str(&self.text_of_body());
+    }
+
+    fn next(&self) -> Option<&Next> {
+        self.next.as_ref()
+    }
+
+    fn image(&self) -> Option<&Image> {
+        self.body.image()
+    }
 }

@@ -1,81 +1,95 @@
-//! Line ranges, and the call that gets the next page.
-
-use std::ops::RangeInclusive;
+//! One reply: what a tool shows, the notes on what it leaves out, and the call that gets the rest.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::text::count;
+use super::Next;
+use crate::base::wording::{end_line, put};
 
-/// A call that is ready to send.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Next {
-    pub tool: &'static str,
-    pub arguments: Map<String, Value>,
-}
+/// What a tool shows. `Serialize` gives the fields of its JSON.
+pub(crate) trait Body: Serialize {
+    fn write(&self, out: &mut String);
 
-impl Next {
-    /// The last line of a reply's text.
-    pub fn line(&self) -> String {
-        format!("next: {}\n", serde_json::json!(self))
+    /// Writes the body and the page's notes, which come last unless a body places them itself.
+    fn write_with_info(&self, out: &mut String, info: &str) {
+        self.write(out);
+        write_info(out, info);
+    }
+
+    fn image(&self) -> Option<&Image> {
+        None
     }
 }
 
-/// A caller's `start_line` and `end_line`: 1-based, inclusive, and in order.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LineRange {
-    start: Option<usize>,
-    end: Option<usize>,
+pub(crate) fn write_info(out: &mut String, info: &str) {
+    end_line(out);
+    if !info.is_empty() {
+        put!(out, "{info}");
+    }
 }
 
-impl LineRange {
-    pub fn new(start: Option<usize>, end: Option<usize>) -> Result<Self> {
-        if let Some((name, _)) = [("start_line", start), ("end_line", end)]
-            .iter()
-            .find(|(_, line)| *line == Some(0))
+#[derive(Clone, Debug)]
+pub(crate) struct Image {
+    pub mime_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Page<B> {
+    #[serde(flatten)]
+    pub body: B,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    info: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<Next>,
+}
+
+impl<B: Body> Page<B> {
+    pub fn new(body: B) -> Self {
+        let (info, next) = (String::new(), None);
+        Self { body, info, next }
+    }
+
+    /// Adds sentences to `info`. Each is a `String`, or an `Option` of one.
+    pub fn notes(mut self, sentences: impl IntoIterator<Item: Into<Option<String>>>) -> Self {
+        for sentence in sentences
+            .into_iter()
+            .filter_map(Into::into)
+            .filter(|sentence| !sentence.is_empty())
         {
-            return Err(Error::invalid(
-                format!("`{name}` is 0."),
-                "Lines count from 1.",
-            ));
+            self.info.extend((!self.info.is_empty()).then_some(' '));
+            self.info.push_str(&sentence);
         }
-        match (start, end) {
-            (Some(start), Some(end)) if start > end => Err(Error::invalid(
-                format!("`start_line` {start} is after `end_line` {end}."),
-                "`end_line` is the number of the last line, not a count.",
-            )),
-            _ => Ok(Self { start, end }),
-        }
+        self
     }
 
-    /// Whether either bound was given.
-    pub fn is_explicit(&self) -> bool {
-        self.start.is_some() || self.end.is_some()
+    pub fn note(self, sentence: impl Into<Option<String>>) -> Self {
+        self.notes([sentence])
     }
 
-    pub fn start(&self) -> usize {
-        self.start.unwrap_or(1)
+    /// Puts a sentence before the other notes.
+    pub fn lead(mut self, sentence: impl Into<Option<String>>) -> Self {
+        let others = std::mem::take(&mut self.info);
+        self.note(sentence).note(others)
     }
 
-    /// The last line wanted, before the total is known.
-    pub fn end(&self) -> usize {
-        self.end.unwrap_or(usize::MAX)
+    /// The same page around another body, such as a tool's enum of its kinds of reply.
+    pub fn map<C>(self, change: impl FnOnce(B) -> C) -> Page<C> {
+        let (body, info, next) = (change(self.body), self.info, self.next);
+        Page { body, info, next }
     }
 
-    /// The lines meant in a text of `total` lines. Line 1 is never past the end, even of an empty text.
-    pub fn within(&self, total: usize) -> Result<RangeInclusive<usize>> {
-        if self.start() > total.max(1) {
-            let message = format!(
-                "`start_line` {} is past the end, after {}.",
-                self.start(),
-                count(total, "line")
-            );
-            return Err(Error::invalid(
-                message,
-                format!("Use a `start_line` from 1 to {}.", total.max(1)),
-            ));
-        }
-        Ok(self.start()..=self.end().min(total))
+    /// The text without the line of `next`.
+    pub fn text_of_body(&self) -> String {
+        let mut out = String::new();
+        self.body.write_with_info(&mut out, &self.info);
+        end_line(&mut out);
+        out
+    }
+
+    /// The whole text, which is what the budget counts.
+    pub fn text(&self) -> String {
+        let mut out = self.text_of_body();
+        out.extend(self.next.as_ref().map(Next::line));
+        out
     }
 }

@@ -3,11 +3,12 @@
 mod files;
 mod history;
 mod review;
+pub(crate) mod spec;
 mod staging;
 
 use std::sync::LazyLock;
 
-use crate::tool::ToolSpec;
+use crate::tools::spec::ToolSpec;
 
 /// In the order that clients list them.
 pub(crate) static REGISTRY: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {

@@ -5,16 +5,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::matches::{self, Fetch, Found, Match, line_regex, most_rows};
-use super::{check_offset, info, parallel, skipped};
-use crate::context::Context;
-use crate::control::Control;
-use crate::error::Result;
-use crate::path::RelPath;
+use crate::base::control::Control;
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::path::RelPath;
+use crate::base::wording::{count, put};
+use crate::read::matches::{self, Fetch, Found, Match, line_regex, most_rows};
+use crate::read::notes::info;
+use crate::read::notes::skipped;
+use crate::reply::check_offset;
 use crate::reply::{Next, Reply};
-use crate::text::{count, put};
-use crate::tool::{Effect, Info, Tool};
-use crate::worktree::{Content, Glob, Kind, Root, Span, Walked};
+use crate::source::{Content, Glob, Kind, Root, Span, Walked};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const EVERY_LINE: Span = 1..=usize::MAX;
 
@@ -93,7 +95,7 @@ impl Tool for GrepFiles {
         let spans_lines = pattern.contains('\n') || pattern.replace(r"\\", "").contains(r"\n");
         let search = Search {
             root: cx.root(),
-            control: cx.control,
+            control: &cx.control,
             regex: line_regex(&pattern, self.ignore_case)?,
         };
         let Walked {

@@ -5,18 +5,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::catalog::{self, Catalog, Detail, Listed, may_fit, most_levels};
-use super::source::Source;
-use super::{check_offset, info, levels, parallel, skipped};
-use crate::context::Context;
-use crate::error::{ErrorKind, Result};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::{count, put};
+use crate::base::{parallel, pattern};
 use crate::outline::Language;
-use crate::path::RelPath;
-use crate::pattern;
+use crate::read::catalog::levels;
+use crate::read::catalog::{self, Catalog, Detail, Listed, may_fit, most_levels};
+use crate::read::notes::info;
+use crate::read::notes::skipped;
+use crate::reply::check_offset;
 use crate::reply::{Budget, Next, Reply};
-use crate::text::{count, put};
-use crate::tool::{Effect, Info, Tool};
-use crate::worktree::{Content, NoOutline};
+use crate::source::{Content, NoOutline, Source};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists the definitions in a file, or in each file below a folder, with the lines that they span.
 ///
@@ -77,7 +78,7 @@ struct Outlined {
 
 /// The files that have been outlined: all, or enough to fill a page.
 struct Survey<'a> {
-    cx: &'a Context<'a>,
+    cx: &'a Context,
     budget: Budget,
     pattern: Option<Regex>,
     levels: usize,
@@ -129,7 +130,6 @@ impl Tool for ListDefinitions {
             return Ok(survey.fit());
         }
         let text = source.content(&path)?.text(&path)?;
-        source.note_sole_input(given, &path, &text);
         match cx.outlines().of_text(&path, &text) {
             Ok((language, outline)) => {
                 let file = Outlined {

@@ -8,14 +8,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{check_offset, info, levels, skipped};
-use crate::context::Context;
-use crate::error::Result;
-use crate::path::RelPath;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::base::wording::{count, put};
+use crate::read::catalog::levels;
+use crate::read::notes::info;
+use crate::read::notes::skipped;
+use crate::reply::check_offset;
 use crate::reply::{Budget, Next, Reply};
-use crate::text::{count, put};
-use crate::tool::{Effect, Info, Tool};
-use crate::worktree::{Glob, Kind};
+use crate::source::{Glob, Kind};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists the files below a folder with their sizes, in the order of their paths.
 ///
@@ -95,7 +97,7 @@ impl Tool for ListFiles {
         } else {
             RelPath::new(path.folder_and_name().0)
         };
-        let walked = root.walk(&path, cx.control, |visit| {
+        let walked = root.walk(&path, &cx.control, |visit| {
             (visit.kind == Kind::Folder || glob.picks(visit.path, &folder))
                 .then(|| (visit.kind, visit.size()))
         })?;

@@ -4,17 +4,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::matches::line_regex;
-use super::page::{Page, Position};
-use super::reading::{Reading, Request};
-use super::several::{self, Pages};
-use super::source::Source;
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::path::RelPath;
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::put;
+use crate::read::matches::line_regex;
+use crate::read::page::{Page, Position};
+use crate::read::reading::{Reading, Request};
+use crate::read::several::{self, Pages};
 use crate::reply::{Image, LineRange, Next, Reply};
-use crate::text::put;
-use crate::tool::{Effect, Info, Tool};
+use crate::source::Source;
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Reads a file: all of it, a range of lines, one definition, or the lines that match a regex.
 ///
@@ -143,7 +142,6 @@ impl Tool for ReadFile {
             ))
         };
         let text = content.text(&path)?;
-        source.note_sole_input(&given, &path, &text);
         Reading {
             cx,
             request,

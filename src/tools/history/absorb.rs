@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::base::error::Result;
 use crate::change::{self, AbsorbRequest};
-use crate::context::Context;
-use crate::error::Result;
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 use crate::tools::staging::report::{Report, Wording};
 use crate::tools::staging::selection::Select;
 use crate::tools::staging::session;

@@ -3,7 +3,7 @@
 mod absorb;
 mod rewrite;
 
-use crate::tool::ToolSpec;
+use crate::tools::spec::ToolSpec;
 
 pub(super) fn specs() -> Vec<ToolSpec> {
     vec![

@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::base::error::{Error, Result};
 use crate::change::{self, NewCommit, RewritePlan};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::patch::Wanted;
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 use crate::tools::staging::report::{Report, Wording};
 use crate::tools::staging::{message, session};
 

@@ -6,21 +6,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::page::too_large;
-use super::window::{columns_before, is_well_used, last_cut};
-use crate::context::Context;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, end_line, put};
 use crate::git::Oid;
 use crate::git::blame::Blame;
 use crate::git::log::Commit;
 use crate::git::revision::SHALLOW;
-use crate::path::RelPath;
+use crate::read::symbol;
 use crate::reply::{LineRange, MAX_REPLY_BYTES, Next, Reply};
-use crate::text::{clip, end_line, put};
-use crate::tool::{Effect, Info, Tool};
-use crate::tools::files::source::Source;
-use crate::tools::files::symbol;
-use crate::worktree::{Span, Window};
+use crate::review::page::too_large;
+use crate::review::window::{columns_before, is_well_used, last_cut};
+use crate::source::{Source, Span, Window};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const MAX_SUBJECT_CHARS: usize = 100;
 
@@ -99,7 +97,7 @@ impl Tool for GitBlame {
             Some(cx.budget(self.max_tokens))
         };
         let max_bytes = budget.map_or(MAX_REPLY_BYTES, |budget| budget.most_bytes());
-        let window = text.window(&spans, column, max_bytes, cx.control)?;
+        let window = text.window(&spans, column, max_bytes, &cx.control)?;
         range.within(window.total_lines)?;
         let last = spans
             .last()

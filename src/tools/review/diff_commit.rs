@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::page::{Page, Request};
-use crate::context::Context;
-use crate::error::Result;
-use crate::tool::{Effect, Info, Tool};
+use crate::base::error::Result;
+use crate::review::page::{Page, Request};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of a commit or between two, as `git diff` prints it with default settings.
 ///

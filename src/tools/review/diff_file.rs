@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::page::{Page, Request};
-use crate::context::Context;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::git::Status;
-use crate::tool::{Effect, Info, Tool};
+use crate::review::page::{Page, Request};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of uncommitted changes, as `git diff` prints it with default settings.
 ///

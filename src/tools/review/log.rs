@@ -4,19 +4,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::window::columns_before;
-use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, put};
 use crate::git::Repo;
 use crate::git::log::{Commit, Filter, Touched, Walk, iso_date};
 use crate::git::revision::SHALLOW;
-use crate::path::RelPath;
+use crate::read::symbol;
+use crate::reply::check_offset;
 use crate::reply::{Budget, LineRange, Next, Reply};
-use crate::text::{clip, put};
-use crate::tool::{Effect, Info, Tool};
-use crate::tools::files::source::Source;
-use crate::tools::files::{check_offset, symbol};
-use crate::worktree::Span;
+use crate::review::window::columns_before;
+use crate::source::{Source, Span};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const DEFAULT_COUNT: usize = 20;
 const MAX_SUBJECT_CHARS: usize = 200;

@@ -4,13 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::context::Context;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::wording::put;
 use crate::git::status::{Branch, Changed, ChangedFiles};
+use crate::reply::check_offset;
 use crate::reply::{Next, Reply};
-use crate::text::put;
-use crate::tool::{Effect, Info, Tool};
-use crate::tools::files::check_offset;
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the branch, its upstream, an operation in progress, and the files that are conflicted, staged, unstaged or
 /// untracked.

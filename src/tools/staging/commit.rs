@@ -6,10 +6,9 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use super::session;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::change::{self, CommitPlan, PlannedCommit};
-use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const MAX_COMMITS: usize = 1000;
 

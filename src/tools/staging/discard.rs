@@ -6,10 +6,9 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use super::session;
+use crate::base::error::Result;
 use crate::change;
-use crate::context::Context;
-use crate::error::Result;
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Takes unstaged patches, or some of their lines, out of the work tree. An untracked file is removed, and a deleted
 /// one comes back. Every other byte stays as it is, and `git_undo` restores what was discarded.

@@ -8,20 +8,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::cursor::Cursor;
-use super::listing::{self, Detail, PatchView, Shown};
 use super::selection::named;
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
+use crate::base::pattern;
+use crate::base::wording::{count, put};
+use crate::change::list::cursor::Cursor;
+use crate::change::list::view::{self, Detail, PatchView, Shown};
 use crate::change::{self, Change, Inventory, Source};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::git::{Comparison, Status};
 use crate::patch::bare;
-use crate::path::RelPath;
-use crate::pattern;
 use crate::reply::{Budget, Next, Reply};
-use crate::text::{count, put};
-use crate::tool::{Effect, Info, Tool};
-use crate::worktree::decode;
+use crate::source::decode;
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists changes as patches, each with an ID that names it by its content. A patch is one run of changed lines, or one
 /// whole-file change: a binary file, a mode, a symlink, a submodule, a staged rename, an empty file. Untracked and
@@ -241,7 +240,7 @@ fn parts_matching(change: &Change, regex: Option<&Regex>) -> Vec<usize> {
 }
 
 struct Page<'a> {
-    cx: &'a Context<'a>,
+    cx: &'a Context,
     found: &'a Found,
     side: &'static str,
     context: usize,
@@ -425,7 +424,7 @@ impl Reply for Listing {
                 .map(|info| format!(" {info}"))
                 .unwrap_or_default()
         );
-        listing::write(&self.patches, out);
+        view::write(&self.patches, out);
     }
 
     fn next(&self) -> Option<&Next> {

@@ -1,10 +1,8 @@
 //! The tools for listing, staging and committing patches.
 
 mod commit;
-mod cursor;
 mod discard;
 mod list_patches;
-mod listing;
 mod preview;
 pub(super) mod report;
 pub(super) mod selection;
@@ -15,10 +13,9 @@ mod unstage;
 
 pub(super) use commit::message;
 
+use crate::base::error::Result;
 use crate::change::Session;
-use crate::context::Context;
-use crate::error::Result;
-use crate::tool::ToolSpec;
+use crate::tools::spec::{Context, ToolSpec};
 
 pub(super) fn specs() -> Vec<ToolSpec> {
     vec![

@@ -2,9 +2,9 @@
 
 use bstr::ByteSlice;
 
+use crate::base::wording::clip;
 use crate::change::FilePreview;
 use crate::patch::{Diff, Hunk};
-use crate::text::clip;
 
 const CONTEXT: usize = 2;
 const MAX_LINE_CHARS: usize = 400;

@@ -3,15 +3,15 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::listing::{self, Detail, PatchView, Shown};
 use super::preview;
+use crate::base::path::RelPath;
+use crate::base::wording::{self, clip, count, put};
+use crate::change::list::view::{self, Detail, PatchView, Shown};
 use crate::change::{Listed, Outcome};
-use crate::context::Context;
 use crate::git::{Oid, Status};
 use crate::patch::Id;
-use crate::path::RelPath;
 use crate::reply::{Next, Reply};
-use crate::text::{self, clip, count, put};
+use crate::tools::spec::Context;
 
 /// Past this many, files are counted and not named, unless the caller did not choose them.
 const MAX_NAMED_FILES: usize = 3;
@@ -243,7 +243,7 @@ impl Material {
                 .warnings
                 .iter()
                 .take(most)
-                .map(|warning| text::clip_middle(warning, MAX_WARNING_CHARS).into_owned())
+                .map(|warning| wording::clip_middle(warning, MAX_WARNING_CHARS).into_owned())
                 .collect(),
             info: (!notes.is_empty()).then(|| notes.join(" ")),
             next: cut.map(|view| Next {
@@ -335,14 +335,14 @@ impl Reply for Report {
         self.stayed
             .iter()
             .for_each(|Stayed { id, path, reason }| put!(out, "{id} in {path} stays: {reason}."));
-        out.push_str(&text::warnings(&self.warnings));
+        out.push_str(&wording::warnings(&self.warnings));
         for (title, views) in [
             ("Remaining, with new IDs:", &self.remaining),
             ("Merged on the other side, with new IDs:", &self.merged),
         ] {
             if !views.is_empty() {
                 put!(out, "{title}");
-                listing::write(views, out);
+                view::write(views, out);
             }
         }
         self.info.iter().for_each(|info| put!(out, "{info}"));

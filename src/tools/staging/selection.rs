@@ -5,12 +5,12 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
+use crate::base::pattern;
 use crate::change::{Named, Selection};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::patch::{LineFilter, Wanted};
-use crate::path::RelPath;
-use crate::pattern;
+use crate::tools::spec::Context;
 
 /// A list that was not given is told from an empty one, which must never come to mean "everything".
 #[derive(Deserialize, JsonSchema)]

@@ -6,10 +6,9 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use super::session;
+use crate::base::error::Result;
 use crate::change;
-use crate::context::Context;
-use crate::error::Result;
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Stages unstaged patches, or some of their lines: all of the selection, or none of it. The other patches keep their
 /// IDs; what is left of a patch that was staged in part comes back under `remaining`, with its new ID.

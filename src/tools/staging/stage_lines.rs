@@ -6,11 +6,10 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::named;
 use super::session;
+use crate::base::error::{Error, Result};
 use crate::change::{self, Selection};
-use crate::context::Context;
-use crate::error::{Error, Result};
 use crate::patch::LineSet;
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Stages part of one patch: some of its lines, or a text of your own for a state between the index and the work tree.
 ///

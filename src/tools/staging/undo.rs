@@ -8,12 +8,11 @@ use serde_json::json;
 
 use super::report::{Report, Wording};
 use super::session;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::wording::{clip, count, put};
 use crate::change::{self, Logged};
-use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
 use crate::reply::{Next, Reply};
-use crate::text::{clip, count, put};
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const PAGE: usize = 50;
 

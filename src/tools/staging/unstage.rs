@@ -6,10 +6,9 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use super::session;
+use crate::base::error::Result;
 use crate::change;
-use crate::context::Context;
-use crate::error::Result;
-use crate::tool::{Effect, Info, Tool};
+use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Takes staged patches, or some of their lines, out of the index. The work tree is not touched. IDs come from the
 /// staged listing; a patch that morsel staged whole also answers to the ID that it had before.

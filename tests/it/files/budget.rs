@@ -54,7 +54,7 @@ fn check(name: &str, text: &str, least_percent: usize) {
 #[test]
 fn code_fills_seventy_percent() {
     let rust = [
-        include_str!("../../../src/arguments.rs"),
+        include_str!("../../../src/tools/spec/arguments.rs"),
         include_str!("../../../src/git/command.rs"),
     ]
     .concat();

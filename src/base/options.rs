@@ -1,0 +1,71 @@
+//! The operator's settings.
+
+use std::ffi::OsString;
+
+use super::error::{ErrorKind, Result};
+
+/// The settings of a [`Toolbox`](crate::Toolbox). Start from [`Options::default`] and set fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The lines that a read with no range gives before it turns to an outline. 1000 by default.
+    pub max_read_lines: usize,
+    /// The lines that a diff with no range gives. 500 by default.
+    pub max_diff_lines: usize,
+    /// The budget of a reply whose call names none. 20,000 by default.
+    pub max_tokens: usize,
+    /// Holds explicit line ranges to the budget too.
+    pub budget_ranges: bool,
+    /// Hides and refuses every tool that writes.
+    pub read_only: bool,
+    /// The toolsets on offer, from `read`, `review`, `stage` and `history`. The first three by default.
+    pub toolsets: Vec<String>,
+    /// Globs of files whose content is never shown, beside `.git/`, `.env` and `.env.*`.
+    pub deny: Vec<String>,
+    /// Globs that lift a denial.
+    pub allow: Vec<String>,
+    /// Variables for every git process, such as `GIT_AUTHOR_NAME`.
+    pub git_env: Vec<(OsString, OsString)>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            max_read_lines: 1000,
+            max_diff_lines: 500,
+            max_tokens: 20_000,
+            budget_ranges: false,
+            read_only: false,
+            toolsets: ["read", "review", "stage"].map(String::from).into(),
+            deny: Vec::new(),
+            allow: Vec::new(),
+            git_env: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    /// Fails as `denied` unless the toolset that `what` belongs to is on.
+    pub(crate) fn check_toolset(&self, toolset: &str, what: &str) -> Result<()> {
+        if self.toolsets.iter().any(|offered| offered == toolset) {
+            return Ok(());
+        }
+        let message = format!("{what} is in the toolset `{toolset}`, which is off.");
+        Err(ErrorKind::Denied.error(
+            message,
+            format!("Ask the user to add {toolset} to --toolsets."),
+        ))
+    }
+}
+
+/// The size above which a client cuts a reply itself. See [`Toolbox::limited`](crate::Toolbox::limited).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ReplyLimit {
+    /// The most tokens, by morsel's estimate.
+    pub tokens: Option<usize>,
+    /// The most bytes of UTF-8.
+    pub bytes: Option<usize>,
+    /// The most lines.
+    pub lines: Option<usize>,
+}

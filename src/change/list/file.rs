@@ -1,0 +1,336 @@
+//! A changed file as a list of patches, each with its ID.
+
+use std::sync::{Arc, OnceLock};
+
+use bstr::ByteSlice;
+use serde::{Serialize, Serializer};
+
+use crate::base::path::RelPath;
+use crate::git::{Comparison, Delta, Entry, Mode, Oid};
+use crate::patch::{Anchor, Diff, Edits, Hunk, Id, Text, Time};
+use crate::source::decode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    New,
+    Deleted,
+    Binary,
+    Mode,
+    Symlink,
+    Submodule,
+    Rename,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::New => "new",
+            Self::Deleted => "deleted",
+            Self::Binary => "binary",
+            Self::Mode => "mode",
+            Self::Symlink => "symlink",
+            Self::Submodule => "submodule",
+            Self::Rename => "rename",
+        }
+    }
+}
+
+impl Serialize for Kind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// What a patch changes of its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Rename,
+    Mode,
+    /// Content that is not taken apart, or the coming or going of an empty file.
+    Whole,
+    Hunk(usize),
+}
+
+/// A changed file as git lists it, which is enough to count and search its patches.
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub side: Comparison,
+    pub path: RelPath,
+    pub old_path: RelPath,
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+    /// No hunks where the content is the same, or is one whole patch.
+    pub edits: Edits,
+    pub binary: bool,
+    pub denied: bool,
+    pub intent_to_add: bool,
+}
+
+impl Change {
+    pub(crate) fn new(side: &Comparison, delta: Delta, denied: bool) -> Self {
+        let Delta {
+            path,
+            old_path,
+            old,
+            new,
+            edits,
+            untracked,
+            ..
+        } = delta;
+        let binary = edits.as_ref().is_none_or(is_lfs_pointer);
+        let has_lines =
+            !binary && !denied && old.iter().chain(&new).all(|entry| entry.mode.is_regular());
+        let intent_to_add = *side == Comparison::Unstaged && old.is_none() && !untracked;
+        let edits = edits.filter(|_| has_lines).unwrap_or_default();
+        Self {
+            side: side.clone(),
+            path,
+            old_path,
+            old,
+            new,
+            edits,
+            binary,
+            denied,
+            intent_to_add,
+        }
+    }
+
+    pub fn is_unstaged(&self) -> bool {
+        self.side == Comparison::Unstaged
+    }
+
+    pub fn is_staged(&self) -> bool {
+        matches!(self.side, Comparison::Staged { .. })
+    }
+
+    /// Its patches, in the order that they are listed in.
+    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+        let (mode, content) = match (&self.old, &self.new) {
+            (Some(old), Some(new)) if old.mode.is_regular() && new.mode.is_regular() => {
+                (old.mode != new.mode, old.oid != new.oid)
+            }
+            (old, new) => (false, old != new),
+        };
+        let hunks = self.edits.hunks.len();
+        let whole = [
+            (self.path != self.old_path, Part::Rename),
+            (mode, Part::Mode),
+            (content && hunks == 0, Part::Whole),
+        ];
+        whole
+            .into_iter()
+            .filter_map(|(has, part)| has.then_some(part))
+            .chain((0..hunks).map(Part::Hunk))
+    }
+
+    pub fn kind(&self, part: Part) -> Kind {
+        let has = |mode: Mode| {
+            self.old
+                .iter()
+                .chain(&self.new)
+                .any(|entry| entry.mode == mode)
+        };
+        match part {
+            Part::Rename => Kind::Rename,
+            Part::Mode => Kind::Mode,
+            _ if has(Mode::Submodule) => Kind::Submodule,
+            _ if has(Mode::Symlink) => Kind::Symlink,
+            _ if self.binary => Kind::Binary,
+            _ if self.old.is_none() => Kind::New,
+            _ if self.new.is_none() => Kind::Deleted,
+            _ => Kind::Text,
+        }
+    }
+
+    pub fn hunk(&self, part: Part) -> Option<&Hunk> {
+        if let Part::Hunk(index) = part {
+            self.edits.hunks.get(index)
+        } else {
+            None
+        }
+    }
+
+    /// The text that stays put while this side's patches are staged or unstaged.
+    pub fn anchor(&self) -> Anchor {
+        if self.is_unstaged() {
+            Anchor::New
+        } else {
+            Anchor::Old
+        }
+    }
+}
+
+/// Half of an LFS pointer points nowhere, so it is never taken apart.
+fn is_lfs_pointer(edits: &Edits) -> bool {
+    let is_oid = |line: &[u8]| {
+        line.strip_prefix(b"oid sha256:")
+            .is_some_and(|digits| digits.trim_ascii().len() == 64)
+    };
+    edits
+        .iter()
+        .take_while(|(hunk, _)| hunk.old.end.max(hunk.new.end) < 16)
+        .any(|(_, mut lines)| lines.any(is_oid))
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Patch {
+    pub id: Id,
+    /// The ID that it had before morsel staged it.
+    pub(crate) former: Option<Id>,
+    pub part: Part,
+    /// For each line, or for a patch with none for itself: which of the call's selections took it.
+    pub(crate) chosen: Vec<Option<usize>>,
+}
+
+impl Patch {
+    pub(crate) fn is_chosen(&self) -> bool {
+        self.chosen.iter().any(Option::is_some)
+    }
+
+    /// A time for each line: the one that `chosen` gives its selection, or else `rest`.
+    pub(crate) fn times(&self, chosen: impl Fn(usize) -> Time, rest: Time) -> Vec<Time> {
+        self.chosen
+            .iter()
+            .map(|selection| selection.map_or(rest, &chosen))
+            .collect()
+    }
+
+    pub(crate) fn is_wholly_chosen(&self) -> bool {
+        self.chosen.iter().all(Option::is_some)
+    }
+}
+
+/// A changed file with its two texts, which its IDs depend on.
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub change: Change,
+    /// There if it has hunks.
+    pub diff: Option<Diff>,
+    pub patches: Vec<Patch>,
+    readable: OnceLock<Option<Diff>>,
+}
+
+/// The same diff in UTF-8, where its texts can be decoded line for line.
+pub(crate) fn decoded(diff: &Diff) -> Diff {
+    let in_utf8 = |text: &Arc<Text>| {
+        let decoded = (!text.bytes().is_utf8())
+            .then(|| decode(text.bytes()))
+            .flatten();
+        let decoded = decoded.map(|decoded| Text::new(decoded.as_bytes()));
+        decoded
+            .filter(|decoded| decoded.len() == text.len())
+            .map_or_else(|| Arc::clone(text), Arc::new)
+    };
+    Diff {
+        old: in_utf8(&diff.old),
+        new: in_utf8(&diff.new),
+        hunks: diff.hunks.clone(),
+    }
+}
+
+impl File {
+    pub(crate) fn new(change: Change, diff: Option<Diff>) -> Self {
+        let side = match &change.side {
+            Comparison::Unstaged => "unstaged".to_owned(),
+            Comparison::Staged { .. } => "staged".to_owned(),
+            Comparison::Trees { old, new } => format!("{old}..{new}"),
+        };
+        // The old path, so that unstaging a rename leaves the IDs of the file's other patches alone.
+        let scope = |part| {
+            [
+                format!("{side} {} ", change.kind(part).name()).as_bytes(),
+                change.old_path.as_bytes(),
+            ]
+            .concat()
+        };
+        let hunk_ids = diff
+            .as_ref()
+            .map(|diff| Id::of_hunks(&scope(Part::Hunk(0)), diff, change.anchor()))
+            .unwrap_or_default();
+        let sides = |field: fn(&Entry) -> &str| {
+            [&change.old, &change.new]
+                .map(|side| side.as_ref().map_or("", field))
+                .join(" ")
+        };
+        let patches = change.parts().map(|part| {
+            let id = match part {
+                Part::Rename => Id::of(&[&scope(part), change.path.as_bytes()]),
+                Part::Mode => Id::of(&[&scope(part), sides(|entry| entry.mode.octal()).as_bytes()]),
+                Part::Whole => {
+                    Id::of(&[&scope(part), sides(|entry| entry.oid.as_str()).as_bytes()])
+                }
+                Part::Hunk(index) => hunk_ids[index].clone(),
+            };
+            Patch {
+                id,
+                former: None,
+                part,
+                chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)],
+            }
+        });
+        Self {
+            patches: patches.collect(),
+            change,
+            diff,
+            readable: OnceLock::new(),
+        }
+    }
+
+    /// Its diff as callers see it, and as their regexes are tried on it.
+    pub fn readable(&self) -> Option<&Diff> {
+        self.readable
+            .get_or_init(|| self.diff.as_ref().map(decoded))
+            .as_ref()
+    }
+
+    /// The lines of a patch, if it has any.
+    pub fn lines(&self, patch: &Patch) -> Option<(&Diff, &Hunk)> {
+        self.diff.as_ref().zip(self.change.hunk(patch.part))
+    }
+
+    pub(crate) fn is_chosen(&self) -> bool {
+        self.patches.iter().any(Patch::is_chosen)
+    }
+
+    /// The same change in two steps, by way of a text that git has not seen. A rename goes with the first step, and a
+    /// change of mode with the second.
+    pub(crate) fn split(&self, first: Diff, second: Diff) -> [Self; 2] {
+        let Change { old, new, .. } = &self.change;
+        let same = [(old, &first), (new, &second)]
+            .into_iter()
+            .find_map(|(side, diff)| side.as_ref().filter(|_| diff.hunks.is_empty()));
+        let oid = same.map_or_else(|| Oid::new("0"), |entry| entry.oid.clone());
+        let middle = old.as_ref().or(new.as_ref()).map(|entry| Entry {
+            mode: entry.mode,
+            oid,
+        });
+        let step = |change: Change, diff: Diff| {
+            Self::new(
+                Change {
+                    edits: diff.edits(),
+                    ..change
+                },
+                Some(diff),
+            )
+        };
+        [
+            step(
+                Change {
+                    new: middle.clone(),
+                    ..self.change.clone()
+                },
+                first,
+            ),
+            step(
+                Change {
+                    old: middle,
+                    old_path: self.change.path.clone(),
+                    ..self.change.clone()
+                },
+                second,
+            ),
+        ]
+    }
+}

@@ -1,0 +1,257 @@
+//! Finds the changed files of one side, in the order of their paths, and loads those whose IDs are needed.
+
+use std::collections::{HashMap, HashSet};
+use std::iter::Peekable;
+use std::sync::Arc;
+use std::sync::mpsc;
+use std::thread;
+
+use super::cache::Cache;
+use super::file::{Change, File};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::change::write::transaction::moved;
+use crate::git::{Comparison, Delta, Objects, Oid, Repo, Status};
+use crate::patch::{Id, Text, Wanted};
+use crate::source::Root;
+
+/// Some files and folders. With none, everything.
+pub(crate) struct PathSet(HashSet<RelPath>);
+
+impl PathSet {
+    pub fn new(paths: &[RelPath]) -> Self {
+        Self(paths.iter().cloned().collect())
+    }
+
+    pub fn has(&self, path: &RelPath) -> bool {
+        self.0.is_empty() || path.and_folders().any(|path| self.0.contains(&path))
+    }
+}
+
+type Deltas = Peekable<Box<dyn Iterator<Item = Result<Delta>> + Send>>;
+/// Hands over one kind of changed files, until it is told to stop.
+type Producer = fn(&Repo, &Comparison, &[RelPath], &mut dyn FnMut(Delta) -> bool) -> Result<()>;
+
+/// Git at work on one side, in the background.
+pub(crate) struct Scan {
+    side: Comparison,
+    paths: PathSet,
+    tracked: Deltas,
+    untracked: Deltas,
+    /// The files met so far that have a merge conflict, and so no patches.
+    pub conflicted: Vec<RelPath>,
+}
+
+pub(crate) struct Inventory<'a> {
+    repo: Repo,
+    root: &'a Root,
+    pub(crate) cache: Cache,
+    objects: Option<Objects>,
+    texts: HashMap<Oid, Arc<Text>>,
+}
+
+impl<'a> Inventory<'a> {
+    pub fn new(repo: &Repo, root: &'a Root) -> Self {
+        Self {
+            repo: repo.clone(),
+            root,
+            cache: Cache::new(repo),
+            objects: None,
+            texts: HashMap::new(),
+        }
+    }
+
+    pub fn scan(&self, side: &Comparison, paths: &[RelPath]) -> Scan {
+        let start = |produce: Producer| {
+            let (repo, side, paths) = (self.repo.clone(), side.clone(), paths.to_vec());
+            in_background(move |take| produce(&repo, &side, &paths, take))
+        };
+        let untracked = start(|repo, side, paths, take| match side {
+            Comparison::Unstaged => repo.untracked_deltas(paths, take),
+            _ => Ok(()),
+        });
+        Scan {
+            side: side.clone(),
+            paths: PathSet::new(paths),
+            tracked: start(tracked),
+            untracked,
+            conflicted: Vec::new(),
+        }
+    }
+
+    /// The scan's next file.
+    pub fn next(&mut self, scan: &mut Scan) -> Result<Option<Change>> {
+        loop {
+            let untracked_first = match (scan.tracked.peek(), scan.untracked.peek()) {
+                (Some(Ok(tracked)), Some(Ok(untracked))) => untracked.path < tracked.path,
+                (tracked, _) => !matches!(tracked, Some(Err(_))) && scan.untracked.peek().is_some(),
+            };
+            let source = if untracked_first {
+                &mut scan.untracked
+            } else {
+                &mut scan.tracked
+            };
+            let Some(delta) = source.next().transpose()? else {
+                return Ok(None);
+            };
+            if !scan.paths.has(&delta.path) && !scan.paths.has(&delta.old_path) {
+                continue;
+            }
+            if !delta.unmerged {
+                return self.change(&scan.side, delta).map(Some);
+            }
+            scan.conflicted.push(delta.path);
+        }
+    }
+
+    /// The rest of the scan, loaded.
+    pub fn finish(&mut self, scan: &mut Scan) -> Result<Vec<File>> {
+        let mut files = Vec::new();
+        while let Some(change) = self.next(scan)? {
+            files.push(self.load(change)?);
+        }
+        Ok(files)
+    }
+
+    pub fn files(&mut self, side: &Comparison, paths: &[RelPath]) -> Result<Vec<File>> {
+        self.finish(&mut self.scan(side, paths))
+    }
+
+    /// The files at exactly `paths`, with each rename as a deletion and a new file.
+    pub(crate) fn files_without_renames(
+        &mut self,
+        side: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Vec<File>> {
+        let (wanted, mut deltas): (HashSet<_>, _) = (paths.iter().collect(), Vec::new());
+        self.repo.deltas(side, paths, false, |delta| {
+            deltas.extend(wanted.contains(&delta.path).then_some(delta));
+            true
+        })?;
+        deltas
+            .into_iter()
+            .map(|delta| {
+                self.change(side, delta)
+                    .and_then(|change| self.load(change))
+            })
+            .collect()
+    }
+
+    /// Git's hunks, unless morsel's last write to the file left others: a diff may align differently after a write,
+    /// and the IDs that the caller holds would go stale.
+    fn change(&mut self, side: &Comparison, delta: Delta) -> Result<Change> {
+        let denied = self.root.is_denied(&delta.path) || self.root.is_denied(&delta.old_path);
+        let mut change = Change::new(side, delta, denied);
+        let status = if change.is_staged() {
+            Status::Staged
+        } else {
+            Status::Unstaged
+        };
+        if let (Some(old), Some(new), false) =
+            (&change.old, &change.new, change.edits.hunks.is_empty())
+            && (change.is_staged() || change.is_unstaged())
+            && let Some(hunks) = self.cache.get(&self.cache.alignment_key(
+                status,
+                &change.path,
+                &old.oid,
+                &new.oid,
+            ))
+            && hunks != change.edits.hunks
+            && let Some(diff) = change
+                .edits
+                .apply(self.text(&old.oid)?)
+                .and_then(|diff| diff.realigned(hunks))
+        {
+            change.edits = diff.edits();
+        }
+        Ok(change)
+    }
+
+    pub fn load(&mut self, change: Change) -> Result<File> {
+        self.repo.control().check()?;
+        if change.edits.hunks.is_empty() {
+            return Ok(File::new(change, None));
+        }
+        let old = change
+            .old
+            .as_ref()
+            .map(|old| self.text(&old.oid))
+            .transpose()?
+            .unwrap_or_default();
+        let diff = change.edits.apply(old).ok_or_else(|| moved(&change.path))?;
+        Ok(File::new(change, Some(diff)))
+    }
+
+    pub(crate) fn text(&mut self, blob: &Oid) -> Result<Arc<Text>> {
+        if !self.texts.contains_key(blob) {
+            let text = Arc::new(Text::new(self.objects()?.read(blob)?));
+            self.texts.insert(blob.clone(), text);
+        }
+        Ok(Arc::clone(&self.texts[blob]))
+    }
+
+    pub(crate) fn objects(&mut self) -> Result<&mut Objects> {
+        let objects = self
+            .objects
+            .take()
+            .map_or_else(|| self.repo.objects(), Ok)?;
+        Ok(self.objects.insert(objects))
+    }
+
+    /// Notes where IDs that a caller is shown are, so that a write need not diff every file to find them.
+    pub fn hint<'f>(&self, files: impl Iterator<Item = (&'f RelPath, Vec<&'f Id>)>) {
+        self.cache.hint(files);
+    }
+
+    /// For each wanted ID, the files that it was last listed in; none if that is not known.
+    pub(crate) fn hinted_paths(&self, wanted: &[&Wanted]) -> Vec<Vec<RelPath>> {
+        self.cache.hinted_paths(wanted)
+    }
+}
+
+fn tracked(
+    repo: &Repo,
+    side: &Comparison,
+    paths: &[RelPath],
+    take: &mut dyn FnMut(Delta) -> bool,
+) -> Result<()> {
+    if *side == Comparison::Unstaged || paths.is_empty() {
+        return repo.deltas(side, paths, *side != Comparison::Unstaged, take);
+    }
+    // A file that comes or goes may be half of a rename, which git sees only with both halves in view.
+    let (mut found, mut may_be_renamed) = (Vec::new(), false);
+    repo.deltas(side, paths, false, |delta| {
+        may_be_renamed = !delta.unmerged && (delta.old.is_none() || delta.new.is_none());
+        found.push(delta);
+        !may_be_renamed
+    })?;
+    if may_be_renamed {
+        return repo.deltas(side, &[], true, take);
+    }
+    found.into_iter().all(take);
+    Ok(())
+}
+
+/// Runs `produce` on a thread, so that git is not kept waiting while the first files are worked on.
+fn in_background(
+    produce: impl FnOnce(&mut dyn FnMut(Delta) -> bool) -> Result<()> + Send + 'static,
+) -> Deltas {
+    let (sender, receiver) = mpsc::channel();
+    let mut producer = Some(thread::spawn(move || {
+        produce(&mut |delta| sender.send(delta).is_ok())
+    }));
+    let deltas = std::iter::from_fn(move || match receiver.recv() {
+        Ok(delta) => Some(Ok(delta)),
+        Err(_) => {
+            let broken =
+                |_| Err(ErrorKind::Io.error("Reading git's diff broke off.", "Report this."));
+            producer
+                .take()?
+                .join()
+                .unwrap_or_else(broken)
+                .err()
+                .map(Err)
+        }
+    });
+    (Box::new(deltas) as Box<dyn Iterator<Item = _> + Send>).peekable()
+}

@@ -1,0 +1,172 @@
+//! Folds uncommitted patches into the commits that own their lines.
+//!
+//! A patch's owner is the earliest commit that it can go into: the last that changed its lines, or for an insertion,
+//! the lines on either side.
+
+use std::collections::HashSet;
+
+use super::outcome::{Outcome, SyntaxCheck};
+use super::session::Session;
+use super::stack::{Base, Rebuild, Rebuilt, Stack};
+use super::stage::summary;
+use super::survey::{Survey, Times};
+use crate::base::error::{ErrorKind, Result};
+use crate::change::list::file::Patch;
+use crate::change::plan::selection::Selection;
+use crate::change::plan::source::Source;
+use crate::change::plan::timeline::{Dependency, Timeline};
+use crate::git::Comparison;
+use crate::patch::{Mark, Moment, Placement};
+
+const NO_OWNER: &str = "no commit after the base changed its lines";
+
+pub(crate) struct AbsorbRequest {
+    /// None takes what is staged.
+    pub selection: Option<Selection>,
+    pub base: Option<String>,
+    pub into: Option<String>,
+    pub force: bool,
+}
+
+pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outcome> {
+    session.run(|work| {
+        let base = match (&request.base, &request.into) {
+            (None, Some(into)) => Base::parent_of(work.repo, into)?,
+            (base, _) => Base::find(work.repo, base.as_deref())?,
+        };
+        let (stack, mut files) = Stack::read(work, &base)?;
+        let into = request
+            .into
+            .as_ref()
+            .map(|into| stack.position(work.repo, into))
+            .transpose()?
+            .map(|index| index + 1);
+        let staged = Comparison::Staged {
+            head: stack.head.clone(),
+        };
+        let mut survey = match &request.selection {
+            Some(selection) => Survey::take(work, &[selection], Source::Either, Some(&staged))?,
+            None => Survey::of_staged(work, &staged)?,
+        };
+        files.append(&mut survey.files);
+
+        let last = stack.commits.len();
+        let times = Times {
+            head: last,
+            index: last + 1,
+            work_tree: last + 2,
+        };
+        let (mut absorbed, mut stayed) = (vec![Vec::new(); last], Vec::new());
+        let mut ids = work.outcome.applied.iter().cloned();
+        let any_new = files
+            .iter()
+            .any(|file| file.change.old.is_none() && file.is_chosen());
+        let mut schedule = |at: usize, patch: &Patch, needs: &[Mark]| {
+            let change = &files[at].change;
+            let rest = stack.owners.get(at).map_or(
+                if change.is_staged() {
+                    times.index
+                } else {
+                    times.work_tree
+                },
+                |owner| owner + 1,
+            );
+            let chosen = needs
+                .iter()
+                .zip(&patch.chosen)
+                .filter(|(_, chosen)| chosen.is_some());
+            let Some((earliest, id)) = chosen
+                .map(|(needed, _)| needed.time)
+                .max()
+                .and_then(|time| Some((time, ids.next()?)))
+            else {
+                return patch.times(|_| rest, rest);
+            };
+            let reason = match into.unwrap_or(earliest) {
+                0 if change.old.is_none() => "it is a new file",
+                0 => NO_OWNER,
+                _ if change.new.is_none() && into.is_none() && any_new => {
+                    "it may have been moved to a new file"
+                }
+                owner if owner > last => "it builds on a staged change that stays",
+                owner => {
+                    absorbed[owner - 1].push(id);
+                    return patch.times(|_| owner, rest);
+                }
+            };
+            stayed.push((id, change.path.clone(), reason));
+            patch.times(|_| rest, rest)
+        };
+        let explain = |Dependency { early, needed }| {
+            let message = format!(
+                "The selected change to {} builds on {}, which comes later.",
+                files[early].change.path,
+                stack.source(needed)
+            );
+            ErrorKind::Conflict.error(
+                message,
+                "Leave out `into`, or name that commit or a later one.",
+            )
+        };
+        // An insertion that is told where to go needs only one neighbour there.
+        let placement = if into.is_some() {
+            Placement::Loose
+        } else {
+            Placement::Strict
+        };
+        let mut timeline = Timeline::new(&files, placement, &mut schedule, &explain)?;
+
+        let stays: HashSet<_> = stayed.iter().map(|(id, ..)| id).collect();
+        work.outcome.applied.retain(|id| !stays.contains(id));
+        if request.base.is_none() && stayed.iter().any(|(.., reason)| *reason == NO_OWNER) {
+            work.outcome.notes.push(format!(
+                "The base is {}; give an earlier `base`, or `into`.",
+                base.name
+            ));
+        }
+        work.outcome.stayed = stayed;
+        let Some(unchanged) = absorbed.iter().position(|ids| !ids.is_empty()) else {
+            return Ok(());
+        };
+        let check = SyntaxCheck::start(
+            &timeline,
+            [(
+                timeline.old_head,
+                Moment::Time(last),
+                "the last commit".to_owned(),
+            )],
+        );
+        let commits = stack.commits.iter().map(|commit| Rebuilt {
+            like: commit.clone(),
+            message: None,
+            replaces: vec![commit.oid.clone()],
+        });
+        let summary = summary("absorb", work);
+        stack.rebuild(
+            work,
+            &mut timeline,
+            Rebuild {
+                commits: commits.collect(),
+                unchanged,
+                force: request.force,
+                summary: &summary,
+            },
+        )?;
+        for ((made, ids), old) in work
+            .outcome
+            .commits
+            .iter_mut()
+            .zip(absorbed)
+            .zip(&stack.commits)
+        {
+            made.absorbed = ids;
+            made.was = Some(old.oid.clone());
+        }
+        work.outcome.commits.drain(..unchanged);
+        if work.outcome.operation.is_some() {
+            survey.settle(work, &timeline, times);
+        }
+        work.outcome.warnings.extend(check.warnings());
+        Ok(())
+    })
+}

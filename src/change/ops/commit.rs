@@ -1,0 +1,354 @@
+//! Plans commits: what each holds, and what the index is afterwards.
+
+use std::collections::BTreeSet;
+
+use super::outcome::{self, MadeCommit, Outcome, SyntaxCheck};
+use super::session::{Session, Work};
+use super::stack::published;
+use super::stage::index_operation;
+use super::survey::{Survey, Times, nothing_staged};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, count};
+use crate::change::plan::selection::Selection;
+use crate::change::plan::source::Source;
+use crate::change::plan::timeline::{Dependency, Timeline};
+use crate::change::write::landing::{self, Landing, Step};
+use crate::change::write::operation::{BranchMove, MergeFile};
+use crate::git::{Comparison, Oid, Repo, Writer, short_name};
+use crate::patch::{Moment, Placement, Time};
+
+/// What git keeps of a merge, a cherry-pick or a revert until its commit is made.
+const MERGE_FILES: [&str; 6] = [
+    "MERGE_HEAD",
+    "MERGE_MSG",
+    "MERGE_MODE",
+    "SQUASH_MSG",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+];
+
+pub(crate) struct PlannedCommit {
+    /// None keeps the message of the commit that is amended, or of the merge.
+    pub message: Option<String>,
+    /// None, in a plan of one, takes what is staged.
+    pub selection: Option<Selection>,
+}
+
+pub(crate) struct CommitPlan {
+    pub commits: Vec<PlannedCommit>,
+    /// The first commit takes the place of the tip.
+    pub amend: bool,
+    pub branch: Option<String>,
+    /// Amends another branch's tip even if a remote branch has it.
+    pub force: bool,
+}
+
+/// The merge, cherry-pick or revert that the next commit would conclude.
+pub(crate) fn merge_in_progress(repo: &Repo) -> Result<Option<&'static str>> {
+    if repo.git_dir().join("MERGE_HEAD").exists() {
+        return Ok(Some("merge"));
+    }
+    match repo.operation_in_progress()? {
+        Some(name @ "cherry-pick") if repo.find_commit("CHERRY_PICK_HEAD")?.is_some() => {
+            Ok(Some(name))
+        }
+        Some(name @ "revert") if repo.find_commit("REVERT_HEAD")?.is_some() => Ok(Some(name)),
+        _ => Ok(None),
+    }
+}
+
+pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
+    session.run(|work| {
+        let head = work.repo.head()?;
+        let branch = target(work.repo, plan, head.as_ref())?;
+        let survey = survey(work, plan, &branch, head.as_ref())?;
+        let new = if branch.before.is_none() { "the new branch " } else { "" };
+        work.outcome.place = (!branch.checked_out).then(|| format!("{new}{}", short_name(&branch.name)));
+        let (files, last) = (&survey.files, plan.commits.len());
+        let times = Times { head: last, index: last + 1, work_tree: last + 2 };
+        let rest = |at: usize| if files[at].change.is_staged() { times.index } else { times.work_tree };
+        let explain = |dependency: Dependency| {
+            let message = format!(
+                "The selected change to {} builds on a staged change that does not go in with it or before it.",
+                files[dependency.early].change.path
+            );
+            ErrorKind::Conflict
+                .error(message, "Select that too (git_list_patches with status staged), or the whole file by `paths`.")
+        };
+        let mut timeline = Timeline::new(
+            files,
+            Placement::Loose,
+            &mut |at, patch, _| patch.times(|number| number + 1, rest(at)),
+            &explain,
+        )?;
+        (1..=times.index).try_for_each(|time| timeline.check_paths(time))?;
+        let span = |time: Time| (Moment::Time(time - 1), Moment::Time(time));
+        let place = |time: Time| if last == 1 { "the commit".to_owned() } else { format!("commit {time}") };
+        let check = SyntaxCheck::start(&timeline, (1..=last).map(|time| (span(time).0, span(time).1, place(time))));
+        for (time, planned) in (1..).zip(&plan.commits) {
+            let (from, to) = span(time);
+            let made = MadeCommit {
+                subject: planned
+                    .message
+                    .as_deref()
+                    .and_then(|message| message.trim().lines().next())
+                    .unwrap_or_default()
+                    .to_owned(),
+                paths: outcome::paths(&timeline, from, to),
+                preview: if work.transaction.is_none() { outcome::preview(&timeline, from, to) } else { Vec::new() },
+                ..MadeCommit::default()
+            };
+            if made.paths.is_empty() && planned.selection.is_some() && !(plan.amend && time == 1) {
+                let message = format!("The staged and the unstaged changes selected for {} cancel out.", place(time));
+                return Err(Error::invalid(message, "Select one side by its IDs, or other patches."));
+            }
+            work.outcome.commits.push(made);
+        }
+        if let Some(transaction) = work.transaction {
+            timeline.store(&transaction.writer, times.index)?;
+            let landing = prepare(&transaction.writer, plan, &timeline, branch, head.as_ref(), &mut work.outcome)?;
+            let checked_out = landing.branch.checked_out;
+            let mut operation = index_operation(&timeline, times.index, summary(plan, &work.outcome));
+            if checked_out {
+                operation.merge = merge_files(work.repo);
+            } else {
+                operation.index.clear();
+            }
+            landing::land(work, transaction, landing, operation)?;
+            if checked_out {
+                survey.settle(work, &timeline, times);
+            }
+        } else if !branch.checked_out && branch.before.is_some() {
+            // Only git can tell whether it merges. That stores objects, but nothing comes to refer to them.
+            let writer = work.repo.writer()?;
+            timeline.store(&writer, times.index)?;
+            prepare(&writer, plan, &timeline, branch, head.as_ref(), &mut work.outcome)?;
+        }
+        work.outcome.warnings.extend(check.warnings());
+        Ok(())
+    })
+}
+
+fn summary(plan: &CommitPlan, outcome: &Outcome) -> String {
+    let verb = if plan.amend { "amend" } else { "commit" };
+    match outcome.commits.as_slice() {
+        [one] if !one.subject.is_empty() => format!("{verb} {:?}", clip(&one.subject, 60)),
+        [_] => verb.to_owned(),
+        many => format!("make {}", count(many.len(), "commit")),
+    }
+}
+
+/// The branch that the commits go on, as it is now.
+fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Result<BranchMove> {
+    let current = repo.current_ref()?;
+    let name = plan
+        .branch
+        .as_ref()
+        .map_or(Ok(current.clone()), |name| repo.branch_ref(name))?;
+    let checked_out = name == current;
+    let before = if checked_out {
+        head.cloned()
+    } else {
+        repo.find_commit(&name)?
+    };
+    if !checked_out {
+        repo.check_movable(&name)?;
+        let short = short_name(&name);
+        if before.is_none()
+            && repo
+                .find_commit(&format!("refs/remotes/{short}"))?
+                .is_some()
+        {
+            return Err(Error::invalid(
+                format!("{short} is a remote branch."),
+                "Name a local branch.",
+            ));
+        }
+    }
+    if (plan.amend && before.is_none()) || (!checked_out && head.is_none()) {
+        return Err(Error::invalid(
+            "There is no commit yet to build on.",
+            "Make a first commit without `amend` or `branch`.",
+        ));
+    }
+    Ok(BranchMove {
+        name,
+        before,
+        after: None,
+        checked_out,
+        committing: None,
+    })
+}
+
+fn survey(
+    work: &mut Work,
+    plan: &CommitPlan,
+    branch: &BranchMove,
+    head: Option<&Oid>,
+) -> Result<Survey> {
+    let staged = Comparison::Staged {
+        head: head.cloned().unwrap_or_else(|| work.repo.empty_tree()),
+    };
+    let selections: Vec<_> = plan
+        .commits
+        .iter()
+        .filter_map(|planned| planned.selection.as_ref())
+        .collect();
+    let merge = merge_in_progress(work.repo)?;
+    if let Some(merge) =
+        merge.filter(|_| !selections.is_empty() || plan.amend || !branch.checked_out)
+    {
+        let message =
+            format!("A {merge} is in progress, and its commit must hold all that is staged.");
+        return Err(ErrorKind::Conflict.error(
+            message,
+            "Stage what belongs in it, then call git_commit with no selection.",
+        ));
+    }
+    if merge.is_some() && work.repo.find_commit("MERGE_AUTOSTASH")?.is_some() {
+        let message = "The merge has an autostash, which its commit would apply to the work tree.";
+        return Err(ErrorKind::Conflict.error(message, "Conclude it with `git commit`."));
+    }
+    if plan.commits.iter().enumerate().any(|(index, planned)| {
+        planned.message.is_none() && merge.is_none() && !(plan.amend && index == 0)
+    }) {
+        return Err(Error::invalid(
+            "A commit needs a `message`.",
+            "Say in a line what the change does.",
+        ));
+    }
+    if let (true, Some(tip)) = (plan.amend, &branch.before)
+        && let Some(remote) = work.repo.published_on(tip)?
+    {
+        if !branch.checked_out && !plan.force {
+            return Err(published(tip.short(), &remote));
+        }
+        work.outcome.warnings.push(format!(
+            "The amended commit is on {remote}, so a push will be refused."
+        ));
+    }
+    if !selections.is_empty() {
+        return Survey::take(work, &selections, Source::Either, Some(&staged));
+    }
+    let changed = work.repo.differing(&staged)?;
+    if changed
+        .iter()
+        .any(|(path, _)| work.repo.root_path(path).is_none())
+    {
+        return Err(ErrorKind::OutsideRoot.error(
+            "Files outside the root are staged.",
+            "Select what to commit.",
+        ));
+    }
+    if changed.is_empty() && merge.is_none() && !plan.amend {
+        return Err(nothing_staged());
+    }
+    if changed.is_empty() {
+        Ok(Survey::of_listed(&[]))
+    } else {
+        Survey::of_staged(work, &staged)
+    }
+}
+
+fn merge_files(repo: &Repo) -> Vec<MergeFile> {
+    let read = |name: &str| {
+        std::fs::read(repo.git_dir().join(name))
+            .ok()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    };
+    MERGE_FILES
+        .into_iter()
+        .filter_map(|name| {
+            Some(MergeFile {
+                name: name.to_owned(),
+                before: Some(read(name)?),
+                after: None,
+            })
+        })
+        .collect()
+}
+
+/// Each commit as changes to the one before. On a branch that is not at HEAD, they are merged into it.
+fn prepare<'a>(
+    writer: &Writer,
+    plan: &'a CommitPlan,
+    timeline: &Timeline,
+    branch: BranchMove,
+    head: Option<&Oid>,
+    outcome: &mut Outcome,
+) -> Result<Landing<'a>> {
+    let steps = (1..).zip(&plan.commits).map(|(time, planned)| {
+        let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
+        let changes = swaps
+            .into_iter()
+            .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]))
+            .collect();
+        Step {
+            message: planned.message.as_deref(),
+            changes,
+        }
+    });
+    let mut steps: Vec<_> = steps.collect();
+    if let (Some(tip), Some(head)) = (&branch.before, head)
+        && tip != head
+    {
+        let mut objects = writer.objects()?;
+        let (base, onto, index) = (
+            objects.commit(head)?,
+            objects.commit(tip)?.tree,
+            writer.empty_index()?,
+        );
+        index.reset(head)?;
+        let (name, mut previous) = (short_name(&branch.name), onto.clone());
+        for (step, made) in steps.iter_mut().zip(&mut outcome.commits) {
+            index.set(
+                step.changes
+                    .iter()
+                    .map(|(path, [_, after])| (path.clone(), after.as_ref())),
+            )?;
+            let merged = writer
+                .merge_trees(&base, &onto, &index.write_tree()?)?
+                .map_err(|paths| {
+                    let paths: Vec<_> = paths
+                        .into_iter()
+                        .map(|path| RelPath::new(path).to_string())
+                        .collect();
+                    let message = format!(
+                        "The selection conflicts with {name} ({}) in {}.",
+                        tip.short(),
+                        paths.join(", ")
+                    );
+                    ErrorKind::Conflict.error(message, "Commit it here, or on a new branch.")
+                })?;
+            step.changes = writer.differing(&Comparison::Trees {
+                old: previous,
+                new: merged.clone(),
+            })?;
+            if step.changes.is_empty() {
+                return Err(Error::invalid(
+                    format!("{name} has the selected change already."),
+                    "Select other patches.",
+                ));
+            }
+            let paths: BTreeSet<_> = step
+                .changes
+                .iter()
+                .filter_map(|(path, _)| writer.root_path(path))
+                .collect();
+            let lost = made.paths.iter().filter(|path| !paths.contains(path));
+            outcome.warnings.extend(
+                lost.map(|path| {
+                    format!("Merged into {name}, the selection does not change {path}.")
+                }),
+            );
+            (made.paths, previous) = (paths.into_iter().collect(), merged);
+        }
+    }
+    Ok(Landing {
+        start: branch.before.clone().or_else(|| head.cloned()),
+        branch,
+        amend: plan.amend,
+        steps,
+    })
+}

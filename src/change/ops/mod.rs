@@ -1,0 +1,13 @@
+//! The writes that a caller can ask for. Each turns its request into a plan, and hands that to `write`.
+
+pub(crate) mod absorb;
+pub(crate) mod commit;
+pub(crate) mod discard;
+pub(crate) mod outcome;
+pub(crate) mod rewrite;
+pub(crate) mod rules;
+pub(crate) mod session;
+pub(crate) mod stack;
+pub(crate) mod stage;
+pub(crate) mod survey;
+pub(crate) mod undo;

@@ -1,0 +1,317 @@
+//! Rewrites a branch by one plan: which commits and patches each new commit holds.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::outcome::{self, Outcome};
+use super::session::{Session, Work};
+use super::stack::{Base, Rebuild, Rebuilt, Stack, name};
+use super::survey::{Survey, find_all};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::wording::count;
+use crate::change::list::file::File;
+use crate::change::plan::selection::{self, Named, Selection};
+use crate::change::plan::source::Source;
+use crate::change::plan::timeline::{Dependency, Timeline};
+use crate::change::write::transaction::held;
+use crate::git::{Commit, Comparison};
+use crate::patch::{Moment, Placement, Wanted};
+
+#[derive(Clone)]
+pub(crate) struct NewCommit {
+    /// Whole commits, less the patches that any entry names.
+    pub from: Vec<String>,
+    pub ids: Vec<Wanted>,
+    pub message: Option<String>,
+}
+
+pub(crate) struct RewritePlan {
+    pub base: Option<String>,
+    /// The oldest first. None keeps all that are not dropped.
+    pub commits: Option<Vec<NewCommit>>,
+    /// SHAs and IDs whose changes leave the branch, and stay in the work tree.
+    pub drop: Vec<String>,
+    pub force: bool,
+}
+
+/// What an entry of the plan, or last of all `drop`, takes: commits by their indexes, and patches.
+struct Entry {
+    commits: Vec<usize>,
+    selection: Selection,
+    /// The commit of its first patch.
+    first_source: Option<usize>,
+}
+
+pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> {
+    session.run(|work| {
+        let base = Base::find(work.repo, plan.base.as_deref())?;
+        let (stack, mut files) = Stack::read(work, &base)?;
+        let dropping = Entry::of_drop(work, &stack, &plan.drop)?;
+        let new_commits = plan.commits.clone().unwrap_or_else(|| {
+            let kept = stack
+                .commits
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| !dropping.commits.contains(index));
+            kept.map(|(_, old)| NewCommit {
+                from: vec![old.oid.to_string()],
+                ids: Vec::new(),
+                message: None,
+            })
+            .collect()
+        });
+        let entries = assign(work, &stack, &mut files, &new_commits, dropping)?;
+        let last = new_commits.len();
+        // After the new commits: what is staged, what is dropped, and what the plan forgot.
+        let (staged, dropped, forgotten) = (last + 1, last + 2, last + 3);
+        let left_out = leaves_out(&stack, &files, &base);
+        if !plan.drop.is_empty() {
+            let mut scan = work.inventory.scan(
+                &Comparison::Staged {
+                    head: stack.head.clone(),
+                },
+                &[],
+            );
+            files.extend(work.inventory.finish(&mut scan)?);
+            scan.conflicted
+                .first()
+                .map_or(Ok(()), |path| Err(held(path, "has a merge conflict")))?;
+        }
+        let time_of = |entry: usize| if entry == last { dropped } else { entry + 1 };
+        let rest = |at: usize| {
+            if files[at].change.is_staged() {
+                staged
+            } else {
+                forgotten
+            }
+        };
+        let explain = |Dependency { early, needed }| {
+            let (path, source, other) = (
+                &files[early].change.path,
+                stack.source(early),
+                stack.source(needed),
+            );
+            let message = format!(
+                "In {path}, {source} builds on {other}, which the plan puts later or drops."
+            );
+            let hint = "Keep those two changes in their order, or in one commit.";
+            left_out
+                .clone()
+                .unwrap_or_else(|| ErrorKind::Conflict.error(message, hint))
+        };
+        let mut timeline = Timeline::new(
+            &files,
+            Placement::Strict,
+            &mut |at, patch, _| patch.times(time_of, rest(at)),
+            &explain,
+        )?;
+        if let Some(error) = left_out.filter(|_| {
+            !timeline
+                .shifts(Moment::Time(dropped), Moment::Time(forgotten))
+                .is_empty()
+        }) {
+            return Err(error);
+        }
+
+        let commits: Vec<_> = new_commits
+            .iter()
+            .zip(&entries)
+            .map(|(new, entry)| rebuilt(&stack, new, entry))
+            .collect::<Result<_>>()?;
+        // Commits that lose a line, and entries that gain one.
+        let mut disturbed = HashSet::<&usize>::new();
+        for (file, owner) in files.iter().zip(&stack.owners) {
+            let moved = file
+                .patches
+                .iter()
+                .flat_map(|patch| &patch.chosen)
+                .filter(|entry| **entry != Some(*owner));
+            disturbed.extend(moved.flat_map(|entry| entry.iter().chain([owner])));
+        }
+        let is_unchanged = |index: &usize| {
+            entries[*index].commits == [*index]
+                && commits[*index].message.is_none()
+                && !disturbed.contains(index)
+        };
+        let unchanged = (0..last).take_while(is_unchanged).count();
+        let summary = format!("rewrite {} as {last}", count(stack.commits.len(), "commit"));
+        work.outcome.paths = outcome::paths(&timeline, Moment::Time(staged), Moment::Time(dropped));
+        let survey = Survey::of_outcome(work)?;
+        stack.rebuild(
+            work,
+            &mut timeline,
+            Rebuild {
+                commits,
+                unchanged,
+                force: plan.force,
+                summary: &summary,
+            },
+        )?;
+        if work.outcome.operation.is_some() {
+            survey.report_remaining(work);
+        }
+        if !work.outcome.paths.is_empty() {
+            let files = count(work.outcome.paths.len(), "file");
+            work.outcome.notes.push(format!(
+                "The dropped changes stay in the work tree, unstaged, in {files}."
+            ));
+        }
+        Ok(())
+    })
+}
+
+/// The error for a plan in which no entry takes some of the stack's changes.
+fn leaves_out(stack: &Stack, files: &[File], base: &Base) -> Option<Error> {
+    let mut left: Vec<_> = (0..files.len())
+        .filter(|at| {
+            !files[*at]
+                .patches
+                .iter()
+                .all(|patch| patch.is_wholly_chosen())
+        })
+        .collect();
+    left.dedup_by_key(|at| stack.owners[*at]);
+    let lines: String = left
+        .iter()
+        .map(|at| format!("\n{}, in {}", stack.source(*at), files[*at].change.path))
+        .collect();
+    let message = format!(
+        "The plan leaves out changes of {} after {}:{lines}",
+        count(left.len(), "commit"),
+        base.name
+    );
+    (!left.is_empty()).then(|| {
+        ErrorKind::Conflict.error(message, "Put each in some `from`, or name it in `drop`.")
+    })
+}
+
+impl Entry {
+    fn new(commits: Vec<usize>, ids: Vec<Wanted>) -> Self {
+        let ids = ids
+            .into_iter()
+            .map(|wanted| Named {
+                wanted,
+                within: Arc::new([]),
+            })
+            .collect();
+        Self {
+            commits,
+            selection: Selection {
+                ids,
+                ..Selection::default()
+            },
+            first_source: None,
+        }
+    }
+
+    fn of_drop(work: &Work, stack: &Stack, names: &[String]) -> Result<Self> {
+        let (mut commits, mut ids) = (Vec::new(), Vec::new());
+        for name in names {
+            match Wanted::parse(name) {
+                Ok(wanted) if work.repo.find_commit(name)?.is_none() => ids.push(wanted),
+                _ => commits.push(stack.position(work.repo, name)?),
+            }
+        }
+        Ok(Self::new(commits, ids))
+    }
+}
+
+/// Marks each line with the entry that takes it: named patches first, then whole commits.
+fn assign(
+    work: &mut Work,
+    stack: &Stack,
+    files: &mut [File],
+    plan: &[NewCommit],
+    dropping: Entry,
+) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for new in plan {
+        let commits = new
+            .from
+            .iter()
+            .map(|revision| stack.position(work.repo, revision))
+            .collect::<Result<_>>()?;
+        entries.push(Entry::new(commits, new.ids.clone()));
+    }
+    entries.push(dropping);
+
+    let ids: Vec<_> = entries
+        .iter()
+        .flat_map(|entry| &entry.selection.ids)
+        .collect();
+    let places = find_all(files, Source::Commits, &ids, &[])?;
+    let (mut rest, mut taker) = (&places[..], vec![None; stack.commits.len()]);
+    for (number, entry) in entries.iter_mut().enumerate() {
+        let own = rest
+            .split_off(..entry.selection.ids.len())
+            .unwrap_or_default();
+        selection::mark(files, &|_| true, (number, &entry.selection), own)?;
+        entry.first_source = own.first().map(|(at, _)| stack.owners[*at]);
+        for index in &entry.commits {
+            if taker[*index].replace(number).is_some() {
+                let hint = "Name it once; to split it, give some of its patches to another entry by `ids`.";
+                return Err(Error::invalid(
+                    format!("{} is in the plan twice.", name(&stack.commits[*index])),
+                    hint,
+                ));
+            }
+        }
+    }
+    for (file, owner) in files.iter_mut().zip(&stack.owners) {
+        file.patches
+            .iter_mut()
+            .flat_map(|patch| &mut patch.chosen)
+            .for_each(|line| *line = line.or(taker[*owner]));
+    }
+    let has_changes: HashSet<_> = stack.owners.iter().collect();
+    let empty =
+        (0..taker.len()).filter(|index| taker[*index].is_none() && !has_changes.contains(index));
+    work.outcome.warnings.extend(empty.map(|index| {
+        format!(
+            "The empty commit {} is left out.",
+            name(&stack.commits[index])
+        )
+    }));
+    Ok(entries)
+}
+
+/// A new commit has the author of its first source, and unless it is given one, the messages of its whole commits.
+fn rebuilt(stack: &Stack, new: &NewCommit, entry: &Entry) -> Result<Rebuilt> {
+    let whole: Vec<&Commit> = entry
+        .commits
+        .iter()
+        .map(|index| &stack.commits[*index])
+        .collect();
+    let like = whole
+        .first()
+        .copied()
+        .or_else(|| entry.first_source.map(|index| &stack.commits[index]));
+    let like = like.ok_or_else(|| {
+        Error::invalid(
+            "An entry of `commits` has neither `from` nor `ids`.",
+            "Give it one.",
+        )
+    })?;
+    let message = match (&new.message, whole.as_slice()) {
+        (Some(message), [one]) if message.trim() == one.text().trim() => None,
+        (Some(message), _) => Some(message.clone()),
+        (None, []) => {
+            return Err(Error::invalid(
+                "An entry of `commits` with no `from` needs a `message`.",
+                "Give it one.",
+            ));
+        }
+        (None, [_]) => None,
+        (None, many) => Some(
+            many.iter()
+                .map(|commit| commit.text())
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ),
+    };
+    Ok(Rebuilt {
+        like: like.clone(),
+        message,
+        replaces: whole.iter().map(|commit| commit.oid.clone()).collect(),
+    })
+}

@@ -1,0 +1,606 @@
+//! Reads the files that a selection concerns and marks what it takes; after the write, keeps the other IDs good.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::outcome::Listed;
+use super::session::Work;
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
+use crate::change::list::file::{Change, File, Part};
+use crate::change::list::former;
+use crate::change::list::inventory::{Inventory, PathSet};
+use crate::change::plan::selection::{self, Finder, Named, Place, Selection};
+use crate::change::plan::source::Source;
+use crate::change::plan::timeline::Timeline;
+use crate::change::write::transaction::held;
+use crate::git::{Comparison, Status};
+use crate::patch::{Id, Moment, Time};
+
+/// How often, in operations, the cache is pruned.
+const PRUNE_EVERY: u64 = 64;
+
+/// The times at which a timeline is HEAD, the index and the work tree once the write is done.
+#[derive(Clone, Copy)]
+pub(crate) struct Times {
+    pub head: Time,
+    pub index: Time,
+    pub work_tree: Time,
+}
+
+/// The staged and then the unstaged changes of some files.
+pub(crate) struct Survey {
+    pub files: Vec<File>,
+    source: Source,
+    /// The IDs that a listing gave before the write, less those that it takes, each with its file and side.
+    untouched: HashMap<Id, (RelPath, bool)>,
+    listed: HashSet<Id>,
+}
+
+impl Survey {
+    /// Reads the files, marks each selection's lines with its number, and drops the files that play no part.
+    pub fn take(
+        work: &mut Work,
+        selections: &[&Selection],
+        source: Source,
+        staged: Option<&Comparison>,
+    ) -> Result<Self> {
+        work.repo.control().report("Reading the changes");
+        let (paths, hinted) = where_to_look(&work.inventory, selections);
+        let mut unstaged = work.inventory.scan(&Comparison::Unstaged, &paths);
+        let (mut files, mut conflicted) = (Vec::new(), Vec::new());
+        if let Some(side) = staged {
+            // A commit must know of every staged file that could be in the way of a new one.
+            let mut scan = work.inventory.scan(
+                side,
+                if source == Source::Either {
+                    &[]
+                } else {
+                    &paths
+                },
+            );
+            files = work.inventory.finish(&mut scan)?;
+            let seen = PathSet::new(&paths);
+            conflicted.extend(scan.conflicted.into_iter().filter(|path| seen.has(path)));
+            let renames = files
+                .iter()
+                .map(|file| [&file.change.path, &file.change.old_path]);
+            let unseen: Vec<_> = renames
+                .filter(|[new, old]| seen.has(new) != seen.has(old))
+                .flatten()
+                .cloned()
+                .collect();
+            if !unseen.is_empty() {
+                unstaged = work
+                    .inventory
+                    .scan(&Comparison::Unstaged, &[paths, unseen].concat());
+            }
+        }
+        let unstaged_files = work.inventory.finish(&mut unstaged)?;
+        conflicted.extend(unstaged.conflicted);
+        let listed = &ids(&files) | &ids(&unstaged_files);
+        let wanted = selections
+            .iter()
+            .filter(|_| source != Source::Unstaged)
+            .flat_map(|selection| &selection.ids);
+        files = former::attach(
+            &mut work.inventory,
+            files,
+            &wanted.map(|named| &named.wanted).collect::<Vec<_>>(),
+        )?;
+        files.extend(unstaged_files);
+        let whole: Vec<_> = selections
+            .iter()
+            .flat_map(|selection| selection.paths.iter().cloned())
+            .collect();
+        if let Some(path) = conflicted
+            .iter()
+            .find(|path| whole.iter().any(|folder| path.is_within(folder)))
+        {
+            return Err(held(path, "has a merge conflict"));
+        }
+        choose(work, &mut files, source, selections, &hinted)?;
+
+        let touched: HashSet<_> = work.outcome.paths.iter().collect();
+        let is_touched =
+            |change: &Change| touched.contains(&change.path) || touched.contains(&change.old_path);
+        let untouched = untouched(
+            files.iter().filter(|file| is_touched(&file.change)),
+            &listed,
+        );
+        let frees_a_path = |change: &Change| {
+            change.is_staged() && (change.new.is_none() || change.path != change.old_path)
+        };
+        files.retain(|file| {
+            is_touched(&file.change) || (source == Source::Either && frees_a_path(&file.change))
+        });
+        Ok(Self {
+            files,
+            source,
+            untouched,
+            listed,
+        })
+    }
+
+    /// The same for a selection of all that is staged, for which the work tree need not be read.
+    pub fn of_staged(work: &mut Work, staged: &Comparison) -> Result<Self> {
+        let everything = &Selection {
+            paths: vec![RelPath::default()],
+            ..Selection::default()
+        };
+        let mut scan = work.inventory.scan(staged, &[]);
+        let mut files = work.inventory.finish(&mut scan)?;
+        scan.conflicted
+            .first()
+            .map_or(Ok(()), |path| Err(held(path, "has a merge conflict")))?;
+        if files.is_empty() {
+            return Err(nothing_staged());
+        }
+        choose(work, &mut files, Source::Staged, &[everything], &[])?;
+        Ok(Self {
+            source: Source::Staged,
+            untouched: HashMap::new(),
+            listed: ids(&files),
+            files,
+        })
+    }
+
+    /// For a write that takes no staged or unstaged patch: it only remembers the IDs that these files have.
+    pub fn of_listed(files: &[File]) -> Self {
+        let listed = ids(files);
+        Self {
+            files: Vec::new(),
+            source: Source::Commits,
+            untouched: untouched(files.iter(), &listed),
+            listed,
+        }
+    }
+
+    /// The same for the files at the outcome's paths, which it reads.
+    pub fn of_outcome(work: &mut Work) -> Result<Self> {
+        let mut listed = Vec::new();
+        for status in [Status::Staged, Status::Unstaged]
+            .into_iter()
+            .filter(|_| !work.outcome.paths.is_empty())
+        {
+            listed.extend(
+                work.inventory
+                    .files(&work.repo.compare_status(status)?, &work.outcome.paths)?,
+            );
+        }
+        Ok(Self::of_listed(&listed))
+    }
+
+    /// Notes how the files now align, and reports the patches whose IDs are new all the same.
+    pub fn settle(&self, work: &mut Work, timeline: &Timeline, times: Times) {
+        keep_ids(
+            &work.inventory,
+            timeline,
+            times,
+            self.source == Source::Unstaged && times.index > 1,
+        );
+        if work
+            .outcome
+            .operation
+            .is_some_and(|number| number % PRUNE_EVERY == 0)
+        {
+            work.inventory.cache.prune();
+        }
+        self.report_remaining(work);
+    }
+
+    pub fn report_remaining(&self, work: &mut Work) {
+        let mut inventory = Inventory::new(&work.repo.uninterruptible(), work.root);
+        if work.outcome.paths.is_empty() {
+            return;
+        }
+        if let Err(error) = self.list_again(work, &mut inventory) {
+            work.outcome.warnings.push(format!(
+                "The write is done, but what remains could not be listed: {error}"
+            ));
+        }
+    }
+
+    fn list_again(&self, work: &mut Work, inventory: &mut Inventory) -> Result<()> {
+        let mut scans = Vec::new();
+        for (status, other) in [
+            (Status::Staged, Source::Unstaged),
+            (Status::Unstaged, Source::Staged),
+        ] {
+            // On the other side, only an ID that was there can have changed.
+            if self.source != other
+                || self
+                    .untouched
+                    .values()
+                    .any(|(_, staged)| *staged == (status == Status::Staged))
+            {
+                scans.push(inventory.scan(
+                    &work.repo.uninterruptible().compare_status(status)?,
+                    &work.outcome.paths,
+                ));
+            }
+        }
+        let files: Vec<_> = scans
+            .iter_mut()
+            .map(|scan| inventory.finish(scan))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        let present: HashSet<_> = files
+            .iter()
+            .flat_map(|file| &file.patches)
+            .map(|patch| &patch.id)
+            .collect();
+        let lost: HashSet<_> = self
+            .untouched
+            .iter()
+            .filter(|(id, _)| !present.contains(id))
+            .map(|(_, place)| place)
+            .collect();
+        for file in files {
+            let patches: Vec<_> = (0..file.patches.len())
+                .filter(|index| !self.listed.contains(&file.patches[*index].id))
+                .collect();
+            let has_lost = |path: &RelPath| lost.contains(&(path.clone(), file.change.is_staged()));
+            let list = match self.source {
+                source if source.offers(&file.change) => &mut work.outcome.remaining,
+                _ if !has_lost(&file.change.path) && !has_lost(&file.change.old_path) => continue,
+                Source::Commits => &mut work.outcome.remaining,
+                _ => &mut work.outcome.merged,
+            };
+            list.extend((!patches.is_empty()).then_some(Listed { file, patches }));
+        }
+        let new = work.outcome.remaining.iter().chain(&work.outcome.merged);
+        inventory.hint(new.map(|Listed { file, patches }| {
+            (
+                &file.change.path,
+                patches
+                    .iter()
+                    .map(|index| &file.patches[*index].id)
+                    .collect(),
+            )
+        }));
+        Ok(())
+    }
+}
+
+pub(crate) fn nothing_staged() -> Error {
+    Error::invalid(
+        "Nothing is staged, and nothing was selected.",
+        r#"Select by `ids` or `paths` (["."] is everything)."#,
+    )
+}
+
+fn untouched<'a>(
+    files: impl Iterator<Item = &'a File>,
+    listed: &HashSet<Id>,
+) -> HashMap<Id, (RelPath, bool)> {
+    let patches = files
+        .filter(|file| Source::Either.offers(&file.change))
+        .flat_map(|file| file.patches.iter().map(move |patch| (file, patch)));
+    let patches = patches.filter(|(_, patch)| !patch.is_chosen() && listed.contains(&patch.id));
+    patches
+        .map(|(file, patch)| {
+            (
+                patch.id.clone(),
+                (file.change.path.clone(), file.change.is_staged()),
+            )
+        })
+        .collect()
+}
+
+fn ids(files: &[File]) -> HashSet<Id> {
+    files
+        .iter()
+        .flat_map(|file| &file.patches)
+        .map(|patch| patch.id.clone())
+        .collect()
+}
+
+/// The paths to diff, none meaning all; and the files in which the IDs were last listed.
+fn where_to_look(
+    inventory: &Inventory,
+    selections: &[&Selection],
+) -> (Vec<RelPath>, Vec<Vec<RelPath>>) {
+    let ids: Vec<_> = selections
+        .iter()
+        .flat_map(|selection| &selection.ids)
+        .collect();
+    let hinted = inventory.hinted_paths(&ids.iter().map(|named| &named.wanted).collect::<Vec<_>>());
+    let places = ids.iter().zip(&hinted).map(|(named, hinted)| {
+        if hinted.is_empty() {
+            &named.within[..]
+        } else {
+            hinted
+        }
+    });
+    if places.clone().any(<[RelPath]>::is_empty) {
+        return (Vec::new(), hinted);
+    }
+    let paths: BTreeSet<_> = places
+        .flatten()
+        .chain(selections.iter().flat_map(|selection| &selection.paths))
+        .collect();
+    (paths.into_iter().cloned().collect(), hinted)
+}
+
+/// Reads the files of one side that some IDs are in, and gives the place of each patch once, in the listing's order.
+pub(crate) fn look_up(
+    inventory: &mut Inventory,
+    side: &Comparison,
+    source: Source,
+    ids: Vec<Named>,
+) -> Result<(Vec<File>, Vec<Place>)> {
+    let selection = Selection {
+        ids,
+        ..Selection::default()
+    };
+    let (paths, hinted) = where_to_look(inventory, &[&selection]);
+    let mut files = inventory.files(side, &paths)?;
+    if source == Source::Staged {
+        files = former::attach(inventory, files, &[])?;
+    }
+    let mut places = find_all(
+        &files,
+        source,
+        &selection.ids.iter().collect::<Vec<_>>(),
+        &hinted,
+    )?;
+    places.sort_unstable();
+    places.dedup();
+    Ok((files, places))
+}
+
+/// The patch of each ID, or `stale` for all that have none. `hinted` has the files in which each was last listed.
+pub(crate) fn find_all(
+    files: &[File],
+    source: Source,
+    ids: &[&Named],
+    hinted: &[Vec<RelPath>],
+) -> Result<Vec<Place>> {
+    let finder = Finder::new(files, &|change| source.offers(change));
+    let places = ids
+        .iter()
+        .map(|named| finder.find(files, named))
+        .collect::<Result<Vec<_>>>()?;
+    let missing: Vec<_> = (0..ids.len())
+        .filter(|index| places[*index].is_none())
+        .collect();
+    if missing.is_empty() {
+        return Ok(places.into_iter().flatten().collect());
+    }
+    let known = missing.iter().flat_map(|index| {
+        hinted
+            .get(*index)
+            .into_iter()
+            .flatten()
+            .chain(&*ids[*index].within)
+    });
+    let known: HashSet<_> = known.collect();
+    let mut seen = HashSet::new();
+    let names: Vec<_> = missing
+        .iter()
+        .map(|index| ids[*index].wanted.prefix.as_str())
+        .filter(|id| seen.insert(*id))
+        .collect();
+    let present = files
+        .iter()
+        .filter(|file| source.offers(&file.change) && known.contains(&file.change.path));
+    let notes = selection::whereabouts(
+        files,
+        &missing.iter().map(|index| ids[*index]).collect::<Vec<_>>(),
+    );
+    Err(selection::stale(&names, source, &notes, present))
+}
+
+/// Marks the selections, and notes in the outcome what they take.
+pub(crate) fn choose(
+    work: &mut Work,
+    files: &mut [File],
+    source: Source,
+    selections: &[&Selection],
+    hinted: &[Vec<RelPath>],
+) -> Result<()> {
+    let ids: Vec<_> = selections
+        .iter()
+        .flat_map(|selection| &selection.ids)
+        .collect();
+    let places = find_all(files, source, &ids, hinted)?;
+    let (mut rest, mut unmatched) = (&places[..], Vec::new());
+    for (number, selection) in selections.iter().enumerate() {
+        let own = rest.split_off(..selection.ids.len()).unwrap_or_default();
+        unmatched.extend(selection::mark(
+            files,
+            &|change| source.offers(change),
+            (number, selection),
+            own,
+        )?);
+    }
+    for path in &unmatched {
+        explain_no_patches(work, path, source)?;
+    }
+    let taken: HashSet<_> = files
+        .iter()
+        .flat_map(|file| &file.patches)
+        .flat_map(|patch| patch.chosen.iter().flatten())
+        .collect();
+    if let Some(number) = (0..selections.len()).find(|number| !taken.contains(number)) {
+        let whose = if selections.len() > 1 {
+            format!("Entry {} of the plan", number + 1)
+        } else {
+            "The selection".to_owned()
+        };
+        let reasons: String = work
+            .outcome
+            .warnings
+            .iter()
+            .map(|warning| format!(" {warning}"))
+            .collect();
+        let message = format!("{whose} has no {}changed line.{reasons}", source.word());
+        let hint = match selections[number].filter.is_given()
+            && files.iter().any(|file| source.offers(&file.change))
+        {
+            true => {
+                "A regex takes or leaves a line along with its counterpart; `ID:0,2` takes single lines."
+            }
+            false => "git_list_patches shows what there is to select.",
+        };
+        return Err(Error::invalid(message, hint));
+    }
+
+    let by_former: HashSet<_> = ids
+        .iter()
+        .zip(&places)
+        .filter(|(named, (at, index))| !named.wanted.names(&files[*at].patches[*index].id))
+        .map(|(_, place)| *place)
+        .collect();
+    let mut paths = BTreeSet::new();
+    for (at, file) in files
+        .iter()
+        .enumerate()
+        .filter(|(_, file)| file.is_chosen())
+    {
+        for (index, patch) in file
+            .patches
+            .iter()
+            .enumerate()
+            .filter(|(_, patch)| patch.is_chosen())
+        {
+            let as_named = patch
+                .former
+                .as_ref()
+                .filter(|_| by_former.contains(&(at, index)));
+            work.outcome
+                .applied
+                .push(as_named.unwrap_or(&patch.id).clone());
+        }
+        if file.change.denied && !paths.contains(&file.change.path) {
+            work.outcome.warnings.push(format!(
+                "{} is on the deny list, and is part of this write.",
+                file.change.path
+            ));
+        }
+        paths.extend([&file.change.old_path, &file.change.path]);
+    }
+    work.outcome.paths = paths.into_iter().cloned().collect();
+    warn_of_idle_arguments(work, files, selections);
+    Ok(())
+}
+
+/// Warns of a path beside `ids` that was probably meant to be taken whole, and of a regex that could not be tried.
+fn warn_of_idle_arguments(work: &mut Work, files: &[File], selections: &[&Selection]) {
+    let used: HashSet<_> = work
+        .outcome
+        .paths
+        .iter()
+        .flat_map(RelPath::and_folders)
+        .collect();
+    let given = selections
+        .iter()
+        .filter_map(|selection| selection.ids.first())
+        .flat_map(|named| &*named.within);
+    for path in given
+        .filter(|path| !used.contains(path))
+        .collect::<BTreeSet<_>>()
+    {
+        work.outcome.warnings.push(format!(
+            "Nothing of {path} was taken: beside `ids`, a path only says where they are."
+        ));
+    }
+    for File {
+        change, patches, ..
+    } in files
+        .iter()
+        .filter(|file| file.change.binary || file.change.denied)
+    {
+        let mut takers = patches
+            .iter()
+            .filter(|patch| patch.part == Part::Whole)
+            .filter_map(|patch| patch.chosen[0]);
+        if takers.any(|number| selections[number].filter.is_given()) {
+            work.outcome.warnings.push(format!(
+                "{} was taken whole: `excluding` sees no lines in it.",
+                change.path
+            ));
+        }
+    }
+}
+
+/// Fails for a path that is nothing, or whose changes git does not look at. Any other only earns a warning.
+fn explain_no_patches(work: &mut Work, path: &RelPath, source: Source) -> Result<()> {
+    if path.is_root() {
+        return Ok(());
+    }
+    let entries = work.repo.index_entries(std::slice::from_ref(path))?;
+    if let Some(hold) = entries.get(path).and_then(|entry| entry.hold) {
+        return Err(held(path, hold));
+    }
+    if entries.is_empty() && !work.root.has(path) {
+        return Err(work.root.not_found(path));
+    }
+    if entries.is_empty() {
+        work.root.check_own_repository(path)?;
+    }
+    let reason = if entries.is_empty() && source != Source::Staged {
+        ": git ignores it"
+    } else {
+        ""
+    };
+    work.outcome
+        .warnings
+        .push(format!("{path} has no {}patch{reason}.", source.word()));
+    Ok(())
+}
+
+/// Notes each file's alignment on both sides, and which pieces of the index have former IDs.
+fn keep_ids(inventory: &Inventory, timeline: &Timeline, times: Times, staging: bool) {
+    let cache = &inventory.cache;
+    let [head, index, work_tree] = [times.head, times.index, times.work_tree].map(Moment::Time);
+    let old_index = timeline.old_index;
+    let [old_heads, old_indexes, heads, indexes] =
+        [timeline.old_head, old_index, head, index].map(|moment| {
+            timeline
+                .tracks
+                .iter()
+                .filter_map(|track| track.at(moment))
+                .map(|version| (version.path, version.oid))
+                .collect::<HashMap<_, _>>()
+        });
+    for track in &timeline.tracks {
+        for (status, from, to) in [
+            (Status::Staged, head, index),
+            (Status::Unstaged, index, work_tree),
+        ] {
+            if let (Some(old), Some(new)) = (track.at(from), track.at(to))
+                && old.oid != new.oid
+                && let Some(diff) = track.diff(from, to)
+            {
+                cache.put(
+                    &cache.alignment_key(status, &new.path, &old.oid, &new.oid),
+                    &diff.hunks,
+                );
+            }
+        }
+        let Some(path) = track.steps.last().map(|file| &file.change.path) else {
+            continue;
+        };
+        let pieces = cache
+            .get(&former::key(
+                cache,
+                path,
+                old_heads.get(path),
+                old_indexes.get(path),
+            ))
+            .unwrap_or_default();
+        let pieces = former::after_write(
+            pieces,
+            &track.steps,
+            || track.diff(old_index, index),
+            staging,
+        );
+        let key = former::key(cache, path, heads.get(path), indexes.get(path));
+        if pieces.is_empty() {
+            cache.remove(&key)
+        } else {
+            cache.put(&key, &pieces)
+        }
+    }
+}

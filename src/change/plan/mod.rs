@@ -1,0 +1,5 @@
+//! Works out what each file is to hold, from a selection. Pure.
+
+pub(crate) mod selection;
+pub(crate) mod source;
+pub(crate) mod timeline;

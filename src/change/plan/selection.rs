@@ -1,0 +1,286 @@
+//! What a caller chose, and the marking of it on the patches that are there now.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+use super::source::Source;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, count, put};
+use crate::change::list::file::{Change, File};
+use crate::change::list::inventory::PathSet;
+use crate::patch::{LineFilter, Wanted};
+
+/// The most present patches that a `stale` error shows.
+const MAX_SHOWN: usize = 20;
+
+/// One ID of a selection.
+#[derive(Clone)]
+pub(crate) struct Named {
+    pub wanted: Wanted,
+    /// Where the caller says that it is; anywhere, if empty.
+    pub within: Arc<[RelPath]>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Selection {
+    pub ids: Vec<Named>,
+    /// Files and folders with all their patches.
+    pub paths: Vec<RelPath>,
+    pub filter: LineFilter,
+}
+
+/// The place of a patch: its file's index, and its own.
+pub(crate) type Place = (usize, usize);
+
+/// Finds patches by their present or their former ID.
+pub(crate) struct Finder(HashMap<String, Vec<Place>>);
+
+impl Named {
+    /// Whether the change is where the caller says that this ID is.
+    fn admits(&self, change: &Change) -> bool {
+        self.within.is_empty()
+            || self
+                .within
+                .iter()
+                .any(|folder| change.path.is_within(folder) || change.old_path.is_within(folder))
+    }
+}
+
+impl Finder {
+    pub fn new(files: &[File], selectable: &dyn Fn(&Change) -> bool) -> Self {
+        let mut places: HashMap<String, Vec<Place>> = HashMap::new();
+        for (at, file) in files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| selectable(&file.change))
+        {
+            for (index, patch) in file.patches.iter().enumerate() {
+                for id in patch.former.iter().chain([&patch.id]) {
+                    places
+                        .entry(Wanted::key(id.as_str()).to_owned())
+                        .or_default()
+                        .push((at, index));
+                }
+            }
+        }
+        Self(places)
+    }
+
+    pub fn find(&self, files: &[File], named: &Named) -> Result<Option<Place>> {
+        let mut found = self
+            .0
+            .get(Wanted::key(&named.wanted.prefix))
+            .cloned()
+            .unwrap_or_default();
+        found.retain(|(at, index)| {
+            let (change, patch) = (&files[*at].change, &files[*at].patches[*index]);
+            patch
+                .former
+                .iter()
+                .chain([&patch.id])
+                .any(|id| named.wanted.names(id))
+                && named.admits(change)
+        });
+        // An edit that was staged and then made again has its old ID twice, and the listed patch is the one meant.
+        if found
+            .iter()
+            .any(|(at, index)| named.wanted.names(&files[*at].patches[*index].id))
+        {
+            found.retain(|(at, index)| named.wanted.names(&files[*at].patches[*index].id));
+        }
+        found.dedup();
+        if found.len() > 1 {
+            let message = format!("{} begins {} IDs.", named.wanted.prefix, found.len());
+            return Err(Error::invalid(message, "Give all 12 digits."));
+        }
+        Ok(found.pop())
+    }
+}
+
+/// Marks what one selection takes, as `number`. `places` has the patch of each of its IDs. Lines that an earlier
+/// selection took are left to it, and naming them outright is an error. Gives the paths that have no patches.
+pub(crate) fn mark(
+    files: &mut [File],
+    selectable: &dyn Fn(&Change) -> bool,
+    (number, selection): (usize, &Selection),
+    places: &[Place],
+) -> Result<Vec<RelPath>> {
+    for (named, place) in selection.ids.iter().zip(places) {
+        let (file, prefix) = (&mut files[place.0], &named.wanted.prefix);
+        let patch = &file.patches[place.1];
+        let mask = match &named.wanted.lines {
+            None => vec![true; patch.chosen.len()],
+            Some(_) if file.lines(patch).is_none() => {
+                return Err(Error::invalid(
+                    format!("{prefix} has no lines to choose from."),
+                    "Give its ID alone.",
+                ));
+            }
+            Some(lines) => lines.mask(patch.chosen.len()).map_err(|index| {
+                let hint = format!("Its lines are [0] to [{}].", patch.chosen.len() - 1);
+                Error::invalid(format!("{prefix} has no line [{index}]."), hint)
+            })?,
+        };
+        let (asked, taken) = take(file, place.1, mask, number, &selection.filter);
+        if asked > taken && (taken == 0 || named.wanted.lines.is_some()) {
+            return Err(Error::invalid(
+                format!("{prefix} is in two entries of the plan."),
+                "Name each line once.",
+            ));
+        }
+    }
+    if selection.paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (wanted, mut unmatched) = (
+        PathSet::new(&selection.paths),
+        selection.paths.iter().collect::<BTreeSet<_>>(),
+    );
+    for file in files.iter_mut().filter(|file| selectable(&file.change)) {
+        if wanted.has(&file.change.path) || wanted.has(&file.change.old_path) {
+            file.change
+                .path
+                .and_folders()
+                .chain(file.change.old_path.and_folders())
+                .for_each(|path| _ = unmatched.remove(&path));
+            for index in 0..file.patches.len() {
+                take(
+                    file,
+                    index,
+                    vec![true; file.patches[index].chosen.len()],
+                    number,
+                    &selection.filter,
+                );
+            }
+        }
+    }
+    Ok(unmatched.into_iter().cloned().collect())
+}
+
+/// Gives how many lines were asked for, and how many of those are now this selection's.
+fn take(
+    file: &mut File,
+    index: usize,
+    mut mask: Vec<bool>,
+    number: usize,
+    filter: &LineFilter,
+) -> (usize, usize) {
+    match file.lines(&file.patches[index]) {
+        _ if !filter.is_given() => {}
+        Some((diff, hunk)) => filter.narrow(diff, file.readable().unwrap_or(diff), hunk, &mut mask),
+        None => mask.fill(filter.matching.is_none()),
+    }
+    let asked = file.patches[index]
+        .chosen
+        .iter_mut()
+        .zip(mask)
+        .filter(|(_, asked)| *asked);
+    asked.fold((0, 0), |(asked, taken), (line, _)| {
+        (
+            asked + 1,
+            taken + usize::from(*line.get_or_insert(number) == number),
+        )
+    })
+}
+
+/// For IDs that were not found: a line on each that does name a patch, on another side or in another file.
+pub(crate) fn whereabouts(files: &[File], missing: &[&Named]) -> String {
+    let (finder, mut lines) = (Finder::new(files, &|_| true), String::new());
+    for named in missing.iter().take(MAX_SHOWN) {
+        let anywhere = Named {
+            wanted: named.wanted.clone(),
+            within: Arc::new([]),
+        };
+        let Ok(Some((at, _))) = finder.find(files, &anywhere) else {
+            continue;
+        };
+        let (change, id) = (&files[at].change, &named.wanted.prefix);
+        match () {
+            () if !named.admits(change) => put!(
+                lines,
+                "{id} is in {}, not in the path given for it.",
+                change.path
+            ),
+            () if change.is_staged() => put!(lines, "{id} is staged."),
+            () => put!(lines, "{id} is not staged."),
+        }
+    }
+    lines
+}
+
+/// The error for IDs that name nothing. `files` are those that they were last seen in.
+pub(crate) fn stale<'a>(
+    ids: &[&str],
+    source: Source,
+    notes: &str,
+    files: impl Iterator<Item = &'a File>,
+) -> Error {
+    let mut message = format!(
+        "No {}patch has the ID {}.\n{notes}",
+        source.word(),
+        ids.join(", ")
+    );
+    let mut room = MAX_SHOWN;
+    for file in files {
+        if room == 0 {
+            break;
+        }
+        let side = if file.change.is_staged() {
+            "staged "
+        } else {
+            ""
+        };
+        let shown = room.min(file.patches.len());
+        let first = if shown < file.patches.len() {
+            format!(", the first {shown}")
+        } else {
+            String::new()
+        };
+        put!(
+            message,
+            "{} now has {}{first}:",
+            file.change.path,
+            count(file.patches.len(), &format!("{side}patch"))
+        );
+        for patch in &file.patches[..shown] {
+            let Some((diff, hunk)) = file.lines(patch) else {
+                put!(
+                    message,
+                    "{} {}",
+                    patch.id,
+                    file.change.kind(patch.part).name()
+                );
+                continue;
+            };
+            let (sign, skipped) = if hunk.new.is_empty() {
+                ('-', 0)
+            } else {
+                ('+', hunk.old.len())
+            };
+            let line = diff
+                .lines(hunk)
+                .skip(skipped)
+                .map(<[u8]>::trim_ascii)
+                .find(|line| !line.is_empty());
+            let line = line.unwrap_or_default().to_str_lossy();
+            put!(
+                message,
+                "{} L{} {sign}{}",
+                patch.id,
+                hunk.header_starts().1,
+                clip(&line, 60)
+            );
+        }
+        room -= shown;
+    }
+    let how = match source {
+        Source::Staged => ", with status staged,",
+        Source::Commits => ", with `revision`,",
+        Source::Unstaged | Source::Either => "",
+    };
+    let hint = format!("Nothing was changed. Run git_list_patches again{how} for the present IDs.");
+    ErrorKind::Stale.error(message.trim_end(), hint)
+}

@@ -1,0 +1,452 @@
+//! Lands planned commits through `git commit`, and sees to what can go wrong there: a hook that refuses or changes
+//! files, another commit that lands first, a kill half-way.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::SystemTime;
+
+use super::operation::{BranchMove, Committing, Operation};
+use super::transaction::{Transaction, pack};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::change::ops::session::Work;
+use crate::git::{
+    Changes, Commit, CommitRequest, Comparison, Entry, Oid, ScratchIndex, Swap, Writer,
+};
+use crate::patch::Diff;
+
+/// How far back a branch's log is searched beyond the planned commits, for those that hooks and others add.
+const EXTRA_MOVES: usize = 50;
+
+/// By git's path, what the plan has and what a hook made of it.
+type Deviations = BTreeMap<Vec<u8>, [Option<Entry>; 2]>;
+
+pub(crate) struct Step<'a> {
+    pub message: Option<&'a str>,
+    pub changes: Changes,
+}
+
+pub(crate) struct Landing<'a> {
+    pub branch: BranchMove,
+    /// The commit that the first step changes: the tip, or HEAD for a new branch.
+    pub start: Option<Oid>,
+    pub amend: bool,
+    pub steps: Vec<Step<'a>>,
+}
+
+/// `operation` has what the index is to become.
+pub(crate) fn land(
+    work: &mut Work,
+    transaction: &Transaction,
+    landing: Landing,
+    mut operation: Operation,
+) -> Result<()> {
+    let nanos = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |since| since.subsec_nanos());
+    let committing = Committing {
+        marker: format!("morsel commit {nanos:x}"),
+        count: landing.steps.len(),
+    };
+    operation.branch = Some(BranchMove {
+        committing: Some(committing.clone()),
+        ..landing.branch.clone()
+    });
+    if !operation.index.is_empty() {
+        transaction.await_index()?;
+    }
+    let number = transaction.prepare(&mut operation)?;
+    let made = make_commits(
+        work,
+        &transaction.writer,
+        &landing,
+        &committing.marker,
+        transaction,
+    );
+    let transaction = transaction.committed();
+    let concluded = made.and_then(|(tip, deviations)| {
+        let mut done = Operation {
+            branch: Some(BranchMove {
+                after: Some(tip),
+                ..landing.branch.clone()
+            }),
+            ..operation.clone()
+        };
+        if landing.branch.checked_out {
+            done.index = bring_index_along(work, &transaction, &operation, deviations)?;
+        }
+        done.pack = pack(&transaction.writer, &done)?;
+        transaction.journal.begin(number, &done).map(|()| done)
+    });
+    match concluded {
+        Ok(done) => transaction.complete(
+            number,
+            &done,
+            &Operation {
+                branch: None,
+                merge: Vec::new(),
+                ..done.clone()
+            },
+        )?,
+        Err(mut error) => {
+            match take_back(&transaction, &landing.branch, &committing) {
+                Ok(true) => transaction.journal.abandon(number),
+                Ok(false) => {
+                    transaction.journal.abandon(number);
+                    error.message +=
+                        "\nSome of the commits stay, since another was made on top of them.";
+                }
+                Err(cause) => {
+                    error.message +=
+                        &format!("\nThe commits made so far stay until the next write: {cause}")
+                }
+            }
+            return Err(error);
+        }
+    }
+    work.outcome.operation = Some(number);
+    Ok(())
+}
+
+fn make_commits(
+    work: &mut Work,
+    writer: &Writer,
+    landing: &Landing,
+    marker: &str,
+    transaction: &Transaction,
+) -> Result<(Oid, Deviations)> {
+    let Landing { branch, start, .. } = landing;
+    if branch.before.is_none() && start.is_some() {
+        writer.move_ref(
+            &branch.name,
+            None,
+            start.as_ref(),
+            &format!("{marker}.0: created from HEAD"),
+        )?;
+    }
+    let index = writer.copy_of_index()?;
+    let mut tip = start.clone();
+    index.reset(tip.as_ref().unwrap_or(&writer.empty_tree()))?;
+    let mut deviations = Deviations::new();
+    for (number, step) in landing.steps.iter().enumerate() {
+        writer.control().report(&format!(
+            "Committing {} of {}",
+            number + 1,
+            landing.steps.len()
+        ));
+        let planned = set(work, &index, &step.changes, &mut deviations, transaction)?;
+        check_only_selected(writer, tip.as_ref(), &planned, step)?;
+        let request = CommitRequest {
+            message: step.message,
+            amend: landing.amend && number == 0,
+            other_branch: (!branch.checked_out).then_some(&branch.name),
+            marker: &format!("{marker}.{}", number + 1),
+        };
+        if let Err(error) = index.commit(&request) {
+            let moved = error.kind() == ErrorKind::Git && writer.find_commit(&branch.name)? != tip;
+            return Err(if moved { branch_moved() } else { error });
+        }
+        let made = find(work, &branch.name, &request, tip.as_ref())?;
+        if made.tree != planned {
+            let changes = writer.differing(&Comparison::Trees {
+                old: planned,
+                new: made.tree.clone(),
+            })?;
+            let paths: Vec<_> = changes
+                .iter()
+                .map(|(path, _)| RelPath::new(path.clone()).to_string())
+                .collect();
+            let warning = format!(
+                "A hook put changes that were not selected into {}: {}.",
+                made.oid.short(),
+                paths.join(", ")
+            );
+            work.outcome.warnings.push(warning);
+            for (path, [planned, actual]) in changes {
+                deviations.entry(path).or_insert([planned, None])[1] = actual;
+            }
+        }
+        if request.amend
+            && let [parent] = &made.parents[..]
+            && work
+                .inventory
+                .objects()?
+                .commit(parent)
+                .is_ok_and(|parent| parent.tree == made.tree)
+        {
+            work.outcome
+                .warnings
+                .push("The amended commit has no changes.".to_owned());
+        }
+        // A hook may also have staged files after the commit was made.
+        if number + 1 < landing.steps.len() {
+            index.reset(&made.oid)?;
+        }
+        (
+            work.outcome.commits[number].sha,
+            work.outcome.commits[number].subject,
+        ) = (Some(made.oid.clone()), made.subject());
+        tip = Some(made.oid);
+    }
+    Ok((tip.unwrap_or_else(|| writer.null_oid()), deviations))
+}
+
+/// Puts a step's changes into the index, on top of what hooks did to the same files, and gives the tree.
+fn set(
+    work: &mut Work,
+    index: &ScratchIndex,
+    changes: &Changes,
+    deviations: &mut Deviations,
+    transaction: &Transaction,
+) -> Result<Oid> {
+    let mut entries = Vec::new();
+    for (path, [_, after]) in changes {
+        let mut entry = after.clone();
+        if let Some([planned, actual]) = deviations.remove(path) {
+            entry = merge(work, &transaction.writer, [&planned, after, &actual])?.unwrap_or(entry);
+            deviations
+                .extend((entry != *after).then(|| (path.clone(), [after.clone(), entry.clone()])));
+        }
+        entries.push((path, entry));
+    }
+    index.set(
+        entries
+            .iter()
+            .map(|(path, entry)| ((*path).clone(), entry.as_ref())),
+    )?;
+    index.write_tree()
+}
+
+/// The last guard: by git's own account, the tree differs from the tip in no file but those of the step.
+fn check_only_selected(writer: &Writer, tip: Option<&Oid>, tree: &Oid, step: &Step) -> Result<()> {
+    let old = tip.cloned().unwrap_or_else(|| writer.empty_tree());
+    let selected: HashSet<_> = step.changes.iter().map(|(path, _)| path).collect();
+    let changes = writer.differing(&Comparison::Trees {
+        old,
+        new: tree.clone(),
+    })?;
+    let Some((path, _)) = changes
+        .into_iter()
+        .find(|(path, _)| !selected.contains(path))
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "The commit would also change {}, which was not selected.",
+        RelPath::new(path)
+    );
+    Err(ErrorKind::Conflict.error(message, "Select that too."))
+}
+
+/// The commit that `request` made, if it follows `tip`. Otherwise it would revert whatever came between.
+fn find(
+    work: &mut Work,
+    branch: &str,
+    request: &CommitRequest,
+    tip: Option<&Oid>,
+) -> Result<Commit> {
+    let moves = work.repo.moves(branch, EXTRA_MOVES)?;
+    let prefix = format!("{}:", request.marker);
+    let ours: Vec<_> = (0..moves.len())
+        .filter(|index| moves[*index].reason.starts_with(&prefix))
+        .collect();
+    if let (Some(newest), Some(oldest)) = (ours.first(), ours.last()) {
+        let objects = work.inventory.objects()?;
+        let first = objects.commit(&moves[*oldest].to)?;
+        let follows = match tip {
+            Some(tip) if request.amend => {
+                first.parents == objects.commit(tip)?.parents
+                    && moves
+                        .get(oldest + 1)
+                        .is_none_or(|earlier| earlier.to == *tip)
+            }
+            _ => first.parents.first() == tip,
+        };
+        if follows {
+            return objects.commit(&moves[*newest].to);
+        }
+    }
+    Err(branch_moved())
+}
+
+fn branch_moved() -> Error {
+    ErrorKind::Conflict.error(
+        "The branch moved while the commit was being made.",
+        "List the patches again, then commit.",
+    )
+}
+
+/// The swaps from the index as it is now. What hooks committed, and what others staged meanwhile, is merged in.
+fn bring_index_along(
+    work: &mut Work,
+    transaction: &Transaction,
+    operation: &Operation,
+    deviations: Deviations,
+) -> Result<Vec<Swap>> {
+    let mut swaps: BTreeMap<_, _> = operation
+        .index
+        .iter()
+        .map(|swap| (swap.path.clone(), swap.clone()))
+        .collect();
+    let deviations: Vec<_> = deviations
+        .into_iter()
+        .filter_map(|(path, sides)| Some((work.repo.root_path(&path)?, sides)))
+        .collect();
+    let paths: Vec<_> = swaps
+        .keys()
+        .chain(deviations.iter().map(|(path, _)| path))
+        .cloned()
+        .collect();
+    let entries = if paths.is_empty() {
+        BTreeMap::new()
+    } else {
+        transaction.writer.index_entries(&paths)?
+    };
+    let present = |path: &RelPath| entries.get(path).map(|found| found.entry.clone());
+    for swap in swaps.values_mut() {
+        if !transaction.is_entry(
+            entries.get(&swap.path),
+            swap.before.as_ref(),
+            operation.intents.contains(&swap.path),
+        ) {
+            let now = present(&swap.path);
+            swap.after = merge(work, &transaction.writer, [&swap.before, &now, &swap.after])?
+                .unwrap_or(now.clone());
+            swap.before = now;
+        }
+    }
+    for (path, [planned, actual]) in deviations {
+        let swap = swaps.entry(path.clone()).or_insert_with(|| Swap {
+            before: present(&path),
+            after: present(&path),
+            path,
+        });
+        swap.after = merge(work, &transaction.writer, [&planned, &swap.after, &actual])?
+            .unwrap_or(swap.after.clone());
+    }
+    Ok(swaps
+        .into_values()
+        .filter(|swap| swap.before != swap.after)
+        .collect())
+}
+
+/// A three-way merge of entries; none where the two sides change the same lines.
+fn merge(
+    work: &mut Work,
+    writer: &Writer,
+    [base, ours, theirs]: [&Option<Entry>; 3],
+) -> Result<Option<Option<Entry>>> {
+    match (base, ours, theirs) {
+        _ if ours == base => Ok(Some(theirs.clone())),
+        _ if theirs == base || theirs == ours => Ok(Some(ours.clone())),
+        (Some(base), Some(ours), Some(theirs))
+            if [base, ours, theirs]
+                .iter()
+                .all(|entry| entry.mode.is_regular()) =>
+        {
+            let old = work.inventory.text(&base.oid)?;
+            let mut diff = |side: &Entry| {
+                work.inventory
+                    .text(&side.oid)
+                    .map(|new| Diff::compute(old.clone(), new))
+            };
+            let merged = diff(ours)?
+                .merge(&diff(theirs)?)
+                .filter(|text| !text.bytes().contains(&0));
+            let mode = if ours.mode == base.mode {
+                theirs.mode
+            } else {
+                ours.mode
+            };
+            let oid = merged
+                .map(|text| writer.store_blobs(&[text.bytes()]))
+                .transpose()?
+                .and_then(|mut oids| oids.pop());
+            Ok(oid.map(|oid| Some(Entry { mode, oid })))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Takes our commits off the branch, and off any other that was checked out while the hooks ran. False if some are
+/// under another's commit, and so have to stay.
+fn take_back(
+    transaction: &Transaction,
+    branch: &BranchMove,
+    committing: &Committing,
+) -> Result<bool> {
+    let current = transaction.writer.current_ref()?;
+    let switched = (branch.checked_out && current != branch.name).then(|| BranchMove {
+        name: current,
+        ..branch.clone()
+    });
+    let all_gone = switched.map_or(Ok(true), |other| take_off(transaction, &other, committing))?;
+    Ok(take_off(transaction, branch, committing)? && all_gone)
+}
+
+fn take_off(
+    transaction: &Transaction,
+    branch: &BranchMove,
+    committing: &Committing,
+) -> Result<bool> {
+    let moves = transaction
+        .writer
+        .moves(&branch.name, committing.count + EXTRA_MOVES)?;
+    let is_ours = |reason: &str| reason.starts_with(&format!("{}.", committing.marker));
+    let on_top = moves
+        .iter()
+        .take_while(|made| is_ours(&made.reason))
+        .count();
+    if on_top > 0 {
+        let after = moves
+            .get(on_top)
+            .map(|earlier| earlier.to.clone())
+            .or_else(|| branch.before.clone());
+        transaction.move_branch(
+            &BranchMove {
+                before: Some(moves[0].to.clone()),
+                after,
+                ..branch.clone()
+            },
+            "roll back",
+        )?;
+    }
+    Ok(!moves[on_top..].iter().any(|made| is_ours(&made.reason)))
+}
+
+/// For commits that a kill cut short: whether they were all made. If so the operation learns the tip; if not, they
+/// are taken back. None for any other operation.
+pub(crate) fn recover(
+    transaction: &Transaction,
+    operation: &mut Operation,
+) -> Result<Option<bool>> {
+    let Some(branch) = &mut operation.branch else {
+        return Ok(None);
+    };
+    let Some(committing) = branch.committing.take() else {
+        return Ok(None);
+    };
+    let moves = transaction
+        .writer
+        .moves(&branch.name, committing.count + EXTRA_MOVES)?;
+    let last = format!("{}.{}:", committing.marker, committing.count);
+    let first = format!("{}.1:", committing.marker);
+    let oldest = moves
+        .iter()
+        .rposition(|made| made.reason.starts_with(&first));
+    let follows = oldest
+        .and_then(|oldest| moves.get(oldest + 1))
+        .is_none_or(|earlier| {
+            branch
+                .before
+                .as_ref()
+                .is_none_or(|before| earlier.to == *before)
+        });
+    branch.after = moves
+        .into_iter()
+        .find(|made| follows && made.reason.starts_with(&last))
+        .map(|made| made.to);
+    if branch.after.is_none() {
+        take_back(transaction, branch, &committing)?;
+    }
+    Ok(Some(branch.after.is_some()))
+}

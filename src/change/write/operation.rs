@@ -1,0 +1,106 @@
+//! One write as data: each thing that it changes, before and after.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::path::RelPath;
+use crate::git::{Oid, Swap};
+use crate::source::RawFile;
+
+#[derive(Clone, Default)]
+pub(crate) struct Operation {
+    pub heading: Heading,
+    pub index: Vec<Swap>,
+    /// Paths whose "no entry" in the index is the mark that `git add -N` leaves.
+    pub intents: Vec<RelPath>,
+    /// What the index was staged against, where no branch moves with it: HEAD, or the empty tree.
+    pub head: Option<Oid>,
+    pub files: Vec<FileSwap>,
+    pub branch: Option<BranchMove>,
+    /// The files in which git keeps a merge under way, which a commit removes.
+    pub merge: Vec<MergeFile>,
+    /// Copies of the objects that only the state before reaches.
+    pub pack: Vec<u8>,
+}
+
+/// What a list of operations needs.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Heading {
+    pub summary: String,
+    /// Seconds since 1970.
+    pub time: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undo: Option<Undo>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Undo {
+    /// The first operation of the chain of undos and redos.
+    pub origin: u64,
+    /// Whether this puts its changes back, rather than taking them away.
+    pub redoes: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct FileSwap {
+    pub path: RelPath,
+    pub before: Option<RawFile>,
+    pub after: Option<RawFile>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct BranchMove {
+    pub name: String,
+    pub before: Option<Oid>,
+    pub after: Option<Oid>,
+    /// Whether it is the branch of this work tree and its index.
+    pub checked_out: bool,
+    /// Set while `git commit` is moving the branch, when `after` is not known yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub committing: Option<Committing>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Committing {
+    /// Begins the reflog entry of each commit.
+    pub marker: String,
+    pub count: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct MergeFile {
+    pub name: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl Operation {
+    pub fn new(summary: String) -> Self {
+        Self {
+            heading: Heading {
+                summary,
+                ..Heading::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.index.is_empty() && self.files.is_empty() && self.branch.is_none()
+    }
+
+    pub fn reversed(mut self) -> Self {
+        self.index
+            .iter_mut()
+            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
+        self.files
+            .iter_mut()
+            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
+        self.branch
+            .iter_mut()
+            .for_each(|branch| std::mem::swap(&mut branch.before, &mut branch.after));
+        self.merge
+            .iter_mut()
+            .for_each(|file| std::mem::swap(&mut file.before, &mut file.after));
+        self
+    }
+}

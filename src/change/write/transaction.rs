@@ -1,0 +1,403 @@
+//! Carries an operation out: all of it or none, journalled first, and put right by the next write if it is cut short.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::journal::Journal;
+use super::landing;
+use super::operation::{BranchMove, Operation};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::change::plan::timeline::in_the_way;
+use crate::git::{Attempt, Entry, IndexEntry, Mode, Swap, Writer, short_name};
+use crate::source::Root;
+
+const LOCK_WAIT: Duration = Duration::from_secs(5);
+const LOCK_POLL: Duration = Duration::from_millis(25);
+const MOVED_HINT: &str = "Nothing was changed. Call again once the other program is done.";
+
+/// Something changed between reading and writing. The whole call is worth another try.
+pub(crate) fn moved(what: &dyn std::fmt::Display) -> Error {
+    ErrorKind::Conflict.error(
+        format!("{what} changed while morsel was at work."),
+        MOVED_HINT,
+    )
+}
+
+pub(crate) fn is_moved(error: &Error) -> bool {
+    error.hint() == MOVED_HINT
+}
+
+pub(crate) struct Transaction<'a> {
+    pub writer: Writer,
+    root: &'a Root,
+    pub journal: Journal,
+}
+
+/// How an operation stands against what is there now.
+pub(crate) struct Standing {
+    /// Its parts that are as it found them.
+    pub due: Operation,
+    pub any_done: bool,
+    /// The first part that is not as it found it.
+    pub other: Option<String>,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn new(writer: Writer, root: &'a Root) -> Self {
+        Self {
+            journal: Journal::new(&writer),
+            writer,
+            root,
+        }
+    }
+
+    /// From here on, cancelling the call stops nothing.
+    pub fn committed(&self) -> Self {
+        Self::new(self.writer.committed(), self.root)
+    }
+
+    pub fn perform(&self, mut operation: Operation) -> Result<u64> {
+        let number = self.prepare(&mut operation)?;
+        self.committed()
+            .complete(number, &operation, &operation)
+            .map(|()| number)
+    }
+
+    /// Checks the operation against the index, and journals it as pending.
+    pub fn prepare(&self, operation: &mut Operation) -> Result<u64> {
+        self.writer.control().report("Writing");
+        // The copies are made while the index is read.
+        let (checked, pack) = thread::scope(|scope| {
+            let pack = scope.spawn(|| pack(&self.writer, operation));
+            (self.check_index(operation), pack.join())
+        });
+        checked?;
+        operation.pack = pack.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        operation.heading.time = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .map_or(0, |since| since.as_secs());
+        let number = self.journal.next_number();
+        self.writer.control().check()?;
+        self.journal.begin(number, operation).map(|()| number)
+    }
+
+    /// Makes the changes of a pending operation that are still `due`. If one fails, takes back all the others.
+    pub fn complete(&self, number: u64, operation: &Operation, due: &Operation) -> Result<()> {
+        if let Err(error) = self.advance(due) {
+            let back = self
+                .standing(operation.clone().reversed())
+                .and_then(|standing| self.advance(&standing.due));
+            if back.is_ok() {
+                self.journal.abandon(number);
+            }
+            return Err(error);
+        }
+        self.journal.finish(number);
+        Ok(())
+    }
+
+    /// Puts right an operation that was cut short, and says what became of it.
+    pub fn recover(&self) -> Result<Option<String>> {
+        let Some(number) = self.journal.pending() else {
+            return Ok(None);
+        };
+        let mut operation = self.journal.read(number)?;
+        let name = format!("An interrupted write ({})", operation.heading.summary);
+        let stuck = |error: Error| Error {
+            message: format!("{name} could not be put right. {}", error.message),
+            hint: format!(
+                "{} To give it up, remove {}.",
+                error.hint,
+                self.journal.pending_path(number).display()
+            ),
+            ..error
+        };
+        operation
+            .files
+            .iter()
+            .for_each(|swap| self.root.remove_leftover(&swap.path));
+        let was_committed = landing::recover(self, &mut operation).map_err(stuck)?;
+        let standing = self.standing(operation.clone())?;
+        if was_committed == Some(true) || (was_committed.is_none() && standing.any_done) {
+            operation.pack = pack(&self.writer, &operation).unwrap_or(operation.pack);
+            self.journal.begin(number, &operation)?;
+            if self.advance(&standing.due).is_ok() {
+                self.journal.finish(number);
+                return Ok(Some(format!(
+                    "{name} was finished first, as operation {number}."
+                )));
+            }
+            self.advance(&self.standing(operation.reversed())?.due)
+                .map_err(stuck)?;
+        } else if standing.due.files.len() < operation.files.len() {
+            // A file was edited since, so the journal may have the only copy of what it was.
+            self.journal.finish(number);
+            return Ok(None);
+        }
+        self.journal.abandon(number);
+        Ok(Some(format!("{name} was rolled back first.")))
+    }
+
+    /// The entries that the operation's swaps meet. Any file may be in the way of a new one.
+    pub fn entries(&self, swaps: &[Swap]) -> Result<BTreeMap<RelPath, IndexEntry>> {
+        if swaps.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let paths: Vec<_> = swaps.iter().map(|swap| swap.path.clone()).collect();
+        self.writer
+            .index_entries(if swaps.iter().any(|swap| swap.before.is_none()) {
+                &[]
+            } else {
+                &paths
+            })
+    }
+
+    /// Whether `found` is the entry `expected` at the path of a swap.
+    pub fn is_entry(
+        &self,
+        found: Option<&IndexEntry>,
+        expected: Option<&Entry>,
+        is_intent: bool,
+    ) -> bool {
+        let found = found.map(|found| &found.entry);
+        found == expected
+            || (is_intent
+                && expected.is_none()
+                && found.is_some_and(|entry| entry.oid == self.writer.empty_blob()))
+    }
+
+    /// Refuses what `git apply` would not notice.
+    fn check_index(&self, operation: &Operation) -> Result<()> {
+        let (entries, intents) = (
+            self.entries(&operation.index)?,
+            operation.intents.iter().collect::<HashSet<_>>(),
+        );
+        let removed: HashSet<_> = operation
+            .index
+            .iter()
+            .filter(|swap| swap.after.is_none())
+            .map(|swap| &swap.path)
+            .collect();
+        let mut new = Vec::new();
+        for Swap { path, before, .. } in &operation.index {
+            if let Some(hold) = entries.get(path).and_then(|found| found.hold) {
+                return Err(held(path, hold));
+            }
+            if !self.is_entry(entries.get(path), before.as_ref(), intents.contains(path)) {
+                return Err(moved(path));
+            }
+            if before.is_none() {
+                let below = entries
+                    .range(RelPath::new([path.as_bytes(), b"/"].concat())..)
+                    .map(|(other, _)| other.clone());
+                let above = path
+                    .and_folders()
+                    .skip(1)
+                    .filter(|folder| entries.contains_key(folder));
+                if let Some(other) = above
+                    .chain(below.take_while(|other| other.is_within(path)))
+                    .find(|other| !removed.contains(other))
+                {
+                    return Err(in_the_way(&other));
+                }
+                new.extend(self.root.has(path).then(|| path.clone()));
+            }
+        }
+        if self.writer.any_outside_sparse_checkout(&new)? {
+            let hint = "Add its folder with `git sparse-checkout add`.";
+            return Err(ErrorKind::Conflict
+                .error("A selected new file is outside the sparse checkout.", hint));
+        }
+        Ok(())
+    }
+
+    pub fn standing(&self, mut operation: Operation) -> Result<Standing> {
+        let (mut any_done, mut other) = (false, None);
+        let mut note = |name: String, is_due: bool, is_done: bool| {
+            any_done |= is_done && !is_due;
+            other = other.take().or((!is_due).then_some(name));
+            is_due
+        };
+        let (entries, intents) = (
+            self.entries(&operation.index)?,
+            operation.intents.iter().collect::<HashSet<_>>(),
+        );
+        operation.index.retain(|swap| {
+            let is = |side: &Option<Entry>| {
+                self.is_entry(
+                    entries.get(&swap.path),
+                    side.as_ref(),
+                    intents.contains(&swap.path),
+                )
+            };
+            note(
+                format!("The index's {}", swap.path),
+                is(&swap.before),
+                is(&swap.after),
+            )
+        });
+        for swap in std::mem::take(&mut operation.files) {
+            let found = self.root.raw(&swap.path)?;
+            if note(
+                swap.path.to_string(),
+                found == swap.before,
+                found == swap.after,
+            ) {
+                operation.files.push(swap);
+            }
+        }
+        if let Some(branch) = &operation.branch {
+            let tip = self.writer.find_commit(&branch.name)?;
+            if !note(
+                short_name(&branch.name).to_owned(),
+                tip == branch.before,
+                tip == branch.after,
+            ) {
+                (operation.branch, operation.merge) = (None, Vec::new());
+            }
+        }
+        Ok(Standing {
+            due: operation,
+            any_done,
+            other,
+        })
+    }
+
+    /// Changes each part from its state before to its state after. The part most likely to be refused goes first.
+    fn advance(&self, operation: &Operation) -> Result<()> {
+        if !operation.index.is_empty() {
+            self.swap(operation)?;
+        }
+        if let Some(branch) = &operation.branch {
+            self.move_branch(branch, &operation.heading.summary)?;
+        }
+        for file in &operation.merge {
+            let path = self.writer.git_dir().join(&file.name);
+            _ = file.after.as_ref().map_or_else(
+                || fs::remove_file(&path),
+                |content| fs::write(&path, content),
+            );
+        }
+        // Removals go first, since a file may take the place of a folder.
+        let (removals, others): (Vec<_>, Vec<_>) = operation
+            .files
+            .iter()
+            .partition(|swap| swap.after.is_none());
+        for swap in removals.into_iter().chain(others) {
+            if self.root.raw(&swap.path)? != swap.before {
+                return Err(moved(&swap.path));
+            }
+            self.root.put_raw(&swap.path, swap.after.as_ref())?;
+        }
+        Ok(())
+    }
+
+    fn swap(&self, operation: &Operation) -> Result<()> {
+        let swapped = waiting("the index", "index.lock", || {
+            self.writer.swap(&operation.index)
+        });
+        if swapped
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::Git)
+        {
+            self.check_index(operation)?;
+        }
+        swapped?;
+        let paths = |has_entry: bool| {
+            operation
+                .index
+                .iter()
+                .filter(move |swap| swap.after.is_some() == has_entry)
+                .map(|swap| swap.path.clone())
+        };
+        let intents: HashSet<_> = operation.intents.iter().collect();
+        self.writer.intend_to_add(
+            &paths(false)
+                .filter(|path| intents.contains(path) && self.root.has(path))
+                .collect::<Vec<_>>(),
+        );
+        self.writer.refresh(&paths(true).collect::<Vec<_>>());
+        Ok(())
+    }
+
+    pub fn move_branch(&self, branch: &BranchMove, summary: &str) -> Result<()> {
+        let BranchMove {
+            name,
+            before,
+            after,
+            ..
+        } = branch;
+        let reason = format!("morsel: {summary}");
+        let result = waiting(name, "its .lock file", || {
+            self.writer
+                .move_ref(name, before.as_ref(), after.as_ref(), &reason)
+        });
+        if result.is_err() && self.writer.find_commit(name)? != *before {
+            return Err(moved(name));
+        }
+        result
+    }
+
+    /// Waits until nobody holds the index, so that hooks do not run for a commit that cannot land.
+    pub fn await_index(&self) -> Result<()> {
+        waiting("the index", "index.lock", || {
+            Ok(if self.writer.is_index_locked() {
+                Attempt::Locked
+            } else {
+                Attempt::Done
+            })
+        })
+    }
+}
+
+pub(crate) fn held(path: &RelPath, hold: &str) -> Error {
+    ErrorKind::Conflict.error(
+        format!("{path} {hold}."),
+        "Settle that with git first, or leave the file out.",
+    )
+}
+
+fn waiting(what: &str, lock: &str, mut attempt: impl FnMut() -> Result<Attempt>) -> Result<()> {
+    let start = Instant::now();
+    while let Attempt::Locked = attempt()? {
+        if start.elapsed() >= LOCK_WAIT {
+            let hint = format!(
+                "Call again when it is done. If no git is running, ask the user to remove {lock} from the git folder."
+            );
+            return Err(ErrorKind::Locked.error(
+                format!("Another process has held {what} for 5 seconds."),
+                hint,
+            ));
+        }
+        thread::sleep(LOCK_POLL);
+    }
+    Ok(())
+}
+
+/// What an undo will need, and `git gc` may by then have pruned.
+pub(crate) fn pack(writer: &Writer, operation: &Operation) -> Result<Vec<u8>> {
+    let blobs = operation
+        .index
+        .iter()
+        .filter_map(|swap| swap.before.as_ref())
+        .filter(|entry| entry.mode != Mode::Submodule);
+    let mut wanted: Vec<_> = blobs.map(|entry| &entry.oid).collect();
+    let known = match &operation.branch {
+        None => None,
+        Some(BranchMove {
+            committing: Some(_),
+            ..
+        }) => return Ok(Vec::new()),
+        Some(BranchMove {
+            after: None,
+            checked_out: false,
+            ..
+        }) => writer.head()?,
+        Some(branch) => branch.after.clone(),
+    };
+    wanted.extend(operation.branch.iter().flat_map(|branch| &branch.before));
+    writer.pack(&wanted, known.as_ref())
+}

@@ -1,0 +1,28 @@
+//! Sentences that the reading tools share.
+
+use crate::base::path::RelPath;
+use crate::base::wording::{clip_middle, count};
+
+/// A reply's `info`, from its sentences.
+pub(crate) fn info(sentences: impl IntoIterator<Item = Option<String>>) -> Option<String> {
+    let sentences: Vec<_> = sentences.into_iter().flatten().collect();
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+/// A sentence that counts what a tool passed over, and names the first few.
+pub(crate) fn skipped(noun: &str, paths: &[RelPath]) -> Option<String> {
+    const NAMED: usize = 3;
+    let names: Vec<_> = paths
+        .iter()
+        .take(NAMED)
+        .map(|path| clip_middle(&path.to_string(), 100).into_owned())
+        .collect();
+    let more = if paths.len() > NAMED { ", …" } else { "" };
+    (!paths.is_empty()).then(|| {
+        format!(
+            "Skipped {}: {}{more}.",
+            count(paths.len(), noun),
+            names.join(", ")
+        )
+    })
+}

@@ -1,0 +1,123 @@
+//! The lines that a `symbol` stands for.
+
+use std::sync::Arc;
+
+use super::catalog::span;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::clip;
+use crate::outline::Outline;
+use crate::reply::LineRange;
+use crate::source::{Span, Text, did_you_mean};
+use crate::tools::spec::Context;
+
+const MAX_NAME_CHARS: usize = 100;
+const MAX_SUGGESTIONS: usize = 3;
+
+/// The definitions of one name that reach into the range: at least one, in order, and with no line in two.
+pub(crate) struct Named {
+    pub outline: Arc<Outline>,
+    pub indexes: Vec<usize>,
+    pub spans: Vec<Span>,
+    pub names: Vec<String>,
+    /// How many there are in the whole file.
+    pub total: usize,
+}
+
+pub(crate) fn find(
+    cx: &Context,
+    path: &RelPath,
+    text: &Text,
+    symbol: &str,
+    range: LineRange,
+) -> Result<Named> {
+    let shown = clip(symbol, MAX_NAME_CHARS);
+    let (_, outline) = cx.outlines().of_text(path, text).map_err(|reason| {
+        let message = format!("{shown:?} cannot be found in {path}: {reason}.");
+        ErrorKind::NotFound.error(message, "Use `pattern` to find its lines.")
+    })?;
+    let found = outline.find(symbol);
+    let Some(first) = found.first() else {
+        let hint = did_you_mean(&near_names(&outline, &shown));
+        let hint = hint.unwrap_or_else(|| {
+            "list_code_definition_names shows what it has; grep_files looks elsewhere.".into()
+        });
+        return Err(ErrorKind::NotFound.error(format!("{path} has no definition {shown:?}."), hint));
+    };
+    let (mut indexes, mut spans, mut names) = (Vec::new(), Vec::new(), Vec::new());
+    let mut free_line = range.start();
+    for definition in &found {
+        let lines = definition.start_line.max(free_line)..=definition.end_line.min(range.end());
+        if !lines.is_empty() {
+            free_line = lines.end() + 1;
+            indexes.extend(outline.definitions().element_offset(definition));
+            names.push(clip(&outline.qualified_name(definition), MAX_NAME_CHARS).into_owned());
+            spans.push(lines);
+        }
+    }
+    if spans.is_empty() {
+        let message = format!(
+            "{shown:?} is outside the range, at lines {}.",
+            span(first.start_line, first.end_line)
+        );
+        return Err(Error::invalid(
+            message,
+            "Leave out `start_line` and `end_line`.",
+        ));
+    }
+    let total = found.len();
+    Ok(Named {
+        outline,
+        indexes,
+        spans,
+        names,
+        total,
+    })
+}
+
+/// The qualified names most like `symbol`, by their last part.
+fn near_names(outline: &Outline, symbol: &str) -> Vec<String> {
+    let squash = |name: &str| {
+        clip(name, MAX_NAME_CHARS)
+            .replace(['_', '-'], "")
+            .to_lowercase()
+    };
+    let wanted = squash(
+        symbol
+            .rsplit(['.', ':', '#'])
+            .next()
+            .unwrap_or(symbol)
+            .trim(),
+    );
+    let scored = outline.definitions().iter().filter_map(|definition| {
+        let name = squash(&definition.name);
+        let (shorter, longer) = if name.len() < wanted.len() {
+            (&name, &wanted)
+        } else {
+            (&wanted, &name)
+        };
+        let is_part = shorter.len() >= 3 && longer.contains(shorter.as_str());
+        let is_comparable = is_part || shorter.len() * 2 > longer.len();
+        let likeness =
+            is_comparable.then(|| strsim::normalized_damerau_levenshtein(&wanted, &name))?;
+        (is_part || likeness >= 0.6).then_some((likeness, definition))
+    });
+    let mut near: Vec<_> = scored.collect();
+    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut names: Vec<_> = near
+        .iter()
+        .take(200)
+        .map(|(likeness, each)| (*likeness, outline.qualified_name(each)))
+        .collect();
+    let whole = |name: &str| strsim::osa_distance(&squash(symbol), &squash(name));
+    names.sort_by(|a, b| {
+        b.0.total_cmp(&a.0)
+            .then_with(|| whole(&a.1).cmp(&whole(&b.1)))
+    });
+    names.dedup();
+    names
+        .iter()
+        .take(MAX_SUGGESTIONS)
+        .map(|(_, name)| clip(name, MAX_NAME_CHARS).into_owned())
+        .collect()
+}

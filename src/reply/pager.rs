@@ -1,0 +1,141 @@
+//! The one pager. A tool says how to show some of its entries, and the pager finds how many fit.
+
+use std::ops::Range;
+
+use memchr::memchr_iter;
+
+use super::{Body, Budget, Call, Next, Page};
+use crate::base::error::{Error, Result};
+
+/// A budget, and the way to go on from a position `P` once it is spent.
+pub(crate) struct Pager<'a, P = usize> {
+    pub budget: Budget,
+    resume: Box<dyn Fn(P) -> Next + 'a>,
+}
+
+impl<'a, P> Pager<'a, P> {
+    pub fn new<T: Call>(budget: Budget, resume: impl Fn(P) -> T + 'a) -> Self {
+        let resume = Box::new(move |position| Next::of(&resume(position)));
+        Self { budget, resume }
+    }
+
+    /// A page of `body`, with the call that goes on from `rest` if anything is left.
+    pub fn page<B: Body>(&self, body: B, rest: Option<P>) -> Page<B> {
+        let mut page = Page::new(body);
+        page.next = rest.map(&self.resume);
+        page
+    }
+}
+
+impl Pager<'_, usize> {
+    /// The entries from `offset` on, of `total`: all at the first of `levels` of detail that fits, or else as many as
+    /// fit at the last. A part says "`noun` 1-20 of `whole`."
+    pub fn list<B: Body, D: Copy>(
+        &self,
+        Entries {
+            noun,
+            offset,
+            total,
+            whole,
+        }: Entries,
+        levels: &[D],
+        show: impl Fn(Range<usize>, D) -> Page<B>,
+    ) -> Result<Page<B>> {
+        check_offset(offset, total)?;
+        let part = |count: usize, detail: D| {
+            let end = offset + count;
+            let mut page = show(offset..end, detail);
+            page.next = (end < total).then(|| (self.resume)(end));
+            page.lead((count < total).then(|| format!("{noun} {}-{end} of {whole}.", offset + 1)))
+        };
+        let (least, richer) = levels.split_last().expect("a list has a level of detail");
+        // No entry costs less than a token.
+        let richer = richer
+            .iter()
+            .filter(|_| total - offset <= self.budget.room());
+        let all = self
+            .budget
+            .first_fitting(richer.map(|detail| part(total - offset, *detail)));
+        Ok(all.unwrap_or_else(|| {
+            self.budget
+                .fill(total - offset, |count| part(count, *least))
+        }))
+    }
+}
+
+/// A list that is paged by an `offset` argument.
+pub(crate) struct Entries {
+    /// What a note calls them, such as "Files".
+    pub noun: &'static str,
+    pub offset: usize,
+    pub total: usize,
+    /// What a note says of them all, such as "90 in 3 folders".
+    pub whole: String,
+}
+
+/// Refuses an `offset` that is past a list, which has then changed since the page before.
+pub(crate) fn check_offset(offset: usize, total: usize) -> Result<()> {
+    if offset > 0 && offset >= total {
+        let message = format!("`offset` {offset} is past the end of the list, which has {total}.");
+        return Err(Error::invalid(message, "Leave out `offset` to start over."));
+    }
+    Ok(())
+}
+
+/// The start of a text that is paged by lines.
+pub(crate) struct Lines<'a> {
+    pub text: &'a str,
+    /// Whether `text` stops inside a line that goes on.
+    pub is_cut: bool,
+    /// A page that ends at a line end may leave this many tokens unused. Otherwise it goes on into the next line.
+    pub slack: usize,
+}
+
+impl Budget {
+    /// The first of `pages` that fits. They are made one at a time, so list them from most detail to least.
+    pub fn first_fitting<B: Body>(
+        &self,
+        pages: impl IntoIterator<Item = Page<B>>,
+    ) -> Option<Page<B>> {
+        pages.into_iter().find(|page| self.fits(&page.text()))
+    }
+
+    /// The page with as many of `most` entries as fit, and at least one, so that paging always moves on.
+    pub fn fill<B: Body>(&self, most: usize, mut page_of: impl FnMut(usize) -> Page<B>) -> Page<B> {
+        let count = self.largest(most, |count| page_of(count).text());
+        page_of(count.max(1).min(most))
+    }
+
+    /// The page with as much of `lines` as fits, and at least one character. `page_of` shows so many of its bytes.
+    pub fn fill_lines<B: Body>(
+        &self,
+        Lines {
+            text,
+            is_cut,
+            slack,
+        }: Lines,
+        page_of: impl Fn(usize) -> Page<B>,
+    ) -> Page<B> {
+        let mut ends = vec![0];
+        ends.extend(memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1));
+        ends.extend((!is_cut && !text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
+        let count = self.largest(ends.len() - 1, |count| page_of(ends[count]).text());
+        let (start, whole_lines) = (ends[count], page_of(ends[count]));
+        if start == text.len()
+            || (count > 0 && self.cost(&whole_lines.text()) + slack >= self.room())
+        {
+            return whole_lines;
+        }
+        let end = ends.get(count + 1).copied().unwrap_or(text.len());
+        let line = text[start..end].trim_end_matches('\n');
+        // The last character stays back, so that the next page has more than a line end to show.
+        let last_cut = line.floor_char_boundary(line.len().saturating_sub(1));
+        let cut = |bytes: usize| page_of(start + line.floor_char_boundary(bytes));
+        match line.floor_char_boundary(self.largest(last_cut, |bytes| cut(bytes).text())) {
+            0 if count > 0 => whole_lines,
+            0 if last_cut == 0 => page_of(end),
+            0 => page_of(line.ceil_char_boundary(1)),
+            bytes => cut(bytes),
+        }
+    }
+}

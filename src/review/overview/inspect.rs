@@ -1,0 +1,208 @@
+//! Looks at both versions of each file, through one git process, to say what changed in it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bstr::ByteSlice;
+
+use super::collect::Collected;
+use super::lockfile::{Format, PackageChange};
+use super::noise;
+use super::symbols::{self, Side, Symbol};
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::path::RelPath;
+use crate::git::{Mode, Objects, Oid, Repo};
+use crate::outline::Outline;
+use crate::review::map::MapEntry;
+use crate::tools::spec::Context;
+
+/// Larger files are not looked into, and neither are those that follow once a call has read its total.
+const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_TOTAL_BYTES: usize = 32 << 20;
+/// For a file that was asked for alone, and for lock files, which need no syntax tree.
+const MAX_LARGE_FILE_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// Why the file takes one line, if it does.
+    pub kind: Option<&'static str>,
+    pub symbols: Vec<Symbol>,
+    /// The first changed line inside a definition, on each side. Those above it tend to be imports.
+    pub first_in_definition: [usize; 2],
+    /// For a lock file that could be read.
+    pub packages: Option<Vec<PackageChange>>,
+    /// For a new file.
+    pub outline: Option<Arc<Outline>>,
+    pub too_large: bool,
+}
+
+impl Findings {
+    /// A file has symbols or packages, never both.
+    pub fn name_count(&self) -> usize {
+        self.symbols.len() + self.packages.as_ref().map_or(0, Vec::len)
+    }
+}
+
+/// What needs no content, for a file with these attributes.
+fn kind(path: &RelPath, attributes: [Option<bool>; 2], file: &Collected) -> Option<&'static str> {
+    match () {
+        () if file.denied => Some("denied"),
+        () if file.header.binary => Some("binary"),
+        () if file.header.unmerged => None,
+        () if lock_format(path).is_some() => Some("lock file"),
+        () => noise::by_name(path, attributes, file),
+    }
+}
+
+fn lock_format(path: &RelPath) -> Option<Format> {
+    Format::of(path.folder_and_name().1.to_str().ok()?)
+}
+
+/// The old and the new content; empty where a side does not exist or is not needed.
+type Versions = [Vec<u8>; 2];
+
+struct Loader<'a> {
+    cx: &'a Context,
+    objects: Objects,
+    in_work_tree: bool,
+    is_alone: bool,
+    bytes_left: usize,
+    next: usize,
+}
+
+impl Loader<'_> {
+    fn blob(&mut self, oid: Option<&Oid>, max_bytes: usize) -> Result<Option<Vec<u8>>> {
+        let Some(oid) = oid else {
+            return Ok(Some(Vec::new()));
+        };
+        let fits = self.objects.size(oid)? <= max_bytes as u64;
+        fits.then(|| self.objects.read(oid)).transpose()
+    }
+
+    /// None if they are too large.
+    fn versions(
+        &mut self,
+        path: &RelPath,
+        file: &Collected,
+        is_lock: bool,
+    ) -> Result<Option<Versions>> {
+        let header = &file.header;
+        let max_bytes = self.bytes_left.min(if is_lock || self.is_alone {
+            MAX_LARGE_FILE_BYTES
+        } else {
+            MAX_FILE_BYTES
+        });
+        let needs_old = is_lock || !file.touched[0].is_empty();
+        let Some(old) = self.blob(header.old_blob.as_ref().filter(|_| needs_old), max_bytes)?
+        else {
+            return Ok(None);
+        };
+        let new = match self.in_work_tree && !header.deleted {
+            true => self.cx.root().read_bytes(path, max_bytes),
+            false => self.blob(header.new_blob.as_ref(), max_bytes)?,
+        };
+        self.bytes_left = self
+            .bytes_left
+            .saturating_sub(old.len() + new.as_ref().map_or(0, Vec::len));
+        Ok(new.map(|new| [old, new]))
+    }
+}
+
+pub(crate) struct Subject<'a> {
+    pub entry: &'a MapEntry,
+    pub file: &'a Collected,
+    pub attributes: [Option<bool>; 2],
+}
+
+impl Subject<'_> {
+    /// The findings that need no content.
+    pub fn at_a_glance(&self) -> Findings {
+        Findings {
+            kind: kind(&self.entry.path, self.attributes, self.file),
+            ..Findings::default()
+        }
+    }
+
+    fn has_text(&self) -> bool {
+        let modes = [self.file.header.old_mode, self.file.header.new_mode];
+        self.file.hunks.changed_lines > 0 && modes.into_iter().flatten().all(Mode::is_regular)
+    }
+
+    fn look_into(&self, cx: &Context, [old, new]: &Versions, findings: &mut Findings) {
+        let (path, file) = (&self.entry.path, self.file);
+        if let Some(format) = findings.kind.and(lock_format(path)) {
+            findings.packages = format.changes(&old.to_str_lossy(), &new.to_str_lossy());
+            return;
+        }
+        let present = if file.header.deleted { old } else { new };
+        if self.attributes[0].is_none()
+            && !file.header.unmerged
+            && noise::says_it_is_generated(present)
+        {
+            findings.kind = Some("generated");
+            return;
+        }
+        let old_path = file
+            .header
+            .renamed_from
+            .as_deref()
+            .map_or_else(|| path.clone(), RelPath::new);
+        let outline = |path, content: &[u8]| {
+            (!content.is_empty())
+                .then(|| cx.outlines().of_bytes(path, content))
+                .flatten()
+        };
+        let (old, new) = (outline(&old_path, old), outline(path, new));
+        let sides = [(&old, &file.touched[0]), (&new, &file.touched[1])];
+        let sides = sides.map(|(outline, touched)| Side {
+            outline: outline.as_deref(),
+            touched,
+        });
+        findings.symbols = symbols::changed(&sides[0], &sides[1]);
+        findings.first_in_definition =
+            sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
+        findings.outline =
+            new.filter(|outline| file.header.created && !outline.definitions().is_empty());
+    }
+}
+
+/// Files are loaded in order, so that the limit always falls on the same ones, and parsed side by side.
+pub(crate) fn inspect(
+    cx: &Context,
+    repo: &Repo,
+    in_work_tree: bool,
+    subjects: &[Subject],
+) -> Result<Vec<Findings>> {
+    let loader = Loader {
+        cx,
+        objects: repo.objects()?,
+        in_work_tree,
+        is_alone: subjects.len() == 1,
+        bytes_left: MAX_TOTAL_BYTES,
+        next: 0,
+    };
+    let loader = Mutex::new(loader);
+    // Each turn takes the next file under the lock, whichever item it was given.
+    let take_turn = |_: &Subject| -> Result<(usize, Findings)> {
+        cx.control.check()?;
+        let mut loader = loader.lock().unwrap_or_else(PoisonError::into_inner);
+        let (index, subject) = (loader.next, &subjects[loader.next]);
+        loader.next += 1;
+        let mut findings = subject.at_a_glance();
+        if subject.has_text() && matches!(findings.kind, None | Some("lock file")) {
+            let versions =
+                loader.versions(&subject.entry.path, subject.file, findings.kind.is_some())?;
+            drop(loader);
+            match versions.filter(|_| !subject.file.overflowed) {
+                Some(versions) => subject.look_into(cx, &versions, &mut findings),
+                None => findings.too_large = true,
+            }
+        }
+        Ok((index, findings))
+    };
+    let mut all = parallel::map(subjects, take_turn)
+        .into_iter()
+        .collect::<Result<Vec<_>>>()?;
+    all.sort_by_key(|(index, _)| *index);
+    Ok(all.into_iter().map(|(_, findings)| findings).collect())
+}

@@ -1,0 +1,324 @@
+//! The overview's reply, and what it holds of one file at a given level of detail.
+
+use serde::Serialize;
+
+use super::inspect::{Findings, Subject};
+use super::lockfile::PackageChange;
+use super::symbols::{Change, Symbol, listing};
+use crate::base::path::RelPath;
+use crate::base::wording::put;
+use crate::git::{Mode, Oid};
+use crate::outline::{Definition, Outline};
+use crate::reply::{Next, Reply};
+use crate::review::map::MapEntry;
+
+/// A smaller share could go to imports alone, so its lines begin at the first definition that changed.
+const IMPORTS_BYTES: usize = 1000;
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Heading {
+    pub sha: Oid,
+    pub author: String,
+    pub date: String,
+    #[serde(skip)]
+    pub byline: String,
+    pub parents: Vec<Oid>,
+    pub message: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Overview {
+    #[serde(flatten)]
+    pub(crate) commit: Option<Heading>,
+    pub(crate) total_files: usize,
+    pub(crate) added: usize,
+    pub(crate) removed: usize,
+    pub(crate) total_lines: usize,
+    pub(crate) snapshot: String,
+    pub(crate) files: Vec<File>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) untracked: Vec<RelPath>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) info: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) next: Option<Next>,
+}
+
+/// How much each file may show.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Detail {
+    /// How many symbols or packages.
+    pub names: usize,
+    /// The bytes up to which hunks are shown whole.
+    pub share: usize,
+}
+
+#[derive(Serialize)]
+struct Signature {
+    name: String,
+    r#type: &'static str,
+    line: usize,
+    signature: String,
+    #[serde(skip)]
+    depth: usize,
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct File {
+    #[serde(flatten)]
+    entry: MapEntry,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    renamed_from: Option<RelPath>,
+    /// Such as `new`, `binary` or `now executable`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<&'static str>,
+    symbols: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    added_symbols: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    removed_symbols: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    packages: Option<Vec<PackageChange>>,
+    /// Hunks, without the file's header.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    diff: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    definitions: Vec<Signature>,
+    /// How many symbols or packages are left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_names: usize,
+    /// Whether `diff` is less than all the hunks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cut: bool,
+    #[serde(skip)]
+    pub is_noise: bool,
+    #[serde(skip)]
+    names: Vec<String>,
+    /// What stands in for the hunks, for its title.
+    #[serde(skip)]
+    extent: String,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
+}
+
+impl File {
+    pub fn new(subject: &Subject, findings: &Findings, detail: Detail) -> Self {
+        let (header, hunks) = (&subject.file.header, &subject.file.hunks);
+        let mut file = Self {
+            entry: subject.entry.clone(),
+            renamed_from: header.renamed_from.as_deref().map(RelPath::new),
+            notes: notes(subject, findings),
+            is_noise: findings
+                .kind
+                .is_some_and(|kind| !["binary", "denied"].contains(&kind)),
+            ..Self::default()
+        };
+        let symbols = &findings.symbols[..detail.names.min(findings.symbols.len())];
+        let names_of = |change| {
+            symbols
+                .iter()
+                .filter(move |symbol| symbol.change == change)
+                .map(Symbol::qualified)
+        };
+        file.symbols = symbols.iter().map(Symbol::qualified).collect();
+        file.added_symbols = names_of(Change::Added).collect();
+        file.removed_symbols = names_of(Change::Removed).collect();
+        file.names = listing(symbols);
+        file.packages = findings
+            .packages
+            .as_ref()
+            .map(|all| all.iter().take(detail.names).cloned().collect());
+        file.names
+            .extend(file.packages.iter().flatten().map(ToString::to_string));
+        file.more_names = findings.name_count().saturating_sub(detail.names);
+        if findings.kind.is_some() {
+            return file;
+        }
+        match (hunks.whole(detail.share), &findings.outline) {
+            (Some(whole), _) => file.diff = whole.to_owned(),
+            (None, _) if header.deleted => file.cut = true,
+            (None, Some(outline)) => {
+                (file.cut, file.definitions) = (true, signatures(outline, detail.share));
+                file.extent = match (file.definitions.len(), outline.definitions().len()) {
+                    (shown, all) if shown == all => " (outline)".to_owned(),
+                    (shown, all) => format!(" (outline, {shown} of {all})"),
+                };
+            }
+            (None, None) => {
+                let (mut diff, mut shown) = hunks.sample(detail.share, [0, 0]);
+                if shown < hunks.changed_lines && detail.share < IMPORTS_BYTES {
+                    (diff, shown) = hunks.sample(detail.share, findings.first_in_definition);
+                }
+                (file.cut, file.diff) = (true, diff);
+                file.extent = match hunks.changed_lines {
+                    all if all == shown => " (no context)".to_owned(),
+                    all => format!(" ({shown} of {all} lines)"),
+                };
+            }
+        }
+        file
+    }
+
+    pub fn shows_content(&self) -> bool {
+        !self.diff.is_empty() || !self.definitions.is_empty()
+    }
+
+    fn write_line(&self, out: &mut String) {
+        let source = self
+            .renamed_from
+            .iter()
+            .map(|source| format!("renamed from {source}"));
+        let notes: Vec<_> = source
+            .chain(self.notes.iter().map(|note| (*note).to_owned()))
+            .collect();
+        let notes = if notes.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", notes.join(", "))
+        };
+        let more = match (self.more_names, self.names.len()) {
+            (0, _) | (_, 0) => String::new(),
+            (more, _) => format!(" and {more} more"),
+        };
+        let colon = if self.names.is_empty() { "" } else { ": " };
+        put!(
+            out,
+            "{}{notes}{colon}{}{more}",
+            self.entry,
+            self.names.join(", ")
+        );
+    }
+}
+
+fn notes(subject: &Subject, findings: &Findings) -> Vec<&'static str> {
+    let header = &subject.file.header;
+    let mode = match (header.old_mode, header.new_mode) {
+        (_, Some(Mode::Submodule)) | (Some(Mode::Submodule), None) => Some("submodule"),
+        (_, Some(Mode::Symlink)) | (Some(Mode::Symlink), None) => Some("symlink"),
+        (None, Some(Mode::Executable)) => Some("executable"),
+        (Some(Mode::File), Some(Mode::Executable)) => Some("now executable"),
+        (Some(Mode::Executable), Some(Mode::File)) => Some("no longer executable"),
+        _ => None,
+    };
+    let facts = [
+        (header.unmerged, "conflict"),
+        (header.created, "new"),
+        (header.deleted, "deleted"),
+        (subject.file.type_changed, "type changed"),
+        (
+            findings.kind.is_none() && subject.file.is_whitespace_only(),
+            "whitespace only",
+        ),
+    ];
+    let unchanged = findings
+        .packages
+        .as_ref()
+        .is_some_and(Vec::is_empty)
+        .then_some("no version changed");
+    let facts = facts
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, note)| note);
+    facts
+        .chain(mode)
+        .chain(findings.kind)
+        .chain(unchanged)
+        .collect()
+}
+
+impl Signature {
+    fn bytes(&self) -> usize {
+        self.signature.len() + self.depth + 6
+    }
+}
+
+/// The levels of the outline that fit `room`; or else the start of its top level.
+fn signatures(outline: &Outline, room: usize) -> Vec<Signature> {
+    let signature = |each: &Definition| Signature {
+        name: each.name.clone(),
+        r#type: each.kind,
+        line: each.line,
+        signature: each.signature.clone(),
+        depth: each.depth,
+    };
+    let down_to = |depth: usize| {
+        let mut left = room;
+        let all = outline
+            .definitions()
+            .iter()
+            .filter(|each| each.depth <= depth);
+        let fitting = all.clone().map(signature).map_while(|each| {
+            left = left.checked_sub(each.bytes())?;
+            Some(each)
+        });
+        let fitting: Vec<_> = fitting.collect();
+        (depth == 0 || fitting.len() == all.count()).then_some(fitting)
+    };
+    [usize::MAX, 2, 1, 0]
+        .into_iter()
+        .find_map(down_to)
+        .unwrap_or_default()
+}
+
+impl Reply for Overview {
+    fn write(&self, out: &mut String) {
+        if let Some(Heading {
+            sha,
+            byline,
+            parents,
+            message,
+            ..
+        }) = &self.commit
+        {
+            let merge = if parents.len() > 1 {
+                " (merge, against its first parent)"
+            } else {
+                ""
+            };
+            put!(out, "{} {byline}{merge}\n{message}\n", sha.short());
+        }
+        if self.total_files > 1 {
+            put!(
+                out,
+                "{} files +{} -{}",
+                self.total_files,
+                self.added,
+                self.removed
+            );
+        }
+        self.files.iter().for_each(|file| file.write_line(out));
+        if !self.untracked.is_empty() {
+            put!(
+                out,
+                "untracked: {}",
+                self.untracked
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            );
+        }
+        for file in self.files.iter().filter(|file| file.shows_content()) {
+            put!(out, "=== {}{}", file.entry.path, file.extent);
+            out.push_str(&file.diff);
+            for Signature {
+                line,
+                signature,
+                depth,
+                ..
+            } in &file.definitions
+            {
+                put!(out, "{line} {}{signature}", " ".repeat(*depth));
+            }
+        }
+        if !self.info.is_empty() {
+            put!(out, "{}", self.info);
+        }
+    }
+
+    fn next(&self) -> Option<&Next> {
+        self.next.as_ref()
+    }
+}

@@ -1,0 +1,177 @@
+//! One pass over a diff: numbers its lines, hides denied files, maps the files and takes the snapshot.
+
+use std::io;
+
+use sha1::{Digest, Sha1};
+
+use super::map::MapEntry;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::git::diff::{DiffReader, FileHeader, Line};
+use crate::git::{Comparison, Repo, Stream};
+use crate::source::Root;
+use crate::tools::spec::Context;
+
+const PLACEHOLDER: &[u8] = b"[content hidden: this file is on the deny list]\n";
+
+pub(crate) struct Scan<'a> {
+    reader: DiffReader<Stream>,
+    repo: &'a Repo,
+    root: &'a Root,
+    hasher: Sha1,
+    files: Vec<MapEntry>,
+    one_sided: Vec<usize>,
+    number: usize,
+    denied: bool,
+    /// Set from the placeholder to the end of the hunks that it stands for.
+    hiding: bool,
+}
+
+/// What is known of a diff once it has been read to its end.
+pub(crate) struct Summary {
+    pub files: Vec<MapEntry>,
+    /// The indexes of the files that are new or deleted.
+    pub one_sided: Vec<usize>,
+    pub total_lines: usize,
+    pub snapshot: String,
+}
+
+impl<'a> Scan<'a> {
+    pub fn start(
+        cx: &'a Context,
+        repo: &'a Repo,
+        comparison: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Self> {
+        let reader = DiffReader::new(repo.default_diff(comparison, paths)?);
+        let (hasher, files, one_sided) = Default::default();
+        Ok(Self {
+            reader,
+            repo,
+            root: cx.root(),
+            hasher,
+            files,
+            one_sided,
+            number: 0,
+            denied: false,
+            hiding: false,
+        })
+    }
+
+    /// Moves to the next line. All the hunks of a denied file are one [`Line::Remark`].
+    pub fn next_line(&mut self) -> Result<Option<Line>> {
+        loop {
+            while self.read_piece()? {}
+            let Some(mut line) = self.reader.next_line().map_err(lost)? else {
+                return Ok(None);
+            };
+            self.hasher.update(self.reader.text());
+            match (line, self.files.last_mut()) {
+                (Line::FileStart, _) => self.begin_file(),
+                (Line::Content(place), Some(file)) => {
+                    file.added += usize::from(place.is_added());
+                    file.removed += usize::from(place.is_removed());
+                }
+                _ => {}
+            }
+            if self.hiding {
+                continue;
+            }
+            if self.denied && !matches!(line, Line::FileStart | Line::FileHeader) {
+                (line, self.hiding) = (Line::Remark, true);
+            }
+            self.number += 1;
+            if let Some(file) = self.files.last_mut() {
+                file.end_line = self.number;
+            }
+            return Ok(Some(line));
+        }
+    }
+
+    /// Moves to the next piece of a very long line, if it has one.
+    pub fn next_piece(&mut self) -> Result<bool> {
+        Ok(!self.hiding && self.read_piece()?)
+    }
+
+    fn read_piece(&mut self) -> Result<bool> {
+        let more = self.reader.next_piece().map_err(lost)?;
+        if more {
+            self.hasher.update(self.reader.text());
+        }
+        Ok(more)
+    }
+
+    fn begin_file(&mut self) {
+        let header = self.reader.header();
+        // Git leaves the name in a combined diff relative to the top, whatever it is asked.
+        let from_top = header
+            .combined
+            .then(|| self.repo.root_path(&header.path))
+            .flatten();
+        let path = from_top.unwrap_or_else(|| RelPath::new(header.path.as_slice()));
+        let source = header.renamed_from.as_deref().map(RelPath::new);
+        self.denied =
+            self.root.is_denied(&path) || source.is_some_and(|source| self.root.is_denied(&source));
+        self.hiding = false;
+        // A change of type comes as two patches.
+        if self.files.last().is_none_or(|last| last.path != path) {
+            self.one_sided
+                .extend((header.created || header.deleted).then_some(self.files.len()));
+            self.files.push(MapEntry {
+                path,
+                start_line: self.number + 1,
+                ..MapEntry::default()
+            });
+        }
+    }
+
+    pub fn text(&self) -> &[u8] {
+        if self.hiding {
+            PLACEHOLDER
+        } else {
+            self.reader.text()
+        }
+    }
+
+    /// The number of the present line in the whole diff.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    pub fn header(&self) -> &FileHeader {
+        self.reader.header()
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.denied
+    }
+
+    /// The files so far; the last is the present one.
+    pub fn files(&self) -> &[MapEntry] {
+        &self.files
+    }
+
+    /// Reads the rest, and fails as `stale` unless the diff is the one that `snapshot` names.
+    pub fn finish(mut self, snapshot: Option<&str>) -> Result<Summary> {
+        while self.next_line()?.is_some() {}
+        self.reader.into_inner().finish()?;
+        let present: String = self.hasher.finalize()[..6]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        if snapshot.is_some_and(|given| given != present) {
+            let hint = "Its line numbers have moved: start again, without `snapshot`.";
+            return Err(ErrorKind::Stale.error("The diff has changed since that snapshot.", hint));
+        }
+        Ok(Summary {
+            files: self.files,
+            one_sided: self.one_sided,
+            total_lines: self.number,
+            snapshot: present,
+        })
+    }
+}
+
+fn lost(cause: io::Error) -> Error {
+    Error::io("read the diff from git", &cause)
+}

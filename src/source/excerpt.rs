@@ -1,0 +1,133 @@
+//! Fetches matching lines with the lines around them, and shortens long ones around their match.
+
+use bstr::ByteSlice;
+
+use super::cursor::Cursor;
+use super::text::{character_start, count_characters};
+use super::{Hit, Span, Text};
+use crate::base::control::Control;
+use crate::base::error::Result;
+
+/// How much to fetch. It is used up as rows come, so one value can serve several files.
+pub(crate) struct Clip {
+    /// The characters that a shortened line keeps.
+    width: usize,
+    rows: usize,
+    bytes: usize,
+    /// For long lines at their full length.
+    whole_bytes: usize,
+}
+
+/// One line, without its line ending.
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub line: usize,
+    pub is_match: bool,
+    /// All of it, unless the allowance for that ran out.
+    pub whole: Option<String>,
+    /// For a long line: a column, and the text from there, with `…` for what is missing.
+    pub short: Option<(usize, String)>,
+}
+
+impl Clip {
+    pub fn new(width: usize, rows: usize, bytes: usize) -> Self {
+        Self {
+            width,
+            rows,
+            bytes,
+            whole_bytes: bytes,
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.rows == 0 || self.bytes == 0
+    }
+}
+
+impl Text {
+    /// Each hit with `context` lines each side, as far as they lie in the one of `spans` that holds the hit.
+    pub fn rows(
+        &self,
+        hits: &[Hit],
+        context: usize,
+        spans: &[Span],
+        clip: &mut Clip,
+        control: &Control,
+    ) -> Result<Vec<Row>> {
+        let mut cursor = self.cursor(control)?;
+        let mut rows = Vec::new();
+        for (index, hit) in hits.iter().enumerate() {
+            let span = &spans[spans.partition_point(|span| *span.end() < hit.line)];
+            let before_next = hits.get(index + 1).map_or(usize::MAX, |next| next.line - 1);
+            cursor.skip_to(hit.line.saturating_sub(context).max(*span.start()))?;
+            while cursor.line() <= (hit.line + context).min(*span.end()).min(before_next) {
+                if clip.is_spent() {
+                    return Ok(rows);
+                }
+                let offset = (cursor.line() == hit.line).then_some(hit.offset);
+                let Some(row) = read_row(&mut cursor, offset, clip)? else {
+                    return Ok(rows);
+                };
+                rows.push(row);
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn read_row(
+    cursor: &mut Cursor,
+    match_offset: Option<usize>,
+    clip: &mut Clip,
+) -> Result<Option<Row>> {
+    let line = cursor.line();
+    let from = match_offset.unwrap_or(0).saturating_sub(clip.width / 3);
+    // A character has up to four bytes, and one more than the width shows that the line goes on.
+    let part_bytes = 4 * (clip.width + 2);
+    let most_whole = clip.whole_bytes.max(part_bytes);
+    let (mut whole, mut part, mut length, mut column) = (Vec::new(), Vec::new(), 0, 1);
+    let found = cursor.read_line(|piece| {
+        if length + piece.len() <= most_whole {
+            whole.extend_from_slice(piece);
+        }
+        let (before, rest) = piece.split_at(character_start(piece, from.saturating_sub(length)));
+        column += count_characters(before);
+        part.extend_from_slice(
+            &rest[..character_start(rest, part_bytes.saturating_sub(part.len()))],
+        );
+        length += piece.len();
+    })?;
+    let whole = (whole.len() == length).then(|| without_line_end(&whole));
+    let is_long = whole
+        .as_ref()
+        .is_none_or(|whole| whole.chars().nth(clip.width).is_some());
+    let short = is_long.then(|| {
+        let lead = if column > 1 { "…" } else { "" };
+        (
+            column,
+            format!(
+                "{lead}{}",
+                crate::base::wording::clip(&without_line_end(&part), clip.width)
+            ),
+        )
+    });
+    clip.rows -= 1;
+    clip.bytes = clip
+        .bytes
+        .saturating_sub(short.as_ref().map_or(length, |(_, short)| short.len()));
+    clip.whole_bytes = clip.whole_bytes.saturating_sub(length);
+    Ok(found.then_some(Row {
+        line,
+        is_match: match_offset.is_some(),
+        whole,
+        short,
+    }))
+}
+
+fn without_line_end(line: &[u8]) -> String {
+    line.lines()
+        .next()
+        .unwrap_or_default()
+        .to_str_lossy()
+        .into_owned()
+}

@@ -1,0 +1,30 @@
+//! The one way to a file's text, in the work tree or in a revision. The root and the deny list hold in both.
+
+mod cursor;
+mod deny;
+mod edit;
+mod encoding;
+mod excerpt;
+mod file;
+mod glob;
+mod origin;
+mod outlines;
+mod root;
+mod search;
+mod suggest;
+mod text;
+mod walk;
+mod workspace;
+
+pub(crate) use edit::{RawFile, RawKind};
+pub(crate) use encoding::decode;
+pub(crate) use excerpt::{Clip, Row};
+pub(crate) use file::{Content, is_folder_error};
+pub(crate) use origin::Source;
+pub(crate) use outlines::{NoOutline, Outlines};
+pub(crate) use root::{Root, find_root};
+pub(crate) use search::Hit;
+pub(crate) use suggest::{did_you_mean, near_paths};
+pub(crate) use text::{Span, Text, Window};
+pub(crate) use walk::{Glob, Kind, Walked};
+pub(crate) use workspace::Workspace;

@@ -1,0 +1,137 @@
+//! Where a reading tool gets its files: the work tree, or a revision. The root and the deny list hold in both.
+
+use std::io::{self, Seek};
+
+use super::{Content, Kind, Workspace, did_you_mean, is_folder_error, near_paths};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::clip;
+use crate::git::{Entry, Mode, Oid, Repo, Tree};
+
+pub(crate) struct Source<'a> {
+    workspace: &'a Workspace,
+    revision: Option<Revision>,
+}
+
+struct Revision {
+    name: String,
+    repo: Repo,
+    tree: Tree,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
+        let open = |name: &str| {
+            let repo = workspace.repo()?;
+            let tree = repo.tree(&repo.commit(name)?)?;
+            Ok(Revision {
+                name: clip(name, 60).escape_debug().to_string(),
+                repo,
+                tree,
+            })
+        };
+        Ok(Self {
+            workspace,
+            revision: revision.map(open).transpose()?,
+        })
+    }
+
+    /// What a caller's path leads to, if its content may be shown. A revision has symlinks of its own.
+    pub fn resolve(&mut self, given: &str) -> Result<RelPath> {
+        let root = self.workspace.root();
+        let Some(Revision { tree, .. }) = &mut self.revision else {
+            return root.resolve_readable(given);
+        };
+        let target = root.resolve_target_with(given, |path| match tree.entry(path)? {
+            Some(Entry {
+                mode: Mode::Symlink,
+                oid,
+            }) => {
+                root.check_allowed(path)?;
+                tree.objects.read(&oid).map(Some)
+            }
+            _ => Ok(None),
+        })?;
+        root.check_allowed(&target).map(|()| target)
+    }
+
+    pub fn is_folder(&mut self, path: &RelPath) -> Result<bool> {
+        match &mut self.revision {
+            Some(revision) => Ok(revision.entry(path)?.mode == Mode::Tree),
+            None => self.workspace.root().is_folder(path),
+        }
+    }
+
+    pub fn content(&mut self, path: &RelPath) -> Result<Content> {
+        let Some(revision) = &mut self.revision else {
+            return self.workspace.root().content(path);
+        };
+        match revision.entry(path)? {
+            Entry { mode, oid } if mode.is_regular() => revision.content(&oid),
+            Entry {
+                mode: Mode::Tree, ..
+            } => Err(is_folder_error(path)),
+            Entry { oid, .. } => {
+                let message = format!("{path} is a submodule, at commit {}.", oid.short());
+                Err(ErrorKind::Unsupported.error(message, "Read its files without `revision`."))
+            }
+        }
+    }
+
+    /// The regular files below `folder` in the order of their paths, and the folders that could not be read.
+    pub fn files(&mut self, folder: &RelPath) -> Result<(Vec<RelPath>, Vec<RelPath>)> {
+        if let Some(Revision { tree, .. }) = &mut self.revision {
+            let regular = tree
+                .files(folder)?
+                .into_iter()
+                .filter(|(_, entry)| entry.mode.is_regular());
+            return Ok((regular.map(|(path, _)| path).collect(), Vec::new()));
+        }
+        let walked = self
+            .workspace
+            .root()
+            .walk(folder, &self.workspace.control, |visit| {
+                (visit.kind == Kind::File).then_some(())
+            })?;
+        Ok((
+            walked.found.into_iter().map(|(path, ())| path).collect(),
+            walked.unreadable,
+        ))
+    }
+}
+
+impl Revision {
+    fn entry(&mut self, path: &RelPath) -> Result<Entry> {
+        if let Some(entry) = self.tree.entry(path)? {
+            return Ok(entry);
+        }
+        let near = near_paths(
+            path,
+            self.tree
+                .files(&RelPath::default())?
+                .into_iter()
+                .map(|(path, _)| path),
+        );
+        let hint = did_you_mean(&near)
+            .unwrap_or_else(|| "git_log with this path lists the commits that have it.".into());
+        Err(ErrorKind::NotFound.error(format!("There is no {path} at {}.", self.name), hint))
+    }
+
+    fn content(&mut self, blob: &Oid) -> Result<Content> {
+        let size = self.tree.objects.size(blob)?;
+        if size <= Content::MAX_HELD_BYTES {
+            return self.tree.objects.read(blob).map(Content::of_bytes);
+        }
+        let failed = |cause| Error::io("copy a large file out of git", &cause);
+        let mut copy = tempfile::tempfile().map_err(failed)?;
+        let mut stream = self
+            .repo
+            .git(["cat-file", "blob", blob.as_str()])
+            .stream()?;
+        io::copy(&mut stream, &mut copy).map_err(failed)?;
+        stream.finish()?;
+        copy.rewind()
+            .and_then(|()| Content::of_file(copy, size))
+            .map_err(failed)
+    }
+}

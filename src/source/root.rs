@@ -1,0 +1,158 @@
+//! The root: turns a caller's path into one that is known to stay inside it.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::fs::Dir;
+
+use super::deny::DenyList;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::{RelPath, os_string, quote, unquote};
+
+const MAX_SYMLINKS: usize = 40;
+const MAX_PATH_BYTES: usize = 4096;
+
+pub(crate) struct Root {
+    path: PathBuf,
+    /// Files are opened through this handle, so that a symlink swapped in after a check still cannot lead out.
+    pub(super) dir: Dir,
+    deny: DenyList,
+}
+
+/// The top of the git work tree around `folder`, or else `folder`.
+pub(crate) fn find_root(folder: &Path) -> PathBuf {
+    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let is_top = |dir: &&Path| dir.join(".git/HEAD").exists() || dir.join(".git").is_file();
+    folder
+        .ancestors()
+        .find(is_top)
+        .unwrap_or(&folder)
+        .to_owned()
+}
+
+impl Root {
+    pub fn open(path: &Path, deny: &[String], allow: &[String]) -> Result<Self> {
+        let unusable = |cause| {
+            let message = format!("The root {path:?} cannot be opened: {cause}.");
+            ErrorKind::NotFound.error(message, "Give --root a folder that exists.")
+        };
+        let path = path.canonicalize().map_err(unusable)?;
+        let dir = Dir::open_ambient_dir(&path, cap_std::ambient_authority()).map_err(unusable)?;
+        Ok(Self {
+            deny: DenyList::new(&path, deny, allow)?,
+            path,
+            dir,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_denied(&self, path: &RelPath) -> bool {
+        self.deny.denies(path)
+    }
+
+    /// Fails as `denied` if the content of `path` may not be shown.
+    pub fn check_allowed(&self, path: &RelPath) -> Result<()> {
+        if self.is_denied(path) {
+            let hint =
+                "Ask the user for what you need from it, or to start morsel with --allow for it.";
+            return Err(ErrorKind::Denied.error(format!("{path} is on the deny list."), hint));
+        }
+        Ok(())
+    }
+
+    /// The entry that a caller's path names, as git sees it: a symlink at the end is itself. It need not exist.
+    pub fn resolve(&self, given: &str) -> Result<RelPath> {
+        self.follow(given, false, |_, path| Ok(path.read_link().ok()))
+    }
+
+    pub fn resolve_all(&self, given: &[String]) -> Result<Vec<RelPath>> {
+        given.iter().map(|path| self.resolve(path)).collect()
+    }
+
+    /// The file that a caller's path leads to: a symlink at the end is followed too. It need not exist.
+    pub fn resolve_target(&self, given: &str) -> Result<RelPath> {
+        self.follow(given, true, |_, path| Ok(path.read_link().ok()))
+    }
+
+    /// The same in another state of the root, such as a commit, in which `link_at` gives a symlink's target.
+    pub fn resolve_target_with(
+        &self,
+        given: &str,
+        mut link_at: impl FnMut(&RelPath) -> Result<Option<Vec<u8>>>,
+    ) -> Result<RelPath> {
+        self.follow(given, true, |inside, path| match inside {
+            Some(inside) => {
+                Ok(link_at(&RelPath::from_os(inside))?.map(|target| os_string(&target).into()))
+            }
+            None => Ok(path.read_link().ok()),
+        })
+    }
+
+    /// `link_at` gets each path on the way: relative if it is inside the root, and absolute.
+    fn follow(
+        &self,
+        given: &str,
+        follow_last: bool,
+        mut link_at: impl FnMut(Option<&Path>, &Path) -> Result<Option<PathBuf>>,
+    ) -> Result<RelPath> {
+        let shown = || quote(given.as_bytes());
+        if given.len() > MAX_PATH_BYTES {
+            return Err(ErrorKind::TooLarge
+                .error("A path passes the limit of 4096 bytes.", "Give one path."));
+        }
+        let bytes = self.spelling(given);
+        if bytes.contains(&0) {
+            return Err(Error::invalid(
+                format!("The path {} holds a NUL.", shown()),
+                "Take it out.",
+            ));
+        }
+        let parts_of = |path: &Path| {
+            path.components()
+                .rev()
+                .map(|part| part.as_os_str().to_owned())
+                .collect()
+        };
+        let mut pending: Vec<OsString> = parts_of(Path::new(&os_string(&bytes)));
+        let (mut here, mut links) = (self.path.clone(), 0);
+        while let Some(part) = pending.pop() {
+            match Path::new(&part).components().next() {
+                Some(Component::CurDir) => {}
+                Some(Component::ParentDir) => _ = here.pop(),
+                _ => here.push(&part),
+            }
+            // The last part is also followed while it is outside, where it can only be another name for the root.
+            let follow = follow_last || !pending.is_empty() || !here.starts_with(&self.path);
+            if follow && let Some(target) = link_at(here.strip_prefix(&self.path).ok(), &here)? {
+                links += 1;
+                if links > MAX_SYMLINKS {
+                    let message = format!("{} leads through a loop of symlinks.", shown());
+                    return Err(ErrorKind::Unsupported.error(message, "Name the file itself."));
+                }
+                here.pop();
+                pending.append(&mut parts_of(&target));
+            }
+        }
+        here.strip_prefix(&self.path)
+            .map(RelPath::from_os)
+            .map_err(|_| {
+                let hint = format!("Give a path inside {}.", self.path.display());
+                ErrorKind::OutsideRoot.error(format!("{} leads outside the root.", shown()), hint)
+            })
+    }
+
+    /// A name that replies show quoted comes back quoted. A file whose name really has those quotes wins.
+    fn spelling(&self, given: &str) -> Vec<u8> {
+        match unquote(given.as_bytes()) {
+            Some((bytes, []))
+                if given.contains('\\') && self.dir.symlink_metadata(given).is_err() =>
+            {
+                bytes
+            }
+            _ => given.into(),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The way on from a path that is not where a tool looked: near names, or the repository that has it.
+
+use bstr::ByteSlice;
+
+use super::Root;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+
+/// A typo should not cost a walk of a whole disk.
+const MAX_CANDIDATES: usize = 50_000;
+const MAX_SUGGESTIONS: usize = 3;
+
+impl Root {
+    /// Fails as `not_found` unless there is an entry at `path`. A symlink counts, wherever it leads.
+    pub fn check_exists(&self, path: &RelPath) -> Result<()> {
+        if self.dir.symlink_metadata(path.to_os()).is_ok() {
+            Ok(())
+        } else {
+            self.is_folder(path).map(drop)
+        }
+    }
+
+    /// Fails as `not_found` if `path` lies in a submodule or another repository below the root.
+    pub fn check_own_repository(&self, path: &RelPath) -> Result<()> {
+        let whole = path.to_os();
+        let folders = whole.ancestors().skip(1).map(RelPath::from_os);
+        let mut tops = folders
+            .filter(|folder| !folder.is_root() && self.dir.exists(folder.to_os().join(".git")));
+        let Some(top) = tops.next() else {
+            return Ok(());
+        };
+        let message = format!(
+            "{path} is in {top}, a submodule or another repository with a history of its own."
+        );
+        Err(ErrorKind::NotFound.error(
+            message,
+            format!("Run morsel with --root {top}, or git in that folder."),
+        ))
+    }
+
+    pub fn not_found(&self, path: &RelPath) -> Error {
+        if path.as_bytes().contains(&b'*') {
+            let hint = "Paths are literal. grep_files and list_files take a `glob`.";
+            return ErrorKind::NotFound.error(format!("There is no {path}."), hint);
+        }
+        let above = path.to_os();
+        let above = above
+            .ancestors()
+            .skip(1)
+            .find(|folder| self.dir.is_dir(folder));
+        let nearby = self
+            .walker(&above.map(RelPath::from_os).unwrap_or_default())
+            .max_depth(Some(1))
+            .build();
+        let everywhere = self.walker(&RelPath::default()).build();
+        let entries = nearby
+            .take(MAX_CANDIDATES)
+            .chain(everywhere.take(MAX_CANDIDATES))
+            .flatten();
+        let near = near_paths(path, entries.map(|entry| self.relative(entry.path())));
+        let hint =
+            did_you_mean(&near).unwrap_or_else(|| "list_files shows what there is.".to_owned());
+        ErrorKind::NotFound.error(format!("There is no {path}."), hint)
+    }
+}
+
+/// The few `candidates` most like `path`: by their own name first, then by their folders.
+pub(crate) fn near_paths(path: &RelPath, candidates: impl Iterator<Item = RelPath>) -> Vec<String> {
+    let parts = |path: &RelPath| {
+        let lower = path.as_bytes().to_str_lossy().to_lowercase();
+        let (folder, name) = lower.rsplit_once(['/', '\\']).unwrap_or(("", &lower));
+        let stem = name
+            .rsplit_once('.')
+            .map(|(stem, _)| stem)
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or(name);
+        [folder, name, stem].map(str::to_owned)
+    };
+    let [folder, name, stem] = parts(path);
+    let most_edits = (1 + stem.len() / 5).min(3);
+    let scored = candidates
+        .filter(|candidate| !candidate.is_root())
+        .filter_map(|candidate| {
+            let [its_folder, its_name, its_stem] = parts(&candidate);
+            let edits = match () {
+                () if its_name == name => 0,
+                () if its_stem == stem => 1,
+                () if its_name.len().abs_diff(name.len()) > most_edits => return None,
+                // One edit would turn it into any short name.
+                () if name.len() < 3 => return None,
+                () => strsim::osa_distance(&name, &its_name),
+            };
+            (edits <= most_edits).then(|| {
+                (
+                    2 * edits + strsim::osa_distance(&folder, &its_folder).min(3),
+                    candidate,
+                )
+            })
+        });
+    let mut near: Vec<_> = scored.collect();
+    let shared_tail = |other: &RelPath| {
+        path.as_bytes()
+            .iter()
+            .rev()
+            .zip(other.as_bytes().iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    near.sort_by_cached_key(|(score, other)| {
+        (*score, usize::MAX - shared_tail(other), other.clone())
+    });
+    near.dedup();
+    near.iter()
+        .take(MAX_SUGGESTIONS)
+        .map(|(_, path)| path.to_string())
+        .collect()
+}
+
+pub(crate) fn did_you_mean(names: &[String]) -> Option<String> {
+    (!names.is_empty()).then(|| format!("Did you mean {}?", names.join(" or ")))
+}

@@ -1,0 +1,179 @@
+//! Lists what lies below a folder, as the ignore files have it. It never follows a symlink or enters `.git`.
+
+use std::sync::{Mutex, PoisonError};
+
+use ignore::overrides::{Override, OverrideBuilder};
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use serde::Serialize;
+
+use super::{Root, glob};
+use crate::base::control::Control;
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    File,
+    #[serde(rename = "directory")]
+    Folder,
+    Symlink,
+    /// A pipe, a socket or a device.
+    Special,
+}
+
+/// What a walk found, in the order of the paths.
+pub(crate) struct Walked<T> {
+    pub found: Vec<(RelPath, T)>,
+    /// The folders that could not be read.
+    pub unreadable: Vec<RelPath>,
+}
+
+/// One entry, as a walk comes by it.
+pub(crate) struct Visit<'a> {
+    pub path: &'a RelPath,
+    pub kind: Kind,
+    entry: &'a DirEntry,
+}
+
+impl Visit<'_> {
+    pub fn size(&self) -> Option<u64> {
+        self.entry
+            .metadata()
+            .ok()
+            .filter(|_| self.kind == Kind::File)
+            .map(|metadata| metadata.len())
+    }
+}
+
+/// A caller's `glob`, which reads as a line of `.gitignore` that picks files, or with `!` leaves them out.
+pub(crate) struct Glob(Override);
+
+impl Glob {
+    pub fn new(root: &Root, glob: Option<&str>) -> Result<Self> {
+        let bad = |cause| {
+            Error::invalid(
+                format!("`glob` is not valid: {cause}."),
+                "Write it as *.rs or src/**/*.{c,h}.",
+            )
+        };
+        let mut builder = OverrideBuilder::new("");
+        if let Some(given) = glob {
+            let outside = || Error::invalid("`glob` cannot hold `..`.", "Write it from the root.");
+            builder
+                .add(&glob::as_line(root.path(), given).ok_or_else(outside)?)
+                .map_err(bad)?;
+        }
+        builder.build().map(Self).map_err(bad)
+    }
+
+    /// A glob with a `/` may start at the root or at `folder`, since callers mean either.
+    pub fn picks(&self, path: &RelPath, folder: &RelPath) -> bool {
+        if self.0.is_empty() {
+            return true;
+        }
+        let path = path.to_os();
+        let forms = [Some(path.as_path()), path.strip_prefix(folder.to_os()).ok()];
+        let mut names = forms
+            .into_iter()
+            .flatten()
+            .flat_map(|form| form.ancestors().enumerate());
+        let named = names.any(|(level, name)| {
+            let decision = self.0.matched(name, true);
+            // `*.js` does not pick all that is in `chart.js/`, but `!tests` does leave out all that is in `tests/`.
+            !name.as_os_str().is_empty()
+                && (decision.is_ignore() || (level == 0 && decision.is_whitelist()))
+        });
+        named == (self.0.num_whitelists() > 0)
+    }
+}
+
+impl Root {
+    /// Visits everything below `folder`, on all cores, and keeps what `visit` gives. A file is visited itself.
+    pub fn walk<T: Send>(
+        &self,
+        folder: &RelPath,
+        control: &Control,
+        visit: impl Fn(&Visit) -> Option<T> + Sync,
+    ) -> Result<Walked<T>> {
+        let walked = Mutex::new(Walked {
+            found: Vec::new(),
+            unreadable: Vec::new(),
+        });
+        let lock = || walked.lock().unwrap_or_else(PoisonError::into_inner);
+        self.walker(folder).build_parallel().run(|| {
+            Box::new(|entry| {
+                match entry {
+                    Ok(entry) => {
+                        let (path, kind) = (self.relative(entry.path()), kind_of(&entry));
+                        let is_start = entry.depth() == 0 && kind == Kind::Folder;
+                        if let Some(kept) = (!is_start).then(|| {
+                            visit(&Visit {
+                                path: &path,
+                                kind,
+                                entry: &entry,
+                            })
+                        }) {
+                            lock().found.extend(kept.map(|kept| (path, kept)));
+                        }
+                    }
+                    Err(cause) => lock()
+                        .unreadable
+                        .extend(unreadable_path(&cause).map(|path| self.relative(path))),
+                }
+                if control.check().is_ok() {
+                    WalkState::Continue
+                } else {
+                    WalkState::Quit
+                }
+            })
+        });
+        control.check()?;
+        let mut walked = walked.into_inner().unwrap_or_else(PoisonError::into_inner);
+        walked.found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        walked.unreadable.sort_unstable();
+        Ok(walked)
+    }
+
+    pub(super) fn walker(&self, folder: &RelPath) -> WalkBuilder {
+        let start = if folder.is_root() {
+            self.path().to_owned()
+        } else {
+            self.path().join(folder.to_os())
+        };
+        // Inside a repository, ignore files above its top must not count; outside one, `.gitignore` still does.
+        let in_repository = self
+            .path()
+            .ancestors()
+            .any(|folder| folder.join(".git").exists());
+        let mut builder = WalkBuilder::new(start);
+        builder
+            .hidden(false)
+            .require_git(in_repository)
+            .current_dir(self.path());
+        builder.filter_entry(|entry| entry.file_name() != ".git");
+        builder
+    }
+
+    pub(super) fn relative(&self, path: &std::path::Path) -> RelPath {
+        RelPath::from_os(path.strip_prefix(self.path()).unwrap_or(path))
+    }
+}
+
+fn kind_of(entry: &DirEntry) -> Kind {
+    match entry.file_type() {
+        Some(kind) if kind.is_file() => Kind::File,
+        Some(kind) if kind.is_dir() => Kind::Folder,
+        Some(kind) if kind.is_symlink() => Kind::Symlink,
+        _ => Kind::Special,
+    }
+}
+
+/// The path of a failure to read. A bad line in an ignore file is none: git passes over it too.
+fn unreadable_path(cause: &ignore::Error) -> Option<&std::path::Path> {
+    match cause {
+        ignore::Error::WithDepth { err, .. } => unreadable_path(err),
+        ignore::Error::WithPath { path, err } if err.is_io() => Some(path),
+        _ => None,
+    }
+}

@@ -1,0 +1,66 @@
+//! What a running tool can reach: the workspace, and the budget of its reply.
+
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::arguments::Arguments;
+use crate::base::options::ReplyLimit;
+use crate::base::wording;
+use crate::reply::{Budget, Call, Next, Pager};
+use crate::source::Workspace;
+
+/// It dereferences to the [`Workspace`], which is all that an engine takes of it.
+pub(crate) struct Context {
+    pub workspace: Workspace,
+    pub tool: &'static str,
+    pub arguments: Arguments,
+    pub limit: ReplyLimit,
+}
+
+impl Deref for Context {
+    type Target = Workspace;
+
+    fn deref(&self) -> &Workspace {
+        &self.workspace
+    }
+}
+
+impl Context {
+    /// The pager of the tool's reply. `resume` gives the call that goes on from a position.
+    #[allow(dead_code)]
+    pub fn pager<'a, P, T: Call>(
+        &self,
+        max_tokens: Option<usize>,
+        resume: impl Fn(P) -> T + 'a,
+    ) -> Pager<'a, P> {
+        Pager::new(self.budget(max_tokens), resume)
+    }
+
+    /// The budget of the tool's reply, given the call's `max_tokens`.
+    pub fn budget(&self, max_tokens: Option<usize>) -> Budget {
+        let budget = Budget::new(max_tokens.unwrap_or(self.options().max_tokens), self.limit);
+        budget.less(budget.cost(&wording::warnings(&self.arguments.warnings)))
+    }
+
+    /// The budget of an explicit line range, or `None` where the range is the caller's own and comes back whole.
+    pub fn range_budget(&self, max_tokens: Option<usize>) -> Option<Budget> {
+        let budgeted = max_tokens.is_some()
+            || self.options().budget_ranges
+            || self.limit != ReplyLimit::default();
+        budgeted.then(|| self.budget(max_tokens))
+    }
+
+    /// This call again, with the arguments in the object `changes` set, or taken out where they are null.
+    pub fn next(&self, changes: Value) -> Next {
+        let mut arguments = self.arguments.values.clone();
+        if let Value::Object(changes) = changes {
+            arguments.extend(changes);
+        }
+        arguments.retain(|_, value| !value.is_null());
+        Next {
+            tool: self.tool,
+            arguments,
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! What all tools share: the `Tool` trait, reading arguments, schemas, and the context of a call.
+
+pub(crate) mod arguments;
+mod context;
+mod schema;
+mod tool;
+
+pub(crate) use context::Context;
+pub use tool::ToolSpec;
+pub(crate) use tool::{Effect, Info, TOOLSETS, Tool};
