@@ -17,6 +17,7 @@ mod tests;
 
 use std::fmt;
 
+pub(crate) use grammar::syntax_tree;
 pub(crate) use language::Language;
 use table::Reader;
 
@@ -111,8 +112,6 @@ impl Outline {
 
 /// Whether the grammar accepts the whole text; `None` when it cannot tell.
 pub(crate) fn parses_cleanly(language: Language, text: &str) -> Option<bool> {
-    if text.len() > MAX_BYTES {
-        return None;
-    }
-    grammar::accepts(language, text)
+    let tree = syntax_tree(language, text).ok()??;
+    Some(!tree.root_node().has_error())
 }

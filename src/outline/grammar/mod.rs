@@ -72,12 +72,18 @@ pub(super) fn read(
     reader.recovering(&repaired)
 }
 
-pub(super) fn accepts(language: Language, text: &str) -> Option<bool> {
+/// The syntax tree of all of `text`, bodies and errors included, or `None` if the language has no grammar.
+pub(crate) fn syntax_tree(
+    language: Language,
+    text: &str,
+) -> Result<Option<tree_sitter::Tree>, Skipped> {
+    if text.len() > super::MAX_BYTES {
+        return Err(Skipped::TooLarge);
+    }
     let row = language.row();
-    let tree = BoundedParser::new(row.grammar?(), row.can_take)
-        .parse(text)
-        .ok()?;
-    Some(!tree.root_node().has_error())
+    row.grammar
+        .map(|load| BoundedParser::new(load(), row.can_take).parse(text))
+        .transpose()
 }
 
 impl Reader<'_> {
