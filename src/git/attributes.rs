@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Git, Repo};
+use super::command::Git;
+use super::repo::Repo;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 

@@ -4,9 +4,13 @@ use std::fs;
 
 use bstr::ByteSlice;
 
-use super::command::Finished;
-use super::writer::write_scratch;
-use super::{Comparison, Entry, Git, Mode, Objects, Oid, Repo, ScratchIndex, Writer};
+use super::command::{Finished, Git};
+use super::comparison::Comparison;
+use super::objects::Objects;
+use super::oid::{Mode, Oid, TreeEntry};
+use super::repo::Repo;
+use super::scratch::ScratchIndex;
+use super::writer::{Writer, write_scratch};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::os_string;
 
@@ -14,10 +18,10 @@ use crate::base::path::os_string;
 const IDENTITY: &str = r"^(user|author|committer|gpg)\.|^commit\.gpgsign$|^core\.hookspath$";
 
 /// By git's path, an entry before and after.
-pub(crate) type Changes = Vec<(Vec<u8>, [Option<Entry>; 2])>;
+pub(crate) type Changes = Vec<(Vec<u8>, [Option<TreeEntry>; 2])>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Commit {
+pub(crate) struct CommitObject {
     pub oid: Oid,
     pub tree: Oid,
     pub parents: Vec<Oid>,
@@ -27,7 +31,7 @@ pub(crate) struct Commit {
     pub message: Vec<u8>,
 }
 
-impl Commit {
+impl CommitObject {
     /// The message as text.
     pub fn text(&self) -> String {
         let encoding = self
@@ -52,7 +56,7 @@ impl Commit {
 }
 
 impl Objects {
-    pub fn commit(&mut self, oid: &Oid) -> Result<Commit> {
+    pub fn commit(&mut self, oid: &Oid) -> Result<CommitObject> {
         let object = self.read(oid)?;
         let (headers, message) = object.split_once_str("\n\n").unwrap_or((&object, b""));
         let all = |name: &'static str| {
@@ -60,7 +64,7 @@ impl Objects {
                 .lines()
                 .filter_map(move |line| line.strip_prefix(name.as_bytes()))
         };
-        Ok(Commit {
+        Ok(CommitObject {
             oid: oid.clone(),
             tree: Oid::new(all("tree ").next().unwrap_or_default()),
             parents: all("parent ").map(Oid::new).collect(),
@@ -75,7 +79,12 @@ impl Objects {
 
 impl Repo {
     /// At most `most` of the commits that `tip` has and `base` has not, the oldest first.
-    pub fn commits_after(&self, base: Option<&Oid>, tip: &Oid, most: usize) -> Result<Vec<Commit>> {
+    pub fn commits_after(
+        &self,
+        base: Option<&Oid>,
+        tip: &Oid,
+        most: usize,
+    ) -> Result<Vec<CommitObject>> {
         let list = self.git([
             "rev-list",
             "--topo-order",
@@ -109,7 +118,7 @@ impl Repo {
                 return None;
             };
             let entry = |(mode, id)| {
-                Mode::parse(mode).map(|mode| Entry {
+                Mode::parse(mode).map(|mode| TreeEntry {
                     mode,
                     oid: Oid::new(id),
                 })
@@ -236,7 +245,7 @@ pub(super) fn refusal(answer: Finished, hooks_exit_1: bool) -> Error {
 
 impl Writer {
     /// Stores a commit with the tree, parents, author and message of `like`. No ref moves and no hook runs.
-    pub fn commit_tree(&self, like: &Commit, sign: bool) -> Result<Oid> {
+    pub fn commit_tree(&self, like: &CommitObject, sign: bool) -> Result<Oid> {
         let encoding = format!(
             "i18n.commitEncoding={}",
             like.encoding.as_deref().unwrap_or("UTF-8")
@@ -263,7 +272,7 @@ impl Writer {
     /// The tree `onto` with the changes from `base` to `changed`, or the paths that conflict. `base` is a commit.
     pub fn merge_trees(
         &self,
-        base: &Commit,
+        base: &CommitObject,
         onto: &Oid,
         changed: &Oid,
     ) -> Result<Result<Oid, Vec<Vec<u8>>>> {
@@ -271,7 +280,7 @@ impl Writer {
         let child = |tree: &Oid| {
             let message = b"side\n".to_vec();
             self.commit_tree(
-                &Commit {
+                &CommitObject {
                     tree: tree.clone(),
                     parents: vec![base.oid.clone()],
                     message,

@@ -8,7 +8,7 @@ use std::io::{self, BufRead};
 use bstr::ByteSlice;
 
 use super::scratch::PRIVATE_INDEX;
-use super::{Comparison, Entry, Git, Mode, Oid, Repo};
+use super::{Comparison, Git, Mode, Oid, Repo, TreeEntry};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::patch::{Edits, Sections};
@@ -26,9 +26,9 @@ pub(crate) struct Delta {
     pub path: RelPath,
     /// The same as `path` but for a rename.
     pub old_path: RelPath,
-    pub old: Option<Entry>,
+    pub old: Option<TreeEntry>,
     /// For the work tree, its object may not be stored.
-    pub new: Option<Entry>,
+    pub new: Option<TreeEntry>,
     /// None where the content has no lines.
     pub edits: Option<Edits>,
     pub unmerged: bool,
@@ -117,7 +117,7 @@ impl Repo {
             .diff(&Comparison::Unstaged)
             .args(FLAGS.split_whitespace());
         read(private(diff), |delta, _| {
-            let stored = |entry: Entry| Entry {
+            let stored = |entry: TreeEntry| TreeEntry {
                 oid: if entry.oid.is_null() {
                     empty.clone()
                 } else {
@@ -191,7 +191,7 @@ fn records(reader: &mut impl BufRead) -> io::Result<Vec<Delta>> {
             return Err(io::Error::other("a record is malformed"));
         };
         let entry = |mode, id| {
-            Mode::parse(mode).map(|mode| Entry {
+            Mode::parse(mode).map(|mode| TreeEntry {
                 mode,
                 oid: Oid::new(id),
             })

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use super::{Comparison, Git, Repo};
+use super::command::Git;
+use super::comparison::Comparison;
+use super::repo::Repo;
 use crate::base::error::Result;
 use crate::base::path::os_string;
 

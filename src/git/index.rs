@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
+use super::command::Git;
 use super::deltas::MAX_PATHSPECS;
-use super::{Entry, Git, Mode, Oid, Repo, Writer};
+use super::oid::{Mode, Oid, TreeEntry};
+use super::repo::Repo;
+use super::writer::{Attempt, Writer};
 use crate::base::error::Result;
 use crate::base::path::{RelPath, quote};
 
 pub(crate) struct IndexEntry {
-    pub entry: Entry,
+    pub entry: TreeEntry,
     /// Why morsel must not replace it, if so.
     pub hold: Option<&'static str>,
 }
@@ -18,14 +21,8 @@ pub(crate) struct IndexEntry {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Swap {
     pub path: RelPath,
-    pub before: Option<Entry>,
-    pub after: Option<Entry>,
-}
-
-pub(crate) enum Attempt {
-    Done,
-    /// Another process holds git's lock.
-    Locked,
+    pub before: Option<TreeEntry>,
+    pub after: Option<TreeEntry>,
 }
 
 impl Repo {
@@ -57,7 +54,7 @@ impl Repo {
             Some((
                 self.root_path(path)?,
                 IndexEntry {
-                    entry: Entry {
+                    entry: TreeEntry {
                         mode: Mode::parse(mode)?,
                         oid: Oid::new(oid),
                     },
@@ -99,7 +96,7 @@ impl Writer {
     /// One `git apply`, which checks every old ID under git's own lock. The new objects must be stored.
     pub fn swap(&self, swaps: &[Swap]) -> Result<Attempt> {
         let mut patch = String::new();
-        let same_type = |old: &Entry, new: &Entry| {
+        let same_type = |old: &TreeEntry, new: &TreeEntry| {
             old.mode == new.mode || (old.mode.is_regular() && new.mode.is_regular())
         };
         // Removals go first, since a file may take the place of a folder.
@@ -136,7 +133,12 @@ impl Writer {
     }
 
     /// A patch that names two blobs and has no content, so that nothing can be misplaced.
-    fn blob_patch(&self, path: &RelPath, old: Option<&Entry>, new: Option<&Entry>) -> String {
+    fn blob_patch(
+        &self,
+        path: &RelPath,
+        old: Option<&TreeEntry>,
+        new: Option<&TreeEntry>,
+    ) -> String {
         let [a, b] = [b"a/", b"b/"].map(|side| quote(&[side, &self.git_path(path)[..]].concat()));
         let [old_id, new_id] =
             [old, new].map(|side| side.map_or_else(|| self.null_oid(), |entry| entry.oid.clone()));
@@ -158,7 +160,7 @@ impl Writer {
         {
             return header + "Binary files a and b differ\n";
         }
-        let side = |entry: Option<&Entry>, name: &str, sign: char| match entry {
+        let side = |entry: Option<&TreeEntry>, name: &str, sign: char| match entry {
             Some(entry) => (
                 name.to_owned(),
                 "1",

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use super::{Attempt, Oid, Repo, Writer};
+use super::oid::Oid;
+use super::repo::Repo;
+use super::writer::{Attempt, Writer};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::os_string;
 use crate::base::wording::clip;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::{Git, Oid};
+use super::command::Git;
+use super::oid::Oid;
 use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::{RelPath, os_string};

@@ -4,7 +4,8 @@ use std::fs;
 
 use bstr::ByteSlice;
 
-use super::{Oid, Repo};
+use super::oid::Oid;
+use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::os_string;
 use crate::base::wording::clip;

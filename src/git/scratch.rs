@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::{Entry, Git, Oid, Writer};
+use super::command::Git;
+use super::oid::{Oid, TreeEntry};
+use super::writer::Writer;
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, os_string};
 
@@ -88,7 +90,7 @@ impl ScratchIndex<'_> {
     /// Sets entries, or with `None` removes them. Paths are as git names them.
     pub fn set<'a>(
         &self,
-        entries: impl IntoIterator<Item = (Vec<u8>, Option<&'a Entry>)>,
+        entries: impl IntoIterator<Item = (Vec<u8>, Option<&'a TreeEntry>)>,
     ) -> Result<()> {
         let (null, mut rows) = (self.writer.null_oid(), Vec::new());
         let mut entries: Vec<_> = entries.into_iter().collect();
@@ -140,7 +142,7 @@ impl Writer {
     }
 
     /// The bytes and the permissions that a checkout would give each stored file.
-    pub fn smudge(&self, files: &[(&RelPath, Entry)]) -> Result<Vec<(Vec<u8>, u32)>> {
+    pub fn smudge(&self, files: &[(&RelPath, TreeEntry)]) -> Result<Vec<(Vec<u8>, u32)>> {
         if files.is_empty() {
             return Ok(Vec::new());
         }

@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::writer::write_scratch;
-use super::{Oid, Writer};
+use super::oid::Oid;
+use super::writer::{Writer, write_scratch};
 use crate::base::error::Result;
 use crate::base::path::quote;
 

@@ -5,23 +5,25 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 
-use super::{Entry, Mode, Objects, Oid, Repo};
+use super::objects::Objects;
+use super::oid::{Mode, Oid, TreeEntry};
+use super::repo::Repo;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 
-type Folder = BTreeMap<Vec<u8>, Entry>;
+type EntriesByName = BTreeMap<Vec<u8>, TreeEntry>;
 
 /// The root's files as a commit has them.
-pub(crate) struct Tree {
+pub(crate) struct TreeReader {
     pub objects: Objects,
     /// None if the commit does not have the root's folder.
-    top: Option<Entry>,
-    folders: HashMap<Oid, Folder>,
+    top: Option<TreeEntry>,
+    folders: HashMap<Oid, EntriesByName>,
 }
 
 impl Repo {
-    pub fn tree(&self, commit: &Oid) -> Result<Tree> {
-        Ok(Tree {
+    pub fn tree(&self, commit: &Oid) -> Result<TreeReader> {
+        Ok(TreeReader {
             top: self.tree_entry(commit, &RelPath::default())?,
             objects: self.objects()?,
             folders: HashMap::new(),
@@ -29,16 +31,16 @@ impl Repo {
     }
 }
 
-impl Tree {
+impl TreeReader {
     /// What is at `path`. A symlink is not followed.
-    pub fn entry(&mut self, path: &RelPath) -> Result<Option<Entry>> {
+    pub fn entry(&mut self, path: &RelPath) -> Result<Option<TreeEntry>> {
         let mut entry = self.top.clone();
         for name in path
             .as_bytes()
             .split_str("/")
             .filter(|name| !name.is_empty())
         {
-            let Some(Entry {
+            let Some(TreeEntry {
                 mode: Mode::Tree,
                 oid,
             }) = entry
@@ -51,7 +53,7 @@ impl Tree {
     }
 
     /// Everything below `folder` but the folders, in the order of the paths.
-    pub fn files(&mut self, folder: &RelPath) -> Result<Vec<(RelPath, Entry)>> {
+    pub fn files(&mut self, folder: &RelPath) -> Result<Vec<(RelPath, TreeEntry)>> {
         let mut pending: Vec<_> = self
             .entry(folder)?
             .map(|entry| (folder.clone(), entry))
@@ -75,7 +77,7 @@ impl Tree {
         Ok(files)
     }
 
-    fn folder(&mut self, oid: Oid) -> Result<&Folder> {
+    fn folder(&mut self, oid: Oid) -> Result<&EntriesByName> {
         if !self.folders.contains_key(&oid) {
             let folder = parse(&self.objects.read(&oid)?, oid.as_str().len() / 2);
             self.folders.insert(oid.clone(), folder);
@@ -85,8 +87,8 @@ impl Tree {
 }
 
 /// A tree object is a row of `MODE NAME\0ID`, with the ID in binary.
-fn parse(mut object: &[u8], id_bytes: usize) -> Folder {
-    let mut folder = Folder::new();
+fn parse(mut object: &[u8], id_bytes: usize) -> EntriesByName {
+    let mut folder = EntriesByName::new();
     while let Some((head, rest)) = object.split_once_str("\0")
         && let Some((mode, name)) = head.split_once_str(" ")
         && let Some((id, rest)) = rest.split_at_checked(id_bytes)
@@ -96,7 +98,7 @@ fn parse(mut object: &[u8], id_bytes: usize) -> Folder {
         folder.extend(Mode::parse(mode).map(|mode| {
             (
                 name.to_vec(),
-                Entry {
+                TreeEntry {
                     mode,
                     oid: Oid::new(hex),
                 },

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::command::Finished;
-use super::{Git, Repo};
+use super::command::{Finished, Git};
+use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// Long, since the writer ahead may be running hooks.
@@ -25,10 +25,17 @@ const HOLDER: &str = "MORSEL_WRITER";
 #[derive(Clone)]
 pub(crate) struct Writer {
     repo: Repo,
-    lock: Arc<Lock>,
+    lock: Arc<HeldLock>,
 }
 
-struct Lock {
+/// How a command that needs one of git's own locks ended.
+pub(crate) enum Attempt {
+    Done,
+    /// Another process holds git's lock.
+    Locked,
+}
+
+struct HeldLock {
     file: File,
     scratch: PathBuf,
 }
@@ -75,7 +82,7 @@ impl Repo {
         fs::create_dir_all(&scratch).map_err(failed)?;
         Ok(Writer {
             repo: self.clone(),
-            lock: Arc::new(Lock { file, scratch }),
+            lock: Arc::new(HeldLock { file, scratch }),
         })
     }
 }
@@ -112,7 +119,7 @@ impl Deref for Writer {
     }
 }
 
-impl Drop for Lock {
+impl Drop for HeldLock {
     fn drop(&mut self) {
         // Closing is not enough while a child of another thread has a copy of the descriptor.
         _ = self.file.unlock();

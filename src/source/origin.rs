@@ -6,7 +6,7 @@ use super::{Content, Kind, Workspace, did_you_mean, is_folder_error, near_paths}
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::git::{Entry, Mode, Oid, Repo, Tree};
+use crate::git::{Mode, Oid, Repo, TreeEntry, TreeReader};
 
 pub(crate) struct Source<'a> {
     workspace: &'a Workspace,
@@ -16,7 +16,7 @@ pub(crate) struct Source<'a> {
 struct Revision {
     name: String,
     repo: Repo,
-    tree: Tree,
+    tree: TreeReader,
 }
 
 impl<'a> Source<'a> {
@@ -43,7 +43,7 @@ impl<'a> Source<'a> {
             return root.resolve_readable(given);
         };
         let target = root.resolve_target_with(given, |path| match tree.entry(path)? {
-            Some(Entry {
+            Some(TreeEntry {
                 mode: Mode::Symlink,
                 oid,
             }) => {
@@ -67,11 +67,11 @@ impl<'a> Source<'a> {
             return self.workspace.root().content(path);
         };
         match revision.entry(path)? {
-            Entry { mode, oid } if mode.is_regular() => revision.content(&oid),
-            Entry {
+            TreeEntry { mode, oid } if mode.is_regular() => revision.content(&oid),
+            TreeEntry {
                 mode: Mode::Tree, ..
             } => Err(is_folder_error(path)),
-            Entry { oid, .. } => {
+            TreeEntry { oid, .. } => {
                 let message = format!("{path} is a submodule, at commit {}.", oid.short());
                 Err(ErrorKind::Unsupported.error(message, "Read its files without `revision`."))
             }
@@ -101,7 +101,7 @@ impl<'a> Source<'a> {
 }
 
 impl Revision {
-    fn entry(&mut self, path: &RelPath) -> Result<Entry> {
+    fn entry(&mut self, path: &RelPath) -> Result<TreeEntry> {
         if let Some(entry) = self.tree.entry(path)? {
             return Ok(entry);
         }

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Delta, Entry, Mode, Oid};
+use crate::git::{Comparison, Delta, Mode, Oid, TreeEntry};
 use crate::patch::{Anchor, Diff, Edits, Hunk, Id, Text, Time};
 use crate::source::decode;
 
@@ -59,8 +59,8 @@ pub(crate) struct Change {
     pub side: Comparison,
     pub path: RelPath,
     pub old_path: RelPath,
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
+    pub old: Option<TreeEntry>,
+    pub new: Option<TreeEntry>,
     /// No hunks where the content is the same, or is one whole patch.
     pub edits: Edits,
     pub binary: bool,
@@ -249,7 +249,7 @@ impl File {
             .as_ref()
             .map(|diff| Id::of_hunks(&scope(Part::Hunk(0)), diff, change.anchor()))
             .unwrap_or_default();
-        let sides = |field: fn(&Entry) -> &str| {
+        let sides = |field: fn(&TreeEntry) -> &str| {
             [&change.old, &change.new]
                 .map(|side| side.as_ref().map_or("", field))
                 .join(" ")
@@ -302,7 +302,7 @@ impl File {
             .into_iter()
             .find_map(|(side, diff)| side.as_ref().filter(|_| diff.hunks.is_empty()));
         let oid = same.map_or_else(|| Oid::new("0"), |entry| entry.oid.clone());
-        let middle = old.as_ref().or(new.as_ref()).map(|entry| Entry {
+        let middle = old.as_ref().or(new.as_ref()).map(|entry| TreeEntry {
             mode: entry.mode,
             oid,
         });

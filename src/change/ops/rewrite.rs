@@ -14,7 +14,7 @@ use crate::change::plan::selection::{self, Named, Selection};
 use crate::change::plan::source::Source;
 use crate::change::plan::timeline::{Dependency, Timeline};
 use crate::change::write::transaction::held;
-use crate::git::{Commit, Comparison};
+use crate::git::{CommitObject, Comparison};
 use crate::patch::{Moment, Placement, Wanted};
 
 #[derive(Clone)]
@@ -277,7 +277,7 @@ fn assign(
 
 /// A new commit has the author of its first source, and unless it is given one, the messages of its whole commits.
 fn rebuilt(stack: &Stack, new: &NewCommit, entry: &Entry) -> Result<Rebuilt> {
-    let whole: Vec<&Commit> = entry
+    let whole: Vec<&CommitObject> = entry
         .commits
         .iter()
         .map(|index| &stack.commits[*index])

@@ -10,7 +10,7 @@ use crate::base::wording::clip;
 use crate::change::list::file::File;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::operation::BranchMove;
-use crate::git::{Commit, Comparison, Oid, Repo, Swap, short_name};
+use crate::git::{CommitObject, Comparison, Oid, Repo, Swap, short_name};
 use crate::patch::Moment;
 
 const MAX_COMMITS: usize = 1000;
@@ -21,7 +21,7 @@ pub(crate) struct Stack {
     /// None where the stack begins with the root commit.
     base: Option<Oid>,
     /// The oldest first.
-    pub commits: Vec<Commit>,
+    pub commits: Vec<CommitObject>,
     /// For each of the files that came with it, the index of its commit.
     pub owners: Vec<usize>,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Stack {
 /// A commit of the new stack. Its content is the timeline at its position, counted from 1.
 pub(crate) struct Rebuilt {
     /// The commit whose author and message it has.
-    pub like: Commit,
+    pub like: CommitObject,
     /// A message to use instead.
     pub message: Option<String>,
     /// The old commits that it stands for.
@@ -337,6 +337,6 @@ pub(crate) fn published(commit: &str, remote: &str) -> Error {
     ErrorKind::Denied.error(format!("{commit} is on {remote} already."), hint)
 }
 
-pub(crate) fn name(commit: &Commit) -> String {
+pub(crate) fn name(commit: &CommitObject) -> String {
     format!("{} {:?}", commit.oid.short(), clip(&commit.subject(), 60))
 }

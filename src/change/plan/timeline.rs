@@ -8,7 +8,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::list::file::{Change, File, Part, Patch};
 use crate::change::write::transaction::moved;
-use crate::git::{Entry, Mode, Oid, Swap, Writer};
+use crate::git::{Mode, Oid, Swap, TreeEntry, Writer};
 use crate::patch::{Diff, Mark, Moment, Placement, Text, Time, Weave};
 
 /// A file at one moment.
@@ -23,8 +23,8 @@ pub(crate) struct Version {
 }
 
 impl Version {
-    pub fn entry(&self) -> Entry {
-        Entry {
+    pub fn entry(&self) -> TreeEntry {
+        TreeEntry {
             mode: self.mode,
             oid: self.oid.clone(),
         }
@@ -247,7 +247,7 @@ impl<'a> Timeline<'a> {
 
     /// The same by path, as an index takes it. The later moment must have been stored.
     pub fn swaps(&self, from: Moment, to: Moment) -> Vec<Swap> {
-        let mut entries: BTreeMap<RelPath, [Option<Entry>; 2]> = BTreeMap::new();
+        let mut entries: BTreeMap<RelPath, [Option<TreeEntry>; 2]> = BTreeMap::new();
         for shift in self.shifts(from, to) {
             for (side, version) in [shift.before, shift.after].into_iter().enumerate() {
                 version.into_iter().for_each(|version| {
@@ -292,7 +292,7 @@ impl<'a> Track<'a> {
         track
     }
 
-    fn begin(&mut self, since: Mark, path: &'a RelPath, entry: &'a Entry, stored: bool) {
+    fn begin(&mut self, since: Mark, path: &'a RelPath, entry: &'a TreeEntry, stored: bool) {
         self.places.push((since, Some(path)));
         self.modes.push((since, entry.mode));
         self.eras.push(Era {
@@ -311,7 +311,7 @@ impl<'a> Track<'a> {
         schedule: &mut Schedule,
     ) -> Result<(), Mark> {
         let change = &file.change;
-        let is_stored = |entry: &Entry| !change.is_unstaged() && !entry.oid.is_null();
+        let is_stored = |entry: &TreeEntry| !change.is_unstaged() && !entry.oid.is_null();
         if let (Some(diff), Some(era)) = (&file.diff, self.eras.last_mut()) {
             era.weave
                 .get_or_insert_with(|| Weave::new(&diff.old, era.since));

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::operation::{BranchMove, FileSwap, Heading, MergeFile, Operation};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, quote, unquote};
-use crate::git::{Entry, Oid, Repo, Swap};
+use crate::git::{Oid, Repo, Swap, TreeEntry};
 use crate::source::{RawFile, RawKind};
 
 const VERSION: u32 = 1;
@@ -31,7 +31,7 @@ struct FirstLine {
 /// Paths are quoted, and relative to the top of the work tree.
 #[derive(Serialize, Deserialize)]
 struct SecondLine {
-    index: Vec<Row<Entry>>,
+    index: Vec<Row<TreeEntry>>,
     intents: Vec<String>,
     head: Option<Oid>,
     files: Vec<Row<Kept>>,

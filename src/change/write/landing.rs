@@ -10,7 +10,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::ops::session::Work;
 use crate::git::{
-    Changes, Commit, CommitRequest, Comparison, Entry, Oid, ScratchIndex, Swap, Writer,
+    Changes, CommitObject, CommitRequest, Comparison, Oid, ScratchIndex, Swap, TreeEntry, Writer,
 };
 use crate::patch::Diff;
 
@@ -18,7 +18,7 @@ use crate::patch::Diff;
 const EXTRA_MOVES: usize = 50;
 
 /// By git's path, what the plan has and what a hook made of it.
-type Deviations = BTreeMap<Vec<u8>, [Option<Entry>; 2]>;
+type Deviations = BTreeMap<Vec<u8>, [Option<TreeEntry>; 2]>;
 
 pub(crate) struct Step<'a> {
     pub message: Option<&'a str>,
@@ -243,7 +243,7 @@ fn find(
     branch: &str,
     request: &CommitRequest,
     tip: Option<&Oid>,
-) -> Result<Commit> {
+) -> Result<CommitObject> {
     let moves = work.repo.moves(branch, EXTRA_MOVES)?;
     let prefix = format!("{}:", request.marker);
     let ours: Vec<_> = (0..moves.len())
@@ -333,8 +333,8 @@ fn bring_index_along(
 fn merge(
     work: &mut Work,
     writer: &Writer,
-    [base, ours, theirs]: [&Option<Entry>; 3],
-) -> Result<Option<Option<Entry>>> {
+    [base, ours, theirs]: [&Option<TreeEntry>; 3],
+) -> Result<Option<Option<TreeEntry>>> {
     match (base, ours, theirs) {
         _ if ours == base => Ok(Some(theirs.clone())),
         _ if theirs == base || theirs == ours => Ok(Some(ours.clone())),
@@ -344,7 +344,7 @@ fn merge(
                 .all(|entry| entry.mode.is_regular()) =>
         {
             let old = work.inventory.text(&base.oid)?;
-            let mut diff = |side: &Entry| {
+            let mut diff = |side: &TreeEntry| {
                 work.inventory
                     .text(&side.oid)
                     .map(|new| Diff::compute(old.clone(), new))
@@ -361,7 +361,7 @@ fn merge(
                 .map(|text| writer.store_blobs(&[text.bytes()]))
                 .transpose()?
                 .and_then(|mut oids| oids.pop());
-            Ok(oid.map(|oid| Some(Entry { mode, oid })))
+            Ok(oid.map(|oid| Some(TreeEntry { mode, oid })))
         }
         _ => Ok(None),
     }

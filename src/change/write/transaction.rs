@@ -11,7 +11,7 @@ use super::operation::{BranchMove, Operation};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::plan::timeline::in_the_way;
-use crate::git::{Attempt, Entry, IndexEntry, Mode, Swap, Writer, short_name};
+use crate::git::{Attempt, IndexEntry, Mode, Swap, TreeEntry, Writer, short_name};
 use crate::source::Root;
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
@@ -159,7 +159,7 @@ impl<'a> Transaction<'a> {
     pub fn is_entry(
         &self,
         found: Option<&IndexEntry>,
-        expected: Option<&Entry>,
+        expected: Option<&TreeEntry>,
         is_intent: bool,
     ) -> bool {
         let found = found.map(|found| &found.entry);
@@ -226,7 +226,7 @@ impl<'a> Transaction<'a> {
             operation.intents.iter().collect::<HashSet<_>>(),
         );
         operation.index.retain(|swap| {
-            let is = |side: &Option<Entry>| {
+            let is = |side: &Option<TreeEntry>| {
                 self.is_entry(
                     entries.get(&swap.path),
                     side.as_ref(),
