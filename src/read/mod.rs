@@ -7,3 +7,4 @@ pub(crate) mod page;
 pub(crate) mod reading;
 pub(crate) mod several;
 pub(crate) mod symbol;
+pub(crate) mod tree;

@@ -5,6 +5,7 @@
 #![allow(dead_code, unused_imports)] // Until every tool uses the pager.
 
 mod budget;
+mod fold;
 mod next;
 mod output;
 mod page;
@@ -17,6 +18,7 @@ use serde::Serialize;
 use crate::base::wording;
 
 pub(crate) use budget::{Budget, MAX_REPLY_BYTES};
+pub(crate) use fold::{Fold, HasPath, unfold};
 pub(crate) use next::{Call, Next};
 pub use output::Output;
 pub(crate) use page::{Body, Image, Page, write_info};

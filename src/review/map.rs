@@ -1,14 +1,12 @@
 //! The map of a diff: where each file's part lies, grouped by folder when there are too many to list.
 
-use std::collections::BinaryHeap;
 use std::fmt;
-use std::ops::Range;
 
 use bstr::ByteSlice;
 use serde::Serialize;
 
 use crate::base::path::RelPath;
-use crate::reply::Budget;
+use crate::reply::{Budget, Fold, HasPath, unfold};
 
 /// A file, or with `file_count` a folder, whose path then ends in `/`.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,14 +36,14 @@ impl fmt::Display for MapEntry {
     }
 }
 
+impl HasPath for MapEntry {
+    fn path(&self) -> &RelPath {
+        &self.path
+    }
+}
+
 /// Entries that cover all of `files` in order, within `room`. The folders with the most files are opened first.
 pub(crate) fn fit(files: &[MapEntry], budget: Budget, room: usize) -> Vec<MapEntry> {
-    let cost_within = |groups: &[Range<usize>], room: usize| {
-        let mut costs = groups
-            .iter()
-            .map(|group| budget.cost(&format!("{}\n", merge(&files[group.clone()]))));
-        costs.try_fold(0, |sum, cost| Some(sum + cost).filter(|sum| *sum <= room))
-    };
     if files.len() <= room
         && budget.cost(
             &files
@@ -56,59 +54,43 @@ pub(crate) fn fit(files: &[MapEntry], budget: Budget, room: usize) -> Vec<MapEnt
     {
         return files.to_vec();
     }
-    let (whole, mut closed) = (0..files.len(), Vec::new());
-    let mut left =
-        room.saturating_sub(cost_within(std::slice::from_ref(&whole), room).unwrap_or(room));
-    let mut openable = BinaryHeap::from([(whole.len(), 0)]);
-    while let Some((length, start)) = openable.pop() {
-        let group = start..start + length;
-        let available = left + cost_within(std::slice::from_ref(&group), usize::MAX).unwrap_or(0);
-        // One entry for the whole diff would say nothing, so there the loose files may stay together.
-        let ways: &[bool] = if group == whole {
-            &[false, true]
-        } else {
-            &[false]
-        };
-        let mut splits = ways
+    let cost = |folds: &[Fold<MapEntry>]| match folds.len() > room {
+        true => usize::MAX,
+        false => folds
             .iter()
-            .map(|join_files| children(files, group.clone(), *join_files));
-        match splits.find_map(|parts| {
-            Some((
-                cost_within(&parts, available).filter(|_| parts.len() > 1)?,
-                parts,
-            ))
-        }) {
-            Some((cost, parts)) => {
-                left = available - cost;
-                openable.extend(parts.into_iter().map(|part| (part.len(), part.start)));
-            }
-            None => closed.push(group),
-        }
+            .map(|fold| budget.cost(&format!("{}\n", merge(fold.entries))))
+            .sum(),
+    };
+    let whole = Fold::new(common_folder(files), files);
+    let mut top = whole.children();
+    if cost(&top) > room {
+        // One entry for the whole diff would say nothing, so here the loose files may stay together.
+        top = join_loose_files(top, files);
     }
-    closed.sort_by_key(|group| group.start);
-    closed
-        .into_iter()
-        .map(|group| merge(&files[group]))
-        .collect()
+    let Some(left) = room.checked_sub(cost(&top)) else {
+        return vec![merge(files)];
+    };
+    let folds = unfold(
+        top,
+        left,
+        |fold, _| Some((fold.entries.len(), fold.entries.as_ptr())),
+        |fold, children| cost(children).saturating_sub(cost(std::slice::from_ref(fold))),
+    );
+    folds.iter().map(|fold| merge(fold.entries)).collect()
 }
 
-/// The runs of `group` that lie in one subfolder, and its own files: each alone, or in runs too.
-fn children(files: &[MapEntry], group: Range<usize>, join_files: bool) -> Vec<Range<usize>> {
-    let depth = common_folder(&files[group.clone()]).len();
-    let subfolder = |file: &MapEntry| {
-        file.path.as_bytes()[depth..]
-            .find_byte(b'/')
-            .map(|slash| depth + slash + 1)
-    };
-    let together = |a: &MapEntry, b: &MapEntry| match subfolder(a) {
-        Some(end) => b.path.as_bytes().starts_with(&a.path.as_bytes()[..end]),
-        None => join_files && subfolder(b).is_none(),
-    };
-    let runs = files[group.clone()].chunk_by(together);
-    runs.scan(group.start, |next, run| {
-        Some(std::mem::replace(next, *next + run.len())..*next)
-    })
-    .collect()
+fn join_loose_files<'a>(
+    mut folds: Vec<Fold<'a, MapEntry>>,
+    files: &'a [MapEntry],
+) -> Vec<Fold<'a, MapEntry>> {
+    folds.dedup_by(|file, run| {
+        let are_loose = file.folder.is_none() && run.folder.is_none();
+        if let Some(start) = files.element_offset(&run.entries[0]).filter(|_| are_loose) {
+            run.entries = &files[start..=start + run.entries.len()];
+        }
+        are_loose
+    });
+    folds
 }
 
 /// With its final `/`; empty for the root.

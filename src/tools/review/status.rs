@@ -2,20 +2,18 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use crate::base::error::Result;
 use crate::base::wording::put;
 use crate::git::status::{Branch, Changed, ChangedFiles};
-use crate::reply::check_offset;
-use crate::reply::{Next, Reply};
+use crate::reply::{Body, Entries, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the branch, its upstream, an operation in progress, and the files that are conflicted, staged, unstaged or
 /// untracked.
 ///
 /// The letters in the text are git's: `M`odified, `A`dded, `D`eleted, `R`enamed and `T`ype changed.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct GitStatus {
     /// Files or folders to keep to. By default, all.
     #[serde(default)]
@@ -36,10 +34,6 @@ pub(super) struct StatusReply {
     #[serde(flatten)]
     files: ChangedFiles,
     total: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    info: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next: Option<Next>,
 }
 
 impl Tool for GitStatus {
@@ -50,9 +44,9 @@ impl Tool for GitStatus {
         effect: Effect::Reads,
         description: "Branch, and staged, unstaged, untracked and conflicted files.",
     };
-    type Reply = StatusReply;
+    type Reply = Page<StatusReply>;
 
-    fn run(self, cx: &Context) -> Result<StatusReply> {
+    fn run(self, cx: &Context) -> Result<Page<StatusReply>> {
         let repo = cx.repo()?;
         let (branch, all) = repo.status(&cx.root().resolve_all(&self.paths)?)?;
         let operation = repo.operation_in_progress()?;
@@ -63,50 +57,47 @@ impl Tool for GitStatus {
             all.untracked.len(),
         ];
         let total = sizes.iter().sum();
-        check_offset(self.offset, total)?;
-        Ok(cx
-            .budget(self.max_tokens)
-            .page(total - self.offset, |count| {
-                let end = self.offset + count;
-                let part = |list: usize| {
-                    let before: usize = sizes[..list].iter().sum();
-                    let within = |position: usize| position.saturating_sub(before).min(sizes[list]);
-                    within(self.offset)..within(end)
-                };
-                let files = ChangedFiles {
-                    conflicted: all.conflicted[part(0)].to_vec(),
-                    staged: all.staged[part(1)].to_vec(),
-                    unstaged: all.unstaged[part(2)].to_vec(),
-                    untracked: all.untracked[part(3)].to_vec(),
-                };
-                let info = (end < total).then(|| {
-                    let lists = sizes
-                        .iter()
-                        .zip(["conflicted", "staged", "unstaged", "untracked"]);
-                    let lists: Vec<_> = lists
-                        .filter(|(n, _)| **n > 0)
-                        .map(|(n, name)| format!("{n} {name}"))
-                        .collect();
-                    format!(
-                        "Entries {}-{end} of {}. `paths` narrows them.",
-                        self.offset + 1,
-                        lists.join(", ")
-                    )
-                });
-                let next = info.is_some().then(|| cx.next(json!({"offset": end})));
-                StatusReply {
-                    branch: branch.clone(),
-                    operation,
-                    files,
-                    total,
-                    info,
-                    next,
-                }
-            }))
+        let lists = sizes
+            .iter()
+            .zip(["conflicted", "staged", "unstaged", "untracked"]);
+        let lists: Vec<_> = lists
+            .filter(|(size, _)| **size > 0)
+            .map(|(size, name)| format!("{size} {name}"))
+            .collect();
+        let whole = format!("{}. `paths` narrows them", lists.join(", "));
+        let entries = Entries {
+            noun: "Entries",
+            offset: self.offset,
+            total,
+            whole,
+        };
+        let pager = cx.pager(self.max_tokens, |offset| Self {
+            offset,
+            ..self.clone()
+        });
+        pager.list(entries, &[()], |range, ()| {
+            let part = |list: usize| {
+                let before: usize = sizes[..list].iter().sum();
+                let within = |position: usize| position.saturating_sub(before).min(sizes[list]);
+                within(range.start)..within(range.end)
+            };
+            let files = ChangedFiles {
+                conflicted: all.conflicted[part(0)].to_vec(),
+                staged: all.staged[part(1)].to_vec(),
+                unstaged: all.unstaged[part(2)].to_vec(),
+                untracked: all.untracked[part(3)].to_vec(),
+            };
+            Page::new(StatusReply {
+                branch: branch.clone(),
+                operation,
+                files,
+                total,
+            })
+        })
     }
 }
 
-impl Reply for StatusReply {
+impl Body for StatusReply {
     fn write(&self, out: &mut String) {
         let Branch {
             branch,
@@ -145,17 +136,9 @@ impl Reply for StatusReply {
         write_list(out, "staged", staged, short);
         write_list(out, "unstaged", unstaged, short);
         write_list(out, "untracked", untracked, ToString::to_string);
-        if let Some(info) = self
-            .info
-            .as_deref()
-            .or((self.total == 0).then_some("No changes."))
-        {
-            put!(out, "{info}");
+        if self.total == 0 {
+            put!(out, "No changes.");
         }
-    }
-
-    fn next(&self) -> Option<&Next> {
-        self.next.as_ref()
     }
 }
 

@@ -1,0 +1,232 @@
+//! The tree below a folder, with crowded folders closed to fit.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::notes::skipped;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::base::wording::{count, put};
+use crate::reply::{Body, Entries, Fold, HasPath, Page, Pager, unfold};
+use crate::source::{Glob, Kind, Workspace};
+
+/// The numbers in the note on closed folders may grow as folders open.
+const NOTE_MARGIN: usize = 4;
+
+pub(crate) struct TreeRequest<'a> {
+    pub path: RelPath,
+    pub glob: Option<&'a str>,
+    pub levels: usize,
+    pub offset: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct FileTree {
+    entries: Vec<TreeEntry>,
+    total: usize,
+    #[serde(skip)]
+    folder: RelPath,
+}
+
+#[derive(Clone, Serialize)]
+struct TreeEntry {
+    path: RelPath,
+    #[serde(rename = "type")]
+    kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<u64>,
+    /// For a folder, the files anywhere below it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<usize>,
+}
+
+pub(crate) fn list(
+    workspace: &Workspace,
+    request: &TreeRequest,
+    pager: &Pager,
+) -> Result<Page<FileTree>> {
+    let (root, path, budget) = (workspace.root(), &request.path, pager.budget);
+    let folder = if root.is_folder(path)? {
+        path.clone()
+    } else {
+        RelPath::new(path.folder_and_name().0)
+    };
+    let (leaves, unreadable) = leaves(workspace, request, &folder)?;
+    let prefix = if folder.is_root() {
+        Vec::new()
+    } else {
+        [folder.as_bytes(), b"/"].concat()
+    };
+    let own = || Fold::new(&prefix, &leaves).children();
+    let may_open = |fold: &Fold<TreeEntry>| fold.folder.is_some() && fold.level < request.levels;
+    let all = unfold(own(), 0, |fold, _| may_open(fold).then_some(()), |_, _| 0);
+    let show = |folds: &[Fold<TreeEntry>]| {
+        let closed: Vec<_> = folds
+            .iter()
+            .filter(|fold| may_open(fold))
+            .map(TreeEntry::of)
+            .collect();
+        let files = count(closed.iter().filter_map(|entry| entry.files).sum(), "file");
+        let closing = format!(
+            "{} with {files} shown as a count; give one as `path` to list it.",
+            count(closed.len(), "folder")
+        );
+        let entries = folds.iter().map(TreeEntry::of).collect();
+        Page::new(FileTree {
+            entries,
+            total: all.len(),
+            folder: folder.clone(),
+        })
+        .notes([
+            all.is_empty().then(|| "No files.".to_owned()),
+            (!closed.is_empty()).then_some(closing),
+            skipped("unreadable folder", &unreadable),
+        ])
+    };
+    let fitting = |folds: &[Fold<TreeEntry>]| {
+        budget.first_fitting((folds.len() <= budget.room()).then(|| show(folds)))
+    };
+    let top = own();
+    if request.offset == 0 {
+        if let Some(whole) = fitting(&all) {
+            return Ok(whole);
+        }
+        if let Some(closed) = fitting(&top) {
+            let room = budget
+                .less(budget.cost(&closed.text()) + NOTE_MARGIN)
+                .room();
+            // Shallow before deep, and small before crowded.
+            let priority = |fold: &Fold<TreeEntry>, children: &[Fold<TreeEntry>]| {
+                let order = (fold.level, children.len(), fold.entries.as_ptr());
+                (may_open(fold) && children.len() <= room).then_some(Reverse(order))
+            };
+            let opened = unfold(own(), room, priority, |fold, children| {
+                let mut lines = String::new();
+                children
+                    .iter()
+                    .for_each(|child| TreeEntry::of(child).write(&mut lines, fold.level));
+                budget.cost(&lines)
+            });
+            return Ok(fitting(&opened).unwrap_or(closed));
+        }
+    }
+    let whole = format!("{}; `glob` narrows them", top.len());
+    let entries = Entries {
+        noun: "Entries",
+        offset: request.offset,
+        total: top.len(),
+        whole,
+    };
+    pager.list(entries, &[()], |range, ()| show(&top[range]))
+}
+
+/// The files, and with no glob the empty folders, in the order of their paths; and the unreadable folders.
+fn leaves(
+    workspace: &Workspace,
+    request: &TreeRequest,
+    folder: &RelPath,
+) -> Result<(Vec<TreeEntry>, Vec<RelPath>)> {
+    let glob = Glob::new(workspace.root(), request.glob)?;
+    let walked = workspace
+        .root()
+        .walk(&request.path, &workspace.control, |visit| {
+            let is_wanted = match visit.kind {
+                Kind::Folder => request.glob.is_none(),
+                _ => glob.picks(visit.path, folder),
+            };
+            is_wanted.then(|| (visit.kind, visit.size()))
+        })?;
+    let parents: HashSet<_> = walked
+        .found
+        .iter()
+        .map(|(path, _)| path.folder_and_name().0)
+        .collect();
+    let leaves = walked
+        .found
+        .iter()
+        .filter(|(path, _)| !parents.contains(path.as_bytes()));
+    let leaves = leaves.map(|(path, (kind, size))| TreeEntry {
+        path: path.clone(),
+        kind: *kind,
+        size: *size,
+        files: (*kind == Kind::Folder).then_some(0),
+    });
+    Ok((leaves.collect(), walked.unreadable))
+}
+
+impl HasPath for TreeEntry {
+    fn path(&self) -> &RelPath {
+        &self.path
+    }
+}
+
+impl TreeEntry {
+    fn of(fold: &Fold<Self>) -> Self {
+        let Some([folder @ .., b'/']) = fold.folder else {
+            return fold.entries[0].clone();
+        };
+        let files = fold
+            .entries
+            .iter()
+            .filter(|entry| entry.kind != Kind::Folder)
+            .count();
+        Self {
+            path: RelPath::new(folder),
+            kind: Kind::Folder,
+            size: None,
+            files: Some(files),
+        }
+    }
+
+    fn write(&self, out: &mut String, indent: usize) {
+        let detail = match (self.kind, self.size, self.files) {
+            (Kind::Folder, _, files) => format!("/ ({})", count(files.unwrap_or(0), "file")),
+            (Kind::Symlink, ..) => " (symlink)".to_owned(),
+            (Kind::Special, ..) => " (not a regular file)".to_owned(),
+            (Kind::File, None, _) => String::new(),
+            (Kind::File, Some(size @ ..1000), _) => format!(" {size}"),
+            (Kind::File, Some(size @ ..999_500), _) => format!(" {}K", (size + 500) / 1000),
+            (Kind::File, Some(size), _) => format!(" {}M", (size + 500_000) / 1_000_000),
+        };
+        put!(
+            out,
+            "{:indent$}{}{detail}",
+            "",
+            RelPath::new(self.path.folder_and_name().1)
+        );
+    }
+}
+
+impl Body for FileTree {
+    fn write(&self, out: &mut String) {
+        if !self.folder.is_root() {
+            put!(out, "in {}/:", self.folder);
+        }
+        let mut open: Vec<&[u8]> = Vec::new();
+        for entry in &self.entries {
+            let below = entry
+                .path
+                .folder_and_name()
+                .0
+                .get(self.folder.as_bytes().len()..)
+                .unwrap_or_default();
+            let folders: Vec<_> = below
+                .split_str("/")
+                .filter(|name| !name.is_empty())
+                .collect();
+            let shared = open
+                .iter()
+                .zip(&folders)
+                .take_while(|(a, b)| a == b)
+                .count();
+            for (indent, name) in folders.iter().enumerate().skip(shared) {
+                put!(out, "{:indent$}{}/", "", RelPath::new(*name));
+            }
+            entry.write(out, folders.len());
+            open = folders;
+        }
+    }
+}
