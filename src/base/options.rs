@@ -4,6 +4,8 @@ use std::ffi::OsString;
 
 use super::error::{ErrorKind, Result};
 
+const DEFAULT_MAX_TOKENS: usize = 20_000;
+
 /// The settings of a [`Toolbox`](crate::Toolbox). Start from [`Options::default`] and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -16,6 +18,9 @@ pub struct Options {
     pub max_tokens: usize,
     /// Holds explicit line ranges to the budget too.
     pub budget_ranges: bool,
+    /// The size past which a listing gives way to a summary, unless the call or these options set a budget. 0, which
+    /// is off, by default. 2500 suits a model.
+    pub brief_tokens: usize,
     /// Hides and refuses every tool that writes.
     pub read_only: bool,
     /// The toolsets on offer, from `read`, `review`, `stage` and `history`. The first three by default.
@@ -33,8 +38,9 @@ impl Default for Options {
         Self {
             max_read_lines: 1000,
             max_diff_lines: 500,
-            max_tokens: 20_000,
+            max_tokens: DEFAULT_MAX_TOKENS,
             budget_ranges: false,
+            brief_tokens: 0,
             read_only: false,
             toolsets: ["read", "review", "stage"].map(String::from).into(),
             deny: Vec::new(),
@@ -45,6 +51,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether the operator chose the budget of replies.
+    pub(crate) fn has_own_budget(&self) -> bool {
+        self.budget_ranges || self.max_tokens != DEFAULT_MAX_TOKENS
+    }
+
     /// Fails as `denied` unless the toolset that `what` belongs to is on.
     pub(crate) fn check_toolset(&self, toolset: &str, what: &str) -> Result<()> {
         if self.toolsets.iter().any(|offered| offered == toolset) {

@@ -22,7 +22,7 @@ pub(crate) use fold::{Fold, HasPath, unfold};
 pub(crate) use next::{Call, Next};
 pub use output::Output;
 pub(crate) use page::{Body, Image, Page, write_info};
-pub(crate) use pager::{Entries, Lines, Pager, check_offset};
+pub(crate) use pager::{Brief, Entries, Lines, Pager, check_offset};
 pub(crate) use range::{LineRange, Position, first_column};
 
 /// A tool's reply. `Serialize` gives the JSON view, an object that has `next` as a field.

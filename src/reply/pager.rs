@@ -10,13 +10,45 @@ use crate::base::error::{Error, Result};
 /// A budget, and the way to go on from a position `P` once it is spent.
 pub(crate) struct Pager<'a, P = usize> {
     pub budget: Budget,
+    brief: Option<Brief>,
     resume: Box<dyn Fn(P) -> Next + 'a>,
 }
 
+/// The sizes, in tokens, of a summary and of the pages of the whole listing that it stands for.
+#[derive(Clone, Copy)]
+pub(crate) struct Brief {
+    pub tokens: usize,
+    pub whole_tokens: usize,
+}
+
 impl<'a, P> Pager<'a, P> {
-    pub fn new<T: Call>(budget: Budget, resume: impl Fn(P) -> T + 'a) -> Self {
+    pub fn new<T: Call>(
+        budget: Budget,
+        brief: Option<Brief>,
+        resume: impl Fn(P) -> T + 'a,
+    ) -> Self {
         let resume = Box::new(move |position| Next::of(&resume(position)));
-        Self { budget, resume }
+        Self {
+            budget,
+            brief,
+            resume,
+        }
+    }
+
+    /// The budget past which a listing gives way to a summary, or `None` where brief replies are off.
+    pub fn brief(&self) -> Option<Budget> {
+        self.brief.map(|brief| self.budget.at_most(brief.tokens))
+    }
+
+    /// A summary, with the call that begins the whole listing at `start`. That call names a budget, which is what
+    /// turns brief replies off.
+    pub fn summary<B: Body>(&self, body: B, start: P) -> Page<B> {
+        let mut page = self.page(body, Some(start));
+        if let (Some(next), Some(brief)) = (&mut page.next, self.brief) {
+            next.arguments
+                .insert("max_tokens".to_owned(), brief.whole_tokens.into());
+        }
+        page
     }
 
     /// A page of `body`, with the call that goes on from `rest` if anything is left.

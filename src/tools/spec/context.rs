@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::arguments::Arguments;
 use crate::base::options::ReplyLimit;
 use crate::base::wording;
-use crate::reply::{Budget, Call, Next, Pager};
+use crate::reply::{Brief, Budget, Call, Next, Pager};
 use crate::source::Workspace;
 
 /// It dereferences to the [`Workspace`], which is all that an engine takes of it.
@@ -28,13 +28,19 @@ impl Deref for Context {
 
 impl Context {
     /// The pager of the tool's reply. `resume` gives the call that goes on from a position.
-    #[allow(dead_code)]
     pub fn pager<'a, P, T: Call>(
         &self,
         max_tokens: Option<usize>,
         resume: impl Fn(P) -> T + 'a,
     ) -> Pager<'a, P> {
-        Pager::new(self.budget(max_tokens), resume)
+        let options = self.options();
+        let is_brief =
+            options.brief_tokens > 0 && max_tokens.is_none() && !options.has_own_budget();
+        let brief = Brief {
+            tokens: options.brief_tokens,
+            whole_tokens: options.max_tokens,
+        };
+        Pager::new(self.budget(max_tokens), is_brief.then_some(brief), resume)
     }
 
     /// The budget of the tool's reply, given the call's `max_tokens`.
