@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use morsel::ErrorKind;
 
 use super::clients::Scope;
-use crate::failure::Failure;
+use crate::common::failure::Failure;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 

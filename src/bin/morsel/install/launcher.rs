@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use super::clients::Scope;
-use crate::failure::Failure;
+use crate::common::failure::Failure;
 
 pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
     let program = env::current_exe().map_err(|cause| Failure::io("find this program", &cause))?;

@@ -21,8 +21,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::request::mend;
 use super::server::Server;
-use crate::call::MAX_REQUEST_BYTES;
-use crate::failure::Failure;
+use crate::common::failure::Failure;
+use crate::common::json::MAX_REQUEST_BYTES;
 
 const TOKEN_VARIABLE: &str = "MORSEL_HTTP_TOKEN";
 const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];

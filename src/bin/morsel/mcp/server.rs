@@ -18,8 +18,8 @@ use tokio::time::{Instant, interval_at};
 
 use super::call::{self, Call};
 use super::{limits, request};
-use crate::definitions;
-use crate::skills::{SKILLS, Skill};
+use crate::common::definitions;
+use crate::common::skills::{SKILLS, Skill};
 
 /// More calls than this wait their turn.
 const MAX_RUNNING_CALLS: u32 = 32;

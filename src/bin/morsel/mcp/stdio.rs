@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexS
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 
 use super::request::{self, Unreadable};
-use crate::call::MAX_REQUEST_BYTES;
+use crate::common::json::MAX_REQUEST_BYTES;
 
 const BUFFER_BYTES: usize = 64 << 10;
 

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use morsel::{Control, Error, Output, Toolbox};
 use serde_json::Value;
 
-use super::{signal, visible};
-use crate::definitions;
+use super::output::visible;
+use super::signal;
+use crate::common::definitions;
 
 const QUIET: Duration = Duration::from_millis(500);
 const FRAME: Duration = Duration::from_millis(100);

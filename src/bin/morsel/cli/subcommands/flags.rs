@@ -6,8 +6,8 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, Command, value_parser};
 use serde_json::Value;
 
-use super::table::{SHORT_FLAGS, Subcommand, Words};
-use super::{PATH_ARGUMENTS, flag_name};
+use super::request::PATH_ARGUMENTS;
+use super::subcommand::{Subcommand, Words, flag_name};
 
 /// The IDs of what is no tool's argument.
 pub const WORDS: &str = "words";
@@ -17,6 +17,23 @@ pub const STAGED: &str = "only-staged";
 
 /// The boolean argument whose flag turns it off.
 pub const ON_BY_DEFAULT: &str = "hunks";
+
+/// An argument has the same letter wherever a subcommand has it.
+const SHORT_FLAGS: &[(&str, char)] = &[
+    ("pattern", 'e'),
+    ("context", 'C'),
+    ("symbol", 's'),
+    ("revision", 'r'),
+    ("depth", 'd'),
+    ("glob", 'g'),
+    ("ignore_case", 'i'),
+    ("literal", 'F'),
+    ("content", 'S'),
+    ("message", 'm'),
+    ("line_numbers", 'n'),
+    ("count", 'n'),
+    ("dry_run", 'n'),
+];
 
 pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
     let help: Vec<_> = subcommand
@@ -74,7 +91,7 @@ pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
             _ => {}
         }
     }
-    command
+    (subcommand.flags)(command)
 }
 
 fn positionals(words: Words) -> Vec<Arg> {
@@ -115,6 +132,7 @@ fn positionals(words: Words) -> Vec<Arg> {
                 paths,
             ]
         }
+        Words::Own(name, help) => vec![many(name, help), paths],
         Words::Selection => {
             let help = "Patch IDs (ID, or ID:0,2-4 for some lines), or paths. Beside IDs, paths only say where they are";
             vec![many("ID|PATH", help), paths]

@@ -15,7 +15,7 @@ macro_rules! skill {
             name: $name,
             #[cfg(feature = "mcp")]
             tool: $tool,
-            text: include_str!(concat!("../../../skills/", $name, "/SKILL.md")),
+            text: include_str!(concat!("../../../../skills/", $name, "/SKILL.md")),
         }
     };
 }

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::flags::{ON_BY_DEFAULT, holds_objects};
 use super::folder::Folder;
-use super::request::is_id;
-use super::table::{SUBCOMMANDS, Words};
-use super::{PATH_ARGUMENTS, flag_name};
-use crate::settings::{Settings, flag_words};
+use super::request::{PATH_ARGUMENTS, is_id};
+use super::subcommand::{Words, flag_name};
+use super::table;
+use crate::common::settings::{Settings, flag_words};
 
 /// The subcommand that makes the call under the same settings, or else `morsel call`, which can make any.
 pub fn command_line(tool: &str, arguments: &Value, folder: &Folder, settings: &Settings) -> String {
@@ -35,9 +35,8 @@ pub fn command_line(tool: &str, arguments: &Value, folder: &Folder, settings: &S
 }
 
 fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Vec<String>> {
-    let subcommand = SUBCOMMANDS
-        .iter()
-        .find(|subcommand| subcommand.specs().any(|spec| spec.name() == tool))?;
+    let subcommand =
+        table::all().find(|subcommand| subcommand.specs().any(|spec| spec.name() == tool))?;
     let properties = subcommand.properties();
     let (mut paths, mut flags) = (Vec::new(), Vec::new());
     for (name, value) in arguments.as_object()? {

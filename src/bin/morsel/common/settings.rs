@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use morsel::{Options, Toolbox};
 
-use crate::failure::Failure;
+use super::failure::Failure;
 
 const TOOLSETS: [&str; 4] = ["read", "review", "stage", "history"];
 

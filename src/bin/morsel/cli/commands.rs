@@ -1,25 +1,48 @@
 //! The tree of commands, and what is generated from it: completions and manual pages.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use anstyle::AnsiColor;
-use clap::builder::Styles;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use crate::failure::Failure;
-use crate::{call, definitions, install, settings, subcommands, terminal};
+use super::subcommands::{self, with_shared_flags};
+use super::{call, tools};
+use crate::common::failure::Failure;
+use crate::common::help::{STYLES, examples};
+use crate::common::settings::Settings;
+use crate::install;
+use crate::terminal::{self, Terminal};
 
-const STYLES: Styles = Styles::styled()
-    .header(AnsiColor::Green.on_default().bold())
-    .usage(AnsiColor::Green.on_default().bold())
-    .literal(AnsiColor::Cyan.on_default().bold())
-    .placeholder(AnsiColor::Cyan.on_default());
+pub fn run() -> ExitCode {
+    let matches = command().get_matches();
+    let (name, own) = matches.subcommand().expect("a subcommand is required");
+    let levels = [&matches, own];
+    let terminal = Terminal::new(levels);
+    let outcome = Settings::read(levels).and_then(|settings| match name {
+        "call" => call::run(own, &settings, &terminal),
+        "tools" => tools::run(own, &settings),
+        #[cfg(feature = "mcp")]
+        "mcp" => crate::mcp::run(own, &settings),
+        "install" | "uninstall" => install::run(name == "install", own, &settings, &terminal),
+        "completions" => print_completions(own),
+        "man" => print_manual(own),
+        _ => subcommands::run(name, own, &settings, &terminal),
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Usage(message)) => exit_with_usage(name, &terminal::visible(&message)),
+        Err(Failure::Error(error)) => {
+            terminal.error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
 
-pub fn command() -> Command {
+fn command() -> Command {
     let others = [
         call::command(),
-        definitions::command(),
+        tools::command(),
         #[cfg(feature = "mcp")]
         crate::mcp::command(),
         install::install_command(),
@@ -38,40 +61,17 @@ pub fn command() -> Command {
         .subcommands(subcommands::commands())
         .subcommands(others.map(|command| command.defer(with_shared_flags)))
         .after_help(examples(&[
-            (
-                "morsel read src/app.py --symbol Flask.run",
-                "one definition of a long file",
-            ),
-            (
-                "morsel show HEAD",
-                "every file of a commit, within the budget",
-            ),
-            ("morsel patches", "the uncommitted changes, each with an ID"),
-            (
-                "morsel commit 3f2a9c1 -m 'Fix the parser'",
-                "commit just that change",
-            ),
-            ("morsel install claude-code", "give an agent the same tools"),
+            "morsel read src/app.py --symbol Flask.run # one definition of a long file",
+            "morsel show HEAD # every file of a commit, within the budget",
+            "morsel patches # the uncommitted changes, each with an ID",
+            "morsel commit 3f2a9c1 -m 'Fix the parser' # commit just that change",
+            "morsel install claude-code # give an agent the same tools",
         ]));
     with_shared_flags(morsel)
 }
 
-/// Adds the flags that work before and after every subcommand.
-pub fn with_shared_flags(command: Command) -> Command {
-    command.args(terminal::flags()).args(settings::flags())
-}
-
-/// The last section of a command's help, from command lines and what each does.
-pub fn examples(examples: &[(&str, &str)]) -> String {
-    let (header, literal) = (STYLES.get_header(), STYLES.get_literal());
-    let lines = examples
-        .iter()
-        .map(|(line, effect)| format!("\n  # {effect}\n  {literal}{line}{literal:#}"));
-    format!("{header}Examples:{header:#}{}", lines.collect::<String>())
-}
-
 /// Ends the process as clap does for a command line that it refuses itself.
-pub fn exit_with_usage(subcommand: &str, message: &str) -> ! {
+fn exit_with_usage(subcommand: &str, message: &str) -> ! {
     let mut morsel = command();
     morsel.build();
     let mut command = morsel
@@ -92,13 +92,12 @@ fn completions() -> Command {
                 .required(true)
                 .value_parser(value_parser!(Shell)),
         )
-        .after_help(examples(&[(
-            "source <(morsel completions bash)",
-            "in ~/.bashrc",
-        )]))
+        .after_help(examples(&[
+            "source <(morsel completions bash) # in ~/.bashrc",
+        ]))
 }
 
-pub fn print_completions(matches: &ArgMatches) -> Result<(), Failure> {
+fn print_completions(matches: &ArgMatches) -> Result<(), Failure> {
     let shell: Shell = *matches.get_one("shell").expect("the shell is required");
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command(), "morsel", &mut script);
@@ -113,12 +112,12 @@ fn manual() -> Command {
         .about("Print the manual page, or write all the pages to a folder")
         .arg(folder.help("Write morsel.1 and a page for each subcommand here"))
         .after_help(examples(&[
-            ("morsel man | man -l -", "read it"),
-            ("morsel man ~/.local/share/man/man1", "install it"),
+            "morsel man | man -l - # read it",
+            "morsel man ~/.local/share/man/man1 # install it",
         ]))
 }
 
-pub fn print_manual(matches: &ArgMatches) -> Result<(), Failure> {
+fn print_manual(matches: &ArgMatches) -> Result<(), Failure> {
     if let Some(folder) = matches.get_one::<PathBuf>("folder") {
         let written = std::fs::create_dir_all(folder)
             .and_then(|()| clap_mangen::generate_to(command(), folder));

@@ -1,0 +1,14 @@
+//! The tools as ordinary subcommands. Flags and help come from each tool's schema, and only once it is named.
+//!
+//! To add one, add a [`subcommand::Subcommand`] to its toolset's file in `table/`.
+
+mod flags;
+mod folder;
+mod next;
+mod parse;
+mod request;
+mod run;
+mod subcommand;
+mod table;
+
+pub use run::{commands, run, with_shared_flags};

@@ -1,0 +1,218 @@
+//! Turns a subcommand's flags and words into a tool's name and arguments.
+
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use serde_json::{Map, Value};
+
+use super::flags::{AFTER_DASHES, ON_BY_DEFAULT, RANGE, Range, STAGED, WORDS, holds_objects};
+use super::folder::Folder;
+use super::request::{PATH_ARGUMENTS, Request, text};
+use super::subcommand::{Subcommand, Words, flag_name};
+use crate::common::definitions;
+use crate::common::failure::Failure;
+use crate::common::json::read_json;
+
+type Arguments = Map<String, Value>;
+
+pub fn read(
+    subcommand: &Subcommand,
+    matches: &ArgMatches,
+    folder: &Folder,
+    max_tokens: Option<usize>,
+) -> Result<(&'static str, Arguments), Failure> {
+    let mut request = Request {
+        folder,
+        arguments: Map::new(),
+        words: paths_in(matches, WORDS),
+        paths: Vec::new(),
+    };
+    for (name, schema) in subcommand.properties() {
+        take_flag(&mut request, name, schema, matches)?;
+    }
+    (subcommand.prepare)(&mut request, matches)?;
+    take_words(&mut request, subcommand, paths_in(matches, AFTER_DASHES))?;
+
+    let Request {
+        mut arguments,
+        paths,
+        ..
+    } = request;
+    let variant = subcommand
+        .variant
+        .filter(|(_, signs)| signs.iter().any(|sign| arguments.contains_key(*sign)));
+    let tool = variant.map_or(subcommand.tool, |(tool, _)| tool);
+    let schema = definitions::find(tool)
+        .expect("the table names tools that exist")
+        .input_schema();
+    let takes = |name: &str| schema["properties"].get(name).is_some();
+
+    if takes("patch_id") && !arguments.contains_key("patch_id") {
+        match arguments.remove("ids") {
+            Some(Value::Array(mut ids)) if ids.len() == 1 => {
+                arguments.insert("patch_id".into(), ids.remove(0))
+            }
+            _ => {
+                return Err(Failure::usage(
+                    "--lines and --text take exactly one patch ID",
+                ));
+            }
+        };
+    }
+    let list = ["paths", "files"].into_iter().find(|name| takes(name));
+    match (paths.len(), list) {
+        (0, _) => {}
+        // The list of one keeps a name such as `[1]` from being read as JSON.
+        (1, _) if takes("path") => _ = arguments.insert("path".into(), paths.into()),
+        (_, Some(list)) => _ = arguments.insert(list.into(), paths.into()),
+        (_, None) => return Err(Failure::usage("give one path")),
+    }
+    if let Some(max_tokens) = max_tokens.filter(|_| takes("max_tokens")) {
+        arguments.insert("max_tokens".into(), max_tokens.into());
+    }
+    if let Some(stray) = arguments.keys().find(|name| !takes(name)) {
+        let signs = variant
+            .iter()
+            .flat_map(|(_, signs)| *signs)
+            .rfind(|sign| arguments.contains_key(**sign));
+        let sign = flag_name(signs.unwrap_or(&tool));
+        return Err(Failure::usage(format!(
+            "--{} cannot be used with --{sign}",
+            flag_name(stray)
+        )));
+    }
+    let mut required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    match required.find(|name| !arguments.contains_key(*name)) {
+        Some(name) => Err(Failure::usage(format!("--{} is required", flag_name(name)))),
+        None => Ok((tool, arguments)),
+    }
+}
+
+fn paths_in<'a>(matches: &'a ArgMatches, id: &str) -> Vec<&'a Path> {
+    matches
+        .try_get_many::<PathBuf>(id)
+        .ok()
+        .flatten()
+        .into_iter()
+        .flatten()
+        .map(PathBuf::as_path)
+        .collect()
+}
+
+fn take_flag(
+    request: &mut Request,
+    name: &str,
+    schema: &Value,
+    matches: &ArgMatches,
+) -> Result<(), Failure> {
+    if PATH_ARGUMENTS.contains(&name) {
+        request.add_paths(&paths_in(matches, name));
+        return Ok(());
+    }
+    let texts = || {
+        matches
+            .get_many::<String>(name)
+            .map(|texts| texts.map(String::as_str).collect::<Vec<_>>())
+    };
+    let number = || matches.get_one::<u64>(name).copied();
+    let range = || matches.get_one::<Range>(RANGE).copied().unwrap_or_default();
+    let value: Option<Value> = match (name, schema["type"].as_str()) {
+        ("max_tokens", _) => None,
+        ("status", _) if matches.get_flag(STAGED) => Some("staged".into()),
+        ("start_line", _) => number().or(range().0).map(Value::from),
+        ("end_line", _) => number().or(range().1).map(Value::from),
+        ("lines", _) => {
+            texts().map(|lists| lists.iter().flat_map(|list| list.split(',')).collect())
+        }
+        (_, Some("boolean")) => matches
+            .get_flag(name)
+            .then(|| (name != ON_BY_DEFAULT).into()),
+        (_, Some("integer")) => number().map(Value::from),
+        _ if holds_objects(schema) => texts()
+            .map(|json| objects(request, name, json[0]))
+            .transpose()?,
+        (_, Some("array")) => texts().map(Value::from),
+        // Several `-m` are paragraphs, as in git.
+        _ => texts().map(|texts| texts.join("\n\n").into()),
+    };
+    request
+        .arguments
+        .extend(value.map(|value| (name.to_owned(), value)));
+    Ok(())
+}
+
+fn objects(request: &Request, name: &str, word: &str) -> Result<Value, Failure> {
+    let mut value = read_json(word)?;
+    if !value.is_array() && !value.is_object() {
+        return Err(Failure::usage(format!(
+            "--{} takes a JSON list of objects",
+            flag_name(name)
+        )));
+    }
+    request.root_paths(&mut value, false);
+    Ok(value)
+}
+
+fn take_words(
+    request: &mut Request,
+    subcommand: &Subcommand,
+    paths: Vec<&Path>,
+) -> Result<(), Failure> {
+    let has_words = !request.words.is_empty();
+    match subcommand.words {
+        Words::Only(name) if has_words => request.take_word(name)?,
+        Words::Files if !has_words && request.paths.is_empty() => {
+            return Err(Failure::usage("give a path"));
+        }
+        Words::PatternAndPaths if !request.arguments.contains_key("pattern") && has_words => {
+            request.take_word("pattern")?;
+        }
+        Words::RevisionAndPaths if !request.arguments.contains_key("revision") => {
+            take_revision(request, subcommand, !paths.is_empty())?;
+        }
+        Words::Selection => request.take_ids()?,
+        _ => {}
+    }
+    request.add_paths(&[&request.words[..], &paths].concat());
+    if request.paths.is_empty()
+        && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths)
+    {
+        request.paths.extend(request.folder.here());
+    }
+    Ok(())
+}
+
+/// As in git: before `--` all words are revisions, and with no `--` those that name no file.
+fn take_revision(
+    request: &mut Request,
+    subcommand: &Subcommand,
+    dashes: bool,
+) -> Result<(), Failure> {
+    let is_path = |word: &Path| {
+        ["/", ".", ".."].iter().any(|start| word.starts_with(start)) || request.folder.has(word)
+    };
+    let count = request
+        .words
+        .iter()
+        .take_while(|word| dashes || !is_path(word))
+        .count();
+    let revisions = request
+        .words
+        .drain(..count)
+        .map(text)
+        .collect::<Result<Vec<_>, _>>()?;
+    match revisions[..] {
+        [] => Ok(()),
+        [revision] => request.set("revision", revision),
+        [old, new] if subcommand.name == "diff" => {
+            request.set("revision", &format!("{old}..{new}"))
+        }
+        [.., last] => Err(Failure::usage(format!(
+            "{last} is no file; give one revision, and gone paths after --"
+        ))),
+    }
+}

@@ -1,0 +1,8 @@
+//! What the command line, the server and the installer all use.
+
+pub mod definitions;
+pub mod failure;
+pub mod help;
+pub mod json;
+pub mod settings;
+pub mod skills;
