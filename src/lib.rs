@@ -32,7 +32,7 @@ pub use base::control::Control;
 pub use base::error::{Error, ErrorKind};
 pub use base::options::{Options, ReplyLimit};
 #[cfg(fuzzing)]
-pub use git::fuzz;
+pub use patch::fuzz;
 pub use reply::Output;
 pub use toolbox::Toolbox;
 pub use tools::spec::ToolSpec;

@@ -5,14 +5,15 @@ use std::fs;
 use bstr::ByteSlice;
 
 use super::command::{Finished, Git};
-use super::comparison::Comparison;
+use super::comparison::{Comparison, RAW, records};
 use super::objects::Objects;
-use super::oid::{Mode, Oid, TreeEntry};
+use super::oid::{Oid, TreeEntry};
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
 use super::writer::{Writer, write_scratch};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::os_string;
+use crate::patch::FileDiff;
 
 /// The settings that say who makes a commit, how it is signed, and which hooks see it.
 const IDENTITY: &str = r"^(user|author|committer|gpg)\.|^commit\.gpgsign$|^core\.hookspath$";
@@ -102,33 +103,10 @@ impl Repo {
 
     /// Each path, as git names it, in which the sides differ, with its two entries. It looks outside the root too.
     pub fn differing(&self, comparison: &Comparison) -> Result<Changes> {
-        let git = self.diff(comparison).args([
-            "--no-relative",
-            "--raw",
-            "-z",
-            "--no-abbrev",
-            "--ignore-submodules=none",
-        ]);
-        let output = git.output()?;
-        let fields: Vec<_> = output.split_str("\0").collect();
-        let rows = fields.chunks_exact(2).filter_map(|row| {
-            let [old_mode, new_mode, old_id, new_id, _] =
-                row[0].get(1..)?.fields().collect::<Vec<_>>()[..]
-            else {
-                return None;
-            };
-            let entry = |(mode, id)| {
-                Mode::parse(mode).map(|mode| TreeEntry {
-                    mode,
-                    oid: Oid::new(id),
-                })
-            };
-            Some((
-                row[1].to_vec(),
-                [(old_mode, old_id), (new_mode, new_id)].map(entry),
-            ))
-        });
-        Ok(rows.collect())
+        let git = self.diff(comparison).args(RAW);
+        let files = records(git.args(["--no-relative", "--ignore-submodules=none"]))?;
+        let change = |file: FileDiff| (file.path.as_bytes().to_vec(), [file.old, file.new]);
+        Ok(files.into_iter().map(change).collect())
     }
 
     pub fn signs_commits(&self) -> Result<bool> {

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Git, Oid, Repo, Stream};
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, os_string};
+use crate::patch::{FileDiff, read_records};
 
 /// The settings that reach plumbing too, at their defaults; but non-ASCII paths stay unquoted.
 pub(super) const SETTINGS: [&str; 5] = [
@@ -28,6 +29,7 @@ const FLAGS: [&str; 5] = [
     "--indent-heuristic",
     "--submodule=short",
 ];
+pub(super) const RAW: [&str; 3] = ["--raw", "-z", "--no-abbrev"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -106,19 +108,13 @@ impl Repo {
             .stream()
     }
 
-    /// The old and the new name of each file that was renamed within the root.
-    pub fn renames(&self, comparison: &Comparison) -> Result<Vec<[RelPath; 2]>> {
-        let git = self
-            .diff(comparison)
-            .args(["-M", "--diff-filter=R", "--name-status", "-z"]);
-        let output = git.args(self.pathspecs(&[])).output()?;
-        let fields: Vec<_> = output.split(|byte| *byte == 0).collect();
-        Ok(fields
-            .as_chunks()
-            .0
-            .iter()
-            .map(|[_, old, new]| [*old, *new].map(RelPath::new))
-            .collect())
+    /// The files that were renamed within the root.
+    pub fn renames(&self, comparison: &Comparison) -> Result<Vec<FileDiff>> {
+        let git = self.diff(comparison).args(RAW);
+        records(
+            git.args(["-M", "--diff-filter=R"])
+                .args(self.pathspecs(&[])),
+        )
     }
 
     /// Whether either tree has any of `paths`; for uncommitted changes, HEAD or the index.
@@ -160,4 +156,9 @@ impl Repo {
             .then(|| os_string(&[b"--relative=", self.prefix()].concat()));
         git.args(FLAGS).args(relative)
     }
+}
+
+/// Runs a diff that has the flags [`RAW`].
+pub(super) fn records(git: Git) -> Result<Vec<FileDiff>> {
+    read_records(&mut &git.output()?[..]).map_err(|cause| Error::io("read git's diff", &cause))
 }

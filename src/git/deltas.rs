@@ -3,15 +3,15 @@
 //! The new side of a work-tree file is what `git add` would store. Only git knows that, given line endings and filters,
 //! so it is never read from the file: it is the old blob with git's hunks applied.
 
-use std::io::{self, BufRead};
+use std::io;
 
 use bstr::ByteSlice;
 
 use super::scratch::PRIVATE_INDEX;
-use super::{Comparison, Git, Mode, Oid, Repo, TreeEntry};
+use super::{Comparison, Git, Mode, Repo, TreeEntry};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
-use crate::patch::{Edits, Sections};
+use crate::patch::{DiffReader, FileDiff, read_field, read_records};
 
 /// Patience anchors on unique lines as histogram does, but stays fast on a file with thousands of hunks.
 const FLAGS: &str = "--raw -p -z -U0 --inter-hunk-context=0 --full-index --no-abbrev --diff-algorithm=patience \
@@ -19,21 +19,6 @@ const FLAGS: &str = "--raw -p -z -U0 --inter-hunk-context=0 --full-index --no-ab
 
 /// Git tries every pathspec on every file, so past this many the caller's own filter is faster.
 pub(super) const MAX_PATHSPECS: usize = 64;
-
-/// One changed file.
-#[derive(Clone, Debug)]
-pub(crate) struct Delta {
-    pub path: RelPath,
-    /// The same as `path` but for a rename.
-    pub old_path: RelPath,
-    pub old: Option<TreeEntry>,
-    /// For the work tree, its object may not be stored.
-    pub new: Option<TreeEntry>,
-    /// None where the content has no lines.
-    pub edits: Option<Edits>,
-    pub unmerged: bool,
-    pub untracked: bool,
-}
 
 impl Repo {
     /// Pathspecs for at least `paths`.
@@ -52,7 +37,7 @@ impl Repo {
         comparison: &Comparison,
         paths: &[RelPath],
         find_renames: bool,
-        mut take: impl FnMut(Delta) -> bool,
+        mut take: impl FnMut(FileDiff) -> bool,
     ) -> Result<()> {
         let git = self
             .diff(comparison)
@@ -74,7 +59,7 @@ impl Repo {
     pub fn untracked_deltas(
         &self,
         paths: &[RelPath],
-        mut take: impl FnMut(Delta) -> bool,
+        mut take: impl FnMut(FileDiff) -> bool,
     ) -> Result<()> {
         let names = self
             .git(["ls-files", "-z", "--others", "--exclude-standard"])
@@ -126,7 +111,7 @@ impl Repo {
                 ..entry
             };
             delta.new.is_none()
-                || take(Delta {
+                || take(FileDiff {
                     old: None,
                     untracked: true,
                     new: delta.new.map(stored),
@@ -137,28 +122,34 @@ impl Repo {
 }
 
 /// Joins the two parts of git's output: a record for each file, and then a section for each that really differs.
-fn read(git: Git, mut take: impl FnMut(Delta, bool) -> bool) -> Result<()> {
+fn read(git: Git, mut take: impl FnMut(FileDiff, bool) -> bool) -> Result<()> {
     let mut stream = git.stream()?;
     let mut join = || -> io::Result<bool> {
-        let records = records(&mut stream)?;
-        let mut sections = Sections::new(&mut stream)?;
-        let mut ahead = sections.next_section()?;
+        let records = read_records(&mut stream)?;
+        // An empty field parts the two.
+        read_field(&mut stream)?;
+        let mut sections = DiffReader::new(&mut stream);
+        let mut next_section = || loop {
+            match sections.next_file()? {
+                Some(section) if section.unmerged => {}
+                section => return io::Result::Ok(section),
+            }
+        };
+        let mut ahead = next_section()?;
         for mut delta in records {
             let mut differs = false;
             // A change of type has two sections.
             while let Some(section) =
-                ahead.take_if(|section| !delta.unmerged && section.path == delta.path.as_bytes())
+                ahead.take_if(|section| !delta.unmerged && section.path == delta.path)
             {
-                if let Some(new) = &mut delta.new {
-                    let unchanged = delta.old.as_ref().map(|old| old.oid.clone());
-                    new.oid = section
-                        .new_id
-                        .map(Oid::new)
-                        .or(unchanged)
-                        .unwrap_or_else(|| new.oid.clone());
+                if let (Some(new), Some(oid)) = (
+                    &mut delta.new,
+                    section.blobs()[1].or(delta.old.as_ref().map(|old| &old.oid)),
+                ) {
+                    new.oid = oid.clone();
                 }
-                delta.edits = (!section.binary).then_some(section.edits);
-                (differs, ahead) = (true, sections.next_section()?);
+                delta.edits = section.edits;
+                (differs, ahead) = (true, next_section()?);
             }
             if !take(delta, differs) {
                 return Ok(false);
@@ -175,43 +166,4 @@ fn read(git: Git, mut take: impl FnMut(Delta, bool) -> bool) -> Result<()> {
             .finish()
             .and(Err(Error::io("read git's diff", &cause))),
     }
-}
-
-fn records(reader: &mut impl BufRead) -> io::Result<Vec<Delta>> {
-    let mut field = || -> io::Result<Vec<u8>> {
-        let mut field = Vec::new();
-        reader.read_until(0, &mut field)?;
-        field.pop();
-        Ok(field)
-    };
-    let mut records = Vec::new();
-    while let Some(fields) = field()?.strip_prefix(b":") {
-        let [old_mode, new_mode, old_id, new_id, status] = fields.fields().collect::<Vec<_>>()[..]
-        else {
-            return Err(io::Error::other("a record is malformed"));
-        };
-        let entry = |mode, id| {
-            Mode::parse(mode).map(|mode| TreeEntry {
-                mode,
-                oid: Oid::new(id),
-            })
-        };
-        let old_path = RelPath::new(field()?);
-        let path = if status.starts_with(b"R") {
-            RelPath::new(field()?)
-        } else {
-            old_path.clone()
-        };
-        let (old, new) = (entry(old_mode, old_id), entry(new_mode, new_id));
-        records.push(Delta {
-            path,
-            old_path,
-            old,
-            new,
-            edits: Some(Edits::default()),
-            unmerged: status == b"U",
-            untracked: false,
-        });
-    }
-    Ok(records)
 }

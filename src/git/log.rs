@@ -1,9 +1,12 @@
 //! Walks the history as it comes, whatever the user's configuration.
 
-use std::io::BufRead;
+use std::fmt;
+use std::io::{self, BufRead};
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
+use jiff::Timestamp;
+use jiff::tz::Offset;
 use serde::Serialize;
 
 use super::comparison::SETTINGS;
@@ -11,6 +14,7 @@ use super::{Git, Oid, Repo, Stream};
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, os_string};
 use crate::base::wording::clip;
+use crate::patch::{FileDiff, read_field, read_records};
 
 /// `git log` has no plumbing twin that searches content or follows lines, so each setting is overruled by its flag.
 const LOG: &str = "-c mailmap.file= -c log.follow=false -c log.showRoot=true log -z --no-show-signature --no-notes \
@@ -44,6 +48,18 @@ impl Commit {
             "{} {}",
             self.date.split('T').next().unwrap_or_default(),
             self.author
+        )
+    }
+}
+
+impl fmt::Display for Commit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} {}: {}",
+            self.sha.short(),
+            self.byline(),
+            self.subject
         )
     }
 }
@@ -95,8 +111,6 @@ pub(crate) struct Filter<'a> {
 pub(crate) struct Log<'a> {
     repo: &'a Repo,
     stream: Stream,
-    /// The field that was read last: between commits, the next one's SHA.
-    field: Vec<u8>,
 }
 
 impl Repo {
@@ -136,7 +150,7 @@ impl Repo {
             filter
                 .content
                 .into_iter()
-                .flat_map(|text| [format!("-S{text}"), "--name-status".into()]),
+                .flat_map(|text| [format!("-S{text}"), "--raw".into()]),
         );
         git = git.arg(walk.spelled(Oid::as_str));
         git = match (filter.lines, filter.paths) {
@@ -151,13 +165,8 @@ impl Repo {
             })),
             _ => git.args(self.pathspecs(filter.paths)),
         };
-        let mut log = Log {
-            repo: self,
-            stream: git.stream()?,
-            field: Vec::new(),
-        };
-        log.read_field()?;
-        Ok(log)
+        let stream = git.stream()?;
+        Ok(Log { repo: self, stream })
     }
 
     /// The commit, its parents and its whole message.
@@ -208,107 +217,51 @@ fn in_any_case(text: &str) -> String {
     text.chars().map(either).collect()
 }
 
-/// A file whose content matched, with the name that it had before if it was renamed.
-pub(crate) struct Touched {
-    pub path: RelPath,
-    pub renamed_from: Option<RelPath>,
-}
-
 impl Log<'_> {
-    /// The next commit, and in a search of content the files that matched.
-    pub fn next_commit(&mut self) -> Result<Option<(Commit, Vec<Touched>)>> {
-        if self.field.is_empty() {
+    /// The next commit, and in a search of content the files that matched, by their paths in the root.
+    pub fn next_commit(&mut self) -> Result<Option<(Commit, Vec<FileDiff>)>> {
+        self.read_commit()
+            .map_err(|cause| Error::io("read the log from git", &cause))
+    }
+
+    fn read_commit(&mut self) -> io::Result<Option<(Commit, Vec<FileDiff>)>> {
+        let mut field = || read_field(&mut self.stream);
+        let (sha, author, date, subject) = (field()?, field()?, field()?, field()?);
+        if sha.is_empty() {
             return Ok(None);
         }
-        let sha = Oid::new(&self.field);
-        let (author, date, subject) = (self.read_field()?, self.read_field()?, self.read_field()?);
-        let mut files = Vec::new();
-        // A status such as `M` or `R100` stands where the next SHA would.
-        while let Some(letter) = self
-            .read_field()?
-            .trim_start()
-            .first()
-            .copied()
-            .filter(u8::is_ascii_uppercase)
-        {
-            let repo = self.repo;
-            let renamed_from = if letter == b'R' {
-                repo.root_path(&self.read_field()?)
-            } else {
-                None
-            };
-            files.extend(
-                repo.root_path(&self.read_field()?)
-                    .map(|path| Touched { path, renamed_from }),
-            );
+        if self.stream.fill_buf()?.starts_with(b"\n") {
+            self.stream.consume(1);
         }
-        self.field = self.field.trim().to_vec();
-        Ok(Some((
-            Commit::new(sha, &author, date.to_str_lossy().into(), &subject),
-            files,
-        )))
+        let in_root = |file: FileDiff| {
+            let path = self.repo.root_path(file.path.as_bytes())?;
+            let old_path = self.repo.root_path(file.old_path.as_bytes());
+            let old_path = old_path.unwrap_or_else(|| path.clone());
+            Some(FileDiff {
+                path,
+                old_path,
+                ..file
+            })
+        };
+        let files = read_records(&mut self.stream)?
+            .into_iter()
+            .filter_map(in_root);
+        let commit = Commit::new(Oid::new(sha), &author, date.to_str_lossy().into(), &subject);
+        Ok(Some((commit, files.collect())))
     }
 
     /// Fails if git did. For a walk that was read to its end.
     pub fn finish(self) -> Result<()> {
         self.stream.finish()
     }
-
-    fn read_field(&mut self) -> Result<Vec<u8>> {
-        self.field.clear();
-        self.stream
-            .read_until(0, &mut self.field)
-            .map_err(|cause| Error::io("read the log from git", &cause))?;
-        self.field.pop_if(|last| *last == 0);
-        Ok(self.field.clone())
-    }
 }
 
 /// Seconds since 1970 and a zone such as `+0530`, as `git log` prints them with `%aI`.
 pub(crate) fn iso_date(seconds: &str, zone: &str) -> Option<String> {
-    let offset = i64::from(zone.parse::<i32>().ok()?);
-    let local = seconds
-        .parse::<i64>()
-        .ok()?
-        .checked_add(offset / 100 * 3600 + offset % 100 * 60)?;
-    let (mut day, time) = (local.div_euclid(86_400), local.rem_euclid(86_400));
-    // The calendar repeats every 400 years.
-    let mut year = 1970 + day.div_euclid(146_097) * 400;
-    day = day.rem_euclid(146_097);
-    let mut month = 0;
-    loop {
-        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = [
-            31,
-            28 + i64::from(is_leap),
-            31,
-            30,
-            31,
-            30,
-            31,
-            31,
-            30,
-            31,
-            30,
-            31,
-        ][month];
-        if day < length {
-            break;
-        }
-        (day, year, month) = (
-            day - length,
-            year + i64::from(month == 11),
-            (month + 1) % 12,
-        );
-    }
-    let clock = format!("{:02}:{:02}:{:02}", time / 3600, time / 60 % 60, time % 60);
-    Some(format!(
-        "{year}-{:02}-{:02}T{clock}{}:{}",
-        month + 1,
-        day + 1,
-        zone.get(..3)?,
-        zone.get(3..)?
-    ))
+    let zone = zone.parse::<i32>().ok()?;
+    let offset = Offset::from_seconds(zone / 100 * 3600 + zone % 100 * 60).ok()?;
+    let time = Timestamp::from_second(seconds.parse().ok()?).ok()?;
+    Some(time.display_with_offset(offset).to_string())
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use imara_diff::{Algorithm, InternedInput};
 use serde::{Deserialize, Serialize};
 
-use super::Text;
+use super::text::Text;
 
 /// The histogram algorithm aligns best, but is quadratic in the number of hunks.
 const MAX_HISTOGRAM_LINES: usize = 10_000;
@@ -46,6 +46,14 @@ pub(crate) struct Edits {
 }
 
 impl Edits {
+    pub(super) fn side(&mut self, added: bool) -> &mut Text {
+        if added {
+            &mut self.added
+        } else {
+            &mut self.removed
+        }
+    }
+
     /// Each hunk with its lines.
     pub fn iter(&self) -> impl Iterator<Item = (&Hunk, impl Iterator<Item = &[u8]>)> {
         let (mut removed, mut added) = (0..0, 0..0);

@@ -8,8 +8,7 @@ use crate::base::path::RelPath;
 use crate::base::wording::clip;
 use crate::outline::Outline;
 use crate::reply::LineRange;
-use crate::source::{Span, Text, did_you_mean};
-use crate::tools::spec::Context;
+use crate::source::{Span, Text, Workspace, did_you_mean};
 
 const MAX_NAME_CHARS: usize = 100;
 const MAX_SUGGESTIONS: usize = 3;
@@ -25,7 +24,7 @@ pub(crate) struct Named {
 }
 
 pub(crate) fn find(
-    cx: &Context,
+    cx: &Workspace,
     path: &RelPath,
     text: &Text,
     symbol: &str,

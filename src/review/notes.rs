@@ -3,26 +3,38 @@
 use std::collections::HashSet;
 
 use super::scan::Summary;
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::git::revision::SHALLOW;
 use crate::git::{Comparison, Repo};
 use crate::reply::Budget;
-use crate::tools::spec::Context;
+use crate::source::Workspace;
 
+pub(super) const NOT_UTF8: &str =
+    "Bytes that are not UTF-8 show as \u{fffd}; read_file decodes the file.";
 /// In less room, the diff itself comes first.
 const LEAST_ROOM: usize = 300;
 
+pub(super) fn too_large() -> Error {
+    let hint = "Ask for a smaller range, or pass `max_tokens` and follow `next`.";
+    ErrorKind::TooLarge.error("These lines pass the limit of 16 MiB for one reply.", hint)
+}
+
+/// The tokens that a page may leave unused, rather than go on into the long line that follows.
+pub(super) fn slack(budget: Budget) -> usize {
+    (budget.room() / 3).max(100)
+}
+
 /// What to say of an empty diff; `not_found` if that is because none of `paths` exists.
 pub(crate) fn why_empty(
-    cx: &Context,
+    workspace: &Workspace,
     repo: &Repo,
     comparison: &Comparison,
     paths: &[RelPath],
 ) -> Result<String> {
     if !paths.is_empty() && !repo.has_any(comparison, paths)? {
-        cx.root().check_own_repository(&paths[0])?;
-        cx.root().check_exists(&paths[0])?;
+        workspace.root().check_own_repository(&paths[0])?;
+        workspace.root().check_exists(&paths[0])?;
         if !matches!(comparison, Comparison::Trees { .. }) {
             return Ok(format!(
                 "{} is untracked, so it is in no diff. read_file shows it.",
@@ -66,8 +78,9 @@ pub(crate) fn why_one_sided(
         .map(|index| &summary.files[*index].path)
         .collect();
     let mut halves = repo.renames(comparison)?;
-    halves.retain(|[old, new]| one_sided.contains(old) != one_sided.contains(new));
-    Ok(halves.first().map(|[old, new]| {
+    halves.retain(|file| one_sided.contains(&file.old_path) != one_sided.contains(&file.path));
+    Ok(halves.first().map(|file| {
+        let (old, new) = (&file.old_path, &file.path);
         let more = if halves.len() > 1 {
             format!(" (and {} more files likewise)", halves.len() - 1)
         } else {
@@ -75,18 +88,4 @@ pub(crate) fn why_one_sided(
         };
         format!("{old} was renamed to {new}{more}: give both as `paths` to see only what changed.")
     }))
-}
-
-/// Points to the other diff tool, where the call has an argument that only that one takes.
-pub(crate) fn other_tool(cx: &Context) -> Option<String> {
-    let was_ignored = |name: &str| cx.arguments.ignored.iter().any(|ignored| ignored == name);
-    match () {
-        () if was_ignored("revision") => {
-            Some("These are uncommitted changes; git_diff_commit takes a `revision`.".into())
-        }
-        () if was_ignored("status") => {
-            Some("This is a commit's diff; git_diff_file takes a `status`.".into())
-        }
-        () => None,
-    }
 }

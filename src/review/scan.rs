@@ -7,14 +7,13 @@ use sha1::{Digest, Sha1};
 use super::map::MapEntry;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::git::diff::{DiffReader, FileHeader, Line};
 use crate::git::{Comparison, Repo, Stream};
-use crate::source::Root;
-use crate::tools::spec::Context;
+use crate::patch::{DiffLine, DiffReader, FileDiff};
+use crate::source::{Root, Workspace};
 
 const PLACEHOLDER: &[u8] = b"[content hidden: this file is on the deny list]\n";
 
-pub(crate) struct Scan<'a> {
+pub(crate) struct DiffScan<'a> {
     reader: DiffReader<Stream>,
     repo: &'a Repo,
     root: &'a Root,
@@ -36,9 +35,9 @@ pub(crate) struct Summary {
     pub snapshot: String,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> DiffScan<'a> {
     pub fn start(
-        cx: &'a Context,
+        workspace: &'a Workspace,
         repo: &'a Repo,
         comparison: &Comparison,
         paths: &[RelPath],
@@ -48,7 +47,7 @@ impl<'a> Scan<'a> {
         Ok(Self {
             reader,
             repo,
-            root: cx.root(),
+            root: workspace.root(),
             hasher,
             files,
             one_sided,
@@ -58,8 +57,8 @@ impl<'a> Scan<'a> {
         })
     }
 
-    /// Moves to the next line. All the hunks of a denied file are one [`Line::Remark`].
-    pub fn next_line(&mut self) -> Result<Option<Line>> {
+    /// Moves to the next line. All the hunks of a denied file are one [`DiffLine::Remark`].
+    pub fn next_line(&mut self) -> Result<Option<DiffLine>> {
         loop {
             while self.read_piece()? {}
             let Some(mut line) = self.reader.next_line().map_err(lost)? else {
@@ -67,8 +66,8 @@ impl<'a> Scan<'a> {
             };
             self.hasher.update(self.reader.text());
             match (line, self.files.last_mut()) {
-                (Line::FileStart, _) => self.begin_file(),
-                (Line::Content(place), Some(file)) => {
+                (DiffLine::FileStart, _) => self.begin_file(),
+                (DiffLine::Content(place), Some(file)) => {
                     file.added += usize::from(place.is_added());
                     file.removed += usize::from(place.is_removed());
                 }
@@ -77,8 +76,8 @@ impl<'a> Scan<'a> {
             if self.hiding {
                 continue;
             }
-            if self.denied && !matches!(line, Line::FileStart | Line::FileHeader) {
-                (line, self.hiding) = (Line::Remark, true);
+            if self.denied && !matches!(line, DiffLine::FileStart | DiffLine::FileHeader) {
+                (line, self.hiding) = (DiffLine::Remark, true);
             }
             self.number += 1;
             if let Some(file) = self.files.last_mut() {
@@ -104,19 +103,16 @@ impl<'a> Scan<'a> {
     fn begin_file(&mut self) {
         let header = self.reader.header();
         // Git leaves the name in a combined diff relative to the top, whatever it is asked.
-        let from_top = header
-            .combined
-            .then(|| self.repo.root_path(&header.path))
-            .flatten();
-        let path = from_top.unwrap_or_else(|| RelPath::new(header.path.as_slice()));
-        let source = header.renamed_from.as_deref().map(RelPath::new);
-        self.denied =
-            self.root.is_denied(&path) || source.is_some_and(|source| self.root.is_denied(&source));
+        let from_top = self.repo.root_path(header.path.as_bytes());
+        let path = from_top.filter(|_| self.reader.is_combined());
+        let path = path.unwrap_or_else(|| header.path.clone());
+        let is_denied = |path| self.root.is_denied(path);
+        self.denied = is_denied(&path) || header.renamed_from().is_some_and(is_denied);
         self.hiding = false;
         // A change of type comes as two patches.
         if self.files.last().is_none_or(|last| last.path != path) {
             self.one_sided
-                .extend((header.created || header.deleted).then_some(self.files.len()));
+                .extend((header.is_created() || header.is_deleted()).then_some(self.files.len()));
             self.files.push(MapEntry {
                 path,
                 start_line: self.number + 1,
@@ -138,8 +134,12 @@ impl<'a> Scan<'a> {
         self.number
     }
 
-    pub fn header(&self) -> &FileHeader {
+    pub fn header(&self) -> &FileDiff {
         self.reader.header()
+    }
+
+    pub fn is_combined(&self) -> bool {
+        self.reader.is_combined()
     }
 
     pub fn is_denied(&self) -> bool {

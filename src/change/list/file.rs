@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Delta, Mode, Oid, TreeEntry};
-use crate::patch::{Anchor, Diff, Edits, Hunk, Id, Text, Time};
+use crate::git::{Comparison, Mode, Oid, TreeEntry};
+use crate::patch::{Anchor, Diff, Edits, FileDiff, Hunk, Id, Text, Time};
 use crate::source::decode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +69,8 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    pub(crate) fn new(side: &Comparison, delta: Delta, denied: bool) -> Self {
-        let Delta {
+    pub(crate) fn new(side: &Comparison, delta: FileDiff, denied: bool) -> Self {
+        let FileDiff {
             path,
             old_path,
             old,

@@ -11,8 +11,8 @@ use super::file::{Change, File};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::write::transaction::moved;
-use crate::git::{Comparison, Delta, Objects, Oid, Repo, Status};
-use crate::patch::{Id, Text, Wanted};
+use crate::git::{Comparison, Objects, Oid, Repo, Status};
+use crate::patch::{FileDiff, Id, Text, Wanted};
 use crate::source::Root;
 
 /// Some files and folders. With none, everything.
@@ -28,9 +28,9 @@ impl PathSet {
     }
 }
 
-type Deltas = Peekable<Box<dyn Iterator<Item = Result<Delta>> + Send>>;
+type Deltas = Peekable<Box<dyn Iterator<Item = Result<FileDiff>> + Send>>;
 /// Hands over one kind of changed files, until it is told to stop.
-type Producer = fn(&Repo, &Comparison, &[RelPath], &mut dyn FnMut(Delta) -> bool) -> Result<()>;
+type Producer = fn(&Repo, &Comparison, &[RelPath], &mut dyn FnMut(FileDiff) -> bool) -> Result<()>;
 
 /// Git at work on one side, in the background.
 pub(crate) struct Scan {
@@ -139,7 +139,7 @@ impl<'a> Inventory<'a> {
 
     /// Git's hunks, unless morsel's last write to the file left others: a diff may align differently after a write,
     /// and the IDs that the caller holds would go stale.
-    fn change(&mut self, side: &Comparison, delta: Delta) -> Result<Change> {
+    fn change(&mut self, side: &Comparison, delta: FileDiff) -> Result<Change> {
         let denied = self.root.is_denied(&delta.path) || self.root.is_denied(&delta.old_path);
         let mut change = Change::new(side, delta, denied);
         let status = if change.is_staged() {
@@ -213,7 +213,7 @@ fn tracked(
     repo: &Repo,
     side: &Comparison,
     paths: &[RelPath],
-    take: &mut dyn FnMut(Delta) -> bool,
+    take: &mut dyn FnMut(FileDiff) -> bool,
 ) -> Result<()> {
     if *side == Comparison::Unstaged || paths.is_empty() {
         return repo.deltas(side, paths, *side != Comparison::Unstaged, take);
@@ -234,7 +234,7 @@ fn tracked(
 
 /// Runs `produce` on a thread, so that git is not kept waiting while the first files are worked on.
 fn in_background(
-    produce: impl FnOnce(&mut dyn FnMut(Delta) -> bool) -> Result<()> + Send + 'static,
+    produce: impl FnOnce(&mut dyn FnMut(FileDiff) -> bool) -> Result<()> + Send + 'static,
 ) -> Deltas {
     let (sender, receiver) = mpsc::channel();
     let mut producer = Some(thread::spawn(move || {

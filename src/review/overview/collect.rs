@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 use super::hunks::Hunks;
 use crate::base::error::Result;
 use crate::git::Mode;
-use crate::git::diff::{FileHeader, Line, NEW, OLD};
-use crate::review::scan::Scan;
+use crate::patch::{DiffLine, FileDiff, NEW, OLD};
+use crate::review::scan::DiffScan;
 
 /// No file's definitions are looked up past this many runs of changed lines in one call.
 const MAX_RUNS: usize = 1 << 20;
@@ -18,7 +18,7 @@ const LONG_LINE_BYTES: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Collected {
-    pub header: FileHeader,
+    pub header: FileDiff,
     pub type_changed: bool,
     pub denied: bool,
     pub hunks: Hunks,
@@ -35,7 +35,8 @@ pub(crate) struct Collected {
 
 impl Collected {
     pub fn is_whitespace_only(&self) -> bool {
-        let is_edit = !self.header.created && !self.header.deleted && !self.header.unmerged;
+        let is_edit =
+            !self.header.is_created() && !self.header.is_deleted() && !self.header.unmerged;
         is_edit
             && self.long_lines == 0
             && self.hunks.changed_lines > 0
@@ -45,7 +46,7 @@ impl Collected {
 
 /// Reads the diff as far as the end of `files`. The hunks of all of them stay within about `max_bytes`.
 pub(crate) fn collect(
-    scan: &mut Scan,
+    scan: &mut DiffScan,
     files: Range<usize>,
     max_bytes: usize,
 ) -> Result<Vec<Collected>> {
@@ -68,10 +69,13 @@ pub(crate) fn collect(
         }
         let file = &mut all[index];
         // A submodule that is only dirty has no `index` line to give its mode.
-        if file.header.new_mode.is_none() && scan.text().starts_with(b"+Subproject commit ") {
-            file.header.new_mode = Some(Mode::Submodule);
+        if let Some(new) = &mut file.header.new
+            && new.oid.is_null()
+            && scan.text().starts_with(b"+Subproject commit ")
+        {
+            new.mode = Mode::Submodule;
         }
-        if let Line::Content(place) = line {
+        if let DiffLine::Content(place) = line {
             for (hash, _) in file
                 .marks
                 .iter_mut()
@@ -84,15 +88,13 @@ pub(crate) fn collect(
             }
         }
         match line {
-            Line::FileHeader => continue,
-            Line::FileStart => {
-                let second = scan.header();
-                (file.type_changed, file.header.deleted) = (second.created, false);
-                (file.header.new_mode, file.header.new_blob) =
-                    (second.new_mode, second.new_blob.clone());
+            DiffLine::FileHeader => continue,
+            DiffLine::FileStart => {
+                file.type_changed = scan.header().is_created();
+                file.header.new = scan.header().new.clone();
                 continue;
             }
-            Line::Content(place) if place.is_added() || place.is_removed() => {
+            DiffLine::Content(place) if place.is_added() || place.is_removed() => {
                 file.long_lines += usize::from(scan.text().len() > LONG_LINE_BYTES);
                 let number = place.number[if place.is_added() { NEW } else { OLD }];
                 let touched = &mut file.touched[usize::from(place.is_added())];
@@ -111,7 +113,7 @@ pub(crate) fn collect(
         held -= file.hunks.held();
         let text = scan.text().to_str_lossy();
         file.has_invalid |= matches!(text, std::borrow::Cow::Owned(_));
-        file.hunks.push(line, &text, scan.header().combined, share);
+        file.hunks.push(line, &text, scan.is_combined(), share);
         held += file.hunks.held();
         while held > max_bytes && share > 0 {
             share /= 2;

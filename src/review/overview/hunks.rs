@@ -1,20 +1,20 @@
 //! A file's hunks for the overview: whole if they fit its share, or else their first changed lines.
 
 use crate::base::wording::{clip, put};
-use crate::git::diff::{Line, NEW, OLD, Place, THEIRS, hunk_ranges};
+use crate::patch::{DiffLine, LinePlace, NEW, OLD, THEIRS, hunk_ranges};
 
 const SAMPLE_LINE_CHARS: usize = 120;
 /// About what the header of a run takes.
 const HEADER_BYTES: usize = 30;
 
-struct Row {
+struct SampleRow {
     /// The same for changed lines that follow one another.
     run: usize,
-    place: Place,
+    place: LinePlace,
     text: String,
 }
 
-impl Row {
+impl SampleRow {
     fn side(&self) -> usize {
         usize::from(self.place.on[NEW])
     }
@@ -32,7 +32,7 @@ pub(crate) struct Hunks {
     pub changed_lines: usize,
     /// All of them, for as long as that is `bytes` long.
     whole: String,
-    sample: Vec<Row>,
+    sample: Vec<SampleRow>,
     /// What `sample` holds of removed and of added lines.
     sampled: [usize; 2],
     /// The run in which `sample` first had to pass over a line. No later one is sampled.
@@ -46,7 +46,7 @@ impl Hunks {
         self.whole.len() + self.sampled[0] + self.sampled[1]
     }
 
-    pub fn push(&mut self, line: Line, text: &str, combined: bool, share: usize) {
+    pub fn push(&mut self, line: DiffLine, text: &str, combined: bool, share: usize) {
         if self.whole.len() == self.bytes
             && self.bytes + text.len() <= share
             && text.ends_with('\n')
@@ -58,7 +58,7 @@ impl Hunks {
         (self.bytes, self.lines, self.combined) =
             (self.bytes + text.len(), self.lines + 1, combined);
         match line {
-            Line::Content(place)
+            DiffLine::Content(place)
                 if !(place.on[OLD] && place.on[NEW] && place.on[THEIRS] == combined) =>
             {
                 self.changed_lines += 1;
@@ -67,7 +67,7 @@ impl Hunks {
                     self.last_run.get_or_insert(self.run);
                 } else if self.last_run.is_none_or(|last| last == self.run) {
                     let text = clip(text.trim_end_matches('\n'), SAMPLE_LINE_CHARS).into_owned();
-                    let row = Row {
+                    let row = SampleRow {
                         run: self.run,
                         place,
                         text,
@@ -76,7 +76,7 @@ impl Hunks {
                     self.sample.push(row);
                 }
             }
-            Line::Remark => {}
+            DiffLine::Remark => {}
             _ => self.run += 1,
         }
     }
@@ -107,7 +107,8 @@ impl Hunks {
     /// reaches the old or the new line in `from`, if one does. A run that does not fit shows the start of both sides.
     pub fn sample(&self, share: usize, from: [usize; 2]) -> (String, usize) {
         let (mut out, mut count) = (String::new(), 0);
-        let reaches = |row: &&Row| row.place.number[[OLD, NEW][row.side()]] >= from[row.side()];
+        let reaches =
+            |row: &&SampleRow| row.place.number[[OLD, NEW][row.side()]] >= from[row.side()];
         let first_run = self.sample.iter().find(reaches).map_or(0, |row| row.run);
         for run in self
             .sample
@@ -122,12 +123,12 @@ impl Hunks {
                     .sum::<usize>()
             };
             let mut rooms = [1, 0].map(|other| Some(left - size(other).min(left / 2)));
-            let takes = |row: &&Row| {
+            let takes = |row: &&SampleRow| {
                 let room = &mut rooms[row.side()];
                 *room = room.and_then(|room| room.checked_sub(row.text.len() + 1));
                 room.is_some()
             };
-            let rows: Vec<&Row> = run.iter().filter(takes).collect();
+            let rows: Vec<&SampleRow> = run.iter().filter(takes).collect();
             // One side alone would read as a plain addition or removal.
             if [0, 1]
                 .into_iter()

@@ -14,7 +14,7 @@ use crate::base::path::RelPath;
 use crate::git::{Mode, Objects, Oid, Repo};
 use crate::outline::Outline;
 use crate::review::map::MapEntry;
-use crate::tools::spec::Context;
+use crate::source::Workspace;
 
 /// Larger files are not looked into, and neither are those that follow once a call has read its total.
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -47,7 +47,7 @@ impl Findings {
 fn kind(path: &RelPath, attributes: [Option<bool>; 2], file: &Collected) -> Option<&'static str> {
     match () {
         () if file.denied => Some("denied"),
-        () if file.header.binary => Some("binary"),
+        () if file.header.edits.is_none() => Some("binary"),
         () if file.header.unmerged => None,
         () if lock_format(path).is_some() => Some("lock file"),
         () => noise::by_name(path, attributes, file),
@@ -62,7 +62,7 @@ fn lock_format(path: &RelPath) -> Option<Format> {
 type Versions = [Vec<u8>; 2];
 
 struct Loader<'a> {
-    cx: &'a Context,
+    workspace: &'a Workspace,
     objects: Objects,
     in_work_tree: bool,
     is_alone: bool,
@@ -93,13 +93,12 @@ impl Loader<'_> {
             MAX_FILE_BYTES
         });
         let needs_old = is_lock || !file.touched[0].is_empty();
-        let Some(old) = self.blob(header.old_blob.as_ref().filter(|_| needs_old), max_bytes)?
-        else {
+        let Some(old) = self.blob(header.blobs()[0].filter(|_| needs_old), max_bytes)? else {
             return Ok(None);
         };
-        let new = match self.in_work_tree && !header.deleted {
-            true => self.cx.root().read_bytes(path, max_bytes),
-            false => self.blob(header.new_blob.as_ref(), max_bytes)?,
+        let new = match self.in_work_tree && !header.is_deleted() {
+            true => self.workspace.root().read_bytes(path, max_bytes),
+            false => self.blob(header.blobs()[1], max_bytes)?,
         };
         self.bytes_left = self
             .bytes_left
@@ -124,17 +123,17 @@ impl Subject<'_> {
     }
 
     fn has_text(&self) -> bool {
-        let modes = [self.file.header.old_mode, self.file.header.new_mode];
+        let modes = self.file.header.modes();
         self.file.hunks.changed_lines > 0 && modes.into_iter().flatten().all(Mode::is_regular)
     }
 
-    fn look_into(&self, cx: &Context, [old, new]: &Versions, findings: &mut Findings) {
+    fn look_into(&self, workspace: &Workspace, [old, new]: &Versions, findings: &mut Findings) {
         let (path, file) = (&self.entry.path, self.file);
         if let Some(format) = findings.kind.and(lock_format(path)) {
             findings.packages = format.changes(&old.to_str_lossy(), &new.to_str_lossy());
             return;
         }
-        let present = if file.header.deleted { old } else { new };
+        let present = if file.header.is_deleted() { old } else { new };
         if self.attributes[0].is_none()
             && !file.header.unmerged
             && noise::says_it_is_generated(present)
@@ -142,17 +141,12 @@ impl Subject<'_> {
             findings.kind = Some("generated");
             return;
         }
-        let old_path = file
-            .header
-            .renamed_from
-            .as_deref()
-            .map_or_else(|| path.clone(), RelPath::new);
         let outline = |path, content: &[u8]| {
             (!content.is_empty())
-                .then(|| cx.outlines().of_bytes(path, content))
+                .then(|| workspace.outlines().of_bytes(path, content))
                 .flatten()
         };
-        let (old, new) = (outline(&old_path, old), outline(path, new));
+        let (old, new) = (outline(&file.header.old_path, old), outline(path, new));
         let sides = [(&old, &file.touched[0]), (&new, &file.touched[1])];
         let sides = sides.map(|(outline, touched)| Side {
             outline: outline.as_deref(),
@@ -162,19 +156,19 @@ impl Subject<'_> {
         findings.first_in_definition =
             sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
         findings.outline =
-            new.filter(|outline| file.header.created && !outline.definitions().is_empty());
+            new.filter(|outline| file.header.is_created() && !outline.definitions().is_empty());
     }
 }
 
 /// Files are loaded in order, so that the limit always falls on the same ones, and parsed side by side.
 pub(crate) fn inspect(
-    cx: &Context,
+    workspace: &Workspace,
     repo: &Repo,
     in_work_tree: bool,
     subjects: &[Subject],
 ) -> Result<Vec<Findings>> {
     let loader = Loader {
-        cx,
+        workspace,
         objects: repo.objects()?,
         in_work_tree,
         is_alone: subjects.len() == 1,
@@ -184,7 +178,7 @@ pub(crate) fn inspect(
     let loader = Mutex::new(loader);
     // Each turn takes the next file under the lock, whichever item it was given.
     let take_turn = |_: &Subject| -> Result<(usize, Findings)> {
-        cx.control.check()?;
+        workspace.control.check()?;
         let mut loader = loader.lock().unwrap_or_else(PoisonError::into_inner);
         let (index, subject) = (loader.next, &subjects[loader.next]);
         loader.next += 1;
@@ -194,7 +188,7 @@ pub(crate) fn inspect(
                 loader.versions(&subject.entry.path, subject.file, findings.kind.is_some())?;
             drop(loader);
             match versions.filter(|_| !subject.file.overflowed) {
-                Some(versions) => subject.look_into(cx, &versions, &mut findings),
+                Some(versions) => subject.look_into(workspace, &versions, &mut findings),
                 None => findings.too_large = true,
             }
         }

@@ -4,19 +4,19 @@ use serde::Serialize;
 
 use super::inspect::{Findings, Subject};
 use super::lockfile::PackageChange;
-use super::symbols::{Change, Symbol, listing};
+use super::symbols::{Symbol, SymbolChange, listing};
 use crate::base::path::RelPath;
 use crate::base::wording::put;
 use crate::git::{Mode, Oid};
 use crate::outline::{Definition, Outline};
-use crate::reply::{Next, Reply};
+use crate::reply::Body;
 use crate::review::map::MapEntry;
 
 /// A smaller share could go to imports alone, so its lines begin at the first definition that changed.
 const IMPORTS_BYTES: usize = 1000;
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Heading {
+pub(crate) struct CommitHeading {
     pub sha: Oid,
     pub author: String,
     pub date: String,
@@ -29,24 +29,20 @@ pub(crate) struct Heading {
 #[derive(Serialize)]
 pub(crate) struct Overview {
     #[serde(flatten)]
-    pub(crate) commit: Option<Heading>,
-    pub(crate) total_files: usize,
-    pub(crate) added: usize,
-    pub(crate) removed: usize,
-    pub(crate) total_lines: usize,
-    pub(crate) snapshot: String,
-    pub(crate) files: Vec<File>,
+    pub commit: Option<CommitHeading>,
+    pub total_files: usize,
+    pub added: usize,
+    pub removed: usize,
+    pub total_lines: usize,
+    pub snapshot: String,
+    pub files: Vec<OverviewFile>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) untracked: Vec<RelPath>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub(crate) info: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) next: Option<Next>,
+    pub untracked: Vec<RelPath>,
 }
 
 /// How much each file may show.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Detail {
+pub(crate) struct FileDetail {
     /// How many symbols or packages.
     pub names: usize,
     /// The bytes up to which hunks are shown whole.
@@ -64,7 +60,7 @@ struct Signature {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct File {
+pub(crate) struct OverviewFile {
     #[serde(flatten)]
     entry: MapEntry,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,12 +99,12 @@ fn is_zero(number: &usize) -> bool {
     *number == 0
 }
 
-impl File {
-    pub fn new(subject: &Subject, findings: &Findings, detail: Detail) -> Self {
+impl OverviewFile {
+    pub fn new(subject: &Subject, findings: &Findings, detail: FileDetail) -> Self {
         let (header, hunks) = (&subject.file.header, &subject.file.hunks);
         let mut file = Self {
             entry: subject.entry.clone(),
-            renamed_from: header.renamed_from.as_deref().map(RelPath::new),
+            renamed_from: header.renamed_from().cloned(),
             notes: notes(subject, findings),
             is_noise: findings
                 .kind
@@ -123,8 +119,8 @@ impl File {
                 .map(Symbol::qualified)
         };
         file.symbols = symbols.iter().map(Symbol::qualified).collect();
-        file.added_symbols = names_of(Change::Added).collect();
-        file.removed_symbols = names_of(Change::Removed).collect();
+        file.added_symbols = names_of(SymbolChange::Added).collect();
+        file.removed_symbols = names_of(SymbolChange::Removed).collect();
         file.names = listing(symbols);
         file.packages = findings
             .packages
@@ -138,7 +134,7 @@ impl File {
         }
         match (hunks.whole(detail.share), &findings.outline) {
             (Some(whole), _) => file.diff = whole.to_owned(),
-            (None, _) if header.deleted => file.cut = true,
+            (None, _) if header.is_deleted() => file.cut = true,
             (None, Some(outline)) => {
                 (file.cut, file.definitions) = (true, signatures(outline, detail.share));
                 file.extent = match (file.definitions.len(), outline.definitions().len()) {
@@ -194,7 +190,7 @@ impl File {
 
 fn notes(subject: &Subject, findings: &Findings) -> Vec<&'static str> {
     let header = &subject.file.header;
-    let mode = match (header.old_mode, header.new_mode) {
+    let mode = match header.modes().into() {
         (_, Some(Mode::Submodule)) | (Some(Mode::Submodule), None) => Some("submodule"),
         (_, Some(Mode::Symlink)) | (Some(Mode::Symlink), None) => Some("symlink"),
         (None, Some(Mode::Executable)) => Some("executable"),
@@ -204,8 +200,8 @@ fn notes(subject: &Subject, findings: &Findings) -> Vec<&'static str> {
     };
     let facts = [
         (header.unmerged, "conflict"),
-        (header.created, "new"),
-        (header.deleted, "deleted"),
+        (header.is_created(), "new"),
+        (header.is_deleted(), "deleted"),
         (subject.file.type_changed, "type changed"),
         (
             findings.kind.is_none() && subject.file.is_whitespace_only(),
@@ -262,9 +258,9 @@ fn signatures(outline: &Outline, room: usize) -> Vec<Signature> {
         .unwrap_or_default()
 }
 
-impl Reply for Overview {
+impl Body for Overview {
     fn write(&self, out: &mut String) {
-        if let Some(Heading {
+        if let Some(CommitHeading {
             sha,
             byline,
             parents,
@@ -313,12 +309,5 @@ impl Reply for Overview {
                 put!(out, "{line} {}{signature}", " ".repeat(*depth));
             }
         }
-        if !self.info.is_empty() {
-            put!(out, "{}", self.info);
-        }
-    }
-
-    fn next(&self) -> Option<&Next> {
-        self.next.as_ref()
     }
 }

@@ -11,7 +11,7 @@ const MAX_NAME_CHARS: usize = 120;
 const GROUPS: [&str; 2] = ["impl", "namespace"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Change {
+pub(crate) enum SymbolChange {
     Added,
     Removed,
     Changed,
@@ -22,11 +22,11 @@ pub(crate) struct Symbol {
     /// What the qualified name has before `name`, such as `Class.`.
     owner: String,
     name: String,
-    pub change: Change,
+    pub change: SymbolChange,
 }
 
 impl Symbol {
-    fn new(outline: &Outline, definition: &Definition, change: Change) -> Self {
+    fn new(outline: &Outline, definition: &Definition, change: SymbolChange) -> Self {
         let qualified = outline.qualified_name(definition);
         let owner = qualified.strip_suffix(&definition.name).unwrap_or_default();
         let [owner, name] =
@@ -44,9 +44,9 @@ impl Symbol {
 
     fn sign(&self) -> &'static str {
         match self.change {
-            Change::Added => "+",
-            Change::Removed => "-",
-            Change::Changed => "",
+            SymbolChange::Added => "+",
+            SymbolChange::Removed => "-",
+            SymbolChange::Changed => "",
         }
     }
 }
@@ -105,7 +105,7 @@ impl Side<'_> {
 
     /// The definitions around the changed lines. One that only this side has stands for all that it holds, except
     /// for new methods.
-    fn changes(&self, other: &Self, only_here: Change) -> Vec<Symbol> {
+    fn changes(&self, other: &Self, only_here: SymbolChange) -> Vec<Symbol> {
         let Some(outline) = self.outline else {
             return Vec::new();
         };
@@ -116,7 +116,7 @@ impl Side<'_> {
         let is_group = |each: &Definition| GROUPS.contains(&each.kind);
         let stand_in = |each: &Definition| {
             let outer = outline.definitions().get(each.parent?)?;
-            let is_new_method = only_here == Change::Added && each.kind == "method";
+            let is_new_method = only_here == SymbolChange::Added && each.kind == "method";
             (!is_new_method && !is_group(outer) && is_only_here(outer)).then_some(outer)
         };
         let lines = self.touched.iter().cloned().flatten();
@@ -135,7 +135,7 @@ impl Side<'_> {
                 if is_only_here(definition) {
                     only_here
                 } else {
-                    Change::Changed
+                    SymbolChange::Changed
                 },
             )
         });
@@ -147,9 +147,9 @@ impl Side<'_> {
 pub(crate) fn changed(old: &Side, new: &Side) -> Vec<Symbol> {
     let mut seen = HashSet::new();
     let all = new
-        .changes(old, Change::Added)
+        .changes(old, SymbolChange::Added)
         .into_iter()
-        .chain(old.changes(new, Change::Removed));
+        .chain(old.changes(new, SymbolChange::Removed));
     all.filter(|symbol| seen.insert(symbol.qualified()))
         .collect()
 }

@@ -1,22 +1,24 @@
 //! `git_diff_commit`: a page of the diff of a commit or a range.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::diff_page::PageArguments;
 use crate::base::error::Result;
-use crate::review::page::{Page, Request};
+use crate::reply::Page;
+use crate::review::pages::DiffPage;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of a commit or between two, as `git diff` prints it with default settings.
 ///
 /// A merge is compared with its first parent, and a root commit with nothing. Windows, `pattern` and the map work as
 /// in `git_diff_file`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct DiffCommit {
     /// A commit, `A..B` or `A...B`. `HEAD` by default.
-    revision: Option<String>,
+    pub revision: Option<String>,
     #[serde(flatten)]
-    request: Request,
+    pub page: PageArguments,
 }
 
 impl Tool for DiffCommit {
@@ -27,14 +29,14 @@ impl Tool for DiffCommit {
         effect: Effect::Reads,
         description: "Like git_diff_file, for a commit, A..B or A...B.",
     };
-    type Reply = Page;
+    type Reply = Page<DiffPage>;
 
-    fn run(self, cx: &Context) -> Result<Page> {
+    fn run(self, cx: &Context) -> Result<Page<DiffPage>> {
         let repo = cx.repo()?;
-        self.request.run(
-            cx,
-            &repo,
-            &repo.compare_revision(self.revision.as_deref().unwrap_or("HEAD"))?,
-        )
+        let comparison = repo.compare_revision(self.revision.as_deref().unwrap_or("HEAD"))?;
+        self.page.run(cx, &repo, comparison, |page| {
+            let revision = self.revision.clone();
+            Self { revision, page }
+        })
     }
 }

@@ -1,11 +1,13 @@
 //! `git_diff_file`: a page of the uncommitted diff.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::diff_page::PageArguments;
 use crate::base::error::Result;
 use crate::git::Status;
-use crate::review::page::{Page, Request};
+use crate::reply::Page;
+use crate::review::pages::DiffPage;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of uncommitted changes, as `git diff` prints it with default settings.
@@ -13,13 +15,13 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 /// With no window it gives at most 500 lines, and then a map of every file with its range of diff lines. `start_line`
 /// or `end_line` gives that window instead. `pattern` searches the window, or the whole diff. Untracked files are in
 /// no diff.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct DiffFile {
     /// `unstaged` (the default) or `staged`.
     #[serde(default)]
-    status: Status,
+    pub status: Status,
     #[serde(flatten)]
-    request: Request,
+    pub page: PageArguments,
 }
 
 impl Tool for DiffFile {
@@ -30,11 +32,12 @@ impl Tool for DiffFile {
         effect: Effect::Reads,
         description: "Uncommitted diff: 500 lines and a map of its files, or a window of diff lines, or pattern matches.",
     };
-    type Reply = Page;
+    type Reply = Page<DiffPage>;
 
-    fn run(self, cx: &Context) -> Result<Page> {
+    fn run(self, cx: &Context) -> Result<Page<DiffPage>> {
         let repo = cx.repo()?;
-        self.request
-            .run(cx, &repo, &repo.compare_status(self.status)?)
+        let comparison = repo.compare_status(self.status)?;
+        self.page
+            .run(cx, &repo, comparison, |page| Self { page, ..self })
     }
 }

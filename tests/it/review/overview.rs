@@ -328,3 +328,35 @@ fn a_large_file_has_its_names_looked_up_when_asked_for_alone() {
         json!(["f"])
     );
 }
+
+#[test]
+fn the_call_that_a_cut_overview_names_pages_the_same_diff() {
+    let scratch = Scratch::with(&[("a", ""), ("d/b", ""), ("d/c", "")]);
+    for path in ["a", "d/b", "d/c"] {
+        scratch.write(path, numbered(400));
+    }
+    scratch.git(&["add", "-A"]);
+    let check = |mut arguments: Value| {
+        arguments["max_tokens"] = json!(500);
+        let overview = scratch.json("git_diff", arguments);
+        let hint = overview["info"].as_str().unwrap();
+        let (tool, call) = hint[hint.find("git_diff_").unwrap()..]
+            .split_once(' ')
+            .unwrap();
+        let mut call: Value = serde_json::from_str(&call[..=call.find('}').unwrap()]).unwrap();
+        call["start_line"] = file(&overview, "d/c")["start_line"].clone();
+        let page = scratch.json(tool, call);
+        assert!(
+            page["diff"]
+                .as_str()
+                .unwrap()
+                .starts_with("diff --git a/d/c"),
+            "{page}"
+        );
+    };
+    check(json!({"status": "staged"}));
+    check(json!({"status": "staged", "paths": ["d"], "hunks": false}));
+    scratch.commit("Fill");
+    scratch.commit("Nothing");
+    check(json!({"revision": "HEAD~", "paths": ["d"]}));
+}

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::page::{Framer, Gauge, Limits, Page, Part, too_large};
-use super::scan::Scan;
-use super::window::NOT_UTF8;
+use super::frame::{DiffPage, Frame, Gauge, Limits};
 use crate::base::error::Result;
 use crate::base::pattern;
 use crate::base::wording::put;
-use crate::git::diff::{Line, OLD, Place, hunk_heading, hunk_ranges};
-use crate::reply::{MAX_REPLY_BYTES, Reply};
+use crate::patch::{DiffLine, LinePlace, OLD, hunk_heading, hunk_ranges};
+use crate::reply::{MAX_REPLY_BYTES, Page, Position};
+use crate::review::notes::{NOT_UTF8, too_large};
+use crate::review::scan::DiffScan;
 
 /// When the regions do not all fit, a line longer than this shows only the bytes around its match.
 const EXCERPT_BYTES: usize = 500;
@@ -30,7 +30,7 @@ const FRAME_LINES: [(&str, &[&str]); 5] = [
     ("\\ ", &["no newline", "end of file"]),
 ];
 
-struct Matcher {
+struct DiffMatcher {
     regex: Regex,
     /// Unless the pattern spells out the `+` or `-`, its `^` also matches after that column.
     skips_marker: bool,
@@ -38,7 +38,7 @@ struct Matcher {
     unasked: Vec<&'static str>,
 }
 
-impl Matcher {
+impl DiffMatcher {
     fn new(pattern: &str) -> Result<Self> {
         let anchored = pattern
             .split_once('^')
@@ -66,16 +66,16 @@ impl Matcher {
 }
 
 #[derive(Default)]
-struct File {
+struct RegionFile {
     header: String,
     combined: bool,
 }
 
 /// A line that a page may show. One with no text stands for a match in its file's header.
-struct Row {
+struct RegionRow {
     number: usize,
-    file: Rc<File>,
-    place: Option<Place>,
+    file: Rc<RegionFile>,
+    place: Option<LinePlace>,
     /// For a region that begins here.
     heading: Rc<str>,
     text: Vec<u8>,
@@ -84,7 +84,7 @@ struct Row {
     shortened: bool,
 }
 
-impl Row {
+impl RegionRow {
     fn is_hunk_header(&self) -> bool {
         self.text.starts_with(b"@")
     }
@@ -119,8 +119,8 @@ impl Row {
 }
 
 #[derive(Default)]
-pub(crate) struct Search {
-    rows: Vec<Row>,
+pub(crate) struct DiffSearch {
+    rows: Vec<RegionRow>,
     /// All the matches of the window, also those past `rows`.
     matches: usize,
     /// The first of the [`FRAME_LINES`] that matched without being asked for, and how it begins.
@@ -131,12 +131,17 @@ pub(crate) struct Search {
     long_cost: usize,
 }
 
-impl Search {
-    pub fn collect(scan: &mut Scan, pattern: &str, context: usize, limits: Limits) -> Result<Self> {
-        let (matcher, mut search) = (Matcher::new(pattern)?, Self::default());
-        let (mut file, mut heading) = (Rc::new(File::default()), Rc::<str>::from(""));
-        let (mut header, mut header_hit) = (File::default(), None);
-        let (mut before, mut before_bytes, mut after) = (VecDeque::<Row>::new(), 0, 0);
+impl DiffSearch {
+    pub fn collect(
+        scan: &mut DiffScan,
+        pattern: &str,
+        context: usize,
+        limits: Limits,
+    ) -> Result<Self> {
+        let (matcher, mut search) = (DiffMatcher::new(pattern)?, Self::default());
+        let (mut file, mut heading) = (Rc::new(RegionFile::default()), Rc::<str>::from(""));
+        let (mut header, mut header_hit) = (RegionFile::default(), None);
+        let (mut before, mut before_bytes, mut after) = (VecDeque::<RegionRow>::new(), 0, 0);
         let (mut gauge, mut gauged, mut gauged_rows) =
             (Gauge::new(limits.budget), String::new(), 0);
         loop {
@@ -144,12 +149,12 @@ impl Search {
             let number = scan.number();
             let inside = (limits.range.start()..=limits.range.end()).contains(&number);
             // A header is whole only at the line after it, even where the window ends inside it.
-            if line != Some(Line::FileHeader) && !header.header.is_empty() {
+            if line != Some(DiffLine::FileHeader) && !header.header.is_empty() {
                 file = Rc::new(std::mem::take(&mut header));
                 if let Some(number) = header_hit.take() {
                     let (file, heading, text) = (file.clone(), heading.clone(), Vec::new());
                     search.matches += 1;
-                    search.keep(Row {
+                    search.keep(RegionRow {
                         number,
                         file,
                         place: None,
@@ -160,7 +165,7 @@ impl Search {
                     });
                 }
             }
-            let row = |place, (text, hit, shortened)| Row {
+            let row = |place, (text, hit, shortened)| RegionRow {
                 number,
                 file: file.clone(),
                 place,
@@ -171,17 +176,17 @@ impl Search {
             };
             match line {
                 None => return Ok(search),
-                Some(line) if number > limits.range.end() && line != Line::FileHeader => {
+                Some(line) if number > limits.range.end() && line != DiffLine::FileHeader => {
                     return Ok(search);
                 }
-                Some(Line::FileStart | Line::FileHeader) => {
+                Some(DiffLine::FileStart | DiffLine::FileHeader) => {
                     header.header.push_str(&scan.text().to_str_lossy());
-                    header.combined = scan.header().combined;
+                    header.combined = scan.is_combined();
                     if inside && search.find_outside_content(scan, &matcher).is_some() {
                         header_hit.get_or_insert(number);
                     }
                 }
-                Some(Line::HunkHeader) => {
+                Some(DiffLine::HunkHeader) => {
                     if let Some(hit) = inside
                         .then(|| search.find_outside_content(scan, &matcher))
                         .flatten()
@@ -198,7 +203,7 @@ impl Search {
                     before.clear();
                 }
                 Some(_) if !inside => {}
-                Some(Line::Remark) => {
+                Some(DiffLine::Remark) => {
                     let hit = (!scan.is_denied())
                         .then(|| search.find_outside_content(scan, &matcher))
                         .flatten();
@@ -221,7 +226,7 @@ impl Search {
                         before.push_back(remark);
                     }
                 }
-                Some(Line::Content(place)) => {
+                Some(DiffLine::Content(place)) => {
                     // Past a line that git would take for a heading, the hunk's own is no longer true.
                     let ends_heading =
                         place.on[OLD] && scan.text().get(1).is_some_and(u8::is_ascii_alphabetic);
@@ -243,7 +248,8 @@ impl Search {
                         before_bytes += row.text.len();
                         before.push_back(row);
                         while before.len() > context
-                            || before_bytes + before.len() * size_of::<Row>() > MAX_REPLY_BYTES
+                            || before_bytes + before.len() * size_of::<RegionRow>()
+                                > MAX_REPLY_BYTES
                         {
                             before_bytes -= before.pop_front().map_or(0, |row| row.text.len());
                         }
@@ -261,7 +267,7 @@ impl Search {
         }
     }
 
-    fn find_outside_content(&mut self, scan: &Scan, matcher: &Matcher) -> Option<usize> {
+    fn find_outside_content(&mut self, scan: &DiffScan, matcher: &DiffMatcher) -> Option<usize> {
         let hit = matcher.find(scan.text(), 0)?;
         let Some(start) = matcher
             .unasked
@@ -275,7 +281,7 @@ impl Search {
         None
     }
 
-    fn keep(&mut self, row: Row) {
+    fn keep(&mut self, row: RegionRow) {
         if !self.overflowed {
             self.rows.push(row);
         }
@@ -303,18 +309,18 @@ impl Search {
         }
     }
 
-    pub fn select(&self, framer: &Framer) -> Result<Page> {
-        let page = |rows: usize, width: usize| framer.page(self.part(rows, width, framer.last));
-        let Some(budget) = framer.limits.budget else {
-            return Ok(page(self.rows.len(), usize::MAX));
+    pub fn select(&self, frame: &Frame) -> Page<DiffPage> {
+        let page = |rows: usize, width: usize| self.page(frame, rows, width);
+        let Some(budget) = frame.limits.budget else {
+            return page(self.rows.len(), usize::MAX);
         };
-        let under_cap = |rows: usize| self.render(rows, 0).lines().count() <= framer.limits.lines;
+        let under_cap = |rows: usize| self.render(rows, 0).lines().count() <= frame.limits.lines;
         if !self.overflowed && under_cap(self.rows.len()) {
-            let mut wholes = [usize::MAX, EXCERPT_BYTES]
-                .into_iter()
-                .map(|width| page(self.rows.len(), width));
-            if let Some(whole) = wholes.find(|whole| budget.fits(&whole.text())) {
-                return Ok(whole);
+            let wholes = [usize::MAX, EXCERPT_BYTES].into_iter();
+            if let Some(whole) =
+                budget.first_fitting(wholes.map(|width| page(self.rows.len(), width)))
+            {
+                return whole;
             }
         }
         let counts: Vec<usize> = (1..self.rows.len()).collect();
@@ -331,24 +337,24 @@ impl Search {
             .max(1)
             .min(self.rows.len());
         if budget.fits(&page(rows, EXCERPT_BYTES).text()) {
-            return Ok(page(rows, EXCERPT_BYTES));
+            return page(rows, EXCERPT_BYTES);
         }
-        Ok(budget.page(EXCERPT_BYTES, |width| page(rows, width)))
+        budget.fill(EXCERPT_BYTES, |width| page(rows, width))
     }
 
-    fn part(&self, count: usize, width: usize, last: usize) -> Part {
+    fn page(&self, frame: &Frame, count: usize, width: usize) -> Page<DiffPage> {
         let shown = &self.rows[..count];
         let end_line = match (self.rows.get(count), shown.last()) {
             (Some(next), _) => next.number - 1,
             (None, Some(row)) if self.overflowed => row.number,
-            _ => last,
+            _ => frame.last,
         };
         let hits: Vec<_> = shown
             .iter()
             .filter(|row| row.hit.is_some())
             .map(|row| format!("#{}", row.number))
             .collect();
-        let mut notes = vec![match hits.len() {
+        let tally = match hits.len() {
             _ if self.matches == 0 => match self.passed_over {
                 Some((number, start)) => {
                     format!(
@@ -365,25 +371,18 @@ impl Search {
                 hits[0],
                 hits[hits.len() - 1]
             ),
-        }];
-        if let Some(long) = shown
-            .iter()
-            .find(|row| row.shortened || row.text.len().saturating_sub(1) > width)
-        {
-            notes.push(format!(
-                "Lines are cut at …, first #{}; without `pattern` they come whole.",
-                long.number
-            ));
-        }
-        if shown.iter().any(|row| !row.text.is_utf8()) {
-            notes.push(NOT_UTF8.to_owned());
-        }
-        Part {
-            diff: self.render(count, width),
-            end_line,
-            next_column: None,
+        };
+        let is_long = |row: &&RegionRow| row.shortened || row.text.len().saturating_sub(1) > width;
+        let cut = shown.iter().find(is_long).map(|RegionRow { number, .. }| {
+            format!("Lines are cut at …, first #{number}; without `pattern` they come whole.")
+        });
+        let has_invalid = shown.iter().any(|row| !row.text.is_utf8());
+        let notes = [Some(tally), cut, has_invalid.then(|| NOT_UTF8.to_owned())];
+        frame.page(
+            self.render(count, width),
+            Position::line(end_line + 1),
             notes,
-        }
+        )
     }
 
     fn render(&self, count: usize, width: usize) -> String {
@@ -416,9 +415,9 @@ impl Search {
 }
 
 /// The present line, where it matches, and whether it is shortened: of one in pieces, only a piece is kept.
-fn read_line(scan: &mut Scan, matcher: &Matcher) -> Result<(Vec<u8>, Option<usize>, bool)> {
+fn read_line(scan: &mut DiffScan, matcher: &DiffMatcher) -> Result<(Vec<u8>, Option<usize>, bool)> {
     let mut text = scan.text().to_vec();
-    let mut hit = matcher.find(&text, 1 + usize::from(scan.header().combined));
+    let mut hit = matcher.find(&text, 1 + usize::from(scan.is_combined()));
     let shortened = !text.ends_with(b"\n");
     while hit.is_none() && scan.next_piece()? {
         let overlap_start = text.len().saturating_sub(OVERLAP_BYTES).max(2);
@@ -433,7 +432,7 @@ fn read_line(scan: &mut Scan, matcher: &Matcher) -> Result<(Vec<u8>, Option<usiz
 }
 
 /// Keeps the marker, and the bytes that an excerpt of the row would show.
-fn shorten(row: &mut Row) {
+fn shorten(row: &mut RegionRow) {
     let boundary = |at: usize| {
         (at..row.text.len())
             .find(|at| row.text[*at] & 0xc0 != 0x80)

@@ -5,33 +5,43 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
+use super::parse::{DiffLine, DiffReader, hunk_heading, hunk_ranges};
 use crate::base::path::{quote, unquote};
-use crate::patch::{Anchor, Diff, Hunk, Id, Mark, Moment, Sections, Text, Wanted, Weave};
+use crate::patch::{Anchor, Diff, Hunk, Id, Mark, Moment, Text, Wanted, Weave};
 
-/// The reader of `git diff` gives back every byte.
+/// Reads any bytes as a diff, and panics unless the lines and pieces put together are those bytes again.
 pub fn diff_lines(bytes: &[u8]) {
-    crate::git::diff::check_round_trip(bytes);
+    let (mut reader, mut seen) = (DiffReader::new(bytes), Vec::new());
+    while let Some(line) = reader.next_line().expect("a slice always reads") {
+        match line {
+            DiffLine::HunkHeader => assert!(!hunk_heading(reader.text()).contains(&b'\n')),
+            DiffLine::Content(place) => {
+                assert!(hunk_ranges([place].into_iter(), reader.is_combined()).ends_with("@@"))
+            }
+            _ => {}
+        }
+        seen.extend_from_slice(reader.text());
+        while reader.next_piece().expect("a slice always reads") {
+            seen.extend_from_slice(reader.text());
+        }
+    }
+    assert!(seen == bytes, "the reader lost or changed bytes");
 }
 
 /// An old text, a NUL, and the output of `git diff -U0`. Hunks that apply to the text apply again when read back.
 pub fn diff_hunks(bytes: &[u8]) {
     let (old, output) = bytes.split_once_str("\0").unwrap_or((b"", bytes));
-    let (old, mut sections) = (
-        Arc::new(Text::new(old)),
-        Sections::new(output).expect("a slice always reads"),
-    );
-    while let Ok(Some(section)) = sections.next_section() {
-        assert_eq!(
-            unquote(quote(&section.path).as_bytes()),
-            Some((section.path, &b""[..]))
-        );
+    let (old, mut reader) = (Arc::new(Text::new(old)), DiffReader::new(output));
+    while let Ok(Some(file)) = reader.next_file() {
+        let (path, edits) = (file.path.as_bytes(), file.edits.unwrap_or_default());
+        let read_back = unquote(quote(path).as_bytes()).map(|(name, rest)| (name, rest.len()));
+        assert_eq!(read_back, Some((path.to_vec(), 0)));
         assert!(
-            section
-                .edits
+            edits
                 .iter()
                 .all(|(hunk, lines)| lines.count() == hunk.size())
         );
-        if let Some(diff) = section.edits.apply(Arc::clone(&old)) {
+        if let Some(diff) = edits.apply(Arc::clone(&old)) {
             assert_eq!(diff.new.len(), Text::new(diff.new.bytes()).len());
             assert_eq!(
                 diff.edits().apply(Arc::clone(&old)).map(|again| again.new),

@@ -1,0 +1,279 @@
+//! Searches the history, and pages the commits that are found.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, put};
+use crate::git::Repo;
+use crate::git::log::{Commit, Filter, Walk, iso_date};
+use crate::git::revision::SHALLOW;
+use crate::patch::FileDiff;
+use crate::read::symbol;
+use crate::reply::{Body, LineRange, Page, Pager, check_offset};
+use crate::source::{Source, Span, Workspace};
+
+const DEFAULT_COUNT: usize = 20;
+const MAX_SUBJECT_CHARS: usize = 200;
+const MAX_NAMED_FILES: usize = 3;
+
+pub(crate) struct LogRequest<'a> {
+    pub walk: &'a Walk,
+    pub filter: Filter<'a>,
+    pub offset: usize,
+    pub count: Option<usize>,
+    /// Where to begin in the message of a single commit.
+    pub column: usize,
+}
+
+/// Where a page of the log stopped.
+pub(crate) enum LogRest {
+    /// After so many of its commits.
+    Commits(usize),
+    /// At this column of its one message.
+    Message(usize),
+}
+
+#[derive(Clone, Serialize)]
+struct LogEntry {
+    #[serde(flatten)]
+    commit: Commit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<RelPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_files: Option<usize>,
+}
+
+impl LogEntry {
+    /// Its subject takes at most `chars`, and its files only go with a subject of full width.
+    fn narrowed(&self, chars: usize) -> Self {
+        let mut entry = self.clone();
+        entry.commit.subject = clip(&self.commit.subject, chars).into_owned();
+        if chars < MAX_SUBJECT_CHARS {
+            (entry.files, entry.more_files) = (Vec::new(), None);
+        }
+        entry
+    }
+}
+
+#[derive(Default, Serialize)]
+pub(crate) struct LogReply {
+    commits: Vec<LogEntry>,
+}
+
+pub(crate) fn log(
+    workspace: &Workspace,
+    repo: &Repo,
+    request: &LogRequest,
+    pager: &Pager<LogRest>,
+) -> Result<Page<LogReply>> {
+    let (offset, budget) = (request.offset, pager.budget);
+    // Pages grow, since each one walks past all the commits before it. No commit's line costs under 10 tokens.
+    let wanted = request.count.unwrap_or(offset.max(DEFAULT_COUNT));
+    let wanted = wanted.min(budget.room() / 10 + 1);
+    let most = wanted + usize::from(request.count != Some(wanted));
+    let entries = read(
+        workspace,
+        repo,
+        request,
+        offset..offset.saturating_add(most),
+    )?;
+    let ends_early =
+        entries.len() < most && !request.walk.is_range() && !repo.shallow_commits().is_empty();
+    let shallow = ends_early.then(|| SHALLOW.to_owned());
+    let Some(first) = entries.first() else {
+        let why = why_none(workspace, request)?;
+        return Ok(Page::new(LogReply::default()).note(why).note(shallow));
+    };
+    if request.count == Some(1) && offset == 0 {
+        return whole_message(repo, first, request.column, pager);
+    }
+    let page = |count: usize, chars: usize| {
+        let (shown, has_more) = (&entries[..count], count < entries.len());
+        let is_long = |entry: &LogEntry| entry.commit.subject.chars().nth(chars).is_some();
+        let commits = shown.iter().map(|entry| entry.narrowed(chars)).collect();
+        let page = pager.page(
+            LogReply { commits },
+            has_more.then_some(LogRest::Commits(count)),
+        );
+        page.notes([
+            has_more.then(|| format!("Commits {}-{}; more follow.", offset + 1, offset + count)),
+            shallow.clone().filter(|_| !has_more),
+            (shown.iter().any(is_long))
+                .then(|| "git_log with a SHA and count 1 has a whole message.".to_owned()),
+        ])
+    };
+    let full = budget.fill(entries.len().min(wanted), |count| {
+        page(count, MAX_SUBJECT_CHARS)
+    });
+    let narrowed = || budget.fill(MAX_SUBJECT_CHARS - 1, |chars| page(1, chars));
+    Ok(budget.first_fitting([full]).unwrap_or_else(narrowed))
+}
+
+/// What to say where no commit was found; `not_found` if that is because a path does not exist.
+fn why_none(workspace: &Workspace, LogRequest { walk, filter, .. }: &LogRequest) -> Result<String> {
+    let texts = filter.message.or(filter.author).or(filter.content);
+    if let (Some(path), None, None) = (filter.paths.first(), texts, filter.since)
+        && !walk.is_range()
+    {
+        workspace.root().check_exists(path)?;
+    }
+    for path in filter.paths {
+        workspace.root().check_own_repository(path)?;
+    }
+    // Git reads a time into almost any words, so the caller is shown which.
+    Ok(
+        match filter
+            .since
+            .and_then(|time| iso_date(&time.to_string(), "+0000"))
+        {
+            Some(time) => format!("No commit matches since {time}."),
+            None => "No commit matches.".to_owned(),
+        },
+    )
+}
+
+/// The file `path`, and the lines of the definition `name` in it, as the tip has them. `revision` is for messages.
+pub(crate) fn locate(
+    workspace: &Workspace,
+    walk: &Walk,
+    revision: &str,
+    path: &str,
+    name: &str,
+) -> Result<(RelPath, Vec<Span>)> {
+    let mut source = Source::new(workspace, Some(walk.tip.as_str()))?;
+    let path = source.resolve(path)?;
+    let elsewhere = |error| {
+        workspace
+            .root()
+            .check_own_repository(&path)
+            .err()
+            .unwrap_or(error)
+    };
+    let text = source.content(&path).map_err(elsewhere)?.text(&path)?;
+    let found = symbol::find(workspace, &path, &text, name, LineRange::new(None, None)?);
+    let found = found.map_err(|mut error| {
+        error.message = format!("At {}, {}", clip(revision, 60), error.message);
+        error.hint += " For one that was removed, give its name as `content`.";
+        error
+    })?;
+    Ok((path, found.spans))
+}
+
+/// The commits at the places `wanted`. A match in a denied file does not count.
+fn read(
+    workspace: &Workspace,
+    repo: &Repo,
+    request: &LogRequest,
+    wanted: Range<usize>,
+) -> Result<Vec<LogEntry>> {
+    let (mut log, mut entries, mut seen) =
+        (repo.log(request.walk, &request.filter)?, Vec::new(), 0);
+    let root = workspace.root();
+    let is_allowed =
+        |file: &FileDiff| !root.is_denied(&file.path) && !root.is_denied(&file.old_path);
+    while seen < wanted.end {
+        let Some((mut commit, mut files)) = log.next_commit()? else {
+            log.finish()?;
+            check_offset(wanted.start, seen)?;
+            break;
+        };
+        files.retain(is_allowed);
+        if request.filter.content.is_some() && files.is_empty() {
+            continue;
+        }
+        seen += 1;
+        if seen > wanted.start {
+            commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
+            let more = files.len().saturating_sub(MAX_NAMED_FILES);
+            let named = files.into_iter().take(MAX_NAMED_FILES);
+            entries.push(LogEntry {
+                commit,
+                message: None,
+                files: named.map(|file| file.path).collect(),
+                more_files: (more > 0).then_some(more),
+            });
+        }
+    }
+    Ok(entries)
+}
+
+fn whole_message(
+    repo: &Repo,
+    entry: &LogEntry,
+    column: usize,
+    pager: &Pager<LogRest>,
+) -> Result<Page<LogReply>> {
+    let (.., message) = repo.describe(&entry.commit.sha)?;
+    let start = message.char_indices().nth(column - 1);
+    let rest = start.map_or("", |(start, _)| &message[start..]);
+    let total = message.chars().count();
+    Ok(pager.budget.fill(rest.len(), |bytes| {
+        let part = &rest[..rest.ceil_char_boundary(bytes)];
+        let end = column - 1 + part.chars().count();
+        let mut entry = entry.narrowed(MAX_SUBJECT_CHARS);
+        entry.message = Some(part.to_owned());
+        let commits = vec![entry];
+        let page = pager.page(
+            LogReply { commits },
+            (end < total).then_some(LogRest::Message(end + 1)),
+        );
+        page.note(
+            (end < total).then(|| format!("Characters {column}-{end} of {total} in the message.")),
+        )
+    }))
+}
+
+/// The time that a caller's `since` means, in seconds since 1970.
+pub(crate) fn parse_since(repo: &Repo, text: &str) -> Result<u64> {
+    // Git would take a bare day to begin at the present time of day.
+    let spelled = match text.trim() {
+        "today" => "midnight".to_owned(),
+        year if year.len() == 4 && year.bytes().all(|digit| digit.is_ascii_digit()) => {
+            format!("{year}-01-01 00:00:00")
+        }
+        month if month.len() == 7 && month.find('-') == Some(4) => format!("{month}-01 00:00:00"),
+        day if day.split('-').count() == 3 && day.len() <= 10 => format!("{day} 00:00:00"),
+        other => other.to_owned(),
+    };
+    repo.parse_time(&spelled)?
+        .filter(|_| !is_impossible_date(&spelled))
+        .ok_or_else(|| {
+            Error::invalid(
+                format!("`since` {:?} is no time in the past.", clip(text, 60)),
+                "Write 2025-01-31 or 2 weeks ago.",
+            )
+        })
+}
+
+/// Whether `text` begins as `2025-13-45` does. Git would read some other date into it.
+fn is_impossible_date(text: &str) -> bool {
+    let parts = text.split(['-', ' ', 'T']).take(3);
+    let numbers: Vec<i16> = parts.map_while(|part| part.parse().ok()).collect();
+    let [year @ 1000..=9999, month, day] = numbers[..] else {
+        return false;
+    };
+    jiff::civil::Date::new(year, month.min(99) as i8, day.min(99) as i8).is_err()
+}
+
+impl Body for LogReply {
+    fn write(&self, out: &mut String) {
+        for entry in &self.commits {
+            let mut names: Vec<_> = entry.files.iter().map(ToString::to_string).collect();
+            names.extend(entry.more_files.map(|more| format!("{more} more")));
+            let names = match names.is_empty() {
+                true => String::new(),
+                false => format!(" [{}]", names.join(", ")),
+            };
+            let (commit, sha) = (&entry.commit, entry.commit.sha.short());
+            match &entry.message {
+                Some(message) => put!(out, "{sha} {}{names}\n{message}", commit.byline()),
+                None => put!(out, "{commit}{names}"),
+            }
+        }
+    }
+}

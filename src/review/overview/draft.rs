@@ -1,0 +1,249 @@
+//! Makes the overview: reads the diff once, then finds the most detail that fits.
+
+use super::collect::collect;
+use super::inspect::{Findings, Subject, inspect};
+use super::noise;
+use super::reply::{CommitHeading, FileDetail, Overview, OverviewFile};
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::base::wording::count;
+use crate::git::{Comparison, Repo};
+use crate::reply::{Budget, Page, Pager, check_offset};
+use crate::review::notes::{NOT_UTF8, why_empty, why_one_sided};
+use crate::review::scan::{DiffScan, Summary};
+use crate::source::Workspace;
+
+/// A smaller share holds no more than a hunk header and a line or two.
+const SMALL_SHARE_BYTES: usize = 280;
+
+/// It goes on from a file of the diff that has a snapshot.
+type FilePager<'a> = Pager<'a, (usize, String)>;
+
+pub(crate) struct OverviewRequest<'a> {
+    pub comparison: Comparison,
+    pub revision: Option<&'a str>,
+    pub paths: Vec<RelPath>,
+    pub with_hunks: bool,
+    pub offset: usize,
+    pub snapshot: Option<&'a str>,
+    /// The call that pages this same diff, for notes.
+    pub diff_call: String,
+}
+
+pub(crate) fn overview(
+    workspace: &Workspace,
+    repo: &Repo,
+    request: &OverviewRequest,
+    pager: &FilePager,
+) -> Result<Page<Overview>> {
+    let (comparison, paths) = (&request.comparison, &request.paths);
+    let (offset, budget) = (request.offset, pager.budget);
+    let mut scan = DiffScan::start(workspace, repo, comparison, paths)?;
+    // No file's line costs less than five tokens.
+    let wanted = offset..offset + budget.room() / 5 + 1;
+    let hunk_bytes = 2 * budget.most_bytes() * usize::from(request.with_hunks);
+    let collected = collect(&mut scan, wanted, hunk_bytes)?;
+    let summary = scan.finish(request.snapshot)?;
+    check_offset(offset, summary.files.len())?;
+    let entries = &summary.files[offset..][..collected.len()];
+    let attributes = repo.flags(noise::ATTRIBUTES, entries.iter().map(|entry| &entry.path))?;
+    let subjects = entries.iter().zip(&collected).zip(attributes);
+    let subjects: Vec<_> = subjects
+        .map(|((entry, file), attributes)| Subject {
+            entry,
+            file,
+            attributes,
+        })
+        .collect();
+
+    let mut draft = Draft {
+        request,
+        pager,
+        summary: &summary,
+        findings: subjects.iter().map(Subject::at_a_glance).collect(),
+        subjects: &subjects,
+        inspected: false,
+        commit: None,
+        untracked: Vec::new(),
+        notes: Vec::new(),
+    };
+    if offset == 0 {
+        draft.introduce(repo, budget)?;
+        let why = why_one_sided(repo, comparison, paths, &summary, Some(budget))?;
+        draft.notes.extend(why);
+    }
+    if summary.files.is_empty() && draft.untracked.is_empty() {
+        draft
+            .notes
+            .push(why_empty(workspace, repo, comparison, paths)?);
+    }
+    let bare = budget.fill(subjects.len(), |files| {
+        draft.page(files, FileDetail::default())
+    });
+    if bare.next.is_some() || subjects.is_empty() || !budget.fits(&bare.text()) {
+        return Ok(bare);
+    }
+    draft.findings = inspect(
+        workspace,
+        repo,
+        *comparison == Comparison::Unstaged,
+        &subjects,
+    )?;
+    draft.inspected = true;
+    Ok(draft.fill(budget))
+}
+
+/// All that is known, from which replies of any size are made.
+struct Draft<'a> {
+    request: &'a OverviewRequest<'a>,
+    pager: &'a FilePager<'a>,
+    summary: &'a Summary,
+    subjects: &'a [Subject<'a>],
+    findings: Vec<Findings>,
+    /// False where the list of files alone fills the page.
+    inspected: bool,
+    commit: Option<CommitHeading>,
+    untracked: Vec<RelPath>,
+    notes: Vec<String>,
+}
+
+impl Draft<'_> {
+    /// Adds the commit's message or the untracked files, in at most a quarter of the budget.
+    fn introduce(&mut self, repo: &Repo, budget: Budget) -> Result<()> {
+        let quarter = budget.at_most(budget.room() / if budget.room() < 400 { 12 } else { 4 });
+        let Some(revision) = self.request.revision else {
+            let mut all = repo.untracked(&self.request.paths)?;
+            let named = quarter.largest(all.len(), |n| {
+                all[..n].iter().map(|path| format!("{path}, ")).collect()
+            });
+            if named < all.len() {
+                self.notes
+                    .push(format!("git_status lists all {} untracked.", all.len()));
+            }
+            all.truncate(named);
+            self.untracked = all;
+            return Ok(());
+        };
+        let Some(sha) = repo.walk(revision)?.single() else {
+            return Ok(());
+        };
+        let (commit, parents, mut message) = repo.describe(&sha)?;
+        let kept = quarter.largest(message.len(), |bytes| {
+            message[..message.floor_char_boundary(bytes)].to_owned()
+        });
+        if kept < message.len() {
+            message.truncate(message.floor_char_boundary(kept));
+            message.push('…');
+            self.notes
+                .push("git_log with count 1 has the whole message.".to_owned());
+        }
+        let byline = commit.byline();
+        self.commit = Some(CommitHeading {
+            sha,
+            byline,
+            author: commit.author,
+            date: commit.date,
+            parents,
+            message,
+        });
+        Ok(())
+    }
+
+    /// The most detail that fits.
+    fn fill(&self, budget: Budget) -> Page<Overview> {
+        let (files, with_hunks) = (self.subjects.len(), self.request.with_hunks);
+        let page = |names, share| self.page(files, FileDetail { names, share });
+        if with_hunks
+            && let Some(whole) = budget.first_fitting([page(usize::MAX, usize::MAX)])
+            && whole.body.files.iter().all(|file| !file.cut)
+        {
+            return whole;
+        }
+        let Some(free) = budget.room().checked_sub(budget.cost(&page(0, 0).text())) else {
+            return budget.fill(files, |files| self.page(files, FileDetail::default()));
+        };
+        let sources = self.subjects.iter().zip(&self.findings);
+        let sources = sources.filter(|(_, findings)| with_hunks && findings.kind.is_none());
+        let sources: Vec<_> = sources.map(|(subject, _)| &subject.file.hunks).collect();
+
+        // Names leave a quarter of what is free to the hunks, unless that is too little to be of use.
+        let is_of_use = !sources.is_empty() && free / 4 > 40 * sources.len();
+        let for_names = budget.less(if is_of_use { free / 4 } else { 0 });
+        let most_names = self.findings.iter().map(Findings::name_count).max();
+        let names = for_names.largest(most_names.unwrap_or(0), |names| page(names, 0).text());
+        let most_bytes = sources.iter().map(|hunks| hunks.bytes).max();
+        let share = budget.largest(most_bytes.unwrap_or(0), |share| page(names, share).text());
+
+        // A share that only stray short lines fit into is no fair one.
+        let shared = page(names, share);
+        let showing = shared.body.files.iter().filter(|file| file.shows_content());
+        let having = sources.iter().filter(|hunks| hunks.lines > 0);
+        if share < SMALL_SHARE_BYTES && showing.count() * 2 < having.count() {
+            return page(names, 0);
+        }
+        shared
+    }
+
+    fn page(&self, files: usize, detail: FileDetail) -> Page<Overview> {
+        let (all, snapshot) = (&self.summary.files, &self.summary.snapshot);
+        let shown = self.subjects.iter().zip(&self.findings).take(files);
+        let shown: Vec<_> = shown
+            .map(|(subject, findings)| OverviewFile::new(subject, findings, detail))
+            .collect();
+        let (first, end) = (self.request.offset + 1, self.request.offset + files);
+        let rest = (end < all.len()).then(|| (end, snapshot.clone()));
+        let mut with_subjects = shown.iter().zip(self.subjects);
+        let has_invalid =
+            with_subjects.any(|(file, subject)| subject.file.has_invalid && file.shows_content());
+        let notes = [
+            (end < all.len()).then(|| format!("Files {first}-{end} of {}.", all.len())),
+            self.missing_names(&shown),
+            self.missing_hunks(&shown),
+            has_invalid.then(|| NOT_UTF8.to_owned()),
+        ];
+        let overview = Overview {
+            commit: self.commit.clone(),
+            total_files: all.len(),
+            added: all.iter().map(|file| file.added).sum(),
+            removed: all.iter().map(|file| file.removed).sum(),
+            total_lines: self.summary.total_lines,
+            snapshot: snapshot.clone(),
+            files: shown,
+            untracked: self.untracked.clone(),
+        };
+        self.pager
+            .page(overview, rest)
+            .notes(self.notes.clone())
+            .notes(notes)
+    }
+
+    fn missing_names(&self, shown: &[OverviewFile]) -> Option<String> {
+        let lacking = shown.iter().zip(&self.findings);
+        let lacking = lacking.filter(|(file, findings)| file.more_names > 0 || findings.too_large);
+        Some(match (lacking.count(), shown.len()) {
+            (_, 1..) if !self.inspected => "Fewer `paths` give definitions and hunks.".to_owned(),
+            (0, _) => return None,
+            (_, 1) => "Not all changed names are listed.".to_owned(),
+            (some, _) => format!(
+                "Names are left out in {}; fewer `paths` give more.",
+                count(some, "file")
+            ),
+        })
+    }
+
+    fn missing_hunks(&self, shown: &[OverviewFile]) -> Option<String> {
+        let call = &self.request.diff_call;
+        match shown
+            .iter()
+            .filter(|file| file.cut || file.is_noise)
+            .count()
+        {
+            1.. if !self.request.with_hunks => Some(format!("{call} has the hunks.")),
+            some @ 1.. if self.inspected => Some(format!(
+                "Hunks are left out in {}: read them with {call}, by `paths` or by #lines as `start_line`/`end_line`.",
+                count(some, "file")
+            )),
+            _ => None,
+        }
+    }
+}

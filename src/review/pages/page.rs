@@ -1,0 +1,74 @@
+//! Reads a diff once, and picks the page that was asked for.
+
+use super::frame::{DiffPage, DiffPager, Frame, Limits};
+use super::search::DiffSearch;
+use super::window::DiffWindow;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::git::{Comparison, Repo};
+use crate::reply::{Page, Position};
+use crate::review::map;
+use crate::review::notes::{why_empty, why_one_sided};
+use crate::review::scan::DiffScan;
+use crate::source::Workspace;
+
+pub(crate) struct PageRequest<'a> {
+    pub comparison: Comparison,
+    pub paths: Vec<RelPath>,
+    /// A regex, and how many lines to show on each side of a match.
+    pub pattern: Option<(&'a str, usize)>,
+    pub column: usize,
+    pub snapshot: Option<&'a str>,
+    pub limits: Limits,
+    pub caution: Option<String>,
+}
+
+/// Picks the page from what was collected, once the whole diff is known.
+type Selector = Box<dyn Fn(&Frame) -> Page<DiffPage>>;
+
+pub(crate) fn page(
+    workspace: &Workspace,
+    repo: &Repo,
+    request: PageRequest,
+    pager: &DiffPager,
+) -> Result<Page<DiffPage>> {
+    let (comparison, paths, limits) = (&request.comparison, &request.paths, request.limits);
+    let mut scan = DiffScan::start(workspace, repo, comparison, paths)?;
+    let select: Selector = match request.pattern {
+        Some((pattern, context)) => {
+            let search = DiffSearch::collect(&mut scan, pattern, context, limits)?;
+            Box::new(move |frame| search.select(frame))
+        }
+        None => {
+            let window = DiffWindow::collect(&mut scan, request.column, limits)?;
+            Box::new(move |frame| window.select(frame))
+        }
+    };
+    let summary = scan.finish(request.snapshot)?;
+    let mut frame = Frame {
+        pager,
+        summary: &summary,
+        limits,
+        last: *limits.range.within(summary.total_lines)?.end(),
+        map: Vec::new(),
+        cautions: Vec::from_iter(request.caution),
+    };
+    // A page that passes the snapshot back follows one that said so.
+    if request.snapshot.is_none() {
+        let why = why_one_sided(repo, comparison, paths, &summary, limits.budget)?;
+        frame.cautions.extend(why);
+    }
+    if summary.total_lines == 0 {
+        let why = why_empty(workspace, repo, comparison, paths)?;
+        return Ok(frame.page(String::new(), Position::line(1), [Some(why)]));
+    }
+    if let Some(budget) = limits.budget.filter(|_| !limits.range.is_explicit()) {
+        frame.map = map::fit(&summary.files, budget, budget.room() / 4);
+        if let Some(page) = budget.first_fitting([select(&frame)]) {
+            return Ok(page);
+        }
+        // In the smallest budgets, lines come before the map.
+        frame.map.clear();
+    }
+    Ok(select(&frame))
+}

@@ -1,0 +1,98 @@
+//! What `git_diff_file` and `git_diff_commit` share: the arguments that choose a page.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result};
+use crate::git::{Comparison, Repo};
+use crate::reply::{Call, LineRange, Page, Position, first_column};
+use crate::review::pages::{self, DiffPage, Limits, PageRequest};
+use crate::tools::spec::Context;
+
+// The arguments that both diff tools share. A doc comment here would join their help.
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
+pub(super) struct PageArguments {
+    /// Files or folders to keep to. By default, all.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// A regex. Shows only the matching lines of the window, with their context, under true headers.
+    #[schemars(extend("hint" = "regex"))]
+    pattern: Option<String>,
+    /// Lines to show on each side of a match. 3 by default.
+    context: Option<usize>,
+    /// The first line of the window, counted in the diff's own lines.
+    start_line: Option<usize>,
+    /// The last line of the window.
+    end_line: Option<usize>,
+    /// The character at which to go on in a line that passed the budget, as `next` gives it.
+    start_column: Option<usize>,
+    /// The `snapshot` of an earlier reply. If the diff has changed since, the call fails as `stale`.
+    snapshot: Option<String>,
+    /// The budget of the reply. By default the setting, or none for a window.
+    max_tokens: Option<usize>,
+}
+
+impl PageArguments {
+    pub fn of_paths(paths: Vec<String>) -> Self {
+        Self {
+            paths,
+            ..Self::default()
+        }
+    }
+
+    /// `call` puts such arguments into a call of the running tool.
+    pub fn run<T: Call>(
+        &self,
+        cx: &Context,
+        repo: &Repo,
+        comparison: Comparison,
+        call: impl Fn(Self) -> T,
+    ) -> Result<Page<DiffPage>> {
+        let range = LineRange::new(self.start_line, self.end_line)?;
+        if self.start_column.is_some() && self.pattern.is_some() {
+            let message = "`start_column` does not go with `pattern`.";
+            return Err(Error::invalid(message, "Leave one of them out."));
+        }
+        let pager = cx.pager(self.max_tokens, |(at, snapshot): (Position, String)| {
+            call(Self {
+                start_line: Some(at.line),
+                start_column: at.start_column(),
+                snapshot: Some(snapshot),
+                max_tokens: self.max_tokens.or(Some(cx.options().max_tokens)),
+                ..self.clone()
+            })
+        });
+        let (budget, lines) = match range.is_explicit() {
+            true => (cx.range_budget(self.max_tokens), usize::MAX),
+            false => (Some(pager.budget), cx.options().max_diff_lines),
+        };
+        let request = PageRequest {
+            comparison,
+            paths: cx.root().resolve_all(&self.paths)?,
+            pattern: self.pattern.as_deref().zip(self.context.or(Some(3))),
+            column: first_column(self.start_column)?,
+            snapshot: self.snapshot.as_deref(),
+            limits: Limits {
+                range,
+                budget,
+                lines,
+            },
+            caution: other_tool(cx),
+        };
+        pages::page(cx, repo, request, &pager)
+    }
+}
+
+/// Points to the other diff tool, where the call has an argument that only that one takes.
+fn other_tool(cx: &Context) -> Option<String> {
+    cx.arguments
+        .ignored
+        .iter()
+        .find_map(|name| match name.as_str() {
+            "revision" => {
+                Some("These are uncommitted changes; git_diff_commit takes a `revision`.".into())
+            }
+            "status" => Some("This is a commit's diff; git_diff_file takes a `status`.".into()),
+            _ => None,
+        })
+}
