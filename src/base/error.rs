@@ -61,6 +61,7 @@ impl ErrorKind {
             kind: self,
             message: message.into(),
             hint: hint.into(),
+            race: None,
         }
     }
 }
@@ -71,6 +72,16 @@ pub struct Error {
     pub(crate) kind: ErrorKind,
     pub(crate) message: String,
     pub(crate) hint: String,
+    /// Set where another try may succeed.
+    pub(crate) race: Option<Race>,
+}
+
+/// What changed between being read and being used.
+#[derive(Clone, Debug)]
+pub(crate) enum Race {
+    /// The file at this path of the root, or its index entry.
+    File(Vec<u8>),
+    Ref,
 }
 
 impl Error {

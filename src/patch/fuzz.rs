@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::parse::{DiffLine, DiffReader, hunk_heading, hunk_ranges};
 use crate::base::path::{quote, unquote};
-use crate::patch::{Anchor, Diff, Hunk, Id, Mark, Moment, Text, Wanted, Weave};
+use crate::patch::{Anchor, Diff, Hunk, Id, Mark, Moment, Text, PatchRef, Weave};
 
 /// Reads any bytes as a diff, and panics unless the lines and pieces put together are those bytes again.
 pub fn diff_lines(bytes: &[u8]) {
@@ -55,7 +55,7 @@ pub fn diff_hunks(bytes: &[u8]) {
 /// those changes, from which the rest leads to the new text.
 pub fn selection(bytes: &[u8]) {
     let mut parts = bytes.splitn_str(3, "\0");
-    let Ok(wanted) = Wanted::parse(&parts.next().unwrap_or_default().to_str_lossy()) else {
+    let Ok(wanted) = PatchRef::parse(&parts.next().unwrap_or_default().to_str_lossy()) else {
         return;
     };
     let mut text = || Arc::new(Text::new(parts.next().unwrap_or_default()));

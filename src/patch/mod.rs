@@ -19,6 +19,6 @@ pub(crate) use oid::{Mode, Oid, TreeEntry};
 pub(crate) use parse::{
     DiffLine, DiffReader, LinePlace, NEW, OLD, THEIRS, hunk_heading, hunk_ranges,
 };
-pub(crate) use select::{LineFilter, LineSet, Wanted};
+pub(crate) use select::{LineFilter, LineSet, PatchRef};
 pub(crate) use text::{Text, bare, without_ending};
 pub(crate) use weave::{Mark, Moment, Placement, Time, Weave};

@@ -49,12 +49,12 @@ impl LineSet {
 
 /// A patch as a caller names it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Wanted {
+pub(crate) struct PatchRef {
     pub prefix: String,
     pub lines: Option<LineSet>,
 }
 
-impl Wanted {
+impl PatchRef {
     pub fn parse(text: &str) -> Result<Self> {
         let (id, lines) = text
             .split_once(':')
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn lines_are_single_or_inclusive_ranges() {
-        let wanted = Wanted::parse("ABCDEF0:0, 2-3,5:5").unwrap();
+        let wanted = PatchRef::parse("ABCDEF0:0, 2-3,5:5").unwrap();
         assert_eq!(wanted.prefix, "abcdef0");
         let lines = wanted.lines.unwrap();
         assert_eq!(
@@ -142,7 +142,7 @@ mod tests {
             "abcdef0123456",
         ] {
             assert_eq!(
-                Wanted::parse(text).unwrap_err().kind(),
+                PatchRef::parse(text).unwrap_err().kind(),
                 ErrorKind::InvalidArgument,
                 "{text}"
             );

@@ -13,17 +13,17 @@ use serde::de::DeserializeOwned;
 
 use crate::base::path::{RelPath, quote, unquote};
 use crate::git::{Oid, Repo, Status};
-use crate::patch::{Id, Wanted, hex_digest};
+use crate::patch::{Id, PatchRef, hex_digest};
 
 const MAX_NOTES: usize = 20_000;
 const MAX_HINT_BYTES: u64 = 1 << 20;
 
-pub(crate) struct Cache {
+pub(crate) struct IdCache {
     repo: Repo,
     folder: PathBuf,
 }
 
-impl Cache {
+impl IdCache {
     pub fn new(repo: &Repo) -> Self {
         Self {
             repo: repo.clone(),
@@ -111,11 +111,11 @@ impl Cache {
     }
 
     /// For each wanted ID, the files that it was listed in.
-    pub fn hinted_paths(&self, wanted: &[&Wanted]) -> Vec<Vec<RelPath>> {
+    pub fn hinted_paths(&self, wanted: &[&PatchRef]) -> Vec<Vec<RelPath>> {
         let mut by_key: HashMap<&[u8], Vec<usize>> = HashMap::new();
         for (index, wanted) in wanted.iter().enumerate() {
             by_key
-                .entry(Wanted::key(&wanted.prefix).as_bytes())
+                .entry(PatchRef::key(&wanted.prefix).as_bytes())
                 .or_default()
                 .push(index);
         }
@@ -132,7 +132,7 @@ impl Cache {
                     .filter_map(|id| str::from_utf8(id).ok());
                 for (id, index) in ids.flat_map(|id| {
                     by_key
-                        .get(Wanted::key(id).as_bytes())
+                        .get(PatchRef::key(id).as_bytes())
                         .into_iter()
                         .flatten()
                         .map(move |i| (id, *i))

@@ -1,8 +1,8 @@
 //! Where a page of patches begins. A count would skip patches once those of an earlier page are staged.
 
+use super::file::{FileChange, PatchPart};
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, unquote};
-use crate::change::{Change, Part};
 use crate::patch::Anchor;
 
 /// A place in the listing that staging does not move: a file, a rank in it, and a line of that patch.
@@ -14,7 +14,7 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    fn rank(change: &Change, part: Part) -> usize {
+    fn rank(change: &FileChange, part: PatchPart) -> usize {
         match (part, change.hunk(part)) {
             (_, Some(hunk)) => {
                 3 + if change.anchor() == Anchor::New {
@@ -23,13 +23,13 @@ impl Cursor {
                     hunk.old.start
                 }
             }
-            (Part::Rename, _) => 0,
-            (Part::Mode, _) => 1,
+            (PatchPart::Rename, _) => 0,
+            (PatchPart::Mode, _) => 1,
             _ => 2,
         }
     }
 
-    pub fn at(change: &Change, part: Part) -> Self {
+    pub fn at(change: &FileChange, part: PatchPart) -> Self {
         Self {
             path: change.path.clone(),
             rank: Self::rank(change, part),
@@ -37,7 +37,7 @@ impl Cursor {
         }
     }
 
-    pub fn is_reached(&self, change: &Change, part: Part) -> bool {
+    pub fn is_reached(&self, change: &FileChange, part: PatchPart) -> bool {
         (&change.path, Self::rank(change, part)) >= (&self.path, self.rank)
     }
 

@@ -11,7 +11,7 @@ use crate::patch::{Anchor, Diff, Edits, FileDiff, Hunk, Id, Text, Time};
 use crate::source::decode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum PatchKind {
     Text,
     New,
     Deleted,
@@ -22,7 +22,7 @@ pub(crate) enum Kind {
     Rename,
 }
 
-impl Kind {
+impl PatchKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Text => "text",
@@ -37,7 +37,7 @@ impl Kind {
     }
 }
 
-impl Serialize for Kind {
+impl Serialize for PatchKind {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
     }
@@ -45,7 +45,7 @@ impl Serialize for Kind {
 
 /// What a patch changes of its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum PatchPart {
     Rename,
     Mode,
     /// Content that is not taken apart, or the coming or going of an empty file.
@@ -55,7 +55,7 @@ pub(crate) enum Part {
 
 /// A changed file as git lists it, which is enough to count and search its patches.
 #[derive(Clone, Debug)]
-pub(crate) struct Change {
+pub(crate) struct FileChange {
     pub side: Comparison,
     pub path: RelPath,
     pub old_path: RelPath,
@@ -68,7 +68,7 @@ pub(crate) struct Change {
     pub intent_to_add: bool,
 }
 
-impl Change {
+impl FileChange {
     pub(crate) fn new(side: &Comparison, delta: FileDiff, denied: bool) -> Self {
         let FileDiff {
             path,
@@ -106,7 +106,7 @@ impl Change {
     }
 
     /// Its patches, in the order that they are listed in.
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<> {
+    pub fn parts(&self) -> impl Iterator<Item = PatchPart> + use<> {
         let (mode, content) = match (&self.old, &self.new) {
             (Some(old), Some(new)) if old.mode.is_regular() && new.mode.is_regular() => {
                 (old.mode != new.mode, old.oid != new.oid)
@@ -115,17 +115,17 @@ impl Change {
         };
         let hunks = self.edits.hunks.len();
         let whole = [
-            (self.path != self.old_path, Part::Rename),
-            (mode, Part::Mode),
-            (content && hunks == 0, Part::Whole),
+            (self.path != self.old_path, PatchPart::Rename),
+            (mode, PatchPart::Mode),
+            (content && hunks == 0, PatchPart::Whole),
         ];
         whole
             .into_iter()
             .filter_map(|(has, part)| has.then_some(part))
-            .chain((0..hunks).map(Part::Hunk))
+            .chain((0..hunks).map(PatchPart::Hunk))
     }
 
-    pub fn kind(&self, part: Part) -> Kind {
+    pub fn kind(&self, part: PatchPart) -> PatchKind {
         let has = |mode: Mode| {
             self.old
                 .iter()
@@ -133,19 +133,19 @@ impl Change {
                 .any(|entry| entry.mode == mode)
         };
         match part {
-            Part::Rename => Kind::Rename,
-            Part::Mode => Kind::Mode,
-            _ if has(Mode::Submodule) => Kind::Submodule,
-            _ if has(Mode::Symlink) => Kind::Symlink,
-            _ if self.binary => Kind::Binary,
-            _ if self.old.is_none() => Kind::New,
-            _ if self.new.is_none() => Kind::Deleted,
-            _ => Kind::Text,
+            PatchPart::Rename => PatchKind::Rename,
+            PatchPart::Mode => PatchKind::Mode,
+            _ if has(Mode::Submodule) => PatchKind::Submodule,
+            _ if has(Mode::Symlink) => PatchKind::Symlink,
+            _ if self.binary => PatchKind::Binary,
+            _ if self.old.is_none() => PatchKind::New,
+            _ if self.new.is_none() => PatchKind::Deleted,
+            _ => PatchKind::Text,
         }
     }
 
-    pub fn hunk(&self, part: Part) -> Option<&Hunk> {
-        if let Part::Hunk(index) = part {
+    pub fn hunk(&self, part: PatchPart) -> Option<&Hunk> {
+        if let PatchPart::Hunk(index) = part {
             self.edits.hunks.get(index)
         } else {
             None
@@ -178,8 +178,8 @@ fn is_lfs_pointer(edits: &Edits) -> bool {
 pub(crate) struct Patch {
     pub id: Id,
     /// The ID that it had before morsel staged it.
-    pub(crate) former: Option<Id>,
-    pub part: Part,
+    pub(crate) unstaged_id: Option<Id>,
+    pub part: PatchPart,
     /// For each line, or for a patch with none for itself: which of the call's selections took it.
     pub(crate) chosen: Vec<Option<usize>>,
 }
@@ -204,8 +204,8 @@ impl Patch {
 
 /// A changed file with its two texts, which its IDs depend on.
 #[derive(Clone, Debug)]
-pub(crate) struct File {
-    pub change: Change,
+pub(crate) struct FilePatches {
+    pub change: FileChange,
     /// There if it has hunks.
     pub diff: Option<Diff>,
     pub patches: Vec<Patch>,
@@ -230,8 +230,8 @@ pub(crate) fn decoded(diff: &Diff) -> Diff {
     }
 }
 
-impl File {
-    pub(crate) fn new(change: Change, diff: Option<Diff>) -> Self {
+impl FilePatches {
+    pub(crate) fn new(change: FileChange, diff: Option<Diff>) -> Self {
         let side = match &change.side {
             Comparison::Unstaged => "unstaged".to_owned(),
             Comparison::Staged { .. } => "staged".to_owned(),
@@ -247,7 +247,7 @@ impl File {
         };
         let hunk_ids = diff
             .as_ref()
-            .map(|diff| Id::of_hunks(&scope(Part::Hunk(0)), diff, change.anchor()))
+            .map(|diff| Id::of_hunks(&scope(PatchPart::Hunk(0)), diff, change.anchor()))
             .unwrap_or_default();
         let sides = |field: fn(&TreeEntry) -> &str| {
             [&change.old, &change.new]
@@ -256,16 +256,18 @@ impl File {
         };
         let patches = change.parts().map(|part| {
             let id = match part {
-                Part::Rename => Id::of(&[&scope(part), change.path.as_bytes()]),
-                Part::Mode => Id::of(&[&scope(part), sides(|entry| entry.mode.octal()).as_bytes()]),
-                Part::Whole => {
+                PatchPart::Rename => Id::of(&[&scope(part), change.path.as_bytes()]),
+                PatchPart::Mode => {
+                    Id::of(&[&scope(part), sides(|entry| entry.mode.octal()).as_bytes()])
+                }
+                PatchPart::Whole => {
                     Id::of(&[&scope(part), sides(|entry| entry.oid.as_str()).as_bytes()])
                 }
-                Part::Hunk(index) => hunk_ids[index].clone(),
+                PatchPart::Hunk(index) => hunk_ids[index].clone(),
             };
             Patch {
                 id,
-                former: None,
+                unstaged_id: None,
                 part,
                 chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)],
             }
@@ -297,7 +299,7 @@ impl File {
     /// The same change in two steps, by way of a text that git has not seen. A rename goes with the first step, and a
     /// change of mode with the second.
     pub(crate) fn split(&self, first: Diff, second: Diff) -> [Self; 2] {
-        let Change { old, new, .. } = &self.change;
+        let FileChange { old, new, .. } = &self.change;
         let same = [(old, &first), (new, &second)]
             .into_iter()
             .find_map(|(side, diff)| side.as_ref().filter(|_| diff.hunks.is_empty()));
@@ -306,9 +308,9 @@ impl File {
             mode: entry.mode,
             oid,
         });
-        let step = |change: Change, diff: Diff| {
+        let step = |change: FileChange, diff: Diff| {
             Self::new(
-                Change {
+                FileChange {
                     edits: diff.edits(),
                     ..change
                 },
@@ -317,14 +319,14 @@ impl File {
         };
         [
             step(
-                Change {
+                FileChange {
                     new: middle.clone(),
                     ..self.change.clone()
                 },
                 first,
             ),
             step(
-                Change {
+                FileChange {
                     old: middle,
                     old_path: self.change.path.clone(),
                     ..self.change.clone()

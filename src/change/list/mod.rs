@@ -3,6 +3,7 @@
 pub(crate) mod cache;
 pub(crate) mod cursor;
 pub(crate) mod file;
-pub(crate) mod former;
-pub(crate) mod inventory;
+pub(crate) mod loader;
+pub(crate) mod sides;
+pub(crate) mod staged_ids;
 pub(crate) mod view;

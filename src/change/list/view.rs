@@ -6,10 +6,10 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::cursor::Cursor;
+use super::file::{FilePatches, Patch, PatchKind, PatchPart};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put};
-use crate::change::{File, Kind, Part, Patch};
 use crate::git::Status;
 use crate::outline::Outline;
 use crate::patch::{Hunk, Id, without_ending};
@@ -50,7 +50,7 @@ impl Detail {
 
 /// A file with what it takes to show its patches.
 pub(crate) struct Shown {
-    pub file: File,
+    pub file: FilePatches,
     /// Of the old text and of the new, where a patch needs them.
     outlines: [Option<Arc<Outline>>; 2],
 }
@@ -61,7 +61,7 @@ pub(crate) struct PatchView {
     pub cursor: Cursor,
     pub id: Id,
     pub path: RelPath,
-    kind: Kind,
+    kind: PatchKind,
     /// Given where a list may hold both sides.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
@@ -93,7 +93,7 @@ pub(crate) struct Line {
 }
 
 impl Shown {
-    pub fn new(file: File) -> Self {
+    pub fn new(file: FilePatches) -> Self {
         Self {
             file,
             outlines: [None, None],
@@ -113,7 +113,7 @@ impl Shown {
         sides.dedup();
         let outlines = cx.outlines();
         let found = parallel::map(&sides, |(at, side)| {
-            let File { change, diff, .. } = &files[*at].file;
+            let FilePatches { change, diff, .. } = &files[*at].file;
             outlines.of_bytes(
                 &change.path,
                 diff.as_ref()
@@ -132,7 +132,7 @@ impl Shown {
         let (diff, hunk) = self
             .file
             .lines(patch)
-            .filter(|_| self.file.change.kind(patch.part) == Kind::Text)?;
+            .filter(|_| self.file.change.kind(patch.part) == PatchKind::Text)?;
         let (side, text, lines) = if hunk.new.is_empty() {
             (0, &diff.old, &hunk.old)
         } else {
@@ -150,7 +150,8 @@ impl Shown {
     /// `follows` says that the file's previous patch is shown just above, with its context.
     pub fn view(&self, index: usize, detail: Detail, follows: bool) -> PatchView {
         let mut view = self.heading(index);
-        let (Some(diff), Part::Hunk(at)) = (self.file.readable(), self.file.patches[index].part)
+        let (Some(diff), PatchPart::Hunk(at)) =
+            (self.file.readable(), self.file.patches[index].part)
         else {
             return view;
         };
@@ -280,9 +281,9 @@ impl Shown {
             &change.old,
             &change.new,
         ) {
-            (Part::Rename, ..) => return Some(format!("from {}", change.old_path)),
-            (Part::Mode, _, _, Some(new)) => new.mode.octal(),
-            (Part::Hunk(_), ..) => {
+            (PatchPart::Rename, ..) => return Some(format!("from {}", change.old_path)),
+            (PatchPart::Mode, _, _, Some(new)) => new.mode.octal(),
+            (PatchPart::Hunk(_), ..) => {
                 let (diff, hunk) = self.file.lines(patch)?;
                 let [old, new] = [
                     diff.old.lines(hunk.old.clone()),
@@ -293,7 +294,7 @@ impl Shown {
                     .then_some("only line endings differ")?
             }
             _ if change.denied => "denied: content not shown",
-            (_, Kind::New | Kind::Deleted, ..) => "empty",
+            (_, PatchKind::New | PatchKind::Deleted, ..) => "empty",
             (_, _, None, _) => "new",
             (_, _, _, None) => "deleted",
             (_, _, Some(old), Some(new)) => {
@@ -331,7 +332,7 @@ pub(crate) fn write(views: &[PatchView], out: &mut String) {
 impl PatchView {
     pub fn write(&self, out: &mut String) {
         let size = self.old_lines + self.new_lines;
-        let what = if self.kind == Kind::Text && size > 0 {
+        let what = if self.kind == PatchKind::Text && size > 0 {
             format!("L{}", self.new_start)
         } else {
             self.kind.name().to_owned()

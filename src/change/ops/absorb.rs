@@ -6,14 +6,13 @@
 use std::collections::HashSet;
 
 use super::outcome::{Outcome, SyntaxCheck};
+use super::select::{FinalTimes, Selected};
 use super::session::Session;
 use super::stack::{Base, Rebuild, Rebuilt, Stack};
-use super::stage::summary;
-use super::survey::{Survey, Times};
 use crate::base::error::{ErrorKind, Result};
 use crate::change::list::file::Patch;
+use crate::change::list::sides::Sides;
 use crate::change::plan::selection::Selection;
-use crate::change::plan::source::Source;
 use crate::change::plan::timeline::{Dependency, Timeline};
 use crate::git::Comparison;
 use crate::patch::{Mark, Moment, Placement};
@@ -29,35 +28,35 @@ pub(crate) struct AbsorbRequest {
 }
 
 pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outcome> {
-    session.run(|work| {
+    session.run(|attempt| {
         let base = match (&request.base, &request.into) {
-            (None, Some(into)) => Base::parent_of(work.repo, into)?,
-            (base, _) => Base::find(work.repo, base.as_deref())?,
+            (None, Some(into)) => Base::parent_of(attempt.repo, into)?,
+            (base, _) => Base::find(attempt.repo, base.as_deref())?,
         };
-        let (stack, mut files) = Stack::read(work, &base)?;
+        let (stack, mut files) = Stack::read(attempt, &base)?;
         let into = request
             .into
             .as_ref()
-            .map(|into| stack.position(work.repo, into))
+            .map(|into| stack.position(attempt.repo, into))
             .transpose()?
             .map(|index| index + 1);
         let staged = Comparison::Staged {
             head: stack.head.clone(),
         };
-        let mut survey = match &request.selection {
-            Some(selection) => Survey::take(work, &[selection], Source::Either, Some(&staged))?,
-            None => Survey::of_staged(work, &staged)?,
+        let mut selected = match &request.selection {
+            Some(selection) => Selected::take(attempt, &[selection], Sides::Either, Some(&staged))?,
+            None => Selected::of_staged(attempt, &staged)?,
         };
-        files.append(&mut survey.files);
+        files.append(&mut selected.files);
 
         let last = stack.commits.len();
-        let times = Times {
+        let times = FinalTimes {
             head: last,
             index: last + 1,
             work_tree: last + 2,
         };
         let (mut absorbed, mut stayed) = (vec![Vec::new(); last], Vec::new());
-        let mut ids = work.outcome.applied.iter().cloned();
+        let mut ids = attempt.outcome.applied.iter().cloned();
         let any_new = files
             .iter()
             .any(|file| file.change.old.is_none() && file.is_chosen());
@@ -117,14 +116,14 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
         let mut timeline = Timeline::new(&files, placement, &mut schedule, &explain)?;
 
         let stays: HashSet<_> = stayed.iter().map(|(id, ..)| id).collect();
-        work.outcome.applied.retain(|id| !stays.contains(id));
+        attempt.outcome.applied.retain(|id| !stays.contains(id));
         if request.base.is_none() && stayed.iter().any(|(.., reason)| *reason == NO_OWNER) {
-            work.outcome.notes.push(format!(
+            attempt.outcome.notes.push(format!(
                 "The base is {}; give an earlier `base`, or `into`.",
                 base.name
             ));
         }
-        work.outcome.stayed = stayed;
+        attempt.outcome.stayed = stayed;
         let Some(unchanged) = absorbed.iter().position(|ids| !ids.is_empty()) else {
             return Ok(());
         };
@@ -141,9 +140,9 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
             message: None,
             replaces: vec![commit.oid.clone()],
         });
-        let summary = summary("absorb", work);
+        let summary = attempt.outcome.summary("absorb");
         stack.rebuild(
-            work,
+            attempt,
             &mut timeline,
             Rebuild {
                 commits: commits.collect(),
@@ -152,7 +151,7 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
                 summary: &summary,
             },
         )?;
-        for ((made, ids), old) in work
+        for ((made, ids), old) in attempt
             .outcome
             .commits
             .iter_mut()
@@ -162,11 +161,11 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
             made.absorbed = ids;
             made.was = Some(old.oid.clone());
         }
-        work.outcome.commits.drain(..unchanged);
-        if work.outcome.operation.is_some() {
-            survey.settle(work, &timeline, times);
+        attempt.outcome.commits.drain(..unchanged);
+        if attempt.outcome.operation.is_some() {
+            selected.keep_ids(attempt, &timeline, times);
         }
-        work.outcome.warnings.extend(check.warnings());
+        attempt.outcome.warnings.extend(check.warnings());
         Ok(())
     })
 }

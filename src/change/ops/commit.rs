@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::outcome::{self, MadeCommit, Outcome, SyntaxCheck};
-use super::session::{Session, Work};
+use super::select::{FinalTimes, Selected, nothing_staged};
+use super::session::{Attempt, Session};
 use super::stack::published;
-use super::stage::index_operation;
-use super::survey::{Survey, Times, nothing_staged};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};
+use crate::change::list::sides::Sides;
 use crate::change::plan::selection::Selection;
-use crate::change::plan::source::Source;
 use crate::change::plan::timeline::{Dependency, Timeline};
-use crate::change::write::landing::{self, Landing, Step};
-use crate::change::write::operation::{BranchMove, MergeFile};
+use crate::change::write::blobs;
+use crate::change::write::commits::{self, CommitSeries, CommitStep};
+use crate::change::write::operation::{BranchMove, MergeFile, Operation};
 use crate::git::{Comparison, Oid, Repo, Writer, short_name};
 use crate::patch::{Moment, Placement, Time};
 
@@ -59,14 +59,14 @@ pub(crate) fn merge_in_progress(repo: &Repo) -> Result<Option<&'static str>> {
 }
 
 pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
-    session.run(|work| {
-        let head = work.repo.head()?;
-        let branch = target(work.repo, plan, head.as_ref())?;
-        let survey = survey(work, plan, &branch, head.as_ref())?;
+    session.run(|attempt| {
+        let head = attempt.repo.head()?;
+        let branch = target(attempt.repo, plan, head.as_ref())?;
+        let selected = select(attempt, plan, &branch, head.as_ref())?;
         let new = if branch.before.is_none() { "the new branch " } else { "" };
-        work.outcome.place = (!branch.checked_out).then(|| format!("{new}{}", short_name(&branch.name)));
-        let (files, last) = (&survey.files, plan.commits.len());
-        let times = Times { head: last, index: last + 1, work_tree: last + 2 };
+        attempt.outcome.place = (!branch.checked_out).then(|| format!("{new}{}", short_name(&branch.name)));
+        let (files, last) = (&selected.files, plan.commits.len());
+        let times = FinalTimes { head: last, index: last + 1, work_tree: last + 2 };
         let rest = |at: usize| if files[at].change.is_staged() { times.index } else { times.work_tree };
         let explain = |dependency: Dependency| {
             let message = format!(
@@ -96,36 +96,41 @@ pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
                     .unwrap_or_default()
                     .to_owned(),
                 paths: outcome::paths(&timeline, from, to),
-                preview: if work.transaction.is_none() { outcome::preview(&timeline, from, to) } else { Vec::new() },
+                preview: if attempt.transaction.is_none() { outcome::preview(&timeline, from, to) } else { Vec::new() },
                 ..MadeCommit::default()
             };
             if made.paths.is_empty() && planned.selection.is_some() && !(plan.amend && time == 1) {
                 let message = format!("The staged and the unstaged changes selected for {} cancel out.", place(time));
                 return Err(Error::invalid(message, "Select one side by its IDs, or other patches."));
             }
-            work.outcome.commits.push(made);
+            attempt.outcome.commits.push(made);
         }
-        if let Some(transaction) = work.transaction {
-            timeline.store(&transaction.writer, times.index)?;
-            let landing = prepare(&transaction.writer, plan, &timeline, branch, head.as_ref(), &mut work.outcome)?;
-            let checked_out = landing.branch.checked_out;
-            let mut operation = index_operation(&timeline, times.index, summary(plan, &work.outcome));
+        if let Some(transaction) = attempt.transaction {
+            blobs::store(&transaction.writer, &mut timeline, times.index)?;
+            let series = prepare(&transaction.writer, plan, &timeline, branch, head.as_ref(), &mut attempt.outcome)?;
+            let checked_out = series.branch.checked_out;
+            let mut operation = Operation::of_index(&timeline, times.index, summary(plan, &attempt.outcome));
             if checked_out {
-                operation.merge = merge_files(work.repo);
+                operation.merge = merge_files(attempt.repo);
             } else {
                 operation.index.clear();
             }
-            landing::land(work, transaction, landing, operation)?;
+            let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
+for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
+(planned.subject, planned.sha) = (commit.subject(), Some(commit.oid));
+}
+attempt.outcome.warnings.extend(made.warnings);
+attempt.outcome.operation = Some(made.operation);
             if checked_out {
-                survey.settle(work, &timeline, times);
+                selected.keep_ids(attempt, &timeline, times);
             }
         } else if !branch.checked_out && branch.before.is_some() {
             // Only git can tell whether it merges. That stores objects, but nothing comes to refer to them.
-            let writer = work.repo.writer()?;
-            timeline.store(&writer, times.index)?;
-            prepare(&writer, plan, &timeline, branch, head.as_ref(), &mut work.outcome)?;
+            let writer = attempt.repo.writer()?;
+            blobs::store(&writer, &mut timeline, times.index)?;
+            prepare(&writer, plan, &timeline, branch, head.as_ref(), &mut attempt.outcome)?;
         }
-        work.outcome.warnings.extend(check.warnings());
+        attempt.outcome.warnings.extend(check.warnings());
         Ok(())
     })
 }
@@ -181,21 +186,21 @@ fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Result<BranchMo
     })
 }
 
-fn survey(
-    work: &mut Work,
+fn select(
+    attempt: &mut Attempt,
     plan: &CommitPlan,
     branch: &BranchMove,
     head: Option<&Oid>,
-) -> Result<Survey> {
+) -> Result<Selected> {
     let staged = Comparison::Staged {
-        head: head.cloned().unwrap_or_else(|| work.repo.empty_tree()),
+        head: head.cloned().unwrap_or_else(|| attempt.repo.empty_tree()),
     };
     let selections: Vec<_> = plan
         .commits
         .iter()
         .filter_map(|planned| planned.selection.as_ref())
         .collect();
-    let merge = merge_in_progress(work.repo)?;
+    let merge = merge_in_progress(attempt.repo)?;
     if let Some(merge) =
         merge.filter(|_| !selections.is_empty() || plan.amend || !branch.checked_out)
     {
@@ -206,7 +211,7 @@ fn survey(
             "Stage what belongs in it, then call git_commit with no selection.",
         ));
     }
-    if merge.is_some() && work.repo.find_commit("MERGE_AUTOSTASH")?.is_some() {
+    if merge.is_some() && attempt.repo.find_commit("MERGE_AUTOSTASH")?.is_some() {
         let message = "The merge has an autostash, which its commit would apply to the work tree.";
         return Err(ErrorKind::Conflict.error(message, "Conclude it with `git commit`."));
     }
@@ -219,22 +224,22 @@ fn survey(
         ));
     }
     if let (true, Some(tip)) = (plan.amend, &branch.before)
-        && let Some(remote) = work.repo.published_on(tip)?
+        && let Some(remote) = attempt.repo.published_on(tip)?
     {
         if !branch.checked_out && !plan.force {
             return Err(published(tip.short(), &remote));
         }
-        work.outcome.warnings.push(format!(
+        attempt.outcome.warnings.push(format!(
             "The amended commit is on {remote}, so a push will be refused."
         ));
     }
     if !selections.is_empty() {
-        return Survey::take(work, &selections, Source::Either, Some(&staged));
+        return Selected::take(attempt, &selections, Sides::Either, Some(&staged));
     }
-    let changed = work.repo.differing(&staged)?;
+    let changed = attempt.repo.differing(&staged)?;
     if changed
         .iter()
-        .any(|(path, _)| work.repo.root_path(path).is_none())
+        .any(|(path, _)| attempt.repo.root_path(path).is_none())
     {
         return Err(ErrorKind::OutsideRoot.error(
             "Files outside the root are staged.",
@@ -245,9 +250,9 @@ fn survey(
         return Err(nothing_staged());
     }
     if changed.is_empty() {
-        Ok(Survey::of_listed(&[]))
+        Ok(Selected::of_listed(&[]))
     } else {
-        Survey::of_staged(work, &staged)
+        Selected::of_staged(attempt, &staged)
     }
 }
 
@@ -277,14 +282,14 @@ fn prepare<'a>(
     branch: BranchMove,
     head: Option<&Oid>,
     outcome: &mut Outcome,
-) -> Result<Landing<'a>> {
+) -> Result<CommitSeries<'a>> {
     let steps = (1..).zip(&plan.commits).map(|(time, planned)| {
         let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
         let changes = swaps
             .into_iter()
             .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]))
             .collect();
-        Step {
+        CommitStep {
             message: planned.message.as_deref(),
             changes,
         }
@@ -345,7 +350,7 @@ fn prepare<'a>(
             (made.paths, previous) = (paths.into_iter().collect(), merged);
         }
     }
-    Ok(Landing {
+    Ok(CommitSeries {
         start: branch.before.clone().or_else(|| head.cloned()),
         branch,
         amend: plan.amend,

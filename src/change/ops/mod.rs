@@ -3,11 +3,11 @@
 pub(crate) mod absorb;
 pub(crate) mod commit;
 pub(crate) mod discard;
+pub(crate) mod discard_rules;
 pub(crate) mod outcome;
 pub(crate) mod rewrite;
-pub(crate) mod rules;
+pub(crate) mod select;
 pub(crate) mod session;
 pub(crate) mod stack;
 pub(crate) mod stage;
-pub(crate) mod survey;
 pub(crate) mod undo;

@@ -3,7 +3,8 @@
 use std::thread::{self, JoinHandle};
 
 use crate::base::path::RelPath;
-use crate::change::list::file::{File, decoded};
+use crate::base::wording::count;
+use crate::change::list::file::{FilePatches, decoded};
 use crate::change::plan::timeline::{Timeline, Version};
 use crate::git::{Mode, Oid};
 use crate::outline::{Language, parses_cleanly};
@@ -22,9 +23,9 @@ pub(crate) struct Outcome {
     pub applied: Vec<Id>,
     pub paths: Vec<RelPath>,
     /// The patches left on the side that was chosen from whose IDs are new.
-    pub remaining: Vec<Listed>,
+    pub remaining: Vec<ListedPatches>,
     /// The new patches of the other side, in files where they took the place of others.
-    pub merged: Vec<Listed>,
+    pub merged: Vec<ListedPatches>,
     pub commits: Vec<MadeCommit>,
     /// The branch that they are on, unless it is the present one.
     pub place: Option<String>,
@@ -36,9 +37,20 @@ pub(crate) struct Outcome {
     pub warnings: Vec<String>,
 }
 
+impl Outcome {
+    /// "stage 2 patches in a.rs".
+    pub fn summary(&self, verb: &str) -> String {
+        let place = match self.paths.as_slice() {
+            [path] => path.to_string(),
+            paths => count(paths.len(), "file"),
+        };
+        format!("{verb} {} in {place}", count(self.applied.len(), "patch"))
+    }
+}
+
 /// Some patches of a file, by their indexes.
-pub(crate) struct Listed {
-    pub file: File,
+pub(crate) struct ListedPatches {
+    pub file: FilePatches,
     pub patches: Vec<usize>,
 }
 
@@ -63,9 +75,9 @@ pub(crate) struct FilePreview {
 
 pub(crate) fn preview(timeline: &Timeline, from: Moment, to: Moment) -> Vec<FilePreview> {
     let mut files = Vec::new();
-    for shift in timeline.shifts(from, to) {
-        let diff = shift.track.diff(from, to).as_ref().map(decoded);
-        let notes = match (&shift.before, &shift.after) {
+    for transition in timeline.transitions(from, to) {
+        let diff = transition.track.diff(from, to).as_ref().map(decoded);
+        let notes = match (&transition.before, &transition.after) {
             (None, _) => vec!["new".to_owned()],
             (_, None) => vec!["deleted".to_owned()],
             (Some(before), Some(after)) => {
@@ -78,20 +90,25 @@ pub(crate) fn preview(timeline: &Timeline, from: Moment, to: Moment) -> Vec<File
                 [renamed, mode, whole].into_iter().flatten().collect()
             }
         };
-        files.extend(shift.after.or(shift.before).map(|version| FilePreview {
-            path: version.path,
-            notes,
-            diff,
-        }));
+        files.extend(
+            transition
+                .after
+                .or(transition.before)
+                .map(|version| FilePreview {
+                    path: version.path,
+                    notes,
+                    diff,
+                }),
+        );
     }
     files.sort_by(|a, b| a.path.cmp(&b.path));
     files
 }
 
 pub(crate) fn paths(timeline: &Timeline, from: Moment, to: Moment) -> Vec<RelPath> {
-    let shifts = timeline.shifts(from, to).into_iter();
-    let mut paths: Vec<_> = shifts
-        .filter_map(|shift| Some(shift.after.or(shift.before)?.path))
+    let transitions = timeline.transitions(from, to).into_iter();
+    let mut paths: Vec<_> = transitions
+        .filter_map(|transition| Some(transition.after.or(transition.before)?.path))
         .collect();
     paths.sort();
     paths.dedup();
@@ -110,17 +127,17 @@ impl SyntaxCheck {
     ) -> Self {
         let (mut checks, mut bytes) = (Vec::new(), 0);
         for (from, to, place) in steps {
-            for shift in timeline.shifts(from, to) {
-                let Some(after) = shift
+            for transition in timeline.transitions(from, to) {
+                let Some(after) = transition
                     .after
                     .filter(|after| after.oid.is_null() && after.mode != Mode::Symlink)
                 else {
                     continue;
                 };
                 // A new file is measured against its whole self.
-                let before = shift
+                let before = transition
                     .before
-                    .or_else(|| shift.track.at(Moment::Step(usize::MAX)));
+                    .or_else(|| transition.track.at(Moment::Step(usize::MAX)));
                 bytes += after.text.as_ref().map_or(0, |text| text.bytes().len());
                 checks.extend((bytes <= MAX_CHECKED_BYTES).then(|| (before, after, place.clone())));
             }

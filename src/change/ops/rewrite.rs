@@ -4,24 +4,24 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::outcome::{self, Outcome};
-use super::session::{Session, Work};
+use super::select::{Selected, find_all};
+use super::session::{Attempt, Session};
 use super::stack::{Base, Rebuild, Rebuilt, Stack, name};
-use super::survey::{Survey, find_all};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::count;
-use crate::change::list::file::File;
-use crate::change::plan::selection::{self, Named, Selection};
-use crate::change::plan::source::Source;
+use crate::change::errors::not_writable;
+use crate::change::list::file::FilePatches;
+use crate::change::list::sides::Sides;
+use crate::change::plan::selection::{self, SelectedId, Selection};
 use crate::change::plan::timeline::{Dependency, Timeline};
-use crate::change::write::transaction::held;
 use crate::git::{CommitObject, Comparison};
-use crate::patch::{Moment, Placement, Wanted};
+use crate::patch::{Moment, PatchRef, Placement};
 
 #[derive(Clone)]
 pub(crate) struct NewCommit {
     /// Whole commits, less the patches that any entry names.
     pub from: Vec<String>,
-    pub ids: Vec<Wanted>,
+    pub ids: Vec<PatchRef>,
     pub message: Option<String>,
 }
 
@@ -35,7 +35,7 @@ pub(crate) struct RewritePlan {
 }
 
 /// What an entry of the plan, or last of all `drop`, takes: commits by their indexes, and patches.
-struct Entry {
+struct PlanEntry {
     commits: Vec<usize>,
     selection: Selection,
     /// The commit of its first patch.
@@ -43,10 +43,10 @@ struct Entry {
 }
 
 pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> {
-    session.run(|work| {
-        let base = Base::find(work.repo, plan.base.as_deref())?;
-        let (stack, mut files) = Stack::read(work, &base)?;
-        let dropping = Entry::of_drop(work, &stack, &plan.drop)?;
+    session.run(|attempt| {
+        let base = Base::find(attempt.repo, plan.base.as_deref())?;
+        let (stack, mut files) = Stack::read(attempt, &base)?;
+        let dropping = PlanEntry::of_drop(attempt, &stack, &plan.drop)?;
         let new_commits = plan.commits.clone().unwrap_or_else(|| {
             let kept = stack
                 .commits
@@ -60,22 +60,22 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
             })
             .collect()
         });
-        let entries = assign(work, &stack, &mut files, &new_commits, dropping)?;
+        let entries = assign(attempt, &stack, &mut files, &new_commits, dropping)?;
         let last = new_commits.len();
         // After the new commits: what is staged, what is dropped, and what the plan forgot.
         let (staged, dropped, forgotten) = (last + 1, last + 2, last + 3);
         let left_out = leaves_out(&stack, &files, &base);
         if !plan.drop.is_empty() {
-            let mut scan = work.inventory.scan(
+            let mut scan = attempt.loader.scan(
                 &Comparison::Staged {
                     head: stack.head.clone(),
                 },
                 &[],
             );
-            files.extend(work.inventory.finish(&mut scan)?);
-            scan.conflicted
-                .first()
-                .map_or(Ok(()), |path| Err(held(path, "has a merge conflict")))?;
+            files.extend(attempt.loader.finish(&mut scan)?);
+            scan.conflicted.first().map_or(Ok(()), |path| {
+                Err(not_writable(path, "has a merge conflict"))
+            })?;
         }
         let time_of = |entry: usize| if entry == last { dropped } else { entry + 1 };
         let rest = |at: usize| {
@@ -107,7 +107,7 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
         )?;
         if let Some(error) = left_out.filter(|_| {
             !timeline
-                .shifts(Moment::Time(dropped), Moment::Time(forgotten))
+                .transitions(Moment::Time(dropped), Moment::Time(forgotten))
                 .is_empty()
         }) {
             return Err(error);
@@ -135,10 +135,11 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
         };
         let unchanged = (0..last).take_while(is_unchanged).count();
         let summary = format!("rewrite {} as {last}", count(stack.commits.len(), "commit"));
-        work.outcome.paths = outcome::paths(&timeline, Moment::Time(staged), Moment::Time(dropped));
-        let survey = Survey::of_outcome(work)?;
+        attempt.outcome.paths =
+            outcome::paths(&timeline, Moment::Time(staged), Moment::Time(dropped));
+        let selected = Selected::of_outcome(attempt)?;
         stack.rebuild(
-            work,
+            attempt,
             &mut timeline,
             Rebuild {
                 commits,
@@ -147,12 +148,12 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
                 summary: &summary,
             },
         )?;
-        if work.outcome.operation.is_some() {
-            survey.report_remaining(work);
+        if attempt.outcome.operation.is_some() {
+            selected.report_remaining(attempt);
         }
-        if !work.outcome.paths.is_empty() {
-            let files = count(work.outcome.paths.len(), "file");
-            work.outcome.notes.push(format!(
+        if !attempt.outcome.paths.is_empty() {
+            let files = count(attempt.outcome.paths.len(), "file");
+            attempt.outcome.notes.push(format!(
                 "The dropped changes stay in the work tree, unstaged, in {files}."
             ));
         }
@@ -161,7 +162,7 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
 }
 
 /// The error for a plan in which no entry takes some of the stack's changes.
-fn leaves_out(stack: &Stack, files: &[File], base: &Base) -> Option<Error> {
+fn leaves_out(stack: &Stack, files: &[FilePatches], base: &Base) -> Option<Error> {
     let mut left: Vec<_> = (0..files.len())
         .filter(|at| {
             !files[*at]
@@ -185,11 +186,11 @@ fn leaves_out(stack: &Stack, files: &[File], base: &Base) -> Option<Error> {
     })
 }
 
-impl Entry {
-    fn new(commits: Vec<usize>, ids: Vec<Wanted>) -> Self {
+impl PlanEntry {
+    fn new(commits: Vec<usize>, ids: Vec<PatchRef>) -> Self {
         let ids = ids
             .into_iter()
-            .map(|wanted| Named {
+            .map(|wanted| SelectedId {
                 wanted,
                 within: Arc::new([]),
             })
@@ -204,12 +205,12 @@ impl Entry {
         }
     }
 
-    fn of_drop(work: &Work, stack: &Stack, names: &[String]) -> Result<Self> {
+    fn of_drop(attempt: &Attempt, stack: &Stack, names: &[String]) -> Result<Self> {
         let (mut commits, mut ids) = (Vec::new(), Vec::new());
         for name in names {
-            match Wanted::parse(name) {
-                Ok(wanted) if work.repo.find_commit(name)?.is_none() => ids.push(wanted),
-                _ => commits.push(stack.position(work.repo, name)?),
+            match PatchRef::parse(name) {
+                Ok(wanted) if attempt.repo.find_commit(name)?.is_none() => ids.push(wanted),
+                _ => commits.push(stack.position(attempt.repo, name)?),
             }
         }
         Ok(Self::new(commits, ids))
@@ -218,20 +219,20 @@ impl Entry {
 
 /// Marks each line with the entry that takes it: named patches first, then whole commits.
 fn assign(
-    work: &mut Work,
+    attempt: &mut Attempt,
     stack: &Stack,
-    files: &mut [File],
+    files: &mut [FilePatches],
     plan: &[NewCommit],
-    dropping: Entry,
-) -> Result<Vec<Entry>> {
+    dropping: PlanEntry,
+) -> Result<Vec<PlanEntry>> {
     let mut entries = Vec::new();
     for new in plan {
         let commits = new
             .from
             .iter()
-            .map(|revision| stack.position(work.repo, revision))
+            .map(|revision| stack.position(attempt.repo, revision))
             .collect::<Result<_>>()?;
-        entries.push(Entry::new(commits, new.ids.clone()));
+        entries.push(PlanEntry::new(commits, new.ids.clone()));
     }
     entries.push(dropping);
 
@@ -239,7 +240,7 @@ fn assign(
         .iter()
         .flat_map(|entry| &entry.selection.ids)
         .collect();
-    let places = find_all(files, Source::Commits, &ids, &[])?;
+    let places = find_all(files, Sides::Commits, &ids, &[])?;
     let (mut rest, mut taker) = (&places[..], vec![None; stack.commits.len()]);
     for (number, entry) in entries.iter_mut().enumerate() {
         let own = rest
@@ -266,7 +267,7 @@ fn assign(
     let has_changes: HashSet<_> = stack.owners.iter().collect();
     let empty =
         (0..taker.len()).filter(|index| taker[*index].is_none() && !has_changes.contains(index));
-    work.outcome.warnings.extend(empty.map(|index| {
+    attempt.outcome.warnings.extend(empty.map(|index| {
         format!(
             "The empty commit {} is left out.",
             name(&stack.commits[index])
@@ -276,7 +277,7 @@ fn assign(
 }
 
 /// A new commit has the author of its first source, and unless it is given one, the messages of its whole commits.
-fn rebuilt(stack: &Stack, new: &NewCommit, entry: &Entry) -> Result<Rebuilt> {
+fn rebuilt(stack: &Stack, new: &NewCommit, entry: &PlanEntry) -> Result<Rebuilt> {
     let whole: Vec<&CommitObject> = entry
         .commits
         .iter()

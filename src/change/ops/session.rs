@@ -1,15 +1,19 @@
-//! What every write begins with: the lock, the mending of a write that was cut short, and a retry if things move.
+//! What every write goes through: the lock, the recovery of a write that was cut short, and a few more tries if another
+//! program changes something meanwhile.
 
-use std::time::{Duration, Instant};
+use std::thread;
+use std::time::Duration;
 
 use super::outcome::Outcome;
-use crate::base::error::Result;
-use crate::change::list::inventory::Inventory;
-use crate::change::write::transaction::{Transaction, is_moved};
+use crate::base::error::{Error, ErrorKind, Race, Result};
+use crate::base::path::RelPath;
+use crate::change::list::loader::PatchLoader;
+use crate::change::write::transaction::Transaction;
 use crate::git::Repo;
 use crate::source::Root;
 
-const RETRY_FOR: Duration = Duration::from_secs(5);
+/// The pause before each further try, in milliseconds.
+const BACK_OFF: [u64; 4] = [10, 40, 160, 640];
 
 pub(crate) struct Session<'a> {
     pub repo: Repo,
@@ -18,45 +22,58 @@ pub(crate) struct Session<'a> {
 }
 
 /// One try at a write.
-pub(crate) struct Work<'a> {
+pub(crate) struct Attempt<'a> {
     pub repo: &'a Repo,
     pub root: &'a Root,
-    pub inventory: Inventory<'a>,
+    pub loader: PatchLoader<'a>,
     /// None in a dry run.
     pub transaction: Option<&'a Transaction<'a>>,
     pub outcome: Outcome,
 }
 
 impl Session<'_> {
-    pub(crate) fn run(&self, write: impl Fn(&mut Work) -> Result<()>) -> Result<Outcome> {
-        let transaction = (!self.dry_run)
-            .then(|| self.repo.writer())
-            .transpose()?
-            .map(|writer| Transaction::new(writer, self.root));
-        let recovered = transaction
-            .as_ref()
-            .map(|transaction| transaction.committed().recover())
-            .transpose()?
-            .flatten();
-        let start = Instant::now();
+    pub(crate) fn run(&self, write: impl Fn(&mut Attempt) -> Result<()>) -> Result<Outcome> {
+        let (mut transaction, mut recovered) = (None, None);
+        if !self.dry_run {
+            let locked = transaction.insert(Transaction::new(self.repo.writer()?, self.root));
+            recovered = locked.committed().recover()?;
+        }
+        let mut pauses = BACK_OFF.into_iter();
         loop {
-            let outcome = Outcome {
-                warnings: recovered.iter().cloned().collect(),
-                ..Outcome::default()
-            };
-            let inventory = Inventory::new(&self.repo, self.root);
-            let mut work = Work {
+            let mut attempt = Attempt {
                 repo: &self.repo,
                 root: self.root,
-                inventory,
+                loader: PatchLoader::new(&self.repo, self.root),
                 transaction: transaction.as_ref(),
-                outcome,
+                outcome: Outcome::default(),
             };
-            match write(&mut work) {
-                Ok(()) => return Ok(work.outcome),
-                Err(error) if is_moved(&error) && start.elapsed() < RETRY_FOR => {}
-                Err(error) => return Err(error.with_notes(recovered)),
+            attempt.outcome.warnings.extend(recovered.clone());
+            let Err(mut error) = write(&mut attempt) else {
+                return Ok(attempt.outcome);
+            };
+            if let (Some(Race::File(path)), Some(transaction)) = (&error.race, &transaction) {
+                error = varying_filter(transaction, &RelPath::new(path.clone())).unwrap_or(error);
+            }
+            match pauses.next().filter(|_| error.race.is_some()) {
+                Some(pause) => thread::sleep(Duration::from_millis(pause)),
+                None => return Err(error.with_notes(recovered)),
             }
         }
     }
+}
+
+/// The error for a file that seems to change only because its clean filter gives another result each time.
+fn varying_filter(transaction: &Transaction, path: &RelPath) -> Option<Error> {
+    let (writer, root) = (&transaction.writer, transaction.root);
+    if writer.are_converted([path].into_iter()).ok()? != [true] {
+        return None;
+    }
+    let before = root.raw(path).ok()?;
+    let varies = writer.store_files(&[path]).ok()? != writer.store_files(&[path]).ok()?;
+    if !varies || root.raw(path).ok()? != before {
+        return None;
+    }
+    let message = format!("The clean filter of {path} gives another result each time it runs.");
+    let hint = "Nothing was changed. Use git for this file, or make its filter repeatable.";
+    Some(ErrorKind::Conflict.error(message, hint))
 }

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::outcome::{self, MadeCommit};
-use super::session::Work;
-use super::stage::index_operation;
+use super::session::Attempt;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::clip;
-use crate::change::list::file::File;
+use crate::change::list::file::FilePatches;
 use crate::change::plan::timeline::Timeline;
-use crate::change::write::operation::BranchMove;
+use crate::change::write::blobs;
+use crate::change::write::operation::{BranchMove, Operation};
 use crate::git::{CommitObject, Comparison, Oid, Repo, Swap, short_name};
 use crate::patch::Moment;
 
@@ -46,8 +46,8 @@ pub(crate) struct Rebuild<'a> {
 
 impl Stack {
     /// Reads the commits after `base`, with the changed files of each.
-    pub fn read(work: &mut Work, base: &Base) -> Result<(Self, Vec<File>)> {
-        let repo = work.repo;
+    pub fn read(attempt: &mut Attempt, base: &Base) -> Result<(Self, Vec<FilePatches>)> {
+        let repo = attempt.repo;
         let (branch, head) = (repo.current_ref()?, repo.commit("HEAD")?);
         if !repo.prefix().is_empty() {
             let message =
@@ -104,7 +104,7 @@ impl Stack {
                 .first()
                 .cloned()
                 .unwrap_or_else(|| repo.empty_tree());
-            files.extend(work.inventory.files(
+            files.extend(attempt.loader.files(
                 &Comparison::Trees {
                     old,
                     new: commit.oid.clone(),
@@ -152,10 +152,15 @@ impl Stack {
     }
 
     /// Builds the new commits, and moves the branch and the index to them in one operation.
-    pub fn rebuild(&self, work: &mut Work, timeline: &mut Timeline, plan: Rebuild) -> Result<()> {
+    pub fn rebuild(
+        &self,
+        attempt: &mut Attempt,
+        timeline: &mut Timeline,
+        plan: Rebuild,
+    ) -> Result<()> {
         let (last, unchanged) = (plan.commits.len(), plan.unchanged);
         if let Some(first) = self.commits.get(unchanged).filter(|_| !plan.force)
-            && let Some(remote) = work.repo.published_on(&first.oid)?
+            && let Some(remote) = attempt.repo.published_on(&first.oid)?
         {
             return Err(published(&name(first), &remote));
         }
@@ -182,26 +187,27 @@ impl Stack {
             let subject = subject.map_or_else(|| commit.like.subject(), str::to_owned);
             let paths = outcome::paths(timeline, Moment::Time(time - 1), Moment::Time(time));
             if paths.is_empty() && time > unchanged && with_changes.contains(&commit.like.oid) {
-                work.outcome
+                attempt
+                    .outcome
                     .warnings
                     .push(format!("{:?} is left with no changes.", clip(&subject, 60)));
             }
             let sha = (time <= unchanged).then(|| commit.like.oid.clone());
-            work.outcome.commits.push(MadeCommit {
+            attempt.outcome.commits.push(MadeCommit {
                 sha,
                 subject,
                 paths,
                 ..MadeCommit::default()
             });
         }
-        let Some(transaction) = work
+        let Some(transaction) = attempt
             .transaction
             .filter(|_| unchanged < last.max(self.commits.len()))
         else {
             return Ok(());
         };
         let writer = &transaction.writer;
-        timeline.store(writer, last + 1)?;
+        blobs::store(writer, timeline, last + 1)?;
         let mut tip = unchanged
             .checked_sub(1)
             .map(|kept| self.commits[kept].oid.clone())
@@ -233,10 +239,10 @@ impl Stack {
             }
             let oid = writer.commit_tree(&like, sign)?;
             rewritten.extend(replaces.into_iter().map(|old| (old, oid.clone())));
-            let made = &mut work.outcome.commits[time - 1];
+            let made = &mut attempt.outcome.commits[time - 1];
             (made.sha, made.subject, tip) = (Some(oid.clone()), like.subject(), Some(oid));
         }
-        let mut operation = index_operation(timeline, last + 1, plan.summary.to_owned());
+        let mut operation = Operation::of_index(timeline, last + 1, plan.summary.to_owned());
         let before = Some(self.head.clone());
         let Some(new) = tip.clone() else {
             return Err(Error::invalid(
@@ -257,7 +263,7 @@ impl Stack {
             committing: None,
         });
         if !operation.is_empty() {
-            work.outcome.operation = Some(transaction.perform(operation)?);
+            attempt.outcome.operation = Some(transaction.perform(operation)?);
             writer.committed().announce_rewrite(&rewritten);
         }
         Ok(())

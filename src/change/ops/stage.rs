@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use super::outcome::{self, Outcome, SyntaxCheck};
-use super::session::{Session, Work};
-use super::survey::{Survey, Times};
+use super::select::{FinalTimes, Selected};
+use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::wording::count;
-use crate::change::list::file::File;
+use crate::change::errors::changed_meanwhile;
+use crate::change::list::file::FilePatches;
+use crate::change::list::sides::Sides;
 use crate::change::plan::selection::Selection;
-use crate::change::plan::source::Source;
 use crate::change::plan::timeline::Timeline;
+use crate::change::write::blobs;
 use crate::change::write::operation::Operation;
-use crate::change::write::transaction::moved;
 use crate::git::{Comparison, Oid};
 use crate::patch::{Diff, Hunk, Moment, Placement, Text, Time, without_ending};
 
@@ -22,38 +22,41 @@ const CHOSEN: Time = 2;
 const UNSTAGED: Time = 3;
 
 pub(crate) fn stage(session: &Session, selection: &Selection) -> Result<Outcome> {
-    session.run(|work| {
-        let (survey, head) = survey(work, selection, Source::Unstaged)?;
-        swap(work, &survey, head, "stage", CHOSEN)
+    session.run(|attempt| {
+        let (selected, head) = select(attempt, selection, Sides::Unstaged)?;
+        swap(attempt, &selected, head, "stage", CHOSEN)
     })
 }
 
 pub(crate) fn unstage(session: &Session, selection: &Selection) -> Result<Outcome> {
-    session.run(|work| {
-        let (survey, head) = survey(work, selection, Source::Staged)?;
-        swap(work, &survey, head, "unstage", STAGED)
+    session.run(|attempt| {
+        let (selected, head) = select(attempt, selection, Sides::Staged)?;
+        swap(attempt, &selected, head, "unstage", STAGED)
     })
 }
 
 /// Stages `text` in place of the old lines of the one selected patch.
 pub(crate) fn stage_text(session: &Session, selection: &Selection, text: &str) -> Result<Outcome> {
-    session.run(|work| {
-        let (mut survey, head) = survey(work, selection, Source::Unstaged)?;
-        if let Some(at) = survey.files.iter().position(File::is_chosen) {
-            let steps = by_way_of(&survey.files[at], text)?;
-            survey.files.splice(at..=at, steps);
+    session.run(|attempt| {
+        let (mut selected, head) = select(attempt, selection, Sides::Unstaged)?;
+        if let Some(at) = selected.files.iter().position(FilePatches::is_chosen) {
+            let steps = by_way_of(&selected.files[at], text)?;
+            selected.files.splice(at..=at, steps);
         }
-        swap(work, &survey, head, "stage", CHOSEN)
+        swap(attempt, &selected, head, "stage", CHOSEN)
     })
 }
 
-fn survey(work: &mut Work, selection: &Selection, source: Source) -> Result<(Survey, Oid)> {
-    let head = work.repo.head()?.unwrap_or_else(|| work.repo.empty_tree());
+fn select(attempt: &mut Attempt, selection: &Selection, sides: Sides) -> Result<(Selected, Oid)> {
+    let head = attempt
+        .repo
+        .head()?
+        .unwrap_or_else(|| attempt.repo.empty_tree());
     Ok((
-        Survey::take(
-            work,
+        Selected::take(
+            attempt,
             &[selection],
-            source,
+            sides,
             Some(&Comparison::Staged { head: head.clone() }),
         )?,
         head,
@@ -61,8 +64,14 @@ fn survey(work: &mut Work, selection: &Selection, source: Source) -> Result<(Sur
 }
 
 /// Makes the index what the files are at `index`.
-fn swap(work: &mut Work, survey: &Survey, head: Oid, verb: &str, index: Time) -> Result<()> {
-    let files = &survey.files;
+fn swap(
+    attempt: &mut Attempt,
+    selected: &Selected,
+    head: Oid,
+    verb: &str,
+    index: Time,
+) -> Result<()> {
+    let files = &selected.files;
     let rest = |at: usize| {
         if files[at].change.is_staged() {
             STAGED
@@ -85,11 +94,11 @@ fn swap(work: &mut Work, survey: &Survey, head: Oid, verb: &str, index: Time) ->
     timeline.check_paths(index)?;
     let (from, to) = (timeline.old_index, Moment::Time(index));
     let check = SyntaxCheck::start(&timeline, [(from, to, "the index".to_owned())]);
-    if let Some(transaction) = work.transaction {
-        timeline.store(&transaction.writer, index)?;
+    if let Some(transaction) = attempt.transaction {
+        blobs::store(&transaction.writer, &mut timeline, index)?;
         let operation = Operation {
             head: Some(head),
-            ..index_operation(&timeline, index, summary(verb, work))
+            ..Operation::of_index(&timeline, index, attempt.outcome.summary(verb))
         };
         if operation.is_empty() {
             return Err(Error::invalid(
@@ -97,51 +106,25 @@ fn swap(work: &mut Work, survey: &Survey, head: Oid, verb: &str, index: Time) ->
                 "Select other lines.",
             ));
         }
-        work.outcome.operation = Some(transaction.perform(operation)?);
-        survey.settle(
-            work,
+        attempt.outcome.operation = Some(transaction.perform(operation)?);
+        selected.keep_ids(
+            attempt,
             &timeline,
-            Times {
+            FinalTimes {
                 head: 0,
                 index,
                 work_tree: UNSTAGED,
             },
         );
     } else {
-        work.outcome.preview = outcome::preview(&timeline, from, to);
+        attempt.outcome.preview = outcome::preview(&timeline, from, to);
     }
-    work.outcome.warnings.extend(check.warnings());
+    attempt.outcome.warnings.extend(check.warnings());
     Ok(())
 }
 
-/// The operation that makes the index what the files are at `index`.
-pub(crate) fn index_operation(timeline: &Timeline, index: Time, summary: String) -> Operation {
-    let files = timeline.tracks.iter().flat_map(|track| &track.steps);
-    let intents = files
-        .filter(|file| file.change.intent_to_add)
-        .map(|file| file.change.path.clone())
-        .collect();
-    Operation {
-        index: timeline.swaps(timeline.old_index, Moment::Time(index)),
-        intents,
-        ..Operation::new(summary)
-    }
-}
-
-/// "stage 2 patches in a.rs".
-pub(crate) fn summary(verb: &str, work: &Work) -> String {
-    let place = match work.outcome.paths.as_slice() {
-        [path] => path.to_string(),
-        paths => count(paths.len(), "file"),
-    };
-    format!(
-        "{verb} {} in {place}",
-        count(work.outcome.applied.len(), "patch")
-    )
-}
-
 /// The file's change as two steps: `text` in place of the chosen patch's old lines, which is chosen, and all the rest.
-fn by_way_of(file: &File, text: &str) -> Result<[File; 2]> {
+fn by_way_of(file: &FilePatches, text: &str) -> Result<[FilePatches; 2]> {
     let path = &file.change.path;
     let Some((diff, hunk)) = file
         .patches
@@ -200,7 +183,7 @@ fn by_way_of(file: &File, text: &str) -> Result<[File; 2]> {
     });
     second = second
         .realigned(hunks.collect())
-        .ok_or_else(|| moved(path))?;
+        .ok_or_else(|| changed_meanwhile(path))?;
     let [mut first, second] = file.split(first, second);
     first
         .patches

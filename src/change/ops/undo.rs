@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use super::commit::merge_in_progress;
 use super::outcome::Outcome;
+use super::select::Selected;
 use super::session::Session;
-use super::survey::Survey;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::change::write::journal::Journal;
-use crate::change::write::operation::{Heading, Operation, Undo};
+use crate::change::write::operation::{Operation, OperationInfo, UndoLink};
 use crate::git::{Comparison, Repo, short_name};
 
 /// One line of the journal's list.
-pub(crate) struct Logged {
+pub(crate) struct LoggedOperation {
     pub operation: u64,
     pub summary: String,
     /// Seconds since 1970.
@@ -20,10 +20,10 @@ pub(crate) struct Logged {
     pub undone: bool,
 }
 
-impl Heading {
+impl OperationInfo {
     /// Which change this is about, and whether it puts that change in place.
-    fn effect(&self, number: u64) -> Undo {
-        self.undo.unwrap_or(Undo {
+    fn effect(&self, number: u64) -> UndoLink {
+        self.undo.unwrap_or(UndoLink {
             origin: number,
             redoes: true,
         })
@@ -31,14 +31,14 @@ impl Heading {
 }
 
 /// The operations that are kept, the newest first.
-pub(crate) fn log(repo: &Repo) -> Result<Vec<Logged>> {
+pub(crate) fn log(repo: &Repo) -> Result<Vec<LoggedOperation>> {
     let journal = Journal::new(repo);
     let mut in_place = std::collections::HashMap::new();
     let lines = journal.done().into_iter().map(|operation| {
         let heading = journal.heading(operation)?;
-        let Undo { origin, redoes } = heading.effect(operation);
+        let UndoLink { origin, redoes } = heading.effect(operation);
         let undone = *in_place.entry(origin).or_insert(redoes) != redoes;
-        Ok(Logged {
+        Ok(LoggedOperation {
             operation,
             summary: heading.summary,
             time: heading.time,
@@ -50,22 +50,22 @@ pub(crate) fn log(repo: &Repo) -> Result<Vec<Logged>> {
 
 /// Takes back an operation: the one named, or else the latest whose changes are in place.
 pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
-    session.run(|work| {
-        let journal = Journal::new(work.repo);
+    session.run(|attempt| {
+        let journal = Journal::new(attempt.repo);
         let number = find(&journal, number)?;
         let done = journal.read(number)?;
-        let Undo { origin, redoes } = done.heading.effect(number);
-        work.outcome.undone = Some((number, done.heading.summary.clone()));
+        let UndoLink { origin, redoes } = done.heading.effect(number);
+        attempt.outcome.undone = Some((number, done.heading.summary.clone()));
         let what = done
             .heading
             .undo
             .and_then(|_| done.heading.summary.split_once(": "))
             .map_or(&*done.heading.summary, |(_, what)| what);
         let summary = format!("{} {origin}: {what}", if redoes { "undo" } else { "redo" });
-        let heading = Heading {
+        let heading = OperationInfo {
             summary,
             time: 0,
-            undo: Some(Undo {
+            undo: Some(UndoLink {
                 origin,
                 redoes: !redoes,
             }),
@@ -74,22 +74,23 @@ pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
             heading,
             ..done.reversed()
         };
-        let Some(transaction) = work.transaction else {
+        let Some(transaction) = attempt.transaction else {
             return Ok(());
         };
-        check_branch(work.repo, &operation)?;
+        check_branch(attempt.repo, &operation)?;
         if let Some(part) = transaction.standing(operation.clone())?.other {
             return Err(overtaken(&journal, number, &operation, &part));
         }
-        check_head(work.repo, number, &operation)?;
+        check_head(attempt.repo, number, &operation)?;
         if let Some(tip) = operation
             .branch
             .as_ref()
             .filter(|_| redoes)
             .and_then(|branch| branch.before.as_ref())
-            && let Some(remote) = work.repo.published_on(tip)?
+            && let Some(remote) = attempt.repo.published_on(tip)?
         {
-            work.outcome
+            attempt
+                .outcome
                 .warnings
                 .push(format!("{} is on {remote}, and stays there.", tip.short()));
         }
@@ -99,18 +100,18 @@ pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
             .iter()
             .map(|swap| &swap.path)
             .chain(operation.files.iter().map(|swap| &swap.path));
-        work.outcome.paths = paths.cloned().collect();
-        let denied = work
+        attempt.outcome.paths = paths.cloned().collect();
+        let denied = attempt
             .outcome
             .paths
             .iter()
-            .filter(|path| work.root.is_denied(path));
-        work.outcome.warnings.extend(
+            .filter(|path| attempt.root.is_denied(path));
+        attempt.outcome.warnings.extend(
             denied.map(|path| format!("{path} is on the deny list, and is part of this write.")),
         );
-        let survey = Survey::of_outcome(work)?;
-        work.outcome.operation = Some(transaction.perform(operation)?);
-        survey.report_remaining(work);
+        let selected = Selected::of_outcome(attempt)?;
+        attempt.outcome.operation = Some(transaction.perform(operation)?);
+        selected.report_remaining(attempt);
         Ok(())
     })
 }
@@ -128,7 +129,7 @@ fn find(journal: &Journal, number: Option<u64>) -> Result<u64> {
     }
     let mut seen = HashSet::new();
     for number in done {
-        let Undo { origin, redoes } = journal.heading(number)?.effect(number);
+        let UndoLink { origin, redoes } = journal.heading(number)?.effect(number);
         if seen.insert(origin) && redoes {
             return Ok(number);
         }

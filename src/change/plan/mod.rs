@@ -1,5 +1,4 @@
 //! Works out what each file is to hold, from a selection. Pure.
 
 pub(crate) mod selection;
-pub(crate) mod source;
 pub(crate) mod timeline;

@@ -5,42 +5,42 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::source::Source;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put};
-use crate::change::list::file::{Change, File};
-use crate::change::list::inventory::PathSet;
-use crate::patch::{LineFilter, Wanted};
+use crate::change::list::file::{FileChange, FilePatches};
+use crate::change::list::loader::PathSet;
+use crate::change::list::sides::Sides;
+use crate::patch::{LineFilter, PatchRef};
 
 /// The most present patches that a `stale` error shows.
 const MAX_SHOWN: usize = 20;
 
 /// One ID of a selection.
 #[derive(Clone)]
-pub(crate) struct Named {
-    pub wanted: Wanted,
+pub(crate) struct SelectedId {
+    pub wanted: PatchRef,
     /// Where the caller says that it is; anywhere, if empty.
     pub within: Arc<[RelPath]>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Selection {
-    pub ids: Vec<Named>,
+    pub ids: Vec<SelectedId>,
     /// Files and folders with all their patches.
     pub paths: Vec<RelPath>,
     pub filter: LineFilter,
 }
 
 /// The place of a patch: its file's index, and its own.
-pub(crate) type Place = (usize, usize);
+pub(crate) type PatchPlace = (usize, usize);
 
 /// Finds patches by their present or their former ID.
-pub(crate) struct Finder(HashMap<String, Vec<Place>>);
+pub(crate) struct IdIndex(HashMap<String, Vec<PatchPlace>>);
 
-impl Named {
+impl SelectedId {
     /// Whether the change is where the caller says that this ID is.
-    fn admits(&self, change: &Change) -> bool {
+    fn admits(&self, change: &FileChange) -> bool {
         self.within.is_empty()
             || self
                 .within
@@ -49,18 +49,18 @@ impl Named {
     }
 }
 
-impl Finder {
-    pub fn new(files: &[File], selectable: &dyn Fn(&Change) -> bool) -> Self {
-        let mut places: HashMap<String, Vec<Place>> = HashMap::new();
+impl IdIndex {
+    pub fn new(files: &[FilePatches], selectable: &dyn Fn(&FileChange) -> bool) -> Self {
+        let mut places: HashMap<String, Vec<PatchPlace>> = HashMap::new();
         for (at, file) in files
             .iter()
             .enumerate()
             .filter(|(_, file)| selectable(&file.change))
         {
             for (index, patch) in file.patches.iter().enumerate() {
-                for id in patch.former.iter().chain([&patch.id]) {
+                for id in patch.unstaged_id.iter().chain([&patch.id]) {
                     places
-                        .entry(Wanted::key(id.as_str()).to_owned())
+                        .entry(PatchRef::key(id.as_str()).to_owned())
                         .or_default()
                         .push((at, index));
                 }
@@ -69,16 +69,16 @@ impl Finder {
         Self(places)
     }
 
-    pub fn find(&self, files: &[File], named: &Named) -> Result<Option<Place>> {
+    pub fn find(&self, files: &[FilePatches], named: &SelectedId) -> Result<Option<PatchPlace>> {
         let mut found = self
             .0
-            .get(Wanted::key(&named.wanted.prefix))
+            .get(PatchRef::key(&named.wanted.prefix))
             .cloned()
             .unwrap_or_default();
         found.retain(|(at, index)| {
             let (change, patch) = (&files[*at].change, &files[*at].patches[*index]);
             patch
-                .former
+                .unstaged_id
                 .iter()
                 .chain([&patch.id])
                 .any(|id| named.wanted.names(id))
@@ -103,10 +103,10 @@ impl Finder {
 /// Marks what one selection takes, as `number`. `places` has the patch of each of its IDs. Lines that an earlier
 /// selection took are left to it, and naming them outright is an error. Gives the paths that have no patches.
 pub(crate) fn mark(
-    files: &mut [File],
-    selectable: &dyn Fn(&Change) -> bool,
+    files: &mut [FilePatches],
+    selectable: &dyn Fn(&FileChange) -> bool,
     (number, selection): (usize, &Selection),
-    places: &[Place],
+    places: &[PatchPlace],
 ) -> Result<Vec<RelPath>> {
     for (named, place) in selection.ids.iter().zip(places) {
         let (file, prefix) = (&mut files[place.0], &named.wanted.prefix);
@@ -162,7 +162,7 @@ pub(crate) fn mark(
 
 /// Gives how many lines were asked for, and how many of those are now this selection's.
 fn take(
-    file: &mut File,
+    file: &mut FilePatches,
     index: usize,
     mut mask: Vec<bool>,
     number: usize,
@@ -187,10 +187,10 @@ fn take(
 }
 
 /// For IDs that were not found: a line on each that does name a patch, on another side or in another file.
-pub(crate) fn whereabouts(files: &[File], missing: &[&Named]) -> String {
-    let (finder, mut lines) = (Finder::new(files, &|_| true), String::new());
+pub(crate) fn whereabouts(files: &[FilePatches], missing: &[&SelectedId]) -> String {
+    let (finder, mut lines) = (IdIndex::new(files, &|_| true), String::new());
     for named in missing.iter().take(MAX_SHOWN) {
-        let anywhere = Named {
+        let anywhere = SelectedId {
             wanted: named.wanted.clone(),
             within: Arc::new([]),
         };
@@ -214,13 +214,13 @@ pub(crate) fn whereabouts(files: &[File], missing: &[&Named]) -> String {
 /// The error for IDs that name nothing. `files` are those that they were last seen in.
 pub(crate) fn stale<'a>(
     ids: &[&str],
-    source: Source,
+    sides: Sides,
     notes: &str,
-    files: impl Iterator<Item = &'a File>,
+    files: impl Iterator<Item = &'a FilePatches>,
 ) -> Error {
     let mut message = format!(
         "No {}patch has the ID {}.\n{notes}",
-        source.word(),
+        sides.word(),
         ids.join(", ")
     );
     let mut room = MAX_SHOWN;
@@ -276,10 +276,10 @@ pub(crate) fn stale<'a>(
         }
         room -= shown;
     }
-    let how = match source {
-        Source::Staged => ", with status staged,",
-        Source::Commits => ", with `revision`,",
-        Source::Unstaged | Source::Either => "",
+    let how = match sides {
+        Sides::Staged => ", with status staged,",
+        Sides::Commits => ", with `revision`,",
+        Sides::Unstaged | Sides::Either => "",
     };
     let hint = format!("Nothing was changed. Run git_list_patches again{how} for the present IDs.");
     ErrorKind::Stale.error(message.trim_end(), hint)

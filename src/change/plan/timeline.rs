@@ -4,11 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
-use crate::change::list::file::{Change, File, Part, Patch};
-use crate::change::write::transaction::moved;
-use crate::git::{Mode, Oid, Swap, TreeEntry, Writer};
+use crate::change::errors::{changed_meanwhile, in_the_way};
+use crate::change::list::file::{FileChange, FilePatches, Patch, PatchPart};
+use crate::git::{Mode, Oid, Swap, TreeEntry};
 use crate::patch::{Diff, Mark, Moment, Placement, Text, Time, Weave};
 
 /// A file at one moment.
@@ -19,7 +19,7 @@ pub(crate) struct Version {
     /// Null for a text that git has not seen yet.
     pub oid: Oid,
     pub text: Option<Arc<Text>>,
-    stored: bool,
+    pub stored: bool,
 }
 
 impl Version {
@@ -40,13 +40,13 @@ impl Version {
 }
 
 /// How one file differs between two moments.
-pub(crate) struct Shift<'t> {
+pub(crate) struct Transition<'t> {
     pub track: &'t Track<'t>,
     pub before: Option<Version>,
     pub after: Option<Version>,
 }
 
-impl Shift<'_> {
+impl Transition<'_> {
     pub fn is_rename(&self) -> bool {
         self.before
             .as_ref()
@@ -56,7 +56,7 @@ impl Shift<'_> {
 }
 
 /// Content from one whole-file change to the next.
-struct Era<'a> {
+struct ContentSpan<'a> {
     since: Mark,
     weave: Option<Weave<'a>>,
     /// The versions that git has named: the first, and any after it by their text. With whether each is stored.
@@ -66,13 +66,13 @@ struct Era<'a> {
 /// One file, under any of its names.
 #[derive(Default)]
 pub(crate) struct Track<'a> {
-    pub steps: Vec<&'a File>,
+    pub steps: Vec<&'a FilePatches>,
     places: Vec<(Mark, Option<&'a RelPath>)>,
     modes: Vec<(Mark, Mode)>,
-    eras: Vec<Era<'a>>,
+    spans: Vec<ContentSpan<'a>>,
     last_edit: Mark,
     /// The file at time 0, and at each time when something happens to it.
-    states: BTreeMap<Time, Option<Version>>,
+    pub states: BTreeMap<Time, Option<Version>>,
 }
 
 /// Gives each line of a patch its time, knowing the change that each cannot come before.
@@ -94,7 +94,7 @@ pub(crate) struct Timeline<'a> {
 impl<'a> Timeline<'a> {
     /// `files` are in the order in which the changes were made; the step of each is its index plus 1.
     pub fn new(
-        files: &'a [File],
+        files: &'a [FilePatches],
         placement: Placement,
         schedule: &mut Schedule,
         explain: &dyn Fn(Dependency) -> Error,
@@ -114,7 +114,7 @@ impl<'a> Timeline<'a> {
                 .last()
                 .is_some_and(|last| last.change.new != change.old)
             {
-                return Err(moved(&change.path));
+                return Err(changed_meanwhile(&change.path));
             }
             by_path.extend(change.new.is_some().then_some((&change.path, at)));
             let added = tracks[at].add(file, index + 1, placement, &mut |_, patch, needs| {
@@ -134,14 +134,14 @@ impl<'a> Timeline<'a> {
                 .map(|time| (time, track.work_out(Moment::Time(time))))
                 .collect();
         }
-        let before_first = |is: fn(&Change) -> bool| {
+        let before_first = |is: fn(&FileChange) -> bool| {
             Moment::Step(files.iter().take_while(|file| !is(&file.change)).count())
         };
         let old_head = before_first(|change| change.is_staged() || change.is_unstaged());
         Ok(Self {
             tracks,
             old_head,
-            old_index: before_first(Change::is_unstaged),
+            old_index: before_first(FileChange::is_unstaged),
         })
     }
 
@@ -164,44 +164,7 @@ impl<'a> Timeline<'a> {
         clash.map_or(Ok(()), |path| Err(in_the_way(&path)))
     }
 
-    /// Stores what the files are up to `time`, and names every later text.
-    pub fn store(&mut self, writer: &Writer, time: Time) -> Result<()> {
-        let (mut texts, mut files) = (Vec::new(), Vec::new());
-        for track in &mut self.tracks {
-            let states = track.states.iter_mut();
-            let due = states.filter_map(|(at, state)| {
-                state
-                    .as_mut()
-                    .filter(|version| *at <= time || version.oid.is_null())
-            });
-            for version in due.filter(|version| !version.stored && version.mode != Mode::Submodule)
-            {
-                match track.steps.last() {
-                    // On disk it has its latest name, whatever it was called then.
-                    Some(latest) if version.text.is_none() => {
-                        files.push((&latest.change.path, &version.oid))
-                    }
-                    _ => texts.push(version),
-                }
-            }
-        }
-        let contents: Vec<_> = texts
-            .iter()
-            .filter_map(|version| version.text.as_deref().map(Text::bytes))
-            .collect();
-        let oids = writer.store_blobs(&contents)?;
-        texts
-            .into_iter()
-            .zip(oids)
-            .for_each(|(version, oid)| version.oid = oid);
-        let paths: Vec<_> = files.iter().map(|(path, _)| *path).collect();
-        let mut stored = files.iter().zip(writer.store_files(&paths)?);
-        stored
-            .find(|((_, listed), oid)| oid.as_ref() != Some(listed))
-            .map_or(Ok(()), |((path, _), _)| Err(moved(path)))
-    }
-
-    pub fn shifts(&self, from: Moment, to: Moment) -> Vec<Shift<'_>> {
+    pub fn transitions(&self, from: Moment, to: Moment) -> Vec<Transition<'_>> {
         let may_differ = |track: &&Track| match (from, to) {
             (Moment::Time(from), Moment::Time(to)) => track
                 .states
@@ -210,46 +173,53 @@ impl<'a> Timeline<'a> {
                 .is_some(),
             _ => true,
         };
-        let shifts = self.tracks.iter().filter(may_differ).map(|track| Shift {
-            track,
-            before: track.at(from),
-            after: track.at(to),
-        });
-        let differs = |shift: &Shift| match (&shift.before, &shift.after) {
+        let transitions = self
+            .tracks
+            .iter()
+            .filter(may_differ)
+            .map(|track| Transition {
+                track,
+                before: track.at(from),
+                after: track.at(to),
+            });
+        let differs = |transition: &Transition| match (&transition.before, &transition.after) {
             (Some(a), Some(b)) => a.path != b.path || a.mode != b.mode || !a.has_content_of(b),
             (before, after) => before.is_some() || after.is_some(),
         };
-        let mut shifts: Vec<_> = shifts.filter(differs).collect();
+        let mut transitions: Vec<_> = transitions.filter(differs).collect();
         // A file that goes and comes back the same is two tracks, and no change.
-        let gone = shifts
+        let gone = transitions
             .iter()
-            .filter(|shift| shift.after.is_none())
-            .filter_map(|shift| shift.before.as_ref());
+            .filter(|transition| transition.after.is_none())
+            .filter_map(|transition| transition.before.as_ref());
         let gone: HashMap<_, _> = gone.map(|version| (&version.path, version)).collect();
-        let back = shifts
+        let back = transitions
             .iter()
-            .filter(|shift| shift.before.is_none())
-            .filter_map(|shift| shift.after.as_ref());
+            .filter(|transition| transition.before.is_none())
+            .filter_map(|transition| transition.after.as_ref());
         let back = back.filter(|new| {
             gone.get(&new.path)
                 .is_some_and(|old| old.mode == new.mode && old.has_content_of(new))
         });
         let back: BTreeSet<_> = back.map(|version| version.path.clone()).collect();
-        shifts.retain(|shift| {
-            shift
+        transitions.retain(|transition| {
+            transition
                 .before
                 .as_ref()
-                .xor(shift.after.as_ref())
+                .xor(transition.after.as_ref())
                 .is_none_or(|only| !back.contains(&only.path))
         });
-        shifts
+        transitions
     }
 
     /// The same by path, as an index takes it. The later moment must have been stored.
     pub fn swaps(&self, from: Moment, to: Moment) -> Vec<Swap> {
         let mut entries: BTreeMap<RelPath, [Option<TreeEntry>; 2]> = BTreeMap::new();
-        for shift in self.shifts(from, to) {
-            for (side, version) in [shift.before, shift.after].into_iter().enumerate() {
+        for transition in self.transitions(from, to) {
+            for (side, version) in [transition.before, transition.after]
+                .into_iter()
+                .enumerate()
+            {
                 version.into_iter().for_each(|version| {
                     entries.entry(version.path.clone()).or_default()[side] = Some(version.entry())
                 });
@@ -264,14 +234,6 @@ impl<'a> Timeline<'a> {
     }
 }
 
-pub(crate) fn in_the_way(path: &RelPath) -> Error {
-    let message = format!("{path} would be in the way of another file or folder of that name.");
-    ErrorKind::Conflict.error(
-        message,
-        "Take the patch that removes the one along with the patch that adds the other.",
-    )
-}
-
 fn latest<T: Copy>(values: &[(Mark, T)], moment: Moment) -> Option<T> {
     values
         .iter()
@@ -284,7 +246,7 @@ fn last_mark<T>(values: &[(Mark, T)]) -> Mark {
 }
 
 impl<'a> Track<'a> {
-    fn starting_with(file: &'a File) -> Self {
+    fn starting_with(file: &'a FilePatches) -> Self {
         let mut track = Self::default();
         if let Some(old) = &file.change.old {
             track.begin(Mark::default(), &file.change.old_path, old, true);
@@ -295,7 +257,7 @@ impl<'a> Track<'a> {
     fn begin(&mut self, since: Mark, path: &'a RelPath, entry: &'a TreeEntry, stored: bool) {
         self.places.push((since, Some(path)));
         self.modes.push((since, entry.mode));
-        self.eras.push(Era {
+        self.spans.push(ContentSpan {
             since,
             weave: None,
             known: vec![(None, &entry.oid, stored)],
@@ -305,17 +267,17 @@ impl<'a> Track<'a> {
     /// Fails with the mark of a change that would come too late.
     fn add(
         &mut self,
-        file: &'a File,
+        file: &'a FilePatches,
         step: usize,
         placement: Placement,
         schedule: &mut Schedule,
     ) -> Result<(), Mark> {
         let change = &file.change;
         let is_stored = |entry: &TreeEntry| !change.is_unstaged() && !entry.oid.is_null();
-        if let (Some(diff), Some(era)) = (&file.diff, self.eras.last_mut()) {
-            era.weave
-                .get_or_insert_with(|| Weave::new(&diff.old, era.since));
-            era.known[0].0.get_or_insert(&diff.old);
+        if let (Some(diff), Some(span)) = (&file.diff, self.spans.last_mut()) {
+            span.weave
+                .get_or_insert_with(|| Weave::new(&diff.old, span.since));
+            span.known[0].0.get_or_insert(&diff.old);
         }
         let mut times = Vec::new();
         for patch in &file.patches {
@@ -339,35 +301,35 @@ impl<'a> Track<'a> {
         for (patch, times) in file.patches.iter().zip(times) {
             let (first, last) = (mark(times.iter().min()), mark(times.iter().max()));
             match (patch.part, &change.old, &change.new) {
-                (Part::Rename, ..) => self.places.push((first, Some(&change.path))),
-                (Part::Mode, _, Some(new)) => self.modes.push((first, new.mode)),
+                (PatchPart::Rename, ..) => self.places.push((first, Some(&change.path))),
+                (PatchPart::Mode, _, Some(new)) => self.modes.push((first, new.mode)),
                 // A file comes with its first line, and goes with its last.
                 (_, None, Some(new)) => self.begin(first, &change.path, new, is_stored(new)),
                 (_, _, None) => self.places.push((last, None)),
-                (Part::Whole, Some(old), Some(new)) => {
+                (PatchPart::Whole, Some(old), Some(new)) => {
                     self.modes.extend(
                         (old.mode.is_regular() != new.mode.is_regular() || !new.mode.is_regular())
                             .then_some((first, new.mode)),
                     );
-                    self.eras.push(Era {
+                    self.spans.push(ContentSpan {
                         since: first,
                         weave: None,
                         known: vec![(None, &new.oid, is_stored(new))],
                     });
                 }
-                (Part::Hunk(_), ..) => {}
+                (PatchPart::Hunk(_), ..) => {}
             }
-            if matches!(patch.part, Part::Whole | Part::Hunk(_)) {
+            if matches!(patch.part, PatchPart::Whole | PatchPart::Hunk(_)) {
                 self.last_edit = self.last_edit.max(last);
                 hunk_times.push(times);
             }
         }
-        if let (Some(diff), Some(era)) = (&file.diff, self.eras.last_mut()) {
-            era.weave
-                .get_or_insert_with(|| Weave::new(&diff.old, era.since))
+        if let (Some(diff), Some(span)) = (&file.diff, self.spans.last_mut()) {
+            span.weave
+                .get_or_insert_with(|| Weave::new(&diff.old, span.since))
                 .add(diff, &hunk_times, step);
-            era.known[0].0.get_or_insert(&diff.new);
-            era.known.extend(
+            span.known[0].0.get_or_insert(&diff.new);
+            span.known.extend(
                 change
                     .new
                     .as_ref()
@@ -378,16 +340,16 @@ impl<'a> Track<'a> {
         Ok(())
     }
 
-    fn needs(&self, file: &File, patch: &Patch, placement: Placement) -> Vec<Mark> {
+    fn needs(&self, file: &FilePatches, patch: &Patch, placement: Placement) -> Vec<Mark> {
         let (place, mode) = (last_mark(&self.places), last_mark(&self.modes));
-        let same_for_all = match (patch.part, self.eras.last(), &file.change.new) {
-            (Part::Rename, ..) => place,
-            (Part::Mode, ..) => mode,
+        let same_for_all = match (patch.part, self.spans.last(), &file.change.new) {
+            (PatchPart::Rename, ..) => place,
+            (PatchPart::Mode, ..) => mode,
             (_, None, _) => Mark::default(),
             (_, _, None) => self.last_edit.max(place).max(mode),
             (
-                Part::Hunk(index),
-                Some(Era {
+                PatchPart::Hunk(index),
+                Some(ContentSpan {
                     since,
                     weave: Some(weave),
                     ..
@@ -411,21 +373,21 @@ impl<'a> Track<'a> {
         vec![same_for_all; patch.chosen.len()]
     }
 
-    fn era(&self, moment: Moment) -> Option<&Era<'a>> {
-        self.eras
+    fn span(&self, moment: Moment) -> Option<&ContentSpan<'a>> {
+        self.spans
             .iter()
-            .rfind(|era| moment.has(era.since))
-            .or(self.eras.first())
+            .rfind(|span| moment.has(span.since))
+            .or(self.spans.first())
     }
 
     fn work_out(&self, moment: Moment) -> Option<Version> {
-        let (path, mode, era) = (
+        let (path, mode, span) = (
             latest(&self.places, moment)??.clone(),
             latest(&self.modes, moment)?,
-            self.era(moment)?,
+            self.span(moment)?,
         );
-        let text = era.weave.as_ref().map(|weave| weave.text(moment));
-        let same = era
+        let text = span.weave.as_ref().map(|weave| weave.text(moment));
+        let same = span
             .known
             .iter()
             .filter(|(known, ..)| known.map(|known| &**known) == text.as_ref());
@@ -458,9 +420,10 @@ impl<'a> Track<'a> {
 
     /// Its lines between two moments, unless a whole-file change lies between them.
     pub fn diff(&self, from: Moment, to: Moment) -> Option<Diff> {
-        let era = self
-            .era(from)
-            .filter(|era| self.era(to).is_some_and(|other| std::ptr::eq(*era, other)))?;
-        Some(era.weave.as_ref()?.diff(from, to))
+        let span = self.span(from).filter(|span| {
+            self.span(to)
+                .is_some_and(|other| std::ptr::eq(*span, other))
+        })?;
+        Some(span.weave.as_ref()?.diff(from, to))
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::operation::{BranchMove, FileSwap, Heading, MergeFile, Operation};
+use super::operation::{BranchMove, FileSwap, MergeFile, Operation, OperationInfo};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, quote, unquote};
 use crate::git::{Oid, Repo, Swap, TreeEntry};
@@ -25,23 +25,23 @@ const PENDING: &str = "pending";
 struct FirstLine {
     version: u32,
     #[serde(flatten)]
-    heading: Heading,
+    heading: OperationInfo,
 }
 
 /// Paths are quoted, and relative to the top of the work tree.
 #[derive(Serialize, Deserialize)]
 struct SecondLine {
-    index: Vec<Row<TreeEntry>>,
+    index: Vec<JournalRow<TreeEntry>>,
     intents: Vec<String>,
     head: Option<Oid>,
-    files: Vec<Row<Kept>>,
+    files: Vec<JournalRow<Kept>>,
     branch: Option<BranchMove>,
     merge: Vec<MergeFile>,
     pack_length: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Row<T> {
+struct JournalRow<T> {
     path: String,
     before: Option<T>,
     after: Option<T>,
@@ -120,12 +120,12 @@ impl Journal {
                 length: file.bytes.len(),
             })
         };
-        let index = operation.index.iter().map(|s| Row {
+        let index = operation.index.iter().map(|s| JournalRow {
             path: name(&s.path),
             before: s.before.clone(),
             after: s.after.clone(),
         });
-        let files = operation.files.iter().map(|s| Row {
+        let files = operation.files.iter().map(|s| JournalRow {
             path: name(&s.path),
             before: kept(&s.before),
             after: kept(&s.after),
@@ -190,7 +190,7 @@ impl Journal {
         _ = fs::remove_file(self.path(number, PENDING));
     }
 
-    pub fn heading(&self, number: u64) -> Result<Heading> {
+    pub fn heading(&self, number: u64) -> Result<OperationInfo> {
         self.open(number).map(|(heading, _)| heading)
     }
 
@@ -249,7 +249,7 @@ impl Journal {
         })
     }
 
-    fn open(&self, number: u64) -> Result<(Heading, BufReader<File>)> {
+    fn open(&self, number: u64) -> Result<(OperationInfo, BufReader<File>)> {
         let damaged = |cause| self.damaged(number, &cause);
         let file =
             File::open(self.path(number, DONE)).or_else(|_| File::open(self.path(number, PENDING)));

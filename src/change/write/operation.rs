@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::path::RelPath;
+use crate::change::plan::timeline::Timeline;
 use crate::git::{Oid, Swap};
+use crate::patch::{Moment, Time};
 use crate::source::RawFile;
 
 #[derive(Clone, Default)]
 pub(crate) struct Operation {
-    pub heading: Heading,
+    pub heading: OperationInfo,
     pub index: Vec<Swap>,
     /// Paths whose "no entry" in the index is the mark that `git add -N` leaves.
     pub intents: Vec<RelPath>,
@@ -24,16 +26,16 @@ pub(crate) struct Operation {
 
 /// What a list of operations needs.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Heading {
+pub(crate) struct OperationInfo {
     pub summary: String,
     /// Seconds since 1970.
     pub time: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub undo: Option<Undo>,
+    pub undo: Option<UndoLink>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Undo {
+pub(crate) struct UndoLink {
     /// The first operation of the chain of undos and redos.
     pub origin: u64,
     /// Whether this puts its changes back, rather than taking them away.
@@ -76,11 +78,22 @@ pub(crate) struct MergeFile {
 impl Operation {
     pub fn new(summary: String) -> Self {
         Self {
-            heading: Heading {
+            heading: OperationInfo {
                 summary,
-                ..Heading::default()
+                ..OperationInfo::default()
             },
             ..Self::default()
+        }
+    }
+
+    /// The operation that makes the index what the files are at `index`.
+    pub fn of_index(timeline: &Timeline, index: Time, summary: String) -> Self {
+        let files = timeline.tracks.iter().flat_map(|track| &track.steps);
+        let intents = files.filter(|file| file.change.intent_to_add);
+        Self {
+            index: timeline.swaps(timeline.old_index, Moment::Time(index)),
+            intents: intents.map(|file| file.change.path.clone()).collect(),
+            ..Self::new(summary)
         }
     }
 

@@ -6,33 +6,19 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::journal::Journal;
-use super::landing;
 use super::operation::{BranchMove, Operation};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::change::plan::timeline::in_the_way;
-use crate::git::{Attempt, IndexEntry, Mode, Swap, TreeEntry, Writer, short_name};
+use crate::change::errors::{changed_meanwhile, in_the_way, moved_meanwhile, not_writable};
+use crate::git::{IndexEntry, Attempt, Mode, Swap, TreeEntry, Writer, short_name};
 use crate::source::Root;
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 const LOCK_POLL: Duration = Duration::from_millis(25);
-const MOVED_HINT: &str = "Nothing was changed. Call again once the other program is done.";
-
-/// Something changed between reading and writing. The whole call is worth another try.
-pub(crate) fn moved(what: &dyn std::fmt::Display) -> Error {
-    ErrorKind::Conflict.error(
-        format!("{what} changed while morsel was at work."),
-        MOVED_HINT,
-    )
-}
-
-pub(crate) fn is_moved(error: &Error) -> bool {
-    error.hint() == MOVED_HINT
-}
 
 pub(crate) struct Transaction<'a> {
     pub writer: Writer,
-    root: &'a Root,
+    pub root: &'a Root,
     pub journal: Journal,
 }
 
@@ -99,48 +85,6 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Puts right an operation that was cut short, and says what became of it.
-    pub fn recover(&self) -> Result<Option<String>> {
-        let Some(number) = self.journal.pending() else {
-            return Ok(None);
-        };
-        let mut operation = self.journal.read(number)?;
-        let name = format!("An interrupted write ({})", operation.heading.summary);
-        let stuck = |error: Error| Error {
-            message: format!("{name} could not be put right. {}", error.message),
-            hint: format!(
-                "{} To give it up, remove {}.",
-                error.hint,
-                self.journal.pending_path(number).display()
-            ),
-            ..error
-        };
-        operation
-            .files
-            .iter()
-            .for_each(|swap| self.root.remove_leftover(&swap.path));
-        let was_committed = landing::recover(self, &mut operation).map_err(stuck)?;
-        let standing = self.standing(operation.clone())?;
-        if was_committed == Some(true) || (was_committed.is_none() && standing.any_done) {
-            operation.pack = pack(&self.writer, &operation).unwrap_or(operation.pack);
-            self.journal.begin(number, &operation)?;
-            if self.advance(&standing.due).is_ok() {
-                self.journal.finish(number);
-                return Ok(Some(format!(
-                    "{name} was finished first, as operation {number}."
-                )));
-            }
-            self.advance(&self.standing(operation.reversed())?.due)
-                .map_err(stuck)?;
-        } else if standing.due.files.len() < operation.files.len() {
-            // A file was edited since, so the journal may have the only copy of what it was.
-            self.journal.finish(number);
-            return Ok(None);
-        }
-        self.journal.abandon(number);
-        Ok(Some(format!("{name} was rolled back first.")))
-    }
-
     /// The entries that the operation's swaps meet. Any file may be in the way of a new one.
     pub fn entries(&self, swaps: &[Swap]) -> Result<BTreeMap<RelPath, IndexEntry>> {
         if swaps.is_empty() {
@@ -184,10 +128,10 @@ impl<'a> Transaction<'a> {
         let mut new = Vec::new();
         for Swap { path, before, .. } in &operation.index {
             if let Some(hold) = entries.get(path).and_then(|found| found.hold) {
-                return Err(held(path, hold));
+                return Err(not_writable(path, hold));
             }
             if !self.is_entry(entries.get(path), before.as_ref(), intents.contains(path)) {
-                return Err(moved(path));
+                return Err(changed_meanwhile(path));
             }
             if before.is_none() {
                 let below = entries
@@ -267,7 +211,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Changes each part from its state before to its state after. The part most likely to be refused goes first.
-    fn advance(&self, operation: &Operation) -> Result<()> {
+    pub(super) fn advance(&self, operation: &Operation) -> Result<()> {
         if !operation.index.is_empty() {
             self.swap(operation)?;
         }
@@ -288,7 +232,7 @@ impl<'a> Transaction<'a> {
             .partition(|swap| swap.after.is_none());
         for swap in removals.into_iter().chain(others) {
             if self.root.raw(&swap.path)? != swap.before {
-                return Err(moved(&swap.path));
+                return Err(changed_meanwhile(&swap.path));
             }
             self.root.put_raw(&swap.path, swap.after.as_ref())?;
         }
@@ -336,7 +280,7 @@ impl<'a> Transaction<'a> {
                 .move_ref(name, before.as_ref(), after.as_ref(), &reason)
         });
         if result.is_err() && self.writer.find_commit(name)? != *before {
-            return Err(moved(name));
+            return Err(moved_meanwhile(name));
         }
         result
     }
@@ -351,13 +295,6 @@ impl<'a> Transaction<'a> {
             })
         })
     }
-}
-
-pub(crate) fn held(path: &RelPath, hold: &str) -> Error {
-    ErrorKind::Conflict.error(
-        format!("{path} {hold}."),
-        "Settle that with git first, or leave the file out.",
-    )
 }
 
 fn waiting(what: &str, lock: &str, mut attempt: impl FnMut() -> Result<Attempt>) -> Result<()> {

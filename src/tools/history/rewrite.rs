@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
 use crate::change::{self, NewCommit, RewritePlan};
-use crate::patch::Wanted;
+use crate::patch::PatchRef;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 use crate::tools::staging::report::{Report, Wording};
 use crate::tools::staging::{message, session};
@@ -22,7 +22,7 @@ pub(super) struct Rewrite {
     /// branch; `root` is before the first commit.
     base: Option<String>,
     /// The new commits after `base`, the oldest first. With only `drop`, all the others stay as they are.
-    commits: Option<Vec<Entry>>,
+    commits: Option<Vec<RewriteEntry>>,
     /// SHAs and patch IDs to take off the branch.
     #[serde(default)]
     drop: Vec<String>,
@@ -35,7 +35,7 @@ pub(super) struct Rewrite {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Entry {
+struct RewriteEntry {
     /// Whole commits, less any of their patches that an entry names in `ids`. The first gives the author.
     #[serde(default)]
     from: Vec<String>,
@@ -65,11 +65,11 @@ impl Tool for Rewrite {
                 "Give `commits`, or `drop`.",
             ));
         }
-        let new_commit = |entry: Entry| {
+        let new_commit = |entry: RewriteEntry| {
             let ids = entry
                 .ids
                 .iter()
-                .map(|id| Wanted::parse(id))
+                .map(|id| PatchRef::parse(id))
                 .collect::<Result<_>>()?;
             Ok(NewCommit {
                 from: entry.from,

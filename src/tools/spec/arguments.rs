@@ -31,7 +31,7 @@ pub(crate) fn normalize(
     writes: bool,
     given: Value,
 ) -> Result<Arguments> {
-    let mut reader = Reader {
+    let mut reader = ArgumentReader {
         writes,
         ignored: Vec::new(),
         unknown: Vec::new(),
@@ -55,13 +55,13 @@ pub(crate) fn normalize(
     })
 }
 
-struct Reader {
+struct ArgumentReader {
     writes: bool,
     ignored: Vec<String>,
     unknown: Vec<String>,
 }
 
-impl Reader {
+impl ArgumentReader {
     /// `whose` is the tool, or the entry of a list, as a message names it.
     fn object(
         &mut self,

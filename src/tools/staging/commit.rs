@@ -18,13 +18,13 @@ const MAX_COMMITS: usize = 1000;
 /// `commits` makes several commits in one call, all or none. Its IDs and line indexes all refer to the listing made
 /// before the call, and an entry with `paths` takes what the entries before it have left of them.
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Commit {
+pub(super) struct GitCommit {
     /// The commit message. Without it, an amended commit or a merge keeps its own.
     message: Option<String>,
     #[serde(flatten)]
     select: Select,
     /// A plan instead: each commit with its message and its selection, the oldest first.
-    commits: Option<Vec<Entry>>,
+    commits: Option<Vec<CommitEntry>>,
     /// Fold the selection into the last commit.
     #[serde(default)]
     amend: bool,
@@ -39,14 +39,14 @@ pub(super) struct Commit {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Entry {
+struct CommitEntry {
     /// The commit message.
     message: String,
     #[serde(flatten)]
     select: Select,
 }
 
-impl Tool for Commit {
+impl Tool for GitCommit {
     const INFO: Info = Info {
         name: "git_commit",
         aliases: &[],
@@ -73,7 +73,7 @@ impl Tool for Commit {
                 ));
             }
             Some(entries @ [_, ..]) => {
-                let planned = |entry: &Entry| {
+                let planned = |entry: &CommitEntry| {
                     Ok(PlannedCommit {
                         message: Some(message(&entry.message)?),
                         selection: Some(entry.select.required(cx)?),

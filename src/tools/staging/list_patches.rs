@@ -15,7 +15,7 @@ use crate::base::pattern;
 use crate::base::wording::{count, put};
 use crate::change::list::cursor::Cursor;
 use crate::change::list::view::{self, Detail, PatchView, Shown};
-use crate::change::{self, Change, Inventory, Source};
+use crate::change::{self, FileChange, PatchLoader, Sides};
 use crate::git::{Comparison, Status};
 use crate::patch::bare;
 use crate::reply::{Budget, Next, Reply};
@@ -93,13 +93,13 @@ impl Tool for ListPatches {
                     "Give one of them.",
                 ));
             }
-            (Some(revision), _) => (repo.compare_revision(revision)?, Source::Commits, "patch"),
+            (Some(revision), _) => (repo.compare_revision(revision)?, Sides::Commits, "patch"),
             (None, Status::Staged) => (
                 repo.compare_status(Status::Staged)?,
-                Source::Staged,
+                Sides::Staged,
                 "staged patch",
             ),
-            (None, Status::Unstaged) => (Comparison::Unstaged, Source::Unstaged, "unstaged patch"),
+            (None, Status::Unstaged) => (Comparison::Unstaged, Sides::Unstaged, "unstaged patch"),
         };
         let cursor = self
             .cursor
@@ -112,13 +112,15 @@ impl Tool for ListPatches {
             .as_ref()
             .map(|text| pattern::compile("pattern", text))
             .transpose()?;
-        let (budget, mut inventory) =
-            (cx.budget(self.max_tokens), Inventory::new(&repo, cx.root()));
+        let (budget, mut loader) = (
+            cx.budget(self.max_tokens),
+            PatchLoader::new(&repo, cx.root()),
+        );
         let mut found = Found::default();
         if self.ids.is_empty() {
             found.scan(
                 cx,
-                &mut inventory,
+                &mut loader,
                 (&side, &paths),
                 regex.as_ref(),
                 &cursor,
@@ -126,7 +128,7 @@ impl Tool for ListPatches {
             )?;
         } else {
             let (files, mut places) = change::look_up(
-                &mut inventory,
+                &mut loader,
                 &side,
                 source,
                 named(&self.ids, paths.clone().into())?,
@@ -162,9 +164,9 @@ impl Tool for ListPatches {
             by_id: !self.ids.is_empty(),
         };
         let listing = page.fit(budget, &cursor);
-        if source != Source::Commits && !cx.options().read_only {
+        if source != Sides::Commits && !cx.options().read_only {
             let by_file = listing.patches.chunk_by(|a, b| a.path == b.path);
-            inventory.hint(
+            loader.hint(
                 by_file.map(|views| (&views[0].path, views.iter().map(|view| &view.id).collect())),
             );
         }
@@ -177,14 +179,14 @@ impl Found {
     fn scan(
         &mut self,
         cx: &Context,
-        inventory: &mut Inventory,
+        loader: &mut PatchLoader,
         (side, paths): (&Comparison, &[RelPath]),
         regex: Option<&Regex>,
         cursor: &Cursor,
         budget: Budget,
     ) -> Result<()> {
-        let (mut scan, mut spent, mut is_full) = (inventory.scan(side, paths), 0, false);
-        while let Some(change) = inventory.next(&mut scan)? {
+        let (mut scan, mut spent, mut is_full) = (loader.scan(side, paths), 0, false);
+        while let Some(change) = loader.next(&mut scan)? {
             let (matching, parts) = (
                 parts_matching(&change, regex),
                 change.parts().collect::<Vec<_>>(),
@@ -199,7 +201,7 @@ impl Found {
             if due.is_empty() || is_full {
                 continue;
             }
-            let shown = Shown::new(inventory.load(change)?);
+            let shown = Shown::new(loader.load(change)?);
             for index in due {
                 self.patches.push((self.files.len(), index));
                 is_full = spent > budget.room();
@@ -224,7 +226,7 @@ impl Found {
 }
 
 /// The indexes of a file's patches that have a changed line that matches.
-fn parts_matching(change: &Change, regex: Option<&Regex>) -> Vec<usize> {
+fn parts_matching(change: &FileChange, regex: Option<&Regex>) -> Vec<usize> {
     let all = change.parts().count();
     let Some(regex) = regex else {
         return (0..all).collect();

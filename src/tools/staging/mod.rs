@@ -24,7 +24,7 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<stage_lines::StagePatchLines>(),
         ToolSpec::of::<unstage::Unstage>(),
         ToolSpec::of::<discard::Discard>(),
-        ToolSpec::of::<commit::Commit>(),
+        ToolSpec::of::<commit::GitCommit>(),
         ToolSpec::of::<undo::Undo>(),
     ]
 }

@@ -7,7 +7,7 @@ use super::preview;
 use crate::base::path::RelPath;
 use crate::base::wording::{self, clip, count, put};
 use crate::change::list::view::{self, Detail, PatchView, Shown};
-use crate::change::{Listed, Outcome};
+use crate::change::{ListedPatches, Outcome};
 use crate::git::{Oid, Status};
 use crate::patch::Id;
 use crate::reply::{Next, Reply};
@@ -132,7 +132,7 @@ impl Report {
     }
 }
 
-fn shown(cx: &Context, listed: Vec<Listed>) -> (Vec<Shown>, Vec<(usize, usize)>) {
+fn shown(cx: &Context, listed: Vec<ListedPatches>) -> (Vec<Shown>, Vec<(usize, usize)>) {
     let patches: Vec<_> = listed
         .iter()
         .enumerate()

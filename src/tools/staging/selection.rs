@@ -8,8 +8,8 @@ use serde::Deserialize;
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::pattern;
-use crate::change::{Named, Selection};
-use crate::patch::{LineFilter, Wanted};
+use crate::change::{SelectedId, Selection};
+use crate::patch::{LineFilter, PatchRef};
 use crate::tools::spec::Context;
 
 /// A list that was not given is told from an empty one, which must never come to mean "everything".
@@ -103,11 +103,11 @@ impl Select {
     }
 }
 
-pub(crate) fn named(ids: &[String], within: Arc<[RelPath]>) -> Result<Vec<Named>> {
+pub(crate) fn named(ids: &[String], within: Arc<[RelPath]>) -> Result<Vec<SelectedId>> {
     ids.iter()
         .map(|id| {
-            Ok(Named {
-                wanted: Wanted::parse(id)?,
+            Ok(SelectedId {
+                wanted: PatchRef::parse(id)?,
                 within: Arc::clone(&within),
             })
         })

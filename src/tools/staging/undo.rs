@@ -10,7 +10,7 @@ use super::report::{Report, Wording};
 use super::session;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{clip, count, put};
-use crate::change::{self, Logged};
+use crate::change::{self, LoggedOperation};
 use crate::reply::{Next, Reply};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -88,10 +88,10 @@ impl Tool for Undo {
     }
 }
 
-fn list(cx: &Context, log: &[Logged], offset: usize) -> UndoReply {
+fn list(cx: &Context, log: &[LoggedOperation], offset: usize) -> UndoReply {
     let rest = log.get(offset..).unwrap_or_default();
     cx.budget(None).page(rest.len().min(PAGE), |shown| {
-        let line = |logged: &Logged| Line {
+        let line = |logged: &LoggedOperation| Line {
             operation: logged.operation.to_string(),
             summary: clip(&logged.summary, 100).into_owned(),
             time: logged.time,

@@ -231,3 +231,14 @@ fn a_commit_is_taken_off_a_branch_that_was_checked_out_meanwhile() {
     );
     assert_eq!(repo.sha("other"), repo.sha("main"));
 }
+
+#[test]
+fn a_clean_filter_whose_output_varies_is_named_after_a_few_tries() {
+    let repo = edited(&[2]);
+    repo.write(".git/info/attributes", "f filter=stamp\n");
+    let clean = "cat; echo >> .git/runs; wc -l < .git/runs";
+    repo.git(&["config", "filter.stamp.clean", clean]);
+    let error = repo.refused("git_discard", json!({"paths": "f"}), "conflict");
+    assert!(error.contains("clean filter of f"), "{error}");
+    assert!(repo.read(".git/runs").len() < 30);
+}

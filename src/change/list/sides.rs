@@ -1,17 +1,17 @@
 //! The sides that a tool takes IDs from.
 
-use crate::change::list::file::Change;
+use crate::change::list::file::FileChange;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum Sides {
     Unstaged,
     Staged,
     Either,
     Commits,
 }
 
-impl Source {
-    pub fn offers(self, change: &Change) -> bool {
+impl Sides {
+    pub fn offers(self, change: &FileChange) -> bool {
         match self {
             Self::Unstaged => change.is_unstaged(),
             Self::Staged => change.is_staged(),

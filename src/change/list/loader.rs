@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::mpsc;
 use std::thread;
 
-use super::cache::Cache;
-use super::file::{Change, File};
+use super::cache::IdCache;
+use super::file::{FileChange, FilePatches};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::change::write::transaction::moved;
+use crate::change::errors::changed_meanwhile;
 use crate::git::{Comparison, Objects, Oid, Repo, Status};
-use crate::patch::{FileDiff, Id, Text, Wanted};
+use crate::patch::{FileDiff, Id, PatchRef, Text};
 use crate::source::Root;
 
 /// Some files and folders. With none, everything.
@@ -33,7 +33,7 @@ type Deltas = Peekable<Box<dyn Iterator<Item = Result<FileDiff>> + Send>>;
 type Producer = fn(&Repo, &Comparison, &[RelPath], &mut dyn FnMut(FileDiff) -> bool) -> Result<()>;
 
 /// Git at work on one side, in the background.
-pub(crate) struct Scan {
+pub(crate) struct ChangeScan {
     side: Comparison,
     paths: PathSet,
     tracked: Deltas,
@@ -42,26 +42,26 @@ pub(crate) struct Scan {
     pub conflicted: Vec<RelPath>,
 }
 
-pub(crate) struct Inventory<'a> {
+pub(crate) struct PatchLoader<'a> {
     repo: Repo,
     root: &'a Root,
-    pub(crate) cache: Cache,
+    pub(crate) cache: IdCache,
     objects: Option<Objects>,
     texts: HashMap<Oid, Arc<Text>>,
 }
 
-impl<'a> Inventory<'a> {
+impl<'a> PatchLoader<'a> {
     pub fn new(repo: &Repo, root: &'a Root) -> Self {
         Self {
             repo: repo.clone(),
             root,
-            cache: Cache::new(repo),
+            cache: IdCache::new(repo),
             objects: None,
             texts: HashMap::new(),
         }
     }
 
-    pub fn scan(&self, side: &Comparison, paths: &[RelPath]) -> Scan {
+    pub fn scan(&self, side: &Comparison, paths: &[RelPath]) -> ChangeScan {
         let start = |produce: Producer| {
             let (repo, side, paths) = (self.repo.clone(), side.clone(), paths.to_vec());
             in_background(move |take| produce(&repo, &side, &paths, take))
@@ -70,7 +70,7 @@ impl<'a> Inventory<'a> {
             Comparison::Unstaged => repo.untracked_deltas(paths, take),
             _ => Ok(()),
         });
-        Scan {
+        ChangeScan {
             side: side.clone(),
             paths: PathSet::new(paths),
             tracked: start(tracked),
@@ -80,7 +80,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// The scan's next file.
-    pub fn next(&mut self, scan: &mut Scan) -> Result<Option<Change>> {
+    pub fn next(&mut self, scan: &mut ChangeScan) -> Result<Option<FileChange>> {
         loop {
             let untracked_first = match (scan.tracked.peek(), scan.untracked.peek()) {
                 (Some(Ok(tracked)), Some(Ok(untracked))) => untracked.path < tracked.path,
@@ -105,7 +105,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// The rest of the scan, loaded.
-    pub fn finish(&mut self, scan: &mut Scan) -> Result<Vec<File>> {
+    pub fn finish(&mut self, scan: &mut ChangeScan) -> Result<Vec<FilePatches>> {
         let mut files = Vec::new();
         while let Some(change) = self.next(scan)? {
             files.push(self.load(change)?);
@@ -113,7 +113,7 @@ impl<'a> Inventory<'a> {
         Ok(files)
     }
 
-    pub fn files(&mut self, side: &Comparison, paths: &[RelPath]) -> Result<Vec<File>> {
+    pub fn files(&mut self, side: &Comparison, paths: &[RelPath]) -> Result<Vec<FilePatches>> {
         self.finish(&mut self.scan(side, paths))
     }
 
@@ -122,7 +122,7 @@ impl<'a> Inventory<'a> {
         &mut self,
         side: &Comparison,
         paths: &[RelPath],
-    ) -> Result<Vec<File>> {
+    ) -> Result<Vec<FilePatches>> {
         let (wanted, mut deltas): (HashSet<_>, _) = (paths.iter().collect(), Vec::new());
         self.repo.deltas(side, paths, false, |delta| {
             deltas.extend(wanted.contains(&delta.path).then_some(delta));
@@ -139,9 +139,9 @@ impl<'a> Inventory<'a> {
 
     /// Git's hunks, unless morsel's last write to the file left others: a diff may align differently after a write,
     /// and the IDs that the caller holds would go stale.
-    fn change(&mut self, side: &Comparison, delta: FileDiff) -> Result<Change> {
+    fn change(&mut self, side: &Comparison, delta: FileDiff) -> Result<FileChange> {
         let denied = self.root.is_denied(&delta.path) || self.root.is_denied(&delta.old_path);
-        let mut change = Change::new(side, delta, denied);
+        let mut change = FileChange::new(side, delta, denied);
         let status = if change.is_staged() {
             Status::Staged
         } else {
@@ -167,10 +167,10 @@ impl<'a> Inventory<'a> {
         Ok(change)
     }
 
-    pub fn load(&mut self, change: Change) -> Result<File> {
+    pub fn load(&mut self, change: FileChange) -> Result<FilePatches> {
         self.repo.control().check()?;
         if change.edits.hunks.is_empty() {
-            return Ok(File::new(change, None));
+            return Ok(FilePatches::new(change, None));
         }
         let old = change
             .old
@@ -178,8 +178,11 @@ impl<'a> Inventory<'a> {
             .map(|old| self.text(&old.oid))
             .transpose()?
             .unwrap_or_default();
-        let diff = change.edits.apply(old).ok_or_else(|| moved(&change.path))?;
-        Ok(File::new(change, Some(diff)))
+        let diff = change
+            .edits
+            .apply(old)
+            .ok_or_else(|| changed_meanwhile(&change.path))?;
+        Ok(FilePatches::new(change, Some(diff)))
     }
 
     pub(crate) fn text(&mut self, blob: &Oid) -> Result<Arc<Text>> {
@@ -204,7 +207,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// For each wanted ID, the files that it was last listed in; none if that is not known.
-    pub(crate) fn hinted_paths(&self, wanted: &[&Wanted]) -> Vec<Vec<RelPath>> {
+    pub(crate) fn hinted_paths(&self, wanted: &[&PatchRef]) -> Vec<Vec<RelPath>> {
         self.cache.hinted_paths(wanted)
     }
 }

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::outcome::Listed;
-use super::session::Work;
+use super::outcome::ListedPatches;
+use super::session::Attempt;
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
-use crate::change::list::file::{Change, File, Part};
-use crate::change::list::former;
-use crate::change::list::inventory::{Inventory, PathSet};
-use crate::change::plan::selection::{self, Finder, Named, Place, Selection};
-use crate::change::plan::source::Source;
+use crate::change::errors::not_writable;
+use crate::change::list::file::{FileChange, FilePatches, PatchPart};
+use crate::change::list::loader::{PatchLoader, PathSet};
+use crate::change::list::sides::Sides;
+use crate::change::list::staged_ids;
+use crate::change::plan::selection::{self, IdIndex, PatchPlace, SelectedId, Selection};
 use crate::change::plan::timeline::Timeline;
-use crate::change::write::transaction::held;
 use crate::git::{Comparison, Status};
 use crate::patch::{Id, Moment, Time};
 
@@ -21,44 +21,39 @@ const PRUNE_EVERY: u64 = 64;
 
 /// The times at which a timeline is HEAD, the index and the work tree once the write is done.
 #[derive(Clone, Copy)]
-pub(crate) struct Times {
+pub(crate) struct FinalTimes {
     pub head: Time,
     pub index: Time,
     pub work_tree: Time,
 }
 
 /// The staged and then the unstaged changes of some files.
-pub(crate) struct Survey {
-    pub files: Vec<File>,
-    source: Source,
+pub(crate) struct Selected {
+    pub files: Vec<FilePatches>,
+    sides: Sides,
     /// The IDs that a listing gave before the write, less those that it takes, each with its file and side.
     untouched: HashMap<Id, (RelPath, bool)>,
     listed: HashSet<Id>,
 }
 
-impl Survey {
+impl Selected {
     /// Reads the files, marks each selection's lines with its number, and drops the files that play no part.
     pub fn take(
-        work: &mut Work,
+        attempt: &mut Attempt,
         selections: &[&Selection],
-        source: Source,
+        sides: Sides,
         staged: Option<&Comparison>,
     ) -> Result<Self> {
-        work.repo.control().report("Reading the changes");
-        let (paths, hinted) = where_to_look(&work.inventory, selections);
-        let mut unstaged = work.inventory.scan(&Comparison::Unstaged, &paths);
+        attempt.repo.control().report("Reading the changes");
+        let (paths, hinted) = where_to_look(&attempt.loader, selections);
+        let mut unstaged = attempt.loader.scan(&Comparison::Unstaged, &paths);
         let (mut files, mut conflicted) = (Vec::new(), Vec::new());
         if let Some(side) = staged {
             // A commit must know of every staged file that could be in the way of a new one.
-            let mut scan = work.inventory.scan(
-                side,
-                if source == Source::Either {
-                    &[]
-                } else {
-                    &paths
-                },
-            );
-            files = work.inventory.finish(&mut scan)?;
+            let mut scan = attempt
+                .loader
+                .scan(side, if sides == Sides::Either { &[] } else { &paths });
+            files = attempt.loader.finish(&mut scan)?;
             let seen = PathSet::new(&paths);
             conflicted.extend(scan.conflicted.into_iter().filter(|path| seen.has(path)));
             let renames = files
@@ -70,20 +65,20 @@ impl Survey {
                 .cloned()
                 .collect();
             if !unseen.is_empty() {
-                unstaged = work
-                    .inventory
+                unstaged = attempt
+                    .loader
                     .scan(&Comparison::Unstaged, &[paths, unseen].concat());
             }
         }
-        let unstaged_files = work.inventory.finish(&mut unstaged)?;
+        let unstaged_files = attempt.loader.finish(&mut unstaged)?;
         conflicted.extend(unstaged.conflicted);
         let listed = &ids(&files) | &ids(&unstaged_files);
         let wanted = selections
             .iter()
-            .filter(|_| source != Source::Unstaged)
+            .filter(|_| sides != Sides::Unstaged)
             .flat_map(|selection| &selection.ids);
-        files = former::attach(
-            &mut work.inventory,
+        files = staged_ids::attach(
+            &mut attempt.loader,
             files,
             &wanted.map(|named| &named.wanted).collect::<Vec<_>>(),
         )?;
@@ -96,48 +91,49 @@ impl Survey {
             .iter()
             .find(|path| whole.iter().any(|folder| path.is_within(folder)))
         {
-            return Err(held(path, "has a merge conflict"));
+            return Err(not_writable(path, "has a merge conflict"));
         }
-        choose(work, &mut files, source, selections, &hinted)?;
+        choose(attempt, &mut files, sides, selections, &hinted)?;
 
-        let touched: HashSet<_> = work.outcome.paths.iter().collect();
-        let is_touched =
-            |change: &Change| touched.contains(&change.path) || touched.contains(&change.old_path);
+        let touched: HashSet<_> = attempt.outcome.paths.iter().collect();
+        let is_touched = |change: &FileChange| {
+            touched.contains(&change.path) || touched.contains(&change.old_path)
+        };
         let untouched = untouched(
             files.iter().filter(|file| is_touched(&file.change)),
             &listed,
         );
-        let frees_a_path = |change: &Change| {
+        let frees_a_path = |change: &FileChange| {
             change.is_staged() && (change.new.is_none() || change.path != change.old_path)
         };
         files.retain(|file| {
-            is_touched(&file.change) || (source == Source::Either && frees_a_path(&file.change))
+            is_touched(&file.change) || (sides == Sides::Either && frees_a_path(&file.change))
         });
         Ok(Self {
             files,
-            source,
+            sides,
             untouched,
             listed,
         })
     }
 
     /// The same for a selection of all that is staged, for which the work tree need not be read.
-    pub fn of_staged(work: &mut Work, staged: &Comparison) -> Result<Self> {
+    pub fn of_staged(attempt: &mut Attempt, staged: &Comparison) -> Result<Self> {
         let everything = &Selection {
             paths: vec![RelPath::default()],
             ..Selection::default()
         };
-        let mut scan = work.inventory.scan(staged, &[]);
-        let mut files = work.inventory.finish(&mut scan)?;
-        scan.conflicted
-            .first()
-            .map_or(Ok(()), |path| Err(held(path, "has a merge conflict")))?;
+        let mut scan = attempt.loader.scan(staged, &[]);
+        let mut files = attempt.loader.finish(&mut scan)?;
+        scan.conflicted.first().map_or(Ok(()), |path| {
+            Err(not_writable(path, "has a merge conflict"))
+        })?;
         if files.is_empty() {
             return Err(nothing_staged());
         }
-        choose(work, &mut files, Source::Staged, &[everything], &[])?;
+        choose(attempt, &mut files, Sides::Staged, &[everything], &[])?;
         Ok(Self {
-            source: Source::Staged,
+            sides: Sides::Staged,
             untouched: HashMap::new(),
             listed: ids(&files),
             files,
@@ -145,83 +141,83 @@ impl Survey {
     }
 
     /// For a write that takes no staged or unstaged patch: it only remembers the IDs that these files have.
-    pub fn of_listed(files: &[File]) -> Self {
+    pub fn of_listed(files: &[FilePatches]) -> Self {
         let listed = ids(files);
         Self {
             files: Vec::new(),
-            source: Source::Commits,
+            sides: Sides::Commits,
             untouched: untouched(files.iter(), &listed),
             listed,
         }
     }
 
     /// The same for the files at the outcome's paths, which it reads.
-    pub fn of_outcome(work: &mut Work) -> Result<Self> {
+    pub fn of_outcome(attempt: &mut Attempt) -> Result<Self> {
         let mut listed = Vec::new();
         for status in [Status::Staged, Status::Unstaged]
             .into_iter()
-            .filter(|_| !work.outcome.paths.is_empty())
+            .filter(|_| !attempt.outcome.paths.is_empty())
         {
-            listed.extend(
-                work.inventory
-                    .files(&work.repo.compare_status(status)?, &work.outcome.paths)?,
-            );
+            listed.extend(attempt.loader.files(
+                &attempt.repo.compare_status(status)?,
+                &attempt.outcome.paths,
+            )?);
         }
         Ok(Self::of_listed(&listed))
     }
 
     /// Notes how the files now align, and reports the patches whose IDs are new all the same.
-    pub fn settle(&self, work: &mut Work, timeline: &Timeline, times: Times) {
-        keep_ids(
-            &work.inventory,
+    pub fn keep_ids(&self, attempt: &mut Attempt, timeline: &Timeline, times: FinalTimes) {
+        note_alignments(
+            &attempt.loader,
             timeline,
             times,
-            self.source == Source::Unstaged && times.index > 1,
+            self.sides == Sides::Unstaged && times.index > 1,
         );
-        if work
+        if attempt
             .outcome
             .operation
             .is_some_and(|number| number % PRUNE_EVERY == 0)
         {
-            work.inventory.cache.prune();
+            attempt.loader.cache.prune();
         }
-        self.report_remaining(work);
+        self.report_remaining(attempt);
     }
 
-    pub fn report_remaining(&self, work: &mut Work) {
-        let mut inventory = Inventory::new(&work.repo.uninterruptible(), work.root);
-        if work.outcome.paths.is_empty() {
+    pub fn report_remaining(&self, attempt: &mut Attempt) {
+        let mut loader = PatchLoader::new(&attempt.repo.uninterruptible(), attempt.root);
+        if attempt.outcome.paths.is_empty() {
             return;
         }
-        if let Err(error) = self.list_again(work, &mut inventory) {
-            work.outcome.warnings.push(format!(
+        if let Err(error) = self.list_again(attempt, &mut loader) {
+            attempt.outcome.warnings.push(format!(
                 "The write is done, but what remains could not be listed: {error}"
             ));
         }
     }
 
-    fn list_again(&self, work: &mut Work, inventory: &mut Inventory) -> Result<()> {
+    fn list_again(&self, attempt: &mut Attempt, loader: &mut PatchLoader) -> Result<()> {
         let mut scans = Vec::new();
         for (status, other) in [
-            (Status::Staged, Source::Unstaged),
-            (Status::Unstaged, Source::Staged),
+            (Status::Staged, Sides::Unstaged),
+            (Status::Unstaged, Sides::Staged),
         ] {
             // On the other side, only an ID that was there can have changed.
-            if self.source != other
+            if self.sides != other
                 || self
                     .untouched
                     .values()
                     .any(|(_, staged)| *staged == (status == Status::Staged))
             {
-                scans.push(inventory.scan(
-                    &work.repo.uninterruptible().compare_status(status)?,
-                    &work.outcome.paths,
+                scans.push(loader.scan(
+                    &attempt.repo.uninterruptible().compare_status(status)?,
+                    &attempt.outcome.paths,
                 ));
             }
         }
         let files: Vec<_> = scans
             .iter_mut()
-            .map(|scan| inventory.finish(scan))
+            .map(|scan| loader.finish(scan))
             .collect::<Result<Vec<_>>>()?
             .concat();
         let present: HashSet<_> = files
@@ -240,16 +236,20 @@ impl Survey {
                 .filter(|index| !self.listed.contains(&file.patches[*index].id))
                 .collect();
             let has_lost = |path: &RelPath| lost.contains(&(path.clone(), file.change.is_staged()));
-            let list = match self.source {
-                source if source.offers(&file.change) => &mut work.outcome.remaining,
+            let list = match self.sides {
+                sides if sides.offers(&file.change) => &mut attempt.outcome.remaining,
                 _ if !has_lost(&file.change.path) && !has_lost(&file.change.old_path) => continue,
-                Source::Commits => &mut work.outcome.remaining,
-                _ => &mut work.outcome.merged,
+                Sides::Commits => &mut attempt.outcome.remaining,
+                _ => &mut attempt.outcome.merged,
             };
-            list.extend((!patches.is_empty()).then_some(Listed { file, patches }));
+            list.extend((!patches.is_empty()).then_some(ListedPatches { file, patches }));
         }
-        let new = work.outcome.remaining.iter().chain(&work.outcome.merged);
-        inventory.hint(new.map(|Listed { file, patches }| {
+        let new = attempt
+            .outcome
+            .remaining
+            .iter()
+            .chain(&attempt.outcome.merged);
+        loader.hint(new.map(|ListedPatches { file, patches }| {
             (
                 &file.change.path,
                 patches
@@ -270,11 +270,11 @@ pub(crate) fn nothing_staged() -> Error {
 }
 
 fn untouched<'a>(
-    files: impl Iterator<Item = &'a File>,
+    files: impl Iterator<Item = &'a FilePatches>,
     listed: &HashSet<Id>,
 ) -> HashMap<Id, (RelPath, bool)> {
     let patches = files
-        .filter(|file| Source::Either.offers(&file.change))
+        .filter(|file| Sides::Either.offers(&file.change))
         .flat_map(|file| file.patches.iter().map(move |patch| (file, patch)));
     let patches = patches.filter(|(_, patch)| !patch.is_chosen() && listed.contains(&patch.id));
     patches
@@ -287,7 +287,7 @@ fn untouched<'a>(
         .collect()
 }
 
-fn ids(files: &[File]) -> HashSet<Id> {
+fn ids(files: &[FilePatches]) -> HashSet<Id> {
     files
         .iter()
         .flat_map(|file| &file.patches)
@@ -297,14 +297,14 @@ fn ids(files: &[File]) -> HashSet<Id> {
 
 /// The paths to diff, none meaning all; and the files in which the IDs were last listed.
 fn where_to_look(
-    inventory: &Inventory,
+    loader: &PatchLoader,
     selections: &[&Selection],
 ) -> (Vec<RelPath>, Vec<Vec<RelPath>>) {
     let ids: Vec<_> = selections
         .iter()
         .flat_map(|selection| &selection.ids)
         .collect();
-    let hinted = inventory.hinted_paths(&ids.iter().map(|named| &named.wanted).collect::<Vec<_>>());
+    let hinted = loader.hinted_paths(&ids.iter().map(|named| &named.wanted).collect::<Vec<_>>());
     let places = ids.iter().zip(&hinted).map(|(named, hinted)| {
         if hinted.is_empty() {
             &named.within[..]
@@ -324,23 +324,23 @@ fn where_to_look(
 
 /// Reads the files of one side that some IDs are in, and gives the place of each patch once, in the listing's order.
 pub(crate) fn look_up(
-    inventory: &mut Inventory,
+    loader: &mut PatchLoader,
     side: &Comparison,
-    source: Source,
-    ids: Vec<Named>,
-) -> Result<(Vec<File>, Vec<Place>)> {
+    sides: Sides,
+    ids: Vec<SelectedId>,
+) -> Result<(Vec<FilePatches>, Vec<PatchPlace>)> {
     let selection = Selection {
         ids,
         ..Selection::default()
     };
-    let (paths, hinted) = where_to_look(inventory, &[&selection]);
-    let mut files = inventory.files(side, &paths)?;
-    if source == Source::Staged {
-        files = former::attach(inventory, files, &[])?;
+    let (paths, hinted) = where_to_look(loader, &[&selection]);
+    let mut files = loader.files(side, &paths)?;
+    if sides == Sides::Staged {
+        files = staged_ids::attach(loader, files, &[])?;
     }
     let mut places = find_all(
         &files,
-        source,
+        sides,
         &selection.ids.iter().collect::<Vec<_>>(),
         &hinted,
     )?;
@@ -351,12 +351,12 @@ pub(crate) fn look_up(
 
 /// The patch of each ID, or `stale` for all that have none. `hinted` has the files in which each was last listed.
 pub(crate) fn find_all(
-    files: &[File],
-    source: Source,
-    ids: &[&Named],
+    files: &[FilePatches],
+    sides: Sides,
+    ids: &[&SelectedId],
     hinted: &[Vec<RelPath>],
-) -> Result<Vec<Place>> {
-    let finder = Finder::new(files, &|change| source.offers(change));
+) -> Result<Vec<PatchPlace>> {
+    let finder = IdIndex::new(files, &|change| sides.offers(change));
     let places = ids
         .iter()
         .map(|named| finder.find(files, named))
@@ -383,19 +383,19 @@ pub(crate) fn find_all(
         .collect();
     let present = files
         .iter()
-        .filter(|file| source.offers(&file.change) && known.contains(&file.change.path));
+        .filter(|file| sides.offers(&file.change) && known.contains(&file.change.path));
     let notes = selection::whereabouts(
         files,
         &missing.iter().map(|index| ids[*index]).collect::<Vec<_>>(),
     );
-    Err(selection::stale(&names, source, &notes, present))
+    Err(selection::stale(&names, sides, &notes, present))
 }
 
 /// Marks the selections, and notes in the outcome what they take.
 pub(crate) fn choose(
-    work: &mut Work,
-    files: &mut [File],
-    source: Source,
+    attempt: &mut Attempt,
+    files: &mut [FilePatches],
+    sides: Sides,
     selections: &[&Selection],
     hinted: &[Vec<RelPath>],
 ) -> Result<()> {
@@ -403,19 +403,19 @@ pub(crate) fn choose(
         .iter()
         .flat_map(|selection| &selection.ids)
         .collect();
-    let places = find_all(files, source, &ids, hinted)?;
+    let places = find_all(files, sides, &ids, hinted)?;
     let (mut rest, mut unmatched) = (&places[..], Vec::new());
     for (number, selection) in selections.iter().enumerate() {
         let own = rest.split_off(..selection.ids.len()).unwrap_or_default();
         unmatched.extend(selection::mark(
             files,
-            &|change| source.offers(change),
+            &|change| sides.offers(change),
             (number, selection),
             own,
         )?);
     }
     for path in &unmatched {
-        explain_no_patches(work, path, source)?;
+        explain_no_patches(attempt, path, sides)?;
     }
     let taken: HashSet<_> = files
         .iter()
@@ -428,15 +428,15 @@ pub(crate) fn choose(
         } else {
             "The selection".to_owned()
         };
-        let reasons: String = work
+        let reasons: String = attempt
             .outcome
             .warnings
             .iter()
             .map(|warning| format!(" {warning}"))
             .collect();
-        let message = format!("{whose} has no {}changed line.{reasons}", source.word());
+        let message = format!("{whose} has no {}changed line.{reasons}", sides.word());
         let hint = match selections[number].filter.is_given()
-            && files.iter().any(|file| source.offers(&file.change))
+            && files.iter().any(|file| sides.offers(&file.change))
         {
             true => {
                 "A regex takes or leaves a line along with its counterpart; `ID:0,2` takes single lines."
@@ -446,7 +446,7 @@ pub(crate) fn choose(
         return Err(Error::invalid(message, hint));
     }
 
-    let by_former: HashSet<_> = ids
+    let by_unstaged_id: HashSet<_> = ids
         .iter()
         .zip(&places)
         .filter(|(named, (at, index))| !named.wanted.names(&files[*at].patches[*index].id))
@@ -465,29 +465,30 @@ pub(crate) fn choose(
             .filter(|(_, patch)| patch.is_chosen())
         {
             let as_named = patch
-                .former
+                .unstaged_id
                 .as_ref()
-                .filter(|_| by_former.contains(&(at, index)));
-            work.outcome
+                .filter(|_| by_unstaged_id.contains(&(at, index)));
+            attempt
+                .outcome
                 .applied
                 .push(as_named.unwrap_or(&patch.id).clone());
         }
         if file.change.denied && !paths.contains(&file.change.path) {
-            work.outcome.warnings.push(format!(
+            attempt.outcome.warnings.push(format!(
                 "{} is on the deny list, and is part of this write.",
                 file.change.path
             ));
         }
         paths.extend([&file.change.old_path, &file.change.path]);
     }
-    work.outcome.paths = paths.into_iter().cloned().collect();
-    warn_of_idle_arguments(work, files, selections);
+    attempt.outcome.paths = paths.into_iter().cloned().collect();
+    warn_of_idle_arguments(attempt, files, selections);
     Ok(())
 }
 
 /// Warns of a path beside `ids` that was probably meant to be taken whole, and of a regex that could not be tried.
-fn warn_of_idle_arguments(work: &mut Work, files: &[File], selections: &[&Selection]) {
-    let used: HashSet<_> = work
+fn warn_of_idle_arguments(attempt: &mut Attempt, files: &[FilePatches], selections: &[&Selection]) {
+    let used: HashSet<_> = attempt
         .outcome
         .paths
         .iter()
@@ -501,11 +502,11 @@ fn warn_of_idle_arguments(work: &mut Work, files: &[File], selections: &[&Select
         .filter(|path| !used.contains(path))
         .collect::<BTreeSet<_>>()
     {
-        work.outcome.warnings.push(format!(
+        attempt.outcome.warnings.push(format!(
             "Nothing of {path} was taken: beside `ids`, a path only says where they are."
         ));
     }
-    for File {
+    for FilePatches {
         change, patches, ..
     } in files
         .iter()
@@ -513,10 +514,10 @@ fn warn_of_idle_arguments(work: &mut Work, files: &[File], selections: &[&Select
     {
         let mut takers = patches
             .iter()
-            .filter(|patch| patch.part == Part::Whole)
+            .filter(|patch| patch.part == PatchPart::Whole)
             .filter_map(|patch| patch.chosen[0]);
         if takers.any(|number| selections[number].filter.is_given()) {
-            work.outcome.warnings.push(format!(
+            attempt.outcome.warnings.push(format!(
                 "{} was taken whole: `excluding` sees no lines in it.",
                 change.path
             ));
@@ -525,34 +526,35 @@ fn warn_of_idle_arguments(work: &mut Work, files: &[File], selections: &[&Select
 }
 
 /// Fails for a path that is nothing, or whose changes git does not look at. Any other only earns a warning.
-fn explain_no_patches(work: &mut Work, path: &RelPath, source: Source) -> Result<()> {
+fn explain_no_patches(attempt: &mut Attempt, path: &RelPath, sides: Sides) -> Result<()> {
     if path.is_root() {
         return Ok(());
     }
-    let entries = work.repo.index_entries(std::slice::from_ref(path))?;
+    let entries = attempt.repo.index_entries(std::slice::from_ref(path))?;
     if let Some(hold) = entries.get(path).and_then(|entry| entry.hold) {
-        return Err(held(path, hold));
+        return Err(not_writable(path, hold));
     }
-    if entries.is_empty() && !work.root.has(path) {
-        return Err(work.root.not_found(path));
+    if entries.is_empty() && !attempt.root.has(path) {
+        return Err(attempt.root.not_found(path));
     }
     if entries.is_empty() {
-        work.root.check_own_repository(path)?;
+        attempt.root.check_own_repository(path)?;
     }
-    let reason = if entries.is_empty() && source != Source::Staged {
+    let reason = if entries.is_empty() && sides != Sides::Staged {
         ": git ignores it"
     } else {
         ""
     };
-    work.outcome
+    attempt
+        .outcome
         .warnings
-        .push(format!("{path} has no {}patch{reason}.", source.word()));
+        .push(format!("{path} has no {}patch{reason}.", sides.word()));
     Ok(())
 }
 
 /// Notes each file's alignment on both sides, and which pieces of the index have former IDs.
-fn keep_ids(inventory: &Inventory, timeline: &Timeline, times: Times, staging: bool) {
-    let cache = &inventory.cache;
+fn note_alignments(loader: &PatchLoader, timeline: &Timeline, times: FinalTimes, staging: bool) {
+    let cache = &loader.cache;
     let [head, index, work_tree] = [times.head, times.index, times.work_tree].map(Moment::Time);
     let old_index = timeline.old_index;
     let [old_heads, old_indexes, heads, indexes] =
@@ -583,20 +585,20 @@ fn keep_ids(inventory: &Inventory, timeline: &Timeline, times: Times, staging: b
             continue;
         };
         let pieces = cache
-            .get(&former::key(
+            .get(&staged_ids::key(
                 cache,
                 path,
                 old_heads.get(path),
                 old_indexes.get(path),
             ))
             .unwrap_or_default();
-        let pieces = former::after_write(
+        let pieces = staged_ids::after_write(
             pieces,
             &track.steps,
             || track.diff(old_index, index),
             staging,
         );
-        let key = former::key(cache, path, heads.get(path), indexes.get(path));
+        let key = staged_ids::key(cache, path, heads.get(path), indexes.get(path));
         if pieces.is_empty() {
             cache.remove(&key)
         } else {

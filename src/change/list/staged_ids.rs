@@ -8,22 +8,22 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::Cache;
-use super::file::{Change, File, Part};
-use super::inventory::Inventory;
+use super::cache::IdCache;
+use super::file::{FileChange, FilePatches, PatchPart};
+use super::loader::PatchLoader;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::git::Oid;
-use crate::patch::{Diff, Hunk, Id, Wanted, hex_digest};
+use crate::patch::{Diff, Hunk, Id, PatchRef, hex_digest};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Piece {
+pub(crate) struct StagedPiece {
     id: Id,
-    what: What,
+    what: PieceKind,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum What {
+enum PieceKind {
     Mode,
     /// All of the content, which was this blob before.
     Content(Option<Oid>),
@@ -37,7 +37,7 @@ enum What {
 
 /// The name of the note for a path, given its blobs in HEAD and in the index.
 pub(crate) fn key(
-    cache: &Cache,
+    cache: &IdCache,
     path: &RelPath,
     head: Option<&Oid>,
     index: Option<&Oid>,
@@ -46,7 +46,7 @@ pub(crate) fn key(
 }
 
 /// A staged rename has a note for each of its paths.
-fn pieces_of(cache: &Cache, change: &Change) -> Vec<Piece> {
+fn pieces_of(cache: &IdCache, change: &FileChange) -> Vec<StagedPiece> {
     let [old, new] = [&change.old, &change.new].map(|side| side.as_ref().map(|entry| &entry.oid));
     let keys = match change.path == change.old_path {
         true => vec![key(cache, &change.path, old, new)],
@@ -56,7 +56,7 @@ fn pieces_of(cache: &Cache, change: &Change) -> Vec<Piece> {
         ],
     };
     keys.iter()
-        .filter_map(|key| cache.get::<Vec<Piece>>(key))
+        .filter_map(|key| cache.get::<Vec<StagedPiece>>(key))
         .flatten()
         .collect()
 }
@@ -64,41 +64,40 @@ fn pieces_of(cache: &Cache, change: &Change) -> Vec<Piece> {
 /// Gives staged patches their former IDs. Where a wanted piece is not a patch of the listing, since it merged with a
 /// neighbour or is half of a rename, its file is taken apart so that it is one.
 pub(crate) fn attach(
-    inventory: &mut Inventory,
-    staged: Vec<File>,
-    wanted: &[&Wanted],
-) -> Result<Vec<File>> {
+    loader: &mut PatchLoader,
+    staged: Vec<FilePatches>,
+    wanted: &[&PatchRef],
+) -> Result<Vec<FilePatches>> {
     let keys: HashSet<_> = wanted
         .iter()
-        .map(|wanted| Wanted::key(&wanted.prefix))
+        .map(|wanted| PatchRef::key(&wanted.prefix))
         .collect();
-    let is_wanted = |piece: &Piece| keys.contains(Wanted::key(piece.id.as_str()));
+    let is_wanted = |piece: &StagedPiece| keys.contains(PatchRef::key(piece.id.as_str()));
     let (halved, mut files): (Vec<_>, Vec<_>) = staged.into_iter().partition(|file| {
-        let is_half = |piece: &Piece| matches!(piece.what, What::Content(_)) && is_wanted(piece);
+        let is_half =
+            |piece: &StagedPiece| matches!(piece.what, PieceKind::Content(_)) && is_wanted(piece);
         file.change.path != file.change.old_path
-            && pieces_of(&inventory.cache, &file.change)
-                .iter()
-                .any(is_half)
+            && pieces_of(&loader.cache, &file.change).iter().any(is_half)
     });
     if let Some(first) = halved.first() {
         let paths: Vec<_> = halved
             .iter()
             .flat_map(|file| [file.change.old_path.clone(), file.change.path.clone()])
             .collect();
-        files.extend(inventory.files_without_renames(&first.change.side, &paths)?);
+        files.extend(loader.files_without_renames(&first.change.side, &paths)?);
     }
     let mut attached = Vec::new();
     for mut file in files {
-        let pieces = pieces_of(&inventory.cache, &file.change);
+        let pieces = pieces_of(&loader.cache, &file.change);
         let mut is_split = false;
         for piece in &pieces {
             match patch_of(&file, piece) {
-                Some(index) => file.patches[index].former = Some(piece.id.clone()),
+                Some(index) => file.patches[index].unstaged_id = Some(piece.id.clone()),
                 None => is_split |= is_wanted(piece),
             }
         }
         let wanted = pieces.into_iter().filter(is_wanted);
-        match is_split.then(|| split(inventory, &file, wanted)).flatten() {
+        match is_split.then(|| split(loader, &file, wanted)).flatten() {
             Some(steps) => attached.extend(steps),
             None => attached.push(file),
         }
@@ -107,21 +106,25 @@ pub(crate) fn attach(
 }
 
 /// The staged patch that is exactly this piece.
-fn patch_of(file: &File, piece: &Piece) -> Option<usize> {
+fn patch_of(file: &FilePatches, piece: &StagedPiece) -> Option<usize> {
     let change = &file.change;
     let last = file.patches.len().checked_sub(1)?;
     match &piece.what {
-        What::Mode => file
+        PieceKind::Mode => file
             .patches
             .iter()
-            .position(|patch| patch.part == Part::Mode),
-        What::Content(before) => {
+            .position(|patch| patch.part == PatchPart::Mode),
+        PieceKind::Content(before) => {
             let is_same = change.path == change.old_path
                 && change.old.as_ref().map(|old| &old.oid) == before.as_ref();
-            (is_same && matches!(file.patches[last].part, Part::Whole | Part::Hunk(0)))
-                .then_some(last)
+            (is_same
+                && matches!(
+                    file.patches[last].part,
+                    PatchPart::Whole | PatchPart::Hunk(0)
+                ))
+            .then_some(last)
         }
-        What::Lines { removed, hunk, .. } => {
+        PieceKind::Lines { removed, hunk, .. } => {
             let diff = file.diff.as_ref().filter(|_| change.old.is_some())?;
             let index = diff
                 .hunks
@@ -137,19 +140,19 @@ fn patch_of(file: &File, piece: &Piece) -> Option<usize> {
 
 /// The staged change as two steps: all else, and then the pieces.
 fn split(
-    inventory: &mut Inventory,
-    file: &File,
-    pieces: impl Iterator<Item = Piece>,
-) -> Option<[File; 2]> {
+    loader: &mut PatchLoader,
+    file: &FilePatches,
+    pieces: impl Iterator<Item = StagedPiece>,
+) -> Option<[FilePatches; 2]> {
     let staged = file.diff.as_ref().filter(|_| file.change.new.is_some())?;
     let (mut parts, mut mode) = (Vec::new(), None);
-    for Piece { id, what } in pieces {
+    for StagedPiece { id, what } in pieces {
         match what {
-            What::Lines { before, hunk, .. } => {
-                parts.push((inventory.text(&before).ok()?, hunk, id))
+            PieceKind::Lines { before, hunk, .. } => {
+                parts.push((loader.text(&before).ok()?, hunk, id))
             }
-            What::Mode => mode = Some(id),
-            What::Content(_) => return None,
+            PieceKind::Mode => mode = Some(id),
+            PieceKind::Content(_) => return None,
         }
     }
     parts.sort_by_key(|(_, hunk, _)| (hunk.new.start, hunk.new.end));
@@ -172,7 +175,7 @@ fn split(
         second,
     );
     for patch in &mut second.patches {
-        patch.former = if let Part::Hunk(index) = patch.part {
+        patch.unstaged_id = if let PatchPart::Hunk(index) = patch.part {
             Some(parts[index].2.clone())
         } else {
             mode.clone()
@@ -184,20 +187,20 @@ fn split(
 /// The pieces of one file after a write. `steps` are its staged and unstaged changes as the write chose from them, and
 /// `moved` leads from the old index to the new, if their lines can be compared.
 pub(crate) fn after_write(
-    mut pieces: Vec<Piece>,
-    steps: &[&File],
+    mut pieces: Vec<StagedPiece>,
+    steps: &[&FilePatches],
     moved: impl FnOnce() -> Option<Diff>,
     staging: bool,
-) -> Vec<Piece> {
+) -> Vec<StagedPiece> {
     for file in steps.iter().filter(|file| file.change.is_staged()) {
         let taken = file.patches.iter().filter(|patch| patch.is_chosen());
-        let by_former: HashSet<_> = taken
+        let by_unstaged_id: HashSet<_> = taken
             .clone()
-            .filter_map(|patch| patch.former.as_ref())
+            .filter_map(|patch| patch.unstaged_id.as_ref())
             .collect();
         // A patch that is no piece itself may have some merged into it.
         let merged: Vec<_> = taken
-            .filter(|patch| patch.former.is_none())
+            .filter(|patch| patch.unstaged_id.is_none())
             .filter_map(|patch| file.change.hunk(patch.part))
             .collect();
         let is_split = steps.iter().filter(|file| file.change.is_staged()).count() > 1;
@@ -206,19 +209,19 @@ pub(crate) fn after_write(
             (is_split && !merged.is_empty()) || next.is_some_and(|hunk| hunk.new.start <= lines.end)
         };
         pieces.retain(|piece| {
-            !by_former.contains(&piece.id)
-                && !matches!(&piece.what, What::Lines { hunk, .. } if touches(&hunk.new))
+            !by_unstaged_id.contains(&piece.id)
+                && !matches!(&piece.what, PieceKind::Lines { hunk, .. } if touches(&hunk.new))
         });
     }
     let moved = (!pieces.is_empty()).then(moved).flatten();
     let moved = moved.as_ref();
     pieces.retain_mut(|piece| match &mut piece.what {
-        What::Lines { hunk, .. } => moved
+        PieceKind::Lines { hunk, .. } => moved
             .and_then(|diff| diff.follow(&hunk.new))
             .map(|lines| hunk.new = lines)
             .is_some(),
-        What::Mode => true,
-        What::Content(_) => moved.is_none_or(|diff| diff.hunks.is_empty()),
+        PieceKind::Mode => true,
+        PieceKind::Content(_) => moved.is_none_or(|diff| diff.hunks.is_empty()),
     });
     if staging {
         let new: Vec<_> = steps
@@ -229,21 +232,21 @@ pub(crate) fn after_write(
         let ids: HashSet<_> = new.iter().map(|piece| &piece.id).collect();
         let replaces_content = new
             .iter()
-            .any(|piece| matches!(piece.what, What::Content(_)));
+            .any(|piece| matches!(piece.what, PieceKind::Content(_)));
         pieces.retain(|piece| {
-            !ids.contains(&piece.id) && (!replaces_content || matches!(piece.what, What::Mode))
+            !ids.contains(&piece.id) && (!replaces_content || matches!(piece.what, PieceKind::Mode))
         });
         pieces.extend(new);
     }
     pieces
 }
 
-fn staged_whole(file: &File) -> Vec<Piece> {
+fn staged_whole(file: &FilePatches) -> Vec<StagedPiece> {
     let before = file.change.old.as_ref().map(|old| old.oid.clone());
     let (mut pieces, mut added, mut removed) = (Vec::new(), 0, 0);
     for patch in &file.patches {
         let what = match (file.lines(patch), &before, &file.change.new) {
-            _ if patch.part == Part::Mode => What::Mode,
+            _ if patch.part == PatchPart::Mode => PieceKind::Mode,
             (Some((diff, hunk)), Some(before), Some(_)) => {
                 let start = hunk.old.start + added - removed;
                 let chosen = |lines: &[Option<usize>]| lines.iter().flatten().count();
@@ -251,7 +254,7 @@ fn staged_whole(file: &File) -> Vec<Piece> {
                     removed + chosen(&patch.chosen[..hunk.old.len()]),
                     added + chosen(&patch.chosen[hunk.old.len()..]),
                 );
-                What::Lines {
+                PieceKind::Lines {
                     before: before.clone(),
                     removed: hex_digest(&[diff.old.slice(hunk.old.clone())]),
                     hunk: Hunk {
@@ -260,9 +263,9 @@ fn staged_whole(file: &File) -> Vec<Piece> {
                     },
                 }
             }
-            _ => What::Content(before.clone()),
+            _ => PieceKind::Content(before.clone()),
         };
-        pieces.extend(patch.is_wholly_chosen().then(|| Piece {
+        pieces.extend(patch.is_wholly_chosen().then(|| StagedPiece {
             id: patch.id.clone(),
             what,
         }));

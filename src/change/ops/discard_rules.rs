@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::change::plan::timeline::{Shift, Version};
+use crate::change::plan::timeline::{Transition, Version};
 use crate::patch::Moment;
 
 /// Words of the attributes that change a file's bytes on its way to the disk.
@@ -20,13 +20,16 @@ const CONVERSIONS: [&str; 7] = [
 
 /// Refuses to restore files under a `.gitattributes` that is about to convert them differently, and to remove files
 /// under a `.gitignore` that is about to get lines back, and so may ignore them.
-pub(crate) fn check(shifts: &[Shift], now: Moment, afterwards: Moment) -> Result<()> {
-    for shift in shifts {
-        let Some(Version { path, .. }) = shift.before.as_ref().or(shift.after.as_ref()) else {
+pub(crate) fn check(transitions: &[Transition], now: Moment, afterwards: Moment) -> Result<()> {
+    for transition in transitions {
+        let Some(Version { path, .. }) = transition.before.as_ref().or(transition.after.as_ref())
+        else {
             continue;
         };
         let (folder, name) = path.folder_and_name();
-        let (folder, diff) = (RelPath::new(folder), || shift.track.diff(now, afterwards));
+        let (folder, diff) = (RelPath::new(folder), || {
+            transition.track.diff(now, afterwards)
+        });
         let is_below = |version: &Version| version.path.is_within(&folder) && version.path != *path;
         let converts = |line: &[u8]| CONVERSIONS.iter().any(|word| line.contains_str(word));
         let (affected, how) = match name {
@@ -36,7 +39,7 @@ pub(crate) fn check(shifts: &[Shift], now: Moment, afterwards: Moment) -> Result
                 }) =>
             {
                 (
-                    shifts
+                    transitions
                         .iter()
                         .find_map(|other| other.after.as_ref().filter(|after| is_below(after))),
                     "converted",
@@ -46,7 +49,7 @@ pub(crate) fn check(shifts: &[Shift], now: Moment, afterwards: Moment) -> Result
                 if diff()
                     .is_some_and(|diff| diff.hunks.iter().any(|hunk| !hunk.new.is_empty())) =>
             {
-                let removed = shifts.iter().filter(|other| other.after.is_none());
+                let removed = transitions.iter().filter(|other| other.after.is_none());
                 (
                     removed
                         .filter_map(|other| other.before.as_ref())

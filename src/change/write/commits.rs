@@ -1,5 +1,5 @@
-//! Lands planned commits through `git commit`, and sees to what can go wrong there: a hook that refuses or changes
-//! files, another commit that lands first, a kill half-way.
+//! Runs `git commit` for each planned commit, then checks its parent and tree. If a hook refuses, or another commit gets
+//! in first, the commits made so far are taken off the branch again.
 
 use std::collections::{BTreeMap, HashSet};
 use std::time::SystemTime;
@@ -8,7 +8,7 @@ use super::operation::{BranchMove, Committing, Operation};
 use super::transaction::{Transaction, pack};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::change::ops::session::Work;
+use crate::change::list::loader::PatchLoader;
 use crate::git::{
     Changes, CommitObject, CommitRequest, Comparison, Oid, ScratchIndex, Swap, TreeEntry, Writer,
 };
@@ -20,59 +20,70 @@ const EXTRA_MOVES: usize = 50;
 /// By git's path, what the plan has and what a hook made of it.
 type Deviations = BTreeMap<Vec<u8>, [Option<TreeEntry>; 2]>;
 
-pub(crate) struct Step<'a> {
+pub(crate) struct CommitStep<'a> {
     pub message: Option<&'a str>,
     pub changes: Changes,
 }
 
-pub(crate) struct Landing<'a> {
+pub(crate) struct CommitSeries<'a> {
     pub branch: BranchMove,
     /// The commit that the first step changes: the tip, or HEAD for a new branch.
     pub start: Option<Oid>,
     pub amend: bool,
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<CommitStep<'a>>,
+}
+
+#[derive(Default)]
+pub(crate) struct MadeCommits {
+    pub operation: u64,
+    pub commits: Vec<CommitObject>,
+    pub warnings: Vec<String>,
 }
 
 /// `operation` has what the index is to become.
-pub(crate) fn land(
-    work: &mut Work,
+pub(crate) fn commit(
     transaction: &Transaction,
-    landing: Landing,
+    loader: &mut PatchLoader,
+    series: CommitSeries,
     mut operation: Operation,
-) -> Result<()> {
+) -> Result<MadeCommits> {
     let nanos = SystemTime::UNIX_EPOCH
         .elapsed()
         .map_or(0, |since| since.subsec_nanos());
     let committing = Committing {
         marker: format!("morsel commit {nanos:x}"),
-        count: landing.steps.len(),
+        count: series.steps.len(),
     };
     operation.branch = Some(BranchMove {
         committing: Some(committing.clone()),
-        ..landing.branch.clone()
+        ..series.branch.clone()
     });
     if !operation.index.is_empty() {
         transaction.await_index()?;
     }
     let number = transaction.prepare(&mut operation)?;
-    let made = make_commits(
-        work,
+    let mut made = MadeCommits {
+        operation: number,
+        ..MadeCommits::default()
+    };
+    let result = make_commits(
         &transaction.writer,
-        &landing,
+        loader,
+        &series,
         &committing.marker,
-        transaction,
+        &mut made,
     );
     let transaction = transaction.committed();
-    let concluded = made.and_then(|(tip, deviations)| {
+    let concluded = result.and_then(|(tip, deviations)| {
         let mut done = Operation {
             branch: Some(BranchMove {
                 after: Some(tip),
-                ..landing.branch.clone()
+                ..series.branch.clone()
             }),
             ..operation.clone()
         };
-        if landing.branch.checked_out {
-            done.index = bring_index_along(work, &transaction, &operation, deviations)?;
+        if series.branch.checked_out {
+            done.index = bring_index_along(loader, &transaction, &operation, deviations)?;
         }
         done.pack = pack(&transaction.writer, &done)?;
         transaction.journal.begin(number, &done).map(|()| done)
@@ -88,7 +99,7 @@ pub(crate) fn land(
             },
         )?,
         Err(mut error) => {
-            match take_back(&transaction, &landing.branch, &committing) {
+            match take_back(&transaction, &series.branch, &committing) {
                 Ok(true) => transaction.journal.abandon(number),
                 Ok(false) => {
                     transaction.journal.abandon(number);
@@ -103,18 +114,17 @@ pub(crate) fn land(
             return Err(error);
         }
     }
-    work.outcome.operation = Some(number);
-    Ok(())
+    Ok(made)
 }
 
 fn make_commits(
-    work: &mut Work,
     writer: &Writer,
-    landing: &Landing,
+    loader: &mut PatchLoader,
+    series: &CommitSeries,
     marker: &str,
-    transaction: &Transaction,
+    done: &mut MadeCommits,
 ) -> Result<(Oid, Deviations)> {
-    let Landing { branch, start, .. } = landing;
+    let CommitSeries { branch, start, .. } = series;
     if branch.before.is_none() && start.is_some() {
         writer.move_ref(
             &branch.name,
@@ -127,17 +137,17 @@ fn make_commits(
     let mut tip = start.clone();
     index.reset(tip.as_ref().unwrap_or(&writer.empty_tree()))?;
     let mut deviations = Deviations::new();
-    for (number, step) in landing.steps.iter().enumerate() {
+    for (number, step) in series.steps.iter().enumerate() {
         writer.control().report(&format!(
             "Committing {} of {}",
             number + 1,
-            landing.steps.len()
+            series.steps.len()
         ));
-        let planned = set(work, &index, &step.changes, &mut deviations, transaction)?;
+        let planned = set(loader, &index, &step.changes, &mut deviations, writer)?;
         check_only_selected(writer, tip.as_ref(), &planned, step)?;
         let request = CommitRequest {
             message: step.message,
-            amend: landing.amend && number == 0,
+            amend: series.amend && number == 0,
             other_branch: (!branch.checked_out).then_some(&branch.name),
             marker: &format!("{marker}.{}", number + 1),
         };
@@ -145,7 +155,7 @@ fn make_commits(
             let moved = error.kind() == ErrorKind::Git && writer.find_commit(&branch.name)? != tip;
             return Err(if moved { branch_moved() } else { error });
         }
-        let made = find(work, &branch.name, &request, tip.as_ref())?;
+        let made = find(writer, loader, &branch.name, &request, tip.as_ref())?;
         if made.tree != planned {
             let changes = writer.differing(&Comparison::Trees {
                 old: planned,
@@ -160,49 +170,44 @@ fn make_commits(
                 made.oid.short(),
                 paths.join(", ")
             );
-            work.outcome.warnings.push(warning);
+            done.warnings.push(warning);
             for (path, [planned, actual]) in changes {
                 deviations.entry(path).or_insert([planned, None])[1] = actual;
             }
         }
         if request.amend
             && let [parent] = &made.parents[..]
-            && work
-                .inventory
+            && loader
                 .objects()?
                 .commit(parent)
                 .is_ok_and(|parent| parent.tree == made.tree)
         {
-            work.outcome
-                .warnings
+            done.warnings
                 .push("The amended commit has no changes.".to_owned());
         }
         // A hook may also have staged files after the commit was made.
-        if number + 1 < landing.steps.len() {
+        if number + 1 < series.steps.len() {
             index.reset(&made.oid)?;
         }
-        (
-            work.outcome.commits[number].sha,
-            work.outcome.commits[number].subject,
-        ) = (Some(made.oid.clone()), made.subject());
-        tip = Some(made.oid);
+        tip = Some(made.oid.clone());
+        done.commits.push(made);
     }
     Ok((tip.unwrap_or_else(|| writer.null_oid()), deviations))
 }
 
 /// Puts a step's changes into the index, on top of what hooks did to the same files, and gives the tree.
 fn set(
-    work: &mut Work,
+    loader: &mut PatchLoader,
     index: &ScratchIndex,
     changes: &Changes,
     deviations: &mut Deviations,
-    transaction: &Transaction,
+    writer: &Writer,
 ) -> Result<Oid> {
     let mut entries = Vec::new();
     for (path, [_, after]) in changes {
         let mut entry = after.clone();
         if let Some([planned, actual]) = deviations.remove(path) {
-            entry = merge(work, &transaction.writer, [&planned, after, &actual])?.unwrap_or(entry);
+            entry = merge(loader, writer, [&planned, after, &actual])?.unwrap_or(entry);
             deviations
                 .extend((entry != *after).then(|| (path.clone(), [after.clone(), entry.clone()])));
         }
@@ -217,7 +222,12 @@ fn set(
 }
 
 /// The last guard: by git's own account, the tree differs from the tip in no file but those of the step.
-fn check_only_selected(writer: &Writer, tip: Option<&Oid>, tree: &Oid, step: &Step) -> Result<()> {
+fn check_only_selected(
+    writer: &Writer,
+    tip: Option<&Oid>,
+    tree: &Oid,
+    step: &CommitStep,
+) -> Result<()> {
     let old = tip.cloned().unwrap_or_else(|| writer.empty_tree());
     let selected: HashSet<_> = step.changes.iter().map(|(path, _)| path).collect();
     let changes = writer.differing(&Comparison::Trees {
@@ -239,18 +249,19 @@ fn check_only_selected(writer: &Writer, tip: Option<&Oid>, tree: &Oid, step: &St
 
 /// The commit that `request` made, if it follows `tip`. Otherwise it would revert whatever came between.
 fn find(
-    work: &mut Work,
+    writer: &Writer,
+    loader: &mut PatchLoader,
     branch: &str,
     request: &CommitRequest,
     tip: Option<&Oid>,
 ) -> Result<CommitObject> {
-    let moves = work.repo.moves(branch, EXTRA_MOVES)?;
+    let moves = writer.moves(branch, EXTRA_MOVES)?;
     let prefix = format!("{}:", request.marker);
     let ours: Vec<_> = (0..moves.len())
         .filter(|index| moves[*index].reason.starts_with(&prefix))
         .collect();
     if let (Some(newest), Some(oldest)) = (ours.first(), ours.last()) {
-        let objects = work.inventory.objects()?;
+        let objects = loader.objects()?;
         let first = objects.commit(&moves[*oldest].to)?;
         let follows = match tip {
             Some(tip) if request.amend => {
@@ -277,7 +288,7 @@ fn branch_moved() -> Error {
 
 /// The swaps from the index as it is now. What hooks committed, and what others staged meanwhile, is merged in.
 fn bring_index_along(
-    work: &mut Work,
+    loader: &mut PatchLoader,
     transaction: &Transaction,
     operation: &Operation,
     deviations: Deviations,
@@ -289,7 +300,7 @@ fn bring_index_along(
         .collect();
     let deviations: Vec<_> = deviations
         .into_iter()
-        .filter_map(|(path, sides)| Some((work.repo.root_path(&path)?, sides)))
+        .filter_map(|(path, sides)| Some((transaction.writer.root_path(&path)?, sides)))
         .collect();
     let paths: Vec<_> = swaps
         .keys()
@@ -309,8 +320,12 @@ fn bring_index_along(
             operation.intents.contains(&swap.path),
         ) {
             let now = present(&swap.path);
-            swap.after = merge(work, &transaction.writer, [&swap.before, &now, &swap.after])?
-                .unwrap_or(now.clone());
+            swap.after = merge(
+                loader,
+                &transaction.writer,
+                [&swap.before, &now, &swap.after],
+            )?
+            .unwrap_or(now.clone());
             swap.before = now;
         }
     }
@@ -320,8 +335,12 @@ fn bring_index_along(
             after: present(&path),
             path,
         });
-        swap.after = merge(work, &transaction.writer, [&planned, &swap.after, &actual])?
-            .unwrap_or(swap.after.clone());
+        swap.after = merge(
+            loader,
+            &transaction.writer,
+            [&planned, &swap.after, &actual],
+        )?
+        .unwrap_or(swap.after.clone());
     }
     Ok(swaps
         .into_values()
@@ -331,7 +350,7 @@ fn bring_index_along(
 
 /// A three-way merge of entries; none where the two sides change the same lines.
 fn merge(
-    work: &mut Work,
+    loader: &mut PatchLoader,
     writer: &Writer,
     [base, ours, theirs]: [&Option<TreeEntry>; 3],
 ) -> Result<Option<Option<TreeEntry>>> {
@@ -343,9 +362,9 @@ fn merge(
                 .iter()
                 .all(|entry| entry.mode.is_regular()) =>
         {
-            let old = work.inventory.text(&base.oid)?;
+            let old = loader.text(&base.oid)?;
             let mut diff = |side: &TreeEntry| {
-                work.inventory
+                loader
                     .text(&side.oid)
                     .map(|new| Diff::compute(old.clone(), new))
             };

@@ -1,0 +1,35 @@
+//! The errors that several layers of a write make.
+
+use crate::base::error::{Error, ErrorKind, Race};
+use crate::base::path::RelPath;
+
+/// A file or its index entry changed between reading and writing. The whole write is worth another try.
+pub(crate) fn changed_meanwhile(path: &RelPath) -> Error {
+    lost_race(&path.to_string(), Race::File(path.as_bytes().to_vec()))
+}
+
+/// The same for a ref.
+pub(crate) fn moved_meanwhile(name: &str) -> Error {
+    lost_race(name, Race::Ref)
+}
+
+fn lost_race(what: &str, race: Race) -> Error {
+    let message = format!("{what} changed while morsel was at work.");
+    let hint = "Nothing was changed. Call again once the other program is done.";
+    Error {
+        race: Some(race),
+        ..ErrorKind::Conflict.error(message, hint)
+    }
+}
+
+/// `reason` completes a sentence, as "has a merge conflict" does.
+pub(crate) fn not_writable(path: &RelPath, reason: &str) -> Error {
+    let hint = "Settle that with git first, or leave the file out.";
+    ErrorKind::Conflict.error(format!("{path} {reason}."), hint)
+}
+
+pub(crate) fn in_the_way(path: &RelPath) -> Error {
+    let message = format!("{path} would be in the way of another file or folder of that name.");
+    let hint = "Take the patch that removes the one along with the patch that adds the other.";
+    ErrorKind::Conflict.error(message, hint)
+}
