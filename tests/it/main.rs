@@ -3,6 +3,7 @@
 mod files;
 mod front;
 mod history;
+mod layers;
 mod review;
 mod staging;
 mod support;
