@@ -1,8 +1,8 @@
 //! The text of a definition: its name, owner and signature, each on one line of bounded length.
 
-use super::MAX_LABEL;
 use super::found::Found;
-use super::lex::{Kind, Lexer, Syntax, Token, closing_brace};
+use super::lex::{Lexer, Syntax, Token, TokenKind, closing_brace};
+use super::limits::MAX_LABEL;
 
 /// A head is read no further than this, however much of it is comment or white space.
 const MAX_HEAD: usize = 16 << 10;
@@ -108,17 +108,19 @@ fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
         }
         let hugs = token.is(b',')
             || token.indent.is_some()
-                && (closes || matches!(previous.kind, Kind::Mark(b'(' | b'[' | b'<')));
+                && (closes || matches!(previous.kind, TokenKind::Mark(b'(' | b'[' | b'<')));
         if !line.is_empty() && previous.end < token.start && (!hugs || token.is(b'}')) {
             line.push(' ');
         }
         line.push_str(clip(&text[token.range()], 4 * MAX_LABEL));
         match token.kind {
             _ if line.len() > 4 * MAX_LABEL || found.name.contains(&token.start) => {}
-            Kind::Mark(b'(') => closers.push(b')'),
-            Kind::Mark(b'[') => closers.push(b']'),
-            Kind::Mark(b'{') => closers.push(b'}'),
-            Kind::Mark(b'<') if previous.kind == Kind::Word && previous.end == token.start => {
+            TokenKind::Mark(b'(') => closers.push(b')'),
+            TokenKind::Mark(b'[') => closers.push(b']'),
+            TokenKind::Mark(b'{') => closers.push(b'}'),
+            TokenKind::Mark(b'<')
+                if previous.kind == TokenKind::Word && previous.end == token.start =>
+            {
                 closers.push(b'>')
             }
             _ => {}
@@ -137,9 +139,9 @@ fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
 
 fn opens_attribute(text: &str, syntax: Syntax, token: &Token) -> bool {
     match token.kind {
-        Kind::Mark(b'@') => !text[token.end..].starts_with("interface"),
-        Kind::Mark(b'#') => syntax == Syntax::Php,
-        Kind::Mark(b'[') => matches!(syntax, Syntax::CSharp | Syntax::C),
+        TokenKind::Mark(b'@') => !text[token.end..].starts_with("interface"),
+        TokenKind::Mark(b'#') => syntax == Syntax::Php,
+        TokenKind::Mark(b'[') => matches!(syntax, Syntax::CSharp | Syntax::C),
         _ => false,
     }
 }
@@ -149,8 +151,8 @@ fn skip_attribute(tokens: &mut std::iter::Peekable<impl Iterator<Item = Token>>)
     let mut depth = 0usize;
     while let Some(token) = tokens.next() {
         match token.kind {
-            Kind::Mark(b'(' | b'[') => depth += 1,
-            Kind::Mark(b')' | b']') => depth = depth.saturating_sub(1),
+            TokenKind::Mark(b'(' | b'[') => depth += 1,
+            TokenKind::Mark(b')' | b']') => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth == 0

@@ -4,7 +4,7 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use super::table::{Row, TABLE};
+use super::table::{LanguageEntry, TABLE};
 
 /// A language that has outlines.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ impl Language {
         let extension = name
             .rsplit_once_str(".")
             .map(|(_, extension)| extension.to_ascii_lowercase());
-        let known = |extension: &[u8]| Self::listing(extension, |row| row.extensions);
+        let known = |extension: &[u8]| Self::listing(extension, |entry| entry.extensions);
         let either = |first: &[u8], second: &[u8]| known(first).or(known(second));
         let by_extension = || match extension.as_deref()? {
             b"h" if looks_like_cpp(head) => either(b"hpp", b"h"),
@@ -28,24 +28,24 @@ impl Language {
             b"ts" if head.starts_with(b"<?xml") => None,
             extension => known(extension),
         };
-        Self::listing(name, |row| row.file_names)
+        Self::listing(name, |entry| entry.file_names)
             .or_else(by_extension)
-            .or_else(|| Self::listing(interpreter(head)?, |row| row.interpreters))
+            .or_else(|| Self::listing(interpreter(head)?, |entry| entry.interpreters))
     }
 
     pub(crate) fn name(self) -> &'static str {
-        self.row().name
+        self.entry().name
     }
 
-    pub(super) fn row(self) -> &'static Row {
+    pub(super) fn entry(self) -> &'static LanguageEntry {
         &TABLE[self.0]
     }
 
-    fn listing(word: &[u8], list: fn(&Row) -> &str) -> Option<Self> {
+    fn listing(word: &[u8], list: fn(&LanguageEntry) -> &str) -> Option<Self> {
         TABLE
             .iter()
-            .position(|row| {
-                list(row)
+            .position(|entry| {
+                list(entry)
                     .split_ascii_whitespace()
                     .any(|each| each.as_bytes() == word)
             })

@@ -22,7 +22,7 @@ impl Outline {
         names.reverse();
         names.join(
             self.language
-                .map_or(".", |language| language.row().separator),
+                .map_or(".", |language| language.entry().separator),
         )
     }
 

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Definition, scan};
+use super::definition::Definition;
+use super::lines::lines;
 
 /// A pattern is followed no further than this.
 const MAX_PATTERN_BYTES: usize = 256;
@@ -13,7 +14,7 @@ pub(super) fn conflicts(text: &str) -> (Cow<'_, str>, Vec<RangeInclusive<usize>>
     let (mut markers, mut open, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
     let has_any = memchr::memmem::find(text.as_bytes(), b"\n>>>>>>>").is_some();
     let mut first = 0;
-    for (number, (start, line)) in (1..).zip(scan::lines(if has_any { text } else { "" })) {
+    for (number, (start, line)) in (1..).zip(lines(if has_any { text } else { "" })) {
         let range = start..start + line.len();
         match line.split(' ').next().unwrap_or_default() {
             "<<<<<<<" => (first, open) = (number, vec![range]),

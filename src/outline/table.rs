@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 
 use super::found::Found;
-use super::grammar::{Keep, limits};
+use super::grammar::{Keep, buffers};
 use super::lex::Syntax;
 use super::{mask, scan};
 
-pub(super) enum Reader {
+pub(super) enum OutlineReader {
     /// Query files to run on the grammar's tree, and what to keep of the text if not all of it.
     Query(&'static [&'static str], Option<&'static Keep>),
     Scanner(fn(&str) -> Vec<Found>),
 }
 
 /// The lists are separated by spaces.
-pub(super) struct Row {
+pub(super) struct LanguageEntry {
     pub(super) name: &'static str,
     pub(super) extensions: &'static str,
     pub(super) file_names: &'static str,
@@ -28,10 +28,10 @@ pub(super) struct Row {
     pub(super) can_take: fn(&str) -> bool,
     /// Hides from the reader what it would stumble on.
     pub(super) mask: fn(&str) -> Cow<'_, str>,
-    pub(super) reader: Reader,
+    pub(super) reader: OutlineReader,
 }
 
-const PLAIN: Row = Row {
+const PLAIN: LanguageEntry = LanguageEntry {
     name: "",
     extensions: "",
     file_names: "",
@@ -41,12 +41,20 @@ const PLAIN: Row = Row {
     grammar: None,
     can_take: |_| true,
     mask: |text| text.into(),
-    reader: Reader::Query(&[], None),
+    reader: OutlineReader::Query(&[], None),
 };
 
-pub(super) const TABLE: &[Row] = &[
+const TYPESCRIPT: OutlineReader = OutlineReader::Query(
+    &[
+        include_str!("queries/typescript.scm"),
+        include_str!("queries/ecmascript.scm"),
+    ],
+    Some(&Keep::SCRIPT),
+);
+
+pub(super) const TABLE: &[LanguageEntry] = &[
     #[cfg(feature = "lang-bash")]
-    Row {
+    LanguageEntry {
         name: "bash",
         extensions: "sh bash zsh ksh bats ebuild",
         file_names: ".bashrc .bash_profile .bash_aliases .profile .zshrc .zprofile PKGBUILD APKBUILD",
@@ -54,94 +62,94 @@ pub(super) const TABLE: &[Row] = &[
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_bash::LANGUAGE.into()),
         mask: mask::extended_globs,
-        reader: Reader::Query(&[include_str!("queries/bash.scm")], None),
+        reader: OutlineReader::Query(&[include_str!("queries/bash.scm")], None),
         ..PLAIN
     },
     #[cfg(feature = "lang-c")]
-    Row {
+    LanguageEntry {
         name: "c",
         extensions: "c h",
         syntax: Syntax::C,
         separator: "::",
         grammar: Some(|| tree_sitter_c::LANGUAGE.into()),
-        reader: Reader::Scanner(scan::c),
+        reader: OutlineReader::Scanner(scan::c),
         ..PLAIN
     },
     #[cfg(feature = "lang-cpp")]
-    Row {
+    LanguageEntry {
         name: "cpp",
         extensions: "cc cpp cxx c++ hh hpp hxx h++ h inl ipp tcc tpp cppm ixx cu cuh ino",
         syntax: Syntax::C,
         separator: "::",
         grammar: Some(|| tree_sitter_cpp::LANGUAGE.into()),
-        reader: Reader::Scanner(scan::c),
+        reader: OutlineReader::Scanner(scan::c),
         ..PLAIN
     },
     #[cfg(feature = "lang-csharp")]
-    Row {
+    LanguageEntry {
         name: "csharp",
         extensions: "cs csx",
         syntax: Syntax::CSharp,
         grammar: Some(|| tree_sitter_c_sharp::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/csharp.scm")], Some(&Keep::CSHARP)),
+        reader: OutlineReader::Query(&[include_str!("queries/csharp.scm")], Some(&Keep::CSHARP)),
         ..PLAIN
     },
     #[cfg(feature = "lang-css")]
-    Row {
+    LanguageEntry {
         name: "css",
         extensions: "css",
         syntax: Syntax::Css,
         separator: " > ",
         grammar: Some(|| tree_sitter_css::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/css.scm")], Some(&Keep::NESTED)),
+        reader: OutlineReader::Query(&[include_str!("queries/css.scm")], Some(&Keep::NESTED)),
         ..PLAIN
     },
     #[cfg(feature = "lang-elixir")]
-    Row {
+    LanguageEntry {
         name: "elixir",
         extensions: "ex exs",
         interpreters: "elixir",
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_elixir::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/elixir.scm")], None),
+        reader: OutlineReader::Query(&[include_str!("queries/elixir.scm")], None),
         ..PLAIN
     },
     #[cfg(feature = "lang-go")]
-    Row {
+    LanguageEntry {
         name: "go",
         extensions: "go",
         syntax: Syntax::Go,
         grammar: Some(|| tree_sitter_go::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/go.scm")], Some(&Keep::GO)),
+        reader: OutlineReader::Query(&[include_str!("queries/go.scm")], Some(&Keep::GO)),
         ..PLAIN
     },
     #[cfg(feature = "lang-html")]
-    Row {
+    LanguageEntry {
         name: "html",
         extensions: "html htm xhtml",
         separator: " > ",
         grammar: Some(|| tree_sitter_html::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/html.scm")], None),
+        reader: OutlineReader::Query(&[include_str!("queries/html.scm")], None),
         ..PLAIN
     },
     #[cfg(feature = "lang-java")]
-    Row {
+    LanguageEntry {
         name: "java",
         extensions: "java",
         interpreters: "java",
         syntax: Syntax::Java,
         grammar: Some(|| tree_sitter_java::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/java.scm")], Some(&Keep::JAVA)),
+        reader: OutlineReader::Query(&[include_str!("queries/java.scm")], Some(&Keep::JAVA)),
         ..PLAIN
     },
     #[cfg(feature = "lang-javascript")]
-    Row {
+    LanguageEntry {
         name: "javascript",
         extensions: "js mjs cjs jsx",
         interpreters: "node nodejs bun zx",
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_javascript::LANGUAGE.into()),
-        reader: Reader::Query(
+        reader: OutlineReader::Query(
             &[
                 include_str!("queries/javascript.scm"),
                 include_str!("queries/ecmascript.scm"),
@@ -151,185 +159,167 @@ pub(super) const TABLE: &[Row] = &[
         ..PLAIN
     },
     #[cfg(feature = "lang-json")]
-    Row {
+    LanguageEntry {
         name: "json",
         extensions: "json jsonc json5 webmanifest",
         file_names: ".babelrc .eslintrc composer.lock flake.lock Pipfile.lock",
         syntax: Syntax::Json,
         grammar: Some(|| tree_sitter_json::LANGUAGE.into()),
-        reader: Reader::Scanner(scan::json),
+        reader: OutlineReader::Scanner(scan::json),
         ..PLAIN
     },
     #[cfg(feature = "lang-kotlin")]
-    Row {
+    LanguageEntry {
         name: "kotlin",
         extensions: "kt kts",
         interpreters: "kotlin",
         syntax: Syntax::Kotlin,
         grammar: Some(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
         mask: mask::soft_keyword,
-        reader: Reader::Query(&[include_str!("queries/kotlin.scm")], Some(&Keep::KOTLIN)),
+        reader: OutlineReader::Query(&[include_str!("queries/kotlin.scm")], Some(&Keep::KOTLIN)),
         ..PLAIN
     },
     #[cfg(feature = "lang-lua")]
-    Row {
+    LanguageEntry {
         name: "lua",
         extensions: "lua rockspec",
         interpreters: "lua luajit",
         syntax: Syntax::Dashes,
         grammar: Some(|| tree_sitter_lua::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/lua.scm")], None),
+        reader: OutlineReader::Query(&[include_str!("queries/lua.scm")], None),
         ..PLAIN
     },
     #[cfg(feature = "lang-markdown")]
-    Row {
+    LanguageEntry {
         name: "markdown",
         extensions: "md markdown mdx mdc",
         separator: " > ",
-        reader: Reader::Scanner(scan::markdown),
+        reader: OutlineReader::Scanner(scan::markdown),
         ..PLAIN
     },
     #[cfg(feature = "lang-php")]
-    Row {
+    LanguageEntry {
         name: "php",
         extensions: "php phtml",
         interpreters: "php",
         syntax: Syntax::Php,
         separator: "::",
         grammar: Some(|| tree_sitter_php::LANGUAGE_PHP.into()),
-        reader: Reader::Query(&[include_str!("queries/php.scm")], Some(&Keep::PHP)),
+        reader: OutlineReader::Query(&[include_str!("queries/php.scm")], Some(&Keep::PHP)),
         ..PLAIN
     },
     #[cfg(feature = "lang-python")]
-    Row {
+    LanguageEntry {
         name: "python",
         extensions: "py pyi pyw bzl",
         file_names: "SConstruct SConscript",
         interpreters: "python pypy uv",
         syntax: Syntax::Python,
         grammar: Some(|| tree_sitter_python::LANGUAGE.into()),
-        can_take: limits::shallow_indentation,
-        reader: Reader::Scanner(scan::python),
+        can_take: buffers::shallow_indentation,
+        reader: OutlineReader::Scanner(scan::python),
         ..PLAIN
     },
     #[cfg(feature = "lang-ruby")]
-    Row {
+    LanguageEntry {
         name: "ruby",
         extensions: "rb rake gemspec ru podspec",
         file_names: "Gemfile Rakefile Vagrantfile Podfile Fastfile Guardfile",
         interpreters: "ruby jruby",
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_ruby::LANGUAGE.into()),
-        can_take: limits::few_open_strings,
-        reader: Reader::Query(&[include_str!("queries/ruby.scm")], None),
+        can_take: buffers::few_open_strings,
+        reader: OutlineReader::Query(&[include_str!("queries/ruby.scm")], None),
         ..PLAIN
     },
     #[cfg(feature = "lang-rust")]
-    Row {
+    LanguageEntry {
         name: "rust",
         extensions: "rs",
         interpreters: "rust-script cargo",
         syntax: Syntax::Rust,
         separator: "::",
         grammar: Some(|| tree_sitter_rust::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/rust.scm")], Some(&Keep::RUST)),
+        reader: OutlineReader::Query(&[include_str!("queries/rust.scm")], Some(&Keep::RUST)),
         ..PLAIN
     },
     #[cfg(feature = "lang-scala")]
-    Row {
+    LanguageEntry {
         name: "scala",
         extensions: "scala sc sbt",
         interpreters: "scala",
         syntax: Syntax::Scala,
         grammar: Some(|| tree_sitter_scala::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/scala.scm")], Some(&Keep::SCALA)),
+        reader: OutlineReader::Query(&[include_str!("queries/scala.scm")], Some(&Keep::SCALA)),
         ..PLAIN
     },
     #[cfg(feature = "lang-sql")]
-    Row {
+    LanguageEntry {
         name: "sql",
         extensions: "sql psql ddl",
         syntax: Syntax::Sql,
         grammar: Some(|| tree_sitter_sequel::LANGUAGE.into()),
-        reader: Reader::Scanner(scan::sql),
+        reader: OutlineReader::Scanner(scan::sql),
         ..PLAIN
     },
     #[cfg(feature = "lang-swift")]
-    Row {
+    LanguageEntry {
         name: "swift",
         extensions: "swift",
         interpreters: "swift",
         syntax: Syntax::Swift,
         grammar: Some(|| tree_sitter_swift::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/swift.scm")], Some(&Keep::SWIFT)),
+        reader: OutlineReader::Query(&[include_str!("queries/swift.scm")], Some(&Keep::SWIFT)),
         ..PLAIN
     },
     #[cfg(feature = "lang-toml")]
-    Row {
+    LanguageEntry {
         name: "toml",
         extensions: "toml",
         file_names: "Cargo.lock Pipfile poetry.lock uv.lock",
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_toml_ng::LANGUAGE.into()),
-        reader: Reader::Query(&[include_str!("queries/toml.scm")], None),
+        reader: OutlineReader::Query(&[include_str!("queries/toml.scm")], None),
         ..PLAIN
     },
     #[cfg(feature = "lang-typescript")]
-    Row {
+    LanguageEntry {
         name: "typescript",
         extensions: "ts mts cts",
         interpreters: "deno ts-node tsx",
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
-        reader: Reader::Query(
-            &[
-                include_str!("queries/typescript.scm"),
-                include_str!("queries/ecmascript.scm"),
-            ],
-            Some(&Keep::SCRIPT),
-        ),
+        reader: TYPESCRIPT,
         ..PLAIN
     },
     #[cfg(feature = "lang-typescript")]
-    Row {
+    LanguageEntry {
         name: "tsx",
         extensions: "tsx",
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
-        reader: Reader::Query(
-            &[
-                include_str!("queries/typescript.scm"),
-                include_str!("queries/ecmascript.scm"),
-            ],
-            Some(&Keep::SCRIPT),
-        ),
+        reader: TYPESCRIPT,
         ..PLAIN
     },
     // JavaScript with Flow's types, which are closest to TypeScript's.
     #[cfg(feature = "lang-typescript")]
-    Row {
+    LanguageEntry {
         name: "flow",
         extensions: "flow",
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
-        reader: Reader::Query(
-            &[
-                include_str!("queries/typescript.scm"),
-                include_str!("queries/ecmascript.scm"),
-            ],
-            Some(&Keep::SCRIPT),
-        ),
+        reader: TYPESCRIPT,
         ..PLAIN
     },
     #[cfg(feature = "lang-yaml")]
-    Row {
+    LanguageEntry {
         name: "yaml",
         extensions: "yaml yml",
         file_names: ".clang-format .clang-tidy CITATION.cff",
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_yaml::LANGUAGE.into()),
-        can_take: limits::short_and_shallow,
-        reader: Reader::Scanner(scan::yaml),
+        can_take: buffers::short_and_shallow,
+        reader: OutlineReader::Scanner(scan::yaml),
         ..PLAIN
     },
 ];

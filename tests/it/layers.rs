@@ -34,8 +34,6 @@ const EXCEPTIONS: &[&str] = &[
     "bin/",
     // loops, upward
     "change/",
-    // loops
-    "outline/",
     // upward
     "read/",
     // loops

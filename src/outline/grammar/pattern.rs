@@ -50,12 +50,12 @@ pub(super) enum Shape {
     /// Of any kind if it has none.
     Node {
         kind: Option<u16>,
-        steps: Vec<Step>,
+        steps: Vec<ChildTest>,
     },
     Any(Vec<Pattern>),
 }
 
-pub(super) enum Step {
+pub(super) enum ChildTest {
     Field(NonZeroU16, Pattern),
     Lacks(NonZeroU16),
     /// The first named child.
@@ -111,7 +111,7 @@ impl Pattern {
     }
 }
 
-impl Step {
+impl ChildTest {
     fn holds(
         &self,
         node: Node<'_>,

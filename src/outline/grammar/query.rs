@@ -4,11 +4,11 @@
 use std::mem::take;
 use std::num::NonZeroU16;
 
-use super::pattern::{Capture, Pattern, Predicate, Shape, Step};
+use super::pattern::{Capture, ChildTest, Pattern, Predicate, Shape};
 
 /// What a match means, from the capture on the whole pattern.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum RuleRole {
     /// `@definition.KIND`
     Definition(&'static str),
     /// `@declaration.KIND`: listed unless a sibling of that name has a body.
@@ -29,7 +29,7 @@ pub(super) enum Role {
 
 pub(super) struct Rule {
     pub(super) pattern: Pattern,
-    pub(super) role: Role,
+    pub(super) role: RuleRole,
     pub(super) predicates: Vec<Predicate>,
     /// What its `@word` may be.
     pub(super) allowed: Vec<&'static str>,
@@ -48,7 +48,7 @@ impl Query {
         let mut words: Vec<&'static str> =
             sources.iter().flat_map(|source| words(source)).collect();
         words.reverse();
-        let mut reader = Reader {
+        let mut reader = QueryParser {
             grammar,
             words,
             predicates: Vec::new(),
@@ -105,16 +105,16 @@ fn words(mut rest: &'static str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-struct Reader<'a> {
+struct QueryParser<'a> {
     grammar: &'a tree_sitter::Language,
     /// Last first.
     words: Vec<&'static str>,
     predicates: Vec<Predicate>,
     allowed: Vec<&'static str>,
-    role: Option<Role>,
+    role: Option<RuleRole>,
 }
 
-impl Reader<'_> {
+impl QueryParser<'_> {
     fn next(&mut self) -> &'static str {
         self.words.pop().expect("the query goes on")
     }
@@ -180,7 +180,7 @@ impl Reader<'_> {
     }
 
     /// The children and predicates up to the closing bracket.
-    fn steps(&mut self) -> Vec<Step> {
+    fn steps(&mut self) -> Vec<ChildTest> {
         let mut steps = Vec::new();
         while !self.eat(")") {
             if let [.., name, "("] = self.words[..]
@@ -189,16 +189,16 @@ impl Reader<'_> {
                 self.next();
                 self.predicate();
             } else if let Some(word) = self.words.pop_if(|next| next.starts_with('!')) {
-                steps.push(Step::Lacks(self.field(&word[1..])));
+                steps.push(ChildTest::Lacks(self.field(&word[1..])));
             } else if let Some(word) = self.words.pop_if(|next| next.ends_with(':')) {
-                steps.push(Step::Field(
+                steps.push(ChildTest::Field(
                     self.field(word.trim_end_matches(':')),
                     self.pattern(),
                 ));
             } else if self.eat(".") {
-                steps.push(Step::First(self.pattern()));
+                steps.push(ChildTest::First(self.pattern()));
             } else {
-                steps.push(Step::Child(self.pattern()));
+                steps.push(ChildTest::Child(self.pattern()));
             }
         }
         steps
@@ -222,16 +222,16 @@ impl Reader<'_> {
     }
 }
 
-fn role(word: &'static str) -> Option<Role> {
+fn role(word: &'static str) -> Option<RuleRole> {
     Some(match word.split_once('.').unwrap_or((word, "")) {
-        ("@definition", kind) => Role::Definition(kind),
-        ("@declaration", kind) => Role::Declaration(kind),
-        ("@holder", kind) => Role::Holder(kind),
-        ("@attached", _) => Role::Attached,
-        ("@wrapper", _) => Role::Wrapper,
-        ("@local", _) => Role::Local,
-        ("@opaque", _) => Role::Opaque,
-        ("@plain", _) => Role::Plain,
+        ("@definition", kind) => RuleRole::Definition(kind),
+        ("@declaration", kind) => RuleRole::Declaration(kind),
+        ("@holder", kind) => RuleRole::Holder(kind),
+        ("@attached", _) => RuleRole::Attached,
+        ("@wrapper", _) => RuleRole::Wrapper,
+        ("@local", _) => RuleRole::Local,
+        ("@opaque", _) => RuleRole::Opaque,
+        ("@plain", _) => RuleRole::Plain,
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use super::Keep;
-use crate::outline::lex::{Balanced, Kind, Repair, Syntax, Token};
+use crate::outline::lex::{Balanced, Repair, Syntax, Token, TokenKind};
 
 /// Deeper brackets are emptied, whatever they hold.
 const MAX_NESTING: usize = 200;
@@ -145,7 +145,7 @@ impl<'a> Cutter<'a> {
     fn take(&mut self, token: Token) {
         if !token.is_code() {
             let rest = &self.source[token.end..];
-            let ends_line = rest.starts_with(['\n', '\r']) || token.kind != Kind::Comment;
+            let ends_line = rest.starts_with(['\n', '\r']) || token.kind != TokenKind::Comment;
             return self
                 .edits
                 .push((token.range(), if ends_line { "" } else { " " }));
@@ -157,26 +157,28 @@ impl<'a> Cutter<'a> {
                 is_confirmed && !matches!(trigger, "enum" | "function" | "type");
         }
         match token.kind {
-            Kind::Word => self.word(token),
-            Kind::Mark(b'(' | b'[' | b'{') => self.open(token),
-            Kind::Mark(b')' | b']' | b'}') => self.close(token),
-            Kind::Mark(b';') => {
+            TokenKind::Word => self.word(token),
+            TokenKind::Mark(b'(' | b'[' | b'{') => self.open(token),
+            TokenKind::Mark(b')' | b']' | b'}') => self.close(token),
+            TokenKind::Mark(b';') => {
                 let level = &mut self.level;
                 level.next_container = None;
                 level.container.take_if(|word| *word == "enum");
                 (level.has_assigned, level.has_called) = (false, false);
             }
             // A type of call signatures, or markup.
-            Kind::Mark(b'<') if self.syntax == Syntax::JavaScript && self.previous.is(b'{') => {
+            TokenKind::Mark(b'<')
+                if self.syntax == Syntax::JavaScript && self.previous.is(b'{') =>
+            {
                 self.level.is_sealed = self.level.container.is_none();
             }
-            Kind::Mark(b'<') if self.opens_call_signature(token) => {
+            TokenKind::Mark(b'<') if self.opens_call_signature(token) => {
                 self.edits.push((token.start..token.start, ";"))
             }
-            Kind::Mark(b'>') if self.previous.is(b'=') => {
+            TokenKind::Mark(b'>') if self.previous.is(b'=') => {
                 self.level.is_kept |= self.level.has_assigned
             }
-            Kind::Mark(b'=' | b':') if self.syntax == Syntax::JavaScript => {
+            TokenKind::Mark(b'=' | b':') if self.syntax == Syntax::JavaScript => {
                 self.level.has_assigned |= !self.source[token.end..].starts_with('>');
             }
             _ => {}
@@ -226,11 +228,11 @@ impl<'a> Cutter<'a> {
         for (count, token) in self.tokens.ahead().take(500).enumerate() {
             self.looked_ahead = token.end;
             match token.kind {
-                Kind::Mark(b'<') => angles += 1,
-                Kind::Mark(b'>') if !previous.is(b'=') => angles -= 1,
-                Kind::Mark(b'(' | b'[' | b'{') => brackets += 1,
-                Kind::Mark(b')' | b']' | b'}') if brackets == 0 => return,
-                Kind::Mark(b')' | b']' | b'}') => brackets -= 1,
+                TokenKind::Mark(b'<') => angles += 1,
+                TokenKind::Mark(b'>') if !previous.is(b'=') => angles -= 1,
+                TokenKind::Mark(b'(' | b'[' | b'{') => brackets += 1,
+                TokenKind::Mark(b')' | b']' | b'}') if brackets == 0 => return,
+                TokenKind::Mark(b')' | b']' | b'}') => brackets -= 1,
                 _ => {}
             }
             if angles == 0 {
@@ -249,7 +251,7 @@ impl<'a> Cutter<'a> {
         match (self.syntax, trigger) {
             (Syntax::JavaScript, "function") => !next.is(b'(') || self.level.has_assigned,
             (Syntax::JavaScript, "enum" | "type") => {
-                next.kind == Kind::Word && next.indent.is_none()
+                next.kind == TokenKind::Word && next.indent.is_none()
             }
             (Syntax::JavaScript, "memo" | "forwardRef" | "useCallback") => {
                 next.is(b'(') || next.is(b'<')
@@ -340,8 +342,8 @@ impl<'a> Cutter<'a> {
         let mut depth = 1usize;
         let closer = self.tokens.find(|token| {
             match token.kind {
-                Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
-                Kind::Mark(b')' | b']' | b'}') => depth -= 1,
+                TokenKind::Mark(b'(' | b'[' | b'{') => depth += 1,
+                TokenKind::Mark(b')' | b']' | b'}') => depth -= 1,
                 _ => {}
             }
             depth == 0
@@ -365,7 +367,7 @@ impl<'a> Cutter<'a> {
                 "if" | "for" | "while" | "switch" | "function" | "await" => false,
                 "catch" => !self.source[..self.previous.start].trim_end().ends_with('}'),
                 "" => {
-                    self.previous.kind == Kind::Literal
+                    self.previous.kind == TokenKind::Literal
                         || self.previous.is(b'>')
                         || self.previous.is(b']')
                 }
@@ -421,9 +423,9 @@ impl<'a> Cutter<'a> {
     fn supply_if_missing(&mut self, bracket: Token) {
         if bracket.start == bracket.end {
             let mark = match bracket.kind {
-                Kind::Mark(b')') if self.level.holds_items => ");",
-                Kind::Mark(b')') => ")",
-                Kind::Mark(b']') => "]",
+                TokenKind::Mark(b')') if self.level.holds_items => ");",
+                TokenKind::Mark(b')') => ")",
+                TokenKind::Mark(b']') => "]",
                 _ => "}",
             };
             self.edits.push((bracket.range(), mark));

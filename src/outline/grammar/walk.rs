@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use super::limits::BoundedParser;
 use super::pattern::{Capture, Captures, Predicate};
-use super::query::{Query, Role, Rule};
+use super::query::{Query, Rule, RuleRole};
 use super::skeleton::Skeleton;
-use crate::outline::Skipped;
 use crate::outline::found::{Found, Listed};
 
 /// What attributes and wrappers pass on to the next node.
@@ -39,8 +37,7 @@ pub(super) fn definitions(
     tree: &Tree,
     skeleton: &Skeleton<'_>,
     base: usize,
-    clock: &BoundedParser,
-) -> Result<Vec<Found>, Skipped> {
+) -> Vec<Found> {
     let mut walker = Walker {
         query,
         skeleton,
@@ -50,12 +47,7 @@ pub(super) fn definitions(
     };
     let mut cursor = tree.walk();
     let mut parents: Vec<Parent> = Vec::new();
-    let mut visited = 0u32;
     loop {
-        visited = visited.wrapping_add(1);
-        if visited.is_multiple_of(1024) {
-            clock.check_time()?;
-        }
         if let Some(parent) =
             walker.visit(cursor.node(), parents.last().copied().unwrap_or_default())
             && cursor.goto_first_child()
@@ -65,7 +57,7 @@ pub(super) fn definitions(
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return Ok(walker.found);
+                return walker.found;
             }
             parents.pop();
             walker.lead = None;
@@ -96,28 +88,28 @@ impl Walker<'_> {
             wrapper: None,
         });
         let (kind, listed) = match rule.role {
-            Role::Definition(kind) => (kind, Listed::Always),
-            Role::Declaration(kind) => (kind, Listed::UnlessDefined),
-            Role::Holder(kind) => (kind, Listed::IfHolder),
-            Role::Attached => {
+            RuleRole::Definition(kind) => (kind, Listed::Always),
+            RuleRole::Declaration(kind) => (kind, Listed::UnlessDefined),
+            RuleRole::Holder(kind) => (kind, Listed::IfHolder),
+            RuleRole::Attached => {
                 self.lead = Some(lead);
                 return None;
             }
-            Role::Wrapper => {
+            RuleRole::Wrapper => {
                 self.lead = Some(Lead {
                     wrapper: lead.wrapper.or(Some((node.start_byte(), inner.kind))),
                     ..lead
                 });
                 return Some(inner);
             }
-            Role::Local => {
+            RuleRole::Local => {
                 return Some(Parent {
                     is_local: true,
                     ..inner
                 });
             }
-            Role::Opaque => return None,
-            Role::Plain => return Some(inner),
+            RuleRole::Opaque => return None,
+            RuleRole::Plain => return Some(inner),
         };
         inner.is_local |= matches!(kind, "function" | "method" | "constructor" | "test");
         let end = code_end(node);

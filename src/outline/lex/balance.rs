@@ -1,6 +1,6 @@
 //! Tokens whose brackets always pair up, whatever `#if` or a half-made edit did to them.
 
-use super::{Kind, Lexer, Syntax, Token};
+use super::{Lexer, Syntax, Token, TokenKind};
 
 /// Whether indentation may overrule brackets. It is worth trusting only once the brackets have proved wrong.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub(in crate::outline) enum Repair {
 }
 
 #[derive(Clone, Copy)]
-struct Open {
+struct OpenBracket {
     close: u8,
     /// Of the statement that opened it.
     indent: u32,
@@ -18,11 +18,11 @@ struct Open {
     is_flat: bool,
 }
 
-/// A missing bracket is supplied as a token of no width; a stray one comes as [`Kind::Dropped`].
+/// A missing bracket is supplied as a token of no width; a stray one comes as [`TokenKind::Dropped`].
 pub(in crate::outline) struct Balanced<'a> {
     lexer: Lexer<'a>,
     repair: Repair,
-    open: Vec<Open>,
+    open: Vec<OpenBracket>,
     /// The bracket depth at each `#if` that is open.
     conditionals: Vec<usize>,
     /// Read, but waiting behind a supplied bracket.
@@ -94,7 +94,7 @@ impl<'a> Balanced<'a> {
         for skipped in self
             .lexer
             .by_ref()
-            .filter(|each| each.kind == Kind::Directive)
+            .filter(|each| each.kind == TokenKind::Directive)
         {
             match split_directive(&text[skipped.range()]).0 {
                 "if" | "ifdef" | "ifndef" => nested += 1,
@@ -108,7 +108,7 @@ impl<'a> Balanced<'a> {
             }
         }
         Token {
-            kind: Kind::Dropped,
+            kind: TokenKind::Dropped,
             end: self.lexer.at,
             ..token
         }
@@ -156,7 +156,7 @@ impl<'a> Balanced<'a> {
         self.damaged = true;
         self.statement_indent = None;
         Some(Token {
-            kind: Kind::Mark(top.close),
+            kind: TokenKind::Mark(top.close),
             start: self.last_end,
             end: self.last_end,
             indent: None,
@@ -169,40 +169,42 @@ impl<'a> Balanced<'a> {
             .line_indent
             .min(*self.statement_indent.get_or_insert(self.line_indent));
         match token.kind {
-            Kind::Mark(b'(') => self.open.push(Open {
+            TokenKind::Mark(b'(') => self.open.push(OpenBracket {
                 close: b')',
                 indent,
                 is_flat: false,
             }),
-            Kind::Mark(b'[') => self.open.push(Open {
+            TokenKind::Mark(b'[') => self.open.push(OpenBracket {
                 close: b']',
                 indent,
                 is_flat: false,
             }),
-            Kind::Mark(b'{') => self.open.push(Open {
+            TokenKind::Mark(b'{') => self.open.push(OpenBracket {
                 close: b'}',
                 indent,
                 is_flat: self.statement_is_flat,
             }),
-            Kind::Mark(b')' | b']' | b'}') if self.is_stray(&token) => {
+            TokenKind::Mark(b')' | b']' | b'}') if self.is_stray(&token) => {
                 self.damaged = true;
                 return Token {
-                    kind: Kind::Dropped,
+                    kind: TokenKind::Dropped,
                     ..token
                 };
             }
-            Kind::Mark(b')' | b']' | b'}') => {
+            TokenKind::Mark(b')' | b']' | b'}') => {
                 self.statement_indent = self.open.pop().map(|top| top.indent)
             }
-            Kind::Word if self.repair == Repair::ByIndentation => {
+            TokenKind::Word if self.repair == Repair::ByIndentation => {
                 self.statement_is_flat |=
                     matches!(token.word(self.lexer.text), "namespace" | "extern");
             }
             _ => {}
         }
         // What follows a label, or stands inside a bracket, is indented in its own right.
-        if matches!(token.kind, Kind::Mark(b';' | b'{' | b'}' | b'(' | b'['))
-            || self.ends_label(&token)
+        if matches!(
+            token.kind,
+            TokenKind::Mark(b';' | b'{' | b'}' | b'(' | b'[')
+        ) || self.ends_label(&token)
         {
             self.statement_indent = None;
             self.statement_is_flat = false;
@@ -228,12 +230,12 @@ impl Iterator for Balanced<'_> {
         };
         match token.kind {
             // Most tokens, and nothing to follow.
-            Kind::Word | Kind::Literal if self.repair == Repair::No => {
+            TokenKind::Word | TokenKind::Literal if self.repair == Repair::No => {
                 self.last_end = token.end;
                 Some(token)
             }
-            Kind::Comment => Some(token),
-            Kind::Directive => Some(self.directive(token)),
+            TokenKind::Comment => Some(token),
+            TokenKind::Directive => Some(self.directive(token)),
             _ if self.lacks_closer_before(&token) => {
                 self.held = Some(token);
                 self.supply_closer()

@@ -1,6 +1,6 @@
 //! Where each language's strings, characters and regexes end.
 
-use super::{Kind, Lexer, Syntax, is_word_byte};
+use super::{Lexer, Syntax, TokenKind, is_word_byte};
 
 /// Deeper interpolations are read as plain text, which bounds the stack.
 const MAX_HOLES: u8 = 16;
@@ -171,7 +171,7 @@ impl Lexer<'_> {
         let opens = ["as", "do", "is"]
             .iter()
             .any(|word| before.eq_ignore_ascii_case(word))
-            || matches!(self.previous.kind, Kind::Mark(b'(' | b',' | b'='));
+            || matches!(self.previous.kind, TokenKind::Mark(b'(' | b',' | b'='));
         opens.then(|| self.past(start + tag.len(), tag.as_bytes()))
     }
 
@@ -214,19 +214,20 @@ impl Lexer<'_> {
     }
 
     fn follows_name(&self) -> bool {
-        self.previous.kind == Kind::Word && !BEFORE_VALUE.contains(&self.previous.word(self.text))
+        self.previous.kind == TokenKind::Word
+            && !BEFORE_VALUE.contains(&self.previous.word(self.text))
     }
 
     fn regex(&mut self, start: usize) -> Option<usize> {
         let divides = match self.previous.kind {
-            Kind::Mark(b'>') => !self.text[..self.previous.end].ends_with("=>"),
+            TokenKind::Mark(b'>') => !self.text[..self.previous.end].ends_with("=>"),
             // `count! / 2` in TypeScript.
-            Kind::Mark(b'!') => self.byte(start + 1) == b' ',
-            Kind::Mark(b'+' | b'-') => {
+            TokenKind::Mark(b'!') => self.byte(start + 1) == b' ',
+            TokenKind::Mark(b'+' | b'-') => {
                 self.previous.start > 0 && self.previous.is(self.byte(self.previous.start - 1))
             }
-            Kind::Mark(mark) => matches!(mark, b')' | b']' | b'}' | b'<'),
-            Kind::Word => self.follows_name(),
+            TokenKind::Mark(mark) => matches!(mark, b')' | b']' | b'}' | b'<'),
+            TokenKind::Word => self.follows_name(),
             _ => true,
         };
         if divides || start < self.no_regex_before {

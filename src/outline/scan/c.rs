@@ -3,25 +3,25 @@
 use super::c_head::{Declared, Head, is_macro_name};
 use crate::outline::found::{Found, Listed};
 use crate::outline::lex::{
-    Balanced, Kind, Repair, Syntax, Token, closing_brace, is_word_byte, split_directive,
+    Balanced, Repair, Syntax, Token, TokenKind, closing_brace, is_word_byte, split_directive,
 };
-use crate::outline::{MAX_DEFINITIONS, MAX_DEPTH};
+use crate::outline::limits::{MAX_DEFINITIONS, MAX_DEPTH};
 
 /// A longer run of tokens is data, not a declaration.
 const MAX_TOKENS: usize = 4096;
 
 /// A namespace, a linkage block or the body of a type.
-struct Scope {
+struct OpenBlock {
     index: Option<usize>,
     /// For a type, the declaration that goes on after its closing brace.
     outer: Option<Vec<Token>>,
 }
 
-struct Scanner<'a> {
+struct CScanner<'a> {
     text: &'a str,
     tokens: Balanced<'a>,
     found: Vec<Found>,
-    scopes: Vec<Scope>,
+    scopes: Vec<OpenBlock>,
     /// The declaration so far. A block in it is reduced to its two braces.
     head: Vec<Token>,
     /// How many of its round and square brackets are open.
@@ -42,7 +42,7 @@ struct Scanner<'a> {
 
 pub(crate) fn scan(text: &str) -> Vec<Found> {
     let run = |repair| {
-        let mut scanner = Scanner {
+        let mut scanner = CScanner {
             text,
             tokens: Balanced::new(text, Syntax::C, repair),
             found: Vec::new(),
@@ -71,18 +71,22 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
     }
 }
 
-impl Scanner<'_> {
+impl CScanner<'_> {
     fn take(&mut self, token: Token) {
         match token.kind {
-            Kind::Directive => self.directive(token),
-            Kind::Comment | Kind::Dropped => {}
-            Kind::Mark(b'{') if self.depth > 0 => self.pass_block(token),
-            Kind::Mark(b'{') => self.open(token),
-            Kind::Mark(b'}') => self.close(token),
-            Kind::Mark(b';') if self.depth == 0 => self.finish(token.end),
-            Kind::Mark(b':') if self.depth == 0 && self.follows_access_word(token) => self.reset(),
+            TokenKind::Directive => self.directive(token),
+            TokenKind::Comment | TokenKind::Dropped => {}
+            TokenKind::Mark(b'{') if self.depth > 0 => self.pass_block(token),
+            TokenKind::Mark(b'{') => self.open(token),
+            TokenKind::Mark(b'}') => self.close(token),
+            TokenKind::Mark(b';') if self.depth == 0 => self.finish(token.end),
+            TokenKind::Mark(b':') if self.depth == 0 && self.follows_access_word(token) => {
+                self.reset()
+            }
             // A bracket that was never closed: what follows is a new declaration.
-            Kind::Mark(b')' | b']') if token.start == token.end && self.depth <= 1 => self.reset(),
+            TokenKind::Mark(b')' | b']') if token.start == token.end && self.depth <= 1 => {
+                self.reset()
+            }
             _ => self.push(token),
         }
     }
@@ -98,8 +102,8 @@ impl Scanner<'_> {
             self.is_macros &= is_macro_name(word) || word.starts_with("__") || token.is(b'(');
         }
         match token.kind {
-            Kind::Mark(b'(' | b'[') => self.depth += 1,
-            Kind::Mark(b')' | b']') => self.depth = self.depth.saturating_sub(1),
+            TokenKind::Mark(b'(' | b'[') => self.depth += 1,
+            TokenKind::Mark(b')' | b']') => self.depth = self.depth.saturating_sub(1),
             _ => {}
         }
         if self.head.len() < MAX_TOKENS {
@@ -112,7 +116,7 @@ impl Scanner<'_> {
         let Some(last) = self
             .head
             .last()
-            .filter(|_| token.kind == Kind::Word && token.indent.is_some())
+            .filter(|_| token.kind == TokenKind::Word && token.indent.is_some())
         else {
             return false;
         };
@@ -148,16 +152,16 @@ impl Scanner<'_> {
         let (mut depth, mut begins_statement) = (1, true);
         while let Some(token) = self.tokens.next() {
             match token.kind {
-                Kind::Mark(b'{') => depth += 1,
-                Kind::Mark(b'}') if depth == 1 => return token.end,
-                Kind::Mark(b'}') => depth -= 1,
-                Kind::Word if begins_statement && self.opens_local_type(token) => {
+                TokenKind::Mark(b'{') => depth += 1,
+                TokenKind::Mark(b'}') if depth == 1 => return token.end,
+                TokenKind::Mark(b'}') => depth -= 1,
+                TokenKind::Word if begins_statement && self.opens_local_type(token) => {
                     self.local_type(token)
                 }
-                Kind::Comment | Kind::Directive | Kind::Dropped => continue,
+                TokenKind::Comment | TokenKind::Directive | TokenKind::Dropped => continue,
                 _ => {}
             }
-            begins_statement = matches!(token.kind, Kind::Mark(b';' | b'{' | b'}'))
+            begins_statement = matches!(token.kind, TokenKind::Mark(b';' | b'{' | b'}'))
                 || (begins_statement && matches!(token.word(self.text), "const" | "static"));
         }
         self.text.len()
@@ -174,10 +178,12 @@ impl Scanner<'_> {
         let is_in_head = |token: &Token| {
             matches!(
                 token.kind,
-                Kind::Word | Kind::Mark(b':' | b',' | b'<' | b'>')
+                TokenKind::Word | TokenKind::Mark(b':' | b',' | b'<' | b'>')
             )
         };
-        ahead.next().is_some_and(|name| name.kind == Kind::Word)
+        ahead
+            .next()
+            .is_some_and(|name| name.kind == TokenKind::Word)
             && ahead.next().is_some_and(|next| {
                 next.is(b'{')
                     || (next.is(b':')
@@ -288,7 +294,7 @@ impl Scanner<'_> {
 
     fn enter(&mut self, found: Option<Found>, outer: Option<Vec<Token>>) {
         let is_enum = found.as_ref().is_some_and(|found| found.kind == "enum");
-        self.scopes.push(Scope {
+        self.scopes.push(OpenBlock {
             index: found.is_some().then_some(self.found.len()),
             outer,
         });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::outline::found::{Found, Listed};
-use crate::outline::lex::{Kind, Token};
+use crate::outline::lex::{Token, TokenKind};
 
 /// What a block belongs to.
 pub(super) enum Declared {
@@ -22,7 +22,7 @@ pub(super) enum Declared {
 
 /// One token, or a bracket with all that it holds.
 #[derive(Clone, Copy)]
-struct Part {
+struct TokenGroup {
     first: usize,
     last: usize,
 }
@@ -38,7 +38,7 @@ pub(super) struct Head<'a> {
     text: &'a str,
     tokens: &'a [Token],
     /// Without a leading `template <…>`.
-    parts: Vec<Part>,
+    parts: Vec<TokenGroup>,
 }
 
 pub(super) fn is_macro_name(word: &str) -> bool {
@@ -80,17 +80,17 @@ impl<'a> Head<'a> {
                 .checked_sub(1)
                 .map_or("", |index| head.word(index));
             let last = match tokens[first].kind {
-                Kind::Mark(b'(' | b'[' | b'{') => {
+                TokenKind::Mark(b'(' | b'[' | b'{') => {
                     closing(tokens, first, false).unwrap_or(tokens.len() - 1)
                 }
-                Kind::Mark(b'<') if angles_pair && !matches!(before, "" | "operator") => {
+                TokenKind::Mark(b'<') if angles_pair && !matches!(before, "" | "operator") => {
                     let close = closing(tokens, first, true);
                     angles_pair = close.is_some();
                     close.unwrap_or(first)
                 }
                 _ => first,
             };
-            head.parts.push(Part { first, last });
+            head.parts.push(TokenGroup { first, last });
             if before == "template" && tokens[first].is(b'<') {
                 head.parts.clear();
             }
@@ -119,7 +119,7 @@ impl<'a> Head<'a> {
 
     /// What a bracket holds.
     fn inside(&self, index: usize) -> &'a [Token] {
-        let Part { first, last } = self.parts[index];
+        let TokenGroup { first, last } = self.parts[index];
         self.tokens.get(first + 1..last).unwrap_or_default()
     }
 
@@ -157,7 +157,9 @@ impl<'a> Head<'a> {
         if self.word(0) == "catch" {
             return Declared::Handler;
         }
-        if self.token(last).kind == Kind::Literal && self.word(last.wrapping_sub(1)) == "extern" {
+        if self.token(last).kind == TokenKind::Literal
+            && self.word(last.wrapping_sub(1)) == "extern"
+        {
             return Declared::Scope(None);
         }
         if self.assignment().is_some() {
@@ -240,7 +242,7 @@ impl<'a> Head<'a> {
         let is_list = names
             .iter()
             .enumerate()
-            .all(|(at, each)| [each.kind == Kind::Word, each.is(b',')][at % 2]);
+            .all(|(at, each)| [each.kind == TokenKind::Word, each.is(b',')][at % 2]);
         let is_parameter = |token: &Token| {
             names
                 .iter()
@@ -288,9 +290,9 @@ impl<'a> Head<'a> {
             if word.is_empty() {
                 let follows_word = !self.word(index - 1).is_empty();
                 match self.token(index).kind {
-                    Kind::Mark(b':' | b'<') => {}
-                    Kind::Mark(b'(') if follows_word => {}
-                    Kind::Mark(b'[') if name.is_none() => {}
+                    TokenKind::Mark(b':' | b'<') => {}
+                    TokenKind::Mark(b'(') if follows_word => {}
+                    TokenKind::Mark(b'[') if name.is_none() => {}
                     _ => return None,
                 }
             } else if self.is(index + 1, b'(') {
@@ -330,7 +332,7 @@ impl<'a> Head<'a> {
                 .next()?;
             before_list
                 .iter()
-                .rfind(|token| token.kind == Kind::Word && is_declarator)
+                .rfind(|token| token.kind == TokenKind::Word && is_declarator)
                 .map(Token::range)
         };
         let is_name = |index: &usize| {
@@ -424,13 +426,13 @@ impl<'a> Head<'a> {
         let is_made =
             is_macro_name(before.word(self.text)) && before.end == self.token(index).start;
         match inside {
-            [first, ..] if is_made && first.kind == Kind::Word => {
+            [first, ..] if is_made && first.kind == TokenKind::Word => {
                 Some(before.start..self.end(index))
             }
-            [name] if name.kind == Kind::Word => Some(name.range()),
+            [name] if name.kind == TokenKind::Word => Some(name.range()),
             _ => inside
                 .windows(2)
-                .find(|pair| pair[0].kind == Kind::Word && pair[1].is(b'('))
+                .find(|pair| pair[0].kind == TokenKind::Word && pair[1].is(b'('))
                 .map(|pair| pair[0].range()),
         }
     }
@@ -439,8 +441,11 @@ impl<'a> Head<'a> {
     fn has_parameters(&self, index: usize) -> bool {
         let inside = self.inside(index);
         let declares = |pair: &[Token]| {
-            pair[0].kind == Kind::Word
-                && matches!(pair[1].kind, Kind::Word | Kind::Mark(b'*' | b'&' | b'<'))
+            pair[0].kind == TokenKind::Word
+                && matches!(
+                    pair[1].kind,
+                    TokenKind::Word | TokenKind::Mark(b'*' | b'&' | b'<')
+                )
         };
         inside
             .first()
@@ -457,7 +462,7 @@ impl<'a> Head<'a> {
         let is_value = self
             .inside(declarator.parameters)
             .first()
-            .is_some_and(|first| first.kind == Kind::Literal);
+            .is_some_and(|first| first.kind == TokenKind::Literal);
         let is_unlikely = is_macro_name(name) || name.starts_with("__");
         declarator.first > 0
             && !is_value
@@ -513,12 +518,14 @@ fn closing(tokens: &[Token], open: usize, is_angle: bool) -> Option<usize> {
     let (mut depth, mut angles) = (0, 0);
     (open..tokens.len()).find(|&index| {
         match tokens[index].kind {
-            Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
-            Kind::Mark(b')' | b']' | b'}') => depth -= 1,
-            Kind::Mark(b'<') if is_angle && depth == 0 && (index == open || !is_spaced(index)) => {
+            TokenKind::Mark(b'(' | b'[' | b'{') => depth += 1,
+            TokenKind::Mark(b')' | b']' | b'}') => depth -= 1,
+            TokenKind::Mark(b'<')
+                if is_angle && depth == 0 && (index == open || !is_spaced(index)) =>
+            {
                 angles += 1
             }
-            Kind::Mark(b'>') if is_angle && depth == 0 && !tokens[index - 1].is(b'-') => {
+            TokenKind::Mark(b'>') if is_angle && depth == 0 && !tokens[index - 1].is(b'-') => {
                 angles -= 1
             }
             _ => {}

@@ -1,8 +1,8 @@
 //! JSON and its dialects: the keys outside arrays. A data dump is too large for a syntax tree.
 
 use crate::outline::found::Found;
-use crate::outline::lex::{Balanced, Kind, Repair, Syntax, Token};
-use crate::outline::{MAX_DEFINITIONS, MAX_DEPTH};
+use crate::outline::lex::{Balanced, Repair, Syntax, Token, TokenKind};
+use crate::outline::limits::{MAX_DEFINITIONS, MAX_DEPTH};
 
 pub(crate) fn scan(text: &str) -> Vec<Found> {
     let mut tokens = Balanced::new(text, Syntax::Json, Repair::No);
@@ -32,14 +32,15 @@ fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
             key.into_iter().for_each(|key| found[key].span.end = end)
         };
         match token.kind {
-            Kind::Mark(b'{') if passed == 0 && objects.len() < MAX_DEPTH => objects.push(None),
-            Kind::Mark(b'{' | b'[') => passed += 1,
-            Kind::Mark(b'}' | b']') if passed > 0 => passed -= 1,
+            TokenKind::Mark(b'{') if passed == 0 && objects.len() < MAX_DEPTH => objects.push(None),
+            TokenKind::Mark(b'{' | b'[') => passed += 1,
+            TokenKind::Mark(b'}' | b']') if passed > 0 => passed -= 1,
             _ if passed > 0 => {}
-            Kind::Mark(b'}') => close(objects.pop().flatten(), previous.end),
-            Kind::Mark(b',') => close(objects.last_mut().and_then(Option::take), previous.end),
-            Kind::Mark(b':')
-                if matches!(previous.kind, Kind::Word | Kind::Literal) && !objects.is_empty() =>
+            TokenKind::Mark(b'}') => close(objects.pop().flatten(), previous.end),
+            TokenKind::Mark(b',') => close(objects.last_mut().and_then(Option::take), previous.end),
+            TokenKind::Mark(b':')
+                if matches!(previous.kind, TokenKind::Word | TokenKind::Literal)
+                    && !objects.is_empty() =>
             {
                 // The key before this one is still open if its comma is missing.
                 close(objects.pop().flatten(), end_before_previous);

@@ -14,11 +14,3 @@ pub(super) use markdown::scan as markdown;
 pub(super) use python::scan as python;
 pub(super) use sql::scan as sql;
 pub(super) use yaml::scan as yaml;
-
-/// Each line without its ending, with the offset at which it starts.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some((start, line.trim_end_matches(['\r', '\n'])))
-    })
-}

@@ -1,8 +1,8 @@
 //! Python: `def`, `class` and module-level values, with spans from the indentation of logical lines.
 
-use crate::outline::MAX_DEFINITIONS;
 use crate::outline::found::{Found, Listed};
-use crate::outline::lex::{Kind, Lexer, Syntax, Token};
+use crate::outline::lex::{Lexer, Syntax, Token, TokenKind};
+use crate::outline::limits::MAX_DEFINITIONS;
 
 /// As much of a logical line as tells what it is.
 struct Statement {
@@ -16,7 +16,7 @@ struct Statement {
 }
 
 #[derive(Default)]
-struct Scanner {
+struct PythonScanner {
     found: Vec<Found>,
     /// The indentation and index of each definition that has not ended.
     open: Vec<(u32, usize)>,
@@ -26,7 +26,7 @@ struct Scanner {
 }
 
 pub(crate) fn scan(text: &str) -> Vec<Found> {
-    let mut scanner = Scanner::default();
+    let mut scanner = PythonScanner::default();
     let mut current: Option<Statement> = None;
     let mut depth = 0usize;
     for token in Lexer::new(text, Syntax::Python).filter(Token::is_code) {
@@ -59,12 +59,12 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
         statement.count += 1;
         statement.end = token.end;
         match token.kind {
-            Kind::Mark(b'(' | b'[' | b'{') => depth += 1,
-            Kind::Mark(b')' | b']' | b'}') => depth = depth.saturating_sub(1),
-            Kind::Mark(b':') if depth == 0 => {
+            TokenKind::Mark(b'(' | b'[' | b'{') => depth += 1,
+            TokenKind::Mark(b')' | b']' | b'}') => depth = depth.saturating_sub(1),
+            TokenKind::Mark(b':') if depth == 0 => {
                 statement.colon = statement.colon.or(Some(token.start))
             }
-            Kind::Mark(b'=') if depth == 0 => statement.assigns = true,
+            TokenKind::Mark(b'=') if depth == 0 => statement.assigns = true,
             _ => {}
         }
     }
@@ -80,7 +80,7 @@ fn resumes_with_prefix(text: &str, token: &Token) -> bool {
     rest.starts_with("async def ") || (token.is(b'@') && !rest.starts_with("@ "))
 }
 
-impl Scanner {
+impl PythonScanner {
     fn close_to(&mut self, indent: u32) {
         while let Some((_, index)) = self.open.pop_if(|(opened_at, _)| *opened_at >= indent) {
             self.found[index].span.end = self.last_end;
@@ -128,7 +128,7 @@ impl Scanner {
             }
             _ => return,
         };
-        if name.kind != Kind::Word {
+        if name.kind != TokenKind::Word {
             return;
         }
         let has_block = matches!(kind, "function" | "class");

@@ -2,9 +2,10 @@
 
 use std::iter::Peekable;
 
-use crate::outline::MAX_DEFINITIONS;
 use crate::outline::found::Found;
-use crate::outline::lex::{Kind, Lexer, Syntax, Token};
+use crate::outline::lex::{Lexer, Syntax, Token, TokenKind};
+use crate::outline::limits::MAX_DEFINITIONS;
+use crate::outline::lines::lines;
 
 const KINDS: [&str; 15] = [
     "aggregate",
@@ -27,7 +28,7 @@ const KINDS: [&str; 15] = [
 /// So many tokens may stand between `CREATE` and the kind, as in `OR REPLACE DEFINER = a@b`.
 const MAX_MODIFIERS: usize = 16;
 
-struct Scanner<'a, I: Iterator<Item = Token>> {
+struct SqlScanner<'a, I: Iterator<Item = Token>> {
     text: &'a str,
     tokens: Peekable<I>,
     /// Whether `GO` parts the script. The code of a procedure then runs to the end of its batch.
@@ -35,9 +36,8 @@ struct Scanner<'a, I: Iterator<Item = Token>> {
 }
 
 pub(crate) fn scan(text: &str) -> Vec<Found> {
-    let has_batches =
-        super::lines(text).any(|(_, line)| line.trim_end().eq_ignore_ascii_case("go"));
-    let mut scanner = Scanner {
+    let has_batches = lines(text).any(|(_, line)| line.trim_end().eq_ignore_ascii_case("go"));
+    let mut scanner = SqlScanner {
         text,
         tokens: Lexer::new(text, Syntax::Sql)
             .filter(Token::is_code)
@@ -65,7 +65,7 @@ fn is(text: &str, token: &Token, words: &[&str]) -> bool {
         .any(|word| token.word(text).eq_ignore_ascii_case(word))
 }
 
-impl<I: Iterator<Item = Token>> Scanner<'_, I> {
+impl<I: Iterator<Item = Token>> SqlScanner<'_, I> {
     fn create(&mut self, first: Token) -> Option<Found> {
         let text = self.text;
         let is_past = |token: &Token| {
@@ -121,7 +121,7 @@ impl<I: Iterator<Item = Token>> Scanner<'_, I> {
     fn name_part(&mut self) -> Option<Token> {
         let text = self.text;
         self.tokens.next_if(|token| {
-            matches!(token.kind, Kind::Word | Kind::Literal) && !is(text, token, &["on"])
+            matches!(token.kind, TokenKind::Word | TokenKind::Literal) && !is(text, token, &["on"])
         })
     }
 
@@ -147,21 +147,21 @@ impl<I: Iterator<Item = Token>> Scanner<'_, I> {
                 && has_code
                 && blocks + brackets == 0
                 && is(text, &last, &["as"])
-                && token.kind == Kind::Word;
+                && token.kind == TokenKind::Word;
             in_head &= brackets > 0
                 || (token.indent.is_none() && !is(text, &token, &["begin", "as", "for"]));
             match token.kind {
-                Kind::Mark(b'(') => brackets += 1,
-                Kind::Mark(b')') => {
+                TokenKind::Mark(b'(') => brackets += 1,
+                TokenKind::Mark(b')') => {
                     brackets = brackets.saturating_sub(1);
                     if brackets == 0 && std::mem::take(&mut in_head) {
                         parameters_end = Some(token.end);
                     }
                 }
-                Kind::Mark(b';') if blocks == 0 && !declares && !fills_batch => {
+                TokenKind::Mark(b';') if blocks == 0 && !declares && !fills_batch => {
                     return (parameters_end, token.end);
                 }
-                Kind::Word if has_code && brackets == 0 => {
+                TokenKind::Word if has_code && brackets == 0 => {
                     let mut is_next = |words: &[&str]| {
                         self.tokens.peek().is_some_and(|next| is(text, next, words))
                     };

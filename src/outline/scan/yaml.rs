@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::lines;
-use crate::outline::MAX_DEFINITIONS;
 use crate::outline::found::Found;
+use crate::outline::limits::MAX_DEFINITIONS;
+use crate::outline::lines::lines;
 
 /// A key or a list item that has not ended.
-struct Open {
+struct OpenKey {
     /// Twice the column, plus one for a dash: a list may stand in the column of its key.
     rank: usize,
     /// Keys inside a list repeat for every item, so they are not listed.
@@ -16,16 +16,16 @@ struct Open {
 }
 
 #[derive(Default)]
-struct Scanner {
+struct YamlScanner {
     found: Vec<Found>,
-    open: Vec<Open>,
+    open: Vec<OpenKey>,
     last_end: usize,
     /// Lines beyond this column continue a value.
     value_column: Option<usize>,
 }
 
 pub(crate) fn scan(text: &str) -> Vec<Found> {
-    let mut scanner = Scanner::default();
+    let mut scanner = YamlScanner::default();
     for (start, line) in lines(text) {
         if scanner.found.len() > MAX_DEFINITIONS {
             break;
@@ -48,7 +48,7 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
     scanner.found
 }
 
-impl Scanner {
+impl YamlScanner {
     fn close_to(&mut self, rank: usize) {
         self.value_column = None;
         while let Some(ended) = self.open.pop_if(|open| open.rank >= rank) {
@@ -69,7 +69,7 @@ impl Scanner {
             column = line.len() - line[column + 1..].trim_start_matches(' ').len();
         }
         if let Some(dash) = dash {
-            self.open.push(Open {
+            self.open.push(OpenKey {
                 rank: 2 * dash + 1,
                 index: Some(self.found.len()),
                 in_list: true,
@@ -97,7 +97,7 @@ impl Scanner {
             item.name = at + value.start..at + value.end;
             item.head = at..item.name.end;
         }
-        self.open.push(Open {
+        self.open.push(OpenKey {
             rank: 2 * column,
             index: (!in_list).then_some(self.found.len()),
             in_list,

@@ -1,7 +1,8 @@
 //! Texts that are too large, too deep or too long for anything but a prompt answer.
 
 use super::{check, language, outline, spans};
-use crate::outline::{MAX_BYTES, MAX_DEFINITIONS, MAX_DEPTH, Outline, Skipped, parses_cleanly};
+use crate::outline::limits::{MAX_BYTES, MAX_DEFINITIONS, MAX_DEPTH};
+use crate::outline::{Outline, Skipped, parses_cleanly};
 
 #[test]
 fn a_text_past_the_size_limit_is_skipped() {

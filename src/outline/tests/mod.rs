@@ -6,8 +6,9 @@ mod lookup;
 
 use std::fmt::Write;
 
-use super::table::{Reader, TABLE};
-use super::{Language, MAX_DEPTH, MAX_LABEL, Outline, parses_cleanly};
+use super::limits::{MAX_DEPTH, MAX_LABEL};
+use super::table::{OutlineReader, TABLE};
+use super::{Language, Outline, parses_cleanly};
 
 macro_rules! samples {
     ($($extension:ident)*) => {
@@ -118,21 +119,21 @@ fn spans(extension: &str, text: &str) -> Vec<String> {
 
 #[test]
 fn every_language_has_a_sample() {
-    for row in TABLE {
+    for entry in TABLE {
         assert!(
-            sources().any(|(extension, _)| language(extension).name() == row.name),
+            sources().any(|(extension, _)| language(extension).name() == entry.name),
             "{}",
-            row.name
+            entry.name
         );
     }
 }
 
 #[test]
 fn tree_sitter_accepts_every_query() {
-    for row in TABLE {
-        if let Reader::Query(sources, _) = row.reader {
-            let query = tree_sitter::Query::new(&row.grammar.unwrap()(), &sources.concat());
-            assert!(query.is_ok(), "{}: {query:?}", row.name);
+    for entry in TABLE {
+        if let OutlineReader::Query(sources, _) = entry.reader {
+            let query = tree_sitter::Query::new(&entry.grammar.unwrap()(), &sources.concat());
+            assert!(query.is_ok(), "{}: {query:?}", entry.name);
         }
     }
 }

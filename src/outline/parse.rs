@@ -1,0 +1,52 @@
+//! From a text to its outline: mask what would mislead, run the language's reader, assemble what it found.
+
+use super::assemble::assemble;
+use super::definition::Definition;
+use super::grammar::{self, syntax_tree};
+use super::language::Language;
+use super::limits::{MAX_BYTES, MAX_DEFINITIONS, Skipped};
+use super::mask;
+use super::table::OutlineReader;
+
+/// The definitions of one text, in source order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outline {
+    pub(super) language: Option<Language>,
+    pub(super) definitions: Vec<Definition>,
+}
+
+impl Outline {
+    pub(crate) fn of(language: Language, text: &str) -> Result<Self, Skipped> {
+        if text.len() > MAX_BYTES {
+            return Err(Skipped::TooLarge);
+        }
+        let (text, conflicts) = mask::conflicts(text.trim_start_matches('\u{feff}'));
+        let entry = language.entry();
+        let masked = (entry.mask)(&text);
+        let found = match &entry.reader {
+            OutlineReader::Scanner(scan) => scan(&masked),
+            OutlineReader::Query(source, skeleton) => {
+                grammar::read(language, source, *skeleton, &masked)?
+            }
+        };
+        if found.len() > MAX_DEFINITIONS {
+            return Err(Skipped::Crowded);
+        }
+        let mut definitions = assemble(&text, entry.syntax, found);
+        mask::close_conflicts(&mut definitions, &conflicts);
+        Ok(Self {
+            language: Some(language),
+            definitions,
+        })
+    }
+
+    pub(crate) fn definitions(&self) -> &[Definition] {
+        &self.definitions
+    }
+}
+
+/// Whether the grammar accepts the whole text; `None` when it cannot tell.
+pub(crate) fn parses_cleanly(language: Language, text: &str) -> Option<bool> {
+    let tree = syntax_tree(language, text).ok()??;
+    Some(!tree.root_node().has_error())
+}
