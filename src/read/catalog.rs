@@ -18,7 +18,7 @@ const MAX_INDENT: usize = 16;
 
 /// One definition in a reply.
 #[derive(Clone, Serialize)]
-pub(crate) struct Listed {
+pub(crate) struct OutlineRow {
     name: String,
     #[serde(rename = "type")]
     kind: &'static str,
@@ -64,6 +64,12 @@ impl Detail {
             repeats: false,
             levels,
         }
+    }
+
+    /// The steps by which an outline that nests `levels` deep is shortened, from all of it to its top-level names.
+    pub fn steps(levels: usize) -> impl Iterator<Item = Self> {
+        let collapsed = (1..=levels).rev().map(Self::collapsed);
+        [Self::FULL, Self::NAMES].into_iter().chain(collapsed)
     }
 }
 
@@ -152,9 +158,9 @@ impl Catalog {
     }
 
     /// The definitions at `indexes`, which are in order.
-    pub fn list(&self, indexes: &[usize], detail: Detail) -> Vec<Listed> {
+    pub fn list(&self, indexes: &[usize], detail: Detail) -> Vec<OutlineRow> {
         let all = self.definitions();
-        let mut listed: Vec<Listed> = Vec::with_capacity(indexes.len());
+        let mut listed: Vec<OutlineRow> = Vec::with_capacity(indexes.len());
         for &index in indexes {
             let definition = &all[index];
             let shown_parent = definition
@@ -163,7 +169,7 @@ impl Catalog {
             let shows_members = !detail.repeats && self.depths[index] + 1 < detail.levels;
             let signature =
                 Some(&definition.signature).filter(|text| detail.signatures && !text.is_empty());
-            listed.push(Listed {
+            listed.push(OutlineRow {
                 name: definition.name.clone(),
                 kind: definition.kind,
                 line: definition.line,
@@ -190,23 +196,18 @@ impl Catalog {
     }
 
     /// As much as fits `budget`, with detail shed evenly over the whole file.
-    pub fn fit(&self, budget: Budget) -> Vec<Listed> {
-        let fitting = |detail| {
-            let indexes = self.select(detail);
-            may_fit(indexes.len(), budget)
-                .then(|| self.list(&indexes, detail))
-                .filter(|all| budget.fits(&text(all)))
-        };
-        let levels = self.levels();
-        if let Some(listed) = [Detail::FULL, Detail::NAMES, Detail::collapsed(levels)]
-            .into_iter()
-            .find_map(fitting)
-        {
-            return listed;
-        }
-        let whole_levels = most_levels(levels, |levels| {
-            fitting(Detail::collapsed(levels)).is_some()
+    pub fn fit(&self, budget: Budget) -> Vec<OutlineRow> {
+        let fitting = Detail::steps(self.levels()).find_map(|detail| {
+            let indexes = Some(self.select(detail)).filter(|all| may_fit(all.len(), budget))?;
+            let listed = self.list(&indexes, detail);
+            budget.fits(&text(&listed)).then_some((detail, listed))
         });
+        let whole_levels = match fitting {
+            Some((detail, listed)) if detail.levels >= self.levels() => return listed,
+            Some((detail, _)) => detail.levels,
+            None => 0,
+        };
+        // The room that is left goes to some of the next level.
         let detail = Detail::collapsed(whole_levels + 1);
         let (above, last): (Vec<_>, Vec<_>) = self
             .select(detail)
@@ -260,15 +261,8 @@ pub(crate) fn may_fit(definitions: usize, budget: Budget) -> bool {
     definitions * LEAST_COST <= budget.room()
 }
 
-/// The most levels below `levels` that fit, or 0.
-pub(crate) fn most_levels(levels: usize, mut fits: impl FnMut(usize) -> bool) -> usize {
-    (1..levels)
-        .collect::<Vec<_>>()
-        .partition_point(|levels| fits(*levels))
-}
-
 /// Says how an outline of `total` definitions was shortened to `listed`.
-pub(crate) fn shortening(listed: &[Listed], total: usize) -> Option<String> {
+pub(crate) fn shortening(listed: &[OutlineRow], total: usize) -> Option<String> {
     let has_signatures = listed.iter().any(|each| each.signature.is_some());
     match listed.len() {
         shown if shown < total => Some(format!("{shown} of {}", count(total, "definition"))),
@@ -276,13 +270,13 @@ pub(crate) fn shortening(listed: &[Listed], total: usize) -> Option<String> {
     }
 }
 
-pub(crate) fn text(listed: &[Listed]) -> String {
+pub(crate) fn text(listed: &[OutlineRow]) -> String {
     let mut out = String::new();
     write(&mut out, listed);
     out
 }
 
-pub(crate) fn write(out: &mut String, listed: &[Listed]) {
+pub(crate) fn write(out: &mut String, listed: &[OutlineRow]) {
     for each in listed {
         let parent = each.parent.as_deref().filter(|_| each.names_parent);
         let label = match (&each.signature, parent) {

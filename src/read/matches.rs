@@ -4,15 +4,12 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use super::catalog;
-use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::pattern;
 use crate::base::wording::{clip, count, put};
-use crate::read::notes::info;
-use crate::reply::{Budget, Reply};
-use crate::source::{Clip, Hit, Outlines, Row, Span, Text};
-use crate::tools::spec::Context;
+use crate::reply::{Body, Budget, Page};
+use crate::source::{Clip, Hit, Row, Span, Text, Workspace};
 
 /// The characters that a shortened line keeps; fewer only where one such line would pass the budget.
 const WIDTHS: [usize; 3] = [240, 60, 15];
@@ -23,7 +20,7 @@ const MAX_ROWS: usize = 200_000;
 const MAX_SYMBOL_CHARS: usize = 100;
 
 /// A matching line and the context that goes with it, at full length.
-pub(crate) struct Found {
+pub(crate) struct MatchRows {
     path: RelPath,
     rows: Vec<Row>,
     /// The name and span of the definition that holds the match.
@@ -68,18 +65,16 @@ pub(crate) fn most_rows(budget: Budget) -> usize {
 /// What fetching the rows of a file's hits needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Fetch<'a> {
-    outlines: &'a Outlines,
-    control: &'a Control,
+    workspace: &'a Workspace,
     pub budget: Budget,
     context: usize,
     width: usize,
 }
 
 impl<'a> Fetch<'a> {
-    pub fn new(cx: &'a Context, budget: Budget, context: usize) -> Self {
+    pub fn new(workspace: &'a Workspace, budget: Budget, context: usize) -> Self {
         Self {
-            outlines: cx.outlines(),
-            control: &cx.control,
+            workspace,
             budget,
             context,
             width: WIDTHS[0],
@@ -93,15 +88,14 @@ impl<'a> Fetch<'a> {
         text: &Text,
         hits: &[Hit],
         spans: &[Span],
-    ) -> Result<Vec<Found>> {
+    ) -> Result<Vec<MatchRows>> {
         let mut limit = Clip::new(self.width, most_rows(self.budget), self.budget.most_bytes());
-        let mut rows = text
-            .rows(hits, self.context, spans, &mut limit, self.control)?
-            .into_iter()
-            .peekable();
+        let control = &self.workspace.control;
+        let rows = text.rows(hits, self.context, spans, &mut limit, control)?;
+        let mut rows = rows.into_iter().peekable();
         let outline = rows
             .peek()
-            .and_then(|_| self.outlines.of_text(path, text).ok())
+            .and_then(|_| self.workspace.outlines().of_text(path, text).ok())
             .map(|(_, outline)| outline);
         let mut found = Vec::new();
         for hit in hits {
@@ -120,7 +114,7 @@ impl<'a> Fetch<'a> {
                     catalog::span(definition.start_line, definition.end_line),
                 ))
             });
-            found.push(Found {
+            found.push(MatchRows {
                 path: path.clone(),
                 rows,
                 place,
@@ -130,7 +124,7 @@ impl<'a> Fetch<'a> {
     }
 
     /// What `found` takes at least.
-    pub fn least_cost(&self, found: &[Found]) -> usize {
+    pub fn least_cost(&self, found: &[MatchRows]) -> usize {
         let mut text = String::new();
         write(
             &mut text,
@@ -141,22 +135,22 @@ impl<'a> Fetch<'a> {
     }
 
     /// The reply with as many of `total` matches as fit. Over budget it shortens long lines, then pages; context gives
-    /// way only where one match alone would not fit. `reply_of` gets the matches, and a note on what they lack.
-    pub fn page<R: Reply>(
+    /// way only where one match alone would not fit.
+    pub fn page<B: Body>(
         mut self,
         total: usize,
-        mut fetch: impl FnMut(&Self) -> Result<Vec<Found>>,
-        reply_of: impl Fn(Vec<Match>, Option<String>) -> R,
-    ) -> Result<R> {
+        mut fetch: impl FnMut(&Self) -> Result<Vec<MatchRows>>,
+        page_of: impl Fn(Vec<Match>) -> Page<B>,
+    ) -> Result<Page<B>> {
         self.context = self.context.min(most_rows(self.budget));
         let mut narrowed = false;
         loop {
             let found = fetch(&self)?;
-            let reply = |found: &[Found], shorten: bool| {
+            let reply = |found: &[MatchRows], shorten: bool| {
                 let narrowing =
                     narrowed.then(|| format!("Context is cut to {}.", count(self.context, "line")));
-                let note = info([shorten.then(|| shortening(found)).flatten(), narrowing]);
-                reply_of(found.iter().map(|each| each.view(shorten)).collect(), note)
+                page_of(found.iter().map(|each| each.view(shorten)).collect())
+                    .notes([shortening(found).filter(|_| shorten), narrowing])
             };
             if found.len() == total
                 && found
@@ -183,7 +177,7 @@ impl<'a> Fetch<'a> {
     }
 }
 
-fn shortening(found: &[Found]) -> Option<String> {
+fn shortening(found: &[MatchRows]) -> Option<String> {
     let shortened = found
         .iter()
         .flat_map(|each| &each.rows)
@@ -198,7 +192,7 @@ fn shortening(found: &[Found]) -> Option<String> {
     (shortened > 0).then(note)
 }
 
-impl Found {
+impl MatchRows {
     fn view(&self, shorten: bool) -> Match {
         let short = |row: &'_ Row| row.short.clone().filter(|_| shorten);
         let text = |row: &Row| {

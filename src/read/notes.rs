@@ -3,12 +3,6 @@
 use crate::base::path::RelPath;
 use crate::base::wording::{clip_middle, count};
 
-/// A reply's `info`, from its sentences.
-pub(crate) fn info(sentences: impl IntoIterator<Item = Option<String>>) -> Option<String> {
-    let sentences: Vec<_> = sentences.into_iter().flatten().collect();
-    (!sentences.is_empty()).then(|| sentences.join(" "))
-}
-
 /// A sentence that counts what a tool passed over, and names the first few.
 pub(crate) fn skipped(noun: &str, paths: &[RelPath]) -> Option<String> {
     const NAMED: usize = 3;

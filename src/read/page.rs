@@ -4,23 +4,16 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::catalog::{self, Listed};
+use super::catalog::{self, OutlineRow};
 use crate::base::path::RelPath;
 use crate::base::wording::{count, end_line, put};
-use crate::reply::{Next, Reply};
+use crate::reply::{Body, Position, write_info};
 
 /// Up to this length a fence is longer than any in the content; past it, it only differs from each.
 const MAX_OUTER_FENCE: usize = 8;
 
-/// A place in a file, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Position {
-    pub line: usize,
-    pub column: usize,
-}
-
 #[derive(Clone, Default, Serialize)]
-pub(crate) struct Page {
+pub(crate) struct FilePage {
     pub path: RelPath,
     pub start_line: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,24 +27,20 @@ pub(crate) struct Page {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total_matches: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub definitions: Option<Vec<Listed>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub info: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub next: Option<Next>,
+    pub definitions: Option<Vec<OutlineRow>>,
     /// Where the read goes on.
     #[serde(skip)]
     pub rest: Option<Position>,
     /// The parts of `content`, each of which the text form sets apart.
     #[serde(skip)]
-    pub sections: Vec<Section>,
+    pub sections: Vec<PagePart>,
     /// Whether the sections' own headings name all of `definitions`.
     #[serde(skip)]
     pub headings_suffice: bool,
 }
 
 #[derive(Clone)]
-pub(crate) struct Section {
+pub(crate) struct PagePart {
     /// Its definition, unless that is just what the call named.
     pub symbol: Option<String>,
     pub start_line: usize,
@@ -60,8 +49,8 @@ pub(crate) struct Section {
     pub bytes: usize,
 }
 
-impl Page {
-    fn heading(&self, section: &Section, text: &str, is_first: bool) -> String {
+impl FilePage {
+    fn heading(&self, section: &PagePart, text: &str, is_first: bool) -> String {
         let symbol = section
             .symbol
             .as_ref()
@@ -94,8 +83,12 @@ impl Page {
     }
 }
 
-impl Reply for Page {
+impl Body for FilePage {
     fn write(&self, out: &mut String) {
+        self.write_with_info(out, "");
+    }
+
+    fn write_with_info(&self, out: &mut String, info: &str) {
         if let Some(matches) = self.total_matches {
             let encoding = self
                 .encoding
@@ -123,14 +116,10 @@ impl Reply for Page {
                 put!(out, "{fence}");
             }
         }
-        self.info.iter().for_each(|info| put!(out, "{info}"));
+        write_info(out, info);
         if !self.headings_suffice {
             catalog::write(out, self.definitions.as_deref().unwrap_or_default());
         }
-    }
-
-    fn next(&self) -> Option<&Next> {
-        self.next.as_ref()
     }
 }
 

@@ -14,7 +14,7 @@ const MAX_NAME_CHARS: usize = 100;
 const MAX_SUGGESTIONS: usize = 3;
 
 /// The definitions of one name that reach into the range: at least one, in order, and with no line in two.
-pub(crate) struct Named {
+pub(crate) struct NamedSpans {
     pub outline: Arc<Outline>,
     pub indexes: Vec<usize>,
     pub spans: Vec<Span>,
@@ -24,14 +24,14 @@ pub(crate) struct Named {
 }
 
 pub(crate) fn find(
-    cx: &Workspace,
+    workspace: &Workspace,
     path: &RelPath,
     text: &Text,
     symbol: &str,
     range: LineRange,
-) -> Result<Named> {
+) -> Result<NamedSpans> {
     let shown = clip(symbol, MAX_NAME_CHARS);
-    let (_, outline) = cx.outlines().of_text(path, text).map_err(|reason| {
+    let (_, outline) = workspace.outlines().of_text(path, text).map_err(|reason| {
         let message = format!("{shown:?} cannot be found in {path}: {reason}.");
         ErrorKind::NotFound.error(message, "Use `pattern` to find its lines.")
     })?;
@@ -65,7 +65,7 @@ pub(crate) fn find(
         ));
     }
     let total = found.len();
-    Ok(Named {
+    Ok(NamedSpans {
         outline,
         indexes,
         spans,

@@ -25,14 +25,14 @@ pub(crate) struct TreeRequest<'a> {
 
 #[derive(Serialize)]
 pub(crate) struct FileTree {
-    entries: Vec<TreeEntry>,
+    entries: Vec<TreeRow>,
     total: usize,
     #[serde(skip)]
     folder: RelPath,
 }
 
 #[derive(Clone, Serialize)]
-struct TreeEntry {
+struct TreeRow {
     path: RelPath,
     #[serde(rename = "type")]
     kind: Kind,
@@ -61,20 +61,20 @@ pub(crate) fn list(
         [folder.as_bytes(), b"/"].concat()
     };
     let own = || Fold::new(&prefix, &leaves).children();
-    let may_open = |fold: &Fold<TreeEntry>| fold.folder.is_some() && fold.level < request.levels;
+    let may_open = |fold: &Fold<TreeRow>| fold.folder.is_some() && fold.level < request.levels;
     let all = unfold(own(), 0, |fold, _| may_open(fold).then_some(()), |_, _| 0);
-    let show = |folds: &[Fold<TreeEntry>]| {
+    let show = |folds: &[Fold<TreeRow>]| {
         let closed: Vec<_> = folds
             .iter()
             .filter(|fold| may_open(fold))
-            .map(TreeEntry::of)
+            .map(TreeRow::of)
             .collect();
         let files = count(closed.iter().filter_map(|entry| entry.files).sum(), "file");
         let closing = format!(
             "{} with {files} shown as a count; give one as `path` to list it.",
             count(closed.len(), "folder")
         );
-        let entries = folds.iter().map(TreeEntry::of).collect();
+        let entries = folds.iter().map(TreeRow::of).collect();
         Page::new(FileTree {
             entries,
             total: all.len(),
@@ -86,7 +86,7 @@ pub(crate) fn list(
             skipped("unreadable folder", &unreadable),
         ])
     };
-    let fitting = |folds: &[Fold<TreeEntry>]| {
+    let fitting = |folds: &[Fold<TreeRow>]| {
         budget.first_fitting((folds.len() <= budget.room()).then(|| show(folds)))
     };
     let top = own();
@@ -99,7 +99,7 @@ pub(crate) fn list(
                 .less(budget.cost(&closed.text()) + NOTE_MARGIN)
                 .room();
             // Shallow before deep, and small before crowded.
-            let priority = |fold: &Fold<TreeEntry>, children: &[Fold<TreeEntry>]| {
+            let priority = |fold: &Fold<TreeRow>, children: &[Fold<TreeRow>]| {
                 let order = (fold.level, children.len(), fold.entries.as_ptr());
                 (may_open(fold) && children.len() <= room).then_some(Reverse(order))
             };
@@ -107,7 +107,7 @@ pub(crate) fn list(
                 let mut lines = String::new();
                 children
                     .iter()
-                    .for_each(|child| TreeEntry::of(child).write(&mut lines, fold.level));
+                    .for_each(|child| TreeRow::of(child).write(&mut lines, fold.level));
                 budget.cost(&lines)
             });
             return Ok(fitting(&opened).unwrap_or(closed));
@@ -128,7 +128,7 @@ fn leaves(
     workspace: &Workspace,
     request: &TreeRequest,
     folder: &RelPath,
-) -> Result<(Vec<TreeEntry>, Vec<RelPath>)> {
+) -> Result<(Vec<TreeRow>, Vec<RelPath>)> {
     let glob = Glob::new(workspace.root(), request.glob)?;
     let walked = workspace
         .root()
@@ -148,7 +148,7 @@ fn leaves(
         .found
         .iter()
         .filter(|(path, _)| !parents.contains(path.as_bytes()));
-    let leaves = leaves.map(|(path, (kind, size))| TreeEntry {
+    let leaves = leaves.map(|(path, (kind, size))| TreeRow {
         path: path.clone(),
         kind: *kind,
         size: *size,
@@ -157,13 +157,13 @@ fn leaves(
     Ok((leaves.collect(), walked.unreadable))
 }
 
-impl HasPath for TreeEntry {
+impl HasPath for TreeRow {
     fn path(&self) -> &RelPath {
         &self.path
     }
 }
 
-impl TreeEntry {
+impl TreeRow {
     fn of(fold: &Fold<Self>) -> Self {
         let Some([folder @ .., b'/']) = fold.folder else {
             return fold.entries[0].clone();

@@ -2,16 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::put;
+use crate::read::file_set::{self, Bookmark, FileSet};
 use crate::read::matches::line_regex;
-use crate::read::page::{Page, Position};
-use crate::read::reading::{Reading, Request};
-use crate::read::several::{self, Pages};
-use crate::reply::{Image, LineRange, Next, Reply};
+use crate::read::page::FilePage;
+use crate::read::reading::{FileReader, ReadRequest};
+use crate::reply::{Body, Image, LineRange, Page, Position, first_column, write_info};
 use crate::source::Source;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -23,7 +22,7 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 ///
 /// Text in any common encoding comes as UTF-8 with its own line endings. A PNG, JPEG, GIF or WebP file of up to 5 MB
 /// comes as an image.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct ReadFile {
     /// The file.
     path: Option<String>,
@@ -58,8 +57,8 @@ pub(super) struct ReadFile {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Read {
-    One(Page),
-    Several(Pages),
+    One(FilePage),
+    Several(FileSet),
     Image(Picture),
 }
 
@@ -83,23 +82,17 @@ impl Tool for ReadFile {
         description: "Read a file or image, or several `paths`. A long file gives its first lines and an outline. \
             Narrow with `symbol` (one definition), `pattern` (regex) or start_line/end_line (1-based, inclusive).",
     };
-    type Reply = Read;
+    type Reply = Page<Read>;
 
-    fn run(mut self, cx: &Context) -> Result<Read> {
-        if self.start_column == Some(0) {
-            return Err(Error::invalid(
-                "`start_column` is 0.",
-                "Columns count from 1.",
-            ));
-        }
+    fn run(self, cx: &Context) -> Result<Page<Read>> {
         let pattern = self
             .pattern
             .as_deref()
             .map(|pattern| line_regex(pattern, false))
             .transpose()?;
-        let request = Request {
+        let request = ReadRequest {
             range: LineRange::new(self.start_line, self.end_line)?,
-            column: self.start_column.unwrap_or(1),
+            column: first_column(self.start_column)?,
             symbol: self.symbol.as_deref(),
             pattern: pattern.as_ref(),
             context: self.context.unwrap_or(3),
@@ -111,71 +104,70 @@ impl Tool for ReadFile {
             Some(cx.budget(self.max_tokens))
         };
         // Without it, the `start_line` of the next call would make that an unbudgeted window.
-        let max_tokens = self.max_tokens.unwrap_or(cx.options().max_tokens);
+        let max_tokens = self.max_tokens.or(Some(cx.options().max_tokens));
         let mut source = Source::new(cx, self.revision.as_deref())?;
         if !self.paths.is_empty() {
-            self.paths.splice(..0, self.path);
-            let wanted = several::wanted(self.paths, &self.resume)?;
-            return several::read(cx, &mut source, request, &wanted, budget, max_tokens)
-                .map(Read::Several);
+            let paths = self.path.iter().chain(&self.paths).cloned().collect();
+            let pager = cx.pager(self.max_tokens, |left: Vec<Bookmark>| Self {
+                path: None,
+                resume: file_set::resume(&left),
+                paths: left.into_iter().map(|(path, _)| path).collect(),
+                max_tokens,
+                ..self.clone()
+            });
+            let bookmarks = file_set::bookmarks(paths, &self.resume)?;
+            let page = file_set::read(cx, &mut source, request, &bookmarks, budget, &pager)?;
+            return Ok(page.map(Read::Several));
         }
-        let given = self.path.ok_or_else(|| {
+        let given = self.path.as_ref().ok_or_else(|| {
             Error::invalid(
                 "read_file needs `path`.",
                 "Give `path`, or `paths` for several files.",
             )
         })?;
-        let path = source.resolve(&given)?;
+        let path = source.resolve(given)?;
         let mut content = source.content(&path)?;
         if let Some((name, mime_type, bytes)) = content.image(&path)? {
-            return Ok(Read::Image(Picture {
+            return Ok(Page::new(Read::Image(Picture {
                 path,
                 mime_type,
                 size: bytes.len(),
                 name,
                 image: Image { mime_type, bytes },
-            }));
+            })));
         }
-        let next = |Position { line, column }| {
-            Some(cx.next(
-                json!({"start_line": line, "start_column": (column > 1).then_some(column), "max_tokens": max_tokens}),
-            ))
-        };
-        let text = content.text(&path)?;
-        Reading {
-            cx,
+        let pager = cx.pager(self.max_tokens, |rest: Position| Self {
+            start_line: Some(rest.line),
+            start_column: rest.start_column(),
+            max_tokens,
+            ..self.clone()
+        });
+        let reading = FileReader {
+            workspace: cx,
             request,
             path: &path,
-            text: &text,
+            text: &content.text(&path)?,
             budget,
-            next: &next,
-        }
-        .page()
-        .map(Read::One)
+            pager: Some(&pager),
+        };
+        Ok(reading.page()?.map(Read::One))
     }
 }
 
-impl Reply for Read {
+impl Body for Read {
     fn write(&self, out: &mut String) {
-        match self {
-            Self::One(page) => page.write(out),
-            Self::Several(pages) => pages.write(out),
-            Self::Image(picture) => put!(
-                out,
-                "{} is {} of {} bytes.",
-                picture.path,
-                picture.name,
-                picture.size
-            ),
-        }
+        self.write_with_info(out, "");
     }
 
-    fn next(&self) -> Option<&Next> {
+    fn write_with_info(&self, out: &mut String, info: &str) {
         match self {
-            Self::One(page) => page.next(),
-            Self::Several(pages) => pages.next(),
-            Self::Image(_) => None,
+            Self::One(page) => return page.write_with_info(out, info),
+            Self::Several(files) => files.write(out),
+            Self::Image(Picture {
+                path, name, size, ..
+            }) => put!(out, "{path} is {name} of {size} bytes."),
         }
+        write_info(out, info);
     }
 
     fn image(&self) -> Option<&Image> {

@@ -3,20 +3,18 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use serde_json::json;
 
-use super::page::{Page, Position};
-use super::reading::{Reading, Request, too_large};
+use super::page::FilePage;
+use super::reading::{FileReader, ReadRequest, too_large};
 use crate::base::error::{Error, Result};
-use crate::base::wording::{clip, count, put};
-use crate::reply::{Budget, LineRange, MAX_REPLY_BYTES, Next, Reply};
-use crate::source::Source;
-use crate::tools::spec::Context;
+use crate::base::wording::{clip, count};
+use crate::reply::{Body, Budget, LineRange, MAX_REPLY_BYTES, Page, Pager, Position};
+use crate::source::{Source, Workspace};
 
 /// A smaller share would be mostly notes, so the file waits for the next page.
 const LEAST_SHARE: usize = 300;
 
-const START: Position = Position { line: 1, column: 1 };
+const START: Position = Position::line(1);
 
 /// Costs more in `next` than any real position.
 const FARTHEST: Position = Position {
@@ -25,22 +23,18 @@ const FARTHEST: Position = Position {
 };
 
 /// A path as the caller gave it, and where its read goes on.
-pub(crate) type Wanted = (String, Position);
+pub(crate) type Bookmark = (String, Position);
 
 #[derive(Serialize)]
-pub(crate) struct Pages {
-    files: Vec<File>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    info: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next: Option<Next>,
+pub(crate) struct FileSet {
+    files: Vec<Member>,
 }
 
 /// One file that cannot be read does not cost the caller the others.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum File {
-    Read(Box<Page>),
+enum Member {
+    Read(Box<Page<FilePage>>),
     Failed {
         path: String,
         #[serde(serialize_with = "error_fields")]
@@ -53,7 +47,7 @@ fn error_fields<S: serde::Serializer>(error: &Error, serializer: S) -> Result<S:
 }
 
 /// Pairs each path with its entry of `resume`. A repeated path counts once.
-pub(crate) fn wanted(paths: Vec<String>, resume: &[String]) -> Result<Vec<Wanted>> {
+pub(crate) fn bookmarks(paths: Vec<String>, resume: &[String]) -> Result<Vec<Bookmark>> {
     let parse = |text: &String| {
         let (line, column) = text.split_once(':').unwrap_or((text, "1"));
         let number = |digits: &str| {
@@ -81,31 +75,37 @@ pub(crate) fn wanted(paths: Vec<String>, resume: &[String]) -> Result<Vec<Wanted
 }
 
 pub(crate) fn read(
-    cx: &Context,
+    workspace: &Workspace,
     source: &mut Source,
-    request: Request,
-    wanted: &[Wanted],
+    request: ReadRequest,
+    wanted: &[Bookmark],
     budget: Option<Budget>,
-    max_tokens: usize,
-) -> Result<Pages> {
-    let mut read_one = |(given, from): &Wanted, budget: Option<Budget>| {
-        let page = page_of(cx, source, request, given, *from, budget);
-        cx.control.check()?;
+    pager: &Pager<Vec<Bookmark>>,
+) -> Result<Page<FileSet>> {
+    let page_with = |files: Vec<Member>, left: Vec<Bookmark>| {
+        let note = format!("{} to finish.", count(left.len(), "file"));
+        let rest = (!left.is_empty()).then_some(left);
+        let note = rest.as_ref().map(|_| note);
+        pager.page(FileSet { files }, rest).note(note)
+    };
+    let mut read_one = |(given, from): &Bookmark, budget: Option<Budget>| {
+        let page = page_of(workspace, source, request, given, *from, budget);
+        workspace.control.check()?;
         Ok(match page {
-            Ok(page) => File::Read(Box::new(page)),
-            Err(error) => File::Failed {
+            Ok(page) => Member::Read(Box::new(page)),
+            Err(error) => Member::Failed {
                 path: given.clone(),
                 error: budget.map_or(error.clone(), |room| room.fit_error(error)),
             },
         })
     };
-    let finish = |files: Vec<File>| {
+    let finish = |files: Vec<Member>| {
         let cut = wanted
             .iter()
             .zip(&files)
             .filter_map(|((path, _), file)| Some((path.clone(), file.rest()?)));
-        let left: Vec<_> = cut.chain(wanted[files.len()..].iter().cloned()).collect();
-        Pages::new(cx, files, &left, max_tokens)
+        let left = cut.chain(wanted[files.len()..].iter().cloned()).collect();
+        page_with(files, left)
     };
 
     // Each file at the full budget, for as long as each can still have a useful share.
@@ -128,9 +128,11 @@ pub(crate) fn read(
             break;
         }
     }
-    if let Some(File::Failed { error, .. }) = files.first()
+    if let Some(Member::Failed { error, .. }) = files.first()
         && files.len() == wanted.len()
-        && files.iter().all(|file| matches!(file, File::Failed { .. }))
+        && files
+            .iter()
+            .all(|file| matches!(file, Member::Failed { .. }))
     {
         return Err(error.clone());
     }
@@ -142,13 +144,13 @@ pub(crate) fn read(
     // What the first `served` files can share, beside the longest `next` that they could need.
     let shared = |served: usize| {
         let may_be_cut = |index: &usize| {
-            served == 1 || needs[*index] > LEAST_SHARE || pages.files[*index].rest().is_some()
+            served == 1 || needs[*index] > LEAST_SHARE || pages.body.files[*index].rest().is_some()
         };
         let cut = (0..served)
             .filter(may_be_cut)
             .map(|index| (wanted[index].0.clone(), FARTHEST));
         let left: Vec<_> = cut.chain(wanted[served..].iter().cloned()).collect();
-        budget.less(budget.cost(&Pages::new(cx, Vec::new(), &left, max_tokens).text()))
+        budget.less(budget.cost(&page_with(Vec::new(), left).text()))
     };
     let least = |served: usize| {
         needs[..served]
@@ -165,12 +167,12 @@ pub(crate) fn read(
     // The smallest first, so that what one leaves of its share goes to those after it.
     let mut order: Vec<_> = (0..served).collect();
     order.sort_by_key(|index| needs[*index]);
-    let mut files = pages.files;
+    let mut files = pages.body.files;
     files.truncate(served);
     for (done, index) in order.into_iter().enumerate() {
         let share = budget.room() / (served - done);
         if needs[index] > share {
-            files[index] = read_one(&wanted[index], Some(budget.less(budget.room() - share)))?;
+            files[index] = read_one(&wanted[index], Some(budget.at_most(share)))?;
         }
         budget = budget.less(budget.cost(&files[index].text()));
     }
@@ -178,85 +180,60 @@ pub(crate) fn read(
 }
 
 fn page_of(
-    cx: &Context,
+    workspace: &Workspace,
     source: &mut Source,
-    mut request: Request,
+    mut request: ReadRequest,
     given: &str,
     from: Position,
     budget: Option<Budget>,
-) -> Result<Page> {
+) -> Result<Page<FilePage>> {
     if from != START {
         request.range = LineRange::new(Some(from.line), Some(request.range.end()))?;
         request.column = from.column;
     }
     let path = source.resolve(given)?;
     let text = source.content(&path)?.text(&path)?;
-    Reading {
-        cx,
+    FileReader {
+        workspace,
         request,
         path: &path,
         text: &text,
         budget,
-        next: &|_| None,
+        pager: None,
     }
     .page()
 }
 
-impl Pages {
-    fn new(cx: &Context, files: Vec<File>, left: &[Wanted], max_tokens: usize) -> Self {
-        let position = |(_, at): &Wanted| match at.column {
-            1 => at.line.to_string(),
-            column => format!("{}:{column}", at.line),
-        };
-        let begun = left
-            .iter()
-            .rposition(|(_, at)| *at != START)
-            .map(|last| &left[..=last]);
-        let resume: Option<Vec<_>> = begun.map(|begun| begun.iter().map(position).collect());
-        let paths: Vec<_> = left.iter().map(|(path, _)| path).collect();
-        let next = (!left.is_empty()).then(|| {
-            cx.next(
-                json!({"path": null, "paths": paths, "resume": resume, "max_tokens": max_tokens}),
-            )
-        });
-        let info = next
-            .as_ref()
-            .map(|_| format!("{} to finish.", count(left.len(), "file")));
-        Self { files, info, next }
-    }
+/// The `resume` argument that leads back to `bookmarks`.
+pub(crate) fn resume(bookmarks: &[Bookmark]) -> Vec<String> {
+    let begun = bookmarks.iter().rposition(|(_, at)| *at != START);
+    let position = |(_, at): &Bookmark| match at.column {
+        1 => at.line.to_string(),
+        column => format!("{}:{column}", at.line),
+    };
+    let begun = begun.map_or(0, |last| last + 1);
+    bookmarks[..begun].iter().map(position).collect()
 }
 
-impl File {
+impl Member {
     fn rest(&self) -> Option<Position> {
-        if let Self::Read(page) = self {
-            page.rest
-        } else {
-            None
-        }
-    }
-}
-
-impl Reply for File {
-    fn write(&self, out: &mut String) {
         match self {
-            Self::Read(page) => page.write(out),
-            Self::Failed { path, error } if error.message().contains(path) => {
-                out.push_str(&error.text())
-            }
-            Self::Failed { path, error } => {
-                put!(out, "{:?}: {}", clip(path, 100), error.text().trim_end())
-            }
+            Self::Read(page) => page.body.rest,
+            Self::Failed { .. } => None,
+        }
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Read(page) => page.text(),
+            Self::Failed { path, error } if error.message().contains(path) => error.text(),
+            Self::Failed { path, error } => format!("{:?}: {}", clip(path, 100), error.text()),
         }
     }
 }
 
-impl Reply for Pages {
+impl Body for FileSet {
     fn write(&self, out: &mut String) {
-        self.files.iter().for_each(|file| file.write(out));
-        out.extend(self.info.as_deref());
-    }
-
-    fn next(&self) -> Option<&Next> {
-        self.next.as_ref()
+        out.extend(self.files.iter().map(Member::text));
     }
 }
