@@ -35,7 +35,7 @@ pub(crate) struct Git {
 }
 
 /// A git process that has ended, well or badly.
-pub(crate) struct Finished {
+pub(super) struct Finished {
     pub code: Option<i32>,
     pub stdout: Vec<u8>,
     pub stderr: String,
@@ -54,6 +54,28 @@ impl Finished {
         } else {
             Err(self.failure())
         }
+    }
+
+    /// Git's own failures exit with 128, so where `hooks_exit_1`, a 1 is a hook's refusal.
+    pub(super) fn refusal(&self, hooks_exit_1: bool) -> Error {
+        if (hooks_exit_1 && self.code == Some(1)) || self.stderr.contains("aborted by hook") {
+            let output = if self.stderr.is_empty() {
+                " It printed nothing."
+            } else {
+                &format!("\n{}", self.stderr)
+            };
+            return ErrorKind::HookFailed.error(
+                format!("A git hook refused.{output}"),
+                "Mend what it names, then call again.",
+            );
+        }
+        if self.stderr.contains(".lock': File exists") {
+            return ErrorKind::Locked.error(
+                "Another process holds the branch.",
+                "Call again when it is done.",
+            );
+        }
+        self.failure()
     }
 
     pub(super) fn failure(&self) -> Error {
@@ -130,7 +152,7 @@ impl Git {
     }
 
     /// Runs it to the end, and leaves the exit code to the caller.
-    pub fn finish(self) -> Result<Finished> {
+    pub(super) fn finish(self) -> Result<Finished> {
         self.stream()?.wait()
     }
 

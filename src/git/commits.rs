@@ -4,14 +4,14 @@ use std::fs;
 
 use bstr::ByteSlice;
 
-use super::command::{Finished, Git};
+use super::command::Git;
 use super::comparison::{Comparison, RAW, records};
 use super::objects::Objects;
 use super::oid::{Oid, TreeEntry};
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
 use super::writer::{Writer, write_scratch};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::path::os_string;
 use crate::patch::FileDiff;
 
@@ -156,7 +156,7 @@ impl ScratchIndex<'_> {
         if answer.succeeded() {
             Ok(())
         } else {
-            Err(refusal(answer, true))
+            Err(answer.refusal(true))
         }
     }
 
@@ -169,7 +169,7 @@ impl ScratchIndex<'_> {
                 .map_err(|cause| Error::io("make a temporary folder", &cause))?;
             write_scratch(
                 &folder.join("commondir"),
-                repo.common_dir()?.as_os_str().as_encoded_bytes(),
+                repo.common_dir().as_os_str().as_encoded_bytes(),
             )?;
             write_scratch(&folder.join("HEAD"), b"ref: refs/heads/morsel\n")?;
             _ = fs::copy(
@@ -197,28 +197,6 @@ impl ScratchIndex<'_> {
             settings.flat_map(|setting| ["-c".into(), os_string(&setting.replacen("\n", "=", 1))]),
         ))
     }
-}
-
-/// Git's own failures exit with 128, so where `hooks_exit_1`, a 1 is a hook's refusal.
-pub(super) fn refusal(answer: Finished, hooks_exit_1: bool) -> Error {
-    if (hooks_exit_1 && answer.code == Some(1)) || answer.stderr.contains("aborted by hook") {
-        let output = if answer.stderr.is_empty() {
-            " It printed nothing."
-        } else {
-            &format!("\n{}", answer.stderr)
-        };
-        return ErrorKind::HookFailed.error(
-            format!("A git hook refused.{output}"),
-            "Mend what it names, then call again.",
-        );
-    }
-    if answer.stderr.contains(".lock': File exists") {
-        return ErrorKind::Locked.error(
-            "Another process holds the branch.",
-            "Call again when it is done.",
-        );
-    }
-    answer.failure()
 }
 
 impl Writer {
@@ -302,7 +280,7 @@ impl Writer {
         )?;
         if !answer.succeeded() {
             answer.code = Some(1);
-            return Err(refusal(answer, true));
+            return Err(answer.refusal(true));
         }
         fs::read(&path).map_err(|cause| Error::io("read the commit message", &cause))
     }

@@ -3,13 +3,10 @@
 use std::io::{self, BufRead, Read, Write};
 use std::process::ChildStdin;
 
-use bstr::ByteSlice;
-
 use super::command::Stream;
-use super::oid::{Mode, Oid, TreeEntry};
+use super::oid::Oid;
 use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::RelPath;
 
 /// A running `git cat-file`.
 pub(crate) struct Objects {
@@ -21,35 +18,6 @@ impl Repo {
     pub fn objects(&self) -> Result<Objects> {
         let (answers, questions) = self.git(["cat-file", "--batch-command"]).converse()?;
         Ok(Objects { questions, answers })
-    }
-
-    /// What the commit or tree `treeish` has at `path`.
-    pub fn tree_entry(&self, treeish: &Oid, path: &RelPath) -> Result<Option<TreeEntry>> {
-        let wanted = self.git_path(path);
-        if wanted.is_empty() {
-            let tree = self
-                .git(["rev-parse", &format!("{treeish}^{{tree}}")])
-                .line()?;
-            return Ok(Some(TreeEntry {
-                mode: Mode::Tree,
-                oid: Oid::new(tree),
-            }));
-        }
-        let pathspecs = self.pathspecs(std::slice::from_ref(path));
-        let listing = self
-            .git(["ls-tree", "-z", treeish.as_str()])
-            .args(pathspecs)
-            .output()?;
-        Ok(listing.split_str("\0").find_map(|row| {
-            let (fields, _) = row
-                .split_once_str("\t")
-                .filter(|(_, path)| *path == wanted)?;
-            let mut fields = fields.fields();
-            Some(TreeEntry {
-                mode: Mode::parse(fields.next()?)?,
-                oid: Oid::new(fields.nth(1)?),
-            })
-        }))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Branches: where they are, who has them, and moving one by compare-and-swap.
 
 use std::fs;
-use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
@@ -9,7 +8,6 @@ use super::oid::Oid;
 use super::repo::Repo;
 use super::writer::{Attempt, Writer};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::os_string;
 use crate::base::wording::clip;
 
 /// Where git notes the branch that a detached HEAD will return to.
@@ -68,14 +66,6 @@ impl Repo {
         self.followed(&full)
     }
 
-    /// The git folder that all work trees share.
-    pub(super) fn common_dir(&self) -> Result<PathBuf> {
-        let answer = self
-            .git(["rev-parse", "--path-format=absolute", "--git-common-dir"])
-            .output()?;
-        Ok(os_string(answer.strip_suffix(b"\n").unwrap_or(&answer)).into())
-    }
-
     /// Fails if moving the branch would pull it from under another work tree, a rebase or a bisect.
     pub fn check_movable(&self, branch: &str) -> Result<()> {
         let name = short_name(branch);
@@ -85,7 +75,7 @@ impl Repo {
                 ErrorKind::Conflict.error(format!("{name} is checked out in {folder:?}."), hint)
             );
         }
-        let common = self.common_dir()?;
+        let common = self.common_dir();
         let linked = fs::read_dir(common.join("worktrees"))
             .into_iter()
             .flatten()
@@ -245,7 +235,7 @@ impl Writer {
             {
                 Ok(Attempt::Locked)
             }
-            _ => Err(super::commits::refusal(answer, false)),
+            _ => Err(answer.refusal(false)),
         }
     }
 }

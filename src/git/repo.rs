@@ -148,6 +148,12 @@ impl Repo {
         &self.location.git_dir
     }
 
+    /// The git folder that all work trees share.
+    pub(super) fn common_dir(&self) -> PathBuf {
+        let way_there = std::fs::read(self.git_dir().join("commondir")).unwrap_or_default();
+        self.git_dir().join(os_string(way_there.trim_ascii_end()))
+    }
+
     /// The root as git names it, with its final `/`; empty where the root is the top.
     pub fn prefix(&self) -> &[u8] {
         &self.location.prefix

@@ -7,7 +7,6 @@ use bstr::ByteSlice;
 use super::oid::Oid;
 use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::os_string;
 use crate::base::wording::clip;
 
 pub(crate) const SHALLOW: &str =
@@ -56,12 +55,7 @@ impl Repo {
 
     /// The commits whose parents a shallow clone lacks, and which git therefore takes for root commits.
     pub fn shallow_commits(&self) -> Vec<Oid> {
-        let shared = fs::read(self.git_dir().join("commondir")).unwrap_or_default();
-        let list = fs::read(
-            self.git_dir()
-                .join(os_string(shared.trim_ascii_end()))
-                .join("shallow"),
-        );
+        let list = fs::read(self.common_dir().join("shallow"));
         list.unwrap_or_default().lines().map(Oid::new).collect()
     }
 

@@ -23,11 +23,15 @@ pub(crate) struct TreeReader {
 
 impl Repo {
     pub fn tree(&self, commit: &Oid) -> Result<TreeReader> {
-        Ok(TreeReader {
-            top: self.tree_entry(commit, &RelPath::default())?,
-            objects: self.objects()?,
+        let mut objects = self.objects()?;
+        let (mode, oid) = (Mode::Tree, objects.commit(commit)?.tree);
+        let mut reader = TreeReader {
+            top: Some(TreeEntry { mode, oid }),
+            objects,
             folders: HashMap::new(),
-        })
+        };
+        reader.top = reader.entry(&RelPath::new(self.prefix()))?;
+        Ok(reader)
     }
 }
 
