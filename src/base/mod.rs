@@ -1,10 +1,9 @@
 //! What every layer uses: errors, paths, settings, cancellation and small pieces of wording.
 
-pub(crate) mod cache;
 pub(crate) mod control;
 pub(crate) mod error;
+pub(crate) mod matcher;
 pub(crate) mod options;
 pub(crate) mod parallel;
 pub(crate) mod path;
-pub(crate) mod pattern;
 pub(crate) mod wording;

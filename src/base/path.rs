@@ -105,7 +105,7 @@ pub(crate) fn os_string(bytes: &[u8]) -> OsString {
     bytes.to_os_str_lossy().into_owned()
 }
 
-/// Quotes as C and git do, leaving printable UTF-8 alone.
+/// Quotes as C and git do. Unlike `gix_quote`, it leaves printable UTF-8 alone, so that a name stays readable.
 pub(crate) fn quote(bytes: &[u8]) -> String {
     let mut out = String::from('"');
     for (start, end, c) in bytes.char_indices() {
@@ -125,28 +125,9 @@ pub(crate) fn quote(bytes: &[u8]) -> String {
 
 /// Reads a quoted string at the start of `text`, and gives it with what follows.
 pub(crate) fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
-    let mut rest = text.strip_prefix(b"\"")?;
-    let mut out = Vec::new();
-    loop {
-        let (byte, tail) = match rest {
-            [b'"', tail @ ..] => return Some((out, tail)),
-            [
-                b'\\',
-                a @ b'0'..=b'3',
-                b @ b'0'..=b'7',
-                c @ b'0'..=b'7',
-                tail @ ..,
-            ] => ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), tail),
-            [b'\\', letter, tail @ ..] => (
-                b"\x07\x08\t\n\x0b\x0c\r\"\\"[b"abtnvfr\"\\".find_byte(*letter)?],
-                tail,
-            ),
-            [byte, tail @ ..] => (*byte, tail),
-            [] => return None,
-        };
-        out.push(byte);
-        rest = tail;
-    }
+    let (bytes, length) = gix_quote::ansi_c::undo(text.as_bstr()).ok()?;
+    text.starts_with(b"\"")
+        .then(|| (bytes.to_vec(), &text[length..]))
 }
 
 #[cfg(test)]

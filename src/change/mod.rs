@@ -10,7 +10,6 @@ mod ops;
 mod plan;
 mod write;
 
-pub(crate) use list::file::{FileChange, FilePatches, Patch, PatchKind, PatchPart};
 pub(crate) use list::loader::PatchLoader;
 pub(crate) use list::sides::Sides;
 pub(crate) use ops::absorb::{AbsorbRequest, absorb};

@@ -35,6 +35,14 @@ impl Objects {
         Ok(content)
     }
 
+    /// The same for an object that is too large to hold.
+    pub fn copy(&mut self, oid: &Oid, to: &mut impl Write) -> Result<()> {
+        let size = self.ask("contents", oid)?;
+        io::copy(&mut self.answers.by_ref().take(size), to)
+            .and_then(|_| self.answers.read_exact(&mut [0]))
+            .map_err(|cause| lost(&cause))
+    }
+
     /// Sends one command, and gives the size in the answer's header.
     fn ask(&mut self, command: &str, oid: &Oid) -> Result<u64> {
         let mut header = String::new();

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::parse::{DiffLine, DiffReader, hunk_heading, hunk_ranges};
 use crate::base::path::{quote, unquote};
-use crate::patch::{Anchor, Diff, Hunk, Id, Mark, Moment, Text, PatchRef, Weave};
+use crate::patch::{Anchor, Diff, Hunk, Id, Mark, Moment, PatchRef, Text, Weave};
 
 /// Reads any bytes as a diff, and panics unless the lines and pieces put together are those bytes again.
 pub fn diff_lines(bytes: &[u8]) {

@@ -20,5 +20,5 @@ pub(crate) use parse::{
     DiffLine, DiffReader, LinePlace, NEW, OLD, THEIRS, hunk_heading, hunk_ranges,
 };
 pub(crate) use select::{LineFilter, LineSet, PatchRef};
-pub(crate) use text::{Text, bare, without_ending};
+pub(crate) use text::{Text, without_ending};
 pub(crate) use weave::{Mark, Moment, Placement, Time, Weave};

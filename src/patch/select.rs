@@ -2,11 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use regex::bytes::Regex;
-
 use super::id::DIGITS;
-use super::{Diff, Hunk, Id, bare, pair};
+use super::{Diff, Hunk, Id, pair};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::matcher::Matcher;
 use crate::base::wording::clip;
 
 const MIN_PREFIX: usize = 7;
@@ -90,8 +89,8 @@ impl PatchRef {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LineFilter {
-    pub matching: Option<Regex>,
-    pub excluding: Option<Regex>,
+    pub matching: Option<Matcher>,
+    pub excluding: Option<Matcher>,
 }
 
 impl LineFilter {
@@ -102,10 +101,10 @@ impl LineFilter {
     /// Takes out of `mask` the lines that do not pass. A line and its counterpart pass or fail together.
     /// `readable` is the diff in UTF-8.
     pub fn narrow(&self, diff: &Diff, readable: &Diff, hunk: &Hunk, mask: &mut [bool]) {
-        let lines: Vec<_> = readable.lines(hunk).map(bare).collect();
+        let lines: Vec<_> = readable.lines(hunk).collect();
         for (removed, added) in pair::rows(diff, hunk) {
             let row = || removed.into_iter().chain(added);
-            let hits = |regex: &Regex| row().any(|index| regex.is_match(lines[index]));
+            let hits = |matcher: &Matcher| row().any(|index| matcher.is_match(lines[index]));
             if !self.matching.as_ref().is_none_or(hits) || self.excluding.as_ref().is_some_and(hits)
             {
                 row().for_each(|index| mask[index] = false);

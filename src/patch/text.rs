@@ -104,11 +104,6 @@ fn ending(line: &[u8]) -> Option<&'static [u8]> {
         .find(|ending| line.ends_with(ending))
 }
 
-/// A line as a regex should see it: with no BOM and no ending.
-pub(crate) fn bare(line: &[u8]) -> &[u8] {
-    without_ending(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
-}
-
 pub(crate) fn without_ending(line: &[u8]) -> &[u8] {
     &line[..line.len() - ending(line).map_or(0, <[u8]>::len)]
 }

@@ -1,11 +1,11 @@
 //! A regex over many files. One pass counts the matches, and a second fetches those of the page.
 
-use regex::bytes::Regex;
 use serde::Serialize;
 
-use super::matches::{self, Fetch, Match, MatchRows, line_regex, most_rows};
+use super::matches::{self, Fetch, Match, MatchRows, most_rows};
 use super::notes::skipped;
 use crate::base::error::Result;
+use crate::base::matcher::{MatchOptions, Matcher};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
@@ -18,7 +18,7 @@ pub(crate) struct GrepRequest<'a> {
     pub pattern: &'a str,
     pub paths: &'a [String],
     pub glob: Option<&'a str>,
-    pub ignore_case: bool,
+    pub options: MatchOptions,
     pub context: usize,
     pub offset: usize,
 }
@@ -41,7 +41,7 @@ enum Tally {
 
 struct Grep<'a> {
     workspace: &'a Workspace,
-    regex: Regex,
+    regex: Matcher,
 }
 
 pub(crate) fn search(
@@ -50,8 +50,9 @@ pub(crate) fn search(
     pager: &Pager,
 ) -> Result<Page<Matches>> {
     let (pattern, offset, context) = (request.pattern, request.offset, request.context);
-    let spans_lines = pattern.contains('\n') || pattern.replace(r"\\", "").contains(r"\n");
-    let regex = line_regex(pattern, request.ignore_case)?;
+    let spans_lines = pattern.contains('\n')
+        || (!request.options.literal && pattern.replace(r"\\", "").contains(r"\n"));
+    let regex = Matcher::with("pattern", pattern, request.options)?;
     let search = Grep { workspace, regex };
     let counted = search.count(request.paths, &Glob::new(workspace.root(), request.glob)?)?;
     let with = |wanted| -> Vec<_> {

@@ -1,12 +1,10 @@
 //! Matching lines under the names of their definitions, and how many of them make a page.
 
-use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use super::catalog;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::base::pattern;
 use crate::base::wording::{clip, count, put};
 use crate::reply::{Body, Budget, Page};
 use crate::source::{Clip, Hit, Row, Span, Text, Workspace};
@@ -44,17 +42,6 @@ pub(crate) struct Match {
     after: Vec<String>,
     #[serde(skip)]
     span: Option<String>,
-}
-
-/// A regex for lines, in which `$` also matches before a CRLF.
-pub(crate) fn line_regex(pattern: &str, ignore_case: bool) -> Result<Regex> {
-    pattern::build(
-        "pattern",
-        RegexBuilder::new(pattern)
-            .multi_line(true)
-            .crlf(true)
-            .case_insensitive(ignore_case),
-    )
 }
 
 /// More rows than this cannot fit.

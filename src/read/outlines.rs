@@ -1,11 +1,11 @@
 //! The outline of a file, or of the files below a folder, shortened alike for all and then paged.
 
-use regex::bytes::Regex;
 use serde::Serialize;
 
 use super::catalog::{self, Catalog, Detail, OutlineRow, may_fit};
 use super::notes::skipped;
 use crate::base::error::{ErrorKind, Result};
+use crate::base::matcher::Matcher;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
@@ -15,7 +15,7 @@ use crate::source::{Content, NoOutline, Source, Workspace};
 
 pub(crate) struct OutlineRequest {
     pub path: RelPath,
-    pub pattern: Option<Regex>,
+    pub pattern: Option<Matcher>,
     pub levels: usize,
     /// Whether the caller chose the definitions, so that none may be dropped.
     pub keeps_all: bool,

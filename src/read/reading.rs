@@ -1,12 +1,11 @@
 //! Selects what one file gives to a read: a range, a first page with its outline, a symbol, or matching lines.
 
-use regex::bytes::Regex;
-
 use super::catalog::{self, Catalog, Detail, OutlineRow, may_fit};
 use super::matches::{self, Fetch, Match, most_rows};
 use super::page::{FilePage, PagePart};
 use super::symbol::{self, NamedSpans};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::matcher::Matcher;
 use crate::base::options::ReplyLimit;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
@@ -25,7 +24,7 @@ pub(crate) struct ReadRequest<'a> {
     pub range: LineRange,
     pub column: usize,
     pub symbol: Option<&'a str>,
-    pub pattern: Option<&'a Regex>,
+    pub pattern: Option<&'a Matcher>,
     pub context: usize,
     pub line_numbers: bool,
 }
@@ -95,7 +94,7 @@ impl FileReader<'_> {
             return Ok(whole);
         }
         let catalog = self
-            .cx
+            .workspace
             .outlines()
             .of_text(self.path, self.text)
             .map(|(_, outline)| Catalog::new(outline));
@@ -178,7 +177,7 @@ impl FileReader<'_> {
         }))
     }
 
-    fn matching_lines(&self, pattern: &Regex, spans: &[Span]) -> Result<Page<FilePage>> {
+    fn matching_lines(&self, pattern: &Matcher, spans: &[Span]) -> Result<Page<FilePage>> {
         let (control, budget) = (
             &self.workspace.control,
             self.budget.unwrap_or_else(unlimited),

@@ -149,6 +149,7 @@ impl Budget {
         }
         let shortened = |chars: usize| Error {
             kind: error.kind,
+            race: None,
             message: wording::clip_middle(&error.message, chars).into_owned(),
             hint: wording::clip_middle(&error.hint, chars).into_owned(),
         };

@@ -1,24 +1,20 @@
 //! Tells text from binary and finds its encoding, from the bytes alone.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{
-    EUC_JP, Encoding, GBK, ISO_8859_2, ISO_8859_4, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE,
-    WINDOWS_1250, WINDOWS_1252, WINDOWS_1254, WINDOWS_1257, WINDOWS_1258,
-};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use infer::MatcherType;
+
+use crate::base::error::{Error, Result};
+use crate::base::wording::clip;
 
 /// How much of a file decides whether it is text. Git looks at as much.
 pub(super) const HEAD_BYTES: usize = 8000;
 
 /// The statistical guess is slow, and settles long before this.
 const GUESS_BYTES: usize = 64 << 10;
-
-const KANA: RangeInclusive<char> = '\u{3041}'..='\u{30ff}';
-const HALF_WIDTH_KANA: RangeInclusive<char> = '\u{ff61}'..='\u{ff9f}';
 
 /// What a file that is not text is.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +23,18 @@ pub(crate) struct Binary {
     pub name: &'static str,
     /// Set for the images that a model can be shown.
     pub mime_type: Option<&'static str>,
+    /// Whether its first bytes name its format. If not, it may be text in an encoding that only the caller knows.
+    pub has_signature: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Charset {
+pub(crate) struct Charset {
     pub encoding: &'static Encoding,
     pub bom_len: usize,
     /// UTF-8 but for some bytes, each of which reads as U+FFFD.
     damaged: bool,
+    /// Whether only statistics speak for it.
+    pub is_guess: bool,
 }
 
 /// The text in a file's bytes: UTF-8 with no BOM, and line endings as they are. `None` for a binary file.
@@ -47,53 +47,49 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 /// What the file that begins with `head` is, unless it is text.
 pub(super) fn binary(head: &[u8]) -> Option<Binary> {
     let head = &head[..head.len().min(HEAD_BYTES)];
-    let image = |name, mime_type| {
-        Some(Binary {
-            name,
-            mime_type: Some(mime_type),
-        })
-    };
-    let other = |name| {
-        Some(Binary {
-            name,
-            mime_type: None,
-        })
-    };
     let looks_binary = memchr::memchr(0, head).is_some() || count_noise(head) > 8 + head.len() / 20;
-    match head {
-        [0x89, b'P', b'N', b'G', b'\r', b'\n', ..] => image("a PNG image", "image/png"),
-        [0xff, 0xd8, 0xff, ..] => image("a JPEG image", "image/jpeg"),
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => other("text in UTF-32"),
-        _ if head.starts_with(b"%PDF-") && (looks_binary || !head.is_utf8()) => {
-            other("a PDF document")
-        }
-        _ if !looks_binary || utf16(head).is_some() => None,
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => image("a GIF image", "image/gif"),
-        [
-            b'R',
-            b'I',
-            b'F',
-            b'F',
-            _,
-            _,
-            _,
-            _,
-            b'W',
-            b'E',
-            b'B',
-            b'P',
-            ..,
-        ] => image("a WebP image", "image/webp"),
-        [b'P', b'K', 3 | 5, 4 | 6, ..] => other("a ZIP archive"),
-        [0x1f, 0x8b, ..] => other("a gzip archive"),
-        [0x7f, b'E', b'L', b'F', ..] | [b'M', b'Z', ..] | [0xcf, 0xfa, 0xed, 0xfe, ..] => {
-            other("a compiled program")
-        }
-        [0, b'a', b's', b'm', ..] => other("a WebAssembly module"),
-        _ if head.starts_with(b"SQLite format 3") => other("an SQLite database"),
-        _ if head.contains(&0) => other("a binary file (it holds a NUL)"),
-        _ => other("a binary file (it is full of control codes)"),
-    }
+    let (name, has_signature) = match head {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => ("text in UTF-32", true),
+        // These formats may begin with no NUL.
+        [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => return by_signature(head),
+        [b'%', b'P', b'D', b'F', ..] if !head.is_utf8() => return by_signature(head),
+        _ if !looks_binary || utf16(head).is_some() => return None,
+        _ if head.contains(&0) => ("a binary file (it holds a NUL)", false),
+        _ => ("a binary file (it is full of control codes)", false),
+    };
+    by_signature(head).or(Some(Binary {
+        name,
+        mime_type: None,
+        has_signature,
+    }))
+}
+
+fn by_signature(head: &[u8]) -> Option<Binary> {
+    let format = infer::get(head)?;
+    let name = match (format.extension(), format.matcher_type()) {
+        ("png", _) => "a PNG image",
+        ("jpg", _) => "a JPEG image",
+        ("gif", _) => "a GIF image",
+        ("webp", _) => "a WebP image",
+        ("pdf", _) => "a PDF document",
+        ("zip", _) => "a ZIP archive",
+        ("gz", _) => "a gzip archive",
+        ("wasm", _) => "a WebAssembly module",
+        ("sqlite", _) => "an SQLite database",
+        ("exe" | "elf" | "mach" | "class", _) => "a compiled program",
+        (_, MatcherType::Image) => "an image",
+        (_, MatcherType::Audio) => "an audio file",
+        (_, MatcherType::Video) => "a video",
+        (_, MatcherType::Font) => "a font",
+        (_, MatcherType::Doc | MatcherType::Book) => "a document",
+        _ => return None,
+    };
+    let can_be_shown = matches!(format.extension(), "png" | "jpg" | "gif" | "webp");
+    Some(Binary {
+        name,
+        mime_type: can_be_shown.then(|| format.mime_type()),
+        has_signature: true,
+    })
 }
 
 /// The control codes that text does not use. Summed in bytes and without branches, the loop is vectorised.
@@ -132,25 +128,33 @@ fn utf16(head: &[u8]) -> Option<&'static Encoding> {
 impl Charset {
     /// The encoding of a text, or of its first whole lines.
     pub fn of(bytes: &[u8]) -> Self {
-        let (marked, bom_len) = Encoding::for_bom(bytes).unzip();
-        let charset = |encoding, damaged| Self {
-            encoding,
-            bom_len: bom_len.unwrap_or(0),
-            damaged,
-        };
-        if let Some(encoding) =
-            memchr::memchr(0, &bytes[..bytes.len().min(HEAD_BYTES)]).and_then(|_| utf16(bytes))
-        {
-            return charset(encoding, false);
+        let has_nul = memchr::memchr(0, &bytes[..bytes.len().min(HEAD_BYTES)]).is_some();
+        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        let evident = marked.or_else(|| has_nul.then(|| utf16(bytes))?);
+        if evident.is_none() && Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+            return Self::named(UTF_8, b"");
         }
-        match marked {
-            Some(encoding) if encoding != UTF_8 => charset(encoding, false),
-            _ if Encoding::utf8_valid_up_to(bytes) == bytes.len() => charset(UTF_8, false),
-            _ if marked.is_some() || is_mostly_utf8(bytes) => charset(UTF_8, true),
-            _ => {
-                let encoding = declared(bytes).unwrap_or_else(|| guessed(bytes));
-                charset(encoding, encoding == UTF_8)
-            }
+        let known = evident
+            .or_else(|| is_mostly_utf8(bytes).then_some(UTF_8))
+            .or_else(|| declared(bytes));
+        Self {
+            is_guess: known.is_none(),
+            ..Self::named(known.unwrap_or_else(|| guessed(bytes)), bytes)
+        }
+    }
+
+    /// The text is taken to be in `encoding`. Only the byte order of UTF-16 is still up to its BOM.
+    pub(super) fn named(encoding: &'static Encoding, bytes: &[u8]) -> Self {
+        let is_utf16 = |encoding| encoding == UTF_16LE || encoding == UTF_16BE;
+        let (encoding, bom_len) = Encoding::for_bom(bytes)
+            .filter(|(marked, _)| *marked == encoding || (is_utf16(*marked) && is_utf16(encoding)))
+            .unwrap_or((encoding, 0));
+        let damaged = encoding == UTF_8 && Encoding::utf8_valid_up_to(bytes) < bytes.len();
+        Self {
+            encoding,
+            bom_len,
+            damaged,
+            is_guess: false,
         }
     }
 
@@ -158,6 +162,12 @@ impl Charset {
         self.encoding
             .decode_without_bom_handling(&bytes[self.bom_len..])
             .0
+    }
+
+    /// One line of the text. Alone, it would be too short to tell its encoding.
+    #[allow(dead_code)]
+    pub fn decode_line(self, line: &[u8]) -> Cow<'_, str> {
+        self.encoding.decode_without_bom_handling(line).0
     }
 
     /// Whether the bytes are the text as they stand.
@@ -194,8 +204,7 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
         .find_map(|mark| head.split_once_str(mark))?;
     let mut words = after.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
     let label = words.find(|word| !word.is_empty())?;
-    let encoding =
-        Encoding::for_label(label).or_else(|| Encoding::for_label(&label.replace("-", "")))?;
+    let encoding = by_label(label)?;
     let holds = || {
         encoding
             .decode_without_bom_handling_and_without_replacement(bytes)
@@ -204,8 +213,32 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     (encoding.is_ascii_compatible() && holds()).then_some(encoding)
 }
 
-/// The detector is made for pages of prose. A source file often has a word or two, and then the common encodings are
-/// the better bet.
+/// The encoding that a caller names.
+pub(super) fn requested(label: &str) -> Result<&'static Encoding> {
+    by_label(label.to_ascii_lowercase().as_bytes()).ok_or_else(|| {
+        Error::invalid(
+            format!("`encoding` {:?} is not known.", clip(label, 40)),
+            "Give a name such as utf-8, utf-16le, windows-1250, koi8-r, shift_jis, euc-jp, gbk or big5.",
+        )
+    })
+}
+
+/// Takes the web's names, and Python's.
+fn by_label(label: &[u8]) -> Option<&'static Encoding> {
+    let label: &[u8] = match label {
+        b"utf-8-sig" => b"utf-8",
+        b"cp932" => b"shift_jis",
+        b"cp936" => b"gbk",
+        b"cp949" => b"euc-kr",
+        b"cp950" => b"big5",
+        _ => label,
+    };
+    [label, &label.replace("-", ""), &label.replace("_", "-")]
+        .into_iter()
+        .find_map(Encoding::for_label_no_replacement)
+}
+
+/// The detector's answer, from the lines that are not ASCII.
 fn guessed(bytes: &[u8]) -> &'static Encoding {
     let mut sample = Vec::new();
     for line in bytes
@@ -219,40 +252,8 @@ fn guessed(bytes: &[u8]) -> &'static Encoding {
         }
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&sample, false);
-    let guess = detector.guess(None, Utf8Detection::Deny);
-
-    let reads_without = |encoding: &'static Encoding, unwanted: RangeInclusive<char>| {
-        let text = encoding.decode_without_bom_handling_and_without_replacement(&sample);
-        text.is_some_and(|text| !text.contains(|character| unwanted.contains(&character)))
-    };
-    let beyond_ascii = || sample.iter().filter(|byte| !byte.is_ascii());
-    let is_latin = [
-        WINDOWS_1250,
-        WINDOWS_1252,
-        WINDOWS_1254,
-        WINDOWS_1257,
-        WINDOWS_1258,
-        ISO_8859_2,
-        ISO_8859_4,
-    ]
-    .contains(&guess);
-    // Two or three characters of Shift-JIS in a row. The second byte of each may be ASCII.
-    let leads = |byte: &u8| (0x81..0xa0).contains(byte);
-    let has_word = sample
-        .split(u8::is_ascii)
-        .any(|run| run.len() >= 4 && leads(&run[0]))
-        || sample
-            .windows(5)
-            .any(|bytes| bytes.iter().step_by(2).all(leads));
-    match () {
-        () if is_latin && has_word && reads_without(SHIFT_JIS, HALF_WIDTH_KANA) => SHIFT_JIS,
-        () if is_latin && beyond_ascii().collect::<HashSet<_>>().len() <= 3 => WINDOWS_1252,
-        // A lone byte is no word, and a two-byte encoding would swallow the letter after it.
-        () if beyond_ascii().count() == 1 => WINDOWS_1252,
-        () if guess == EUC_JP && reads_without(EUC_JP, KANA) => GBK,
-        () => guess,
-    }
+    detector.feed(&sample, sample.len() < GUESS_BYTES);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 #[cfg(test)]

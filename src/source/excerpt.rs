@@ -7,6 +7,8 @@ use super::text::{character_start, count_characters};
 use super::{Hit, Span, Text};
 use crate::base::control::Control;
 use crate::base::error::Result;
+use crate::base::matcher::without_line_end;
+use crate::base::wording;
 
 /// How much to fetch. It is used up as rows come, so one value can serve several files.
 pub(crate) struct Clip {
@@ -97,18 +99,17 @@ fn read_row(
         );
         length += piece.len();
     })?;
-    let whole = (whole.len() == length).then(|| without_line_end(&whole));
+    let whole =
+        (whole.len() == length).then(|| without_line_end(&whole).to_str_lossy().into_owned());
     let is_long = whole
         .as_ref()
         .is_none_or(|whole| whole.chars().nth(clip.width).is_some());
     let short = is_long.then(|| {
         let lead = if column > 1 { "…" } else { "" };
+        let part = without_line_end(&part).to_str_lossy();
         (
             column,
-            format!(
-                "{lead}{}",
-                crate::base::wording::clip(&without_line_end(&part), clip.width)
-            ),
+            format!("{lead}{}", wording::clip(&part, clip.width)),
         )
     });
     clip.rows -= 1;
@@ -122,12 +123,4 @@ fn read_row(
         whole,
         short,
     }))
-}
-
-fn without_line_end(line: &[u8]) -> String {
-    line.lines()
-        .next()
-        .unwrap_or_default()
-        .to_str_lossy()
-        .into_owned()
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use cap_std::fs::{FileType, OpenOptions};
+use encoding_rs::Encoding;
 
 use super::encoding::{self, Binary, HEAD_BYTES};
 use super::{Root, Text};
@@ -30,22 +31,27 @@ impl Content {
     /// A file this large is read from the disk each time, not held.
     pub const MAX_HELD_BYTES: u64 = outline::MAX_BYTES as u64;
 
-    pub fn of_bytes(bytes: Vec<u8>) -> Self {
-        match encoding::binary(&bytes) {
+    /// `encoding` is the caller's, in place of the one that the bytes suggest.
+    pub(super) fn of_bytes(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Self {
+        match binary(&bytes, encoding) {
             Some(kind) => Self::Binary {
                 kind,
                 size: bytes.len() as u64,
                 bytes: Box::new(io::Cursor::new(bytes)),
             },
-            None => Self::Text(Text::in_memory(bytes)),
+            None => Self::Text(Text::in_memory(bytes, encoding)),
         }
     }
 
     /// Reads no more than the head of a binary file. `file` stands at its start.
-    pub fn of_file(mut file: File, size: u64) -> io::Result<Self> {
+    pub(super) fn of_file(
+        mut file: File,
+        size: u64,
+        encoding: Option<&'static Encoding>,
+    ) -> io::Result<Self> {
         let mut bytes = Vec::new();
         read_up_to(&mut file, &mut bytes, size.min(8 * HEAD_BYTES as u64))?;
-        if let Some(kind) = encoding::binary(&bytes) {
+        if let Some(kind) = binary(&bytes, encoding) {
             return Ok(Self::Binary {
                 kind,
                 size,
@@ -54,10 +60,10 @@ impl Content {
         }
         if size > Self::MAX_HELD_BYTES {
             read_up_to(&mut file, &mut bytes, SAMPLE_BYTES as u64)?;
-            return Ok(Self::Text(Text::on_disk(file, size, &bytes)));
+            return Ok(Self::Text(Text::on_disk(file, size, &bytes, encoding)));
         }
         read_up_to(&mut file, &mut bytes, size)?;
-        Ok(Self::Text(Text::in_memory(bytes)))
+        Ok(Self::Text(Text::in_memory(bytes, encoding)))
     }
 
     /// The text, or `unsupported`.
@@ -85,6 +91,7 @@ impl Content {
                 Binary {
                     name,
                     mime_type: Some(mime_type),
+                    ..
                 },
             size,
             bytes,
@@ -101,6 +108,10 @@ impl Content {
         read_up_to(bytes, &mut image, *size).map_err(|cause| unreadable(path, &cause))?;
         Ok(Some((name, mime_type, image)))
     }
+}
+
+fn binary(head: &[u8], requested: Option<&'static Encoding>) -> Option<Binary> {
+    encoding::binary(head).filter(|kind| kind.has_signature || requested.is_none())
 }
 
 /// Reads until `bytes` is `size` long or the source ends, in one call where it can.
@@ -134,14 +145,23 @@ impl Root {
 
     /// What the regular file at `path` holds. The caller has checked the deny list.
     pub fn content(&self, path: &RelPath) -> Result<Content> {
+        self.content_in(path, None)
+    }
+
+    pub(super) fn content_in(
+        &self,
+        path: &RelPath,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Content> {
         check_regular(path, self.file_type(path)?)?;
-        self.walked_content(path)
+        let (file, size) = self.open_regular(path)?;
+        Content::of_file(file, size, encoding).map_err(|cause| unreadable(path, &cause))
     }
 
     /// The same for a file that a walk has just seen to be regular.
     pub fn walked_content(&self, path: &RelPath) -> Result<Content> {
         let (file, size) = self.open_regular(path)?;
-        Content::of_file(file, size).map_err(|cause| unreadable(path, &cause))
+        Content::of_file(file, size, None).map_err(|cause| unreadable(path, &cause))
     }
 
     /// The bytes of `path`, if it is a regular file, not a symlink, of at most `max_bytes`. The caller has checked

@@ -17,6 +17,8 @@ mod walk;
 mod workspace;
 
 pub(crate) use edit::{RawFile, RawKind};
+#[allow(unused_imports)]
+pub(crate) use encoding::Charset;
 pub(crate) use encoding::decode;
 pub(crate) use excerpt::{Clip, Row};
 pub(crate) use file::{Content, is_folder_error};

@@ -1,21 +1,24 @@
 //! Where a reading tool gets its files: the work tree, or a revision. The root and the deny list hold in both.
 
-use std::io::{self, Seek};
+use std::io::Seek;
 
+use encoding_rs::Encoding;
+
+use super::encoding;
 use super::{Content, Kind, Workspace, did_you_mean, is_folder_error, near_paths};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::git::{Mode, Oid, Repo, TreeEntry, TreeReader};
+use crate::git::{Mode, Oid, TreeEntry, TreeReader};
 
 pub(crate) struct Source<'a> {
     workspace: &'a Workspace,
     revision: Option<Revision>,
+    encoding: Option<&'static Encoding>,
 }
 
 struct Revision {
     name: String,
-    repo: Repo,
     tree: TreeReader,
 }
 
@@ -26,14 +29,21 @@ impl<'a> Source<'a> {
             let tree = repo.tree(&repo.commit(name)?)?;
             Ok(Revision {
                 name: clip(name, 60).escape_debug().to_string(),
-                repo,
                 tree,
             })
         };
         Ok(Self {
             workspace,
             revision: revision.map(open).transpose()?,
+            encoding: None,
         })
+    }
+
+    /// Reads every file in the encoding that `label` names, whatever its bytes suggest.
+    #[allow(dead_code)]
+    pub fn with_encoding(mut self, label: Option<&str>) -> Result<Self> {
+        self.encoding = label.map(encoding::requested).transpose()?;
+        Ok(self)
     }
 
     /// What a caller's path leads to, if its content may be shown. A revision has symlinks of its own.
@@ -64,10 +74,10 @@ impl<'a> Source<'a> {
 
     pub fn content(&mut self, path: &RelPath) -> Result<Content> {
         let Some(revision) = &mut self.revision else {
-            return self.workspace.root().content(path);
+            return self.workspace.root().content_in(path, self.encoding);
         };
         match revision.entry(path)? {
-            TreeEntry { mode, oid } if mode.is_regular() => revision.content(&oid),
+            TreeEntry { mode, oid } if mode.is_regular() => revision.content(&oid, self.encoding),
             TreeEntry {
                 mode: Mode::Tree, ..
             } => Err(is_folder_error(path)),
@@ -117,21 +127,16 @@ impl Revision {
         Err(ErrorKind::NotFound.error(format!("There is no {path} at {}.", self.name), hint))
     }
 
-    fn content(&mut self, blob: &Oid) -> Result<Content> {
+    fn content(&mut self, blob: &Oid, encoding: Option<&'static Encoding>) -> Result<Content> {
         let size = self.tree.objects.size(blob)?;
         if size <= Content::MAX_HELD_BYTES {
-            return self.tree.objects.read(blob).map(Content::of_bytes);
+            return Ok(Content::of_bytes(self.tree.objects.read(blob)?, encoding));
         }
         let failed = |cause| Error::io("copy a large file out of git", &cause);
         let mut copy = tempfile::tempfile().map_err(failed)?;
-        let mut stream = self
-            .repo
-            .git(["cat-file", "blob", blob.as_str()])
-            .stream()?;
-        io::copy(&mut stream, &mut copy).map_err(failed)?;
-        stream.finish()?;
+        self.tree.objects.copy(blob, &mut copy)?;
         copy.rewind()
-            .and_then(|()| Content::of_file(copy, size))
+            .and_then(|()| Content::of_file(copy, size, encoding))
             .map_err(failed)
     }
 }

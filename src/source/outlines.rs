@@ -2,21 +2,52 @@
 
 use std::sync::Arc;
 
+use quick_cache::sync::Cache;
+use quick_cache::{OptionsBuilder, Weighter};
+
 use super::text::{Digest, digest};
 use super::{Text, decode};
-use crate::base::cache::Cache;
 use crate::base::path::RelPath;
 use crate::outline::{Language, Outline, Skipped};
 
-const GENERATION_BYTES: usize = 8 << 20;
+const CACHE_BYTES: u64 = 16 << 20;
 
 /// Enough for a shebang, and for telling apart languages that share an extension.
 const DETECT_BYTES: usize = 8 << 10;
 
-type Parsed = Result<Arc<Outline>, Skipped>;
+type Key = (Language, Digest);
 
-#[derive(Default)]
-pub(crate) struct Outlines(Cache<(Language, Digest), Parsed, GENERATION_BYTES>);
+pub(crate) struct Outlines(Cache<Key, Arc<Outline>, HeapBytes>);
+
+#[derive(Clone)]
+struct HeapBytes;
+
+impl Weighter<Key, Arc<Outline>> for HeapBytes {
+    /// A huge outline counts as half the cache, so that it is kept at all.
+    fn weight(&self, _: &Key, outline: &Arc<Outline>) -> u64 {
+        let definitions = outline.definitions().iter();
+        let bytes =
+            definitions.map(|each| size_of_val(each) + each.name.len() + each.signature.len() + 32);
+        (128 + bytes.sum::<usize>() as u64).min(CACHE_BYTES / 2)
+    }
+}
+
+impl Default for Outlines {
+    fn default() -> Self {
+        let options = OptionsBuilder::new()
+            .shards(1)
+            .estimated_items_capacity(1000)
+            .weight_capacity(CACHE_BYTES)
+            .build()
+            .expect("both capacities are set");
+        Self(Cache::with_options(
+            options,
+            HeapBytes,
+            Default::default(),
+            Default::default(),
+        ))
+    }
+}
 
 impl Outlines {
     /// The outline of a file's raw bytes, from the work tree or from git, if it has one.
@@ -47,22 +78,15 @@ impl Outlines {
         ))
     }
 
-    fn parse(&self, language: Language, text: &str, digest: Digest) -> Parsed {
-        if let Some(known) = self.0.get(&(language, digest)) {
-            return known;
-        }
-        let parsed = Outline::of(language, text).map(Arc::new);
-        let definitions = parsed.as_deref().map_or(&[][..], Outline::definitions);
-        let strings: usize = definitions
-            .iter()
-            .map(|each| each.name.len() + each.signature.len() + 32)
-            .sum();
-        self.0.insert(
-            (language, digest),
-            parsed.clone(),
-            size_of_val(definitions) + strings,
-        );
-        parsed
+    /// A failure is not remembered.
+    fn parse(
+        &self,
+        language: Language,
+        text: &str,
+        digest: Digest,
+    ) -> Result<Arc<Outline>, Skipped> {
+        let parse = || Outline::of(language, text).map(Arc::new);
+        self.0.get_or_insert_with(&(language, digest), parse)
     }
 }
 
@@ -99,5 +123,14 @@ mod tests {
         let of = |text: &str| outlines.of_bytes(&path, text.as_bytes()).unwrap();
         assert!(Arc::ptr_eq(&of("def a(): pass"), &of("def a(): pass")));
         assert_eq!(of("def b(): pass").definitions()[0].name, "b");
+    }
+
+    #[test]
+    fn a_failure_is_not_remembered() {
+        let (outlines, text) = (Outlines::default(), "def a(): pass");
+        let language = detect(&RelPath::new("a.py"), text).unwrap();
+        let too_large = " ".repeat(crate::outline::MAX_BYTES + 1);
+        assert!(outlines.parse(language, &too_large, digest(text)).is_err());
+        assert!(outlines.parse(language, text, digest(text)).is_ok());
     }
 }

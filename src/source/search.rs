@@ -1,17 +1,16 @@
 //! Finds the lines of a text that match a regex.
 
-use memchr::{memchr, memrchr};
-use regex::bytes::{Match, Regex};
+use grep_searcher::{SearcherBuilder, sinks};
+use memchr::memrchr;
 
 use super::cursor::{Cursor, count_newlines};
 use super::{Span, Text};
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::matcher::{Matcher, without_line_end};
 
 /// A line that is too long to hold is searched in pieces that overlap by this much.
 const OVERLAP_BYTES: usize = 16 << 10;
-
-const FIRST_REACH_BYTES: usize = 512;
 
 /// A matching line.
 #[derive(Clone, Copy, Debug)]
@@ -22,118 +21,73 @@ pub(crate) struct Hit {
 }
 
 impl Text {
-    /// Reports each line of `span` that matches, and gives the text's number of lines. `regex` is multi-line.
+    /// Reports each line of `span` that matches, and gives the text's number of lines.
     pub fn search(
         &self,
-        regex: &Regex,
+        matcher: &Matcher,
         span: &Span,
         control: &Control,
         mut report: impl FnMut(Hit),
     ) -> Result<usize> {
+        // The searcher only gets blocks of whole lines. As a reader it would hold a line of any length.
+        let mut searcher = SearcherBuilder::new()
+            .bom_sniffing(false)
+            .heap_limit(Some(0))
+            .build();
         let mut cursor = self.cursor(control)?;
         cursor.skip_to(*span.start())?;
         while cursor.line() <= *span.end() {
-            let line = cursor.line();
+            let first_line = cursor.line();
             let block = cursor.block()?;
-            match memrchr(b'\n', block) {
-                Some(last) => {
-                    let newlines = search_lines(
-                        &block[..=last],
-                        regex,
-                        line..=*span.end(),
-                        control,
-                        &mut report,
-                    )?;
-                    cursor.advance(last + 1, newlines);
-                }
-                None if block.is_empty() => break,
-                None => search_pieces(&mut cursor, regex)?
-                    .into_iter()
-                    .for_each(|offset| report(Hit { line, offset })),
+            if block.is_empty() {
+                break;
             }
+            let Some(last_newline) = memrchr(b'\n', block) else {
+                if let Some(offset) = search_pieces(&mut cursor, matcher)? {
+                    report(Hit {
+                        line: first_line,
+                        offset,
+                    });
+                }
+                continue;
+            };
+            let lines = &block[..=last_newline];
+            let confirm = sinks::Bytes(|number, text| {
+                let line = first_line + number as usize - 1;
+                if let Some(offset) = matcher.find(text).filter(|_| line <= *span.end()) {
+                    report(Hit { line, offset });
+                }
+                Ok(line < *span.end() && control.check().is_ok())
+            });
+            searcher
+                .search_slice(matcher.candidates(), lines, confirm)
+                .map_err(|cause| Error::io("search the file", &cause))?;
+            control.check()?;
+            let newlines = count_newlines(lines);
+            cursor.advance(last_newline + 1, newlines);
         }
         cursor.total_lines()
     }
 }
 
-/// Searches whole lines at once, which is far quicker than one by one. Gives their number.
-fn search_lines(
-    block: &[u8],
-    regex: &Regex,
-    span: Span,
-    control: &Control,
-    report: &mut impl FnMut(Hit),
-) -> Result<usize> {
-    let (mut at, mut line) = (0, *span.start());
-    while let Some(found) = find_nearby(block, at, regex, control)? {
-        let line_start =
-            memrchr(b'\n', &block[at..found.start()]).map_or(at, |newline| at + newline + 1);
-        line += count_newlines(&block[at..line_start]);
-        at = line_start;
-        // A match that runs over a line end counts for nothing, so each line that it touches is tried alone.
-        while at <= found.end() && at < block.len() && line <= *span.end() {
-            let end = at + memchr(b'\n', &block[at..]).unwrap_or(0);
-            let offset = match at <= found.start() && found.end() <= end {
-                true => Some(found.start() - at),
-                false => regex.find(&block[at..end]).map(|found| found.start()),
-            };
-            offset
-                .into_iter()
-                .for_each(|offset| report(Hit { line, offset }));
-            (at, line) = (end + 1, line + 1);
-        }
-        if line > *span.end() {
-            break;
-        }
-    }
-    Ok(line - span.start() + count_newlines(&block[at..]))
-}
-
-/// The first match from `at` on. A regex may look far past its match before it settles for it, as `a[^z]*z|a` does, so
-/// it is shown few lines at first. That keeps the time linear however many lines match.
-fn find_nearby<'a>(
-    block: &'a [u8],
-    mut at: usize,
-    regex: &Regex,
-    control: &Control,
-) -> Result<Option<Match<'a>>> {
-    let mut reach = FIRST_REACH_BYTES;
-    while at < block.len() {
-        control.check()?;
-        let from = (at + reach).min(block.len() - 1);
-        let end = from + memchr(b'\n', &block[from..]).unwrap_or(0) + 1;
-        if let Some(found) = regex
-            .find_at(&block[..end], at)
-            .filter(|found| found.start() < end)
-        {
-            return Ok(Some(found));
-        }
-        (at, reach) = (end, 4 * reach);
-    }
-    Ok(None)
-}
-
 /// Searches one line that has no end in the cursor's block: the last of the text, or a very long one.
-fn search_pieces(cursor: &mut Cursor, regex: &Regex) -> Result<Option<usize>> {
+fn search_pieces(cursor: &mut Cursor, matcher: &Matcher) -> Result<Option<usize>> {
     let (mut held, mut dropped, mut offset) = (Vec::new(), 0, None);
     // The first bytes of an overlap only give `^` and `\b` their context.
     let from = |dropped: usize| if dropped == 0 { 0 } else { 4 };
     cursor.read_line(|piece| {
         if offset.is_none() && held.len() > 2 * OVERLAP_BYTES {
-            let found = regex.find_at(&held, from(dropped));
             // A match at the end of what is held may owe itself to `$`; a real one is found again in the overlap.
-            let found =
-                found.filter(|found| found.end() < held.len() || found.len() >= OVERLAP_BYTES - 4);
-            offset = found.map(|found| dropped + found.start());
+            let found = matcher
+                .find_in_piece(&held, from(dropped))
+                .filter(|found| found.end < held.len() || found.len() >= OVERLAP_BYTES - 4);
+            offset = found.map(|found| dropped + found.start);
             dropped += held.drain(..held.len() - OVERLAP_BYTES).len();
         }
         if offset.is_none() {
-            held.extend_from_slice(piece.strip_suffix(b"\n").unwrap_or(piece));
+            held.extend_from_slice(piece);
         }
     })?;
-    Ok(offset.or_else(|| {
-        regex
-            .find_at(&held, from(dropped))
-            .map(|found| dropped + found.start())
-    }))
+    let last = || matcher.find_in_piece(without_line_end(&held), from(dropped));
+    Ok(offset.or_else(|| Some(dropped + last()?.start)))
 }

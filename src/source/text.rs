@@ -8,7 +8,7 @@ use std::string::FromUtf8Error;
 use std::sync::{LazyLock, OnceLock};
 
 use bstr::{ByteSlice, ByteVec};
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::cursor::Cursor;
@@ -54,8 +54,8 @@ pub(crate) struct Window {
 }
 
 impl Text {
-    pub(super) fn in_memory(bytes: Vec<u8>) -> Self {
-        let charset = Charset::of(&bytes);
+    pub(super) fn in_memory(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Self {
+        let charset = charset(&bytes, encoding);
         let plain = if charset.is_plain() {
             String::from_utf8(bytes).map_err(FromUtf8Error::into_bytes)
         } else {
@@ -69,13 +69,18 @@ impl Text {
     }
 
     /// A file that is too large to hold. Its encoding is judged from `head`.
-    pub(super) fn on_disk(file: File, size: u64, head: &[u8]) -> Self {
+    pub(super) fn on_disk(
+        file: File,
+        size: u64,
+        head: &[u8],
+        encoding: Option<&'static Encoding>,
+    ) -> Self {
         let whole_characters = head
             .iter()
             .rposition(|byte| *byte <= b' ')
             .map_or(head, |last| &head[..=last]);
         Self {
-            charset: Charset::of(whole_characters),
+            charset: charset(whole_characters, encoding),
             store: Store::Disk { file, size },
         }
     }
@@ -83,6 +88,12 @@ impl Text {
     /// The encoding's name, unless it is plain UTF-8.
     pub fn encoding(&self) -> Option<&'static str> {
         self.charset.name()
+    }
+
+    /// Whether the encoding is only a guess, which the caller may want to override.
+    #[allow(dead_code)]
+    pub fn encoding_is_guess(&self) -> bool {
+        self.charset.is_guess
     }
 
     /// All of it and its digest, unless it is too large to hold.
@@ -148,6 +159,13 @@ impl Text {
             total_lines: cursor.total_lines()?,
         })
     }
+}
+
+fn charset(bytes: &[u8], requested: Option<&'static Encoding>) -> Charset {
+    requested.map_or_else(
+        || Charset::of(bytes),
+        |encoding| Charset::named(encoding, bytes),
+    )
 }
 
 /// Takes up to `left` characters off the front, and counts them off.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 
+use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Mode, Oid, TreeEntry};
 use crate::patch::{Anchor, Diff, Edits, FileDiff, Hunk, Id, Text, Time};
@@ -285,6 +286,17 @@ impl FilePatches {
         self.readable
             .get_or_init(|| self.diff.as_ref().map(decoded))
             .as_ref()
+    }
+
+    /// The indexes of its patches with a changed line that matches; with no matcher, of all.
+    pub fn matching_parts(&self, matcher: Option<&Matcher>) -> Vec<usize> {
+        let matches = |patch: &Patch, matcher: &Matcher| {
+            let lines = self.readable().zip(self.change.hunk(patch.part));
+            lines.is_some_and(|(diff, hunk)| diff.lines(hunk).any(|line| matcher.is_match(line)))
+        };
+        (0..self.patches.len())
+            .filter(|index| matcher.is_none_or(|matcher| matches(&self.patches[*index], matcher)))
+            .collect()
     }
 
     /// The lines of a patch, if it has any.

@@ -9,6 +9,7 @@ use std::thread;
 use super::cache::IdCache;
 use super::file::{FileChange, FilePatches};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
 use crate::change::errors::changed_meanwhile;
 use crate::git::{Comparison, Objects, Oid, Repo, Status};
@@ -183,6 +184,27 @@ impl<'a> PatchLoader<'a> {
             .apply(old)
             .ok_or_else(|| changed_meanwhile(&change.path))?;
         Ok(FilePatches::new(change, Some(diff)))
+    }
+
+    /// As [`File::matching_parts`], but it loads the file only to decode it: one line is too short to tell an encoding.
+    pub fn matching_parts(
+        &mut self,
+        change: &FileChange,
+        matcher: Option<&Matcher>,
+    ) -> Result<Vec<usize>> {
+        let all = change.parts().count();
+        let Some(matcher) = matcher else {
+            return Ok((0..all).collect());
+        };
+        let mut lines = change.edits.iter().flat_map(|(_, lines)| lines);
+        if lines.any(|line| str::from_utf8(line).is_err()) {
+            return Ok(self.load(change.clone())?.matching_parts(Some(matcher)));
+        }
+        let hunks = (all - change.edits.hunks.len()..).zip(change.edits.iter());
+        let matching = hunks.filter_map(|(index, (_, mut lines))| {
+            lines.any(|line| matcher.is_match(line)).then_some(index)
+        });
+        Ok(matching.collect())
     }
 
     pub(crate) fn text(&mut self, blob: &Oid) -> Result<Arc<Text>> {

@@ -10,7 +10,7 @@ use super::operation::{BranchMove, Operation};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way, moved_meanwhile, not_writable};
-use crate::git::{IndexEntry, Attempt, Mode, Swap, TreeEntry, Writer, short_name};
+use crate::git::{Attempt, IndexEntry, Mode, Swap, TreeEntry, Writer, short_name};
 use crate::source::Root;
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);

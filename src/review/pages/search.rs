@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 
 use super::frame::{DiffPage, Frame, Gauge, Limits};
 use crate::base::error::Result;
-use crate::base::pattern;
+use crate::base::matcher::Matcher;
 use crate::base::wording::put;
 use crate::patch::{DiffLine, LinePlace, OLD, hunk_heading, hunk_ranges};
 use crate::reply::{MAX_REPLY_BYTES, Page, Position};
@@ -31,7 +30,7 @@ const FRAME_LINES: [(&str, &[&str]); 5] = [
 ];
 
 struct DiffMatcher {
-    regex: Regex,
+    regex: Matcher,
     /// Unless the pattern spells out the `+` or `-`, its `^` also matches after that column.
     skips_marker: bool,
     /// The starts of the [`FRAME_LINES`] that the pattern does not ask for.
@@ -50,17 +49,14 @@ impl DiffMatcher {
             .filter(|(_, words)| !words.iter().any(|word| plain.contains(word)));
         let unasked = unasked.map(|(start, _)| *start).collect();
         Ok(Self {
-            regex: pattern::compile("pattern", pattern)?,
+            regex: Matcher::new("pattern", pattern)?,
             skips_marker,
             unasked,
         })
     }
 
     fn find(&self, line: &[u8], marker_width: usize) -> Option<usize> {
-        let line = line
-            .strip_suffix(b"\n")
-            .map_or(line, |line| line.strip_suffix(b"\r").unwrap_or(line));
-        let from = |skip: usize| Some(self.regex.find(line.get(skip..)?)?.start() + skip);
+        let from = |skip: usize| Some(self.regex.find(line.get(skip..)?)? + skip);
         from(0).or_else(|| self.skips_marker.then(|| from(marker_width)).flatten())
     }
 }
@@ -425,8 +421,8 @@ fn read_line(scan: &mut DiffScan, matcher: &DiffMatcher) -> Result<(Vec<u8>, Opt
         text.extend_from_slice(scan.text());
         hit = matcher
             .regex
-            .find_at(text.trim_end(), 2)
-            .map(|found| found.start());
+            .find_in_piece(text.trim_end(), 2)
+            .map(|found| found.start);
     }
     Ok((text, hit, shortened))
 }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::base::matcher::MatchOptions;
 use crate::read::grep::{self, GrepRequest, Matches};
 use crate::reply::Page;
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -49,12 +50,14 @@ impl Tool for GrepFiles {
     type Reply = Page<Matches>;
 
     fn run(self, cx: &Context) -> Result<Page<Matches>> {
-        let escaped = self.literal.then(|| regex::escape(&self.pattern));
         let request = GrepRequest {
-            pattern: escaped.as_ref().unwrap_or(&self.pattern),
+            pattern: &self.pattern,
             paths: &self.paths,
             glob: self.glob.as_deref(),
-            ignore_case: self.ignore_case,
+            options: MatchOptions {
+                literal: self.literal,
+                ignore_case: self.ignore_case,
+            },
             context: self.context,
             offset: self.offset,
         };

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::base::pattern;
+use crate::base::matcher::Matcher;
 use crate::read::catalog::levels;
 use crate::read::outlines::{self, OutlineListing, OutlineRequest, Rest};
 use crate::reply::Page;
@@ -48,7 +48,7 @@ impl Tool for ListDefinitions {
 
     fn run(self, cx: &Context) -> Result<Page<OutlineListing>> {
         let mut source = Source::new(cx, self.revision.as_deref())?;
-        let compile = |pattern| pattern::compile("pattern", pattern);
+        let compile = |pattern| Matcher::new("pattern", pattern);
         let resolve = |from| cx.root().resolve(from);
         let request = OutlineRequest {
             path: source.resolve(self.path.as_deref().unwrap_or("."))?,

@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
+use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
 use crate::base::wording::put;
 use crate::read::file_set::{self, Bookmark, FileSet};
-use crate::read::matches::line_regex;
 use crate::read::page::FilePage;
 use crate::read::reading::{FileReader, ReadRequest};
 use crate::reply::{Body, Image, LineRange, Page, Position, first_column, write_info};
@@ -88,7 +88,7 @@ impl Tool for ReadFile {
         let pattern = self
             .pattern
             .as_deref()
-            .map(|pattern| line_regex(pattern, false))
+            .map(|pattern| Matcher::new("pattern", pattern))
             .transpose()?;
         let request = ReadRequest {
             range: LineRange::new(self.start_line, self.end_line)?,

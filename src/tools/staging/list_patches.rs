@@ -2,24 +2,20 @@
 
 use std::collections::HashSet;
 
-use bstr::ByteSlice;
-use regex::bytes::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::selection::named;
 use crate::base::error::{Error, Result};
+use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
-use crate::base::pattern;
 use crate::base::wording::{count, put};
 use crate::change::list::cursor::Cursor;
 use crate::change::list::view::{self, Detail, PatchView, Shown};
-use crate::change::{self, FileChange, PatchLoader, Sides};
+use crate::change::{self, PatchLoader, Sides};
 use crate::git::{Comparison, Status};
-use crate::patch::bare;
 use crate::reply::{Budget, Next, Reply};
-use crate::source::decode;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists changes as patches, each with an ID that names it by its content. A patch is one run of changed lines, or one
@@ -110,7 +106,7 @@ impl Tool for ListPatches {
         let regex = self
             .pattern
             .as_ref()
-            .map(|text| pattern::compile("pattern", text))
+            .map(|text| Matcher::new("pattern", text))
             .transpose()?;
         let (budget, mut loader) = (
             cx.budget(self.max_tokens),
@@ -133,9 +129,7 @@ impl Tool for ListPatches {
                 source,
                 named(&self.ids, paths.clone().into())?,
             )?;
-            places.retain(|(at, index)| {
-                parts_matching(&files[*at].change, regex.as_ref()).contains(index)
-            });
+            places.retain(|(at, index)| files[*at].matching_parts(regex.as_ref()).contains(index));
             let is_due = |(at, index): &(usize, usize)| {
                 cursor.is_reached(&files[*at].change, files[*at].patches[*index].part)
             };
@@ -181,14 +175,14 @@ impl Found {
         cx: &Context,
         loader: &mut PatchLoader,
         (side, paths): (&Comparison, &[RelPath]),
-        regex: Option<&Regex>,
+        regex: Option<&Matcher>,
         cursor: &Cursor,
         budget: Budget,
     ) -> Result<()> {
         let (mut scan, mut spent, mut is_full) = (loader.scan(side, paths), 0, false);
         while let Some(change) = loader.next(&mut scan)? {
             let (matching, parts) = (
-                parts_matching(&change, regex),
+                loader.matching_parts(&change, regex)?,
                 change.parts().collect::<Vec<_>>(),
             );
             let due: Vec<_> = matching
@@ -223,22 +217,6 @@ impl Found {
         self.conflicted = scan.conflicted;
         Ok(())
     }
-}
-
-/// The indexes of a file's patches that have a changed line that matches.
-fn parts_matching(change: &FileChange, regex: Option<&Regex>) -> Vec<usize> {
-    let all = change.parts().count();
-    let Some(regex) = regex else {
-        return (0..all).collect();
-    };
-    let hunks = (all - change.edits.hunks.len()..).zip(change.edits.iter());
-    let matches = |line: &[u8]| {
-        regex.is_match(line)
-            || (!line.is_utf8() && decode(line).is_some_and(|text| regex.is_match(text.as_bytes())))
-    };
-    hunks
-        .filter_map(|(index, (_, lines))| lines.map(bare).any(matches).then_some(index))
-        .collect()
 }
 
 struct Page<'a> {

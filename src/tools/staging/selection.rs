@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
-use crate::base::pattern;
 use crate::change::{SelectedId, Selection};
 use crate::patch::{LineFilter, PatchRef};
 use crate::tools::spec::Context;
@@ -66,7 +66,7 @@ impl Select {
         let regex = |name, given: &Option<String>| {
             given
                 .as_ref()
-                .map(|text| pattern::compile(name, text))
+                .map(|text| Matcher::new(name, text))
                 .transpose()
         };
         let filter = LineFilter {

@@ -72,16 +72,17 @@ fn legacy_code_pages_are_decoded_and_named() {
 }
 
 #[test]
-fn a_word_or_two_is_read_in_the_commoner_encoding() {
+fn the_detector_is_not_overruled() {
     let cases = [
-        (WINDOWS_1252, "naïve"),
-        (WINDOWS_1252, "£10"),
-        (WINDOWS_1252, "a¡b"),
-        (SHIFT_JIS, "日本語"),
-        (SHIFT_JIS, "テスト"),
-        (GBK, "函数"),
-        (encoding_rs::EUC_JP, "日本語のコメント"),
+        (encoding_rs::WINDOWS_1250, "Chyba při čtení"),
         (encoding_rs::WINDOWS_1250, "Zażółć gęślą jaźń"),
+        (encoding_rs::WINDOWS_1250, "Błąd odczytu pliku"),
+        (
+            encoding_rs::WINDOWS_1254,
+            "Dosya okunamadı, işlem başarısız",
+        ),
+        (encoding_rs::EUC_JP, "日本語設定"),
+        (encoding_rs::EUC_JP, "日本語のコメント"),
     ];
     for (encoding, comment) in cases {
         let text = script(comment);

@@ -8,6 +8,7 @@ mod encodings;
 mod grep_files;
 mod large;
 mod list_files;
+mod patterns;
 mod read_file;
 mod several;
 
