@@ -115,7 +115,6 @@ impl Toolbox {
                 .any(|bound| arguments.values.contains_key(*bound));
             let cx = Context {
                 workspace: self.workspace.for_call(control),
-                tool: spec.name(),
                 arguments,
                 limit: self.limit,
             };

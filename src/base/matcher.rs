@@ -29,6 +29,11 @@ impl Matcher {
         Self::with(name, pattern, MatchOptions::default())
     }
 
+    pub fn optional(name: &str, pattern: &Option<String>) -> Result<Option<Self>> {
+        let pattern = pattern.as_deref();
+        pattern.map(|text| Self::new(name, text)).transpose()
+    }
+
     pub fn with(name: &str, pattern: &str, options: MatchOptions) -> Result<Self> {
         let pattern = match options.literal {
             true => &regex::escape(pattern),

@@ -6,18 +6,17 @@
 
 mod errors;
 pub(crate) mod list;
+mod listing;
 mod ops;
 mod plan;
 mod write;
 
-pub(crate) use list::loader::PatchLoader;
-pub(crate) use list::sides::Sides;
+pub(crate) use listing::{ListRequest, list_patches};
 pub(crate) use ops::absorb::{AbsorbRequest, absorb};
 pub(crate) use ops::commit::{CommitPlan, PlannedCommit, commit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
 pub(crate) use ops::rewrite::{NewCommit, RewritePlan, rewrite};
-pub(crate) use ops::select::look_up;
 pub(crate) use ops::session::Session;
 pub(crate) use ops::stage::{stage, stage_text, unstage};
 pub(crate) use ops::undo::{LoggedOperation, log, undo};

@@ -1,6 +1,6 @@
 //! How much a reply may hold, and the search for the most that fits.
 
-use super::{Reply, tokens};
+use super::tokens;
 use crate::base::error::Error;
 use crate::base::options::ReplyLimit;
 use crate::base::wording;
@@ -134,12 +134,6 @@ impl Budget {
             }) = tried;
         }
         fitting.0
-    }
-
-    /// The reply with as many of `most` entries as fit, and at least one, so that paging always moves on.
-    pub fn page<R: Reply>(&self, most: usize, mut reply_of: impl FnMut(usize) -> R) -> R {
-        let count = self.largest(most, |count| reply_of(count).text());
-        reply_of(count.max(1).min(most))
     }
 
     /// Shortens an error that does not fit, such as one with a hook's output. Both ends of its message are kept.

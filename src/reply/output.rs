@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Image, Reply};
+use super::{Body, Image, Page};
 use crate::base::error::{ErrorKind, Result};
 
 /// The reply to a call. The text and the JSON hold the same selection.
@@ -18,14 +18,14 @@ pub struct Output {
 
 impl Output {
     /// `warnings` are about the call's arguments, and join any that the reply has itself.
-    pub(crate) fn new(reply: &impl Reply, warnings: &[String]) -> Result<Self> {
+    pub(crate) fn new(reply: &Page<impl Body>, warnings: &[String]) -> Result<Self> {
         let mut json = serde_json::to_value(reply).map_err(|cause| {
             ErrorKind::Io.error(
                 format!("Could not encode the reply: {cause}."),
                 "Report this.",
             )
         })?;
-        let mut text = reply.body();
+        let mut text = reply.text_of_body();
         text.push_str(&crate::base::wording::warnings(warnings));
         if let (false, Some(fields)) = (warnings.is_empty(), json.as_object_mut())
             && let Value::Array(all) = fields
@@ -35,12 +35,12 @@ impl Output {
             all.extend(warnings.iter().cloned().map(Value::String));
         }
         let body_len = text.len();
-        text.extend(reply.next().map(|next| next.line()));
+        text.extend(reply.next.as_ref().map(|next| next.line()));
         Ok(Self {
             text,
             body_len,
             json: Arc::new(json),
-            image: reply.image().cloned(),
+            image: reply.body.image().cloned(),
         })
     }
 

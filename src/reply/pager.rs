@@ -35,11 +35,13 @@ impl<'a, P> Pager<'a, P> {
         }
     }
 
+    #[allow(dead_code)]
     /// The budget past which a listing gives way to a summary, or `None` where brief replies are off.
     pub fn brief(&self) -> Option<Budget> {
         self.brief.map(|brief| self.budget.at_most(brief.tokens))
     }
 
+    #[allow(dead_code)]
     /// A summary, with the call that begins the whole listing at `start`. That call names a budget, which is what
     /// turns brief replies off.
     pub fn summary<B: Body>(&self, body: B, start: P) -> Page<B> {

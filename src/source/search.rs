@@ -32,7 +32,7 @@ impl Text {
         // The searcher only gets blocks of whole lines. As a reader it would hold a line of any length.
         let mut searcher = SearcherBuilder::new()
             .bom_sniffing(false)
-            .heap_limit(Some(0))
+            .heap_limit(Some(1))
             .build();
         let mut cursor = self.cursor(control)?;
         cursor.skip_to(*span.start())?;

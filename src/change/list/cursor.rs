@@ -7,13 +7,13 @@ use crate::patch::Anchor;
 
 /// A place in the listing that staging does not move: a file, a rank in it, and a line of that patch.
 #[derive(Clone, Default)]
-pub(crate) struct Cursor {
+pub(crate) struct PatchCursor {
     pub path: RelPath,
     pub rank: usize,
     pub line: usize,
 }
 
-impl Cursor {
+impl PatchCursor {
     fn rank(change: &FileChange, part: PatchPart) -> usize {
         match (part, change.hunk(part)) {
             (_, Some(hunk)) => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::cursor::Cursor;
+use super::cursor::PatchCursor;
 use super::file::{FilePatches, Patch, PatchKind, PatchPart};
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -13,19 +13,19 @@ use crate::base::wording::{clip, count, put};
 use crate::git::Status;
 use crate::outline::Outline;
 use crate::patch::{Hunk, Id, without_ending};
-use crate::tools::spec::Context;
+use crate::source::Workspace;
 
 const MAX_SYMBOL_CHARS: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Detail {
+pub(crate) struct PatchDetail {
     pub context: usize,
     /// The most lines of a patch, and the most characters of a line.
     pub lines: usize,
     pub chars: usize,
 }
 
-impl Detail {
+impl PatchDetail {
     pub const WHOLE: Self = Self {
         context: 0,
         lines: usize::MAX,
@@ -58,7 +58,7 @@ pub(crate) struct Shown {
 #[derive(Clone, Serialize)]
 pub(crate) struct PatchView {
     #[serde(skip)]
-    pub cursor: Cursor,
+    pub cursor: PatchCursor,
     pub id: Id,
     pub path: RelPath,
     kind: PatchKind,
@@ -76,7 +76,7 @@ pub(crate) struct PatchView {
     note: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     context_before: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<PatchLine>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     context_after: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -84,7 +84,7 @@ pub(crate) struct PatchView {
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Line {
+pub(crate) struct PatchLine {
     index: usize,
     op: char,
     text: String,
@@ -101,7 +101,7 @@ impl Shown {
     }
 
     /// Parses the texts that the symbols of some patches lie in. Each patch is its file's index and its own.
-    pub fn find_symbols(cx: &Context, files: &mut [Self], patches: &[(usize, usize)]) {
+    pub fn find_symbols(workspace: &Workspace, files: &mut [Self], patches: &[(usize, usize)]) {
         let sides = patches.iter().filter_map(|(at, index)| {
             Some((
                 *at,
@@ -111,7 +111,7 @@ impl Shown {
         let mut sides: Vec<_> = sides.collect();
         sides.sort_unstable();
         sides.dedup();
-        let outlines = cx.outlines();
+        let outlines = workspace.outlines();
         let found = parallel::map(&sides, |(at, side)| {
             let FilePatches { change, diff, .. } = &files[*at].file;
             outlines.of_bytes(
@@ -148,7 +148,7 @@ impl Shown {
     }
 
     /// `follows` says that the file's previous patch is shown just above, with its context.
-    pub fn view(&self, index: usize, detail: Detail, follows: bool) -> PatchView {
+    pub fn view(&self, index: usize, detail: PatchDetail, follows: bool) -> PatchView {
         let mut view = self.heading(index);
         let (Some(diff), PatchPart::Hunk(at)) =
             (self.file.readable(), self.file.patches[index].part)
@@ -225,7 +225,7 @@ impl Shown {
             let whole = text_of(line);
             let text = clip(&whole, chars).into_owned();
             view.shortened |= text != whole;
-            view.lines.push(Line {
+            view.lines.push(PatchLine {
                 index,
                 op,
                 text,
@@ -253,7 +253,7 @@ impl Shown {
             )
         });
         PatchView {
-            cursor: Cursor::at(change, patch.part),
+            cursor: PatchCursor::at(change, patch.part),
             id: patch.id.clone(),
             path: change.path.clone(),
             kind: change.kind(patch.part),

@@ -10,7 +10,7 @@ use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::change::write::transaction::Transaction;
 use crate::git::Repo;
-use crate::source::Root;
+use crate::source::{Root, Workspace};
 
 /// The pause before each further try, in milliseconds.
 const BACK_OFF: [u64; 4] = [10, 40, 160, 640];
@@ -31,7 +31,16 @@ pub(crate) struct Attempt<'a> {
     pub outcome: Outcome,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    pub(crate) fn new(workspace: &'a Workspace, dry_run: bool) -> Result<Self> {
+        let (repo, root) = (workspace.repo()?, workspace.root());
+        Ok(Self {
+            repo,
+            root,
+            dry_run,
+        })
+    }
+
     pub(crate) fn run(&self, write: impl Fn(&mut Attempt) -> Result<()>) -> Result<Outcome> {
         let (mut transaction, mut recovered) = (None, None);
         if !self.dry_run {

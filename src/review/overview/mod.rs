@@ -10,4 +10,3 @@ mod reply;
 mod symbols;
 
 pub(crate) use draft::{OverviewRequest, overview};
-pub(crate) use reply::Overview;

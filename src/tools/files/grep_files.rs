@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::matcher::MatchOptions;
-use crate::read::grep::{self, GrepRequest, Matches};
-use crate::reply::Page;
+use crate::read::grep::{self, GrepRequest};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Searches files for a regex, line by line, and names the definition that holds each match.
@@ -47,9 +47,8 @@ impl Tool for GrepFiles {
         effect: Effect::Reads,
         description: "Search files by regex. Matches come under [symbol span], which read_file takes.",
     };
-    type Reply = Page<Matches>;
 
-    fn run(self, cx: &Context) -> Result<Page<Matches>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let request = GrepRequest {
             pattern: &self.pattern,
             paths: &self.paths,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::base::matcher::Matcher;
 use crate::read::catalog::levels;
-use crate::read::outlines::{self, OutlineListing, OutlineRequest, Rest};
-use crate::reply::Page;
+use crate::read::outlines::{self, OutlineRequest, Rest};
+use crate::reply::{Body, Page};
 use crate::source::Source;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -44,9 +44,8 @@ impl Tool for ListDefinitions {
         effect: Effect::Reads,
         description: "Outline a file or folder: each definition with its line span.",
     };
-    type Reply = Page<OutlineListing>;
 
-    fn run(self, cx: &Context) -> Result<Page<OutlineListing>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let mut source = Source::new(cx, self.revision.as_deref())?;
         let compile = |pattern| Matcher::new("pattern", pattern);
         let resolve = |from| cx.root().resolve(from);

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::read::catalog::levels;
-use crate::read::tree::{self, FileTree, TreeRequest};
-use crate::reply::Page;
+use crate::read::tree::{self, TreeRequest};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists the files below a folder with their sizes, in the order of their paths.
@@ -37,9 +37,8 @@ impl Tool for ListFiles {
         effect: Effect::Reads,
         description: "List a folder's tree with sizes, following ignore files.",
     };
-    type Reply = Page<FileTree>;
 
-    fn run(self, cx: &Context) -> Result<Page<FileTree>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let request = TreeRequest {
             path: cx
                 .root()

@@ -82,9 +82,8 @@ impl Tool for ReadFile {
         description: "Read a file or image, or several `paths`. A long file gives its first lines and an outline. \
             Narrow with `symbol` (one definition), `pattern` (regex) or start_line/end_line (1-based, inclusive).",
     };
-    type Reply = Page<Read>;
 
-    fn run(self, cx: &Context) -> Result<Page<Read>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let pattern = self
             .pattern
             .as_deref()

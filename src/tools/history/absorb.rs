@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::Result;
-use crate::change::{self, AbsorbRequest};
+use crate::change::{self, AbsorbRequest, Session};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 use crate::tools::staging::report::{Report, Wording};
 use crate::tools::staging::selection::Select;
-use crate::tools::staging::session;
 
 /// Folds each selected patch, staged or unstaged, into the commit after `base` that last changed its lines, and replays
 /// the commits that follow. An insertion goes to the commit that last changed a line beside it. A patch with no owner
@@ -39,20 +39,19 @@ impl Tool for Absorb {
         description: "Fold each selected patch (like git_stage_patch; else what is staged) into the commit after base \
             that last changed its lines, or all of them into the commit `into`.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let request = AbsorbRequest {
             selection: self.select.optional(cx)?,
             base: self.base,
             into: self.into,
             force: self.force,
         };
-        let outcome = change::absorb(&session(cx, self.dry_run)?, &request)?;
+        let outcome = change::absorb(&Session::new(cx, self.dry_run)?, &request)?;
         let wording = Wording {
             name_all_files: request.selection.is_none(),
             ..Wording::new("Absorbed", "absorb", self.dry_run)
         };
-        Ok(Report::new(cx, outcome, wording))
+        Ok(Report::page(cx, outcome, wording))
     }
 }

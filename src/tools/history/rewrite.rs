@@ -4,11 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
-use crate::change::{self, NewCommit, RewritePlan};
+use crate::change::{self, NewCommit, RewritePlan, Session};
 use crate::patch::PatchRef;
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
+use crate::tools::staging::message;
 use crate::tools::staging::report::{Report, Wording};
-use crate::tools::staging::{message, session};
 
 /// Replaces the commits after `base` by one plan, which rewords, squashes, reorders, splits and moves patches between
 /// commits. Authors and author dates are kept, commits that need no change keep their SHAs, and the work tree is not
@@ -56,9 +57,8 @@ impl Tool for Rewrite {
             from: whole commits (SHAs), less patches that any entry names in ids (from git_list_patches with \
             revision). What is left out must be in drop.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         if self.commits.is_none() && self.drop.is_empty() {
             return Err(Error::invalid(
                 "There is no plan.",
@@ -86,8 +86,8 @@ impl Tool for Rewrite {
             drop: self.drop,
             force: self.force,
         };
-        let outcome = change::rewrite(&session(cx, self.dry_run)?, &plan)?;
-        Ok(Report::new(
+        let outcome = change::rewrite(&Session::new(cx, self.dry_run)?, &plan)?;
+        Ok(Report::page(
             cx,
             outcome,
             Wording::new(

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::reply::{LineRange, Page, Position, first_column};
-use crate::review::blame::{BlameReply, BlameRequest, blame};
+use crate::reply::{Body, LineRange, Page, Position, first_column};
+use crate::review::blame::{BlameRequest, blame};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows which commit last changed each line of a file, in runs of lines, with each commit described once.
@@ -37,9 +37,8 @@ impl Tool for GitBlame {
         effect: Effect::Reads,
         description: "The commit that last changed each line of a file, range or symbol.",
     };
-    type Reply = Page<BlameReply>;
 
-    fn run(self, cx: &Context) -> Result<Page<BlameReply>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let range = LineRange::new(self.start_line, self.end_line)?;
         let column = first_column(self.start_column)?;
         let repo = cx.repo()?;

@@ -9,8 +9,8 @@ use super::diff_file::DiffFile;
 use super::diff_page::PageArguments;
 use crate::base::error::{Error, Result};
 use crate::git::Status;
-use crate::reply::{Next, Page};
-use crate::review::overview::{Overview, OverviewRequest, overview};
+use crate::reply::{Body, Next, Page};
+use crate::review::overview::{OverviewRequest, overview};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Longer `paths` are referred to, not repeated.
@@ -52,9 +52,8 @@ impl Tool for GitDiff {
             #diff lines and changed definitions, then hunks up to the budget. Start reviews here; for a large change, \
             with hunks false.",
     };
-    type Reply = Page<Overview>;
 
-    fn run(self, cx: &Context) -> Result<Page<Overview>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let repo = cx.repo()?;
         let comparison = match (&self.revision, self.status) {
             (Some(_), Some(Status::Staged)) => {

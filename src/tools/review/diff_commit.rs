@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::diff_page::PageArguments;
 use crate::base::error::Result;
-use crate::reply::Page;
-use crate::review::pages::DiffPage;
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of a commit or between two, as `git diff` prints it with default settings.
@@ -29,9 +28,8 @@ impl Tool for DiffCommit {
         effect: Effect::Reads,
         description: "Like git_diff_file, for a commit, A..B or A...B.",
     };
-    type Reply = Page<DiffPage>;
 
-    fn run(self, cx: &Context) -> Result<Page<DiffPage>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let repo = cx.repo()?;
         let comparison = repo.compare_revision(self.revision.as_deref().unwrap_or("HEAD"))?;
         self.page.run(cx, &repo, comparison, |page| {

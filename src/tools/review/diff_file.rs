@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::diff_page::PageArguments;
 use crate::base::error::Result;
 use crate::git::Status;
-use crate::reply::Page;
-use crate::review::pages::DiffPage;
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of uncommitted changes, as `git diff` prints it with default settings.
@@ -32,9 +31,8 @@ impl Tool for DiffFile {
         effect: Effect::Reads,
         description: "Uncommitted diff: 500 lines and a map of its files, or a window of diff lines, or pattern matches.",
     };
-    type Reply = Page<DiffPage>;
 
-    fn run(self, cx: &Context) -> Result<Page<DiffPage>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let repo = cx.repo()?;
         let comparison = repo.compare_status(self.status)?;
         self.page

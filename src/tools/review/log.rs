@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::git::log::Filter;
-use crate::reply::{Page, first_column};
+use crate::reply::{Body, Page, first_column};
 use crate::review::log::{LogReply, LogRequest, LogRest, locate, log, parse_since};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -53,9 +53,8 @@ impl Tool for GitLog {
         effect: Effect::Reads,
         description: "List or search commits. symbol with one path gives that definition's history.",
     };
-    type Reply = Page<LogReply>;
 
-    fn run(self, cx: &Context) -> Result<Page<LogReply>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         self.check()?;
         let repo = cx.repo()?;
         if self.revision.is_none() && repo.head()?.is_none() {

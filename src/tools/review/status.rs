@@ -44,9 +44,8 @@ impl Tool for GitStatus {
         effect: Effect::Reads,
         description: "Branch, and staged, unstaged, untracked and conflicted files.",
     };
-    type Reply = Page<StatusReply>;
 
-    fn run(self, cx: &Context) -> Result<Page<StatusReply>> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let repo = cx.repo()?;
         let (branch, all) = repo.status(&cx.root().resolve_all(&self.paths)?)?;
         let operation = repo.operation_in_progress()?;

@@ -2,18 +2,15 @@
 
 use std::ops::Deref;
 
-use serde_json::Value;
-
 use super::arguments::Arguments;
 use crate::base::options::ReplyLimit;
 use crate::base::wording;
-use crate::reply::{Brief, Budget, Call, Next, Pager};
+use crate::reply::{Brief, Budget, Call, Pager};
 use crate::source::Workspace;
 
 /// It dereferences to the [`Workspace`], which is all that an engine takes of it.
 pub(crate) struct Context {
     pub workspace: Workspace,
-    pub tool: &'static str,
     pub arguments: Arguments,
     pub limit: ReplyLimit,
 }
@@ -55,18 +52,5 @@ impl Context {
             || self.options().budget_ranges
             || self.limit != ReplyLimit::default();
         budgeted.then(|| self.budget(max_tokens))
-    }
-
-    /// This call again, with the arguments in the object `changes` set, or taken out where they are null.
-    pub fn next(&self, changes: Value) -> Next {
-        let mut arguments = self.arguments.values.clone();
-        if let Value::Object(changes) = changes {
-            arguments.extend(changes);
-        }
-        arguments.retain(|_, value| !value.is_null());
-        Next {
-            tool: self.tool,
-            arguments,
-        }
     }
 }

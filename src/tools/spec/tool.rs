@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::context::Context;
 use super::schema::Schemas;
 use crate::base::error::{Error, Result};
-use crate::reply::{Call, Output, Reply};
+use crate::reply::{Body, Call, Output, Page};
 
 pub(crate) const TOOLSETS: [&str; 4] = ["read", "review", "stage", "history"];
 
@@ -37,9 +37,8 @@ pub(crate) struct Info {
 /// Implemented by a tool's argument struct. Its doc comment and those of its fields are the help and the reference.
 pub(crate) trait Tool: DeserializeOwned + JsonSchema {
     const INFO: Info;
-    type Reply: Reply;
 
-    fn run(self, cx: &Context) -> Result<Self::Reply>;
+    fn run(self, cx: &Context) -> Result<Page<impl Body>>;
 }
 
 /// The definition of one tool.

@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::report::{Report, Wording};
 use super::selection::Select;
-use super::session;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::change::{self, CommitPlan, PlannedCommit};
+use crate::change::{self, CommitPlan, PlannedCommit, Session};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const MAX_COMMITS: usize = 1000;
@@ -55,9 +55,8 @@ impl Tool for GitCommit {
         description: "Commit just a selection (like git_stage_patch; no need to stage), or else what is staged. \
             commits makes several at once from one listing.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let is_single = self.message.is_some() || self.select.is_given();
         let commits = match self.commits.as_deref() {
             Some([_, ..]) if is_single => {
@@ -97,7 +96,7 @@ impl Tool for GitCommit {
         }
         let name_all_files = commits[0].selection.is_none();
         let outcome = change::commit(
-            &session(cx, self.dry_run)?,
+            &Session::new(cx, self.dry_run)?,
             &CommitPlan {
                 commits,
                 amend: self.amend,
@@ -111,7 +110,7 @@ impl Tool for GitCommit {
             (false, true) => ("Made", "make"),
             (false, false) => ("Committed", "commit"),
         };
-        Ok(Report::new(
+        Ok(Report::page(
             cx,
             outcome,
             Wording {

@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::report::{Report, Wording};
 use super::selection::Select;
-use super::session;
 use crate::base::error::Result;
-use crate::change;
+use crate::change::{self, Session};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Takes unstaged patches, or some of their lines, out of the work tree. An untracked file is removed, and a deleted
@@ -31,19 +31,18 @@ impl Tool for Discard {
         effect: Effect::Replaces,
         description: "Take unstaged patches out of the work tree (git_undo restores them). Selects like git_stage_patch.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
-        let (selection, session) = (self.select.required(cx)?, session(cx, self.dry_run)?);
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+        let (selection, session) = (self.select.required(cx)?, Session::new(cx, self.dry_run)?);
         let Some(revision) = &self.revision else {
-            return Ok(Report::new(
+            return Ok(Report::page(
                 cx,
                 change::discard(&session, &selection)?,
                 Wording::new("Discarded", "discard", self.dry_run),
             ));
         };
         cx.options().check_toolset("history", "`revision`")?;
-        Ok(Report::new(
+        Ok(Report::page(
             cx,
             change::revert(&session, &selection, revision)?,
             Wording::new("Reverted", "revert", self.dry_run),

@@ -13,9 +13,7 @@ mod unstage;
 
 pub(super) use commit::message;
 
-use crate::base::error::Result;
-use crate::change::Session;
-use crate::tools::spec::{Context, ToolSpec};
+use crate::tools::spec::ToolSpec;
 
 pub(super) fn specs() -> Vec<ToolSpec> {
     vec![
@@ -27,12 +25,4 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<commit::GitCommit>(),
         ToolSpec::of::<undo::Undo>(),
     ]
-}
-
-pub(super) fn session<'a>(cx: &'a Context, dry_run: bool) -> Result<Session<'a>> {
-    Ok(Session {
-        repo: cx.repo()?,
-        root: cx.root(),
-        dry_run,
-    })
 }

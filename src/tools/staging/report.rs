@@ -1,16 +1,16 @@
 //! The reply of every writing tool. The write has happened, so it always fits: what is left out is counted.
 
 use serde::Serialize;
-use serde_json::json;
 
+use super::list_patches::ListPatches;
 use super::preview;
 use crate::base::path::RelPath;
 use crate::base::wording::{self, clip, count, put};
-use crate::change::list::view::{self, Detail, PatchView, Shown};
+use crate::change::list::view::{self, PatchDetail, PatchView, Shown};
 use crate::change::{ListedPatches, Outcome};
 use crate::git::{Oid, Status};
 use crate::patch::Id;
-use crate::reply::{Next, Reply};
+use crate::reply::{Body, Next, Page};
 use crate::tools::spec::Context;
 
 /// Past this many, files are counted and not named, unless the caller did not choose them.
@@ -59,10 +59,6 @@ pub(crate) struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     merged: Vec<PatchView>,
     warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    info: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next: Option<Next>,
 }
 
 #[derive(Serialize)]
@@ -96,7 +92,7 @@ struct Material {
 }
 
 impl Report {
-    pub fn new(cx: &Context, mut outcome: Outcome, wording: Wording) -> Self {
+    pub fn page(cx: &Context, mut outcome: Outcome, wording: Wording) -> Page<Self> {
         let lists = [&mut outcome.remaining, &mut outcome.merged]
             .map(|listed| shown(cx, std::mem::take(listed)));
         let previews = [&outcome.preview]
@@ -108,7 +104,7 @@ impl Report {
             wording,
         };
         let budget = cx.budget(None);
-        let views = |detail: Detail| {
+        let views = |detail: PatchDetail| {
             lists.each_ref().map(|(files, patches)| {
                 let views = patches.iter().map(|(at, index)| {
                     let mut view = files[*at].view(*index, detail, false);
@@ -122,11 +118,11 @@ impl Report {
                 views.collect::<Vec<_>>()
             })
         };
-        let whole = material.report(&views(Detail::LONG), usize::MAX);
+        let whole = material.report(&views(PatchDetail::LONG), usize::MAX);
         if budget.fits(&whole.text()) {
             return whole;
         }
-        let short = views(Detail::SHORT);
+        let short = views(PatchDetail::SHORT);
         let most = budget.largest(budget.room(), |most| material.report(&short, most).text());
         material.report(&short, most)
     }
@@ -153,7 +149,7 @@ fn shown(cx: &Context, listed: Vec<ListedPatches>) -> (Vec<Shown>, Vec<(usize, u
 
 impl Material {
     /// With at most `most` entries in each list.
-    fn report(&self, [remaining, merged]: &[Vec<PatchView>; 2], most: usize) -> Report {
+    fn report(&self, [remaining, merged]: &[Vec<PatchView>; 2], most: usize) -> Page<Report> {
         let (outcome, mut notes) = (&self.outcome, self.outcome.notes.clone());
         let mut note = |all: usize, noun: &str, way_on: &str| {
             notes.extend(
@@ -224,7 +220,7 @@ impl Material {
                 path: path.clone(),
                 reason,
             });
-        Report {
+        let report = Report {
             headline: self.headline(most),
             operation: outcome.operation.map(|number| number.to_string()),
             dry_run: self.wording.dry_run,
@@ -245,17 +241,10 @@ impl Material {
                 .take(most)
                 .map(|warning| wording::clip_middle(warning, MAX_WARNING_CHARS).into_owned())
                 .collect(),
-            info: (!notes.is_empty()).then(|| notes.join(" ")),
-            next: cut.map(|view| Next {
-                tool: "git_list_patches",
-                arguments: [
-                    ("status".to_owned(), json!(view.status)),
-                    ("cursor".to_owned(), json!(view.cursor.text())),
-                ]
-                .into_iter()
-                .collect(),
-            }),
-        }
+        };
+        let mut page = Page::new(report).notes(notes);
+        page.next = cut.map(|view| Next::of(&ListPatches::starting_at(view)));
+        page
     }
 
     fn headline(&self, most: usize) -> String {
@@ -324,7 +313,7 @@ fn named(items: &[impl ToString], most: usize, noun: &str) -> String {
         .join(", ")
 }
 
-impl Reply for Report {
+impl Body for Report {
     fn write(&self, out: &mut String) {
         put!(out, "{}", self.headline);
         out.push_str(&self.diff);
@@ -345,10 +334,5 @@ impl Reply for Report {
                 view::write(views, out);
             }
         }
-        self.info.iter().for_each(|info| put!(out, "{info}"));
-    }
-
-    fn next(&self) -> Option<&Next> {
-        self.next.as_ref()
     }
 }

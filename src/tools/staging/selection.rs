@@ -63,15 +63,9 @@ impl Select {
         let paths = cx
             .root()
             .resolve_all(self.paths.as_deref().unwrap_or_default())?;
-        let regex = |name, given: &Option<String>| {
-            given
-                .as_ref()
-                .map(|text| Matcher::new(name, text))
-                .transpose()
-        };
         let filter = LineFilter {
-            matching: regex("matching", &self.matching)?,
-            excluding: regex("excluding", &self.excluding)?,
+            matching: Matcher::optional("matching", &self.matching)?,
+            excluding: Matcher::optional("excluding", &self.excluding)?,
         };
         let mut selection = Selection {
             filter,

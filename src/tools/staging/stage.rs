@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::report::{Report, Wording};
 use super::selection::Select;
-use super::session;
 use crate::base::error::Result;
-use crate::change;
+use crate::change::{self, Session};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Stages unstaged patches, or some of their lines: all of the selection, or none of it. The other patches keep their
@@ -30,12 +30,11 @@ impl Tool for StagePatch {
         description: "Stage patches by ids (\"3f2a9c1\", or \"3f2a9c1:0,2-4\" for some lines) or whole paths. \
             matching/excluding: regexes that narrow to some lines.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let selection = self.select.required(cx)?;
-        let outcome = change::stage(&session(cx, self.dry_run)?, &selection)?;
-        Ok(Report::new(
+        let outcome = change::stage(&Session::new(cx, self.dry_run)?, &selection)?;
+        Ok(Report::page(
             cx,
             outcome,
             Wording::new("Staged", "stage", self.dry_run),

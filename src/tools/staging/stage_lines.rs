@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use super::report::{Report, Wording};
 use super::selection::named;
-use super::session;
 use crate::base::error::{Error, Result};
-use crate::change::{self, Selection};
+use crate::change::{self, Selection, Session};
 use crate::patch::LineSet;
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Stages part of one patch: some of its lines, or a text of your own for a state between the index and the work tree.
@@ -38,9 +38,8 @@ impl Tool for StagePatchLines {
         effect: Effect::Adds,
         description: "Stage some lines of one patch by index ([\"0\",\"2:10\"]), or text in place of its old lines.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let mut ids = named(
             &[self.patch_id],
             cx.root().resolve_all(self.path.as_slice())?.into(),
@@ -67,7 +66,7 @@ impl Tool for StagePatchLines {
         }
         ids[0].wanted.lines = ids[0].wanted.lines.take().or(lines);
         let (session, selection) = (
-            session(cx, self.dry_run)?,
+            Session::new(cx, self.dry_run)?,
             Selection {
                 ids,
                 ..Selection::default()
@@ -77,7 +76,7 @@ impl Tool for StagePatchLines {
             Some(text) => change::stage_text(&session, &selection, text)?,
             None => change::stage(&session, &selection)?,
         };
-        Ok(Report::new(
+        Ok(Report::page(
             cx,
             outcome,
             Wording::new("Staged part of", "stage part of", self.dry_run),

@@ -4,21 +4,19 @@ use std::time::SystemTime;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::report::{Report, Wording};
-use super::session;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{clip, count, put};
-use crate::change::{self, LoggedOperation};
-use crate::reply::{Next, Reply};
+use crate::change::{self, LoggedOperation, Session};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const PAGE: usize = 50;
 
 /// Takes back a write of morsel's, to the exact bytes. Each call without `operation` goes one more step back. An undo
 /// is an operation too, so naming it redoes. If what it would overwrite has changed since, it is a `conflict`.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct Undo {
     /// The operation to take back. By default the latest that is still in effect.
     operation: Option<String>,
@@ -32,20 +30,16 @@ pub(super) struct Undo {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum UndoReply {
+enum UndoReply {
     Done(Box<Report>),
     List {
         total: usize,
-        operations: Vec<Line>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        info: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        next: Option<Next>,
+        operations: Vec<OperationRow>,
     },
 }
 
 #[derive(Serialize)]
-pub(super) struct Line {
+struct OperationRow {
     operation: String,
     summary: String,
     /// Seconds since 1970.
@@ -61,9 +55,8 @@ impl Tool for Undo {
         effect: Effect::Replaces,
         description: "Take back morsel's last write, or a given operation. Undoing an undo redoes.",
     };
-    type Reply = UndoReply;
 
-    fn run(self, cx: &Context) -> Result<UndoReply> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         if self.list {
             return Ok(list(cx, &change::log(&cx.repo()?)?, self.offset));
         }
@@ -79,35 +72,35 @@ impl Tool for Undo {
                 ErrorKind::NotFound.error(message(), "git_undo with `list` shows those it has.")
             })
         });
-        let outcome = change::undo(&session(cx, false)?, number.transpose()?)?;
-        Ok(UndoReply::Done(Box::new(Report::new(
-            cx,
-            outcome,
-            Wording::new("Undid", "undo", false),
-        ))))
+        let outcome = change::undo(&Session::new(cx, false)?, number.transpose()?)?;
+        let page = Report::page(cx, outcome, Wording::new("Undid", "undo", false));
+        Ok(page.map(|report| UndoReply::Done(Box::new(report))))
     }
 }
 
-fn list(cx: &Context, log: &[LoggedOperation], offset: usize) -> UndoReply {
+fn list(cx: &Context, log: &[LoggedOperation], offset: usize) -> Page<UndoReply> {
+    let pager = cx.pager(None, |offset| Undo {
+        list: true,
+        offset,
+        ..Undo::default()
+    });
     let rest = log.get(offset..).unwrap_or_default();
-    cx.budget(None).page(rest.len().min(PAGE), |shown| {
-        let line = |logged: &LoggedOperation| Line {
+    pager.budget.fill(rest.len().min(PAGE), |shown| {
+        let row = |logged: &LoggedOperation| OperationRow {
             operation: logged.operation.to_string(),
             summary: clip(&logged.summary, 100).into_owned(),
             time: logged.time,
             undone: logged.undone,
         };
-        let is_cut = shown < rest.len();
-        UndoReply::List {
+        let list = UndoReply::List {
             total: log.len(),
-            operations: rest[..shown].iter().map(line).collect(),
-            info: is_cut.then(|| {
-                format!(
-                    "{} not shown.",
-                    count(rest.len() - shown, "older operation")
-                )
-            }),
-            next: is_cut.then(|| cx.next(json!({"offset": offset + shown}))),
+            operations: rest[..shown].iter().map(row).collect(),
+        };
+        match rest.len() - shown {
+            0 => pager.page(list, None),
+            older => pager
+                .page(list, Some(offset + shown))
+                .note(format!("{} not shown.", count(older, "older operation"))),
         }
     })
 }
@@ -123,40 +116,17 @@ fn age(time: u64) -> String {
     format!("{}{unit} ago", seconds / size)
 }
 
-impl Reply for UndoReply {
+impl Body for UndoReply {
     fn write(&self, out: &mut String) {
         match self {
             Self::Done(report) => report.write(out),
-            Self::List {
-                total,
-                operations,
-                info,
-                ..
-            } => {
+            Self::List { total, operations } => {
                 put!(out, "{}.", count(*total, "operation"));
-                for Line {
-                    operation,
-                    summary,
-                    time,
-                    undone,
-                } in operations
-                {
-                    put!(
-                        out,
-                        "{operation} {summary} ({}{})",
-                        age(*time),
-                        if *undone { ", undone" } else { "" }
-                    );
+                for row in operations {
+                    let (age, undone) = (age(row.time), if row.undone { ", undone" } else { "" });
+                    put!(out, "{} {} ({age}{undone})", row.operation, row.summary);
                 }
-                info.iter().for_each(|info| put!(out, "{info}"));
             }
-        }
-    }
-
-    fn next(&self) -> Option<&Next> {
-        match self {
-            Self::Done(report) => report.next(),
-            Self::List { next, .. } => next.as_ref(),
         }
     }
 }

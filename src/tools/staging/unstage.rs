@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::report::{Report, Wording};
 use super::selection::Select;
-use super::session;
 use crate::base::error::Result;
-use crate::change;
+use crate::change::{self, Session};
+use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Takes staged patches, or some of their lines, out of the index. The work tree is not touched. IDs come from the
@@ -29,12 +29,11 @@ impl Tool for Unstage {
         effect: Effect::Adds,
         description: "Unstage patches. Selects like git_stage_patch.",
     };
-    type Reply = Report;
 
-    fn run(self, cx: &Context) -> Result<Report> {
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let selection = self.select.required(cx)?;
-        let outcome = change::unstage(&session(cx, self.dry_run)?, &selection)?;
-        Ok(Report::new(
+        let outcome = change::unstage(&Session::new(cx, self.dry_run)?, &selection)?;
+        Ok(Report::page(
             cx,
             outcome,
             Wording::new("Unstaged", "unstage", self.dry_run),

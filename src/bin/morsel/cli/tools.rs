@@ -32,6 +32,6 @@ pub fn run(matches: &ArgMatches, settings: &Settings) -> Result<(), Failure> {
         Some("anthropic") => anthropic,
         _ => mcp,
     };
-    let toolbox = Toolbox::new(settings.root_or_default()?, settings.for_models())?;
+    let toolbox = Toolbox::new(settings.root_or_default()?, settings.for_models(false))?;
     terminal::print_json(&toolbox.specs().map(define).collect())
 }

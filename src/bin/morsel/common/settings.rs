@@ -10,13 +10,15 @@ use super::failure::Failure;
 
 const TOOLSETS: [&str; 4] = ["read", "review", "stage", "history"];
 
+const BRIEF_TOKENS_OF_TEXT: usize = 2500;
+
 const HEADING: &str = "Settings (each also a variable, such as MORSEL_MAX_TOKENS)";
 
 /// The matches before the subcommand, and after it. They are merged here, since clap would drop the first `--deny`.
 pub type Levels<'a> = [&'a ArgMatches; 2];
 
 /// Each flag with the name of its value, if it takes one, and its help.
-const FLAGS: [(&str, Option<&str>, &str); 9] = [
+const FLAGS: [(&str, Option<&str>, &str); 10] = [
     (
         "root",
         Some("DIR"),
@@ -26,6 +28,11 @@ const FLAGS: [(&str, Option<&str>, &str); 9] = [
         "max-tokens",
         Some("N"),
         "The budget of a reply [default: 20000]",
+    ),
+    (
+        "brief-tokens",
+        Some("N"),
+        "The size past which a listing gives way to a summary; 0 is never [default: 2500; for JSON 0]",
     ),
     (
         "max-read-lines",
@@ -86,6 +93,7 @@ pub struct Settings {
     /// The flags that were given, but for `--root`, as words for another command line.
     pub words: Vec<String>,
     options: Options,
+    brief_tokens: Option<usize>,
     named_toolsets: bool,
 }
 
@@ -101,7 +109,9 @@ impl Settings {
                 }
             }
         }
-        options.max_tokens = number(levels, "max-tokens")?.unwrap_or(options.max_tokens);
+        let budget = number(levels, "max-tokens")?;
+        options.max_tokens = budget.unwrap_or(options.max_tokens);
+        let brief_tokens = budget.map(|_| 0).or(number(levels, "brief-tokens")?);
         options.max_read_lines =
             number(levels, "max-read-lines")?.unwrap_or(options.max_read_lines);
         options.max_diff_lines =
@@ -129,13 +139,17 @@ impl Settings {
             max_tokens,
             words,
             options,
+            brief_tokens,
             named_toolsets,
         })
     }
 
     /// The options for a model's list of tools, which has `history` only when asked.
-    pub fn for_models(&self) -> Options {
-        self.options.clone()
+    pub fn for_models(&self, is_json: bool) -> Options {
+        let mut options = self.options.clone();
+        let usual = if is_json { 0 } else { BRIEF_TOKENS_OF_TEXT };
+        options.brief_tokens = self.brief_tokens.unwrap_or(usual);
+        options
     }
 
     /// The named root, or the usual one.
@@ -146,8 +160,8 @@ impl Settings {
     }
 
     /// The toolbox of one call from the command line.
-    pub fn toolbox(&self) -> Result<Toolbox, Failure> {
-        let mut options = self.options.clone();
+    pub fn toolbox(&self, is_json: bool) -> Result<Toolbox, Failure> {
+        let mut options = self.for_models(is_json);
         if !self.named_toolsets {
             options.toolsets = TOOLSETS.map(String::from).into();
         }
@@ -212,6 +226,7 @@ fn number(levels: Levels, name: &str) -> Result<Option<usize>, Failure> {
     };
     match value.trim().parse::<u32>() {
         Ok(0) if name == "max-tokens" => Ok(None),
+        Ok(0) if name == "brief-tokens" => Ok(Some(0)),
         Ok(number @ 1..) => Ok(Some(number as usize)),
         _ => Err(Failure::usage(format!(
             "{source} must be a whole number from 1 to {}, not {value:?}",

@@ -68,7 +68,7 @@ pub fn run(
         .expect("clap knows only the table's names");
     let (dry_run, force) = (matches.get_flag("dry-run"), matches.get_flag("force"));
     // This also refuses settings that the server would refuse.
-    let toolbox = settings.toolbox()?;
+    let toolbox = settings.toolbox(false)?;
     let scope = if matches.get_flag("user") {
         let no_home = || Failure::new(ErrorKind::NotFound, "There is no home folder.", "Set HOME.");
         Scope::User(std::env::home_dir().ok_or_else(no_home)?)

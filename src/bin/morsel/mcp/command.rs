@@ -44,7 +44,11 @@ pub fn run(matches: &ArgMatches, settings: &Settings) -> Result<(), Failure> {
     let json = matches
         .get_one::<String>("format")
         .is_some_and(|format| format == "json");
-    let server = Server::new(Toolbox::new(root, settings.for_models())?, refusal, json);
+    let server = Server::new(
+        Toolbox::new(root, settings.for_models(json))?,
+        refusal,
+        json,
+    );
 
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()

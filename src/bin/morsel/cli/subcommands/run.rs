@@ -34,7 +34,7 @@ pub fn run(
     settings: &Settings,
     terminal: &Terminal,
 ) -> Result<(), Failure> {
-    let toolbox = settings.toolbox()?;
+    let toolbox = settings.toolbox(terminal.json)?;
     let folder = Folder::new(toolbox.root(), settings::current_folder()?);
     let (tool, arguments) = parse::read(named(name), matches, &folder, settings.max_tokens)?;
     let guessed_revision = arguments.contains_key("revision") && !matches.contains_id("revision");

@@ -1,0 +1,313 @@
+//! A page of patches. Over budget it drops context, then shortens long patches, then pages.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::list::cursor::PatchCursor;
+use super::list::loader::PatchLoader;
+use super::list::sides::Sides;
+use super::list::view::{self, PatchDetail, PatchView, Shown};
+use super::ops::select::look_up;
+use super::plan::selection::SelectedId;
+use crate::base::error::{Error, Result};
+use crate::base::matcher::Matcher;
+use crate::base::path::RelPath;
+use crate::base::wording::{count, put};
+use crate::git::{Comparison, Status};
+use crate::reply::{Body, Page, Pager};
+use crate::source::Workspace;
+
+pub(crate) struct ListRequest<'a> {
+    pub status: Status,
+    pub revision: Option<&'a str>,
+    pub paths: Vec<RelPath>,
+    pub pattern: Option<Matcher>,
+    pub ids: Vec<SelectedId>,
+    pub context: usize,
+    pub cursor: PatchCursor,
+}
+
+#[derive(Serialize)]
+pub(crate) struct PatchList {
+    #[serde(skip)]
+    noun: &'static str,
+    total: usize,
+    patches: Vec<PatchView>,
+}
+
+/// The patches from the cursor on, as many as could be on the page and one more, and the count of all.
+struct PatchListing<'a> {
+    workspace: &'a Workspace,
+    request: ListRequest<'a>,
+    pager: &'a Pager<'a, PatchCursor>,
+    noun: &'static str,
+    by_id: bool,
+    files: Vec<Shown>,
+    /// For each patch, the index of its file and its own.
+    patches: Vec<(usize, usize)>,
+    skipped: usize,
+    total: usize,
+    conflicted: Vec<RelPath>,
+}
+
+pub(crate) fn list_patches(
+    workspace: &Workspace,
+    request: ListRequest,
+    pager: &Pager<PatchCursor>,
+) -> Result<Page<PatchList>> {
+    let (repo, root) = (workspace.repo()?, workspace.root());
+    let (comparison, sides, noun) = match (request.revision, request.status) {
+        (Some(_), Status::Staged) => {
+            let message = "`revision` and `status` name two sides.";
+            return Err(Error::invalid(message, "Give one of them."));
+        }
+        (Some(revision), _) => (repo.compare_revision(revision)?, Sides::Commits, "patch"),
+        (None, staged @ Status::Staged) => {
+            (repo.compare_status(staged)?, Sides::Staged, "staged patch")
+        }
+        (None, Status::Unstaged) => (Comparison::Unstaged, Sides::Unstaged, "unstaged patch"),
+    };
+    let mut loader = PatchLoader::new(&repo, root);
+    let mut listing = PatchListing {
+        workspace,
+        by_id: !request.ids.is_empty(),
+        request,
+        pager,
+        noun,
+        files: Vec::new(),
+        patches: Vec::new(),
+        skipped: 0,
+        total: 0,
+        conflicted: Vec::new(),
+    };
+    if listing.by_id {
+        listing.look_up(&mut loader, &comparison, sides)?;
+    } else {
+        listing.scan(&mut loader, &comparison)?;
+    }
+    let paths = &listing.request.paths;
+    if let Some(missing) = paths.iter().find(|path| !root.has(path))
+        && listing.total == 0
+        && !repo.has_any(&comparison, paths).unwrap_or(true)
+    {
+        return Err(root.not_found(missing));
+    }
+    let page = listing.fit();
+    if sides != Sides::Commits && !workspace.options().read_only {
+        let by_file = page.body.patches.chunk_by(|a, b| a.path == b.path);
+        loader.hint(
+            by_file.map(|views| (&views[0].path, views.iter().map(|view| &view.id).collect())),
+        );
+    }
+    Ok(page)
+}
+
+impl PatchListing<'_> {
+    fn look_up(
+        &mut self,
+        loader: &mut PatchLoader,
+        comparison: &Comparison,
+        sides: Sides,
+    ) -> Result<()> {
+        let (files, mut places) = look_up(
+            loader,
+            comparison,
+            sides,
+            std::mem::take(&mut self.request.ids),
+        )?;
+        let ListRequest {
+            pattern, cursor, ..
+        } = &self.request;
+        places.retain(|(at, index)| files[*at].matching_parts(pattern.as_ref()).contains(index));
+        self.total = places.len();
+        places.retain(|(at, index)| {
+            cursor.is_reached(&files[*at].change, files[*at].patches[*index].part)
+        });
+        self.skipped = self.total - places.len();
+        self.patches = places;
+        self.files = files.into_iter().map(Shown::new).collect();
+        Shown::find_symbols(self.workspace, &mut self.files, &self.patches);
+        Ok(())
+    }
+
+    /// Counts every patch, but loads and parses only the files that the page can reach, while git is still at work.
+    fn scan(&mut self, loader: &mut PatchLoader, comparison: &Comparison) -> Result<()> {
+        let (request, budget) = (&self.request, self.pager.budget);
+        let (mut scan, mut spent, mut is_full) =
+            (loader.scan(comparison, &request.paths), 0, false);
+        while let Some(change) = loader.next(&mut scan)? {
+            let parts: Vec<_> = change.parts().collect();
+            let mut due = loader.matching_parts(&change, request.pattern.as_ref())?;
+            let matching = due.len();
+            due.retain(|index| request.cursor.is_reached(&change, parts[*index]));
+            self.total += matching;
+            self.skipped += matching - due.len();
+            if due.is_empty() || is_full {
+                continue;
+            }
+            let shown = Shown::new(loader.load(change)?);
+            for index in due {
+                self.patches.push((self.files.len(), index));
+                is_full = spent > budget.room();
+                if is_full {
+                    break;
+                }
+                let mut text = String::new();
+                shown
+                    .view(index, PatchDetail::SHORT, false)
+                    .write(&mut text);
+                spent += budget.cost(&text);
+            }
+            self.files.push(shown);
+            if is_full {
+                Shown::find_symbols(self.workspace, &mut self.files, &self.patches);
+            }
+        }
+        if !is_full {
+            Shown::find_symbols(self.workspace, &mut self.files, &self.patches);
+        }
+        self.conflicted = scan.conflicted;
+        Ok(())
+    }
+
+    fn fit(&self) -> Page<PatchList> {
+        let (budget, cursor) = (self.pager.budget, &self.request.cursor);
+        let with_context = PatchDetail {
+            context: self.request.context,
+            ..PatchDetail::WHOLE
+        };
+        let levels = [
+            with_context,
+            PatchDetail::WHOLE,
+            PatchDetail::LONG,
+            PatchDetail::SHORT,
+        ];
+        let levels = &levels[..if self.by_id { 2 } else { 4 }];
+        let Some(first) = self.cursor_at(0) else {
+            return self.page(Vec::new(), with_context, None);
+        };
+        if self.by_id && cursor.line > 0 && (&first.path, first.rank) == (&cursor.path, cursor.rank)
+        {
+            return self.lines_of_first(first, cursor.line);
+        }
+        let has_all = self.skipped + self.patches.len() == self.total;
+        let whole = levels
+            .iter()
+            .map(|detail| self.page(self.views(*detail), *detail, None));
+        if has_all && let Some(page) = budget.first_fitting(whole) {
+            return page;
+        }
+        // The last patch that was found tells where the next page begins.
+        let most = self.patches.len() - usize::from(!has_all);
+        let least = levels[levels.len() - 1];
+        let views = self.views(least);
+        match budget.fill(most, |count| {
+            self.page(views[..count].to_vec(), least, self.cursor_at(count))
+        }) {
+            page if budget.fits(&page.text()) => page,
+            _ if self.by_id => self.lines_of_first(first, 0),
+            _ => {
+                let heading = self.views(PatchDetail::LEAST)[..1].to_vec();
+                self.page(heading, PatchDetail::LEAST, self.cursor_at(1))
+            }
+        }
+    }
+
+    /// A page of the lines of one patch that is too long for a reply.
+    fn lines_of_first(&self, first: PatchCursor, start: usize) -> Page<PatchList> {
+        let (budget, (at, index)) = (self.pager.budget, self.patches[0]);
+        let shown = &self.files[at];
+        let lines = shown.file.lines(&shown.file.patches[index]);
+        let size = lines.map_or(0, |(_, hunk)| hunk.size());
+        let start = start.min(size);
+        let page_of = |count: usize, chars: usize| {
+            let rest = match start + count {
+                line if line < size => Some(PatchCursor {
+                    line,
+                    ..first.clone()
+                }),
+                _ => self.cursor_at(1),
+            };
+            let view = shown.view_of_lines(index, start..start + count, chars);
+            self.page(
+                vec![view],
+                PatchDetail {
+                    chars,
+                    ..PatchDetail::WHOLE
+                },
+                rest,
+            )
+        };
+        let page = budget.fill(size - start, |count| page_of(count, usize::MAX));
+        if budget.fits(&page.text()) || start == size {
+            return page;
+        }
+        budget.fill(budget.most_bytes(), |chars| page_of(1, chars))
+    }
+
+    fn views(&self, detail: PatchDetail) -> Vec<PatchView> {
+        let shown: HashSet<_> = self.patches.iter().collect();
+        let view = |&(at, index): &(usize, usize)| {
+            let follows = index > 0 && shown.contains(&(at, index - 1));
+            self.files[at].view(index, detail, follows)
+        };
+        self.patches.iter().map(view).collect()
+    }
+
+    fn cursor_at(&self, position: usize) -> Option<PatchCursor> {
+        let (at, index) = *self.patches.get(position)?;
+        let file = &self.files[at].file;
+        Some(PatchCursor::at(&file.change, file.patches[index].part))
+    }
+
+    fn page(
+        &self,
+        patches: Vec<PatchView>,
+        detail: PatchDetail,
+        rest: Option<PatchCursor>,
+    ) -> Page<PatchList> {
+        let (noun, total, mut notes) = (self.noun, self.total, Vec::new());
+        if patches.len() < total && !patches.is_empty() {
+            let last = self.skipped + patches.len();
+            notes.push(format!("Showing {} to {last}.", self.skipped + 1));
+        }
+        if detail.context < self.request.context {
+            notes.push("Context is left out to fit; `files` or `ids` brings it back.".to_owned());
+        }
+        notes.push(match patches.iter().filter(|view| view.shortened).count() {
+            0 => String::new(),
+            _ if self.by_id && detail.chars < usize::MAX => {
+                "A line is cut; git_diff_file or read_file shows all of it.".to_owned()
+            }
+            _ if self.by_id => "The patch's lines are paged.".to_owned(),
+            cut => format!("{} shortened; `ids` shows one whole.", count(cut, "patch")),
+        });
+        notes.push(match self.conflicted.as_slice() {
+            [] => String::new(),
+            [only] => format!("Not listed, for a merge conflict: {only}."),
+            [first, others @ ..] => format!(
+                "Not listed, for a merge conflict: {first} and {} more (see git_status).",
+                others.len()
+            ),
+        });
+        let list = PatchList {
+            noun,
+            total,
+            patches,
+        };
+        self.pager.page(list, rest).notes(notes)
+    }
+}
+
+impl Body for PatchList {
+    fn write(&self, out: &mut String) {
+        view::write(&self.patches, out);
+    }
+
+    fn write_with_info(&self, out: &mut String, info: &str) {
+        let heading = format!("{}. {info}", count(self.total, self.noun));
+        put!(out, "{}", heading.trim_end());
+        self.write(out);
+    }
+}
