@@ -23,6 +23,9 @@ pub(crate) struct FilePage {
     pub content: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<&'static str>,
+    /// Whether only statistics speak for `encoding`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub encoding_guessed: bool,
     /// With `pattern`, the matching lines from `start_line` on, whether shown or not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total_matches: Option<usize>,
@@ -50,6 +53,15 @@ pub(crate) struct PagePart {
 }
 
 impl FilePage {
+    fn encoding_remark(&self) -> Option<String> {
+        let doubt = if self.encoding_guessed {
+            " (a guess; `encoding` overrides it)"
+        } else {
+            ""
+        };
+        self.encoding.map(|name| format!("{name}{doubt}"))
+    }
+
     fn heading(&self, section: &PagePart, text: &str, is_first: bool) -> String {
         let symbol = section
             .symbol
@@ -67,7 +79,7 @@ impl FilePage {
             self.start_column
                 .filter(|_| is_first)
                 .map(|column| format!("from column {column}")),
-            self.encoding.filter(|_| is_first).map(str::to_owned),
+            self.encoding_remark().filter(|_| is_first),
             text.split_once('\n')
                 .is_some_and(|(line, _)| line.ends_with('\r'))
                 .then(|| "CRLF".to_owned()),
@@ -91,7 +103,7 @@ impl Body for FilePage {
     fn write_with_info(&self, out: &mut String, info: &str) {
         if let Some(matches) = self.total_matches {
             let encoding = self
-                .encoding
+                .encoding_remark()
                 .map(|name| format!(", {name}"))
                 .unwrap_or_default();
             put!(

@@ -342,6 +342,7 @@ impl FileReader<'_> {
         FilePage {
             path: self.path.clone(),
             encoding: self.text.encoding(),
+            encoding_guessed: self.text.encoding_is_guess(),
             ..FilePage::default()
         }
     }

@@ -1,5 +1,7 @@
 //! One pass over a diff: numbers its lines, hides denied files, maps the files and takes the snapshot.
 
+use bstr::ByteSlice;
+use encoding_rs::UTF_8;
 use std::io;
 
 use sha1::{Digest, Sha1};
@@ -9,6 +11,8 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Repo, Stream};
 use crate::patch::{DiffLine, DiffReader, FileDiff};
+use crate::patch::{LinePlace, NEW};
+use crate::source::{Charset, Content};
 use crate::source::{Root, Workspace};
 
 const PLACEHOLDER: &[u8] = b"[content hidden: this file is on the deny list]\n";
@@ -24,6 +28,9 @@ pub(crate) struct DiffScan<'a> {
     denied: bool,
     /// Set from the placeholder to the end of the hunks that it stands for.
     hiding: bool,
+    /// The encodings of the present file's old and new text, once a line has needed them.
+    charsets: [Option<Charset>; 2],
+    in_work_tree: bool,
 }
 
 /// What is known of a diff once it has been read to its end.
@@ -54,6 +61,8 @@ impl<'a> DiffScan<'a> {
             number: 0,
             denied: false,
             hiding: false,
+            charsets: [None; 2],
+            in_work_tree: *comparison == Comparison::Unstaged,
         })
     }
 
@@ -109,6 +118,7 @@ impl<'a> DiffScan<'a> {
         let is_denied = |path| self.root.is_denied(path);
         self.denied = is_denied(&path) || header.renamed_from().is_some_and(is_denied);
         self.hiding = false;
+        self.charsets = [None; 2];
         // A change of type comes as two patches.
         if self.files.last().is_none_or(|last| last.path != path) {
             self.one_sided
@@ -127,6 +137,41 @@ impl<'a> DiffScan<'a> {
         } else {
             self.reader.text()
         }
+    }
+
+    /// The present line of content in UTF-8. Alone it is too short to tell its encoding, so its file is asked.
+    pub fn decoded_text(&mut self, place: LinePlace) -> Result<Vec<u8>> {
+        if self.text().is_utf8() {
+            return Ok(self.text().to_vec());
+        }
+        let side = usize::from(place.on[NEW]);
+        if self.charsets[side].is_none() {
+            self.charsets[side] = self.content(side)?.map(|content| Charset::of(&content));
+        }
+        let charset = *self.charsets[side].get_or_insert_with(|| Charset::of(self.reader.text()));
+        Ok(
+            match charset.encoding.is_ascii_compatible() && charset.encoding != UTF_8 {
+                true => charset.decode_line(self.text()).as_bytes().to_vec(),
+                false => self.text().to_vec(),
+            },
+        )
+    }
+
+    /// The old or the new side of the present file, unless it is too large to hold.
+    fn content(&self, side: usize) -> Result<Option<Vec<u8>>> {
+        if side == 1 && self.in_work_tree {
+            let most = Content::MAX_HELD_BYTES as usize;
+            return Ok(self
+                .files
+                .last()
+                .and_then(|file| self.root.read_bytes(&file.path, most)));
+        }
+        let Some(blob) = self.header().blobs()[side] else {
+            return Ok(None);
+        };
+        let mut objects = self.repo.objects()?;
+        let fits = objects.size(blob)? <= Content::MAX_HELD_BYTES;
+        fits.then(|| objects.read(blob)).transpose()
     }
 
     /// The number of the present line in the whole diff.

@@ -165,7 +165,6 @@ impl Charset {
     }
 
     /// One line of the text. Alone, it would be too short to tell its encoding.
-    #[allow(dead_code)]
     pub fn decode_line(self, line: &[u8]) -> Cow<'_, str> {
         self.encoding.decode_without_bom_handling(line).0
     }

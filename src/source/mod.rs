@@ -17,7 +17,6 @@ mod walk;
 mod workspace;
 
 pub(crate) use edit::{RawFile, RawKind};
-#[allow(unused_imports)]
 pub(crate) use encoding::Charset;
 pub(crate) use encoding::decode;
 pub(crate) use excerpt::{Clip, Row};

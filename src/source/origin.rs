@@ -40,7 +40,6 @@ impl<'a> Source<'a> {
     }
 
     /// Reads every file in the encoding that `label` names, whatever its bytes suggest.
-    #[allow(dead_code)]
     pub fn with_encoding(mut self, label: Option<&str>) -> Result<Self> {
         self.encoding = label.map(encoding::requested).transpose()?;
         Ok(self)

@@ -91,7 +91,6 @@ impl Text {
     }
 
     /// Whether the encoding is only a guess, which the caller may want to override.
-    #[allow(dead_code)]
     pub fn encoding_is_guess(&self) -> bool {
         self.charset.is_guess
     }

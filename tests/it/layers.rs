@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["change/write/"],
     &["change/plan/"],
     &["change/list/"],
+    &["change/errors.rs"],
     &["source/"],
     &["git/"],
     &["reply/"],
@@ -28,36 +29,18 @@ const LAYERS: &[&[&str]] = &[
     &["base/"],
 ];
 
-/// Folders that still break a rule.
-const EXCEPTIONS: &[&str] = &[
-    // loops
-    "bin/",
-    // loops, upward
-    "change/",
-    // upward
-    "read/",
-    // loops
-    "reply/",
-    // loops, upward
-    "review/",
-    // loops
-    "tools/staging/",
-];
-
 /// For each file, the files that it imports.
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
 #[test]
 fn no_import_runs_upward() {
-    let mut faults = upward_imports(&imports(&sources()));
-    faults.retain(|fault| !EXCEPTIONS.iter().any(|file| fault.starts_with(file)));
+    let faults = upward_imports(&imports(&sources()));
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
 #[test]
 fn no_files_import_each_other_in_a_loop() {
-    let mut faults = loops(&imports(&sources()));
-    faults.retain(|fault| !EXCEPTIONS.iter().any(|file| fault.starts_with(file)));
+    let faults = loops(&imports(&sources()));
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

@@ -31,7 +31,7 @@ const FRAME_LINES: [(&str, &[&str]); 5] = [
 
 struct DiffMatcher {
     regex: Matcher,
-    /// Unless the pattern spells out the `+` or `-`, its `^` also matches after that column.
+    /// Unless the pattern spells out the `+` or `-`, its `^` or `\A` also matches after that column.
     skips_marker: bool,
     /// The starts of the [`FRAME_LINES`] that the pattern does not ask for.
     unasked: Vec<&'static str>,
@@ -41,6 +41,7 @@ impl DiffMatcher {
     fn new(pattern: &str) -> Result<Self> {
         let anchored = pattern
             .split_once('^')
+            .or_else(|| pattern.split_once(r"\A"))
             .map(|(_, rest)| rest.trim_start_matches(['(', '?', ':', '[', '\\']));
         let skips_marker = anchored.is_some_and(|rest| !rest.starts_with(['+', '-', '.']));
         let plain = pattern.replace('\\', "").to_lowercase();
@@ -226,7 +227,7 @@ impl DiffSearch {
                     // Past a line that git would take for a heading, the hunk's own is no longer true.
                     let ends_heading =
                         place.on[OLD] && scan.text().get(1).is_some_and(u8::is_ascii_alphabetic);
-                    let row = row(Some(place), read_line(scan, &matcher)?);
+                    let row = row(Some(place), read_line(scan, place, &matcher)?);
                     if ends_heading && !heading.is_empty() {
                         heading = "".into();
                     }
@@ -411,8 +412,12 @@ impl DiffSearch {
 }
 
 /// The present line, where it matches, and whether it is shortened: of one in pieces, only a piece is kept.
-fn read_line(scan: &mut DiffScan, matcher: &DiffMatcher) -> Result<(Vec<u8>, Option<usize>, bool)> {
-    let mut text = scan.text().to_vec();
+fn read_line(
+    scan: &mut DiffScan,
+    place: LinePlace,
+    matcher: &DiffMatcher,
+) -> Result<(Vec<u8>, Option<usize>, bool)> {
+    let mut text = scan.decoded_text(place)?;
     let mut hit = matcher.find(&text, 1 + usize::from(scan.is_combined()));
     let shortened = !text.ends_with(b"\n");
     while hit.is_none() && scan.next_piece()? {

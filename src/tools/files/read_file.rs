@@ -42,6 +42,8 @@ pub(super) struct ReadFile {
     context: Option<usize>,
     /// Reads the file as it was at this commit.
     revision: Option<String>,
+    /// The file's encoding, such as `windows-1250` or `shift_jis`, in place of the guess.
+    encoding: Option<String>,
     /// Puts `N:` before each line. Off by default.
     #[serde(default)]
     line_numbers: bool,
@@ -104,7 +106,8 @@ impl Tool for ReadFile {
         };
         // Without it, the `start_line` of the next call would make that an unbudgeted window.
         let max_tokens = self.max_tokens.or(Some(cx.options().max_tokens));
-        let mut source = Source::new(cx, self.revision.as_deref())?;
+        let mut source =
+            Source::new(cx, self.revision.as_deref())?.with_encoding(self.encoding.as_deref())?;
         if !self.paths.is_empty() {
             let paths = self.path.iter().chain(&self.paths).cloned().collect();
             let pager = cx.pager(self.max_tokens, |left: Vec<Bookmark>| Self {

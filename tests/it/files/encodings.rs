@@ -204,3 +204,20 @@ fn a_pipe_is_refused_without_waiting() {
         ["file", "special"]
     );
 }
+
+#[test]
+fn a_guess_is_named_and_the_caller_can_override_it() {
+    let scratch = folder_with("a.txt", b"\xe4\xe0\n");
+    let guessed = scratch.call("read_file", json!({"path": "a.txt"}));
+    assert_eq!(guessed.json()["encoding_guessed"], true);
+    assert!(guessed.text().contains("a guess"));
+    for (encoding, text) in [("windows-1251", "да\n"), ("latin1", "äà\n")] {
+        let read = scratch.json("read_file", json!({"path": "a.txt", "encoding": encoding}));
+        assert_eq!(
+            (&read["content"], read.get("encoding_guessed")),
+            (&json!(text), None)
+        );
+    }
+    let unknown = scratch.error("read_file", json!({"path": "a.txt", "encoding": "runes"}));
+    assert_eq!(unknown.kind().as_str(), "invalid_argument");
+}

@@ -360,3 +360,15 @@ fn the_call_that_a_cut_overview_names_pages_the_same_diff() {
     scratch.commit("Nothing");
     check(json!({"revision": "HEAD~", "paths": ["d"]}));
 }
+
+#[test]
+fn the_call_for_left_out_hunks_keeps_the_status() {
+    let repo = Scratch::with(&[("f", "")]);
+    repo.write("f", crate::support::numbered(3000));
+    repo.git(&["add", "f"]);
+    let text = repo.text("git_diff", json!({"status": "staged", "max_tokens": 400}));
+    assert!(
+        text.contains(r#"git_diff_file {"status":"staged"}"#),
+        "{text}"
+    );
+}

@@ -284,7 +284,10 @@ fn read_only_refuses_every_write() {
 #[test]
 fn regexes_see_lines_as_the_listing_shows_them() {
     for (debug, excluding) in [
-        (&b"na\xefve\n"[..], "^naïve"),
+        (
+            &b"na\xefve, d\xe9j\xe0 tr\xe8s \xe9l\xe9gant\n"[..],
+            "^naïve",
+        ),
         (b"\xef\xbb\xbfdebug\n", "^debug"),
     ] {
         let repo = Scratch::with(&[("f", "kept\n")]);
