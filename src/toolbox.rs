@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::control::Control;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result, retrying};
 use crate::base::options::{Options, ReplyLimit};
 use crate::base::wording::clip;
 use crate::reply::{Budget, MAX_REPLY_BYTES, Output};
@@ -25,6 +25,17 @@ pub struct Toolbox {
 impl Toolbox {
     /// Serves `root`. Nothing outside it is read or written.
     pub fn new(root: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
+        Self::serving(Workspace::open(root.as_ref(), options)?)
+    }
+
+    /// Serves the work tree that git would use in `folder`. Unlike [`Toolbox::new`], it follows this process's
+    /// `GIT_DIR`, `GIT_WORK_TREE` and `GIT_INDEX_FILE`, as a command in a shell or a hook should.
+    pub fn discover(folder: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
+        Self::serving(Workspace::discover(folder.as_ref(), options)?)
+    }
+
+    fn serving(workspace: Workspace) -> Result<Self> {
+        let options = workspace.options();
         if let Some(unknown) = options
             .toolsets
             .iter()
@@ -49,7 +60,7 @@ impl Toolbox {
             ));
         }
         Ok(Self {
-            workspace: Workspace::open(root.as_ref(), options)?,
+            workspace,
             limit: ReplyLimit::default(),
         })
     }
@@ -118,9 +129,16 @@ impl Toolbox {
                 arguments,
                 limit: self.limit,
             };
-            let output = spec
-                .run(&cx)
-                .map_err(|error| error.with_notes(&cx.arguments.warnings))?;
+            // A write tries again under its own lock.
+            let output = if spec.is_read_only() {
+                retrying(|| spec.run(&cx))
+            } else {
+                spec.run(&cx)
+            };
+            let output = output.map_err(|error| {
+                cx.name_unstable_file(error)
+                    .with_notes(&cx.arguments.warnings)
+            })?;
             // A write has happened by now, so its reply stands; writers fit their own.
             if spec.is_read_only() {
                 let own_window = ranged && cx.range_budget(max_tokens).is_none();

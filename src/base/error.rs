@@ -82,6 +82,8 @@ pub(crate) enum Race {
     /// The file at this path of the root, or its index entry.
     File(Vec<u8>),
     Ref,
+    /// Git failed as it does when some file changes under it.
+    Suspected,
 }
 
 impl Error {
@@ -95,6 +97,13 @@ impl Error {
             format!("Could not {action}: {cause}."),
             "Mend the cause, then call again.",
         )
+    }
+
+    pub(crate) fn perhaps_a_race(self) -> Self {
+        Self {
+            race: Some(Race::Suspected),
+            ..self
+        }
     }
 
     /// The same with a line for each note, such as an ignored argument that may be the cause.
@@ -142,3 +151,16 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Tries again, after growing pauses, for as long as `attempt` loses a race.
+pub(crate) fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for pause in [10, 40, 160, 640] {
+        match attempt() {
+            Err(error) if error.race.is_some() => {
+                std::thread::sleep(std::time::Duration::from_millis(pause))
+            }
+            settled => return settled,
+        }
+    }
+    attempt()
+}

@@ -60,6 +60,14 @@ impl Matcher {
         Some(line.len() - text.len() + self.regex.find(text)?.start())
     }
 
+    /// How many times `line` matches.
+    pub fn count(&self, line: &[u8]) -> usize {
+        self.regex
+            .find_iter(without_line_end(line))
+            .filter(|found| !found.is_empty())
+            .count()
+    }
+
     /// The first match from `start` on, in a piece of a line that is too long to hold.
     pub fn find_in_piece(&self, piece: &[u8], start: usize) -> Option<Range<usize>> {
         Some(self.regex.find_at(piece, start.min(piece.len()))?.range())

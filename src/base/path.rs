@@ -1,6 +1,7 @@
 //! Paths below the root: bytes inside, and quoted as git does where they cannot be shown as they are.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
@@ -41,6 +42,16 @@ impl RelPath {
         } else {
             os_string(&self.0).into()
         }
+    }
+
+    /// The path of `inner`, which counts from this folder.
+    pub fn join(&self, inner: &Self) -> Self {
+        let separator: &[u8] = if self.is_root() || inner.is_root() {
+            b""
+        } else {
+            b"/"
+        };
+        Self([&self.0, separator, &inner.0].concat())
     }
 
     /// Whether this is `other`, or lies below it.
@@ -128,6 +139,19 @@ pub(crate) fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
     let (bytes, length) = gix_quote::ansi_c::undo(text.as_bstr()).ok()?;
     text.starts_with(b"\"")
         .then(|| (bytes.to_vec(), &text[length..]))
+}
+
+/// Some files and folders. With none, everything.
+pub(crate) struct PathSet(HashSet<RelPath>);
+
+impl PathSet {
+    pub fn new(paths: &[RelPath]) -> Self {
+        Self(paths.iter().cloned().collect())
+    }
+
+    pub fn has(&self, path: &RelPath) -> bool {
+        self.0.is_empty() || path.and_folders().any(|path| self.0.contains(&path))
+    }
 }
 
 #[cfg(test)]

@@ -60,3 +60,19 @@ pub(crate) fn warnings(warnings: &[String]) -> String {
         .map(|warning| format!("warning: {warning}\n"))
         .collect()
 }
+
+/// The first few of `items` by name, and the rest as a count.
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
+    const NAMED: usize = 8;
+    let more = items.len().saturating_sub(NAMED);
+    let names: Vec<_> = items
+        .take(NAMED)
+        .map(|item| clip_middle(&item.to_string(), 100).into_owned())
+        .collect();
+    names.join(", ")
+        + &if more > 0 {
+            format!(" and {more} more")
+        } else {
+            String::new()
+        }
+}

@@ -8,13 +8,13 @@ use super::list::cursor::PatchCursor;
 use super::list::loader::PatchLoader;
 use super::list::sides::Sides;
 use super::list::view::{self, PatchDetail, PatchView, Shown};
-use super::ops::select::look_up;
+use super::ops::lookup::look_up;
 use super::plan::selection::SelectedId;
 use crate::base::error::{Error, Result};
 use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
-use crate::base::wording::{count, put};
-use crate::git::{Comparison, Status};
+use crate::base::wording::{count, put, some_of};
+use crate::git::{Comparison, LargeFiles, Status};
 use crate::reply::{Body, Page, Pager};
 use crate::source::Workspace;
 
@@ -49,6 +49,8 @@ struct PatchListing<'a> {
     skipped: usize,
     total: usize,
     conflicted: Vec<RelPath>,
+    /// The files in which `pattern` was not tried.
+    unsearched: Vec<RelPath>,
 }
 
 pub(crate) fn list_patches(
@@ -80,10 +82,12 @@ pub(crate) fn list_patches(
         skipped: 0,
         total: 0,
         conflicted: Vec::new(),
+        unsearched: Vec::new(),
     };
     if listing.by_id {
         listing.look_up(&mut loader, &comparison, sides)?;
     } else {
+        loader.large_files = LargeFiles::Named;
         listing.scan(&mut loader, &comparison)?;
     }
     let paths = &listing.request.paths;
@@ -139,6 +143,12 @@ impl PatchListing<'_> {
         while let Some(change) = loader.next(&mut scan)? {
             let parts: Vec<_> = change.parts().collect();
             let mut due = loader.matching_parts(&change, request.pattern.as_ref())?;
+            if request.pattern.is_some()
+                && change.edits.hunks.is_empty()
+                && (change.large || change.binary || change.denied)
+            {
+                self.unsearched.push(change.path.clone());
+            }
             let matching = due.len();
             due.retain(|index| request.cursor.is_reached(&change, parts[*index]));
             self.total += matching;
@@ -291,6 +301,12 @@ impl PatchListing<'_> {
                 others.len()
             ),
         });
+        if total == 0 && !self.unsearched.is_empty() {
+            notes.push(format!(
+                "Not searched, as binary, denied or large: {}.",
+                some_of(self.unsearched.iter())
+            ));
+        }
         let list = PatchList {
             noun,
             total,

@@ -7,10 +7,13 @@ use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use bstr::ByteSlice;
 use shared_child::SharedChild;
 
+use super::children;
+use super::finished::{END_OF_MESSAGES, Finished, read_messages};
 use crate::base::control::{Control, Interrupt};
 use crate::base::error::{Error, ErrorKind, Result};
 
@@ -25,73 +28,27 @@ const SET_VARIABLES: [(&str, &str); 3] = [
     ("GIT_TERMINAL_PROMPT", "0"),
 ];
 
-const MAX_STDERR_BYTES: u64 = 1 << 20;
+/// The operator's variables, less those that are dropped.
+pub(crate) fn allowed_variables(given: &[(OsString, OsString)]) -> Vec<(OsString, OsString)> {
+    let is_dropped = |name: &OsString| {
+        DROPPED_VARIABLES
+            .split_whitespace()
+            .any(|dropped| name == dropped)
+    };
+    given
+        .iter()
+        .filter(|(name, _)| !is_dropped(name))
+        .cloned()
+        .collect()
+}
 
 /// A git command that is being put together.
 pub(crate) struct Git {
     command: Command,
     control: Control,
     input: Option<Vec<u8>>,
-}
-
-/// A git process that has ended, well or badly.
-pub(super) struct Finished {
-    pub code: Option<i32>,
-    pub stdout: Vec<u8>,
-    pub stderr: String,
-    name: String,
-}
-
-impl Finished {
-    pub fn succeeded(&self) -> bool {
-        self.code == Some(0)
-    }
-
-    /// The output, or the failure as a `git` error.
-    pub fn ok(self) -> Result<Vec<u8>> {
-        if self.succeeded() {
-            Ok(self.stdout)
-        } else {
-            Err(self.failure())
-        }
-    }
-
-    /// Git's own failures exit with 128, so where `hooks_exit_1`, a 1 is a hook's refusal.
-    pub(super) fn refusal(&self, hooks_exit_1: bool) -> Error {
-        if (hooks_exit_1 && self.code == Some(1)) || self.stderr.contains("aborted by hook") {
-            let output = if self.stderr.is_empty() {
-                " It printed nothing."
-            } else {
-                &format!("\n{}", self.stderr)
-            };
-            return ErrorKind::HookFailed.error(
-                format!("A git hook refused.{output}"),
-                "Mend what it names, then call again.",
-            );
-        }
-        if self.stderr.contains(".lock': File exists") {
-            return ErrorKind::Locked.error(
-                "Another process holds the branch.",
-                "Call again when it is done.",
-            );
-        }
-        self.failure()
-    }
-
-    pub(super) fn failure(&self) -> Error {
-        let cause = if self.stderr.is_empty() {
-            "it gave no reason"
-        } else {
-            &self.stderr
-        };
-        let hint = match cause.contains("fatal: cannot hash ") {
-            true => {
-                "Git cannot read that file. Name other paths, or make it a readable file, or have git ignore it."
-            }
-            false => "Mend the cause, then call again.",
-        };
-        ErrorKind::Git.error(format!("git {} failed: {cause}", self.name), hint)
-    }
+    /// Tells the processes that it starts from all others.
+    mark: String,
 }
 
 impl Git {
@@ -107,17 +64,20 @@ impl Git {
         control: Control,
     ) -> Self {
         let mut command = Command::new(program);
-        command
-            .current_dir(folder)
-            .envs(variables.iter().cloned())
-            .envs(SET_VARIABLES);
         for name in DROPPED_VARIABLES.split_whitespace() {
             command.env_remove(name);
         }
+        let mark = children::new_mark();
+        command
+            .current_dir(folder)
+            .envs(variables.iter().cloned())
+            .envs(SET_VARIABLES)
+            .env(children::VARIABLE, &mark);
         Self {
             command,
             control,
             input: None,
+            mark,
         }
     }
 
@@ -166,32 +126,37 @@ impl Git {
     /// Runs a command that writes, so that it ends the same whether or not this process lives to see it: files stand
     /// in for pipes, and its standard output is `lock`, which therefore stays held until it ends.
     pub(super) fn finish_holding(mut self, lock: &File, scratch: &Path) -> Result<Finished> {
-        let failed = |cause| Error::io("run git", &cause);
+        let failed = |cause| Error::io(format_args!("write in {}", scratch.display()), &cause);
+        // If this process is killed, the file's name tells the next writer whose children to wait for.
+        let messages = scratch.join(&self.mark);
         let mut connect = || {
-            let (mut input, messages) = (
-                tempfile::tempfile_in(scratch)?,
-                tempfile::tempfile_in(scratch)?,
-            );
+            let mut input = tempfile::tempfile_in(scratch)?;
             input.write_all(&self.input.take().unwrap_or_default())?;
             input.rewind()?;
             self.command
                 .stdin(input)
                 .stdout(lock.try_clone()?)
-                .stderr(messages.try_clone()?);
-            Ok(messages)
+                .stderr(File::create(&messages)?);
+            Ok(())
         };
-        let mut messages = connect().map_err(failed)?;
-        let code = self.spawn()?.wait().map_err(failed)?.code();
-        let mut stderr = Vec::new();
-        _ = messages
-            .rewind()
-            .and_then(|()| messages.take(MAX_STDERR_BYTES).read_to_end(&mut stderr));
-        Ok(Finished {
-            code,
-            stdout: Vec::new(),
-            stderr: stderr.trim().to_str_lossy().into_owned(),
-            name: self.name(),
-        })
+        connect().map_err(failed)?;
+        let status = self.spawn()?.wait().map_err(failed)?;
+        let was_ended = status.code().is_none() || self.control.check().is_err();
+        let hook_was_stopped = was_ended && children::see_out(&self.mark, children::HOOK_GRACE);
+        let stderr = File::open(&messages).map(read_messages).map_err(failed)?;
+        if !status.success() && stderr.is_empty() {
+            // On a full disk git could not even say so.
+            std::fs::write(&messages, [0; 8192]).map_err(failed)?;
+        }
+        _ = std::fs::remove_file(&messages);
+        if hook_was_stopped {
+            let hint = "If the hook had set edits aside, look for them in `git stash list`.";
+            return Err(ErrorKind::Io.error(
+                "The call was cancelled, and a hook that ran on had to be interrupted.",
+                hint,
+            ));
+        }
+        Ok(Finished::new(self.name(), status, Vec::new(), stderr))
     }
 
     /// Starts it, for output that is read as it comes.
@@ -208,36 +173,26 @@ impl Git {
 
     /// Starts it, for questions and answers in turn.
     pub(super) fn converse(mut self) -> Result<(Stream, ChildStdin)> {
+        let failed = |cause| Error::io("talk to git", &cause);
+        let (messages, stderr) = io::pipe().map_err(failed)?;
         self.command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+            .stderr(stderr.try_clone().map_err(failed)?);
         let child = self.spawn()?;
-        let (Some(stdin), Some(stdout), Some(mut stderr)) =
-            (child.take_stdin(), child.take_stdout(), child.take_stderr())
-        else {
-            return Err(Error::io("talk to git", &io::ErrorKind::BrokenPipe.into()));
+        let (Some(stdin), Some(stdout)) = (child.take_stdin(), child.take_stdout()) else {
+            return Err(failed(io::ErrorKind::BrokenPipe.into()));
         };
-        let stderr = thread::spawn(move || {
-            let mut kept = Vec::new();
-            _ = stderr
-                .by_ref()
-                .take(MAX_STDERR_BYTES)
-                .read_to_end(&mut kept);
-            _ = io::copy(&mut stderr, &mut io::sink());
-            kept
-        });
-        let stdout = BufReader::with_capacity(1 << 16, stdout);
-        Ok((
-            Stream {
-                child,
-                stdout,
-                stderr: Some(stderr),
-                name: self.name(),
-                control: self.control,
-            },
-            stdin,
-        ))
+        let stream = Stream {
+            child,
+            stdout: BufReader::with_capacity(1 << 16, stdout),
+            stderr,
+            messages: Some(thread::spawn(move || read_messages(messages))),
+            name: self.name(),
+            mark: self.mark,
+            control: self.control,
+        };
+        Ok((stream, stdin))
     }
 
     fn spawn(&mut self) -> Result<Arc<SharedChild>> {
@@ -266,7 +221,9 @@ impl Git {
 pub(crate) struct Stream {
     child: Arc<SharedChild>,
     stdout: BufReader<ChildStdout>,
-    stderr: Option<JoinHandle<Vec<u8>>>,
+    stderr: io::PipeWriter,
+    messages: Option<JoinHandle<String>>,
+    mark: String,
     name: String,
     control: Control,
 }
@@ -284,20 +241,15 @@ impl Stream {
             .read_to_end(&mut stdout)
             .and_then(|_| self.child.wait());
         self.control.check()?;
-        let code = ended
-            .map_err(|cause| Error::io("read from git", &cause))?
-            .code();
-        let stderr = self
-            .stderr
-            .take()
-            .and_then(|reader| reader.join().ok())
-            .unwrap_or_default();
-        Ok(Finished {
-            code,
+        let status = ended.map_err(|cause| Error::io("read from git", &cause))?;
+        _ = self.stderr.write_all(END_OF_MESSAGES);
+        let stderr = self.messages.take().and_then(|reader| reader.join().ok());
+        Ok(Finished::new(
+            self.name.clone(),
+            status,
             stdout,
-            stderr: stderr.trim().to_str_lossy().into_owned(),
-            name: self.name.clone(),
-        })
+            stderr.unwrap_or_default(),
+        ))
     }
 }
 
@@ -321,6 +273,9 @@ impl Drop for Stream {
     fn drop(&mut self) {
         self.child.interrupt();
         _ = self.child.wait();
+        if self.control.check().is_err() {
+            children::see_out(&self.mark, Duration::ZERO);
+        }
     }
 }
 

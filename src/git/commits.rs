@@ -30,6 +30,8 @@ pub(crate) struct CommitObject {
     pub author: Vec<u8>,
     pub encoding: Option<String>,
     pub message: Vec<u8>,
+    /// The names of the headers that `commit-tree` cannot write, such as `gpgsig` and `change-id`.
+    pub other_headers: Vec<String>,
 }
 
 impl CommitObject {
@@ -65,7 +67,20 @@ impl Objects {
                 .lines()
                 .filter_map(move |line| line.strip_prefix(name.as_bytes()))
         };
+        let names = headers
+            .lines()
+            .filter_map(|line| line.split_str(" ").next());
+        let usual = |name: &&[u8]| {
+            matches!(
+                *name,
+                b"" | b"tree" | b"parent" | b"author" | b"committer" | b"encoding"
+            )
+        };
+        let other_headers = names
+            .filter(|name| !usual(name))
+            .map(|name| name.to_str_lossy().into_owned());
         Ok(CommitObject {
+            other_headers: other_headers.collect(),
             oid: oid.clone(),
             tree: Oid::new(all("tree ").next().unwrap_or_default()),
             parents: all("parent ").map(Oid::new).collect(),
@@ -109,6 +124,38 @@ impl Repo {
         Ok(files.into_iter().map(change).collect())
     }
 
+    /// Whether any hook that can refuse a commit is set up, as a file or in the configuration.
+    fn has_commit_hook(&self) -> Result<bool> {
+        let folder = self.git(["rev-parse", "--git-path", "hooks"]).output()?;
+        let folder = self.top().join(os_string(folder.trim_end()));
+        let is_file = ["pre-commit", "prepare-commit-msg", "commit-msg"]
+            .iter()
+            .any(|name| folder.join(name).exists());
+        Ok(is_file
+            || self
+                .git(["config", "--get-regexp", r"^hook\..*\.event$"])
+                .finish()?
+                .succeeded())
+    }
+
+    /// The commits that have a note which a rewrite would not copy.
+    pub fn with_unkept_notes(&self) -> Result<Vec<Oid>> {
+        let notes = self.git(["notes", "list"]).finish()?.stdout;
+        let noted: Vec<_> = notes
+            .lines()
+            .filter_map(|row| row.fields().nth(1))
+            .map(Oid::new)
+            .collect();
+        let is_copied = !noted.is_empty()
+            && (self.variable("GIT_NOTES_REWRITE_REF").is_some()
+                || self
+                    .git(["config", "notes.rewriteRef"])
+                    .finish()?
+                    .succeeded())
+            && self.switch("notes.rewrite.rebase")? != Some(false);
+        Ok(if is_copied { Vec::new() } else { noted })
+    }
+
     pub fn signs_commits(&self) -> Result<bool> {
         Ok(self.switch("commit.gpgsign")?.unwrap_or(false))
     }
@@ -118,6 +165,8 @@ pub(crate) struct CommitRequest<'a> {
     /// None keeps the message of the commit that is amended, or of the merge.
     pub message: Option<&'a str>,
     pub amend: bool,
+    /// The commit whose author it has, and without a `message` whose message.
+    pub replays: Option<&'a CommitObject>,
     /// A full ref name, for a branch that is not checked out.
     pub other_branch: Option<&'a str>,
     /// Begins the reflog's entry, by which the commit is found again.
@@ -133,31 +182,61 @@ impl ScratchIndex<'_> {
         if let Some(branch) = request.other_branch {
             git = self.on_branch(git, branch)?;
         }
+        let inherited = request
+            .replays
+            .map(CommitObject::text)
+            .or_else(|| self.message_with_hash(request));
+        let message = request.message.or(inherited.as_deref());
         git = git.args(
-            request
-                .message
+            message
                 .iter()
                 .flat_map(|_| ["-c", "i18n.commitEncoding=UTF-8"]),
         );
-        git = git.args(["commit", "--quiet", "--allow-empty"]);
         git = git
-            .env("GIT_REFLOG_ACTION", request.marker)
+            .args(["commit", "--quiet", "--allow-empty"])
             .args(request.amend.then_some("--amend"));
-        git = match request.message {
+        git = git.env("GIT_REFLOG_ACTION", request.marker);
+        if let Some(replayed) = request.replays {
+            git = as_author(git, &replayed.author);
+        }
+        git = match message {
             // Under other settings, a line that begins with # would be lost.
             Some(message) => git
                 .args(["--cleanup=whitespace", "--file=-"])
                 .input(message),
             None if request.amend => git.args(["--no-edit", "--cleanup=verbatim"]),
-            None => git.args(["--no-edit", "--cleanup=strip"]),
+            // Only after an editor does git take its own comments out of the message that it prepared.
+            None => git.args(["--edit", "--no-status"]).env("GIT_EDITOR", ":"),
         };
         let answer = self.writer.run(git)?;
         self.writer.control().check()?;
         if answer.succeeded() {
-            Ok(())
-        } else {
-            Err(answer.refusal(true))
+            return Ok(());
         }
+        if answer
+            .stderr
+            .ends_with("Aborting commit due to empty commit message.")
+        {
+            return Err(Error::invalid(
+                "The commit's message would be empty.",
+                "Give a `message`.",
+            ));
+        }
+        // Git's own failures exit with 128, but for a few.
+        Err(answer.refusal(answer.code == Some(1) && self.writer.has_commit_hook()?))
+    }
+
+    /// The message that git prepared, less its list of conflicts, where git would take the subject for a comment.
+    fn message_with_hash(&self, request: &CommitRequest) -> Option<String> {
+        let prepared = self
+            .writer
+            .operation_file("MERGE_MSG")
+            .filter(|text| !request.amend && text.starts_with('#'))?;
+        let end = ["\n# Conflicts:", "\n# ------------------------ >8"]
+            .iter()
+            .filter_map(|mark| prepared.find(mark))
+            .min();
+        Some(prepared[..end.unwrap_or(prepared.len())].to_owned())
     }
 
     /// Runs a command in a git folder like a linked work tree's, whose HEAD is `branch`. Hooks see that branch.
@@ -206,23 +285,18 @@ impl Writer {
             "i18n.commitEncoding={}",
             like.encoding.as_deref().unwrap_or("UTF-8")
         );
-        let mut git = self
+        let git = self
             .git(["-c", &encoding, "commit-tree", like.tree.as_str()])
             .args(sign.then_some("-S"));
-        git = git.args(
+        let git = git.args(
             like.parents
                 .iter()
                 .flat_map(|parent| ["-p", parent.as_str()]),
         );
-        if let Some((name, rest)) = like.author.split_once_str("<")
-            && let Some((email, date)) = rest.rsplit_once_str(">")
-        {
-            git = git
-                .env("GIT_AUTHOR_NAME", os_string(name.trim()))
-                .env("GIT_AUTHOR_EMAIL", os_string(email));
-            git = git.env("GIT_AUTHOR_DATE", os_string(&[b"@", date.trim()].concat()));
-        }
-        git.input(like.message.as_slice()).line().map(Oid::new)
+        as_author(git, &like.author)
+            .input(like.message.as_slice())
+            .line()
+            .map(Oid::new)
     }
 
     /// The tree `onto` with the changes from `base` to `changed`, or the paths that conflict. `base` is a commit.
@@ -274,12 +348,11 @@ impl Writer {
         let folder = self.scratch_folder()?;
         let path = folder.path().join("COMMIT_EDITMSG");
         write_scratch(&path, &self.git(["stripspace"]).input(message).output()?)?;
-        let mut answer = self.run(
+        let answer = self.run(
             self.git(["hook", "run", "--ignore-missing", "commit-msg", "--"])
                 .arg(&path),
         )?;
         if !answer.succeeded() {
-            answer.code = Some(1);
             return Err(answer.refusal(true));
         }
         fs::read(&path).map_err(|cause| Error::io("read the commit message", &cause))
@@ -295,7 +368,19 @@ impl Writer {
             self.git(["notes", "copy", "--for-rewrite=rebase"])
                 .input(pairs.as_str()),
         );
-        // `git hook run` takes no input before 2.40.
+        let Ok(folder) = self.scratch_folder() else {
+            return;
+        };
+        let input = folder.path().join("rewritten");
+        let run = self
+            .git(["hook", "run", "--ignore-missing", "--to-stdin"])
+            .arg(&input);
+        let ran = write_scratch(&input, pairs.as_bytes())
+            .and_then(|()| self.run(run.args(["post-rewrite", "--", "rebase"])));
+        // Before 2.40 that takes no input, and hooks can only be files.
+        if !ran.is_ok_and(|answer| answer.code == Some(129) && answer.stderr.contains("to-stdin")) {
+            return;
+        }
         if let Ok(path) = self
             .git(["rev-parse", "--git-path", "hooks/post-rewrite"])
             .output()
@@ -304,4 +389,17 @@ impl Writer {
             _ = self.run(hook.arg("rebase").input(pairs));
         }
     }
+}
+
+/// `author` is `Name <email> seconds zone`.
+fn as_author(git: Git, author: &[u8]) -> Git {
+    let parts = author
+        .split_once_str("<")
+        .and_then(|(name, rest)| Some((name, rest.rsplit_once_str(">")?)));
+    let Some((name, (email, date))) = parts else {
+        return git;
+    };
+    git.env("GIT_AUTHOR_NAME", os_string(name.trim()))
+        .env("GIT_AUTHOR_EMAIL", os_string(email))
+        .env("GIT_AUTHOR_DATE", os_string(&[b"@", date.trim()].concat()))
 }

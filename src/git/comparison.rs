@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Git, Oid, Repo, Stream};
+use super::command::Git;
+use super::{Oid, Repo, Stream};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, os_string};
 use crate::patch::{FileDiff, read_records};
@@ -90,7 +91,7 @@ impl Repo {
 
     /// The command that compares, printing paths relative to the root. The caller adds the format, `-U`, the
     /// algorithm, the rename and submodule flags, and last [`Repo::pathspecs`].
-    pub fn diff(&self, comparison: &Comparison) -> Git {
+    pub(super) fn diff(&self, comparison: &Comparison) -> Git {
         // Without -0, an unmerged file prints a combined diff.
         self.compare(self.git([]), comparison)
             .args((*comparison == Comparison::Unstaged).then_some("-0"))

@@ -3,15 +3,18 @@
 //! The new side of a work-tree file is what `git add` would store. Only git knows that, given line endings and filters,
 //! so it is never read from the file: it is the old blob with git's hunks applied.
 
+use std::collections::{HashSet, VecDeque};
+use std::fs::Metadata;
 use std::io;
 
 use bstr::ByteSlice;
 
-use super::scratch::PRIVATE_INDEX;
-use super::{Comparison, Git, Mode, Repo, TreeEntry};
+use super::command::Git;
+use super::scratch::{PRIVATE_INDEX, permissions};
+use super::{Comparison, Mode, Repo, TreeEntry};
 use crate::base::error::{Error, Result};
-use crate::base::path::RelPath;
-use crate::patch::{DiffReader, FileDiff, read_field, read_records};
+use crate::base::path::{PathSet, RelPath, os_string};
+use crate::patch::{DiffReader, FileDiff, Oid, read_field, read_records};
 
 /// Patience anchors on unique lines as histogram does, but stays fast on a file with thousands of hunks.
 const FLAGS: &str = "--raw -p -z -U0 --inter-hunk-context=0 --full-index --no-abbrev --diff-algorithm=patience \
@@ -19,6 +22,18 @@ const FLAGS: &str = "--raw -p -z -U0 --inter-hunk-context=0 --full-index --no-ab
 
 /// Git tries every pathspec on every file, so past this many the caller's own filter is faster.
 pub(super) const MAX_PATHSPECS: usize = 64;
+
+/// An untracked file above this size is one patch with no lines, unless they are asked for.
+const MAX_UNTRACKED_BYTES: u64 = 8 << 20;
+
+/// Which large untracked files come with their lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LargeFiles {
+    None,
+    /// Those that a path names, and not just by their folder.
+    Named,
+    All,
+}
 
 impl Repo {
     /// Pathspecs for at least `paths`.
@@ -59,6 +74,7 @@ impl Repo {
     pub fn untracked_deltas(
         &self,
         paths: &[RelPath],
+        with_lines: LargeFiles,
         mut take: impl FnMut(FileDiff) -> bool,
     ) -> Result<()> {
         let names = self
@@ -77,8 +93,25 @@ impl Repo {
         };
         private(self.git(["hash-object", "-w", "--stdin"])).output()?;
         let empty = self.empty_blob();
-        let mut rows = Vec::new();
+        let (mut rows, mut large, mut unopened) = (Vec::new(), HashSet::new(), VecDeque::new());
         for name in names.split_str("\0").filter(|name| !name.is_empty()) {
+            if let Some(path) = self.root_path(name)
+                && let Ok(metadata) = self.top().join(os_string(name)).symlink_metadata()
+                && metadata.len() > MAX_UNTRACKED_BYTES
+            {
+                if with_lines == LargeFiles::None
+                    || (with_lines == LargeFiles::Named && !paths.contains(&path))
+                {
+                    unopened.extend(
+                        PathSet::new(paths)
+                            .has(&path)
+                            .then(|| self.without_lines(path, &metadata))
+                            .transpose()?,
+                    );
+                    continue;
+                }
+                large.insert(path);
+            }
             // A repository inside this one is listed as a folder.
             let (mode, name) = name
                 .strip_suffix(b"/")
@@ -101,7 +134,14 @@ impl Repo {
         let diff = self
             .diff(&Comparison::Unstaged)
             .args(FLAGS.split_whitespace());
+        let mut goes_on = true;
         read(private(diff), |delta, _| {
+            while goes_on
+                && let Some(earlier) =
+                    unopened.pop_front_if(|file: &mut FileDiff| file.path < delta.path)
+            {
+                goes_on = take(earlier);
+            }
             let stored = |entry: TreeEntry| TreeEntry {
                 oid: if entry.oid.is_null() {
                     empty.clone()
@@ -110,13 +150,46 @@ impl Repo {
                 },
                 ..entry
             };
-            delta.new.is_none()
-                || take(FileDiff {
-                    old: None,
-                    untracked: true,
-                    new: delta.new.map(stored),
-                    ..delta
-                })
+            goes_on = goes_on
+                && (delta.new.is_none()
+                    || take(FileDiff {
+                        old: None,
+                        untracked: true,
+                        large: large.contains(&delta.path),
+                        new: delta.new.map(stored),
+                        ..delta
+                    }));
+            goes_on
+        })?;
+        _ = goes_on && unopened.into_iter().all(take);
+        Ok(())
+    }
+
+    /// A large untracked file, hashed as a stream.
+    fn without_lines(&self, path: RelPath, metadata: &Metadata) -> Result<FileDiff> {
+        let git = self.git([
+            "-c",
+            "core.bigFileThreshold=1m",
+            "-c",
+            "pack.compression=0",
+            "hash-object",
+            "--",
+        ]);
+        let oid = Oid::new(git.arg(os_string(&self.git_path(&path))).line()?);
+        let is_executable =
+            permissions(metadata) & 0o100 != 0 && self.switch("core.fileMode")? != Some(false);
+        let mode = if is_executable {
+            Mode::Executable
+        } else {
+            Mode::File
+        };
+        Ok(FileDiff {
+            old_path: path.clone(),
+            path,
+            new: Some(TreeEntry { mode, oid }),
+            untracked: true,
+            large: true,
+            ..FileDiff::default()
         })
     }
 }
@@ -164,6 +237,6 @@ fn read(git: Git, mut take: impl FnMut(FileDiff, bool) -> bool) -> Result<()> {
         Ok(false) => Ok(()),
         Err(cause) => stream
             .finish()
-            .and(Err(Error::io("read git's diff", &cause))),
+            .and(Err(Error::io("read git's diff", &cause).perhaps_a_race())),
     }
 }

@@ -87,8 +87,14 @@ impl Repo {
         Ok(answer.stderr.contains("sparse-checkout"))
     }
 
-    pub fn is_index_locked(&self) -> bool {
-        self.git_dir().join("index.lock").exists()
+    /// Whether another process holds the index now.
+    pub fn try_index(&self) -> Attempt {
+        let lock = self.index_path().with_added_extension("lock");
+        if lock.exists() {
+            Attempt::Locked(lock.display().to_string())
+        } else {
+            Attempt::Done
+        }
     }
 }
 
@@ -125,11 +131,7 @@ impl Writer {
             "--cached",
             "--whitespace=nowarn",
         ]);
-        let answer = self.run(apply.input(patch).sheltered())?;
-        if !answer.succeeded() && answer.stderr.contains("index.lock': File exists") {
-            return Ok(Attempt::Locked);
-        }
-        answer.ok().map(|_| Attempt::Done)
+        self.run(apply.input(patch).sheltered())?.attempt()
     }
 
     /// A patch that names two blobs and has no content, so that nothing can be misplaced.

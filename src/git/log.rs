@@ -9,8 +9,9 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
 
+use super::command::Git;
 use super::comparison::SETTINGS;
-use super::{Git, Oid, Repo, Stream};
+use super::{Oid, Repo, Stream};
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, os_string};
 use crate::base::wording::clip;

@@ -2,14 +2,18 @@
 
 mod attributes;
 pub(crate) mod blame;
+mod children;
 mod command;
 mod commits;
 mod comparison;
 mod deltas;
 mod diff_drivers;
+mod files;
+mod finished;
 mod index;
 pub(crate) mod log;
 mod objects;
+mod operation_files;
 mod refs;
 mod repo;
 pub(crate) mod revision;
@@ -20,13 +24,16 @@ mod tree;
 mod writer;
 
 use crate::patch::oid;
+
 pub(crate) use crate::patch::{Mode, Oid, TreeEntry};
-pub(crate) use command::{Git, Stream};
+pub(crate) use command::{Stream, allowed_variables};
 pub(crate) use commits::{Changes, CommitObject, CommitRequest};
 pub(crate) use comparison::{Comparison, Status};
+pub(crate) use deltas::LargeFiles;
+pub(crate) use finished::locked;
 pub(crate) use index::{IndexEntry, Swap};
 pub(crate) use objects::Objects;
-pub(crate) use refs::short_name;
+pub(crate) use refs::{Move, short_name};
 pub(crate) use repo::{Location, Repo};
 pub(crate) use scratch::ScratchIndex;
 pub(crate) use tree::TreeReader;

@@ -82,6 +82,12 @@ impl Repo {
             .flatten()
             .map(|entry| entry.path());
         for folder in linked.chain([common]) {
+            let to_update =
+                fs::read_to_string(folder.join("rebase-merge/update-refs")).unwrap_or_default();
+            if to_update.lines().any(|line| line == branch) {
+                let message = format!("A rebase in progress is going to move {name}.");
+                return Err(ErrorKind::Conflict.error(message, "Finish or abort that first."));
+            }
             for (file, what) in USERS_OF_A_BRANCH {
                 if fs::read_to_string(folder.join(file))
                     .is_ok_and(|used| short_name(used.trim()) == name)
@@ -115,6 +121,38 @@ impl Repo {
         Ok(other
             .filter(|_| folders.len() > own)
             .map(|folder| folder.to_str_lossy().into_owned()))
+    }
+
+    /// Whether the repository has `commit` and all that it reaches.
+    pub fn is_connected(&self, commit: &Oid) -> Result<bool> {
+        let git = self.git([
+            "rev-list",
+            "--objects",
+            "--quiet",
+            commit.as_str(),
+            "--not",
+            "--all",
+            "--",
+        ]);
+        Ok(git.finish()?.succeeded())
+    }
+
+    /// The local branches and the tags that have `commit`, by their full names, each with what it points at.
+    pub fn refs_with(&self, commit: &Oid) -> Result<Vec<(String, Oid)>> {
+        let git = self.git([
+            "for-each-ref",
+            "--format=%(refname) %(objectname) %(symref)",
+            "--contains",
+            commit.as_str(),
+        ]);
+        let listing = git.args(["refs/heads", "refs/tags"]).output()?;
+        let rows = listing
+            .lines()
+            .filter_map(|row| match row.fields().collect::<Vec<_>>()[..] {
+                [name, oid] => Some((name.to_str_lossy().into_owned(), Oid::new(oid))),
+                _ => None,
+            });
+        Ok(rows.collect())
     }
 
     /// A remote branch that has `commit`.
@@ -172,13 +210,12 @@ impl Repo {
             .then(|| answer.stdout.trim().to_str_lossy().into_owned()))
     }
 
-    /// How many commits HEAD has that `base` has not.
-    pub fn count_after(&self, base: &Oid) -> Result<usize> {
-        Ok(self
-            .git(["rev-list", "--count", "HEAD", &format!("^{base}"), "--"])
-            .line()?
-            .parse()
-            .unwrap_or(usize::MAX))
+    /// How many commits `tip` has that `base` has not.
+    pub fn count_after(&self, base: &Oid, tip: &str) -> Result<usize> {
+        let count = self
+            .git(["rev-list", "--count", tip, &format!("^{base}"), "--"])
+            .line()?;
+        Ok(count.parse().unwrap_or(usize::MAX))
     }
 
     /// The latest `count` moves of a ref, the newest first. None if it has no log.
@@ -227,15 +264,6 @@ impl Writer {
             ])
             .sheltered(),
         )?;
-        match &answer.stderr {
-            _ if answer.succeeded() => Ok(Attempt::Done),
-            stderr
-                if stderr.contains(".lock': File exists")
-                    || stderr.contains("cannot lock references") =>
-            {
-                Ok(Attempt::Locked)
-            }
-            _ => Err(answer.refusal(false)),
-        }
+        answer.attempt()
     }
 }

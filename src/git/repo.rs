@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::command::Git;
+use super::command::{Git, allowed_variables};
 use super::oid::Oid;
 use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
@@ -17,17 +17,72 @@ const EMPTY_BLOB_SHA256: &str = "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f
 const EMPTY_TREE_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
 
-/// What does not change while a repository is served.
+type Variables = Vec<(OsString, OsString)>;
+
+/// What does not change during a call.
 pub(crate) struct Location {
     top: PathBuf,
     git_dir: PathBuf,
     /// The root below `top`, with its final `/`; empty where the root is the top.
     prefix: Vec<u8>,
     sha256: bool,
-    variables: Vec<(OsString, OsString)>,
+    variables: Variables,
 }
 
 impl Location {
+    /// Where this process's own variables point git from `folder`, if it has any: the top of the work tree, and
+    /// `variables` with those added in a form that holds from every folder.
+    pub fn inherited(
+        folder: &Path,
+        variables: &[(OsString, OsString)],
+    ) -> Result<Option<(PathBuf, Variables)>> {
+        let names = [
+            "GIT_DIR",
+            "GIT_WORK_TREE",
+            "GIT_INDEX_FILE",
+            "GIT_COMMON_DIR",
+        ];
+        let set = |name: &&str| {
+            Some((
+                name.into(),
+                std::env::var_os(name).filter(|value| !value.is_empty())?,
+            ))
+        };
+        let inherited: Variables = names.iter().filter_map(set).collect();
+        if inherited.is_empty() {
+            return Ok(None);
+        }
+        let all = [variables, &inherited].concat();
+        let ask = |question: &[&str]| -> Result<OsString> {
+            let git = Git::new(folder, &all, Control::default())
+                .args(["rev-parse", "--path-format=absolute"]);
+            let answer = git.args(question).output().map_err(|error| {
+                ErrorKind::NotFound.error(
+                    error.message,
+                    "Mend GIT_DIR and GIT_WORK_TREE, or name a --root.",
+                )
+            })?;
+            Ok(os_string(answer.strip_suffix(b"\n").unwrap_or(&answer)))
+        };
+        let top = ask(&["--show-toplevel"])?;
+        let mut pinned = variables.to_vec();
+        if inherited.iter().any(|(name, _)| name != "GIT_INDEX_FILE") {
+            pinned.extend([
+                ("GIT_WORK_TREE".into(), top.clone()),
+                ("GIT_DIR".into(), ask(&["--git-dir"])?),
+            ]);
+        }
+        for (name, question) in [
+            ("GIT_INDEX_FILE", &["--git-path", "index"][..]),
+            ("GIT_COMMON_DIR", &["--git-common-dir"]),
+        ] {
+            if inherited.iter().any(|(given, _)| given == name) {
+                pinned.push((name.into(), ask(question)?));
+            }
+        }
+        Ok(Some((top.into(), pinned)))
+    }
+
     pub fn find(
         root: &Path,
         variables: &[(OsString, OsString)],
@@ -98,7 +153,7 @@ impl Repo {
     }
 
     /// A command that runs from the top of the work tree.
-    pub fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
+    pub(super) fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
         Git::new(
             &self.location.top,
             &self.location.variables,
@@ -146,6 +201,26 @@ impl Repo {
     /// This work tree's own git folder.
     pub fn git_dir(&self) -> &Path {
         &self.location.git_dir
+    }
+
+    pub fn index_path(&self) -> PathBuf {
+        let named = self
+            .location
+            .variables
+            .iter()
+            .find(|(name, _)| name == "GIT_INDEX_FILE");
+        named.map_or_else(|| self.git_dir().join("index"), |(_, path)| path.into())
+    }
+
+    /// The repository whose work tree is `folder` of the root, such as a submodule.
+    pub fn nested(&self, folder: &RelPath) -> Result<Self> {
+        let top = self.top().join(os_string(&self.git_path(folder)));
+        let location = Location::find(
+            &top,
+            &allowed_variables(&self.location.variables),
+            &self.control,
+        )?;
+        Ok(Self::new(Arc::new(location), self.control.clone()))
     }
 
     /// The git folder that all work trees share.

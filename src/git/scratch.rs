@@ -43,10 +43,7 @@ impl Writer {
     pub fn copy_of_index(&self) -> Result<ScratchIndex<'_>> {
         let index = self.empty_index()?;
         let copy = || {
-            let (mut from, mut to) = (
-                File::open(self.git_dir().join("index"))?,
-                File::create(index.path())?,
-            );
+            let (mut from, mut to) = (File::open(self.index_path())?, File::create(index.path())?);
             io::copy(&mut from, &mut to)?;
             // With a later time, git would trust entries that were edited within the same second.
             to.set_modified(from.metadata()?.modified()?)
@@ -175,11 +172,11 @@ impl Writer {
 }
 
 #[cfg(unix)]
-fn permissions(metadata: &fs::Metadata) -> u32 {
+pub(super) fn permissions(metadata: &fs::Metadata) -> u32 {
     std::os::unix::fs::MetadataExt::mode(metadata) & 0o777
 }
 
 #[cfg(not(unix))]
-fn permissions(_: &fs::Metadata) -> u32 {
+pub(super) fn permissions(_: &fs::Metadata) -> u32 {
     0o644
 }

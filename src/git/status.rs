@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Oid, Repo};
 use crate::base::error::Result;
-use crate::base::path::RelPath;
+use crate::base::path::{PathSet, RelPath};
 
 const STATUS: &str = "-c status.renameLimit=1000 -c diff.orderFile=/dev/null status --porcelain=v2 -z --branch \
     --ahead-behind --renames --untracked-files=all --ignore-submodules=untracked";
@@ -59,7 +59,7 @@ impl Repo {
         let output = self
             .git([])
             .args(STATUS.split_whitespace())
-            .args(self.pathspecs(paths))
+            .args(self.few_pathspecs(paths))
             .output()?;
         let (mut branch, mut files) = (Branch::default(), ChangedFiles::default());
         let mut records = output.split_str("\0");
@@ -99,6 +99,22 @@ impl Repo {
                 }
                 _ => {}
             }
+        }
+        let wanted = PathSet::new(paths);
+        files
+            .untracked
+            .retain(|path| wanted.has(&RelPath::new(path.as_bytes().trim_end_with(|c| c == '/'))));
+        for list in [
+            &mut files.conflicted,
+            &mut files.staged,
+            &mut files.unstaged,
+        ] {
+            list.retain(|file| {
+                file.renamed_from
+                    .iter()
+                    .chain([&file.path])
+                    .any(|path| wanted.has(path))
+            });
         }
         Ok((branch, files))
     }

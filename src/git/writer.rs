@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::command::{Finished, Git};
+use super::children;
+use super::command::Git;
+use super::finished::Finished;
 use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
 
@@ -31,8 +33,8 @@ pub(crate) struct Writer {
 /// How a command that needs one of git's own locks ended.
 pub(crate) enum Attempt {
     Done,
-    /// Another process holds git's lock.
-    Locked,
+    /// Another process holds this lock file of git's.
+    Locked(String),
 }
 
 struct HeldLock {
@@ -78,6 +80,15 @@ impl Repo {
         }
         // Whatever is there was left by a writer that was killed.
         let scratch = folder.join("tmp");
+        for entry in fs::read_dir(&scratch).into_iter().flatten().flatten() {
+            if let Some(mark) = entry
+                .file_name()
+                .to_str()
+                .filter(|name| name.starts_with("run-"))
+            {
+                children::see_out(mark, children::HOOK_GRACE);
+            }
+        }
         _ = fs::remove_dir_all(&scratch);
         fs::create_dir_all(&scratch).map_err(failed)?;
         Ok(Writer {
@@ -104,6 +115,16 @@ impl Writer {
     pub(super) fn scratch_folder(&self) -> Result<TempDir> {
         TempDir::new_in(&self.lock.scratch)
             .map_err(|cause| Error::io("make a temporary folder", &cause))
+    }
+}
+
+impl Finished {
+    pub(super) fn attempt(self) -> Result<Attempt> {
+        match self.held_lock() {
+            Some(lock) => Ok(Attempt::Locked(lock)),
+            None if self.succeeded() => Ok(Attempt::Done),
+            None => Err(self.refusal(false)),
+        }
     }
 }
 

@@ -13,6 +13,25 @@ impl Outline {
             .find(|definition| line <= definition.end_line)
     }
 
+    /// The same, of those that share the line with no neighbour, and so hold whatever is on it.
+    pub(crate) fn sole_enclosing(&self, line: usize) -> Option<&Definition> {
+        let mut lineage = self.lineage(self.enclosing(line)?).collect::<Vec<_>>();
+        // From the outside in: the definition just before each is its parent, or else the end of its neighbour.
+        lineage.reverse();
+        let stands_alone = |definition: &&Definition| {
+            let before = self
+                .definitions
+                .element_offset(definition)
+                .and_then(|index| index.checked_sub(1));
+            let neighbour = before.and_then(|index| {
+                self.lineage(&self.definitions[index])
+                    .find(|other| other.depth == definition.depth)
+            });
+            neighbour.is_none_or(|neighbour| neighbour.end_line < line)
+        };
+        lineage.into_iter().take_while(stands_alone).last()
+    }
+
     /// The name with what holds it, as `Class.method` or `Type::method`. [`Outline::find`] accepts it.
     pub(crate) fn qualified_name(&self, definition: &Definition) -> String {
         if definition.kind == "heading" {

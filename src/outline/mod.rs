@@ -13,6 +13,7 @@ mod found;
 mod grammar;
 mod label;
 mod language;
+mod layout;
 mod lex;
 mod limits;
 mod lines;
@@ -26,5 +27,6 @@ mod tests;
 
 pub(crate) use definition::Definition;
 pub(crate) use language::Language;
+pub(crate) use layout::same_but_for_layout;
 pub(crate) use limits::{MAX_BYTES, Skipped};
 pub(crate) use parse::{Outline, parses_cleanly};

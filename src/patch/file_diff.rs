@@ -21,6 +21,8 @@ pub(crate) struct FileDiff {
     pub edits: Option<Edits>,
     pub unmerged: bool,
     pub untracked: bool,
+    /// Whether it is untracked, and so large that its lines come only when asked for.
+    pub large: bool,
 }
 
 impl FileDiff {
@@ -66,6 +68,7 @@ impl FileDiff {
             edits: Some(Edits::default()),
             unmerged: after("diff --git ").is_none(),
             untracked: false,
+            large: false,
         })
     }
 
@@ -126,6 +129,7 @@ fn read_record(input: &mut impl BufRead) -> io::Result<Option<FileDiff>> {
         edits: Some(Edits::default()),
         unmerged: status == b"U",
         untracked: false,
+        large: false,
     }))
 }
 

@@ -1,9 +1,12 @@
 //! A regex over many files. One pass counts the matches, and a second fetches those of the page.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::matches::{self, Fetch, Match, MatchRows, most_rows};
-use super::notes::skipped;
+use super::notes::{no_file_matches, skipped};
 use crate::base::error::Result;
 use crate::base::matcher::{MatchOptions, Matcher};
 use crate::base::parallel;
@@ -35,6 +38,10 @@ pub(crate) struct Matches {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tally {
     Matches(usize),
+    /// Not text, though its bytes match.
+    BinaryMatch,
+    Binary,
+    Link,
     Denied,
     Unreadable,
 }
@@ -42,6 +49,8 @@ enum Tally {
 struct Grep<'a> {
     workspace: &'a Workspace,
     regex: Matcher,
+    /// Whether the glob has picked any file.
+    picked: AtomicBool,
 }
 
 pub(crate) fn search(
@@ -53,13 +62,18 @@ pub(crate) fn search(
     let spans_lines = pattern.contains('\n')
         || (!request.options.literal && pattern.replace(r"\\", "").contains(r"\n"));
     let regex = Matcher::with("pattern", pattern, request.options)?;
-    let search = Grep { workspace, regex };
+    let search = Grep {
+        workspace,
+        regex,
+        picked: AtomicBool::new(false),
+    };
     let counted = search.count(request.paths, &Glob::new(workspace.root(), request.glob)?)?;
     let with = |wanted| -> Vec<_> {
         let paths = counted.found.iter().filter(|(_, each)| *each == wanted);
         paths.map(|(path, _)| path.clone()).collect()
     };
-    let skips = [
+    let mut skips = vec![
+        skipped("matching binary file", &with(Tally::BinaryMatch)),
         skipped("denied file", &with(Tally::Denied)),
         skipped("unreadable file", &with(Tally::Unreadable)),
         skipped("unreadable folder", &counted.unreadable),
@@ -73,6 +87,20 @@ pub(crate) fn search(
         }
     }
     check_offset(offset, total)?;
+    if total == 0 {
+        let none_picked = request
+            .glob
+            .filter(|_| !search.picked.load(Ordering::Relaxed));
+        skips.extend([
+            none_picked.map(no_file_matches),
+            skipped("binary file", &with(Tally::Binary)),
+            skipped("symlink", &with(Tally::Link)),
+            skipped(
+                "ignored path",
+                &workspace.ignored(&workspace.root().resolve_all(request.paths)?),
+            ),
+        ]);
+    }
     let page_of = |matches: Vec<Match>| {
         let end = offset + matches.len();
         // Nothing comes of files that changed after the count, and paging must not stand still on them.
@@ -119,9 +147,10 @@ impl Grep<'_> {
         let (mut outcomes, mut unreadable) = (Vec::new(), Vec::new());
         for start in &starts {
             if root.is_folder(start)? {
-                let walked = root.walk(start, control, |visit| {
-                    (visit.kind == Kind::File && glob.picks(visit.path, start))
-                        .then(|| self.outcome(visit.path))?
+                let walked = self.workspace.walk(start, |visit| match visit.kind {
+                    _ if !glob.picks(visit.path, start) => None,
+                    Kind::File => self.outcome(visit.path),
+                    kind => (kind == Kind::Symlink).then_some(Tally::Link),
                 })?;
                 outcomes.extend(walked.found);
                 unreadable.extend(walked.unreadable);
@@ -145,19 +174,28 @@ impl Grep<'_> {
 
     fn outcome(&self, path: &RelPath) -> Option<Tally> {
         let (root, control) = (self.workspace.root(), &self.workspace.control);
+        self.picked.store(true, Ordering::Relaxed);
         if root.is_denied(path) {
             return Some(Tally::Denied);
         }
         let mut matches = 0;
-        let searched = root.walked_content(path).and_then(|content| match content {
-            Content::Text(text) => text.search(&self.regex, &EVERY_LINE, control, |_| matches += 1),
-            Content::Binary { .. } => Ok(0),
+        let tally = root.walked_content(path).and_then(|content| match content {
+            Content::Text(text) => {
+                text.search(&self.regex, &EVERY_LINE, control, |_| matches += 1)?;
+                Ok((matches > 0).then_some(Tally::Matches(matches)))
+            }
+            binary => {
+                let matches = binary
+                    .nearly_text()
+                    .is_some_and(|bytes| bytes.lines().any(|line| self.regex.is_match(line)));
+                Ok(Some(if matches {
+                    Tally::BinaryMatch
+                } else {
+                    Tally::Binary
+                }))
+            }
         });
-        if searched.is_err() {
-            Some(Tally::Unreadable)
-        } else {
-            (matches > 0).then_some(Tally::Matches(matches))
-        }
+        tally.unwrap_or(Some(Tally::Unreadable))
     }
 
     /// The matches of the first `files`: all, or more than fit the budget. Only these files are parsed.

@@ -23,6 +23,7 @@ pub(crate) struct MatchRows {
     rows: Vec<Row>,
     /// The name and span of the definition that holds the match.
     place: Option<(String, String)>,
+    count: usize,
 }
 
 /// The same as a reply has it. No line is given twice, so context stops at a neighbouring match's.
@@ -34,6 +35,9 @@ pub(crate) struct Match {
     /// Where `text` begins, if the line was shortened.
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<usize>,
+    /// How many matches the line has, if it was shortened and has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    occurrences: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     symbol: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -94,7 +98,7 @@ impl<'a> Fetch<'a> {
                 break;
             }
             let place = outline.as_ref().and_then(|outline| {
-                let definition = outline.enclosing(hit.line)?;
+                let definition = outline.sole_enclosing(hit.line)?;
                 let name = clip(&outline.qualified_name(definition), MAX_SYMBOL_CHARS).into_owned();
                 Some((
                     name,
@@ -105,6 +109,7 @@ impl<'a> Fetch<'a> {
                 path: path.clone(),
                 rows,
                 place,
+                count: hit.count,
             });
         }
         Ok(found)
@@ -195,6 +200,9 @@ impl MatchRows {
             line: self.rows[at].line,
             text: text(&self.rows[at]),
             column: short(&self.rows[at]).map(|(column, _)| column),
+            occurrences: short(&self.rows[at])
+                .map(|_| self.count)
+                .filter(|count| *count > 1),
             symbol,
             before: self.rows[..at].iter().map(text).collect(),
             after: self.rows[at + 1..].iter().map(text).collect(),
@@ -229,10 +237,21 @@ pub(crate) fn write(out: &mut String, matches: &[Match], context: usize) {
         (first..)
             .zip(&each.before)
             .for_each(|(line, text)| put!(out, "{line}-{text}"));
-        match each.column {
-            Some(column @ 2..) => put!(out, "{}:[column {column}]{}", each.line, each.text),
-            _ => put!(out, "{}:{}", each.line, each.text),
-        }
+        let column = each
+            .column
+            .filter(|column| *column > 1)
+            .map(|column| format!("[column {column}]"));
+        let times = each
+            .occurrences
+            .map(|count| format!(" [{count} matches in this line]"));
+        put!(
+            out,
+            "{}:{}{}{}",
+            each.line,
+            column.unwrap_or_default(),
+            each.text,
+            times.unwrap_or_default()
+        );
         (each.line + 1..)
             .zip(&each.after)
             .for_each(|(line, text)| put!(out, "{line}-{text}"));

@@ -20,3 +20,16 @@ pub(crate) fn skipped(noun: &str, paths: &[RelPath]) -> Option<String> {
         )
     })
 }
+
+pub(crate) fn no_file_matches(glob: &str) -> String {
+    let is_list = glob.contains([',', '|', ' ']) && !glob.contains('{');
+    let advice = if is_list {
+        "; write several as *.{ts,tsx}"
+    } else {
+        ""
+    };
+    format!(
+        "No file matches the glob {:?}{advice}.",
+        clip_middle(glob, 100)
+    )
+}

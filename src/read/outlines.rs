@@ -104,6 +104,7 @@ pub(crate) fn list(
     };
     check_offset(request.offset, outliner.select(&file, Detail::FULL).len())?;
     file.offset = request.offset;
+    outliner.notes.push(text.line_end_note());
     outliner.files.push(file);
     Ok(outliner.fit())
 }

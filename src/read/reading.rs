@@ -352,6 +352,7 @@ impl FileReader<'_> {
             (Some(pager), rest) => pager.page(body, rest),
             (None, _) => Page::new(body),
         }
+        .note(self.text.line_end_note())
     }
 }
 

@@ -37,7 +37,9 @@ pub(crate) fn find(
     })?;
     let found = outline.find(symbol);
     let Some(first) = found.first() else {
-        let hint = did_you_mean(&near_names(&outline, &shown));
+        let hint = text
+            .line_end_note()
+            .or_else(|| did_you_mean(&near_names(&outline, &shown)));
         let hint = hint.unwrap_or_else(|| {
             "list_code_definition_names shows what it has; grep_files looks elsewhere.".into()
         });

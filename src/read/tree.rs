@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::notes::skipped;
+use super::notes::{no_file_matches, skipped};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
@@ -55,6 +55,18 @@ pub(crate) fn list(
         RelPath::new(path.folder_and_name().0)
     };
     let (leaves, unreadable) = leaves(workspace, request, &folder)?;
+    let why_none = leaves.is_empty().then(|| {
+        let what = request.glob.map_or("No files.".to_owned(), no_file_matches);
+        let ignored = skipped(
+            "ignored path",
+            &workspace.ignored(std::slice::from_ref(path)),
+        );
+        [what]
+            .into_iter()
+            .chain(ignored)
+            .collect::<Vec<_>>()
+            .join(" ")
+    });
     let prefix = if folder.is_root() {
         Vec::new()
     } else {
@@ -81,7 +93,7 @@ pub(crate) fn list(
             folder: folder.clone(),
         })
         .notes([
-            all.is_empty().then(|| "No files.".to_owned()),
+            why_none.clone(),
             (!closed.is_empty()).then_some(closing),
             skipped("unreadable folder", &unreadable),
         ])
@@ -130,15 +142,13 @@ fn leaves(
     folder: &RelPath,
 ) -> Result<(Vec<TreeRow>, Vec<RelPath>)> {
     let glob = Glob::new(workspace.root(), request.glob)?;
-    let walked = workspace
-        .root()
-        .walk(&request.path, &workspace.control, |visit| {
-            let is_wanted = match visit.kind {
-                Kind::Folder => request.glob.is_none(),
-                _ => glob.picks(visit.path, folder),
-            };
-            is_wanted.then(|| (visit.kind, visit.size()))
-        })?;
+    let walked = workspace.walk(&request.path, |visit| {
+        let is_wanted = match visit.kind {
+            Kind::Folder => request.glob.is_none(),
+            _ => glob.picks(visit.path, folder),
+        };
+        is_wanted.then(|| (visit.kind, visit.size))
+    })?;
     let parents: HashSet<_> = walked
         .found
         .iter()

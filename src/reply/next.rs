@@ -25,6 +25,13 @@ impl Next {
         Self { tool, arguments }
     }
 
+    pub fn has_long_list(&self) -> bool {
+        self.arguments
+            .values()
+            .filter_map(Value::as_array)
+            .any(|list| list.len() > 20)
+    }
+
     /// The last line of a reply's text.
     pub fn line(&self) -> String {
         format!("next: {}\n", json!(self))

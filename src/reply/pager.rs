@@ -80,6 +80,20 @@ impl Pager<'_, usize> {
             let end = offset + count;
             let mut page = show(offset..end, detail);
             page.next = (end < total).then(|| (self.resume)(end));
+            // Thousands of paths cannot be repeated within the budget, and the caller has them anyway.
+            if page
+                .next
+                .take_if(|next| {
+                    next.has_long_list()
+                        && !self
+                            .budget
+                            .at_most(self.budget.room() / 2)
+                            .fits(&next.line())
+                })
+                .is_some()
+            {
+                page = page.note(format!("For more, repeat this call with `offset` {end}."));
+            }
             page.lead((count < total).then(|| format!("{noun} {}-{end} of {whole}.", offset + 1)))
         };
         let (least, richer) = levels.split_last().expect("a list has a level of detail");

@@ -7,3 +7,4 @@ mod notes;
 pub(crate) mod overview;
 pub(crate) mod pages;
 mod scan;
+pub(crate) mod sides;

@@ -13,7 +13,7 @@ use crate::source::Workspace;
 pub(super) const NOT_UTF8: &str =
     "Bytes that are not UTF-8 show as \u{fffd}; read_file decodes the file.";
 /// In less room, the diff itself comes first.
-const LEAST_ROOM: usize = 300;
+pub(super) const LEAST_ROOM: usize = 300;
 
 pub(super) fn too_large() -> Error {
     let hint = "Ask for a smaller range, or pass `max_tokens` and follow `next`.";
@@ -43,7 +43,7 @@ pub(crate) fn why_empty(
         }
     }
     Ok(match comparison {
-        Comparison::Unstaged => "No unstaged changes. git_status shows staged and untracked files.",
+        Comparison::Unstaged => "No unstaged changes.",
         Comparison::Staged { .. } => "No staged changes.",
         Comparison::Trees { .. } => "No changes.",
     }

@@ -1,19 +1,17 @@
 //! One pass over a diff: numbers its lines, hides denied files, maps the files and takes the snapshot.
 
-use bstr::ByteSlice;
-use encoding_rs::UTF_8;
 use std::io;
 
+use bstr::ByteSlice;
+use encoding_rs::UTF_8;
 use sha1::{Digest, Sha1};
 
 use super::map::MapEntry;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Repo, Stream};
-use crate::patch::{DiffLine, DiffReader, FileDiff};
-use crate::patch::{LinePlace, NEW};
-use crate::source::{Charset, Content};
-use crate::source::{Root, Workspace};
+use crate::patch::{DiffLine, DiffReader, FileDiff, LinePlace, NEW};
+use crate::source::{Charset, Content, Root, Workspace};
 
 const PLACEHOLDER: &[u8] = b"[content hidden: this file is on the deny list]\n";
 

@@ -11,6 +11,7 @@ use crate::base::path::RelPath;
 const TEMPLATE_ENDINGS: [&[u8]; 3] = [b".example", b".sample", b".template"];
 
 /// The built-in denials and the operator's globs, which read as lines of a `.gitignore`. `allow` has the last word.
+#[derive(Clone)]
 pub(super) struct DenyList {
     deny: Gitignore,
     allow: Gitignore,

@@ -66,6 +66,24 @@ impl Content {
         Ok(Self::Text(Text::in_memory(bytes, encoding)))
     }
 
+    /// The bytes of a small file that is UTF-8, and binary only for a NUL or some control codes.
+    pub fn nearly_text(self) -> Option<Vec<u8>> {
+        let Self::Binary {
+            kind,
+            size,
+            mut bytes,
+        } = self
+        else {
+            return None;
+        };
+        if kind.has_signature || size > SAMPLE_BYTES as u64 {
+            return None;
+        }
+        let mut all = Vec::new();
+        read_up_to(&mut bytes, &mut all, size).ok()?;
+        str::from_utf8(&all).is_ok().then_some(all)
+    }
+
     /// The text, or `unsupported`.
     pub fn text(self, path: &RelPath) -> Result<Text> {
         match self {

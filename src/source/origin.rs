@@ -4,8 +4,7 @@ use std::io::Seek;
 
 use encoding_rs::Encoding;
 
-use super::encoding;
-use super::{Content, Kind, Workspace, did_you_mean, is_folder_error, near_paths};
+use super::{Content, Kind, Workspace, did_you_mean, encoding, is_folder_error, near_paths};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
@@ -98,10 +97,7 @@ impl<'a> Source<'a> {
         }
         let walked = self
             .workspace
-            .root()
-            .walk(folder, &self.workspace.control, |visit| {
-                (visit.kind == Kind::File).then_some(())
-            })?;
+            .walk(folder, |visit| (visit.kind == Kind::File).then_some(()))?;
         Ok((
             walked.found.into_iter().map(|(path, ())| path).collect(),
             walked.unreadable,

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::Dir;
+use unicode_normalization::UnicodeNormalization;
 
 use super::deny::DenyList;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -45,6 +46,21 @@ impl Root {
         })
     }
 
+    /// The folder that is at the root's path now, unless a symlink has taken its place.
+    pub(super) fn reopened(&self) -> Option<Self> {
+        let path = self
+            .path
+            .canonicalize()
+            .ok()
+            .filter(|path| *path == self.path)?;
+        let dir = Dir::open_ambient_dir(&path, cap_std::ambient_authority()).ok()?;
+        Some(Self {
+            path,
+            dir,
+            deny: self.deny.clone(),
+        })
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -74,7 +90,18 @@ impl Root {
 
     /// The file that a caller's path leads to: a symlink at the end is followed too. It need not exist.
     pub fn resolve_target(&self, given: &str) -> Result<RelPath> {
-        self.follow(given, true, |_, path| Ok(path.read_link().ok()))
+        // An accent can be stored in two ways that look the same.
+        let forms = [
+            given.to_owned(),
+            given.nfc().collect(),
+            given.nfd().collect(),
+        ];
+        let stored = forms
+            .iter()
+            .find(|form| given.is_ascii() || self.dir.exists(form));
+        self.follow(stored.map_or(given, String::as_str), true, |_, path| {
+            Ok(path.read_link().ok())
+        })
     }
 
     /// The same in another state of the root, such as a commit, in which `link_at` gives a symlink's target.

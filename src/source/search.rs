@@ -12,12 +12,17 @@ use crate::base::matcher::{Matcher, without_line_end};
 /// A line that is too long to hold is searched in pieces that overlap by this much.
 const OVERLAP_BYTES: usize = 16 << 10;
 
+/// A shorter line is always shown whole, so its matches need no count.
+const LONG_LINE_BYTES: usize = 240;
+
 /// A matching line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
     pub line: usize,
     /// Where in the line the first match begins, in bytes.
     pub(super) offset: usize,
+    /// How many matches a long line has. 0 where they were not counted.
+    pub count: usize,
 }
 
 impl Text {
@@ -43,10 +48,13 @@ impl Text {
                 break;
             }
             let Some(last_newline) = memrchr(b'\n', block) else {
+                let is_whole = self.as_str().is_some() && block.len() > LONG_LINE_BYTES;
+                let count = if is_whole { matcher.count(block) } else { 0 };
                 if let Some(offset) = search_pieces(&mut cursor, matcher)? {
                     report(Hit {
                         line: first_line,
                         offset,
+                        count,
                     });
                 }
                 continue;
@@ -55,7 +63,16 @@ impl Text {
             let confirm = sinks::Bytes(|number, text| {
                 let line = first_line + number as usize - 1;
                 if let Some(offset) = matcher.find(text).filter(|_| line <= *span.end()) {
-                    report(Hit { line, offset });
+                    let count = if text.len() > LONG_LINE_BYTES {
+                        matcher.count(text)
+                    } else {
+                        0
+                    };
+                    report(Hit {
+                        line,
+                        offset,
+                        count,
+                    });
                 }
                 Ok(line < *span.end() && control.check().is_ok())
             });

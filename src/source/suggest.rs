@@ -1,6 +1,7 @@
 //! The way on from a path that is not where a tool looked: near names, or the repository that has it.
 
 use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Root;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -67,7 +68,12 @@ impl Root {
 /// The few `candidates` most like `path`: by their own name first, then by their folders.
 pub(crate) fn near_paths(path: &RelPath, candidates: impl Iterator<Item = RelPath>) -> Vec<String> {
     let parts = |path: &RelPath| {
-        let lower = path.as_bytes().to_str_lossy().to_lowercase();
+        let lower = path
+            .as_bytes()
+            .to_str_lossy()
+            .nfc()
+            .collect::<String>()
+            .to_lowercase();
         let (folder, name) = lower.rsplit_once(['/', '\\']).unwrap_or(("", &lower));
         let stem = name
             .rsplit_once('.')

@@ -95,6 +95,21 @@ impl Text {
         self.charset.is_guess
     }
 
+    /// All of it, unless it is too large to hold.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.store {
+            Store::Memory(text, _) => Some(text),
+            Store::Disk { .. } => None,
+        }
+    }
+
+    /// Says why a text with CR alone for its line ends seems to have no lines.
+    pub fn line_end_note(&self) -> Option<String> {
+        let text = self.as_str()?.trim_end();
+        let note = "Its lines end in CR alone, so git and morsel see one line. Convert them to LF for ranges and an outline.";
+        (!text.contains('\n') && text.contains('\r')).then(|| note.to_owned())
+    }
+
     /// All of it and its digest, unless it is too large to hold.
     pub(super) fn whole(&self) -> Option<(&str, Digest)> {
         match &self.store {

@@ -1,9 +1,9 @@
-//! Lists what lies below a folder, as the ignore files have it. It never follows a symlink or enters `.git`.
+//! Lists what lies below a folder without git's help. It never follows a symlink or enters `.git`.
 
 use std::sync::{Mutex, PoisonError};
 
 use ignore::overrides::{Override, OverrideBuilder};
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{WalkBuilder, WalkState};
 use serde::Serialize;
 
 use super::{Root, glob};
@@ -22,6 +22,17 @@ pub(crate) enum Kind {
     Special,
 }
 
+impl Kind {
+    pub(super) fn of(kind: std::fs::FileType) -> Self {
+        match () {
+            () if kind.is_file() => Self::File,
+            () if kind.is_dir() => Self::Folder,
+            () if kind.is_symlink() => Self::Symlink,
+            () => Self::Special,
+        }
+    }
+}
+
 /// What a walk found, in the order of the paths.
 pub(crate) struct Walked<T> {
     pub found: Vec<(RelPath, T)>,
@@ -33,17 +44,8 @@ pub(crate) struct Walked<T> {
 pub(crate) struct Visit<'a> {
     pub path: &'a RelPath,
     pub kind: Kind,
-    entry: &'a DirEntry,
-}
-
-impl Visit<'_> {
-    pub fn size(&self) -> Option<u64> {
-        self.entry
-            .metadata()
-            .ok()
-            .filter(|_| self.kind == Kind::File)
-            .map(|metadata| metadata.len())
-    }
+    /// For a regular file.
+    pub size: Option<u64>,
 }
 
 /// A caller's `glob`, which reads as a line of `.gitignore` that picks files, or with `!` leaves them out.
@@ -93,6 +95,7 @@ impl Root {
     pub fn walk<T: Send>(
         &self,
         folder: &RelPath,
+        follows_ignore_files: bool,
         control: &Control,
         visit: impl Fn(&Visit) -> Option<T> + Sync,
     ) -> Result<Walked<T>> {
@@ -101,17 +104,27 @@ impl Root {
             unreadable: Vec::new(),
         });
         let lock = || walked.lock().unwrap_or_else(PoisonError::into_inner);
-        self.walker(folder).build_parallel().run(|| {
+        let mut walker = self.walker(folder);
+        if !follows_ignore_files {
+            walker.standard_filters(false);
+        }
+        walker.build_parallel().run(|| {
             Box::new(|entry| {
                 match entry {
                     Ok(entry) => {
-                        let (path, kind) = (self.relative(entry.path()), kind_of(&entry));
+                        let (path, kind) = (
+                            self.relative(entry.path()),
+                            entry.file_type().map_or(Kind::Special, Kind::of),
+                        );
+                        let size = (kind == Kind::File)
+                            .then(|| Some(entry.metadata().ok()?.len()))
+                            .flatten();
                         let is_start = entry.depth() == 0 && kind == Kind::Folder;
                         if let Some(kept) = (!is_start).then(|| {
                             visit(&Visit {
                                 path: &path,
                                 kind,
-                                entry: &entry,
+                                size,
                             })
                         }) {
                             lock().found.extend(kept.map(|kept| (path, kept)));
@@ -157,15 +170,6 @@ impl Root {
 
     pub(super) fn relative(&self, path: &std::path::Path) -> RelPath {
         RelPath::from_os(path.strip_prefix(self.path()).unwrap_or(path))
-    }
-}
-
-fn kind_of(entry: &DirEntry) -> Kind {
-    match entry.file_type() {
-        Some(kind) if kind.is_file() => Kind::File,
-        Some(kind) if kind.is_dir() => Kind::Folder,
-        Some(kind) if kind.is_symlink() => Kind::Symlink,
-        _ => Kind::Special,
     }
 }
 

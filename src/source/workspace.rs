@@ -1,45 +1,79 @@
 //! What an engine can reach in one call: the settings, the root, the repository, and the handle that cancels it.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use super::{Outlines, Root};
+use super::outlines::Outlines;
+use super::root::{Root, find_root};
 use crate::base::control::Control;
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Race, Result};
 use crate::base::options::Options;
-use crate::git::{Location, Repo};
+use crate::base::path::RelPath;
+use crate::git::{Location, Repo, allowed_variables};
+
+/// A file that was written this lately is taken to be in use.
+const JUST_NOW: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub(crate) struct Workspace {
     shared: Arc<Shared>,
+    /// The root and the repository are found for each call, since either may be made anew while a server runs.
+    root: Arc<Root>,
+    location: Arc<OnceLock<Result<Arc<Location>>>>,
     pub control: Control,
 }
 
 /// What outlives a call.
 struct Shared {
     options: Options,
-    root: Root,
+    variables: Vec<(OsString, OsString)>,
     outlines: Outlines,
-    /// Set once it is found, since a repository may be made while a server runs.
-    location: OnceLock<Arc<Location>>,
 }
 
 impl Workspace {
     pub fn open(root: &Path, options: Options) -> Result<Self> {
-        let shared = Arc::new(Shared {
-            root: Root::open(root, &options.deny, &options.allow)?,
-            options,
-            outlines: Outlines::default(),
-            location: OnceLock::new(),
-        });
-        let control = Control::default();
-        Ok(Self { shared, control })
+        Self::with_variables(root, allowed_variables(&options.git_env), options)
+    }
+
+    /// The work tree around `folder`, or the one that git's own variables name.
+    pub fn discover(folder: &Path, options: Options) -> Result<Self> {
+        let variables = allowed_variables(&options.git_env);
+        match Location::inherited(folder, &variables)? {
+            Some((top, variables)) => Self::with_variables(&top, variables, options),
+            None => Self::with_variables(&find_root(folder), variables, options),
+        }
+    }
+
+    fn with_variables(
+        root: &Path,
+        variables: Vec<(OsString, OsString)>,
+        options: Options,
+    ) -> Result<Self> {
+        Ok(Self {
+            root: Arc::new(Root::open(root, &options.deny, &options.allow)?),
+            shared: Arc::new(Shared {
+                options,
+                variables,
+                outlines: Outlines::default(),
+            }),
+            location: Arc::default(),
+            control: Control::default(),
+        })
     }
 
     /// The same workspace, for the call that `control` can cancel.
     pub fn for_call(&self, control: &Control) -> Self {
-        let (shared, control) = (Arc::clone(&self.shared), control.clone());
-        Self { shared, control }
+        Self {
+            shared: Arc::clone(&self.shared),
+            root: self
+                .root
+                .reopened()
+                .map_or_else(|| Arc::clone(&self.root), Arc::new),
+            location: Arc::default(),
+            control: control.clone(),
+        }
     }
 
     pub fn options(&self) -> &Options {
@@ -47,7 +81,7 @@ impl Workspace {
     }
 
     pub fn root(&self) -> &Root {
-        &self.shared.root
+        &self.root
     }
 
     pub fn outlines(&self) -> &Outlines {
@@ -56,14 +90,42 @@ impl Workspace {
 
     /// The git repository around the root, or `not_found`.
     pub fn repo(&self) -> Result<Repo> {
-        let location = match self.shared.location.get() {
-            Some(location) => location,
-            None => {
-                let found =
-                    Location::find(self.root().path(), &self.options().git_env, &self.control)?;
-                self.shared.location.get_or_init(|| Arc::new(found))
-            }
+        let find = || {
+            Location::find(self.root.path(), &self.shared.variables, &self.control).map(Arc::new)
         };
-        Ok(Repo::new(Arc::clone(location), self.control.clone()))
+        Ok(Repo::new(
+            self.location.get_or_init(find).clone()?,
+            self.control.clone(),
+        ))
+    }
+
+    /// Turns a failure of git into a `conflict`, where a file that is being written explains it.
+    pub fn name_unstable_file(&self, error: Error) -> Error {
+        if !matches!(error.race, Some(Race::Suspected)) {
+            return error;
+        }
+        let files = self
+            .repo()
+            .and_then(|repo| repo.known_files(&RelPath::default()));
+        let aged = files
+            .into_iter()
+            .flat_map(|files| files.paths)
+            .filter_map(|path| {
+                let written = self
+                    .root
+                    .dir
+                    .symlink_metadata(path.to_os())
+                    .ok()?
+                    .modified()
+                    .ok()?;
+                Some((written.into_std().elapsed().ok()?, path))
+            });
+        match aged.min() {
+            Some((age, path)) if age < JUST_NOW => ErrorKind::Conflict.error(
+                format!("{path} keeps changing while git reads it."),
+                "Call again once the other program is done, or name other paths.",
+            ),
+            _ => error,
+        }
     }
 }

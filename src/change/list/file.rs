@@ -67,6 +67,7 @@ pub(crate) struct FileChange {
     pub binary: bool,
     pub denied: bool,
     pub intent_to_add: bool,
+    pub large: bool,
 }
 
 impl FileChange {
@@ -78,9 +79,10 @@ impl FileChange {
             new,
             edits,
             untracked,
+            large,
             ..
         } = delta;
-        let binary = edits.as_ref().is_none_or(is_lfs_pointer);
+        let binary = edits.as_ref().map_or(!large, is_lfs_pointer);
         let has_lines =
             !binary && !denied && old.iter().chain(&new).all(|entry| entry.mode.is_regular());
         let intent_to_add = *side == Comparison::Unstaged && old.is_none() && !untracked;
@@ -95,6 +97,7 @@ impl FileChange {
             binary,
             denied,
             intent_to_add,
+            large,
         }
     }
 
@@ -261,6 +264,12 @@ impl FilePatches {
                 PatchPart::Mode => {
                     Id::of(&[&scope(part), sides(|entry| entry.mode.octal()).as_bytes()])
                 }
+                // A large file has the same ID with its lines as without.
+                _ if change.large => Id::of(&[
+                    b"large",
+                    change.path.as_bytes(),
+                    sides(|entry| entry.oid.as_str()).as_bytes(),
+                ]),
                 PatchPart::Whole => {
                     Id::of(&[&scope(part), sides(|entry| entry.oid.as_str()).as_bytes()])
                 }
@@ -324,6 +333,7 @@ impl FilePatches {
             Self::new(
                 FileChange {
                     edits: diff.edits(),
+                    large: false,
                     ..change
                 },
                 Some(diff),

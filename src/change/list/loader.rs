@@ -2,36 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 use std::iter::Peekable;
-use std::sync::Arc;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::cache::IdCache;
 use super::file::{FileChange, FilePatches};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::matcher::Matcher;
-use crate::base::path::RelPath;
+use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::changed_meanwhile;
-use crate::git::{Comparison, Objects, Oid, Repo, Status};
+use crate::git::{Comparison, LargeFiles, Objects, Oid, Repo, Status};
 use crate::patch::{FileDiff, Id, PatchRef, Text};
 use crate::source::Root;
 
-/// Some files and folders. With none, everything.
-pub(crate) struct PathSet(HashSet<RelPath>);
-
-impl PathSet {
-    pub fn new(paths: &[RelPath]) -> Self {
-        Self(paths.iter().cloned().collect())
-    }
-
-    pub fn has(&self, path: &RelPath) -> bool {
-        self.0.is_empty() || path.and_folders().any(|path| self.0.contains(&path))
-    }
-}
-
 type Deltas = Peekable<Box<dyn Iterator<Item = Result<FileDiff>> + Send>>;
-/// Hands over one kind of changed files, until it is told to stop.
-type Producer = fn(&Repo, &Comparison, &[RelPath], &mut dyn FnMut(FileDiff) -> bool) -> Result<()>;
 
 /// Git at work on one side, in the background.
 pub(crate) struct ChangeScan {
@@ -49,6 +33,7 @@ pub(crate) struct PatchLoader<'a> {
     pub(crate) cache: IdCache,
     objects: Option<Objects>,
     texts: HashMap<Oid, Arc<Text>>,
+    pub large_files: LargeFiles,
 }
 
 impl<'a> PatchLoader<'a> {
@@ -59,22 +44,23 @@ impl<'a> PatchLoader<'a> {
             cache: IdCache::new(repo),
             objects: None,
             texts: HashMap::new(),
+            large_files: LargeFiles::None,
         }
     }
 
     pub fn scan(&self, side: &Comparison, paths: &[RelPath]) -> ChangeScan {
-        let start = |produce: Producer| {
-            let (repo, side, paths) = (self.repo.clone(), side.clone(), paths.to_vec());
-            in_background(move |take| produce(&repo, &side, &paths, take))
-        };
-        let untracked = start(|repo, side, paths, take| match side {
-            Comparison::Unstaged => repo.untracked_deltas(paths, take),
+        let inputs = || (self.repo.clone(), side.clone(), paths.to_vec());
+        let (repo, comparison, wanted) = inputs();
+        let tracked = in_background(move |take| tracked(&repo, &comparison, &wanted, take));
+        let ((repo, comparison, wanted), large_files) = (inputs(), self.large_files);
+        let untracked = in_background(move |take| match comparison {
+            Comparison::Unstaged => repo.untracked_deltas(&wanted, large_files, take),
             _ => Ok(()),
         });
         ChangeScan {
             side: side.clone(),
             paths: PathSet::new(paths),
-            tracked: start(tracked),
+            tracked,
             untracked,
             conflicted: Vec::new(),
         }

@@ -294,6 +294,7 @@ impl Shown {
                     .then_some("only line endings differ")?
             }
             _ if change.denied => "denied: content not shown",
+            _ if change.large && !change.binary => "over 8 MiB; name it to see its lines",
             (_, PatchKind::New | PatchKind::Deleted, ..) => "empty",
             (_, _, None, _) => "new",
             (_, _, _, None) => "deleted",

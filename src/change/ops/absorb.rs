@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
+use super::alignments::FinalTimes;
 use super::outcome::{Outcome, SyntaxCheck};
-use super::select::{FinalTimes, Selected};
+use super::select::Selected;
 use super::session::Session;
 use super::stack::{Base, Rebuild, Rebuilt, Stack};
 use crate::base::error::{ErrorKind, Result};

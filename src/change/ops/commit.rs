@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::alignments::FinalTimes;
 use super::outcome::{self, MadeCommit, Outcome, SyntaxCheck};
-use super::select::{FinalTimes, Selected, nothing_staged};
+use super::select::{Selected, nothing_staged};
 use super::session::{Attempt, Session};
 use super::stack::published;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -17,16 +18,6 @@ use crate::change::write::commits::{self, CommitSeries, CommitStep};
 use crate::change::write::operation::{BranchMove, MergeFile, Operation};
 use crate::git::{Comparison, Oid, Repo, Writer, short_name};
 use crate::patch::{Moment, Placement, Time};
-
-/// What git keeps of a merge, a cherry-pick or a revert until its commit is made.
-const MERGE_FILES: [&str; 6] = [
-    "MERGE_HEAD",
-    "MERGE_MSG",
-    "MERGE_MODE",
-    "SQUASH_MSG",
-    "CHERRY_PICK_HEAD",
-    "REVERT_HEAD",
-];
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -44,95 +35,133 @@ pub(crate) struct CommitPlan {
     pub force: bool,
 }
 
-/// The merge, cherry-pick or revert that the next commit would conclude.
-pub(crate) fn merge_in_progress(repo: &Repo) -> Result<Option<&'static str>> {
-    if repo.git_dir().join("MERGE_HEAD").exists() {
-        return Ok(Some("merge"));
-    }
-    match repo.operation_in_progress()? {
-        Some(name @ "cherry-pick") if repo.find_commit("CHERRY_PICK_HEAD")?.is_some() => {
-            Ok(Some(name))
-        }
-        Some(name @ "revert") if repo.find_commit("REVERT_HEAD")?.is_some() => Ok(Some(name)),
-        _ => Ok(None),
-    }
+pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
+    session.run(|attempt| try_commit(attempt, plan))
 }
 
-pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
-    session.run(|attempt| {
-        let head = attempt.repo.head()?;
-        let branch = target(attempt.repo, plan, head.as_ref())?;
-        let selected = select(attempt, plan, &branch, head.as_ref())?;
-        let new = if branch.before.is_none() { "the new branch " } else { "" };
-        attempt.outcome.place = (!branch.checked_out).then(|| format!("{new}{}", short_name(&branch.name)));
-        let (files, last) = (&selected.files, plan.commits.len());
-        let times = FinalTimes { head: last, index: last + 1, work_tree: last + 2 };
-        let rest = |at: usize| if files[at].change.is_staged() { times.index } else { times.work_tree };
-        let explain = |dependency: Dependency| {
-            let message = format!(
-                "The selected change to {} builds on a staged change that does not go in with it or before it.",
-                files[dependency.early].change.path
-            );
-            ErrorKind::Conflict
-                .error(message, "Select that too (git_list_patches with status staged), or the whole file by `paths`.")
-        };
-        let mut timeline = Timeline::new(
-            files,
-            Placement::Loose,
-            &mut |at, patch, _| patch.times(|number| number + 1, rest(at)),
-            &explain,
-        )?;
-        (1..=times.index).try_for_each(|time| timeline.check_paths(time))?;
-        let span = |time: Time| (Moment::Time(time - 1), Moment::Time(time));
-        let place = |time: Time| if last == 1 { "the commit".to_owned() } else { format!("commit {time}") };
-        let check = SyntaxCheck::start(&timeline, (1..=last).map(|time| (span(time).0, span(time).1, place(time))));
-        for (time, planned) in (1..).zip(&plan.commits) {
-            let (from, to) = span(time);
-            let made = MadeCommit {
-                subject: planned
-                    .message
-                    .as_deref()
-                    .and_then(|message| message.trim().lines().next())
-                    .unwrap_or_default()
-                    .to_owned(),
-                paths: outcome::paths(&timeline, from, to),
-                preview: if attempt.transaction.is_none() { outcome::preview(&timeline, from, to) } else { Vec::new() },
-                ..MadeCommit::default()
-            };
-            if made.paths.is_empty() && planned.selection.is_some() && !(plan.amend && time == 1) {
-                let message = format!("The staged and the unstaged changes selected for {} cancel out.", place(time));
-                return Err(Error::invalid(message, "Select one side by its IDs, or other patches."));
-            }
-            attempt.outcome.commits.push(made);
+fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
+    let head = attempt.repo.head()?;
+    let branch = target(attempt.repo, plan, head.as_ref())?;
+    let selected = select(attempt, plan, &branch, head.as_ref())?;
+    let new = if branch.before.is_none() {
+        "the new branch "
+    } else {
+        ""
+    };
+    attempt.outcome.place =
+        (!branch.checked_out).then(|| format!("{new}{}", short_name(&branch.name)));
+    let (files, last) = (&selected.files, plan.commits.len());
+    let times = FinalTimes {
+        head: last,
+        index: last + 1,
+        work_tree: last + 2,
+    };
+    let rest = |at: usize| {
+        if files[at].change.is_staged() {
+            times.index
+        } else {
+            times.work_tree
         }
-        if let Some(transaction) = attempt.transaction {
-            blobs::store(&transaction.writer, &mut timeline, times.index)?;
-            let series = prepare(&transaction.writer, plan, &timeline, branch, head.as_ref(), &mut attempt.outcome)?;
-            let checked_out = series.branch.checked_out;
-            let mut operation = Operation::of_index(&timeline, times.index, summary(plan, &attempt.outcome));
-            if checked_out {
-                operation.merge = merge_files(attempt.repo);
+    };
+    let explain = |dependency: Dependency| {
+        let hint =
+            "Select that too (git_list_patches with status staged), or the whole file by `paths`.";
+        let message = format!(
+            "The selected change to {} builds on a staged change that does not go in with it or before it.",
+            files[dependency.early].change.path
+        );
+        ErrorKind::Conflict.error(message, hint)
+    };
+    let mut timeline = Timeline::new(
+        files,
+        Placement::Loose,
+        &mut |at, patch, _| patch.times(|number| number + 1, rest(at)),
+        &explain,
+    )?;
+    (1..=times.index).try_for_each(|time| timeline.check_paths(time))?;
+    let span = |time: Time| (Moment::Time(time - 1), Moment::Time(time));
+    let place = |time: Time| {
+        if last == 1 {
+            "the commit".to_owned()
+        } else {
+            format!("commit {time}")
+        }
+    };
+    let check = SyntaxCheck::start(
+        &timeline,
+        (1..=last).map(|time| (span(time).0, span(time).1, place(time))),
+    );
+    for (time, planned) in (1..).zip(&plan.commits) {
+        let (from, to) = span(time);
+        let made = MadeCommit {
+            subject: planned
+                .message
+                .as_deref()
+                .and_then(|message| message.trim().lines().next())
+                .unwrap_or_default()
+                .to_owned(),
+            paths: outcome::paths(&timeline, from, to),
+            preview: if attempt.transaction.is_none() {
+                outcome::preview(&timeline, from, to)
             } else {
-                operation.index.clear();
-            }
-            let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
-for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
-(planned.subject, planned.sha) = (commit.subject(), Some(commit.oid));
-}
-attempt.outcome.warnings.extend(made.warnings);
-attempt.outcome.operation = Some(made.operation);
-            if checked_out {
-                selected.keep_ids(attempt, &timeline, times);
-            }
-        } else if !branch.checked_out && branch.before.is_some() {
-            // Only git can tell whether it merges. That stores objects, but nothing comes to refer to them.
-            let writer = attempt.repo.writer()?;
-            blobs::store(&writer, &mut timeline, times.index)?;
-            prepare(&writer, plan, &timeline, branch, head.as_ref(), &mut attempt.outcome)?;
+                Vec::new()
+            },
+            ..MadeCommit::default()
+        };
+        if made.paths.is_empty() && planned.selection.is_some() && !(plan.amend && time == 1) {
+            let message = format!(
+                "The staged and the unstaged changes selected for {} cancel out.",
+                place(time)
+            );
+            return Err(Error::invalid(
+                message,
+                "Select one side by its IDs, or other patches.",
+            ));
         }
-        attempt.outcome.warnings.extend(check.warnings());
-        Ok(())
-    })
+        attempt.outcome.commits.push(made);
+    }
+    if let Some(transaction) = attempt.transaction {
+        blobs::store(&transaction.writer, &mut timeline, times.index)?;
+        let series = prepare(
+            &transaction.writer,
+            plan,
+            &timeline,
+            branch,
+            head.as_ref(),
+            &mut attempt.outcome,
+        )?;
+        let checked_out = series.branch.checked_out;
+        let mut operation =
+            Operation::of_index(&timeline, times.index, summary(plan, &attempt.outcome));
+        if checked_out {
+            operation.merge = merge_files(attempt.repo)?;
+        } else {
+            operation.index.clear();
+        }
+        let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
+        for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
+            (planned.subject, planned.sha) = (commit.subject(), Some(commit.oid));
+        }
+        attempt.outcome.warnings.extend(made.warnings);
+        attempt.outcome.operation = Some(made.operation);
+        if checked_out {
+            selected.keep_ids(attempt, &timeline, times);
+        }
+    } else if !branch.checked_out && branch.before.is_some() {
+        // Only git can tell whether it merges. That stores objects, but nothing comes to refer to them.
+        let writer = attempt.repo.writer()?;
+        blobs::store(&writer, &mut timeline, times.index)?;
+        prepare(
+            &writer,
+            plan,
+            &timeline,
+            branch,
+            head.as_ref(),
+            &mut attempt.outcome,
+        )?;
+    }
+    attempt.outcome.warnings.extend(check.warnings());
+    Ok(())
 }
 
 fn summary(plan: &CommitPlan, outcome: &Outcome) -> String {
@@ -200,7 +229,7 @@ fn select(
         .iter()
         .filter_map(|planned| planned.selection.as_ref())
         .collect();
-    let merge = merge_in_progress(attempt.repo)?;
+    let merge = attempt.repo.merge_in_progress()?;
     if let Some(merge) =
         merge.filter(|_| !selections.is_empty() || plan.amend || !branch.checked_out)
     {
@@ -215,9 +244,15 @@ fn select(
         let message = "The merge has an autostash, which its commit would apply to the work tree.";
         return Err(ErrorKind::Conflict.error(message, "Conclude it with `git commit`."));
     }
-    if plan.commits.iter().enumerate().any(|(index, planned)| {
-        planned.message.is_none() && merge.is_none() && !(plan.amend && index == 0)
-    }) {
+    let first_has_one = plan.amend
+        || merge.is_some()
+        || (branch.checked_out && attempt.repo.commit_being_replayed()?.is_some());
+    if plan
+        .commits
+        .iter()
+        .skip(usize::from(first_has_one))
+        .any(|planned| planned.message.is_none())
+    {
         return Err(Error::invalid(
             "A commit needs a `message`.",
             "Say in a line what the change does.",
@@ -256,22 +291,13 @@ fn select(
     }
 }
 
-fn merge_files(repo: &Repo) -> Vec<MergeFile> {
-    let read = |name: &str| {
-        std::fs::read(repo.git_dir().join(name))
-            .ok()
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+fn merge_files(repo: &Repo) -> Result<Vec<MergeFile>> {
+    let removed = |(name, content): (&str, String)| MergeFile {
+        name: name.to_owned(),
+        before: Some(content),
+        after: None,
     };
-    MERGE_FILES
-        .into_iter()
-        .filter_map(|name| {
-            Some(MergeFile {
-                name: name.to_owned(),
-                before: Some(read(name)?),
-                after: None,
-            })
-        })
-        .collect()
+    Ok(repo.operation_files()?.into_iter().map(removed).collect())
 }
 
 /// Each commit as changes to the one before. On a branch that is not at HEAD, they are merged into it.
@@ -350,7 +376,13 @@ fn prepare<'a>(
             (made.paths, previous) = (paths.into_iter().collect(), merged);
         }
     }
+    let replays = if branch.checked_out && !plan.amend {
+        writer.commit_being_replayed()?
+    } else {
+        None
+    };
     Ok(CommitSeries {
+        replays,
         start: branch.before.clone().or_else(|| head.cloned()),
         branch,
         amend: plan.amend,

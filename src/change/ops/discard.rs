@@ -1,10 +1,15 @@
 //! Takes changes out of the work tree: unstaged ones, or those of a commit. Bytes that were not selected stay.
 
+use std::collections::BTreeSet;
+
+use super::alignments::FinalTimes;
 use super::discard_rules;
+use super::lookup::where_to_look;
 use super::outcome::{self, Outcome, SyntaxCheck};
-use super::select::{self, FinalTimes, Selected};
+use super::select::{self, Selected};
 use super::session::{Attempt, Session};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::path::PathSet;
 use crate::change::errors::not_writable;
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
@@ -26,6 +31,7 @@ const MAX_BYTES: u64 = 1 << 30;
 
 pub(crate) fn discard(session: &Session, selection: &Selection) -> Result<Outcome> {
     session.run(|attempt| {
+        check_size_early(attempt, selection)?;
         let selected = Selected::take(attempt, &[selection], Sides::Unstaged, None)?;
         let timeline = take_out(attempt, &selected.files, "discard")?;
         if attempt.transaction.is_some() {
@@ -130,10 +136,7 @@ fn take_out<'a>(
             .before
             .map_or(0, |version| attempt.root.raw_size(&version.path));
     }
-    if bytes > MAX_BYTES {
-        let message = "The selected files pass the limit of 1 GiB that one undo can hold.";
-        return Err(ErrorKind::TooLarge.error(message, "Select fewer files."));
-    }
+    check_size(bytes)?;
     let check = SyntaxCheck::start(&timeline, [(NOW, AFTERWARDS, "the work tree".to_owned())]);
     if let Some(transaction) = attempt.transaction {
         blobs::store(&transaction.writer, &mut timeline, KEPT)?;
@@ -154,4 +157,35 @@ fn take_out<'a>(
     }
     attempt.outcome.warnings.extend(check.warnings());
     Ok(timeline)
+}
+
+/// Refuses by the sizes on disk, before any of it is read, where the files that the selection changes are known.
+fn check_size_early(attempt: &Attempt, selection: &Selection) -> Result<()> {
+    if selection.filter.is_given() {
+        return Ok(());
+    }
+    let mut paths: BTreeSet<_> = where_to_look(&attempt.loader, &[selection])
+        .1
+        .into_iter()
+        .flatten()
+        .collect();
+    if !selection.paths.is_empty() {
+        let wanted = PathSet::new(&selection.paths);
+        paths.extend(
+            attempt
+                .repo
+                .changed_files(&selection.paths)?
+                .into_iter()
+                .filter(|path| wanted.has(path)),
+        );
+    }
+    check_size(paths.iter().map(|path| attempt.root.raw_size(path)).sum())
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_BYTES {
+        let message = "The selected files pass the limit of 1 GiB that one undo can hold.";
+        return Err(ErrorKind::TooLarge.error(message, "Select fewer files."));
+    }
+    Ok(())
 }

@@ -1,9 +1,12 @@
 //! The writes that a caller can ask for. Each turns its request into a plan, and hands that to `write`.
 
 pub(crate) mod absorb;
+mod alignments;
 pub(crate) mod commit;
 pub(crate) mod discard;
 pub(crate) mod discard_rules;
+pub(crate) mod lookup;
+mod losses;
 pub(crate) mod outcome;
 pub(crate) mod rewrite;
 pub(crate) mod select;

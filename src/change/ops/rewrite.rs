@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::lookup::find_all;
 use super::outcome::{self, Outcome};
-use super::select::{Selected, find_all};
+use super::select::Selected;
 use super::session::{Attempt, Session};
 use super::stack::{Base, Rebuild, Rebuilt, Stack, name};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::wording::count;
+use crate::base::wording::{count, some_of};
 use crate::change::errors::not_writable;
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
@@ -151,10 +152,23 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
         if attempt.outcome.operation.is_some() {
             selected.report_remaining(attempt);
         }
-        if !attempt.outcome.paths.is_empty() {
-            let files = count(attempt.outcome.paths.len(), "file");
-            attempt.outcome.notes.push(format!(
+        // Where a file has uncommitted edits, they may have taken the dropped lines out already.
+        let (edited, kept): (Vec<_>, Vec<_>) = attempt
+            .outcome
+            .paths
+            .iter()
+            .partition(|path| selected.has_patches_in(path));
+        let notes = &mut attempt.outcome.notes;
+        if !kept.is_empty() {
+            let files = count(kept.len(), "file");
+            notes.push(format!(
                 "The dropped changes stay in the work tree, unstaged, in {files}."
+            ));
+        }
+        if !edited.is_empty() {
+            notes.push(format!(
+                "Edited since, and left as on disk: {}.",
+                some_of(edited.iter())
             ));
         }
         Ok(())

@@ -2,30 +2,24 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::alignments::{FinalTimes, note_alignments};
+use super::lookup::{find_all, where_to_look};
 use super::outcome::ListedPatches;
 use super::session::Attempt;
 use crate::base::error::{Error, Result};
-use crate::base::path::RelPath;
+use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::not_writable;
 use crate::change::list::file::{FileChange, FilePatches, PatchPart};
-use crate::change::list::loader::{PatchLoader, PathSet};
+use crate::change::list::loader::PatchLoader;
 use crate::change::list::sides::Sides;
 use crate::change::list::staged_ids;
-use crate::change::plan::selection::{self, IdIndex, PatchPlace, SelectedId, Selection};
+use crate::change::plan::selection::{self, Selection};
 use crate::change::plan::timeline::Timeline;
-use crate::git::{Comparison, Status};
-use crate::patch::{Id, Moment, Time};
+use crate::git::{Comparison, LargeFiles, Mode, Oid, Repo, Status};
+use crate::patch::Id;
 
 /// How often, in operations, the cache is pruned.
 const PRUNE_EVERY: u64 = 64;
-
-/// The times at which a timeline is HEAD, the index and the work tree once the write is done.
-#[derive(Clone, Copy)]
-pub(crate) struct FinalTimes {
-    pub head: Time,
-    pub index: Time,
-    pub work_tree: Time,
-}
 
 /// The staged and then the unstaged changes of some files.
 pub(crate) struct Selected {
@@ -46,6 +40,12 @@ impl Selected {
     ) -> Result<Self> {
         attempt.repo.control().report("Reading the changes");
         let (paths, hinted) = where_to_look(&attempt.loader, selections);
+        let takes_lines = |selection: &&Selection| {
+            selection.filter.is_given() || selection.ids.iter().any(|id| id.wanted.lines.is_some())
+        };
+        if selections.iter().any(takes_lines) {
+            attempt.loader.large_files = LargeFiles::All;
+        }
         let mut unstaged = attempt.loader.scan(&Comparison::Unstaged, &paths);
         let (mut files, mut conflicted) = (Vec::new(), Vec::new());
         if let Some(side) = staged {
@@ -70,7 +70,10 @@ impl Selected {
                     .scan(&Comparison::Unstaged, &[paths, unseen].concat());
             }
         }
-        let unstaged_files = attempt.loader.finish(&mut unstaged)?;
+        let mut unstaged_files = attempt.loader.finish(&mut unstaged)?;
+        if let Some(Comparison::Staged { head }) = staged.filter(|_| sides == Sides::Either) {
+            drop_vanished_intents(attempt.repo, head, &files, &mut unstaged_files)?;
+        }
         conflicted.extend(unstaged.conflicted);
         let listed = &ids(&files) | &ids(&unstaged_files);
         let wanted = selections
@@ -164,6 +167,11 @@ impl Selected {
             )?);
         }
         Ok(Self::of_listed(&listed))
+    }
+
+    /// Whether the file had a staged or an unstaged patch that the write leaves alone.
+    pub fn has_patches_in(&self, path: &RelPath) -> bool {
+        self.untouched.values().any(|(other, _)| other == path)
     }
 
     /// Notes how the files now align, and reports the patches whose IDs are new all the same.
@@ -262,6 +270,30 @@ impl Selected {
     }
 }
 
+/// A file that `git add -N` marked, and that was then removed, is listed as deleted although no commit has it.
+fn drop_vanished_intents(
+    repo: &Repo,
+    head: &Oid,
+    staged: &[FilePatches],
+    unstaged: &mut Vec<FilePatches>,
+) -> Result<()> {
+    let mut vanished = HashSet::new();
+    for FilePatches { change, .. } in &*unstaged {
+        if change.new.is_none()
+            && change
+                .old
+                .as_ref()
+                .is_some_and(|old| old.oid == repo.empty_blob())
+            && staged.iter().all(|file| file.change.path != change.path)
+            && (*head == repo.empty_tree() || repo.tree(head)?.entry(&change.path)?.is_none())
+        {
+            vanished.insert(change.path.clone());
+        }
+    }
+    unstaged.retain(|file| !vanished.contains(&file.change.path));
+    Ok(())
+}
+
 pub(crate) fn nothing_staged() -> Error {
     Error::invalid(
         "Nothing is staged, and nothing was selected.",
@@ -293,102 +325,6 @@ fn ids(files: &[FilePatches]) -> HashSet<Id> {
         .flat_map(|file| &file.patches)
         .map(|patch| patch.id.clone())
         .collect()
-}
-
-/// The paths to diff, none meaning all; and the files in which the IDs were last listed.
-fn where_to_look(
-    loader: &PatchLoader,
-    selections: &[&Selection],
-) -> (Vec<RelPath>, Vec<Vec<RelPath>>) {
-    let ids: Vec<_> = selections
-        .iter()
-        .flat_map(|selection| &selection.ids)
-        .collect();
-    let hinted = loader.hinted_paths(&ids.iter().map(|named| &named.wanted).collect::<Vec<_>>());
-    let places = ids.iter().zip(&hinted).map(|(named, hinted)| {
-        if hinted.is_empty() {
-            &named.within[..]
-        } else {
-            hinted
-        }
-    });
-    if places.clone().any(<[RelPath]>::is_empty) {
-        return (Vec::new(), hinted);
-    }
-    let paths: BTreeSet<_> = places
-        .flatten()
-        .chain(selections.iter().flat_map(|selection| &selection.paths))
-        .collect();
-    (paths.into_iter().cloned().collect(), hinted)
-}
-
-/// Reads the files of one side that some IDs are in, and gives the place of each patch once, in the listing's order.
-pub(crate) fn look_up(
-    loader: &mut PatchLoader,
-    side: &Comparison,
-    sides: Sides,
-    ids: Vec<SelectedId>,
-) -> Result<(Vec<FilePatches>, Vec<PatchPlace>)> {
-    let selection = Selection {
-        ids,
-        ..Selection::default()
-    };
-    let (paths, hinted) = where_to_look(loader, &[&selection]);
-    let mut files = loader.files(side, &paths)?;
-    if sides == Sides::Staged {
-        files = staged_ids::attach(loader, files, &[])?;
-    }
-    let mut places = find_all(
-        &files,
-        sides,
-        &selection.ids.iter().collect::<Vec<_>>(),
-        &hinted,
-    )?;
-    places.sort_unstable();
-    places.dedup();
-    Ok((files, places))
-}
-
-/// The patch of each ID, or `stale` for all that have none. `hinted` has the files in which each was last listed.
-pub(crate) fn find_all(
-    files: &[FilePatches],
-    sides: Sides,
-    ids: &[&SelectedId],
-    hinted: &[Vec<RelPath>],
-) -> Result<Vec<PatchPlace>> {
-    let finder = IdIndex::new(files, &|change| sides.offers(change));
-    let places = ids
-        .iter()
-        .map(|named| finder.find(files, named))
-        .collect::<Result<Vec<_>>>()?;
-    let missing: Vec<_> = (0..ids.len())
-        .filter(|index| places[*index].is_none())
-        .collect();
-    if missing.is_empty() {
-        return Ok(places.into_iter().flatten().collect());
-    }
-    let known = missing.iter().flat_map(|index| {
-        hinted
-            .get(*index)
-            .into_iter()
-            .flatten()
-            .chain(&*ids[*index].within)
-    });
-    let known: HashSet<_> = known.collect();
-    let mut seen = HashSet::new();
-    let names: Vec<_> = missing
-        .iter()
-        .map(|index| ids[*index].wanted.prefix.as_str())
-        .filter(|id| seen.insert(*id))
-        .collect();
-    let present = files
-        .iter()
-        .filter(|file| sides.offers(&file.change) && known.contains(&file.change.path));
-    let notes = selection::whereabouts(
-        files,
-        &missing.iter().map(|index| ids[*index]).collect::<Vec<_>>(),
-    );
-    Err(selection::stale(&names, sides, &notes, present))
 }
 
 /// Marks the selections, and notes in the outcome what they take.
@@ -479,6 +415,18 @@ pub(crate) fn choose(
                 file.change.path
             ));
         }
+        let adds_repository = file.change.old.is_none()
+            && file
+                .change
+                .new
+                .as_ref()
+                .is_some_and(|new| new.mode == Mode::Submodule);
+        if adds_repository && file.change.is_unstaged() {
+            attempt.outcome.warnings.push(format!(
+                "{} is another git repository: only a link to its commit is taken, and a clone will not have its files.",
+                file.change.path
+            ));
+        }
         paths.extend([&file.change.old_path, &file.change.path]);
     }
     attempt.outcome.paths = paths.into_iter().cloned().collect();
@@ -550,59 +498,4 @@ fn explain_no_patches(attempt: &mut Attempt, path: &RelPath, sides: Sides) -> Re
         .warnings
         .push(format!("{path} has no {}patch{reason}.", sides.word()));
     Ok(())
-}
-
-/// Notes each file's alignment on both sides, and which pieces of the index have former IDs.
-fn note_alignments(loader: &PatchLoader, timeline: &Timeline, times: FinalTimes, staging: bool) {
-    let cache = &loader.cache;
-    let [head, index, work_tree] = [times.head, times.index, times.work_tree].map(Moment::Time);
-    let old_index = timeline.old_index;
-    let [old_heads, old_indexes, heads, indexes] =
-        [timeline.old_head, old_index, head, index].map(|moment| {
-            timeline
-                .tracks
-                .iter()
-                .filter_map(|track| track.at(moment))
-                .map(|version| (version.path, version.oid))
-                .collect::<HashMap<_, _>>()
-        });
-    for track in &timeline.tracks {
-        for (status, from, to) in [
-            (Status::Staged, head, index),
-            (Status::Unstaged, index, work_tree),
-        ] {
-            if let (Some(old), Some(new)) = (track.at(from), track.at(to))
-                && old.oid != new.oid
-                && let Some(diff) = track.diff(from, to)
-            {
-                cache.put(
-                    &cache.alignment_key(status, &new.path, &old.oid, &new.oid),
-                    &diff.hunks,
-                );
-            }
-        }
-        let Some(path) = track.steps.last().map(|file| &file.change.path) else {
-            continue;
-        };
-        let pieces = cache
-            .get(&staged_ids::key(
-                cache,
-                path,
-                old_heads.get(path),
-                old_indexes.get(path),
-            ))
-            .unwrap_or_default();
-        let pieces = staged_ids::after_write(
-            pieces,
-            &track.steps,
-            || track.diff(old_index, index),
-            staging,
-        );
-        let key = staged_ids::key(cache, path, heads.get(path), indexes.get(path));
-        if pieces.is_empty() {
-            cache.remove(&key)
-        } else {
-            cache.put(&key, &pieces)
-        }
-    }
 }

@@ -1,19 +1,13 @@
 //! What every write goes through: the lock, the recovery of a write that was cut short, and a few more tries if another
 //! program changes something meanwhile.
 
-use std::thread;
-use std::time::Duration;
-
 use super::outcome::Outcome;
-use crate::base::error::{Error, ErrorKind, Race, Result};
+use crate::base::error::{Error, ErrorKind, Race, Result, retrying};
 use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::change::write::transaction::Transaction;
 use crate::git::Repo;
 use crate::source::{Root, Workspace};
-
-/// The pause before each further try, in milliseconds.
-const BACK_OFF: [u64; 4] = [10, 40, 160, 640];
 
 pub(crate) struct Session<'a> {
     pub repo: Repo,
@@ -47,8 +41,7 @@ impl<'a> Session<'a> {
             let locked = transaction.insert(Transaction::new(self.repo.writer()?, self.root));
             recovered = locked.committed().recover()?;
         }
-        let mut pauses = BACK_OFF.into_iter();
-        loop {
+        let result = retrying(|| {
             let mut attempt = Attempt {
                 repo: &self.repo,
                 root: self.root,
@@ -63,11 +56,9 @@ impl<'a> Session<'a> {
             if let (Some(Race::File(path)), Some(transaction)) = (&error.race, &transaction) {
                 error = varying_filter(transaction, &RelPath::new(path.clone())).unwrap_or(error);
             }
-            match pauses.next().filter(|_| error.race.is_some()) {
-                Some(pause) => thread::sleep(Duration::from_millis(pause)),
-                None => return Err(error.with_notes(recovered)),
-            }
-        }
+            Err(error)
+        });
+        result.map_err(|error| error.with_notes(recovered))
     }
 }
 

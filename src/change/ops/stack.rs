@@ -1,11 +1,12 @@
 //! The commits of a branch after a base, and the building of new ones in their place without touching the work tree.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use super::losses;
 use super::outcome::{self, MadeCommit};
 use super::session::Attempt;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::wording::clip;
+use crate::base::wording::{clip, count};
 use crate::change::list::file::FilePatches;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::blobs;
@@ -82,6 +83,17 @@ impl Stack {
                 hint,
             ));
         };
+        if let Some(named) = base
+            .commit
+            .as_ref()
+            .filter(|named| first.parents.first() != Some(named))
+        {
+            let behind = count(repo.count_after(&head, named.as_str())?, "commit");
+            attempt.outcome.notes.push(format!(
+                "The branch is {behind} behind {}, and is not put on top of it.",
+                base.name
+            ));
+        }
         let base = first.parents.first().cloned();
         if base.as_ref().is_some_and(|base| {
             repo.find_commit(base.as_str())
@@ -174,6 +186,19 @@ impl Stack {
                 ..error
             })?;
         }
+        let sign = attempt.repo.signs_commits()?;
+        let replaced = self.commits.get(unchanged..).unwrap_or_default();
+        attempt.outcome.warnings.extend(losses::warnings(
+            attempt.repo,
+            replaced,
+            &[&self.branch],
+            sign,
+        )?);
+        let by_oid: HashMap<_, _> = self
+            .commits
+            .iter()
+            .map(|commit| (&commit.oid, commit))
+            .collect();
         let with_changes: HashSet<_> = self
             .owners
             .iter()
@@ -192,6 +217,14 @@ impl Stack {
                     .warnings
                     .push(format!("{:?} is left with no changes.", clip(&subject, 60)));
             }
+            let squashed = commit
+                .replaces
+                .iter()
+                .filter_map(|old| by_oid.get(old).copied());
+            attempt
+                .outcome
+                .warnings
+                .extend(losses::other_authors(&commit.like, squashed));
             let sha = (time <= unchanged).then(|| commit.like.oid.clone());
             attempt.outcome.commits.push(MadeCommit {
                 sha,
@@ -212,8 +245,7 @@ impl Stack {
             .checked_sub(1)
             .map(|kept| self.commits[kept].oid.clone())
             .or_else(|| self.base.clone());
-        let (index, sign, mut rewritten) =
-            (writer.empty_index()?, writer.signs_commits()?, Vec::new());
+        let (index, mut rewritten) = (writer.empty_index()?, Vec::new());
         index.reset(tip.as_ref().unwrap_or(&writer.empty_tree()))?;
         for (
             time,
@@ -319,7 +351,10 @@ impl Base {
             .filter(|name| *name != current)
         {
             if let Some(commit) = repo.find_commit(&name)? {
-                found.push((repo.count_after(&commit)?, named(&name, Some(commit))));
+                found.push((
+                    repo.count_after(&commit, "HEAD")?,
+                    named(&name, Some(commit)),
+                ));
             }
         }
         found.into_iter().min_by_key(|(distance, _)| *distance).map(|(_, base)| base).ok_or_else(|| {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::alignments::FinalTimes;
 use super::outcome::{self, Outcome, SyntaxCheck};
-use super::select::{FinalTimes, Selected};
+use super::select::Selected;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::change::errors::changed_meanwhile;
@@ -13,7 +14,7 @@ use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::blobs;
 use crate::change::write::operation::Operation;
-use crate::git::{Comparison, Oid};
+use crate::git::{Comparison, LargeFiles, Oid};
 use crate::patch::{Diff, Hunk, Moment, Placement, Text, Time, without_ending};
 
 /// What stays staged comes first, then the selection, then what stays unstaged.
@@ -38,6 +39,7 @@ pub(crate) fn unstage(session: &Session, selection: &Selection) -> Result<Outcom
 /// Stages `text` in place of the old lines of the one selected patch.
 pub(crate) fn stage_text(session: &Session, selection: &Selection, text: &str) -> Result<Outcome> {
     session.run(|attempt| {
+        attempt.loader.large_files = LargeFiles::All;
         let (mut selected, head) = select(attempt, selection, Sides::Unstaged)?;
         if let Some(at) = selected.files.iter().position(FilePatches::is_chosen) {
             let steps = by_way_of(&selected.files[at], text)?;

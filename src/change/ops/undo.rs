@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::commit::merge_in_progress;
 use super::outcome::Outcome;
 use super::select::Selected;
 use super::session::Session;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::{PathSet, RelPath};
+use crate::base::wording::{count, some_of};
 use crate::change::write::journal::Journal;
+use crate::change::write::merging::merge_files;
 use crate::change::write::operation::{Operation, OperationInfo, UndoLink};
 use crate::git::{Comparison, Repo, short_name};
+use crate::source::Root;
 
 /// One line of the journal's list.
 pub(crate) struct LoggedOperation {
@@ -35,7 +38,12 @@ pub(crate) fn log(repo: &Repo) -> Result<Vec<LoggedOperation>> {
     let journal = Journal::new(repo);
     let mut in_place = std::collections::HashMap::new();
     let lines = journal.done().into_iter().map(|operation| {
-        let heading = journal.heading(operation)?;
+        let heading = journal
+            .heading(operation)
+            .unwrap_or_else(|_| OperationInfo {
+                summary: "(damaged, or from a newer morsel)".to_owned(),
+                ..OperationInfo::default()
+            });
         let UndoLink { origin, redoes } = heading.effect(operation);
         let undone = *in_place.entry(origin).or_insert(redoes) != redoes;
         Ok(LoggedOperation {
@@ -48,8 +56,9 @@ pub(crate) fn log(repo: &Repo) -> Result<Vec<LoggedOperation>> {
     lines.collect()
 }
 
-/// Takes back an operation: the one named, or else the latest whose changes are in place.
-pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
+/// Takes back an operation: the one named, or else the latest whose changes are in place. With `paths`,
+/// only those files of it.
+pub(crate) fn undo(session: &Session, number: Option<u64>, paths: &[RelPath]) -> Result<Outcome> {
     session.run(|attempt| {
         let journal = Journal::new(attempt.repo);
         let number = find(&journal, number)?;
@@ -70,7 +79,7 @@ pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
                 redoes: !redoes,
             }),
         };
-        let operation = Operation {
+        let mut operation = Operation {
             heading,
             ..done.reversed()
         };
@@ -78,8 +87,23 @@ pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
             return Ok(());
         };
         check_branch(attempt.repo, &operation)?;
+        let undone_already = undone_already(&journal, number, &operation);
+        if !paths.is_empty() {
+            keep_only(&mut operation, number, paths)?;
+        }
+        if undone_already.is_none() {
+            merge_later_edits(attempt.root, &mut operation)?;
+        }
+        if operation.is_empty() {
+            let message = format!("The files are as they were before operation {number} already.");
+            return Err(
+                ErrorKind::Conflict.error(message, "Name an earlier operation; `list` shows them.")
+            );
+        }
         if let Some(part) = transaction.standing(operation.clone())?.other {
-            return Err(overtaken(&journal, number, &operation, &part));
+            return Err(
+                undone_already.unwrap_or_else(|| overtaken(&journal, number, &operation, &part))
+            );
         }
         check_head(attempt.repo, number, &operation)?;
         if let Some(tip) = operation
@@ -95,6 +119,18 @@ pub(crate) fn undo(session: &Session, number: Option<u64>) -> Result<Outcome> {
                 .push(format!("{} is on {remote}, and stays there.", tip.short()));
         }
         transaction.writer.unpack(&operation.pack)?;
+        if let Some(tip) = operation
+            .branch
+            .as_ref()
+            .and_then(|branch| branch.after.as_ref())
+            && !attempt.repo.is_connected(tip)?
+        {
+            let message = format!(
+                "Git has collected commits that {} builds on, so it cannot be put back.",
+                tip.short()
+            );
+            return Err(ErrorKind::Conflict.error(message, "Make the change again."));
+        }
         let paths = operation
             .index
             .iter()
@@ -140,22 +176,82 @@ fn find(journal: &Journal, number: Option<u64>) -> Result<u64> {
     ))
 }
 
-/// The error for an operation whose `part` is no longer as it left it. `undoing` is what would have been done.
-fn overtaken(journal: &Journal, number: u64, undoing: &Operation, part: &str) -> Error {
+/// Narrows the undoing of a discard to some files. The rest stay discarded, so it counts as a write of its own.
+fn keep_only(undoing: &mut Operation, number: u64, paths: &[RelPath]) -> Result<()> {
+    if undoing.parts() > undoing.files.len() {
+        let message = format!(
+            "Operation {number} changed the index or a branch, and is taken back only whole."
+        );
+        return Err(Error::invalid(
+            message,
+            "`paths` is for a discard. Leave it out.",
+        ));
+    }
+    let covered: HashSet<_> = undoing
+        .files
+        .iter()
+        .flat_map(|swap| swap.path.and_folders())
+        .collect();
+    if let Some(idle) = paths.iter().find(|path| !covered.contains(path)) {
+        let hint = format!(
+            "It changed {}.",
+            some_of(undoing.files.iter().map(|swap| &swap.path))
+        );
+        return Err(
+            ErrorKind::NotFound.error(format!("Operation {number} did not change {idle}."), hint)
+        );
+    }
+    let (wanted, all) = (PathSet::new(paths), undoing.files.len());
+    undoing.files.retain(|swap| wanted.has(&swap.path));
+    if undoing.files.len() < all {
+        undoing.heading.undo = None;
+        undoing.heading.summary = format!(
+            "restore {} of operation {number}",
+            count(undoing.files.len(), "file")
+        );
+    }
+    Ok(())
+}
+
+/// Has each file keep the edits that it got since, where they are to other lines. Those that clash stay as planned.
+fn merge_later_edits(root: &Root, undoing: &mut Operation) -> Result<()> {
+    for swap in &mut undoing.files {
+        let now = root.raw(&swap.path)?;
+        if now == swap.after {
+            swap.before = now;
+        } else if now != swap.before
+            && let (Some(base), Some(edited), Some(restored)) = (&swap.before, &now, &swap.after)
+            && let Some(merged) = merge_files([base, edited, restored])
+        {
+            (swap.before, swap.after) = (now, Some(merged));
+        }
+    }
+    undoing.files.retain(|swap| swap.before != swap.after);
+    Ok(())
+}
+
+/// The error for an operation that the journal has taken back before. `undoing` is what would have been done.
+fn undone_already(journal: &Journal, number: u64, undoing: &Operation) -> Option<Error> {
     let wanted = undoing.heading.effect(number);
-    let mut undos = journal
+    let later = journal
         .done()
         .into_iter()
-        .filter_map(|later| Some((later, journal.heading(later).ok()?.undo?)));
-    if let Some((later, latest)) = undos.find(|(_, undo)| undo.origin == wanted.origin)
-        && latest.redoes == wanted.redoes
-    {
-        let message = format!("Operation {number} was undone already, by operation {later}.");
-        return ErrorKind::Conflict.error(message, "Name that one to redo it.");
-    }
+        .take_while(|later| *later > wanted.origin);
+    let mut undos = later.filter_map(|later| Some((later, journal.heading(later).ok()?.undo?)));
+    let (later, latest) = undos.find(|(_, undo)| undo.origin == wanted.origin)?;
+    let message = format!("Operation {number} was undone already, by operation {later}.");
+    (latest.redoes == wanted.redoes)
+        .then(|| ErrorKind::Conflict.error(message, "Name that one to redo it."))
+}
+
+/// The error for an operation whose `part` is no longer as it left it.
+fn overtaken(journal: &Journal, number: u64, undoing: &Operation, part: &str) -> Error {
     let mut hint =
         "If morsel made that change, undo it first; git_undo with `list` shows its writes."
             .to_owned();
+    if undoing.files.len() > 1 {
+        hint += " `paths` brings back the other files.";
+    }
     if !undoing.files.is_empty() {
         hint += &format!(
             " The earlier bytes are kept in {}.",
@@ -214,7 +310,10 @@ fn check_branch(repo: &Repo, operation: &Operation) -> Result<()> {
     }
     repo.check_movable(&branch.name)?;
     let concludes_it = operation.merge.iter().any(|file| file.before.is_some());
-    match merge_in_progress(repo)?.filter(|_| branch.checked_out && !concludes_it) {
+    match repo
+        .merge_in_progress()?
+        .filter(|_| branch.checked_out && !concludes_it)
+    {
         Some(merge) => Err(ErrorKind::Conflict.error(
             format!("A {merge} is in progress."),
             "Finish or abort it first.",

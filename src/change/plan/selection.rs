@@ -6,10 +6,9 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::RelPath;
+use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, put};
 use crate::change::list::file::{FileChange, FilePatches};
-use crate::change::list::loader::PathSet;
 use crate::change::list::sides::Sides;
 use crate::patch::{LineFilter, PatchRef};
 

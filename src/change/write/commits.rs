@@ -4,15 +4,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::SystemTime;
 
+use super::merging::{apart_from, merge};
 use super::operation::{BranchMove, Committing, Operation};
 use super::transaction::{Transaction, pack};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::git::{
-    Changes, CommitObject, CommitRequest, Comparison, Oid, ScratchIndex, Swap, TreeEntry, Writer,
+    Changes, CommitObject, CommitRequest, Comparison, Move, Oid, ScratchIndex, Swap, TreeEntry,
+    Writer,
 };
-use crate::patch::Diff;
 
 /// How far back a branch's log is searched beyond the planned commits, for those that hooks and others add.
 const EXTRA_MOVES: usize = 50;
@@ -30,6 +31,8 @@ pub(crate) struct CommitSeries<'a> {
     /// The commit that the first step changes: the tip, or HEAD for a new branch.
     pub start: Option<Oid>,
     pub amend: bool,
+    /// The commit that a stopped rebase is replaying. The first step keeps its author, and by default its message.
+    pub replays: Option<CommitObject>,
     pub steps: Vec<CommitStep<'a>>,
 }
 
@@ -83,7 +86,13 @@ pub(crate) fn commit(
             ..operation.clone()
         };
         if series.branch.checked_out {
-            done.index = bring_index_along(loader, &transaction, &operation, deviations)?;
+            done.index = bring_index_along(
+                loader,
+                &transaction,
+                &operation,
+                deviations,
+                &mut made.warnings,
+            )?;
         }
         done.pack = pack(&transaction.writer, &done)?;
         transaction.journal.begin(number, &done).map(|()| done)
@@ -148,6 +157,7 @@ fn make_commits(
         let request = CommitRequest {
             message: step.message,
             amend: series.amend && number == 0,
+            replays: series.replays.as_ref().filter(|_| number == 0),
             other_branch: (!branch.checked_out).then_some(&branch.name),
             marker: &format!("{marker}.{}", number + 1),
         };
@@ -292,6 +302,7 @@ fn bring_index_along(
     transaction: &Transaction,
     operation: &Operation,
     deviations: Deviations,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Swap>> {
     let mut swaps: BTreeMap<_, _> = operation
         .index
@@ -335,55 +346,25 @@ fn bring_index_along(
             after: present(&path),
             path,
         });
-        swap.after = merge(
+        // What is still staged beside the hook's lines would stand in the index as a reversal of them.
+        let apart = apart_from(
             loader,
             &transaction.writer,
             [&planned, &swap.after, &actual],
-        )?
-        .unwrap_or(swap.after.clone());
+        )?;
+        let merged = merge(loader, &transaction.writer, [&planned, &apart, &actual])?;
+        if apart != swap.after || merged.is_none() {
+            warnings.push(format!(
+                "Staged lines of {} gave way to what the hook committed there.",
+                swap.path
+            ));
+        }
+        swap.after = merged.unwrap_or(actual);
     }
     Ok(swaps
         .into_values()
         .filter(|swap| swap.before != swap.after)
         .collect())
-}
-
-/// A three-way merge of entries; none where the two sides change the same lines.
-fn merge(
-    loader: &mut PatchLoader,
-    writer: &Writer,
-    [base, ours, theirs]: [&Option<TreeEntry>; 3],
-) -> Result<Option<Option<TreeEntry>>> {
-    match (base, ours, theirs) {
-        _ if ours == base => Ok(Some(theirs.clone())),
-        _ if theirs == base || theirs == ours => Ok(Some(ours.clone())),
-        (Some(base), Some(ours), Some(theirs))
-            if [base, ours, theirs]
-                .iter()
-                .all(|entry| entry.mode.is_regular()) =>
-        {
-            let old = loader.text(&base.oid)?;
-            let mut diff = |side: &TreeEntry| {
-                loader
-                    .text(&side.oid)
-                    .map(|new| Diff::compute(old.clone(), new))
-            };
-            let merged = diff(ours)?
-                .merge(&diff(theirs)?)
-                .filter(|text| !text.bytes().contains(&0));
-            let mode = if ours.mode == base.mode {
-                theirs.mode
-            } else {
-                ours.mode
-            };
-            let oid = merged
-                .map(|text| writer.store_blobs(&[text.bytes()]))
-                .transpose()?
-                .and_then(|mut oids| oids.pop());
-            Ok(oid.map(|oid| Some(TreeEntry { mode, oid })))
-        }
-        _ => Ok(None),
-    }
 }
 
 /// Takes our commits off the branch, and off any other that was checked out while the hooks ran. False if some are
@@ -432,40 +413,37 @@ fn take_off(
     Ok(!moves[on_top..].iter().any(|made| is_ours(&made.reason)))
 }
 
-/// For commits that a kill cut short: whether they were all made. If so the operation learns the tip; if not, they
-/// are taken back. None for any other operation.
-pub(crate) fn recover(
-    transaction: &Transaction,
-    operation: &mut Operation,
-) -> Result<Option<bool>> {
-    let Some(branch) = &mut operation.branch else {
-        return Ok(None);
-    };
-    let Some(committing) = branch.committing.take() else {
-        return Ok(None);
-    };
-    let moves = transaction
-        .writer
-        .moves(&branch.name, committing.count + EXTRA_MOVES)?;
+/// For commits that a kill cut short: the last that was made, and whether that completed the plan.
+pub(super) fn last_made(
+    writer: &Writer,
+    branch: &BranchMove,
+    committing: &Committing,
+) -> Result<Option<(Oid, bool)>> {
+    let moves = writer.moves(&branch.name, committing.count + EXTRA_MOVES)?;
+    let is_ours = |reason: &str| reason.starts_with(&format!("{}.", committing.marker));
+    let oldest = moves.iter().rposition(|made| is_ours(&made.reason));
+    let earlier = oldest.and_then(|oldest| moves.get(oldest + 1));
+    let follows = earlier
+        .zip(branch.before.as_ref())
+        .is_none_or(|(earlier, before)| earlier.to == *before);
     let last = format!("{}.{}:", committing.marker, committing.count);
-    let first = format!("{}.1:", committing.marker);
-    let oldest = moves
+    let newest = moves.iter().find(|made| is_ours(&made.reason));
+    Ok(newest.map(|made| (made.to.clone(), follows && made.reason.starts_with(&last))))
+}
+
+/// Where the branch was before the first of the commits that a kill cut short, or after another's that lies among them.
+pub(super) fn start_of(
+    writer: &Writer,
+    branch: &BranchMove,
+    committing: &Committing,
+) -> Result<Option<Oid>> {
+    let moves = writer.moves(&branch.name, committing.count + EXTRA_MOVES)?;
+    let is_ours = |made: &&Move| made.reason.starts_with(&format!("{}.", committing.marker));
+    let earlier = moves
         .iter()
-        .rposition(|made| made.reason.starts_with(&first));
-    let follows = oldest
-        .and_then(|oldest| moves.get(oldest + 1))
-        .is_none_or(|earlier| {
-            branch
-                .before
-                .as_ref()
-                .is_none_or(|before| earlier.to == *before)
-        });
-    branch.after = moves
-        .into_iter()
-        .find(|made| follows && made.reason.starts_with(&last))
-        .map(|made| made.to);
-    if branch.after.is_none() {
-        take_back(transaction, branch, &committing)?;
-    }
-    Ok(Some(branch.after.is_some()))
+        .skip_while(|made| !is_ours(made))
+        .find(|made| !is_ours(made));
+    Ok(earlier
+        .map(|made| made.to.clone())
+        .or_else(|| branch.before.clone()))
 }

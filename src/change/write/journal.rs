@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use sha1::{Digest, Sha1};
 
 use super::operation::{BranchMove, FileSwap, MergeFile, Operation, OperationInfo};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -13,7 +14,8 @@ use crate::base::path::{RelPath, quote, unquote};
 use crate::git::{Oid, Repo, Swap, TreeEntry};
 use crate::source::{RawFile, RawKind};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const CHECKSUM_BYTES: usize = 20;
 const MAX_OPERATIONS: usize = 500;
 const MAX_BYTES: u64 = 2 << 30;
 
@@ -142,7 +144,7 @@ impl Journal {
         let write = || -> io::Result<()> {
             fs::create_dir_all(&self.folder)?;
             let mut file = tempfile::NamedTempFile::new_in(self.repo.own_folder().join("tmp"))?;
-            let mut out = BufWriter::new(&mut file);
+            let mut out = BufWriter::new(Summed::new(&mut file));
             serde_json::to_writer(
                 &mut out,
                 &FirstLine {
@@ -161,7 +163,12 @@ impl Journal {
                 out.write_all(&raw.bytes)?;
             }
             out.write_all(&operation.pack)?;
-            out.into_inner()?;
+            let checksum = out
+                .into_inner()
+                .map_err(io::IntoInnerError::into_error)?
+                .hasher
+                .finalize();
+            file.write_all(&checksum)?;
             // Work-tree bytes are about to have no other copy.
             if !operation.files.is_empty() {
                 file.as_file().sync_all()?;
@@ -191,11 +198,15 @@ impl Journal {
     }
 
     pub fn heading(&self, number: u64) -> Result<OperationInfo> {
-        self.open(number).map(|(heading, _)| heading)
+        self.open(number).map(|(first, _)| first.heading)
     }
 
     pub fn read(&self, number: u64) -> Result<Operation> {
-        let (heading, mut reader) = self.open(number)?;
+        let (FirstLine { version, heading }, mut reader) = self.open(number)?;
+        if version > 1 {
+            self.verify(number)
+                .map_err(|cause| self.damaged(number, &cause))?;
+        }
         let second: SecondLine = line(&mut reader).map_err(|cause| self.damaged(number, &cause))?;
         let mut bytes = |length: usize| {
             let mut bytes = Vec::new();
@@ -237,7 +248,7 @@ impl Journal {
                 after: raw(row.after)?,
             })
         });
-        Ok(Operation {
+        let operation = Operation {
             heading,
             index: index.collect::<Result<_>>()?,
             intents: second.intents.iter().map(path).collect::<Result<_>>()?,
@@ -246,14 +257,33 @@ impl Journal {
             branch: second.branch,
             merge: second.merge,
             pack: bytes(second.pack_length)?,
-        })
+        };
+        bytes(if version > 1 { CHECKSUM_BYTES } else { 0 })?;
+        match reader.fill_buf() {
+            Ok([]) => Ok(operation),
+            _ => Err(self.damaged(number, &io::Error::other("it is longer than it says"))),
+        }
     }
 
-    fn open(&self, number: u64) -> Result<(OperationInfo, BufReader<File>)> {
+    fn verify(&self, number: u64) -> io::Result<()> {
+        let mut file = self.file(number)?;
+        let length = file.metadata()?.len().saturating_sub(CHECKSUM_BYTES as u64);
+        let (mut summed, mut stored) = (Summed::new(io::sink()), [0; CHECKSUM_BYTES]);
+        io::copy(&mut Read::by_ref(&mut file).take(length), &mut summed)?;
+        file.read_exact(&mut stored)?;
+        if summed.hasher.finalize()[..] != stored {
+            return Err(io::Error::other("its checksum does not match"));
+        }
+        Ok(())
+    }
+
+    fn file(&self, number: u64) -> io::Result<File> {
+        File::open(self.path(number, DONE)).or_else(|_| File::open(self.path(number, PENDING)))
+    }
+
+    fn open(&self, number: u64) -> Result<(FirstLine, BufReader<File>)> {
         let damaged = |cause| self.damaged(number, &cause);
-        let file =
-            File::open(self.path(number, DONE)).or_else(|_| File::open(self.path(number, PENDING)));
-        let mut reader = BufReader::new(file.map_err(damaged)?);
+        let mut reader = BufReader::new(self.file(number).map_err(damaged)?);
         let first: serde_json::Value = line(&mut reader).map_err(damaged)?;
         if first["version"]
             .as_u64()
@@ -263,9 +293,7 @@ impl Journal {
             return Err(ErrorKind::Unsupported.error(message, "Upgrade morsel."));
         }
         Ok((
-            FirstLine::deserialize(first)
-                .map_err(|cause| damaged(cause.into()))?
-                .heading,
+            FirstLine::deserialize(first).map_err(|cause| damaged(cause.into()))?,
             reader,
         ))
     }
@@ -286,4 +314,31 @@ fn line<T: DeserializeOwned>(reader: &mut impl BufRead) -> io::Result<T> {
     let mut line = Vec::new();
     reader.read_until(b'\n', &mut line)?;
     Ok(serde_json::from_slice(&line)?)
+}
+
+/// Hashes what is written through it.
+struct Summed<W> {
+    inner: W,
+    hasher: Sha1,
+}
+
+impl<W> Summed<W> {
+    fn new(inner: W) -> Self {
+        Self {
+            inner,
+            hasher: Sha1::new(),
+        }
+    }
+}
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = self.inner.write(bytes)?;
+        self.hasher.update(&bytes[..count]);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
+    }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod blobs;
 pub(crate) mod commits;
 pub(crate) mod journal;
+pub(crate) mod merging;
 pub(crate) mod operation;
 mod recovery;
 pub(crate) mod transaction;

@@ -98,7 +98,12 @@ impl Operation {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.index.is_empty() && self.files.is_empty() && self.branch.is_none()
+        self.parts() == 0
+    }
+
+    /// How many things it changes.
+    pub fn parts(&self) -> usize {
+        self.index.len() + self.files.len() + self.branch.iter().count()
     }
 
     pub fn reversed(mut self) -> Self {

@@ -1,7 +1,6 @@
 //! Carries an operation out: all of it or none, journalled first, and put right by the next write if it is cut short.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -10,7 +9,7 @@ use super::operation::{BranchMove, Operation};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way, moved_meanwhile, not_writable};
-use crate::git::{Attempt, IndexEntry, Mode, Swap, TreeEntry, Writer, short_name};
+use crate::git::{Attempt, IndexEntry, Mode, Swap, TreeEntry, Writer, locked, short_name};
 use crate::source::Root;
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
@@ -26,7 +25,7 @@ pub(crate) struct Transaction<'a> {
 pub(crate) struct Standing {
     /// Its parts that are as it found them.
     pub due: Operation,
-    pub any_done: bool,
+
     /// The first part that is not as it found it.
     pub other: Option<String>,
 }
@@ -159,9 +158,8 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn standing(&self, mut operation: Operation) -> Result<Standing> {
-        let (mut any_done, mut other) = (false, None);
-        let mut note = |name: String, is_due: bool, is_done: bool| {
-            any_done |= is_done && !is_due;
+        let mut other = None;
+        let mut note = |name: String, is_due: bool| {
             other = other.take().or((!is_due).then_some(name));
             is_due
         };
@@ -170,42 +168,27 @@ impl<'a> Transaction<'a> {
             operation.intents.iter().collect::<HashSet<_>>(),
         );
         operation.index.retain(|swap| {
-            let is = |side: &Option<TreeEntry>| {
-                self.is_entry(
-                    entries.get(&swap.path),
-                    side.as_ref(),
-                    intents.contains(&swap.path),
-                )
-            };
-            note(
-                format!("The index's {}", swap.path),
-                is(&swap.before),
-                is(&swap.after),
-            )
+            let is_due = self.is_entry(
+                entries.get(&swap.path),
+                swap.before.as_ref(),
+                intents.contains(&swap.path),
+            );
+            note(format!("The index's {}", swap.path), is_due)
         });
         for swap in std::mem::take(&mut operation.files) {
             let found = self.root.raw(&swap.path)?;
-            if note(
-                swap.path.to_string(),
-                found == swap.before,
-                found == swap.after,
-            ) {
+            if note(swap.path.to_string(), found == swap.before) {
                 operation.files.push(swap);
             }
         }
         if let Some(branch) = &operation.branch {
             let tip = self.writer.find_commit(&branch.name)?;
-            if !note(
-                short_name(&branch.name).to_owned(),
-                tip == branch.before,
-                tip == branch.after,
-            ) {
+            if !note(short_name(&branch.name).to_owned(), tip == branch.before) {
                 (operation.branch, operation.merge) = (None, Vec::new());
             }
         }
         Ok(Standing {
             due: operation,
-            any_done,
             other,
         })
     }
@@ -219,11 +202,8 @@ impl<'a> Transaction<'a> {
             self.move_branch(branch, &operation.heading.summary)?;
         }
         for file in &operation.merge {
-            let path = self.writer.git_dir().join(&file.name);
-            _ = file.after.as_ref().map_or_else(
-                || fs::remove_file(&path),
-                |content| fs::write(&path, content),
-            );
+            self.writer
+                .put_operation_file(&file.name, file.after.as_deref());
         }
         // Removals go first, since a file may take the place of a folder.
         let (removals, others): (Vec<_>, Vec<_>) = operation
@@ -240,9 +220,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn swap(&self, operation: &Operation) -> Result<()> {
-        let swapped = waiting("the index", "index.lock", || {
-            self.writer.swap(&operation.index)
-        });
+        let swapped = waiting("the index", || self.writer.swap(&operation.index));
         if swapped
             .as_ref()
             .is_err_and(|error| error.kind() == ErrorKind::Git)
@@ -275,7 +253,7 @@ impl<'a> Transaction<'a> {
             ..
         } = branch;
         let reason = format!("morsel: {summary}");
-        let result = waiting(name, "its .lock file", || {
+        let result = waiting(name, || {
             self.writer
                 .move_ref(name, before.as_ref(), after.as_ref(), &reason)
         });
@@ -287,27 +265,15 @@ impl<'a> Transaction<'a> {
 
     /// Waits until nobody holds the index, so that hooks do not run for a commit that cannot land.
     pub fn await_index(&self) -> Result<()> {
-        waiting("the index", "index.lock", || {
-            Ok(if self.writer.is_index_locked() {
-                Attempt::Locked
-            } else {
-                Attempt::Done
-            })
-        })
+        waiting("the index", || Ok(self.writer.try_index()))
     }
 }
 
-fn waiting(what: &str, lock: &str, mut attempt: impl FnMut() -> Result<Attempt>) -> Result<()> {
+fn waiting(what: &str, mut attempt: impl FnMut() -> Result<Attempt>) -> Result<()> {
     let start = Instant::now();
-    while let Attempt::Locked = attempt()? {
+    while let Attempt::Locked(lock) = attempt()? {
         if start.elapsed() >= LOCK_WAIT {
-            let hint = format!(
-                "Call again when it is done. If no git is running, ask the user to remove {lock} from the git folder."
-            );
-            return Err(ErrorKind::Locked.error(
-                format!("Another process has held {what} for 5 seconds."),
-                hint,
-            ));
+            return Err(locked(what, &lock));
         }
         thread::sleep(LOCK_POLL);
     }

@@ -34,7 +34,7 @@ pub(crate) struct Collected {
 }
 
 impl Collected {
-    pub fn is_whitespace_only(&self) -> bool {
+    pub fn may_be_layout_only(&self) -> bool {
         let is_edit =
             !self.header.is_created() && !self.header.is_deleted() && !self.header.unmerged;
         is_edit

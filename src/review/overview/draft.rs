@@ -9,8 +9,9 @@ use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::git::{Comparison, Repo};
 use crate::reply::{Budget, Page, Pager, check_offset};
-use crate::review::notes::{NOT_UTF8, why_empty, why_one_sided};
+use crate::review::notes::{LEAST_ROOM, NOT_UTF8, why_empty, why_one_sided};
 use crate::review::scan::{DiffScan, Summary};
+use crate::review::sides::Sides;
 use crate::source::Workspace;
 
 /// A smaller share holds no more than a hunk header and a line or two.
@@ -20,8 +21,7 @@ const SMALL_SHARE_BYTES: usize = 280;
 type FilePager<'a> = Pager<'a, (usize, String)>;
 
 pub(crate) struct OverviewRequest<'a> {
-    pub comparison: Comparison,
-    pub revision: Option<&'a str>,
+    pub sides: &'a Sides,
     pub paths: Vec<RelPath>,
     pub with_hunks: bool,
     pub offset: usize,
@@ -32,11 +32,14 @@ pub(crate) struct OverviewRequest<'a> {
 
 pub(crate) fn overview(
     workspace: &Workspace,
-    repo: &Repo,
     request: &OverviewRequest,
     pager: &FilePager,
 ) -> Result<Page<Overview>> {
-    let (comparison, paths) = (&request.comparison, &request.paths);
+    let (repo, comparison, paths) = (
+        &request.sides.repo,
+        &request.sides.comparison,
+        &request.paths,
+    );
     let (offset, budget) = (request.offset, pager.budget);
     let mut scan = DiffScan::start(workspace, repo, comparison, paths)?;
     // No file's line costs less than five tokens.
@@ -71,6 +74,10 @@ pub(crate) fn overview(
         draft.introduce(repo, budget)?;
         let why = why_one_sided(repo, comparison, paths, &summary, Some(budget))?;
         draft.notes.extend(why);
+        let is_empty = summary.files.is_empty() && draft.untracked.is_empty();
+        if is_empty || budget.room() >= LEAST_ROOM {
+            draft.notes.extend(request.sides.left_out(paths, is_empty)?);
+        }
     }
     if summary.files.is_empty() && draft.untracked.is_empty() {
         draft
@@ -111,7 +118,7 @@ impl Draft<'_> {
     /// Adds the commit's message or the untracked files, in at most a quarter of the budget.
     fn introduce(&mut self, repo: &Repo, budget: Budget) -> Result<()> {
         let quarter = budget.at_most(budget.room() / if budget.room() < 400 { 12 } else { 4 });
-        let Some(revision) = self.request.revision else {
+        let Some(revision) = &self.request.sides.revision else {
             let mut all = repo.untracked(&self.request.paths)?;
             let named = quarter.largest(all.len(), |n| {
                 all[..n].iter().map(|path| format!("{path}, ")).collect()
@@ -203,6 +210,7 @@ impl Draft<'_> {
         ];
         let overview = Overview {
             commit: self.commit.clone(),
+            compared: self.request.sides.compared.clone(),
             total_files: all.len(),
             added: all.iter().map(|file| file.added).sum(),
             removed: all.iter().map(|file| file.removed).sum(),

@@ -12,9 +12,9 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::git::{Mode, Objects, Oid, Repo};
-use crate::outline::Outline;
+use crate::outline::{Language, Outline, same_but_for_layout};
 use crate::review::map::MapEntry;
-use crate::source::Workspace;
+use crate::source::{Workspace, decode};
 
 /// Larger files are not looked into, and neither are those that follow once a call has read its total.
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -34,6 +34,8 @@ pub(crate) struct Findings {
     /// For a new file.
     pub outline: Option<Arc<Outline>>,
     pub too_large: bool,
+    /// Whether it is proven that only white space changed, and none that the language reads.
+    pub is_layout_only: bool,
 }
 
 impl Findings {
@@ -92,7 +94,7 @@ impl Loader<'_> {
         } else {
             MAX_FILE_BYTES
         });
-        let needs_old = is_lock || !file.touched[0].is_empty();
+        let needs_old = is_lock || file.may_be_layout_only() || !file.touched[0].is_empty();
         let Some(old) = self.blob(header.blobs()[0].filter(|_| needs_old), max_bytes)? else {
             return Ok(None);
         };
@@ -141,6 +143,8 @@ impl Subject<'_> {
             findings.kind = Some("generated");
             return;
         }
+        findings.is_layout_only =
+            file.may_be_layout_only() && differ_in_layout_only(path, old, new);
         let outline = |path, content: &[u8]| {
             (!content.is_empty())
                 .then(|| workspace.outlines().of_bytes(path, content))
@@ -199,4 +203,15 @@ pub(crate) fn inspect(
         .collect::<Result<Vec<_>>>()?;
     all.sort_by_key(|(index, _)| *index);
     Ok(all.into_iter().map(|(_, findings)| findings).collect())
+}
+
+fn differ_in_layout_only(path: &RelPath, old: &[u8], new: &[u8]) -> bool {
+    let Some((old, new)) = decode(old).zip(decode(new)) else {
+        return false;
+    };
+    same_but_for_layout(
+        Language::detect(path.as_bytes(), new.as_bytes()),
+        &old,
+        &new,
+    )
 }

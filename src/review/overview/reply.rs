@@ -11,6 +11,7 @@ use crate::git::{Mode, Oid};
 use crate::outline::{Definition, Outline};
 use crate::reply::Body;
 use crate::review::map::MapEntry;
+use crate::review::sides::Compared;
 
 /// A smaller share could go to imports alone, so its lines begin at the first definition that changed.
 const IMPORTS_BYTES: usize = 1000;
@@ -30,6 +31,7 @@ pub(crate) struct CommitHeading {
 pub(crate) struct Overview {
     #[serde(flatten)]
     pub commit: Option<CommitHeading>,
+    pub compared: Compared,
     pub total_files: usize,
     pub added: usize,
     pub removed: usize,
@@ -203,10 +205,7 @@ fn notes(subject: &Subject, findings: &Findings) -> Vec<&'static str> {
         (header.is_created(), "new"),
         (header.is_deleted(), "deleted"),
         (subject.file.type_changed, "type changed"),
-        (
-            findings.kind.is_none() && subject.file.is_whitespace_only(),
-            "whitespace only",
-        ),
+        (findings.is_layout_only, "whitespace only"),
     ];
     let unchanged = findings
         .packages
@@ -275,6 +274,7 @@ impl Body for Overview {
             };
             put!(out, "{} {byline}{merge}\n{message}\n", sha.short());
         }
+        put!(out, "{}", self.compared.sentence());
         if self.total_files > 1 {
             put!(
                 out,

@@ -6,12 +6,14 @@ use crate::base::wording::{end_line, put};
 use crate::reply::{Body, Budget, LineRange, MAX_REPLY_BYTES, Page, Pager, Position, write_info};
 use crate::review::map::MapEntry;
 use crate::review::scan::Summary;
+use crate::review::sides::Compared;
 
 /// It goes on from a position in the diff that has a snapshot.
 pub(crate) type DiffPager<'a> = Pager<'a, (Position, String)>;
 
 #[derive(Serialize)]
 pub(crate) struct DiffPage {
+    compared: Compared,
     diff: String,
     start_line: usize,
     end_line: usize,
@@ -75,6 +77,7 @@ impl Gauge {
 pub(super) struct Frame<'a> {
     pub pager: &'a DiffPager<'a>,
     pub summary: &'a Summary,
+    pub compared: &'a Compared,
     pub limits: Limits,
     /// The last line of the window.
     pub last: usize,
@@ -112,6 +115,7 @@ impl Frame<'_> {
         let snapshot = self.summary.snapshot.clone();
         let rest = is_cut.then(|| (end, snapshot.clone()));
         let body = DiffPage {
+            compared: self.compared.clone(),
             diff,
             start_line,
             end_line,
@@ -120,7 +124,9 @@ impl Frame<'_> {
             files,
         };
         let page = self.pager.page(body, rest).note(extent).notes(notes);
-        page.notes(self.cautions.clone()).note(title)
+        page.note(self.compared.sentence())
+            .notes(self.cautions.clone())
+            .note(title)
     }
 
     /// The file that line `number` belongs to, if the line is not its first.

@@ -5,15 +5,14 @@ use super::search::DiffSearch;
 use super::window::DiffWindow;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Repo};
 use crate::reply::{Page, Position};
 use crate::review::map;
 use crate::review::notes::{why_empty, why_one_sided};
 use crate::review::scan::DiffScan;
+use crate::review::sides::Sides;
 use crate::source::Workspace;
 
 pub(crate) struct PageRequest<'a> {
-    pub comparison: Comparison,
     pub paths: Vec<RelPath>,
     /// A regex, and how many lines to show on each side of a match.
     pub pattern: Option<(&'a str, usize)>,
@@ -28,15 +27,22 @@ type Selector = Box<dyn Fn(&Frame) -> Page<DiffPage>>;
 
 pub(crate) fn page(
     workspace: &Workspace,
-    repo: &Repo,
+    sides: &Sides,
     request: PageRequest,
     pager: &DiffPager,
 ) -> Result<Page<DiffPage>> {
-    let (comparison, paths, limits) = (&request.comparison, &request.paths, request.limits);
+    let (repo, comparison, paths, limits) = (
+        &sides.repo,
+        &sides.comparison,
+        &request.paths,
+        request.limits,
+    );
+    let mut found_nothing = false;
     let mut scan = DiffScan::start(workspace, repo, comparison, paths)?;
     let select: Selector = match request.pattern {
         Some((pattern, context)) => {
             let search = DiffSearch::collect(&mut scan, pattern, context, limits)?;
+            found_nothing = search.matches == 0;
             Box::new(move |frame| search.select(frame))
         }
         None => {
@@ -48,6 +54,7 @@ pub(crate) fn page(
     let mut frame = Frame {
         pager,
         summary: &summary,
+        compared: &sides.compared,
         limits,
         last: *limits.range.within(summary.total_lines)?.end(),
         map: Vec::new(),
@@ -57,6 +64,9 @@ pub(crate) fn page(
     if request.snapshot.is_none() {
         let why = why_one_sided(repo, comparison, paths, &summary, limits.budget)?;
         frame.cautions.extend(why);
+        frame
+            .cautions
+            .extend(sides.left_out(paths, found_nothing || summary.total_lines == 0)?);
     }
     if summary.total_lines == 0 {
         let why = why_empty(workspace, repo, comparison, paths)?;

@@ -119,7 +119,7 @@ impl RegionRow {
 pub(crate) struct DiffSearch {
     rows: Vec<RegionRow>,
     /// All the matches of the window, also those past `rows`.
-    matches: usize,
+    pub matches: usize,
     /// The first of the [`FRAME_LINES`] that matched without being asked for, and how it begins.
     passed_over: Option<(usize, &'static str)>,
     /// Whether `rows` stopped at more than a page can show.

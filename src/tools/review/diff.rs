@@ -11,6 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::git::Status;
 use crate::reply::{Body, Next, Page};
 use crate::review::overview::{OverviewRequest, overview};
+use crate::review::sides::Sides;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Longer `paths` are referred to, not repeated.
@@ -55,19 +56,18 @@ impl Tool for GitDiff {
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let repo = cx.repo()?;
-        let comparison = match (&self.revision, self.status) {
+        let sides = match (&self.revision, self.status) {
             (Some(_), Some(Status::Staged)) => {
                 return Err(Error::invalid(
                     "A revision has no staged changes.",
                     "Give `revision` or `status`.",
                 ));
             }
-            (Some(revision), _) => repo.compare_revision(revision)?,
-            (None, status) => repo.compare_status(status.unwrap_or_default())?,
+            (Some(revision), _) => Sides::of_revision(repo, revision)?,
+            (None, status) => Sides::of_status(repo, status.unwrap_or_default())?,
         };
         let request = OverviewRequest {
-            comparison,
-            revision: self.revision.as_deref(),
+            sides: &sides,
             paths: cx.root().resolve_all(&self.paths)?,
             with_hunks: self.hunks.unwrap_or(true),
             offset: self.offset,
@@ -79,7 +79,7 @@ impl Tool for GitDiff {
             snapshot: Some(snapshot),
             ..self.clone()
         });
-        overview(cx, &repo, &request, &pager)
+        overview(cx, &request, &pager)
     }
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::diff_page::PageArguments;
 use crate::base::error::Result;
 use crate::reply::{Body, Page};
+use crate::review::sides::Sides;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of a commit or between two, as `git diff` prints it with default settings.
@@ -30,9 +31,8 @@ impl Tool for DiffCommit {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let repo = cx.repo()?;
-        let comparison = repo.compare_revision(self.revision.as_deref().unwrap_or("HEAD"))?;
-        self.page.run(cx, &repo, comparison, |page| {
+        let sides = Sides::of_revision(cx.repo()?, self.revision.as_deref().unwrap_or("HEAD"))?;
+        self.page.run(cx, &sides, |page| {
             let revision = self.revision.clone();
             Self { revision, page }
         })

@@ -7,6 +7,7 @@ use super::diff_page::PageArguments;
 use crate::base::error::Result;
 use crate::git::Status;
 use crate::reply::{Body, Page};
+use crate::review::sides::Sides;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of uncommitted changes, as `git diff` prints it with default settings.
@@ -33,9 +34,7 @@ impl Tool for DiffFile {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let repo = cx.repo()?;
-        let comparison = repo.compare_status(self.status)?;
-        self.page
-            .run(cx, &repo, comparison, |page| Self { page, ..self })
+        let sides = Sides::of_status(cx.repo()?, self.status)?;
+        self.page.run(cx, &sides, |page| Self { page, ..self })
     }
 }

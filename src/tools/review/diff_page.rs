@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::git::{Comparison, Repo};
 use crate::reply::{Call, LineRange, Page, Position, first_column};
 use crate::review::pages::{self, DiffPage, Limits, PageRequest};
+use crate::review::sides::Sides;
 use crate::tools::spec::Context;
 
 // The arguments that both diff tools share. A doc comment here would join their help.
@@ -44,8 +44,7 @@ impl PageArguments {
     pub fn run<T: Call>(
         &self,
         cx: &Context,
-        repo: &Repo,
-        comparison: Comparison,
+        sides: &Sides,
         call: impl Fn(Self) -> T,
     ) -> Result<Page<DiffPage>> {
         let range = LineRange::new(self.start_line, self.end_line)?;
@@ -67,7 +66,6 @@ impl PageArguments {
             false => (Some(pager.budget), cx.options().max_diff_lines),
         };
         let request = PageRequest {
-            comparison,
             paths: cx.root().resolve_all(&self.paths)?,
             pattern: self.pattern.as_deref().zip(self.context.or(Some(3))),
             column: first_column(self.start_column)?,
@@ -79,7 +77,7 @@ impl PageArguments {
             },
             caution: other_tool(cx),
         };
-        pages::page(cx, repo, request, &pager)
+        pages::page(cx, sides, request, &pager)
     }
 }
 

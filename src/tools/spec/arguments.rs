@@ -10,11 +10,6 @@ const PATH_NAMES: [&str; 3] = ["path", "paths", "files"];
 /// Clients add these themselves, so a warning would reach nobody who could act on it.
 const CLIENTS_OWN: [&str; 1] = ["wait_for_previous"];
 
-/// Whoever sends one of these to a writing tool means to hold the write back, so it is never ignored.
-const NARROWING: &str = "dry_run preview check simulate ids patch_id patch_ids hunks hunk_ids lines line_numbers \
-    start_line end_line range text symbol pattern matching excluding except only filter glob file file_path \
-    branch revision amend status staged cached";
-
 /// Past this many, unknown arguments are counted and not named.
 const MAX_NAMED: usize = 5;
 
@@ -76,11 +71,17 @@ impl ArgumentReader {
             .map(|(k, _)| k.as_str())
             .collect();
         let mut values = Map::new();
-        for (name, value) in given.into_iter().filter(|(_, value)| !is_absent(value)) {
+        for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
             let Some(name) = own_name(&name, &known) else {
-                self.ignore(whose, &name, &known)?;
+                if self.writes || !is_absent(&value) {
+                    self.ignore(whose, &name, &known)?;
+                }
                 continue;
             };
+            // Left out, a part of a selection would widen the write; empty, it is refused.
+            if is_absent(&value) && !(self.writes && matches!(name, "ids" | "patches" | "paths")) {
+                continue;
+            }
             let is_list = || {
                 unlist(value.clone())
                     .as_array()
@@ -136,9 +137,8 @@ impl ArgumentReader {
         } else {
             nearest(&name, known.iter().copied())
         };
-        if self.writes
-            && (meant.is_some() || nearest(&name, NARROWING.split_whitespace()).is_some())
-        {
+        // It may have been meant to hold the write back.
+        if self.writes && name != "max_tokens" {
             let hint =
                 meant.map_or_else(|| takes(known), |meant| format!("Did you mean `{meant}`?"));
             return Err(Error::invalid(

@@ -15,11 +15,14 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 const PAGE: usize = 50;
 
 /// Takes back a write of morsel's, to the exact bytes. Each call without `operation` goes one more step back. An undo
-/// is an operation too, so naming it redoes. If what it would overwrite has changed since, it is a `conflict`.
+/// is an operation too, so naming it redoes. Undoing a discard keeps later edits to other lines. If what it would overwrite has
+/// changed since, it is a `conflict`.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct Undo {
     /// The operation to take back. By default the latest that is still in effect.
     operation: Option<String>,
+    /// Of a discard, bring back only these files and folders.
+    paths: Option<Vec<String>>,
     /// List the operations, the newest first, and change nothing.
     #[serde(default)]
     list: bool,
@@ -72,7 +75,14 @@ impl Tool for Undo {
                 ErrorKind::NotFound.error(message(), "git_undo with `list` shows those it has.")
             })
         });
-        let outcome = change::undo(&Session::new(cx, false)?, number.transpose()?)?;
+        if self.paths.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::invalid(
+                "`paths` is empty.",
+                "Name the files, or leave it out for all.",
+            ));
+        }
+        let paths = cx.root().resolve_all(&self.paths.unwrap_or_default())?;
+        let outcome = change::undo(&Session::new(cx, false)?, number.transpose()?, &paths)?;
         let page = Report::page(cx, outcome, Wording::new("Undid", "undo", false));
         Ok(page.map(|report| UndoReply::Done(Box::new(report))))
     }

@@ -43,7 +43,10 @@ fn path_depth_and_glob_narrow_the_list() {
     );
     assert_eq!(text(json!({"glob": "*.c"})), "src/\n a.c 5\n");
     assert_eq!(text(json!({"path": "src/a.c"})), "in src/:\na.c 5\n");
-    assert_eq!(text(json!({"glob": "*.none"})), "No files.\n");
+    assert_eq!(
+        text(json!({"glob": "*.none"})),
+        "No file matches the glob \"*.none\". Skipped 1 ignored path: src/a.o.\n"
+    );
     assert!(
         scratch
             .error("list_files", json!({"path": "srcc"}))

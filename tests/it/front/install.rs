@@ -82,10 +82,12 @@ fn each_project_file_is_as_its_client_documents_it() {
     let plain = json!({"command": "morsel", "args": ["mcp"]});
     let typed = json!({"type": "stdio", "command": "morsel", "args": ["mcp"]});
     let editor = json!({"type": "stdio", "command": "morsel", "args": ["mcp"], "env": {"MORSEL_ROOT": "${workspaceFolder}"}});
+    let gemini =
+        json!({"command": "morsel", "args": ["mcp"], "env": {"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"}});
     let local = json!({"type": "local", "command": ["morsel", "mcp"]});
     for ((client, file, _, section), expected) in CLIENTS
         .iter()
-        .zip([&typed, &plain, &editor, &plain, &local, &editor])
+        .zip([&typed, &plain, &editor, &gemini, &local, &editor])
     {
         morsel(&scratch, &format!("install {client}")).ok();
         assert_eq!(&entry(&scratch, file, section), expected, "{client}");
@@ -331,4 +333,28 @@ fn links_and_modes_stay_but_a_project_cannot_lead_outside() {
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     morsel(&scratch, "uninstall claude-code --user").ok();
     assert_eq!(scratch.read(&link), "{}\n");
+}
+
+#[test]
+fn clients_that_clear_the_environment_pass_on_what_git_needs() {
+    let scratch = Scratch::repo();
+    let entry = json!({"command": "morsel", "args": ["mcp"], "env": {"OWN": "1"}});
+    scratch.write(
+        ".gemini/settings.json",
+        json!({"mcpServers": {"morsel": entry}}).to_string(),
+    );
+    ["codex", "gemini"]
+        .iter()
+        .for_each(|client| _ = morsel(&scratch, &format!("install {client}")).ok());
+    let codex = scratch.read(".codex/config.toml");
+    assert!(
+        ["env_vars", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK"]
+            .iter()
+            .all(|word| codex.contains(word))
+    );
+    let gemini: Value = serde_json::from_str(&scratch.read(".gemini/settings.json")).unwrap();
+    assert_eq!(
+        gemini["mcpServers"]["morsel"]["env"],
+        json!({"OWN": "1", "SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"})
+    );
 }

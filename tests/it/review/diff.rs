@@ -98,10 +98,7 @@ fn a_short_diff_is_just_the_diff() {
     let scratch = Scratch::with(&[("a", "1\n")]);
     assert_eq!(scratch.json("git_diff_file", json!({}))["total_lines"], 0);
     scratch.write("a", "2\n");
-    assert_eq!(
-        scratch.text("git_diff_file", json!({})),
-        oracle(&scratch, &[])
-    );
+    assert_eq!(bare_diff(&scratch, json!({})), oracle(&scratch, &[]));
     assert_eq!(
         diff_of(&scratch.json("git_diff_file", json!({"status": "staged"}))),
         ""
@@ -181,12 +178,11 @@ fn a_window_is_whole_and_marked() {
     assert_eq!(diff_of(reply.json()), wanted);
     assert_eq!(
         reply.text(),
-        format!("... (starting from line #10) ...\n{wanted}... (truncated after line #1200) ...\n")
+        format!(
+            "... (starting from line #10) ...\n{wanted}... (truncated after line #1200) ...\nCompared: index → work tree.\n"
+        )
     );
-    assert_eq!(
-        scratch.text("git_diff_file", json!({"end_line": 99_999})),
-        whole
-    );
+    assert_eq!(bare_diff(&scratch, json!({"end_line": 99_999})), whole);
     let budgeted = scratch.pages(
         "git_diff_file",
         json!({"start_line": 10, "end_line": 1200, "max_tokens": 2000}),
@@ -482,19 +478,16 @@ pub fn conflicted() -> Scratch {
 #[test]
 fn conflicts_read_as_git_prints_them() {
     let mut scratch = conflicted();
-    assert!(!scratch.text("git_diff_file", json!({})).contains("hunter"));
+    assert!(!bare_diff(&scratch, json!({})).contains("hunter"));
     let found = scratch.text("git_diff_file", json!({"pattern": "theirs", "context": 0}));
     assert!(
         found.contains("@@@ -2,0 -2,1 +5,1 @@@\n+ theirs\n"),
         "{found}"
     );
     scratch.options.allow.push(".env".into());
+    assert_eq!(bare_diff(&scratch, json!({})), oracle(&scratch, &[]));
     assert_eq!(
-        scratch.text("git_diff_file", json!({})),
-        oracle(&scratch, &[])
-    );
-    assert_eq!(
-        scratch.text("git_diff_file", json!({"status": "staged"})),
+        bare_diff(&scratch, json!({"status": "staged"})),
         oracle(&scratch, &["--cached"])
     );
     scratch.root.push("sub");
@@ -516,7 +509,7 @@ fn a_root_below_the_top_sees_only_itself() {
     scratch.write("subway", "2\n");
     scratch.root.push("sub");
     assert_eq!(
-        scratch.text("git_diff_file", json!({})),
+        bare_diff(&scratch, json!({})),
         oracle(&scratch, &["--relative"])
     );
     assert_eq!(
@@ -552,7 +545,7 @@ fn submodules_and_intent_to_add_read_as_git_prints_them() {
     scratch.git(&["add", "-N", "later"]);
     let wanted = oracle(&scratch, &[]);
     scratch.git(&["config", "submodule.inner.ignore", "all"]);
-    assert_eq!(scratch.text("git_diff_file", json!({})), wanted);
+    assert_eq!(bare_diff(&scratch, json!({})), wanted);
     assert_eq!(
         diff_of(&scratch.json("git_diff_file", json!({"status": "staged"}))),
         ""
@@ -586,4 +579,12 @@ fn a_long_line_after_short_ones_is_cut_to_fill_the_page() {
             page.text()
         );
     }
+}
+
+/// The text of a diff that is shown whole, less the line that names its sides.
+fn bare_diff(scratch: &Scratch, arguments: Value) -> String {
+    let text = scratch.text("git_diff_file", arguments);
+    let (diff, sides) = text.rsplit_once("Compared: ").unwrap();
+    assert_eq!(sides.lines().count(), 1);
+    diff.to_owned()
 }

@@ -74,7 +74,7 @@ fn the_window_is_sliced_first_and_marked_last() {
     let none = scratch.call("git_diff_file", window("row"));
     assert_eq!(
         none.text(),
-        "... (starting from line #25) ...\n... (truncated after line #26) ...\nNo line matches.\n"
+        "... (starting from line #25) ...\n... (truncated after line #26) ...\nNo line matches. Compared: index → work tree.\n"
     );
     assert_eq!(diff_of(none.json()), "");
 }

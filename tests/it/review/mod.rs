@@ -1,5 +1,6 @@
 //! The tools for reviewing changes and history.
 
+mod candour;
 mod diff;
 mod diff_search;
 mod log;

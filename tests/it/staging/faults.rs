@@ -48,8 +48,13 @@ fn anothers_index_lock_is_waited_for_and_never_removed() {
     assert_eq!(repo.staged("f"), with_edits(&[2]));
 }
 
-/// Runs a call with a `git` that kills morsel just before its `nth` start. False if the call ended first.
-fn killed_before_git(repo: &Scratch, nth: usize, tool: &str, arguments: &Value) -> bool {
+/// Runs a call with a `git` that kills morsel just before its `nth` start. Gives the exit code if it ended first.
+pub(super) fn killed_before_git(
+    repo: &Scratch,
+    nth: usize,
+    tool: &str,
+    arguments: &Value,
+) -> Option<i32> {
     let path = std::env::var("PATH").unwrap();
     let count = repo.home.path().join("count");
     repo.write(&count, "");
@@ -66,8 +71,7 @@ fn killed_before_git(repo: &Scratch, nth: usize, tool: &str, arguments: &Value) 
         .args(["call", tool, &arguments.to_string()])
         .output()
         .unwrap();
-    assert_ne!(output.status.code(), Some(1), "{output:?}");
-    !output.status.success()
+    output.status.code()
 }
 
 /// Kills the call at each step in turn. After the next write, `observe` must give the old state or the new.
@@ -85,7 +89,8 @@ fn check_kills(set_up: fn() -> Scratch, tool: &str, arguments: fn(&Scratch) -> V
     done.call(tool, arguments(&done));
     let (new, mut repo) = (observe(&done), set_up());
     for nth in 1.. {
-        if !killed_before_git(&repo, nth, tool, &arguments(&repo)) {
+        if let Some(code) = killed_before_git(&repo, nth, tool, &arguments(&repo)) {
+            assert_eq!(code, 0);
             assert!(nth > 8);
             break;
         }

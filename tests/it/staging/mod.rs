@@ -2,13 +2,16 @@
 
 mod commit;
 mod discard;
+mod exactness;
 mod faults;
 mod ids;
 mod kinds;
 mod list;
 mod model;
+mod recovery;
 mod select;
 mod undo;
+mod world;
 
 use std::ops::Range;
 

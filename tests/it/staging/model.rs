@@ -531,11 +531,17 @@ impl Machine {
                 .iter()
                 .for_each(|(side, file)| expected[*side][*file] = before[*side][*file].clone());
             self.journal.pop();
+        } else if let Err(error) = self.toolbox.call("git_undo", json!({})) {
+            assert_eq!(error.kind().as_str(), "conflict");
         } else {
-            assert_eq!(
-                self.repo.error("git_undo", json!({})).kind().as_str(),
-                "conflict"
-            );
+            // Only a discard merges with later edits, and only in its own files.
+            for (side, file) in changed {
+                assert_eq!(side, WORK_TREE);
+                let text = std::fs::read_to_string(self.repo.root.join(PATHS[file])).ok();
+                expected[side][file] =
+                    text.map(|text| text.split_inclusive('\n').map(str::to_owned).collect());
+            }
+            self.journal.pop();
         }
         self.observe(expected);
     }

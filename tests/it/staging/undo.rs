@@ -45,7 +45,7 @@ fn each_bare_undo_goes_one_step_back_and_naming_it_redoes() {
 fn what_has_changed_since_is_not_overwritten() {
     let repo = edited(&[2, 12]);
     let operation = &repo.json("git_discard", json!({"ids": [repo.ids()[0]]}))["operation"];
-    repo.write("f", with_edits(&[12, 22]));
+    repo.edit("f", "line 2", "written since");
     repo.refused("git_undo", json!({"operation": operation}), "conflict");
     repo.call("git_commit", json!({"paths": "f", "message": "m"}));
     repo.git(&["checkout", "-qb", "other"]);
@@ -90,7 +90,7 @@ fn a_version_1_entry_is_read_and_a_newer_one_is_refused() {
     let repo = Scratch::with(&[]);
     repo.write(
         ".git/morsel/journal/7.op",
-        VERSION_1.replace("\"version\":1", "\"version\":2"),
+        VERSION_1.replace("\"version\":1", "\"version\":3"),
     );
     repo.refused("git_undo", json!({}), "unsupported");
     repo.write(

@@ -165,7 +165,10 @@ impl Settings {
         if !self.named_toolsets {
             options.toolsets = TOOLSETS.map(String::from).into();
         }
-        Ok(Toolbox::new(self.root_or_default()?, options)?)
+        Ok(match &self.root {
+            Some(root) => Toolbox::new(root, options)?,
+            None => Toolbox::discover(current_folder()?, options)?,
+        })
     }
 }
 

@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
+/// The variables by which git finds its configuration, the user's identity and the keys to sign with.
+const GIT_NEEDS: &str = "XDG_CONFIG_HOME XDG_RUNTIME_DIR SSH_AUTH_SOCK GNUPGHOME GPG_TTY GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM \
+    GIT_CONFIG_NOSYSTEM GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL EMAIL";
+
 pub struct Client {
     pub name: &'static str,
     project_file: &'static str,
@@ -119,6 +123,27 @@ impl Client {
                 .join("skills"),
             (_, Scope::Project(base) | Scope::User(base)) => base.join(".agents/skills"),
         }
+    }
+
+    /// The fields, added to those of `entry`, by which a client that clears the environment passes on what git needs.
+    pub fn environment(&self, entry: &Value) -> Map<String, Value> {
+        let mut fields = Map::new();
+        if self.name == "codex" {
+            let named = entry["env_vars"].as_array().cloned().unwrap_or_default();
+            let missing: Vec<_> = GIT_NEEDS
+                .split_whitespace()
+                .map(Value::from)
+                .filter(|name| !named.contains(name))
+                .collect();
+            if !missing.is_empty() && named.iter().all(Value::is_string) {
+                fields.insert("env_vars".into(), [named, missing].concat().into());
+            }
+        }
+        // It drops only the variables whose names look secret.
+        if self.name == "gemini" && entry["env"].get("SSH_AUTH_SOCK").is_none() {
+            fields.insert("env".into(), json!({"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"}));
+        }
+        fields
     }
 
     /// The fields that start `words`. A new entry also gets those that the user may later change.

@@ -167,6 +167,11 @@ impl Job {
             config.set(&self.client.fields(&words, old.is_none()));
             file.after = config.text();
         }
+        let environment = self.client.environment(&config.entry().unwrap_or_default());
+        if !environment.is_empty() {
+            config.set(&environment);
+            file.after = config.text();
+        }
         Ok((
             [file].into_iter().chain(self.skills(true, None)?).collect(),
             words,

@@ -72,26 +72,32 @@ impl Config {
         })
     }
 
+    /// morsel's entry, if there is one. Of TOML, only its texts and lists.
+    pub fn entry(&self) -> Option<Value> {
+        match &self.tree {
+            Tree::Json(root) => root
+                .object_value()?
+                .object_value(self.section)?
+                .get(NAME)?
+                .value()?
+                .to_serde_value(),
+            Tree::Toml(document) => {
+                let fields = document
+                    .get(self.section)?
+                    .get(NAME)?
+                    .as_table_like()
+                    .into_iter()
+                    .flat_map(TableLike::iter);
+                Some(fields.map(|(key, item)| (key, from_toml(item))).collect())
+            }
+        }
+    }
+
     /// The words of the command that morsel's entry runs, if there is an entry.
     pub fn words(&self) -> Option<Vec<String>> {
-        let fields: Vec<Value> = match &self.tree {
-            Tree::Json(root) => {
-                let entry = root
-                    .object_value()?
-                    .object_value(self.section)?
-                    .get(NAME)?
-                    .value()?
-                    .to_serde_value()?;
-                vec![entry["command"].clone(), entry["args"].clone()]
-            }
-            Tree::Toml(document) => {
-                let entry = document.get(self.section)?.get(NAME)?;
-                ["command", "args"]
-                    .map(|key| entry.get(key).map_or(Value::Null, from_toml))
-                    .into()
-            }
-        };
-        let words = fields.iter().flat_map(|field| {
+        let entry = self.entry()?;
+        let fields = [&entry["command"], &entry["args"]];
+        let words = fields.into_iter().flat_map(|field| {
             field
                 .as_array()
                 .map_or(std::slice::from_ref(field), Vec::as_slice)
@@ -107,12 +113,7 @@ impl Config {
                     .object_value_or_set()
                     .object_value_or_set(self.section)
                     .object_value_or_set(NAME);
-                for (key, value) in fields {
-                    match entry.get(key) {
-                        Some(field) => field.set_value(to_json(value)),
-                        None => _ = entry.append(key, to_json(value)),
-                    }
-                }
+                set_json(&entry, fields);
             }
             Tree::Toml(document) => {
                 let mut implicit = Table::new();
@@ -227,4 +228,15 @@ fn from_toml(item: &Item) -> Value {
         || item.as_str().into(),
         |items| items.iter().map(|item| item.as_str()).collect(),
     )
+}
+
+/// An object keeps the fields that it has beside the new ones.
+fn set_json(object: &CstObject, fields: &Map<String, Value>) {
+    for (key, value) in fields {
+        match (object.get(key), object.object_value(key), value.as_object()) {
+            (_, Some(inner), Some(fields)) => set_json(&inner, fields),
+            (Some(field), ..) => field.set_value(to_json(value)),
+            (None, ..) => _ = object.append(key, to_json(value)),
+        }
+    }
 }

@@ -2,11 +2,12 @@
 
 use morsel::Control;
 
-/// The first SIGTERM cancels the call, which then rolls back or finishes. A second ends the process.
+/// The first SIGTERM or Ctrl-C cancels the call, which then rolls back or finishes. A second ends the process.
 #[cfg(unix)]
 pub fn cancel_on_termination(control: &Control) {
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM])
-    else {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGTERM, SIGINT]) else {
         return;
     };
     let control = control.clone();

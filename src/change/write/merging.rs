@@ -1,0 +1,109 @@
+//! Three-way merges of index entries and of files on disk.
+
+use std::sync::Arc;
+
+use crate::base::error::Result;
+use crate::change::list::loader::PatchLoader;
+use crate::git::{TreeEntry, Writer};
+use crate::patch::{Diff, Hunk, Text};
+use crate::source::{RawFile, RawKind};
+
+/// A three-way merge of entries; none where the two sides change the same lines.
+pub(super) fn merge(
+    loader: &mut PatchLoader,
+    writer: &Writer,
+    [base, ours, theirs]: [&Option<TreeEntry>; 3],
+) -> Result<Option<Option<TreeEntry>>> {
+    match (base, ours, theirs) {
+        _ if ours == base => Ok(Some(theirs.clone())),
+        _ if theirs == base || theirs == ours => Ok(Some(ours.clone())),
+        (Some(base), Some(ours), Some(theirs))
+            if [base, ours, theirs]
+                .iter()
+                .all(|entry| entry.mode.is_regular()) =>
+        {
+            let old = loader.text(&base.oid)?;
+            let mut diff = |side: &TreeEntry| {
+                loader
+                    .text(&side.oid)
+                    .map(|new| Diff::compute(old.clone(), new))
+            };
+            let merged = diff(ours)?
+                .merge(&diff(theirs)?)
+                .filter(|text| !text.bytes().contains(&0));
+            let mode = if ours.mode == base.mode {
+                theirs.mode
+            } else {
+                ours.mode
+            };
+            let oid = merged
+                .map(|text| writer.store_blobs(&[text.bytes()]))
+                .transpose()?
+                .and_then(|mut oids| oids.pop());
+            Ok(oid.map(|oid| Some(TreeEntry { mode, oid })))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// `ours`, without its changes to `base` that touch those of `theirs`.
+pub(super) fn apart_from(
+    loader: &mut PatchLoader,
+    writer: &Writer,
+    sides: [&Option<TreeEntry>; 3],
+) -> Result<Option<TreeEntry>> {
+    let [Some(base), Some(ours), Some(theirs)] = sides else {
+        return Ok(sides[1].clone());
+    };
+    if ours == base
+        || ours == theirs
+        || ![base, ours, theirs]
+            .iter()
+            .all(|entry| entry.mode.is_regular())
+    {
+        return Ok(Some(ours.clone()));
+    }
+    let old = loader.text(&base.oid)?;
+    let own = Diff::compute(old.clone(), loader.text(&ours.oid)?);
+    let other = Diff::compute(old.clone(), loader.text(&theirs.oid)?);
+    let stays = |hunk: &&Hunk| {
+        let next = other.hunks.get(
+            other
+                .hunks
+                .partition_point(|near| near.old.end < hunk.old.start),
+        );
+        next.is_none_or(|near| {
+            near.old.start > hunk.old.end || own.lines(hunk).eq(other.lines(near))
+        })
+    };
+    let kept = own
+        .hunks
+        .iter()
+        .filter(stays)
+        .map(|hunk| (hunk.old.clone(), &*own.new, hunk.new.clone()));
+    let oid = writer
+        .store_blobs(&[Diff::replacing(old, kept).new.bytes()])?
+        .pop();
+    Ok(oid.map(|oid| TreeEntry {
+        mode: ours.mode,
+        oid,
+    }))
+}
+
+/// The file with the changes of both sides; none where they change the same lines, or it has no lines.
+pub(crate) fn merge_files([base, ours, theirs]: [&RawFile; 3]) -> Option<RawFile> {
+    let has_lines = |file: &&RawFile| file.kind != RawKind::Symlink && !file.bytes.contains(&0);
+    let [old, own, other] = [base, ours, theirs].map(|file| Some(file).filter(has_lines));
+    let text = |file: &RawFile| Arc::new(Text::new(file.bytes.as_slice()));
+    let old = text(old?);
+    let merged = Diff::compute(old.clone(), text(own?)).merge(&Diff::compute(old, text(other?)))?;
+    let kind = if ours.kind == base.kind {
+        theirs.kind
+    } else {
+        ours.kind
+    };
+    Some(RawFile {
+        kind,
+        bytes: merged.bytes().to_vec(),
+    })
+}

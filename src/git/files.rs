@@ -1,0 +1,92 @@
+//! The files of the work tree that git tracks or would add, and those that it ignores.
+
+use std::thread;
+
+use bstr::ByteSlice;
+
+use super::repo::Repo;
+use crate::base::error::Result;
+use crate::base::path::{RelPath, os_string};
+
+#[derive(Default)]
+pub(crate) struct KnownFiles {
+    /// In order. A submodule or another repository is one path. A tracked file may be gone from the disk.
+    pub paths: Vec<RelPath>,
+    pub unreadable: Vec<RelPath>,
+}
+
+impl Repo {
+    pub fn known_files(&self, folder: &RelPath) -> Result<KnownFiles> {
+        let list = |kind: &[&str]| {
+            let git = self.git(["ls-files", "-z"]).args(kind);
+            git.args(self.pathspecs(std::slice::from_ref(folder)))
+                .finish()
+        };
+        let (tracked, others) = thread::scope(|scope| {
+            let others = scope.spawn(|| list(&["--others", "--exclude-standard"]));
+            (list(&["--cached"]), others.join())
+        });
+        let others = others.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let closed = others.stderr.lines().filter_map(|line| {
+            let (_, rest) = line.split_once("could not open directory '")?;
+            self.root_path(rest.rsplit_once("/':")?.0.as_bytes())
+        });
+        let unreadable = closed.collect();
+        let mut paths = self.listed(&tracked?.ok()?);
+        paths.extend(self.listed(&others.ok()?));
+        paths.sort();
+        paths.dedup();
+        Ok(KnownFiles { paths, unreadable })
+    }
+
+    /// What git ignores at or below `paths`, with a folder in place of all that it holds.
+    pub fn ignored(&self, paths: &[RelPath]) -> Result<Vec<RelPath>> {
+        let git = self.git([
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--directory",
+        ]);
+        let mut ignored = self.listed(
+            &git.arg("--no-empty-directory")
+                .args(self.few_pathspecs(paths))
+                .output()?,
+        );
+        ignored.dedup_by(|inner, outer| inner.is_within(outer));
+        Ok(ignored)
+    }
+
+    /// Whether git's rules ignore the folder itself.
+    pub fn ignores_folder(&self, folder: &RelPath) -> Result<bool> {
+        let path = self.git_path(folder);
+        if path.is_empty() {
+            return Ok(false);
+        }
+        let git = self.git(["check-ignore", "--quiet", "--no-index", "--"]);
+        Ok(git
+            .arg(os_string(&[b"./", &path[..]].concat()))
+            .finish()?
+            .succeeded())
+    }
+
+    /// The untracked files, and the tracked ones that differ from the index. There may be more than are in `paths`.
+    pub fn changed_files(&self, paths: &[RelPath]) -> Result<Vec<RelPath>> {
+        let git = self.git([
+            "ls-files",
+            "-z",
+            "--others",
+            "--modified",
+            "--exclude-standard",
+        ]);
+        Ok(self.listed(&git.args(self.few_pathspecs(paths)).output()?))
+    }
+
+    fn listed(&self, output: &[u8]) -> Vec<RelPath> {
+        let names = output.split_str("\0").filter(|name| !name.is_empty());
+        names
+            .filter_map(|name| self.root_path(name.strip_suffix(b"/").unwrap_or(name)))
+            .collect()
+    }
+}

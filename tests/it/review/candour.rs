@@ -1,0 +1,237 @@
+//! A reply says what it looked at, and a label only what was checked.
+
+use serde_json::json;
+
+use crate::support::Scratch;
+
+#[test]
+fn a_diff_names_its_sides_and_the_changes_outside_them() {
+    let repo = Scratch::with(&[("f", "a\n")]);
+    let (search, sha) = (json!({"pattern": "TODO"}), repo.sha("HEAD"));
+    assert!(
+        !repo
+            .text("git_diff_commit", search.clone())
+            .contains("Not in this diff")
+    );
+    repo.write("f", "a\nb\n");
+    repo.write("new", "TODO\n");
+    let commit = repo.call("git_diff_commit", search.clone());
+    assert_eq!(
+        commit.json()["compared"],
+        json!({"from": "nothing", "to": sha[..10]})
+    );
+    assert!(
+        commit
+            .text()
+            .contains("1 unstaged file, 1 untracked file (new); `since` HEAD"),
+        "{}",
+        commit.text()
+    );
+    assert!(
+        repo.text("git_diff_file", search)
+            .contains("1 untracked file (new)")
+    );
+    assert_eq!(
+        repo.json("git_diff", json!({}))["compared"],
+        json!({"from": "index", "to": "work tree"})
+    );
+}
+
+#[test]
+fn white_space_that_the_language_reads_is_no_layout() {
+    for (path, old, new, is_layout) in [
+        (
+            "a.py",
+            "if a:\n    b()\nif c:\n    d()\n",
+            "if a:\n    b()\n    if c:\n        d()\n",
+            false,
+        ),
+        (
+            "a.py",
+            "if a:\n    b()\nc()\n",
+            "if a:\n    b()\n    c()\n",
+            false,
+        ),
+        ("a.py", "f(\"--app\")\n", "f(\"-- app\")\n", false),
+        ("a.py", "f(\"\\n\\t\")\n", "f(\"\\n \\t\")\n", false),
+        (
+            "a.js",
+            "function f() { return 1 }\n",
+            "function f() { return\n1 }\n",
+            false,
+        ),
+        ("a.js", "x = `${a}${b}`\n", "x = `${a} ${b}`\n", false),
+        (
+            "a.yaml",
+            "a:\n  b: 1\nc: 2\n",
+            "a:\n  b: 1\n  c: 2\n",
+            false,
+        ),
+        ("a.sh", "rm -r a/b\n", "rm -r a /b\n", false),
+        ("Makefile", "a:\n\tb\n", "a:\n  b\n", false),
+        ("a.py", "if a:\n  b(1,2)\n", "if a:\n\n    b(1, 2)\n", true),
+        ("a.rs", "fn f(){g();}\n", "fn f() {\n    g();\n}\n", true),
+        ("a.txt", "a \n", "a\n", true),
+    ] {
+        let repo = Scratch::with(&[(path, old)]);
+        repo.write(path, new);
+        assert_eq!(
+            repo.text("git_diff", json!({})).contains("whitespace only"),
+            is_layout,
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn what_is_searched_is_what_git_tracks_or_would_add() {
+    let repo = Scratch::with(&[("src/data/x.py", "needle\n"), ("linked/y", "needle\n")]);
+    repo.write(".gitignore", "data/\n*.{log,md}\n");
+    repo.write("docs/.ignore", "hidden\n");
+    repo.git(&["init", "-q", "inner"]);
+    std::fs::remove_dir_all(repo.root.join("linked")).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("docs/hidden", repo.root.join("linked")).unwrap();
+    for path in ["b.md", "src/data/untracked.py", "docs/hidden/y", "inner/z"] {
+        repo.write(path, "needle\n");
+    }
+    let found = |paths: &[&str]| {
+        let reply = repo.json("grep_files", json!({"pattern": "needle", "paths": paths}));
+        reply["matches"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|each| each["path"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(found(&[]), ["b.md", "inner/z", "src/data/x.py"]);
+    assert_eq!(
+        found(&["src/data", "docs/hidden", "inner"]),
+        [
+            "docs/hidden/y",
+            "inner/z",
+            "src/data/untracked.py",
+            "src/data/x.py"
+        ]
+    );
+}
+
+#[test]
+fn an_empty_search_names_what_it_passed_over() {
+    let repo = Scratch::with(&[(".gitignore", "build/\n"), ("a.ts", "let needle = '\0'\n")]);
+    repo.write("build/out", "x\n");
+    let text = repo.text("grep_files", json!({"pattern": "needle"}));
+    assert!(
+        text.contains("matching binary file: a.ts") && text.contains("ignored path: build"),
+        "{text}"
+    );
+    for tool in ["grep_files", "list_files"] {
+        assert!(
+            repo.text(tool, json!({"pattern": "x", "glob": "*.ts,*.tsx"}))
+                .contains("No file matches the glob")
+        );
+    }
+}
+
+#[test]
+fn a_long_line_has_its_matches_counted_and_no_false_label() {
+    let fields: Vec<_> = (0..11)
+        .map(|number| format!("\"key{number}\": \"needle{}\"", " ".repeat(400)))
+        .collect();
+    let repo = Scratch::with(&[("a.json", &format!("{{{}}}", fields.join(",")))]);
+    let found = &repo.json(
+        "grep_files",
+        json!({"pattern": "needle", "max_tokens": 130}),
+    )["matches"][0];
+    assert_eq!(
+        (&found["occurrences"], found.get("symbol")),
+        (&json!(11), None)
+    );
+}
+
+#[test]
+fn odd_line_ends_and_accents_are_explained_or_read() {
+    let repo = Scratch::with(&[
+        ("a.py", "def a():\r    pass\r"),
+        ("re\u{301}sume\u{301}.md", "text\n"),
+    ]);
+    for tool in ["read_file", "list_code_definition_names"] {
+        assert!(
+            repo.text(tool, json!({"path": "a.py"}))
+                .contains("CR alone")
+        );
+    }
+    assert_eq!(
+        repo.json("read_file", json!({"path": "r\u{e9}sum\u{e9}.md"}))["content"],
+        "text\n"
+    );
+}
+
+#[test]
+fn a_repository_can_be_made_anew_under_a_running_server() {
+    let repo = Scratch::with(&[("f", "a\n")]);
+    let toolbox = repo.toolbox();
+    toolbox.call("git_diff_commit", json!({})).unwrap();
+    std::fs::remove_dir_all(&repo.root).unwrap();
+    repo.write("f", "b\n");
+    repo.git(&["init", "-q", "--object-format=sha256"]);
+    repo.commit("anew");
+    assert!(
+        toolbox
+            .call("git_diff_commit", json!({}))
+            .unwrap()
+            .text()
+            .contains("+b")
+    );
+    assert_eq!(
+        toolbox
+            .call("read_file", json!({"path": "f"}))
+            .unwrap()
+            .json()["content"],
+        "b\n"
+    );
+}
+
+#[test]
+fn thousands_of_paths_still_get_a_page_of_status() {
+    let repo = Scratch::with(&[]);
+    let paths: Vec<_> = (0..1500).map(|number| format!("file-{number}")).collect();
+    paths
+        .iter()
+        .chain([&"other".to_owned()])
+        .for_each(|path| repo.write(path, ""));
+    let page = repo.call("git_status", json!({"paths": paths, "max_tokens": 1000}));
+    assert_eq!(page.json()["total"], 1500);
+    assert!(page.text().contains("repeat this call with `offset`"));
+}
+
+#[test]
+#[cfg(unix)]
+fn git_dying_on_a_file_that_is_being_written_is_tried_again_then_named() {
+    for (deaths, expected) in [(2, "+b"), (99, "f keeps changing")] {
+        let repo = Scratch::with(&[("f", "a\n")]);
+        repo.write(".git/deaths", "");
+        let path = std::env::var("PATH").unwrap();
+        let die = format!(
+            "echo b > f; echo >> .git/deaths; [ $(wc -l < .git/deaths) -gt {deaths} ] || kill -BUS $$"
+        );
+        repo.hook(
+            "git",
+            &format!("PATH='{path}'; case \"$*\" in *diff-files*) {die};; esac; exec git \"$@\""),
+        );
+        let mut morsel = repo.morsel();
+        let output = morsel
+            .env(
+                "PATH",
+                format!("{}:{path}", repo.root.join(".git/hooks").display()),
+            )
+            .arg("patches")
+            .output()
+            .unwrap();
+        assert!(
+            String::from_utf8([output.stdout, output.stderr].concat())
+                .unwrap()
+                .contains(expected)
+        );
+    }
+}
