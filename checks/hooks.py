@@ -9,6 +9,7 @@ The three are installed from their registries into target/hooks; lint-staged nee
 """
 
 import argparse
+import contextlib
 import itertools
 import json
 import os
@@ -70,7 +71,11 @@ def commit(morsel: Path, root: Path, env: dict[str, str], patch: str, way: str) 
 
 
 def runs_in(root: Path) -> bool:
-    return any(os.path.realpath(process / "cwd") == str(root) for process in Path("/proc").glob("[0-9]*"))
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink() == root:
+                return True
+    return False
 
 
 def holds(morsel: Path, path: str, tool: str, passes: bool, way: str) -> bool:

@@ -125,7 +125,7 @@ impl Toolbox {
                 .iter()
                 .any(|bound| arguments.values.contains_key(*bound));
             let cx = Context {
-                workspace: self.workspace.for_call(control),
+                workspace: self.workspace.for_call(control, spec.toolset() == "read"),
                 arguments,
                 limit: self.limit,
             };

@@ -14,6 +14,10 @@ use super::error::{Error, Result};
 pub(crate) struct MatchOptions {
     pub literal: bool,
     pub ignore_case: bool,
+    /// No letter, digit or `_` may touch a match.
+    pub word: bool,
+    /// The pattern sees a whole text, with LF for each line end.
+    pub multiline: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -39,9 +43,17 @@ impl Matcher {
             true => &regex::escape(pattern),
             false => pattern,
         };
-        let regex = RegexBuilder::new(pattern)
-            .case_insensitive(options.ignore_case)
-            .build();
+        let build = |pattern: &str| {
+            RegexBuilder::new(pattern)
+                .case_insensitive(options.ignore_case)
+                .multi_line(options.multiline)
+                .build()
+        };
+        let mut regex = build(pattern);
+        if options.word {
+            regex =
+                regex.and_then(|_| build(&format!(r"\b{{start-half}}(?:{pattern})\b{{end-half}}")));
+        }
         Ok(Self {
             regex: regex.map_err(|cause| invalid_regex(name, &cause))?,
             options,
@@ -58,6 +70,15 @@ impl Matcher {
         let line = without_line_end(line);
         let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         Some(line.len() - text.len() + self.regex.find(text)?.start())
+    }
+
+    /// Each match in a whole text.
+    pub fn across_lines<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+        self.regex.find_iter(text).map(|found| found.range())
+    }
+
+    pub fn is_multiline(&self) -> bool {
+        self.options.multiline
     }
 
     /// How many times `line` matches.

@@ -1,6 +1,7 @@
 //! The operator's settings.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use super::error::{ErrorKind, Result};
 
@@ -29,6 +30,8 @@ pub struct Options {
     pub deny: Vec<String>,
     /// Globs that lift a denial.
     pub allow: Vec<String>,
+    /// Folders beside the root that the tools of the toolset `read` may look into, such as that of the dependencies.
+    pub also_read: Vec<PathBuf>,
     /// Variables for every git process, such as `GIT_AUTHOR_NAME`.
     pub git_env: Vec<(OsString, OsString)>,
 }
@@ -45,6 +48,7 @@ impl Default for Options {
             toolsets: ["read", "review", "stage"].map(String::from).into(),
             deny: Vec::new(),
             allow: Vec::new(),
+            also_read: Vec::new(),
             git_env: Vec::new(),
         }
     }

@@ -1,6 +1,5 @@
 //! Paths below the root: bytes inside, and quoted as git does where they cannot be shown as they are.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt::{self, Write};
@@ -10,6 +9,7 @@ use bstr::{ByteSlice, ByteVec};
 use serde::{Serialize, Serializer};
 
 /// A path relative to the root, with `/` between its parts and no `.` or `..`. The empty path is the root.
+/// Only in a folder that `--also-read` opens is it absolute.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RelPath(Vec<u8>);
 
@@ -19,12 +19,23 @@ impl RelPath {
         Self(bytes.into())
     }
 
-    /// Takes a relative path of the system that has no `.` or `..`.
+    /// Takes a path of the system that has no `.` or `..`.
     pub fn from_os(path: &Path) -> Self {
+        let parts = path.iter().map(Vec::from_os_str_lossy);
         Self(bstr::join(
             "/",
-            path.iter().map(Vec::from_os_str_lossy).map(Cow::into_owned),
+            parts.map(|part| {
+                if *part == *b"/" {
+                    Vec::new()
+                } else {
+                    part.into_owned()
+                }
+            }),
         ))
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.0.starts_with(b"/")
     }
 
     pub fn as_bytes(&self) -> &[u8] {

@@ -201,7 +201,7 @@ impl Repo {
             .filter(|time| times.next().is_some_and(|now| now.abs_diff(*time) > 1)))
     }
 
-    fn log_command(&self) -> Git {
+    pub(super) fn log_command(&self) -> Git {
         self.git([])
             .args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]))
             .args(LOG.split_whitespace())

@@ -1,5 +1,6 @@
 //! The only code that starts git.
 
+mod activity;
 mod attributes;
 pub(crate) mod blame;
 mod children;
@@ -26,6 +27,7 @@ mod writer;
 use crate::patch::oid;
 
 pub(crate) use crate::patch::{Mode, Oid, TreeEntry};
+pub(crate) use activity::Activity;
 pub(crate) use command::{Stream, allowed_variables};
 pub(crate) use commits::{Changes, CommitObject, CommitRequest};
 pub(crate) use comparison::{Comparison, Status};

@@ -46,6 +46,17 @@ pub(crate) struct Detail {
     pub levels: usize,
 }
 
+impl OutlineRow {
+    pub fn short_name(&self) -> String {
+        let owner = self
+            .parent
+            .iter()
+            .filter(|_| self.kind == "method")
+            .map(|parent| format!("{parent}."));
+        owner.chain([self.name.clone()]).collect()
+    }
+}
+
 impl Detail {
     pub const FULL: Self = Self {
         signatures: true,

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::page::FilePage;
 use super::reading::{FileReader, ReadRequest, too_large};
 use crate::base::error::{Error, Result};
+use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};
 use crate::reply::{Body, Budget, LineRange, MAX_REPLY_BYTES, Page, Pager, Position};
 use crate::source::{Source, Workspace};
@@ -22,7 +23,7 @@ const FARTHEST: Position = Position {
     column: 999_999_999,
 };
 
-/// A path as the caller gave it, and where its read goes on.
+/// A path or a symbol as the caller gave it, and where its read goes on.
 pub(crate) type Bookmark = (String, Position);
 
 #[derive(Serialize)]
@@ -74,11 +75,12 @@ pub(crate) fn bookmarks(paths: Vec<String>, resume: &[String]) -> Result<Vec<Boo
     Ok(all.filter(|(path, _)| seen.insert(path.clone())).collect())
 }
 
-pub(crate) fn read(
+/// `locate` gives the file that a bookmark names, and what is asked of it.
+pub(crate) fn read<'a>(
     workspace: &Workspace,
     source: &mut Source,
-    request: ReadRequest,
-    wanted: &[Bookmark],
+    locate: impl Fn(&mut Source, &'a str) -> Result<(RelPath, ReadRequest<'a>)>,
+    wanted: &'a [Bookmark],
     budget: Option<Budget>,
     pager: &Pager<Vec<Bookmark>>,
 ) -> Result<Page<FileSet>> {
@@ -88,8 +90,9 @@ pub(crate) fn read(
         let note = rest.as_ref().map(|_| note);
         pager.page(FileSet { files }, rest).note(note)
     };
-    let mut read_one = |(given, from): &Bookmark, budget: Option<Budget>| {
-        let page = page_of(workspace, source, request, given, *from, budget);
+    let mut read_one = |(given, from): &'a Bookmark, budget: Option<Budget>| {
+        let page = locate(source, given)
+            .and_then(|(path, request)| page_of(workspace, source, request, &path, *from, budget));
         workspace.control.check()?;
         Ok(match page {
             Ok(page) => Member::Read(Box::new(page)),
@@ -183,7 +186,7 @@ fn page_of(
     workspace: &Workspace,
     source: &mut Source,
     mut request: ReadRequest,
-    given: &str,
+    path: &RelPath,
     from: Position,
     budget: Option<Budget>,
 ) -> Result<Page<FilePage>> {
@@ -191,12 +194,12 @@ fn page_of(
         request.range = LineRange::new(Some(from.line), Some(request.range.end()))?;
         request.column = from.column;
     }
-    let path = source.resolve(given)?;
-    let text = source.content(&path)?.text(&path)?;
+
+    let text = source.content(path)?.text(path)?;
     FileReader {
         workspace,
         request,
-        path: &path,
+        path,
         text: &text,
         budget,
         pager: None,

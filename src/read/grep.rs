@@ -1,207 +1,213 @@
 //! A regex over many files. One pass counts the matches, and a second fetches those of the page.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::matches::{self, Fetch, Match, MatchRows, most_rows};
-use super::notes::{no_file_matches, skipped};
+use super::grep_summary::{self, GrepSummary, MatchingFile};
+use super::matches::{self, EVERY_LINE, Fetch, Match, MatchRows, most_rows};
+use super::notes::{passed_over, skipped};
 use crate::base::error::Result;
 use crate::base::matcher::{MatchOptions, Matcher};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
-use crate::reply::{Body, Page, Pager, check_offset};
-use crate::source::{Content, Glob, Kind, Span, Walked, Workspace};
-
-const EVERY_LINE: Span = 1..=usize::MAX;
+use crate::reply::{Body, Entries, Page, Pager, check_offset};
+use crate::source::{Around, Content, Scope, Workspace};
 
 pub(crate) struct GrepRequest<'a> {
     pub pattern: &'a str,
-    pub paths: &'a [String],
+    pub scope: Scope<'a>,
     pub glob: Option<&'a str>,
     pub options: MatchOptions,
-    pub context: usize,
+    pub context: Around,
+    pub files_only: bool,
     pub offset: usize,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Matches {
-    matches: Vec<Match>,
-    total: usize,
-    #[serde(skip)]
-    context: usize,
+#[serde(untagged)]
+pub(crate) enum GrepReply {
+    Lines {
+        matches: Vec<Match>,
+        total: usize,
+        #[serde(skip)]
+        context: Around,
+    },
+    Files {
+        files: Vec<MatchingFile>,
+        total: usize,
+        total_files: usize,
+    },
+    Summary(GrepSummary),
 }
 
 /// What the first pass learns of a file. It keeps no lines, so its memory does not grow with the matches.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tally {
-    Matches(usize),
+    Matches {
+        lines: usize,
+        declares: u8,
+    },
     /// Not text, though its bytes match.
     BinaryMatch,
     Binary,
-    Link,
-    Denied,
-    Unreadable,
 }
 
-struct Grep<'a> {
+struct Grep<'a, 's> {
     workspace: &'a Workspace,
+    scope: &'a Scope<'s>,
     regex: Matcher,
-    /// Whether the glob has picked any file.
-    picked: AtomicBool,
 }
 
 pub(crate) fn search(
     workspace: &Workspace,
     request: &GrepRequest,
     pager: &Pager,
-) -> Result<Page<Matches>> {
-    let (pattern, offset, context) = (request.pattern, request.offset, request.context);
-    let spans_lines = pattern.contains('\n')
-        || (!request.options.literal && pattern.replace(r"\\", "").contains(r"\n"));
-    let regex = Matcher::with("pattern", pattern, request.options)?;
-    let search = Grep {
+) -> Result<Page<GrepReply>> {
+    let (scope, offset, context) = (&request.scope, request.offset, request.context);
+    let grep = Grep {
         workspace,
-        regex,
-        picked: AtomicBool::new(false),
+        scope,
+        regex: Matcher::with("pattern", request.pattern, request.options)?,
     };
-    let counted = search.count(request.paths, &Glob::new(workspace.root(), request.glob)?)?;
+    let survey = scope.survey(|_| true, |_, content| grep.tally(content))?;
     let with = |wanted| -> Vec<_> {
-        let paths = counted.found.iter().filter(|(_, each)| *each == wanted);
-        paths.map(|(path, _)| path.clone()).collect()
+        survey
+            .found
+            .iter()
+            .filter(|(_, each)| *each == wanted)
+            .map(|(path, _)| path.clone())
+            .collect()
     };
-    let mut skips = vec![
-        skipped("matching binary file", &with(Tally::BinaryMatch)),
-        skipped("denied file", &with(Tally::Denied)),
-        skipped("unreadable file", &with(Tally::Unreadable)),
-        skipped("unreadable folder", &counted.unreadable),
-    ];
-    // Each file from the offset on, with the number of its matches that earlier pages gave.
-    let (mut files, mut total, mut matching_files) = (Vec::new(), 0, 0);
-    for (path, outcome) in &counted.found {
-        if let Tally::Matches(matches) = outcome {
-            files.extend((total + matches > offset).then(|| (path, offset.saturating_sub(total))));
-            (total, matching_files) = (total + matches, matching_files + 1);
-        }
+    let files = survey
+        .found
+        .iter()
+        .filter_map(|(path, tally)| match *tally {
+            Tally::Matches { lines, declares } => Some(MatchingFile {
+                path: path.clone(),
+                matches: lines,
+                declares,
+            }),
+            _ => None,
+        });
+    let files: Vec<_> = files.collect();
+    let total = files.iter().map(|file| file.matches).sum();
+    let mut notes = vec![(total == 0).then(|| why_none(request))];
+    if offset == 0 {
+        notes.push(skipped("matching binary file", &with(Tally::BinaryMatch)));
+        notes.extend(passed_over(
+            workspace,
+            scope,
+            &survey,
+            request.glob,
+            total == 0,
+        ));
+        notes.push(skipped("binary file", &with(Tally::Binary)).filter(|_| total == 0));
+    }
+    if request.files_only {
+        let entries = Entries {
+            noun: "Files",
+            offset,
+            total: files.len(),
+            whole: files.len().to_string(),
+        };
+        return pager.list(entries, &[()], |range, ()| {
+            Page::new(GrepReply::Files {
+                files: files[range].to_vec(),
+                total,
+                total_files: files.len(),
+            })
+            .notes(notes.clone())
+        });
     }
     check_offset(offset, total)?;
-    if total == 0 {
-        let none_picked = request
-            .glob
-            .filter(|_| !search.picked.load(Ordering::Relaxed));
-        skips.extend([
-            none_picked.map(no_file_matches),
-            skipped("binary file", &with(Tally::Binary)),
-            skipped("symlink", &with(Tally::Link)),
-            skipped(
-                "ignored path",
-                &workspace.ignored(&workspace.root().resolve_all(request.paths)?),
-            ),
-        ]);
-    }
     let page_of = |matches: Vec<Match>| {
         let end = offset + matches.len();
         // Nothing comes of files that changed after the count, and paging must not stand still on them.
         let rest = (end < total && !matches.is_empty()).then_some(end);
-        let files = count(matching_files, "file");
-        let position = match total {
-            0 if spans_lines => {
-                r"No matches. A pattern sees one line at a time, without its \n.".to_owned()
-            }
-            0 => "No matches.".to_owned(),
-            _ if matches.len() == total => String::new(),
-            _ => format!("Matches {}-{end} of {total} in {files}.", offset + 1),
-        };
-        let page = pager.page(
-            Matches {
-                matches,
-                total,
-                context,
-            },
-            rest,
+        let position = format!(
+            "Matches {}-{end} of {total} in {}.",
+            offset + 1,
+            count(files.len(), "file")
         );
-        page.note(position)
-            .notes(skips.iter().filter(|_| offset == 0).cloned())
+        let position = (matches.len() < total).then_some(position);
+        pager
+            .page(
+                GrepReply::Lines {
+                    matches,
+                    total,
+                    context,
+                },
+                rest,
+            )
+            .note(position)
+            .notes(notes.clone())
     };
-    let fetch = Fetch::new(workspace, pager.budget, context);
-    fetch.page(
-        total - offset,
-        |fetch| search.fill_page(&files, fetch),
-        page_of,
+    let brief = pager.brief().filter(|_| offset == 0);
+    // No match is shown in under four tokens.
+    if brief.is_none_or(|brief| total * 4 <= brief.room()) {
+        let fetch = Fetch::new(workspace, brief.unwrap_or(pager.budget), context);
+        let page = fetch.page(
+            total - offset,
+            |fetch| grep.fill_page(&files, offset, fetch),
+            page_of,
+        )?;
+        if brief.is_none() || page.next.is_none() {
+            return Ok(page);
+        }
+    }
+    Ok(
+        grep_summary::summary(workspace, scope, &grep.regex, &files, pager, &notes)?
+            .map(GrepReply::Summary),
     )
 }
 
-impl Grep<'_> {
-    /// The files that match or could not be searched, and the folders that could not be read.
-    fn count(&self, paths: &[String], glob: &Glob) -> Result<Walked<Tally>> {
-        let (root, control) = (self.workspace.root(), &self.workspace.control);
-        let mut starts = paths
-            .iter()
-            .map(|path| root.resolve_readable(path))
-            .collect::<Result<Vec<_>>>()?;
-        starts.extend(paths.is_empty().then(RelPath::default));
-        starts.sort_unstable();
-        starts.dedup();
-        let (mut outcomes, mut unreadable) = (Vec::new(), Vec::new());
-        for start in &starts {
-            if root.is_folder(start)? {
-                let walked = self.workspace.walk(start, |visit| match visit.kind {
-                    _ if !glob.picks(visit.path, start) => None,
-                    Kind::File => self.outcome(visit.path),
-                    kind => (kind == Kind::Symlink).then_some(Tally::Link),
-                })?;
-                outcomes.extend(walked.found);
-                unreadable.extend(walked.unreadable);
-                continue;
-            }
-            // One file that is not text is an error; among several it is passed over, as in a folder.
-            let is_text = root.content(start).and_then(|content| content.text(start));
-            match is_text {
-                Err(error) if starts.len() == 1 => return Err(error),
-                _ => outcomes.extend(self.outcome(start).map(|outcome| (start.clone(), outcome))),
-            }
-        }
-        control.check()?;
-        outcomes.sort_by(|a, b| a.0.cmp(&b.0));
-        outcomes.dedup_by(|a, b| a.0 == b.0);
-        Ok(Walked {
-            found: outcomes,
-            unreadable,
-        })
+fn why_none(
+    GrepRequest {
+        pattern, options, ..
+    }: &GrepRequest,
+) -> String {
+    let spans_lines =
+        pattern.contains('\n') || (!options.literal && pattern.replace(r"\\", "").contains(r"\n"));
+    match spans_lines && !options.multiline {
+        true => r"No matches. A pattern sees one line at a time, without its \n, unless `multiline` is set.".to_owned(),
+        false => "No matches.".to_owned(),
+    }
+}
+
+impl Grep<'_, '_> {
+    fn tally(&self, content: Content) -> Result<Option<Tally>> {
+        let Content::Text(text) = content else {
+            let matches = content
+                .nearly_text()
+                .is_some_and(|bytes| bytes.lines().any(|line| self.regex.is_match(line)));
+            return Ok(Some(if matches {
+                Tally::BinaryMatch
+            } else {
+                Tally::Binary
+            }));
+        };
+        let (mut lines, mut declares) = (0, 0);
+        text.search(&self.regex, &EVERY_LINE, &self.workspace.control, |hit| {
+            (lines, declares) = (lines + 1, hit.declares.max(declares));
+        })?;
+        Ok((lines > 0).then_some(Tally::Matches { lines, declares }))
     }
 
-    fn outcome(&self, path: &RelPath) -> Option<Tally> {
-        let (root, control) = (self.workspace.root(), &self.workspace.control);
-        self.picked.store(true, Ordering::Relaxed);
-        if root.is_denied(path) {
-            return Some(Tally::Denied);
-        }
-        let mut matches = 0;
-        let tally = root.walked_content(path).and_then(|content| match content {
-            Content::Text(text) => {
-                text.search(&self.regex, &EVERY_LINE, control, |_| matches += 1)?;
-                Ok((matches > 0).then_some(Tally::Matches(matches)))
-            }
-            binary => {
-                let matches = binary
-                    .nearly_text()
-                    .is_some_and(|bytes| bytes.lines().any(|line| self.regex.is_match(line)));
-                Ok(Some(if matches {
-                    Tally::BinaryMatch
-                } else {
-                    Tally::Binary
-                }))
-            }
+    /// The matches from `offset` on: all, or more than fit the budget. Only their files are parsed.
+    fn fill_page(
+        &self,
+        files: &[MatchingFile],
+        mut offset: usize,
+        fetch: &Fetch,
+    ) -> Result<Vec<MatchRows>> {
+        let unfinished = files.iter().filter_map(|file| {
+            let given = offset.min(file.matches);
+            offset -= given;
+            (given < file.matches).then_some((&file.path, given))
         });
-        tally.unwrap_or(Some(Tally::Unreadable))
-    }
-
-    /// The matches of the first `files`: all, or more than fit the budget. Only these files are parsed.
-    fn fill_page(&self, files: &[(&RelPath, usize)], fetch: &Fetch) -> Result<Vec<MatchRows>> {
         let (mut found, mut spent) = (Vec::new(), 0);
-        for batch in files.chunks(parallel::batch()) {
+        for batch in unfinished.collect::<Vec<_>>().chunks(parallel::batch()) {
             for in_file in parallel::map(batch, |(path, given)| self.found_in(path, *given, fetch))
             {
                 let (in_file, is_all) = in_file?;
@@ -222,10 +228,9 @@ impl Grep<'_> {
         given: usize,
         fetch: &Fetch,
     ) -> Result<(Vec<MatchRows>, bool)> {
-        let (root, control) = (self.workspace.root(), &self.workspace.control);
-        let text = root.walked_content(path)?.text(path)?;
+        let text = self.scope.content(path)?.text(path)?;
         let (mut hits, mut seen, most) = (Vec::new(), 0, most_rows(fetch.budget));
-        text.search(&self.regex, &EVERY_LINE, control, |hit| {
+        text.search(&self.regex, &EVERY_LINE, &self.workspace.control, |hit| {
             seen += 1;
             hits.extend((seen > given && hits.len() < most).then_some(hit));
         })?;
@@ -235,11 +240,21 @@ impl Grep<'_> {
     }
 }
 
-impl Body for Matches {
+impl Body for GrepReply {
     fn write(&self, out: &mut String) {
-        for in_file in self.matches.chunk_by(|a, b| a.path == b.path) {
-            put!(out, "{}", in_file[0].path);
-            matches::write(out, in_file, self.context);
+        match self {
+            Self::Lines {
+                matches, context, ..
+            } => {
+                for in_file in matches.chunk_by(|a, b| a.path == b.path) {
+                    put!(out, "{}", in_file[0].path);
+                    matches::write(out, in_file, *context);
+                }
+            }
+            Self::Files { files, .. } => files
+                .iter()
+                .for_each(|file| put!(out, "{}:{}", file.path, file.matches)),
+            Self::Summary(summary) => summary.write(out),
         }
     }
 }

@@ -7,11 +7,12 @@ use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put};
 use crate::reply::{Body, Budget, Page};
-use crate::source::{Clip, Hit, Row, Span, Text, Workspace};
+use crate::source::{Around, Clip, Hit, Row, Span, Text, Workspace};
 
 /// The characters that a shortened line keeps; fewer only where one such line would pass the budget.
 const WIDTHS: [usize; 3] = [240, 60, 15];
 
+pub(crate) const EVERY_LINE: Span = 1..=usize::MAX;
 /// Bounds the memory of a search whose budget is all but unlimited.
 const MAX_ROWS: usize = 200_000;
 
@@ -27,11 +28,14 @@ pub(crate) struct MatchRows {
 }
 
 /// The same as a reply has it. No line is given twice, so context stops at a neighbouring match's.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Match {
     pub path: RelPath,
-    line: usize,
-    text: String,
+    pub line: usize,
+    pub text: String,
+    /// In a summary, how many lines of the file differ from this one only in numbers or IDs, with itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub similar: Option<usize>,
     /// Where `text` begins, if the line was shortened.
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<usize>,
@@ -58,18 +62,23 @@ pub(crate) fn most_rows(budget: Budget) -> usize {
 pub(crate) struct Fetch<'a> {
     workspace: &'a Workspace,
     pub budget: Budget,
-    context: usize,
+    context: Around,
     width: usize,
 }
 
 impl<'a> Fetch<'a> {
-    pub fn new(workspace: &'a Workspace, budget: Budget, context: usize) -> Self {
+    pub fn new(workspace: &'a Workspace, budget: Budget, context: Around) -> Self {
         Self {
             workspace,
             budget,
             context,
             width: WIDTHS[0],
         }
+    }
+
+    /// The same with lines cut to `width` characters.
+    pub fn narrowed(self, width: usize) -> Self {
+        Self { width, ..self }
     }
 
     /// The first of `hits`: all, or more than fit the budget.
@@ -91,7 +100,7 @@ impl<'a> Fetch<'a> {
         let mut found = Vec::new();
         for hit in hits {
             let is_own = |row: &Row| {
-                row.line <= hit.line || (!row.is_match && row.line <= hit.line + self.context)
+                row.line <= hit.line || (!row.is_match && row.line <= hit.line + self.context.after)
             };
             let rows: Vec<_> = std::iter::from_fn(|| rows.next_if(is_own)).collect();
             if !rows.iter().any(|row| row.is_match) {
@@ -134,13 +143,13 @@ impl<'a> Fetch<'a> {
         mut fetch: impl FnMut(&Self) -> Result<Vec<MatchRows>>,
         page_of: impl Fn(Vec<Match>) -> Page<B>,
     ) -> Result<Page<B>> {
-        self.context = self.context.min(most_rows(self.budget));
+        self.context = self.context.at_most(most_rows(self.budget));
         let mut narrowed = false;
         loop {
             let found = fetch(&self)?;
             let reply = |found: &[MatchRows], shorten: bool| {
-                let narrowing =
-                    narrowed.then(|| format!("Context is cut to {}.", count(self.context, "line")));
+                let narrowing = narrowed
+                    .then(|| format!("Context is cut to {}.", count(self.context.most(), "line")));
                 page_of(found.iter().map(|each| each.view(shorten)).collect())
                     .notes([shortening(found).filter(|_| shorten), narrowing])
             };
@@ -159,8 +168,8 @@ impl<'a> Fetch<'a> {
                 .budget
                 .largest(found.len(), |shown| reply(&found[..shown], true).text());
             match WIDTHS.into_iter().find(|width| *width < self.width) {
-                _ if shown == 0 && self.context > 0 => {
-                    (self.context, narrowed) = (self.context / 2, true)
+                _ if shown == 0 && self.context.most() > 0 => {
+                    (self.context, narrowed) = (self.context.at_most(self.context.most() / 2), true)
                 }
                 Some(width) if shown == 0 => self.width = width,
                 _ => return Ok(reply(&found[..shown.max(1).min(found.len())], true)),
@@ -185,7 +194,7 @@ fn shortening(found: &[MatchRows]) -> Option<String> {
 }
 
 impl MatchRows {
-    fn view(&self, shorten: bool) -> Match {
+    pub fn view(&self, shorten: bool) -> Match {
         let short = |row: &'_ Row| row.short.clone().filter(|_| shorten);
         let text = |row: &Row| {
             short(row)
@@ -197,6 +206,7 @@ impl MatchRows {
         let (symbol, span) = self.place.clone().unzip();
         Match {
             path: self.path.clone(),
+            similar: None,
             line: self.rows[at].line,
             text: text(&self.rows[at]),
             column: short(&self.rows[at]).map(|(column, _)| column),
@@ -212,13 +222,20 @@ impl MatchRows {
 }
 
 impl Match {
+    pub fn unindented(&self) -> Self {
+        Self {
+            text: self.text.trim_start().to_owned(),
+            ..self.clone()
+        }
+    }
+
     pub fn last_line(&self) -> usize {
         self.line + self.after.len()
     }
 }
 
 /// Writes the matches of one file as grep numbers them: `12:` for a match, and `11-` for context.
-pub(crate) fn write(out: &mut String, matches: &[Match], context: usize) {
+pub(crate) fn write(out: &mut String, matches: &[Match], context: Around) {
     let mut previous: Option<&Match> = None;
     for each in matches {
         let first = each.line - each.before.len();
@@ -226,7 +243,7 @@ pub(crate) fn write(out: &mut String, matches: &[Match], context: usize) {
             (place, Some(previous))
                 if place == previous.symbol.as_ref().zip(previous.span.as_ref()) =>
             {
-                if context > 0 && previous.last_line() + 1 < first {
+                if context.most() > 0 && previous.last_line() + 1 < first {
                     out.push_str("--\n");
                 }
             }
@@ -244,6 +261,9 @@ pub(crate) fn write(out: &mut String, matches: &[Match], context: usize) {
         let times = each
             .occurrences
             .map(|count| format!(" [{count} matches in this line]"));
+        let times = times.or(each
+            .similar
+            .map(|count| format!(" [{count} lines like this]")));
         put!(
             out,
             "{}:{}{}{}",

@@ -2,6 +2,7 @@
 
 use crate::base::path::RelPath;
 use crate::base::wording::{clip_middle, count};
+use crate::source::{Scope, Survey, Workspace};
 
 /// A sentence that counts what a tool passed over, and names the first few.
 pub(crate) fn skipped(noun: &str, paths: &[RelPath]) -> Option<String> {
@@ -32,4 +33,29 @@ pub(crate) fn no_file_matches(glob: &str) -> String {
         "No file matches the glob {:?}{advice}.",
         clip_middle(glob, 100)
     )
+}
+
+/// What a search could not read. Where it found nothing, also what it did not look at.
+pub(crate) fn passed_over<T>(
+    workspace: &Workspace,
+    scope: &Scope,
+    survey: &Survey<T>,
+    glob: Option<&str>,
+    found_nothing: bool,
+) -> Vec<Option<String>> {
+    let mut notes = vec![
+        skipped("denied file", &survey.denied),
+        skipped("unreadable file", &survey.unreadable),
+        skipped("unreadable folder", &survey.unreadable_folders),
+    ];
+    if found_nothing {
+        notes.extend([
+            glob.filter(|_| !survey.any_picked).map(no_file_matches),
+            skipped("symlink", &survey.links),
+        ]);
+    }
+    if found_nothing && scope.is_work_tree() && !scope.with_ignored {
+        notes.push(skipped("ignored path", &workspace.ignored(&scope.starts)));
+    }
+    notes
 }

@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::catalog::{self, Catalog, Detail, OutlineRow, may_fit};
+use super::definitions::may_have_grammar;
+use super::map::{FolderMap, map};
 use super::notes::skipped;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::matcher::Matcher;
@@ -12,6 +14,10 @@ use crate::base::wording::{count, put};
 use crate::outline::Language;
 use crate::reply::{Body, Page, Pager, check_offset};
 use crate::source::{Content, NoOutline, Source, Workspace};
+
+/// The outlines of more files are taken to pass the size of a brief reply, unread.
+const MAX_UNMAPPED_FILES: usize = 500;
+const NEXT_COST: usize = 60;
 
 pub(crate) struct OutlineRequest {
     pub path: RelPath,
@@ -24,6 +30,7 @@ pub(crate) struct OutlineRequest {
 }
 
 /// Where a listing goes on.
+#[derive(Clone)]
 pub(crate) struct Rest {
     pub depth: Option<usize>,
     pub file: Option<RelPath>,
@@ -35,6 +42,7 @@ pub(crate) struct Rest {
 pub(crate) enum OutlineListing {
     File(FileListing),
     Folder { files: Vec<FileListing> },
+    Map(FolderMap),
 }
 
 #[derive(Serialize)]
@@ -63,6 +71,49 @@ struct Outliner<'a> {
 }
 
 pub(crate) fn list(
+    workspace: &Workspace,
+    source: &mut Source,
+    request: &OutlineRequest,
+    pager: &Pager<Rest>,
+) -> Result<Page<OutlineListing>> {
+    let Some(brief) = pager
+        .brief()
+        .filter(|_| request.offset == 0 && request.from.is_none())
+    else {
+        return page(workspace, source, request, pager);
+    };
+    let start = Rest {
+        depth: (request.levels < usize::MAX).then_some(request.levels),
+        file: None,
+        offset: 0,
+    };
+    let is_folder = source.is_folder(&request.path)?;
+    let may_be_mapped = is_folder && request.pattern.is_none();
+    if !may_be_mapped
+        || source
+            .files(&request.path)?
+            .0
+            .iter()
+            .filter(|path| may_have_grammar(path))
+            .count()
+            <= MAX_UNMAPPED_FILES
+    {
+        let page = page(
+            workspace,
+            source,
+            request,
+            &pager.within(brief.less(NEXT_COST)),
+        )?;
+        match (page.next.is_some(), page.body.lacks_detail()) {
+            (false, false) => return Ok(page),
+            (true, _) if may_be_mapped => {}
+            _ => return Ok(pager.before_whole(page, start)),
+        }
+    }
+    Ok(map(workspace, source, &request.path, pager, start)?.map(OutlineListing::Map))
+}
+
+fn page(
     workspace: &Workspace,
     source: &mut Source,
     request: &OutlineRequest,
@@ -305,9 +356,18 @@ impl Outliner<'_> {
     }
 }
 
-/// A name without an extension may be a script, which only its shebang tells.
-fn may_have_grammar(path: &RelPath) -> bool {
-    path.to_os().extension().is_none() || Language::detect(path.as_bytes(), b"").is_some()
+impl OutlineListing {
+    /// Whether it was shortened, which begins with dropping the signatures.
+    fn lacks_detail(&self) -> bool {
+        let lacks = |file: &FileListing| {
+            catalog::shortening(&file.definitions, file.definitions.len()).is_some()
+        };
+        match self {
+            Self::File(file) => lacks(file),
+            Self::Folder { files } => !files.is_empty() && files.iter().all(lacks),
+            Self::Map(_) => true,
+        }
+    }
 }
 
 impl Body for OutlineListing {
@@ -315,6 +375,7 @@ impl Body for OutlineListing {
         let files = match self {
             Self::File(file) => std::slice::from_ref(file),
             Self::Folder { files } => files,
+            Self::Map(map) => return map.write(out),
         };
         for file in files {
             put!(out, "{}", file.path);

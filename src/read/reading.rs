@@ -10,13 +10,17 @@ use crate::base::options::ReplyLimit;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::reply::{Budget, LineRange, Lines, MAX_REPLY_BYTES, Page, Pager, Position};
-use crate::source::{Span, Text, Window, Workspace};
+use crate::source::{Around, Span, Text, Window, Workspace};
 
 /// The percentage of the budget that a first page's outline can claim from the content.
 const OUTLINE_SHARE: usize = 15;
 
 /// Where whole lines leave more than this percentage of a page unused, the line after them is cut to fill it.
 const MOST_SLACK: usize = 20;
+/// Outlining less costs more in further reads than it saves.
+const MAX_WHOLE_CLASS_TOKENS: usize = 6000;
+/// The lines given on each side of one that no definition holds.
+const LINES_AROUND: usize = 20;
 
 /// What a call asks of each file.
 #[derive(Clone, Copy)]
@@ -24,8 +28,10 @@ pub(crate) struct ReadRequest<'a> {
     pub range: LineRange,
     pub column: usize,
     pub symbol: Option<&'a str>,
+    /// Asks for the definition around this line.
+    pub line: Option<usize>,
     pub pattern: Option<&'a Matcher>,
-    pub context: usize,
+    pub context: Around,
     pub line_numbers: bool,
 }
 
@@ -62,10 +68,39 @@ impl FileReader<'_> {
         let named = symbol
             .map(|symbol| symbol::find(self.workspace, self.path, self.text, symbol, range))
             .transpose()?;
+        let Some(line) = self.request.line.filter(|_| named.is_none()) else {
+            return self.select(pattern, named, column);
+        };
+        match symbol::around(self.workspace, self.path, self.text, line, range) {
+            Some(named) => self.select(pattern, Some(named), column),
+            None => {
+                let start = line.saturating_sub(LINES_AROUND).max(range.start());
+                let request = ReadRequest {
+                    range: LineRange::new(Some(start), Some(line + LINES_AROUND))?,
+                    line: None,
+                    ..self.request
+                };
+                let page = Self { request, ..*self }.page()?;
+                LineRange::new(Some(line), None)?.within(page.body.total_lines)?;
+                Ok(page.note(format!("No definition holds line {line}.")))
+            }
+        }
+    }
+
+    fn select(
+        &self,
+        pattern: Option<&Matcher>,
+        named: Option<NamedSpans>,
+        column: usize,
+    ) -> Result<Page<FilePage>> {
+        let range = self.request.range;
         match (pattern, named) {
             (Some(pattern), Some(named)) => self.matching_lines(pattern, &named.spans),
             (Some(pattern), None) => self.matching_lines(pattern, &[range.start()..=range.end()]),
-            (None, Some(named)) => self.symbol(&named),
+            (None, Some(named)) => {
+                let whole = self.symbol(&named)?;
+                Ok(self.head_and_members(&named, &whole)?.unwrap_or(whole))
+            }
             (None, None) if range.is_explicit() || column > 1 => self.range(),
             (None, None) => self.first_page(),
         }
@@ -175,6 +210,57 @@ impl FileReader<'_> {
             page.note(cut_note(rest, named.spans.iter().map(left).sum()))
                 .note(is_ambiguous.then(|| format!("{} definitions match.", named.total)))
         }))
+    }
+
+    /// In a brief reply, a long class or module gives its lines up to the first member, and an outline of the rest.
+    fn head_and_members(
+        &self,
+        named: &NamedSpans,
+        whole: &Page<FilePage>,
+    ) -> Result<Option<Page<FilePage>>> {
+        let ([index], [span], Some(pager)) = (&named.indexes[..], &named.spans[..], self.pager)
+        else {
+            return Ok(None);
+        };
+        let is_long = whole.body.rest.is_some()
+            || !pager
+                .budget
+                .at_most(MAX_WHOLE_CLASS_TOKENS)
+                .fits(&whole.text());
+        let Some(brief) = pager
+            .brief()
+            .filter(|_| is_long && !self.request.range.is_explicit())
+        else {
+            return Ok(None);
+        };
+        let all = named.outline.definitions();
+        let inside = (index + 1..all.len()).take_while(|at| all[*at].depth > all[*index].depth);
+        let members: Vec<_> = inside
+            .filter(|at| all[*at].parent == Some(*index))
+            .collect();
+        if members.is_empty() || matches!(all[*index].kind, "function" | "method" | "test") {
+            return Ok(None);
+        }
+        let head = [*span.start()..=(all[members[0]].start_line - 1).max(all[*index].line)];
+        let lines = self.fetch(&head, &named.names, None)?;
+        let head = self.fit(&lines, Some(brief.at_most(brief.room() / 3)), |page| page);
+        let catalog = Catalog::new(named.outline.clone());
+        let page_of = |count: usize, detail: Detail| {
+            let indexes = [&[*index], &members[..count]].concat();
+            let body = FilePage {
+                definitions: Some(catalog.list(&indexes, detail)),
+                ..head.body.clone()
+            };
+            let note = format!(
+                "It is long, so this is its head, and {count} of its {} members. Read one as `symbol`.",
+                members.len()
+            );
+            pager.before_whole(Page::new(body).note(note), Position::line(*span.start()))
+        };
+        let full = brief.first_fitting([page_of(members.len(), Detail::FULL)]);
+        Ok(Some(full.unwrap_or_else(|| {
+            brief.fill(members.len(), |count| page_of(count, Detail::NAMES))
+        })))
     }
 
     fn matching_lines(&self, pattern: &Matcher, spans: &[Span]) -> Result<Page<FilePage>> {

@@ -10,7 +10,7 @@ use crate::outline::Outline;
 use crate::reply::LineRange;
 use crate::source::{Span, Text, Workspace, did_you_mean};
 
-const MAX_NAME_CHARS: usize = 100;
+pub(super) const MAX_NAME_CHARS: usize = 100;
 const MAX_SUGGESTIONS: usize = 3;
 
 /// The definitions of one name that reach into the range: at least one, in order, and with no line in two.
@@ -39,7 +39,7 @@ pub(crate) fn find(
     let Some(first) = found.first() else {
         let hint = text
             .line_end_note()
-            .or_else(|| did_you_mean(&near_names(&outline, &shown)));
+            .or_else(|| did_you_mean(&near_names([&*outline].into_iter(), &shown)));
         let hint = hint.unwrap_or_else(|| {
             "list_code_definition_names shows what it has; grep_files looks elsewhere.".into()
         });
@@ -76,8 +76,33 @@ pub(crate) fn find(
     })
 }
 
+/// The innermost definition around `line`, as far as it lies in the range.
+pub(crate) fn around(
+    workspace: &Workspace,
+    path: &RelPath,
+    text: &Text,
+    line: usize,
+    range: LineRange,
+) -> Option<NamedSpans> {
+    let (_, outline) = workspace.outlines().of_text(path, text).ok()?;
+    let definition = outline.sole_enclosing(line)?;
+    let lines = definition.start_line.max(range.start())..=definition.end_line.min(range.end());
+    let indexes = vec![outline.definitions().element_offset(definition)?];
+    let names = vec![clip(&outline.qualified_name(definition), MAX_NAME_CHARS).into_owned()];
+    (!lines.is_empty()).then(|| NamedSpans {
+        outline: Arc::clone(&outline),
+        indexes,
+        spans: vec![lines],
+        names,
+        total: 1,
+    })
+}
+
 /// The qualified names most like `symbol`, by their last part.
-fn near_names(outline: &Outline, symbol: &str) -> Vec<String> {
+pub(super) fn near_names<'a>(
+    outlines: impl Iterator<Item = &'a Outline>,
+    symbol: &str,
+) -> Vec<String> {
     let squash = |name: &str| {
         clip(name, MAX_NAME_CHARS)
             .replace(['_', '-'], "")
@@ -90,7 +115,13 @@ fn near_names(outline: &Outline, symbol: &str) -> Vec<String> {
             .unwrap_or(symbol)
             .trim(),
     );
-    let scored = outline.definitions().iter().filter_map(|definition| {
+    let all = outlines.flat_map(|outline| {
+        outline
+            .definitions()
+            .iter()
+            .map(move |each| (outline, each))
+    });
+    let scored = all.filter_map(|(outline, definition)| {
         let name = squash(&definition.name);
         let (shorter, longer) = if name.len() < wanted.len() {
             (&name, &wanted)
@@ -101,14 +132,14 @@ fn near_names(outline: &Outline, symbol: &str) -> Vec<String> {
         let is_comparable = is_part || shorter.len() * 2 > longer.len();
         let likeness =
             is_comparable.then(|| strsim::normalized_damerau_levenshtein(&wanted, &name))?;
-        (is_part || likeness >= 0.6).then_some((likeness, definition))
+        (is_part || likeness >= 0.6).then_some((likeness, outline, definition))
     });
     let mut near: Vec<_> = scored.collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut names: Vec<_> = near
         .iter()
         .take(200)
-        .map(|(likeness, each)| (*likeness, outline.qualified_name(each)))
+        .map(|(likeness, outline, each)| (*likeness, outline.qualified_name(each)))
         .collect();
     let whole = |name: &str| strsim::osa_distance(&squash(symbol), &squash(name));
     names.sort_by(|a, b| {

@@ -1,20 +1,23 @@
 //! The tree below a folder, with crowded folders closed to fit.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use bstr::ByteSlice;
 use serde::Serialize;
 
+use super::manifests::entry_points;
 use super::notes::{no_file_matches, skipped};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::base::wording::{count, put};
+use crate::base::wording::{count, put, some_of};
 use crate::reply::{Body, Entries, Fold, HasPath, Page, Pager, unfold};
+use crate::source::role::{Role, by_role};
 use crate::source::{Glob, Kind, Workspace};
 
 /// The numbers in the note on closed folders may grow as folders open.
 const NOTE_MARGIN: usize = 4;
+const SUMMARY_NOTES_COST: usize = 200;
 
 pub(crate) struct TreeRequest<'a> {
     pub path: RelPath,
@@ -23,10 +26,12 @@ pub(crate) struct TreeRequest<'a> {
     pub offset: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct FileTree {
     entries: Vec<TreeRow>,
     total: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    entry_points: Vec<RelPath>,
     #[serde(skip)]
     folder: RelPath,
 }
@@ -41,6 +46,9 @@ struct TreeRow {
     /// For a folder, the files anywhere below it.
     #[serde(skip_serializing_if = "Option::is_none")]
     files: Option<usize>,
+    /// In a summary, those files by role.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    roles: BTreeMap<Role, usize>,
 }
 
 pub(crate) fn list(
@@ -90,6 +98,7 @@ pub(crate) fn list(
         Page::new(FileTree {
             entries,
             total: all.len(),
+            entry_points: Vec::new(),
             folder: folder.clone(),
         })
         .notes([
@@ -103,8 +112,19 @@ pub(crate) fn list(
     };
     let top = own();
     if request.offset == 0 {
-        if let Some(whole) = fitting(&all) {
-            return Ok(whole);
+        match fitting(&all) {
+            Some(whole) if pager.needs_no_summary(&whole) => return Ok(whole),
+            _ if pager.brief().is_some() => {
+                let tree = FileTree {
+                    entries: Vec::new(),
+                    total: all.len(),
+                    entry_points: Vec::new(),
+                    folder: folder.clone(),
+                };
+                let note = skipped("unreadable folder", &unreadable);
+                return Ok(summary(workspace, request, tree, leaves.clone(), pager).note(note));
+            }
+            _ => {}
         }
         if let Some(closed) = fitting(&top) {
             let room = budget
@@ -135,6 +155,95 @@ pub(crate) fn list(
     pager.list(entries, &[()], |range, ()| show(&top[range]))
 }
 
+/// The tree opened where the source is, and the rest as counts by role.
+fn summary(
+    workspace: &Workspace,
+    request: &TreeRequest,
+    mut tree: FileTree,
+    mut leaves: Vec<TreeRow>,
+    pager: &Pager,
+) -> Page<FileTree> {
+    let paths: Vec<_> = leaves.iter().map(|leaf| &leaf.path).collect();
+    let (roles, activity) = workspace.with_activity(|| workspace.roles(&paths));
+    tree.entry_points = entry_points(workspace, &paths, &roles);
+    let mut totals = BTreeMap::new();
+    for (leaf, role) in leaves
+        .iter_mut()
+        .zip(roles)
+        .filter(|(leaf, _)| leaf.kind != Kind::Folder)
+    {
+        *totals.entry(role).or_default() += 1;
+        leaf.roles.insert(role, 1);
+    }
+    let leading = totals.keys().next().copied();
+    // Opening a folder is worth what it holds of the leading role, busy files above all, for each line that it takes.
+    let priority = |fold: &Fold<TreeRow>, children: &[Fold<TreeRow>]| {
+        let main = fold
+            .entries
+            .iter()
+            .filter(|leaf| leaf.roles.keys().next() == leading.as_ref());
+        let worth: f64 = main.map(|leaf| 1.0 + 4.0 * activity.of(&leaf.path)).sum();
+        let is_worth_it = worth > 0.0 && fold.level < request.levels;
+        is_worth_it.then(|| (1000.0 * worth / (children.len() as f64).sqrt()) as u64)
+    };
+    let prefix = if tree.folder.is_root() {
+        Vec::new()
+    } else {
+        [tree.folder.as_bytes(), b"/"].concat()
+    };
+    let budget = pager.summary_budget();
+    let cost = |folds: &[Fold<TreeRow>]| {
+        let mut lines = String::new();
+        folds
+            .iter()
+            .take(budget.room())
+            .for_each(|fold| TreeRow::of(fold).write(&mut lines, fold.level));
+        budget.cost(&lines)
+    };
+    let mut top = Fold::new(&prefix, &leaves).children();
+    let all_top = top.len();
+    // Loose files may not crowd out the folders.
+    if cost(&top) > budget.room() / 2 {
+        top.sort_by_cached_key(|fold| {
+            (
+                fold.folder.is_none(),
+                fold.entries
+                    .iter()
+                    .flat_map(|leaf| leaf.roles.keys())
+                    .min()
+                    .copied(),
+            )
+        });
+        let half = budget.room() / 2;
+        top.truncate(
+            (1..=top.len().min(half))
+                .take_while(|count| cost(&top[..*count]) <= half)
+                .count(),
+        );
+    }
+    let unlisted = all_top - top.len();
+    let room = budget
+        .room()
+        .saturating_sub(cost(&top) + SUMMARY_NOTES_COST);
+    let opened = unfold(top, room, priority, |_, children| cost(children));
+    pager.summary(0, opened.len(), |shown| {
+        let entries = opened[..shown].iter().map(TreeRow::of).collect();
+        let unlisted = unlisted + opened.len() - shown;
+        Page::new(FileTree {
+            entries,
+            ..tree.clone()
+        })
+        .note(format!(
+            "A summary of {}: {}. Give a folder as `path` to list it.",
+            count(totals.values().sum(), "file"),
+            by_role(&totals)
+        ))
+        .note((unlisted > 0).then(|| {
+            format!("Not listed: {unlisted} more of this folder's own files and folders.")
+        }))
+    })
+}
+
 /// The files, and with no glob the empty folders, in the order of their paths; and the unreadable folders.
 fn leaves(
     workspace: &Workspace,
@@ -163,6 +272,7 @@ fn leaves(
         kind: *kind,
         size: *size,
         files: (*kind == Kind::Folder).then_some(0),
+        roles: BTreeMap::new(),
     });
     Ok((leaves.collect(), walked.unreadable))
 }
@@ -176,14 +286,23 @@ impl HasPath for TreeRow {
 impl TreeRow {
     fn of(fold: &Fold<Self>) -> Self {
         let Some([folder @ .., b'/']) = fold.folder else {
-            return fold.entries[0].clone();
+            return Self {
+                roles: BTreeMap::new(),
+                ..fold.entries[0].clone()
+            };
         };
         let files = fold
             .entries
             .iter()
             .filter(|entry| entry.kind != Kind::Folder)
             .count();
+        let mut roles = BTreeMap::new();
+        fold.entries
+            .iter()
+            .flat_map(|entry| entry.roles.keys())
+            .for_each(|role| *roles.entry(*role).or_default() += 1);
         Self {
+            roles,
             path: RelPath::new(folder),
             kind: Kind::Folder,
             size: None,
@@ -193,6 +312,7 @@ impl TreeRow {
 
     fn write(&self, out: &mut String, indent: usize) {
         let detail = match (self.kind, self.size, self.files) {
+            (Kind::Folder, ..) if !self.roles.is_empty() => format!("/ ({})", by_role(&self.roles)),
             (Kind::Folder, _, files) => format!("/ ({})", count(files.unwrap_or(0), "file")),
             (Kind::Symlink, ..) => " (symlink)".to_owned(),
             (Kind::Special, ..) => " (not a regular file)".to_owned(),
@@ -237,6 +357,9 @@ impl Body for FileTree {
             }
             entry.write(out, folders.len());
             open = folders;
+        }
+        if !self.entry_points.is_empty() {
+            put!(out, "entry points: {}", some_of(self.entry_points.iter()));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The one pager. A tool says how to show some of its entries, and the pager finds how many fit.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use memchr::memchr_iter;
 
@@ -11,7 +12,7 @@ use crate::base::error::{Error, Result};
 pub(crate) struct Pager<'a, P = usize> {
     pub budget: Budget,
     brief: Option<Brief>,
-    resume: Box<dyn Fn(P) -> Next + 'a>,
+    resume: Rc<dyn Fn(P) -> Next + 'a>,
 }
 
 /// The sizes, in tokens, of a summary and of the pages of the whole listing that it stands for.
@@ -27,7 +28,7 @@ impl<'a, P> Pager<'a, P> {
         brief: Option<Brief>,
         resume: impl Fn(P) -> T + 'a,
     ) -> Self {
-        let resume = Box::new(move |position| Next::of(&resume(position)));
+        let resume = Rc::new(move |position| Next::of(&resume(position)));
         Self {
             budget,
             brief,
@@ -35,28 +36,66 @@ impl<'a, P> Pager<'a, P> {
         }
     }
 
-    #[allow(dead_code)]
     /// The budget past which a listing gives way to a summary, or `None` where brief replies are off.
     pub fn brief(&self) -> Option<Budget> {
         self.brief.map(|brief| self.budget.at_most(brief.tokens))
     }
 
-    #[allow(dead_code)]
-    /// A summary, with the call that begins the whole listing at `start`. That call names a budget, which is what
-    /// turns brief replies off.
-    pub fn summary<B: Body>(&self, body: B, start: P) -> Page<B> {
-        let mut page = self.page(body, Some(start));
-        if let (Some(next), Some(brief)) = (&mut page.next, self.brief) {
-            next.arguments
-                .insert("max_tokens".to_owned(), brief.whole_tokens.into());
+    /// Whether `page` is within the size of a brief reply, or brief replies are off.
+    pub fn needs_no_summary<B: Body>(&self, page: &Page<B>) -> bool {
+        self.brief().is_none_or(|brief| brief.fits(&page.text()))
+    }
+
+    /// The same pager with less room.
+    pub fn within(&self, budget: Budget) -> Self {
+        Self {
+            budget,
+            brief: self.brief,
+            resume: Rc::clone(&self.resume),
         }
+    }
+
+    /// The room of a summary. It is half of a brief reply's, since its point is to be cheap.
+    pub fn summary_budget(&self) -> Budget {
+        self.brief.map_or(self.budget, |brief| {
+            self.budget
+                .at_most((brief.tokens / 2).max(brief.tokens.min(600)))
+        })
+    }
+
+    /// Ends `page` with the call that begins the whole listing at `start`. That call names a budget, which is what
+    /// turns brief replies off.
+    pub fn before_whole<B: Body>(&self, mut page: Page<B>, start: P) -> Page<B> {
+        let mut next = (self.resume)(start);
+        next.arguments.extend(
+            self.brief
+                .map(|brief| ("max_tokens".to_owned(), brief.whole_tokens.into())),
+        );
+        page.next = Some(next);
         page
+    }
+
+    /// A summary with as many of `most` entries as it has room for.
+    pub fn summary<B: Body>(
+        &self,
+        start: P,
+        most: usize,
+        show: impl Fn(usize) -> Page<B>,
+    ) -> Page<B>
+    where
+        P: Clone,
+    {
+        let page_of = |count: usize| self.before_whole(show(count), start.clone());
+        page_of(
+            self.summary_budget()
+                .largest(most, |count| page_of(count).text()),
+        )
     }
 
     /// A page of `body`, with the call that goes on from `rest` if anything is left.
     pub fn page<B: Body>(&self, body: B, rest: Option<P>) -> Page<B> {
         let mut page = Page::new(body);
-        page.next = rest.map(&self.resume);
+        page.next = rest.map(&*self.resume);
         page
     }
 }

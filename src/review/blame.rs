@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::notes::{slack, too_large};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::base::wording::{clip, end_line, put};
+use crate::base::wording::{clip, count, end_line, most_common, put};
 use crate::git::blame::Blame;
 use crate::git::log::Commit;
 use crate::git::revision::SHALLOW;
@@ -73,6 +73,7 @@ pub(crate) fn blame(
     range.within(total_lines)?;
     let last = spans.last().map_or(0, |span| *span.end()).min(total_lines);
     let mut lines = numbered_lines(&window);
+    let may_summarise = pager.brief().is_some() && !range.is_explicit() && !lines.is_empty();
     if !range.is_explicit() && request.symbol.is_none() {
         lines.truncate(workspace.options().max_read_lines);
     }
@@ -80,6 +81,15 @@ pub(crate) fn blame(
     lines.truncate(budget.map_or(usize::MAX, |budget| budget.room() + 1));
     let blamed = lines.chunk_by(|a, b| a.0 + 1 == b.0);
     let blamed: Vec<Span> = blamed.map(|run| run[0].0..=run[run.len() - 1].0).collect();
+    // A summary counts all of them.
+    let blamed = if may_summarise {
+        spans
+            .iter()
+            .map(|span| *span.start()..=last.min(*span.end()))
+            .collect()
+    } else {
+        blamed
+    };
     let blame = match lines.is_empty() {
         true => Blame::default(),
         false => repo
@@ -132,6 +142,25 @@ pub(crate) fn blame(
             .page(reply, (rest.line <= last).then_some(rest))
             .notes(notes)
     };
+    if may_summarise && !pager.needs_no_summary(&page(text.len(), MAX_SUBJECT_CHARS)) {
+        let groups = groups(&blame);
+        return Ok(
+            pager.summary(Position::line(lines[0].0), lines.len(), |shown| {
+                let (ranges, mut commits) = runs(&lines[..shown], &blame);
+                commits.iter_mut().for_each(|commit| {
+                    commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned()
+                });
+                let note = format!("The first {shown} lines are shown; give `symbol`, or a range.");
+                Page::new(BlameReply {
+                    path: path.clone(),
+                    total_lines,
+                    ranges,
+                    commits,
+                })
+                .notes([groups.clone(), note])
+            }),
+        );
+    }
     let Some(budget) = budget else {
         return match window.overflowed {
             true => Err(too_large()),
@@ -153,6 +182,33 @@ pub(crate) fn blame(
         },
         |bytes| page(bytes, chars),
     ))
+}
+
+/// How many lines and commits there are, and the commits with the most lines.
+fn groups(blame: &Blame) -> String {
+    let name = |sha: &Oid| match blame.commits.get(sha).filter(|_| !sha.is_null()) {
+        Some(commit) => format!(
+            "{} {} {:?}",
+            sha.short(),
+            commit.byline(),
+            clip(&commit.subject, 40)
+        ),
+        None => "uncommitted".to_owned(),
+    };
+    let lines = blame
+        .runs
+        .iter()
+        .flat_map(|(sha, lines)| std::iter::repeat_n(name(sha), lines.clone().count()));
+    let total: usize = blame
+        .runs
+        .iter()
+        .map(|(_, lines)| lines.clone().count())
+        .sum();
+    format!(
+        "{total} lines from {}. Most are from {}.",
+        count(blame.commits.len(), "commit"),
+        most_common(lines)
+    )
 }
 
 /// The lines that hold the first `bytes`, the last of them cut there.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
-use crate::base::wording::{clip, put};
+use crate::base::wording::{clip, most_common, put};
 use crate::git::Repo;
 use crate::git::log::{Commit, Filter, Walk, iso_date};
 use crate::git::revision::SHALLOW;
@@ -29,6 +29,7 @@ pub(crate) struct LogRequest<'a> {
 }
 
 /// Where a page of the log stopped.
+#[derive(Clone)]
 pub(crate) enum LogRest {
     /// After so many of its commits.
     Commits(usize),
@@ -71,7 +72,12 @@ pub(crate) fn log(
     request: &LogRequest,
     pager: &Pager<LogRest>,
 ) -> Result<Page<LogReply>> {
-    let (offset, budget) = (request.offset, pager.budget);
+    let offset = request.offset;
+    // With no `count`, a page is a few commits and no listing, so it is only held to the size of a brief reply.
+    let budget = pager
+        .brief()
+        .filter(|_| request.count.is_none())
+        .unwrap_or(pager.budget);
     // Pages grow, since each one walks past all the commits before it. No commit's line costs under 10 tokens.
     let wanted = request.count.unwrap_or(offset.max(DEFAULT_COUNT));
     let wanted = wanted.min(budget.room() / 10 + 1);
@@ -110,6 +116,38 @@ pub(crate) fn log(
     let full = budget.fill(entries.len().min(wanted), |count| {
         page(count, MAX_SUBJECT_CHARS)
     });
+    if !pager.needs_no_summary(&full) && request.count.is_some() {
+        let found = &entries[..entries.len().min(wanted)];
+        let day = |entry: &LogEntry| {
+            entry
+                .commit
+                .date
+                .split('T')
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let at_least = if entries.len() > wanted {
+            "More than "
+        } else {
+            ""
+        };
+        let authors = most_common(found.iter().map(|entry| entry.commit.author.clone()));
+        let groups = format!(
+            "{at_least}{} commits, from {} to {}, by {authors}.",
+            found.len(),
+            day(&found[found.len() - 1]),
+            day(first)
+        );
+        return Ok(pager.summary(LogRest::Commits(0), found.len(), |count| {
+            let commits = found[..count]
+                .iter()
+                .map(|entry| entry.narrowed(MAX_SUBJECT_CHARS))
+                .collect();
+            Page::new(LogReply { commits })
+                .notes([groups.clone(), format!("The latest {count} are shown.")])
+        }));
+    }
     let narrowed = || budget.fill(MAX_SUBJECT_CHARS - 1, |chars| page(1, chars));
     Ok(budget.first_fitting([full]).unwrap_or_else(narrowed))
 }

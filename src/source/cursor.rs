@@ -149,3 +149,11 @@ impl<'a> Cursor<'a> {
 pub(super) fn count_newlines(bytes: &[u8]) -> usize {
     memchr_iter(b'\n', bytes).count()
 }
+
+impl Read for Cursor<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.block().map_err(io::Error::other)?.read(buffer)?;
+        self.advance(count, count_newlines(&buffer[..count]));
+        Ok(count)
+    }
+}

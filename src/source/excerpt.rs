@@ -20,6 +20,33 @@ pub(crate) struct Clip {
     whole_bytes: usize,
 }
 
+/// How many lines to show on each side of a match.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Around {
+    pub before: usize,
+    pub after: usize,
+}
+
+impl Around {
+    pub fn both(lines: usize) -> Self {
+        Self {
+            before: lines,
+            after: lines,
+        }
+    }
+
+    pub fn most(self) -> usize {
+        self.before.max(self.after)
+    }
+
+    pub fn at_most(self, lines: usize) -> Self {
+        Self {
+            before: self.before.min(lines),
+            after: self.after.min(lines),
+        }
+    }
+}
+
 /// One line, without its line ending.
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
@@ -41,6 +68,14 @@ impl Clip {
         }
     }
 
+    /// The same, keeping only the shortened form of a long line.
+    pub fn without_long_lines(self) -> Self {
+        Self {
+            whole_bytes: 0,
+            ..self
+        }
+    }
+
     pub fn is_spent(&self) -> bool {
         self.rows == 0 || self.bytes == 0
     }
@@ -51,7 +86,7 @@ impl Text {
     pub fn rows(
         &self,
         hits: &[Hit],
-        context: usize,
+        context: Around,
         spans: &[Span],
         clip: &mut Clip,
         control: &Control,
@@ -61,8 +96,8 @@ impl Text {
         for (index, hit) in hits.iter().enumerate() {
             let span = &spans[spans.partition_point(|span| *span.end() < hit.line)];
             let before_next = hits.get(index + 1).map_or(usize::MAX, |next| next.line - 1);
-            cursor.skip_to(hit.line.saturating_sub(context).max(*span.start()))?;
-            while cursor.line() <= (hit.line + context).min(*span.end()).min(before_next) {
+            cursor.skip_to(hit.line.saturating_sub(context.before).max(*span.start()))?;
+            while cursor.line() <= (hit.line + context.after).min(*span.end()).min(before_next) {
                 if clip.is_spent() {
                     return Ok(rows);
                 }

@@ -162,10 +162,6 @@ impl Root {
     }
 
     /// What the regular file at `path` holds. The caller has checked the deny list.
-    pub fn content(&self, path: &RelPath) -> Result<Content> {
-        self.content_in(path, None)
-    }
-
     pub(super) fn content_in(
         &self,
         path: &RelPath,
@@ -198,7 +194,8 @@ impl Root {
     }
 
     fn file_type(&self, path: &RelPath) -> Result<FileType> {
-        match self.dir.metadata(path.to_os()) {
+        let (dir, name) = self.locate(path);
+        match dir.metadata(name) {
             Ok(metadata) => Ok(metadata.file_type()),
             Err(cause) if is_absence(&cause) => Err(self.not_found(path)),
             Err(cause) => Err(unreadable(path, &cause)),
@@ -210,9 +207,9 @@ impl Root {
         // A pipe may have taken the file's place since it was looked at.
         #[cfg(unix)]
         cap_std::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
-        let file = self
-            .dir
-            .open_with(path.to_os(), options.read(true))
+        let (dir, name) = self.locate(path);
+        let file = dir
+            .open_with(name, options.read(true))
             .map_err(|cause| unreadable(path, &cause))?;
         let metadata = file.metadata().map_err(|cause| unreadable(path, &cause))?;
         check_regular(path, metadata.file_type())?;

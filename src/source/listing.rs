@@ -24,6 +24,9 @@ impl Workspace {
         folder: &RelPath,
         visit: impl Fn(&Visit) -> Option<T> + Sync,
     ) -> Result<Walked<T>> {
+        if folder.is_outside() {
+            return self.walk_with_ignored(folder, visit);
+        }
         let root = self.root();
         let repo = self.repo().ok().filter(|_| root.dir.is_dir(folder.to_os()));
         let Some((repo, top)) = repo.map(|repo| self.innermost(repo, folder)) else {
@@ -76,6 +79,15 @@ impl Workspace {
         walked.found.sort_by(|a, b| a.0.cmp(&b.0));
         walked.found.dedup_by(|a, b| a.0 == b.0);
         Ok(walked)
+    }
+
+    /// The same with no file left out.
+    pub fn walk_with_ignored<T: Send>(
+        &self,
+        folder: &RelPath,
+        visit: impl Fn(&Visit) -> Option<T> + Sync,
+    ) -> Result<Walked<T>> {
+        self.root().walk(folder, false, &self.control, visit)
     }
 
     /// What `visit` gives for the files among `paths`, and the folders among them.

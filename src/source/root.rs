@@ -18,6 +18,8 @@ pub(crate) struct Root {
     /// Files are opened through this handle, so that a symlink swapped in after a check still cannot lead out.
     pub(super) dir: Dir,
     deny: DenyList,
+    /// The other folders that this call may read.
+    others: Vec<(PathBuf, Dir)>,
 }
 
 /// The top of the git work tree around `folder`, or else `folder`.
@@ -43,22 +45,36 @@ impl Root {
             deny: DenyList::new(&path, deny, allow)?,
             path,
             dir,
+            others: Vec::new(),
         })
     }
 
-    /// The folder that is at the root's path now, unless a symlink has taken its place.
-    pub(super) fn reopened(&self) -> Option<Self> {
-        let path = self
-            .path
-            .canonicalize()
-            .ok()
-            .filter(|path| *path == self.path)?;
-        let dir = Dir::open_ambient_dir(&path, cap_std::ambient_authority()).ok()?;
+    /// The folder that is at the root's path now, unless a symlink has taken its place. It also admits `others`.
+    pub(super) fn reopened(&self, others: &[PathBuf]) -> Option<Self> {
+        let open = |path: &PathBuf| {
+            let path = path.canonicalize().ok().filter(|real| real == path)?;
+            Some((
+                path.clone(),
+                Dir::open_ambient_dir(path, cap_std::ambient_authority()).ok()?,
+            ))
+        };
+        let (path, dir) = open(&self.path)?;
         Some(Self {
             path,
             dir,
             deny: self.deny.clone(),
+            others: others.iter().filter_map(open).collect(),
         })
+    }
+
+    /// The handle through which `path` is read, and its name there.
+    pub(super) fn locate(&self, path: &RelPath) -> (&Dir, PathBuf) {
+        let name = path.to_os();
+        let other = self
+            .others
+            .iter()
+            .find_map(|(top, dir)| Some((dir, Path::new(".").join(name.strip_prefix(top).ok()?))));
+        other.unwrap_or((&self.dir, name))
     }
 
     pub fn path(&self) -> &Path {
@@ -66,7 +82,16 @@ impl Root {
     }
 
     pub fn is_denied(&self, path: &RelPath) -> bool {
-        self.deny.denies(path)
+        if !path.is_outside() {
+            return self.deny.denies(path);
+        }
+        // A glob may have been written from that folder, or from the top of the disk.
+        let inside = self.locate(path).1;
+        let inside = inside
+            .strip_prefix(".")
+            .map(RelPath::from_os)
+            .unwrap_or_default();
+        self.deny.denies(&inside) || self.deny.denies(&RelPath::new(&path.as_bytes()[1..]))
     }
 
     /// Fails as `denied` if the content of `path` may not be shown.
@@ -163,10 +188,14 @@ impl Root {
                 pending.append(&mut parts_of(&target));
             }
         }
+        if !here.starts_with(&self.path) && self.others.iter().any(|(top, _)| here.starts_with(top))
+        {
+            return Ok(RelPath::from_os(&here));
+        }
         here.strip_prefix(&self.path)
             .map(RelPath::from_os)
             .map_err(|_| {
-                let hint = format!("Give a path inside {}.", self.path.display());
+                let hint = format!("Give a path inside {}. To read another folder, start morsel with --also-read DIR.", self.path.display());
                 ErrorKind::OutsideRoot.error(format!("{} leads outside the root.", shown()), hint)
             })
     }

@@ -6,7 +6,7 @@ use memchr::memrchr;
 use super::cursor::{Cursor, count_newlines};
 use super::{Span, Text};
 use crate::base::control::Control;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::matcher::{Matcher, without_line_end};
 
 /// A line that is too long to hold is searched in pieces that overlap by this much.
@@ -23,6 +23,8 @@ pub(crate) struct Hit {
     pub(super) offset: usize,
     /// How many matches a long line has. 0 where they were not counted.
     pub count: usize,
+    /// How much the line looks like the declaration of what matched: 0, 1 or 2.
+    pub declares: u8,
 }
 
 impl Text {
@@ -34,6 +36,9 @@ impl Text {
         control: &Control,
         mut report: impl FnMut(Hit),
     ) -> Result<usize> {
+        if matcher.is_multiline() {
+            return self.search_across_lines(matcher, span, report);
+        }
         // The searcher only gets blocks of whole lines. As a reader it would hold a line of any length.
         let mut searcher = SearcherBuilder::new()
             .bom_sniffing(false)
@@ -55,6 +60,7 @@ impl Text {
                         line: first_line,
                         offset,
                         count,
+                        declares: 1,
                     });
                 }
                 continue;
@@ -72,6 +78,7 @@ impl Text {
                         line,
                         offset,
                         count,
+                        declares: declaration_look(text, offset),
                     });
                 }
                 Ok(line < *span.end() && control.check().is_ok())
@@ -85,6 +92,92 @@ impl Text {
         }
         cursor.total_lines()
     }
+
+    /// Reports each line that a match reaches into.
+    fn search_across_lines(
+        &self,
+        matcher: &Matcher,
+        span: &Span,
+        mut report: impl FnMut(Hit),
+    ) -> Result<usize> {
+        let too_large = || {
+            ErrorKind::TooLarge.error(
+                "The file is too large for `multiline`.",
+                "Search it by lines.",
+            )
+        };
+        let text = self.as_str().ok_or_else(too_large)?.replace("\r\n", "\n");
+        let (bytes, mut line, mut counted, mut reported) = (text.as_bytes(), 1, 0, 0);
+        for found in matcher
+            .across_lines(bytes)
+            .filter(|found| found.start < bytes.len())
+        {
+            line += count_newlines(&bytes[counted..found.start]);
+            counted = found.start;
+            let last =
+                line + count_newlines(&bytes[found.start..found.end.max(found.start + 1) - 1]);
+            for reached in (line.max(reported + 1)..=last).filter(|line| span.contains(line)) {
+                let start = if reached == line {
+                    memrchr(b'\n', &bytes[..found.start]).map_or(0, |end| end + 1)
+                } else {
+                    found.start
+                };
+                report(Hit {
+                    line: reached,
+                    offset: found.start - start,
+                    count: 0,
+                    declares: 0,
+                });
+            }
+            reported = last;
+        }
+        Ok(text.lines().count())
+    }
+}
+
+/// A guess from one line, by which files are picked for parsing: 2 after a keyword, and 1 after nothing but words.
+fn declaration_look(line: &[u8], offset: usize) -> u8 {
+    const KEYWORDS: [&str; 16] = [
+        "fn",
+        "def",
+        "class",
+        "function",
+        "func",
+        "fun",
+        "struct",
+        "interface",
+        "type",
+        "enum",
+        "trait",
+        "const",
+        "module",
+        "static",
+        "object",
+        "#define",
+    ];
+    let before = line[..offset].trim_ascii();
+    let last_word = before
+        .rsplit(|byte| *byte == b' ')
+        .next()
+        .unwrap_or_default();
+    if line.len() > LONG_LINE_BYTES {
+        return 0;
+    }
+    if KEYWORDS
+        .iter()
+        .any(|keyword| keyword.as_bytes() == last_word)
+        || (before.starts_with(b"func (") && before.ends_with(b")"))
+    {
+        return 2;
+    }
+    let is_plain = before
+        .iter()
+        .all(|byte| byte.is_ascii_alphanumeric() || b" _*&<>[],:".contains(byte));
+    u8::from(
+        is_plain
+            && matches!(line.trim_ascii_end().last(), Some(b'{' | b'(' | b')'))
+            && !before.starts_with(b"return"),
+    )
 }
 
 /// Searches one line that has no end in the cursor's block: the last of the text, or a very long one.

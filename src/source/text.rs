@@ -137,6 +137,22 @@ impl Text {
         Ok(Cursor::reading(decoded, control))
     }
 
+    /// All of it in UTF-8, for a parser that streams.
+    pub fn reader<'a>(&'a self, control: &'a Control) -> Result<impl std::io::BufRead + 'a> {
+        Ok(std::io::BufReader::with_capacity(
+            64 << 10,
+            self.cursor(control)?,
+        ))
+    }
+
+    /// Its size, in bytes of UTF-8 or on disk.
+    pub fn size(&self) -> usize {
+        match &self.store {
+            Store::Memory(text, _) => text.len(),
+            Store::Disk { size, .. } => *size as usize,
+        }
+    }
+
     /// The lines of `spans`, which are in order and apart, from `column` of the first. Stops soon after `max_bytes`.
     pub fn window(
         &self,

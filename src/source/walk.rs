@@ -1,5 +1,6 @@
 //! Lists what lies below a folder without git's help. It never follows a symlink or enters `.git`.
 
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use ignore::overrides::{Override, OverrideBuilder};
@@ -48,46 +49,69 @@ pub(crate) struct Visit<'a> {
     pub size: Option<u64>,
 }
 
-/// A caller's `glob`, which reads as a line of `.gitignore` that picks files, or with `!` leaves them out.
-pub(crate) struct Glob(Override);
+/// A caller's globs, which read as lines of `.gitignore` that pick files, or with `!` leave them out.
+pub(crate) struct Glob {
+    picked: Override,
+    excluded: Override,
+}
 
 impl Glob {
     pub fn new(root: &Root, glob: Option<&str>) -> Result<Self> {
-        let bad = |cause| {
-            Error::invalid(
-                format!("`glob` is not valid: {cause}."),
-                "Write it as *.rs or src/**/*.{c,h}.",
-            )
-        };
-        let mut builder = OverrideBuilder::new("");
-        if let Some(given) = glob {
-            let outside = || Error::invalid("`glob` cannot hold `..`.", "Write it from the root.");
-            builder
-                .add(&glob::as_line(root.path(), given).ok_or_else(outside)?)
-                .map_err(bad)?;
-        }
-        builder.build().map(Self).map_err(bad)
+        Self::excluding(root, glob, &[])
+    }
+
+    pub fn excluding(root: &Root, glob: Option<&str>, exclude: &[String]) -> Result<Self> {
+        let (negated, plain): (Vec<_>, Vec<_>) =
+            glob.into_iter().partition(|glob| glob.starts_with('!'));
+        let excluded = negated
+            .into_iter()
+            .chain(exclude.iter().map(String::as_str));
+        Ok(Self {
+            picked: compile(root, plain)?,
+            excluded: compile(
+                root,
+                excluded.map(|glob| glob.strip_prefix('!').unwrap_or(glob)),
+            )?,
+        })
     }
 
     /// A glob with a `/` may start at the root or at `folder`, since callers mean either.
     pub fn picks(&self, path: &RelPath, folder: &RelPath) -> bool {
-        if self.0.is_empty() {
+        if self.picked.is_empty() && self.excluded.is_empty() {
             return true;
         }
         let path = path.to_os();
-        let forms = [Some(path.as_path()), path.strip_prefix(folder.to_os()).ok()];
-        let mut names = forms
-            .into_iter()
-            .flatten()
-            .flat_map(|form| form.ancestors().enumerate());
-        let named = names.any(|(level, name)| {
-            let decision = self.0.matched(name, true);
-            // `*.js` does not pick all that is in `chart.js/`, but `!tests` does leave out all that is in `tests/`.
-            !name.as_os_str().is_empty()
-                && (decision.is_ignore() || (level == 0 && decision.is_whitelist()))
-        });
-        named == (self.0.num_whitelists() > 0)
+        let forms = || {
+            [Some(path.as_path()), path.strip_prefix(folder.to_os()).ok()]
+                .into_iter()
+                .flatten()
+        };
+        let names = |globs: &Override, name: &Path| {
+            !name.as_os_str().is_empty() && globs.matched(name, true).is_whitelist()
+        };
+        // `*.js` does not pick all that is in `chart.js/`, but `!tests` does leave out all that is in `tests/`.
+        (self.picked.is_empty() || forms().any(|form| names(&self.picked, form)))
+            && !forms()
+                .flat_map(Path::ancestors)
+                .any(|name| names(&self.excluded, name))
     }
+}
+
+fn compile<'a>(root: &Root, globs: impl IntoIterator<Item = &'a str>) -> Result<Override> {
+    let bad = |cause| {
+        Error::invalid(
+            format!("`glob` is not valid: {cause}."),
+            "Write it as *.rs or src/**/*.{c,h}.",
+        )
+    };
+    let mut builder = OverrideBuilder::new("");
+    for given in globs {
+        let outside = || Error::invalid("`glob` cannot hold `..`.", "Write it from the root.");
+        builder
+            .add(&glob::as_line(root.path(), given).ok_or_else(outside)?)
+            .map_err(bad)?;
+    }
+    builder.build().map_err(bad)
 }
 
 impl Root {

@@ -11,7 +11,7 @@ use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Race, Result};
 use crate::base::options::Options;
 use crate::base::path::RelPath;
-use crate::git::{Location, Repo, allowed_variables};
+use crate::git::{Activity, Location, Repo, allowed_variables};
 
 /// A file that was written this lately is taken to be in use.
 const JUST_NOW: Duration = Duration::from_secs(2);
@@ -49,8 +49,20 @@ impl Workspace {
     fn with_variables(
         root: &Path,
         variables: Vec<(OsString, OsString)>,
-        options: Options,
+        mut options: Options,
     ) -> Result<Self> {
+        for folder in &mut options.also_read {
+            *folder = folder
+                .canonicalize()
+                .ok()
+                .filter(|real| real.is_dir())
+                .ok_or_else(|| {
+                    ErrorKind::NotFound.error(
+                        format!("There is no folder {folder:?}."),
+                        "Give --also-read a folder that exists.",
+                    )
+                })?;
+        }
         Ok(Self {
             root: Arc::new(Root::open(root, &options.deny, &options.allow)?),
             shared: Arc::new(Shared {
@@ -64,12 +76,17 @@ impl Workspace {
     }
 
     /// The same workspace, for the call that `control` can cancel.
-    pub fn for_call(&self, control: &Control) -> Self {
+    pub fn for_call(&self, control: &Control, only_reads_files: bool) -> Self {
+        let others = if only_reads_files {
+            &self.options().also_read[..]
+        } else {
+            &[]
+        };
         Self {
             shared: Arc::clone(&self.shared),
             root: self
                 .root
-                .reopened()
+                .reopened(others)
                 .map_or_else(|| Arc::clone(&self.root), Arc::new),
             location: Arc::default(),
             control: control.clone(),
@@ -97,6 +114,15 @@ impl Workspace {
             self.location.get_or_init(find).clone()?,
             self.control.clone(),
         ))
+    }
+
+    /// Runs `work` while git is asked which files were changed lately.
+    pub fn with_activity<T>(&self, work: impl FnOnce() -> T) -> (T, Activity) {
+        std::thread::scope(|scope| {
+            let activity =
+                scope.spawn(|| self.repo().map(|repo| repo.activity()).unwrap_or_default());
+            (work(), activity.join().unwrap_or_default())
+        })
     }
 
     /// Turns a failure of git into a `conflict`, where a file that is being written explains it.

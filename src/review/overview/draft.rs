@@ -2,7 +2,6 @@
 
 use super::collect::collect;
 use super::inspect::{Findings, Subject, inspect};
-use super::noise;
 use super::reply::{CommitHeading, FileDetail, Overview, OverviewFile};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -12,7 +11,7 @@ use crate::reply::{Budget, Page, Pager, check_offset};
 use crate::review::notes::{LEAST_ROOM, NOT_UTF8, why_empty, why_one_sided};
 use crate::review::scan::{DiffScan, Summary};
 use crate::review::sides::Sides;
-use crate::source::Workspace;
+use crate::source::{Workspace, role};
 
 /// A smaller share holds no more than a hunk header and a line or two.
 const SMALL_SHARE_BYTES: usize = 280;
@@ -49,7 +48,7 @@ pub(crate) fn overview(
     let summary = scan.finish(request.snapshot)?;
     check_offset(offset, summary.files.len())?;
     let entries = &summary.files[offset..][..collected.len()];
-    let attributes = repo.flags(noise::ATTRIBUTES, entries.iter().map(|entry| &entry.path))?;
+    let attributes = repo.flags(role::ATTRIBUTES, entries.iter().map(|entry| &entry.path))?;
     let subjects = entries.iter().zip(&collected).zip(attributes);
     let subjects: Vec<_> = subjects
         .map(|((entry, file), attributes)| Subject {

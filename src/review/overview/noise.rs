@@ -7,14 +7,8 @@ use regex::bytes::Regex;
 
 use super::collect::Collected;
 use crate::base::path::RelPath;
+use crate::source::role::Role;
 
-/// Either overrules the guesses here, both ways.
-pub(crate) const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
-
-const VENDOR_FOLDERS: &str =
-    "vendor vendored _vendor node_modules bower_components third_party third-party";
-const GENERATED_ENDINGS: &str =
-    ".pb.go .pb.cc .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .designer.cs .js.map .css.map";
 const MINIFIED_ENDINGS: &str = ".min.js .min.mjs .min.css";
 /// A paragraph may well be one long line.
 const PROSE_ENDINGS: &str = ".md .mdx .rst .txt .adoc .tex";
@@ -36,26 +30,15 @@ fn ends_with_any(path: &RelPath, endings: &str) -> bool {
 /// What can be told without the file's content.
 pub(crate) fn by_name(
     path: &RelPath,
-    [generated, vendored]: [Option<bool>; 2],
+    attributes: [Option<bool>; 2],
     file: &Collected,
 ) -> Option<&'static str> {
-    let mut folders = path.as_bytes().rsplit_str("/").skip(1);
-    let is_vendor = |folder: &[u8]| {
-        VENDOR_FOLDERS
-            .split(' ')
-            .any(|name| name.as_bytes() == folder)
-    };
     let long_lines_rule = file.long_lines * 4 >= file.hunks.changed_lines.max(1)
         && file.hunks.bytes > file.hunks.lines * 500;
     let is_minified = ends_with_any(path, MINIFIED_ENDINGS)
         || (long_lines_rule && !ends_with_any(path, PROSE_ENDINGS));
-    if generated.unwrap_or_else(|| ends_with_any(path, GENERATED_ENDINGS)) {
-        Some("generated")
-    } else if vendored.unwrap_or_else(|| folders.any(is_vendor)) {
-        Some("vendored")
-    } else {
-        (is_minified && generated.is_none()).then_some("minified")
-    }
+    let foreign = Role::of_foreign(path, attributes).map(Role::name);
+    foreign.or((is_minified && attributes[0].is_none()).then_some("minified"))
 }
 
 pub(crate) fn says_it_is_generated(content: &[u8]) -> bool {

@@ -7,13 +7,14 @@ use crate::base::error::Result;
 use crate::base::matcher::MatchOptions;
 use crate::read::grep::{self, GrepRequest};
 use crate::reply::{Body, Page};
+use crate::source::{Around, Glob, Scope};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Searches files for a regex, line by line, and names the definition that holds each match.
 ///
 /// It follows ignore files, searches hidden files and every encoding that `read_file` reads, and passes over binary
 /// files and symlinks. A file that `paths` names is searched even if it is ignored. Matches come in the order of their
-/// paths.
+/// paths. Past the size of a brief reply it gives a summary: totals, the definitions of the name, and the best lines.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct GrepFiles {
     /// The regex, in the syntax of ripgrep.
@@ -23,15 +24,36 @@ pub(super) struct GrepFiles {
     paths: Vec<String>,
     /// Only the files that match this glob, such as `*.{c,h}`; or with a leading `!`, only the others.
     glob: Option<String>,
+    /// Globs of files and folders to leave out.
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// Searches ignored files too. Off by default.
+    #[serde(default)]
+    ignored: bool,
+    /// Searches the files as they were at this commit.
+    revision: Option<String>,
     /// Matches upper and lower case alike. Off by default.
     #[serde(default)]
     ignore_case: bool,
     /// Takes `pattern` as plain text. Off by default.
     #[serde(default)]
     literal: bool,
+    /// Matches only whole words. Off by default.
+    #[serde(default)]
+    word: bool,
+    /// Lets a match span lines: `\n` is a line end, and `(?s).` any character. Each line that it reaches is a match.
+    #[serde(default)]
+    multiline: bool,
+    /// Gives only the files, each with its number of matching lines.
+    #[serde(default)]
+    files_only: bool,
     /// The lines to show each side of a match. 0 by default.
     #[serde(default)]
     context: usize,
+    /// The lines to show before a match. `context` by default.
+    before: Option<usize>,
+    /// The lines to show after a match. `context` by default.
+    after: Option<usize>,
     /// Skips this many matches. Set by `next`.
     #[serde(default)]
     offset: usize,
@@ -49,15 +71,24 @@ impl Tool for GrepFiles {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+        let mut scope = Scope::new(cx, self.revision.as_deref(), &self.paths)?;
+        scope.glob = Glob::excluding(cx.root(), self.glob.as_deref(), &self.exclude)?;
+        scope.with_ignored = self.ignored;
         let request = GrepRequest {
             pattern: &self.pattern,
-            paths: &self.paths,
+            scope,
             glob: self.glob.as_deref(),
             options: MatchOptions {
                 literal: self.literal,
                 ignore_case: self.ignore_case,
+                word: self.word,
+                multiline: self.multiline,
             },
-            context: self.context,
+            context: Around {
+                before: self.before.unwrap_or(self.context),
+                after: self.after.unwrap_or(self.context),
+            },
+            files_only: self.files_only,
             offset: self.offset,
         };
         let pager = cx.pager(self.max_tokens, |offset| Self {

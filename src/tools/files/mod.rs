@@ -1,5 +1,6 @@
 //! The tools for reading files.
 
+mod find_code;
 mod grep_files;
 mod list_definitions;
 mod list_files;
@@ -13,5 +14,6 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<list_definitions::ListDefinitions>(),
         ToolSpec::of::<grep_files::GrepFiles>(),
         ToolSpec::of::<list_files::ListFiles>(),
+        ToolSpec::of::<find_code::FindCode>(),
     ]
 }

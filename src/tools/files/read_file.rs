@@ -1,4 +1,6 @@
-//! `read_file`: its arguments, and the three kinds of reply.
+//! `read_file`: its arguments, and which kind of reply they get.
+
+use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,12 +8,15 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, Result};
 use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
-use crate::base::wording::put;
+use crate::base::wording::{put, some_of};
+use crate::read::data::{DataPage, DataReader, Format};
+use crate::read::definitions::{Choices, Located, locate, the_one};
 use crate::read::file_set::{self, Bookmark, FileSet};
+use crate::read::notebook::{self, Cells};
 use crate::read::page::FilePage;
 use crate::read::reading::{FileReader, ReadRequest};
-use crate::reply::{Body, Image, LineRange, Page, Position, first_column, write_info};
-use crate::source::Source;
+use crate::reply::{Body, Budget, Image, LineRange, Page, Position, first_column, write_info};
+use crate::source::{Around, Scope, Source};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Reads a file: all of it, a range of lines, one definition, or the lines that match a regex.
@@ -19,6 +24,10 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 /// With no range, a file of more than `--max-read-lines` lines gives that many and its outline. With `start_line` or
 /// `end_line` the reply is exactly those lines, whatever their size, unless the call also passes `max_tokens`.
 /// `symbol` and `pattern` work within the range, and `pattern` within `symbol`.
+///
+/// `symbol` with no `path` looks through the root. One definition, or one in source beside others in tests, is read;
+/// otherwise `definitions` lists them. Past the size of a brief reply, JSON, JSON Lines, CSV and logs give their shape,
+/// and a class of more than 6,000 tokens its head and its members. A notebook gives its cells.
 ///
 /// Text in any common encoding comes as UTF-8 with its own line endings. A PNG, JPEG, GIF or WebP file of up to 5 MB
 /// comes as an image.
@@ -36,6 +45,16 @@ pub(super) struct ReadFile {
     /// A definition to read whole: `name`, `Class.method`, `Type::method` or a Markdown heading.
     #[schemars(extend("hint" = "e.g. Class.method"))]
     symbol: Option<String>,
+    /// Several definitions, which share the budget.
+    #[serde(default)]
+    symbols: Vec<String>,
+    /// Reads the innermost definition around this line. `app.py:888` as `path` says the same.
+    #[schemars(extend("hint" = "the definition around it"))]
+    line: Option<usize>,
+    /// In a JSON file, the value to read, as a JSON Pointer: `/items/0`.
+    pointer: Option<String>,
+    /// In a notebook, the first cell to give, counted from 1.
+    cell: Option<usize>,
     /// A regex: only the lines that match, numbered, under the names of their definitions.
     pattern: Option<String>,
     /// The lines to show each side of a match. 3 by default.
@@ -62,6 +81,9 @@ pub(super) enum Read {
     One(FilePage),
     Several(FileSet),
     Image(Picture),
+    Choices(Choices),
+    Data(DataPage),
+    Notebook(Cells),
 }
 
 #[derive(Serialize)]
@@ -81,78 +103,305 @@ impl Tool for ReadFile {
         aliases: &["fs_read_file"],
         toolset: "read",
         effect: Effect::Reads,
-        description: "Read a file or image, or several `paths`. A long file gives its first lines and an outline. \
-            Narrow with `symbol` (one definition), `pattern` (regex) or start_line/end_line (1-based, inclusive).",
+        description: "Read a file or image, several `paths`, or a definition by `symbol` (no path needed) or `line`. \
+            A long file gives its first lines and an outline; narrow by `pattern` (regex) or start_line/end_line (1-based, inclusive).",
     };
 
-    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let pattern = self
-            .pattern
-            .as_deref()
-            .map(|pattern| Matcher::new("pattern", pattern))
-            .transpose()?;
+    fn run(mut self, cx: &Context) -> Result<Page<impl Body>> {
+        self.split_line_off_path(cx);
+        if self.symbols.len() == 1 && self.symbol.is_none() && self.resume.is_empty() {
+            self.symbol = self.symbols.pop();
+        }
+        if self.line == Some(0) || self.cell == Some(0) {
+            return Err(Error::invalid(
+                "`line` or `cell` is 0.",
+                "They count from 1.",
+            ));
+        }
+        let pattern = Matcher::optional("pattern", &self.pattern)?;
         let request = ReadRequest {
             range: LineRange::new(self.start_line, self.end_line)?,
             column: first_column(self.start_column)?,
             symbol: self.symbol.as_deref(),
+            line: self.line,
             pattern: pattern.as_ref(),
-            context: self.context.unwrap_or(3),
+            context: Around::both(self.context.unwrap_or(3)),
             line_numbers: self.line_numbers,
         };
-        let budget = if request.range.is_explicit() {
+        let mut source =
+            Source::new(cx, self.revision.as_deref())?.with_encoding(self.encoding.as_deref())?;
+        if !self.paths.is_empty() || !self.symbols.is_empty() {
+            return Ok(self.several(cx, &mut source, request)?.map(Read::Several));
+        }
+        let named = self
+            .path
+            .as_ref()
+            .map(|given| source.resolve(given))
+            .transpose()?;
+        let is_folder = self.symbol.is_some()
+            && named
+                .as_ref()
+                .map_or(Ok(false), |path| source.is_folder(path))?;
+        match (named.filter(|_| !is_folder), &self.symbol) {
+            (Some(path), _) => self.one(cx, &mut source, &path, request),
+            (None, Some(symbol)) => self.by_name(cx, &mut source, symbol, request),
+            (None, None) => Err(Error::invalid(
+                "read_file needs `path`.",
+                "Give `path`, `paths` for several files, or `symbol`.",
+            )),
+        }
+    }
+}
+
+impl ReadFile {
+    /// `app.py:888`, unless a file has that name. A column may follow, as compilers print it.
+    fn split_line_off_path(&mut self, cx: &Context) {
+        let Some(given) = self.path.as_ref().filter(|_| self.line.is_none()) else {
+            return;
+        };
+        let number = |text: &str| {
+            text.trim_end_matches(':')
+                .rsplit_once(':')
+                .and_then(|(rest, number)| Some((rest.to_owned(), number.parse().ok()?)))
+        };
+        let exists = |path: &str| {
+            cx.root()
+                .resolve(path)
+                .is_ok_and(|path| cx.root().has(&path))
+        };
+        if let Some(last) = number(given).filter(|_| !exists(given)) {
+            let (path, line) = number(&last.0).filter(|_| !exists(&last.0)).unwrap_or(last);
+            (self.path, self.line) = (Some(path), Some(line));
+        }
+    }
+
+    fn budget(&self, cx: &Context, request: &ReadRequest) -> Option<Budget> {
+        if request.range.is_explicit() {
             cx.range_budget(self.max_tokens)
         } else {
             Some(cx.budget(self.max_tokens))
-        };
-        // Without it, the `start_line` of the next call would make that an unbudgeted window.
-        let max_tokens = self.max_tokens.or(Some(cx.options().max_tokens));
-        let mut source =
-            Source::new(cx, self.revision.as_deref())?.with_encoding(self.encoding.as_deref())?;
-        if !self.paths.is_empty() {
-            let paths = self.path.iter().chain(&self.paths).cloned().collect();
-            let pager = cx.pager(self.max_tokens, |left: Vec<Bookmark>| Self {
-                path: None,
-                resume: file_set::resume(&left),
-                paths: left.into_iter().map(|(path, _)| path).collect(),
-                max_tokens,
-                ..self.clone()
-            });
-            let bookmarks = file_set::bookmarks(paths, &self.resume)?;
-            let page = file_set::read(cx, &mut source, request, &bookmarks, budget, &pager)?;
-            return Ok(page.map(Read::Several));
         }
-        let given = self.path.as_ref().ok_or_else(|| {
-            Error::invalid(
-                "read_file needs `path`.",
-                "Give `path`, or `paths` for several files.",
-            )
-        })?;
-        let path = source.resolve(given)?;
-        let mut content = source.content(&path)?;
-        if let Some((name, mime_type, bytes)) = content.image(&path)? {
-            return Ok(Page::new(Read::Image(Picture {
-                path,
+    }
+
+    /// Without a budget, the `start_line` of the next call would make that a window of the caller's own.
+    fn going_on(&self, cx: &Context) -> Self {
+        Self {
+            max_tokens: self.max_tokens.or(Some(cx.options().max_tokens)),
+            ..self.clone()
+        }
+    }
+
+    fn by_name(
+        &self,
+        cx: &Context,
+        source: &mut Source,
+        symbol: &str,
+        request: ReadRequest,
+    ) -> Result<Page<Read>> {
+        let found = locate(
+            cx,
+            &Scope::new(cx, self.revision.as_deref(), self.path.as_slice())?,
+            symbol,
+        )?;
+        let Some(one) = the_one(&found) else {
+            let rows: Vec<_> = found.iter().map(Located::row).collect();
+            let budget = cx.pager(self.max_tokens, |()| self.clone());
+            let page = budget.brief().unwrap_or(budget.budget).fill(rows.len(), |shown| {
+                let note = format!("Showing {shown} of {} definitions. Give one's `path` too, or its whole name.", rows.len());
+                Page::new(Choices { definitions: rows[..shown].to_vec(), total: rows.len() }).note(note)
+            });
+            return Ok(page.map(Read::Choices));
+        };
+        let name = own_name(one, symbol);
+        let exact = Self {
+            path: Some(one.path.to_argument()),
+            symbol: Some(name.clone()),
+            ..self.clone()
+        };
+        let page = exact.one(
+            cx,
+            source,
+            &one.path,
+            ReadRequest {
+                symbol: Some(&name),
+                ..request
+            },
+        )?;
+        let others: Vec<_> = found
+            .iter()
+            .filter(|each| each.path != one.path)
+            .map(|each| &each.path)
+            .collect();
+        let note =
+            (!others.is_empty()).then(|| format!("Also defined in {}.", some_of(others.iter())));
+        let has_room = note.as_ref().is_some_and(|note| {
+            cx.budget(self.max_tokens)
+                .fits(&(page.text() + note + "\n"))
+        });
+        Ok(page.note(note.filter(|_| has_room)))
+    }
+
+    fn one(
+        &self,
+        cx: &Context,
+        source: &mut Source,
+        path: &RelPath,
+        request: ReadRequest,
+    ) -> Result<Page<Read>> {
+        let mut content = source.content(path)?;
+        if let Some((name, mime_type, bytes)) = content.image(path)? {
+            let picture = Picture {
+                path: path.clone(),
                 mime_type,
                 size: bytes.len(),
                 name,
                 image: Image { mime_type, bytes },
-            })));
+            };
+            return Ok(Page::new(Read::Image(picture)));
         }
+        let text = &content.text(path)?;
         let pager = cx.pager(self.max_tokens, |rest: Position| Self {
             start_line: Some(rest.line),
             start_column: rest.start_column(),
-            max_tokens,
-            ..self.clone()
+            ..self.going_on(cx)
         });
-        let reading = FileReader {
+        let data = DataReader {
+            workspace: cx,
+            path,
+            text,
+            pager: &pager,
+        };
+        if let Some(pointer) = &self.pointer {
+            return Ok(data.part(pointer)?.map(Read::Data));
+        }
+        let is_plain = !request.range.is_explicit()
+            && request.column == 1
+            && self.symbol.is_none()
+            && self.pattern.is_none()
+            && self.line.is_none();
+        let brief = pager.brief().filter(|_| is_plain);
+        let as_data = match Format::of(path) {
+            Some(Format::Notebook) if brief.is_some() || self.cell.is_some() => {
+                let pager = cx.pager(self.max_tokens, |offset| Self {
+                    cell: Some(offset + 1),
+                    ..self.clone()
+                });
+                Some(
+                    notebook::cells(cx, path, text, self.cell.unwrap_or(1) - 1, &pager)?
+                        .map(|page| page.map(Read::Notebook)),
+                )
+            }
+            Some(format)
+                if brief
+                    .is_some_and(|brief| text.as_str().is_none_or(|text| !brief.fits(text))) =>
+            {
+                Some(data.shape(format)?.map(|page| page.map(Read::Data)))
+            }
+            _ => None,
+        };
+        let (budget, why_text) = match as_data {
+            Some(Ok(page)) => return Ok(page),
+            Some(Err(cause)) => {
+                let (note, budget) = (
+                    format!("It is read as text, since it is malformed: {cause}."),
+                    brief.unwrap_or(pager.budget),
+                );
+                (Some(budget.less(budget.cost(&note) + 2)), Some(note))
+            }
+            None => (self.budget(cx, &request), None),
+        };
+        let reader = FileReader {
             workspace: cx,
             request,
-            path: &path,
-            text: &content.text(&path)?,
+            path,
+            text,
             budget,
             pager: Some(&pager),
         };
-        Ok(reading.page()?.map(Read::One))
+        Ok(reader.page()?.lead(why_text).map(Read::One))
+    }
+
+    fn several(
+        &self,
+        cx: &Context,
+        source: &mut Source,
+        request: ReadRequest,
+    ) -> Result<Page<FileSet>> {
+        let paths: Vec<_> = self.path.iter().chain(&self.paths).cloned().collect();
+        let by_symbol = !self.symbols.is_empty();
+        let pager = cx.pager(self.max_tokens, |left: Vec<Bookmark>| {
+            let (resume, left) = (
+                file_set::resume(&left),
+                left.into_iter().map(|(name, _)| name).collect(),
+            );
+            match by_symbol {
+                true => Self {
+                    symbol: None,
+                    symbols: left,
+                    resume,
+                    ..self.going_on(cx)
+                },
+                false => Self {
+                    path: None,
+                    paths: left,
+                    resume,
+                    ..self.going_on(cx)
+                },
+            }
+        });
+        let budget = self.budget(cx, &request);
+        if !by_symbol {
+            let bookmarks = file_set::bookmarks(paths, &self.resume)?;
+            return file_set::read(
+                cx,
+                source,
+                |source, given| Ok((source.resolve(given)?, request)),
+                &bookmarks,
+                budget,
+                &pager,
+            );
+        }
+        let bookmarks = file_set::bookmarks(
+            self.symbol.iter().chain(&self.symbols).cloned().collect(),
+            &self.resume,
+        )?;
+        let scope = Scope::new(cx, self.revision.as_deref(), &paths)?;
+        let place = |symbol: &str| {
+            let found = locate(cx, &scope, symbol)?;
+            the_one(&found)
+                .map(|one| (one.path.clone(), own_name(one, symbol)))
+                .ok_or_else(|| {
+                    let message = format!(
+                        "{symbol:?} has several definitions: {}.",
+                        some_of(found.iter().map(Located::row))
+                    );
+                    Error::invalid(message, "Give its whole name, or `paths` to look in.")
+                })
+        };
+        let places: HashMap<_, _> = bookmarks
+            .iter()
+            .map(|(symbol, _)| (symbol.as_str(), place(symbol)))
+            .collect();
+        let locate = |_: &mut Source, symbol: &str| {
+            let (path, name) = places[symbol].as_ref().map_err(Error::clone)?;
+            Ok((
+                path.clone(),
+                ReadRequest {
+                    symbol: Some(name),
+                    ..request
+                },
+            ))
+        };
+        file_set::read(cx, source, locate, &bookmarks, budget, &pager)
+    }
+}
+
+/// The name that finds the definition in its own file: `symbol`, unless that also names the module.
+fn own_name(one: &Located, symbol: &str) -> String {
+    if one.outline.find(symbol).is_empty() {
+        one.outline.qualified_name(one.definition())
+    } else {
+        symbol.to_owned()
     }
 }
 
@@ -165,6 +414,9 @@ impl Body for Read {
         match self {
             Self::One(page) => return page.write_with_info(out, info),
             Self::Several(files) => files.write(out),
+            Self::Choices(choices) => choices.write(out),
+            Self::Data(data) => data.write(out),
+            Self::Notebook(cells) => cells.write(out),
             Self::Image(Picture {
                 path, name, size, ..
             }) => put!(out, "{path} is {name} of {size} bytes."),

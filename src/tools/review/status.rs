@@ -1,10 +1,12 @@
 //! `git_status`: the branch, and which files have changed.
 
+use std::ops::Range;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::base::wording::put;
+use crate::base::wording::{most_common, put};
 use crate::git::status::{Branch, Changed, ChangedFiles};
 use crate::reply::{Body, Entries, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -74,7 +76,7 @@ impl Tool for GitStatus {
             offset,
             ..self.clone()
         });
-        pager.list(entries, &[()], |range, ()| {
+        let show = |range: Range<usize>| {
             let part = |list: usize| {
                 let before: usize = sizes[..list].iter().sum();
                 let within = |position: usize| position.saturating_sub(before).min(sizes[list]);
@@ -92,7 +94,26 @@ impl Tool for GitStatus {
                 files,
                 total,
             })
-        })
+        };
+        let page = pager.list(entries, &[()], |range, ()| show(range))?;
+        if self.offset > 0 || pager.needs_no_summary(&page) {
+            return Ok(page);
+        }
+        let changed = [&all.conflicted, &all.staged, &all.unstaged]
+            .into_iter()
+            .flatten()
+            .map(|file| &file.path);
+        let folders = changed.chain(&all.untracked).map(|path| {
+            let mut above: Vec<_> = path.and_folders().skip(1).collect();
+            format!("{}/", above.swap_remove(above.len().saturating_sub(3)))
+        });
+        let groups = format!("{}, in {}.", lists.join(", "), most_common(folders));
+        Ok(pager.summary(0, total, |shown| {
+            show(0..shown).notes([
+                groups.clone(),
+                format!("The first {shown} are shown; `paths` narrows them."),
+            ])
+        }))
     }
 }
 

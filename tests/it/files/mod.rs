@@ -2,9 +2,11 @@
 
 mod access;
 mod arguments;
+mod brief;
 mod budget;
 mod definitions;
 mod encodings;
+mod finding;
 mod grep_files;
 mod large;
 mod list_files;

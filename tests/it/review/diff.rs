@@ -410,7 +410,7 @@ fn the_users_own_line_ending_rules_still_hold() {
     assert!(
         scratch
             .text("git_diff_file", json!({}))
-            .ends_with(" 1\n-2\n+3\n")
+            .contains(" 1\n-2\n+3\nCompared")
     );
 }
 

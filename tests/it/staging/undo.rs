@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{edited, with_edits};
+use super::edited;
 use crate::support::Scratch;
 
 #[test]

@@ -1,6 +1,8 @@
 //! A call's JSON, as the command line gives it.
 
+use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
 use morsel::ErrorKind;
 use serde_json::Value;
@@ -12,21 +14,11 @@ pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 
 /// The JSON in a word of the command line, or on standard input where the word is `-`.
 pub fn read_json(word: &str) -> Result<Value, Failure> {
-    let mut bytes = Vec::new();
-    if word == "-" {
-        let read = io::stdin()
-            .take(MAX_REQUEST_BYTES as u64 + 1)
-            .read_to_end(&mut bytes);
-        if read.map_err(|cause| Failure::io("read standard input", &cause))? > MAX_REQUEST_BYTES {
-            return Err(Failure::new(
-                ErrorKind::TooLarge,
-                "The JSON passes the limit of 16 MiB.",
-                "Split the call.",
-            ));
-        }
+    let bytes = if word == "-" {
+        read_bytes(word.as_ref())?
     } else {
-        bytes.extend(word.as_bytes());
-    }
+        word.into()
+    };
     let json = bytes
         .strip_prefix("\u{feff}".as_bytes())
         .unwrap_or(&bytes)
@@ -42,4 +34,27 @@ pub fn read_json(word: &str) -> Result<Value, Failure> {
             hint,
         )
     })
+}
+
+/// The text of a file, or of standard input for `-`.
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    let bytes = read_bytes(path)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+    let (mut bytes, most) = (Vec::new(), MAX_REQUEST_BYTES as u64 + 1);
+    let read = match path == "-" {
+        true => io::stdin().take(most).read_to_end(&mut bytes),
+        false => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
+    };
+    if read.map_err(|cause| Failure::io(format_args!("read {path:?}"), &cause))? > MAX_REQUEST_BYTES
+    {
+        return Err(Failure::new(
+            ErrorKind::TooLarge,
+            "The input passes the limit of 16 MiB.",
+            "Split the call.",
+        ));
+    }
+    Ok(bytes)
 }

@@ -18,7 +18,7 @@ const HEADING: &str = "Settings (each also a variable, such as MORSEL_MAX_TOKENS
 pub type Levels<'a> = [&'a ArgMatches; 2];
 
 /// Each flag with the name of its value, if it takes one, and its help.
-const FLAGS: [(&str, Option<&str>, &str); 10] = [
+const FLAGS: [(&str, Option<&str>, &str); 11] = [
     (
         "root",
         Some("DIR"),
@@ -64,6 +64,11 @@ const FLAGS: [(&str, Option<&str>, &str); 10] = [
         "allow",
         Some("GLOB"),
         "Lift a denial, such as that of .env; repeatable",
+    ),
+    (
+        "also-read",
+        Some("FOLDER"),
+        "Let the reading tools into this folder too, such as that of the dependencies; repeatable",
     ),
 ];
 
@@ -120,6 +125,10 @@ impl Settings {
         options.read_only = switch(levels, "read-only")?;
         options.deny = globs(levels, "deny")?;
         options.allow = globs(levels, "allow")?;
+        options.also_read = globs(levels, "also-read")?
+            .into_iter()
+            .map(PathBuf::from)
+            .collect();
         let toolsets = toolsets(levels)?;
         let named_toolsets = toolsets.is_some();
         options.toolsets = toolsets.unwrap_or(options.toolsets);

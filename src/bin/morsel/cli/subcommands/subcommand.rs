@@ -41,7 +41,6 @@ pub enum Words {
     /// Patch IDs and paths, in any order.
     Selection,
     /// Words that `prepare` takes, with their name and help. Those that it leaves are paths.
-    #[allow(dead_code)] // Until a subcommand has such words.
     Own(&'static str, &'static str),
 }
 

@@ -1,17 +1,40 @@
 //! The subcommands of the toolset `read`.
 
+use clap::{ArgAction, ArgMatches};
+
+use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
+use crate::common::failure::Failure;
+use crate::common::json::read_text;
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
         name: "read",
         about: "Read files: whole, a range, a definition, or the lines that match",
         tool: "read_file",
-        words: Words::Files,
+        words: Words::Paths,
+        flags: |command| command.mut_arg("symbol", |flag| flag.action(ArgAction::Append)),
+        prepare: take_symbols,
         examples: &[
             "morsel read src/app.py # the first page, with an outline if the file is long",
-            "morsel read src/app.py -s Flask.run # one definition",
+            "morsel read -s Flask.run -s Flask.wsgi_app # definitions, wherever they are",
+            "morsel read src/app.py:888 # the definition around a line",
             "morsel read src/app.py -L 120,180 -r HEAD~1 # a range, as it was a commit ago",
+        ],
+        ..PLAIN
+    },
+    Subcommand {
+        name: "find",
+        about: "Find the definitions that some words, an error or a stack trace are about",
+        tool: "find_code",
+        words: Words::Own(
+            "WORD",
+            "Plain words, identifiers, an error message or a stack trace; - for standard input",
+        ),
+        prepare: take_query,
+        examples: &[
+            "morsel find retry when the pool is exhausted # the ten best definitions",
+            "morsel find - -- src < trace.txt # a stack trace, within src",
         ],
         ..PLAIN
     },
@@ -49,3 +72,38 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
 ];
+
+fn take_query(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
+    if request.arguments.contains_key("query") {
+        return Ok(());
+    }
+    let words = request
+        .words
+        .drain(..)
+        .map(text)
+        .collect::<Result<Vec<_>, _>>()?;
+    let query = if words == ["-"] {
+        read_text("-".as_ref())?
+    } else {
+        words.join(" ")
+    };
+    request.set("query", &query)
+}
+
+/// `-s` may be repeated.
+fn take_symbols(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let symbols: Vec<_> = ["symbol", "symbols"]
+        .iter()
+        .filter_map(|name| matches.get_many::<String>(name))
+        .flatten()
+        .cloned()
+        .collect();
+    if symbols.is_empty() && request.words.is_empty() && request.paths.is_empty() {
+        return Err(Failure::usage("give a path, or a definition with -s"));
+    }
+    if symbols.len() > 1 {
+        request.arguments.remove("symbol");
+        request.arguments.insert("symbols".into(), symbols.into());
+    }
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! What a file is for, from its path, its name and `.gitattributes`.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::workspace::Workspace;
+use crate::base::path::RelPath;
+use crate::outline::Language;
+
+/// Either overrules the guesses here, both ways.
+pub(crate) const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
+
+const VENDOR_FOLDERS: &str =
+    "vendor vendored _vendor node_modules bower_components third_party third-party";
+const GENERATED_ENDINGS: &str =
+    ".pb.go .pb.cc .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .designer.cs .js.map .css.map";
+const BUILT_ENDINGS: &str = ".min.js .min.mjs .min.css .lock -lock.json -lock.yaml go.sum .snap";
+const BUILT_FOLDERS: &str = "dist generated __generated__ __snapshots__";
+const TEST_FOLDERS: &str = "test tests testing spec specs e2e fixtures testdata mocks fuzz";
+const EXAMPLE_FOLDERS: &str = "example examples sample samples demo demos playground playgrounds bench benches benchmark benchmarks";
+const DOC_FOLDERS: &str = "doc docs documentation man website changelog";
+const DOC_ENDINGS: &str =
+    ".md .mdx .rst .txt .adoc .tex license copying authors notice changelog readme";
+/// Code in languages that have no grammar here.
+const OTHER_CODE_ENDINGS: &str = ".dart .zig .hs .ml .mli .erl .clj .r .jl .pl .pm .m .mm .fs .vb .groovy .nim .sol .proto \
+    .vue .svelte .astro .elm .f90 .asm .s .ps1 .tf .cu .scm .el";
+const DATA_LANGUAGES: [&str; 5] = ["json", "yaml", "toml", "markdown", "html"];
+
+/// In the order that a reply puts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    Source,
+    Test,
+    Example,
+    Docs,
+    /// Also data and assets: whatever is neither code nor prose.
+    Config,
+    Generated,
+    Vendored,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        [
+            "source",
+            "test",
+            "example",
+            "docs",
+            "config",
+            "generated",
+            "vendored",
+        ][self as usize]
+    }
+
+    /// For a file that no one reviews line by line. `attributes` are its [`ATTRIBUTES`].
+    pub fn of_foreign(path: &RelPath, [generated, vendored]: [Option<bool>; 2]) -> Option<Self> {
+        let mut folders = path.folder_and_name().0.split_str("/");
+        if generated.unwrap_or_else(|| ends_with_any(path.as_bytes(), GENERATED_ENDINGS)) {
+            return Some(Self::Generated);
+        }
+        vendored
+            .unwrap_or_else(|| folders.any(|folder| is_any(folder, VENDOR_FOLDERS)))
+            .then_some(Self::Vendored)
+    }
+
+    pub fn of(path: &RelPath, attributes: [Option<bool>; 2]) -> Self {
+        if let Some(foreign) = Self::of_foreign(path, attributes) {
+            return foreign;
+        }
+        let (folder, name) = path.folder_and_name();
+        let (folder, lower) = (folder.to_ascii_lowercase(), name.to_ascii_lowercase());
+        // Below these, folders spell a package, such as `com/example`.
+        let is_package_root = |folder: &&[u8]| is_any(folder, "java kotlin scala");
+        let folders = || {
+            folder
+                .split_str("/")
+                .take_while(|folder| !is_package_root(folder))
+        };
+        let is_in = |names: &str| folders().any(|folder| is_any(folder, names));
+        let is_test_folder = |folder: &[u8]| {
+            let folder = folder.trim_with(|c| c == '_');
+            is_any(folder, TEST_FOLDERS)
+                || ends_with_any(folder, "-test -tests _test _tests .tests")
+        };
+        let is_code = Language::detect(name, b"")
+            .is_some_and(|language| !DATA_LANGUAGES.contains(&language.name()))
+            || ends_with_any(&lower, OTHER_CODE_ENDINGS);
+        let is_setting =
+            lower.contains_str(".config.") || lower.starts_with(b".") || folder.starts_with(b".");
+        match () {
+            () if attributes[0].is_none()
+                && (ends_with_any(&lower, BUILT_ENDINGS) || is_in(BUILT_FOLDERS)) =>
+            {
+                Self::Generated
+            }
+            () if folders().any(is_test_folder) || (is_code && is_test_name(name)) => Self::Test,
+            () if is_in(EXAMPLE_FOLDERS)
+                || folders().any(|folder| folder.starts_with(b"template-")) =>
+            {
+                Self::Example
+            }
+            () if lower.starts_with(b"requirements") || lower == b"cmakelists.txt" => Self::Config,
+            () if is_in(DOC_FOLDERS) || (!is_code && ends_with_any(&lower, DOC_ENDINGS)) => {
+                Self::Docs
+            }
+            () if is_code && !is_setting => Self::Source,
+            () => Self::Config,
+        }
+    }
+}
+
+fn is_test_name(name: &[u8]) -> bool {
+    let stem = name.rsplit_once_str(".").map_or(name, |(stem, _)| stem);
+    stem.starts_with(b"test_")
+        || is_any(stem, "test tests conftest")
+        || ends_with_any(
+            stem,
+            "_test _tests _spec .test .spec .test-d .bench Test Tests Spec",
+        )
+}
+
+fn is_any(word: &[u8], words: &str) -> bool {
+    words.split(' ').any(|each| each.as_bytes() == word)
+}
+
+fn ends_with_any(text: &[u8], endings: &str) -> bool {
+    endings
+        .split(' ')
+        .any(|ending| text.ends_with(ending.as_bytes()))
+}
+
+/// "12 source, 3 test".
+pub(crate) fn by_role(counts: &BTreeMap<Role, usize>) -> String {
+    let parts: Vec<_> = counts
+        .iter()
+        .map(|(role, count)| format!("{count} {}", role.name()))
+        .collect();
+    parts.join(", ")
+}
+
+impl Workspace {
+    pub fn roles(&self, paths: &[&RelPath]) -> Vec<Role> {
+        // Few repositories have such attributes, and asking git takes a process.
+        let folders = paths.iter().flat_map(|path| path.and_folders().skip(1));
+        let folders: std::collections::HashSet<_> = folders.collect();
+        let has_attributes = folders.iter().any(|folder| {
+            let rules = self
+                .root()
+                .read_bytes(&folder.join(&RelPath::new(".gitattributes")), 1 << 20);
+            rules.is_some_and(|rules| rules.contains_str("linguist-"))
+        });
+        let asked = has_attributes.then(|| {
+            self.repo()
+                .ok()?
+                .flags(ATTRIBUTES, paths.iter().copied())
+                .ok()
+        });
+        let attributes = asked
+            .flatten()
+            .into_iter()
+            .flatten()
+            .chain(std::iter::repeat([None; 2]));
+        paths
+            .iter()
+            .zip(attributes)
+            .map(|(path, attributes)| Role::of(path, attributes))
+            .collect()
+    }
+}
