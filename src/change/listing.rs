@@ -5,9 +5,12 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::list::cursor::PatchCursor;
+use super::list::file::{Age, FilePatches};
 use super::list::loader::PatchLoader;
 use super::list::sides::Sides;
+use super::list::since::Divider;
 use super::list::view::{self, PatchDetail, PatchView, Shown};
+use super::ops::lookup::find_all;
 use super::ops::lookup::look_up;
 use super::plan::selection::SelectedId;
 use crate::base::error::{Error, Result};
@@ -21,6 +24,7 @@ use crate::source::Workspace;
 pub(crate) struct ListRequest<'a> {
     pub status: Status,
     pub revision: Option<&'a str>,
+    pub since: Option<&'a str>,
     pub paths: Vec<RelPath>,
     pub pattern: Option<Matcher>,
     pub ids: Vec<SelectedId>,
@@ -84,7 +88,14 @@ pub(crate) fn list_patches(
         conflicted: Vec::new(),
         unsearched: Vec::new(),
     };
-    if listing.by_id {
+    if let Some(since) = listing.request.since {
+        listing.divide(
+            &mut loader,
+            &comparison,
+            sides,
+            &mut Divider::open(&repo, since)?,
+        )?;
+    } else if listing.by_id {
         listing.look_up(&mut loader, &comparison, sides)?;
     } else {
         loader.large_files = LargeFiles::Named;
@@ -114,16 +125,60 @@ impl PatchListing<'_> {
         comparison: &Comparison,
         sides: Sides,
     ) -> Result<()> {
-        let (files, mut places) = look_up(
+        let (files, places) = look_up(
             loader,
             comparison,
             sides,
             std::mem::take(&mut self.request.ids),
         )?;
+        self.keep(files, places);
+        Ok(())
+    }
+
+    /// Finds the patches that were made after a checkpoint.
+    fn divide(
+        &mut self,
+        loader: &mut PatchLoader,
+        comparison: &Comparison,
+        sides: Sides,
+        divider: &mut Divider,
+    ) -> Result<()> {
+        if sides == Sides::Commits {
+            return Err(Error::invalid(
+                "`since` does not go with `revision`.",
+                "Give one of them.",
+            ));
+        }
+        let mut scan = loader.scan(comparison, &self.request.paths);
+        let files = divider.divide_all(loader.finish(&mut scan)?)?;
+        let mut places = match self.by_id {
+            true => find_all(
+                &files,
+                sides,
+                &self.request.ids.iter().collect::<Vec<_>>(),
+                &[],
+            )?,
+            false => (0..files.len())
+                .flat_map(|at| (0..files[at].patches.len()).map(move |index| (at, index)))
+                .collect(),
+        };
+        places.retain(|(at, index)| files[*at].patches[*index].age != Age::Earlier);
+        places.sort_unstable();
+        self.conflicted = scan.conflicted;
+        self.keep(files, places);
+        Ok(())
+    }
+
+    /// Takes those of `places` that the pattern and the cursor leave.
+    fn keep(&mut self, files: Vec<FilePatches>, mut places: Vec<(usize, usize)>) {
         let ListRequest {
             pattern, cursor, ..
         } = &self.request;
-        places.retain(|(at, index)| files[*at].matching_parts(pattern.as_ref()).contains(index));
+        let matching: Vec<_> = files
+            .iter()
+            .map(|file| file.matching_parts(pattern.as_ref()))
+            .collect();
+        places.retain(|(at, index)| matching[*at].binary_search(index).is_ok());
         self.total = places.len();
         places.retain(|(at, index)| {
             cursor.is_reached(&files[*at].change, files[*at].patches[*index].part)
@@ -132,7 +187,6 @@ impl PatchListing<'_> {
         self.patches = places;
         self.files = files.into_iter().map(Shown::new).collect();
         Shown::find_symbols(self.workspace, &mut self.files, &self.patches);
-        Ok(())
     }
 
     /// Counts every patch, but loads and parses only the files that the page can reach, while git is still at work.
@@ -307,6 +361,11 @@ impl PatchListing<'_> {
                 some_of(self.unsearched.iter())
             ));
         }
+        notes.extend(
+            self.request
+                .since
+                .map(|_| "Changed after the checkpoint; select with the same `since`.".to_owned()),
+        );
         let list = PatchList {
             noun,
             total,

@@ -13,6 +13,7 @@ mod write;
 
 pub(crate) use listing::{ListRequest, list_patches};
 pub(crate) use ops::absorb::{AbsorbRequest, absorb};
+pub(crate) use ops::checkpoint;
 pub(crate) use ops::commit::{CommitPlan, PlannedCommit, commit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use tempfile::TempDir;
 
 use bstr::ByteSlice;
 
@@ -20,6 +21,7 @@ const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b
 type Variables = Vec<(OsString, OsString)>;
 
 /// What does not change during a call.
+#[derive(Clone)]
 pub(crate) struct Location {
     top: PathBuf,
     git_dir: PathBuf,
@@ -145,11 +147,17 @@ impl Location {
 pub(crate) struct Repo {
     location: Arc<Location>,
     control: Control,
+    /// Where new objects go, if not into the repository.
+    _overlay: Option<Arc<TempDir>>,
 }
 
 impl Repo {
     pub fn new(location: Arc<Location>, control: Control) -> Self {
-        Self { location, control }
+        Self {
+            location,
+            control,
+            _overlay: None,
+        }
     }
 
     /// A command that runs from the top of the work tree.
@@ -178,7 +186,23 @@ impl Repo {
 
     /// The same repository, for work that must finish even if the call is cancelled.
     pub fn uninterruptible(&self) -> Self {
-        Self::new(Arc::clone(&self.location), Control::default())
+        Self {
+            control: Control::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The same repository with `folder` as its object store.
+    pub(super) fn storing_in(&self, folder: TempDir) -> Self {
+        let mut location = Location::clone(&self.location);
+        location
+            .variables
+            .push(("GIT_OBJECT_DIRECTORY".into(), folder.path().into()));
+        Self {
+            location: Arc::new(location),
+            control: self.control.clone(),
+            _overlay: Some(Arc::new(folder)),
+        }
     }
 
     /// The top of the work tree.

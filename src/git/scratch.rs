@@ -2,12 +2,14 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::path::Path;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
 
 use super::command::Git;
 use super::oid::{Oid, TreeEntry};
+use super::repo::Repo;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, os_string};
@@ -17,7 +19,7 @@ pub(super) const PRIVATE_INDEX: &str = "-c core.splitIndex=false -c core.fsmonit
     -c core.sparseCheckout=false -c core.hooksPath=/dev/null";
 
 /// Settings for a command that takes a scratch index for the real one.
-const STAND_IN: [&str; 5] = [
+pub(super) const STAND_IN: [&str; 5] = [
     "core.splitIndex=false",
     "splitIndex.sharedIndexExpire=never",
     // In a sparse index, `update-index` would put an entry beside the folder that holds it, and corrupt the tree.
@@ -42,8 +44,14 @@ impl Writer {
 
     pub fn copy_of_index(&self) -> Result<ScratchIndex<'_>> {
         let index = self.empty_index()?;
+        self.copy_index_to(&index.path()).map(|()| index)
+    }
+}
+
+impl Repo {
+    pub(super) fn copy_index_to(&self, path: &Path) -> Result<()> {
         let copy = || {
-            let (mut from, mut to) = (File::open(self.index_path())?, File::create(index.path())?);
+            let (mut from, mut to) = (File::open(self.index_path())?, File::create(path)?);
             io::copy(&mut from, &mut to)?;
             // With a later time, git would trust entries that were edited within the same second.
             to.set_modified(from.metadata()?.modified()?)
@@ -52,7 +60,7 @@ impl Writer {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
                 Err(Error::io("copy the index", &cause))
             }
-            _ => Ok(index),
+            _ => Ok(()),
         }
     }
 }

@@ -24,7 +24,17 @@ pub(crate) struct TreeReader {
 impl Repo {
     pub fn tree(&self, commit: &Oid) -> Result<TreeReader> {
         let mut objects = self.objects()?;
-        let (mode, oid) = (Mode::Tree, objects.commit(commit)?.tree);
+        let tree = objects.commit(commit)?.tree;
+        self.read_tree(objects, tree)
+    }
+
+    /// The same for a tree that no commit need have.
+    pub fn bare_tree(&self, tree: &Oid) -> Result<TreeReader> {
+        self.read_tree(self.objects()?, tree.clone())
+    }
+
+    fn read_tree(&self, objects: Objects, oid: Oid) -> Result<TreeReader> {
+        let mode = Mode::Tree;
         let mut reader = TreeReader {
             top: Some(TreeEntry { mode, oid }),
             objects,

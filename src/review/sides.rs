@@ -3,9 +3,13 @@
 use serde::Serialize;
 
 use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::path::PathSet;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, some_of};
 use crate::git::{Comparison, Oid, Repo, Status};
+use crate::source::Workspace;
+use crate::source::checkpoint::{Since, snapshot};
 
 const WORK_TREE: &str = "work tree";
 
@@ -16,6 +20,8 @@ pub(crate) struct Sides {
     pub compared: Compared,
     /// As the caller spelt it.
     pub revision: Option<String>,
+    /// The changed files that a snapshot of the work tree does not hold.
+    unrecorded: Vec<RelPath>,
 }
 
 #[derive(Clone, Serialize)]
@@ -41,6 +47,70 @@ impl Sides {
         Ok(Self::new(repo, comparison, Some(revision.to_owned())))
     }
 
+    /// From a checkpoint, or a revision's merge base with HEAD, to the work tree with its untracked files.
+    pub fn since(workspace: &Workspace, given: &str) -> Result<Self> {
+        let (repo, root) = (workspace.repo()?, workspace.root());
+        let (since, overlay) = (Since::find(&repo, given)?, repo.overlay()?);
+        let (from, old, (_, new, mut unrecorded)) = match &since {
+            Since::Checkpoint(checkpoint) => {
+                let is_unknown = checkpoint.blind_spots(&repo);
+                let now = snapshot(root, &overlay, |path| {
+                    is_unknown(path) || root.is_denied(path)
+                })?;
+                (
+                    format!("checkpoint {}", checkpoint.name),
+                    checkpoint.work_tree.clone(),
+                    now,
+                )
+            }
+            Since::Revision(commit) => {
+                let base = repo.merge_base(commit, &repo.commit("HEAD")?)?.ok_or_else(|| {
+                    let message = format!("{} and HEAD have no merge base.", clip(given, 60));
+                    ErrorKind::NotFound.error(message, "Compare the commits with A..B. In a shallow clone, fetch more history.")
+                })?;
+                (
+                    base.short().to_owned(),
+                    base,
+                    snapshot(root, &overlay, |_| false)?,
+                )
+            }
+        };
+        unrecorded.sort();
+        let compared = Compared {
+            from,
+            to: WORK_TREE.to_owned(),
+        };
+        Ok(Self {
+            repo: overlay.repo,
+            comparison: Comparison::Trees { old, new },
+            compared,
+            revision: None,
+            unrecorded,
+        })
+    }
+
+    /// The one of the three that a call names.
+    pub fn named(
+        workspace: &Workspace,
+        revision: Option<&str>,
+        status: Status,
+        since: Option<&str>,
+    ) -> Result<Self> {
+        match (revision, status, since) {
+            (None, Status::Unstaged, Some(since)) => Self::since(workspace, since),
+            (.., Some(_)) => Err(Error::invalid(
+                "`since` reaches to the work tree, so it takes no `revision` or `status`.",
+                "Give one of them.",
+            )),
+            (Some(_), Status::Staged, _) => Err(Error::invalid(
+                "A revision has no staged changes.",
+                "Give `revision` or `status`.",
+            )),
+            (Some(revision), ..) => Self::of_revision(workspace.repo()?, revision),
+            (None, status, _) => Self::of_status(workspace.repo()?, status),
+        }
+    }
+
     fn new(repo: Repo, comparison: Comparison, revision: Option<String>) -> Self {
         let name = |side: &Oid| {
             if *side == repo.empty_tree() {
@@ -60,6 +130,7 @@ impl Sides {
             comparison,
             compared: Compared { from, to },
             revision,
+            unrecorded: Vec::new(),
         }
     }
 
@@ -76,7 +147,16 @@ impl Sides {
                     _ => return Ok(None),
                 }
             }
-            (Comparison::Trees { .. }, None) => return Ok(None),
+            (Comparison::Trees { .. }, None) => {
+                let wanted = PathSet::new(paths);
+                let names: Vec<_> = self
+                    .unrecorded
+                    .iter()
+                    .filter(|path| wanted.has(path))
+                    .collect();
+                return Ok((!names.is_empty())
+                    .then(|| format!("Not compared: {}.", some_of(names.iter()))));
+            }
             _ if found_nothing => "HEAD",
             _ => return Ok(None),
         };

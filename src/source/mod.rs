@@ -1,5 +1,6 @@
 //! The one way to a file's text, in the work tree or in a revision. The root and the deny list hold in both.
 
+pub(crate) mod checkpoint;
 mod cursor;
 mod deny;
 mod edit;

@@ -44,6 +44,15 @@ impl Serialize for PatchKind {
     }
 }
 
+/// When a patch was made. With no checkpoint to tell by, every patch counts as later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Age {
+    Earlier,
+    Later,
+    /// It changes again, at this line, what was changed before. 0 is the whole file.
+    Both(usize),
+}
+
 /// What a patch changes of its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PatchPart {
@@ -184,6 +193,7 @@ pub(crate) struct Patch {
     /// The ID that it had before morsel staged it.
     pub(crate) unstaged_id: Option<Id>,
     pub part: PatchPart,
+    pub age: Age,
     /// For each line, or for a patch with none for itself: which of the call's selections took it.
     pub(crate) chosen: Vec<Option<usize>>,
 }
@@ -279,6 +289,7 @@ impl FilePatches {
                 id,
                 unstaged_id: None,
                 part,
+                age: Age::Later,
                 chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)],
             }
         });

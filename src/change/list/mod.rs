@@ -5,5 +5,6 @@ pub(crate) mod cursor;
 pub(crate) mod file;
 pub(crate) mod loader;
 pub(crate) mod sides;
+pub(crate) mod since;
 pub(crate) mod staged_ids;
 pub(crate) mod view;

@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::cursor::PatchCursor;
+use super::file::Age;
 use super::file::{FilePatches, Patch, PatchKind, PatchPart};
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -275,6 +276,9 @@ impl Shown {
     /// What neither the kind nor the lines show.
     fn note(&self, patch: &Patch) -> Option<String> {
         let change = &self.file.change;
+        if matches!(patch.age, Age::Both(_)) {
+            return Some("changed before the checkpoint too".to_owned());
+        }
         let note = match (
             patch.part,
             change.kind(patch.part),

@@ -8,6 +8,7 @@ use super::lookup::where_to_look;
 use super::outcome::{self, Outcome, SyntaxCheck};
 use super::select::{self, Selected};
 use super::session::{Attempt, Session};
+use crate::base::error::Error;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::PathSet;
 use crate::change::errors::not_writable;
@@ -52,6 +53,12 @@ pub(crate) fn discard(session: &Session, selection: &Selection) -> Result<Outcom
 /// Takes some of the patches of `revision` out of the work tree.
 pub(crate) fn revert(session: &Session, selection: &Selection, revision: &str) -> Result<Outcome> {
     session.run(|attempt| {
+        if selection.since.is_some() {
+            return Err(Error::invalid(
+                "`since` does not go with `revision`.",
+                "Give one of them.",
+            ));
+        }
         let side = attempt.repo.compare_revision(revision)?;
         let mut files = attempt.loader.files(&side, &[])?;
         select::choose(attempt, &mut files, Sides::Commits, &[selection], &[])?;
@@ -161,7 +168,7 @@ fn take_out<'a>(
 
 /// Refuses by the sizes on disk, before any of it is read, where the files that the selection changes are known.
 fn check_size_early(attempt: &Attempt, selection: &Selection) -> Result<()> {
-    if selection.filter.is_given() {
+    if selection.filter.is_given() || selection.since.is_some() {
         return Ok(());
     }
     let mut paths: BTreeSet<_> = where_to_look(&attempt.loader, &[selection])

@@ -2,6 +2,7 @@
 
 pub(crate) mod absorb;
 mod alignments;
+pub(crate) mod checkpoint;
 pub(crate) mod commit;
 pub(crate) mod discard;
 pub(crate) mod discard_rules;

@@ -22,6 +22,8 @@ pub(crate) struct Outcome {
     pub undone: Option<(u64, String)>,
     pub applied: Vec<Id>,
     pub paths: Vec<RelPath>,
+    /// Whether the caller did not choose the files, and so must be told each.
+    pub names_all_files: bool,
     /// The patches left on the side that was chosen from whose IDs are new.
     pub remaining: Vec<ListedPatches>,
     /// The new patches of the other side, in files where they took the place of others.

@@ -9,9 +9,11 @@ use super::session::Attempt;
 use crate::base::error::{Error, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::not_writable;
+use crate::change::list::file::Age;
 use crate::change::list::file::{FileChange, FilePatches, PatchPart};
 use crate::change::list::loader::PatchLoader;
 use crate::change::list::sides::Sides;
+use crate::change::list::since::{Divider, both_ages};
 use crate::change::list::staged_ids;
 use crate::change::plan::selection::{self, Selection};
 use crate::change::plan::timeline::Timeline;
@@ -86,6 +88,20 @@ impl Selected {
             &wanted.map(|named| &named.wanted).collect::<Vec<_>>(),
         )?;
         files.extend(unstaged_files);
+        let mut checkpoints: BTreeSet<_> = selections
+            .iter()
+            .filter_map(|selection| selection.since.as_ref())
+            .collect();
+        if let Some(since) = checkpoints.pop_first() {
+            if !checkpoints.is_empty() {
+                return Err(Error::invalid(
+                    "The plan names several checkpoints as `since`.",
+                    "Make a call for each.",
+                ));
+            }
+            files = Divider::open(attempt.repo, since)?.divide_all(files)?;
+            attempt.outcome.names_all_files = true;
+        }
         let whole: Vec<_> = selections
             .iter()
             .flat_map(|selection| selection.paths.iter().cloned())
@@ -135,6 +151,7 @@ impl Selected {
             return Err(nothing_staged());
         }
         choose(attempt, &mut files, Sides::Staged, &[everything], &[])?;
+        attempt.outcome.names_all_files = true;
         Ok(Self {
             sides: Sides::Staged,
             untouched: HashMap::new(),
@@ -370,7 +387,15 @@ pub(crate) fn choose(
             .iter()
             .map(|warning| format!(" {warning}"))
             .collect();
-        let message = format!("{whose} has no {}changed line.{reasons}", sides.word());
+        let when = if selections[number].since.is_some() {
+            " since the checkpoint"
+        } else {
+            ""
+        };
+        let message = format!(
+            "{whose} has no {}changed line{when}.{reasons}",
+            sides.word()
+        );
         let hint = match selections[number].filter.is_given()
             && files.iter().any(|file| sides.offers(&file.change))
         {
@@ -400,6 +425,15 @@ pub(crate) fn choose(
             .enumerate()
             .filter(|(_, patch)| patch.is_chosen())
         {
+            if let Age::Both(line) = patch.age
+                && patch
+                    .chosen
+                    .iter()
+                    .flatten()
+                    .any(|number| selections[*number].since.is_some())
+            {
+                return Err(both_ages(&file.change.path, line));
+            }
             let as_named = patch
                 .unstaged_id
                 .as_ref()

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, put};
+use crate::change::list::file::Age;
 use crate::change::list::file::{FileChange, FilePatches};
 use crate::change::list::sides::Sides;
 use crate::patch::{LineFilter, PatchRef};
@@ -29,6 +30,8 @@ pub(crate) struct Selection {
     /// Files and folders with all their patches.
     pub paths: Vec<RelPath>,
     pub filter: LineFilter,
+    /// A checkpoint: only what was changed after it is taken.
+    pub since: Option<String>,
 }
 
 /// The place of a patch: its file's index, and its own.
@@ -123,7 +126,7 @@ pub(crate) fn mark(
                 Error::invalid(format!("{prefix} has no line [{index}]."), hint)
             })?,
         };
-        let (asked, taken) = take(file, place.1, mask, number, &selection.filter);
+        let (asked, taken) = take(file, place.1, mask, number, selection);
         if asked > taken && (taken == 0 || named.wanted.lines.is_some()) {
             return Err(Error::invalid(
                 format!("{prefix} is in two entries of the plan."),
@@ -151,7 +154,7 @@ pub(crate) fn mark(
                     index,
                     vec![true; file.patches[index].chosen.len()],
                     number,
-                    &selection.filter,
+                    selection,
                 );
             }
         }
@@ -165,8 +168,11 @@ fn take(
     index: usize,
     mut mask: Vec<bool>,
     number: usize,
-    filter: &LineFilter,
+    Selection { filter, since, .. }: &Selection,
 ) -> (usize, usize) {
+    if since.is_some() && file.patches[index].age == Age::Earlier {
+        return (0, 0);
+    }
     match file.lines(&file.patches[index]) {
         _ if !filter.is_given() => {}
         Some((diff, hunk)) => filter.narrow(diff, file.readable().unwrap_or(diff), hunk, &mut mask),

@@ -118,6 +118,10 @@ impl Draft<'_> {
     fn introduce(&mut self, repo: &Repo, budget: Budget) -> Result<()> {
         let quarter = budget.at_most(budget.room() / if budget.room() < 400 { 12 } else { 4 });
         let Some(revision) = &self.request.sides.revision else {
+            // With `since`, they are in the diff.
+            if matches!(self.request.sides.comparison, Comparison::Trees { .. }) {
+                return Ok(());
+            }
             let mut all = repo.untracked(&self.request.paths)?;
             let named = quarter.largest(all.len(), |n| {
                 all[..n].iter().map(|path| format!("{path}, ")).collect()

@@ -48,10 +48,7 @@ impl Tool for Absorb {
             force: self.force,
         };
         let outcome = change::absorb(&Session::new(cx, self.dry_run)?, &request)?;
-        let wording = Wording {
-            name_all_files: request.selection.is_none(),
-            ..Wording::new("Absorbed", "absorb", self.dry_run)
-        };
+        let wording = Wording::new("Absorbed", "absorb", self.dry_run);
         Ok(Report::page(cx, outcome, wording))
     }
 }

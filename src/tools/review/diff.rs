@@ -29,6 +29,9 @@ pub(super) struct GitDiff {
     revision: Option<String>,
     /// Without a revision: `unstaged` (the default) or `staged`.
     status: Option<Status>,
+    /// A checkpoint, or a revision for its merge base with HEAD: the one net diff from there to the work tree, untracked
+    /// files included.
+    since: Option<String>,
     /// Files or folders to keep to. By default, all.
     #[serde(default)]
     paths: Vec<String>,
@@ -49,23 +52,17 @@ impl Tool for GitDiff {
         aliases: &["git_show"],
         toolset: "review",
         effect: Effect::Reads,
-        description: "Overview of uncommitted changes or a revision (commit, A..B, A...B): message, every file, its \
-            #diff lines and changed definitions, then hunks up to the budget. Start reviews here; for a large change, \
-            with hunks false.",
+        description: "Start reviews here. Every file, changed definitions, then hunks, of uncommitted changes, a revision \
+            (commit, A..B, A...B), or all since a branch or checkpoint. For a large change, hunks false.",
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let repo = cx.repo()?;
-        let sides = match (&self.revision, self.status) {
-            (Some(_), Some(Status::Staged)) => {
-                return Err(Error::invalid(
-                    "A revision has no staged changes.",
-                    "Give `revision` or `status`.",
-                ));
-            }
-            (Some(revision), _) => Sides::of_revision(repo, revision)?,
-            (None, status) => Sides::of_status(repo, status.unwrap_or_default())?,
-        };
+        let sides = Sides::named(
+            cx,
+            self.revision.as_deref(),
+            self.status.unwrap_or_default(),
+            self.since.as_deref(),
+        )?;
         let request = OverviewRequest {
             sides: &sides,
             paths: cx.root().resolve_all(&self.paths)?,
@@ -95,7 +92,11 @@ impl GitDiff {
         let (revision, status) = (self.revision.clone(), self.status.unwrap_or_default());
         let Next { tool, arguments } = match revision {
             Some(_) => Next::of(&DiffCommit { revision, page }),
-            None => Next::of(&DiffFile { status, page }),
+            None => Next::of(&DiffFile {
+                status,
+                since: self.since.clone(),
+                page,
+            }),
         };
         let rest = if is_short { "" } else { " and these `paths`" };
         match arguments.is_empty() {

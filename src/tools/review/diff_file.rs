@@ -13,13 +13,16 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 /// Shows the diff of uncommitted changes, as `git diff` prints it with default settings.
 ///
 /// With no window it gives at most 500 lines, and then a map of every file with its range of diff lines. `start_line`
-/// or `end_line` gives that window instead. `pattern` searches the window, or the whole diff. Untracked files are in
-/// no diff.
+/// or `end_line` gives that window instead. `pattern` searches the window, or the whole diff. Untracked files are only
+/// in a diff with `since`.
 #[derive(Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct DiffFile {
     /// `unstaged` (the default) or `staged`.
     #[serde(default)]
     pub status: Status,
+    /// A checkpoint, or a revision for its merge base with HEAD: the one net diff from there to the work tree, untracked
+    /// files included.
+    pub since: Option<String>,
     #[serde(flatten)]
     pub page: PageArguments,
 }
@@ -34,7 +37,11 @@ impl Tool for DiffFile {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let sides = Sides::of_status(cx.repo()?, self.status)?;
-        self.page.run(cx, &sides, |page| Self { page, ..self })
+        let sides = Sides::named(cx, None, self.status, self.since.as_deref())?;
+        self.page.run(cx, &sides, |page| Self {
+            page,
+            status: self.status,
+            since: self.since.clone(),
+        })
     }
 }

@@ -73,9 +73,11 @@ impl Tool for GitCommit {
             }
             Some(entries @ [_, ..]) => {
                 let planned = |entry: &CommitEntry| {
+                    let mut selection = entry.select.required(cx)?;
+                    selection.since = selection.since.or_else(|| self.select.since.clone());
                     Ok(PlannedCommit {
                         message: Some(message(&entry.message)?),
-                        selection: Some(entry.select.required(cx)?),
+                        selection: Some(selection),
                     })
                 };
                 entries.iter().map(planned).collect::<Result<_>>()?
@@ -94,7 +96,7 @@ impl Tool for GitCommit {
         if self.branch.is_some() {
             cx.options().check_toolset("history", "`branch`")?;
         }
-        let name_all_files = commits[0].selection.is_none();
+
         let outcome = change::commit(
             &Session::new(cx, self.dry_run)?,
             &CommitPlan {
@@ -113,10 +115,7 @@ impl Tool for GitCommit {
         Ok(Report::page(
             cx,
             outcome,
-            Wording {
-                name_all_files,
-                ..Wording::new(did, would, self.dry_run)
-            },
+            Wording::new(did, would, self.dry_run),
         ))
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct ListPatches {
     status: Option<Status>,
     /// List a commit's own patches instead.
     revision: Option<String>,
+    /// A checkpoint: only the lines changed after it. Give the same `since` when you select by these IDs.
+    since: Option<String>,
     /// A regex: only the patches with a changed line that matches.
     pattern: Option<String>,
     /// Only these patches, each whole.
@@ -68,6 +70,7 @@ impl Tool for ListPatches {
         let request = ListRequest {
             status: self.status.unwrap_or_default(),
             revision: self.revision.as_deref(),
+            since: self.since.as_deref(),
             cursor: cursor.transpose()?.unwrap_or_default(),
             pattern: Matcher::optional("pattern", &self.pattern)?,
             ids: named(&self.ids, paths.clone().into())?,

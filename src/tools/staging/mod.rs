@@ -1,5 +1,6 @@
 //! The tools for listing, staging and committing patches.
 
+mod checkpoint;
 mod commit;
 mod discard;
 mod list_patches;
@@ -24,5 +25,6 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<discard::Discard>(),
         ToolSpec::of::<commit::GitCommit>(),
         ToolSpec::of::<undo::Undo>(),
+        ToolSpec::of::<checkpoint::GitCheckpoint>(),
     ]
 }

@@ -24,7 +24,6 @@ pub(crate) struct Wording {
     pub did: &'static str,
     pub would: &'static str,
     pub dry_run: bool,
-    pub name_all_files: bool,
 }
 
 impl Wording {
@@ -33,7 +32,6 @@ impl Wording {
             did,
             would,
             dry_run,
-            name_all_files: false,
         }
     }
 }
@@ -290,7 +288,7 @@ impl Material {
     fn files(&self, paths: &[RelPath], most: usize) -> String {
         match paths.len() {
             0 => "no files".to_owned(),
-            all if all > MAX_NAMED_FILES && !self.wording.name_all_files => count(all, "file"),
+            all if all > MAX_NAMED_FILES && !self.outcome.names_all_files => count(all, "file"),
             _ => named(paths, most, "file"),
         }
     }

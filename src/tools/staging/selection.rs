@@ -25,6 +25,8 @@ pub(crate) struct Select {
     matching: Option<String>,
     /// A regex: leave out the changed lines that match, with their counterparts.
     excluding: Option<String>,
+    /// A checkpoint: keep only the lines changed after it. Alone, all of those.
+    pub since: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,6 +41,7 @@ struct InFile {
 }
 
 impl Select {
+    /// Whether anything but `since` is given.
     pub fn is_given(&self) -> bool {
         let Self {
             ids,
@@ -46,6 +49,7 @@ impl Select {
             patches,
             matching,
             excluding,
+            since: _,
         } = self;
         ids.is_some()
             || paths.is_some()
@@ -56,7 +60,9 @@ impl Select {
 
     /// For the tools that take what is staged when no selection is given at all.
     pub fn optional(&self, cx: &Context) -> Result<Option<Selection>> {
-        self.is_given().then(|| self.required(cx)).transpose()
+        (self.is_given() || self.since.is_some())
+            .then(|| self.required(cx))
+            .transpose()
     }
 
     pub fn required(&self, cx: &Context) -> Result<Selection> {
@@ -69,10 +75,16 @@ impl Select {
         };
         let mut selection = Selection {
             filter,
+            since: self.since.clone(),
             ..Selection::default()
         };
         if self.ids.is_none() && self.patches.is_none() {
-            selection.paths = paths;
+            let takes_all = self.since.is_some() && self.paths.is_none();
+            selection.paths = if takes_all {
+                vec![RelPath::default()]
+            } else {
+                paths
+            };
         } else {
             selection.ids = named(self.ids.as_deref().unwrap_or_default(), paths.into())?;
         }

@@ -115,7 +115,7 @@ fn list(cx: &Context, log: &[LoggedOperation], offset: usize) -> Page<UndoReply>
     })
 }
 
-fn age(time: u64) -> String {
+pub(super) fn age(time: u64) -> String {
     let seconds = SystemTime::UNIX_EPOCH
         .elapsed()
         .map_or(0, |now| now.as_secs().saturating_sub(time));

@@ -10,6 +10,7 @@ mod list;
 mod model;
 mod recovery;
 mod select;
+mod since;
 mod undo;
 mod world;
 

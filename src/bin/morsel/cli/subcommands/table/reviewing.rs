@@ -31,6 +31,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         examples: &[
             "morsel show # the unstaged changes",
             "morsel show HEAD --max-tokens 3000 # a commit",
+            "morsel show --since main # this branch and the uncommitted work",
             "morsel show main...HEAD --no-hunks # only the files and their changed definitions",
         ],
         ..PLAIN

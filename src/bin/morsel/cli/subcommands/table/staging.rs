@@ -59,6 +59,17 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
     Subcommand {
+        name: "checkpoint",
+        about: "Record the work tree, so that --since can tell later changes from earlier ones",
+        tool: "git_checkpoint",
+        words: Words::Only("name"),
+        examples: &[
+            "morsel checkpoint # take `start`, before you edit",
+            "morsel commit --since start -m 'Fix it' # only what changed after it",
+        ],
+        ..PLAIN
+    },
+    Subcommand {
         name: "undo",
         about: "Take back the last write, or any other",
         tool: "git_undo",

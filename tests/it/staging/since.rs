@@ -1,0 +1,148 @@
+//! Checkpoints, and `since` in diffs, listings and writes.
+
+use fastrand::Rng;
+use serde_json::json;
+
+use super::{edited, seeds, with_edits};
+use crate::support::Scratch;
+
+fn checkpoint(repo: &Scratch) -> String {
+    let before = repo.state() + &repo.git(&["count-objects", "-v"]);
+    let text = repo.text("git_checkpoint", json!({}));
+    assert_eq!(repo.state() + &repo.git(&["count-objects", "-v"]), before);
+    text
+}
+
+#[test]
+fn since_a_revision_is_the_net_diff_from_the_merge_base() {
+    let repo = edited(&[]);
+    let base = repo.sha("HEAD");
+    repo.git(&["branch", "topic"]);
+    repo.write("elsewhere", "x\n");
+    repo.commit("main moves on");
+    repo.git(&["switch", "-q", "topic"]);
+    repo.write("f", with_edits(&[2, 12]));
+    repo.commit("two");
+    repo.write("f", with_edits(&[2, 22]));
+    repo.write("new", "new\n");
+    let objects = repo.git(&["count-objects"]);
+    let diff = repo.json("git_diff_file", json!({"since": "main"}));
+    assert_eq!(
+        repo.json("git_diff", json!({"since": "main"}))["total_files"],
+        2
+    );
+    assert_eq!(repo.git(&["count-objects"]), objects);
+    repo.git(&["add", "-A"]);
+    assert_eq!(diff["diff"], repo.git(&["diff", "--cached", &base]));
+    repo.refused(
+        "git_commit",
+        json!({"since": "main", "message": "m"}),
+        "invalid_argument",
+    );
+    repo.git(&["checkout", "-q", "--orphan", "apart"]);
+    repo.commit("apart");
+    assert!(
+        repo.refused("git_diff", json!({"since": "main"}), "not_found")
+            .contains("no merge base")
+    );
+}
+
+#[test]
+fn later_lines_are_committed_or_discarded_and_earlier_ones_stay() {
+    for seed in seeds(6) {
+        let mut rng = Rng::with_seed(seed);
+        let mut lines: Vec<_> = (1..=9).collect();
+        rng.shuffle(&mut lines);
+        let (earlier, later) = (&lines[..3], &lines[3..6]);
+        let repo = edited(earlier);
+        repo.write("theirs", "untracked\n");
+        checkpoint(&repo);
+        repo.write("f", with_edits(&lines[..6]));
+        repo.write("mine", "new\n");
+        repo.call("git_discard", json!({"since": "start"}));
+        assert_eq!(
+            (repo.read("f"), repo.git(&["status", "--porcelain"])),
+            (with_edits(earlier), " M f\n?? theirs\n".into())
+        );
+        repo.call("git_undo", json!({}));
+        match seed % 3 {
+            0 => _ = repo.git(&["add", "-A"]),
+            1 => _ = repo.call("git_commit", json!({"since": "start", "ids": repo.ids_of(json!({"since": "start"}))[0], "message": "part"})),
+            _ => {}
+        }
+        assert!(
+            repo.text("git_commit", json!({"since": "start", "message": "mine"}))
+                .contains("mine)")
+        );
+        assert_eq!(
+            (repo.at("HEAD", "f"), repo.read("f")),
+            (with_edits(later), with_edits(&lines[..6])),
+            "seed {seed}"
+        );
+        assert_eq!(repo.git(&["ls-tree", "--name-only", "HEAD"]), "f\nmine\n");
+    }
+}
+
+#[test]
+fn a_line_changed_before_and_after_is_a_conflict() {
+    let repo = edited(&[2]);
+    checkpoint(&repo);
+    repo.edit("f", "edit 2", "again");
+    assert!(
+        repo.refused("git_discard", json!({"since": "start"}), "conflict")
+            .contains("f:2 ")
+    );
+}
+
+#[test]
+fn what_a_checkpoint_left_out_is_never_selected() {
+    let repo = edited(&[]);
+    repo.write(".git/info/exclude", "local/\n");
+    repo.write("local/notes", "private\n");
+    repo.write(".env", "KEY=1\n");
+    assert!(checkpoint(&repo).contains(".env"));
+    repo.write(".git/info/exclude", "");
+    repo.write(".env", "KEY=2\n");
+    repo.write("mine", "new\n");
+    assert_eq!(
+        repo.json("git_diff", json!({"since": "start"}))["total_files"],
+        1
+    );
+    assert_eq!(
+        repo.json("git_discard", json!({"since": "start"}))["files"],
+        json!(["mine"])
+    );
+}
+
+#[test]
+fn a_checkpoint_outlives_gc_and_undo_and_is_named_clearly() {
+    let repo = edited(&[2]);
+    repo.write("g", "committed\n");
+    repo.call("git_commit", json!({"paths": "g", "message": "g"}));
+    checkpoint(&repo);
+    assert!(checkpoint(&repo).starts_with("Replaced"));
+    repo.git(&["reset", "-q", "--hard", "HEAD~"]);
+    repo.git(&["reflog", "expire", "--expire=now", "--all"]);
+    repo.git(&["gc", "-q", "--prune=now"]);
+    let diff = repo.text("git_diff_file", json!({"since": "start"}));
+    assert!(
+        diff.contains("-committed") && diff.contains("-edit 2"),
+        "{diff}"
+    );
+    assert_eq!(repo.json("git_undo", json!({"list": true}))["total"], 1);
+    assert!(
+        repo.refused("git_diff", json!({"since": "begin"}), "not_found")
+            .contains("start")
+    );
+    repo.git(&["branch", "start"]);
+    assert!(
+        repo.refused("git_diff", json!({"since": "start"}), "invalid_argument")
+            .contains("checkpoint:start")
+    );
+    repo.call("git_diff", json!({"since": "checkpoint:start"}));
+    repo.call("git_checkpoint", json!({"delete": true}));
+    assert_eq!(
+        repo.json("git_checkpoint", json!({"list": true}))["checkpoints"],
+        json!([])
+    );
+}
