@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use tempfile::TempDir;
 
 use bstr::ByteSlice;
+use tempfile::TempDir;
 
 use super::command::{Git, allowed_variables};
 use super::oid::Oid;

@@ -24,3 +24,6 @@ pub(super) struct Found {
     pub(super) owner: Option<Range<usize>>,
     pub(super) listed: Listed,
 }
+
+/// The kind of a part of the text that is no definition, since its grammar could not read it.
+pub(super) const NOT_UNDERSTOOD: &str = "not understood";

@@ -20,6 +20,13 @@ impl Language {
         let known = |extension: &[u8]| Self::listing(extension, |entry| entry.extensions);
         let either = |first: &[u8], second: &[u8]| known(first).or(known(second));
         let by_extension = || match extension.as_deref()? {
+            // Objective-C, of which C's reader would give false names.
+            b"h" if head
+                .lines()
+                .any(|line| line.starts_with(b"@interface") || line.starts_with(b"@protocol")) =>
+            {
+                None
+            }
             b"h" if looks_like_cpp(head) => either(b"hpp", b"h"),
             b"js" | b"jsx" if head[..head.len().min(1024)].contains_str("@flow") => {
                 either(b"flow", b"js")

@@ -69,8 +69,9 @@ impl Outline {
             found = self.matching(|definition| self.is_written_natively(definition, symbol));
         }
         // A type's name means the type, not the blocks and tests that are named after it.
-        let is_namesake =
-            |definition: &Definition| matches!(definition.kind, "extension" | "impl" | "test");
+        let is_namesake = |definition: &Definition| {
+            matches!(definition.kind, "export" | "extension" | "impl" | "test")
+        };
         if !found.iter().all(|definition| is_namesake(definition)) {
             found.retain(|definition| !is_namesake(definition));
         }

@@ -19,6 +19,7 @@ mod limits;
 mod lines;
 mod lookup;
 mod mask;
+pub(crate) mod names;
 mod parse;
 mod scan;
 mod table;

@@ -2,10 +2,13 @@
 
 use super::assemble::assemble;
 use super::definition::Definition;
+use super::found::NOT_UNDERSTOOD;
 use super::grammar::{self, syntax_tree};
 use super::language::Language;
 use super::limits::{MAX_BYTES, MAX_DEFINITIONS, Skipped};
+use super::lines::LineCounter;
 use super::mask;
+use super::scan::re_exports_by_name;
 use super::table::OutlineReader;
 
 /// The definitions of one text, in source order.
@@ -13,6 +16,8 @@ use super::table::OutlineReader;
 pub(crate) struct Outline {
     pub(super) language: Option<Language>,
     pub(super) definitions: Vec<Definition>,
+    /// Where the first part that the grammar did not understand begins.
+    doubtful_line: Option<usize>,
 }
 
 impl Outline {
@@ -23,12 +28,18 @@ impl Outline {
         let (text, conflicts) = mask::conflicts(text.trim_start_matches('\u{feff}'));
         let entry = language.entry();
         let masked = (entry.mask)(&text);
-        let found = match &entry.reader {
+        let mut found = match &entry.reader {
             OutlineReader::Scanner(scan) => scan(&masked),
             OutlineReader::Query(source, skeleton) => {
                 grammar::read(language, source, *skeleton, &masked)?
             }
         };
+        let first_doubt = found
+            .extract_if(.., |each| each.kind == NOT_UNDERSTOOD)
+            .map(|each| each.span.start)
+            .min();
+        let doubtful_line = first_doubt.map(|offset| LineCounter::new(&text).peek(offset));
+        let found = re_exports_by_name(&text, found);
         if found.len() > MAX_DEFINITIONS {
             return Err(Skipped::Crowded);
         }
@@ -37,7 +48,13 @@ impl Outline {
         Ok(Self {
             language: Some(language),
             definitions,
+            doubtful_line,
         })
+    }
+
+    /// Says that definitions may be missing, if so.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        self.doubtful_line.map(|line| format!("Part of the file, from line {line}, was not understood; a definition there may be missing."))
     }
 
     pub(crate) fn definitions(&self) -> &[Definition] {

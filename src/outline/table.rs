@@ -29,6 +29,8 @@ pub(super) struct LanguageEntry {
     /// Hides from the reader what it would stumble on.
     pub(super) mask: fn(&str) -> Cow<'_, str>,
     pub(super) reader: OutlineReader,
+    /// Whether the grammar is for only a part of the file, which the mask picks.
+    pub(super) is_embedded: bool,
 }
 
 const PLAIN: LanguageEntry = LanguageEntry {
@@ -42,6 +44,7 @@ const PLAIN: LanguageEntry = LanguageEntry {
     can_take: |_| true,
     mask: |text| text.into(),
     reader: OutlineReader::Query(&[], None),
+    is_embedded: false,
 };
 
 const TYPESCRIPT: OutlineReader = OutlineReader::Query(
@@ -61,7 +64,7 @@ pub(super) const TABLE: &[LanguageEntry] = &[
         interpreters: "sh bash dash zsh ksh ash",
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_bash::LANGUAGE.into()),
-        mask: mask::extended_globs,
+        mask: mask::shell,
         reader: OutlineReader::Query(&[include_str!("queries/bash.scm")], None),
         ..PLAIN
     },
@@ -175,7 +178,7 @@ pub(super) const TABLE: &[LanguageEntry] = &[
         interpreters: "kotlin",
         syntax: Syntax::Kotlin,
         grammar: Some(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
-        mask: mask::soft_keyword,
+        mask: mask::kotlin,
         reader: OutlineReader::Query(&[include_str!("queries/kotlin.scm")], Some(&Keep::KOTLIN)),
         ..PLAIN
     },
@@ -309,6 +312,36 @@ pub(super) const TABLE: &[LanguageEntry] = &[
         syntax: Syntax::JavaScript,
         grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
         reader: TYPESCRIPT,
+        ..PLAIN
+    },
+    #[cfg(feature = "lang-typescript")]
+    LanguageEntry {
+        name: "svelte",
+        extensions: "svelte",
+        syntax: Syntax::JavaScript,
+        grammar: Some(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
+        mask: mask::scripts,
+        reader: TYPESCRIPT,
+        is_embedded: true,
+        ..PLAIN
+    },
+    #[cfg(feature = "lang-typescript")]
+    LanguageEntry {
+        name: "vue",
+        extensions: "vue",
+        syntax: Syntax::JavaScript,
+        grammar: Some(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),
+        mask: mask::scripts,
+        reader: TYPESCRIPT,
+        is_embedded: true,
+        ..PLAIN
+    },
+    #[cfg(feature = "lang-markdown")]
+    LanguageEntry {
+        name: "restructuredtext",
+        extensions: "rst",
+        separator: " > ",
+        reader: OutlineReader::Scanner(scan::restructured),
         ..PLAIN
     },
     #[cfg(feature = "lang-yaml")]

@@ -25,7 +25,8 @@ pub(crate) struct Located {
     pub path: RelPath,
     pub role: Role,
     pub outline: Arc<Outline>,
-    pub index: usize,
+    /// A field or a variant is in no outline, but has its parent there.
+    pub definition: Definition,
 }
 
 /// The same as a reply has it.
@@ -49,7 +50,7 @@ pub(crate) struct Choices {
 
 impl Located {
     pub fn definition(&self) -> &Definition {
-        &self.outline.definitions()[self.index]
+        &self.definition
     }
 
     pub fn row(&self) -> DefinitionRow {
@@ -73,6 +74,14 @@ pub(crate) fn last_word(symbol: &str) -> &str {
         .strip_suffix(')')
         .and_then(|call| call.rsplit_once('('))
         .map_or(symbol, |(name, _)| name);
+    // A private member of JavaScript.
+    if let Some(private) = bare
+        .rsplit('.')
+        .next()
+        .filter(|name| name.starts_with('#') && !name.contains(' '))
+    {
+        return private;
+    }
     let mut words = bare.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
     words.find(|word| !word.is_empty()).unwrap_or(symbol)
 }
@@ -109,15 +118,11 @@ pub(crate) fn among(
             .zip(&roles)
             .filter(|((path, _), _)| is_in_module(path));
         let found = files.flat_map(|((path, outline), role)| {
-            let indexes = outline
-                .find(symbol)
-                .into_iter()
-                .filter_map(|each| outline.definitions().element_offset(each));
-            indexes.map(|index| Located {
+            outline.find(symbol).into_iter().map(|each| Located {
                 path: path.clone(),
                 role: *role,
                 outline: Arc::clone(outline),
-                index,
+                definition: each.clone(),
             })
         });
         found.collect::<Vec<_>>()

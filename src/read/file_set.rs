@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::notes::too_large;
 use super::page::FilePage;
-use super::reading::{FileReader, ReadRequest, too_large};
+use super::reading::{FileReader, ReadRequest};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};

@@ -28,12 +28,18 @@ const RUN_LINES: usize = 20;
 const LINE_CHARS: usize = 90;
 const USUAL_DEFINITION_LINES: f64 = 40.0;
 
-fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name)
-        .ok()
-        .and_then(|value| value.parse().ok())
-        .unwrap_or(usual)
-}
+/// How much its length counts against a file, and against a definition. These weights were fitted on real histories.
+const FILE_LENGTH_DAMPING: f64 = 0.4;
+const DEFINITION_LENGTH_DAMPING: f64 = 0.1;
+const PATH_WEIGHT: f64 = 0.9;
+const NAME_WEIGHT: f64 = 1.3;
+const OWNER_WEIGHT: f64 = 0.8;
+const BEST_LINE_WEIGHT: f64 = 0.4;
+const FILE_WEIGHT: f64 = 0.8;
+const ACTIVITY_WEIGHT: f64 = 0.15;
+const SIZE_WEIGHT: f64 = 0.13;
+/// What a test, an example, a document or a setting scores, beside source that is as good a match.
+const BESIDE_SOURCE: f64 = 0.35;
 
 pub(crate) struct FindRequest<'a> {
     pub query: &'a str,
@@ -133,18 +139,14 @@ pub(crate) fn find(
         .iter()
         .zip(roles)
         .map(|((path, (counts, size)), role)| {
-            let text = ranker.bm25(counts, *size as f64 / usual_bytes, knob("FB", 0.4));
+            let text = ranker.bm25(counts, *size as f64 / usual_bytes, FILE_LENGTH_DAMPING);
             let by_path = ranker.worth_of(ranker.query.terms_in(path.as_bytes()))
                 + ranker.worth_of(ranker.query.terms_in(path.folder_and_name().1));
             let frame = frames_in(&ranker.query, path)
                 .map(|(frame, fit)| frame.weight * fit)
                 .fold(0.0, f64::max);
-            let prior = ranker.role_factor(role) * (1.0 + knob("ACT", 0.15) * activity.of(path));
-            (
-                path,
-                text + knob("PATH", 0.5) * by_path + 30.0 * frame,
-                prior,
-            )
+            let prior = ranker.role_factor(role) * (1.0 + ACTIVITY_WEIGHT * activity.of(path));
+            (path, text + PATH_WEIGHT * by_path + 30.0 * frame, prior)
         });
     let mut scored: Vec<_> = scored.collect();
     scored.sort_by(|a, b| (b.1 * b.2).total_cmp(&(a.1 * a.2)));
@@ -259,7 +261,7 @@ impl Ranker<'_> {
         match role {
             Role::Source => 1.0,
             Role::Test | Role::Example | Role::Docs if is_asked_for => 0.9,
-            Role::Test | Role::Example | Role::Docs | Role::Config => knob("ROLE", 0.45),
+            Role::Test | Role::Example | Role::Docs | Role::Config => BESIDE_SOURCE,
             Role::Generated | Role::Vendored => 0.25,
         }
     }
@@ -351,15 +353,15 @@ impl Ranker<'_> {
             let score = self.bm25(
                 &passage.counts,
                 lines as f64 / USUAL_DEFINITION_LINES,
-                knob("DB", 0.3),
-            ) + knob("LINE", 0.4) * passage.best.0.min(40.0)
+                DEFINITION_LENGTH_DAMPING,
+            ) + BEST_LINE_WEIGHT * passage.best.0.min(40.0)
                 + definition
                     .zip(symbol.as_ref())
                     .map_or(0.0, |(each, symbol)| self.by_name(each, symbol))
-                + knob("FILE", 0.8) * file_score
+                + FILE_WEIGHT * file_score
                 + 60.0 * passage.frame;
             let shape = match definition {
-                Some(_) => 1.0 + knob("SIZE", 0.06) * (lines as f64).ln(),
+                Some(_) => 1.0 + SIZE_WEIGHT * (lines as f64).ln(),
                 None if all.is_empty() => 1.0,
                 None => 0.7,
             };
@@ -395,8 +397,8 @@ impl Ranker<'_> {
             .iter()
             .any(|term| term.is_identifier && term.word.eq_ignore_ascii_case(&definition.name));
         let owner = self.worth_of(self.query.terms_in(symbol.as_bytes()) & !terms);
-        knob("NAME", 0.8) * self.worth_of(terms) * (0.5 + 0.5 * share + f64::from(is_named))
-            + knob("OWN", 0.8) * owner
+        NAME_WEIGHT * self.worth_of(terms) * (0.5 + 0.5 * share + f64::from(is_named))
+            + OWNER_WEIGHT * owner
     }
 
     /// The line, cut around its first term.

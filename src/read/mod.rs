@@ -17,5 +17,6 @@ pub(crate) mod outlines;
 pub(crate) mod page;
 mod query;
 pub(crate) mod reading;
+pub(crate) mod references;
 pub(crate) mod symbol;
 pub(crate) mod tree;

@@ -1,5 +1,6 @@
 //! Sentences that the reading tools share.
 
+use crate::base::error::{Error, ErrorKind};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip_middle, count};
 use crate::source::{Scope, Survey, Workspace};
@@ -58,4 +59,11 @@ pub(crate) fn passed_over<T>(
         notes.push(skipped("ignored path", &workspace.ignored(&scope.starts)));
     }
     notes
+}
+
+pub(crate) fn too_large() -> Error {
+    ErrorKind::TooLarge.error(
+        "The range passes the limit of 16 MiB for a reply.",
+        "Add `max_tokens` to get it in pages.",
+    )
 }

@@ -10,7 +10,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::matcher::Matcher;
 use crate::base::parallel;
 use crate::base::path::RelPath;
-use crate::base::wording::{count, put};
+use crate::base::wording::{count, put, some_of};
 use crate::outline::Language;
 use crate::reply::{Body, Page, Pager, check_offset};
 use crate::source::{Content, NoOutline, Source, Workspace};
@@ -146,6 +146,7 @@ fn page(
             .note(note));
         }
     };
+    outliner.notes.push(outline.doubt());
     let (catalog, offset) = (Catalog::new(outline), 0);
     let mut file = OutlinedFile {
         path,
@@ -166,6 +167,7 @@ impl Outliner<'_> {
         let (mut paths, unreadable_folders) = source.files(&self.request.path)?;
         paths.retain(|path| may_have_grammar(path) && from.is_none_or(|from| path >= from));
         let (mut denied, mut failed, mut spent, mut reached) = (Vec::new(), Vec::new(), 0, 0);
+        let mut doubtful = Vec::new();
         let (root, control) = (workspace.root(), &workspace.control);
         for batch in paths.chunks(parallel::batch()) {
             if spent > self.pager.budget.room() {
@@ -192,6 +194,7 @@ impl Outliner<'_> {
             }) {
                 match parsed {
                     Ok((language, outline)) => {
+                        doubtful.extend(outline.doubt().map(|_| path.clone()));
                         let is_begun = from == Some(&path);
                         let file = OutlinedFile {
                             offset: if is_begun { self.request.offset } else { 0 },
@@ -211,6 +214,8 @@ impl Outliner<'_> {
         }
         self.unreached = paths.split_off(reached);
         self.notes = vec![
+            (!doubtful.is_empty())
+                .then(|| format!("Understood only in part: {}.", some_of(doubtful.iter()))),
             skipped("denied file", &denied),
             skipped("unreadable or oversized file", &failed),
             skipped("unreadable folder", &unreadable_folders),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::catalog::{self, OutlineRow};
+use super::references::Callee;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, end_line, put};
 use crate::reply::{Body, Position, write_info};
@@ -31,6 +32,9 @@ pub(crate) struct FilePage {
     pub total_matches: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub definitions: Option<Vec<OutlineRow>>,
+    /// The definitions in the root that `content` calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Vec<Callee>>,
     /// Where the read goes on.
     #[serde(skip)]
     pub rest: Option<Position>,
@@ -127,6 +131,17 @@ impl Body for FilePage {
                 end_line(out);
                 put!(out, "{fence}");
             }
+        }
+        for calls in self
+            .calls
+            .iter()
+            .flat_map(|calls| calls.chunk_by(|a, b| a.path == b.path))
+        {
+            let names: Vec<_> = calls
+                .iter()
+                .map(|each| format!("{} {}", each.name, each.line))
+                .collect();
+            put!(out, "calls in {}: {}", calls[0].path, names.join(", "));
         }
         write_info(out, info);
         if !self.headings_suffice {

@@ -2,13 +2,15 @@
 
 use super::catalog::{self, Catalog, Detail, OutlineRow, may_fit};
 use super::matches::{self, Fetch, Match, most_rows};
+use super::notes::too_large;
 use super::page::{FilePage, PagePart};
+use super::references::callees;
 use super::symbol::{self, NamedSpans};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::matcher::Matcher;
 use crate::base::options::ReplyLimit;
 use crate::base::path::RelPath;
-use crate::base::wording::count;
+use crate::base::wording::{count, some_of};
 use crate::reply::{Budget, LineRange, Lines, MAX_REPLY_BYTES, Page, Pager, Position};
 use crate::source::{Around, Span, Text, Window, Workspace};
 
@@ -33,6 +35,7 @@ pub(crate) struct ReadRequest<'a> {
     pub pattern: Option<&'a Matcher>,
     pub context: Around,
     pub line_numbers: bool,
+    pub calls: bool,
 }
 
 pub(crate) struct FileReader<'a> {
@@ -58,6 +61,43 @@ struct Fetched<'a> {
 
 impl FileReader<'_> {
     pub fn page(&self) -> Result<Page<FilePage>> {
+        if !self.request.calls {
+            return self.lines();
+        }
+        let budget = self.budget.map(|budget| budget.less(budget.room() / 5));
+        let page = Self { budget, ..*self }.lines()?;
+        let spans: Vec<_> = page
+            .body
+            .sections
+            .iter()
+            .map(|section| section.start_line..=section.end_line)
+            .collect();
+        let Some((mut all, unsure)) = callees(self.workspace, self.path, self.text, &spans) else {
+            return Ok(
+                page.note("Its calls are not known, since it has no syntax tree.".to_owned())
+            );
+        };
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(self
+            .budget
+            .unwrap_or_else(unlimited)
+            .fill(all.len(), |shown| {
+                let mut page = page.clone();
+                page.body.calls = Some(all[..shown].to_vec());
+                page.note(
+                    (shown < all.len())
+                        .then(|| format!("{shown} of {} calls are shown.", all.len())),
+                )
+                .note((!unsure.is_empty()).then(|| {
+                    format!(
+                        "Calls whose target the text does not show: {}.",
+                        some_of(unsure.iter())
+                    )
+                }))
+            }))
+    }
+
+    fn lines(&self) -> Result<Page<FilePage>> {
         let ReadRequest {
             range,
             column,
@@ -80,7 +120,7 @@ impl FileReader<'_> {
                     line: None,
                     ..self.request
                 };
-                let page = Self { request, ..*self }.page()?;
+                let page = Self { request, ..*self }.lines()?;
                 LineRange::new(Some(line), None)?.within(page.body.total_lines)?;
                 Ok(page.note(format!("No definition holds line {line}.")))
             }
@@ -465,11 +505,4 @@ fn column_note(rest: Position) -> Option<String> {
 
 fn unlimited() -> Budget {
     Budget::new(usize::MAX, ReplyLimit::default())
-}
-
-pub(crate) fn too_large() -> Error {
-    ErrorKind::TooLarge.error(
-        "The range passes the limit of 16 MiB for a reply.",
-        "Add `max_tokens` to get it in pages.",
-    )
 }

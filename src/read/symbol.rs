@@ -43,7 +43,9 @@ pub(crate) fn find(
         let hint = hint.unwrap_or_else(|| {
             "list_code_definition_names shows what it has; grep_files looks elsewhere.".into()
         });
-        return Err(ErrorKind::NotFound.error(format!("{path} has no definition {shown:?}."), hint));
+        return Err(ErrorKind::NotFound
+            .error(format!("{path} has no definition {shown:?}."), hint)
+            .with_notes(outline.doubt()));
     };
     let (mut indexes, mut spans, mut names) = (Vec::new(), Vec::new(), Vec::new());
     let mut free_line = range.start();

@@ -2,10 +2,8 @@
 
 use serde::Serialize;
 
-use crate::base::error::Result;
-use crate::base::error::{Error, ErrorKind};
-use crate::base::path::PathSet;
-use crate::base::path::RelPath;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, some_of};
 use crate::git::{Comparison, Oid, Repo, Status};
 use crate::source::Workspace;

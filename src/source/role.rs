@@ -25,8 +25,15 @@ const DOC_ENDINGS: &str =
     ".md .mdx .rst .txt .adoc .tex license copying authors notice changelog readme";
 /// Code in languages that have no grammar here.
 const OTHER_CODE_ENDINGS: &str = ".dart .zig .hs .ml .mli .erl .clj .r .jl .pl .pm .m .mm .fs .vb .groovy .nim .sol .proto \
-    .vue .svelte .astro .elm .f90 .asm .s .ps1 .tf .cu .scm .el";
-const DATA_LANGUAGES: [&str; 5] = ["json", "yaml", "toml", "markdown", "html"];
+    .astro .elm .f90 .asm .s .ps1 .tf .cu .scm .el";
+const DATA_LANGUAGES: [&str; 6] = [
+    "restructuredtext",
+    "json",
+    "yaml",
+    "toml",
+    "markdown",
+    "html",
+];
 
 /// In the order that a reply puts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -66,6 +73,16 @@ impl Role {
             .then_some(Self::Vendored)
     }
 
+    /// Whether its name says that it is in a programming language.
+    pub fn is_code(path: &RelPath) -> bool {
+        Language::detect(path.as_bytes(), b"")
+            .is_some_and(|language| !DATA_LANGUAGES.contains(&language.name()))
+            || ends_with_any(
+                &path.folder_and_name().1.to_ascii_lowercase(),
+                OTHER_CODE_ENDINGS,
+            )
+    }
+
     pub fn of(path: &RelPath, attributes: [Option<bool>; 2]) -> Self {
         if let Some(foreign) = Self::of_foreign(path, attributes) {
             return foreign;
@@ -85,9 +102,7 @@ impl Role {
             is_any(folder, TEST_FOLDERS)
                 || ends_with_any(folder, "-test -tests _test _tests .tests")
         };
-        let is_code = Language::detect(name, b"")
-            .is_some_and(|language| !DATA_LANGUAGES.contains(&language.name()))
-            || ends_with_any(&lower, OTHER_CODE_ENDINGS);
+        let is_code = Self::is_code(path);
         let is_setting =
             lower.contains_str(".config.") || lower.starts_with(b".") || folder.starts_with(b".");
         match () {

@@ -6,8 +6,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::cursor::PatchCursor;
-use super::file::Age;
-use super::file::{FilePatches, Patch, PatchKind, PatchPart};
+use super::file::{Age, FilePatches, Patch, PatchKind, PatchPart};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put};

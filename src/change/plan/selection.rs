@@ -8,8 +8,7 @@ use bstr::ByteSlice;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, put};
-use crate::change::list::file::Age;
-use crate::change::list::file::{FileChange, FilePatches};
+use crate::change::list::file::{Age, FileChange, FilePatches};
 use crate::change::list::sides::Sides;
 use crate::patch::{LineFilter, PatchRef};
 

@@ -8,15 +8,19 @@ use super::parser::BoundedParser;
 use super::query::Query;
 use super::skeleton::Skeleton;
 use super::walk;
-use crate::outline::found::Found;
+use crate::outline::found::{Found, NOT_UNDERSTOOD};
 use crate::outline::language::Language;
 use crate::outline::lex::Repair;
 use crate::outline::limits::{MAX_BYTES, Skipped};
 use crate::outline::lines::lines;
+use crate::outline::mask::overwritten;
 use crate::outline::table::TABLE;
 
 /// A larger text is parsed once, whatever its errors.
 const MAX_RETRY_BYTES: usize = 2 << 20;
+/// Past these, the search for what caused an error stops.
+const MAX_CULPRITS: usize = 50;
+const MAX_HEAD_BYTES: usize = 2000;
 
 static QUERIES: [OnceLock<Query>; TABLE.len()] = [const { OnceLock::new() }; TABLE.len()];
 
@@ -74,6 +78,7 @@ pub(crate) fn syntax_tree(
     let entry = language.entry();
     entry
         .grammar
+        .filter(|_| !entry.is_embedded)
         .map(|load| BoundedParser::new(&load(), entry.can_take).parse(text))
         .transpose()
 }
@@ -98,23 +103,100 @@ impl QueryRunner<'_> {
         })
     }
 
-    /// An error can swallow all that follows it. So the rest is also parsed block by block, and the richer result wins.
+    /// The richest reading of the text, with a mark where some of it was not understood.
     fn recovering(&mut self, skeleton: &Skeleton<'_>) -> Result<Vec<Found>, Skipped> {
-        let ParsedPart {
-            mut found,
-            first_error,
-        } = self.part(skeleton, 0..skeleton.text.len())?;
-        let Some(from) = first_error.filter(|_| skeleton.text.len() <= MAX_RETRY_BYTES) else {
-            return Ok(found);
+        let whole = self.part(skeleton, 0..skeleton.text.len())?;
+        let Some(from) = whole.first_error else {
+            return Ok(whole.found);
         };
+        let (mut found, mut doubt) = (self.block_by_block(skeleton, whole.found, from), from);
+        let mut culprits = Vec::new();
+        for block in blocks(&skeleton.text, from)
+            .into_iter()
+            .filter(|_| skeleton.text.len() <= MAX_RETRY_BYTES)
+        {
+            self.culprits(&skeleton.text, ["", ""], block, &mut culprits);
+        }
+        if let Some(first) = culprits.first()
+            && let Some(tree) =
+                self.parser
+                    .parse_if_clean(&overwritten(&skeleton.text, &culprits, '\n'))
+        {
+            doubt = first.start;
+            let without = walk::definitions(self.query, &tree, skeleton, 0);
+            // What the culprits themselves gave is kept.
+            let spans: Vec<_> = culprits
+                .iter()
+                .map(|range| {
+                    skeleton.start_in_source(range.start)..skeleton.end_in_source(range.end)
+                })
+                .collect();
+            let is_inside = |each: &Found| spans.iter().any(|span| span.contains(&each.span.start));
+            if without.len() > found.iter().filter(|each| !is_inside(each)).count() {
+                found.retain(is_inside);
+                found.extend(without);
+            }
+        }
+        let start = skeleton.start_in_source(doubt);
+        found.push(Found {
+            kind: NOT_UNDERSTOOD,
+            span: start..start,
+            ..Found::default()
+        });
+        Ok(found)
+    }
+
+    /// Narrows an error in `block`, which stands between two texts, to the members that do not parse by themselves.
+    fn culprits(
+        &mut self,
+        text: &str,
+        [before, after]: [&str; 2],
+        block: Range<usize>,
+        found: &mut Vec<Range<usize>>,
+    ) {
+        let mut parses = |inner: &str| {
+            self.parser
+                .parse_if_clean(&[before, inner, after].concat())
+                .is_some()
+        };
+        if found.len() > MAX_CULPRITS || parses(&text[block.clone()]) {
+            return;
+        }
+        let members = members(text, &block);
+        let shell = members
+            .first()
+            .zip(members.last())
+            .map(|(first, last)| [&text[block.start..first.start], &text[last.end..block.end]]);
+        let Some([head, tail]) =
+            shell.filter(|shell| before.len() < MAX_HEAD_BYTES && parses(&shell.concat()))
+        else {
+            return found.push(block);
+        };
+        for member in members {
+            self.culprits(
+                text,
+                [&[before, head].concat(), &[tail, after].concat()],
+                member,
+                found,
+            );
+        }
+    }
+
+    /// An error can swallow all that follows it. So the rest is also parsed block by block, and the richer result wins.
+    fn block_by_block(
+        &mut self,
+        skeleton: &Skeleton<'_>,
+        mut found: Vec<Found>,
+        from: usize,
+    ) -> Vec<Found> {
         let blocks = blocks(&skeleton.text, from);
-        if blocks.len() < 2 {
-            return Ok(found);
+        if blocks.len() < 2 || skeleton.text.len() > MAX_RETRY_BYTES {
+            return found;
         }
         let mut again = Vec::new();
         for block in blocks {
             let Ok(reading) = self.part(skeleton, block) else {
-                return Ok(found);
+                return found;
             };
             again.extend(reading.found);
         }
@@ -123,7 +205,7 @@ impl QueryRunner<'_> {
             found.truncate(sound);
             found.extend(again);
         }
-        Ok(found)
+        found
     }
 }
 
@@ -158,4 +240,38 @@ fn blocks(text: &str, from: usize) -> Vec<Range<usize>> {
     }
     starts.push(text.len());
     starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+/// The statements that stand one level inside `block`, by their indentation.
+fn members(text: &str, block: &Range<usize>) -> Vec<Range<usize>> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let filled = lines(&text[block.clone()]).filter(|(_, line)| !line.trim().is_empty());
+    let outer = filled.clone().next().map_or(0, |(_, line)| indent(line));
+    let inside = filled
+        .skip_while(|(_, line)| !line.trim_end().ends_with('{'))
+        .skip(1)
+        .take_while(|(_, line)| indent(line) > outer);
+    let (mut members, mut level, mut goes_on) = (Vec::<Range<usize>>::new(), None, false);
+    for (start, line) in inside {
+        let (bare, range) = (
+            line.trim(),
+            block.start + start..block.start + start + line.len(),
+        );
+        match members.last_mut() {
+            Some(member)
+                if goes_on
+                    || Some(indent(line)) > level
+                    || bare.starts_with(['}', ')', ']', '{']) =>
+            {
+                member.end = range.end
+            }
+            last => {
+                last.into_iter().for_each(|member| member.end = range.start);
+                members.push(range);
+                level = level.or(Some(indent(line)));
+            }
+        }
+        goes_on = bare.starts_with(['@', '#', '[']) && !bare.ends_with([';', '}']);
+    }
+    members
 }

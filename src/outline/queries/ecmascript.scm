@@ -7,6 +7,7 @@
 ]) @definition.function
 (export_statement "default" @name value: (class body: _ @body)) @definition.class
 (export_statement "default" @name @head value: _) @holder.variable
+(export_statement source: _ @name) @definition.export
 [(export_statement) (lexical_declaration) (variable_declaration)] @wrapper
 
 [(function_declaration name: _ @name) (generator_function_declaration name: _ @name)] @definition.function

@@ -335,6 +335,17 @@ impl CScanner<'_> {
         if let Some(function) = head.old_style_function() {
             self.old_style = Some((function, self.found.len()));
         }
+        if let Some(commas) =
+            Some(head.commas()).filter(|commas| !commas.is_empty() && self.defined_type.is_none())
+        {
+            let each = one_by_one(&self.head, &commas);
+            let declared = each.iter().filter_map(|tokens| {
+                Head::new(self.text, tokens).before_semicolon(self.class_name(), end)
+            });
+            let declared: Vec<_> = declared.collect();
+            self.found.extend(declared);
+            return self.reset();
+        }
         let declared = head.before_semicolon(self.class_name(), end);
         match (
             self.defined_type.map(|index| &mut self.found[index]),
@@ -405,4 +416,26 @@ impl CScanner<'_> {
             ..Found::default()
         });
     }
+}
+
+/// `int a(int), *b;` as `int a(int)` and `int *b`.
+fn one_by_one(tokens: &[Token], commas: &[usize]) -> Vec<Vec<Token>> {
+    let words = tokens
+        .iter()
+        .take_while(|token| token.kind == TokenKind::Word)
+        .count();
+    let ends_in_name = tokens
+        .get(words)
+        .is_none_or(|next| !next.is(b'*') && !next.is(b'&'));
+    let shared = &tokens[..words.saturating_sub(usize::from(ends_in_name))];
+    let ends = commas.iter().skip(1).copied().chain([tokens.len()]);
+    let later = commas
+        .iter()
+        .zip(ends)
+        .map(|(comma, end)| [shared, &tokens[comma + 1..end]].concat());
+    [tokens[..commas[0]].to_vec()]
+        .into_iter()
+        .chain(later)
+        .filter(|tokens| !tokens.is_empty())
+        .collect()
 }

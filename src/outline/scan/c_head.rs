@@ -99,6 +99,16 @@ impl<'a> Head<'a> {
         head
     }
 
+    /// The indexes of the tokens that part several declarators.
+    pub(super) fn commas(&self) -> Vec<usize> {
+        let commas = (0..self.parts.len()).filter(|index| self.is(*index, b','));
+        let is_operator = self.position("operator").is_some();
+        commas
+            .filter(|_| !is_operator)
+            .map(|index| self.parts[index].first)
+            .collect()
+    }
+
     fn token(&self, index: usize) -> Token {
         self.parts
             .get(index)

@@ -7,6 +7,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use crate::outline::found::Found;
 use crate::outline::lines::lines;
 
+const MAX_FORMULA_LINES: usize = 30;
+
 pub(crate) fn scan(text: &str) -> Vec<Found> {
     let mut found: Vec<Found> = Vec::new();
     // The level and index of each section that has not ended.
@@ -15,7 +17,9 @@ pub(crate) fn scan(text: &str) -> Vec<Found> {
     let body = front_matter_end(text).unwrap_or(0);
     for (event, range) in Parser::new_ext(&text[body..], Options::ENABLE_TABLES).into_offset_iter()
     {
-        if let (Event::Start(Tag::Heading { level, .. }), 0) = (&event, depth) {
+        if let (Event::Start(Tag::Heading { level, .. }), 0) = (&event, depth)
+            && !is_in_formula(text, body + range.start..body + range.end)
+        {
             let start = body + range.start;
             let title = title(text[start..body + range.end].trim_end());
             while let Some((_, index)) = open.pop_if(|(outer, _)| *outer >= *level) {
@@ -65,4 +69,21 @@ fn title(heading: &str) -> Range<usize> {
     };
     let start = heading.len() - rest.trim_start().len();
     start..start + title.trim().len()
+}
+
+/// Whether a `$$` of the same paragraph is open at the last line of `heading`.
+fn is_in_formula(text: &str, heading: Range<usize>) -> bool {
+    let is_filled = |line: &&str| !line.trim().is_empty();
+    let above = text[..heading.end]
+        .trim_end()
+        .rsplit('\n')
+        .skip(1)
+        .take(MAX_FORMULA_LINES)
+        .take_while(is_filled);
+    let is_open = above.map(|line| line.matches("$$").count()).sum::<usize>() % 2 == 1;
+    is_open
+        && text[heading.end..]
+            .lines()
+            .take(MAX_FORMULA_LINES)
+            .any(|line| line.contains("$$"))
 }

@@ -286,3 +286,67 @@ proptest! {
         outline(extension, &text);
     }
 }
+
+#[test]
+fn constructs_that_derail_a_grammar_cost_no_other_definition() {
+    let cases: [(&str, &str, &[&str]); 6] = [
+        (
+            "kt",
+            "@RestController\n@RequestMapping(\"/x\")\nclass Api {\n    fun a() {}\n}\n\nclass B\n",
+            &["Api 1-5", "a 4-4", "B 7-7"],
+        ),
+        (
+            "sh",
+            "a() {\n  cat <<END\nENDING it\nEND\n}\n\nb() {\n  :\n}\n",
+            &["a 1-5", "b 7-9"],
+        ),
+        (
+            "rb",
+            "BODY = <<~TEXT\n  x\nTEXT\n\ndef f\nend\n",
+            &["BODY 1-3", "f 5-6"],
+        ),
+        ("md", "# A\n\n$$\nx\n=\ny\n$$\n", &["A 1-7"]),
+        (
+            "c",
+            "extern int a(int), *b(int, int), c(int);\n",
+            &["a 1-1", "b 1-1", "c 1-1"],
+        ),
+        (
+            "ts",
+            "export { a } from './a'\nexport { b as c, type D } from './b'\n",
+            &["a 1-1", "c 2-2", "D 2-2"],
+        ),
+    ];
+    let listed = |extension, text| {
+        let read = super::outline(extension, text);
+        let spans = read
+            .definitions()
+            .iter()
+            .map(|each| format!("{} {}-{}", each.name, each.start_line, each.end_line));
+        (spans.collect::<Vec<_>>(), read.doubt())
+    };
+    for (extension, text, expected) in cases {
+        assert_eq!(
+            listed(extension, text),
+            (
+                expected.iter().map(|each| (*each).to_owned()).collect(),
+                None
+            )
+        );
+    }
+    let (found, doubt) = listed(
+        "kt",
+        "class A {\n    val p = suspend { true }\n    fun a() {}\n}\n",
+    );
+    assert!(
+        ["A 1-4", "a 3-3"]
+            .iter()
+            .all(|each| found.iter().any(|name| name == each)),
+        "{found:?}"
+    );
+    assert!(doubt.unwrap().contains("line 2"));
+    assert_eq!(
+        crate::outline::Language::detect(b"a.h", b"@interface A\n@property int x;\n@end\n"),
+        None
+    );
+}

@@ -25,7 +25,7 @@ macro_rules! samples {
     };
 }
 
-samples!(c cpp cs css ex flow go html java json jsx kt lua md php py rb rs scala sh sql swift toml ts tsx yaml);
+samples!(c cpp cs css ex flow go html java json jsx kt lua md php py rb rs rst scala sh sql svelte swift toml ts tsx vue yaml);
 
 fn sample(extension: &str) -> (&'static str, &'static str) {
     SAMPLES

@@ -1,6 +1,7 @@
 //! The tools for reading files.
 
 mod find_code;
+mod find_references;
 mod grep_files;
 mod list_definitions;
 mod list_files;
@@ -15,5 +16,6 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<grep_files::GrepFiles>(),
         ToolSpec::of::<list_files::ListFiles>(),
         ToolSpec::of::<find_code::FindCode>(),
+        ToolSpec::of::<find_references::FindReferences>(),
     ]
 }

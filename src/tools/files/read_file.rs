@@ -51,6 +51,9 @@ pub(super) struct ReadFile {
     /// Reads the innermost definition around this line. `app.py:888` as `path` says the same.
     #[schemars(extend("hint" = "the definition around it"))]
     line: Option<usize>,
+    /// Also lists the definitions in the root that the text calls. Off by default.
+    #[serde(default)]
+    calls: bool,
     /// In a JSON file, the value to read, as a JSON Pointer: `/items/0`.
     pointer: Option<String>,
     /// In a notebook, the first cell to give, counted from 1.
@@ -108,7 +111,13 @@ impl Tool for ReadFile {
     };
 
     fn run(mut self, cx: &Context) -> Result<Page<impl Body>> {
-        self.split_line_off_path(cx);
+        cx.split_line_off(&mut self.path, &mut self.line);
+        if self.calls && self.revision.is_some() {
+            return Err(Error::invalid(
+                "`calls` follows the work tree, so it takes no `revision`.",
+                "Leave one of them out.",
+            ));
+        }
         if self.symbols.len() == 1 && self.symbol.is_none() && self.resume.is_empty() {
             self.symbol = self.symbols.pop();
         }
@@ -127,6 +136,7 @@ impl Tool for ReadFile {
             pattern: pattern.as_ref(),
             context: Around::both(self.context.unwrap_or(3)),
             line_numbers: self.line_numbers,
+            calls: self.calls,
         };
         let mut source =
             Source::new(cx, self.revision.as_deref())?.with_encoding(self.encoding.as_deref())?;
@@ -154,27 +164,6 @@ impl Tool for ReadFile {
 }
 
 impl ReadFile {
-    /// `app.py:888`, unless a file has that name. A column may follow, as compilers print it.
-    fn split_line_off_path(&mut self, cx: &Context) {
-        let Some(given) = self.path.as_ref().filter(|_| self.line.is_none()) else {
-            return;
-        };
-        let number = |text: &str| {
-            text.trim_end_matches(':')
-                .rsplit_once(':')
-                .and_then(|(rest, number)| Some((rest.to_owned(), number.parse().ok()?)))
-        };
-        let exists = |path: &str| {
-            cx.root()
-                .resolve(path)
-                .is_ok_and(|path| cx.root().has(&path))
-        };
-        if let Some(last) = number(given).filter(|_| !exists(given)) {
-            let (path, line) = number(&last.0).filter(|_| !exists(&last.0)).unwrap_or(last);
-            (self.path, self.line) = (Some(path), Some(line));
-        }
-    }
-
     fn budget(&self, cx: &Context, request: &ReadRequest) -> Option<Budget> {
         if request.range.is_explicit() {
             cx.range_budget(self.max_tokens)

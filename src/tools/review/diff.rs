@@ -7,7 +7,7 @@ use serde_json::json;
 use super::diff_commit::DiffCommit;
 use super::diff_file::DiffFile;
 use super::diff_page::PageArguments;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::git::Status;
 use crate::reply::{Body, Next, Page};
 use crate::review::overview::{OverviewRequest, overview};

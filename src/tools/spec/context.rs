@@ -40,6 +40,27 @@ impl Context {
         Pager::new(self.budget(max_tokens), is_brief.then_some(brief), resume)
     }
 
+    /// `app.py:888`, unless a file has that name. A column may follow, as compilers print it.
+    pub fn split_line_off(&self, path: &mut Option<String>, line: &mut Option<usize>) {
+        let Some(given) = path.as_ref().filter(|_| line.is_none()) else {
+            return;
+        };
+        let number = |text: &str| {
+            text.trim_end_matches(':')
+                .rsplit_once(':')
+                .and_then(|(rest, number)| Some((rest.to_owned(), number.parse().ok()?)))
+        };
+        let exists = |path: &str| {
+            self.root()
+                .resolve(path)
+                .is_ok_and(|path| self.root().has(&path))
+        };
+        if let Some(last) = number(given).filter(|_| !exists(given)) {
+            let (file, number) = number(&last.0).filter(|_| !exists(&last.0)).unwrap_or(last);
+            (*path, *line) = (Some(file), Some(number));
+        }
+    }
+
     /// The budget of the tool's reply, given the call's `max_tokens`.
     pub fn budget(&self, max_tokens: Option<usize>) -> Budget {
         let budget = Budget::new(max_tokens.unwrap_or(self.options().max_tokens), self.limit);

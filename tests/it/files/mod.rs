@@ -12,6 +12,7 @@ mod large;
 mod list_files;
 mod patterns;
 mod read_file;
+mod references;
 mod several;
 
 use morsel::Output;

@@ -48,6 +48,10 @@ fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Ve
             .map_or(std::slice::from_ref(value), Vec::as_slice)
         {
             match item {
+                // Here the words are where to look, so the definition's file needs its flag.
+                Value::String(path) if name == "path" && tool == "find_references" => {
+                    flags.extend(flag_words(name, &folder.word(path)?))
+                }
                 Value::String(path) if PATH_ARGUMENTS.contains(&name.as_str()) => {
                     paths.push(folder.word(path)?)
                 }
@@ -70,7 +74,7 @@ fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Ve
     {
         paths.push(folder.word("")?);
     }
-    let needs_dashes = subcommand.words == Words::RevisionAndPaths
+    let needs_dashes = matches!(subcommand.words, Words::RevisionAndPaths | Words::Own(..))
         || paths.iter().any(|p| p.starts_with('-') || is_id(p));
     let name = vec![subcommand.name.to_owned()];
     Some(if needs_dashes && !paths.is_empty() {

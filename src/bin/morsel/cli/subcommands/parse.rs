@@ -63,7 +63,9 @@ pub fn read(
     match (paths.len(), list) {
         (0, _) => {}
         // The list of one keeps a name such as `[1]` from being read as JSON.
-        (1, _) if takes("path") => _ = arguments.insert("path".into(), paths.into()),
+        (1, _) if takes("path") && tool != "find_references" => {
+            _ = arguments.insert("path".into(), paths.into())
+        }
         (_, Some(list)) => _ = arguments.insert(list.into(), paths.into()),
         (_, None) => return Err(Failure::usage("give one path")),
     }

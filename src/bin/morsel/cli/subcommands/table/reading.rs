@@ -39,6 +39,21 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
     Subcommand {
+        name: "refs",
+        about: "List the uses of a definition, each with how sure it is",
+        tool: "find_references",
+        words: Words::Own(
+            "NAME|PATH:LINE",
+            "A definition by its name or its place; then the paths to look in",
+        ),
+        prepare: take_definition,
+        examples: &[
+            "morsel refs Pool.acquire # all that must follow a change to it",
+            "morsel refs src/db.py:120 tests # by its place, within tests",
+        ],
+        ..PLAIN
+    },
+    Subcommand {
         name: "outline",
         about: "List the definitions of a file or a folder",
         tool: "list_code_definition_names",
@@ -104,6 +119,29 @@ fn take_symbols(request: &mut Request, matches: &ArgMatches) -> Result<(), Failu
     if symbols.len() > 1 {
         request.arguments.remove("symbol");
         request.arguments.insert("symbols".into(), symbols.into());
+    }
+    Ok(())
+}
+
+/// `--path` and the first word say which definition is meant, and the other paths where to look.
+fn take_definition(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    if matches.contains_id("path") {
+        let path = request.paths.remove(0);
+        request.set("path", &path)?;
+    }
+    if !request.words.is_empty()
+        && !["symbol", "line"]
+            .iter()
+            .any(|name| request.arguments.contains_key(*name))
+    {
+        let word = request.words.remove(0);
+        match text(word)?
+            .rsplit_once(':')
+            .filter(|(_, line)| line.parse::<u32>().is_ok())
+        {
+            Some(_) => request.set("path", &request.folder.argument(word))?,
+            None => request.set("symbol", text(word)?)?,
+        }
     }
     Ok(())
 }

@@ -1,0 +1,75 @@
+// Every definition and use that javac sees in a module of the JDK in the current folder. Usage: java References.java MODULE
+
+import com.sun.source.tree.*;
+import com.sun.source.util.*;
+import java.nio.file.*;
+import java.util.*;
+import java.util.regex.*;
+import javax.lang.model.element.*;
+import javax.tools.*;
+
+public class References {
+    public static void main(String[] arguments) throws Exception {
+        var compiler = ToolProvider.getSystemJavaCompiler();
+        var manager = compiler.getStandardFileManager(null, null, null);
+        var root = Path.of("").toAbsolutePath();
+        var paths = Files.walk(root).filter(path -> path.toString().endsWith(".java") && !path.endsWith("module-info.java"));
+        var options = List.of("--patch-module", arguments[0] + "=" + root, "-proc:none");
+        var task = (JavacTask) compiler.getTask(null, manager, problem -> {}, options, null, manager.getJavaFileObjectsFromPaths(paths.toList()));
+        var units = task.parse();
+        task.analyze();
+        var trees = Trees.instance(task);
+        var positions = trees.getSourcePositions();
+        var numbers = new HashMap<Element, Integer>();
+        for (var unit : units) {
+            var text = unit.getSourceFile().getCharContent(true).toString();
+            var path = root.relativize(Path.of(unit.getSourceFile().toUri()));
+            new TreePathScanner<Void, Void>() {
+                // What the compiler made up has no end, or is not spelled out at its place.
+                void row(String role, Tree tree, Name name, long from) {
+                    var element = trees.getElement(getCurrentPath());
+                    long end = positions.getEndPosition(unit, tree);
+                    if (element == null || name.isEmpty() || from < 0 || end < from) return;
+                    var word = Pattern.compile("(?<![\\w$])" + Pattern.quote(name.toString()) + "(?![\\w$])").matcher(text);
+                    if (!word.region((int) from, (int) end).find()) return;
+                    int number = numbers.computeIfAbsent(element, key -> numbers.size());
+                    System.out.println(role + "\t" + path + "\t" + unit.getLineMap().getLineNumber(word.start()) + "\t" + name + "\t" + number);
+                }
+
+                long after(Tree before, Tree tree) {
+                    return Math.max(before == null ? -1 : positions.getEndPosition(unit, before), positions.getStartPosition(unit, tree));
+                }
+
+                @Override public Void visitClass(ClassTree tree, Void none) {
+                    row("code", tree, tree.getSimpleName(), after(tree.getModifiers(), tree));
+                    return super.visitClass(tree, none);
+                }
+
+                @Override public Void visitMethod(MethodTree tree, Void none) {
+                    row("code", tree, tree.getName(), after(tree.getReturnType(), tree));
+                    return super.visitMethod(tree, none);
+                }
+
+                @Override public Void visitVariable(VariableTree tree, Void none) {
+                    if (getCurrentPath().getParentPath().getLeaf() instanceof ClassTree) row("data", tree, tree.getName(), after(tree.getType(), tree));
+                    return super.visitVariable(tree, none);
+                }
+
+                @Override public Void visitIdentifier(IdentifierTree tree, Void none) {
+                    row("use", tree, tree.getName(), after(null, tree));
+                    return null;
+                }
+
+                @Override public Void visitMemberSelect(MemberSelectTree tree, Void none) {
+                    row("use", tree, tree.getIdentifier(), after(tree.getExpression(), tree));
+                    return super.visitMemberSelect(tree, none);
+                }
+
+                @Override public Void visitMemberReference(MemberReferenceTree tree, Void none) {
+                    row("use", tree, tree.getName(), after(tree.getQualifierExpression(), tree));
+                    return super.visitMemberReference(tree, none);
+                }
+            }.scan(unit, null);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `find_references`: the uses of a definition, each with how sure it is.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::Result;
+use crate::read::references::{self, ReferencesRequest};
+use crate::reply::{Body, Page};
+use crate::tools::spec::{Context, Effect, Info, Tool};
+
+/// Lists the uses of a definition by their callers, with tests apart. It needs no language server, build or index.
+///
+/// A use is `resolved` where scopes, imports or the receiver's evident type lead to the definition, and `possible`
+/// where nothing shows where the name leads. It is left out only when it provably leads elsewhere, or stands in a
+/// comment or a string. Where the name has several definitions and none is chosen, the reply lists them with their counts.
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
+pub(super) struct FindReferences {
+    /// The definition: `name` or `Class.method`.
+    symbol: Option<String>,
+    /// The file of the definition that is meant. `app.py:888` gives `line` too.
+    #[schemars(extend("hint" = "of the definition"))]
+    path: Option<String>,
+    /// A line of that definition.
+    line: Option<usize>,
+    /// Where to look for uses. The root by default.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// Skips this many uses. Set by `next`.
+    #[serde(default)]
+    offset: usize,
+    /// The budget of the reply. The `--max-tokens` setting by default.
+    max_tokens: Option<usize>,
+}
+
+impl Tool for FindReferences {
+    const INFO: Info = Info {
+        name: "find_references",
+        aliases: &[],
+        toolset: "read",
+        effect: Effect::Reads,
+        description: "Who uses this definition? Follows scopes, imports and types; unsure uses are marked. Use before changing a signature.",
+    };
+
+    fn run(mut self, cx: &Context) -> Result<Page<impl Body>> {
+        cx.split_line_off(&mut self.path, &mut self.line);
+        let paths = cx.root().resolve_all(&self.paths)?;
+        paths
+            .iter()
+            .try_for_each(|path| cx.root().check_exists(path))?;
+        let path = self
+            .path
+            .as_ref()
+            .map(|path| cx.root().resolve_readable(path))
+            .transpose()?;
+        let request = ReferencesRequest {
+            symbol: self.symbol.as_deref(),
+            path,
+            line: self.line,
+            paths,
+            offset: self.offset,
+        };
+        references::list(
+            cx,
+            &request,
+            &cx.pager(self.max_tokens, |offset| Self {
+                offset,
+                ..self.clone()
+            }),
+        )
+    }
+}
