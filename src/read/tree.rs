@@ -256,7 +256,7 @@ fn leaves(
             Kind::Folder => request.glob.is_none(),
             _ => glob.picks(visit.path, folder),
         };
-        is_wanted.then(|| (visit.kind, visit.size))
+        is_wanted.then_some((visit.kind, visit.size))
     })?;
     let parents: HashSet<_> = walked
         .found

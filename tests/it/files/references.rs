@@ -174,6 +174,11 @@ fn java_follows_packages_fields_and_inheritance() {
                 "package app;\nimport db.Pool;\nimport java.io.File;\nclass App extends Pool {\n Pool pool;\n void f(File file) {\n\
             pool.close(); // =YES\n close(); // =YES\n file.close();\n}\n}\n",
             ),
+            (
+                "src/app/InFull.java",
+                "package app;\nclass InFull {\n void f(db.Pool pool, java.io.File file) {\n\
+            pool.close(); // =YES\n new db.Pool().close(); // =YES\n file.close();\n}\n}\n",
+            ),
         ],
     );
 }
