@@ -10,7 +10,7 @@ use super::{Oid, Repo};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::{RelPath, os_string};
 
-const BLAME: &str = "-c mailmap.file= -c diff.indentHeuristic=true -c diff.algorithm=myers blame --incremental \
+const BLAME: &str = "-c mailmap.file= -c blame.showRoot=false  -c diff.indentHeuristic=true -c diff.algorithm=myers blame --incremental \
     --no-ignore-revs-file --no-textconv --encoding=UTF-8";
 
 #[derive(Default)]
@@ -18,17 +18,32 @@ pub(crate) struct Blame {
     /// In order. The SHA of lines that are not committed is all zeros.
     pub runs: Vec<(Oid, RangeInclusive<usize>)>,
     pub commits: HashMap<Oid, Commit>,
+    /// The commits with no parent, behind which there is nothing to look for.
+    pub roots: Vec<Oid>,
 }
 
 impl Repo {
-    /// Blames `spans` of the file as `commit` has it, or else as the work tree does.
+    /// Blames `spans` of the file as `commit` has it, or else as the work tree does. With `follow` it looks through moved
+    /// and copied lines, and the commits that the project asks blame to ignore.
     pub fn blame(
         &self,
         commit: Option<&Oid>,
         path: &RelPath,
         spans: &[RangeInclusive<usize>],
+        follow: bool,
     ) -> Result<Blame> {
-        let git = self.git([]).args(BLAME.split_whitespace());
+        let mut git = self.git([]).args(BLAME.split_whitespace());
+        let ignored = self.top().join(".git-blame-ignore-revs");
+        if follow {
+            git = git.args(["-M", "-C"]);
+            // Git would quote from the target of a link.
+            if ignored
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_file())
+            {
+                git = git.arg("--ignore-revs-file").arg(ignored);
+            }
+        }
         let git = git.args(
             spans
                 .iter()
@@ -71,7 +86,12 @@ fn parse(output: &[u8]) -> Blame {
         let fields = lines
             .by_ref()
             .take_while(|line| !line.starts_with(b"filename "));
-        let fields: HashMap<_, _> = fields.filter_map(|line| line.split_once_str(" ")).collect();
+        let fields: HashMap<_, _> = fields
+            .map(|line| line.split_once_str(" ").unwrap_or((line, b"")))
+            .collect();
+        blame
+            .roots
+            .extend(fields.contains_key(&b"boundary"[..]).then(|| sha.clone()));
         let field = |name: &str| fields.get(name.as_bytes()).copied().unwrap_or_default();
         blame.commits.entry(sha.clone()).or_insert_with(|| {
             let date = iso_date(

@@ -77,6 +77,13 @@ impl Walk {
         self.spelled(Oid::short)
     }
 
+    pub fn with_tip(&self, tip: Oid) -> Self {
+        Self {
+            tip,
+            base: self.base.clone(),
+        }
+    }
+
     pub fn is_range(&self) -> bool {
         self.base.is_some()
     }
@@ -96,7 +103,7 @@ impl Walk {
 }
 
 /// Every text is taken literally.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Filter<'a> {
     pub paths: &'a [RelPath],
     pub message: Option<&'a str>,
@@ -106,6 +113,27 @@ pub(crate) struct Filter<'a> {
     pub since: Option<u64>,
     /// Lines of the one file in `paths`, as the tip has it.
     pub lines: &'a [RangeInclusive<usize>],
+}
+
+/// What one commit did to some lines.
+#[derive(Clone)]
+pub(crate) struct LineChange {
+    pub commit: Commit,
+    /// The names that their file had before and after.
+    pub paths: Vec<RelPath>,
+    /// Hunks, without the file's header.
+    pub patch: String,
+}
+
+impl LineChange {
+    /// Whether none of the lines was there before.
+    pub fn is_birth(&self) -> bool {
+        !self.patch.is_empty()
+            && self
+                .patch
+                .lines()
+                .all(|line| line.starts_with(['+', '@', '\\']))
+    }
 }
 
 /// A running `git log`.
@@ -132,10 +160,8 @@ impl Repo {
         }
     }
 
-    pub fn log(&self, walk: &Walk, filter: &Filter) -> Result<Log<'_>> {
-        let mut git = self
-            .log_command()
-            .args(["--format=%H%x00%aN%x00%aI%x00%s", "--extended-regexp"]);
+    fn filtered_log(&self, walk: &Walk, filter: &Filter, format: &str) -> Git {
+        let mut git = self.log_command().args([format, "--extended-regexp"]);
         git = git.args(
             filter
                 .message
@@ -154,8 +180,8 @@ impl Repo {
                 .flat_map(|text| [format!("-S{text}"), "--raw".into()]),
         );
         git = git.arg(walk.spelled(Oid::as_str));
-        git = match (filter.lines, filter.paths) {
-            ([_, ..], [path]) => git.arg("--no-patch").args(filter.lines.iter().map(|span| {
+        match (filter.lines, filter.paths) {
+            ([_, ..], [path]) => git.args(filter.lines.iter().map(|span| {
                 os_string(
                     &[
                         format!("-L{},{}:", span.start(), span.end()).into_bytes(),
@@ -165,9 +191,46 @@ impl Repo {
                 )
             })),
             _ => git.args(self.pathspecs(filter.paths)),
-        };
-        let stream = git.stream()?;
+        }
+    }
+
+    pub fn log(&self, walk: &Walk, filter: &Filter) -> Result<Log<'_>> {
+        let stream = self
+            .filtered_log(walk, filter, "--format=%H%x00%aN%x00%aI%x00%s")
+            .stream()?;
         Ok(Log { repo: self, stream })
+    }
+
+    /// At most `most` commits that changed the lines of `filter`.
+    pub fn line_history(
+        &self,
+        walk: &Walk,
+        filter: &Filter,
+        most: usize,
+    ) -> Result<Vec<LineChange>> {
+        let git = self.filtered_log(walk, filter, "--format=%x00%H%x00%aN%x00%aI%x00%s");
+        let limit = format!("--max-count={}", most.min(i32::MAX as usize));
+        let output = git
+            .args(["--src-prefix=a/", "--dst-prefix=b/", &limit])
+            .output()?;
+        let fields: Vec<_> = output.split_str("\0").skip(1).collect();
+        let change = |[sha, author, date, subject, diff]: &[&[u8]; 5]| {
+            let (header, patch) = diff.split_at(diff.find("\n@@ ").map_or(diff.len(), |at| at + 1));
+            let names = ByteSlice::lines(header)
+                .filter_map(|line| line.strip_prefix(b"--- ").or(line.strip_prefix(b"+++ ")));
+            let paths = names
+                .filter_map(|name| {
+                    self.root_path(name.trim_with(|c| c == '"' || c == '\t').get(2..)?)
+                })
+                .collect();
+            let commit = Commit::new(Oid::new(sha), author, date.to_str_lossy().into(), subject);
+            LineChange {
+                commit,
+                paths,
+                patch: patch.to_str_lossy().into_owned(),
+            }
+        };
+        Ok(fields.as_chunks().0.iter().map(change).collect())
     }
 
     /// The commit, its parents and its whole message.

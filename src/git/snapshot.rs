@@ -66,6 +66,25 @@ impl Overlay {
         git.env("GIT_INDEX_FILE", &self.index).args(arguments)
     }
 
+    /// The tree of git's own merge of two commits, with markers where they conflict. None if git cannot merge them.
+    pub fn merged(&self, one: &Oid, other: &Oid) -> Result<Option<Oid>> {
+        let git = self.git([
+            "-c",
+            "merge.conflictStyle=merge",
+            "merge-tree",
+            "--write-tree",
+            "--allow-unrelated-histories",
+            "--no-messages",
+        ]);
+        let answer = git.args([one.as_str(), other.as_str()]).finish()?;
+        Ok(answer
+            .stdout
+            .lines()
+            .next()
+            .filter(|_| matches!(answer.code, Some(0 | 1)))
+            .map(Oid::new))
+    }
+
     /// The trees of the index and of the work tree. An unmerged index has none. In the second, the changed and
     /// untracked files that `takes` refuses are as the index has them.
     pub fn trees(&self, mut takes: impl FnMut(&RelPath) -> bool) -> Result<(Option<Oid>, Oid)> {

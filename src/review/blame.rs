@@ -1,10 +1,10 @@
 //! A page of a file's lines, in runs by the commit that last changed them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::notes::{slack, too_large};
+use super::notes::{LEAST_ROOM, slack, too_large};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, end_line, most_common, put};
@@ -17,6 +17,7 @@ use crate::reply::{Body, Budget, LineRange, Lines, MAX_REPLY_BYTES, Page, Pager,
 use crate::source::{Source, Span, Window, Workspace};
 
 const MAX_SUBJECT_CHARS: usize = 100;
+const MIN_DOMINATED_LINES: usize = 8;
 
 pub(crate) struct BlameRequest<'a> {
     pub path: &'a str,
@@ -25,6 +26,7 @@ pub(crate) struct BlameRequest<'a> {
     pub symbol: Option<&'a str>,
     pub range: LineRange,
     pub column: usize,
+    pub follow: bool,
     /// None where the range comes back whole.
     pub budget: Option<Budget>,
 }
@@ -93,10 +95,12 @@ pub(crate) fn blame(
     let blame = match lines.is_empty() {
         true => Blame::default(),
         false => repo
-            .blame(request.commit, &path, &blamed)
+            .blame(request.commit, &path, &blamed, request.follow)
             .map_err(elsewhere)?,
     };
     let cut_off = repo.shallow_commits();
+    let dominated = dominance(&blame)
+        .filter(|_| !request.follow && budget.is_none_or(|budget| budget.room() >= LEAST_ROOM));
     let text = &window.text[..lines.iter().map(|(_, line)| line.len()).sum()];
     let is_cut = window.overflowed && !text.ends_with('\n');
 
@@ -130,6 +134,7 @@ pub(crate) fn blame(
             is_clipped.then(|| "git_show has the whole of a subject that ends in ….".to_owned()),
             oldest.map(|commit| format!("Lines of {} may be older. {SHALLOW}", commit.sha.short())),
             (total_lines == 0).then(|| "The file is empty.".to_owned()),
+            dominated.clone(),
         ];
         let path = path.clone();
         let reply = BlameReply {
@@ -158,6 +163,7 @@ pub(crate) fn blame(
                     commits,
                 })
                 .notes([groups.clone(), note])
+                .note(dominated.clone())
             }),
         );
     }
@@ -182,6 +188,23 @@ pub(crate) fn blame(
         },
         |bytes| page(bytes, chars),
     ))
+}
+
+/// Says so where one commit has most of the lines, as a move or a reformatting would.
+fn dominance(blame: &Blame) -> Option<String> {
+    let mut lines = HashMap::<_, usize>::new();
+    for (sha, run) in &blame.runs {
+        *lines.entry(sha).or_default() += run.clone().count();
+    }
+    let (total, (sha, most)) = (
+        lines.values().sum::<usize>(),
+        lines.iter().max_by_key(|(_, lines)| **lines)?,
+    );
+    let dominates = total >= MIN_DOMINATED_LINES
+        && most * 4 >= total * 3
+        && !sha.is_null()
+        && !blame.roots.contains(*sha);
+    dominates.then(|| format!("{} has {most} of {total} lines. If it moved or reformatted them, `follow` looks through it.", sha.short()))
 }
 
 /// How many lines and commits there are, and the commits with the most lines.

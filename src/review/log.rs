@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::lineage::{self, Step};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, most_common, put};
@@ -22,6 +23,9 @@ const MAX_NAMED_FILES: usize = 3;
 pub(crate) struct LogRequest<'a> {
     pub walk: &'a Walk,
     pub filter: Filter<'a>,
+    /// The definition whose lines the filter has, and whether to show what each commit did to it.
+    pub symbol: Option<&'a str>,
+    pub with_patch: bool,
     pub offset: usize,
     pub count: Option<usize>,
     /// Where to begin in the message of a single commit.
@@ -47,6 +51,10 @@ struct LogEntry {
     files: Vec<RelPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     more_files: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_from: Option<RelPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    patch: Option<String>,
 }
 
 impl LogEntry {
@@ -56,6 +64,9 @@ impl LogEntry {
         entry.commit.subject = clip(&self.commit.subject, chars).into_owned();
         if chars < MAX_SUBJECT_CHARS {
             (entry.files, entry.more_files) = (Vec::new(), None);
+            entry.patch = entry
+                .patch
+                .map(|_| "(The patch passes the budget; git_diff_commit pages it.)\n".to_owned());
         }
         entry
     }
@@ -95,7 +106,7 @@ pub(crate) fn log(
         let why = why_none(workspace, request)?;
         return Ok(Page::new(LogReply::default()).note(why).note(shallow));
     };
-    if request.count == Some(1) && offset == 0 {
+    if request.count == Some(1) && offset == 0 && !request.with_patch {
         return whole_message(repo, first, request.column, pager);
     }
     let page = |count: usize, chars: usize| {
@@ -116,7 +127,7 @@ pub(crate) fn log(
     let full = budget.fill(entries.len().min(wanted), |count| {
         page(count, MAX_SUBJECT_CHARS)
     });
-    if !pager.needs_no_summary(&full) && request.count.is_some() {
+    if !pager.needs_no_summary(&full) && request.count.is_some() && !request.with_patch {
         let found = &entries[..entries.len().min(wanted)];
         let day = |entry: &LogEntry| {
             entry
@@ -209,6 +220,33 @@ fn read(
     request: &LogRequest,
     wanted: Range<usize>,
 ) -> Result<Vec<LogEntry>> {
+    if let Some(name) = request.symbol {
+        let steps = lineage::trace(
+            workspace,
+            repo,
+            request.walk,
+            &request.filter,
+            name,
+            wanted.end,
+        )?;
+        if steps.len() < wanted.end {
+            check_offset(wanted.start, steps.len())?;
+        }
+        let entry = |Step { change, moved_from }| {
+            let mut commit = change.commit;
+            commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
+            let patch = request.with_patch.then_some(change.patch);
+            LogEntry {
+                commit,
+                message: None,
+                files: Vec::new(),
+                more_files: None,
+                moved_from,
+                patch,
+            }
+        };
+        return Ok(steps.into_iter().skip(wanted.start).map(entry).collect());
+    }
     let (mut log, mut entries, mut seen) =
         (repo.log(request.walk, &request.filter)?, Vec::new(), 0);
     let root = workspace.root();
@@ -234,6 +272,8 @@ fn read(
                 message: None,
                 files: named.map(|file| file.path).collect(),
                 more_files: (more > 0).then_some(more),
+                moved_from: None,
+                patch: None,
             });
         }
     }
@@ -302,6 +342,12 @@ impl Body for LogReply {
     fn write(&self, out: &mut String) {
         for entry in &self.commits {
             let mut names: Vec<_> = entry.files.iter().map(ToString::to_string).collect();
+            names.extend(
+                entry
+                    .moved_from
+                    .iter()
+                    .map(|path| format!("moved from {path}")),
+            );
             names.extend(entry.more_files.map(|more| format!("{more} more")));
             let names = match names.is_empty() {
                 true => String::new(),
@@ -312,6 +358,7 @@ impl Body for LogReply {
                 Some(message) => put!(out, "{sha} {}{names}\n{message}", commit.byline()),
                 None => put!(out, "{commit}{names}"),
             }
+            out.push_str(entry.patch.as_deref().unwrap_or_default());
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The engine of the reviewing tools: pages of a diff, the overview of a change, and history.
 
 pub(crate) mod blame;
+mod lineage;
 pub(crate) mod log;
 mod map;
 mod notes;

@@ -4,18 +4,28 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::outline::Language;
 use crate::outline::names::Names;
-use crate::source::{Content, Workspace};
+use crate::source::{Content, Source, Workspace};
 
 pub(super) struct File {
     pub path: RelPath,
     pub names: Names,
 }
 
+type Reader<'a> = dyn Fn(&RelPath) -> Result<Content> + 'a;
+
+struct Revision<'a> {
+    paths: Vec<RelPath>,
+    content: Box<Reader<'a>>,
+}
+
 pub(super) struct Project<'a> {
     pub workspace: &'a Workspace,
+    /// Where the files come from, unless from the work tree.
+    revision: Option<Revision<'a>>,
     /// The paths by their last part. Listed when an import first needs it.
     by_name: OnceCell<HashMap<Vec<u8>, Vec<RelPath>>>,
     by_folder: OnceCell<HashMap<RelPath, Vec<RelPath>>>,
@@ -28,11 +38,25 @@ impl<'a> Project<'a> {
         let (by_name, by_folder, texts, files) = Default::default();
         Self {
             workspace,
+            revision: None,
             by_name,
             by_folder,
             texts,
             files,
         }
+    }
+
+    pub fn at(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
+        let mut project = Self::new(workspace);
+        if revision.is_some() {
+            let source = RefCell::new(Source::new(workspace, revision)?);
+            let (paths, _) = source.borrow_mut().files(&RelPath::default())?;
+            project.revision = Some(Revision {
+                paths,
+                content: Box::new(move |path| source.borrow_mut().content(path)),
+            });
+        }
+        Ok(project)
     }
 
     /// Takes in a file that was parsed elsewhere, and gives the project's own.
@@ -48,13 +72,16 @@ impl<'a> Project<'a> {
     pub fn text(&self, path: &RelPath) -> Option<Rc<str>> {
         let read = || {
             let root = self.workspace.root();
-            root.check_allowed(&root.resolve_target(&path.to_argument()).ok()?)
-                .ok()?;
-            let Content::Text(text) = root
-                .check_allowed(path)
-                .and_then(|()| root.walked_content(path))
-                .ok()?
-            else {
+            root.check_allowed(path).ok()?;
+            let content = match &self.revision {
+                Some(revision) => (revision.content)(path),
+                None => {
+                    root.check_allowed(&root.resolve_target(&path.to_argument()).ok()?)
+                        .ok()?;
+                    root.walked_content(path)
+                }
+            };
+            let Content::Text(text) = content.ok()? else {
                 return None;
             };
             text.as_str().map(Rc::from)
@@ -141,12 +168,15 @@ impl<'a> Project<'a> {
     fn folders(&self) -> &HashMap<RelPath, Vec<RelPath>> {
         self.by_folder.get_or_init(|| {
             let mut folders = HashMap::<_, Vec<_>>::new();
-            for (path, ()) in self
-                .workspace
-                .walk(&RelPath::default(), |_| Some(()))
-                .map(|walked| walked.found)
-                .unwrap_or_default()
-            {
+            let top = RelPath::default();
+            let paths = match &self.revision {
+                Some(revision) => Ok(revision.paths.clone()),
+                None => self
+                    .workspace
+                    .walk(&top, |_| Some(()))
+                    .map(|walked| walked.found.into_iter().map(|(path, ())| path).collect()),
+            };
+            for path in paths.unwrap_or_default() {
                 folders
                     .entry(RelPath::new(path.folder_and_name().0))
                     .or_default()

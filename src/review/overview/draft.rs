@@ -2,7 +2,10 @@
 
 use super::collect::collect;
 use super::inspect::{Findings, Subject, inspect};
+use super::refactoring::{self, Refactoring};
 use super::reply::{CommitHeading, FileDetail, Overview, OverviewFile};
+use super::resolutions::{self, Resolution};
+use super::signatures;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
@@ -65,12 +68,15 @@ pub(crate) fn overview(
         findings: subjects.iter().map(Subject::at_a_glance).collect(),
         subjects: &subjects,
         inspected: false,
+        refactoring: Refactoring::default(),
+        resolutions: Vec::new(),
         commit: None,
         untracked: Vec::new(),
         notes: Vec::new(),
     };
     if offset == 0 {
         draft.introduce(repo, budget)?;
+        draft.resolve_merge(workspace, budget)?;
         let why = why_one_sided(repo, comparison, paths, &summary, Some(budget))?;
         draft.notes.extend(why);
         let is_empty = summary.files.is_empty() && draft.untracked.is_empty();
@@ -96,6 +102,7 @@ pub(crate) fn overview(
         &subjects,
     )?;
     draft.inspected = true;
+    draft.see_through(workspace, budget)?;
     Ok(draft.fill(budget))
 }
 
@@ -108,6 +115,8 @@ struct Draft<'a> {
     findings: Vec<Findings>,
     /// False where the list of files alone fills the page.
     inspected: bool,
+    refactoring: Refactoring,
+    resolutions: Vec<Resolution>,
     commit: Option<CommitHeading>,
     untracked: Vec<RelPath>,
     notes: Vec<String>,
@@ -159,6 +168,85 @@ impl Draft<'_> {
         Ok(())
     }
 
+    /// Adds what the author of a merge did, in at most a third of the budget.
+    fn resolve_merge(&mut self, workspace: &Workspace, budget: Budget) -> Result<()> {
+        let Some(merge) = self
+            .commit
+            .as_ref()
+            .filter(|commit| commit.parents.len() > 1 && budget.room() >= LEAST_ROOM)
+        else {
+            return Ok(());
+        };
+        let (repo, third) = (&self.request.sides.repo, budget.at_most(budget.room() / 3));
+        let (resolutions, note) = resolutions::of_merge(
+            workspace,
+            repo,
+            &merge.sha,
+            &merge.parents,
+            &self.request.paths,
+            third,
+        )?;
+        self.resolutions = resolutions;
+        self.notes.extend(note);
+        Ok(())
+    }
+
+    /// Finds the refactorings, and folds them out of the hunks where replies are brief. Their list may take half of what
+    /// is free; a longer one is dropped, and nothing is folded.
+    fn see_through(&mut self, workspace: &Workspace, budget: Budget) -> Result<()> {
+        let (sides, is_whole) = (
+            self.request.sides,
+            self.request.paths.is_empty() && self.request.offset == 0,
+        );
+        let taken = self
+            .findings
+            .iter_mut()
+            .enumerate()
+            .filter_map(|(index, findings)| Some((index, findings.versions.take()?)));
+        let (indexes, files): (Vec<_>, Vec<_>) = taken.unzip();
+        let files: Vec<_> = files.iter().collect();
+        let sizes: Vec<_> = indexes
+            .iter()
+            .map(|index| self.subjects[*index].file.hunks.bytes)
+            .collect();
+        let (mut found, residues) = refactoring::fold(&files, &sizes, 2 * budget.most_bytes());
+        let revision = match (&sides.comparison, &sides.revision) {
+            (Comparison::Trees { new, .. }, Some(_)) => Some(new.as_str()),
+            _ => None,
+        };
+        found.count_left(workspace, revision)?;
+        found.signatures = signatures::changed(workspace, &files, revision, is_whole)?;
+        found.folded = residues.iter().any(Option::is_some);
+        let free = budget.room().saturating_sub(
+            budget.cost(&self.page(self.subjects.len(), FileDetail::default()).text()),
+        );
+        if budget.cost(&found.text()) * 2 > free {
+            let is_worth_saying =
+                !found.text().is_empty() && budget.room() >= LEAST_ROOM && free > LEAST_ROOM / 4;
+            self.notes.extend(
+                is_worth_saying.then(|| {
+                    "Refactorings are not listed; more `max_tokens` give them.".to_owned()
+                }),
+            );
+            return Ok(());
+        }
+        found.folded &= self.pager.brief().is_some() && self.request.with_hunks;
+        for ((index, file), residue) in indexes
+            .into_iter()
+            .zip(files)
+            .zip(residues)
+            .filter(|_| found.folded)
+        {
+            if let Some(residue) = residue {
+                let findings = &mut self.findings[index];
+                findings.name_symbols(&file.outlines, &residue.touched);
+                (findings.residue, findings.outline) = (Some(residue.hunks), None);
+            }
+        }
+        self.refactoring = found;
+        Ok(())
+    }
+
     /// The most detail that fits.
     fn fill(&self, budget: Budget) -> Page<Overview> {
         let (files, with_hunks) = (self.subjects.len(), self.request.with_hunks);
@@ -174,7 +262,9 @@ impl Draft<'_> {
         };
         let sources = self.subjects.iter().zip(&self.findings);
         let sources = sources.filter(|(_, findings)| with_hunks && findings.kind.is_none());
-        let sources: Vec<_> = sources.map(|(subject, _)| &subject.file.hunks).collect();
+        let sources: Vec<_> = sources
+            .map(|(subject, findings)| findings.residue.as_ref().unwrap_or(&subject.file.hunks))
+            .collect();
 
         // Names leave a quarter of what is free to the hunks, unless that is too little to be of use.
         let is_of_use = !sources.is_empty() && free / 4 > 40 * sources.len();
@@ -220,6 +310,8 @@ impl Draft<'_> {
             total_lines: self.summary.total_lines,
             snapshot: snapshot.clone(),
             files: shown,
+            refactoring: self.refactoring.clone(),
+            resolutions: self.resolutions.clone(),
             untracked: self.untracked.clone(),
         };
         self.pager

@@ -1,13 +1,16 @@
 //! Looks at both versions of each file, through one git process, to say what changed in it.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
 use super::collect::Collected;
+use super::hunks::Hunks;
 use super::lockfile::{Format, PackageChange};
 use super::noise;
 use super::symbols::{self, Side, Symbol};
+use super::versions::Versions;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -36,9 +39,27 @@ pub(crate) struct Findings {
     pub too_large: bool,
     /// Whether it is proven that only white space changed, and none that the language reads.
     pub is_layout_only: bool,
+    /// For text that can be compared line by line.
+    pub versions: Option<Versions>,
+    /// What stands in for the file's hunks, where a refactoring is folded out of them.
+    pub residue: Option<Hunks>,
 }
 
 impl Findings {
+    pub fn name_symbols(
+        &mut self,
+        outlines: &[Option<Arc<Outline>>; 2],
+        touched: &[Vec<Range<usize>>; 2],
+    ) {
+        let sides = [0, 1].map(|side| Side {
+            outline: outlines[side].as_deref(),
+            touched: &touched[side],
+        });
+        self.symbols = symbols::changed(&sides[0], &sides[1]);
+        self.first_in_definition =
+            sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
+    }
+
     /// A file has symbols or packages, never both.
     pub fn name_count(&self) -> usize {
         self.symbols.len() + self.packages.as_ref().map_or(0, Vec::len)
@@ -60,8 +81,8 @@ fn lock_format(path: &RelPath) -> Option<Format> {
     Format::of(path.folder_and_name().1.to_str().ok()?)
 }
 
-/// The old and the new content; empty where a side does not exist or is not needed.
-type Versions = [Vec<u8>; 2];
+/// The old and the new content; empty where a side does not exist.
+type Contents = [Vec<u8>; 2];
 
 struct Loader<'a> {
     workspace: &'a Workspace,
@@ -87,15 +108,15 @@ impl Loader<'_> {
         path: &RelPath,
         file: &Collected,
         is_lock: bool,
-    ) -> Result<Option<Versions>> {
+    ) -> Result<Option<Contents>> {
         let header = &file.header;
         let max_bytes = self.bytes_left.min(if is_lock || self.is_alone {
             MAX_LARGE_FILE_BYTES
         } else {
             MAX_FILE_BYTES
         });
-        let needs_old = is_lock || file.may_be_layout_only() || !file.touched[0].is_empty();
-        let Some(old) = self.blob(header.blobs()[0].filter(|_| needs_old), max_bytes)? else {
+
+        let Some(old) = self.blob(header.blobs()[0], max_bytes)? else {
             return Ok(None);
         };
         let new = match self.in_work_tree && !header.is_deleted() {
@@ -129,7 +150,7 @@ impl Subject<'_> {
         self.file.hunks.changed_lines > 0 && modes.into_iter().flatten().all(Mode::is_regular)
     }
 
-    fn look_into(&self, workspace: &Workspace, [old, new]: &Versions, findings: &mut Findings) {
+    fn look_into(&self, workspace: &Workspace, [old, new]: &Contents, findings: &mut Findings) {
         let (path, file) = (&self.entry.path, self.file);
         if let Some(format) = findings.kind.and(lock_format(path)) {
             findings.packages = format.changes(&old.to_str_lossy(), &new.to_str_lossy());
@@ -150,17 +171,35 @@ impl Subject<'_> {
                 .then(|| workspace.outlines().of_bytes(path, content))
                 .flatten()
         };
-        let (old, new) = (outline(&file.header.old_path, old), outline(path, new));
-        let sides = [(&old, &file.touched[0]), (&new, &file.touched[1])];
-        let sides = sides.map(|(outline, touched)| Side {
-            outline: outline.as_deref(),
-            touched,
-        });
-        findings.symbols = symbols::changed(&sides[0], &sides[1]);
-        findings.first_in_definition =
-            sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
-        findings.outline =
-            new.filter(|outline| file.header.is_created() && !outline.definitions().is_empty());
+        let outlines = [
+            (!file.touched[0].is_empty())
+                .then(|| outline(&file.header.old_path, old))
+                .flatten(),
+            outline(path, new),
+        ];
+        findings.name_symbols(&outlines, &file.touched);
+        findings.outline = outlines[1]
+            .clone()
+            .filter(|outline| file.header.is_created() && !outline.definitions().is_empty());
+        // Line endings that git converts would make every line differ.
+        let ends_alike =
+            old.is_empty() || new.is_empty() || old.contains(&b'\r') == new.contains(&b'\r');
+        if let (Ok(old), Ok(new), true) = (
+            old.to_str(),
+            new.to_str(),
+            ends_alike && !file.header.unmerged,
+        ) {
+            let (paths, texts) = (
+                [file.header.old_path.clone(), path.clone()],
+                [old.to_owned(), new.to_owned()],
+            );
+            findings.versions = Some(Versions {
+                paths,
+                texts,
+                outlines,
+                touched: file.touched.clone(),
+            });
+        }
     }
 }
 

@@ -2,11 +2,19 @@
 
 mod collect;
 mod draft;
+mod formatting;
 mod hunks;
 mod inspect;
 mod lockfile;
+mod moves;
 mod noise;
+mod refactoring;
+mod replacements;
 mod reply;
+mod resolutions;
+mod signatures;
 mod symbols;
+mod versions;
 
 pub(crate) use draft::{OverviewRequest, overview};
+pub(super) use moves::edits_of;

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::inspect::{Findings, Subject};
 use super::lockfile::PackageChange;
+use super::refactoring::Refactoring;
+use super::resolutions::Resolution;
 use super::symbols::{Symbol, SymbolChange, listing};
 use crate::base::path::RelPath;
 use crate::base::wording::put;
@@ -38,6 +40,10 @@ pub(crate) struct Overview {
     pub total_lines: usize,
     pub snapshot: String,
     pub files: Vec<OverviewFile>,
+    #[serde(flatten)]
+    pub refactoring: Refactoring,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resolutions: Vec<Resolution>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub untracked: Vec<RelPath>,
 }
@@ -103,7 +109,10 @@ fn is_zero(number: &usize) -> bool {
 
 impl OverviewFile {
     pub fn new(subject: &Subject, findings: &Findings, detail: FileDetail) -> Self {
-        let (header, hunks) = (&subject.file.header, &subject.file.hunks);
+        let (header, hunks) = (
+            &subject.file.header,
+            findings.residue.as_ref().unwrap_or(&subject.file.hunks),
+        );
         let mut file = Self {
             entry: subject.entry.clone(),
             renamed_from: header.renamed_from().cloned(),
@@ -136,7 +145,7 @@ impl OverviewFile {
         }
         match (hunks.whole(detail.share), &findings.outline) {
             (Some(whole), _) => file.diff = whole.to_owned(),
-            (None, _) if header.is_deleted() => file.cut = true,
+            (None, _) if header.is_deleted() && findings.residue.is_none() => file.cut = true,
             (None, Some(outline)) => {
                 (file.cut, file.definitions) = (true, signatures(outline, detail.share));
                 file.extent = match (file.definitions.len(), outline.definitions().len()) {
@@ -274,6 +283,9 @@ impl Body for Overview {
             };
             put!(out, "{} {byline}{merge}\n{message}\n", sha.short());
         }
+        self.resolutions
+            .iter()
+            .for_each(|each| out.push_str(&each.text()));
         put!(out, "{}", self.compared.sentence());
         if self.total_files > 1 {
             put!(
@@ -296,6 +308,7 @@ impl Body for Overview {
                     .join(", ")
             );
         }
+        out.push_str(&self.refactoring.text());
         for file in self.files.iter().filter(|file| file.shows_content()) {
             put!(out, "=== {}{}", file.entry.path, file.extent);
             out.push_str(&file.diff);

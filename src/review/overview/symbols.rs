@@ -78,7 +78,7 @@ pub(crate) struct Side<'a> {
 }
 
 impl Side<'_> {
-    fn touches(&self, line: usize) -> bool {
+    pub fn touches(&self, line: usize) -> bool {
         self.touched
             .get(self.touched.partition_point(|run| run.end <= line))
             .is_some_and(|run| run.contains(&line))

@@ -37,7 +37,14 @@ impl Body for DiffPage {
 
     fn write_with_info(&self, out: &mut String, info: &str) {
         self.write(out);
-        write_info(out, info);
+        // The sentence is for text alone. A map's title must stay next to the map.
+        let sides = self.compared.sentence();
+        let sentences = if self.files.is_empty() {
+            [info, &sides]
+        } else {
+            [&sides, info]
+        };
+        write_info(out, sentences.join(" ").trim());
         self.files.iter().for_each(|file| put!(out, "{file}"));
     }
 }
@@ -124,9 +131,7 @@ impl Frame<'_> {
             files,
         };
         let page = self.pager.page(body, rest).note(extent).notes(notes);
-        page.note(self.compared.sentence())
-            .notes(self.cautions.clone())
-            .note(title)
+        page.notes(self.cautions.clone()).note(title)
     }
 
     /// The file that line `number` belongs to, if the line is not its first.

@@ -23,6 +23,9 @@ pub(super) struct GitBlame {
     symbol: Option<String>,
     /// The commit whose version of the file is meant. By default, the work tree's.
     revision: Option<String>,
+    /// Looks through moved lines, and the commits in `.git-blame-ignore-revs`.
+    #[serde(default)]
+    follow: bool,
     /// The character at which to go on in a line that passed the budget, as `next` gives it.
     start_column: Option<usize>,
     /// The budget of the reply. By default the setting, or none for a range.
@@ -60,6 +63,7 @@ impl Tool for GitBlame {
             symbol: self.symbol.as_deref(),
             range,
             column,
+            follow: self.follow,
             budget: match range.is_explicit() {
                 true => cx.range_budget(self.max_tokens),
                 false => Some(pager.budget),

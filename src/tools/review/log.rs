@@ -28,8 +28,11 @@ pub(super) struct GitLog {
     /// Exact text that the commit added or removed, as `git log -S` finds it. The files that match are named.
     #[schemars(extend("hint" = "text added or removed"))]
     content: Option<String>,
-    /// A definition in the one file of `paths`: only commits that changed its lines, through renames.
+    /// A definition in the one file of `paths`: only commits that changed its lines, through renames and moves between files.
     symbol: Option<String>,
+    /// With `symbol`: each commit's change to that definition alone.
+    #[serde(default)]
+    patch: bool,
     /// Text in the author's name or address, in any case.
     author: Option<String>,
     /// Only commits since then: `2025-01-31` or `2 weeks ago`.
@@ -98,6 +101,8 @@ impl Tool for GitLog {
                 since,
                 lines: &lines,
             },
+            symbol: self.symbol.as_deref(),
+            with_patch: self.patch,
             offset: self.offset,
             count: self.count,
             column: first_column(self.start_column)?,
@@ -120,6 +125,12 @@ impl GitLog {
             return Err(Error::invalid(
                 "`symbol` goes with one path, and no `content`.",
                 hint,
+            ));
+        }
+        if self.patch && self.symbol.is_none() {
+            return Err(Error::invalid(
+                "`patch` goes with `symbol`.",
+                "git_show has a whole commit.",
             ));
         }
         let texts = [

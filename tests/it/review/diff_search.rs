@@ -182,6 +182,6 @@ fn gits_own_lines_match_a_pattern_that_spells_them_out() {
     assert!(diff_of(&found("No newline")).ends_with(&format!("-last\n{}", starting("\\"))));
     assert_eq!(
         found("-19,4")["info"],
-        "No line matches, except for git's own, first the @@ at #11. Compared: index → work tree."
+        "No line matches, except for git's own, first the @@ at #11."
     );
 }

@@ -6,4 +6,5 @@ mod diff_search;
 mod log;
 mod notes;
 mod overview;
+mod refactoring;
 mod status;

@@ -1,0 +1,174 @@
+//! The history of one definition. Git follows its lines through one file; this goes on where it came from another.
+
+use std::collections::HashSet;
+
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::git::log::{Filter, LineChange, Walk};
+use crate::git::{Comparison, Oid, Repo};
+use crate::read::definitions::last_word;
+use crate::review::scan::DiffScan;
+use crate::source::{Source, Span, Workspace};
+
+/// Where a definition is, as of a commit.
+struct Place {
+    commit: Oid,
+    path: RelPath,
+    lines: Vec<Span>,
+}
+
+/// One commit in a definition's history.
+pub(super) struct Step {
+    pub change: LineChange,
+    pub moved_from: Option<RelPath>,
+}
+
+/// At most `most` commits that changed the lines of `filter`, which are those of the definition `name`.
+pub(super) fn trace(
+    workspace: &Workspace,
+    repo: &Repo,
+    walk: &Walk,
+    filter: &Filter,
+    name: &str,
+    most: usize,
+) -> Result<Vec<Step>> {
+    let mut place = Place {
+        commit: walk.tip.clone(),
+        path: filter.paths[0].clone(),
+        lines: filter.lines.to_vec(),
+    };
+    let mut steps = Vec::new();
+    loop {
+        let (walk, paths) = (walk.with_tip(place.commit), [place.path]);
+        let (paths, lines) = (&paths[..], &place.lines[..]);
+        let found = repo.line_history(
+            &walk,
+            &Filter {
+                paths,
+                lines,
+                ..*filter
+            },
+            most - steps.len(),
+        )?;
+        let is_full = steps.len() + found.len() == most;
+        // A commit that the filter passes over may still be where the definition came in.
+        let first = match filter.message.or(filter.author) {
+            Some(_) if !is_full => repo
+                .line_history(
+                    &walk,
+                    &Filter {
+                        paths,
+                        lines,
+                        ..Filter::default()
+                    },
+                    usize::MAX,
+                )?
+                .pop(),
+            _ => found.last().cloned(),
+        };
+        steps.extend(found.into_iter().map(|change| Step {
+            change,
+            moved_from: None,
+        }));
+        let Some(first) = first.filter(|first| first.is_birth()) else {
+            break;
+        };
+        let Some(source) = origin(workspace, repo, &first, name)? else {
+            break;
+        };
+        if let Some(step) = steps
+            .last_mut()
+            .filter(|step| step.change.commit.sha == first.commit.sha)
+        {
+            step.moved_from = Some(source.0.path.clone());
+            step.change.patch = source.1;
+        }
+        if is_full {
+            break;
+        }
+        place = source.0;
+    }
+    // A file may have had a denied name before.
+    for step in steps.iter_mut().filter(|step| {
+        step.change
+            .paths
+            .iter()
+            .any(|path| workspace.root().is_denied(path))
+    }) {
+        step.change.patch = "(denied)\n".to_owned();
+    }
+    Ok(steps)
+}
+
+/// The definition of that name which `birth` took out of another file, if most of its lines came along, and the
+/// lines that did not.
+fn origin(
+    workspace: &Workspace,
+    repo: &Repo,
+    birth: &LineChange,
+    name: &str,
+) -> Result<Option<(Place, String)>> {
+    let Some(parent) = repo.parent(&birth.commit.sha)? else {
+        return Ok(None);
+    };
+    let comparison = Comparison::Trees {
+        old: parent.clone(),
+        new: birth.commit.sha.clone(),
+    };
+    let (word, mut scan, mut paths) = (
+        last_word(name),
+        DiffScan::start(workspace, repo, &comparison, &[])?,
+        Vec::new(),
+    );
+    while scan.next_line()?.is_some() {
+        if scan.text().starts_with(b"-")
+            && !scan.is_denied()
+            && memchr::memmem::find(scan.text(), word.as_bytes()).is_some()
+        {
+            paths.push(scan.header().old_path.clone());
+        }
+    }
+    paths.dedup();
+    let new: Vec<_> = birth
+        .patch
+        .lines()
+        .filter_map(|line| line.strip_prefix('+'))
+        .collect();
+    let came: HashSet<_> = new.iter().map(|line| line.trim()).collect();
+    let mut source = Source::new(workspace, Some(parent.as_str()))?;
+    for path in paths {
+        let Ok(text) = source
+            .content(&path)
+            .and_then(|content| content.text(&path))
+        else {
+            continue;
+        };
+        let (Ok((_, outline)), Some(text)) =
+            (workspace.outlines().of_text(&path, &text), text.as_str())
+        else {
+            continue;
+        };
+        for each in outline
+            .definitions()
+            .iter()
+            .filter(|each| each.name == word)
+        {
+            let old: Vec<_> = text
+                .lines()
+                .take(each.end_line)
+                .skip(each.start_line - 1)
+                .collect();
+            if old.iter().filter(|line| came.contains(line.trim())).count() * 4
+                > old.len() + new.len()
+            {
+                let place = Place {
+                    commit: parent,
+                    path,
+                    lines: vec![each.start_line..=each.end_line],
+                };
+                return Ok(Some((place, super::overview::edits_of(&old, &new))));
+            }
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,265 @@
+//! Sees through a refactoring. Lines leave the hunks only where a claim accounts for every byte of their change.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::formatting::{self, Formatting};
+use super::hunks::Hunks;
+use super::moves::{self, Move};
+use super::replacements::{self, Replacement, words};
+use super::signatures::ChangedSignature;
+use super::versions::{Stretch, Versions};
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::wording::{count, put};
+use crate::source::{Content, Scope, Workspace};
+
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Refactoring {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replacements: Vec<Replacement>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub formatting: Vec<Formatting>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signatures: Vec<ChangedSignature>,
+    /// Whether the first three are folded out of the hunks.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub folded: bool,
+}
+
+/// What is left of a file's hunks.
+pub(crate) struct Residue {
+    pub hunks: Hunks,
+    /// Its changed lines, less those in what moved.
+    pub touched: [Vec<Range<usize>>; 2],
+}
+
+/// The claims, and the residue of each file that one is about. `sizes` has the bytes of each file's own hunks.
+pub(super) fn fold(
+    files: &[&Versions],
+    sizes: &[usize],
+    share: usize,
+) -> (Refactoring, Vec<Option<Residue>>) {
+    let lines: Vec<_> = files
+        .iter()
+        .map(|file| [file.lines(0), file.lines(1)])
+        .collect();
+    let mut moved = moves::find(files, &lines);
+    let mut taken = vec![[HashSet::new(), HashSet::new()]; files.len()];
+    for each in &moved {
+        for side in [0, 1] {
+            taken[each.files[side]][side]
+                .extend(each.stretch.sides[side].iter().map(|line| line.number));
+        }
+    }
+    let has_move = |file: usize| taken[file].iter().any(|side| !side.is_empty());
+    let indexes: Vec<_> = (0..files.len()).collect();
+    let own = parallel::map(&indexes, |&file| {
+        let rest = [0, 1].map(|side| {
+            lines[file][side]
+                .iter()
+                .filter(|line| !taken[file][side].contains(&line.number))
+                .copied()
+                .collect()
+        });
+        let mut stretch = Stretch::new(rest, None);
+        let formatting = formatting::fold(files[file], &mut stretch);
+        (stretch, formatting)
+    });
+    let (mut own, mut formatting): (Vec<_>, Vec<_>) = own.into_iter().unzip();
+    let (replacements, has_replacement) = replacements::fold(
+        &mut own
+            .iter_mut()
+            .chain(moved.iter_mut().map(|each| &mut each.stretch))
+            .collect::<Vec<_>>(),
+    );
+
+    let mut came = vec![Vec::new(); files.len()];
+    moved
+        .iter()
+        .for_each(|each| came[each.files[1]].push(&each.stretch));
+    let residue = |file: usize| {
+        let must_fold = has_move(file) || has_replacement[file];
+        let mut hunks = Hunks::default();
+        if must_fold || formatting[file].is_some() {
+            came[file]
+                .iter()
+                .copied()
+                .chain([&own[file]])
+                .for_each(|stretch| stretch.write(&mut hunks, share));
+        }
+        // A stray blank line is no reformatting, and costs less to show than to account for.
+        let is_worth_it =
+            must_fold || (formatting[file].is_some() && hunks.bytes * 4 < sizes[file] * 3);
+        is_worth_it.then(|| Residue {
+            hunks,
+            touched: own[file].touched(),
+        })
+    };
+    let residues: Vec<_> = (0..files.len()).map(residue).collect();
+    formatting
+        .iter_mut()
+        .zip(&residues)
+        .filter(|(_, residue)| residue.is_none())
+        .for_each(|(each, _)| *each = None);
+    let moves = moved.into_iter().map(|each| each.entry).collect();
+    (
+        Refactoring {
+            moves,
+            replacements,
+            formatting: formatting.into_iter().flatten().collect(),
+            ..Refactoring::default()
+        },
+        residues,
+    )
+}
+
+impl Refactoring {
+    /// Counts what is left of each replaced word at `revision`, or else in the work tree.
+    pub(super) fn count_left(
+        &mut self,
+        workspace: &Workspace,
+        revision: Option<&str>,
+    ) -> Result<()> {
+        let olds: HashSet<&str> = self
+            .replacements
+            .iter()
+            .map(|each| each.old.as_str())
+            .collect();
+        if olds.is_empty() {
+            return Ok(());
+        }
+        let survey = Scope::new(workspace, revision, &[])?.survey(
+            |_| true,
+            |_, content| {
+                let Content::Text(text) = content else {
+                    return Ok(None);
+                };
+                Ok(text.as_str().map(|text| {
+                    words(text)
+                        .filter_map(|word| olds.get(word).copied())
+                        .collect::<Vec<_>>()
+                }))
+            },
+        )?;
+        let mut left = HashMap::<String, usize>::new();
+        survey
+            .found
+            .into_iter()
+            .flat_map(|(_, found)| found)
+            .for_each(|word| *left.entry(word.to_owned()).or_default() += 1);
+        self.replacements
+            .iter_mut()
+            .for_each(|each| each.left = left.get(&each.old).copied().unwrap_or(0));
+        Ok(())
+    }
+
+    pub fn text(&self) -> String {
+        let mut out = String::new();
+        if self.folded {
+            self.write_claims(&mut out);
+        }
+        for each in &self.signatures {
+            let Some(callers) = each.callers.as_ref().filter(|callers| !callers.is_empty()) else {
+                continue;
+            };
+            let places = callers.iter().map(|caller| {
+                format!(
+                    "{}:{}{}",
+                    caller.path,
+                    caller.line,
+                    if caller.is_resolved() {
+                        ""
+                    } else {
+                        " (possible)"
+                    }
+                )
+            });
+            let more = (each.more_callers > 0)
+                .then(|| format!("{} more (find_references)", each.more_callers));
+            put!(
+                out,
+                "Signature of {} changed; calls not touched: {}",
+                each.symbol,
+                places.chain(more).collect::<Vec<_>>().join(", ")
+            );
+        }
+        let untraced = self
+            .signatures
+            .iter()
+            .filter(|each| each.callers.is_none())
+            .count();
+        if untraced > 0 && untraced < self.signatures.len() {
+            put!(
+                out,
+                "The calls of {} were not looked for.",
+                count(untraced, "more changed signature")
+            );
+        }
+        out
+    }
+
+    fn write_claims(&self, out: &mut String) {
+        let mut routes = BTreeMap::<_, Vec<_>>::new();
+        for each in &self.moves {
+            let was = each.old_symbol.as_ref().map(|old| format!("was {old}"));
+            let flags = [(each.reindented, "reindented"), (each.edited, "edited")]
+                .into_iter()
+                .filter(|(holds, _)| *holds);
+            let notes: Vec<_> = was
+                .into_iter()
+                .chain(flags.map(|(_, word)| word.to_owned()))
+                .collect();
+            let notes = if notes.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", notes.join(", "))
+            };
+            routes
+                .entry((&each.from, &each.to))
+                .or_default()
+                .push(format!("{}{notes}", each.symbol));
+        }
+        for ((from, to), names) in routes {
+            let route = if from == to {
+                format!("within {to}")
+            } else {
+                format!("{from} → {to}")
+            };
+            put!(out, "Moved {route}: {}", names.join(", "));
+        }
+        for Replacement {
+            old,
+            new,
+            count,
+            left,
+        } in &self.replacements
+        {
+            put!(
+                out,
+                "Replaced {old} → {new} {count} times; {left} left in the root"
+            );
+        }
+        let mut list = |title: &str, has: fn(&Formatting) -> bool| {
+            let paths: Vec<_> = self
+                .formatting
+                .iter()
+                .filter(|each| has(each))
+                .map(|each| each.path.to_string())
+                .collect();
+            if !paths.is_empty() {
+                put!(out, "{title}: {}", paths.join(", "));
+            }
+        };
+        list("Layout changed", |each| each.layout > 0);
+        list("Names reordered in an import", |each| each.import_order > 0);
+        put!(
+            out,
+            "Lines that these account for are folded out of the hunks."
+        );
+    }
+}

@@ -1,0 +1,285 @@
+//! The overview of moves, renames, reformattings and merges, and the history of what moved.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, tokens};
+
+fn function(index: usize) -> String {
+    format!(
+        "def step{index}(load, limit):\n    total = weigh(load) + {index}\n    if total > limit:\n        \
+         log(\"step {index} is full\")\n        total = limit - {index}\n    return total * {index}\n\n\n"
+    )
+}
+
+fn functions(indexes: impl Iterator<Item = usize>) -> String {
+    indexes.map(function).collect()
+}
+
+fn briefly(files: &[(&str, &str)]) -> Scratch {
+    let mut repo = Scratch::with(files);
+    repo.options.brief_tokens = 2500;
+    repo
+}
+
+fn head() -> Value {
+    json!({"revision": "HEAD"})
+}
+
+fn share_of_git(repo: &Scratch) -> f64 {
+    tokens(&repo.text("git_diff", head())) as f64 / tokens(&repo.git(&["show"])) as f64
+}
+
+/// Twenty of forty functions move, and one of them is edited on the way.
+fn moved() -> Scratch {
+    let repo = briefly(&[("a.py", &functions(0..40)), ("b.py", &functions(40..41))]);
+    repo.write("a.py", functions(0..20));
+    repo.write(
+        "b.py",
+        (functions(40..41) + &functions(20..40)).replace("limit - 25", "limit + 25"),
+    );
+    repo.commit("move");
+    repo
+}
+
+#[test]
+fn a_move_shows_its_edit_and_nothing_else() {
+    let mut repo = moved();
+    let reply = repo.json("git_diff", head());
+    let edited: Vec<_> = reply["moves"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|each| each["edited"] == true)
+        .collect();
+    assert_eq!(
+        edited,
+        [&json!({"symbol": "step25", "from": "a.py", "to": "b.py", "edited": true})]
+    );
+    assert_eq!(reply["moves"].as_array().unwrap().len(), 20);
+    let text = repo.text("git_diff", head());
+    assert!(
+        text.contains("@@ -203,4 +51,4 @@ step25, from a.py\n"),
+        "{text}"
+    );
+    assert!(
+        text.contains("-        total = limit - 25\n+        total = limit + 25\n"),
+        "{text}"
+    );
+    assert!(
+        !text.contains("+step2") && share_of_git(&repo) < 0.25,
+        "{text}"
+    );
+
+    repo.options.brief_tokens = 0;
+    let whole = repo.json("git_diff", head());
+    assert_eq!(whole["moves"], reply["moves"]);
+    assert!(
+        repo.git(&["show"])
+            .ends_with(whole["files"][1]["diff"].as_str().unwrap())
+    );
+}
+
+#[test]
+fn a_function_that_is_rewritten_in_place_has_not_moved() {
+    let repo = briefly(&[("a.py", &functions(0..3))]);
+    repo.write(
+        "a.py",
+        functions(0..3)
+            .replace("step1(load, limit)", "step1(load)")
+            .replace("+ 1\n", "+ 9\n"),
+    );
+    assert_eq!(repo.json("git_diff", json!({})).get("moves"), None);
+}
+
+#[test]
+fn a_rename_is_one_line_that_counts_what_is_left() {
+    let repo = briefly(&[("a.py", &functions(0..30)), ("b.py", "weigh(1)\n")]);
+    repo.write("a.py", functions(0..30).replace("weigh", "measure"));
+    repo.commit("rename");
+    assert_eq!(
+        repo.json("git_diff", head())["replacements"],
+        json!([{"old": "weigh", "new": "measure", "count": 30, "left": 1}])
+    );
+    assert!(share_of_git(&repo) < 0.1);
+}
+
+#[test]
+fn layout_and_the_order_in_an_import_are_said_apart() {
+    let old = format!("from m import b, a\nX = 1\n{}", functions(0..30));
+    let repo = briefly(&[("a.py", &old)]);
+    repo.write(
+        "a.py",
+        old.replace("b, a", "a, b").replace("(load) +", "( load )+"),
+    );
+    repo.commit("format");
+    assert_eq!(
+        repo.json("git_diff", head())["formatting"],
+        json!([{"path": "a.py", "layout": 30, "import_order": 1}])
+    );
+    assert!(share_of_git(&repo) < 0.1);
+}
+
+#[test]
+fn a_changed_signature_names_the_calls_that_were_left_behind() {
+    let uses = "from lib import send\nsend(1)\nsend(\n    2,\n)\n";
+    let repo = briefly(&[
+        ("lib.py", "def send(body):\n    pass\n"),
+        ("app.py", uses),
+        ("other.py", "def send(): ...\nsend()\n"),
+    ]);
+    repo.write("lib.py", "def send(body, retries):\n    pass\n");
+    repo.write("app.py", uses.replace("2,", "2, 3,"));
+    let wanted = json!([{"path": "app.py", "line": 2, "certainty": "resolved"}]);
+    assert_eq!(
+        repo.json("git_diff", json!({}))["signatures"][0]["callers"],
+        wanted
+    );
+    repo.commit("retries");
+    repo.write("app.py", "");
+    assert_eq!(
+        repo.json("git_diff", head())["signatures"][0]["callers"],
+        wanted
+    );
+    assert!(
+        repo.text("git_diff", head())
+            .contains("calls not touched: app.py:2\n")
+    );
+}
+
+#[test]
+fn a_merge_opens_with_its_resolutions() {
+    let repo = briefly(&[("f", "base\n")]);
+    repo.git(&["switch", "-qc", "side"]);
+    repo.write("f", "side\n");
+    repo.write("g", "clean\n");
+    repo.commit("side");
+    repo.git(&["switch", "-q", "-"]);
+    repo.write("f", "main\n");
+    repo.commit("main");
+    assert!(
+        !repo
+            .command("git")
+            .args(["merge", "side"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    repo.write("f", "neither\n");
+    repo.commit("merge");
+    let objects = repo.git(&["count-objects"]);
+    let resolutions = &repo.json("git_diff", head())["resolutions"];
+    let diff = resolutions[0]["diff"].as_str().unwrap();
+    assert!(
+        diff.contains("-main\n-=======\n-side\n") && diff.contains("+neither\n"),
+        "{diff}"
+    );
+    assert_eq!(
+        (
+            resolutions.as_array().unwrap().len(),
+            repo.git(&["count-objects"])
+        ),
+        (1, objects)
+    );
+}
+
+/// Each plant changes what the program does, by one token or by its indentation.
+const PLANTS: [(&str, &str); 7] = [
+    (" > ", " < "),
+    (" is full", " is  full"),
+    (" is full", " is empty"),
+    ("        total = limit", "    total = limit"),
+    ("return total", "return limit"),
+    (" * ", " ** "),
+    ("(load", "(limit"),
+];
+
+#[test]
+fn no_folding_hides_a_planted_change() {
+    let repo = briefly(&[("a.py", &functions(0..12)), ("b.py", &functions(12..13))]);
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let kept = if random.bool() { 4 } else { 12 };
+        let mut files = [functions(0..kept), functions(12..13) + &functions(kept..12)];
+        for (old, new) in [("weigh", "measure"), (") + ", ")+"), ("log(\"", "log( \"")] {
+            if random.bool() {
+                files = files.map(|text| text.replace(old, new));
+            }
+        }
+        let (file, (old, new)) = (
+            &mut files[random.usize(..2)],
+            PLANTS[random.usize(..PLANTS.len())],
+        );
+        let places: Vec<_> = file.match_indices(old).map(|(at, _)| at).collect();
+        let at = places[random.usize(..places.len())];
+        file.replace_range(at..at + old.len(), new);
+        let line = file[file[..at].rfind('\n').map_or(0, |end| end + 1)..]
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned();
+        repo.write("a.py", &files[0]);
+        repo.write("b.py", &files[1]);
+        let text = repo.text("git_diff", json!({}));
+        assert!(
+            text.contains(&format!("\n+{line}\n")),
+            "seed {seed}: {line}\n{text}"
+        );
+    }
+}
+
+#[test]
+fn history_follows_a_definition_into_another_file() {
+    let repo = moved();
+    repo.write(
+        "b.py",
+        repo.read("b.py")
+            .replace("total * 25", "total * 52")
+            .replace("total * 30", "total"),
+    );
+    repo.commit("later");
+    let log = repo.json(
+        "git_log",
+        json!({"paths": "b.py", "symbol": "step25", "patch": true}),
+    );
+    let [later, moved, first] = &log["commits"].as_array().unwrap()[..] else {
+        panic!("{log}")
+    };
+    let patch = later["patch"].as_str().unwrap();
+    assert!(
+        patch.contains("+    return total * 52\n") && !patch.contains("30"),
+        "{patch}"
+    );
+    assert_eq!(moved["moved_from"], "a.py");
+    assert_eq!(
+        moved["patch"],
+        "-        total = limit - 25\n+        total = limit + 25\n"
+    );
+    assert_eq!(first["sha"], repo.git(&["rev-parse", "HEAD~2"]).trim());
+}
+
+#[test]
+fn blame_looks_through_a_move_when_asked_and_offers_to() {
+    let repo = moved();
+    assert!(
+        repo.text("git_blame", json!({"path": "b.py"}))
+            .contains("`follow` looks through it")
+    );
+    let followed = repo.json(
+        "git_blame",
+        json!({"path": "b.py", "symbol": "step30", "follow": true}),
+    );
+    assert_eq!(
+        followed["commits"][0]["sha"],
+        repo.git(&["rev-parse", "HEAD~"]).trim()
+    );
+
+    repo.write("b.py", repo.read("b.py").replace("    ", "  "));
+    repo.write(".git-blame-ignore-revs", repo.commit("format").trim());
+    let followed = repo.text(
+        "git_blame",
+        json!({"path": "b.py", "symbol": "step30", "follow": true}),
+    );
+    assert!(!followed.contains("format"), "{followed}");
+}
