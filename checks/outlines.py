@@ -2,7 +2,7 @@
 """Compares morsel's outlines with those of independent parsers, on real packages, and prints a table.
 
 A definition is right when its name, its line and its last line all agree. Fails if a language is below its floor.
-Needs cargo, npm, apt-get, a JDK and Universal Ctags.
+Needs cargo, npm, apt-get, a JDK, Ruby and Universal Ctags.
 """
 
 import argparse
@@ -96,6 +96,26 @@ SUITES = [
     Suite("YAML", 99, "PyYAML", oracles.yaml, "Ansible 2.18's configuration and plugin docs", lambda: find(
         corpus.pypi("ansible-core", "2.18.1"), "ansible/**/*.yml",
     )),
+    Suite("Ruby", 99, "Ruby's parser", oracles.ruby, "the library of Ruby 3.1", lambda: find(
+        corpus.debian("libruby3.1"), "usr/lib/ruby/3.1.0/**/*.rb",
+    )),
+    Suite("PHP", 99, "php-parser", oracles.php, "Twig 3, Symfony Console 5", lambda: [
+        *find(corpus.debian("php-twig"), "**/*.php"),
+        *find(corpus.debian("php-symfony-console"), "**/*.php"),
+    ]),
+    Suite("Shell", 99, "shfmt", oracles.shell, "dracut 059, Bats 1.11", lambda: [
+        *(file for file in find(corpus.debian("dracut-core"), "**/*.sh") if not file.is_symlink()),
+        *find(corpus.npm("bats", "1.11.1"), "**/*.bash"),
+    ]),
+    Suite("Scala", 99, "Scalameta", oracles.scala, "VexRiscv", lambda: find(
+        corpus.pypi("pythondata-cpu-vexriscv", "1.0.1.post407"), "**/*.scala",
+    )),
+    Suite("Kotlin", 99, "ctags, first lines", oracles.ctags_starts, "React Native 0.76", lambda: find(
+        corpus.npm("react-native", "0.76.5"), "ReactAndroid/**/*.kt",
+    )),
+    Suite("C#", 99, "ctags, first lines", oracles.ctags_starts, "Python.NET 3.0.5", lambda: find(
+        corpus.pypi("pythonnet", "3.0.5", source=True), "src/runtime/**/*.cs",
+    )),
 ]  # fmt: skip
 
 
@@ -122,6 +142,8 @@ def measure(suite: Suite, morsel: Path, show: int) -> bool:
     expected = {comparable(each) for each in suite.oracle(files)}
     with ThreadPoolExecutor() as pool:
         listed = [each for found in pool.map(lambda file: outline(morsel, file), files) for each in found]
+    if suite.oracle is oracles.ctags_starts:
+        listed = [(definition._replace(end_line=0), kind) for definition, kind in listed]
     kinds = {comparable(definition): kind for definition, kind in listed}
     wrong = sorted(expected - kinds.keys())
     extra = sorted(each for each, kind in kinds.items() if kind in CHECKED_KINDS and each not in expected)

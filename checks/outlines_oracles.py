@@ -3,6 +3,7 @@
 import ast
 import importlib
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -132,3 +133,79 @@ def yaml(files: list[Path]) -> Iterator[Definition]:
         text = file.read_text()
         for document in module.compose_all(text):
             yield from keys(document, file, text)
+
+
+def nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    """Every object in a syntax tree that came as JSON."""
+    if isinstance(tree, dict):
+        yield tree
+    for child in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else []:
+        yield from nodes(child)
+
+
+def parsed_by(package: Path, call: str, files: list[Path]) -> Iterator[tuple[Path, Any]]:
+    """The tree that `call` makes of each file's `text`, with the npm package as `parser`."""
+    script = f"""const parser = require(process.argv[1]), fs = require("fs");
+    for (const file of fs.readFileSync(0, "utf8").split("\\n")) {{
+        const text = fs.readFileSync(file, "utf8");
+        console.log(JSON.stringify({call}));
+    }}"""
+    rows = corpus.run(["node", "-e", script, str(package)], corpus.CACHE, "\n".join(map(str, files))).split("\n")
+    return zip(files, map(json.loads, rows), strict=False)
+
+
+def php(files: list[Path]) -> Iterator[Definition]:
+    call = "new parser.Engine({ast: {withPositions: true}}).parseCode(text, file)"
+    for file, tree in parsed_by(corpus.npm("php-parser", "3.2.2"), call, files):
+        for node in nodes(tree):
+            if node.get("kind") in ("class", "interface", "trait", "enum", "method", "function") and node["name"]:
+                name, last = node["name"], node.get("body") or node
+                end = (last if isinstance(last, dict) else node)["loc"]["end"]["line"]
+                yield Definition(str(file), name["name"], name["loc"]["start"]["line"], end)
+
+
+def scala(files: list[Path]) -> Iterator[Definition]:
+    kinds = ("Defn.Class", "Defn.Object", "Defn.Trait", "Defn.Def", "Decl.Def")
+    for file, tree in parsed_by(corpus.npm("scalameta-parsers", "4.4.17"), "parser.parseSource(text)", files):
+        text = file.read_text()
+        for node in (node for node in nodes(tree) if node.get("type") in kinds):
+            name, end = node["name"], len(text[: node["pos"]["end"]].rstrip())
+            yield Definition(str(file), name["value"], *(text.count("\n", 0, at) + 1 for at in (name["pos"]["start"], end)))
+
+
+def shell(files: list[Path]) -> Iterator[Definition]:
+    command = [str(corpus.debian("shfmt") / "usr/bin/shfmt"), "--language-dialect=bash", "--to-json"]
+    for file in files:
+        for node in nodes(json.loads(corpus.run(command, corpus.CACHE, file.read_text()))):
+            if node.get("Type") == "FuncDecl":
+                yield Definition(str(file), node["Name"]["Value"], node["Name"]["Pos"]["Line"], node["End"]["Line"])
+
+
+def ruby(files: list[Path]) -> Iterator[Definition]:
+    script = """def walk(node, file)
+      return unless node.is_a?(RubyVM::AbstractSyntaxTree::Node)
+      name = case node.type
+             when :DEFN then node.children[0]
+             when :DEFS then node.children[1]
+             when :CLASS, :MODULE then node.children[0].children.last
+             end
+      puts [file, name, node.first_lineno, node.last_lineno].join("\\t") if name
+      node.children.each { walk(_1, file) }
+    end
+    STDIN.each_line(chomp: true) { walk(RubyVM::AbstractSyntaxTree.parse_file(_1), _1) }"""
+    for row in corpus.run(["ruby", "-W0", "-e", script], corpus.CACHE, "\n".join(map(str, files))).splitlines():
+        path, name, line, end = row.split("\t")
+        yield Definition(path, name, int(line), int(end))
+
+
+def ctags_starts(files: list[Path]) -> Iterator[Definition]:
+    """Types and functions of Kotlin and C#. ctags does not say where they end."""
+    command = ["ctags", "--kinds-Kotlin=ciom", "--kinds-C#=cigsm", "--extras=-{anonymous}", "--fields=+n"]
+    command += ["--output-format=json", "--sort=no", "-L", "-"]
+    for row in corpus.run(command, corpus.CACHE, "".join(f"{file}\n" for file in files)).splitlines():
+        tag = json.loads(row)
+        # In Kotlin it also takes lambdas and their parameters for functions. In C# it keeps an interface's name.
+        is_declared = tag["path"].endswith(".cs") or re.search(r"\b(fun|class|interface|object)\b", tag["pattern"])
+        # morsel lists the members of a companion with no name under their class, which is how they are called.
+        if is_declared and tag["name"] != "Companion":
+            yield Definition(tag["path"], tag["name"].rpartition(".")[2], tag["line"], 0)

@@ -77,12 +77,13 @@ PACKAGES = [
     npm("@tanstack/query-core", "5.62.0", "src", tuned=True),
     go("spf13", "cobra", tuned=True),
     jdk("jdk.httpserver", tuned=True),
+    jdk("java.logging", tuned=True),
     crate("toml_edit", "0.22.22", tuned=True),
     wheel("httpx", "0.28.1"),
     npm("@trpc/server", "10.45.2", "src"),
     crate("tar", "0.4.43"),
     go("burntsushi", "toml"),
-    jdk("java.logging"),
+    jdk("java.prefs"),
 ]
 
 

@@ -139,6 +139,12 @@ pub(crate) fn list(
             symbol,
         ));
     }
+    let documents: Vec<_> = survey
+        .found
+        .iter()
+        .filter(|(_, each)| each.is_prose)
+        .map(|(path, _)| path.clone())
+        .collect();
     let project = Project::new(workspace);
     let (search, within) = (
         Search::new(&project, std::mem::take(&mut survey.found)),
@@ -190,6 +196,10 @@ pub(crate) fn list(
     );
 
     let mut notes = passed_over(workspace, &scope, &survey, None, total == 0);
+    notes.push(
+        skipped("document", &documents)
+            .map(|note| note.replacen("Skipped", "The word is also in", 1)),
+    );
     let unparsed: Vec<_> = search
         .unparsed
         .iter()
@@ -424,7 +434,7 @@ impl Body for References {
                 .unwrap_or_default();
             let remark = match &each.via {
                 Some(via) => format!(" (through {via})"),
-                None if each.redefines => " (same member of a related type)".to_owned(),
+                None if each.redefines => " (overriding or overridden)".to_owned(),
                 None => String::new(),
             };
             put!(

@@ -18,6 +18,7 @@ use crate::source::{Content, Scope, Survey, Workspace};
 
 /// An alias of an alias is followed this far.
 const MAX_ALIAS_ROUNDS: usize = 3;
+const PROSE_ENDINGS: [&str; 4] = [".md", ".mdx", ".rst", ".adoc"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +52,8 @@ pub(super) struct Parsed {
     pub outline: Option<Arc<Outline>>,
     /// Its lines with a word, where it could not be parsed.
     lines: Vec<usize>,
+    /// A document, whose mentions are no uses.
+    pub is_prose: bool,
 }
 
 /// Parses the files of `scope` that have one of `words`, or else `trigger`.
@@ -68,12 +71,27 @@ pub(super) fn parse(
             })
         })
     };
-    let is_code = |path: &RelPath| Role::is_code(path) || path.to_os().extension().is_none();
-    scope.survey(is_code, |path, content| {
+    let is_prose = |path: &RelPath| {
+        PROSE_ENDINGS
+            .iter()
+            .any(|ending| path.as_bytes().ends_with(ending.as_bytes()))
+    };
+    let is_wanted = |path: &RelPath| {
+        Role::is_code(path) || path.to_os().extension().is_none() || is_prose(path)
+    };
+    scope.survey(is_wanted, |path, content| {
         let Content::Text(content) = content else {
             return Ok(None);
         };
         let text = content.as_str().ok_or_else(crate::read::notes::too_large)?;
+        if is_prose(path) {
+            return Ok(has_word(text).then(|| Parsed {
+                names: None,
+                outline: None,
+                lines: Vec::new(),
+                is_prose: true,
+            }));
+        }
         let language = Language::detect(path.as_bytes(), text.as_bytes());
         if !has_word(text) || (language.is_none() && !Role::is_code(path)) {
             return Ok(None);
@@ -103,6 +121,7 @@ pub(super) fn parse(
             names,
             outline,
             lines,
+            is_prose: false,
         }))
     })
 }
@@ -117,7 +136,9 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(project: &'a Project<'a>, parsed: Vec<(RelPath, Parsed)>) -> Self {
         let (mut files, mut unparsed) = (Vec::new(), Vec::new());
-        for (path, Parsed { names, lines, .. }) in parsed {
+        for (path, Parsed { names, lines, .. }) in
+            parsed.into_iter().filter(|(_, each)| !each.is_prose)
+        {
             match names {
                 Some(names) => files.push(project.add(path, names)),
                 None => unparsed.push((path, lines)),

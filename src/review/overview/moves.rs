@@ -26,6 +26,9 @@ pub(crate) struct Move {
     pub old_symbol: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reindented: bool,
+    /// Whether replacements account for all of its edits.
+    #[serde(skip)]
+    pub is_only_replaced: bool,
 }
 
 pub(super) struct Moved<'a> {
@@ -117,10 +120,11 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
             .collect::<Vec<_>>()
     });
     let body = |each: &Candidate, side: usize| &lines[each.file][side][each.span.clone()];
+    // Without its name, so that one that was renamed on the way is found too.
     let wording = |each: &Candidate, side| {
         body(each, side)
             .iter()
-            .map(|line| line.text.trim())
+            .map(|line| line.text.trim().replace(each.name, ""))
             .collect::<Vec<_>>()
     };
     let (mut by_name, mut by_text) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
@@ -148,13 +152,10 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
             while list.pop_if(|old| !is_free(old, 0)).is_some() {}
             list.iter().rev().take(MAX_COMPARED)
         });
-        let may_pair = |old: &&&Candidate| match old.stays || new.stays {
-            true => {
-                old.file == new.file
-                    && old.qualified == new.qualified
-                    && has_changed_place(files[new.file], old, new)
-            }
-            false => true,
+        let may_pair = |old: &&&Candidate| {
+            let (is_within, stays) = (old.file == new.file, old.stays || new.stays);
+            (!stays || (is_within && old.qualified == new.qualified))
+                && (!is_within || has_changed_place(files[new.file], old, new))
         };
         let compared = olds
             .filter(may_pair)
@@ -185,6 +186,7 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
             old_symbol: (old.qualified != new.qualified)
                 .then(|| clip(&old.qualified, 120).into_owned()),
             reindented,
+            is_only_replaced: false,
         };
         moves.push(Moved {
             entry,

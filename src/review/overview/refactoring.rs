@@ -106,7 +106,13 @@ pub(super) fn fold(
         .zip(&residues)
         .filter(|(_, residue)| residue.is_none())
         .for_each(|(each, _)| *each = None);
-    let moves = moved.into_iter().map(|each| each.entry).collect();
+    let moves = moved
+        .into_iter()
+        .map(|each| Move {
+            is_only_replaced: each.entry.edited && each.stretch.hunks.is_empty(),
+            ..each.entry
+        })
+        .collect();
     (
         Refactoring {
             moves,
@@ -207,9 +213,19 @@ impl Refactoring {
         let mut routes = BTreeMap::<_, Vec<_>>::new();
         for each in &self.moves {
             let was = each.old_symbol.as_ref().map(|old| format!("was {old}"));
-            let flags = [(each.reindented, "reindented"), (each.edited, "edited")]
-                .into_iter()
-                .filter(|(holds, _)| *holds);
+            let flags = [
+                (each.reindented, "reindented"),
+                (
+                    each.edited,
+                    if each.is_only_replaced {
+                        "words replaced"
+                    } else {
+                        "edited"
+                    },
+                ),
+            ]
+            .into_iter()
+            .filter(|(holds, _)| *holds);
             let notes: Vec<_> = was
                 .into_iter()
                 .chain(flags.map(|(_, word)| word.to_owned()))
@@ -241,7 +257,7 @@ impl Refactoring {
         {
             put!(
                 out,
-                "Replaced {old} → {new} {count} times; {left} left in the root"
+                "Replaced {old} → {new} {count} times; {left} of the old are left"
             );
         }
         let mut list = |title: &str, has: fn(&Formatting) -> bool| {

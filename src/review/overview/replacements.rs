@@ -105,10 +105,15 @@ pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> (Vec<Replacement>,
             let is_accounted = |exchanges: &[Exchange]| {
                 !exchanges.is_empty() && exchanges.iter().all(|each| counts.contains_key(each))
             };
-            for ([old, new], exchanges) in pairs
+            let mut accounted: Vec<_> = pairs
                 .into_iter()
                 .filter(|(_, exchanges)| is_accounted(exchanges))
-            {
+                .collect();
+            // A run that is mostly another edit would read wrongly with lines missing from it.
+            if accounted.len() * 3 < hunk.size() {
+                accounted.clear();
+            }
+            for ([old, new], exchanges) in accounted {
                 rest.push(Hunk {
                     old: reached[0]..old,
                     new: reached[1]..new,

@@ -74,7 +74,14 @@ pub(super) fn changed(
                     old.signature.clone(),
                     new.signature.clone(),
                 );
-                targets.push((path.clone(), symbol.clone()));
+                // A constructor is called by the name of its class.
+                let is_constructor = new.kind == "constructor"
+                    || ["__init__", "constructor"].contains(&new.name.as_str());
+                let class = new
+                    .parent
+                    .filter(|_| is_constructor)
+                    .map(|class| after.qualified_name(&after.definitions()[class]));
+                targets.push((path.clone(), class.unwrap_or_else(|| symbol.clone())));
                 found.push(ChangedSignature {
                     path,
                     symbol,

@@ -197,3 +197,16 @@ fn other_languages_leave_out_comments_and_strings() {
         json!({"comments": 1, "strings": 1, "elsewhere": 0})
     );
 }
+
+#[test]
+fn documents_that_have_the_name_are_named() {
+    let repo = Scratch::with(&[
+        ("a.py", "def close(): ...\n"),
+        ("api.md", "Call `close`.\n"),
+    ]);
+    let text = repo.text("find_references", json!({"symbol": "close"}));
+    assert!(
+        text.contains("The word is also in 1 document") && text.contains("api.md"),
+        "{text}"
+    );
+}

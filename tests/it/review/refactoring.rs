@@ -283,3 +283,29 @@ fn blame_looks_through_a_move_when_asked_and_offers_to() {
     );
     assert!(!followed.contains("format"), "{followed}");
 }
+
+#[test]
+fn the_callers_of_a_constructor_are_those_of_its_class() {
+    let class = "class Pool:\n    def __init__(self, size):\n        pass\n";
+    let uses = "from lib import Pool\nPool(1)\nclass Other(Exception):\n    def f(self):\n        super().__init__()\n";
+    let repo = briefly(&[("lib.py", class), ("app.py", uses)]);
+    repo.write("lib.py", class.replace("size", "least, most"));
+    assert_eq!(
+        repo.json("git_diff", json!({}))["signatures"][0]["callers"],
+        json!([{"path": "app.py", "line": 2, "certainty": "resolved"}])
+    );
+}
+
+#[test]
+fn a_rename_is_a_move_only_where_the_place_changes() {
+    let repo = briefly(&[("a.py", &functions(0..3)), ("b.py", "X = 1\n")]);
+    repo.write("a.py", functions(0..2).replace("step1(", "stride1("));
+    repo.write(
+        "b.py",
+        "X = 1\n".to_owned() + &function(2).replace("step2(", "_step2("),
+    );
+    assert_eq!(
+        repo.json("git_diff", json!({}))["moves"],
+        json!([{"symbol": "_step2", "old_symbol": "step2", "from": "a.py", "to": "b.py", "edited": true}])
+    );
+}
