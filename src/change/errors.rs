@@ -24,7 +24,10 @@ fn lost_race(what: &str, race: Race) -> Error {
 
 /// `reason` completes a sentence, as "has a merge conflict" does.
 pub(crate) fn not_writable(path: &RelPath, reason: &str) -> Error {
-    let hint = "Settle that with git first, or leave the file out.";
+    let hint = match reason.contains("conflict") {
+        true => "Settle it with git_resolve first, or leave the file out.",
+        false => "Settle that with git first, or leave the file out.",
+    };
     ErrorKind::Conflict.error(format!("{path} {reason}."), hint)
 }
 

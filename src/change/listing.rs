@@ -350,7 +350,7 @@ impl PatchListing<'_> {
             [] => String::new(),
             [only] => format!("Not listed, for a merge conflict: {only}."),
             [first, others @ ..] => format!(
-                "Not listed, for a merge conflict: {first} and {} more (see git_status).",
+                "Not listed, for a merge conflict: {first} and {} more (see git_list_conflicts).",
                 others.len()
             ),
         });

@@ -4,6 +4,7 @@
 //! lines. A timeline in `plan` then gives each file's state at each moment, and `write` journals the difference and
 //! makes it. Imports run in that order: `ops`, `write`, `plan`, `list`.
 
+mod conflict_listing;
 mod errors;
 pub(crate) mod list;
 mod listing;
@@ -11,14 +12,18 @@ mod ops;
 mod plan;
 mod write;
 
+pub(crate) use conflict_listing::{Conflicts, Wanted, list_conflicts};
+pub(crate) use list::stopped::MergeOnDisk;
 pub(crate) use listing::{ListRequest, list_patches};
 pub(crate) use ops::absorb::{AbsorbRequest, absorb};
 pub(crate) use ops::checkpoint;
 pub(crate) use ops::commit::{CommitPlan, PlannedCommit, commit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
+pub(crate) use ops::resolve::resolve;
 pub(crate) use ops::rewrite::{NewCommit, RewritePlan, rewrite};
 pub(crate) use ops::session::Session;
 pub(crate) use ops::stage::{stage, stage_text, unstage};
 pub(crate) use ops::undo::{LoggedOperation, log, undo};
+pub(crate) use plan::resolution::{Choice, ConflictRef, Resolution};
 pub(crate) use plan::selection::{SelectedId, Selection};

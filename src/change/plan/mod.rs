@@ -1,4 +1,5 @@
 //! Works out what each file is to hold, from a selection. Pure.
 
+pub(super) mod resolution;
 pub(crate) mod selection;
 pub(crate) mod timeline;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::operation::{BranchMove, FileSwap, MergeFile, Operation, OperationInfo};
+use super::operation::{BranchMove, FileSwap, MergeFile, Operation, OperationInfo, StageSwap};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, quote, unquote};
 use crate::git::{Oid, Repo, Swap, TreeEntry};
@@ -37,6 +37,8 @@ struct SecondLine {
     intents: Vec<String>,
     head: Option<Oid>,
     files: Vec<JournalRow<Kept>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    conflicts: Vec<StageSwap<String>>,
     branch: Option<BranchMove>,
     merge: Vec<MergeFile>,
     pack_length: usize,
@@ -137,6 +139,11 @@ impl Journal {
             intents: operation.intents.iter().map(name).collect(),
             head: operation.head.clone(),
             files: files.collect(),
+            conflicts: operation
+                .conflicts
+                .iter()
+                .map(|swap| swap.clone().at(name(&swap.path)))
+                .collect(),
             branch: operation.branch.clone(),
             merge: operation.merge.clone(),
             pack_length: operation.pack.len(),
@@ -254,6 +261,11 @@ impl Journal {
             intents: second.intents.iter().map(path).collect::<Result<_>>()?,
             head: second.head,
             files: files.collect::<Result<_>>()?,
+            conflicts: second
+                .conflicts
+                .into_iter()
+                .map(|swap| path(&swap.path).map(|path| swap.at(path)))
+                .collect::<Result<_>>()?,
             branch: second.branch,
             merge: second.merge,
             pack: bytes(second.pack_length)?,

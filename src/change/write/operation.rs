@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::path::RelPath;
 use crate::change::plan::timeline::Timeline;
-use crate::git::{Oid, Swap};
+use crate::git::{Oid, Stages, Swap};
 use crate::patch::{Moment, Time};
 use crate::source::RawFile;
 
@@ -17,6 +17,7 @@ pub(crate) struct Operation {
     /// What the index was staged against, where no branch moves with it: HEAD, or the empty tree.
     pub head: Option<Oid>,
     pub files: Vec<FileSwap>,
+    pub conflicts: Vec<StageSwap>,
     pub branch: Option<BranchMove>,
     /// The files in which git keeps a merge under way, which a commit removes.
     pub merge: Vec<MergeFile>,
@@ -40,6 +41,27 @@ pub(crate) struct UndoLink {
     pub origin: u64,
     /// Whether this puts its changes back, rather than taking them away.
     pub redoes: bool,
+}
+
+/// The entries of a path that is unmerged before or after.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct StageSwap<P = RelPath> {
+    pub path: P,
+    pub before: Stages,
+    pub after: Stages,
+    /// The stop at a conflict that it belongs to. At any other time its stages would mean nothing.
+    pub during: String,
+}
+
+impl<P> StageSwap<P> {
+    pub fn at<Q>(self, path: Q) -> StageSwap<Q> {
+        StageSwap {
+            path,
+            before: self.before,
+            after: self.after,
+            during: self.during,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -103,10 +125,13 @@ impl Operation {
 
     /// How many things it changes.
     pub fn parts(&self) -> usize {
-        self.index.len() + self.files.len() + self.branch.iter().count()
+        self.index.len() + self.conflicts.len() + self.files.len() + self.branch.iter().count()
     }
 
     pub fn reversed(mut self) -> Self {
+        self.conflicts
+            .iter_mut()
+            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
         self.index
             .iter_mut()
             .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));

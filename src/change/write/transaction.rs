@@ -175,6 +175,19 @@ impl<'a> Transaction<'a> {
             );
             note(format!("The index's {}", swap.path), is_due)
         });
+        if !operation.conflicts.is_empty() {
+            let paths: Vec<_> = operation
+                .conflicts
+                .iter()
+                .map(|swap| swap.path.clone())
+                .collect();
+            let (stages, now) = (self.writer.stages(&paths)?, self.writer.merge_identity()?);
+            operation.conflicts.retain(|swap| {
+                let is_due = stages.get(&swap.path).cloned().unwrap_or_default() == swap.before;
+                note("The merge".to_owned(), swap.during == now)
+                    && note(format!("The index's {}", swap.path), is_due)
+            });
+        }
         for swap in std::mem::take(&mut operation.files) {
             let found = self.root.raw(&swap.path)?;
             if note(swap.path.to_string(), found == swap.before) {
@@ -215,6 +228,20 @@ impl<'a> Transaction<'a> {
                 return Err(changed_meanwhile(&swap.path));
             }
             self.root.put_raw(&swap.path, swap.after.as_ref())?;
+        }
+        // Last, so that a file with markers is never taken for settled.
+        if !operation.conflicts.is_empty() {
+            let conflicts = || operation.conflicts.iter();
+            waiting("the index", || {
+                self.writer
+                    .set_stages(conflicts().map(|swap| (&swap.path, &swap.after)))
+            })?;
+            self.writer.refresh(
+                &conflicts()
+                    .filter(|swap| swap.after[0].is_some())
+                    .map(|swap| swap.path.clone())
+                    .collect::<Vec<_>>(),
+            );
         }
         Ok(())
     }
@@ -286,6 +313,12 @@ pub(crate) fn pack(writer: &Writer, operation: &Operation) -> Result<Vec<u8>> {
         .index
         .iter()
         .filter_map(|swap| swap.before.as_ref())
+        .chain(
+            operation
+                .conflicts
+                .iter()
+                .flat_map(|swap| swap.before.iter().flatten()),
+        )
         .filter(|entry| entry.mode != Mode::Submodule);
     let mut wanted: Vec<_> = blobs.map(|entry| &entry.oid).collect();
     let known = match &operation.branch {

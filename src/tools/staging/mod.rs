@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod commit;
+mod conflicts;
 mod discard;
 mod list_patches;
 mod preview;
@@ -26,5 +27,7 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<commit::GitCommit>(),
         ToolSpec::of::<undo::Undo>(),
         ToolSpec::of::<checkpoint::GitCheckpoint>(),
+        ToolSpec::of::<conflicts::ListConflicts>(),
+        ToolSpec::of::<conflicts::Resolve>(),
     ]
 }

@@ -179,7 +179,7 @@ fn the_default_list_of_tools_costs_at_most_3500_tokens() {
     for era in ERAS {
         let list = Client::named(scratch.morsel().arg("mcp"), "test", era)
             .request("tools/list", json!({}));
-        assert_eq!(list["tools"].as_array().unwrap().len(), 20);
+        assert_eq!(list["tools"].as_array().unwrap().len(), 22);
         let cost = tokens(&list.to_string());
         println!("tools/list, {era:?}: {cost} tokens");
         assert!(cost <= 3500, "{cost} tokens");

@@ -1,6 +1,7 @@
 //! Listing, staging, committing, discarding and undoing.
 
 mod commit;
+mod conflicts;
 mod discard;
 mod exactness;
 mod faults;

@@ -1,6 +1,13 @@
 //! The subcommands of the toolset `stage`.
 
+use std::path::Path;
+
+use clap::ArgMatches;
+use serde_json::{Value, json};
+
+use crate::cli::subcommands::request::{Request, is_id, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
+use crate::common::failure::Failure;
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
@@ -70,6 +77,29 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
     Subcommand {
+        name: "conflicts",
+        about: "List the conflicts of a merge, a rebase or a pick, each with an ID",
+        tool: "git_list_conflicts",
+        words: Words::Selection,
+        examples: &["morsel conflicts # what each side did to the base"],
+        ..PLAIN
+    },
+    Subcommand {
+        name: "resolve",
+        about: "Settle conflicts, and continue, skip or abort",
+        tool: "git_resolve",
+        words: Words::Own(
+            "ID=SIDE|PATH=SIDE",
+            "A conflict, a file or a folder, and current, incoming, both, base or worktree",
+        ),
+        prepare: take_resolutions,
+        examples: &[
+            "morsel resolve 41c07be=incoming Cargo.lock=current --then continue # settle a merge and commit it",
+            "morsel resolve --then abort # give it up",
+        ],
+        ..PLAIN
+    },
+    Subcommand {
         name: "undo",
         about: "Take back the last write, or any other",
         tool: "git_undo",
@@ -81,3 +111,22 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
 ];
+
+fn take_resolutions(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
+    for word in std::mem::take(&mut request.words) {
+        let word = text(word)?;
+        let (of, take) = word
+            .rsplit_once('=')
+            .filter(|(of, _)| !of.is_empty())
+            .ok_or_else(|| Failure::usage(format!("{word} needs a side, as in {word}=incoming")))?;
+        let resolution = match is_id(of) && !request.folder.has(Path::new(of)) {
+            true => json!({"id": of, "take": take}),
+            false => json!({"path": request.folder.argument(Path::new(of)), "take": take}),
+        };
+        match request.arguments.entry("resolutions").or_insert(json!([])) {
+            Value::Array(all) => all.push(resolution),
+            _ => return Err(Failure::usage("--resolutions takes a JSON list of objects")),
+        }
+    }
+    Ok(())
+}

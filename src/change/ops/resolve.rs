@@ -1,0 +1,428 @@
+//! Settles the conflicts that git has left, and takes git's own step after them.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use super::outcome::Outcome;
+use super::session::{Attempt, Session};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
+use crate::base::wording::{count, some_of};
+use crate::change::errors::{changed_meanwhile, in_the_way};
+use crate::change::list::conflicts::ConflictedFile;
+use crate::change::list::stopped::MergeOnDisk;
+use crate::change::plan::resolution::{
+    Resolution, Resolutions, Resolved, Settlement, settle, unmarked,
+};
+use crate::change::write::operation::{FileSwap, Operation, StageSwap};
+use crate::change::write::transaction::Transaction;
+use crate::git::{Mode, SequenceStep, Stages, TreeEntry};
+use crate::outline::{Language, parses_cleanly};
+use crate::patch::MergeSide;
+use crate::source::{RawFile, RawKind, decode};
+
+/// Gives the outcome, and the conflicts that are there afterwards. In a dry run those are the present ones.
+pub(crate) fn resolve(
+    session: &Session,
+    given: &[Resolution],
+    then: Option<SequenceStep>,
+) -> Result<(Outcome, MergeOnDisk)> {
+    let afterwards = RefCell::default();
+    let outcome = session.run(|attempt| {
+        let merge = MergeOnDisk::read(attempt.repo, attempt.root)?;
+        let settled = settlements(&merge, given)?;
+        check_step(&merge, &settled, then)?;
+        for (file, settlement) in &settled {
+            attempt
+                .outcome
+                .applied
+                .extend(settlement.settled.iter().cloned());
+            attempt.outcome.paths.push(file.path.clone());
+            attempt
+                .outcome
+                .warnings
+                .extend(no_longer_parses(file, settlement));
+        }
+        let Some(transaction) = attempt.transaction else {
+            afterwards.replace(merge);
+            return Ok(());
+        };
+        if !settled.is_empty() {
+            attempt.outcome.operation =
+                Some(transaction.perform(operation(transaction, &settled)?)?);
+        }
+        if let Some(step) = then {
+            let kept = attempt
+                .outcome
+                .operation
+                .map(|number| format!("The resolutions are in place, as operation {number}."));
+            // Git's step must never be tried twice.
+            take_step(attempt, transaction, &merge, step).map_err(|error| {
+                Error {
+                    race: None,
+                    ..error
+                }
+                .with_notes(kept)
+            })?;
+        }
+        let now = MergeOnDisk::read(&attempt.repo.uninterruptible(), attempt.root)?;
+        if merge.is_stash && now.files.is_empty() {
+            attempt.outcome.notes.push(format!(
+                "{} is still there; `git stash drop` removes it.",
+                merge.incoming.name
+            ));
+        }
+        afterwards.replace(now);
+        Ok(())
+    })?;
+    Ok((outcome, afterwards.into_inner()))
+}
+
+type Settled<'a> = (&'a ConflictedFile, Settlement);
+
+fn settlements<'a>(merge: &'a MergeOnDisk, given: &[Resolution]) -> Result<Vec<Settled<'a>>> {
+    let (mut resolutions, mut settled) = (Resolutions::new(given)?, Vec::new());
+    for file in &merge.files {
+        settled
+            .extend(settle(file, &resolutions.choose(file))?.map(|settlement| (file, settlement)));
+    }
+    let unused = resolutions.unused();
+    if !unused.is_empty() {
+        let hint = match merge.files.is_empty() {
+            true => "There is no conflict.".to_owned(),
+            false => format!("The present ones are {}.", names(merge.files.iter())),
+        };
+        return Err(
+            ErrorKind::Stale.error(format!("No conflict is {}.", some_of(unused.iter())), hint)
+        );
+    }
+    Ok(settled)
+}
+
+fn names<'a>(files: impl Iterator<Item = &'a ConflictedFile>) -> String {
+    let name = |file: &'a ConflictedFile| {
+        let ready = file
+            .is_ready
+            .then(|| format!("{} (ready: take `worktree`)", file.path));
+        file.ids()
+            .iter()
+            .map(move |id| format!("{id} in {}", file.path))
+            .chain(ready)
+    };
+    some_of(files.flat_map(name).collect::<Vec<_>>().iter())
+}
+
+/// Refuses, before anything is written, a step that git could not take.
+fn check_step(merge: &MergeOnDisk, settled: &[Settled], then: Option<SequenceStep>) -> Result<()> {
+    let Some(step) = then else { return Ok(()) };
+    let Some(stopped) = &merge.stopped else {
+        return Err(Error::invalid(
+            format!("Git is in no operation to {}.", step.name()),
+            "Leave out `then`.",
+        ));
+    };
+    if step == SequenceStep::Skip && stopped.command == "merge" {
+        return Err(Error::invalid(
+            "A merge has no commit to skip.",
+            "Continue or abort it.",
+        ));
+    }
+    if merge.outside > 0 {
+        let message = format!(
+            "{} outside the root.",
+            count(merge.outside, "unmerged file")
+        );
+        return Err(
+            ErrorKind::OutsideRoot.error(message, "Run morsel from the top of the work tree.")
+        );
+    }
+    let done: BTreeSet<_> = settled
+        .iter()
+        .filter(|(_, settlement)| settlement.is_complete)
+        .map(|(file, _)| &file.path)
+        .collect();
+    let left: Vec<_> = merge
+        .files
+        .iter()
+        .filter(|file| !done.contains(&file.path))
+        .collect();
+    if step == SequenceStep::Continue && !left.is_empty() {
+        let message = format!("Conflicts would be left in {}.", count(left.len(), "file"));
+        return Err(ErrorKind::Conflict.error(
+            message,
+            format!(
+                "Nothing was changed. Resolve all of {}.",
+                names(left.into_iter())
+            ),
+        ));
+    }
+    Ok(())
+}
+
+fn no_longer_parses(file: &ConflictedFile, settlement: &Settlement) -> Option<String> {
+    let ([(path, Resolved::Text(bytes, _))], true) =
+        (&settlement.changes[..], settlement.is_complete)
+    else {
+        return None;
+    };
+    let parses =
+        |bytes: &[u8]| parses_cleanly(Language::detect(path.as_bytes(), bytes)?, &decode(bytes)?);
+    (!parses(bytes)? && parses(file.text.as_ref()?.version(MergeSide::Current).bytes())?)
+        .then(|| format!("{path} no longer parses."))
+}
+
+fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation> {
+    let (writer, root) = (&transaction.writer, transaction.root);
+    let conflicts = settled
+        .iter()
+        .map(|(_, settlement)| settlement.settled.len().max(1))
+        .sum();
+    let place = some_of(settled.iter().map(|(file, _)| &file.path));
+    let mut operation = Operation::new(format!(
+        "resolve {} in {place}",
+        count(conflicts, "conflict")
+    ));
+    let paths: Vec<_> = settled
+        .iter()
+        .flat_map(|(_, settlement)| &settlement.changes)
+        .map(|(path, _)| path.clone())
+        .collect();
+    let (index, during) = (writer.stages(&paths)?, writer.merge_identity()?);
+    let mut converted = writer.are_converted(paths.iter())?.into_iter();
+    for (file, settlement) in settled {
+        for (path, resolved) in &settlement.changes {
+            let (before, stages) = (
+                root.raw(path)?,
+                index.get(path).cloned().unwrap_or_default(),
+            );
+            let rewrite = Rewrite {
+                transaction,
+                file,
+                path,
+                before: before.as_ref(),
+                is_converted: converted.next() == Some(true),
+            };
+            let (after, entry) = rewrite.result(resolved, settlement.is_complete)?;
+            // Git would drop the entries of a folder to make room for a file.
+            if let Some((other, _)) = index
+                .range(path..)
+                .find(|(other, _)| entry.is_some() && *other != path && other.is_within(path))
+            {
+                return Err(in_the_way(other));
+            }
+            if before != after {
+                operation.files.push(FileSwap {
+                    path: path.clone(),
+                    before,
+                    after,
+                });
+            }
+            if settlement.is_complete {
+                let after: Stages = [entry, None, None, None];
+                operation.conflicts.push(StageSwap {
+                    path: path.clone(),
+                    before: stages,
+                    after,
+                    during: during.clone(),
+                });
+            }
+        }
+    }
+    Ok(operation)
+}
+
+/// One path on its way to what was chosen for it.
+struct Rewrite<'a> {
+    transaction: &'a Transaction<'a>,
+    file: &'a ConflictedFile,
+    path: &'a RelPath,
+    before: Option<&'a RawFile>,
+    /// Whether its bytes on disk differ from git's in more than their line endings.
+    is_converted: bool,
+}
+
+/// What is to be on disk, and in the index.
+type Rewritten = Result<(Option<RawFile>, Option<TreeEntry>)>;
+
+impl Rewrite<'_> {
+    fn result(&self, resolved: &Resolved, is_staged: bool) -> Rewritten {
+        let writer = &self.transaction.writer;
+        let stored = |bytes: &[u8], mode| -> Result<_> {
+            Ok(TreeEntry {
+                mode,
+                oid: writer.store_blobs(&[bytes])?.remove(0),
+            })
+        };
+        match resolved {
+            Resolved::Entry(None) => Ok((None, None)),
+            Resolved::Entry(Some(entry)) => self.checked_out(entry.clone()),
+            Resolved::Unmarked(entry, side) => self.checked_out(stored(
+                &unmarked(writer.objects()?.read(&entry.oid)?, *side),
+                entry.mode,
+            )?),
+            Resolved::Text(bytes, side) => {
+                let mode = side
+                    .and_then(|side| self.file.stage(side))
+                    .map_or_else(|| self.merged_mode(), |entry| entry.mode);
+                let (Some(text), Some(before), false) =
+                    (&self.file.text, self.before, self.is_converted)
+                else {
+                    return self.checked_out(stored(bytes, mode)?);
+                };
+                if before.bytes != text.text.bytes() {
+                    return Err(changed_meanwhile(self.path));
+                }
+                let oid = is_staged
+                    .then(|| writer.store_as(self.path, bytes))
+                    .transpose()?;
+                Ok((
+                    Some(RawFile {
+                        kind: with_mode(before.kind, mode),
+                        bytes: bytes.clone(),
+                    }),
+                    oid.map(|oid| TreeEntry { mode, oid }),
+                ))
+            }
+            Resolved::AsItIs => {
+                let entry = match self.before {
+                    None if self.transaction.root.has(self.path) => {
+                        return Err(Error::invalid(
+                            format!("{} is a folder on disk.", self.path),
+                            "Take `current` or `incoming`.",
+                        ));
+                    }
+                    None => None,
+                    Some(RawFile {
+                        kind: RawKind::Symlink,
+                        bytes,
+                    }) => Some(stored(bytes, Mode::Symlink)?),
+                    Some(raw) => Some(TreeEntry {
+                        mode: self.merged_mode(),
+                        oid: writer.store_as(self.path, &raw.bytes)?,
+                    }),
+                };
+                Ok((self.before.cloned(), entry))
+            }
+        }
+    }
+
+    /// That of the side which changed it.
+    fn merged_mode(&self) -> Mode {
+        let [base, current, incoming] = self.file.members[0].stages.each_ref().map(|entry| {
+            entry
+                .as_ref()
+                .map(|entry| entry.mode)
+                .filter(|mode| mode.is_regular())
+        });
+        if current == base {
+            incoming.or(current)
+        } else {
+            current.or(incoming)
+        }
+        .unwrap_or(Mode::File)
+    }
+
+    fn checked_out(&self, entry: TreeEntry) -> Rewritten {
+        let writer = &self.transaction.writer;
+        let raw = match entry.mode {
+            Mode::Submodule => None,
+            Mode::Symlink => {
+                let kind = if writer.has_symlinks()? {
+                    RawKind::Symlink
+                } else {
+                    RawKind::File(0o644)
+                };
+                Some(RawFile {
+                    kind,
+                    bytes: writer.objects()?.read(&entry.oid)?,
+                })
+            }
+            mode => writer
+                .smudge(&[(self.path, entry.clone())])?
+                .pop()
+                .map(|(bytes, usual)| {
+                    let own = self
+                        .before
+                        .map(|raw| raw.kind)
+                        .filter(|kind| *kind != RawKind::Symlink);
+                    RawFile {
+                        kind: own.map_or(RawKind::File(usual), |kind| with_mode(kind, mode)),
+                        bytes,
+                    }
+                }),
+        };
+        Ok((raw, Some(entry)))
+    }
+}
+
+fn with_mode(kind: RawKind, mode: Mode) -> RawKind {
+    match (kind, mode) {
+        (RawKind::File(bits), Mode::Executable) if bits & 0o100 == 0 => {
+            RawKind::File(bits | (bits & 0o444) >> 2)
+        }
+        (RawKind::File(bits), Mode::File) if bits & 0o100 != 0 => RawKind::File(bits & !0o111),
+        _ => kind,
+    }
+}
+
+fn take_step(
+    attempt: &mut Attempt,
+    transaction: &Transaction,
+    merge: &MergeOnDisk,
+    step: SequenceStep,
+) -> Result<()> {
+    let (writer, root, journal) = (&transaction.writer, transaction.root, &transaction.journal);
+    let Some(stopped) = &merge.stopped else {
+        return Ok(());
+    };
+    // The edits that git may destroy are journalled before it runs, and again with what it left of them.
+    let mut edits = Operation::new(format!("{} the {}", step.name(), stopped.command));
+    if step != SequenceStep::Continue {
+        for path in writer.edited_since_head()? {
+            let before = root.raw(&path)?;
+            edits.files.extend(before.is_some().then_some(FileSwap {
+                path,
+                before,
+                after: None,
+            }));
+        }
+    }
+    let number = (!edits.is_empty())
+        .then(|| transaction.prepare(&mut edits))
+        .transpose()?;
+    number.iter().for_each(|number| journal.finish(*number));
+
+    let identity = writer.merge_identity()?;
+    let result = match step == SequenceStep::Continue
+        && writer.commit_with_whole_message(stopped)?
+        && writer.stopped()?.is_none()
+    {
+        true => Ok(()),
+        false => writer.take_step(stopped, step),
+    };
+    if let Some(number) = number {
+        for swap in &mut edits.files {
+            swap.after = root.raw(&swap.path)?;
+        }
+        edits.files.retain(|swap| swap.before != swap.after);
+        journal.begin(number, &edits)?;
+        journal.finish(number);
+        attempt.outcome.notes.extend((!edits.is_empty()).then(|| {
+            format!(
+                "Undoing operation {number} brings back the files as they were, but not the {}.",
+                stopped.command
+            )
+        }));
+    }
+    let repo = writer.uninterruptible();
+    let has_stopped_again = repo.merge_identity()? != identity && !repo.unmerged()?.is_empty();
+    if !has_stopped_again {
+        result?;
+    }
+    attempt.outcome.notes.push(format!(
+        "Ran git's {} --{}, which undo cannot take back.",
+        stopped.command,
+        step.name()
+    ));
+    Ok(())
+}

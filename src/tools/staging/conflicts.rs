@@ -1,0 +1,228 @@
+//! `git_list_conflicts` and `git_resolve`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result};
+use crate::base::wording::{count, put};
+use crate::change::{
+    self, Choice, ConflictRef, Conflicts, MergeOnDisk, Resolution, Session, Wanted,
+};
+use crate::git::SequenceStep;
+use crate::patch::{Id, MergeSide};
+use crate::reply::{Body, Page};
+use crate::tools::spec::{Context, Effect, Info, Tool};
+
+/// Lists the conflicts of a merge, rebase, cherry-pick, revert, `am` or stash pop, each with an ID and with what its two
+/// sides did to the base. `current` is what is being built on, and `incoming` is what is being brought in.
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
+pub(super) struct ListConflicts {
+    /// Only these files or folders.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// Only these conflicts.
+    #[serde(default)]
+    ids: Vec<String>,
+    /// How many conflicts to skip, as `next` gives it.
+    #[serde(default)]
+    offset: usize,
+    /// The budget of the reply. By default, the setting.
+    max_tokens: Option<usize>,
+}
+
+impl Tool for ListConflicts {
+    const INFO: Info = Info {
+        name: "git_list_conflicts",
+        aliases: &[],
+        toolset: "stage",
+        effect: Effect::Reads,
+        description: "List the conflicts of a merge, rebase or pick, with IDs and what each side changed.",
+    };
+
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+        let (paths, merge) = (
+            cx.root().resolve_all(&self.paths)?,
+            MergeOnDisk::read(&cx.repo()?, cx.root())?,
+        );
+        let pager = cx.pager(self.max_tokens, |offset| Self {
+            offset,
+            ..self.clone()
+        });
+        change::list_conflicts(
+            cx,
+            &merge,
+            &Wanted {
+                paths: &paths,
+                ids: &self.ids,
+                offset: self.offset,
+            },
+            &pager,
+        )
+    }
+}
+
+/// Settles conflicts, stages each file that has none left, and lists those that remain. Edits outside the conflicts are
+/// kept, and `git_undo` takes the resolutions back.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Resolve {
+    /// Each has `id` or `path`, and `take` or `text`.
+    #[serde(default)]
+    resolutions: Vec<Entry>,
+    /// Git's own step afterwards, with no editor. Undo cannot take it back, but `skip` and `abort` first journal the
+    /// edits that they would destroy.
+    then: Option<SequenceStep>,
+    /// Check the resolutions, and change nothing.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Entry {
+    /// One conflict.
+    id: Option<String>,
+    /// All the conflicts of a file or a folder. What merged cleanly stays.
+    path: Option<String>,
+    /// `both` puts the current side first. `worktree` takes a file as it was edited.
+    take: Option<Take>,
+    /// The lines to stand in the place of one conflict.
+    text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Take {
+    Current,
+    Incoming,
+    Both,
+    Base,
+    Worktree,
+}
+
+#[derive(Serialize)]
+struct Resolved {
+    operation: Option<u64>,
+    resolved: Vec<Id>,
+    dry_run: bool,
+    remaining: usize,
+    warnings: Vec<String>,
+    #[serde(flatten)]
+    listing: Conflicts,
+    #[serde(skip)]
+    files: usize,
+}
+
+/// The fewest digits that name a conflict.
+const MIN_ID_DIGITS: usize = 7;
+
+impl Entry {
+    fn resolution(self, cx: &Context) -> Result<Resolution> {
+        let of = match (self.id, self.path) {
+            (Some(id), None) if id.len() >= MIN_ID_DIGITS => ConflictRef::Id(id),
+            (None, Some(path)) if !path.is_empty() => ConflictRef::Path(cx.root().resolve(&path)?),
+            _ => {
+                return Err(Error::invalid(
+                    "A resolution needs an `id` or a `path`, and not both.",
+                    "git_list_conflicts has them.",
+                ));
+            }
+        };
+        let choice = match (self.take, self.text) {
+            (None, Some(text)) => Choice::Text(text),
+            (Some(Take::Current), None) => Choice::Side(MergeSide::Current),
+            (Some(Take::Incoming), None) => Choice::Side(MergeSide::Incoming),
+            (Some(Take::Base), None) => Choice::Side(MergeSide::Base),
+            (Some(Take::Both), None) => Choice::Both,
+            (Some(Take::Worktree), None) => Choice::WorkTree,
+            _ => {
+                return Err(Error::invalid(
+                    format!("The resolution of {of} needs `take` or `text`."),
+                    "Give one of them.",
+                ));
+            }
+        };
+        Ok(Resolution { of, choice })
+    }
+}
+
+impl Tool for Resolve {
+    const INFO: Info = Info {
+        name: "git_resolve",
+        aliases: &[],
+        toolset: "stage",
+        effect: Effect::Replaces,
+        description: "Settle conflicts by id or path and stage them; then continues, skips or aborts with no editor.",
+    };
+
+    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+        let session = Session::new(cx, self.dry_run)?;
+        match (self.resolutions.is_empty(), self.then) {
+            (true, None) => {
+                return Err(Error::invalid(
+                    "There is nothing to do.",
+                    "Give `resolutions`, or `then`.",
+                ));
+            }
+            (false, Some(SequenceStep::Skip | SequenceStep::Abort)) => {
+                return Err(Error::invalid(
+                    "To skip or abort would throw the resolutions away.",
+                    "Leave out one of them.",
+                ));
+            }
+            _ => {}
+        }
+        let given = self
+            .resolutions
+            .into_iter()
+            .map(|entry| entry.resolution(cx))
+            .collect::<Result<Vec<_>>>()?;
+        let (outcome, merge) = change::resolve(&session, &given, self.then)?;
+        let pager = cx.pager(None, |offset| ListConflicts {
+            offset,
+            ..ListConflicts::default()
+        });
+        let page = change::list_conflicts(
+            cx,
+            &merge,
+            &Wanted::default(),
+            &pager.within(pager.budget.at_most(pager.budget.room() / 2)),
+        )?;
+        let (operation, resolved, warnings, files) = (
+            outcome.operation,
+            outcome.applied,
+            outcome.warnings,
+            outcome.paths.len(),
+        );
+        let reply = |listing: Conflicts| Resolved {
+            operation,
+            resolved,
+            dry_run: self.dry_run,
+            remaining: listing.total,
+            warnings,
+            listing,
+            files,
+        };
+        Ok(page.map(reply).notes(outcome.notes))
+    }
+}
+
+impl Body for Resolved {
+    fn write(&self, out: &mut String) {
+        let what = format!(
+            "{} in {}",
+            count(self.resolved.len(), "conflict"),
+            count(self.files, "file")
+        );
+        match self.operation {
+            _ if self.dry_run => put!(
+                out,
+                "Dry run: would resolve {what}. Nothing was changed, so these are all:"
+            ),
+            Some(operation) => put!(out, "Resolved {what} (operation {operation})."),
+            None => {}
+        }
+        self.warnings
+            .iter()
+            .for_each(|warning| put!(out, "Warning: {warning}"));
+        self.listing.write(out);
+    }
+}
