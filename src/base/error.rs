@@ -62,6 +62,7 @@ impl ErrorKind {
             message: message.into(),
             hint: hint.into(),
             race: None,
+            details: None,
         }
     }
 }
@@ -74,6 +75,8 @@ pub struct Error {
     pub(crate) hint: String,
     /// Set where another try may succeed.
     pub(crate) race: Option<Race>,
+    /// More fields for its JSON.
+    pub(crate) details: Option<Box<serde_json::Map<String, Value>>>,
 }
 
 /// What changed between being read and being used.
@@ -138,9 +141,14 @@ impl Error {
         )
     }
 
-    /// The same as `{"error": {"kind", "message", "hint"}}`.
+    /// The same as `{"error": {"kind", "message", "hint"}}`. That of a rebase also has `conflicts` and `pending`.
     pub fn json(&self) -> Value {
-        json!({"error": {"kind": self.kind.as_str(), "message": self.message, "hint": self.hint}})
+        let mut error =
+            json!({"kind": self.kind.as_str(), "message": self.message, "hint": self.hint});
+        for (name, value) in self.details.iter().flat_map(|details| details.iter()) {
+            error[name] = value.clone();
+        }
+        json!({"error": error})
     }
 }
 

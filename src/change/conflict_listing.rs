@@ -37,6 +37,8 @@ struct Conflict {
     kind: ConflictKind,
     symbol: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
@@ -98,6 +100,7 @@ fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflic
         path: file.path.clone(),
         kind: file.kind,
         symbol: None,
+        commit: file.commit.clone(),
         line: None,
         note: file.note.clone(),
         sides: None,
@@ -158,6 +161,7 @@ fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflic
                 .zip(&file.region_ids)
                 .zip(places)
                 .map(row)
+                .filter(|row| !file.settled.contains(&row.id))
                 .collect()
         }
         _ => {
@@ -281,6 +285,7 @@ impl Body for Conflicts {
             symbol,
             note,
             shown,
+            commit,
             ..
         } in &self.conflicts
         {
@@ -288,7 +293,8 @@ impl Body for Conflicts {
             let words = symbol
                 .iter()
                 .cloned()
-                .chain(note.iter().map(|note| format!("({note})")));
+                .chain(note.iter().map(|note| format!("({note})")))
+                .chain(commit.iter().map(|commit| format!("in {commit}")));
             put!(
                 out,
                 "{id} {path}{line}{}",

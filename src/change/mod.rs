@@ -20,6 +20,7 @@ pub(crate) use ops::checkpoint;
 pub(crate) use ops::commit::{CommitPlan, PlannedCommit, commit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
+pub(crate) use ops::rebase::{RebasePlan, rebase};
 pub(crate) use ops::resolve::resolve;
 pub(crate) use ops::rewrite::{NewCommit, RewritePlan, rewrite};
 pub(crate) use ops::session::Session;

@@ -10,8 +10,9 @@ use super::objects::Objects;
 use super::oid::{Oid, TreeEntry};
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
+use super::stages::Unmerged;
 use super::writer::{Writer, write_scratch};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::os_string;
 use crate::patch::FileDiff;
 
@@ -154,6 +155,32 @@ impl Repo {
                     .succeeded())
             && self.switch("notes.rewrite.rebase")? != Some(false);
         Ok(if is_copied { Vec::new() } else { noted })
+    }
+
+    /// The commits of `tip` whose changes a commit of `other` makes too.
+    pub fn commits_also_in(&self, other: &Oid, tip: &Oid) -> Result<Vec<Oid>> {
+        let rows = self
+            .git([
+                "rev-list",
+                "--cherry-mark",
+                "--right-only",
+                &format!("{other}...{tip}"),
+                "--",
+            ])
+            .output()?;
+        Ok(rows
+            .lines()
+            .filter_map(|row| row.strip_prefix(b"="))
+            .map(Oid::new)
+            .collect())
+    }
+
+    pub fn updates_refs(&self) -> Result<bool> {
+        Ok(self.switch("rebase.updateRefs")?.unwrap_or(false))
+    }
+
+    pub fn is_sparse(&self) -> Result<bool> {
+        Ok(self.switch("core.sparseCheckout")?.unwrap_or(false))
     }
 
     pub fn signs_commits(&self) -> Result<bool> {
@@ -306,6 +333,39 @@ impl Writer {
         onto: &Oid,
         changed: &Oid,
     ) -> Result<Result<Oid, Vec<Vec<u8>>>> {
+        let (tree, unmerged, is_clean) = self.merge_tree(base, onto, changed)?;
+        Ok(if is_clean {
+            Ok(tree)
+        } else {
+            Err(unmerged
+                .iter()
+                .map(|entry| entry.path.as_bytes().to_vec())
+                .collect())
+        })
+    }
+
+    /// The same with conflict markers in the files that are unmerged.
+    pub fn merge_with_markers(
+        &self,
+        base: &CommitObject,
+        onto: &Oid,
+        changed: &Oid,
+    ) -> Result<(Oid, Vec<Unmerged>)> {
+        match self.merge_tree(base, onto, changed)? {
+            (_, unmerged, false) if unmerged.is_empty() => Err(ErrorKind::Conflict.error(
+                "Git cannot tell in which renamed folder a new file belongs.",
+                "Use `git rebase`.",
+            )),
+            (tree, unmerged, _) => Ok((tree, unmerged)),
+        }
+    }
+
+    fn merge_tree(
+        &self,
+        base: &CommitObject,
+        onto: &Oid,
+        changed: &Oid,
+    ) -> Result<(Oid, Vec<Unmerged>, bool)> {
         // Before 2.40 git picks the base itself, so both sides are made its children.
         let child = |tree: &Oid| {
             let message = b"side\n".to_vec();
@@ -319,28 +379,18 @@ impl Writer {
                 false,
             )
         };
-        let merge = self.git([
-            "merge-tree",
-            "--write-tree",
-            "-z",
-            "--name-only",
-            "--no-messages",
-        ]);
+        let merge = self.git(["merge-tree", "--write-tree", "-z", "--no-messages"]);
         let answer = merge
             .args([child(onto)?.as_str(), child(changed)?.as_str()])
             .finish()?;
-        if answer.code == Some(1) {
-            return Ok(Err(answer
-                .stdout
-                .split_str("\0")
-                .skip(1)
-                .filter(|path| !path.is_empty())
-                .map(<[u8]>::to_vec)
-                .collect()));
+        match answer
+            .stdout
+            .split_once_str("\0")
+            .filter(|_| matches!(answer.code, Some(0 | 1)))
+        {
+            Some((tree, rows)) => Ok((Oid::new(tree), Unmerged::all_in(rows), answer.succeeded())),
+            None => Err(answer.failure()),
         }
-        Ok(Ok(Oid::new(
-            answer.ok()?.split_str("\0").next().unwrap_or_default(),
-        )))
     }
 
     /// A new message as the `commit-msg` hook leaves it.
@@ -392,7 +442,7 @@ impl Writer {
 }
 
 /// `author` is `Name <email> seconds zone`.
-fn as_author(git: Git, author: &[u8]) -> Git {
+pub(super) fn as_author(git: Git, author: &[u8]) -> Git {
     let parts = author
         .split_once_str("<")
         .and_then(|(name, rest)| Some((name, rest.rsplit_once_str(">")?)));

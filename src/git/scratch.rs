@@ -118,6 +118,16 @@ impl ScratchIndex<'_> {
 }
 
 impl Writer {
+    /// Stores the trees of the index, and of the tracked files as they are on disk.
+    pub fn uncommitted_trees(&self) -> Result<[Oid; 2]> {
+        let index = self.copy_of_index()?;
+        let staged = index.write_tree()?;
+        index
+            .git(["-c", "core.safecrlf=false", "add", "--update"])
+            .output()?;
+        Ok([staged, index.write_tree()?])
+    }
+
     /// Stores each work-tree file as `git add` would, and gives its ID.
     pub fn store_files(&self, paths: &[&RelPath]) -> Result<Vec<Option<Oid>>> {
         if paths.is_empty() {

@@ -1,19 +1,18 @@
 //! A merge, rebase, cherry-pick, revert or `am` that git has left half done: where it stands, and git's ways on.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs;
 
 use bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::commits::as_author;
 use super::refs::short_name;
 use super::repo::Repo;
-
 use super::writer::Writer;
 use crate::base::error::{ErrorKind, Result};
-use crate::base::path::{RelPath, os_string};
+use crate::base::path::RelPath;
 use crate::patch::Oid;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -219,15 +218,6 @@ impl Repo {
 }
 
 impl Writer {
-    fn author_flags(&self, commit: &Oid) -> Result<Vec<OsString>> {
-        let format = "--format=--author=%an <%ae>%x00--date=@%ad";
-        let flags = self
-            .log_command()
-            .args(["-1", "--date=raw", format, commit.as_str(), "--"])
-            .output()?;
-        Ok(flags.split_str("\0").take(2).map(os_string).collect())
-    }
-
     /// Takes git's own step, with no editor. Git also fails when it stops at the next conflict.
     pub fn take_step(&self, stopped: &Stopped, step: SequenceStep) -> Result<()> {
         let git = self.git([stopped.command, &format!("--{}", step.name())]);
@@ -278,7 +268,7 @@ impl Writer {
             .filter_map(|comment| prepared.rfind(comment))
             .min();
         let git = self.git(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]);
-        let git = git.args(self.author_flags(picked)?);
+        let git = as_author(git, &commit.author);
         let git = git.args((stopped.command == "rebase").then_some("--no-verify"));
         let signing = self.state("rebase-merge/gpg_sign_opt");
         let git = git.args(signing.starts_with("-S").then_some(signing));

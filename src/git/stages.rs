@@ -21,13 +21,21 @@ pub(crate) struct Unmerged {
     pub stages: [Option<TreeEntry>; 3],
 }
 
+impl Unmerged {
+    pub(super) fn all_in(rows: &[u8]) -> Vec<Self> {
+        parse(rows)
+            .into_iter()
+            .map(|(path, [_, stages @ ..])| Self { path, stages })
+            .collect()
+    }
+}
+
 impl Repo {
     /// The index's unmerged paths, as git names them: those outside the root too.
     pub fn unmerged(&self) -> Result<Vec<Unmerged>> {
-        let all = parse(&self.git(["ls-files", "-z", "--unmerged"]).output()?).into_iter();
-        Ok(all
-            .map(|(path, [_, stages @ ..])| Unmerged { path, stages })
-            .collect())
+        Ok(Unmerged::all_in(
+            &self.git(["ls-files", "-z", "--unmerged"]).output()?,
+        ))
     }
 
     /// The entries at and below at least `paths`.

@@ -144,6 +144,7 @@ impl Budget {
         let shortened = |chars: usize| Error {
             kind: error.kind,
             race: None,
+            details: error.details.clone(),
             message: wording::clip_middle(&error.message, chars).into_owned(),
             hint: wording::clip_middle(&error.hint, chars).into_owned(),
         };

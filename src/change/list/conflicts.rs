@@ -48,11 +48,33 @@ pub(crate) struct ConflictedFile {
     pub survivor: Option<[Text; 2]>,
     /// Whether it has been edited until no conflict is left.
     pub is_ready: bool,
+    /// In a rebase in memory: the change that it is in, and those of its conflicts that have a resolution.
+    pub commit: Option<String>,
+    pub settled: Vec<Id>,
 }
 
 impl ConflictedFile {
     pub fn stage(&self, side: MergeSide) -> Option<&TreeEntry> {
         self.members[0].stages[side as usize].as_ref()
+    }
+
+    /// The mode of `side`, or else that of the side which changed it.
+    pub fn mode_for(&self, side: Option<MergeSide>) -> Mode {
+        let modes = self.members[0].stages.each_ref().map(|entry| {
+            entry
+                .as_ref()
+                .map(|entry| entry.mode)
+                .filter(|mode| mode.is_regular())
+        });
+        let [base, current, incoming] = modes;
+        let merged = if current == base {
+            incoming.or(current)
+        } else {
+            current.or(incoming)
+        };
+        side.and_then(|side| modes[side as usize])
+            .or(merged)
+            .unwrap_or(Mode::File)
     }
 
     /// The IDs that a listing gives it.
@@ -109,6 +131,8 @@ pub(crate) fn read(
             region_ids: Vec::new(),
             survivor: None,
             is_ready: false,
+            commit: None,
+            settled: Vec::new(),
         };
         (file.kind, file.note) = classify(&file, &renames);
         load_text(&mut file, objects, merged)?;

@@ -9,6 +9,8 @@ pub(crate) mod discard_rules;
 pub(crate) mod lookup;
 mod losses;
 pub(crate) mod outcome;
+pub(super) mod rebase;
+mod replay;
 pub(super) mod resolve;
 pub(crate) mod rewrite;
 pub(crate) mod select;

@@ -16,6 +16,7 @@ use crate::change::plan::resolution::{
 };
 use crate::change::write::operation::{FileSwap, Operation, StageSwap};
 use crate::change::write::transaction::Transaction;
+use crate::change::write::work_tree::{checkouts, with_mode};
 use crate::git::{Mode, SequenceStep, Stages, TreeEntry};
 use crate::outline::{Language, parses_cleanly};
 use crate::patch::MergeSide;
@@ -261,9 +262,7 @@ impl Rewrite<'_> {
                 entry.mode,
             )?),
             Resolved::Text(bytes, side) => {
-                let mode = side
-                    .and_then(|side| self.file.stage(side))
-                    .map_or_else(|| self.merged_mode(), |entry| entry.mode);
+                let mode = self.file.mode_for(*side);
                 let (Some(text), Some(before), false) =
                     (&self.file.text, self.before, self.is_converted)
                 else {
@@ -297,7 +296,7 @@ impl Rewrite<'_> {
                         bytes,
                     }) => Some(stored(bytes, Mode::Symlink)?),
                     Some(raw) => Some(TreeEntry {
-                        mode: self.merged_mode(),
+                        mode: self.file.mode_for(None),
                         oid: writer.store_as(self.path, &raw.bytes)?,
                     }),
                 };
@@ -306,62 +305,13 @@ impl Rewrite<'_> {
         }
     }
 
-    /// That of the side which changed it.
-    fn merged_mode(&self) -> Mode {
-        let [base, current, incoming] = self.file.members[0].stages.each_ref().map(|entry| {
-            entry
-                .as_ref()
-                .map(|entry| entry.mode)
-                .filter(|mode| mode.is_regular())
-        });
-        if current == base {
-            incoming.or(current)
-        } else {
-            current.or(incoming)
-        }
-        .unwrap_or(Mode::File)
-    }
-
     fn checked_out(&self, entry: TreeEntry) -> Rewritten {
-        let writer = &self.transaction.writer;
-        let raw = match entry.mode {
-            Mode::Submodule => None,
-            Mode::Symlink => {
-                let kind = if writer.has_symlinks()? {
-                    RawKind::Symlink
-                } else {
-                    RawKind::File(0o644)
-                };
-                Some(RawFile {
-                    kind,
-                    bytes: writer.objects()?.read(&entry.oid)?,
-                })
-            }
-            mode => writer
-                .smudge(&[(self.path, entry.clone())])?
-                .pop()
-                .map(|(bytes, usual)| {
-                    let own = self
-                        .before
-                        .map(|raw| raw.kind)
-                        .filter(|kind| *kind != RawKind::Symlink);
-                    RawFile {
-                        kind: own.map_or(RawKind::File(usual), |kind| with_mode(kind, mode)),
-                        bytes,
-                    }
-                }),
-        };
+        let raw = checkouts(
+            &self.transaction.writer,
+            &[(self.path, Some(&entry), self.before)],
+        )?
+        .remove(0);
         Ok((raw, Some(entry)))
-    }
-}
-
-fn with_mode(kind: RawKind, mode: Mode) -> RawKind {
-    match (kind, mode) {
-        (RawKind::File(bits), Mode::Executable) if bits & 0o100 == 0 => {
-            RawKind::File(bits | (bits & 0o444) >> 2)
-        }
-        (RawKind::File(bits), Mode::File) if bits & 0o100 != 0 => RawKind::File(bits & !0o111),
-        _ => kind,
     }
 }
 

@@ -49,33 +49,7 @@ impl Stack {
     /// Reads the commits after `base`, with the changed files of each.
     pub fn read(attempt: &mut Attempt, base: &Base) -> Result<(Self, Vec<FilePatches>)> {
         let repo = attempt.repo;
-        let (branch, head) = (repo.current_ref()?, repo.commit("HEAD")?);
-        if !repo.prefix().is_empty() {
-            let message =
-                "Commits may change files outside the root, which is not the top of the work tree.";
-            return Err(ErrorKind::OutsideRoot.error(message, "Run morsel from the top."));
-        }
-        if let Some(operation) = repo.operation_in_progress()? {
-            return Err(ErrorKind::Conflict.error(
-                format!("A {operation} is in progress."),
-                "Finish or abort it first.",
-            ));
-        }
-        repo.check_movable(&branch)?;
-        let commits = repo.commits_after(base.commit.as_ref(), &head, MAX_COMMITS + 1)?;
-        if commits.len() > MAX_COMMITS {
-            return Err(ErrorKind::TooLarge.error(
-                "There are more commits after `base` than the limit of 1000.",
-                "Give a nearer `base`.",
-            ));
-        }
-        if let Some(merge) = commits.iter().rfind(|commit| commit.parents.len() > 1) {
-            let hint = format!("Give {} as `base`, or a later commit.", merge.oid.short());
-            return Err(ErrorKind::Conflict.error(
-                format!("{} is a merge, which morsel does not rewrite.", name(merge)),
-                hint,
-            ));
-        }
+        let (branch, head, commits) = own_commits(repo, base.commit.as_ref())?;
         let Some(first) = commits.first() else {
             let hint = "Give an earlier `base`, such as main or HEAD~3. Commits that were pushed also need `force`.";
             return Err(Error::invalid(
@@ -380,4 +354,39 @@ pub(crate) fn published(commit: &str, remote: &str) -> Error {
 
 pub(crate) fn name(commit: &CommitObject) -> String {
     format!("{} {:?}", commit.oid.short(), clip(&commit.subject(), 60))
+}
+
+/// The branch, its tip, and its commits after `base`, if they can be rewritten now.
+pub(super) fn own_commits(
+    repo: &Repo,
+    base: Option<&Oid>,
+) -> Result<(String, Oid, Vec<CommitObject>)> {
+    let (branch, head) = (repo.current_ref()?, repo.commit("HEAD")?);
+    if !repo.prefix().is_empty() {
+        let message =
+            "Commits may change files outside the root, which is not the top of the work tree.";
+        return Err(ErrorKind::OutsideRoot.error(message, "Run morsel from the top."));
+    }
+    if let Some(operation) = repo.operation_in_progress()? {
+        return Err(ErrorKind::Conflict.error(
+            format!("A {operation} is in progress."),
+            "Finish or abort it first.",
+        ));
+    }
+    repo.check_movable(&branch)?;
+    let commits = repo.commits_after(base, &head, MAX_COMMITS + 1)?;
+    if commits.len() > MAX_COMMITS {
+        return Err(ErrorKind::TooLarge.error(
+            "There are more commits after `base` than the limit of 1000.",
+            "Give a nearer `base`.",
+        ));
+    }
+    if let Some(merge) = commits.iter().rfind(|commit| commit.parents.len() > 1) {
+        let hint = format!("Give {} as `base`, or a later commit.", merge.oid.short());
+        return Err(ErrorKind::Conflict.error(
+            format!("{} is a merge, which morsel does not rewrite.", name(merge)),
+            hint,
+        ));
+    }
+    Ok((branch, head, commits))
 }

@@ -289,6 +289,9 @@ fn check_head(repo: &Repo, number: u64, operation: &Operation) -> Result<()> {
 
 /// A branch moves together with the index that it had then, or with none.
 fn check_branch(repo: &Repo, operation: &Operation) -> Result<()> {
+    for other in &operation.others {
+        repo.check_movable(&other.name)?;
+    }
     let Some(branch) = &operation.branch else {
         return Ok(());
     };

@@ -33,7 +33,7 @@ pub(crate) fn store(writer: &Writer, timeline: &mut Timeline, time: Time) -> Res
 }
 
 /// Stores work-tree files, each of which must still make the blob that it was listed as.
-pub(super) fn store_files(writer: &Writer, files: &[(&RelPath, &Oid)]) -> Result<()> {
+pub(crate) fn store_files(writer: &Writer, files: &[(&RelPath, &Oid)]) -> Result<()> {
     let paths: Vec<_> = files.iter().map(|(path, _)| *path).collect();
     for ((path, listed), stored) in files.iter().zip(writer.store_files(&paths)?) {
         if stored.as_ref() != Some(listed) {

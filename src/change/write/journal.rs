@@ -40,6 +40,8 @@ struct SecondLine {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     conflicts: Vec<StageSwap<String>>,
     branch: Option<BranchMove>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    others: Vec<BranchMove>,
     merge: Vec<MergeFile>,
     pack_length: usize,
 }
@@ -145,6 +147,7 @@ impl Journal {
                 .map(|swap| swap.clone().at(name(&swap.path)))
                 .collect(),
             branch: operation.branch.clone(),
+            others: operation.others.clone(),
             merge: operation.merge.clone(),
             pack_length: operation.pack.len(),
         };
@@ -267,6 +270,7 @@ impl Journal {
                 .map(|swap| path(&swap.path).map(|path| swap.at(path)))
                 .collect::<Result<_>>()?,
             branch: second.branch,
+            others: second.others,
             merge: second.merge,
             pack: bytes(second.pack_length)?,
         };

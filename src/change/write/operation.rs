@@ -19,6 +19,8 @@ pub(crate) struct Operation {
     pub files: Vec<FileSwap>,
     pub conflicts: Vec<StageSwap>,
     pub branch: Option<BranchMove>,
+    /// The branches that move along with it.
+    pub others: Vec<BranchMove>,
     /// The files in which git keeps a merge under way, which a commit removes.
     pub merge: Vec<MergeFile>,
     /// Copies of the objects that only the state before reaches.
@@ -125,7 +127,11 @@ impl Operation {
 
     /// How many things it changes.
     pub fn parts(&self) -> usize {
-        self.index.len() + self.conflicts.len() + self.files.len() + self.branch.iter().count()
+        self.index.len()
+            + self.others.len()
+            + self.conflicts.len()
+            + self.files.len()
+            + self.branch.iter().count()
     }
 
     pub fn reversed(mut self) -> Self {
@@ -140,6 +146,7 @@ impl Operation {
             .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
         self.branch
             .iter_mut()
+            .chain(&mut self.others)
             .for_each(|branch| std::mem::swap(&mut branch.before, &mut branch.after));
         self.merge
             .iter_mut()

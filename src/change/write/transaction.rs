@@ -200,6 +200,14 @@ impl<'a> Transaction<'a> {
                 (operation.branch, operation.merge) = (None, Vec::new());
             }
         }
+        for branch in std::mem::take(&mut operation.others) {
+            if note(
+                short_name(&branch.name).to_owned(),
+                self.writer.find_commit(&branch.name)? == branch.before,
+            ) {
+                operation.others.push(branch);
+            }
+        }
         Ok(Standing {
             due: operation,
             other,
@@ -211,7 +219,7 @@ impl<'a> Transaction<'a> {
         if !operation.index.is_empty() {
             self.swap(operation)?;
         }
-        if let Some(branch) = &operation.branch {
+        for branch in operation.branch.iter().chain(&operation.others) {
             self.move_branch(branch, &operation.heading.summary)?;
         }
         for file in &operation.merge {

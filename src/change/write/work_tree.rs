@@ -10,7 +10,7 @@ use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way};
 use crate::change::list::loader::PatchLoader;
 use crate::change::plan::timeline::{Timeline, Transition, Version};
-use crate::git::{Mode, Writer};
+use crate::git::{Mode, TreeEntry, Writer};
 use crate::patch::{Diff, Moment, Text, without_ending};
 use crate::source::{RawFile, RawKind};
 
@@ -243,4 +243,61 @@ fn splice(raw: &[u8], diff: &Diff) -> Vec<u8> {
         copied = hunk.old.end;
     }
     [&bytes, raw.slice(copied..raw.len())].concat()
+}
+
+/// What a checkout of each entry would put on disk. The file that is there now, if any, lends its permissions.
+pub(crate) fn checkouts(
+    writer: &Writer,
+    files: &[(&RelPath, Option<&TreeEntry>, Option<&RawFile>)],
+) -> Result<Vec<Option<RawFile>>> {
+    let regular = files.iter().filter_map(|(path, entry, _)| {
+        Some((
+            *path,
+            entry.filter(|entry| entry.mode.is_regular())?.clone(),
+        ))
+    });
+    let (mut smudged, mut objects) = (
+        writer.smudge(&regular.collect::<Vec<_>>())?.into_iter(),
+        writer.objects()?,
+    );
+    let checkout = |(_, entry, now): &(_, Option<&TreeEntry>, Option<&RawFile>)| match entry {
+        Some(TreeEntry {
+            mode: Mode::Symlink,
+            oid,
+        }) => {
+            let kind = if writer.has_symlinks()? {
+                RawKind::Symlink
+            } else {
+                RawKind::File(0o644)
+            };
+            Ok(Some(RawFile {
+                kind,
+                bytes: objects.read(oid)?,
+            }))
+        }
+        Some(TreeEntry { mode, .. }) if mode.is_regular() => {
+            Ok(smudged.next().map(|(bytes, usual)| {
+                let own = now
+                    .map(|raw| raw.kind)
+                    .filter(|kind| *kind != RawKind::Symlink);
+                RawFile {
+                    kind: own.map_or(RawKind::File(usual), |kind| with_mode(kind, *mode)),
+                    bytes,
+                }
+            }))
+        }
+        _ => Ok(None),
+    };
+    files.iter().map(checkout).collect()
+}
+
+/// The same permissions, executable or not as `mode` is.
+pub(crate) fn with_mode(kind: RawKind, mode: Mode) -> RawKind {
+    match (kind, mode) {
+        (RawKind::File(bits), Mode::Executable) if bits & 0o100 == 0 => {
+            RawKind::File(bits | (bits & 0o444) >> 2)
+        }
+        (RawKind::File(bits), Mode::File) if bits & 0o100 != 0 => RawKind::File(bits & !0o111),
+        _ => kind,
+    }
 }

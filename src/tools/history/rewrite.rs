@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
-use crate::change::{self, NewCommit, RewritePlan, Session};
+use crate::change::{self, MergeOnDisk, NewCommit, RebasePlan, RewritePlan, Session};
 use crate::patch::PatchRef;
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
-use crate::tools::staging::message;
 use crate::tools::staging::report::{Report, Wording};
+use crate::tools::staging::{conflicts, message};
 
 /// Replaces the commits after `base` by one plan, which rewords, squashes, reorders, splits and moves patches between
 /// commits. Authors and author dates are kept, commits that need no change keep their SHAs, and the work tree is not
@@ -17,6 +17,9 @@ use crate::tools::staging::report::{Report, Wording};
 ///
 /// The plan must account for every change: what it leaves out has to be named in `drop`, and then stays in the work
 /// tree, unstaged.
+///
+/// With `onto` it rebases instead, in memory, and the work tree follows with the uncommitted work. On a conflict nothing
+/// changes, and the error lists all that can be known; the same call with `resolutions` goes through.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Rewrite {
     /// The commit before the first that may change. By default where the branch leaves its upstream or the default
@@ -27,6 +30,13 @@ pub(super) struct Rewrite {
     /// SHAs and patch IDs to take off the branch.
     #[serde(default)]
     drop: Vec<String>,
+    /// Put the commits on this revision. Those that it has already are left out.
+    onto: Option<String>,
+    /// With `onto`: as in `git_resolve`.
+    #[serde(default)]
+    resolutions: Vec<conflicts::Entry>,
+    /// With `onto`: the local branches among the commits move too. By default, as `rebase.updateRefs` says.
+    stack: Option<bool>,
     /// Also rewrite commits that a remote branch has.
     #[serde(default)]
     force: bool,
@@ -55,14 +65,23 @@ impl Tool for Rewrite {
         effect: Effect::Replaces,
         description: "Reword, squash, reorder and split by one plan. commits: the new list after base, oldest first. \
             from: whole commits (SHAs), less patches that any entry names in ids (from git_list_patches with \
-            revision). What is left out must be in drop.",
+            revision). What is left out must be in drop. Or onto: rebase, with resolutions for its conflicts.",
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+        if let Some(onto) = self.onto.clone() {
+            return self.rebase(cx, &onto);
+        }
+        if !self.resolutions.is_empty() || self.stack == Some(true) {
+            return Err(Error::invalid(
+                "`resolutions` and `stack` go with `onto`.",
+                "Give it, or leave them out.",
+            ));
+        }
         if self.commits.is_none() && self.drop.is_empty() {
             return Err(Error::invalid(
                 "There is no plan.",
-                "Give `commits`, or `drop`.",
+                "Give `commits`, `drop` or `onto`.",
             ));
         }
         let new_commit = |entry: RewriteEntry| {
@@ -93,6 +112,48 @@ impl Tool for Rewrite {
             Wording::new(
                 "Rewrote the branch as",
                 "rewrite the branch as",
+                self.dry_run,
+            ),
+        ))
+    }
+}
+
+impl Rewrite {
+    fn rebase(self, cx: &Context, onto: &str) -> Result<Page<Report>> {
+        if self.commits.is_some() || !self.drop.is_empty() {
+            return Err(Error::invalid(
+                "`onto` does not go with `commits` or `drop`.",
+                "Rebase first, and then give the plan.",
+            ));
+        }
+        let resolutions = self
+            .resolutions
+            .into_iter()
+            .map(|entry| entry.resolution(cx))
+            .collect::<Result<Vec<_>>>()?;
+        let plan = RebasePlan {
+            onto,
+            base: self.base.as_deref(),
+            resolutions: &resolutions,
+            stack: self.stack,
+            force: self.force,
+        };
+        let (outcome, unsettled) = change::rebase(&Session::new(cx, self.dry_run)?, &plan)?;
+        if !unsettled.files.is_empty() {
+            let mut merge = MergeOnDisk {
+                files: unsettled.files,
+                ..MergeOnDisk::default()
+            };
+            (merge.current.name, merge.incoming.name) =
+                (onto.to_owned(), "the change that is replayed".to_owned());
+            return Err(conflicts::unsettled(cx, &merge, unsettled.pending)?);
+        }
+        Ok(Report::page(
+            cx,
+            outcome,
+            Wording::new(
+                "Rebased the branch as",
+                "rebase the branch as",
                 self.dry_run,
             ),
         ))

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{count, put};
 use crate::change::{
     self, Choice, ConflictRef, Conflicts, MergeOnDisk, Resolution, Session, Wanted,
@@ -77,7 +77,7 @@ pub(super) struct Resolve {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Entry {
+pub(in crate::tools) struct Entry {
     /// One conflict.
     id: Option<String>,
     /// All the conflicts of a file or a folder. What merged cleanly stays.
@@ -115,7 +115,7 @@ struct Resolved {
 const MIN_ID_DIGITS: usize = 7;
 
 impl Entry {
-    fn resolution(self, cx: &Context) -> Result<Resolution> {
+    pub fn resolution(self, cx: &Context) -> Result<Resolution> {
         let of = match (self.id, self.path) {
             (Some(id), None) if id.len() >= MIN_ID_DIGITS => ConflictRef::Id(id),
             (None, Some(path)) if !path.is_empty() => ConflictRef::Path(cx.root().resolve(&path)?),
@@ -225,4 +225,47 @@ impl Body for Resolved {
             .for_each(|warning| put!(out, "Warning: {warning}"));
         self.listing.write(out);
     }
+}
+
+/// The error of a rebase in memory that met the conflicts of `merge`.
+pub(in crate::tools) fn unsettled(
+    cx: &Context,
+    merge: &MergeOnDisk,
+    pending: usize,
+) -> Result<Error> {
+    let pager = cx.pager(None, |offset| ListConflicts {
+        offset,
+        ..ListConflicts::default()
+    });
+    let page = change::list_conflicts(
+        cx,
+        merge,
+        &Wanted::default(),
+        &pager.within(pager.budget.at_most(pager.budget.room() / 2)),
+    )?;
+    let later = (pending > 0).then(|| {
+        format!(
+            "Pending, until those are settled: {} to the same files.",
+            count(pending, "later change")
+        )
+    });
+    let page = page.note(later);
+    let message = format!(
+        "Nothing was changed. The rebase has {}",
+        page.text_of_body().trim_end()
+    );
+    let mut error = ErrorKind::Conflict.error(
+        message,
+        "Repeat the call with `resolutions`, earlier ones included.",
+    );
+    let conflicts = serde_json::json!(page.body)["conflicts"].take();
+    error.details = Some(Box::new(
+        [
+            ("conflicts".to_owned(), conflicts),
+            ("pending".to_owned(), pending.into()),
+        ]
+        .into_iter()
+        .collect(),
+    ));
+    Ok(error)
 }

@@ -2,7 +2,7 @@
 
 mod checkpoint;
 mod commit;
-mod conflicts;
+pub(super) mod conflicts;
 mod discard;
 mod list_patches;
 mod preview;

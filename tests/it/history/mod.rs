@@ -4,6 +4,7 @@
 mod absorb;
 mod across;
 mod random;
+mod rebase;
 mod rewrite;
 
 use crate::staging::{edited, with_edits};

@@ -112,7 +112,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
 ];
 
-fn take_resolutions(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
+pub fn take_resolutions(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
     for word in std::mem::take(&mut request.words) {
         let word = text(word)?;
         let (of, take) = word

@@ -1,0 +1,188 @@
+//! `git_rewrite` with `onto`, against `git rebase`.
+
+use fastrand::Rng;
+use morsel::ErrorKind;
+use serde_json::{Value, json};
+
+use crate::staging::seeds;
+use crate::support::{Scratch, numbered};
+
+fn edit(repo: &Scratch, path: &str, line: usize, text: &str) {
+    let mut lines: Vec<_> = repo.read(path).lines().map(str::to_owned).collect();
+    lines[line] = text.to_owned();
+    repo.write(path, lines.join("\n") + "\n");
+}
+
+/// `topic` has two commits, with `lower` at the first. Each conflicts with `trunk`, in a file of its own.
+fn diverged() -> Scratch {
+    let text = numbered(30);
+    let repo = Scratch::with(&[("a", &text), ("b", &text), ("c", &text)]);
+    repo.git(&["switch", "-qc", "trunk"]);
+    for path in ["a", "b", "c"] {
+        edit(&repo, path, 0, "trunk");
+    }
+    repo.write("new", "from trunk\n");
+    repo.commit("trunk");
+    repo.git(&["switch", "-qc", "topic", "HEAD~"]);
+    edit(&repo, "a", 0, "first");
+    repo.commit("first");
+    repo.git(&["branch", "lower"]);
+    edit(&repo, "b", 0, "second");
+    repo.commit("second");
+    repo
+}
+
+fn state(repo: &Scratch) -> [String; 4] {
+    [
+        &["for-each-ref"][..],
+        &["ls-files", "-s"],
+        &["diff"],
+        &["status", "--porcelain"],
+    ]
+    .map(|words| repo.git(words))
+}
+
+fn taking(side: &str) -> Value {
+    json!({"onto": "trunk", "resolutions": [{"path": ".", "take": side}]})
+}
+
+#[test]
+fn a_dirty_stacked_branch_goes_through_two_conflicts_in_two_calls() {
+    let repo = diverged();
+    edit(&repo, "c", 10, "staged");
+    repo.git(&["add", "c"]);
+    edit(&repo, "c", 20, "unstaged");
+    repo.write("untracked", "mine\n");
+    let before = state(&repo);
+    let error = repo
+        .error("git_rewrite", json!({"onto": "trunk", "stack": true}))
+        .json();
+    let [first, second] = &error["error"]["conflicts"].as_array().unwrap()[..] else {
+        panic!("{error}")
+    };
+    assert!(second["commit"].as_str().unwrap().ends_with("\"second\""));
+    assert_eq!(state(&repo), before);
+
+    let resolutions =
+        json!([{"id": first["id"], "take": "both"}, {"id": second["id"], "text": "merged"}]);
+    repo.call(
+        "git_rewrite",
+        json!({"onto": "trunk", "stack": true, "resolutions": resolutions}),
+    );
+    assert_eq!(
+        repo.git(&["log", "-3", "--format=%s %D"]),
+        "second HEAD -> topic\nfirst lower\ntrunk trunk\n"
+    );
+    assert_eq!(repo.git(&["status", "--porcelain"]), "MM c\n?? untracked\n");
+    assert!(repo.read("a").starts_with("trunk\nfirst\n") && repo.read("b").starts_with("merged\n"));
+    assert!(repo.read("c").starts_with("trunk\n") && repo.read("c").contains("\nunstaged\n"));
+    assert!(
+        !repo.git(&["show", ":c"]).contains("unstaged")
+            && repo.git(&["show", ":c"]).contains("staged")
+    );
+
+    repo.git(&["reflog", "expire", "--expire=now", "--all"]);
+    repo.git(&["gc", "-q", "--prune=now"]);
+    repo.call("git_undo", json!({}));
+    assert_eq!(state(&repo), before);
+    repo.git(&["fsck"]);
+}
+
+#[test]
+fn nothing_changes_where_something_would_be_lost() {
+    let repo = diverged();
+    let refused = |arguments: Value, kind| {
+        let before = state(&repo);
+        let error = repo.error("git_rewrite", arguments);
+        assert_eq!((error.kind(), state(&repo)), (kind, before), "{error}");
+        error.json()
+    };
+    repo.write("new", "mine\n");
+    refused(taking("incoming"), ErrorKind::Conflict);
+    assert_eq!(repo.read("new"), "mine\n");
+    repo.git(&["clean", "-qf"]);
+
+    let stale = json!([{"path": ".", "take": "incoming"}, {"id": "0123456789ab", "take": "base"}]);
+    refused(
+        json!({"onto": "trunk", "resolutions": stale}),
+        ErrorKind::Stale,
+    );
+    edit(&repo, "c", 0, "clash");
+    let some = json!([{"path": "a", "take": "incoming"}, {"path": "b", "take": "incoming"}]);
+    let error = refused(
+        json!({"onto": "trunk", "resolutions": some}),
+        ErrorKind::Conflict,
+    );
+    assert_eq!(
+        error["error"]["conflicts"][0]["commit"],
+        "the unstaged changes"
+    );
+
+    repo.git(&["update-ref", "refs/remotes/origin/topic", "HEAD"]);
+    refused(taking("incoming"), ErrorKind::Denied);
+}
+
+#[test]
+fn a_commit_that_the_target_has_is_left_out_and_named() {
+    let repo = diverged();
+    repo.git(&["switch", "-qc", "ahead", "lower~"]);
+    repo.git(&["cherry-pick", "-x", "lower"]);
+    edit(&repo, "a", 0, "edited since");
+    repo.commit("later");
+    repo.git(&["switch", "-q", "topic"]);
+    let text = repo.text("git_rewrite", json!({"onto": "ahead"}));
+    assert!(
+        text.contains("nothing to add") && text.contains("Left behind on the old commits: lower"),
+        "{text}"
+    );
+    assert_eq!(repo.git(&["log", "-2", "--format=%s"]), "second\nlater\n");
+}
+
+#[test]
+fn random_rebases_give_gits_trees_and_are_undone_whole() {
+    for seed in seeds(6) {
+        let (mut random, text) = (Rng::with_seed(seed), numbered(12));
+        let repo = Scratch::with(&[("a", &text), ("b", &text)]);
+        repo.git(&["branch", "topic"]);
+        repo.git(&["branch", "trunk"]);
+        for branch in ["trunk", "topic"] {
+            repo.git(&["switch", "-q", branch]);
+            for commit in 0..3 {
+                for _ in 0..2 {
+                    edit(
+                        &repo,
+                        ["a", "b"][random.usize(..2)],
+                        random.usize(..12),
+                        &format!("{branch} {}", random.u32(..)),
+                    );
+                }
+                repo.commit(&format!("{branch} {commit}"));
+            }
+        }
+        let (side, option) = [("current", "-Xours"), ("incoming", "-Xtheirs")][random.usize(..2)];
+        let before = state(&repo);
+        repo.git(&["rebase", "-q", option, "trunk"]);
+        let wanted = repo.git(&["log", "--format=%T %s %an %ad"]);
+        repo.git(&["reset", "-q", "--hard", "ORIG_HEAD"]);
+        let has_conflicts = repo
+            .toolbox()
+            .call("git_rewrite", json!({"onto": "trunk", "dry_run": true}))
+            .is_err();
+        repo.call(
+            "git_rewrite",
+            if has_conflicts {
+                taking(side)
+            } else {
+                json!({"onto": "trunk"})
+            },
+        );
+        assert_eq!(
+            repo.git(&["log", "--format=%T %s %an %ad"]),
+            wanted,
+            "seed {seed}"
+        );
+        assert_eq!(repo.git(&["status", "--porcelain"]), "");
+        repo.call("git_undo", json!({}));
+        assert_eq!(state(&repo), before, "seed {seed}");
+    }
+}
