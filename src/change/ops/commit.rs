@@ -17,7 +17,7 @@ use crate::change::write::blobs;
 use crate::change::write::commits::{self, CommitSeries, CommitStep};
 use crate::change::write::operation::{BranchMove, MergeFile, Operation};
 use crate::git::{Comparison, Oid, Repo, Writer, short_name};
-use crate::patch::{Moment, Placement, Time};
+use crate::patch::{Moment, Placement, Time, adds_markers};
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -118,6 +118,7 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
                 "Select one side by its IDs, or other patches.",
             ));
         }
+        check_markers(attempt, &timeline, [from, to], plan.force)?;
         attempt.outcome.commits.push(made);
     }
     if let Some(transaction) = attempt.transaction {
@@ -161,6 +162,60 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
         )?;
     }
     attempt.outcome.warnings.extend(check.warnings());
+    Ok(())
+}
+
+/// Conflict markers that neither side has are refused while git is stopped at a conflict, and named at any other time.
+fn check_markers(
+    attempt: &mut Attempt,
+    timeline: &Timeline,
+    [from, to]: [Moment; 2],
+    force: bool,
+) -> Result<()> {
+    for transition in timeline.transitions(from, to) {
+        let Some((path, text)) = transition
+            .after
+            .as_ref()
+            .and_then(|after| Some((&after.path, after.text.as_ref()?.bytes())))
+        else {
+            continue;
+        };
+        let before = transition
+            .before
+            .as_ref()
+            .and_then(|before| before.text.as_ref())
+            .map_or(&[][..], |text| text.bytes());
+        if !adds_markers(text, [before, b""]) {
+            continue;
+        }
+        let stopped = attempt.repo.stopped()?;
+        let incoming = stopped
+            .as_ref()
+            .and_then(|stopped| stopped.incoming.as_ref());
+        let theirs = incoming
+            .map(|commit| attempt.repo.tree(commit)?.entry(path))
+            .transpose()?
+            .flatten()
+            .filter(|entry| entry.mode.is_regular());
+        let theirs = theirs
+            .map(|entry| attempt.repo.objects()?.read(&entry.oid))
+            .transpose()?
+            .unwrap_or_default();
+        let message = format!("The commit adds conflict markers to {path}.");
+        match (
+            adds_markers(text, [before, &theirs]),
+            stopped.is_some() && !force,
+        ) {
+            (false, _) => {}
+            (true, true) => {
+                return Err(ErrorKind::Conflict.error(
+                    message,
+                    "Edit them away, or pass `force` if they belong there.",
+                ));
+            }
+            (true, false) => attempt.outcome.warnings.push(message),
+        }
+    }
     Ok(())
 }
 

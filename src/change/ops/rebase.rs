@@ -26,6 +26,8 @@ pub(crate) struct RebasePlan<'a> {
     /// Whether the local branches among those commits move too. By default, as `rebase.updateRefs` says.
     pub stack: Option<bool>,
     pub force: bool,
+    /// Commits from elsewhere, to replay instead of the branch's own.
+    pub picks: &'a [String],
 }
 
 /// With any conflict unsettled, nothing has changed.
@@ -48,21 +50,25 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
     let base = plan
         .base
         .map_or(Ok(onto.clone()), |base| writer.commit(base))?;
-    let (branch, head, commits) = own_commits(writer, Some(&base))?;
-    if commits
-        .first()
-        .map_or(head == onto, |first| first.parents.first() == Some(&onto))
-        || (commits.is_empty()
-            && plan.base.is_none()
-            && writer.count_after(&head, onto.as_str())? == 0)
-    {
+    let (branch, head, own) = own_commits(writer, Some(&base))?;
+    let is_on_top = match own.first() {
+        Some(first) => first.parents.first() == Some(&onto),
+        None => head == onto,
+    };
+    if is_on_top && plan.picks.is_empty() {
         attempt.outcome.notes.push(format!(
             "The branch is on top of {} already.",
             clip(plan.onto, 60)
         ));
         return Ok(Unsettled::default());
     }
-    check_possible(writer, &commits, plan.force)?;
+    let picked = plan
+        .picks
+        .iter()
+        .map(|revision| pick(writer, revision))
+        .collect::<Result<Vec<_>>>()?;
+    let commits = [&own[..], &picked].concat();
+    check_possible(writer, &own, plan.force)?;
 
     let (mut replay, mut tip) = (
         Replay::new(writer, plan.resolutions)?,
@@ -98,7 +104,7 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
             };
             let is_kept = attempt.transaction.is_some() && replay.is_settled();
             tip.oid = writer.commit_tree(&tip, signs && is_kept)?;
-            rewritten.push((commit.oid.clone(), tip.oid.clone()));
+            rewritten.extend((index < own.len()).then(|| (commit.oid.clone(), tip.oid.clone())));
             attempt.outcome.commits.push(MadeCommit {
                 sha: is_kept.then(|| tip.oid.clone()),
                 subject: commit.subject(),
@@ -127,7 +133,7 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
         return Ok(unsettled);
     }
 
-    let others = followers(writer, &branch, &commits, &new_of, plan.stack)?;
+    let others = followers(writer, &branch, &own, &new_of, plan.stack)?;
     let moved: Vec<_> = others
         .iter()
         .map(|other| other.name.as_str())
@@ -136,7 +142,7 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
     let outcome = &mut attempt.outcome;
     outcome
         .warnings
-        .extend(losses::warnings(writer, &commits, &moved, signs)?);
+        .extend(losses::warnings(writer, &own, &moved, signs)?);
     outcome.notes.extend((!left_out.is_empty()).then(|| {
         format!(
             "Left out, with nothing to add: {}.",
@@ -149,6 +155,11 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
             some_of(others.iter().map(|other| short_name(&other.name)))
         )
     }));
+    if outcome.commits.is_empty() && picked.is_empty() {
+        outcome
+            .notes
+            .push(format!("The branch moves to {}.", name(&tip)));
+    }
     let changes = swaps(writer, &work_tree, &new_work_tree)?;
     let is_taken = |swap: &&Swap| {
         swap.before.is_none() && attempt.root.raw(&swap.path).is_ok_and(|raw| raw.is_some())
@@ -169,15 +180,30 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
             }),
             others,
             ..Operation::new(format!(
-                "rebase {} onto {}",
+                "{} {} onto {}",
+                if picked.is_empty() { "rebase" } else { "pick" },
                 count(commits.len(), "commit"),
                 onto.short()
             ))
         };
         attempt.outcome.operation = Some(transaction.perform(operation)?);
-        writer.committed().announce_rewrite(&rewritten);
+        if !rewritten.is_empty() {
+            writer.committed().announce_rewrite(&rewritten);
+        }
     }
     Ok(unsettled)
+}
+
+fn pick(writer: &Writer, revision: &str) -> Result<CommitObject> {
+    let commit = writer.objects()?.commit(&writer.commit(revision)?)?;
+    if commit.parents.len() != 1 {
+        let message = format!(
+            "{} is a merge or a first commit, which morsel does not pick.",
+            name(&commit)
+        );
+        return Err(ErrorKind::Unsupported.error(message, "Use `git cherry-pick`."));
+    }
+    Ok(commit)
 }
 
 fn check_possible(writer: &Writer, commits: &[CommitObject], force: bool) -> Result<()> {

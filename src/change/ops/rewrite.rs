@@ -15,7 +15,7 @@ use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
 use crate::change::plan::selection::{self, SelectedId, Selection};
 use crate::change::plan::timeline::{Dependency, Timeline};
-use crate::git::{CommitObject, Comparison};
+use crate::git::{CommitObject, Comparison, Oid, Repo};
 use crate::patch::{Moment, PatchRef, Placement};
 
 #[derive(Clone)]
@@ -33,6 +33,8 @@ pub(crate) struct RewritePlan {
     /// SHAs and IDs whose changes leave the branch, and stay in the work tree.
     pub drop: Vec<String>,
     pub force: bool,
+    /// Whether the commits that the plan does not name stay as they are.
+    pub partial: bool,
 }
 
 /// What an entry of the plan, or last of all `drop`, takes: commits by their indexes, and patches.
@@ -45,22 +47,22 @@ struct PlanEntry {
 
 pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> {
     session.run(|attempt| {
-        let base = Base::find(attempt.repo, plan.base.as_deref())?;
+        let base = match earliest_named(attempt.repo, plan)? {
+            Some(first) => Base::parent_of(attempt.repo, first.as_str())?,
+            None => Base::find(attempt.repo, plan.base.as_deref())?,
+        };
         let (stack, mut files) = Stack::read(attempt, &base)?;
         let dropping = PlanEntry::of_drop(attempt, &stack, &plan.drop)?;
-        let new_commits = plan.commits.clone().unwrap_or_else(|| {
-            let kept = stack
-                .commits
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| !dropping.commits.contains(index));
-            kept.map(|(_, old)| NewCommit {
-                from: vec![old.oid.to_string()],
-                ids: Vec::new(),
-                message: None,
-            })
-            .collect()
-        });
+        let new_commits = match &plan.commits {
+            Some(whole) if !plan.partial => whole.clone(),
+            some => completed(
+                attempt.repo,
+                &stack,
+                &files,
+                some.as_deref().unwrap_or_default(),
+                &dropping.commits,
+            )?,
+        };
         let entries = assign(attempt, &stack, &mut files, &new_commits, dropping)?;
         let last = new_commits.len();
         // After the new commits: what is staged, what is dropped, and what the plan forgot.
@@ -173,6 +175,72 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
         }
         Ok(())
     })
+}
+
+/// Where a partial plan with no `base` begins, if it names only whole commits.
+fn earliest_named(repo: &Repo, plan: &RewritePlan) -> Result<Option<Oid>> {
+    let entries = plan.commits.iter().flatten();
+    if !plan.partial
+        || plan.base.is_some()
+        || !plan.drop.is_empty()
+        || entries.clone().any(|entry| !entry.ids.is_empty())
+    {
+        return Ok(None);
+    }
+    let mut named = Vec::new();
+    for revision in entries.flat_map(|entry| &entry.from) {
+        let commit = repo.commit(revision)?;
+        named.push((repo.count_after(&commit, "HEAD")?, commit));
+    }
+    Ok(named
+        .into_iter()
+        .max_by_key(|(distance, _)| *distance)
+        .map(|(_, commit)| commit))
+}
+
+/// The whole plan for a partial one. An entry takes the place of its first `from`, and one with only `ids` goes before
+/// the commit that they came from.
+fn completed(
+    repo: &Repo,
+    stack: &Stack,
+    files: &[FilePatches],
+    some: &[NewCommit],
+    dropped: &[usize],
+) -> Result<Vec<NewCommit>> {
+    let (mut placed, mut named) = (Vec::new(), dropped.iter().copied().collect::<HashSet<_>>());
+    for entry in some {
+        let whole = entry
+            .from
+            .iter()
+            .map(|revision| stack.position(repo, revision))
+            .collect::<Result<Vec<_>>>()?;
+        let ids = PlanEntry::new(Vec::new(), entry.ids.clone()).selection.ids;
+        let source = find_all(files, Sides::Commits, &ids.iter().collect::<Vec<_>>(), &[])?
+            .first()
+            .map(|(at, _)| stack.owners[*at]);
+        placed.push((
+            (whole.first().copied().or(source), !whole.is_empty()),
+            entry.clone(),
+        ));
+        named.extend(whole);
+    }
+    for (index, old) in stack
+        .commits
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !named.contains(index))
+    {
+        placed.push((
+            (Some(index), true),
+            NewCommit {
+                from: vec![old.oid.to_string()],
+                ids: Vec::new(),
+                message: None,
+            },
+        ));
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    Ok(placed.into_iter().map(|(_, entry)| entry).collect())
 }
 
 /// The error for a plan in which no entry takes some of the stack's changes.

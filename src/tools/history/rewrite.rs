@@ -30,6 +30,10 @@ pub(super) struct Rewrite {
     /// SHAs and patch IDs to take off the branch.
     #[serde(default)]
     drop: Vec<String>,
+    /// The commits that the plan does not name stay as they are. An entry takes the place of its first `from`, and one with
+    /// only `ids` goes before the commit that they came from. If each entry is one commit from elsewhere, they are picked.
+    #[serde(default)]
+    partial: bool,
     /// Put the commits on this revision. Those that it has already are left out.
     onto: Option<String>,
     /// With `onto`: as in `git_resolve`.
@@ -70,7 +74,14 @@ impl Tool for Rewrite {
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         if let Some(onto) = self.onto.clone() {
-            return self.rebase(cx, &onto);
+            return self.rebase(cx, &onto, &[]);
+        }
+        if let Some(picks) = self.picks(cx)? {
+            return Self {
+                commits: None,
+                ..self
+            }
+            .rebase(cx, "HEAD", &picks);
         }
         if !self.resolutions.is_empty() || self.stack == Some(true) {
             return Err(Error::invalid(
@@ -104,6 +115,7 @@ impl Tool for Rewrite {
                 .transpose()?,
             drop: self.drop,
             force: self.force,
+            partial: self.partial,
         };
         let outcome = change::rewrite(&Session::new(cx, self.dry_run)?, &plan)?;
         Ok(Report::page(
@@ -119,7 +131,28 @@ impl Tool for Rewrite {
 }
 
 impl Rewrite {
-    fn rebase(self, cx: &Context, onto: &str) -> Result<Page<Report>> {
+    /// The commits of a partial plan that only names some which the branch lacks.
+    fn picks(&self, cx: &Context) -> Result<Option<Vec<String>>> {
+        let (repo, mut picks) = (cx.repo()?, Vec::new());
+        for entry in self
+            .commits
+            .iter()
+            .flatten()
+            .filter(|_| self.partial && self.base.is_none())
+        {
+            match (&entry.from[..], &entry.ids[..], &entry.message) {
+                ([one], [], None)
+                    if repo.count_after(&repo.commit("HEAD")?, repo.commit(one)?.as_str())? > 0 =>
+                {
+                    picks.push(one.clone())
+                }
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(picks).filter(|picks| !picks.is_empty()))
+    }
+
+    fn rebase(self, cx: &Context, onto: &str, picks: &[String]) -> Result<Page<Report>> {
         if self.commits.is_some() || !self.drop.is_empty() {
             return Err(Error::invalid(
                 "`onto` does not go with `commits` or `drop`.",
@@ -136,6 +169,7 @@ impl Rewrite {
             base: self.base.as_deref(),
             resolutions: &resolutions,
             stack: self.stack,
+            picks,
             force: self.force,
         };
         let (outcome, unsettled) = change::rebase(&Session::new(cx, self.dry_run)?, &plan)?;
@@ -148,14 +182,17 @@ impl Rewrite {
                 (onto.to_owned(), "the change that is replayed".to_owned());
             return Err(conflicts::unsettled(cx, &merge, unsettled.pending)?);
         }
+        let (did, would) = if outcome.commits.is_empty() {
+            ("Replayed", "replay")
+        } else if picks.is_empty() {
+            ("Rebased the branch as", "rebase the branch as")
+        } else {
+            ("Picked", "pick")
+        };
         Ok(Report::page(
             cx,
             outcome,
-            Wording::new(
-                "Rebased the branch as",
-                "rebase the branch as",
-                self.dry_run,
-            ),
+            Wording::new(did, would, self.dry_run),
         ))
     }
 }

@@ -51,6 +51,18 @@ impl Tool for GitStatus {
         let repo = cx.repo()?;
         let (branch, all) = repo.status(&cx.root().resolve_all(&self.paths)?)?;
         let operation = repo.operation_in_progress()?;
+        let stopped = operation.map(|_| repo.stopped()).transpose()?.flatten();
+        let notes = stopped.map_or_else(Vec::new, |stopped| {
+            let at = stopped
+                .incoming
+                .as_ref()
+                .filter(|_| stopped.command != "merge")
+                .map(|commit| format!("Stopped at {} ({}).", commit.short(), stopped.progress()));
+            let stash = stopped
+                .autostash
+                .map(|stash| format!("Uncommitted work waits in the autostash {}.", stash.short()));
+            vec![at, stash]
+        });
         let sizes = [
             all.conflicted.len(),
             all.staged.len(),
@@ -94,6 +106,7 @@ impl Tool for GitStatus {
                 files,
                 total,
             })
+            .notes(notes.clone())
         };
         let page = pager.list(entries, &[()], |range, ()| show(range))?;
         if self.offset > 0 || pager.needs_no_summary(&page) {

@@ -30,7 +30,7 @@ pub(super) struct GitCommit {
     amend: bool,
     /// Commit on this branch, made from HEAD if it is new. The edits stay in the work tree. Needs the `history` toolset.
     branch: Option<String>,
-    /// With `branch` and `amend`: also if a remote branch has that commit.
+    /// Commit conflict markers during a merge; or with `branch` and `amend`, a commit that a remote branch has.
     #[serde(default)]
     force: bool,
     /// Show the result, and change nothing.

@@ -186,3 +186,26 @@ fn random_rebases_give_gits_trees_and_are_undone_whole() {
         assert_eq!(state(&repo), before, "seed {seed}");
     }
 }
+
+#[test]
+fn short_edits_leave_the_other_commits_as_they_are() {
+    let repo = diverged();
+    let run = |words: &[&str]| {
+        let output = repo.morsel().args(words).output().unwrap();
+        assert!(output.status.success(), "{words:?}: {output:?}");
+        repo.git(&["log", "--format=%s", "trunk~..HEAD"])
+    };
+    let tree = repo.git(&["rev-parse", "HEAD^{tree}"]);
+    assert_eq!(run(&["reword", "HEAD~", "-m", "one"]), "second\none\n");
+    assert_eq!(run(&["squash", "HEAD~", "HEAD", "-m", "both"]), "both\n");
+    let patches = repo.json("git_list_patches", json!({"revision": "HEAD"}));
+    let id = patches["patches"][1]["id"].as_str().unwrap();
+    assert_eq!(
+        run(&["split", id, "-m", "part", "--base", "HEAD~"]),
+        "both\npart\n"
+    );
+    assert_eq!(repo.git(&["rev-parse", "HEAD^{tree}"]), tree);
+    assert_eq!(run(&["pick", "trunk", ".=incoming"]), "trunk\nboth\npart\n");
+    assert_eq!(repo.git(&["diff", "trunk"]), "");
+    assert_eq!(run(&["rebase", "trunk", ".=current"]), "trunk\n");
+}

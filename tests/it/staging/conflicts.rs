@@ -181,6 +181,10 @@ fn a_rebase_stops_at_the_next_conflict_and_keeps_messages() {
         repo.json("git_list_conflicts", json!({}))["in_progress"],
         "rebase, 1 of 2"
     );
+    assert!(
+        repo.text("git_status", json!({}))
+            .contains("(rebase, 1 of 2)")
+    );
     let go_on = |side: &str| {
         repo.json(
             "git_resolve",
@@ -351,4 +355,19 @@ fn random_merges_end_as_gits_own_choice_of_a_side() {
         );
     }
     assert!(conflicted > 0);
+}
+
+#[test]
+fn markers_are_not_committed_by_mistake() {
+    let repo = two_conflicts();
+    stop(&repo, &["merge", "side"]);
+    repo.git(&["add", "f.py"]);
+    assert_eq!(
+        repo.error("git_commit", json!({})).kind(),
+        morsel::ErrorKind::Conflict
+    );
+    assert_eq!(
+        repo.json("git_commit", json!({"force": true}))["warnings"][0],
+        "The commit adds conflict markers to f.py."
+    );
 }

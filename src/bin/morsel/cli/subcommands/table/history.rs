@@ -1,6 +1,10 @@
 //! The subcommands of the toolset `history`.
 
+use clap::{Arg, ArgAction, ArgMatches};
+use serde_json::{Value, json};
+
 use super::staging::take_resolutions;
+use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::common::failure::Failure;
 
@@ -47,4 +51,98 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ],
         ..PLAIN
     },
+    Subcommand {
+        name: "pick",
+        about: "Copy commits from elsewhere onto this branch",
+        tool: "git_rewrite",
+        words: Words::Own(
+            "COMMIT ID=SIDE",
+            "The commits, the oldest first, then resolutions as for `resolve`",
+        ),
+        prepare: |request, matches| {
+            let entries = take_names(request)?
+                .into_iter()
+                .map(|commit| json!({"from": [commit]}))
+                .collect();
+            plan_partly(request, entries)?;
+            take_resolutions(request, matches)
+        },
+        examples: &["morsel pick fix~1 fix # two commits of another branch"],
+        ..PLAIN
+    },
+    Subcommand {
+        name: "reword",
+        about: "Give a commit another message",
+        tool: "git_rewrite",
+        words: Words::Own("COMMIT", "The commit"),
+        flags: |command| command.arg(message().required(true)),
+        prepare: |request, matches| match request.words.len() {
+            1 => one_entry(request, matches, "from"),
+            _ => Err(Failure::usage("give one commit")),
+        },
+        examples: &["morsel reword HEAD~2 -m 'Add retries' # the others stay as they are"],
+        ..PLAIN
+    },
+    Subcommand {
+        name: "squash",
+        about: "Make one commit of several, in the place of the first",
+        tool: "git_rewrite",
+        words: Words::Own("COMMIT", "Two commits or more"),
+        flags: |command| command.arg(message()),
+        prepare: |request, matches| match request.words.len() {
+            2.. => one_entry(request, matches, "from"),
+            _ => Err(Failure::usage("give two commits or more")),
+        },
+        examples: &["morsel squash HEAD~2 HEAD # with both messages"],
+        ..PLAIN
+    },
+    Subcommand {
+        name: "split",
+        about: "Make a commit of some patches, before the one that has them",
+        tool: "git_rewrite",
+        words: Words::Own("ID", "Patches from `morsel patches -r COMMIT`"),
+        flags: |command| command.arg(message().required(true)),
+        prepare: |request, matches| one_entry(request, matches, "ids"),
+        examples: &["morsel split 91c0e7a -m 'Rename it' # one patch"],
+        ..PLAIN
+    },
 ];
+
+fn message() -> Arg {
+    Arg::new("message")
+        .short('m')
+        .long("message")
+        .value_name("MESSAGE")
+        .action(ArgAction::Append)
+        .allow_hyphen_values(true)
+        .help("The new commit's message")
+}
+
+/// The words that are no resolutions.
+fn take_names<'a>(request: &mut Request<'a>) -> Result<Vec<&'a str>, Failure> {
+    let names = request
+        .words
+        .extract_if(.., |word| !word.to_string_lossy().contains('='));
+    let names = names.map(text).collect::<Result<Vec<_>, _>>()?;
+    if names.is_empty() {
+        Err(Failure::usage("give a commit, or for `split` a patch ID"))
+    } else {
+        Ok(names)
+    }
+}
+
+fn one_entry(request: &mut Request, matches: &ArgMatches, field: &str) -> Result<(), Failure> {
+    let mut entry = json!({field: take_names(request)?});
+    if let Some(paragraphs) = matches.get_many::<String>("message") {
+        entry["message"] = paragraphs.cloned().collect::<Vec<_>>().join("\n\n").into();
+    }
+    plan_partly(request, vec![entry])
+}
+
+fn plan_partly(request: &mut Request, entries: Vec<Value>) -> Result<(), Failure> {
+    request.arguments.insert("partial".into(), true.into());
+    match request.arguments.insert("commits".into(), entries.into()) {
+        Some(_) => Err(Failure::usage("--commits goes with `rewrite`")),
+        None => Ok(()),
+    }
+}
