@@ -97,7 +97,7 @@ fn changes(old: &Text, new: &Text) -> String {
 fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflict> {
     let whole = Conflict {
         id: file.id.clone(),
-        path: file.path.clone(),
+        path: file.displaced_from.as_ref().unwrap_or(&file.path).clone(),
         kind: file.kind,
         symbol: None,
         commit: file.commit.clone(),

@@ -276,7 +276,7 @@ fn classify(file: &ConflictedFile, renames: &Renames) -> (ConflictKind, Option<S
             let theirs = others.map(what).next().unwrap_or("a folder");
             let origin = file.displaced_from.clone().unwrap_or_default();
             let note = format!(
-                "at {origin}, {keeper} has {} and {other} has {theirs}",
+                "at {origin}, {keeper} has {} and {other} has {theirs}; taking one removes all of the other",
                 what(own)
             );
             (ConflictKind::Added, note)

@@ -98,6 +98,7 @@ impl MergeOnDisk {
         let incoming_name = match (stopped.command, &incoming) {
             ("merge", Some(merged)) => repo.name_at(merged)?.unwrap_or(merged.short().to_owned()),
             ("rebase", _) => stopped.branch.clone().unwrap_or("HEAD".to_owned()),
+            ("revert", _) => "the reverse of a commit".to_owned(),
             ("am", _) => "the patch".to_owned(),
             ("", _) => match find_stash(repo, unmerged)? {
                 Some((number, stash)) => {

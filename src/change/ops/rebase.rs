@@ -11,7 +11,7 @@ use super::stack::{name, own_commits, published};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, some_of};
-use crate::change::errors::{in_the_way, not_writable};
+use crate::change::errors::not_writable;
 use crate::change::plan::resolution::Resolution;
 use crate::change::write::operation::{BranchMove, FileSwap, Operation};
 use crate::change::write::transaction::Transaction;
@@ -120,6 +120,7 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
         writer.objects()?.commit(&head)?,
         writer.uncommitted_trees()?,
     );
+    replay.takes_paths = false;
     let new_index = replay.merge("the staged changes", &old_head, &tip.tree, &index)?;
     let mut staged = CommitObject {
         tree: index.clone(),
@@ -164,8 +165,20 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
     let is_taken = |swap: &&Swap| {
         swap.before.is_none() && attempt.root.raw(&swap.path).is_ok_and(|raw| raw.is_some())
     };
-    if let Some(swap) = changes.iter().find(is_taken) {
-        return Err(in_the_way(&swap.path));
+    let taken: Vec<_> = changes
+        .iter()
+        .filter(is_taken)
+        .map(|swap| &swap.path)
+        .collect();
+    if !taken.is_empty() {
+        let message = format!(
+            "That would overwrite what git does not track: {}.",
+            some_of(taken.iter())
+        );
+        return Err(ErrorKind::Conflict.error(
+            message,
+            "Nothing was changed. Move it out of the way, or commit it.",
+        ));
     }
     if let Some(transaction) = attempt.transaction {
         let operation = Operation {

@@ -23,6 +23,8 @@ pub(super) struct Replay<'a> {
     unsettled: Unsettled,
     /// The paths of `unsettled`.
     blocked: HashSet<RelPath>,
+    /// Whether a resolution by path applies. It must not throw away uncommitted work that the caller has not been shown.
+    pub takes_paths: bool,
 }
 
 impl MergedFiles for TreeReader {
@@ -50,6 +52,7 @@ impl<'a> Replay<'a> {
             resolutions: Resolutions::new(given)?,
             unsettled: Unsettled::default(),
             blocked: HashSet::new(),
+            takes_paths: true,
         })
     }
 
@@ -110,7 +113,7 @@ impl<'a> Replay<'a> {
             let settlement = if is_blocked {
                 None
             } else {
-                settle(&file, &self.resolutions.choose(&file))?
+                settle(&file, &self.resolutions.choose(&file, self.takes_paths))?
             };
             match settlement {
                 Some(settlement) if settlement.is_complete => {
@@ -172,7 +175,7 @@ impl<'a> Replay<'a> {
         let unused = self.resolutions.unused();
         if self.is_settled() && !unused.is_empty() {
             return Err(ErrorKind::Stale.error(
-                format!("No conflict is {}.", some_of(unused.iter())),
+                format!("No conflict has {}.", some_of(unused.iter())),
                 "Call again without that resolution.",
             ));
         }

@@ -8,7 +8,7 @@ use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{count, some_of};
-use crate::change::errors::{changed_meanwhile, in_the_way};
+use crate::change::errors::changed_meanwhile;
 use crate::change::list::conflicts::ConflictedFile;
 use crate::change::list::stopped::MergeOnDisk;
 use crate::change::plan::resolution::{
@@ -84,8 +84,9 @@ type Settled<'a> = (&'a ConflictedFile, Settlement);
 fn settlements<'a>(merge: &'a MergeOnDisk, given: &[Resolution]) -> Result<Vec<Settled<'a>>> {
     let (mut resolutions, mut settled) = (Resolutions::new(given)?, Vec::new());
     for file in &merge.files {
-        settled
-            .extend(settle(file, &resolutions.choose(file))?.map(|settlement| (file, settlement)));
+        settled.extend(
+            settle(file, &resolutions.choose(file, true))?.map(|settlement| (file, settlement)),
+        );
     }
     let unused = resolutions.unused();
     if !unused.is_empty() {
@@ -94,7 +95,7 @@ fn settlements<'a>(merge: &'a MergeOnDisk, given: &[Resolution]) -> Result<Vec<S
             false => format!("The present ones are {}.", names(merge.files.iter())),
         };
         return Err(
-            ErrorKind::Stale.error(format!("No conflict is {}.", some_of(unused.iter())), hint)
+            ErrorKind::Stale.error(format!("No conflict has {}.", some_of(unused.iter())), hint)
         );
     }
     Ok(settled)
@@ -209,7 +210,11 @@ fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation
                 .range(path..)
                 .find(|(other, _)| entry.is_some() && *other != path && other.is_within(path))
             {
-                return Err(in_the_way(other));
+                let message = format!("That would replace the folder {path}, which has {other}.");
+                return Err(ErrorKind::Conflict.error(
+                    message,
+                    "Take the other side, or first remove the folder with `git rm -r`.",
+                ));
             }
             if before != after {
                 operation.files.push(FileSwap {
@@ -218,15 +223,17 @@ fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation
                     after,
                 });
             }
-            if settlement.is_complete {
-                let after: Stages = [entry, None, None, None];
-                operation.conflicts.push(StageSwap {
-                    path: path.clone(),
-                    before: stages,
-                    after,
-                    during: during.clone(),
-                });
-            }
+            let after: Stages = if settlement.is_complete {
+                [entry, None, None, None]
+            } else {
+                stages.clone()
+            };
+            operation.conflicts.push(StageSwap {
+                path: path.clone(),
+                before: stages,
+                after,
+                during: during.clone(),
+            });
         }
     }
     Ok(operation)

@@ -91,6 +91,7 @@ pub(crate) fn undo(session: &Session, number: Option<u64>, paths: &[RelPath]) ->
         if !paths.is_empty() {
             keep_only(&mut operation, number, paths)?;
         }
+        check_unmerged(attempt.repo, &operation)?;
         if undone_already.is_none() {
             merge_later_edits(attempt.root, &mut operation)?;
         }
@@ -262,6 +263,32 @@ fn overtaken(journal: &Journal, number: u64, undoing: &Operation, part: &str) ->
         format!("{part} has changed since operation {number}, and undoing it would lose that."),
         hint,
     )
+}
+
+/// Older bytes in a file that git has left unmerged since would be taken for that conflict.
+fn check_unmerged(repo: &Repo, undoing: &Operation) -> Result<()> {
+    if undoing.files.is_empty()
+        || !undoing.conflicts.is_empty()
+        || repo.operation_in_progress()?.is_none()
+    {
+        return Ok(());
+    }
+    let unmerged: HashSet<_> = repo
+        .unmerged()?
+        .iter()
+        .filter_map(|entry| repo.root_path(entry.path.as_bytes()))
+        .collect();
+    match undoing
+        .files
+        .iter()
+        .find(|swap| unmerged.contains(&swap.path))
+    {
+        Some(swap) => Err(ErrorKind::Conflict.error(
+            format!("{} has a new merge conflict.", swap.path),
+            "Settle it first. `paths` brings back the other files.",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Taking back a staged change that has since been committed would stage its reverse.

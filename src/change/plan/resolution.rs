@@ -59,7 +59,7 @@ impl<'a> Resolutions<'a> {
                 .is_some_and(|(other, _)| other != choice)
             {
                 return Err(Error::invalid(
-                    format!("{of} has two different resolutions."),
+                    format!("There are two different resolutions for {of}."),
                     "Give one.",
                 ));
             }
@@ -85,7 +85,7 @@ impl<'a> Resolutions<'a> {
     }
 
     /// An ID counts before a path, and a file's path before its folder's.
-    pub fn choose(&mut self, file: &ConflictedFile) -> Chosen<'a> {
+    pub fn choose(&mut self, file: &ConflictedFile, by_path: bool) -> Chosen<'a> {
         let own = file
             .members
             .iter()
@@ -93,7 +93,8 @@ impl<'a> Resolutions<'a> {
             .chain(file.displaced_from.clone());
         let paths = own
             .chain(file.path.and_folders().skip(1))
-            .chain([RelPath::default()]);
+            .chain([RelPath::default()])
+            .filter(|_| by_path);
         let of_path = self.take(paths.map(ConflictRef::Path));
         // A folder's side does not undo the work on a file that is ready.
         let is_named = self
@@ -122,8 +123,8 @@ impl<'a> Resolutions<'a> {
 impl std::fmt::Display for ConflictRef {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Id(id) => id.fmt(f),
-            Self::Path(path) => path.fmt(f),
+            Self::Id(id) => write!(f, "the ID {id}"),
+            Self::Path(path) => write!(f, "the path {:?}", path.to_argument()),
         }
     }
 }

@@ -184,7 +184,7 @@ impl<'a> Transaction<'a> {
             let (stages, now) = (self.writer.stages(&paths)?, self.writer.merge_identity()?);
             operation.conflicts.retain(|swap| {
                 let is_due = stages.get(&swap.path).cloned().unwrap_or_default() == swap.before;
-                note("The merge".to_owned(), swap.during == now)
+                note("What git is stopped at".to_owned(), swap.during == now)
                     && note(format!("The index's {}", swap.path), is_due)
             });
         }

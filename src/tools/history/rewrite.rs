@@ -12,8 +12,8 @@ use crate::tools::staging::report::{Report, Wording};
 use crate::tools::staging::{conflicts, message};
 
 /// Replaces the commits after `base` by one plan, which rewords, squashes, reorders, splits and moves patches between
-/// commits. Authors and author dates are kept, commits that need no change keep their SHAs, and the work tree is not
-/// touched.
+/// commits. Authors and author dates are kept, commits that need no change keep their SHAs, and a plan leaves the work
+/// tree alone.
 ///
 /// The plan must account for every change: what it leaves out has to be named in `drop`, and then stays in the work
 /// tree, unstaged.

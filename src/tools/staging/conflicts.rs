@@ -135,7 +135,7 @@ impl Entry {
             (Some(Take::Worktree), None) => Choice::WorkTree,
             _ => {
                 return Err(Error::invalid(
-                    format!("The resolution of {of} needs `take` or `text`."),
+                    format!("The resolution for {of} needs `take` or `text`."),
                     "Give one of them.",
                 ));
             }
@@ -256,7 +256,7 @@ pub(in crate::tools) fn unsettled(
     );
     let mut error = ErrorKind::Conflict.error(
         message,
-        "Repeat the call with `resolutions`, earlier ones included.",
+        "Repeat the call with `resolutions`, earlier ones included. A conflict in uncommitted work needs its ID.",
     );
     let conflicts = serde_json::json!(page.body)["conflicts"].take();
     error.details = Some(Box::new(

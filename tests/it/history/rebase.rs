@@ -108,11 +108,7 @@ fn nothing_changes_where_something_would_be_lost() {
         ErrorKind::Stale,
     );
     edit(&repo, "c", 0, "clash");
-    let some = json!([{"path": "a", "take": "incoming"}, {"path": "b", "take": "incoming"}]);
-    let error = refused(
-        json!({"onto": "trunk", "resolutions": some}),
-        ErrorKind::Conflict,
-    );
+    let error = refused(taking("current"), ErrorKind::Conflict);
     assert_eq!(
         error["error"]["conflicts"][0]["commit"],
         "the unstaged changes"

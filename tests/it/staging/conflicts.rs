@@ -371,3 +371,26 @@ fn markers_are_not_committed_by_mistake() {
         "The commit adds conflict markers to f.py."
     );
 }
+
+#[test]
+fn undoing_a_skip_does_not_write_over_the_next_conflict() {
+    let repo = two_conflicts();
+    let onto = repo.git(&["rev-parse", "HEAD"]);
+    repo.git(&["switch", "-q", "side"]);
+    commit(
+        &repo,
+        &[("f.py", Some(BASE.replace('1', "4").as_bytes()))],
+        "second",
+    );
+    stop(&repo, &["rebase", onto.trim()]);
+    assert_eq!(
+        repo.json("git_resolve", json!({"then": "skip"}))["remaining"],
+        2
+    );
+    let next = repo.read("f.py");
+    assert_eq!(
+        repo.error("git_undo", json!({})).kind(),
+        morsel::ErrorKind::Conflict
+    );
+    assert_eq!(repo.read("f.py"), next);
+}
