@@ -89,8 +89,10 @@ impl Repo {
 
     /// The text of a file in which git keeps its state; empty if there is none.
     fn state(&self, name: &str) -> String {
-        let bytes = fs::read(self.git_dir().join(name)).unwrap_or_default();
-        bytes.trim().to_str_lossy().into_owned()
+        self.operation_file(name)
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
     }
 
     fn steps_in(&self, name: &str) -> Vec<String> {

@@ -70,10 +70,8 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
     let commits = [&own[..], &picked].concat();
     check_possible(writer, &own, plan.force)?;
 
-    let (mut replay, mut tip) = (
-        Replay::new(writer, plan.resolutions)?,
-        writer.objects()?.commit(&onto)?,
-    );
+    let (mut replay, mut objects) = (Replay::new(writer, plan.resolutions)?, writer.objects()?);
+    let mut tip = objects.commit(&onto)?;
     let (known, signs) = (
         writer.commits_also_in(&onto, &head)?,
         writer.signs_commits()?,
@@ -85,7 +83,7 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
             index + 1,
             commits.len()
         ));
-        let parent = writer.objects()?.commit(&commit.parents[0])?;
+        let parent = objects.commit(&commit.parents[0])?;
         let tree = match known.contains(&commit.oid) {
             true => tip.tree.clone(),
             false => replay.merge(&name(commit), &parent, &tip.tree, &commit.tree)?,
@@ -116,10 +114,7 @@ fn try_rebase(attempt: &mut Attempt, writer: &Writer, plan: &RebasePlan) -> Resu
     }
 
     // What is staged follows as one more commit, and what is not as another.
-    let (old_head, [index, work_tree]) = (
-        writer.objects()?.commit(&head)?,
-        writer.uncommitted_trees()?,
-    );
+    let (old_head, [index, work_tree]) = (objects.commit(&head)?, writer.uncommitted_trees()?);
     replay.takes_paths = false;
     let new_index = replay.merge("the staged changes", &old_head, &tip.tree, &index)?;
     let mut staged = CommitObject {

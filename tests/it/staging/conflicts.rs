@@ -53,6 +53,19 @@ fn two_conflicts() -> Scratch {
     )
 }
 
+/// On `side`, whose two commits each conflict with the commit that is given.
+fn two_commits_to_rebase() -> (Scratch, String) {
+    let repo = two_conflicts();
+    let onto = repo.git(&["rev-parse", "HEAD"]);
+    repo.git(&["switch", "-q", "side"]);
+    commit(
+        &repo,
+        &[("f.py", Some(BASE.replace('1', "4").as_bytes()))],
+        "second",
+    );
+    (repo, onto)
+}
+
 fn conflicts(repo: &Scratch) -> Vec<Value> {
     repo.json("git_list_conflicts", json!({}))["conflicts"]
         .as_array()
@@ -167,14 +180,7 @@ fn a_resolution_is_not_undone_once_the_merge_is_over() {
 
 #[test]
 fn a_rebase_stops_at_the_next_conflict_and_keeps_messages() {
-    let repo = two_conflicts();
-    let onto = repo.git(&["rev-parse", "HEAD"]);
-    repo.git(&["switch", "-q", "side"]);
-    commit(
-        &repo,
-        &[("f.py", Some(BASE.replace('1', "4").as_bytes()))],
-        "second",
-    );
+    let (repo, onto) = two_commits_to_rebase();
     let messages = repo.git(&["log", "-2", "--format=%an%B"]);
     stop(&repo, &["rebase", onto.trim()]);
     assert_eq!(
@@ -374,14 +380,7 @@ fn markers_are_not_committed_by_mistake() {
 
 #[test]
 fn undoing_a_skip_does_not_write_over_the_next_conflict() {
-    let repo = two_conflicts();
-    let onto = repo.git(&["rev-parse", "HEAD"]);
-    repo.git(&["switch", "-q", "side"]);
-    commit(
-        &repo,
-        &[("f.py", Some(BASE.replace('1', "4").as_bytes()))],
-        "second",
-    );
+    let (repo, onto) = two_commits_to_rebase();
     stop(&repo, &["rebase", onto.trim()]);
     assert_eq!(
         repo.json("git_resolve", json!({"then": "skip"}))["remaining"],
