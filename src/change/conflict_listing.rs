@@ -1,16 +1,18 @@
 //! Conflicts as a reply has them: what each side did to the base.
 
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
 
-use bstr::ByteSlice;
 use serde::Serialize;
 
+use super::conflict_text::{Block, blocks, changes, compare, readable};
+use super::list::authors::SideHistory;
 use super::list::conflicts::{ConflictKind, ConflictedFile};
-use super::list::stopped::{MergeOnDisk, SideName};
+use super::list::stopped::{Merge, SideName};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, end_line, put, some_of};
+use crate::git::Oid;
 use crate::patch::{Diff, Id, MarkedRegion, MergeSide, Text};
 use crate::reply::{Body, Entries, Page, Pager};
 use crate::source::Workspace;
@@ -45,9 +47,20 @@ struct Conflict {
     #[serde(flatten)]
     sides: Option<SideTexts>,
     #[serde(skip)]
-    shown: Vec<(&'static str, String)>,
+    shown: Vec<Block>,
+    /// The commit behind the current side and the incoming side, where a side has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    current_commit: Option<Behind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    incoming_commit: Option<Behind>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     cut: bool,
+}
+
+#[derive(Clone, Serialize)]
+struct Behind {
+    sha: Oid,
+    subject: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -65,7 +78,7 @@ impl Conflict {
             .iter_mut()
             .flat_map(|sides| [&mut sides.base, &mut sides.current, &mut sides.incoming]);
         for text in sides
-            .chain(copy.shown.iter_mut().map(|(_, text)| text))
+            .chain(copy.shown.iter_mut().map(|block| &mut block.lines))
             .filter(|text| text.chars().nth(chars).is_some())
         {
             (*text, copy.cut) = (clip(text, chars).into_owned(), true);
@@ -74,27 +87,19 @@ impl Conflict {
     }
 }
 
-/// The lines that differ, with one line before each run that does not begin the text.
-fn changes(old: &Text, new: &Text) -> String {
-    let plain = |text: &Text| Arc::new(Text::new(text.bytes().replace("\r\n", "\n")));
-    let (diff, mut out) = (Diff::compute(plain(old), plain(new)), String::new());
-    for hunk in &diff.hunks {
-        let above = diff
-            .old
-            .lines(hunk.old.start.saturating_sub(1)..hunk.old.start)
-            .map(|line| (' ', line));
-        for (marker, line) in above
-            .chain(diff.old.lines(hunk.old.clone()).map(|line| ('-', line)))
-            .chain(diff.new.lines(hunk.new.clone()).map(|line| ('+', line)))
-        {
-            out += &format!("{marker}{}", line.to_str_lossy());
-            end_line(&mut out);
-        }
-    }
-    out
-}
-
-fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflict> {
+fn rows(
+    workspace: &Workspace,
+    file: &ConflictedFile,
+    role: Role,
+    histories: &[SideHistory; 2],
+) -> Vec<Conflict> {
+    let behind = |side: usize, diff: Option<&Diff>| {
+        let commit = histories[side].behind(&file.path, diff)?;
+        Some(Behind {
+            sha: commit.oid.clone(),
+            subject: clip(&commit.subject(), 50).into_owned(),
+        })
+    };
     let whole = Conflict {
         id: file.id.clone(),
         path: file.displaced_from.as_ref().unwrap_or(&file.path).clone(),
@@ -105,11 +110,13 @@ fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflic
         note: file.note.clone(),
         sides: None,
         shown: Vec::new(),
+        current_commit: None,
+        incoming_commit: None,
         cut: false,
     };
     let hidden = match role {
         _ if workspace.root().is_denied(&file.path) => Some("denied"),
-        Role::Generated => Some("generated or a lock file; take one side and make it again"),
+        Role::Generated => Some("generated: take a side, then make it again"),
         _ => None,
     };
     match (&file.text, hidden) {
@@ -133,26 +140,25 @@ fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflic
                 let symbol = outline.as_ref().and_then(|outline| {
                     Some(outline.qualified_name(outline.enclosing(place.start + 1)?))
                 });
-                let [base, current, incoming] = region
-                    .sides
-                    .each_ref()
-                    .map(|side| side.bytes().to_str_lossy().into_owned());
-                let shown = [("current", 1), ("incoming", 2)]
-                    .map(|(name, side)| (name, changes(&region.sides[0], &region.sides[side])));
+                let [base, current, incoming] =
+                    region.sides.each_ref().map(|side| readable(side.bytes()));
+                let diffs = [1, 2].map(|side| compare(&region.sides[0], &region.sides[side]));
                 let (sides, line) = (
                     Some(SideTexts {
                         base,
                         current,
                         incoming,
                     }),
-                    Some(region.lines.start + 1),
+                    file.commit.is_none().then_some(region.lines.start + 1),
                 );
                 Conflict {
                     id: id.clone(),
                     symbol: symbol.map(|name| clip(&name, 120).into_owned()),
                     line,
                     sides,
-                    shown: shown.into(),
+                    shown: blocks(&diffs),
+                    current_commit: behind(0, Some(&diffs[0])),
+                    incoming_commit: behind(1, Some(&diffs[1])),
                     ..whole.clone()
                 }
             };
@@ -165,17 +171,16 @@ fn rows(workspace: &Workspace, file: &ConflictedFile, role: Role) -> Vec<Conflic
                 .collect()
         }
         _ => {
-            let side = if file.stage(MergeSide::Current).is_some() {
-                "current"
-            } else {
-                "incoming"
+            let side = usize::from(file.stage(MergeSide::Current).is_none());
+            let kept = |[base, kept]: &[Text; 2]| Block {
+                heading: ["current", "incoming"][side],
+                side: Some(side),
+                lines: changes(&compare(base, kept)),
             };
             vec![Conflict {
-                shown: file
-                    .survivor
-                    .iter()
-                    .map(|[base, kept]| (side, changes(base, kept)))
-                    .collect(),
+                shown: file.survivor.iter().map(kept).collect(),
+                current_commit: behind(0, None),
+                incoming_commit: behind(1, None),
                 ..whole
             }]
         }
@@ -192,7 +197,7 @@ pub(crate) struct Wanted<'a> {
 
 pub(crate) fn list_conflicts(
     workspace: &Workspace,
-    merge: &MergeOnDisk,
+    merge: &Merge,
     wanted: &Wanted,
     pager: &Pager,
 ) -> Result<Page<Conflicts>> {
@@ -203,10 +208,23 @@ pub(crate) fn list_conflicts(
         .filter(|file| within.has(&file.path))
         .collect();
     let roles = workspace.roles(&files.iter().map(|file| &file.path).collect::<Vec<_>>());
+    let with_rows = files
+        .iter()
+        .zip(&roles)
+        .filter(|(_, role)| **role != Role::Generated);
+    let paths: Vec<_> = with_rows.map(|(file, _)| file.path.clone()).collect();
+    let history = |side: usize| match &merge.commits {
+        // A change that is replayed is named already.
+        Some(commits) if !paths.is_empty() && (side == 1 || merge.is_of_branches()) => {
+            SideHistory::read(&workspace.repo()?, [&commits[0], &commits[side]], &paths)
+        }
+        _ => Ok(SideHistory::default()),
+    };
+    let histories = [history(1)?, history(2)?];
     let mut all: Vec<_> = files
         .iter()
         .zip(roles)
-        .flat_map(|(file, role)| rows(workspace, file, role))
+        .flat_map(|(file, role)| rows(workspace, file, role, &histories))
         .collect();
     let is_named = |row: &Conflict, id: &String| row.id.as_str().starts_with(id.as_str());
     if let Some(id) = wanted
@@ -242,13 +260,44 @@ pub(crate) fn list_conflicts(
     pager.list(entries, &levels, |range, chars| {
         let conflicts: Vec<_> = all[range].iter().map(|row| row.clipped(chars)).collect();
         let notes = [
-            conflicts.iter().any(|row| row.cut).then(|| "A side that ends in … is cut: ask for it by `ids`, or read the file at its line.".to_owned()),
-            (merge.outside > 0).then(|| format!("Outside the root: {}.", count(merge.outside, "unmerged file"))),
-            (files.len() < merge.files.len()).then(|| format!("Outside `paths`: {}.", count(merge.files.len() - files.len(), "unmerged file"))),
-            merge.stopped.as_ref().and_then(|stopped| stopped.autostash.as_ref()).map(|stash| format!("Uncommitted work waits in the autostash {}.", stash.short())),
+            conflicts.iter().any(|row| row.cut).then(|| {
+                format!(
+                    "Some sides are cut; {}.",
+                    if merge.is_in_memory() {
+                        "`read_file` with `revision` has them whole"
+                    } else {
+                        "`ids` shows one whole"
+                    }
+                )
+            }),
+            (merge.outside > 0).then(|| {
+                format!(
+                    "Outside the root: {}.",
+                    count(merge.outside, "unmerged file")
+                )
+            }),
+            (files.len() < merge.files.len()).then(|| {
+                format!(
+                    "Outside `paths`: {}.",
+                    count(merge.files.len() - files.len(), "unmerged file")
+                )
+            }),
+            merge
+                .stopped
+                .as_ref()
+                .and_then(|stopped| stopped.autostash.as_ref())
+                .map(|stash| format!("Uncommitted work waits in the autostash {}.", stash.short())),
         ];
         let (current, incoming) = (merge.current.clone(), merge.incoming.clone());
-        Page::new(Conflicts { in_progress: merge.in_progress(), current, incoming, total: all.len(), conflicts, ready: ready.clone() }).notes(notes)
+        Page::new(Conflicts {
+            in_progress: merge.in_progress(),
+            current,
+            incoming,
+            total: all.len(),
+            conflicts,
+            ready: ready.clone(),
+        })
+        .notes(notes)
     })
 }
 
@@ -260,36 +309,44 @@ impl Body for Conflicts {
             .map(|operation| format!("{operation}: "))
             .unwrap_or_default();
         put!(out, "{operation}{}", count(self.total, "conflict"));
-        for (role, SideName { name, sha, subject }) in
-            [("current", &self.current), ("incoming", &self.incoming)]
-                .into_iter()
-                .filter(|_| self.total > 0)
+        // The subject at a branch's tip says little of the branch.
+        let is_merge = self.in_progress.as_deref() == Some("merge");
+        let sides = [("current", &self.current), ("incoming", &self.incoming)];
+        for (role, SideName { name, sha, subject }) in sides.into_iter().filter(|_| self.total > 0)
         {
             let sha = sha
                 .as_ref()
                 .map(|sha| sha.short())
                 .filter(|sha| sha != name)
-                .map(|sha| format!(" ({sha})"))
-                .unwrap_or_default();
+                .map(|sha| format!(" ({sha})"));
+            let subject = subject
+                .as_ref()
+                .filter(|_| !is_merge)
+                .map(|subject| format!(" {}", clip(subject, 60)));
             put!(
                 out,
-                "{role} is {}{sha} {}",
+                "{role} is {}{}{}",
                 clip(name, 60),
-                clip(subject.as_deref().unwrap_or_default(), 60)
+                sha.unwrap_or_default(),
+                subject.unwrap_or_default()
             );
         }
-        for Conflict {
-            id,
-            path,
-            line,
-            symbol,
-            note,
-            shown,
-            commit,
-            ..
-        } in &self.conflicts
-        {
-            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let (mut named, mut last_path) = (HashSet::new(), None);
+        for conflict in &self.conflicts {
+            let Conflict {
+                id,
+                path,
+                line,
+                symbol,
+                note,
+                commit,
+                ..
+            } = conflict;
+            let place = match (line, last_path.replace(path) == Some(path)) {
+                (Some(line), true) => format!("L{line}"),
+                (Some(line), false) => format!("{path}:{line}"),
+                (None, _) => path.to_string(),
+            };
             let words = symbol
                 .iter()
                 .cloned()
@@ -297,20 +354,29 @@ impl Body for Conflicts {
                 .chain(commit.iter().map(|commit| format!("in {commit}")));
             put!(
                 out,
-                "{id} {path}{line}{}",
+                "{id} {place}{}",
                 words.map(|word| format!(" {word}")).collect::<String>()
             );
-            for (side, changes) in shown {
+            for Block {
+                heading,
+                side,
+                lines,
+            } in &conflict.shown
+            {
+                let behind = side.and_then(|side| {
+                    [&conflict.current_commit, &conflict.incoming_commit][side].as_ref()
+                });
+                let behind = behind.map(|Behind { sha, subject }| match named.insert(sha) {
+                    true => format!(" ({} {subject})", sha.short()),
+                    false => format!(" ({})", sha.short()),
+                });
                 put!(
                     out,
-                    "{side}:{}",
-                    if changes.is_empty() {
-                        " as the base"
-                    } else {
-                        ""
-                    }
+                    "{heading}{}:{}",
+                    behind.unwrap_or_default(),
+                    if lines.is_empty() { " none" } else { "" }
                 );
-                out.push_str(changes);
+                out.push_str(lines);
                 end_line(out);
             }
         }

@@ -5,6 +5,7 @@
 //! makes it. Imports run in that order: `ops`, `write`, `plan`, `list`.
 
 mod conflict_listing;
+mod conflict_text;
 mod errors;
 pub(crate) mod list;
 mod listing;
@@ -13,18 +14,20 @@ mod plan;
 mod write;
 
 pub(crate) use conflict_listing::{Conflicts, Wanted, list_conflicts};
-pub(crate) use list::stopped::MergeOnDisk;
+pub(crate) use list::stopped::Merge;
 pub(crate) use listing::{ListRequest, list_patches};
 pub(crate) use ops::absorb::{AbsorbRequest, absorb};
 pub(crate) use ops::checkpoint;
-pub(crate) use ops::commit::{CommitPlan, PlannedCommit, commit};
+pub(crate) use ops::commit::commit;
+pub(crate) use ops::commit_target::{CommitPlan, PlannedCommit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
-pub(crate) use ops::rebase::{RebasePlan, rebase};
 pub(crate) use ops::resolve::resolve;
-pub(crate) use ops::rewrite::{NewCommit, RewritePlan, rewrite};
+pub(crate) use ops::restack::HistoryOptions;
+pub(crate) use ops::rewrite::rewrite;
+pub(crate) use ops::rewrite_plan::{NewCommit, RewritePlan};
 pub(crate) use ops::session::Session;
-pub(crate) use ops::stage::{stage, stage_text, unstage};
+pub(crate) use ops::stage::{stage, unstage};
 pub(crate) use ops::undo::{LoggedOperation, log, undo};
 pub(crate) use plan::resolution::{Choice, ConflictRef, Resolution};
 pub(crate) use plan::selection::{SelectedId, Selection};

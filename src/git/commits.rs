@@ -179,10 +179,6 @@ impl Repo {
         Ok(self.switch("rebase.updateRefs")?.unwrap_or(false))
     }
 
-    pub fn is_sparse(&self) -> Result<bool> {
-        Ok(self.switch("core.sparseCheckout")?.unwrap_or(false))
-    }
-
     pub fn signs_commits(&self) -> Result<bool> {
         Ok(self.switch("commit.gpgsign")?.unwrap_or(false))
     }
@@ -198,6 +194,15 @@ pub(crate) struct CommitRequest<'a> {
     pub other_branch: Option<&'a str>,
     /// Begins the reflog's entry, by which the commit is found again.
     pub marker: &'a str,
+    pub credit: &'a Credit,
+}
+
+/// Whom a commit names, beside its committer.
+#[derive(Default)]
+pub(crate) struct Credit {
+    /// `Name <email>`.
+    pub author: Option<String>,
+    pub signoff: bool,
 }
 
 impl ScratchIndex<'_> {
@@ -223,6 +228,10 @@ impl ScratchIndex<'_> {
             .args(["commit", "--quiet", "--allow-empty"])
             .args(request.amend.then_some("--amend"));
         git = git.env("GIT_REFLOG_ACTION", request.marker);
+        let Credit { author, signoff } = request.credit;
+        git = git
+            .args(author.iter().map(|author| format!("--author={author}")))
+            .args(signoff.then_some("--signoff"));
         if let Some(replayed) = request.replays {
             git = as_author(git, &replayed.author);
         }
@@ -259,11 +268,11 @@ impl ScratchIndex<'_> {
             .writer
             .operation_file("MERGE_MSG")
             .filter(|text| !request.amend && text.starts_with('#'))?;
-        let end = ["\n# Conflicts:", "\n# ------------------------ >8"]
-            .iter()
-            .filter_map(|mark| prepared.find(mark))
-            .min();
-        Some(prepared[..end.unwrap_or(prepared.len())].to_owned())
+        Some(
+            without_git_comments(prepared.as_bytes(), "#")
+                .to_str_lossy()
+                .into_owned(),
+        )
     }
 
     /// Runs a command in a git folder like a linked work tree's, whose HEAD is `branch`. Hooks see that branch.
@@ -326,6 +335,21 @@ impl Writer {
             .map(Oid::new)
     }
 
+    /// A commit that only stands for `tree`, where git wants a commit.
+    pub fn stand_in(&self, tree: &Oid, parent: Option<&Oid>) -> Result<CommitObject> {
+        let mut commit = CommitObject {
+            oid: self.null_oid(),
+            tree: tree.clone(),
+            parents: parent.into_iter().cloned().collect(),
+            author: b"morsel <> 0 +0000".to_vec(),
+            encoding: None,
+            message: b"side\n".to_vec(),
+            other_headers: Vec::new(),
+        };
+        commit.oid = self.commit_tree(&commit, false)?;
+        Ok(commit)
+    }
+
     /// The tree `onto` with the changes from `base` to `changed`, or the paths that conflict. `base` is a commit.
     pub fn merge_trees(
         &self,
@@ -367,18 +391,7 @@ impl Writer {
         changed: &Oid,
     ) -> Result<(Oid, Vec<Unmerged>, bool)> {
         // Before 2.40 git picks the base itself, so both sides are made its children.
-        let child = |tree: &Oid| {
-            let message = b"side\n".to_vec();
-            self.commit_tree(
-                &CommitObject {
-                    tree: tree.clone(),
-                    parents: vec![base.oid.clone()],
-                    message,
-                    ..base.clone()
-                },
-                false,
-            )
-        };
+        let child = |tree| self.stand_in(tree, Some(&base.oid)).map(|child| child.oid);
         let merge = self.git(["merge-tree", "--write-tree", "-z", "--no-messages"]);
         let answer = merge
             .args([child(onto)?.as_str(), child(changed)?.as_str()])
@@ -452,4 +465,17 @@ pub(super) fn as_author(git: Git, author: &[u8]) -> Git {
     git.env("GIT_AUTHOR_NAME", os_string(name.trim()))
         .env("GIT_AUTHOR_EMAIL", os_string(email))
         .env("GIT_AUTHOR_DATE", os_string(&[b"@", date.trim()].concat()))
+}
+
+/// A message that git prepared, up to the comments that it added. `sign` begins each of those.
+pub(super) fn without_git_comments<'a>(prepared: &'a [u8], sign: &str) -> &'a [u8] {
+    let openings = [
+        format!("\n{sign} ------------------------ >8"),
+        format!("\n{sign} Conflicts:\n"),
+    ];
+    let end = openings
+        .iter()
+        .filter_map(|opening| prepared.rfind(opening))
+        .min();
+    &prepared[..end.unwrap_or(prepared.len())]
 }

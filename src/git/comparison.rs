@@ -139,20 +139,32 @@ impl Repo {
         Ok(false)
     }
 
+    /// The same as [`Repo::diff`] for each commit on its standard input, against its parent.
+    pub(super) fn diff_of_commits(&self) -> Git {
+        self.plumbing(
+            self.git([]),
+            &["diff-tree", "-r", "--root", "--stdin", "--no-commit-id"],
+        )
+    }
+
     fn compare(&self, git: Git, comparison: &Comparison) -> Git {
-        let git = git.args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
-        let git = match comparison {
-            Comparison::Unstaged => git.arg("diff-files"),
-            Comparison::Staged { head } => git.args([
+        let command: &[&str] = match comparison {
+            Comparison::Unstaged => &["diff-files"],
+            Comparison::Staged { head } => &[
                 "diff-index",
                 "--cached",
                 "--ita-invisible-in-index",
                 head.as_str(),
-            ]),
-            Comparison::Trees { old, new } => {
-                git.args(["diff-tree", "-r", old.as_str(), new.as_str()])
-            }
+            ],
+            Comparison::Trees { old, new } => &["diff-tree", "-r", old.as_str(), new.as_str()],
         };
+        self.plumbing(git, command)
+    }
+
+    fn plumbing(&self, git: Git, command: &[&str]) -> Git {
+        let git = git
+            .args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]))
+            .args(command);
         let relative = (!self.prefix().is_empty())
             .then(|| os_string(&[b"--relative=", self.prefix()].concat()));
         git.args(FLAGS).args(relative)

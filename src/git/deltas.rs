@@ -6,6 +6,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::fs::Metadata;
 use std::io;
+use std::io::BufRead;
 
 use bstr::ByteSlice;
 
@@ -68,6 +69,47 @@ impl Repo {
             // Git also lists files that were only touched.
             !differs || unmerged.as_ref() == Some(&delta.path) || take(delta)
         })
+    }
+
+    /// The changed files of each commit, through one process. There may be more than are in `paths`.
+    pub fn deltas_of_commits(
+        &self,
+        commits: &[&Oid],
+        paths: &[RelPath],
+        mut take: impl FnMut(usize, FileDiff) -> Result<()>,
+    ) -> Result<()> {
+        // Git echoes a line that names no commit. No line of a diff and no path can be this one.
+        const END: &str = "//\n";
+        let git = self
+            .diff_of_commits()
+            .args(FLAGS.split_whitespace())
+            .arg("-M")
+            .args(self.few_pathspecs(paths));
+        let mut stream = git
+            .input(
+                commits
+                    .iter()
+                    .map(|commit| format!("{commit}\n{END}"))
+                    .collect::<String>(),
+            )
+            .stream()?;
+        let failed = |cause| Error::io("read git's diff", &cause);
+        for index in 0..commits.len() {
+            let (mut text, mut files) = (Vec::new(), Vec::new());
+            while stream.read_until(b'\n', &mut text).map_err(failed)? > 0 {
+                if text == END.as_bytes() || text.ends_with_str("\n//\n") {
+                    text.truncate(text.len() - END.len());
+                    break;
+                }
+            }
+            join(&mut &text[..], |file, _| {
+                files.push(file);
+                true
+            })
+            .map_err(failed)?;
+            files.into_iter().try_for_each(|file| take(index, file))?;
+        }
+        stream.finish()
     }
 
     /// The same for the files that are neither tracked nor ignored.
@@ -194,49 +236,54 @@ impl Repo {
     }
 }
 
-/// Joins the two parts of git's output: a record for each file, and then a section for each that really differs.
-fn read(git: Git, mut take: impl FnMut(FileDiff, bool) -> bool) -> Result<()> {
+fn read(git: Git, take: impl FnMut(FileDiff, bool) -> bool) -> Result<()> {
     let mut stream = git.stream()?;
-    let mut join = || -> io::Result<bool> {
-        let records = read_records(&mut stream)?;
-        // An empty field parts the two.
-        read_field(&mut stream)?;
-        let mut sections = DiffReader::new(&mut stream);
-        let mut next_section = || loop {
-            match sections.next_file()? {
-                Some(section) if section.unmerged => {}
-                section => return io::Result::Ok(section),
-            }
-        };
-        let mut ahead = next_section()?;
-        for mut delta in records {
-            let mut differs = false;
-            // A change of type has two sections.
-            while let Some(section) =
-                ahead.take_if(|section| !delta.unmerged && section.path == delta.path)
-            {
-                if let (Some(new), Some(oid)) = (
-                    &mut delta.new,
-                    section.blobs()[1].or(delta.old.as_ref().map(|old| &old.oid)),
-                ) {
-                    new.oid = oid.clone();
-                }
-                delta.edits = section.edits;
-                (differs, ahead) = (true, next_section()?);
-            }
-            if !take(delta, differs) {
-                return Ok(false);
-            }
-        }
-        ahead.map_or(Ok(true), |_| {
-            Err(io::Error::other("it has a file that git did not list"))
-        })
-    };
-    match join() {
+    match join(&mut stream, take) {
         Ok(true) => stream.finish(),
         Ok(false) => Ok(()),
         Err(cause) => stream
             .finish()
             .and(Err(Error::io("read git's diff", &cause).perhaps_a_race())),
     }
+}
+
+/// Joins the two parts of git's output: a record for each file, and then a section for each that really differs.
+/// False if `take` said to stop.
+fn join(
+    input: &mut impl BufRead,
+    mut take: impl FnMut(FileDiff, bool) -> bool,
+) -> io::Result<bool> {
+    let records = read_records(&mut *input)?;
+    // An empty field parts the two.
+    read_field(&mut *input)?;
+    let mut sections = DiffReader::new(&mut *input);
+    let mut next_section = || loop {
+        match sections.next_file()? {
+            Some(section) if section.unmerged => {}
+            section => return io::Result::Ok(section),
+        }
+    };
+    let mut ahead = next_section()?;
+    for mut delta in records {
+        let mut differs = false;
+        // A change of type has two sections.
+        while let Some(section) =
+            ahead.take_if(|section| !delta.unmerged && section.path == delta.path)
+        {
+            if let (Some(new), Some(oid)) = (
+                &mut delta.new,
+                section.blobs()[1].or(delta.old.as_ref().map(|old| &old.oid)),
+            ) {
+                new.oid = oid.clone();
+            }
+            delta.edits = section.edits;
+            (differs, ahead) = (true, next_section()?);
+        }
+        if !take(delta, differs) {
+            return Ok(false);
+        }
+    }
+    ahead.map_or(Ok(true), |_| {
+        Err(io::Error::other("it has a file that git did not list"))
+    })
 }

@@ -65,6 +65,19 @@ impl Repo {
         Ok(rows.collect())
     }
 
+    /// The files at and below `path` that the index lacks, the ignored ones too.
+    pub fn all_untracked(&self, path: &RelPath) -> Result<Vec<RelPath>> {
+        let names = self
+            .git(["ls-files", "-z", "--others"])
+            .args(self.pathspecs(std::slice::from_ref(path)))
+            .output()?;
+        Ok(names
+            .split_str("\0")
+            .filter(|name| !name.is_empty())
+            .filter_map(|name| self.root_path(name))
+            .collect())
+    }
+
     /// Whether `git add` would refuse one of these new files for lying outside the sparse checkout.
     pub fn any_outside_sparse_checkout(&self, paths: &[RelPath]) -> Result<bool> {
         if paths.is_empty() || !self.git_dir().join("info/sparse-checkout").exists() {

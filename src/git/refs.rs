@@ -8,6 +8,7 @@ use super::oid::Oid;
 use super::repo::Repo;
 use super::writer::{Attempt, Writer};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
 use crate::base::wording::clip;
 
 /// Where git notes the branch that a detached HEAD will return to.
@@ -210,6 +211,39 @@ impl Repo {
             .then(|| answer.stdout.trim().to_str_lossy().into_owned()))
     }
 
+    /// At most `most` of the commits after `base` that change `paths`, the newest first and without merges.
+    pub fn commits_changing(
+        &self,
+        base: &Oid,
+        tip: &Oid,
+        paths: &[RelPath],
+        most: usize,
+    ) -> Result<Vec<Oid>> {
+        let git = self.git([
+            "rev-list",
+            "--no-merges",
+            &format!("-n{most}"),
+            tip.as_str(),
+            &format!("^{base}"),
+        ]);
+        Ok(git
+            .args(self.few_pathspecs(paths))
+            .output()?
+            .lines()
+            .map(Oid::new)
+            .collect())
+    }
+
+    /// The latest merge that HEAD has and `base` has not.
+    pub fn last_merge(&self, base: Option<&Oid>) -> Result<Option<Oid>> {
+        let git = self.git(["rev-list", "--first-parent", "--merges", "-n1", "HEAD"]);
+        let found = git
+            .args(base.map(|base| format!("^{base}")))
+            .arg("--")
+            .line()?;
+        Ok((!found.is_empty()).then(|| Oid::new(found)))
+    }
+
     /// How many commits `tip` has that `base` has not.
     pub fn count_after(&self, base: &Oid, tip: &str) -> Result<usize> {
         let count = self
@@ -242,6 +276,22 @@ impl Repo {
 }
 
 impl Writer {
+    /// Makes HEAD stand for a branch, by its full name, or else detaches it at a commit. No file changes.
+    pub fn point_head(&self, from: &str, to: &str) -> Result<Attempt> {
+        // `git switch -` looks for these words.
+        let reason = format!(
+            "checkout: moving from {} to {}",
+            short_name(from),
+            short_name(to)
+        );
+        let git = match to.starts_with("refs/") {
+            true => self.git(["symbolic-ref"]),
+            false => self.git(["update-ref", "--no-deref"]),
+        };
+        self.run(git.args(["-m", &reason, "HEAD", to]).sheltered())?
+            .attempt()
+    }
+
     /// Moves a ref if it is still at `from`. `None` is a ref that does not exist.
     pub fn move_ref(
         &self,

@@ -78,7 +78,7 @@ impl ScratchIndex<'_> {
             .env("GIT_INDEX_FILE", self.path())
     }
 
-    fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
+    pub(super) fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
         self.git_with_hooks()
             .args(["-c", "core.hooksPath=/dev/null"])
             .args(arguments)

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::commits::as_author;
+use super::commits::{as_author, without_git_comments};
 use super::refs::short_name;
 use super::repo::Repo;
 use super::writer::Writer;
@@ -261,20 +261,13 @@ impl Writer {
         }
         // What git has prepared also has the lines of `-x` and `--signoff`, and then its own comments.
         let prepared = fs::read(self.git_dir().join("MERGE_MSG")).unwrap_or(commit.message.clone());
-        let comments = [
-            format!("\n{sign} ------------------------ >8"),
-            format!("\n{sign} Conflicts:\n"),
-        ];
-        let end = comments
-            .iter()
-            .filter_map(|comment| prepared.rfind(comment))
-            .min();
+
         let git = self.git(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]);
         let git = as_author(git, &commit.author);
         let git = git.args((stopped.command == "rebase").then_some("--no-verify"));
         let signing = self.state("rebase-merge/gpg_sign_opt");
         let git = git.args(signing.starts_with("-S").then_some(signing));
-        let answer = self.run(git.input(&prepared[..end.unwrap_or(prepared.len())]))?;
+        let answer = self.run(git.input(without_git_comments(&prepared, &sign)))?;
         match answer.succeeded() {
             true => Ok(true),
             false => Err(answer.refusal(true)),

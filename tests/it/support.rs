@@ -119,6 +119,25 @@ impl Scratch {
         String::from_utf8_lossy(&self.git_bytes(arguments)).into_owned()
     }
 
+    /// A git command that must stop at a conflict.
+    #[track_caller]
+    pub fn git_stops(&self, arguments: &[&str]) {
+        let output = self.command("git").args(arguments).output().unwrap();
+        assert!(!output.status.success(), "git {arguments:?} went through");
+    }
+
+    /// A command line that must succeed. Gives its output.
+    #[track_caller]
+    pub fn run(&self, words: &[&str]) -> String {
+        let output = self.morsel().args(words).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{words:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
     pub fn toolbox(&self) -> Toolbox {
         Toolbox::new(&self.root, self.options.clone()).unwrap()
     }

@@ -136,6 +136,7 @@ pub(crate) fn read(
         };
         (file.kind, file.note) = classify(&file, &renames);
         load_text(&mut file, objects, merged)?;
+        name_targets(&mut file, objects)?;
         let name = file.displaced_from.as_ref().unwrap_or(&file.path);
         let scope = [facts.scope, b" ", name.as_bytes()].concat();
         let stages: String = file.members[0]
@@ -410,5 +411,24 @@ fn load_text(
         (false, None) => {}
     }
     file.text = Some(text);
+    Ok(())
+}
+
+/// Adds where each side's symlink leads to the note.
+fn name_targets(file: &mut ConflictedFile, objects: &mut Objects) -> Result<()> {
+    for (side, entry) in ["current", "incoming"]
+        .into_iter()
+        .zip(&file.members[0].stages[1..])
+    {
+        if let (Some(link), Some(note)) = (
+            entry.as_ref().filter(|entry| entry.mode == Mode::Symlink),
+            &mut file.note,
+        ) {
+            *note += &format!(
+                "; {side} leads to {}",
+                RelPath::new(objects.read(&link.oid)?)
+            );
+        }
+    }
     Ok(())
 }

@@ -196,11 +196,17 @@ pub(crate) struct Patch {
     pub age: Age,
     /// For each line, or for a patch with none for itself: which of the call's selections took it.
     pub(crate) chosen: Vec<Option<usize>>,
+    /// The states on its way that selections take, each with the selection's number.
+    pub(crate) texts: Vec<(usize, String)>,
 }
 
 impl Patch {
     pub(crate) fn is_chosen(&self) -> bool {
-        self.chosen.iter().any(Option::is_some)
+        !self.texts.is_empty() || self.chosen.iter().any(Option::is_some)
+    }
+
+    pub(crate) fn has_text_in(&self, selection: usize) -> bool {
+        self.texts.iter().any(|(number, _)| *number == selection)
     }
 
     /// A time for each line: the one that `chosen` gives its selection, or else `rest`.
@@ -290,6 +296,7 @@ impl FilePatches {
                 unstaged_id: None,
                 part,
                 age: Age::Later,
+                texts: Vec::new(),
                 chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)],
             }
         });

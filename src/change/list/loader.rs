@@ -11,7 +11,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::matcher::Matcher;
 use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::changed_meanwhile;
-use crate::git::{Comparison, LargeFiles, Objects, Oid, Repo, Status};
+use crate::git::{CommitObject, Comparison, LargeFiles, Objects, Oid, Repo, Status};
 use crate::patch::{FileDiff, Id, PatchRef, Text};
 use crate::source::Root;
 
@@ -102,6 +102,37 @@ impl<'a> PatchLoader<'a> {
 
     pub fn files(&mut self, side: &Comparison, paths: &[RelPath]) -> Result<Vec<FilePatches>> {
         self.finish(&mut self.scan(side, paths))
+    }
+
+    /// The changed files of each commit in turn, each with the index of its commit.
+    pub fn files_of_commits(
+        &mut self,
+        commits: &[CommitObject],
+    ) -> Result<Vec<(usize, FilePatches)>> {
+        let (repo, mut files) = (self.repo.clone(), Vec::new());
+        let oids: Vec<_> = commits.iter().map(|commit| &commit.oid).collect();
+        repo.deltas_of_commits(&oids, &[], |index, delta| {
+            repo.control().report(&format!(
+                "Reading commit {} of {}",
+                index + 1,
+                commits.len()
+            ));
+            let old = commits[index]
+                .parents
+                .first()
+                .cloned()
+                .unwrap_or_else(|| repo.empty_tree());
+            let change = self.change(
+                &Comparison::Trees {
+                    old,
+                    new: oids[index].clone(),
+                },
+                delta,
+            )?;
+            files.push((index, self.load(change)?));
+            Ok(())
+        })?;
+        Ok(files)
     }
 
     /// The files at exactly `paths`, with each rename as a deletion and a new file.

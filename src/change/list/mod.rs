@@ -1,5 +1,6 @@
 //! Finds the patches of a comparison, and gives each its ID.
 
+pub(super) mod authors;
 pub(crate) mod cache;
 pub(super) mod conflicts;
 pub(crate) mod cursor;

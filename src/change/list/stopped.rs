@@ -22,7 +22,7 @@ pub(crate) struct SideName {
 }
 
 #[derive(Default)]
-pub(crate) struct MergeOnDisk {
+pub(crate) struct Merge {
     /// None where git has no step to take, as after a stash pop.
     pub stopped: Option<Stopped>,
     pub is_stash: bool,
@@ -33,9 +33,11 @@ pub(crate) struct MergeOnDisk {
     pub files: Vec<ConflictedFile>,
     /// How many unmerged paths lie outside the root.
     pub outside: usize,
+    /// In memory: how many later changes are to the unsettled files, and so cannot be tried yet.
+    pub pending: usize,
 }
 
-impl MergeOnDisk {
+impl Merge {
     pub fn read(repo: &Repo, root: &Root) -> Result<Self> {
         let (stopped, all) = (repo.stopped()?, repo.unmerged()?);
         if stopped.is_none() && all.is_empty() {
@@ -79,6 +81,17 @@ impl MergeOnDisk {
         };
         merge.files = conflicts::read(&facts, &mut objects, &mut files, inside)?;
         Ok(merge)
+    }
+
+    /// Whether the incoming side is a whole branch, and not one change.
+    pub fn is_of_branches(&self) -> bool {
+        self.stopped
+            .as_ref()
+            .is_some_and(|stopped| stopped.command == "merge")
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.files.iter().any(|file| file.commit.is_some())
     }
 
     /// "rebase, 2 of 5", or "stash pop".

@@ -7,15 +7,18 @@ use std::collections::HashSet;
 
 use super::alignments::FinalTimes;
 use super::outcome::{Outcome, SyntaxCheck};
+use super::rebuild::Rebuild;
+use super::replay::Rebuilt;
+use super::restack::HistoryOptions;
 use super::select::Selected;
 use super::session::Session;
-use super::stack::{Base, Rebuild, Rebuilt, Stack};
+use super::stack::{Base, MAX_COMMITS, Stack};
 use crate::base::error::{ErrorKind, Result};
 use crate::change::list::file::Patch;
 use crate::change::list::sides::Sides;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::{Dependency, Timeline};
-use crate::git::Comparison;
+use crate::git::{Comparison, Repo};
 use crate::patch::{Mark, Moment, Placement};
 
 const NO_OWNER: &str = "no commit after the base changed its lines";
@@ -25,16 +28,15 @@ pub(crate) struct AbsorbRequest {
     pub selection: Option<Selection>,
     pub base: Option<String>,
     pub into: Option<String>,
-    pub force: bool,
+    pub options: HistoryOptions,
 }
 
 pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outcome> {
     session.run(|attempt| {
-        let base = match (&request.base, &request.into) {
-            (None, Some(into)) => Base::parent_of(attempt.repo, into)?,
-            (base, _) => Base::find(attempt.repo, base.as_deref())?,
-        };
-        let (stack, mut files) = Stack::read(attempt, &base)?;
+        let (base, upstream) = base_of(attempt.repo, request)?;
+        let mut stack = Stack::open(attempt.repo, &base)?;
+        stack.check_in_place(attempt, &base)?;
+        let mut files = stack.read_files(attempt)?;
         let into = request
             .into
             .as_ref()
@@ -136,22 +138,25 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
                 "the last commit".to_owned(),
             )],
         );
-        let commits = stack.commits.iter().map(|commit| Rebuilt {
-            like: commit.clone(),
-            message: None,
-            replaces: vec![commit.oid.clone()],
-        });
-        let summary = attempt.outcome.summary("absorb");
-        stack.rebuild(
-            attempt,
-            &mut timeline,
-            Rebuild {
-                commits: commits.collect(),
-                unchanged,
-                force: request.force,
-                summary: &summary,
-            },
-        )?;
+        if let Some(upstream) = upstream.filter(|(_, own)| unchanged + own < last) {
+            attempt.outcome.notes.push(format!(
+                "This went back past {}, to the fork from {}.",
+                upstream.0, base.name
+            ));
+        }
+        let (commits, summary) = (
+            stack.commits.iter().map(Rebuilt::of).collect(),
+            attempt.outcome.summary("absorb"),
+        );
+        Rebuild {
+            stack: &stack,
+            commits,
+            unchanged,
+        }
+        .perform(attempt, &mut timeline, &request.options, summary)?;
+        if !attempt.outcome.conflicts.files.is_empty() {
+            return Ok(());
+        }
         for ((made, ids), old) in attempt
             .outcome
             .commits
@@ -169,4 +174,32 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
         attempt.outcome.warnings.extend(check.warnings());
         Ok(())
     })
+}
+
+/// Where the commits that may take a patch begin: never before the last merge. With `force` that may be before the
+/// upstream, which is then given, with the number of commits after it.
+fn base_of(repo: &Repo, request: &AbsorbRequest) -> Result<(Base, Option<(String, usize)>)> {
+    let mut base = match (&request.base, &request.into) {
+        (None, Some(into)) => return Ok((Base::parent_of(repo, into)?, None)),
+        (base, _) => Base::find(repo, base.as_deref())?,
+    };
+    let mut upstream = None;
+    if request.options.force
+        && request.base.is_none()
+        && let Some(fork) = Base::default_branch(repo)?
+    {
+        let [own, all] = [&base, &fork].map(|base| {
+            base.commit
+                .as_ref()
+                .map_or(Ok(0), |commit| repo.count_after(commit, "HEAD"))
+        });
+        let (own, all) = (own?, all?);
+        if own < all && all <= MAX_COMMITS {
+            upstream = Some((std::mem::replace(&mut base, fork).name, own));
+        }
+    }
+    if let Some(merge) = repo.last_merge(base.commit.as_ref())? {
+        base = Base::named(&format!("the merge {}", merge.short()), Some(merge));
+    }
+    Ok((base, upstream))
 }

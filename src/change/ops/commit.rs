@@ -1,39 +1,22 @@
 //! Plans commits: what each holds, and what the index is afterwards.
 
-use std::collections::BTreeSet;
-
 use super::alignments::FinalTimes;
+use super::carry::carry;
+use super::commit_target::{CommitPlan, check_carried, prepare, switch_to, target};
 use super::outcome::{self, MadeCommit, Outcome, SyntaxCheck};
+use super::replay::Replay;
 use super::select::{Selected, nothing_staged};
 use super::session::{Attempt, Session};
 use super::stack::published;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};
 use crate::change::list::sides::Sides;
-use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::{Dependency, Timeline};
 use crate::change::write::blobs;
-use crate::change::write::commits::{self, CommitSeries, CommitStep};
+use crate::change::write::commits::{self};
 use crate::change::write::operation::{BranchMove, MergeFile, Operation};
-use crate::git::{Comparison, Oid, Repo, Writer, short_name};
+use crate::git::{Comparison, Oid, Repo, short_name};
 use crate::patch::{Moment, Placement, Time, adds_markers};
-
-pub(crate) struct PlannedCommit {
-    /// None keeps the message of the commit that is amended, or of the merge.
-    pub message: Option<String>,
-    /// None, in a plan of one, takes what is staged.
-    pub selection: Option<Selection>,
-}
-
-pub(crate) struct CommitPlan {
-    pub commits: Vec<PlannedCommit>,
-    /// The first commit takes the place of the tip.
-    pub amend: bool,
-    pub branch: Option<String>,
-    /// Amends another branch's tip even if a remote branch has it.
-    pub force: bool,
-}
 
 pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
     session.run(|attempt| try_commit(attempt, plan))
@@ -42,14 +25,24 @@ pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
 fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
     let head = attempt.repo.head()?;
     let branch = target(attempt.repo, plan, head.as_ref())?;
+    let switch = switch_to(attempt.repo, plan, &branch, head.as_ref())?;
     let selected = select(attempt, plan, &branch, head.as_ref())?;
     let new = if branch.before.is_none() {
         "the new branch "
     } else {
         ""
     };
-    attempt.outcome.place =
-        (!branch.checked_out).then(|| format!("{new}{}", short_name(&branch.name)));
+    attempt.outcome.place = (!branch.checked_out).then(|| {
+        format!(
+            "{new}{}{}",
+            short_name(&branch.name),
+            if switch.is_some() {
+                ", switching to it"
+            } else {
+                ""
+            }
+        )
+    });
     let (files, last) = (&selected.files, plan.commits.len());
     let times = FinalTimes {
         head: last,
@@ -121,45 +114,44 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
         check_markers(attempt, &timeline, [from, to], plan.force)?;
         attempt.outcome.commits.push(made);
     }
-    if let Some(transaction) = attempt.transaction {
-        blobs::store(&transaction.writer, &mut timeline, times.index)?;
-        let series = prepare(
-            &transaction.writer,
-            plan,
-            &timeline,
-            branch,
-            head.as_ref(),
-            &mut attempt.outcome,
-        )?;
-        let checked_out = series.branch.checked_out;
+    // Only git can tell whether it merges. A dry run stores objects for that, but nothing comes to refer to them.
+    if attempt.transaction.is_some() || (!branch.checked_out && branch.before.is_some()) {
+        let mut replay = Replay::new(attempt, &[])?;
+        blobs::store(&replay.writer, &mut timeline, times.index)?;
+        let ends_there = branch.checked_out || switch.is_some();
         let mut operation =
             Operation::of_index(&timeline, times.index, summary(plan, &attempt.outcome));
-        if checked_out {
-            operation.merge = merge_files(attempt.repo)?;
-        } else {
-            operation.index.clear();
-        }
-        let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
-        for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
-            (planned.subject, planned.sha) = (commit.subject(), Some(commit.oid));
-        }
-        attempt.outcome.warnings.extend(made.warnings);
-        attempt.outcome.operation = Some(made.operation);
-        if checked_out {
-            selected.keep_ids(attempt, &timeline, times);
-        }
-    } else if !branch.checked_out && branch.before.is_some() {
-        // Only git can tell whether it merges. That stores objects, but nothing comes to refer to them.
-        let writer = attempt.repo.writer()?;
-        blobs::store(&writer, &mut timeline, times.index)?;
-        prepare(
-            &writer,
+        let (series, trees) = prepare(
+            &replay.writer,
             plan,
             &timeline,
             branch,
             head.as_ref(),
             &mut attempt.outcome,
         )?;
+        if series.branch.checked_out {
+            operation.merge = merge_files(attempt.repo)?;
+        } else if !ends_there {
+            operation.index.clear();
+        } else if let Some([here, there]) = &trees {
+            let here = replay.writer.stand_in(here, None)?;
+            carry(attempt, &mut replay, &here, there, &mut operation)?;
+            check_carried(&replay, &series.branch)?;
+        }
+        operation.switch = switch;
+        if let Some(transaction) = attempt.transaction {
+            let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
+            for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
+                (planned.subject, planned.sha) = (commit.subject(), Some(commit.oid));
+            }
+            attempt.outcome.warnings.extend(made.warnings);
+            attempt.outcome.operation = Some(made.operation);
+            match trees {
+                None if ends_there => selected.keep_ids(attempt, &timeline, times),
+                Some(_) if ends_there => selected.report_remaining(attempt),
+                _ => {}
+            }
+        }
     }
     attempt.outcome.warnings.extend(check.warnings());
     Ok(())
@@ -226,48 +218,6 @@ fn summary(plan: &CommitPlan, outcome: &Outcome) -> String {
         [_] => verb.to_owned(),
         many => format!("make {}", count(many.len(), "commit")),
     }
-}
-
-/// The branch that the commits go on, as it is now.
-fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Result<BranchMove> {
-    let current = repo.current_ref()?;
-    let name = plan
-        .branch
-        .as_ref()
-        .map_or(Ok(current.clone()), |name| repo.branch_ref(name))?;
-    let checked_out = name == current;
-    let before = if checked_out {
-        head.cloned()
-    } else {
-        repo.find_commit(&name)?
-    };
-    if !checked_out {
-        repo.check_movable(&name)?;
-        let short = short_name(&name);
-        if before.is_none()
-            && repo
-                .find_commit(&format!("refs/remotes/{short}"))?
-                .is_some()
-        {
-            return Err(Error::invalid(
-                format!("{short} is a remote branch."),
-                "Name a local branch.",
-            ));
-        }
-    }
-    if (plan.amend && before.is_none()) || (!checked_out && head.is_none()) {
-        return Err(Error::invalid(
-            "There is no commit yet to build on.",
-            "Make a first commit without `amend` or `branch`.",
-        ));
-    }
-    Ok(BranchMove {
-        name,
-        before,
-        after: None,
-        checked_out,
-        committing: None,
-    })
 }
 
 fn select(
@@ -353,94 +303,4 @@ fn merge_files(repo: &Repo) -> Result<Vec<MergeFile>> {
         after: None,
     };
     Ok(repo.operation_files()?.into_iter().map(removed).collect())
-}
-
-/// Each commit as changes to the one before. On a branch that is not at HEAD, they are merged into it.
-fn prepare<'a>(
-    writer: &Writer,
-    plan: &'a CommitPlan,
-    timeline: &Timeline,
-    branch: BranchMove,
-    head: Option<&Oid>,
-    outcome: &mut Outcome,
-) -> Result<CommitSeries<'a>> {
-    let steps = (1..).zip(&plan.commits).map(|(time, planned)| {
-        let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
-        let changes = swaps
-            .into_iter()
-            .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]))
-            .collect();
-        CommitStep {
-            message: planned.message.as_deref(),
-            changes,
-        }
-    });
-    let mut steps: Vec<_> = steps.collect();
-    if let (Some(tip), Some(head)) = (&branch.before, head)
-        && tip != head
-    {
-        let mut objects = writer.objects()?;
-        let (base, onto, index) = (
-            objects.commit(head)?,
-            objects.commit(tip)?.tree,
-            writer.empty_index()?,
-        );
-        index.reset(head)?;
-        let (name, mut previous) = (short_name(&branch.name), onto.clone());
-        for (step, made) in steps.iter_mut().zip(&mut outcome.commits) {
-            index.set(
-                step.changes
-                    .iter()
-                    .map(|(path, [_, after])| (path.clone(), after.as_ref())),
-            )?;
-            let merged = writer
-                .merge_trees(&base, &onto, &index.write_tree()?)?
-                .map_err(|paths| {
-                    let paths: Vec<_> = paths
-                        .into_iter()
-                        .map(|path| RelPath::new(path).to_string())
-                        .collect();
-                    let message = format!(
-                        "The selection conflicts with {name} ({}) in {}.",
-                        tip.short(),
-                        paths.join(", ")
-                    );
-                    ErrorKind::Conflict.error(message, "Commit it here, or on a new branch.")
-                })?;
-            step.changes = writer.differing(&Comparison::Trees {
-                old: previous,
-                new: merged.clone(),
-            })?;
-            if step.changes.is_empty() {
-                return Err(Error::invalid(
-                    format!("{name} has the selected change already."),
-                    "Select other patches.",
-                ));
-            }
-            let paths: BTreeSet<_> = step
-                .changes
-                .iter()
-                .filter_map(|(path, _)| writer.root_path(path))
-                .collect();
-            let lost = made.paths.iter().filter(|path| !paths.contains(path));
-            outcome.warnings.extend(
-                lost.map(|path| {
-                    format!("Merged into {name}, the selection does not change {path}.")
-                }),
-            );
-            (made.paths, previous) = (paths.into_iter().collect(), merged);
-        }
-    }
-    let replays = if branch.checked_out && !plan.amend {
-        writer.commit_being_replayed()?
-    } else {
-        None
-    };
-    Ok(CommitSeries {
-        replays,
-        start: branch.before.clone().or_else(|| head.cloned()),
-        branch,
-        amend: plan.amend,
-        steps,
-    })
 }

@@ -6,18 +6,13 @@ use bstr::ByteSlice;
 
 use crate::base::error::Result;
 use crate::base::wording::{clip, some_of};
-use crate::git::{CommitObject, Oid, Repo, short_name};
+use crate::git::{CommitObject, Oid, Repo};
 
-/// Warnings about the `replaced` commits, the oldest first. `moved` are the branches that follow the rewrite.
-pub(super) fn warnings(
-    repo: &Repo,
-    replaced: &[CommitObject],
-    moved: &[&str],
-    signs: bool,
-) -> Result<Vec<String>> {
-    let Some(first) = replaced.first() else {
+/// Warnings about the `replaced` commits, the oldest first.
+pub(super) fn warnings(repo: &Repo, replaced: &[CommitObject], signs: bool) -> Result<Vec<String>> {
+    if replaced.is_empty() {
         return Ok(Vec::new());
-    };
+    }
     let noted: HashSet<Oid> = repo.with_unkept_notes()?.into_iter().collect();
     let mut losses = BTreeMap::<String, BTreeSet<&str>>::new();
     for commit in replaced {
@@ -39,22 +34,7 @@ pub(super) fn warnings(
             some_of(commits.iter())
         )
     });
-    let mut warnings: Vec<_> = lost.collect();
-    let refs = repo.refs_with(&first.oid)?;
-    let left: Vec<_> = refs
-        .iter()
-        .filter(|(name, _)| !moved.contains(&name.as_str()))
-        .collect();
-    if !left.is_empty() {
-        let names = left
-            .iter()
-            .map(|(name, _)| short_name(name).replacen("refs/tags/", "tag ", 1));
-        warnings.push(format!(
-            "Left behind on the old commits: {}.",
-            some_of(names)
-        ));
-    }
-    Ok(warnings)
+    Ok(lost.collect())
 }
 
 /// A warning where the commit `kept` takes in commits by other authors.

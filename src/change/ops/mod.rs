@@ -2,17 +2,22 @@
 
 pub(crate) mod absorb;
 mod alignments;
+mod carry;
 pub(crate) mod checkpoint;
 pub(crate) mod commit;
+pub(super) mod commit_target;
 pub(crate) mod discard;
 pub(crate) mod discard_rules;
 pub(crate) mod lookup;
 mod losses;
 pub(crate) mod outcome;
-pub(super) mod rebase;
+mod rebase;
+mod rebuild;
 mod replay;
 pub(super) mod resolve;
+pub(super) mod restack;
 pub(crate) mod rewrite;
+pub(super) mod rewrite_plan;
 pub(crate) mod select;
 pub(crate) mod session;
 pub(crate) mod stack;

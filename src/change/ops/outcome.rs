@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::change::list::file::{FilePatches, decoded};
+use crate::change::list::stopped::Merge;
 use crate::change::plan::timeline::{Timeline, Version};
 use crate::git::{Mode, Oid};
 use crate::outline::{Language, parses_cleanly};
@@ -37,6 +38,8 @@ pub(crate) struct Outcome {
     pub stayed: Vec<(Id, RelPath, &'static str)>,
     pub preview: Vec<FilePreview>,
     pub warnings: Vec<String>,
+    /// The conflicts that are left. Where they are of a merge in memory, nothing has changed.
+    pub conflicts: Merge,
 }
 
 impl Outcome {

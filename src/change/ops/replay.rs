@@ -2,29 +2,101 @@
 
 use std::collections::HashSet;
 
+use super::outcome::Outcome;
+use super::session::Attempt;
+use super::stack::name;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::list::conflicts::{self, ConflictedFile, MergeFacts, MergedFiles};
+use crate::change::list::stopped::{Merge, SideName};
 use crate::change::plan::resolution::{Resolution, Resolutions, Resolved, settle, unmarked};
 use crate::git::{CommitObject, Comparison, Mode, Objects, Oid, TreeEntry, TreeReader, Writer};
 use crate::patch::MergeSide;
 
-#[derive(Default)]
-pub(crate) struct Unsettled {
-    pub files: Vec<ConflictedFile>,
-    /// How many later changes are to those files, and so cannot be tried yet.
-    pub pending: usize,
+/// Whose a new commit is, and what it says.
+#[derive(Clone)]
+pub(super) struct Rebuilt {
+    /// The commit whose author and message it has.
+    pub like: CommitObject,
+    /// A message to use instead.
+    pub message: Option<String>,
+    /// The commits of the branch that it stands for.
+    pub replaces: Vec<Oid>,
+}
+
+impl Rebuilt {
+    pub fn of(commit: &CommitObject) -> Self {
+        Self {
+            like: commit.clone(),
+            message: None,
+            replaces: vec![commit.oid.clone()],
+        }
+    }
+
+    pub fn subject(&self) -> String {
+        let given = self
+            .message
+            .as_ref()
+            .and_then(|message| message.trim().lines().next());
+        given.map_or_else(|| self.like.subject(), str::to_owned)
+    }
+
+    /// A commit with its author and message. Only one that `is_kept` troubles the `commit-msg` hook.
+    pub fn model(&self, writer: &Writer, is_kept: bool) -> Result<CommitObject> {
+        let Some(message) = &self.message else {
+            return Ok(self.like.clone());
+        };
+        let message = if is_kept {
+            writer.checked_message(message)?
+        } else {
+            message.clone().into_bytes()
+        };
+        Ok(CommitObject {
+            message,
+            encoding: None,
+            ..self.like.clone()
+        })
+    }
+}
+
+/// A commit to make by merging.
+pub(super) struct Step {
+    pub rebuilt: Rebuilt,
+    /// The commits whose changes it has, each with the name that its conflicts go by.
+    pub parts: Vec<(String, CommitObject)>,
+}
+
+impl Step {
+    pub fn of(commit: &CommitObject) -> Self {
+        Self {
+            rebuilt: Rebuilt::of(commit),
+            parts: vec![(name(commit), commit.clone())],
+        }
+    }
 }
 
 pub(super) struct Replay<'a> {
-    writer: &'a Writer,
+    pub writer: Writer,
+    is_dry_run: bool,
     resolutions: Resolutions<'a>,
-    unsettled: Unsettled,
+    /// The commits whose changes the new base has already.
+    pub known: HashSet<Oid>,
+    /// Old commits, each with the new one that a branch at it goes to; and those that have a new version.
+    pub places: Vec<(Oid, Oid)>,
+    pub rewritten: Vec<(Oid, Oid)>,
+    left_out: Vec<String>,
+    pub unsettled: Merge,
     /// The paths of `unsettled`.
     blocked: HashSet<RelPath>,
-    /// Whether a resolution by path applies. It must not throw away uncommitted work that the caller has not been shown.
-    pub takes_paths: bool,
+}
+
+/// What is being brought in, by name.
+#[derive(Clone, Copy)]
+pub(super) enum Change<'a> {
+    Committed(&'a str),
+    /// No resolution by path applies to it: that must not throw away work which the caller has not been shown.
+    Uncommitted(&'a str),
 }
 
 impl MergedFiles for TreeReader {
@@ -46,30 +118,108 @@ impl MergedFiles for TreeReader {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(writer: &'a Writer, given: &'a [Resolution]) -> Result<Self> {
+    pub fn new(attempt: &Attempt, given: &'a [Resolution]) -> Result<Self> {
         Ok(Self {
-            writer,
+            writer: attempt.writer()?,
+            is_dry_run: attempt.transaction.is_none(),
             resolutions: Resolutions::new(given)?,
-            unsettled: Unsettled::default(),
+            known: HashSet::new(),
+            places: Vec::new(),
+            rewritten: Vec::new(),
+            left_out: Vec::new(),
+            unsettled: Merge {
+                incoming: SideName {
+                    name: "the change that is replayed".to_owned(),
+                    ..SideName::default()
+                },
+                current: SideName {
+                    name: "the new commits".to_owned(),
+                    ..SideName::default()
+                },
+                ..Merge::default()
+            },
             blocked: HashSet::new(),
-            takes_paths: true,
         })
+    }
+
+    /// Notes that `new` is the commit that was made for `rebuilt`.
+    pub fn note(&mut self, rebuilt: &Rebuilt, new: &Oid) {
+        let pairs = rebuilt
+            .replaces
+            .iter()
+            .map(|old| (old.clone(), new.clone()));
+        self.places.extend(pairs.clone());
+        self.rewritten.extend(pairs);
+    }
+
+    /// Makes a commit for each step that has something to add, after `start`.
+    pub fn commits(
+        &mut self,
+        start: Option<&Oid>,
+        steps: Vec<Step>,
+        signs: bool,
+    ) -> Result<Vec<CommitObject>> {
+        let (writer, total) = (self.writer.clone(), steps.len());
+        let (mut objects, mut made) = (writer.objects()?, Vec::new());
+        let mut tip = start.map(|start| objects.commit(start)).transpose()?;
+        for (number, Step { rebuilt, parts }) in (1..).zip(steps) {
+            writer
+                .control()
+                .report(&format!("Replaying commit {number} of {total}"));
+            let before = tip
+                .as_ref()
+                .map_or_else(|| writer.empty_tree(), |tip| tip.tree.clone());
+            let (mut tree, mut had_changes) = (before.clone(), false);
+            for (label, part) in &parts {
+                let parent = match part.parents.first() {
+                    Some(parent) => objects.commit(parent)?,
+                    None => writer.stand_in(&writer.empty_tree(), None)?,
+                };
+                had_changes |= part.tree != parent.tree;
+                if !self.known.contains(&part.oid) {
+                    tree = self.merge(Change::Committed(label), &parent, &tree, &part.tree)?;
+                }
+            }
+            if let Some(tip) = tip.as_ref().filter(|_| tree == before && had_changes) {
+                self.left_out.push(name(&rebuilt.like));
+                self.places.extend(
+                    rebuilt
+                        .replaces
+                        .into_iter()
+                        .map(|old| (old, tip.oid.clone())),
+                );
+                continue;
+            }
+            let is_kept = !self.is_dry_run && self.is_settled();
+            let parents = tip.into_iter().map(|tip| tip.oid).collect();
+            let mut commit = CommitObject {
+                tree,
+                parents,
+                ..rebuilt.model(&writer, is_kept)?
+            };
+            commit.oid = writer.commit_tree(&commit, signs && is_kept)?;
+            self.note(&rebuilt, &commit.oid);
+            made.push(commit.clone());
+            tip = Some(commit);
+        }
+        Ok(made)
     }
 
     pub fn is_settled(&self) -> bool {
         self.unsettled.files.is_empty()
     }
 
-    /// The tree `current` with the changes from `base` to `incoming`, which `label` names. A file that is not settled
+    /// The tree `current` with the changes from `base` to `incoming`. A file that is not settled
     /// stays as `current` has it.
     pub fn merge(
         &mut self,
-        label: &str,
+        change: Change,
         base: &CommitObject,
         current: &Oid,
         incoming: &Oid,
     ) -> Result<Oid> {
-        let writer = self.writer;
+        let (Change::Committed(label) | Change::Uncommitted(label), writer) =
+            (change, &self.writer.clone());
         if base.tree == *incoming || base.tree == *current {
             return Ok(if base.tree == *incoming {
                 current
@@ -113,7 +263,12 @@ impl<'a> Replay<'a> {
             let settlement = if is_blocked {
                 None
             } else {
-                settle(&file, &self.resolutions.choose(&file, self.takes_paths))?
+                settle(
+                    &file,
+                    &self
+                        .resolutions
+                        .choose(&file, matches!(change, Change::Committed(_))),
+                )?
             };
             match settlement {
                 Some(settlement) if settlement.is_complete => {
@@ -170,15 +325,28 @@ impl<'a> Replay<'a> {
             .map(|oid| TreeEntry { mode, oid }))
     }
 
-    /// Once all is settled, a resolution that met no conflict is a mistake.
-    pub fn finish(self) -> Result<Unsettled> {
+    /// False, with the conflicts in `outcome`, unless all is settled. Then a resolution that met none is a mistake.
+    pub fn finish(self, outcome: &mut Outcome) -> Result<bool> {
+        if !self.is_settled() {
+            *outcome = Outcome {
+                conflicts: self.unsettled,
+                ..Outcome::default()
+            };
+            return Ok(false);
+        }
         let unused = self.resolutions.unused();
-        if self.is_settled() && !unused.is_empty() {
+        if !unused.is_empty() {
             return Err(ErrorKind::Stale.error(
                 format!("No conflict has {}.", some_of(unused.iter())),
                 "Call again without that resolution.",
             ));
         }
-        Ok(self.unsettled)
+        if !self.left_out.is_empty() {
+            outcome.notes.push(format!(
+                "Left out, with nothing to add: {}.",
+                some_of(self.left_out.iter())
+            ));
+        }
+        Ok(true)
     }
 }

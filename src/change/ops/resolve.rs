@@ -1,18 +1,17 @@
 //! Settles the conflicts that git has left, and takes git's own step after them.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::outcome::Outcome;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::RelPath;
+use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{count, some_of};
-use crate::change::errors::changed_meanwhile;
+use crate::change::errors::{changed_meanwhile, not_writable};
 use crate::change::list::conflicts::ConflictedFile;
-use crate::change::list::stopped::MergeOnDisk;
+use crate::change::list::stopped::Merge;
 use crate::change::plan::resolution::{
-    Resolution, Resolutions, Resolved, Settlement, settle, unmarked,
+    Choice, ConflictRef, Resolution, Resolutions, Resolved, Settlement, settle, unmarked,
 };
 use crate::change::write::operation::{FileSwap, Operation, StageSwap};
 use crate::change::write::transaction::Transaction;
@@ -22,15 +21,14 @@ use crate::outline::{Language, parses_cleanly};
 use crate::patch::MergeSide;
 use crate::source::{RawFile, RawKind, decode};
 
-/// Gives the outcome, and the conflicts that are there afterwards. In a dry run those are the present ones.
+/// The outcome has the conflicts that are there afterwards. In a dry run those are the present ones.
 pub(crate) fn resolve(
     session: &Session,
     given: &[Resolution],
     then: Option<SequenceStep>,
-) -> Result<(Outcome, MergeOnDisk)> {
-    let afterwards = RefCell::default();
-    let outcome = session.run(|attempt| {
-        let merge = MergeOnDisk::read(attempt.repo, attempt.root)?;
+) -> Result<Outcome> {
+    session.run(|attempt| {
+        let merge = Merge::read(attempt.repo, attempt.root)?;
         let settled = settlements(&merge, given)?;
         check_step(&merge, &settled, then)?;
         for (file, settlement) in &settled {
@@ -45,7 +43,7 @@ pub(crate) fn resolve(
                 .extend(no_longer_parses(file, settlement));
         }
         let Some(transaction) = attempt.transaction else {
-            afterwards.replace(merge);
+            attempt.outcome.conflicts = merge;
             return Ok(());
         };
         if !settled.is_empty() {
@@ -66,22 +64,59 @@ pub(crate) fn resolve(
                 .with_notes(kept)
             })?;
         }
-        let now = MergeOnDisk::read(&attempt.repo.uninterruptible(), attempt.root)?;
+        let now = Merge::read(&attempt.repo.uninterruptible(), attempt.root)?;
         if merge.is_stash && now.files.is_empty() {
             attempt.outcome.notes.push(format!(
                 "{} is still there; `git stash drop` removes it.",
                 merge.incoming.name
             ));
         }
-        afterwards.replace(now);
+        attempt.outcome.conflicts = now;
         Ok(())
-    })?;
-    Ok((outcome, afterwards.into_inner()))
+    })
+}
+
+/// Takes the unmerged files at and below `paths` as they were edited, as `git add` does. None if there are none.
+pub(super) fn as_edited(attempt: &mut Attempt, paths: &[RelPath]) -> Result<Option<Operation>> {
+    let (mut merge, within) = (
+        Merge::read(attempt.repo, attempt.root)?,
+        PathSet::new(paths),
+    );
+    merge
+        .files
+        .retain(|file| file.members.iter().any(|member| within.has(&member.path)));
+    // Nothing shows that anyone has looked at a conflict which never had markers.
+    let is_unseen = |file: &&ConflictedFile| {
+        file.text.is_none()
+            && !file
+                .members
+                .iter()
+                .any(|member| paths.contains(&member.path))
+    };
+    if let Some(file) = merge.files.iter().find(is_unseen) {
+        return Err(not_writable(&file.path, "has a merge conflict"));
+    }
+    if merge.files.is_empty() {
+        return Ok(None);
+    }
+    let all = Resolution {
+        of: ConflictRef::Path(RelPath::default()),
+        choice: Choice::WorkTree,
+    };
+    let settled = settlements(&merge, &[all])?;
+    for (file, _) in &settled {
+        attempt.outcome.applied.push(file.id.clone());
+        attempt.outcome.paths.push(file.path.clone());
+    }
+    let operation = attempt
+        .transaction
+        .map(|transaction| operation(transaction, &settled));
+    Ok(Some(operation.transpose()?.unwrap_or_default()))
 }
 
 type Settled<'a> = (&'a ConflictedFile, Settlement);
 
-fn settlements<'a>(merge: &'a MergeOnDisk, given: &[Resolution]) -> Result<Vec<Settled<'a>>> {
+fn settlements<'a>(merge: &'a Merge, given: &[Resolution]) -> Result<Vec<Settled<'a>>> {
     let (mut resolutions, mut settled) = (Resolutions::new(given)?, Vec::new());
     for file in &merge.files {
         settled.extend(
@@ -115,7 +150,7 @@ fn names<'a>(files: impl Iterator<Item = &'a ConflictedFile>) -> String {
 }
 
 /// Refuses, before anything is written, a step that git could not take.
-fn check_step(merge: &MergeOnDisk, settled: &[Settled], then: Option<SequenceStep>) -> Result<()> {
+fn check_step(merge: &Merge, settled: &[Settled], then: Option<SequenceStep>) -> Result<()> {
     let Some(step) = then else { return Ok(()) };
     let Some(stopped) = &merge.stopped else {
         return Err(Error::invalid(
@@ -205,16 +240,25 @@ fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation
                 is_converted: converted.next() == Some(true),
             };
             let (after, entry) = rewrite.result(resolved, settlement.is_complete)?;
-            // Git would drop the entries of a folder to make room for a file.
-            if let Some((other, _)) = index
-                .range(path..)
-                .find(|(other, _)| entry.is_some() && *other != path && other.is_within(path))
+            // A file that takes the place of a folder takes that of its files, which the journal then keeps.
+            let below = index.range(path..).take_while(|(other, _)| {
+                entry.is_some() && other.as_bytes().starts_with(path.as_bytes())
+            });
+            for (other, stages) in
+                below.filter(|(other, _)| other.is_within(path) && !paths.contains(other))
             {
-                let message = format!("That would replace the folder {path}, which has {other}.");
-                return Err(ErrorKind::Conflict.error(
-                    message,
-                    "Take the other side, or first remove the folder with `git rm -r`.",
-                ));
+                let (path, before) = (other.clone(), root.raw(other)?);
+                operation.files.extend(before.is_some().then(|| FileSwap {
+                    path: path.clone(),
+                    before,
+                    after: None,
+                }));
+                operation.conflicts.push(StageSwap {
+                    path,
+                    before: stages.clone(),
+                    after: Stages::default(),
+                    during: during.clone(),
+                });
             }
             if before != after {
                 operation.files.push(FileSwap {
@@ -325,7 +369,7 @@ impl Rewrite<'_> {
 fn take_step(
     attempt: &mut Attempt,
     transaction: &Transaction,
-    merge: &MergeOnDisk,
+    merge: &Merge,
     step: SequenceStep,
 ) -> Result<()> {
     let (writer, root, journal) = (&transaction.writer, transaction.root, &transaction.journal);

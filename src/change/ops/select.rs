@@ -14,6 +14,7 @@ use crate::change::list::loader::PatchLoader;
 use crate::change::list::sides::Sides;
 use crate::change::list::since::{Divider, both_ages};
 use crate::change::list::staged_ids;
+use crate::change::plan::between::in_steps;
 use crate::change::plan::selection::{self, Selection};
 use crate::change::plan::timeline::Timeline;
 use crate::git::{Comparison, LargeFiles, Mode, Oid, Repo, Status};
@@ -42,7 +43,11 @@ impl Selected {
         attempt.repo.control().report("Reading the changes");
         let (paths, hinted) = where_to_look(&attempt.loader, selections);
         let takes_lines = |selection: &&Selection| {
-            selection.filter.is_given() || selection.ids.iter().any(|id| id.wanted.lines.is_some())
+            selection.filter.is_given()
+                || selection
+                    .ids
+                    .iter()
+                    .any(|id| id.wanted.lines.is_some() || id.text.is_some())
         };
         if selections.iter().any(takes_lines) {
             attempt.loader.large_files = LargeFiles::All;
@@ -127,6 +132,13 @@ impl Selected {
         files.retain(|file| {
             is_touched(&file.change) || (sides == Sides::Either && frees_a_path(&file.change))
         });
+        let files = files
+            .into_iter()
+            .map(in_steps)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect();
         Ok(Self {
             files,
             sides,
@@ -372,7 +384,13 @@ pub(crate) fn choose(
     let taken: HashSet<_> = files
         .iter()
         .flat_map(|file| &file.patches)
-        .flat_map(|patch| patch.chosen.iter().flatten())
+        .flat_map(|patch| {
+            patch
+                .chosen
+                .iter()
+                .flatten()
+                .chain(patch.texts.iter().map(|(number, _)| number))
+        })
         .collect();
     if let Some(number) = (0..selections.len()).find(|number| !taken.contains(number)) {
         let whose = if selections.len() > 1 {

@@ -6,7 +6,7 @@ use crate::base::error::{Error, ErrorKind, Race, Result, retrying};
 use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::change::write::transaction::Transaction;
-use crate::git::Repo;
+use crate::git::{Repo, Writer};
 use crate::source::{Root, Workspace};
 
 pub(crate) struct Session<'a> {
@@ -23,6 +23,16 @@ pub(crate) struct Attempt<'a> {
     /// None in a dry run.
     pub transaction: Option<&'a Transaction<'a>>,
     pub outcome: Outcome,
+}
+
+impl Attempt<'_> {
+    /// The right to store objects. A dry run that must merge takes the lock for it.
+    pub fn writer(&self) -> Result<Writer> {
+        self.transaction.map_or_else(
+            || self.repo.writer(),
+            |transaction| Ok(transaction.writer.clone()),
+        )
+    }
 }
 
 impl<'a> Session<'a> {

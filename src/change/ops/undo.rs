@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::outcome::Outcome;
 use super::select::Selected;
 use super::session::Session;
+use super::stack::check_idle;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{count, some_of};
@@ -120,17 +121,16 @@ pub(crate) fn undo(session: &Session, number: Option<u64>, paths: &[RelPath]) ->
                 .push(format!("{} is on {remote}, and stays there.", tip.short()));
         }
         transaction.writer.unpack(&operation.pack)?;
-        if let Some(tip) = operation
-            .branch
-            .as_ref()
-            .and_then(|branch| branch.after.as_ref())
-            && !attempt.repo.is_connected(tip)?
-        {
-            let message = format!(
-                "Git has collected commits that {} builds on, so it cannot be put back.",
-                tip.short()
-            );
-            return Err(ErrorKind::Conflict.error(message, "Make the change again."));
+        let branches = operation.branch.iter().chain(&operation.others);
+        let left = operation.switch.iter().map(|switch| &switch.at);
+        for tip in branches.flat_map(|branch| &branch.after).chain(left) {
+            if !attempt.repo.is_connected(tip)? {
+                let message = format!(
+                    "Git has collected commits that {} builds on, so it cannot be put back.",
+                    tip.short()
+                );
+                return Err(ErrorKind::Conflict.error(message, "Make the change again."));
+            }
         }
         let paths = operation
             .index
@@ -327,7 +327,10 @@ fn check_branch(repo: &Repo, operation: &Operation) -> Result<()> {
     } else {
         short_name(&branch.name)
     };
-    if branch.checked_out != (repo.current_ref()? == branch.name) {
+    if let Some(switch) = &operation.switch {
+        repo.check_movable(&switch.from)?;
+        check_idle(repo)?;
+    } else if branch.checked_out != (repo.current_ref()? == branch.name) {
         let (state, way) = if branch.checked_out {
             ("no longer", "back to")
         } else {

@@ -1,5 +1,6 @@
 //! Works out what each file is to hold, from a selection. Pure.
 
+pub(super) mod between;
 pub(super) mod resolution;
 pub(crate) mod selection;
 pub(crate) mod timeline;

@@ -21,6 +21,8 @@ pub(crate) struct SelectedId {
     pub wanted: PatchRef,
     /// Where the caller says that it is; anywhere, if empty.
     pub within: Arc<[RelPath]>,
+    /// Lines to stand in the place of the patch's old ones, on the way to its new ones.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -40,6 +42,14 @@ pub(crate) type PatchPlace = (usize, usize);
 pub(crate) struct IdIndex(HashMap<String, Vec<PatchPlace>>);
 
 impl SelectedId {
+    pub fn anywhere(wanted: PatchRef) -> Self {
+        Self {
+            wanted,
+            within: Arc::new([]),
+            text: None,
+        }
+    }
+
     /// Whether the change is where the caller says that this ID is.
     fn admits(&self, change: &FileChange) -> bool {
         self.within.is_empty()
@@ -111,7 +121,25 @@ pub(crate) fn mark(
 ) -> Result<Vec<RelPath>> {
     for (named, place) in selection.ids.iter().zip(places) {
         let (file, prefix) = (&mut files[place.0], &named.wanted.prefix);
+        if let Some(text) = &named.text {
+            let patch = &mut file.patches[place.1];
+            if patch.chosen.iter().any(Option::is_some) || patch.has_text_in(number) {
+                let message = format!("{prefix} is taken before its text, or along with it.");
+                return Err(Error::invalid(
+                    message,
+                    "Give the text first, and the ID in a later entry.",
+                ));
+            }
+            patch.texts.push((number, text.clone()));
+            continue;
+        }
         let patch = &file.patches[place.1];
+        if patch.has_text_in(number) || (!patch.texts.is_empty() && named.wanted.lines.is_some()) {
+            return Err(Error::invalid(
+                format!("{prefix} has a text, so only a later entry can take it, and only whole."),
+                "Give another text instead.",
+            ));
+        }
         let mask = match &named.wanted.lines {
             None => vec![true; patch.chosen.len()],
             Some(_) if file.lines(patch).is_none() => {
@@ -169,7 +197,10 @@ fn take(
     number: usize,
     Selection { filter, since, .. }: &Selection,
 ) -> (usize, usize) {
-    if since.is_some() && file.patches[index].age == Age::Earlier {
+    let patch = &file.patches[index];
+    // What is left after a text has other lines than those that a filter would see.
+    let waits = patch.has_text_in(number) || (!patch.texts.is_empty() && filter.is_given());
+    if waits || (since.is_some() && patch.age == Age::Earlier) {
         return (0, 0);
     }
     match file.lines(&file.patches[index]) {
@@ -194,10 +225,7 @@ fn take(
 pub(crate) fn whereabouts(files: &[FilePatches], missing: &[&SelectedId]) -> String {
     let (finder, mut lines) = (IdIndex::new(files, &|_| true), String::new());
     for named in missing.iter().take(MAX_SHOWN) {
-        let anywhere = SelectedId {
-            wanted: named.wanted.clone(),
-            within: Arc::new([]),
-        };
+        let anywhere = SelectedId::anywhere(named.wanted.clone());
         let Ok(Some((at, _))) = finder.find(files, &anywhere) else {
             continue;
         };

@@ -11,8 +11,8 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::git::{
-    Changes, CommitObject, CommitRequest, Comparison, Move, Oid, ScratchIndex, Swap, TreeEntry,
-    Writer,
+    Changes, CommitObject, CommitRequest, Comparison, Credit, Move, Oid, ScratchIndex, Swap,
+    TreeEntry, Writer,
 };
 
 /// How far back a branch's log is searched beyond the planned commits, for those that hooks and others add.
@@ -34,6 +34,7 @@ pub(crate) struct CommitSeries<'a> {
     /// The commit that a stopped rebase is replaying. The first step keeps its author, and by default its message.
     pub replays: Option<CommitObject>,
     pub steps: Vec<CommitStep<'a>>,
+    pub credit: &'a Credit,
 }
 
 #[derive(Default)]
@@ -85,7 +86,7 @@ pub(crate) fn commit(
             }),
             ..operation.clone()
         };
-        if series.branch.checked_out {
+        if series.branch.checked_out || operation.switch.is_some() {
             done.index = bring_index_along(
                 loader,
                 &transaction,
@@ -160,6 +161,7 @@ fn make_commits(
             replays: series.replays.as_ref().filter(|_| number == 0),
             other_branch: (!branch.checked_out).then_some(&branch.name),
             marker: &format!("{marker}.{}", number + 1),
+            credit: series.credit,
         };
         if let Err(error) = index.commit(&request) {
             let moved = error.kind() == ErrorKind::Git && writer.find_commit(&branch.name)? != tip;

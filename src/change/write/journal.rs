@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::operation::{BranchMove, FileSwap, MergeFile, Operation, OperationInfo, StageSwap};
+use super::operation::{
+    BranchMove, FileSwap, MergeFile, Operation, OperationInfo, StageSwap, Switch,
+};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, quote, unquote};
 use crate::git::{Oid, Repo, Swap, TreeEntry};
@@ -42,6 +44,10 @@ struct SecondLine {
     branch: Option<BranchMove>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     others: Vec<BranchMove>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    switch: Option<Switch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sparse: Vec<String>,
     merge: Vec<MergeFile>,
     pack_length: usize,
 }
@@ -148,6 +154,8 @@ impl Journal {
                 .collect(),
             branch: operation.branch.clone(),
             others: operation.others.clone(),
+            switch: operation.switch.clone(),
+            sparse: operation.sparse.iter().map(name).collect(),
             merge: operation.merge.clone(),
             pack_length: operation.pack.len(),
         };
@@ -271,6 +279,8 @@ impl Journal {
                 .collect::<Result<_>>()?,
             branch: second.branch,
             others: second.others,
+            switch: second.switch,
+            sparse: second.sparse.iter().map(path).collect::<Result<_>>()?,
             merge: second.merge,
             pack: bytes(second.pack_length)?,
         };

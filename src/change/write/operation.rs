@@ -21,6 +21,9 @@ pub(crate) struct Operation {
     pub branch: Option<BranchMove>,
     /// The branches that move along with it.
     pub others: Vec<BranchMove>,
+    pub switch: Option<Switch>,
+    /// Paths of `index` that a sparse checkout leaves out, before and after.
+    pub sparse: Vec<RelPath>,
     /// The files in which git keeps a merge under way, which a commit removes.
     pub merge: Vec<MergeFile>,
     /// Copies of the objects that only the state before reaches.
@@ -85,6 +88,17 @@ pub(crate) struct BranchMove {
     pub committing: Option<Committing>,
 }
 
+/// A change of the branch that is checked out.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Switch {
+    /// The branch that is left, or `HEAD` if that was detached, and its commit.
+    pub from: String,
+    pub at: Oid,
+    pub to: String,
+    /// Whether this is the way back.
+    pub back: bool,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Committing {
     /// Begins the reflog entry of each commit.
@@ -132,9 +146,13 @@ impl Operation {
             + self.conflicts.len()
             + self.files.len()
             + self.branch.iter().count()
+            + self.switch.iter().count()
     }
 
     pub fn reversed(mut self) -> Self {
+        self.switch
+            .iter_mut()
+            .for_each(|switch| switch.back = !switch.back);
         self.conflicts
             .iter_mut()
             .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));

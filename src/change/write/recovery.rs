@@ -128,7 +128,9 @@ impl Transaction<'_> {
         let moved_on = match &operation.branch {
             _ if !is_accounted_for => Some("something that it concerns has changed".to_owned()),
             _ if forwards.due.is_empty() => None,
+            // A write that changes the index has made it newer itself.
             _ if !operation.files.is_empty()
+                && operation.index.is_empty()
                 && is_newer(
                     &self.writer.index_path(),
                     &self.journal.pending_path(number),

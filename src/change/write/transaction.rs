@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::journal::Journal;
-use super::operation::{BranchMove, Operation};
+use super::operation::{BranchMove, Operation, Switch};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way, moved_meanwhile, not_writable};
@@ -124,9 +124,11 @@ impl<'a> Transaction<'a> {
             .filter(|swap| swap.after.is_none())
             .map(|swap| &swap.path)
             .collect();
-        let mut new = Vec::new();
+        let (sparse, mut new) = (operation.sparse.iter().collect::<HashSet<_>>(), Vec::new());
         for Swap { path, before, .. } in &operation.index {
-            if let Some(hold) = entries.get(path).and_then(|found| found.hold) {
+            if let Some(hold) = entries.get(path).and_then(|found| found.hold)
+                && !sparse.contains(path)
+            {
                 return Err(not_writable(path, hold));
             }
             if !self.is_entry(entries.get(path), before.as_ref(), intents.contains(path)) {
@@ -208,6 +210,21 @@ impl<'a> Transaction<'a> {
                 operation.others.push(branch);
             }
         }
+        if let Some(switch) = operation.switch.take() {
+            let start = if switch.back {
+                &switch.to
+            } else {
+                &switch.from
+            };
+            let is_detached = switch.back && switch.from == "HEAD";
+            let has_stayed =
+                is_detached || self.writer.find_commit(&switch.from)?.as_ref() == Some(&switch.at);
+            let is_due = note(
+                "The branch that is checked out".to_owned(),
+                self.writer.current_ref()? == *start,
+            ) && note(short_name(&switch.from).to_owned(), has_stayed);
+            operation.switch = is_due.then_some(switch);
+        }
         Ok(Standing {
             due: operation,
             other,
@@ -219,6 +236,13 @@ impl<'a> Transaction<'a> {
         if !operation.index.is_empty() {
             self.swap(operation)?;
         }
+        if !operation.sparse.is_empty() {
+            waiting("the index", || {
+                self.writer.leave_out_of_checkout(&operation.sparse)
+            })?;
+        }
+        // HEAD leaves a branch before that goes, and joins one only when all else is done.
+        self.switch(operation.switch.as_ref().filter(|switch| switch.back))?;
         for branch in operation.branch.iter().chain(&operation.others) {
             self.move_branch(branch, &operation.heading.summary)?;
         }
@@ -237,6 +261,9 @@ impl<'a> Transaction<'a> {
             }
             self.root.put_raw(&swap.path, swap.after.as_ref())?;
         }
+        let staged = operation.index.iter().filter(|swap| swap.after.is_some());
+        self.writer
+            .refresh(&staged.map(|swap| swap.path.clone()).collect::<Vec<_>>());
         // Last, so that a file with markers is never taken for settled.
         if !operation.conflicts.is_empty() {
             let conflicts = || operation.conflicts.iter();
@@ -251,7 +278,16 @@ impl<'a> Transaction<'a> {
                     .collect::<Vec<_>>(),
             );
         }
-        Ok(())
+        self.switch(operation.switch.as_ref().filter(|switch| !switch.back))
+    }
+
+    fn switch(&self, switch: Option<&Switch>) -> Result<()> {
+        let Some(Switch { from, at, to, back }) = switch else {
+            return Ok(());
+        };
+        let from = if from == "HEAD" { at.as_str() } else { from };
+        let [from, to] = if *back { [to, from] } else { [from, to] };
+        waiting("HEAD", || self.writer.point_head(from, to))
     }
 
     fn swap(&self, operation: &Operation) -> Result<()> {
@@ -263,20 +299,12 @@ impl<'a> Transaction<'a> {
             self.check_index(operation)?;
         }
         swapped?;
-        let paths = |has_entry: bool| {
-            operation
-                .index
-                .iter()
-                .filter(move |swap| swap.after.is_some() == has_entry)
-                .map(|swap| swap.path.clone())
-        };
         let intents: HashSet<_> = operation.intents.iter().collect();
-        self.writer.intend_to_add(
-            &paths(false)
-                .filter(|path| intents.contains(path) && self.root.has(path))
-                .collect::<Vec<_>>(),
-        );
-        self.writer.refresh(&paths(true).collect::<Vec<_>>());
+        let marked = operation.index.iter().filter(|swap| {
+            swap.after.is_none() && intents.contains(&swap.path) && self.root.has(&swap.path)
+        });
+        self.writer
+            .intend_to_add(&marked.map(|swap| swap.path.clone()).collect::<Vec<_>>());
         Ok(())
     }
 
@@ -339,9 +367,18 @@ pub(crate) fn pack(writer: &Writer, operation: &Operation) -> Result<Vec<u8>> {
             after: None,
             checked_out: false,
             ..
-        }) => writer.head()?,
+        }) => match &operation.switch {
+            Some(switch) => Some(switch.at.clone()),
+            None => writer.head()?,
+        },
         Some(branch) => branch.after.clone(),
     };
-    wanted.extend(operation.branch.iter().flat_map(|branch| &branch.before));
+    wanted.extend(
+        operation
+            .branch
+            .iter()
+            .chain(&operation.others)
+            .flat_map(|branch| &branch.before),
+    );
     writer.pack(&wanted, known.as_ref())
 }

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::Result;
-use crate::change::{self, AbsorbRequest, Session};
+use crate::change::{self, AbsorbRequest, HistoryOptions, Session};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
+use crate::tools::staging::conflicts;
 use crate::tools::staging::report::{Report, Wording};
 use crate::tools::staging::selection::Select;
 
@@ -22,7 +23,9 @@ pub(super) struct Absorb {
     base: Option<String>,
     /// Fold everything into this commit instead.
     into: Option<String>,
-    /// Also rewrite commits that a remote branch has.
+    /// Local branches among the commits, or built on them, move too, as in `git_rewrite`.
+    stack: Option<bool>,
+    /// Also rewrite commits that a remote branch has. With no `base`, back to the fork from the default branch.
     #[serde(default)]
     force: bool,
     /// Show where each patch would go, and change nothing.
@@ -45,9 +48,18 @@ impl Tool for Absorb {
             selection: self.select.optional(cx)?,
             base: self.base,
             into: self.into,
-            force: self.force,
+            options: HistoryOptions {
+                stack: self.stack,
+                force: self.force,
+                resolutions: Vec::new(),
+            },
         };
         let outcome = change::absorb(&Session::new(cx, self.dry_run)?, &request)?;
+        conflicts::check_settled(
+            cx,
+            &outcome,
+            "Leave out `stack`, and rebase that branch afterwards.",
+        )?;
         let wording = Wording::new("Absorbed", "absorb", self.dry_run);
         Ok(Report::page(cx, outcome, wording))
     }

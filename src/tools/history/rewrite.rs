@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
-use crate::change::{self, MergeOnDisk, NewCommit, RebasePlan, RewritePlan, Session};
+use crate::change::{self, HistoryOptions, NewCommit, RewritePlan, Session};
 use crate::patch::PatchRef;
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -18,7 +18,8 @@ use crate::tools::staging::{conflicts, message};
 /// The plan must account for every change: what it leaves out has to be named in `drop`, and then stays in the work
 /// tree, unstaged.
 ///
-/// With `onto` it rebases instead, in memory, and the work tree follows with the uncommitted work. On a conflict nothing
+/// With `onto` it also rebases, in memory. The work tree follows that, a pick or a resolution, with the
+/// uncommitted work. On a conflict nothing
 /// changes, and the error lists all that can be known; the same call with `resolutions` goes through.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Rewrite {
@@ -31,15 +32,16 @@ pub(super) struct Rewrite {
     #[serde(default)]
     drop: Vec<String>,
     /// The commits that the plan does not name stay as they are. An entry takes the place of its first `from`, and one with
-    /// only `ids` goes before the commit that they came from. If each entry is one commit from elsewhere, they are picked.
+    /// only `ids` goes before the commit that they came from. `base` is then optional.
     #[serde(default)]
     partial: bool,
     /// Put the commits on this revision. Those that it has already are left out.
     onto: Option<String>,
-    /// With `onto`: as in `git_resolve`.
+    /// As in `git_resolve`, for the conflicts that an earlier call returned.
     #[serde(default)]
     resolutions: Vec<conflicts::Entry>,
-    /// With `onto`: the local branches among the commits move too. By default, as `rebase.updateRefs` says.
+    /// Local branches among the commits, or built on them, move too. By default those among them do, if
+    /// `rebase.updateRefs` is set.
     stack: Option<bool>,
     /// Also rewrite commits that a remote branch has.
     #[serde(default)]
@@ -51,7 +53,8 @@ pub(super) struct Rewrite {
 
 #[derive(Deserialize, JsonSchema)]
 struct RewriteEntry {
-    /// Whole commits, less any of their patches that an entry names in `ids`. The first gives the author.
+    /// Whole commits, less any of their patches that an entry names in `ids`. The first gives the author. One from
+    /// elsewhere is picked.
     #[serde(default)]
     from: Vec<String>,
     /// Patches from `git_list_patches` with `revision`, each whole or as `ID:0,2-4`.
@@ -59,6 +62,10 @@ struct RewriteEntry {
     ids: Vec<String>,
     /// The message. By default those of the commits in `from`.
     message: Option<String>,
+    /// With `partial`: the commit that this goes before.
+    before: Option<String>,
+    /// With `partial`: the commit that this goes after.
+    after: Option<String>,
 }
 
 impl Tool for Rewrite {
@@ -73,121 +80,56 @@ impl Tool for Rewrite {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        if let Some(onto) = self.onto.clone() {
-            return self.rebase(cx, &onto, &[]);
-        }
-        if let Some(picks) = self.picks(cx)? {
-            return Self {
-                commits: None,
-                ..self
-            }
-            .rebase(cx, "HEAD", &picks);
-        }
-        if !self.resolutions.is_empty() || self.stack == Some(true) {
-            return Err(Error::invalid(
-                "`resolutions` and `stack` go with `onto`.",
-                "Give it, or leave them out.",
-            ));
-        }
-        if self.commits.is_none() && self.drop.is_empty() {
+        if self.commits.is_none() && self.drop.is_empty() && self.onto.is_none() {
             return Err(Error::invalid(
                 "There is no plan.",
                 "Give `commits`, `drop` or `onto`.",
             ));
         }
-        let new_commit = |entry: RewriteEntry| {
-            let ids = entry
-                .ids
+        let new_commit = |RewriteEntry {
+                              from,
+                              ids,
+                              message: text,
+                              before,
+                              after,
+                          }| {
+            let ids = ids
                 .iter()
                 .map(|id| PatchRef::parse(id))
                 .collect::<Result<_>>()?;
             Ok(NewCommit {
-                from: entry.from,
+                from,
                 ids,
-                message: entry.message.as_deref().map(message).transpose()?,
+                message: text.as_deref().map(message).transpose()?,
+                before,
+                after,
             })
         };
         let plan = RewritePlan {
             base: self.base,
+            onto: self.onto,
             commits: self
                 .commits
                 .map(|entries| entries.into_iter().map(new_commit).collect())
                 .transpose()?,
             drop: self.drop,
-            force: self.force,
             partial: self.partial,
+            options: HistoryOptions {
+                stack: self.stack,
+                force: self.force,
+                resolutions: conflicts::resolutions(cx, self.resolutions)?,
+            },
         };
         let outcome = change::rewrite(&Session::new(cx, self.dry_run)?, &plan)?;
-        Ok(Report::page(
+        conflicts::check_settled(
             cx,
-            outcome,
-            Wording::new(
-                "Rewrote the branch as",
-                "rewrite the branch as",
-                self.dry_run,
-            ),
-        ))
-    }
-}
-
-impl Rewrite {
-    /// The commits of a partial plan that only names some which the branch lacks.
-    fn picks(&self, cx: &Context) -> Result<Option<Vec<String>>> {
-        let (repo, mut picks) = (cx.repo()?, Vec::new());
-        for entry in self
-            .commits
-            .iter()
-            .flatten()
-            .filter(|_| self.partial && self.base.is_none())
-        {
-            match (&entry.from[..], &entry.ids[..], &entry.message) {
-                ([one], [], None)
-                    if repo.count_after(&repo.commit("HEAD")?, repo.commit(one)?.as_str())? > 0 =>
-                {
-                    picks.push(one.clone())
-                }
-                _ => return Ok(None),
-            }
-        }
-        Ok(Some(picks).filter(|picks| !picks.is_empty()))
-    }
-
-    fn rebase(self, cx: &Context, onto: &str, picks: &[String]) -> Result<Page<Report>> {
-        if self.commits.is_some() || !self.drop.is_empty() {
-            return Err(Error::invalid(
-                "`onto` does not go with `commits` or `drop`.",
-                "Rebase first, and then give the plan.",
-            ));
-        }
-        let resolutions = self
-            .resolutions
-            .into_iter()
-            .map(|entry| entry.resolution(cx))
-            .collect::<Result<Vec<_>>>()?;
-        let plan = RebasePlan {
-            onto,
-            base: self.base.as_deref(),
-            resolutions: &resolutions,
-            stack: self.stack,
-            picks,
-            force: self.force,
-        };
-        let (outcome, unsettled) = change::rebase(&Session::new(cx, self.dry_run)?, &plan)?;
-        if !unsettled.files.is_empty() {
-            let mut merge = MergeOnDisk {
-                files: unsettled.files,
-                ..MergeOnDisk::default()
-            };
-            (merge.current.name, merge.incoming.name) =
-                (onto.to_owned(), "the change that is replayed".to_owned());
-            return Err(conflicts::unsettled(cx, &merge, unsettled.pending)?);
-        }
-        let (did, would) = if outcome.commits.is_empty() {
-            ("Replayed", "replay")
-        } else if picks.is_empty() {
-            ("Rebased the branch as", "rebase the branch as")
-        } else {
-            ("Picked", "pick")
+            &outcome,
+            "Repeat the call with `resolutions`, earlier ones included.",
+        )?;
+        let (did, would) = match (&plan.onto, plan.partial) {
+            (Some(_), _) => ("Rebased", "rebase"),
+            (None, true) => ("Wrote", "write"),
+            (None, false) => ("Rewrote the branch as", "rewrite the branch as"),
         };
         Ok(Report::page(
             cx,

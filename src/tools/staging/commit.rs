@@ -6,7 +6,9 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::change::{self, CommitPlan, PlannedCommit, Session};
+use crate::change::{self, CommitPlan, PlannedCommit, SelectedId, Session};
+use crate::git::Credit;
+use crate::patch::PatchRef;
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -30,6 +32,14 @@ pub(super) struct GitCommit {
     amend: bool,
     /// Commit on this branch, made from HEAD if it is new. The edits stay in the work tree. Needs the `history` toolset.
     branch: Option<String>,
+    /// With `branch`: end on that branch, with the other uncommitted work carried along.
+    #[serde(default)]
+    switch: bool,
+    /// The author, as `Name <email>`.
+    author: Option<String>,
+    /// Add a `Signed-off-by` line.
+    #[serde(default)]
+    signoff: bool,
     /// Commit conflict markers during a merge; or with `branch` and `amend`, a commit that a remote branch has.
     #[serde(default)]
     force: bool,
@@ -44,6 +54,18 @@ struct CommitEntry {
     message: String,
     #[serde(flatten)]
     select: Select,
+    /// States in between: each text takes the place of its patch's old lines, and a later entry may take the patch on from there.
+    #[serde(default)]
+    texts: Vec<PatchText>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PatchText {
+    /// A patch.
+    id: String,
+    /// Whole lines. They get the file's line ending.
+    #[serde(default)]
+    text: String,
 }
 
 impl Tool for GitCommit {
@@ -73,7 +95,16 @@ impl Tool for GitCommit {
             }
             Some(entries @ [_, ..]) => {
                 let planned = |entry: &CommitEntry| {
-                    let mut selection = entry.select.required(cx)?;
+                    let mut selection = match entry.texts.is_empty() {
+                        true => entry.select.required(cx)?,
+                        false => entry.select.optional(cx)?.unwrap_or_default(),
+                    };
+                    for PatchText { id, text } in &entry.texts {
+                        selection.ids.push(SelectedId {
+                            text: Some(text.clone()),
+                            ..SelectedId::anywhere(PatchRef::parse(id)?)
+                        });
+                    }
                     selection.since = selection.since.or_else(|| self.select.since.clone());
                     Ok(PlannedCommit {
                         message: Some(message(&entry.message)?),
@@ -95,7 +126,16 @@ impl Tool for GitCommit {
         };
         if self.branch.is_some() {
             cx.options().check_toolset("history", "`branch`")?;
+        } else if self.switch {
+            return Err(Error::invalid(
+                "`switch` needs a `branch`.",
+                "Name the branch to end on.",
+            ));
         }
+        let credit = Credit {
+            author: self.author.as_deref().map(author).transpose()?,
+            signoff: self.signoff,
+        };
 
         let outcome = change::commit(
             &Session::new(cx, self.dry_run)?,
@@ -103,6 +143,8 @@ impl Tool for GitCommit {
                 commits,
                 amend: self.amend,
                 branch: self.branch,
+                switch: self.switch,
+                credit,
                 force: self.force,
             },
         )?;
@@ -129,4 +171,21 @@ pub(crate) fn message(text: &str) -> Result<String> {
         ));
     }
     Ok(text.to_owned())
+}
+
+/// Git would take any other form for a pattern, and search the history with it.
+fn author(text: &str) -> Result<String> {
+    let parts = text
+        .trim()
+        .strip_suffix('>')
+        .and_then(|rest| rest.split_once('<'));
+    match parts {
+        Some((name, _)) if !name.trim().is_empty() && !text.contains(char::is_control) => {
+            Ok(text.trim().to_owned())
+        }
+        _ => Err(Error::invalid(
+            "`author` is not a name and an address.",
+            "Give it as `Name <email>`.",
+        )),
+    }
 }

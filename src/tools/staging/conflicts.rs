@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{count, put};
 use crate::change::{
-    self, Choice, ConflictRef, Conflicts, MergeOnDisk, Resolution, Session, Wanted,
+    self, Choice, ConflictRef, Conflicts, Merge, Outcome, Resolution, Session, Wanted,
 };
 use crate::git::SequenceStep;
 use crate::patch::{Id, MergeSide};
@@ -42,7 +42,7 @@ impl Tool for ListConflicts {
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let (paths, merge) = (
             cx.root().resolve_all(&self.paths)?,
-            MergeOnDisk::read(&cx.repo()?, cx.root())?,
+            Merge::read(&cx.repo()?, cx.root())?,
         );
         let pager = cx.pager(self.max_tokens, |offset| Self {
             offset,
@@ -114,8 +114,15 @@ struct Resolved {
 /// The fewest digits that name a conflict.
 const MIN_ID_DIGITS: usize = 7;
 
+pub(in crate::tools) fn resolutions(cx: &Context, entries: Vec<Entry>) -> Result<Vec<Resolution>> {
+    entries
+        .into_iter()
+        .map(|entry| entry.resolution(cx))
+        .collect()
+}
+
 impl Entry {
-    pub fn resolution(self, cx: &Context) -> Result<Resolution> {
+    fn resolution(self, cx: &Context) -> Result<Resolution> {
         let of = match (self.id, self.path) {
             (Some(id), None) if id.len() >= MIN_ID_DIGITS => ConflictRef::Id(id),
             (None, Some(path)) if !path.is_empty() => ConflictRef::Path(cx.root().resolve(&path)?),
@@ -170,22 +177,8 @@ impl Tool for Resolve {
             }
             _ => {}
         }
-        let given = self
-            .resolutions
-            .into_iter()
-            .map(|entry| entry.resolution(cx))
-            .collect::<Result<Vec<_>>>()?;
-        let (outcome, merge) = change::resolve(&session, &given, self.then)?;
-        let pager = cx.pager(None, |offset| ListConflicts {
-            offset,
-            ..ListConflicts::default()
-        });
-        let page = change::list_conflicts(
-            cx,
-            &merge,
-            &Wanted::default(),
-            &pager.within(pager.budget.at_most(pager.budget.room() / 2)),
-        )?;
+        let outcome = change::resolve(&session, &resolutions(cx, self.resolutions)?, self.then)?;
+        let page = listing(cx, &outcome.conflicts)?;
         let (operation, resolved, warnings, files) = (
             outcome.operation,
             outcome.applied,
@@ -227,45 +220,55 @@ impl Body for Resolved {
     }
 }
 
-/// The error of a rebase in memory that met the conflicts of `merge`.
-pub(in crate::tools) fn unsettled(
-    cx: &Context,
-    merge: &MergeOnDisk,
-    pending: usize,
-) -> Result<Error> {
+/// The first conflicts, leaving room for the rest of a reply.
+fn listing(cx: &Context, merge: &Merge) -> Result<Page<Conflicts>> {
     let pager = cx.pager(None, |offset| ListConflicts {
         offset,
         ..ListConflicts::default()
     });
-    let page = change::list_conflicts(
-        cx,
-        merge,
-        &Wanted::default(),
-        &pager.within(pager.budget.at_most(pager.budget.room() / 2)),
-    )?;
-    let later = (pending > 0).then(|| {
+    let pager = pager.within(pager.budget.at_most(pager.budget.room() * 3 / 4));
+    change::list_conflicts(cx, merge, &Wanted::default(), &pager)
+}
+
+/// Fails with the conflicts of a write that merged in memory, if it left any.
+pub(in crate::tools) fn check_settled(cx: &Context, outcome: &Outcome, hint: &str) -> Result<()> {
+    let Merge { files, pending, .. } = &outcome.conflicts;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let later = (*pending > 0).then(|| {
         format!(
             "Pending, until those are settled: {} to the same files.",
-            count(pending, "later change")
+            count(*pending, "later change")
         )
     });
-    let page = page.note(later);
-    let message = format!(
-        "Nothing was changed. The rebase has {}",
-        page.text_of_body().trim_end()
-    );
-    let mut error = ErrorKind::Conflict.error(
-        message,
-        "Repeat the call with `resolutions`, earlier ones included. A conflict in uncommitted work needs its ID.",
-    );
-    let conflicts = serde_json::json!(page.body)["conflicts"].take();
+    let page = listing(cx, &outcome.conflicts)?
+        .note(later)
+        .notes(outcome.notes.clone());
+    let message = format!("Nothing was changed: {}", page.text_of_body().trim_end());
+    let is_uncommitted = files.iter().any(|file| {
+        file.commit
+            .as_ref()
+            .is_some_and(|name| name.starts_with("the "))
+    });
+    let by_id = if is_uncommitted {
+        " A conflict in uncommitted work needs its ID."
+    } else {
+        ""
+    };
+    let mut error = ErrorKind::Conflict.error(message, format!("{hint}{by_id}"));
+    let details = [
+        (
+            "conflicts",
+            serde_json::json!(page.body)["conflicts"].take(),
+        ),
+        ("pending", (*pending).into()),
+    ];
     error.details = Some(Box::new(
-        [
-            ("conflicts".to_owned(), conflicts),
-            ("pending".to_owned(), pending.into()),
-        ]
-        .into_iter()
-        .collect(),
+        details
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect(),
     ));
-    Ok(error)
+    Err(error)
 }

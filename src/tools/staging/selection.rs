@@ -115,6 +115,7 @@ pub(crate) fn named(ids: &[String], within: Arc<[RelPath]>) -> Result<Vec<Select
             Ok(SelectedId {
                 wanted: PatchRef::parse(id)?,
                 within: Arc::clone(&within),
+                text: None,
             })
         })
         .collect()

@@ -11,7 +11,8 @@ use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Stages unstaged patches, or some of their lines: all of the selection, or none of it. The other patches keep their
-/// IDs; what is left of a patch that was staged in part comes back under `remaining`, with its new ID.
+/// IDs; what is left of a patch that was staged in part comes back under `remaining`, with its new ID. A path takes a
+/// conflicted file too, once its markers are gone.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct StagePatch {
     #[serde(flatten)]

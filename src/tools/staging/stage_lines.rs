@@ -64,6 +64,7 @@ impl Tool for StagePatchLines {
                 "Give one of them; git_stage_patch stages a whole patch.",
             ));
         }
+        ids[0].text = self.text;
         ids[0].wanted.lines = ids[0].wanted.lines.take().or(lines);
         let (session, selection) = (
             Session::new(cx, self.dry_run)?,
@@ -72,10 +73,7 @@ impl Tool for StagePatchLines {
                 ..Selection::default()
             },
         );
-        let outcome = match &self.text {
-            Some(text) => change::stage_text(&session, &selection, text)?,
-            None => change::stage(&session, &selection)?,
-        };
+        let outcome = change::stage(&session, &selection)?;
         Ok(Report::page(
             cx,
             outcome,

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::stack;
+use crate::staging::edited;
 use crate::staging::with_edits;
 
 #[test]
@@ -295,4 +296,56 @@ fn an_alias_of_the_present_branch_is_that_branch() {
         json!({"paths": "f", "message": "m", "branch": "alias"}),
     );
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn switch_ends_on_a_new_branch_with_the_rest_still_pending() {
+    for detached in [false, true] {
+        let repo = edited(&[2, 12]);
+        if detached {
+            repo.git(&["switch", "-q", "--detach"]);
+        }
+        let (ids, before) = (repo.ids(), (repo.state(), repo.read(".git/HEAD")));
+        repo.call(
+            "git_commit",
+            json!({"ids": ids[0], "message": "m", "branch": "fix", "switch": true}),
+        );
+        assert_eq!(repo.git(&["status", "--porcelain", "-b"]), "## fix\n M f\n");
+        assert_eq!(
+            (repo.ids(), repo.at("HEAD", "f"), repo.at("main", "f")),
+            (ids[1..].to_vec(), with_edits(&[2]), with_edits(&[]))
+        );
+        repo.call("git_undo", json!({}));
+        assert_eq!((repo.state(), repo.read(".git/HEAD")), before);
+        repo.call("git_undo", json!({"operation": 2}));
+        assert_eq!(repo.git(&["status", "--porcelain", "-b"]), "## fix\n M f\n");
+    }
+}
+
+#[test]
+fn switch_carries_the_rest_to_a_branch_that_is_elsewhere() {
+    let repo = stack(&[2]);
+    repo.write("f", with_edits(&[2, 3, 12]));
+    let call =
+        |ids: Vec<String>| json!({"ids": ids[1], "message": "m", "branch": "main", "switch": true});
+    assert!(
+        repo.refused("git_commit", call(repo.ids()), "conflict")
+            .contains("Uncommitted work in f")
+    );
+    repo.write("f", with_edits(&[2, 12, 22]));
+    let before = repo.state();
+    repo.call("git_commit", call(repo.ids()));
+    assert_eq!(
+        repo.git(&["status", "--porcelain", "-b"]),
+        "## main\n M f\n"
+    );
+    assert_eq!(
+        [repo.at("HEAD", "f"), repo.read("f")],
+        [&[22][..], &[12, 22]].map(with_edits)
+    );
+    repo.call("git_undo", json!({}));
+    assert_eq!(
+        (repo.state(), repo.git(&["branch", "--show-current"])),
+        (before, "topic\n".into())
+    );
 }

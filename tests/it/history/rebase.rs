@@ -4,7 +4,7 @@ use fastrand::Rng;
 use morsel::ErrorKind;
 use serde_json::{Value, json};
 
-use crate::staging::seeds;
+use crate::staging::{seeds, with_edits};
 use crate::support::{Scratch, numbered};
 
 fn edit(repo: &Scratch, path: &str, line: usize, text: &str) {
@@ -187,8 +187,7 @@ fn random_rebases_give_gits_trees_and_are_undone_whole() {
 fn short_edits_leave_the_other_commits_as_they_are() {
     let repo = diverged();
     let run = |words: &[&str]| {
-        let output = repo.morsel().args(words).output().unwrap();
-        assert!(output.status.success(), "{words:?}: {output:?}");
+        repo.run(words);
         repo.git(&["log", "--format=%s", "trunk~..HEAD"])
     };
     let tree = repo.git(&["rev-parse", "HEAD^{tree}"]);
@@ -196,12 +195,149 @@ fn short_edits_leave_the_other_commits_as_they_are() {
     assert_eq!(run(&["squash", "HEAD~", "HEAD", "-m", "both"]), "both\n");
     let patches = repo.json("git_list_patches", json!({"revision": "HEAD"}));
     let id = patches["patches"][1]["id"].as_str().unwrap();
-    assert_eq!(
-        run(&["split", id, "-m", "part", "--base", "HEAD~"]),
-        "both\npart\n"
-    );
+    assert_eq!(run(&["split", id, "-m", "part"]), "both\npart\n");
+    assert_eq!(run(&["move", "HEAD", "--before", "HEAD~"]), "part\nboth\n");
+    assert_eq!(run(&["move", "HEAD~", "--after", "HEAD"]), "both\npart\n");
     assert_eq!(repo.git(&["rev-parse", "HEAD^{tree}"]), tree);
     assert_eq!(run(&["pick", "trunk", ".=incoming"]), "trunk\nboth\npart\n");
     assert_eq!(repo.git(&["diff", "trunk"]), "");
     assert_eq!(run(&["rebase", "trunk", ".=current"]), "trunk\n");
+}
+
+#[test]
+fn patches_move_into_an_earlier_commit() {
+    let repo = super::stack(&[2, 12, 22]);
+    let id = repo.ids_of(json!({"revision": "HEAD"})).remove(0);
+    repo.run(&["move", &id, "--into", "HEAD~2"]);
+    assert_eq!(repo.at("HEAD~2", "f"), with_edits(&[2, 22]));
+}
+
+#[test]
+fn a_plan_goes_along_with_a_rebase() {
+    let repo = diverged();
+    edit(&repo, "c", 20, "third");
+    edit(&repo, "c", 25, "dropped");
+    repo.commit("third");
+    let (ids, before) = (repo.ids_of(json!({"revision": "HEAD"})), repo.state());
+    let plan = json!([{"from": "HEAD~2", "ids": ids[0], "message": "one"}, {"from": ["HEAD~", "HEAD"], "message": "two"}]);
+    let mut call = json!({"onto": "trunk", "commits": plan, "drop": ids[1], "stack": true});
+    let listed = repo.error("git_rewrite", call.clone()).json()["error"]["conflicts"].take();
+    call["resolutions"] = listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|each| json!({"id": each["id"], "take": "incoming"}))
+        .collect();
+    repo.call("git_rewrite", call);
+    assert_eq!(
+        repo.git(&["log", "-3", "--format=%s %D"]),
+        "two HEAD -> topic\none lower\ntrunk trunk\n"
+    );
+    assert!(repo.at("lower", "c").contains("third") && !repo.at("HEAD", "c").contains("dropped"));
+    assert!(repo.read("c").starts_with("trunk\n") && repo.read("c").contains("dropped"));
+    assert_eq!(repo.git(&["status", "--porcelain"]), " M c\n");
+    repo.call("git_undo", json!({}));
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn commits_that_build_on_each_other_change_places_by_resolutions() {
+    let repo = super::stack(&[2]);
+    repo.edit("f", "edit 2", "again");
+    repo.commit("again");
+    let mut call = json!({"commits": [{"from": "HEAD"}, {"from": "HEAD~"}], "resolutions": []});
+    for _ in 0..2 {
+        let error = repo.error("git_rewrite", call.clone());
+        assert!(error.message().contains("builds on"), "{error}");
+        call["resolutions"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"id": error.json()["error"]["conflicts"][0]["id"], "take": "incoming"}));
+    }
+    repo.call("git_rewrite", call);
+    assert!(repo.at("HEAD~", "f").contains("again"));
+    assert_eq!(
+        [repo.at("HEAD", "f"), repo.read("f")],
+        [with_edits(&[2]), with_edits(&[2])]
+    );
+}
+
+#[test]
+fn branches_built_on_the_range_follow_an_absorb() {
+    let repo = super::stack(&[2, 12]);
+    repo.git(&["branch", "inside", "HEAD~"]);
+    for name in ["above", "higher"] {
+        repo.git(&["switch", "-qc", name]);
+        repo.write(name, "new\n");
+        repo.commit(name);
+    }
+    repo.git(&["switch", "-q", "topic"]);
+    repo.edit("f", "edit 2", "mended");
+    let (before, call) = (repo.state(), json!({"paths": "f", "stack": true}));
+    repo.git(&["worktree", "add", "-q", "../other", "above"]);
+    repo.refused("git_absorb", call.clone(), "conflict");
+    repo.git(&["worktree", "remove", "../other"]);
+    repo.call("git_absorb", call);
+    assert_eq!(
+        repo.git(&["log", "-4", "--format=%D", "higher"]),
+        "higher\nabove\nHEAD -> topic\ninside\n"
+    );
+    assert!(repo.at("inside", "f").contains("mended") && repo.at("higher", "f").contains("mended"));
+    repo.git(&[
+        "-c",
+        "gc.reflogExpireUnreachable=now",
+        "gc",
+        "-q",
+        "--prune=now",
+    ]);
+    repo.call("git_undo", json!({}));
+    assert_eq!(repo.state(), before);
+}
+
+#[test]
+fn a_sparse_checkout_stays_sparse() {
+    for index in ["--sparse-index", "--no-sparse-index"] {
+        let repo = Scratch::with(&[("in/a", "1\n"), ("out/a", "1\n"), ("out/gone", "1\n")]);
+        repo.git(&["switch", "-qc", "trunk"]);
+        ["in/a", "in/new", "out/a", "out/new"]
+            .iter()
+            .for_each(|path| repo.write(path, "trunk\n"));
+        repo.git(&["rm", "-q", "out/gone"]);
+        repo.commit("trunk");
+        repo.git(&["switch", "-q", "main"]);
+        repo.write("in/own", "own\n");
+        repo.commit("own");
+        repo.git(&["sparse-checkout", "set", "--cone", index, "in"]);
+        let before = repo.state();
+        repo.call("git_rewrite", json!({"onto": "trunk"}));
+        assert_eq!(
+            repo.git(&["ls-files", "-t"]),
+            "H in/a\nH in/new\nH in/own\nS out/a\nS out/new\n"
+        );
+        assert!(!repo.root.join("out").exists() && repo.git(&["status", "--porcelain"]).is_empty());
+        repo.call("git_undo", json!({}));
+        assert_eq!(repo.state(), before);
+    }
+}
+
+#[test]
+fn an_untracked_file_above_or_below_a_new_one_is_in_the_way() {
+    for (incoming, untracked) in [("x/y", "x"), ("x", "x/y")] {
+        let repo = super::stack(&[2]);
+        repo.git(&["switch", "-q", "main"]);
+        repo.write(incoming, "new\n");
+        repo.commit("new");
+        repo.git(&["switch", "-q", "topic"]);
+        repo.write(untracked, "mine\n");
+        for dry_run in [true, false] {
+            assert!(
+                repo.refused(
+                    "git_rewrite",
+                    json!({"onto": "main", "dry_run": dry_run}),
+                    "conflict"
+                )
+                .contains("does not track")
+            );
+        }
+    }
 }

@@ -339,3 +339,54 @@ fn a_merge_with_an_autostash_is_left_to_git() {
             .contains("autostash")
     );
 }
+
+#[test]
+fn a_commit_takes_an_author_and_a_sign_off() {
+    let repo = edited(&[2]);
+    repo.refused(
+        "git_commit",
+        json!({"paths": "f", "message": "m", "author": "Author"}),
+        "invalid_argument",
+    );
+    repo.call(
+        "git_commit",
+        json!({"paths": "f", "message": "m", "author": "-x <x@example.com>", "signoff": true}),
+    );
+    assert_eq!(
+        repo.git(&["log", "-1", "--format=%an %ae %b"]).trim(),
+        "-x x@example.com Signed-off-by: Committer <committer@example.com>"
+    );
+}
+
+#[test]
+fn a_plan_goes_through_states_in_between() {
+    let repo = edited(&[2, 12, 22]);
+    let ids = repo.ids();
+    let text = |id: &str, text: &str| json!([{"id": id, "text": text}]);
+    let late =
+        json!([{"message": "a", "ids": ids[0]}, {"message": "b", "texts": text(&ids[0], "late")}]);
+    repo.refused("git_commit", json!({"commits": late}), "invalid_argument");
+    repo.call("git_commit", json!({"commits": [
+        {"message": "a", "texts": text(&ids[0], "one\ntwo"), "ids": ids[1]},
+        {"message": "b", "texts": [{"id": ids[0], "text": "three"}, {"id": ids[2], "text": ""}]},
+        {"message": "c", "ids": ids[0]},
+    ]}));
+    assert_eq!(
+        repo.at("HEAD~2", "f"),
+        with_edits(&[12]).replace("line 2\n", "one\ntwo\n")
+    );
+    assert_eq!(
+        repo.at("HEAD~", "f"),
+        with_edits(&[12])
+            .replace("line 2\n", "three\n")
+            .replace("line 22\n", "")
+    );
+    assert_eq!(
+        repo.at("HEAD", "f"),
+        with_edits(&[2, 12]).replace("line 22\n", "")
+    );
+    assert_eq!(
+        (repo.read("f"), repo.git(&["status", "--porcelain"])),
+        (with_edits(&[2, 12, 22]), " M f\n".into())
+    );
+}

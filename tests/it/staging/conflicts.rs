@@ -29,18 +29,6 @@ fn forked(base: Files, current: Files, incoming: Files) -> Scratch {
     repo
 }
 
-fn stop(repo: &Scratch, words: &[&str]) {
-    assert!(
-        !repo
-            .command("git")
-            .args(words)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-}
-
 const BASE: &str =
     "def a():\n    return 1\n\n\ndef keep():\n    pass\n\n\ndef z():\n    return 1\n";
 
@@ -81,15 +69,12 @@ fn take(path: &str, side: &str) -> Value {
 fn a_merge_is_settled_in_two_calls_in_any_style() {
     for style in ["merge", "diff3", "zdiff3"] {
         let repo = two_conflicts();
-        stop(
-            &repo,
-            &[
-                "-c",
-                &format!("merge.conflictStyle={style}"),
-                "merge",
-                "side",
-            ],
-        );
+        repo.git_stops(&[
+            "-c",
+            &format!("merge.conflictStyle={style}"),
+            "merge",
+            "side",
+        ]);
         let [first, last] = &conflicts(&repo)[..] else {
             panic!("{style}")
         };
@@ -122,7 +107,7 @@ fn a_merge_is_settled_in_two_calls_in_any_style() {
 #[test]
 fn settling_one_keeps_the_other_and_undo_restores_both() {
     let repo = two_conflicts();
-    stop(&repo, &["merge", "side"]);
+    repo.git_stops(&["merge", "side"]);
     repo.write("f.py", repo.read("f.py").replace("pass", "edited()"));
     let (before, stages, listed) = (
         repo.read("f.py"),
@@ -168,7 +153,7 @@ fn settling_one_keeps_the_other_and_undo_restores_both() {
 #[test]
 fn a_resolution_is_not_undone_once_the_merge_is_over() {
     let repo = two_conflicts();
-    stop(&repo, &["merge", "side"]);
+    repo.git_stops(&["merge", "side"]);
     repo.call("git_resolve", take("f.py", "current"));
     repo.git(&["merge", "--abort"]);
     assert_eq!(
@@ -182,7 +167,7 @@ fn a_resolution_is_not_undone_once_the_merge_is_over() {
 fn a_rebase_stops_at_the_next_conflict_and_keeps_messages() {
     let (repo, onto) = two_commits_to_rebase();
     let messages = repo.git(&["log", "-2", "--format=%an%B"]);
-    stop(&repo, &["rebase", onto.trim()]);
+    repo.git_stops(&["rebase", onto.trim()]);
     assert_eq!(
         repo.json("git_list_conflicts", json!({}))["in_progress"],
         "rebase, 1 of 2"
@@ -209,7 +194,7 @@ fn a_rebase_stops_at_the_next_conflict_and_keeps_messages() {
 #[test]
 fn an_abort_journals_the_edits_that_it_destroys() {
     let repo = two_conflicts();
-    stop(&repo, &["cherry-pick", "side"]);
+    repo.git_stops(&["cherry-pick", "side"]);
     repo.write("f.py", "an hour of work\n");
     assert_eq!(
         repo.json("git_list_conflicts", json!({}))["ready"],
@@ -227,7 +212,7 @@ fn a_stash_pop_says_that_the_stash_stays() {
     repo.write("f", "2\n");
     repo.git(&["stash"]);
     commit(&repo, &[("f", Some(b"3\n"))], "three");
-    stop(&repo, &["stash", "pop"]);
+    repo.git_stops(&["stash", "pop"]);
     assert!(
         repo.text("git_resolve", take("f", "incoming"))
             .contains("stash@{0} is still there")
@@ -266,7 +251,7 @@ fn conflicts_without_markers_take_a_whole_side() {
                 (".env", Some(b"3\n")),
             ],
         );
-        stop(&repo, &["merge", "side"]);
+        repo.git_stops(&["merge", "side"]);
         let listed = conflicts(&repo);
         let kinds: Vec<_> = listed
             .iter()
@@ -366,7 +351,7 @@ fn random_merges_end_as_gits_own_choice_of_a_side() {
 #[test]
 fn markers_are_not_committed_by_mistake() {
     let repo = two_conflicts();
-    stop(&repo, &["merge", "side"]);
+    repo.git_stops(&["merge", "side"]);
     repo.git(&["add", "f.py"]);
     assert_eq!(
         repo.error("git_commit", json!({})).kind(),
@@ -381,7 +366,7 @@ fn markers_are_not_committed_by_mistake() {
 #[test]
 fn undoing_a_skip_does_not_write_over_the_next_conflict() {
     let (repo, onto) = two_commits_to_rebase();
-    stop(&repo, &["rebase", onto.trim()]);
+    repo.git_stops(&["rebase", onto.trim()]);
     assert_eq!(
         repo.json("git_resolve", json!({"then": "skip"}))["remaining"],
         2
@@ -392,4 +377,66 @@ fn undoing_a_skip_does_not_write_over_the_next_conflict() {
         morsel::ErrorKind::Conflict
     );
     assert_eq!(repo.read("f.py"), next);
+}
+
+#[test]
+fn each_side_names_the_commit_that_changed_those_lines() {
+    let repo = two_conflicts();
+    commit(
+        &repo,
+        &[(
+            "f.py",
+            Some(BASE.replacen('1', "2", 1).replace('1', "7").as_bytes()),
+        )],
+        "only z",
+    );
+    repo.git_stops(&["merge", "side"]);
+    let subjects: Vec<_> = conflicts(&repo)
+        .iter()
+        .map(|each| {
+            [&each["current_commit"], &each["incoming_commit"]]
+                .map(|commit| commit["subject"].clone())
+        })
+        .collect();
+    assert_eq!(subjects, [["current", "incoming"], ["only z", "incoming"]]);
+}
+
+#[test]
+fn staging_takes_a_conflicted_file_once_its_markers_are_gone() {
+    let repo = two_conflicts();
+    repo.git_stops(&["merge", "side"]);
+    repo.write("other", "new\n");
+    assert!(
+        repo.refused("git_stage_patch", json!({"paths": "."}), "conflict")
+            .contains("marker")
+    );
+    repo.write("f.py", "settled\n");
+    let before = repo.state();
+    repo.call("git_stage_patch", json!({"paths": "."}));
+    assert_eq!(repo.git(&["status", "--porcelain"]), "M  f.py\nA  other\n");
+    repo.call("git_undo", json!({}));
+    assert_eq!(repo.state(), before);
+    repo.call("git_stage_patch", json!({"paths": "f.py"}));
+    assert_eq!(repo.staged("f.py"), "settled\n");
+}
+
+#[test]
+fn a_file_takes_the_place_of_a_folder_and_back() {
+    for (side, commit) in [("current", "HEAD"), ("incoming", "side")] {
+        let repo = forked(
+            &[("a", Some(b"1\n"))],
+            &[("d/one", Some(b"1\n")), ("d/two", Some(b"2\n"))],
+            &[("d", Some(b"file\n"))],
+        );
+        repo.git_stops(&["merge", "side"]);
+        let before = repo.state();
+        repo.call("git_resolve", take(".", side));
+        assert_eq!(
+            repo.git(&["write-tree"]).trim(),
+            repo.sha(&format!("{commit}^{{tree}}"))
+        );
+        assert_eq!(repo.git(&["ls-files", "-mo"]), "");
+        repo.call("git_undo", json!({}));
+        assert_eq!(repo.state(), before);
+    }
 }

@@ -74,24 +74,30 @@ pub(super) fn killed_before_git(
     output.status.code()
 }
 
-/// Kills the call at each step in turn. After the next write, `observe` must give the old state or the new.
-fn check_kills(set_up: fn() -> Scratch, tool: &str, arguments: fn(&Scratch) -> Value) {
+/// Kills the call at each step in turn, from the `first`. After the next write, `observe` must give the old state or the new.
+fn check_kills(
+    first: usize,
+    set_up: fn() -> Scratch,
+    tool: &str,
+    arguments: fn(&Scratch) -> Value,
+) {
     let observe = |repo: &Scratch| {
         (
             repo.subjects(),
             repo.at("HEAD", "f"),
             repo.staged("f"),
             repo.read("f"),
+            repo.git(&["branch", "--format=%(HEAD)%(refname) %(tree)"]),
         )
     };
     let done = set_up();
     let old = observe(&done);
     done.call(tool, arguments(&done));
     let (new, mut repo) = (observe(&done), set_up());
-    for nth in 1.. {
+    for nth in first.. {
         if let Some(code) = killed_before_git(&repo, nth, tool, &arguments(&repo)) {
             assert_eq!(code, 0);
-            assert!(nth > 8);
+            assert!(nth > first + 7);
             break;
         }
         // Even a write that then fails puts things right first.
@@ -109,7 +115,7 @@ fn check_kills(set_up: fn() -> Scratch, tool: &str, arguments: fn(&Scratch) -> V
 #[test]
 fn a_killed_plan_of_commits_is_finished_or_rolled_back() {
     let plan = |repo: &Scratch| json!({"commits": repo.ids().iter().enumerate().map(|(n, id)| json!({"message": n, "ids": [id]})).collect::<Vec<_>>()});
-    check_kills(|| edited(&[2, 12]), "git_commit", plan);
+    check_kills(1, || edited(&[2, 12]), "git_commit", plan);
 }
 
 #[test]
@@ -121,9 +127,45 @@ fn a_killed_absorb_is_finished_or_rolled_back() {
         repo
     };
     check_kills(
+        1,
         set_up,
         "git_absorb",
         |_| json!({"paths": "f", "base": "HEAD~"}),
+    );
+}
+
+/// Before so many git processes, a write that merges has only stored objects.
+const MERGING_STEPS: usize = 36;
+
+/// On `topic`, with `lower` inside it and two edits, while `main` has moved on.
+fn dirty_and_behind() -> Scratch {
+    let repo = edited(&[2]);
+    repo.commit("main");
+    repo.git(&["switch", "-qc", "topic", "HEAD~"]);
+    repo.edit("f", "line 12", "edit 12");
+    repo.commit("topic");
+    repo.git(&["branch", "lower"]);
+    repo.write("f", with_edits(&[12, 20, 28]));
+    repo
+}
+
+#[test]
+fn a_killed_rebase_is_finished_or_rolled_back() {
+    check_kills(
+        MERGING_STEPS,
+        dirty_and_behind,
+        "git_rewrite",
+        |_| json!({"onto": "main", "stack": true}),
+    );
+}
+
+#[test]
+fn a_killed_commit_that_switches_is_finished_or_rolled_back() {
+    check_kills(
+        MERGING_STEPS,
+        dirty_and_behind,
+        "git_commit",
+        |repo| json!({"ids": repo.ids()[0], "message": "m", "branch": "main", "switch": true}),
     );
 }
 

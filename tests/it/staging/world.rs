@@ -81,6 +81,8 @@ impl World {
             "reset HEAD~".to_owned(),
             "stash".to_owned(),
             "stash pop".to_owned(),
+            format!("merge --no-edit {branch}"),
+            format!("rebase {branch}"),
             "add -A".to_owned(),
             "commit -am plain".to_owned(),
             "commit --amend -m amended".to_owned(),
@@ -105,7 +107,7 @@ impl World {
     fn write(&mut self, way: usize) -> String {
         let (tool, arguments) = self.request();
         if way == 5 {
-            let nth = self.rng.usize(1..25);
+            let nth = self.rng.usize(1..45);
             killed_before_git(&self.repo, nth, tool, &arguments);
             // Its last git process holds the lock until it ends.
             _ = fs::File::open(self.repo.root.join(".git/morsel/lock")).map(|lock| lock.lock());
@@ -145,7 +147,35 @@ impl World {
             .iter()
             .map(|id| json!({"message": id, "ids": [id]}))
             .collect();
-        match self.rng.usize(0..12) {
+        let (branch, both) = (
+            self.rng.choice(BRANCHES),
+            json!([{"path": ".", "take": "both"}]),
+        );
+        match self.rng.usize(0..18) {
+            12 => (
+                "git_rewrite",
+                json!({"onto": branch, "stack": true, "force": true}),
+            ),
+            13 => (
+                "git_rewrite",
+                json!({"onto": branch, "force": true, "resolutions": both}),
+            ),
+            14 => (
+                "git_rewrite",
+                json!({"partial": true, "commits": [{"from": branch}], "force": true}),
+            ),
+            15 => (
+                "git_commit",
+                json!({"ids": ids, "message": "m", "branch": branch, "switch": true}),
+            ),
+            16 => (
+                "git_resolve",
+                json!({"resolutions": [{"path": ".", "take": "incoming"}]}),
+            ),
+            17 => (
+                "git_resolve",
+                json!({"then": self.rng.choice(["abort", "continue"])}),
+            ),
             0 => ("git_stage_patch", json!({"ids": ids})),
             1 => ("git_unstage", json!({"paths": "."})),
             2 => ("git_discard", json!({"ids": ids})),
@@ -153,7 +183,7 @@ impl World {
             4..=5 => ("git_commit", json!({"commits": plan})),
             6 => (
                 "git_commit",
-                json!({"ids": ids, "message": "m", "branch": self.rng.choice(BRANCHES)}),
+                json!({"ids": ids, "message": "m", "branch": branch}),
             ),
             7 => (
                 "git_absorb",

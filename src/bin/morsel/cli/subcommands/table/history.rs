@@ -106,6 +106,35 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         examples: &["morsel split 91c0e7a -m 'Rename it' # one patch"],
         ..PLAIN
     },
+    Subcommand {
+        name: "move",
+        about: "Move a commit to another place, or patches into another commit",
+        tool: "git_rewrite",
+        words: Words::Own(
+            "COMMIT|ID",
+            "Commits; or with --into, patches from `morsel patches -r COMMIT`",
+        ),
+        flags: |command| {
+            let place = |name: &'static str, help| {
+                Arg::new(name)
+                    .long(name)
+                    .value_name("COMMIT")
+                    .group("place")
+                    .help(help)
+            };
+            command.args([
+                place("before", "Put the commits before this one"),
+                place("after", "Put the commits after this one"),
+                place("into", "Put the patches into this commit").alias("to"),
+            ])
+        },
+        prepare: take_move,
+        examples: &[
+            "morsel move HEAD --before HEAD~2 # reorder",
+            "morsel move 91c0e7a --into HEAD~2 # one patch of a later commit",
+        ],
+        ..PLAIN
+    },
 ];
 
 fn message() -> Arg {
@@ -136,7 +165,38 @@ fn one_entry(request: &mut Request, matches: &ArgMatches, field: &str) -> Result
     if let Some(paragraphs) = matches.get_many::<String>("message") {
         entry["message"] = paragraphs.cloned().collect::<Vec<_>>().join("\n\n").into();
     }
-    plan_partly(request, vec![entry])
+    plan_partly(request, vec![entry])?;
+    take_resolutions(request, matches)
+}
+
+fn take_move(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let mut names = take_names(request)?;
+    let given = |flag| Some((flag, matches.get_one::<String>(flag)?.as_str()));
+    // With no flag, the last word is the commit, as in `mv`.
+    let last = || {
+        names
+            .pop()
+            .filter(|_| !names.is_empty())
+            .map(|commit| ("into", commit))
+    };
+    let entries = match ["before", "after", "into"]
+        .into_iter()
+        .find_map(given)
+        .or_else(last)
+    {
+        Some(("into", commit)) => vec![json!({"from": [commit], "ids": names})],
+        Some((side, commit)) => names
+            .iter()
+            .map(|name| json!({"from": [name], side: commit}))
+            .collect(),
+        None => {
+            return Err(Failure::usage(
+                "say where: --before, --after or --into a commit",
+            ));
+        }
+    };
+    plan_partly(request, entries)?;
+    take_resolutions(request, matches)
 }
 
 fn plan_partly(request: &mut Request, entries: Vec<Value>) -> Result<(), Failure> {
