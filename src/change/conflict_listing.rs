@@ -1,5 +1,6 @@
 //! Conflicts as a reply has them: what each side did to the base.
 
+use std::collections::HashMap;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -331,7 +332,7 @@ impl Body for Conflicts {
                 subject.unwrap_or_default()
             );
         }
-        let (mut named, mut last_path) = (HashSet::new(), None);
+        let (mut named, mut firsts, mut last_path) = (HashSet::new(), HashMap::new(), None);
         for conflict in &self.conflicts {
             let Conflict {
                 id,
@@ -357,6 +358,12 @@ impl Body for Conflicts {
                 "{id} {place}{}",
                 words.map(|word| format!(" {word}")).collect::<String>()
             );
+            let lines: Vec<_> = conflict.shown.iter().map(|block| &block.lines).collect();
+            if let Some(first) = firsts.get(&lines).filter(|_| !lines.is_empty()) {
+                put!(out, "the same as {first}");
+                continue;
+            }
+            firsts.insert(lines, id);
             for Block {
                 heading,
                 side,

@@ -36,3 +36,14 @@ pub(crate) fn in_the_way(path: &RelPath) -> Error {
     let hint = "Take the patch that removes the one along with the patch that adds the other.";
     ErrorKind::Conflict.error(message, hint)
 }
+
+/// Only `since`, or a text, makes steps of a file's unstaged change.
+pub(crate) fn builds_on_unstaged(path: &RelPath) -> Error {
+    let message = format!(
+        "The selected change to {path} builds on an earlier one that is not selected, such as the file's creation."
+    );
+    ErrorKind::Conflict.error(
+        message,
+        "Select the whole file by `paths`, without `since`.",
+    )
+}

@@ -17,8 +17,13 @@ use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put, some_of};
 use crate::git::{Comparison, LargeFiles, Status};
+use crate::reply::Budget;
 use crate::reply::{Body, Page, Pager};
 use crate::source::Workspace;
+
+const USUAL_CONTEXT: usize = 3;
+/// In a brief reply: the tokens up to which each patch has so many lines of context.
+const BRIEF_CONTEXT: [(usize, usize); 2] = [(250, USUAL_CONTEXT), (400, 1)];
 
 pub(crate) struct ListRequest<'a> {
     pub status: Status,
@@ -27,7 +32,7 @@ pub(crate) struct ListRequest<'a> {
     pub paths: Vec<RelPath>,
     pub pattern: Option<Matcher>,
     pub ids: Vec<SelectedId>,
-    pub context: usize,
+    pub context: Option<usize>,
     pub cursor: PatchCursor,
 }
 
@@ -92,7 +97,7 @@ pub(crate) fn list_patches(
             &mut loader,
             &comparison,
             sides,
-            &mut Divider::open(&repo, since)?,
+            &mut Divider::open(&repo, root, since)?,
         )?;
     } else if listing.by_id {
         listing.look_up(&mut loader, &comparison, sides)?;
@@ -107,7 +112,16 @@ pub(crate) fn list_patches(
     {
         return Err(root.not_found(missing));
     }
-    let page = listing.fit();
+    let mut page = listing.fit();
+    if listing.total == 0 && sides == Sides::Unstaged {
+        let staged = repo.differing(&repo.compare_status(Status::Staged)?)?.len();
+        page = page.note((staged > 0).then(|| {
+            format!(
+                "{} listed with `status` staged.",
+                count(staged, "file") + if staged == 1 { " is" } else { " are" }
+            )
+        }));
+    }
     if sides != Sides::Commits && !workspace.options().read_only {
         let by_file = page.body.patches.chunk_by(|a, b| a.path == b.path);
         loader.hint(
@@ -234,10 +248,51 @@ impl PatchListing<'_> {
         Ok(())
     }
 
+    /// None where the caller has said what to show.
+    fn brief(&self) -> Option<Budget> {
+        self.pager
+            .brief()
+            .filter(|_| self.request.context.is_none() && !self.by_id)
+    }
+
+    /// The lines of context that the caller can expect.
+    fn context(&self) -> usize {
+        self.request.context.unwrap_or(if self.brief().is_some() {
+            0
+        } else {
+            USUAL_CONTEXT
+        })
+    }
+
+    /// All the patches, with the less around their lines the more of them there are.
+    fn briefly(&self, brief: Budget) -> Option<Page<PatchList>> {
+        let page = |context| {
+            let detail = PatchDetail {
+                context,
+                ..PatchDetail::WHOLE
+            };
+            self.page(self.views(detail), detail, None)
+        };
+        let mut bare = page(0);
+        if !brief.fits(&bare.text()) {
+            bare.body
+                .patches
+                .iter_mut()
+                .for_each(|view| view.indexed = false);
+            return self.pager.budget.first_fitting([
+                bare.note("`ids` shows a patch with the index of each line.".to_owned())
+            ]);
+        }
+        BRIEF_CONTEXT
+            .into_iter()
+            .find_map(|(tokens, context)| brief.at_most(tokens).first_fitting([page(context)]))
+            .or(Some(bare))
+    }
+
     fn fit(&self) -> Page<PatchList> {
         let (budget, cursor) = (self.pager.budget, &self.request.cursor);
         let with_context = PatchDetail {
-            context: self.request.context,
+            context: self.context(),
             ..PatchDetail::WHOLE
         };
         let levels = [
@@ -255,6 +310,13 @@ impl PatchListing<'_> {
             return self.lines_of_first(first, cursor.line);
         }
         let has_all = self.skipped + self.patches.len() == self.total;
+        if let Some(page) = self
+            .brief()
+            .filter(|_| has_all)
+            .and_then(|brief| self.briefly(brief))
+        {
+            return page;
+        }
         let whole = levels
             .iter()
             .map(|detail| self.page(self.views(*detail), *detail, None));
@@ -335,7 +397,7 @@ impl PatchListing<'_> {
             let last = self.skipped + patches.len();
             notes.push(format!("Showing {} to {last}.", self.skipped + 1));
         }
-        if detail.context < self.request.context {
+        if detail.context < self.context() {
             notes.push("Context is left out to fit; `files` or `ids` brings it back.".to_owned());
         }
         notes.push(match patches.iter().filter(|view| view.shortened).count() {

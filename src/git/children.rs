@@ -1,7 +1,6 @@
 //! Finds the hooks and filters that a git process left running when it was ended, and sees them out.
 //!
-//! They are known by a variable that they inherit. A process group would cut them off from the terminal, where
-//! signing may ask for a passphrase.
+//! They are known by a variable that they inherit. They cannot always have a process group of their own.
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicU64, Ordering};

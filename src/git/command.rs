@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::io::IsTerminal;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
@@ -126,6 +127,11 @@ impl Git {
     /// Runs a command that writes, so that it ends the same whether or not this process lives to see it: files stand
     /// in for pipes, and its standard output is `lock`, which therefore stays held until it ends.
     pub(super) fn finish_holding(mut self, lock: &File, scratch: &Path) -> Result<Finished> {
+        // A signal to our whole group would end a hook before it has put the user's edits back. At a terminal it must stay
+        // in the group, since signing may ask for a passphrase there.
+        if !io::stdin().is_terminal() && !io::stderr().is_terminal() {
+            self = self.sheltered();
+        }
         let failed = |cause| Error::io(format_args!("write in {}", scratch.display()), &cause);
         // If this process is killed, the file's name tells the next writer whose children to wait for.
         let messages = scratch.join(&self.mark);
@@ -150,7 +156,7 @@ impl Git {
         }
         _ = std::fs::remove_file(&messages);
         if hook_was_stopped {
-            let hint = "If the hook had set edits aside, look for them in `git stash list`.";
+            let hint = "If the hook had set edits aside, look where it keeps them, as in `git stash list` or pre-commit's cache.";
             return Err(ErrorKind::Io.error(
                 "The call was cancelled, and a hook that ran on had to be interrupted.",
                 hint,

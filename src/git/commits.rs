@@ -175,6 +175,13 @@ impl Repo {
             .collect())
     }
 
+    /// What begins a comment in a message.
+    pub(super) fn comment_sign(&self) -> Result<String> {
+        self.git(["stripspace", "--comment-lines"])
+            .input("\n")
+            .line()
+    }
+
     pub fn updates_refs(&self) -> Result<bool> {
         Ok(self.switch("rebase.updateRefs")?.unwrap_or(false))
     }
@@ -264,12 +271,12 @@ impl ScratchIndex<'_> {
 
     /// The message that git prepared, less its list of conflicts, where git would take the subject for a comment.
     fn message_with_hash(&self, request: &CommitRequest) -> Option<String> {
-        let prepared = self
-            .writer
-            .operation_file("MERGE_MSG")
-            .filter(|text| !request.amend && text.starts_with('#'))?;
+        let prepared = self.writer.operation_file("MERGE_MSG").filter(|text| {
+            !request.amend && text.starts_with('#') && !text.starts_with("# *** SAY WHY")
+        })?;
+        let sign = self.writer.comment_sign().ok()?;
         Some(
-            without_git_comments(prepared.as_bytes(), "#")
+            without_git_comments(prepared.as_bytes(), &sign)
                 .to_str_lossy()
                 .into_owned(),
         )
@@ -415,6 +422,7 @@ impl Writer {
             self.git(["hook", "run", "--ignore-missing", "commit-msg", "--"])
                 .arg(&path),
         )?;
+        self.control().check()?;
         if !answer.succeeded() {
             return Err(answer.refusal(true));
         }

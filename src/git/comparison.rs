@@ -98,13 +98,19 @@ impl Repo {
     }
 
     /// The text that `git diff` prints with default settings.
-    pub fn default_diff(&self, comparison: &Comparison, paths: &[RelPath]) -> Result<Stream> {
+    pub fn default_diff(
+        &self,
+        comparison: &Comparison,
+        paths: &[RelPath],
+        unified: Option<usize>,
+    ) -> Result<Stream> {
         let git = self.git_without_diff_drivers(comparison)?;
         let git = self.compare(
             git.args(SMALL_CACHES.into_iter().flat_map(|setting| ["-c", setting])),
             comparison,
         );
         git.args(["-p", "-M", "--diff-algorithm=myers"])
+            .args(unified.map(|lines| format!("-U{}", lines.min(1 << 24))))
             .args(self.pathspecs(paths))
             .stream()
     }

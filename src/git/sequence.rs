@@ -248,10 +248,7 @@ impl Writer {
             return Ok(false);
         };
         let commit = self.objects()?.commit(picked)?;
-        let sign = self
-            .git(["stripspace", "--comment-lines"])
-            .input("\n")
-            .line()?;
+        let sign = self.comment_sign()?;
         if !commit
             .message
             .lines()

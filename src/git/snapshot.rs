@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::command::Git;
 use super::repo::Repo;
 use super::scratch::STAND_IN;
+use super::stages::Unmerged;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, quote};
@@ -66,8 +67,8 @@ impl Overlay {
         git.env("GIT_INDEX_FILE", &self.index).args(arguments)
     }
 
-    /// The tree of git's own merge of two commits, with markers where they conflict. None if git cannot merge them.
-    pub fn merged(&self, one: &Oid, other: &Oid) -> Result<Option<Oid>> {
+    /// The tree of git's own merge of two commits, with markers where they conflict, and the paths that do. None if git cannot merge them.
+    pub fn merged(&self, one: &Oid, other: &Oid) -> Result<Option<(Oid, Vec<Unmerged>)>> {
         let git = self.git([
             "-c",
             "merge.conflictStyle=merge",
@@ -75,14 +76,14 @@ impl Overlay {
             "--write-tree",
             "--allow-unrelated-histories",
             "--no-messages",
+            "-z",
         ]);
         let answer = git.args([one.as_str(), other.as_str()]).finish()?;
-        Ok(answer
+        let parts = answer
             .stdout
-            .lines()
-            .next()
-            .filter(|_| matches!(answer.code, Some(0 | 1)))
-            .map(Oid::new))
+            .split_once_str("\0")
+            .filter(|_| matches!(answer.code, Some(0 | 1)));
+        Ok(parts.map(|(tree, rows)| (Oid::new(tree), Unmerged::all_in(rows))))
     }
 
     /// The trees of the index and of the work tree. An unmerged index has none. In the second, the changed and
@@ -108,9 +109,16 @@ impl Overlay {
             .into_iter()
             .filter(|(_, paths)| !paths.is_empty())
         {
-            self.git(["update-index", flag, "--replace", "-z", "--stdin"])
-                .input(self.repo.names(paths.into_iter()))
-                .output()?;
+            self.git([
+                "update-index",
+                flag,
+                "--remove",
+                "--replace",
+                "-z",
+                "--stdin",
+            ])
+            .input(self.repo.names(paths.into_iter()))
+            .output()?;
         }
         Ok((index, Oid::new(self.git(["write-tree"]).line()?)))
     }
@@ -122,10 +130,19 @@ impl Writer {
         self.overlay_in(self.scratch_folder()?)
     }
 
-    /// Packs `trees` among the checkpoints' objects, less what a remote's commit keeps alive. Gives the pack's name.
+    /// Packs `trees` among the checkpoints' objects, less what a remote's default branch keeps alive. Gives the pack's name.
     pub fn keep_trees(&self, overlay: &Overlay, trees: &[&Oid]) -> Result<String> {
         let unpushed = self
-            .git(["rev-list", "--boundary", "HEAD", "--not", "--remotes", "--"])
+            .git([
+                "rev-list",
+                "--boundary",
+                "HEAD",
+                "--not",
+                "--remotes=*/HEAD",
+                "--remotes=*/main",
+                "--remotes=*/master",
+                "--",
+            ])
             .finish()?;
         let pushed = match unpushed
             .stdout

@@ -28,6 +28,6 @@ mod tests;
 
 pub(crate) use definition::Definition;
 pub(crate) use language::Language;
-pub(crate) use layout::same_but_for_layout;
+pub(crate) use layout::{Leeway, lines_inside_literals, same_but_for};
 pub(crate) use limits::{MAX_BYTES, Skipped};
 pub(crate) use parse::{Outline, parses_cleanly};

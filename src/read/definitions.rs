@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::catalog::span;
+use super::notes::passed_over;
 use super::query::words;
 use super::symbol::{MAX_NAME_CHARS, near_names};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -206,10 +207,13 @@ pub(crate) fn unknown(workspace: &Workspace, scope: &Scope, symbol: &str) -> Err
                 .filter(|count| *count > 0),
         )
     };
-    let mut files = scope
-        .survey(may_have_grammar, count_parts)
-        .map(|survey| survey.found)
-        .unwrap_or_default();
+    let survey = scope.survey(may_have_grammar, count_parts).ok();
+    let notes: Vec<_> = survey
+        .iter()
+        .flat_map(|survey| passed_over(workspace, scope, survey, None, true))
+        .flatten()
+        .collect();
+    let mut files = survey.map(|survey| survey.found).unwrap_or_default();
     files
         .sort_by_cached_key(|(path, count)| (std::cmp::Reverse(*count), Role::of(path, [None; 2])));
     let outlines = files.iter().take(MAX_NEAR_FILES).filter_map(|(path, _)| {
@@ -229,10 +233,12 @@ pub(crate) fn unknown(workspace: &Workspace, scope: &Scope, symbol: &str) -> Err
     ));
     let hint = hint
         .unwrap_or_else(|| "find_code takes plain words, and grep_files exact text.".to_owned());
-    ErrorKind::NotFound.error(
-        format!("No file that was searched defines {shown:?}."),
-        hint,
-    )
+    ErrorKind::NotFound
+        .error(
+            format!("No file that was searched defines {shown:?}."),
+            hint,
+        )
+        .with_notes((!notes.is_empty()).then(|| notes.join(" ")))
 }
 
 impl std::fmt::Display for DefinitionRow {

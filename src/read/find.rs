@@ -64,6 +64,9 @@ struct Finding {
     text: String,
     #[serde(skip)]
     score: f64,
+    /// Whether `line` is the one that has its name.
+    #[serde(skip)]
+    is_declaration: bool,
 }
 
 /// How often a text has each term.
@@ -381,6 +384,7 @@ impl Ranker<'_> {
                 line,
                 text: self.excerpt(best.trim()),
                 score: score * shape * prior,
+                is_declaration: definition.is_some_and(|each| each.line == line),
             }
         });
         Ok(findings.collect())
@@ -425,6 +429,7 @@ impl Body for Findings {
                 end_line,
                 line,
                 text,
+                is_declaration,
                 ..
             } in in_file
             {
@@ -432,11 +437,12 @@ impl Body for Findings {
                     .iter()
                     .map(|symbol| format!(" {symbol}"))
                     .collect::<String>();
-                put!(
-                    out,
-                    " {}{symbol}  {line}: {text}",
-                    span(*start_line, *end_line)
-                );
+                let best = if *is_declaration {
+                    String::new()
+                } else {
+                    format!("  {line}: {text}")
+                };
+                put!(out, " {}{symbol}{best}", span(*start_line, *end_line));
             }
         }
     }

@@ -71,7 +71,7 @@ pub(super) fn entry_points(
             .filter(|path| {
                 matches!(
                     path.folder_and_name().1,
-                    b"main.go" | b"__main__.py" | b"main.c" | b"main.cpp"
+                    b"main.go" | b"main.rs" | b"__main__.py" | b"main.c" | b"main.cpp"
                 )
             })
             .cloned(),

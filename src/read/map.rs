@@ -1,5 +1,6 @@
 //! The map of a folder that is too large to outline: its main files, each with its leading definitions.
 
+use std::collections::HashMap;
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
@@ -10,15 +11,18 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
+use crate::git::Activity;
 use crate::outline::{Definition, Language};
 use crate::reply::{Body, Page, Pager};
 use crate::source::role::{Role, by_role};
 use crate::source::{Content, Source, Workspace};
 
-const MAX_FILES: usize = 30;
+const MAX_FILES: usize = 24;
+/// A definition is named if it weighs this much of its file's weightiest.
+const LEAST_SHARE: f64 = 0.2;
 const NAMED_FOLDERS: usize = 8;
 /// The first files show the most.
-const DEFINITIONS_BY_RANK: [(usize, usize); 3] = [(5, 7), (12, 5), (MAX_FILES, 3)];
+const DEFINITIONS_BY_RANK: [(usize, usize); 3] = [(5, 6), (12, 4), (MAX_FILES, 2)];
 
 #[derive(Serialize)]
 pub(crate) struct FolderMap {
@@ -36,16 +40,24 @@ struct MappedFile {
     more: usize,
 }
 
+pub(super) struct Mapped<'a> {
+    pub files: &'a [RelPath],
+    pub folder: &'a RelPath,
+    pub activity: Activity,
+}
+
 pub(super) fn map<P: Clone>(
     workspace: &Workspace,
     source: &mut Source,
-    folder: &RelPath,
+    Mapped {
+        files,
+        folder,
+        activity,
+    }: &Mapped,
     pager: &Pager<P>,
     start: P,
 ) -> Result<Page<FolderMap>> {
-    let (listed, activity) = workspace.with_activity(|| source.files(folder));
-    let (paths, _) = listed?;
-    let paths: Vec<_> = paths.iter().collect();
+    let paths: Vec<_> = files.iter().collect();
     let roles = workspace.roles(&paths);
     let entries = entry_points(workspace, &paths, &roles);
     let mut totals = BTreeMap::new();
@@ -81,10 +93,11 @@ pub(super) fn map<P: Clone>(
             _ => None,
         });
     let texts: Vec<_> = texts.enumerate().collect();
+    let uses = files_by_word(texts.iter().filter_map(|(_, (_, text))| text.as_str()));
     let mapped = parallel::map(&texts, |(rank, (path, text))| {
         let (language, outline) = workspace.outlines().of_text(path, text).ok()?;
         let most = DEFINITIONS_BY_RANK.iter().find(|(end, _)| rank < end)?.1;
-        let (indexes, more) = leading_definitions(outline.definitions(), most);
+        let (indexes, more) = leading_definitions(outline.definitions(), most, &uses);
         let definitions = Catalog::new(outline).list(&indexes, Detail::NAMES);
         (!definitions.is_empty()).then(|| MappedFile {
             path: (*path).clone(),
@@ -104,15 +117,21 @@ pub(super) fn map<P: Clone>(
                 .position(|other| other.path.folder_and_name().0 == file.path.folder_and_name().0)
         });
         let shown: HashSet<_> = mapped[..shown].iter().map(|file| &file.path).collect();
-        let rest = where_they_lie(
-            ranked
-                .iter()
-                .map(|(_, path)| *path)
-                .filter(|path| !shown.contains(path)),
-            folder,
-        );
+        let others = || candidates.iter().filter(|(path, _)| !shown.contains(path));
+        let with_role = |is_leading| {
+            others()
+                .filter(move |(_, role)| (Some(*role) == leading) == is_leading)
+                .map(|(path, _)| *path)
+        };
+        let rest = [
+            ("The others lie in", with_role(true), 2),
+            ("Tests, docs and the like lie in", with_role(false), 1),
+        ];
+        let rest = rest.map(|(title, paths, levels)| {
+            where_they_lie(paths, folder, levels).map(|folders| format!("{title} {folders}."))
+        });
         let note = format!(
-            "A map of the main {} among {}. read_file takes any name as `symbol`.",
+            "A map of the main {} among {}.",
             count(files.len(), "file"),
             by_role(&totals)
         );
@@ -122,12 +141,17 @@ pub(super) fn map<P: Clone>(
             roles: totals.clone(),
         })
         .note(note)
-        .note(rest)
+        .notes(rest)
     }))
 }
 
-/// The indexes of the `most` weighty definitions at the top level, in order, and the number of the others.
-fn leading_definitions(all: &[Definition], most: usize) -> (Vec<usize>, usize) {
+/// The indexes of the weightiest definitions at the top level, `most` at most, and the number of the others. `uses` says in
+/// how many of the main files a name occurs.
+fn leading_definitions(
+    all: &[Definition],
+    most: usize,
+    uses: &HashMap<&str, usize>,
+) -> (Vec<usize>, usize) {
     // A type weighs what its methods do, wherever they stand.
     let mut lines = BTreeMap::<&str, (usize, usize)>::new();
     let is_top = |each: &Definition| {
@@ -147,35 +171,65 @@ fn leading_definitions(all: &[Definition], most: usize) -> (Vec<usize>, usize) {
             entry.1 = index;
         }
     }
-    let weight = |(lines, index): &(usize, usize)| {
+    let weight = |(name, (lines, index)): (&&str, &(usize, usize))| {
         let each = &all[*index];
         let is_public = ["pub", "export"]
             .iter()
             .any(|mark| each.signature.starts_with(mark))
-            || each.name.starts_with(char::is_uppercase);
-        let is_minor = each.name.starts_with('_')
-            || each.name.starts_with("test")
-            || matches!(each.kind, "constant" | "variable");
-        lines
-            * if is_minor {
-                1
-            } else if is_public {
-                12
-            } else {
-                4
-            }
+            || name.starts_with(char::is_uppercase);
+        let is_minor = name.starts_with('_')
+            || name.starts_with("test")
+            || matches!(
+                each.kind,
+                "constant" | "variable" | "test" | "impl" | "module"
+            );
+        let standing = if is_minor {
+            0.1
+        } else if is_public {
+            1.0
+        } else {
+            0.5
+        };
+        let files = uses.get(name).copied().unwrap_or(1) as f64;
+        (
+            standing * (*lines as f64).sqrt() * (0.3 + files.ln()),
+            *index,
+        )
     };
-    let mut ranked: Vec<_> = lines.into_values().collect();
-    ranked.sort_by_key(|entry| std::cmp::Reverse(weight(entry)));
-    let mut indexes: Vec<_> = ranked.iter().take(most).map(|(_, index)| *index).collect();
+    let mut ranked: Vec<_> = lines.iter().map(weight).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let leading = ranked
+        .iter()
+        .take(most)
+        .take_while(|(weight, _)| *weight >= LEAST_SHARE * ranked[0].0);
+    let mut indexes: Vec<_> = leading.map(|(_, index)| *index).collect();
     indexes.sort_unstable();
-    (indexes, ranked.len().saturating_sub(most))
+    let more = ranked.len() - indexes.len();
+    (indexes, more)
 }
 
-/// The folders, two levels down at most, that hold the most of `paths`.
-fn where_they_lie<'a>(paths: impl Iterator<Item = &'a RelPath>, top: &RelPath) -> Option<String> {
+/// In how many of the texts each word occurs.
+fn files_by_word<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
+    let mut counts = HashMap::new();
+    for text in texts {
+        let words: HashSet<_> = text
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .collect();
+        words
+            .into_iter()
+            .for_each(|word| *counts.entry(word).or_default() += 1);
+    }
+    counts
+}
+
+/// The folders, so many `levels` down at most, that hold the most of `paths`.
+fn where_they_lie<'a>(
+    paths: impl Iterator<Item = &'a RelPath>,
+    top: &RelPath,
+    levels: usize,
+) -> Option<String> {
     let mut counts = BTreeMap::<RelPath, usize>::new();
-    let depth = top.and_folders().count() + 2;
+    let depth = top.and_folders().count() + levels;
     for path in paths {
         *counts
             .entry(
@@ -185,7 +239,10 @@ fn where_they_lie<'a>(paths: impl Iterator<Item = &'a RelPath>, top: &RelPath) -
             )
             .or_default() += 1;
     }
-    let mut counts: Vec<_> = counts.into_iter().collect();
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .filter(|(folder, _)| !folder.as_bytes().starts_with(b".") && (levels > 1 || folder != top))
+        .collect();
     counts.sort_by_key(|(_, files)| std::cmp::Reverse(*files));
     let named: Vec<_> = counts
         .iter()
@@ -197,12 +254,7 @@ fn where_they_lie<'a>(paths: impl Iterator<Item = &'a RelPath>, top: &RelPath) -
     } else {
         ""
     };
-    (!named.is_empty()).then(|| {
-        format!(
-            "The others lie in {}{more}; give one as `path`.",
-            named.join(", ")
-        )
-    })
+    (!named.is_empty()).then(|| format!("{}{more}", named.join(", ")))
 }
 
 impl Body for FolderMap {

@@ -47,11 +47,13 @@ pub(crate) fn passed_over<T>(
     let mut notes = vec![
         skipped("denied file", &survey.denied),
         skipped("unreadable file", &survey.unreadable),
+        skipped("binary file", &survey.binary_code),
         skipped("unreadable folder", &survey.unreadable_folders),
     ];
     if found_nothing {
         notes.extend([
-            glob.filter(|_| !survey.any_picked).map(no_file_matches),
+            (!survey.any_picked)
+                .then(|| glob.map_or("No file was searched.".to_owned(), no_file_matches)),
             skipped("symlink", &survey.links),
         ]);
     }

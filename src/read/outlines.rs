@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::catalog::{self, Catalog, Detail, OutlineRow, may_fit};
 use super::definitions::may_have_grammar;
+use super::map::Mapped;
 use super::map::{FolderMap, map};
 use super::notes::skipped;
 use crate::base::error::{ErrorKind, Result};
@@ -13,6 +14,8 @@ use crate::base::path::RelPath;
 use crate::base::wording::{count, put, some_of};
 use crate::outline::Language;
 use crate::reply::{Body, Page, Pager, check_offset};
+use crate::source::Glob;
+use crate::source::role::Role;
 use crate::source::{Content, NoOutline, Source, Workspace};
 
 /// The outlines of more files are taken to pass the size of a brief reply, unread.
@@ -20,13 +23,44 @@ const MAX_UNMAPPED_FILES: usize = 500;
 const NEXT_COST: usize = 60;
 
 pub(crate) struct OutlineRequest {
-    pub path: RelPath,
+    /// Files and folders; at least one.
+    pub paths: Vec<RelPath>,
+    pub glob: Glob,
     pub pattern: Option<Matcher>,
     pub levels: usize,
     /// Whether the caller chose the definitions, so that none may be dropped.
     pub keeps_all: bool,
     pub from: Option<RelPath>,
     pub offset: usize,
+}
+
+impl OutlineRequest {
+    /// The one file that it names, if that is all.
+    fn lone_file(&self, source: &mut Source) -> Result<Option<&RelPath>> {
+        Ok(match &self.paths[..] {
+            [path] if !source.is_folder(path)? => Some(path),
+            _ => None,
+        })
+    }
+
+    /// Its files in order, and the folders that cannot be read.
+    fn files(&self, source: &mut Source) -> Result<(Vec<RelPath>, Vec<RelPath>)> {
+        let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+        for path in &self.paths {
+            if !source.is_folder(path)? {
+                // It fails as it would alone.
+                source.content(path)?;
+                files.push(path.clone());
+                continue;
+            }
+            let (below, failed) = source.files(path)?;
+            files.extend(below.into_iter().filter(|file| self.glob.picks(file, path)));
+            unreadable.extend(failed);
+        }
+        files.sort();
+        files.dedup();
+        Ok((files, unreadable))
+    }
 }
 
 /// Where a listing goes on.
@@ -87,11 +121,14 @@ pub(crate) fn list(
         file: None,
         offset: 0,
     };
-    let is_folder = source.is_folder(&request.path)?;
-    let may_be_mapped = is_folder && request.pattern.is_none();
+    let mut has_folder = false;
+    for path in &request.paths {
+        has_folder |= source.is_folder(path)?;
+    }
+    let may_be_mapped = has_folder && request.pattern.is_none();
     if !may_be_mapped
-        || source
-            .files(&request.path)?
+        || request
+            .files(source)?
             .0
             .iter()
             .filter(|path| may_have_grammar(path))
@@ -110,7 +147,13 @@ pub(crate) fn list(
             _ => return Ok(pager.before_whole(page, start)),
         }
     }
-    Ok(map(workspace, source, &request.path, pager, start)?.map(OutlineListing::Map))
+    let (files, activity) = workspace.with_activity(|| request.files(source));
+    let mapped = Mapped {
+        files: &files?.0,
+        folder: &request.paths[0],
+        activity,
+    };
+    Ok(map(workspace, source, &mapped, pager, start)?.map(OutlineListing::Map))
 }
 
 fn page(
@@ -119,19 +162,19 @@ fn page(
     request: &OutlineRequest,
     pager: &Pager<Rest>,
 ) -> Result<Page<OutlineListing>> {
-    let path = request.path.clone();
+    let lone_file = request.lone_file(source)?.cloned();
     let mut outliner = Outliner {
         request,
         pager,
-        is_folder: source.is_folder(&path)?,
+        is_folder: lone_file.is_none(),
         files: Vec::new(),
         unreached: Vec::new(),
         notes: Vec::new(),
     };
-    if outliner.is_folder {
+    let Some(path) = lone_file else {
         outliner.add_folder(workspace, source)?;
         return Ok(outliner.fit());
-    }
+    };
     let text = source.content(&path)?.text(&path)?;
     let (language, outline) = match workspace.outlines().of_text(&path, &text) {
         Ok(outlined) => outlined,
@@ -164,10 +207,11 @@ fn page(
 impl Outliner<'_> {
     fn add_folder(&mut self, workspace: &Workspace, source: &mut Source) -> Result<()> {
         let from = self.request.from.as_ref();
-        let (mut paths, unreadable_folders) = source.files(&self.request.path)?;
+        let (mut paths, unreadable_folders) = self.request.files(source)?;
+        let is_none_picked = paths.is_empty();
         paths.retain(|path| may_have_grammar(path) && from.is_none_or(|from| path >= from));
         let (mut denied, mut failed, mut spent, mut reached) = (Vec::new(), Vec::new(), 0, 0);
-        let mut doubtful = Vec::new();
+        let (mut doubtful, mut binary) = (Vec::new(), Vec::new());
         let (root, control) = (workspace.root(), &workspace.control);
         for batch in paths.chunks(parallel::batch()) {
             if spent > self.pager.budget.room() {
@@ -184,7 +228,9 @@ impl Outliner<'_> {
             for path in batch {
                 match root.check_allowed(path).and_then(|()| source.content(path)) {
                     Ok(Content::Text(text)) => texts.push((path, text)),
-                    Ok(Content::Binary { .. }) => {}
+                    Ok(Content::Binary { .. }) => {
+                        binary.extend(Role::is_code(path).then(|| path.clone()))
+                    }
                     Err(error) if error.kind() == ErrorKind::Denied => denied.push(path.clone()),
                     Err(_) => failed.push(path.clone()),
                 }
@@ -213,10 +259,32 @@ impl Outliner<'_> {
             }
         }
         self.unreached = paths.split_off(reached);
+        let is_without = |path: &&RelPath| {
+            from.is_none()
+                && self.request.pattern.is_none()
+                && self.request.paths.len() > 1
+                && !source.is_folder(path).unwrap_or(true)
+                && !self.unreached.contains(path)
+                && self.files.iter().all(|file| file.path != **path)
+        };
+        let without: Vec<_> = self
+            .request
+            .paths
+            .iter()
+            .filter(is_without)
+            .cloned()
+            .collect();
         self.notes = vec![
             (!doubtful.is_empty())
                 .then(|| format!("Understood only in part: {}.", some_of(doubtful.iter()))),
+            is_none_picked.then(|| "There is no file, or none that `glob` picks.".to_owned()),
+            (!without.is_empty())
+                .then(|| format!("No definitions in {}.", some_of(without.iter()))),
             skipped("denied file", &denied),
+            skipped("binary file", &binary),
+            (self.files.is_empty() && from.is_none())
+                .then(|| skipped("ignored path", &workspace.ignored(&self.request.paths)))
+                .flatten(),
             skipped("unreadable or oversized file", &failed),
             skipped("unreadable folder", &unreadable_folders),
         ];

@@ -71,6 +71,10 @@ impl<'a, P> Pager<'a, P> {
             self.brief
                 .map(|brief| ("max_tokens".to_owned(), brief.whole_tokens.into())),
         );
+        // Thousands of paths cannot be repeated within the budget, and the caller has them anyway.
+        if next.has_long_list() {
+            return page.note("For the whole list, repeat this call with `max_tokens`.".to_owned());
+        }
         page.next = Some(next);
         page
     }

@@ -1,12 +1,13 @@
 //! The history of one definition. Git follows its lines through one file; this goes on where it came from another.
 
+use std::collections::BTreeMap;
 use std::collections::HashSet;
 
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::git::log::{Filter, LineChange, Walk};
 use crate::git::{Comparison, Oid, Repo};
-use crate::read::definitions::last_word;
+use crate::patch::{DiffLine, OLD};
 use crate::review::scan::DiffScan;
 use crate::source::{Source, Span, Workspace};
 
@@ -23,13 +24,12 @@ pub(super) struct Step {
     pub moved_from: Option<RelPath>,
 }
 
-/// At most `most` commits that changed the lines of `filter`, which are those of the definition `name`.
+/// At most `most` commits that changed the lines of `filter`,  which are a definition's.
 pub(super) fn trace(
     workspace: &Workspace,
     repo: &Repo,
     walk: &Walk,
     filter: &Filter,
-    name: &str,
     most: usize,
 ) -> Result<Vec<Step>> {
     let mut place = Place {
@@ -73,7 +73,7 @@ pub(super) fn trace(
         let Some(first) = first.filter(|first| first.is_birth()) else {
             break;
         };
-        let Some(source) = origin(workspace, repo, &first, name)? else {
+        let Some(source) = origin(workspace, repo, &first)? else {
             break;
         };
         if let Some(step) = steps
@@ -100,13 +100,12 @@ pub(super) fn trace(
     Ok(steps)
 }
 
-/// The definition of that name which `birth` took out of another file, if most of its lines came along, and the
+/// The definition, under any name, which `birth` took out of another file, if most of its lines came along, and the
 /// lines that did not.
 fn origin(
     workspace: &Workspace,
     repo: &Repo,
     birth: &LineChange,
-    name: &str,
 ) -> Result<Option<(Place, String)>> {
     let Some(parent) = repo.parent(&birth.commit.sha)? else {
         return Ok(None);
@@ -115,28 +114,31 @@ fn origin(
         old: parent.clone(),
         new: birth.commit.sha.clone(),
     };
-    let (word, mut scan, mut paths) = (
-        last_word(name),
-        DiffScan::start(workspace, repo, &comparison, &[])?,
-        Vec::new(),
-    );
-    while scan.next_line()?.is_some() {
-        if scan.text().starts_with(b"-")
-            && !scan.is_denied()
-            && memchr::memmem::find(scan.text(), word.as_bytes()).is_some()
-        {
-            paths.push(scan.header().old_path.clone());
-        }
-    }
-    paths.dedup();
     let new: Vec<_> = birth
         .patch
         .lines()
         .filter_map(|line| line.strip_prefix('+'))
         .collect();
     let came: HashSet<_> = new.iter().map(|line| line.trim()).collect();
+    let (mut scan, mut gone) = (
+        DiffScan::start(workspace, repo, &comparison, &[], Some(0))?,
+        BTreeMap::<_, HashSet<_>>::new(),
+    );
+    while let Some(line) = scan.next_line()? {
+        if let DiffLine::Content(place) = line
+            && place.is_removed()
+            && !scan.is_denied()
+            && came.contains(String::from_utf8_lossy(&scan.text()[1..]).trim())
+        {
+            gone.entry(scan.header().old_path.clone())
+                .or_default()
+                .insert(place.number[OLD]);
+        }
+    }
+    gone.retain(|_, lines| lines.len() * 4 > new.len());
+    let mut best: Option<(isize, Place, String)> = None;
     let mut source = Source::new(workspace, Some(parent.as_str()))?;
-    for path in paths {
+    for (path, gone) in gone {
         let Ok(text) = source
             .content(&path)
             .and_then(|content| content.text(&path))
@@ -148,27 +150,25 @@ fn origin(
         else {
             continue;
         };
-        for each in outline
-            .definitions()
-            .iter()
-            .filter(|each| each.name == word)
-        {
-            let old: Vec<_> = text
-                .lines()
-                .take(each.end_line)
-                .skip(each.start_line - 1)
-                .collect();
-            if old.iter().filter(|line| came.contains(line.trim())).count() * 4
-                > old.len() + new.len()
-            {
+        let lines: Vec<_> = text.lines().collect();
+        for each in outline.definitions() {
+            let old = lines
+                .get(each.start_line - 1..each.end_line)
+                .unwrap_or_default();
+            let shared = (each.start_line..=each.end_line)
+                .filter(|line| gone.contains(line))
+                .count();
+            let surplus = (shared * 4) as isize - (old.len() + new.len()) as isize;
+
+            if surplus > best.as_ref().map_or(0, |(most, ..)| *most) {
                 let place = Place {
-                    commit: parent,
-                    path,
+                    commit: parent.clone(),
+                    path: path.clone(),
                     lines: vec![each.start_line..=each.end_line],
                 };
-                return Ok(Some((place, super::overview::edits_of(&old, &new))));
+                best = Some((surplus, place, super::overview::edits_of(old, &new)));
             }
         }
     }
-    Ok(None)
+    Ok(best.map(|(_, place, edits)| (place, edits)))
 }

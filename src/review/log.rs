@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::lineage::{self, Step};
+use super::scan::DiffScan;
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, most_common, put};
@@ -13,6 +14,7 @@ use crate::git::log::{Commit, Filter, Walk, iso_date};
 use crate::git::revision::SHALLOW;
 use crate::patch::FileDiff;
 use crate::read::symbol;
+use crate::reply::Budget;
 use crate::reply::{Body, LineRange, Page, Pager, check_offset};
 use crate::source::{Source, Span, Workspace};
 
@@ -66,7 +68,7 @@ impl LogEntry {
             (entry.files, entry.more_files) = (Vec::new(), None);
             entry.patch = entry
                 .patch
-                .map(|_| "(The patch passes the budget; git_diff_commit pages it.)\n".to_owned());
+                .map(|_| "(The patch passes the budget; ask for this commit's diff.)\n".to_owned());
         }
         entry
     }
@@ -75,6 +77,9 @@ impl LogEntry {
 #[derive(Default, Serialize)]
 pub(crate) struct LogReply {
     commits: Vec<LogEntry>,
+    /// Whether the text gives a day and an author only where they change.
+    #[serde(skip)]
+    is_brief: bool,
 }
 
 pub(crate) fn log(
@@ -93,12 +98,15 @@ pub(crate) fn log(
     let wanted = request.count.unwrap_or(offset.max(DEFAULT_COUNT));
     let wanted = wanted.min(budget.room() / 10 + 1);
     let most = wanted + usize::from(request.count != Some(wanted));
-    let entries = read(
+    let mut entries = read(
         workspace,
         repo,
         request,
         offset..offset.saturating_add(most),
     )?;
+    if request.with_patch && request.symbol.is_none() {
+        add_patches(workspace, repo, request.filter.paths, &mut entries, budget)?;
+    }
     let ends_early =
         entries.len() < most && !request.walk.is_range() && !repo.shallow_commits().is_empty();
     let shallow = ends_early.then(|| SHALLOW.to_owned());
@@ -114,7 +122,10 @@ pub(crate) fn log(
         let is_long = |entry: &LogEntry| entry.commit.subject.chars().nth(chars).is_some();
         let commits = shown.iter().map(|entry| entry.narrowed(chars)).collect();
         let page = pager.page(
-            LogReply { commits },
+            LogReply {
+                commits,
+                is_brief: pager.brief().is_some(),
+            },
             has_more.then_some(LogRest::Commits(count)),
         );
         page.notes([
@@ -155,12 +166,53 @@ pub(crate) fn log(
                 .iter()
                 .map(|entry| entry.narrowed(MAX_SUBJECT_CHARS))
                 .collect();
-            Page::new(LogReply { commits })
-                .notes([groups.clone(), format!("The latest {count} are shown.")])
+            Page::new(LogReply {
+                commits,
+                is_brief: pager.brief().is_some(),
+            })
+            .notes([groups.clone(), format!("The latest {count} are shown.")])
         }));
     }
     let narrowed = || budget.fill(MAX_SUBJECT_CHARS - 1, |chars| page(1, chars));
     Ok(budget.first_fitting([full]).unwrap_or_else(narrowed))
+}
+
+/// Gives the first entries their diffs, until they pass the budget. A merge has none, as in git.
+fn add_patches(
+    workspace: &Workspace,
+    repo: &Repo,
+    paths: &[RelPath],
+    entries: &mut [LogEntry],
+    budget: Budget,
+) -> Result<()> {
+    let (mut spent, mut objects) = (0, repo.objects()?);
+    for entry in entries {
+        let parents = objects.commit(&entry.commit.sha)?.parents;
+        if parents.len() > 1 {
+            continue;
+        }
+        let comparison = repo.compare_revision(entry.commit.sha.as_str())?;
+        let (mut scan, mut patch) = (
+            DiffScan::start(workspace, repo, &comparison, paths, None)?,
+            Vec::new(),
+        );
+        while patch.len() <= budget.most_bytes() {
+            if !scan.next_piece()? && scan.next_line()?.is_none() {
+                scan.finish(None)?;
+                break;
+            }
+            patch.extend_from_slice(scan.text());
+        }
+        spent += budget.cost(
+            entry
+                .patch
+                .insert(String::from_utf8_lossy(&patch).into_owned()),
+        );
+        if spent > budget.room() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// What to say where no commit was found; `not_found` if that is because a path does not exist.
@@ -181,6 +233,9 @@ fn why_none(workspace: &Workspace, LogRequest { walk, filter, .. }: &LogRequest)
             .and_then(|time| iso_date(&time.to_string(), "+0000"))
         {
             Some(time) => format!("No commit matches since {time}."),
+            None if filter.content.is_some_and(|text| !text.is_ascii()) => {
+                "No commit matches. Git looks for `content` as UTF-8, in any file.".to_owned()
+            }
             None => "No commit matches.".to_owned(),
         },
     )
@@ -220,15 +275,8 @@ fn read(
     request: &LogRequest,
     wanted: Range<usize>,
 ) -> Result<Vec<LogEntry>> {
-    if let Some(name) = request.symbol {
-        let steps = lineage::trace(
-            workspace,
-            repo,
-            request.walk,
-            &request.filter,
-            name,
-            wanted.end,
-        )?;
+    if request.symbol.is_some() {
+        let steps = lineage::trace(workspace, repo, request.walk, &request.filter, wanted.end)?;
         if steps.len() < wanted.end {
             check_offset(wanted.start, steps.len())?;
         }
@@ -297,7 +345,10 @@ fn whole_message(
         entry.message = Some(part.to_owned());
         let commits = vec![entry];
         let page = pager.page(
-            LogReply { commits },
+            LogReply {
+                commits,
+                is_brief: pager.brief().is_some(),
+            },
             (end < total).then_some(LogRest::Message(end + 1)),
         );
         page.note(
@@ -340,6 +391,7 @@ fn is_impossible_date(text: &str) -> bool {
 
 impl Body for LogReply {
     fn write(&self, out: &mut String) {
+        let mut last_byline = String::new();
         for entry in &self.commits {
             let mut names: Vec<_> = entry.files.iter().map(ToString::to_string).collect();
             names.extend(
@@ -356,8 +408,12 @@ impl Body for LogReply {
             let (commit, sha) = (&entry.commit, entry.commit.sha.short());
             match &entry.message {
                 Some(message) => put!(out, "{sha} {}{names}\n{message}", commit.byline()),
+                None if self.is_brief && commit.byline() == last_byline => {
+                    put!(out, "{sha} {}{names}", commit.subject)
+                }
                 None => put!(out, "{commit}{names}"),
             }
+            last_byline = commit.byline();
             out.push_str(entry.patch.as_deref().unwrap_or_default());
         }
     }

@@ -22,6 +22,7 @@ pub(crate) struct DiffScan<'a> {
     hasher: Sha1,
     files: Vec<MapEntry>,
     one_sided: Vec<usize>,
+    without_lines: Vec<RelPath>,
     number: usize,
     denied: bool,
     /// Set from the placeholder to the end of the hunks that it stands for.
@@ -36,6 +37,8 @@ pub(crate) struct Summary {
     pub files: Vec<MapEntry>,
     /// The indexes of the files that are new or deleted.
     pub one_sided: Vec<usize>,
+    /// The files whose lines are not in the diff: binary or denied.
+    pub without_lines: Vec<RelPath>,
     pub total_lines: usize,
     pub snapshot: String,
 }
@@ -46,8 +49,9 @@ impl<'a> DiffScan<'a> {
         repo: &'a Repo,
         comparison: &Comparison,
         paths: &[RelPath],
+        unified: Option<usize>,
     ) -> Result<Self> {
-        let reader = DiffReader::new(repo.default_diff(comparison, paths)?);
+        let reader = DiffReader::new(repo.default_diff(comparison, paths, unified)?);
         let (hasher, files, one_sided) = Default::default();
         Ok(Self {
             reader,
@@ -56,6 +60,7 @@ impl<'a> DiffScan<'a> {
             hasher,
             files,
             one_sided,
+            without_lines: Vec::new(),
             number: 0,
             denied: false,
             hiding: false,
@@ -115,6 +120,8 @@ impl<'a> DiffScan<'a> {
         let path = path.unwrap_or_else(|| header.path.clone());
         let is_denied = |path| self.root.is_denied(path);
         self.denied = is_denied(&path) || header.renamed_from().is_some_and(is_denied);
+        self.without_lines
+            .extend((self.denied || header.edits.is_none()).then(|| path.clone()));
         self.hiding = false;
         self.charsets = [None; 2];
         // A change of type comes as two patches.
@@ -209,6 +216,7 @@ impl<'a> DiffScan<'a> {
         Ok(Summary {
             files: self.files,
             one_sided: self.one_sided,
+            without_lines: self.without_lines,
             total_lines: self.number,
             snapshot: present,
         })

@@ -129,11 +129,32 @@ impl Workspace {
         self.repo().ok()?.nested(folder).ok()
     }
 
-    /// What a walk of `folders` passes over because git ignores it.
+    /// What a walk of `folders` passes over because git ignores it, or `.ignore` does.
     pub fn ignored(&self, folders: &[RelPath]) -> Vec<RelPath> {
-        self.repo()
-            .and_then(|repo| repo.ignored(folders))
-            .unwrap_or_default()
+        let Ok(repo) = self.repo() else {
+            return folders
+                .iter()
+                .flat_map(|folder| self.root().ignored_at_top(folder))
+                .collect();
+        };
+        let mut ignored = repo.ignored(folders).unwrap_or_default();
+        for folder in folders {
+            let mut rules = IgnoreFiles {
+                workspace: self,
+                start: folder,
+                folders: HashMap::new(),
+            };
+            let known = repo
+                .known_files(folder)
+                .map(|known| known.paths)
+                .unwrap_or_default();
+            ignored.extend(
+                known
+                    .into_iter()
+                    .filter(|path| self.root().has(path) && !rules.admit(path)),
+            );
+        }
+        ignored
     }
 }
 

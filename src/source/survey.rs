@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::file::Content;
 use super::origin::Source;
+use super::role::Role;
 use super::walk::{Glob, Kind, Visit};
 use super::workspace::Workspace;
 use crate::base::error::Result;
@@ -28,6 +29,8 @@ pub(crate) struct Survey<T> {
     pub unreadable: Vec<RelPath>,
     pub unreadable_folders: Vec<RelPath>,
     pub links: Vec<RelPath>,
+    /// Files that are not text, though their names say that they are code.
+    pub binary_code: Vec<RelPath>,
     pub any_picked: bool,
 }
 
@@ -36,6 +39,7 @@ enum Outcome<T> {
     Denied,
     Unreadable,
     Link,
+    BinaryCode,
 }
 
 impl<'a> Scope<'a> {
@@ -86,10 +90,16 @@ impl<'a> Scope<'a> {
             match () {
                 () if !wanted(path) => None,
                 () if workspace.root().is_denied(path) => Some(Outcome::Denied),
-                () => self
-                    .content(path)
-                    .and_then(|content| look(path, content))
-                    .map_or(Some(Outcome::Unreadable), |kept| kept.map(Outcome::Found)),
+                () => {
+                    let outcome = self.content(path).and_then(|content| {
+                        let is_odd =
+                            matches!(content, Content::Binary { .. }) && Role::is_code(path);
+                        Ok(look(path, content)?
+                            .map(Outcome::Found)
+                            .or(is_odd.then_some(Outcome::BinaryCode)))
+                    });
+                    outcome.unwrap_or(Some(Outcome::Unreadable))
+                }
             }
         };
         let (mut outcomes, mut unreadable_folders) = (Vec::new(), Vec::new());
@@ -140,6 +150,7 @@ impl<'a> Scope<'a> {
             unreadable,
             unreadable_folders,
             links,
+            binary_code: Vec::new(),
             any_picked: any_picked.into_inner(),
         };
         for (path, outcome) in outcomes {
@@ -148,6 +159,7 @@ impl<'a> Scope<'a> {
                 Outcome::Denied => survey.denied.push(path),
                 Outcome::Unreadable => survey.unreadable.push(path),
                 Outcome::Link => survey.links.push(path),
+                Outcome::BinaryCode => survey.binary_code.push(path),
             }
         }
         Ok(survey)

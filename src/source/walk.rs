@@ -1,5 +1,6 @@
 //! Lists what lies below a folder without git's help. It never follows a symlink or enters `.git`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -115,6 +116,23 @@ fn compile<'a>(root: &Root, globs: impl IntoIterator<Item = &'a str>) -> Result<
 }
 
 impl Root {
+    /// The entries of `folder` itself that ignore files hide, where there is no git to ask.
+    pub(super) fn ignored_at_top(&self, folder: &RelPath) -> Vec<RelPath> {
+        let entries = |follows_rules: bool| {
+            let mut walker = self.walker(folder);
+            if !follows_rules {
+                walker.standard_filters(false);
+            }
+            walker
+                .max_depth(Some(1))
+                .build()
+                .flatten()
+                .map(|entry| self.relative(entry.path()))
+                .collect::<BTreeSet<_>>()
+        };
+        entries(false).difference(&entries(true)).cloned().collect()
+    }
+
     /// Visits everything below `folder`, on all cores, and keeps what `visit` gives. A file is visited itself.
     pub fn walk<T: Send>(
         &self,

@@ -1,26 +1,32 @@
 //! Divides uncommitted changes at a checkpoint: each file's change becomes an earlier step and a later one.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::file::{Age, FilePatches, PatchPart};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
+use crate::git::Comparison;
 use crate::git::{Oid, Repo, TreeEntry, TreeReader};
 use crate::patch::{Diff, Text};
+use crate::source::Root;
 use crate::source::checkpoint::{Checkpoint, Since};
 
-pub(crate) struct Divider {
+pub(crate) struct Divider<'a> {
     /// The checkpoint's work tree, its index and its HEAD, and the present HEAD.
     work_tree: TreeReader,
     index: Option<TreeReader>,
     heads: Vec<TreeReader>,
     is_unknown: Box<dyn Fn(&RelPath) -> bool>,
+    /// From the checkpoint's HEAD to its work tree.
+    uncommitted: Comparison,
     /// Holds the temporary folder through which they are read.
-    _overlay: Repo,
+    overlay: Repo,
+    root: &'a Root,
 }
 
-impl Divider {
-    pub fn open(repo: &Repo, since: &str) -> Result<Self> {
+impl<'a> Divider<'a> {
+    pub fn open(repo: &Repo, root: &'a Root, since: &str) -> Result<Self> {
         let Since::Checkpoint(checkpoint) = Since::find(repo, since)? else {
             let hint = "git_diff takes a revision as `since`. To select by time, take a git_checkpoint first.";
             return Err(Error::invalid(
@@ -47,20 +53,69 @@ impl Divider {
                 .transpose()?,
             heads,
             is_unknown: Box::new(checkpoint.blind_spots(repo)),
-            _overlay: overlay,
+            uncommitted: Comparison::Trees {
+                old: head.clone(),
+                new: work_tree.clone(),
+            },
+            overlay,
+            root,
         })
     }
 
     /// The same changes, with the age of each patch set.
     pub fn divide_all(&mut self, files: Vec<FilePatches>) -> Result<Vec<FilePatches>> {
-        Ok(files
-            .into_iter()
-            .map(|file| self.divide(file))
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        // An unstaged change to a file that was renamed since is known to the checkpoint under the old name.
+        let renames = files
+            .iter()
+            .filter(|file| file.change.path != file.change.old_path);
+        let old_names: HashMap<_, _> = renames
+            .map(|file| (file.change.path.clone(), file.change.old_path.clone()))
+            .collect();
+        let (mut divided, mut earlier_texts) = (Vec::new(), None);
+        for mut file in files {
+            let old_path = old_names
+                .get(&file.change.old_path)
+                .filter(|_| file.change.is_unstaged())
+                .unwrap_or(&file.change.old_path)
+                .clone();
+            if file.change.old.is_none() && self.work_tree.entry(&file.change.path)?.is_none() {
+                let earlier: &Vec<_> = match &mut earlier_texts {
+                    Some(texts) => texts,
+                    none => none.insert(self.vanished()?),
+                };
+                if earlier
+                    .iter()
+                    .any(|(oid, text)| is_made_of(&file, oid, text))
+                {
+                    file = aged(file, Age::Both(0));
+                    divided.push(file);
+                    continue;
+                }
+            }
+            divided.extend(self.divide(file, &old_path)?);
+        }
+        Ok(divided)
     }
 
-    fn divide(&mut self, mut file: FilePatches) -> Result<Vec<FilePatches>> {
+    /// The files that had uncommitted work at the checkpoint and are gone now, and so may live on under another name.
+    fn vanished(&mut self) -> Result<Vec<(Oid, Arc<Text>)>> {
+        let mut found = Vec::new();
+        for (path, [_, then]) in self.overlay.differing(&self.uncommitted)? {
+            let is_gone = self
+                .overlay
+                .root_path(&path)
+                .is_some_and(|path| !self.root.has(&path));
+            if let Some(entry) = then
+                .as_ref()
+                .filter(|entry| is_gone && entry.mode.is_regular())
+            {
+                found.push((entry.oid.clone(), text(&mut self.work_tree, &then)?));
+            }
+        }
+        Ok(found)
+    }
+
+    fn divide(&mut self, mut file: FilePatches, old_path: &RelPath) -> Result<Vec<FilePatches>> {
         let change = &file.change;
         let in_index = self
             .index
@@ -79,14 +134,14 @@ impl Divider {
         }
         let at_path = self.work_tree.entry(&change.path)?;
         let was_renamed = at_path.is_some();
-        let then = at_path.map_or_else(
-            || self.work_tree.entry(&change.old_path),
-            |entry| Ok(Some(entry)),
-        )?;
+        let then =
+            at_path.map_or_else(|| self.work_tree.entry(old_path), |entry| Ok(Some(entry)))?;
         let oid = |entry: &Option<TreeEntry>| -> Option<Oid> {
             entry.as_ref().map(|entry| entry.oid.clone())
         };
         let content = match oid(&then) {
+            // What was only renamed has no content of either age.
+            _ if change.is_staged() && oid(&change.old) == oid(&change.new) => Age::Later,
             then if then == oid(&change.new) => Age::Earlier,
             then if then == oid(&change.old) => Age::Later,
             _ => Age::Both(0),
@@ -131,7 +186,7 @@ impl Divider {
             Arc::new(as_it_was(diff, &then))
         };
         let later = Diff::compute(Arc::clone(&middle), Arc::clone(&diff.new));
-        let ages = self.ages(&change.old_path, &later, &then)?;
+        let ages = self.ages(old_path, &later, &then)?;
         let [earlier, mut later] = file.split(Diff::compute(Arc::clone(&diff.old), middle), later);
         for patch in &mut later.patches {
             if let PatchPart::Hunk(index) = patch.part {
@@ -228,4 +283,19 @@ pub(crate) fn both_ages(path: &RelPath, line: usize) -> Error {
         format!("{what} was changed both before and after the checkpoint."),
         hint,
     )
+}
+
+/// Whether a new file has most of the lines of an earlier one.
+fn is_made_of(file: &FilePatches, oid: &Oid, earlier: &Text) -> bool {
+    let shares_most = |diff: &Diff| {
+        let lines: HashSet<_> = diff.new.lines(0..diff.new.len()).collect();
+        earlier
+            .lines(0..earlier.len())
+            .filter(|line| lines.contains(line))
+            .count()
+            * 2
+            > earlier.len()
+    };
+    file.change.new.as_ref().is_some_and(|new| new.oid == *oid)
+        || file.diff.as_ref().is_some_and(shares_most)
 }

@@ -81,6 +81,9 @@ pub(crate) struct PatchView {
     context_after: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shortened: bool,
+    /// Whether the text gives each line its index.
+    #[serde(skip)]
+    pub indexed: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -269,6 +272,7 @@ impl Shown {
             lines: Vec::new(),
             context_after: Vec::new(),
             shortened: false,
+            indexed: true,
         }
     }
 
@@ -361,7 +365,12 @@ impl PatchView {
         };
         for line in &self.lines {
             gap(out, expected, line.index);
-            put!(out, "[{}]{}{}", line.index, line.op, line.text);
+            let index = if self.indexed {
+                format!("[{}]", line.index)
+            } else {
+                String::new()
+            };
+            put!(out, "{index}{}{}", line.op, line.text);
             if line.no_newline {
                 put!(out, "\\ No newline at end of file");
             }

@@ -10,6 +10,7 @@ use super::session::{Attempt, Session};
 use super::stack::published;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{clip, count};
+use crate::change::errors::builds_on_unstaged;
 use crate::change::list::sides::Sides;
 use crate::change::plan::timeline::{Dependency, Timeline};
 use crate::change::write::blobs;
@@ -57,6 +58,9 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
         }
     };
     let explain = |dependency: Dependency| {
+        if !files[dependency.needed].change.is_staged() {
+            return builds_on_unstaged(&files[dependency.early].change.path);
+        }
         let hint =
             "Select that too (git_list_patches with status staged), or the whole file by `paths`.";
         let message = format!(
@@ -235,9 +239,14 @@ fn select(
         .filter_map(|planned| planned.selection.as_ref())
         .collect();
     let merge = attempt.repo.merge_in_progress()?;
-    if let Some(merge) =
-        merge.filter(|_| !selections.is_empty() || plan.amend || !branch.checked_out)
-    {
+    if let Some(merge) = merge.filter(|_| {
+        selections.len() > 1
+            || selections
+                .iter()
+                .any(|selection| !selection.is_all_tracked())
+            || plan.amend
+            || !branch.checked_out
+    }) {
         let message =
             format!("A {merge} is in progress, and its commit must hold all that is staged.");
         return Err(ErrorKind::Conflict.error(

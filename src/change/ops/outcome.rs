@@ -68,6 +68,8 @@ pub(crate) struct MadeCommit {
     pub paths: Vec<RelPath>,
     /// The patches that were folded into it.
     pub absorbed: Vec<Id>,
+    /// Whether it is an old commit in a new place, whose files the caller need not be told.
+    pub is_replayed: bool,
     pub preview: Vec<FilePreview>,
 }
 

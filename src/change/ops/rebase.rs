@@ -110,6 +110,7 @@ impl Rebase<'_> {
             attempt.outcome.commits.push(MadeCommit {
                 sha: attempt.transaction.map(|_| commit.oid.clone()),
                 subject: commit.subject(),
+                is_replayed: true,
                 paths: swaps(&writer, &parent, &commit.oid)?
                     .into_iter()
                     .map(|swap| swap.path)

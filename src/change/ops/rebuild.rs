@@ -97,6 +97,7 @@ impl Rebuild<'_> {
                 sha,
                 subject,
                 paths,
+                is_replayed: commit.message.is_none() && commit.replaces.len() == 1,
                 ..MadeCommit::default()
             });
         }

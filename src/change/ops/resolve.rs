@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::outcome::Outcome;
 use super::session::{Attempt, Session};
+use super::stack::name;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{count, some_of};
@@ -137,7 +138,7 @@ fn settlements<'a>(merge: &'a Merge, given: &[Resolution]) -> Result<Vec<Settled
 }
 
 fn names<'a>(files: impl Iterator<Item = &'a ConflictedFile>) -> String {
-    let name = |file: &'a ConflictedFile| {
+    let of_file = |file: &'a ConflictedFile| {
         let ready = file
             .is_ready
             .then(|| format!("{} (ready: take `worktree`)", file.path));
@@ -146,7 +147,7 @@ fn names<'a>(files: impl Iterator<Item = &'a ConflictedFile>) -> String {
             .map(move |id| format!("{id} in {}", file.path))
             .chain(ready)
     };
-    some_of(files.flat_map(name).collect::<Vec<_>>().iter())
+    some_of(files.flat_map(of_file).collect::<Vec<_>>().iter())
 }
 
 /// Refuses, before anything is written, a step that git could not take.
@@ -420,10 +421,12 @@ fn take_step(
     if !has_stopped_again {
         result?;
     }
+    let head = repo.objects()?.commit(&repo.commit("HEAD")?)?;
     attempt.outcome.notes.push(format!(
-        "Ran git's {} --{}, which undo cannot take back.",
+        "Ran git's {} --{}, which undo cannot take back. HEAD is {}.",
         stopped.command,
-        step.name()
+        step.name(),
+        name(&head)
     ));
     Ok(())
 }

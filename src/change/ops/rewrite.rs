@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashSet;
 
+use super::losses;
 use super::outcome::{self, Outcome};
 use super::rebase::Rebase;
 use super::rebuild::Rebuild;
@@ -50,6 +51,18 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
             .iter()
             .map(|entry| entry.rebuilt(&stack, warnings))
             .collect::<Result<_>>()?;
+        let picked = entries
+            .iter()
+            .flat_map(|entry| &entry.from)
+            .filter(|source| matches!(source, Source::Picked(_)));
+        let picked: Vec<_> = picked.map(|source| source.commit(&stack).clone()).collect();
+        if !picked.is_empty() {
+            attempt.outcome.warnings.extend(losses::warnings(
+                repo,
+                &picked,
+                repo.signs_commits()?,
+            )?);
+        }
         let left_out = leaves_out(&stack, &files, &base);
         let rewrite = Rewrite {
             plan,

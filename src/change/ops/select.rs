@@ -103,7 +103,7 @@ impl Selected {
                     "Make a call for each.",
                 ));
             }
-            files = Divider::open(attempt.repo, since)?.divide_all(files)?;
+            files = Divider::open(attempt.repo, attempt.root, since)?.divide_all(files)?;
             attempt.outcome.names_all_files = true;
         }
         let whole: Vec<_> = selections

@@ -6,6 +6,7 @@ use super::resolve;
 use super::select::Selected;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::change::errors::builds_on_unstaged;
 use crate::change::list::sides::Sides;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
@@ -116,6 +117,9 @@ fn swap(
         Placement::Loose,
         &mut |at, patch, _| patch.times(|_| CHOSEN, rest(at)),
         &|dependency| {
+            if !files[dependency.early].change.is_staged() {
+                return builds_on_unstaged(&files[dependency.early].change.path);
+            }
             let message = format!(
                 "The selected change to {} has later staged changes built on it.",
                 files[dependency.needed].change.path

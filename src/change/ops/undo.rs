@@ -91,6 +91,15 @@ pub(crate) fn undo(session: &Session, number: Option<u64>, paths: &[RelPath]) ->
         let undone_already = undone_already(&journal, number, &operation);
         if !paths.is_empty() {
             keep_only(&mut operation, number, paths)?;
+            if operation.heading.undo.is_none() {
+                attempt.outcome.undone = Some((
+                    number,
+                    format!(
+                        "only its {}",
+                        some_of(operation.files.iter().map(|swap| &swap.path))
+                    ),
+                ));
+            }
         }
         check_unmerged(attempt.repo, &operation)?;
         if undone_already.is_none() {

@@ -33,6 +33,8 @@ pub(crate) struct Selection {
     pub filter: LineFilter,
     /// A checkpoint: only what was changed after it is taken.
     pub since: Option<String>,
+    /// Whether untracked files are left out.
+    pub tracked: bool,
 }
 
 /// The place of a patch: its file's index, and its own.
@@ -40,6 +42,16 @@ pub(crate) type PatchPlace = (usize, usize);
 
 /// Finds patches by their present or their former ID.
 pub(crate) struct IdIndex(HashMap<String, Vec<PatchPlace>>);
+
+impl Selection {
+    /// Whether it takes every change to a tracked file, and so all that is staged.
+    pub fn is_all_tracked(&self) -> bool {
+        self.tracked
+            && self.paths.iter().any(RelPath::is_root)
+            && !self.filter.is_given()
+            && self.since.is_none()
+    }
+}
 
 impl SelectedId {
     pub fn anywhere(wanted: PatchRef) -> Self {
@@ -195,12 +207,19 @@ fn take(
     index: usize,
     mut mask: Vec<bool>,
     number: usize,
-    Selection { filter, since, .. }: &Selection,
+    Selection {
+        filter,
+        since,
+        tracked,
+        ..
+    }: &Selection,
 ) -> (usize, usize) {
     let patch = &file.patches[index];
     // What is left after a text has other lines than those that a filter would see.
     let waits = patch.has_text_in(number) || (!patch.texts.is_empty() && filter.is_given());
-    if waits || (since.is_some() && patch.age == Age::Earlier) {
+    let is_untracked =
+        file.change.is_unstaged() && file.change.old.is_none() && !file.change.intent_to_add;
+    if waits || (*tracked && is_untracked) || (since.is_some() && patch.age == Age::Earlier) {
         return (0, 0);
     }
     match file.lines(&file.patches[index]) {

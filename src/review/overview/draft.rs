@@ -43,7 +43,7 @@ pub(crate) fn overview(
         &request.paths,
     );
     let (offset, budget) = (request.offset, pager.budget);
-    let mut scan = DiffScan::start(workspace, repo, comparison, paths)?;
+    let mut scan = DiffScan::start(workspace, repo, comparison, paths, None)?;
     // No file's line costs less than five tokens.
     let wanted = offset..offset + budget.room() / 5 + 1;
     let hunk_bytes = 2 * budget.most_bytes() * usize::from(request.with_hunks);
@@ -205,18 +205,15 @@ impl Draft<'_> {
             .filter_map(|(index, findings)| Some((index, findings.versions.take()?)));
         let (indexes, files): (Vec<_>, Vec<_>) = taken.unzip();
         let files: Vec<_> = files.iter().collect();
-        let sizes: Vec<_> = indexes
-            .iter()
-            .map(|index| self.subjects[*index].file.hunks.bytes)
-            .collect();
-        let (mut found, residues) = refactoring::fold(&files, &sizes, 2 * budget.most_bytes());
+
+        let (mut found, residues) = refactoring::fold(&files, 2 * budget.most_bytes());
         let revision = match (&sides.comparison, &sides.revision) {
             (Comparison::Trees { new, .. }, Some(_)) => Some(new.as_str()),
             _ => None,
         };
         found.count_left(workspace, revision)?;
         found.signatures = signatures::changed(workspace, &files, revision, is_whole)?;
-        found.folded = residues.iter().any(Option::is_some);
+        found.folded = found.has_claims();
         let free = budget.room().saturating_sub(
             budget.cost(&self.page(self.subjects.len(), FileDetail::default()).text()),
         );
@@ -230,21 +227,27 @@ impl Draft<'_> {
             );
             return Ok(());
         }
-        found.folded &= self.pager.brief().is_some() && self.request.with_hunks;
+        let is_brief = self.is_brief();
+        found.folded &= is_brief;
         for ((index, file), residue) in indexes
             .into_iter()
             .zip(files)
             .zip(residues)
-            .filter(|_| found.folded)
+            .filter(|_| is_brief)
         {
-            if let Some(residue) = residue {
-                let findings = &mut self.findings[index];
+            let findings = &mut self.findings[index];
+            if residue.hunks.changed_lines < self.subjects[index].file.hunks.changed_lines {
                 findings.name_symbols(&file.outlines, &residue.touched);
-                (findings.residue, findings.outline) = (Some(residue.hunks), None);
+                findings.outline = None;
             }
+            findings.residue = Some(residue.hunks);
         }
         self.refactoring = found;
         Ok(())
+    }
+
+    fn is_brief(&self) -> bool {
+        self.pager.brief().is_some() && self.request.with_hunks
     }
 
     /// The most detail that fits.
@@ -309,6 +312,7 @@ impl Draft<'_> {
             removed: all.iter().map(|file| file.removed).sum(),
             total_lines: self.summary.total_lines,
             snapshot: snapshot.clone(),
+            is_whole: self.is_brief() && self.inspected && shown.iter().all(|file| !file.cut),
             files: shown,
             refactoring: self.refactoring.clone(),
             resolutions: self.resolutions.clone(),

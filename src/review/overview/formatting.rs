@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::versions::{Line, Stretch, Versions};
 use crate::base::path::RelPath;
-use crate::outline::{Language, same_but_for_layout};
+use crate::outline::Language;
+use crate::outline::{Leeway, same_but_for};
 use crate::patch::Hunk;
 
 /// So many parses may go into telling the hunks that are layout from those that only look so.
-const MAX_PROOFS: usize = 12;
+const MAX_PROOFS: usize = 16;
+const MAX_JOINED: usize = 8;
 
 /// The start of an import, its names, and the rest of its last line.
 static IMPORT: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -57,6 +59,51 @@ fn reorders_an_import(lines: [&[Line]; 2]) -> bool {
     }
 }
 
+/// The runs of hunks whose sides differ only in what a formatter changes. A diff may cut one wrapped statement into
+/// several hunks.
+fn likely(stretch: &Stretch) -> Vec<Hunk> {
+    let looks_so = |run: &Hunk| {
+        let [old, new] = stretch.lines(run).map(|lines| {
+            lines
+                .iter()
+                .flat_map(|line| line.text.chars())
+                .filter(|c| !c.is_whitespace() && !",;()'\"".contains(*c))
+        });
+        old.eq(new)
+    };
+    let is_unbroken = |run: &Hunk| {
+        stretch.lines(run).iter().all(|lines| {
+            lines
+                .windows(2)
+                .all(|pair| pair[0].number + 1 == pair[1].number)
+        })
+    };
+    let (mut found, mut rest) = (Vec::new(), &stretch.hunks[..]);
+    while let Some(first) = rest.first() {
+        let near = 1 + rest
+            .windows(2)
+            .take(MAX_JOINED)
+            .take_while(|pair| pair[1].old.start <= pair[0].old.end + 2)
+            .count();
+        let runs = rest[..near].iter().map(|last| Hunk {
+            old: first.old.start..last.old.end,
+            new: first.new.start..last.new.end,
+        });
+        // An opening bracket alone looks like layout, and is proven only with the one that closes it.
+        let longest = runs
+            .enumerate()
+            .rfind(|(_, run)| looks_so(run) && is_unbroken(run));
+        rest = &rest[longest.as_ref().map_or(1, |(last, _)| last + 1)..];
+        found.extend(longest.map(|(_, run)| run));
+    }
+    // A stray blank line is no reformatting, and costs less to show than to account for.
+    if found.iter().map(Hunk::size).sum::<usize>() < 2 {
+        Vec::new()
+    } else {
+        found
+    }
+}
+
 /// The new version with the old lines of `hunks` put back.
 fn reverted(versions: &Versions, stretch: &Stretch, hunks: &[&Hunk]) -> String {
     let (mut dropped, mut restored, whole) = (HashSet::new(), HashMap::new(), versions.lines(1));
@@ -83,42 +130,37 @@ fn reverted(versions: &Versions, stretch: &Stretch, hunks: &[&Hunk]) -> String {
 pub(super) fn fold(versions: &Versions, stretch: &mut Stretch) -> Option<Formatting> {
     let (path, new) = (&versions.paths[1], &versions.texts[1]);
     let language = Language::detect(path.as_bytes(), new.as_bytes());
-    let looks_so = |hunk: &&Hunk| {
-        let [old, new] = stretch.lines(hunk).map(|lines| {
-            lines
-                .iter()
-                .flat_map(|line| line.text.chars())
-                .filter(|c| !c.is_whitespace())
-        });
-        old.eq(new)
-    };
-    let candidates: Vec<_> = stretch.hunks.iter().filter(looks_so).collect();
+    let candidates = likely(stretch);
+    let candidates: Vec<_> = candidates.iter().collect();
     let (mut proven, mut doubtful) = (Vec::new(), VecDeque::from([&candidates[..]]));
     for _ in 0..MAX_PROOFS {
         let Some(some) = doubtful.pop_front().filter(|some| !some.is_empty()) else {
             break;
         };
         let together = [&proven[..], some].concat();
-        if same_but_for_layout(language, &reverted(versions, stretch, &together), new) {
+        if same_but_for(
+            Leeway::Formatting,
+            path,
+            &reverted(versions, stretch, &together),
+            new,
+        ) {
             proven = together;
         } else if some.len() > 1 {
             doubtful.extend(<[_; 2]>::from(some.split_at(some.len() / 2)));
         }
     }
-    let mut starts: Vec<_> = proven
-        .iter()
-        .map(|hunk| (hunk.old.start, hunk.new.start))
-        .collect();
-    starts.sort_unstable();
+    proven.sort_unstable_by_key(|hunk| (hunk.old.start, hunk.new.start));
     let mut hunks = std::mem::take(&mut stretch.hunks);
     hunks.retain(|hunk| {
-        starts
-            .binary_search(&(hunk.old.start, hunk.new.start))
-            .is_err()
+        let run = proven[..proven.partition_point(|run| {
+            (run.old.start, run.new.start) <= (hunk.old.start, hunk.new.start)
+        })]
+            .last();
+        run.is_none_or(|run| hunk.old.end > run.old.end || hunk.new.end > run.new.end)
     });
     let before = hunks.len();
     hunks.retain(|hunk| language.is_none() || !reorders_an_import(stretch.lines(hunk)));
-    let (layout, import_order) = (starts.len(), before - hunks.len());
+    let (layout, import_order) = (proven.len(), before - hunks.len());
     stretch.hunks = hunks;
     (layout + import_order > 0).then(|| Formatting {
         path: path.clone(),

@@ -15,7 +15,8 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::git::{Mode, Objects, Oid, Repo};
-use crate::outline::{Language, Outline, same_but_for_layout};
+use crate::outline::Outline;
+use crate::outline::{Leeway, same_but_for};
 use crate::review::map::MapEntry;
 use crate::source::{Workspace, decode};
 
@@ -248,9 +249,5 @@ fn differ_in_layout_only(path: &RelPath, old: &[u8], new: &[u8]) -> bool {
     let Some((old, new)) = decode(old).zip(decode(new)) else {
         return false;
     };
-    same_but_for_layout(
-        Language::detect(path.as_bytes(), new.as_bytes()),
-        &old,
-        &new,
-    )
+    same_but_for(Leeway::WhiteSpace, path, &old, &new)
 }

@@ -1,5 +1,6 @@
 //! Pairs the definitions that left one place with those that came to another.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use super::versions::{Line, Stretch, Versions};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
 use crate::outline::Definition;
+use crate::outline::{Language, lines_inside_literals};
 
 /// A shorter definition is as cheap to show as to name.
 const MIN_LINES: usize = 3;
@@ -88,12 +90,18 @@ fn indentation<'a>(line: &Line<'a>) -> &'a str {
 }
 
 /// The two versions, compared without the indentation that all the lines of each have, if that differs.
-fn compare<'a>(sides: [&[Line<'a>]; 2], heading: String) -> (Stretch<'a>, bool) {
+fn compare<'a>(
+    sides: [&[Line<'a>]; 2],
+    heading: String,
+    is_in_literal: impl Fn(usize, usize) -> bool,
+) -> (Stretch<'a>, bool) {
     let indents = sides.map(|lines| indentation(&lines[0]));
     let is_uniform = |side: usize| {
-        sides[side]
-            .iter()
-            .all(|line| line.text.starts_with(indents[side]) || line.text.trim().is_empty())
+        sides[side].iter().all(|line| {
+            line.text.starts_with(indents[side])
+                || line.is_blank()
+                || is_in_literal(side, line.number)
+        })
     };
     let is_reindented = indents[0] != indents[1] && is_uniform(0) && is_uniform(1);
     let lines = [0, 1].map(|side| {
@@ -101,7 +109,11 @@ fn compare<'a>(sides: [&[Line<'a>]; 2], heading: String) -> (Stretch<'a>, bool) 
         sides[side]
             .iter()
             .map(|line| Line {
-                compared: line.text.strip_prefix(indent).unwrap_or(line.text),
+                compared: line
+                    .text
+                    .strip_prefix(indent)
+                    .filter(|_| is_reindented && !is_in_literal(side, line.number))
+                    .unwrap_or(line.text),
                 ..*line
             })
             .collect()
@@ -137,6 +149,18 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
         .iter()
         .map(|sides| sides.each_ref().map(|side| vec![false; side.len()]))
         .collect();
+    let literals: Vec<[OnceCell<_>; 2]> = files.iter().map(|_| Default::default()).collect();
+    let is_in_literal = |file: usize, side: usize, line: usize| {
+        let (path, text) = (&files[file].paths[side], &files[file].texts[side]);
+        let find = || {
+            Language::detect(path.as_bytes(), text.as_bytes())
+                .map(|language| lines_inside_literals(language, text))
+        };
+        literals[file][side]
+            .get_or_init(find)
+            .as_ref()
+            .is_some_and(|lines| lines.contains(&line))
+    };
     let mut moves = Vec::new();
     for new in &came {
         let is_free = |each: &Candidate, side: usize| {
@@ -161,8 +185,11 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
             .filter(may_pair)
             .filter(|old| is_free(old, 0))
             .map(|old| {
-                let heading = format!("{}, from {}", clip(new.name, 60), files[old.file].paths[0]);
-                let (stretch, is_reindented) = compare([body(old, 0), body(new, 1)], heading);
+                let heading = format!("{}, moved", clip(new.name, 60));
+                let (stretch, is_reindented) =
+                    compare([body(old, 0), body(new, 1)], heading, |side, line| {
+                        is_in_literal([old.file, new.file][side], side, line)
+                    });
                 (
                     stretch.hunks.iter().map(|hunk| hunk.size()).sum::<usize>(),
                     *old,
@@ -233,7 +260,7 @@ pub(crate) fn edits_of(old: &[&str], new: &[&str]) -> String {
             })
             .collect::<Vec<_>>()
     });
-    let (stretch, _) = compare([&sides[0], &sides[1]], String::new());
+    let (stretch, _) = compare([&sides[0], &sides[1]], String::new(), |_, _| false);
     let marked = |hunk| {
         ['-', '+']
             .into_iter()

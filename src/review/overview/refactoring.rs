@@ -10,9 +10,11 @@ use super::hunks::Hunks;
 use super::moves::{self, Move};
 use super::replacements::{self, Replacement, words};
 use super::signatures::ChangedSignature;
+use super::versions::Line;
 use super::versions::{Stretch, Versions};
 use crate::base::error::Result;
 use crate::base::parallel;
+use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
 use crate::source::{Content, Scope, Workspace};
 
@@ -38,25 +40,27 @@ pub(crate) struct Residue {
     pub touched: [Vec<Range<usize>>; 2],
 }
 
-/// The claims, and the residue of each file that one is about. `sizes` has the bytes of each file's own hunks.
-pub(super) fn fold(
-    files: &[&Versions],
-    sizes: &[usize],
-    share: usize,
-) -> (Refactoring, Vec<Option<Residue>>) {
+/// The claims, and the residue of each file.
+pub(super) fn fold(files: &[&Versions], share: usize) -> (Refactoring, Vec<Residue>) {
     let lines: Vec<_> = files
         .iter()
         .map(|file| [file.lines(0), file.lines(1)])
         .collect();
     let mut moved = moves::find(files, &lines);
     let mut taken = vec![[HashSet::new(), HashSet::new()]; files.len()];
+    let mut spare = taken.clone();
     for each in &moved {
         for side in [0, 1] {
-            taken[each.files[side]][side]
-                .extend(each.stretch.sides[side].iter().map(|line| line.number));
+            let (all, own) = (&lines[each.files[side]][side], &each.stretch.sides[side]);
+            // The blank lines around a definition come and go with it.
+            let is_spare = |line: &&Line| line.is_blank();
+            let above = all[..own[0].number - 1].iter().rev().take_while(is_spare);
+            let below = all[own[own.len() - 1].number..].iter().take_while(is_spare);
+            spare[each.files[side]][side].extend(above.chain(below).map(|line| line.number));
+            taken[each.files[side]][side].extend(own.iter().map(|line| line.number));
         }
     }
-    let has_move = |file: usize| taken[file].iter().any(|side| !side.is_empty());
+
     let indexes: Vec<_> = (0..files.len()).collect();
     let own = parallel::map(&indexes, |&file| {
         let rest = [0, 1].map(|side| {
@@ -67,11 +71,12 @@ pub(super) fn fold(
                 .collect()
         });
         let mut stretch = Stretch::new(rest, None);
+        stretch.leave_out(|side, line| spare[file][side].contains(&line.number));
         let formatting = formatting::fold(files[file], &mut stretch);
         (stretch, formatting)
     });
-    let (mut own, mut formatting): (Vec<_>, Vec<_>) = own.into_iter().unzip();
-    let (replacements, has_replacement) = replacements::fold(
+    let (mut own, formatting): (Vec<_>, Vec<_>) = own.into_iter().unzip();
+    let replacements = replacements::fold(
         &mut own
             .iter_mut()
             .chain(moved.iter_mut().map(|each| &mut each.stretch))
@@ -83,29 +88,18 @@ pub(super) fn fold(
         .iter()
         .for_each(|each| came[each.files[1]].push(&each.stretch));
     let residue = |file: usize| {
-        let must_fold = has_move(file) || has_replacement[file];
         let mut hunks = Hunks::default();
-        if must_fold || formatting[file].is_some() {
-            came[file]
-                .iter()
-                .copied()
-                .chain([&own[file]])
-                .for_each(|stretch| stretch.write(&mut hunks, share));
-        }
-        // A stray blank line is no reformatting, and costs less to show than to account for.
-        let is_worth_it =
-            must_fold || (formatting[file].is_some() && hunks.bytes * 4 < sizes[file] * 3);
-        is_worth_it.then(|| Residue {
+        came[file]
+            .iter()
+            .copied()
+            .chain([&own[file]])
+            .for_each(|stretch| stretch.write(&files[file].outlines, &mut hunks, share));
+        Residue {
             hunks,
             touched: own[file].touched(),
-        })
+        }
     };
-    let residues: Vec<_> = (0..files.len()).map(residue).collect();
-    formatting
-        .iter_mut()
-        .zip(&residues)
-        .filter(|(_, residue)| residue.is_none())
-        .for_each(|(each, _)| *each = None);
+    let residues = parallel::map(&indexes, |file| residue(*file));
     let moves = moved
         .into_iter()
         .map(|each| Move {
@@ -164,6 +158,18 @@ impl Refactoring {
         Ok(())
     }
 
+    pub fn has_claims(&self) -> bool {
+        !(self.moves.is_empty() && self.replacements.is_empty() && self.formatting.is_empty())
+    }
+
+    /// Whether a line of its text has the path.
+    pub fn names(&self, path: &RelPath) -> bool {
+        self.moves
+            .iter()
+            .any(|each| each.from == *path || each.to == *path)
+            || self.formatting.iter().any(|each| each.path == *path)
+    }
+
     pub fn text(&self) -> String {
         let mut out = String::new();
         if self.folded {
@@ -185,8 +191,7 @@ impl Refactoring {
                     }
                 )
             });
-            let more = (each.more_callers > 0)
-                .then(|| format!("{} more (find_references)", each.more_callers));
+            let more = (each.more_callers > 0).then(|| format!("{} more", each.more_callers));
             put!(
                 out,
                 "Signature of {} changed; calls not touched: {}",
@@ -273,9 +278,6 @@ impl Refactoring {
         };
         list("Layout changed", |each| each.layout > 0);
         list("Names reordered in an import", |each| each.import_order > 0);
-        put!(
-            out,
-            "Lines that these account for are folded out of the hunks."
-        );
+        put!(out, "Those lines are folded out of the hunks.");
     }
 }

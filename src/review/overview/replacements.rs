@@ -73,9 +73,8 @@ fn is_name(word: &str) -> bool {
         && !NEVER_FOLDED.split(' ').any(|kept| kept == word)
 }
 
-/// Takes the lines that replacements account for out of the hunks. Gives the replacements, the commonest first, and
-/// whether each stretch has any.
-pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> (Vec<Replacement>, Vec<bool>) {
+/// Takes the lines that replacements account for out of the hunks. Gives the replacements, the commonest first.
+pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> Vec<Replacement> {
     let paired: Vec<Vec<_>> = stretches
         .iter()
         .map(|stretch| {
@@ -97,9 +96,9 @@ pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> (Vec<Replacement>,
     }
     counts.retain(|(old, new), count| *count >= MIN_COUNT && is_name(old) && is_name(new));
 
-    let (mut used, mut has_any) = (HashMap::new(), Vec::new());
+    let mut used = HashMap::new();
     for (stretch, paired) in stretches.iter_mut().zip(paired) {
-        let (mut rest, mut is_folded) = (Vec::new(), false);
+        let mut rest = Vec::new();
         for (hunk, pairs) in stretch.hunks.iter().zip(paired) {
             let mut reached = [hunk.old.start, hunk.new.start];
             let is_accounted = |exchanges: &[Exchange]| {
@@ -118,7 +117,7 @@ pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> (Vec<Replacement>,
                     old: reached[0]..old,
                     new: reached[1]..new,
                 });
-                (reached, is_folded) = ([old + 1, new + 1], true);
+                reached = [old + 1, new + 1];
                 used.extend(exchanges.into_iter().map(|each| (each, counts[&each])));
             }
             rest.push(Hunk {
@@ -128,7 +127,6 @@ pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> (Vec<Replacement>,
         }
         rest.retain(|hunk| hunk.size() > 0);
         stretch.hunks = rest;
-        has_any.push(is_folded);
     }
     let mut used: Vec<_> = used.into_iter().collect();
     used.sort_by_key(|(exchange, count)| (std::cmp::Reverse(*count), *exchange));
@@ -138,5 +136,5 @@ pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> (Vec<Replacement>,
         count,
         left: 0,
     };
-    (used.into_iter().map(entry).collect(), has_any)
+    used.into_iter().map(entry).collect()
 }

@@ -46,6 +46,9 @@ pub(crate) struct Overview {
     pub resolutions: Vec<Resolution>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub untracked: Vec<RelPath>,
+    /// Whether all hunks are shown, and name their definitions, so that a list of the files would only repeat them.
+    #[serde(skip)]
+    pub is_whole: bool,
 }
 
 /// How much each file may show.
@@ -96,6 +99,9 @@ pub(crate) struct OverviewFile {
     pub cut: bool,
     #[serde(skip)]
     pub is_noise: bool,
+    /// Whether its hunks are those that a refactoring leaves.
+    #[serde(skip)]
+    is_residue: bool,
     #[serde(skip)]
     names: Vec<String>,
     /// What stands in for the hunks, for its title.
@@ -117,6 +123,7 @@ impl OverviewFile {
             entry: subject.entry.clone(),
             renamed_from: header.renamed_from().cloned(),
             notes: notes(subject, findings),
+            is_residue: findings.residue.is_some(),
             is_noise: findings
                 .kind
                 .is_some_and(|kind| !["binary", "denied"].contains(&kind)),
@@ -172,7 +179,7 @@ impl OverviewFile {
         !self.diff.is_empty() || !self.definitions.is_empty()
     }
 
-    fn write_line(&self, out: &mut String) {
+    fn remarks(&self) -> String {
         let source = self
             .renamed_from
             .iter()
@@ -180,11 +187,15 @@ impl OverviewFile {
         let notes: Vec<_> = source
             .chain(self.notes.iter().map(|note| (*note).to_owned()))
             .collect();
-        let notes = if notes.is_empty() {
+        if notes.is_empty() {
             String::new()
         } else {
             format!(" ({})", notes.join(", "))
-        };
+        }
+    }
+
+    fn write_line(&self, out: &mut String) {
+        let notes = self.remarks();
         let more = match (self.more_names, self.names.len()) {
             (0, _) | (_, 0) => String::new(),
             (more, _) => format!(" and {more} more"),
@@ -296,7 +307,11 @@ impl Body for Overview {
                 self.removed
             );
         }
-        self.files.iter().for_each(|file| file.write_line(out));
+        let (brief, listed): (Vec<_>, Vec<_>) = self
+            .files
+            .iter()
+            .partition(|file| self.is_whole && file.is_residue);
+        listed.iter().for_each(|file| file.write_line(out));
         if !self.untracked.is_empty() {
             put!(
                 out,
@@ -309,8 +324,23 @@ impl Body for Overview {
             );
         }
         out.push_str(&self.refactoring.text());
+        let unnamed = brief.iter().filter(|file| {
+            !file.shows_content()
+                && (!file.remarks().is_empty() || !self.refactoring.names(&file.entry.path))
+        });
+        let unnamed: Vec<_> = unnamed
+            .map(|file| format!("{}{}", file.entry.path, file.remarks()))
+            .collect();
+        if !unnamed.is_empty() {
+            put!(out, "Nothing else changed in {}", unnamed.join(", "));
+        }
         for file in self.files.iter().filter(|file| file.shows_content()) {
-            put!(out, "=== {}{}", file.entry.path, file.extent);
+            let remarks = if self.is_whole && file.is_residue {
+                file.remarks()
+            } else {
+                String::new()
+            };
+            put!(out, "=== {}{remarks}{}", file.entry.path, file.extent);
             out.push_str(&file.diff);
             for Signature {
                 line,

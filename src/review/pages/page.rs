@@ -5,6 +5,7 @@ use super::search::DiffSearch;
 use super::window::DiffWindow;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
+use crate::base::wording::some_of;
 use crate::reply::{Page, Position};
 use crate::review::map;
 use crate::review::notes::{why_empty, why_one_sided};
@@ -16,6 +17,7 @@ pub(crate) struct PageRequest<'a> {
     pub paths: Vec<RelPath>,
     /// A regex, and how many lines to show on each side of a match.
     pub pattern: Option<(&'a str, usize)>,
+    pub unified: Option<usize>,
     pub column: usize,
     pub snapshot: Option<&'a str>,
     pub limits: Limits,
@@ -38,7 +40,7 @@ pub(crate) fn page(
         request.limits,
     );
     let mut found_nothing = false;
-    let mut scan = DiffScan::start(workspace, repo, comparison, paths)?;
+    let mut scan = DiffScan::start(workspace, repo, comparison, paths, request.unified)?;
     let select: Selector = match request.pattern {
         Some((pattern, context)) => {
             let search = DiffSearch::collect(&mut scan, pattern, context, limits)?;
@@ -64,6 +66,12 @@ pub(crate) fn page(
     if request.snapshot.is_none() {
         let why = why_one_sided(repo, comparison, paths, &summary, limits.budget)?;
         frame.cautions.extend(why);
+        if found_nothing && !summary.without_lines.is_empty() {
+            frame.cautions.push(format!(
+                "Not searched, as binary or denied: {}.",
+                some_of(summary.without_lines.iter())
+            ));
+        }
         frame
             .cautions
             .extend(sides.left_out(paths, found_nothing || summary.total_lines == 0)?);

@@ -8,6 +8,7 @@ use crate::base::matcher::Matcher;
 use crate::read::catalog::levels;
 use crate::read::outlines::{self, OutlineRequest, Rest};
 use crate::reply::{Body, Page};
+use crate::source::Glob;
 use crate::source::Source;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -20,6 +21,11 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 pub(super) struct ListDefinitions {
     /// A file or a folder. The root by default.
     path: Option<String>,
+    /// Several files or folders.
+    #[serde(default)]
+    paths: Vec<String>,
+    /// In a folder, only the files that match this glob; or with a leading `!`, only the others.
+    glob: Option<String>,
     /// How many levels of nesting to list; 1 is the top level. All by default.
     depth: Option<usize>,
     /// A regex: only the definitions whose names match.
@@ -49,8 +55,19 @@ impl Tool for ListDefinitions {
         let mut source = Source::new(cx, self.revision.as_deref())?;
         let compile = |pattern| Matcher::new("pattern", pattern);
         let resolve = |from| cx.root().resolve(from);
+        let mut given: Vec<_> = self
+            .path
+            .iter()
+            .chain(&self.paths)
+            .map(String::as_str)
+            .collect();
+        given.extend(given.is_empty().then_some("."));
         let request = OutlineRequest {
-            path: source.resolve(self.path.as_deref().unwrap_or("."))?,
+            paths: given
+                .into_iter()
+                .map(|path| source.resolve(path))
+                .collect::<Result<_>>()?,
+            glob: Glob::new(cx.root(), self.glob.as_deref())?,
             pattern: self.pattern.as_deref().map(compile).transpose()?,
             levels: levels(self.depth)?,
             keeps_all: self.depth.is_some() || self.pattern.is_some() || self.offset > 0,

@@ -20,6 +20,8 @@ pub(super) struct PageArguments {
     pattern: Option<String>,
     /// Lines to show on each side of a match. 3 by default.
     context: Option<usize>,
+    /// The unchanged lines around each hunk, as git's `-U`. 3 by default. It changes the numbers of the diff's lines.
+    unified: Option<usize>,
     /// The first line of the window, counted in the diff's own lines.
     start_line: Option<usize>,
     /// The last line of the window.
@@ -68,6 +70,7 @@ impl PageArguments {
         let request = PageRequest {
             paths: cx.root().resolve_all(&self.paths)?,
             pattern: self.pattern.as_deref().zip(self.context.or(Some(3))),
+            unified: self.unified,
             column: first_column(self.start_column)?,
             snapshot: self.snapshot.as_deref(),
             limits: Limits {

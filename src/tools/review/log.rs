@@ -30,7 +30,7 @@ pub(super) struct GitLog {
     content: Option<String>,
     /// A definition in the one file of `paths`: only commits that changed its lines, through renames and moves between files.
     symbol: Option<String>,
-    /// With `symbol`: each commit's change to that definition alone.
+    /// Each commit's diff within `paths`; with `symbol`, its change to that definition alone.
     #[serde(default)]
     patch: bool,
     /// Text in the author's name or address, in any case.
@@ -127,12 +127,7 @@ impl GitLog {
                 hint,
             ));
         }
-        if self.patch && self.symbol.is_none() {
-            return Err(Error::invalid(
-                "`patch` goes with `symbol`.",
-                "git_show has a whole commit.",
-            ));
-        }
+
         let texts = [
             ("query", &self.query),
             ("author", &self.author),

@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::base::wording::some_of;
 use crate::base::wording::{most_common, put};
 use crate::git::status::{Branch, Changed, ChangedFiles};
 use crate::reply::{Body, Entries, Page};
@@ -14,7 +16,7 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 /// Shows the branch, its upstream, an operation in progress, and the files that are conflicted, staged, unstaged or
 /// untracked.
 ///
-/// The letters in the text are git's: `M`odified, `A`dded, `D`eleted, `R`enamed and `T`ype changed.
+/// The text has the notation of `git status --short`: `M`odified, `A`dded, `D`eleted, `R`enamed and `T`ype changed.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct GitStatus {
     /// Files or folders to keep to. By default, all.
@@ -49,10 +51,11 @@ impl Tool for GitStatus {
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let repo = cx.repo()?;
-        let (branch, all) = repo.status(&cx.root().resolve_all(&self.paths)?)?;
+        let paths = cx.root().resolve_all(&self.paths)?;
+        let (branch, all) = repo.status(&paths)?;
         let operation = repo.operation_in_progress()?;
         let stopped = operation.map(|_| repo.stopped()).transpose()?.flatten();
-        let notes = stopped.map_or_else(Vec::new, |stopped| {
+        let mut notes = stopped.map_or_else(Vec::new, |stopped| {
             let at = stopped
                 .incoming
                 .as_ref()
@@ -70,6 +73,14 @@ impl Tool for GitStatus {
             all.untracked.len(),
         ];
         let total = sizes.iter().sum();
+        let is_unknown = |path: &&RelPath| total == 0 && !cx.root().has(path);
+        let unknown: Vec<_> = paths.iter().filter(is_unknown).collect();
+        notes.push((!unknown.is_empty()).then(|| {
+            format!(
+                "There is no {}; paths are literal.",
+                some_of(unknown.iter())
+            )
+        }));
         let lists = sizes
             .iter()
             .zip(["conflicted", "staged", "unstaged", "untracked"]);
@@ -164,11 +175,11 @@ impl Body for StatusReply {
             untracked,
         } = &self.files;
         write_list(out, "conflicted", conflicted, |file| {
-            format!("{} ({})", file.path, file.change)
+            format!("   {} ({})", file.path, file.change)
         });
-        write_list(out, "staged", staged, short);
-        write_list(out, "unstaged", unstaged, short);
-        write_list(out, "untracked", untracked, ToString::to_string);
+        write_list(out, "staged", staged, |file| short(file, true));
+        write_list(out, "unstaged", unstaged, |file| short(file, false));
+        write_list(out, "untracked", untracked, |path| format!("?? {path}"));
         if self.total == 0 {
             put!(out, "No changes.");
         }
@@ -181,14 +192,21 @@ fn write_list<T>(out: &mut String, title: &str, entries: &[T], line: impl Fn(&T)
     }
     entries
         .iter()
-        .for_each(|entry| put!(out, " {}", line(entry)));
+        .for_each(|entry| put!(out, "{}", line(entry)));
 }
 
-fn short(file: &Changed) -> String {
+/// As in git, the first column is the index's and the second the work tree's.
+fn short(file: &Changed, is_staged: bool) -> String {
     let source = file
         .renamed_from
         .as_ref()
         .map(|source| format!("{source} -> "))
         .unwrap_or_default();
-    format!("{} {source}{}", file.change[..1].to_uppercase(), file.path)
+    let letter = file.change[..1].to_uppercase();
+    let columns = if is_staged {
+        format!("{letter} ")
+    } else {
+        format!(" {letter}")
+    };
+    format!("{columns} {source}{}", file.path)
 }

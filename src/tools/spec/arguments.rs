@@ -79,7 +79,9 @@ impl ArgumentReader {
                 continue;
             };
             // Left out, a part of a selection would widen the write; empty, it is refused.
-            if is_absent(&value) && !(self.writes && matches!(name, "ids" | "patches" | "paths")) {
+            if is_absent(&value)
+                && !(self.writes && matches!(name, "ids" | "patches" | "paths" | "commits"))
+            {
                 continue;
             }
             let is_list = || {

@@ -25,6 +25,9 @@ pub(super) struct GitCommit {
     message: Option<String>,
     #[serde(flatten)]
     select: Select,
+    /// Leave untracked files out of the selection.
+    #[serde(default)]
+    tracked: bool,
     /// A plan instead: each commit with its message and its selection, the oldest first.
     commits: Option<Vec<CommitEntry>>,
     /// Fold the selection into the last commit.
@@ -80,7 +83,7 @@ impl Tool for GitCommit {
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let is_single = self.message.is_some() || self.select.is_given();
-        let commits = match self.commits.as_deref() {
+        let mut commits: Vec<_> = match self.commits.as_deref() {
             Some([_, ..]) if is_single => {
                 return Err(Error::invalid(
                     "`commits` leaves no place for a `message` or a selection beside it.",
@@ -124,6 +127,10 @@ impl Tool for GitCommit {
                 selection: self.select.optional(cx)?,
             }],
         };
+        commits
+            .iter_mut()
+            .flat_map(|commit| &mut commit.selection)
+            .for_each(|selection| selection.tracked = self.tracked);
         if self.branch.is_some() {
             cx.options().check_toolset("history", "`branch`")?;
         } else if self.switch {

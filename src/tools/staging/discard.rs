@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use crate::base::error::Result;
+use crate::change::Selection;
 use crate::change::{self, Session};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -16,6 +17,9 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 pub(super) struct Discard {
     #[serde(flatten)]
     select: Select,
+    /// Leave untracked files out of the selection.
+    #[serde(default)]
+    tracked: bool,
     /// Select from this commit's patches instead, and revert them in the work tree. Needs the `history` toolset.
     revision: Option<String>,
     /// Show the result, and change nothing.
@@ -33,7 +37,13 @@ impl Tool for Discard {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let (selection, session) = (self.select.required(cx)?, Session::new(cx, self.dry_run)?);
+        let (selection, session) = (
+            Selection {
+                tracked: self.tracked,
+                ..self.select.required(cx)?
+            },
+            Session::new(cx, self.dry_run)?,
+        );
         let Some(revision) = &self.revision else {
             return Ok(Report::page(
                 cx,

@@ -36,7 +36,7 @@ pub(super) struct ListPatches {
     /// Only these patches, each whole.
     #[serde(default)]
     ids: Vec<String>,
-    /// Unchanged lines around each patch. 3 by default.
+    /// Unchanged lines around each patch. By default 3, and in a brief reply fewer as the listing grows.
     context: Option<usize>,
     /// Where a page begins, as `next` gives it. It holds also after earlier patches were staged.
     cursor: Option<String>,
@@ -75,7 +75,7 @@ impl Tool for ListPatches {
             pattern: Matcher::optional("pattern", &self.pattern)?,
             ids: named(&self.ids, paths.clone().into())?,
             paths,
-            context: self.context.unwrap_or(3),
+            context: self.context,
         };
         let pager = cx.pager(self.max_tokens, |cursor: PatchCursor| Self {
             cursor: Some(cursor.text()),

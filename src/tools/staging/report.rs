@@ -192,9 +192,14 @@ impl Material {
                     .map_or("(new)", Oid::short);
                 let subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned();
                 let detail = match (&commit.was, commit.absorbed.as_slice()) {
-                    (None, _) if commit.paths.is_empty() => String::new(),
+                    (None, _) if commit.paths.is_empty() || commit.is_replayed => String::new(),
                     (None, _) => format!(" ({})", self.files(&commit.paths, most)),
-                    (Some(_), []) => " (replayed)".to_owned(),
+                    (Some(_), []) => String::new(),
+                    (Some(_), ids)
+                        if outcome.applied.len() > MAX_NAMED_FILES && !self.wording.dry_run =>
+                    {
+                        format!(" (gets {})", count(ids.len(), "patch"))
+                    }
                     (Some(_), ids) => format!(" (gets {})", named(ids, most, "patch")),
                 };
                 let headline = format!("{name} {subject}{detail}");

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use crate::base::error::Result;
+use crate::change::Selection;
 use crate::change::{self, Session};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -17,6 +18,9 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 pub(super) struct StagePatch {
     #[serde(flatten)]
     select: Select,
+    /// Leave untracked files out of the selection.
+    #[serde(default)]
+    tracked: bool,
     /// Show the result, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -33,7 +37,10 @@ impl Tool for StagePatch {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let selection = self.select.required(cx)?;
+        let selection = Selection {
+            tracked: self.tracked,
+            ..self.select.required(cx)?
+        };
         let outcome = change::stage(&Session::new(cx, self.dry_run)?, &selection)?;
         Ok(Report::page(
             cx,

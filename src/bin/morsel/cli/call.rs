@@ -31,5 +31,5 @@ pub fn run(matches: &ArgMatches, settings: &Settings, terminal: &Terminal) -> Re
     let word = |name| matches.get_one::<String>(name).map_or("", String::as_str);
     let (tool, arguments) = (word("tool"), read_json(word("arguments"))?);
     let output = terminal::call_with_progress(&settings.toolbox(terminal.json)?, tool, arguments)?;
-    terminal.reply(tool, &output, None)
+    terminal.reply(tool, &output)
 }

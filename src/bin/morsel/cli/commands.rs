@@ -15,7 +15,9 @@ use crate::install;
 use crate::terminal::{self, Terminal};
 
 pub fn run() -> ExitCode {
-    let matches = command().get_matches();
+    let matches = command()
+        .try_get_matches()
+        .unwrap_or_else(|error| subcommands::advise(error, named_subcommand().as_deref()).exit());
     let (name, own) = matches.subcommand().expect("a subcommand is required");
     let levels = [&matches, own];
     let terminal = Terminal::new(levels);
@@ -68,6 +70,12 @@ fn command() -> Command {
             "morsel install claude-code # give an agent the same tools",
         ]));
     with_shared_flags(morsel)
+}
+
+/// The subcommand of a command line that was refused.
+fn named_subcommand() -> Option<String> {
+    let matches = command().ignore_errors(true).try_get_matches().ok()?;
+    matches.subcommand_name().map(str::to_owned)
 }
 
 /// Ends the process as clap does for a command line that it refuses itself.

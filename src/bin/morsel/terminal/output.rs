@@ -53,15 +53,26 @@ impl Terminal {
         }
     }
 
-    /// Prints a tool's reply. `next` is a command line that stands in for the call on its last line.
-    pub fn reply(&self, tool: &str, output: &Output, next: Option<&str>) -> Result<(), Failure> {
-        if self.json {
-            return print_json(output.json());
+    /// Prints a tool's reply just as a model gets it.
+    pub fn reply(&self, tool: &str, output: &Output) -> Result<(), Failure> {
+        match self.json {
+            true => print_json(output.json()),
+            false => self.painted(tool, output.text()),
         }
-        let text = next.map_or(output.text().into(), |next| {
-            Cow::from(format!("{}next: {next}\n", output.body()))
-        });
-        self.text(&text, |text| paint::reply(tool, text))
+    }
+
+    /// Prints text in the colours of a tool's replies.
+    pub fn painted(&self, tool: &str, text: &str) -> Result<(), Failure> {
+        self.text(text, |text| paint::reply(tool, text))
+    }
+
+    /// Prints a line on standard error.
+    pub fn aside(&self, line: &str) {
+        _ = writeln!(
+            io::stderr(),
+            "{}",
+            self.dress(io::stderr(), line, str::to_owned)
+        );
     }
 
     /// Prints text that is no tool's reply.

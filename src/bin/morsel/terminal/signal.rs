@@ -2,12 +2,13 @@
 
 use morsel::Control;
 
-/// The first SIGTERM or Ctrl-C cancels the call, which then rolls back or finishes. A second ends the process.
+/// The first signal cancels the call, which then rolls back or finishes. Ctrl-C a second later ends the process; `timeout`
+/// sends its signal twice at once.
 #[cfg(unix)]
 pub fn cancel_on_termination(control: &Control) {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGTERM, SIGINT]) else {
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP]) else {
         return;
     };
     let control = control.clone();
@@ -15,7 +16,11 @@ pub fn cancel_on_termination(control: &Control) {
         let mut signals = signals.forever();
         signals.next();
         control.cancel();
-        signals.for_each(|signal| _ = signal_hook::low_level::emulate_default_handler(signal));
+        let cancelled = std::time::Instant::now();
+        let insists = |signal: &i32| *signal == SIGINT && cancelled.elapsed().as_secs() > 0;
+        signals
+            .filter(insists)
+            .for_each(|signal| _ = signal_hook::low_level::emulate_default_handler(signal));
     });
 }
 

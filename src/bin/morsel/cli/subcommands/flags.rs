@@ -6,6 +6,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, Command, value_parser};
 use serde_json::Value;
 
+use super::habits;
 use super::request::PATH_ARGUMENTS;
 use super::subcommand::{Subcommand, Words, flag_name};
 
@@ -91,7 +92,7 @@ pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
             _ => {}
         }
     }
-    (subcommand.flags)(command)
+    habits::add((subcommand.flags)(command))
 }
 
 fn positionals(words: Words) -> Vec<Arg> {
@@ -112,8 +113,7 @@ fn positionals(words: Words) -> Vec<Arg> {
             "The same as the flag of that name",
         )],
         Words::Files | Words::Paths => vec![many("PATH", "Relative to the current folder")],
-        Words::Folder => vec![word(
-            WORDS,
+        Words::Folder => vec![many(
             "PATH",
             "A file or a folder [default: the current folder]",
         )],
@@ -216,4 +216,12 @@ fn unwrap(markdown: &str) -> String {
         }
     });
     paragraphs.collect::<Vec<_>>().join("\n\n")
+}
+
+/// A flag with no value, which is no tool's argument.
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name)
+        .long(name)
+        .action(ArgAction::SetTrue)
+        .help(help)
 }

@@ -4,11 +4,15 @@
 
 mod flags;
 mod folder;
+mod habits;
 mod next;
 mod parse;
 mod request;
 mod run;
 mod subcommand;
 mod table;
+mod views;
+mod wording;
 
+pub use habits::advise;
 pub use run::{commands, run, with_shared_flags};

@@ -35,8 +35,7 @@ pub fn command_line(tool: &str, arguments: &Value, folder: &Folder, settings: &S
 }
 
 fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Vec<String>> {
-    let subcommand =
-        table::all().find(|subcommand| subcommand.specs().any(|spec| spec.name() == tool))?;
+    let subcommand = table::with_tool(tool)?;
     let properties = subcommand.properties();
     let (mut paths, mut flags) = (Vec::new(), Vec::new());
     for (name, value) in arguments.as_object()? {

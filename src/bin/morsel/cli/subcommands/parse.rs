@@ -1,5 +1,6 @@
 //! Turns a subcommand's flags and words into a tool's name and arguments.
 
+use morsel::Toolbox;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
@@ -15,14 +16,24 @@ use crate::common::json::read_json;
 
 type Arguments = Map<String, Value>;
 
+pub struct Call {
+    pub tool: &'static str,
+    pub arguments: Arguments,
+    pub note: Option<&'static str>,
+}
+
 pub fn read(
     subcommand: &Subcommand,
+    toolbox: &Toolbox,
     matches: &ArgMatches,
     folder: &Folder,
     max_tokens: Option<usize>,
-) -> Result<(&'static str, Arguments), Failure> {
+) -> Result<Call, Failure> {
     let mut request = Request {
         folder,
+        toolbox,
+        tool: None,
+        note: None,
         arguments: Map::new(),
         words: paths_in(matches, WORDS),
         paths: Vec::new(),
@@ -36,12 +47,16 @@ pub fn read(
     let Request {
         mut arguments,
         paths,
+        tool,
+        note,
         ..
     } = request;
     let variant = subcommand
         .variant
         .filter(|(_, signs)| signs.iter().any(|sign| arguments.contains_key(*sign)));
-    let tool = variant.map_or(subcommand.tool, |(tool, _)| tool);
+    let tool = tool
+        .or(variant.map(|(tool, _)| tool))
+        .unwrap_or(subcommand.tool);
     let schema = definitions::find(tool)
         .expect("the table names tools that exist")
         .input_schema();
@@ -77,9 +92,12 @@ pub fn read(
             .iter()
             .flat_map(|(_, signs)| *signs)
             .rfind(|sign| arguments.contains_key(**sign));
-        let sign = flag_name(signs.unwrap_or(&tool));
+        let sign = signs.map_or_else(
+            || "the other flags".to_owned(),
+            |sign| format!("--{}", flag_name(sign)),
+        );
         return Err(Failure::usage(format!(
-            "--{} cannot be used with --{sign}",
+            "--{} cannot be used with {sign}",
             flag_name(stray)
         )));
     }
@@ -90,7 +108,11 @@ pub fn read(
         .filter_map(Value::as_str);
     match required.find(|name| !arguments.contains_key(*name)) {
         Some(name) => Err(Failure::usage(format!("--{} is required", flag_name(name)))),
-        None => Ok((tool, arguments)),
+        None => Ok(Call {
+            tool,
+            arguments,
+            note,
+        }),
     }
 }
 
@@ -209,6 +231,20 @@ fn take_revision(
         .collect::<Result<Vec<_>, _>>()?;
     match revisions[..] {
         [] => Ok(()),
+        [word]
+            if subcommand.name == "show"
+                && let Some((revision, path)) = file_at_revision(word) =>
+        {
+            // As in git, it is from the root unless it says otherwise.
+            let is_relative = ["./", "../"].iter().any(|start| path.starts_with(start));
+            request.paths.push(if is_relative {
+                request.folder.argument(Path::new(path))
+            } else {
+                path.to_owned()
+            });
+            request.tool = Some("read_file");
+            request.set("revision", revision)
+        }
         [revision] => request.set("revision", revision),
         [old, new] if subcommand.name == "diff" => {
             request.set("revision", &format!("{old}..{new}"))
@@ -217,4 +253,11 @@ fn take_revision(
             "{last} is no file; give one revision, and gone paths after --"
         ))),
     }
+}
+
+/// `REVISION:PATH`. A revision may hold a colon too, in braces or as `:/text`.
+fn file_at_revision(word: &str) -> Option<(&str, &str)> {
+    word.split_once(':').filter(|(revision, _)| {
+        !revision.is_empty() && revision.matches('{').count() == revision.matches('}').count()
+    })
 }

@@ -1,5 +1,6 @@
 //! A tool's arguments, while they are gathered from a command line.
 
+use morsel::Toolbox;
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -12,6 +13,11 @@ pub const PATH_ARGUMENTS: [&str; 3] = ["path", "paths", "files"];
 
 pub struct Request<'a> {
     pub folder: &'a Folder,
+    pub toolbox: &'a Toolbox,
+    /// The tool to call instead of the subcommand's own.
+    pub tool: Option<&'static str>,
+    /// What the caller should know of how the command line was read.
+    pub note: Option<&'static str>,
     pub arguments: Map<String, Value>,
     /// The positional words before `--` that nothing has taken yet.
     pub words: Vec<&'a Path>,

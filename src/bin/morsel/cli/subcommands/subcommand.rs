@@ -10,6 +10,7 @@ use crate::common::failure::Failure;
 
 pub struct Subcommand {
     pub name: &'static str,
+    pub aliases: &'static [&'static str],
     pub about: &'static str,
     pub tool: &'static str,
     /// The tool that takes over when one of these arguments is given.
@@ -32,7 +33,7 @@ pub enum Words {
     Only(&'static str),
     /// One path or more.
     Files,
-    /// One path; by default the current folder.
+    /// Files or folders; by default the current folder.
     Folder,
     /// A pattern, then paths; by default the current folder.
     PatternAndPaths,
@@ -46,6 +47,7 @@ pub enum Words {
 
 pub const PLAIN: Subcommand = Subcommand {
     name: "",
+    aliases: &[],
     about: "",
     tool: "",
     variant: None,

@@ -4,6 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Value, json};
 
 use super::staging::take_resolutions;
+use super::staging::with_texts;
 use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::common::failure::Failure;
@@ -32,6 +33,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "rebase",
+        flags: with_texts,
         about: "Put the branch on another commit, with its uncommitted work, or list the conflicts",
         tool: "git_rewrite",
         words: Words::Own(
@@ -39,10 +41,23 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "The revision to build on, then resolutions as for `resolve`",
         ),
         prepare: |request, matches| {
-            if request.words.is_empty() {
-                return Err(Failure::usage("give the revision to build on"));
+            // As in git, the word beside `--onto` is the base.
+            let name = if request.arguments.contains_key("onto") {
+                "base"
+            } else {
+                "onto"
+            };
+            match request
+                .words
+                .first()
+                .filter(|word| !word.to_string_lossy().contains('='))
+            {
+                Some(_) => request.take_word(name)?,
+                None if name == "onto" => {
+                    return Err(Failure::usage("give the revision to build on"));
+                }
+                None => {}
             }
-            request.take_word("onto")?;
             take_resolutions(request, matches)
         },
         examples: &[
@@ -53,6 +68,8 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "pick",
+        aliases: &["cherry-pick"],
+        flags: with_texts,
         about: "Copy commits from elsewhere onto this branch",
         tool: "git_rewrite",
         words: Words::Own(

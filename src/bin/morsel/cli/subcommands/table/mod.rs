@@ -18,3 +18,7 @@ pub fn all() -> impl Iterator<Item = &'static Subcommand> {
     .into_iter()
     .flatten()
 }
+
+pub fn with_tool(tool: &str) -> Option<&'static Subcommand> {
+    all().find(|subcommand| subcommand.specs().any(|spec| spec.name() == tool))
+}

@@ -1,9 +1,12 @@
 //! The subcommands of the toolset `read`.
 
+use clap::{Arg, Command};
 use clap::{ArgAction, ArgMatches};
 
+use crate::cli::subcommands::flags::switch;
 use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
+use crate::cli::subcommands::views::FILES_WITH_MATCHES;
 use crate::common::failure::Failure;
 use crate::common::json::read_text;
 
@@ -13,7 +16,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "Read files: whole, a range, a definition, or the lines that match",
         tool: "read_file",
         words: Words::Paths,
-        flags: |command| command.mut_arg("symbol", |flag| flag.action(ArgAction::Append)),
+        flags: |command| repeating(command, &["symbol"]),
         prepare: take_symbols,
         examples: &[
             "morsel read src/app.py # the first page, with an outline if the file is long",
@@ -55,9 +58,11 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "outline",
-        about: "List the definitions of a file or a folder",
+        about: "List the definitions of files or folders",
         tool: "list_code_definition_names",
         words: Words::Folder,
+        flags: |command| repeating(command, &["glob"]),
+        prepare: |request, matches| take_globs(request, matches, false),
         examples: &[
             "morsel outline src/app.py # with their lines",
             "morsel outline src -d 1 # top level only",
@@ -69,6 +74,30 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "Search files, and name the definition around each match",
         tool: "grep_files",
         words: Words::PatternAndPaths,
+        flags: |command| {
+            let types = |name: &'static str, short, help| {
+                Arg::new(name)
+                    .long(name)
+                    .short(short)
+                    .value_name("TYPE")
+                    .action(ArgAction::Append)
+                    .help(help)
+            };
+            // To a hand that knows grep, `-r` is "recursive".
+            repeating(command, &["pattern", "glob"])
+                .mut_arg("revision", |flag| flag.short(None))
+                .args([
+                    FILES_WITH_MATCHES.arg().short('l'),
+                    types(
+                        "type",
+                        't',
+                        "Only files of this type, as ripgrep names them: py, rust, ts",
+                    ),
+                    types("type-not", 'T', "No files of this type"),
+                    switch("smart-case", "Ignore case unless the pattern has a capital").short('S'),
+                ])
+        },
+        prepare: take_search,
         examples: &[
             "morsel grep -i 'time.?out' src -g '*.py' # a regex, in some files",
             "morsel grep -F -C 2 -e --force # plain text that opens with a dash",
@@ -80,6 +109,8 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "List files, following ignore files",
         tool: "list_files",
         words: Words::Folder,
+        flags: |command| repeating(command, &["glob"]),
+        prepare: |request, matches| take_globs(request, matches, false),
         examples: &[
             "morsel ls src -d 2 # two levels",
             "morsel ls -g '*.md' # by name",
@@ -144,4 +175,133 @@ fn take_definition(request: &mut Request, matches: &ArgMatches) -> Result<(), Fa
         }
     }
     Ok(())
+}
+
+fn repeating(command: Command, flags: &[&str]) -> Command {
+    flags.iter().fold(command, |command, name| {
+        command.mut_arg(name, |flag| flag.action(ArgAction::Append))
+    })
+}
+
+fn all_of(matches: &ArgMatches, flag: &str) -> Vec<String> {
+    matches
+        .try_get_many::<String>(flag)
+        .ok()
+        .flatten()
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect()
+}
+
+fn take_search(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let (patterns, arguments) = (all_of(matches, "pattern"), &mut request.arguments);
+    if patterns.len() > 1 {
+        let is_literal = arguments.remove("literal").is_some();
+        let grouped = patterns.iter().map(|pattern| {
+            if is_literal {
+                regex::escape(pattern)
+            } else {
+                format!("(?:{pattern})")
+            }
+        });
+        arguments.insert(
+            "pattern".into(),
+            grouped.collect::<Vec<_>>().join("|").into(),
+        );
+    }
+    let first_word = request
+        .words
+        .first()
+        .filter(|_| patterns.is_empty())
+        .map(|word| word.to_string_lossy().into_owned());
+    let has_capital = patterns
+        .iter()
+        .chain(&first_word)
+        .any(|pattern| pattern.contains(char::is_uppercase));
+    for (name, is_set) in [
+        (
+            "ignore_case",
+            matches.get_flag("smart-case") && !has_capital,
+        ),
+        ("files_only", matches.get_flag(FILES_WITH_MATCHES.flag)),
+    ] {
+        arguments.extend(is_set.then(|| (name.to_owned(), true.into())));
+    }
+    take_globs(request, matches, true)
+}
+
+/// Makes one `glob` of several, and of types. As in ripgrep, a glob that picks files overrules a type.
+fn take_globs(
+    request: &mut Request,
+    matches: &ArgMatches,
+    takes_exclude: bool,
+) -> Result<(), Failure> {
+    let (negated, mut picked): (Vec<_>, Vec<_>) = all_of(matches, "glob")
+        .into_iter()
+        .partition(|glob| glob.starts_with('!'));
+    if picked.is_empty() {
+        picked = globs_of_types(&all_of(matches, "type"))?;
+    }
+    let negated = negated.iter().map(|glob| glob[1..].to_owned());
+    let excluded: Vec<_> = negated
+        .chain(all_of(matches, "exclude"))
+        .chain(globs_of_types(&all_of(matches, "type-not"))?)
+        .collect();
+    // In braces, a glob with no slash would no longer match at any depth.
+    let anywhere = |glob: &String| {
+        if glob.contains('/') {
+            glob.trim_start_matches("./").to_owned()
+        } else {
+            format!("**/{glob}")
+        }
+    };
+    let either = |globs: &[String]| match globs {
+        [one] => one.clone(),
+        _ if globs.iter().all(|glob| !glob.contains('/')) => format!("{{{}}}", globs.join(",")),
+        _ => format!(
+            "{{{}}}",
+            globs.iter().map(anywhere).collect::<Vec<_>>().join(",")
+        ),
+    };
+    let arguments = &mut request.arguments;
+    arguments.remove("glob");
+    if !picked.is_empty() {
+        arguments.insert("glob".into(), either(&picked).into());
+    }
+    match (&excluded[..], takes_exclude) {
+        ([], _) => {}
+        (_, true) => _ = arguments.insert("exclude".into(), excluded.into()),
+        (_, false) if picked.is_empty() => {
+            _ = arguments.insert("glob".into(), format!("!{}", either(&excluded)).into())
+        }
+        (_, false) => {
+            return Err(Failure::usage(
+                "give globs that pick files, or globs with ! that leave them out",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn globs_of_types(names: &[String]) -> Result<Vec<String>, Failure> {
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (known, mut globs) = (
+        ignore::types::TypesBuilder::new()
+            .add_defaults()
+            .definitions(),
+        Vec::new(),
+    );
+    for name in names {
+        let found = known.iter().find(|known| known.name() == name);
+        let found = found.ok_or_else(|| {
+            Failure::usage(format!(
+                "{name} is not one of ripgrep's types; try -g '*.{name}'"
+            ))
+        })?;
+        globs.extend_from_slice(found.globs());
+    }
+    Ok(globs)
 }

@@ -1,6 +1,11 @@
 //! The subcommands of the toolset `review`.
 
+use crate::cli::subcommands::flags::switch;
+use crate::cli::subcommands::request::Request;
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
+use crate::cli::subcommands::views::{NAME_ONLY, NAME_STATUS, ONELINE, View};
+use crate::common::failure::Failure;
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
@@ -16,6 +21,8 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         tool: "git_diff_file",
         variant: Some(("git_diff_commit", &["revision"])),
         words: Words::RevisionAndPaths,
+        flags: with_short_forms,
+        prepare: take_short_forms,
         examples: &[
             "morsel diff --staged src # what is staged below src",
             "morsel diff HEAD -L 501,900 # a window of the last commit's own diff",
@@ -28,9 +35,21 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "Get an overview of a change, with every file in it",
         tool: "git_diff",
         words: Words::RevisionAndPaths,
+        flags: |command| {
+            with_short_forms(command)
+                .arg(switch("no-patch", "Only the commit and its whole message").short('s'))
+        },
+        prepare: |request, matches| {
+            if matches.get_flag("no-patch") {
+                request.tool = Some("git_log");
+                request.arguments.insert("count".into(), 1.into());
+            }
+            take_short_forms(request, matches)
+        },
         examples: &[
             "morsel show # the unstaged changes",
             "morsel show HEAD --max-tokens 3000 # a commit",
+            "morsel show v1.2:src/app.py # a file as it was",
             "morsel show --since main # this branch and the uncommitted work",
             "morsel show main...HEAD --no-hunks # only the files and their changed definitions",
         ],
@@ -41,8 +60,21 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "List or search commits",
         tool: "git_log",
         words: Words::RevisionAndPaths,
+        flags: |command| {
+            let digit = |digit: &'static str| {
+                Arg::new(digit)
+                    .short(digit.chars().next())
+                    .action(ArgAction::Append)
+                    .num_args(0)
+                    .default_missing_value(digit)
+                    .conflicts_with("count")
+                    .hide(true)
+            };
+            command.arg(ONELINE.arg()).args(DIGITS.map(digit))
+        },
+        prepare: take_count,
         examples: &[
-            "morsel log main..HEAD -n 5 # a branch's last commits",
+            "morsel log main..HEAD --oneline -5 # a branch's last commits",
             "morsel log src/app.py -s Flask.run # the history of one definition",
         ],
         ..PLAIN
@@ -56,3 +88,46 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
 ];
+
+const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
+
+fn with_short_forms(command: Command) -> Command {
+    let stat = switch(
+        "stat",
+        "Only the files, with their counts of lines and their changed definitions",
+    );
+    command.args([
+        stat.aliases(["numstat", "shortstat"]),
+        NAME_ONLY.arg(),
+        NAME_STATUS.arg(),
+    ])
+}
+
+fn take_short_forms(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    if matches.get_flag("stat") || View::asked_for(matches).is_some() {
+        request.tool = Some("git_diff");
+        request.arguments.insert("hunks".into(), false.into());
+    }
+    Ok(())
+}
+
+/// `-12` is a flag for each digit.
+fn take_count(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let places = |digit| {
+        matches
+            .indices_of(digit)
+            .into_iter()
+            .flatten()
+            .map(move |at| (at, digit))
+    };
+    let mut digits: Vec<_> = DIGITS.into_iter().flat_map(places).collect();
+    digits.sort_unstable();
+    match digits
+        .into_iter()
+        .map(|(_, digit)| digit)
+        .collect::<String>()
+    {
+        none if none.is_empty() => Ok(()),
+        count => request.set("count", &count),
+    }
+}

@@ -1,13 +1,18 @@
 //! The subcommands of the toolset `stage`.
 
 use std::path::Path;
+use std::path::PathBuf;
 
 use clap::ArgMatches;
-use serde_json::{Value, json};
+use clap::{Arg, value_parser};
+use clap::{ArgAction, Command};
+use serde_json::json;
 
+use crate::cli::subcommands::flags::{AFTER_DASHES, switch};
 use crate::cli::subcommands::request::{Request, is_id, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::common::failure::Failure;
+use crate::common::json::read_text;
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
@@ -24,6 +29,9 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "stage",
+        aliases: &["add"],
+        flags: |command| command.arg(switch("all", "Every change, in the whole root").short('A')),
+        prepare: take_all,
         about: "Stage patches, or some of their lines",
         tool: "git_stage_patch",
         variant: Some(("git_stage_patch_lines", &["patch_id", "lines", "text"])),
@@ -55,7 +63,52 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ..PLAIN
     },
     Subcommand {
+        name: "restore",
+        about: "Discard changes to tracked files, or with --staged unstage them, as git does",
+        tool: "git_discard",
+        words: Words::Selection,
+        flags: |command| {
+            let worktree = switch("worktree", "")
+                .short('W')
+                .hide(true)
+                .conflicts_with("staged");
+            command
+                .args([
+                    switch("staged", "Take them out of the index instead").short('S'),
+                    worktree,
+                ])
+                .mut_arg("tracked", |flag| flag.hide(true))
+        },
+        prepare: |request, matches| {
+            match matches.get_flag("staged") {
+                true => request.tool = Some("git_unstage"),
+                false => _ = request.arguments.insert("tracked".into(), true.into()),
+            }
+            Ok(())
+        },
+        examples: &["morsel restore --staged src/app.py # the same as `unstage`"],
+        ..PLAIN
+    },
+    Subcommand {
         name: "commit",
+        flags: |command| {
+            let file = Arg::new("file")
+                .short('F')
+                .long("file")
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+                .conflicts_with("message");
+            command.args([
+                switch("all", "Every change to a tracked file, in the whole root").short('a'),
+                file.help("Take the message from this file, or - for standard input"),
+                Arg::new("fixup")
+                    .long("fixup")
+                    .value_name("COMMIT")
+                    .conflicts_with("file")
+                    .help("Name the commit as a fixup of this one"),
+            ])
+        },
+        prepare: take_commit,
         about: "Commit a selection, what is staged, or a plan of several commits",
         tool: "git_commit",
         words: Words::Selection,
@@ -92,7 +145,16 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "ID=SIDE|PATH=SIDE",
             "A conflict, a file or a folder, and current, incoming, both, base or worktree",
         ),
-        prepare: take_resolutions,
+        flags: |command| {
+            with_texts(command)
+                .args(STEPS.map(|step| switch(step, "").hide(true).conflicts_with("then")))
+        },
+        prepare: |request, matches| {
+            for step in STEPS.into_iter().filter(|step| matches.get_flag(step)) {
+                request.set("then", step)?;
+            }
+            take_resolutions(request, matches)
+        },
         examples: &[
             "morsel resolve 41c07be=incoming Cargo.lock=current --then continue # settle a merge and commit it",
             "morsel resolve --then abort # give it up",
@@ -112,21 +174,95 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
 ];
 
-pub fn take_resolutions(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
+pub fn with_texts(command: Command) -> Command {
+    let help = "Lines of your own in the place of one conflict";
+    command.arg(
+        Arg::new("own-text")
+            .long("text")
+            .value_name("ID=LINES")
+            .action(ArgAction::Append)
+            .help(help),
+    )
+}
+
+pub fn take_resolutions(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let mut resolutions = Vec::new();
     for word in std::mem::take(&mut request.words) {
         let word = text(word)?;
         let (of, take) = word
             .rsplit_once('=')
             .filter(|(of, _)| !of.is_empty())
             .ok_or_else(|| Failure::usage(format!("{word} needs a side, as in {word}=incoming")))?;
-        let resolution = match is_id(of) && !request.folder.has(Path::new(of)) {
+        resolutions.push(match is_id(of) && !request.folder.has(Path::new(of)) {
             true => json!({"id": of, "take": take}),
             false => json!({"path": request.folder.argument(Path::new(of)), "take": take}),
-        };
-        match request.arguments.entry("resolutions").or_insert(json!([])) {
-            Value::Array(all) => all.push(resolution),
-            _ => return Err(Failure::usage("--resolutions takes a JSON list of objects")),
-        }
+        });
+    }
+    for given in matches
+        .try_get_many::<String>("own-text")
+        .ok()
+        .flatten()
+        .into_iter()
+        .flatten()
+    {
+        let (id, lines) = given
+            .split_once('=')
+            .ok_or_else(|| Failure::usage("--text takes ID=LINES"))?;
+        resolutions.push(json!({"id": id, "text": lines}));
+    }
+    if resolutions.is_empty() {
+        return Ok(());
+    }
+    let all = request
+        .arguments
+        .entry("resolutions")
+        .or_insert(json!([]))
+        .as_array_mut();
+    all.map(|all| all.extend(resolutions))
+        .ok_or_else(|| Failure::usage("--resolutions takes a JSON list of objects"))
+}
+
+const STEPS: [&str; 3] = ["continue", "skip", "abort"];
+
+/// As in git, `-A` and `-u` with no path mean the whole root, from any folder.
+fn take_all(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let names_none = request.words.is_empty()
+        && request.paths.is_empty()
+        && !matches.contains_id(AFTER_DASHES)
+        && !request.arguments.contains_key("ids");
+    if names_none && (matches.get_flag("all") || matches.get_flag("tracked")) {
+        request.paths.push(".".to_owned());
+    }
+    Ok(())
+}
+
+fn take_commit(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    if matches.get_flag("all") {
+        request.arguments.insert("tracked".into(), true.into());
+    }
+    take_all(request, matches)?;
+    if let Some(file) = matches.get_one::<PathBuf>("file") {
+        request.set("message", &read_text(file)?)?;
+    }
+    if let Some(revision) = matches.get_one::<String>("fixup") {
+        let log = request
+            .toolbox
+            .call("git_log", json!({"revision": revision, "count": 1}))?;
+        let subject = log.json()["commits"][0]["message"]
+            .as_str()
+            .and_then(|message| message.lines().next());
+        let body = request.arguments.remove("message").unwrap_or_default();
+        request.set(
+            "message",
+            &format!(
+                "fixup! {}\n\n{}",
+                subject.unwrap_or(revision),
+                body.as_str().unwrap_or_default()
+            ),
+        )?;
+    }
+    if matches.get_flag("dry_run") && std::env::args_os().all(|word| word != "--dry-run") {
+        request.note = Some("No commit was made: here -n is --dry-run. morsel never skips hooks.");
     }
     Ok(())
 }

@@ -1,0 +1,275 @@
+//! The spellings of git, grep and ripgrep: which flag of morsel's each is, or what to do instead.
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Arg, ArgAction, Command};
+
+/// Other spellings of a flag: the subcommands, the flag's ID, and the spellings.
+const SAME: &[(&str, &str, &str)] = &[
+    ("grep", "word", "-w --word-regexp"),
+    ("grep", "files_only", "-c --count"),
+    ("grep", "after", "-A --after-context"),
+    ("grep", "before", "-B --before-context"),
+    ("grep", "pattern", "--regexp"),
+    ("grep", "literal", "--fixed-strings"),
+    ("grep", "glob", "--include"),
+    ("grep", "exclude", "--exclude-dir"),
+    ("grep", "ignored", "-u --no-ignore"),
+    ("grep", "multiline", "-U"),
+    ("ls outline", "depth", "-L --max-depth"),
+    ("diff", "unified", "-U"),
+    ("patches", "context", "-U --unified"),
+    ("log", "patch", "-p"),
+    ("log", "count", "--max-count"),
+    ("log", "offset", "--skip"),
+    ("log", "query", "--grep"),
+    ("log", "since", "--after"),
+    ("blame", "follow", "-C -M"),
+    ("stage", "tracked", "-u --update"),
+    ("commit", "signoff", "-s"),
+    ("rebase rewrite absorb", "stack", "--update-refs"),
+];
+
+/// Flags that ask for what morsel does anyway.
+const ALREADY: &[(&str, &str)] = &[
+    (
+        "grep",
+        "-n -r -R -H -I -E --line-number --recursive --with-filename --extended-regexp --hidden --heading --no-heading",
+    ),
+    ("ls", "-l -a -A -R -1"),
+    ("status", "-s -b -u --short --branch --untracked-files"),
+    (
+        "diff show",
+        "-p -M --patch --no-color --no-ext-diff --find-renames",
+    ),
+    ("log", "--no-color --decorate --no-decorate"),
+    ("stage", "-v"),
+    ("commit", "-q --quiet --no-edit"),
+    ("rebase", "--autostash"),
+];
+
+/// Flags that morsel lacks, and what does their job.
+const INSTEAD: &[(&str, &str, &str)] = &[
+    (
+        "commit",
+        "--no-verify",
+        "morsel never skips hooks. Mend what the hook names",
+    ),
+    (
+        "commit stage restore discard unstage",
+        "-p --patch -i --interactive",
+        "`morsel patches` gives each patch an ID; name those to take",
+    ),
+    (
+        "commit",
+        "--squash",
+        "`morsel absorb PATH… --into COMMIT` folds changes into a commit",
+    ),
+    (
+        "stage",
+        "-f --force -N --intent-to-add",
+        "use `git add`; morsel takes untracked files as they are, and no ignored one",
+    ),
+    (
+        "restore",
+        "-s --source",
+        "`morsel discard -r COMMIT PATH…` reverts a commit's patches, and `morsel show COMMIT:PATH` prints a file",
+    ),
+    (
+        "restore",
+        "--ours --theirs",
+        "`morsel resolve PATH=current` or `PATH=incoming` takes a side",
+    ),
+    (
+        "rebase pick",
+        "--continue --abort --skip",
+        "`morsel resolve --then continue`, `skip` or `abort` takes git's step; morsel's own rebase never stops half done",
+    ),
+    (
+        "rebase",
+        "-i --interactive",
+        "`morsel reword`, `squash`, `split` and `move` make one edit, and `morsel rewrite --commits` takes a whole plan",
+    ),
+    (
+        "rebase",
+        "--autosquash",
+        "`morsel absorb .` folds fixes into their commits, and `morsel squash` joins commits",
+    ),
+    (
+        "rebase pick",
+        "-X --strategy-option",
+        "add `.=current` or `.=incoming` to take a side of every conflict",
+    ),
+    (
+        "status",
+        "--porcelain -z",
+        "`morsel status --json` is for programs",
+    ),
+    (
+        "diff show",
+        "--merge-base",
+        "`--since REVISION` goes from the merge base to the work tree",
+    ),
+    (
+        "diff show",
+        "-w -b --ignore-all-space --ignore-space-change",
+        "`morsel show` folds what only changes layout",
+    ),
+    (
+        "log",
+        "-L --follow",
+        "`morsel log PATH -s NAME` follows a definition through renames; for a whole file use `git log --follow`",
+    ),
+    (
+        "log",
+        "--stat --name-only --name-status",
+        "`morsel show COMMIT --stat` gives one commit's files, and `morsel log -p` each commit's diff",
+    ),
+    ("log show", "--format --pretty", "`--json` has each field"),
+    (
+        "grep",
+        "-m --max-count",
+        "the reply keeps to a budget anyway; `--max-tokens N` makes it smaller",
+    ),
+    (
+        "find",
+        "-n -t -i",
+        "`morsel ls -g GLOB` finds files by name; `morsel find` takes plain words",
+    ),
+];
+
+/// Commands that morsel lacks, and what does their job. For any other of git's, git does.
+const COMMANDS: &[(&str, &str)] = &[
+    (
+        "reset",
+        "`morsel unstage PATH…` unstages, `morsel discard PATH…` drops edits, and `morsel undo` takes back morsel's last write; to move a branch, use `git reset`",
+    ),
+    (
+        "checkout",
+        "`morsel restore PATH…` drops edits, and `morsel resolve PATH=current` takes a side; to change branches, use `git switch`",
+    ),
+    (
+        "switch branch",
+        "`morsel commit … --branch NAME --switch` commits on a new branch, and `morsel status` names this one; otherwise use git",
+    ),
+    (
+        "stash",
+        "`morsel discard PATH…` sets work aside and `morsel undo` brings it back; `morsel rebase` needs no stash",
+    ),
+    (
+        "merge pull",
+        "use git; if it stops, `morsel conflicts` and `morsel resolve` settle it",
+    ),
+    (
+        "mergetool",
+        "`morsel conflicts` lists the conflicts, and `morsel resolve` settles them",
+    ),
+    (
+        "revert",
+        "`morsel discard -r COMMIT .` reverts it in the work tree; then commit",
+    ),
+    ("amend", "`morsel commit --amend`"),
+    (
+        "clean",
+        "`morsel discard PATH…` removes untracked files too, and `morsel undo` brings them back",
+    ),
+    ("rm mv", "remove or move the file, then `morsel add PATH…`"),
+    (
+        "reflog",
+        "`morsel undo --list` has morsel's own writes; otherwise use `git reflog`",
+    ),
+    (
+        "cat head tail sed view cat-file",
+        "`morsel read PATH`, with `-L 10,20` for a range, `-s NAME` for a definition, or `-r COMMIT`",
+    ),
+    (
+        "rg search",
+        "`morsel grep PATTERN` for exact text, `morsel find WORDS` for what code does",
+    ),
+    ("tree ls-files ls-tree", "`morsel ls`"),
+];
+
+const GIT_ONLY: &str = "am apply archive bisect bundle clone config describe fetch format-patch fsck gc init merge-base notes push range-diff \
+    remote rev-list rev-parse shortlog sparse-checkout submodule tag worktree";
+
+fn has(words: &str, word: &str) -> bool {
+    words.split(' ').any(|each| each == word)
+}
+
+pub fn add(mut command: Command) -> Command {
+    let name = command.get_name().to_owned();
+    for (_, id, spellings) in SAME.iter().filter(|(names, ..)| has(names, &name)) {
+        command = command.mut_arg(id, |flag| spellings.split(' ').fold(flag, spelled));
+    }
+    for (_, spellings) in ALREADY.iter().filter(|(names, _)| has(names, &name)) {
+        let flag = Arg::new("already").action(ArgAction::Count).hide(true);
+        command = command.arg(spellings.split(' ').fold(flag, spelled));
+    }
+    command
+}
+
+fn spelled(flag: Arg, spelling: &'static str) -> Arg {
+    match (spelling.strip_prefix("--"), spelling.chars().last()) {
+        (Some(long), _) if flag.get_long().is_none() => flag.long(long),
+        (Some(long), _) => flag.alias(long),
+        (None, short) if flag.get_short().is_none() => flag.short(short),
+        (None, short) => flag.short_alias(short),
+    }
+}
+
+/// Gives a refused command or flag a tip that does its job. Clap's own would have the flag searched for as text.
+pub fn advise(mut error: clap::Error, subcommand: Option<&str>) -> clap::Error {
+    let refused = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let tip = match error.kind() {
+        ErrorKind::InvalidSubcommand => for_command(&refused(ContextKind::InvalidSubcommand)),
+        ErrorKind::UnknownArgument => for_flag(subcommand, &refused(ContextKind::InvalidArg)),
+        _ => return error,
+    };
+    if let Some((_, true)) = tip {
+        error.remove(ContextKind::SuggestedSubcommand);
+        error.remove(ContextKind::SuggestedArg);
+    }
+    error.insert(
+        ContextKind::Suggested,
+        ContextValue::StyledStrs(tip.into_iter().map(|(tip, _)| tip.into()).collect()),
+    );
+    error
+}
+
+/// A tip, and whether it is sure of what was meant.
+type Tip = Option<(String, bool)>;
+
+fn for_command(name: &str) -> Tip {
+    let known = COMMANDS
+        .iter()
+        .find(|(names, _)| has(names, name))
+        .map(|(_, tip)| (*tip).to_owned());
+    known
+        .or_else(|| has(GIT_ONLY, name).then(|| format!("use `git {name}`")))
+        .map(|tip| (tip, true))
+}
+
+fn for_flag(subcommand: Option<&str>, flag: &str) -> Tip {
+    if flag == "-C" && subcommand.is_none() {
+        return Some(("`--root DIR` names another folder".to_owned(), true));
+    }
+    let name = subcommand.filter(|_| flag.starts_with('-'))?;
+    if let Some((.., tip)) = INSTEAD
+        .iter()
+        .find(|(names, flags, _)| has(names, name) && has(flags, flag))
+    {
+        return Some(((*tip).to_owned(), true));
+    }
+    let other = match name {
+        "grep" => "rg".to_owned(),
+        "stage" => "git add".to_owned(),
+        "pick" => "git cherry-pick".to_owned(),
+        "status" | "diff" | "show" | "log" | "blame" | "commit" | "restore" | "rebase" => {
+            format!("git {name}")
+        }
+        _ => return None,
+    };
+    Some((
+        format!("morsel has nothing like it; if it is a flag of `{other}`, use that"),
+        false,
+    ))
+}

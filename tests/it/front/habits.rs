@@ -1,0 +1,205 @@
+//! The spellings of git, grep and ripgrep, with git as the oracle where it has one.
+
+use crate::staging::{edited, with_edits};
+use crate::support::Scratch;
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+fn refusal(repo: &Scratch, line: &str) -> (Option<i32>, String) {
+    let output = repo.morsel().args(words(line)).output().unwrap();
+    (
+        output.status.code(),
+        String::from_utf8_lossy(&output.stderr).into_owned(),
+    )
+}
+
+#[test]
+fn grep_takes_the_flags_of_grep_and_ripgrep() {
+    let repo = Scratch::with(&[
+        ("a.py", "one\ncats\ncat\n"),
+        ("src/b.rs", "cat\na.c\n"),
+        ("src/c.md", "Cat\nabc\n"),
+    ]);
+    for (line, wanted) in [
+        ("grep -rlw cat .", "a.py\nsrc/b.rs\n"),
+        ("grep -c cat", "a.py:2\nsrc/b.rs:1\n"),
+        ("grep -l -t rust -t md -i cat", "src/b.rs\nsrc/c.md\n"),
+        ("grep -l -T py -S cat", "src/b.rs\nsrc/c.md\n"),
+        (
+            "grep -l -g *.py -g src/*.{md,txt} -i cat",
+            "a.py\nsrc/c.md\n",
+        ),
+        ("grep -l -g *.rs -g *.md -g !c.* -i cat", "src/b.rs\n"),
+        ("grep -lF -e one -e a.c", "a.py\nsrc/b.rs\n"),
+        (
+            "grep -n -B1 -A1 cats --include=*.py",
+            "a.py\n1-one\n2:cats\n3-cat\n",
+        ),
+    ] {
+        assert_eq!(repo.run(&words(line)), wanted, "{line}");
+    }
+}
+
+#[test]
+fn an_outline_takes_several_paths_and_a_glob() {
+    let repo = Scratch::with(&[
+        ("a.py", "def a(): pass\n"),
+        ("b.py", "def b(): pass\n"),
+        ("d/c.rs", "fn c() {}\n"),
+        ("d/e.py", "def e(): pass\n"),
+        ("f.txt", "f\n"),
+    ]);
+    let files = |line| {
+        repo.run(&words(line))
+            .lines()
+            .filter(|line| !line.starts_with(char::is_numeric))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        files("outline d a.py f.txt"),
+        "a.py d/c.rs d/e.py No definitions in f.txt."
+    );
+    assert_eq!(files("outline -g *.py d"), "d/e.py");
+}
+
+#[test]
+fn short_forms_of_diffs_and_logs_are_gits() {
+    let repo = edited(&[2]);
+    for number in 0..11 {
+        repo.commit(&format!("commit {number}"));
+    }
+    repo.write("f", with_edits(&[2, 12]));
+    repo.write("d/new", "new\n");
+    repo.commit("last");
+    repo.write("f", with_edits(&[12, 22]));
+    for line in [
+        "diff --name-only",
+        "diff --name-status HEAD~2 HEAD",
+        "log --oneline -3",
+        "log --oneline -12",
+        "log --oneline -n2 -- f",
+    ] {
+        assert_eq!(
+            repo.run(&words(line)),
+            repo.git(&words(&format!("-c core.abbrev=10 {line}"))),
+            "{line}"
+        );
+    }
+    for (line, gits) in [
+        ("diff -U0", "diff -U0"),
+        ("log -p -1", "show --format="),
+        ("show HEAD~:f", "show HEAD~:f"),
+    ] {
+        assert!(
+            repo.run(&words(line)).contains(&repo.git(&words(gits))),
+            "{line}"
+        );
+    }
+    let stat = repo.run(&["diff", "--stat"]);
+    assert!(
+        stat.contains("f +2 -2") && !stat.contains("edit 22"),
+        "{stat}"
+    );
+}
+
+#[test]
+fn status_has_gits_columns() {
+    let repo = edited(&[2]);
+    repo.git(&["add", "f"]);
+    repo.write("f", "again\n");
+    repo.write("new", "");
+    assert!(
+        repo.run(&["status", "-sb"])
+            .ends_with("staged:\nM  f\nunstaged:\n M f\nuntracked:\n?? new\n")
+    );
+}
+
+#[test]
+fn writes_that_git_keeps_to_tracked_files_leave_the_others() {
+    let repo = edited(&[2]);
+    repo.write("d/new", "new\n");
+    for (line, status) in [
+        ("add -u", "M  f\n?? d/\n"),
+        ("add -A", "A  d/new\nM  f\n"),
+        ("restore --staged .", " M f\n?? d/\n"),
+        ("restore .", "?? d/\n"),
+        ("undo", " M f\n?? d/\n"),
+        ("commit -sam all", "?? d/\n"),
+    ] {
+        repo.run(&words(line));
+        assert_eq!(repo.git(&["status", "--porcelain"]), status, "{line}");
+    }
+    repo.write("../message", "From a file\n");
+    repo.run(&words("commit --amend -F ../message"));
+    repo.run(&words("commit --amend --no-edit"));
+    assert!(
+        repo.run(&words("commit d -n -m x"))
+            .contains("No commit was made")
+    );
+    repo.run(&words("commit d --fixup HEAD"));
+    assert_eq!(
+        repo.subjects(),
+        ["base", "From a file", "fixup! From a file"]
+    );
+}
+
+#[test]
+fn what_morsel_lacks_gets_the_call_that_does_its_job() {
+    let repo = edited(&[2]);
+    for (line, tip) in [
+        ("commit --no-verify -m x", "never skips hooks"),
+        ("add -p", "morsel patches"),
+        ("rebase -i main", "morsel reword"),
+        ("log --graph", "`git log`"),
+        ("grep -v x", "`rg`"),
+        ("stash", "morsel discard"),
+        ("push", "git push"),
+    ] {
+        let (code, text) = refusal(&repo, line);
+        assert!(
+            code == Some(2) && text.contains(tip) && !text.contains("as a value"),
+            "{line}: {text}"
+        );
+    }
+}
+
+#[test]
+fn a_subcommand_speaks_of_subcommands_and_leaves_the_users_words() {
+    let repo = Scratch::with(&[(
+        "read_file.py",
+        "def list_files():\n    return 'git_log `paths`'\n",
+    )]);
+    repo.write("new", "");
+    assert!(
+        repo.run(&["diff", "HEAD"])
+            .contains("; --since HEAD has them")
+    );
+    assert!(
+        repo.run(&["read", "read_file.py"])
+            .contains("'git_log `paths`'")
+    );
+    assert!(
+        refusal(&repo, "stage 0123456789ab")
+            .1
+            .contains("Run `morsel patches` again")
+    );
+    assert!(refusal(&repo, "stage 0123456789ab --json").1.is_empty());
+    assert!(
+        refusal(&repo, "read -s list_filez")
+            .1
+            .contains("Did you mean list_files?")
+    );
+    assert!(
+        refusal(&repo, "read read_fil.py")
+            .1
+            .contains("read_file.py")
+    );
+    assert!(
+        refusal(&repo, r#"call git_stage_patch {"ids":"0123456789ab"}"#)
+            .1
+            .contains("git_list_patches")
+    );
+}
