@@ -27,6 +27,7 @@ pub fn run() -> ExitCode {
         #[cfg(feature = "mcp")]
         "mcp" => crate::mcp::run(own, &settings),
         "install" | "uninstall" => install::run(name == "install", own, &settings, &terminal),
+        "session-start" => install::session_start(own, &settings),
         "completions" => print_completions(own),
         "man" => print_manual(own),
         _ => subcommands::run(name, own, &settings, &terminal),
@@ -49,6 +50,7 @@ fn command() -> Command {
         crate::mcp::command(),
         install::install_command(),
         install::uninstall_command(),
+        install::session_start_command(),
         completions(),
         manual(),
     ];

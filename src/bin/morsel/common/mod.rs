@@ -2,7 +2,9 @@
 
 pub mod definitions;
 pub mod failure;
+pub mod habits;
 pub mod help;
 pub mod json;
+pub mod root;
 pub mod settings;
 pub mod skills;

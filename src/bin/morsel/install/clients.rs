@@ -1,27 +1,25 @@
-//! Where each client keeps its MCP servers and its skills, and how it spells a server.
+//! The table of clients: where each keeps its servers, skills, instructions and hooks, and in what form.
 
-use std::env;
-use std::path::{Path, PathBuf};
-
-use serde_json::{Map, Value, json};
-
-/// The variables by which git finds its configuration, the user's identity and the keys to sign with.
-const GIT_NEEDS: &str = "XDG_CONFIG_HOME XDG_RUNTIME_DIR SSH_AUTH_SOCK GNUPGHOME GPG_TTY GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM \
-    GIT_CONFIG_NOSYSTEM GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL EMAIL";
+use super::places::Base::{self, Applications, ClineData, Home, Named, Zed};
+use super::places::{Place, XDG};
 
 pub struct Client {
     pub name: &'static str,
-    project_file: &'static str,
-    user_file: fn(home: &Path) -> PathBuf,
+    pub servers: Place,
     /// The key that holds the servers.
     pub section: &'static str,
-    style: Style,
+    pub style: Style,
+    pub skills: Place,
+    pub instructions: Place,
+    /// Its hook for the start of a conversation, if it has one.
+    pub hook: Option<(Hook, Place)>,
     /// What the user does next.
     pub then: &'static str,
 }
 
+/// How it spells a server.
 #[derive(PartialEq)]
-enum Style {
+pub enum Style {
     /// `command` and `args`.
     Plain,
     /// The same with `type`.
@@ -32,163 +30,247 @@ enum Style {
     OneList,
 }
 
-pub const CLIENTS: [Client; 6] = [
+/// How it spells a hook.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hook {
+    /// `hooks.SessionStart` lists groups, each with its `hooks`.
+    Grouped,
+    /// `hooks.sessionStart` lists the commands, and the file has a `version`.
+    Flat,
+    /// A JavaScript module.
+    Module,
+}
+
+const CLAUDE: Base = Named("CLAUDE_CONFIG_DIR", ".claude");
+const CODEX: Base = Named("CODEX_HOME", ".codex");
+const COPILOT: Base = Named("COPILOT_HOME", ".copilot");
+const GEMINI_HOME: Base = Named("GEMINI_CLI_HOME", "");
+const GOOSE_HOME: Base = Named("GOOSE_PATH_ROOT", "");
+
+const fn place(project: &'static [&'static str], user: &'static [(Base, &'static str)]) -> Place {
+    Place { project, user }
+}
+
+const SHARED_SKILLS: Place = place(&[".agents/skills"], &[(Home, ".agents/skills")]);
+const GEMINI_SETTINGS: Place = place(
+    &[".gemini/settings.json"],
+    &[(GEMINI_HOME, ".gemini/settings.json")],
+);
+
+pub const CLIENTS: [Client; 11] = [
     Client {
         name: "claude-code",
-        project_file: ".mcp.json",
-        user_file: |home| {
-            folder("CLAUDE_CONFIG_DIR")
-                .unwrap_or(home.into())
-                .join(".claude.json")
-        },
+        servers: place(
+            &[".mcp.json"],
+            &[(Named("CLAUDE_CONFIG_DIR", ""), ".claude.json")],
+        ),
         section: "mcpServers",
         style: Style::Typed,
+        skills: place(&[".claude/skills"], &[(CLAUDE, "skills")]),
+        // It reads AGENTS.md only while there is no CLAUDE.md, so making one would hide the project's own rules.
+        instructions: place(
+            &["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
+            &[(CLAUDE, "CLAUDE.md")],
+        ),
+        hook: Some((
+            Hook::Grouped,
+            place(&[".claude/settings.json"], &[(CLAUDE, "settings.json")]),
+        )),
         then: "Start Claude Code, and approve the server if it asks.",
     },
     Client {
+        name: "cline",
+        servers: place(&[], &[(ClineData, "settings/cline_mcp_settings.json")]),
+        section: "mcpServers",
+        style: Style::Typed,
+        skills: SHARED_SKILLS,
+        instructions: place(&[], &[(Home, ".agents/AGENTS.md")]),
+        // Its TaskStart runs before every turn.
+        hook: None,
+        then: "Start Cline in a project. In an editor it does not say which, so there install with --root DIR.",
+    },
+    Client {
         name: "codex",
-        project_file: ".codex/config.toml",
-        user_file: |home| {
-            folder("CODEX_HOME")
-                .unwrap_or(home.join(".codex"))
-                .join("config.toml")
-        },
+        servers: place(&[".codex/config.toml"], &[(CODEX, "config.toml")]),
         section: "mcp_servers",
         style: Style::Plain,
-        then: "Start Codex, and trust the project if it asks.",
+        skills: SHARED_SKILLS,
+        instructions: place(&["AGENTS.md"], &[(CODEX, "AGENTS.md")]),
+        hook: Some((
+            Hook::Grouped,
+            place(&[".codex/hooks.json"], &[(CODEX, "hooks.json")]),
+        )),
+        then: "Start Codex, and trust the project and any hook if it asks.",
+    },
+    Client {
+        name: "copilot",
+        servers: place(&[".github/mcp.json"], &[(COPILOT, "mcp-config.json")]),
+        section: "mcpServers",
+        style: Style::Typed,
+        skills: SHARED_SKILLS,
+        instructions: place(&["AGENTS.md"], &[(COPILOT, "copilot-instructions.md")]),
+        hook: Some((
+            Hook::Flat,
+            place(
+                &[".github/hooks/morsel.json"],
+                &[(COPILOT, "hooks/morsel.json")],
+            ),
+        )),
+        then: "Start Copilot CLI, and trust the folder if it asks.",
     },
     Client {
         name: "cursor",
-        project_file: ".cursor/mcp.json",
-        user_file: |home| home.join(".cursor/mcp.json"),
+        servers: place(&[".cursor/mcp.json"], &[(Home, ".cursor/mcp.json")]),
         section: "mcpServers",
         style: Style::Editor,
+        skills: SHARED_SKILLS,
+        instructions: place(&["AGENTS.md"], &[]),
+        hook: Some((
+            Hook::Flat,
+            place(&[".cursor/hooks.json"], &[(Home, ".cursor/hooks.json")]),
+        )),
         then: "Turn the server on in Cursor's MCP settings.",
     },
     Client {
         name: "gemini",
-        project_file: ".gemini/settings.json",
-        user_file: |home| {
-            folder("GEMINI_CLI_HOME")
-                .unwrap_or(home.into())
-                .join(".gemini/settings.json")
-        },
+        servers: GEMINI_SETTINGS,
         section: "mcpServers",
         style: Style::Plain,
+        skills: place(&[".agents/skills"], &[(GEMINI_HOME, ".agents/skills")]),
+        instructions: place(&["GEMINI.md"], &[(GEMINI_HOME, ".gemini/GEMINI.md")]),
+        hook: Some((Hook::Grouped, GEMINI_SETTINGS)),
         then: "Start Gemini CLI, and trust the folder if it asks.",
+    },
+    // As a plugin, since its config.yaml has neither projects nor hooks.
+    Client {
+        name: "goose",
+        servers: place(
+            &[".agents/plugins/morsel/.mcp.json"],
+            &[(GOOSE_HOME, ".agents/plugins/morsel/.mcp.json")],
+        ),
+        section: "mcpServers",
+        style: Style::Plain,
+        skills: SHARED_SKILLS,
+        instructions: place(&["AGENTS.md"], &[(GOOSE_HOME, ".agents/AGENTS.md")]),
+        hook: Some((
+            Hook::Grouped,
+            place(
+                &[".agents/plugins/morsel/hooks/hooks.json"],
+                &[(GOOSE_HOME, ".agents/plugins/morsel/hooks/hooks.json")],
+            ),
+        )),
+        then: "Start a new Goose session at the top of the project.",
+    },
+    Client {
+        name: "kilo",
+        servers: place(
+            &[
+                "kilo.json",
+                "kilo.jsonc",
+                ".kilo/kilo.json",
+                ".kilo/kilo.jsonc",
+            ],
+            &[(XDG, "kilo/kilo.json"), (XDG, "kilo/kilo.jsonc")],
+        ),
+        section: "mcp",
+        style: Style::OneList,
+        skills: SHARED_SKILLS,
+        instructions: place(
+            &["AGENTS.md", "CLAUDE.md"],
+            &[(XDG, "kilo/AGENTS.md"), (Home, ".claude/CLAUDE.md")],
+        ),
+        hook: Some((
+            Hook::Module,
+            place(
+                &[".kilo/plugins/morsel.js"],
+                &[(XDG, "kilo/plugins/morsel.js")],
+            ),
+        )),
+        then: "Start Kilo Code.",
     },
     Client {
         name: "opencode",
-        project_file: "opencode.json",
-        user_file: |home| xdg_config(home).join("opencode/opencode.json"),
+        servers: place(
+            &["opencode.json", "opencode.jsonc"],
+            &[
+                (XDG, "opencode/opencode.json"),
+                (XDG, "opencode/opencode.jsonc"),
+            ],
+        ),
         section: "mcp",
         style: Style::OneList,
+        skills: SHARED_SKILLS,
+        instructions: place(
+            &["AGENTS.md", "CLAUDE.md"],
+            &[(XDG, "opencode/AGENTS.md"), (Home, ".claude/CLAUDE.md")],
+        ),
+        hook: Some((
+            Hook::Module,
+            place(
+                &[".opencode/plugins/morsel.js"],
+                &[(XDG, "opencode/plugins/morsel.js")],
+            ),
+        )),
         then: "Start opencode.",
     },
     Client {
         name: "vscode",
-        project_file: ".vscode/mcp.json",
-        user_file: |home| application_settings(home).join("Code/User/mcp.json"),
+        servers: place(
+            &[".vscode/mcp.json"],
+            &[(Applications, "Code/User/mcp.json")],
+        ),
         section: "servers",
         style: Style::Editor,
+        skills: SHARED_SKILLS,
+        instructions: place(
+            &["AGENTS.md"],
+            &[(Home, ".copilot/copilot-instructions.md")],
+        ),
+        hook: Some((
+            Hook::Flat,
+            place(
+                &[".github/hooks/morsel.json"],
+                &[(Home, ".copilot/hooks/morsel.json")],
+            ),
+        )),
         then: "Open the chat in VS Code, and trust the server if it asks.",
+    },
+    Client {
+        name: "zed",
+        servers: place(&[".zed/settings.json"], &[(Zed, "settings.json")]),
+        section: "context_servers",
+        style: Style::Plain,
+        skills: SHARED_SKILLS,
+        // It reads only the first that exists.
+        instructions: place(
+            &[
+                ".rules",
+                ".cursorrules",
+                ".windsurfrules",
+                ".clinerules",
+                ".github/copilot-instructions.md",
+                "AGENT.md",
+                "AGENTS.md",
+                "CLAUDE.md",
+                "GEMINI.md",
+            ],
+            &[(Zed, "AGENTS.md")],
+        ),
+        hook: None,
+        then: "Open the agent panel in Zed, and trust the project if it asks.",
     },
 ];
 
-/// The folder that an installation is for.
-pub enum Scope {
-    Project(PathBuf),
-    User(PathBuf),
+/// The argument that names a client.
+pub fn argument() -> clap::Arg {
+    clap::Arg::new("client")
+        .value_name("CLIENT")
+        .required(true)
+        .value_parser(CLIENTS.map(|client| client.name))
 }
 
-impl Client {
-    pub fn file(&self, scope: &Scope) -> PathBuf {
-        let file = match scope {
-            Scope::Project(root) => root.join(self.project_file),
-            Scope::User(home) => (self.user_file)(home),
-        };
-        let with_comments = file.with_extension("jsonc");
-        if self.name == "opencode" && with_comments.exists() && !file.exists() {
-            with_comments
-        } else {
-            file
-        }
-    }
-
-    pub fn skills_folder(&self, scope: &Scope) -> PathBuf {
-        match (self.name, scope) {
-            ("claude-code", Scope::Project(root)) => root.join(".claude/skills"),
-            ("claude-code", Scope::User(home)) => folder("CLAUDE_CONFIG_DIR")
-                .unwrap_or(home.join(".claude"))
-                .join("skills"),
-            (_, Scope::Project(base) | Scope::User(base)) => base.join(".agents/skills"),
-        }
-    }
-
-    /// The fields, added to those of `entry`, by which a client that clears the environment passes on what git needs.
-    pub fn environment(&self, entry: &Value) -> Map<String, Value> {
-        let mut fields = Map::new();
-        if self.name == "codex" {
-            let named = entry["env_vars"].as_array().cloned().unwrap_or_default();
-            let missing: Vec<_> = GIT_NEEDS
-                .split_whitespace()
-                .map(Value::from)
-                .filter(|name| !named.contains(name))
-                .collect();
-            if !missing.is_empty() && named.iter().all(Value::is_string) {
-                fields.insert("env_vars".into(), [named, missing].concat().into());
-            }
-        }
-        // It drops only the variables whose names look secret.
-        if self.name == "gemini" && entry["env"].get("SSH_AUTH_SOCK").is_none() {
-            fields.insert("env".into(), json!({"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"}));
-        }
-        fields
-    }
-
-    /// The fields that start `words`. A new entry also gets those that the user may later change.
-    pub fn fields(&self, words: &[String], is_new: bool) -> Map<String, Value> {
-        let mut fields = Map::new();
-        if self.style != Style::Plain && is_new {
-            fields.insert(
-                "type".into(),
-                if self.style == Style::OneList {
-                    "local"
-                } else {
-                    "stdio"
-                }
-                .into(),
-            );
-        }
-        if self.style == Style::OneList {
-            fields.insert("command".into(), words.into());
-        } else {
-            fields.extend([
-                ("command".into(), words[0].as_str().into()),
-                ("args".into(), words[1..].into()),
-            ]);
-        }
-        if self.style == Style::Editor && is_new {
-            fields.insert("env".into(), json!({"MORSEL_ROOT": "${workspaceFolder}"}));
-        }
-        fields
-    }
-}
-
-fn folder(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
-}
-
-fn xdg_config(home: &Path) -> PathBuf {
-    folder("XDG_CONFIG_HOME").unwrap_or(home.join(".config"))
-}
-
-fn application_settings(home: &Path) -> PathBuf {
-    match env::consts::OS {
-        "windows" => folder("APPDATA").unwrap_or(home.join("AppData/Roaming")),
-        "macos" => home.join("Library/Application Support"),
-        _ => xdg_config(home),
-    }
+pub fn named(matches: &clap::ArgMatches) -> &'static Client {
+    let name: &String = matches.get_one("client").expect("the client is required");
+    let found = CLIENTS.iter().find(|client| client.name == name);
+    found.expect("clap knows only the table's names")
 }

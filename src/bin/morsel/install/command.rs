@@ -1,58 +1,67 @@
-//! `morsel install` and `uninstall`: their flags, the changes that they make, and their report.
-
-use std::path::Path;
+//! `morsel install` and `uninstall`: their flags and their report.
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use morsel::ErrorKind;
 use serde_json::json;
 
-use super::clients::{CLIENTS, Client, Scope};
-use super::config::Config;
-use super::files::Change;
-use super::launcher;
+use super::clients;
+use super::files::{Change, Files};
+use super::job::Job;
+use super::places::Scope;
 use crate::common::failure::Failure;
 use crate::common::help::examples;
 use crate::common::settings::Settings;
-use crate::common::skills::SKILLS;
 use crate::terminal::{self, Terminal};
 
 pub fn install_command() -> Command {
-    command(
-        "install",
-        "Replace an entry or a skill of the same name that differs",
-    )
-    .about("Add the MCP server and the skills to an agent")
-    .after_help(examples(&[
-        "morsel install claude-code # for this project",
-        "morsel install codex --user --toolsets read,review,stage,history # everywhere; settings go to the server",
-    ]))
+    command("install")
+        .about("Add the MCP server and the skills to an agent")
+        .args([
+            switch(
+                "instructions",
+                "Also add a short block to AGENTS.md, or the client's own such file",
+            ),
+            switch(
+                "hooks",
+                "Also take the `start` checkpoint when a conversation begins",
+            ),
+            switch(
+                "force",
+                "Replace the entry, and what you have edited of the rest",
+            ),
+        ])
+        .after_help(examples(&[
+            "morsel install claude-code --instructions --hooks # for this project",
+            "morsel install codex --user --read-only # everywhere; settings go to the server",
+        ]))
 }
 
 pub fn uninstall_command() -> Command {
-    command("uninstall", "Also remove skills that were changed")
-        .about("Take the MCP server and the skills out of an agent")
+    command("uninstall")
+        .about("Take all that `install` added out of an agent")
+        .args([
+            switch("instructions", "Take out just the block of instructions"),
+            switch("hooks", "Take out just the hook"),
+            switch("force", "Also remove what you have edited"),
+        ])
         .after_help(examples(&[
             "morsel uninstall cursor --dry-run # see what would change",
         ]))
 }
 
-fn command(name: &'static str, force: &'static str) -> Command {
-    let switch = |name: &'static str, help| {
-        Arg::new(name)
-            .long(name)
-            .action(ArgAction::SetTrue)
-            .help(help)
-    };
-    let client = Arg::new("client")
-        .value_name("CLIENT")
-        .required(true)
-        .value_parser(CLIENTS.map(|client| client.name));
+fn command(name: &'static str) -> Command {
     Command::new(name).args([
-        client,
+        clients::argument(),
         switch("user", "For all your projects, not just this one"),
         switch("dry-run", "Say what would change, and change nothing").short('n'),
-        switch("force", force),
     ])
+}
+
+fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name)
+        .long(name)
+        .action(ArgAction::SetTrue)
+        .help(help)
 }
 
 pub fn run(
@@ -61,12 +70,7 @@ pub fn run(
     settings: &Settings,
     terminal: &Terminal,
 ) -> Result<(), Failure> {
-    let name: &String = matches.get_one("client").expect("the client is required");
-    let client = CLIENTS
-        .iter()
-        .find(|client| client.name == name)
-        .expect("clap knows only the table's names");
-    let (dry_run, force) = (matches.get_flag("dry-run"), matches.get_flag("force"));
+    let (client, dry_run) = (clients::named(matches), matches.get_flag("dry-run"));
     // This also refuses settings that the server would refuse.
     let toolbox = settings.toolbox(false)?;
     let scope = if matches.get_flag("user") {
@@ -83,25 +87,29 @@ pub fn run(
         ]);
     }
 
-    let job = Job {
+    let mut job = Job {
         client,
-        scope,
-        force,
+        scope: &scope,
+        force: matches.get_flag("force"),
+        instructions: matches.get_flag("instructions"),
+        hooks: matches.get_flag("hooks"),
+        files: Files::new(&scope),
+        notes: Vec::new(),
     };
-    let (changes, words) = if installs {
-        job.install(flags)?
-    } else {
-        (job.uninstall()?, Vec::new())
+    let words = match installs {
+        true => job.install(&flags, toolbox)?,
+        false => job.uninstall().map(|()| Vec::new())?,
     };
     if !dry_run {
-        job.apply(&changes)?;
+        job.files.apply()?;
     }
+    let changes = &job.files.changes;
     if terminal.json {
         let file =
-            |change: &Change| json!({"path": job.shown(&change.path), "action": change.action()});
+            |change: &Change| json!({"path": scope.shown(&change.path), "action": change.action()});
         let files: Vec<_> = changes.iter().map(file).collect();
         return terminal::print_json(
-            &json!({"dry_run": dry_run, "files": files, "command": words}),
+            &json!({"dry_run": dry_run, "files": files, "command": words, "notes": job.notes}),
         );
     }
     let mut text = if dry_run {
@@ -117,157 +125,14 @@ pub fn run(
             .kept
             .map(|why| format!(" ({why})"))
             .unwrap_or_default();
-        text += &format!("{:9} {}{why}\n", change.action(), job.shown(&change.path));
+        text += &format!("{:9} {}{why}\n", change.action(), scope.shown(&change.path));
     }
     if installs {
         text += &format!("command:  {}\n", words.join(" "));
+        text.extend(job.notes.iter().map(|note| format!("{note}\n")));
         text.extend((!dry_run).then(|| format!("{}\n", client.then)));
     } else if changes.iter().all(|change| change.before == change.after) {
         text += "Nothing to remove.\n";
     }
     terminal.plain(&text)
-}
-
-struct Job {
-    client: &'static Client,
-    scope: Scope,
-    force: bool,
-}
-
-impl Job {
-    /// The changes, and the command that the client will run.
-    fn install(&self, flags: Vec<String>) -> Result<(Vec<Change>, Vec<String>), Failure> {
-        let (mut file, mut config) = self.open(self.client)?;
-        let mut old = config.words();
-        let mut old_flags = old
-            .as_ref()
-            .and_then(|old| Some(old[old.iter().position(|word| word == "mcp")? + 1..].to_vec()));
-        if old.is_some() && self.force {
-            config.remove();
-            (old, old_flags) = (None, None);
-        } else if old.is_some() && old_flags.is_none() {
-            let message = format!(
-                "{} has a server named morsel that does not run `morsel mcp`.",
-                self.shown(&file.path)
-            );
-            return Err(Failure::new(
-                ErrorKind::Conflict,
-                message,
-                "Rename it, or replace it with --force.",
-            ));
-        }
-        // Flags such as `--read-only` that the entry has stay, unless new ones are given.
-        let flags = if flags.is_empty() {
-            old_flags.unwrap_or_default()
-        } else {
-            flags
-        };
-        let words = [launcher::words(&self.scope)?, vec!["mcp".into()], flags].concat();
-        if old.as_ref() != Some(&words) {
-            config.set(&self.client.fields(&words, old.is_none()));
-            file.after = config.text();
-        }
-        let environment = self.client.environment(&config.entry().unwrap_or_default());
-        if !environment.is_empty() {
-            config.set(&environment);
-            file.after = config.text();
-        }
-        Ok((
-            [file].into_iter().chain(self.skills(true, None)?).collect(),
-            words,
-        ))
-    }
-
-    fn uninstall(&self) -> Result<Vec<Change>, Failure> {
-        let (mut file, mut config) = self.open(self.client)?;
-        if config.words().is_some() {
-            config.remove();
-            // Removing what a symlink leads to would leave the link broken.
-            let emptied = if file
-                .path
-                .extension()
-                .is_some_and(|extension| extension == "toml")
-            {
-                ""
-            } else {
-                "{}\n"
-            };
-            file.after = config
-                .text()
-                .or_else(|| file.is_linked().then(|| emptied.into()));
-        }
-        let folder = self.client.skills_folder(&self.scope);
-        let mut others = CLIENTS
-            .iter()
-            .filter(|c| c.name != self.client.name && c.skills_folder(&self.scope) == folder);
-        let shared = others.any(|other| {
-            self.open(other)
-                .is_ok_and(|(_, config)| config.words().is_some())
-        });
-        Ok([file]
-            .into_iter()
-            .chain(self.skills(false, shared.then_some("another client uses it"))?)
-            .collect())
-    }
-
-    fn open(&self, client: &Client) -> Result<(Change, Config), Failure> {
-        let file = Change::read(client.file(&self.scope), &self.scope)?;
-        let config = Config::parse(
-            &file.path,
-            file.before.as_deref().unwrap_or_default(),
-            client.section,
-        )
-        .map_err(|cause| {
-            let message = format!("{} cannot be edited: {cause}.", self.shown(&file.path));
-            Failure::new(
-                ErrorKind::Conflict,
-                message,
-                "It was left alone. Mend it, then run this again.",
-            )
-        })?;
-        Ok((file, config))
-    }
-
-    fn skills(&self, wanted: bool, keep: Option<&'static str>) -> Result<Vec<Change>, Failure> {
-        let folder = self.client.skills_folder(&self.scope);
-        let changes = SKILLS.iter().map(|skill| {
-            let mut change = Change::read(folder.join(skill.name).join("SKILL.md"), &self.scope)?;
-            if let Some(before) = &change.before {
-                let differs = !before.lines().eq(skill.text.lines());
-                change.kept = keep.or((differs && !self.force)
-                    .then_some("it differs from this version's; see --force"));
-                if wanted && !differs {
-                    return Ok(change);
-                }
-            }
-            if change.kept.is_none() {
-                change.after = wanted.then(|| skill.text.into());
-            }
-            Ok(change)
-        });
-        changes.collect()
-    }
-
-    /// Makes all the changes, or none.
-    fn apply(&self, changes: &[Change]) -> Result<(), Failure> {
-        for (done, change) in changes.iter().enumerate() {
-            change
-                .apply()
-                .inspect_err(|_| changes[..done].iter().for_each(Change::revert))?;
-        }
-        let (Scope::Project(base) | Scope::User(base)) = &self.scope;
-        changes.iter().for_each(|change| change.prune(base));
-        Ok(())
-    }
-
-    fn shown(&self, path: &Path) -> String {
-        match &self.scope {
-            Scope::Project(root) => path
-                .strip_prefix(root)
-                .unwrap_or(path)
-                .display()
-                .to_string(),
-            Scope::User(_) => path.display().to_string(),
-        }
-    }
 }

@@ -1,100 +1,77 @@
-//! Edits morsel's entry in a client's JSON or TOML, and leaves every other setting and comment as it was.
+//! morsel's entry in a client's file of servers, whether that is JSON or TOML.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use super::clients::Client;
+use super::files::Change;
+use super::json::Json;
+use super::places::{Scope, in_use};
+use super::toml::Toml;
+use crate::common::failure::Failure;
 
 const NAME: &str = "morsel";
-const BOM: &str = "\u{feff}";
-
-/// Comments and trailing commas, and none of the other liberties, which no client would read.
-const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 pub struct Config {
     tree: Tree,
     section: &'static str,
-    has_bom: bool,
-    has_crlf: bool,
 }
 
 enum Tree {
-    Json(CstRootNode),
-    Toml(DocumentMut),
+    Json(Json),
+    Toml(Box<Toml>),
 }
 
 impl Config {
-    /// Fails, with the reason, unless the text parses and has room for a server.
-    pub fn parse(path: &Path, text: &str, section: &'static str) -> Result<Self, String> {
-        let bare = text.strip_prefix(BOM).unwrap_or(text);
-        let (tree, has_room) = if path
-            .extension()
-            .is_some_and(|extension| extension == "toml")
-        {
-            let document: DocumentMut = bare.parse().map_err(|cause: toml_edit::TomlError| {
-                // Its own wording quotes the line, which may hold a secret.
-                let line = bare.as_bytes()[..cause.span().map_or(0, |span| span.start)]
-                    .split(|byte| *byte == b'\n');
-                format!("{} on line {}", cause.message(), line.count())
-            })?;
-            let has_room = document.get(section).is_none_or(Item::is_table_like);
-            (Tree::Toml(document), has_room)
-        } else {
-            let root =
-                CstRootNode::parse(bare, &JSON_WITH_COMMENTS).map_err(|cause| cause.to_string())?;
-            let has_room = root.value().is_none()
-                || root
-                    .object_value()
-                    .is_some_and(|top| has_json_room(&top, section));
-            (Tree::Json(root), has_room)
+    /// The client's file of servers: the one with morsel's entry, or else the one in use.
+    pub fn path(client: &Client, scope: &Scope) -> Option<PathBuf> {
+        let paths = client.servers.paths(scope);
+        let has_entry = |path: &&PathBuf| Self::installed_at(path, client, scope).is_some();
+        let found = paths.iter().find(has_entry).cloned();
+        found.or_else(|| in_use(&paths))
+    }
+
+    /// The client's file as it is on disk, if it has the entry.
+    pub fn installed(client: &Client, scope: &Scope) -> Option<Self> {
+        let mut paths = client.servers.paths(scope).into_iter();
+        paths.find_map(|path| Self::installed_at(&path, client, scope))
+    }
+
+    fn installed_at(path: &Path, client: &Client, scope: &Scope) -> Option<Self> {
+        let file = Change::read(path.into(), scope).ok()?;
+        let config = Self::of(&file, client, scope).ok()?;
+        config.entry().map(|_| config)
+    }
+
+    /// Fails unless the text parses and has room for a server.
+    pub fn of(file: &Change, client: &Client, scope: &Scope) -> Result<Self, Failure> {
+        let (text, section) = (file.after.as_deref(), client.section);
+        let tree = match file.path.extension().is_some_and(|end| end == "toml") {
+            true => Toml::parse(text).map(|toml| Tree::Toml(toml.into())),
+            false => Json::parse(text).map(Tree::Json),
+        };
+        let tree = tree.map_err(|cause| file.refuse(scope, &cause))?;
+        let has_room = match &tree {
+            Tree::Json(json) => json.has_room(&[section, NAME]),
+            Tree::Toml(toml) => toml.has_room(section),
         };
         if !has_room {
-            return Err(format!("it has no single table of servers at `{section}`"));
+            let cause = format!("it has no single table of servers at `{section}`");
+            return Err(file.refuse(scope, &cause));
         }
-        Ok(Self {
-            tree,
-            section,
-            has_bom: text.starts_with(BOM),
-            has_crlf: text.contains("\r\n"),
-        })
+        Ok(Self { tree, section })
     }
 
-    /// morsel's entry, if there is one. Of TOML, only its texts and lists.
     pub fn entry(&self) -> Option<Value> {
         match &self.tree {
-            Tree::Json(root) => root
-                .object_value()?
-                .object_value(self.section)?
-                .get(NAME)?
-                .value()?
-                .to_serde_value(),
-            Tree::Toml(document) => {
-                let fields = document
-                    .get(self.section)?
-                    .get(NAME)?
-                    .as_table_like()
-                    .into_iter()
-                    .flat_map(TableLike::iter);
-                Some(fields.map(|(key, item)| (key, from_toml(item))).collect())
-            }
+            Tree::Json(json) => json.get(&[self.section, NAME]),
+            Tree::Toml(toml) => toml.get(self.section, NAME),
         }
     }
 
-    /// The words of the command that morsel's entry runs, if there is an entry.
-    pub fn words(&self) -> Option<Vec<String>> {
+    /// The words of the entry's command: those that start morsel, and the flags after `mcp`.
+    pub fn command(&self) -> Option<(Vec<String>, Vec<String>)> {
         let entry = self.entry()?;
         let fields = [&entry["command"], &entry["args"]];
         let words = fields.into_iter().flat_map(|field| {
@@ -102,141 +79,53 @@ impl Config {
                 .as_array()
                 .map_or(std::slice::from_ref(field), Vec::as_slice)
         });
-        Some(words.filter_map(Value::as_str).map(String::from).collect())
+        let words = Vec::from_iter(words.filter_map(Value::as_str).map(String::from));
+        let at = words.iter().position(|word| word == "mcp")?;
+        Some((words[..at].to_vec(), words[at + 1..].to_vec()))
     }
 
-    /// Sets these fields of the entry, and makes the entry if there is none.
-    pub fn set(&mut self, fields: &Map<String, Value>) {
+    /// Sets these fields of the entry, and makes the entry if there is none. An object keeps its other fields.
+    pub fn set(&mut self, fields: Map<String, Value>) {
         match &mut self.tree {
-            Tree::Json(root) => {
-                let entry = root
-                    .object_value_or_set()
-                    .object_value_or_set(self.section)
-                    .object_value_or_set(NAME);
-                set_json(&entry, fields);
-            }
-            Tree::Toml(document) => {
-                let mut implicit = Table::new();
-                implicit.set_implicit(true);
-                let entry = &mut document.entry(self.section).or_insert(implicit.into());
-                if let Some(servers) = entry.as_table_mut() {
-                    servers.entry(NAME).or_insert(Table::new().into());
-                }
-                for (key, value) in fields {
-                    let field = &mut entry[NAME][key];
-                    let mut value = to_toml(value);
-                    *value.decor_mut() = field
-                        .as_value()
-                        .map(|old| old.decor().clone())
-                        .unwrap_or_default();
-                    *field = value.into();
+            Tree::Json(json) => merge(json, &[self.section, NAME], fields.into()),
+            Tree::Toml(toml) => {
+                for (key, value) in &fields {
+                    toml.set(self.section, NAME, key, value);
                 }
             }
         }
     }
 
-    /// Takes out the entry, and the table of servers if nothing else is in it.
+    /// Takes a variable out of a JSON entry's `env`.
+    pub fn unset_variable(&mut self, name: &str) {
+        if let Tree::Json(json) = &mut self.tree {
+            json.remove(&[self.section, NAME, "env", name]);
+        }
+    }
+
     pub fn remove(&mut self) {
         match &mut self.tree {
-            Tree::Json(root) => {
-                let Some(section) = root.object_value().and_then(|top| top.get(self.section))
-                else {
-                    return;
-                };
-                let Some(servers) = section.object_value() else {
-                    return;
-                };
-                servers
-                    .get(NAME)
-                    .into_iter()
-                    .for_each(|entry| entry.remove());
-                if is_bare(&servers.to_string()) {
-                    section.remove();
-                }
-            }
-            Tree::Toml(document) => {
-                let servers = document
-                    .get_mut(self.section)
-                    .and_then(Item::as_table_like_mut);
-                let entry = servers.and_then(|servers| TableLike::remove(servers, NAME));
-                // The comments above a table count as its own, but may be about anything.
-                let above = entry
-                    .as_ref()
-                    .and_then(|entry| entry.as_table()?.decor().prefix()?.as_str());
-                if let Some(comments) = above.filter(|above| above.contains('#')) {
-                    let trailing = format!(
-                        "{comments}{}",
-                        document.trailing().as_str().unwrap_or_default()
-                    );
-                    document.set_trailing(trailing);
-                }
-            }
+            Tree::Json(json) => json.remove(&[self.section, NAME]),
+            Tree::Toml(toml) => toml.remove(self.section, NAME),
         }
     }
 
-    /// The file's text, or `None` where nothing is left in it.
-    pub fn text(&self) -> Option<String> {
-        let text = match &self.tree {
-            Tree::Json(root) => root.to_string(),
-            Tree::Toml(document) if self.has_crlf => document
-                .to_string()
-                .replace("\r\n", "\n")
-                .replace('\n', "\r\n"),
-            Tree::Toml(document) => document.to_string(),
-        };
-        (!is_bare(&text)).then(|| format!("{}{text}", if self.has_bom { BOM } else { "" }))
-    }
-}
-
-/// Of a repeated key, a client would read the last and an edit would go to the first.
-fn has_json_room(top: &CstObject, section: &str) -> bool {
-    let count = top
-        .properties()
-        .iter()
-        .filter(|field| field.decoded_name().as_deref() == Some(section))
-        .count();
-    count == 0 || (count == 1 && top.object_value(section).is_some())
-}
-
-fn is_bare(text: &str) -> bool {
-    text.chars()
-        .all(|c| c.is_whitespace() || c == '{' || c == '}')
-}
-
-fn to_json(value: &Value) -> CstInputValue {
-    match value {
-        Value::Array(items) => CstInputValue::Array(items.iter().map(to_json).collect()),
-        Value::Object(fields) => CstInputValue::Object(
-            fields
-                .iter()
-                .map(|(k, v)| (k.clone(), to_json(v)))
-                .collect(),
-        ),
-        text => text.as_str().unwrap_or_default().into(),
-    }
-}
-
-fn to_toml(value: &Value) -> toml_edit::Value {
-    match value {
-        Value::Array(items) => items.iter().map(to_toml).collect(),
-        text => text.as_str().unwrap_or_default().into(),
-    }
-}
-
-fn from_toml(item: &Item) -> Value {
-    item.as_array().map_or_else(
-        || item.as_str().into(),
-        |items| items.iter().map(|item| item.as_str()).collect(),
-    )
-}
-
-/// An object keeps the fields that it has beside the new ones.
-fn set_json(object: &CstObject, fields: &Map<String, Value>) {
-    for (key, value) in fields {
-        match (object.get(key), object.object_value(key), value.as_object()) {
-            (_, Some(inner), Some(fields)) => set_json(&inner, fields),
-            (Some(field), ..) => field.set_value(to_json(value)),
-            (None, ..) => _ = object.append(key, to_json(value)),
+    pub fn store(&self, file: &mut Change) {
+        match &self.tree {
+            Tree::Json(json) => file.plan(json.text(), "{}\n"),
+            Tree::Toml(toml) => file.plan(toml.text(), ""),
         }
+    }
+}
+
+fn merge(json: &mut Json, path: &[&str], value: Value) {
+    match (json.get(path), value) {
+        (Some(Value::Object(_)), Value::Object(fields)) => {
+            for (key, value) in fields {
+                merge(json, &[path, &[&key]].concat(), value);
+            }
+        }
+        (Some(old), value) if old == value => {}
+        (_, value) => json.set(path, value),
     }
 }

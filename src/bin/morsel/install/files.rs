@@ -6,10 +6,53 @@ use std::path::{Path, PathBuf};
 
 use morsel::ErrorKind;
 
-use super::clients::Scope;
+use super::places::Scope;
 use crate::common::failure::Failure;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// The files that one run has read, each once however many paths lead to it.
+pub struct Files<'a> {
+    scope: &'a Scope,
+    pub changes: Vec<Change>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(scope: &'a Scope) -> Self {
+        Self {
+            scope,
+            changes: Vec::new(),
+        }
+    }
+
+    /// The file, with the changes that are planned for it so far.
+    pub fn open(&mut self, path: PathBuf) -> Result<&mut Change, Failure> {
+        let change = Change::read(path, self.scope)?;
+        let known = self.changes.iter().position(|c| c.target == change.target);
+        let at = known.unwrap_or_else(|| {
+            self.changes.push(change);
+            self.changes.len() - 1
+        });
+        Ok(&mut self.changes[at])
+    }
+
+    /// Makes all the changes, or none.
+    pub fn apply(&self) -> Result<(), Failure> {
+        for (done, change) in self.changes.iter().enumerate() {
+            change
+                .apply()
+                .inspect_err(|_| self.changes[..done].iter().for_each(Change::revert))?;
+        }
+        let (Scope::Project(base) | Scope::User(base)) = self.scope;
+        self.changes.iter().for_each(|change| change.prune(base));
+        Ok(())
+    }
+}
+
+/// Whether two paths lead to one file, which need not exist.
+pub fn is_same(one: &Path, other: &Path) -> bool {
+    matches!((follow_links(one), follow_links(other)), (Ok(one), Ok(other)) if one == other)
+}
 
 /// One file as it is, and as it is to be. `None` is no file.
 pub struct Change {
@@ -18,7 +61,7 @@ pub struct Change {
     target: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
-    /// Why it stays as it is, where that needs saying.
+    /// Why morsel's part of it stays as it is, where that needs saying.
     pub kept: Option<&'static str>,
 }
 
@@ -61,7 +104,7 @@ impl Change {
 
     pub fn action(&self) -> &'static str {
         match (&self.before, &self.after) {
-            _ if self.kept.is_some() => "kept",
+            (before, after) if before == after && self.kept.is_some() => "kept",
             (before, after) if before == after => "unchanged",
             (None, _) => "created",
             (_, None) => "removed",
@@ -69,11 +112,21 @@ impl Change {
         }
     }
 
-    pub fn is_linked(&self) -> bool {
-        self.path.is_symlink()
+    /// Plans this text. `None` removes the file, but leaves it `emptied` where that would break a symlink.
+    pub fn plan(&mut self, text: Option<String>, emptied: &str) {
+        self.after = text.or_else(|| self.path.is_symlink().then(|| emptied.into()));
     }
 
-    pub fn apply(&self) -> Result<(), Failure> {
+    /// The error for a file whose text has no place for morsel's part.
+    pub fn refuse(&self, scope: &Scope, cause: &str) -> Failure {
+        Failure::new(
+            ErrorKind::Conflict,
+            format!("{} cannot be edited: {cause}.", scope.shown(&self.path)),
+            "It was left alone. Mend it, then run this again.",
+        )
+    }
+
+    fn apply(&self) -> Result<(), Failure> {
         let written = if self.before == self.after {
             Ok(())
         } else {
@@ -83,7 +136,7 @@ impl Change {
     }
 
     /// Takes the change back, as far as the system lets it.
-    pub fn revert(&self) {
+    fn revert(&self) {
         if self.before != self.after {
             _ = self.put(self.before.as_deref());
         }
@@ -110,7 +163,7 @@ impl Change {
     }
 
     /// Removes the folders below `base` that taking this file out has left empty.
-    pub fn prune(&self, base: &Path) {
+    fn prune(&self, base: &Path) {
         if self.before.is_some() && self.after.is_none() {
             let folders = self
                 .path

@@ -1,10 +1,15 @@
 //! The words that start this program when a client runs them, later and from elsewhere.
 
-use std::env;
 use std::path::Path;
+use std::{env, fs};
 
-use super::clients::Scope;
+use morsel::ErrorKind;
+use serde_json::Value;
+
+use super::places::Scope;
 use crate::common::failure::Failure;
+
+const PACKAGE: &str = env!("CARGO_PKG_NAME");
 
 pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
     let program = env::current_exe().map_err(|cause| Failure::io("find this program", &cause))?;
@@ -15,9 +20,9 @@ pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
     };
     // `uvx` and `pipx run` keep the program in a cache that they may clear.
     let words: &[&str] = if has(&["archive-v0"]) {
-        &["uvx", "--from", env!("CARGO_PKG_NAME"), "morsel"]
+        &["uvx", "--from", &source(&program)?, "morsel"]
     } else if has(&["pipx"]) && has(&[".cache", "Cache", "Caches"]) {
-        &["pipx", "run", "--spec", env!("CARGO_PKG_NAME"), "morsel"]
+        &["pipx", "run", "--spec", &source(&program)?, "morsel"]
     } else if matches!(scope, Scope::Project(_)) && is_on_path(&program) {
         // A project's file is shared, so it names no path of this machine.
         &["morsel"]
@@ -27,6 +32,54 @@ pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
         })?]
     };
     Ok(words.iter().map(|word| word.to_string()).collect())
+}
+
+/// Whether some morsel could have written these words. Others are the user's own way to start it.
+pub fn is_ours(words: &[String]) -> bool {
+    match Vec::from_iter(words.iter().map(String::as_str))[..] {
+        [program] => {
+            let this = env::current_exe().unwrap_or_default();
+            Path::new(program)
+                .file_stem()
+                .is_some_and(|name| name == "morsel")
+                || this == Path::new(program)
+        }
+        ["uvx", "--from", source, "morsel"] | ["pipx", "run", "--spec", source, "morsel"] => {
+            source == PACKAGE || source.starts_with("file://")
+        }
+        _ => false,
+    }
+}
+
+/// The wheel, folder or repository that a runner got this program from. The package's name would not do: it is not
+/// published, so anyone could take it.
+fn source(program: &Path) -> Result<String, Failure> {
+    let recorded = || {
+        let environment = program.parent()?.parent()?;
+        let libraries = fs::read_dir(environment.join("lib")).into_iter().flatten();
+        let record = format!(
+            "site-packages/{}-{}.dist-info/direct_url.json",
+            PACKAGE.replace('-', "_"),
+            env!("CARGO_PKG_VERSION")
+        );
+        let text = libraries
+            .filter_map(|library| Some(library.ok()?.path()))
+            .chain([environment.join("Lib")])
+            .find_map(|library| fs::read(library.join(&record)).ok())?;
+        let origin: Value = serde_json::from_slice(&text).ok()?;
+        let (url, vcs) = (origin["url"].as_str()?, &origin["vcs_info"]);
+        Some(match (vcs["vcs"].as_str(), vcs["commit_id"].as_str()) {
+            (Some(kind), Some(commit)) => format!("{kind}+{url}@{commit}"),
+            _ => url.into(),
+        })
+    };
+    recorded().ok_or_else(|| {
+        Failure::new(
+            ErrorKind::Unsupported,
+            "This program runs from a cache that may be cleared, with no record of where it came from.",
+            "Install it with `uv tool install` or `pipx install`, then run this again.",
+        )
+    })
 }
 
 /// Whether `morsel` finds this program, and not just while a Python environment is active.

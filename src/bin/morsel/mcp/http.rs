@@ -8,7 +8,8 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::header::{AUTHORIZATION, CONTENT_LENGTH, WWW_AUTHENTICATE};
-use axum::http::{Method, StatusCode};
+use axum::http::{Method, StatusCode, Uri};
+use axum::middleware::from_fn;
 use axum::response::IntoResponse;
 use axum::routing::any;
 use base64::Engine;
@@ -19,6 +20,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use super::cors;
 use super::request::mend;
 use super::server::Server;
 use crate::common::failure::Failure;
@@ -41,7 +43,7 @@ pub fn flags() -> [Arg; 3] {
              without it, one is made and printed"
         )),
         list("allow-host", "HOST").help("A name, beside loopback and the address, that the Host header may have"),
-        list("allow-origin", "ORIGIN").help("A web origin, beside loopback, that may call: https://example.com:443"),
+        list("allow-origin", "ORIGIN").value_parser(origin).help("A web origin, beside loopback, that may call: https://example.com:443"),
     ]
 }
 
@@ -55,6 +57,15 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     found
         .min_by_key(SocketAddr::is_ipv6)
         .ok_or_else(|| "that name has no address".into())
+}
+
+/// The SDK would pass over a bad one in silence.
+fn origin(text: &str) -> Result<String, &'static str> {
+    let bare = text.trim().trim_end_matches(":*");
+    let has_scheme = bare.parse::<Uri>().is_ok_and(|uri| uri.scheme().is_some());
+    (has_scheme || bare.eq_ignore_ascii_case("null"))
+        .then(|| text.into())
+        .ok_or("give a scheme and a host, as in https://example.com:443")
 }
 
 pub struct Endpoint {
@@ -80,7 +91,9 @@ impl Endpoint {
             .to_string()
             .rsplit_once(':')
             .map(|(host, _)| host.to_owned());
-        let origins = LOOPBACK_NAMES.map(|name| format!("http://{name}:*"));
+        let origins = LOOPBACK_NAMES
+            .into_iter()
+            .flat_map(|name| ["http", "https"].map(|scheme| format!("{scheme}://{name}:*")));
         let config = StreamableHttpServerConfig::default()
             .with_allowed_hosts(
                 LOOPBACK_NAMES
@@ -89,7 +102,7 @@ impl Endpoint {
                     .chain(own)
                     .chain(given("allow-host")),
             )
-            .with_allowed_origins(origins.into_iter().chain(given("allow-origin")))
+            .with_allowed_origins(origins.chain(given("allow-origin")))
             .with_max_request_body_bytes(MAX_REQUEST_BYTES);
 
         let named = env::var_os(TOKEN_VARIABLE)
@@ -132,6 +145,8 @@ impl Endpoint {
             Arc::new(LocalSessionManager::default()),
             config,
         );
+        let judge = service.clone();
+        let cors = from_fn(move |request, next| cors::answer(judge.clone(), request, next));
         let token = self.token;
         let handle = move |request: Request| async move {
             if !has_token(&request, &token) {
@@ -158,7 +173,8 @@ impl Endpoint {
             }
             response
         };
-        let serving = axum::serve(listener, Router::new().route("/mcp", any(handle))).into_future();
+        let router = Router::new().route("/mcp", any(handle).layer(cors));
+        let serving = axum::serve(listener, router).into_future();
         stop.run_until_cancelled(serving)
             .await
             .unwrap_or(Ok(()))

@@ -2,8 +2,10 @@
 
 mod call;
 mod command;
+mod cors;
 mod http;
 mod limits;
+mod project;
 mod request;
 mod server;
 mod stdio;

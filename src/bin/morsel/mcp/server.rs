@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use morsel::{Control, Error, Toolbox};
+use morsel::{Control, ToolSpec};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
     GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
@@ -12,49 +12,44 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{Instant, interval_at};
 
 use super::call::{self, Call};
+use super::project::Project;
 use super::{limits, request};
-use crate::common::definitions;
 use crate::common::skills::{SKILLS, Skill};
+use crate::common::{definitions, habits};
 
 /// More calls than this wait their turn.
 const MAX_RUNNING_CALLS: u32 = 32;
 const FIRST_PROGRESS: Duration = Duration::from_millis(250);
 const LATER_PROGRESS: Duration = Duration::from_secs(1);
 
-/// Each sentence of the instructions, with the tool that it needs.
-const INSTRUCTIONS: [(&str, &str); 4] = [
-    (
-        "read_file",
-        "Read one definition with read_file's symbol rather than a whole file.",
-    ),
-    ("git_diff", "Start a review with git_diff."),
-    (
-        "git_commit",
-        "To commit part of a change, pass IDs from git_list_patches to git_commit.",
-    ),
-    ("git_undo", "git_undo takes back any write."),
+/// The tools that every task needs. Claude Code hides the others behind a search.
+const ALWAYS_LOADED: [&str; 6] = [
+    "read_file",
+    "grep_files",
+    "find_code",
+    "git_diff",
+    "git_list_patches",
+    "git_commit",
 ];
 
 type Context = RequestContext<RoleServer>;
 
 #[derive(Clone)]
 pub struct Server {
-    toolbox: Toolbox,
-    refusal: Option<Error>,
+    project: Arc<Project>,
     json: bool,
     turns: Arc<Semaphore>,
 }
 
 impl Server {
-    pub fn new(toolbox: Toolbox, refusal: Option<Error>, json: bool) -> Self {
+    pub fn new(project: Project, json: bool) -> Self {
         Self {
-            toolbox,
-            refusal,
+            project: Arc::new(project),
             json,
             turns: Arc::new(Semaphore::new(MAX_RUNNING_CALLS as usize)),
         }
@@ -66,7 +61,7 @@ impl Server {
     }
 
     fn offers(&self, tool: &str) -> bool {
-        self.toolbox.specs().any(|spec| spec.name() == tool)
+        self.project.own.specs().any(|spec| spec.name() == tool)
     }
 
     fn skills(&self) -> impl Iterator<Item = &'static Skill> {
@@ -101,6 +96,14 @@ impl Server {
     }
 }
 
+fn definition(spec: &ToolSpec) -> Value {
+    let mut definition = definitions::mcp(spec);
+    if ALWAYS_LOADED.contains(&spec.name()) {
+        definition["_meta"] = json!({"anthropic/alwaysLoad": true});
+    }
+    definition
+}
+
 /// Ends the call and its git processes when nobody waits for it any more.
 struct CancelOnDrop(Control);
 
@@ -112,15 +115,6 @@ impl Drop for CancelOnDrop {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let mut instructions = vec![
-            "Paths are relative to the project. A cut reply ends with `next`, the call for more.",
-        ];
-        instructions.extend(
-            INSTRUCTIONS
-                .iter()
-                .filter(|(tool, _)| self.offers(tool))
-                .map(|(_, sentence)| sentence),
-        );
         ServerConfig::new(
             ServerCapabilities::builder()
                 .enable_prompts()
@@ -128,7 +122,7 @@ impl ServerHandler for Server {
                 .build(),
         )
         .with_server_info(Implementation::new("morsel", env!("CARGO_PKG_VERSION")))
-        .with_instructions(instructions.join(" "))
+        .with_instructions(habits::text(&self.project.own))
     }
 
     async fn list_tools(
@@ -136,7 +130,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = serde_json::from_value(self.toolbox.specs().map(definitions::mcp).collect());
+        let tools = serde_json::from_value(self.project.own.specs().map(definition).collect());
         tools
             .map(ListToolsResult::with_all_items)
             .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))
@@ -178,18 +172,19 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(spec) = definitions::find(&request.name) else {
             // The toolbox runs nothing for such a name, and words the error with the nearest one.
-            let error = self.toolbox.call(&request.name, Value::Null).err();
+            let error = self.project.own.call(&request.name, Value::Null).err();
             return Err(ErrorData::invalid_params(
                 error.map(|error| error.text()).unwrap_or_default(),
                 None,
             ));
         };
-        if let Some(refusal) = &self.refusal {
-            return Ok(call::result(Err(refusal.clone()), self.json).into());
-        }
+        let toolbox = match self.project.toolbox(&cx).await {
+            Ok(toolbox) => toolbox,
+            Err(refusal) => return Ok(call::result(Err(refusal), self.json).into()),
+        };
         let (report, step) = watch::channel(format!("running {}", spec.name()));
         let call = Call {
-            toolbox: self.toolbox.clone(),
+            toolbox,
             spec,
             arguments: request::arguments(request.arguments),
             limit: cx

@@ -1,0 +1,181 @@
+//! Plans one run of `install` or `uninstall`: what becomes of the entry, the skills, the instructions and the hook.
+
+use std::path::{Path, PathBuf};
+
+use morsel::{ErrorKind, Toolbox};
+
+use super::clients::{CLIENTS, Client};
+use super::config::Config;
+use super::files::{Change, Files, is_same};
+use super::places::{Scope, in_use};
+use super::stamp::{self, MARKDOWN};
+use super::{entry, hooks, instructions};
+use crate::common::failure::Failure;
+use crate::common::skills::SKILLS;
+
+const SHARED: &str = "another client uses it";
+
+pub struct Job<'a> {
+    pub client: &'static Client,
+    pub scope: &'a Scope,
+    pub force: bool,
+    /// Whether the command line names the instructions, and the hook.
+    pub instructions: bool,
+    pub hooks: bool,
+    pub files: Files<'a>,
+    /// What was asked for, and the client has no place for.
+    pub notes: Vec<String>,
+}
+
+impl Job<'_> {
+    /// Gives the command that the client will run. `toolbox` has the settings of the command line.
+    pub fn install(&mut self, flags: &[String], toolbox: Toolbox) -> Result<Vec<String>, Failure> {
+        let (client, scope) = (self.client, self.scope);
+        let file = self.files.open(self.servers()?)?;
+        let mut config = Config::of(file, client, scope)?;
+        if config.entry().is_some() && self.force {
+            config.remove();
+        } else if config.entry().is_some() && config.command().is_none() {
+            let message = format!(
+                "{} has a server named morsel that does not run `morsel mcp`.",
+                scope.shown(&file.path)
+            );
+            return Err(Failure::new(
+                ErrorKind::Conflict,
+                message,
+                "Rename it, or replace it with --force.",
+            ));
+        }
+        let words = entry::write(&mut config, client, scope, flags)?;
+        config.store(file);
+        // The entry may have kept flags that the command line lacks.
+        let served = entry::settings(&config)
+            .and_then(|settings| Toolbox::new(toolbox.root(), settings.for_models(false)).ok())
+            .unwrap_or(toolbox);
+        if self.hooks && !served.specs().any(|spec| spec.name() == "git_checkpoint") {
+            return Err(Failure::usage(
+                "--hooks takes a checkpoint, so the server needs the `stage` toolset, and no --read-only",
+            ));
+        }
+        self.plan_skills(true)?;
+        self.plan_instructions(Some(&instructions::block(&served)))?;
+        self.plan_hook(true)?;
+        Ok(words)
+    }
+
+    /// Takes out the parts that are named, or else everything.
+    pub fn uninstall(&mut self) -> Result<(), Failure> {
+        let everything = !self.instructions && !self.hooks;
+        if everything {
+            let file = self.files.open(self.servers()?)?;
+            let mut config = Config::of(file, self.client, self.scope)?;
+            if config.entry().is_some() {
+                config.remove();
+                config.store(file);
+            }
+            self.plan_skills(false)?;
+        }
+        if everything || self.instructions {
+            self.plan_instructions(None)?;
+        }
+        if everything || self.hooks {
+            self.plan_hook(false)?;
+        }
+        Ok(())
+    }
+
+    fn servers(&self) -> Result<PathBuf, Failure> {
+        Config::path(self.client, self.scope).ok_or_else(|| {
+            Failure::usage(format!(
+                "{} keeps no servers in a project; add --user",
+                self.client.name
+            ))
+        })
+    }
+
+    fn plan_skills(&mut self, wanted: bool) -> Result<(), Failure> {
+        let scope = self.scope;
+        let folder_of = |client: &Client| client.skills.paths(scope).pop();
+        let folder = folder_of(self.client).expect("every client has skills");
+        let stays = !wanted && self.is_shared(&folder, folder_of);
+        for skill in SKILLS {
+            let file = self.files.open(folder.join(skill.name).join("SKILL.md"))?;
+            match stays {
+                true => file.kept = file.before.as_ref().and(Some(SHARED)),
+                false => stamp::plan_file(file, skill.text, MARKDOWN, wanted, self.force),
+            }
+        }
+        Ok(())
+    }
+
+    /// A block that is there is brought up to date or taken out. Only `--instructions` adds one.
+    fn plan_instructions(&mut self, block: Option<&str>) -> Result<(), Failure> {
+        let (client, scope) = (self.client, self.scope);
+        let mut paths = instructions::paths(client, scope);
+        paths.retain(|path| self.has(path, |text| text.lines().any(instructions::is_opening)));
+        if self.instructions && block.is_some() {
+            let path = instructions::path(client, scope);
+            let note = || {
+                format!(
+                    "{} has no file of instructions for all projects, so none were added.",
+                    client.name
+                )
+            };
+            self.notes.extend(path.is_none().then(note));
+            paths.extend(path);
+        }
+        for path in paths {
+            let stays = block.is_none()
+                && !self.instructions
+                && self.is_shared(&path, |other| instructions::path(other, scope));
+            let file = self.files.open(path)?;
+            match stays {
+                true => file.kept = Some(SHARED),
+                false => instructions::plan(file, block, self.force, scope)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for the hook.
+    fn plan_hook(&mut self, wanted: bool) -> Result<(), Failure> {
+        let (client, scope, adds) = (self.client, self.scope, wanted && self.hooks);
+        let Some((form, place)) = &client.hook else {
+            let note = || {
+                format!(
+                    "{} has no hook for the start of a conversation, so none was added.",
+                    client.name
+                )
+            };
+            self.notes.extend(adds.then(note));
+            return Ok(());
+        };
+        let path = in_use(&place.paths(scope)).expect("a hook has a place in each scope");
+        if adds || self.has(&path, |text| hooks::is_in(text, client)) {
+            hooks::plan(
+                self.files.open(path)?,
+                client,
+                *form,
+                scope,
+                wanted,
+                self.force,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A file that cannot be read has nothing of morsel's, and must not fail a run that did not ask for it.
+    fn has(&self, path: &Path, part: impl Fn(&str) -> bool) -> bool {
+        Change::read(path.into(), self.scope)
+            .is_ok_and(|file| file.before.is_some_and(|text| part(&text)))
+    }
+
+    /// Whether another client that has the server reads `path` too.
+    fn is_shared(&self, path: &Path, path_of: impl Fn(&Client) -> Option<PathBuf>) -> bool {
+        CLIENTS.iter().any(|other| {
+            other.name != self.client.name
+                && path_of(other).is_some_and(|theirs| is_same(&theirs, path))
+                && Config::installed(other, self.scope).is_some()
+        })
+    }
+}
