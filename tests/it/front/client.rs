@@ -38,6 +38,15 @@ impl Client {
     }
 
     pub fn named(command: &mut Command, name: &str, era: Era) -> Self {
+        Self::start(command, name, era, json!({}))
+    }
+
+    /// One that says it can list its open folders.
+    pub fn with_roots(command: &mut Command) -> Self {
+        Self::start(command, "test", Era::Handshake, json!({"roots": {}}))
+    }
+
+    fn start(command: &mut Command, name: &str, era: Era, capabilities: Value) -> Self {
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -60,12 +69,14 @@ impl Client {
             last_id: 0,
         };
         if era == Era::Handshake {
-            client.greeting = client.request("initialize", initialize(name));
+            let mut params = initialize(name);
+            params["capabilities"] = capabilities;
+            client.greeting = client.request("initialize", params);
             client.notify("notifications/initialized", json!({}));
         } else {
             client.meta = json!({
                 "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientCapabilities": capabilities,
                 "io.modelcontextprotocol/clientInfo": {"name": name, "version": "1"},
             });
             client.greeting = client.request("server/discover", json!({}));

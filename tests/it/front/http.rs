@@ -44,7 +44,20 @@ impl Server {
     }
 
     fn post(&self, headers: &[&str], body: &str) -> u16 {
-        let mut head = format!("POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n", body.len());
+        self.head("POST", headers, body)[0]
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap()
+    }
+
+    /// The lines of the response before its body.
+    fn head(&self, method: &str, headers: &[&str], body: &str) -> Vec<String> {
+        let mut head = format!(
+            "{method} /mcp HTTP/1.1\r\nContent-Length: {}\r\n",
+            body.len()
+        );
         head += "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
         if !headers.iter().any(|header| header.starts_with("Host:")) {
             head += &format!("Host: {}\r\n", self.address);
@@ -55,16 +68,8 @@ impl Server {
         stream
             .write_all(format!("{head}{headers}\r\n{body}").as_bytes())
             .unwrap();
-        BufReader::new(stream)
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap()
-            .split(' ')
-            .nth(1)
-            .unwrap()
-            .parse()
-            .unwrap()
+        let lines = BufReader::new(stream).lines().map(Result::unwrap);
+        lines.take_while(|line| !line.is_empty()).collect()
     }
 }
 
@@ -92,7 +97,7 @@ fn it_checks_the_token_the_host_the_origin_and_the_size() {
             .env("MORSEL_HTTP_TOKEN", "sesame"),
     );
     let token = "Authorization: Bearer sesame";
-    let cases: [(&[&str], u16); 12] = [
+    let cases: [(&[&str], u16); 13] = [
         (&[token], 200),
         (&[], 401),
         (&["Authorization: Bearer sesam"], 401),
@@ -102,6 +107,7 @@ fn it_checks_the_token_the_host_the_origin_and_the_size() {
         (&[token, "Host: proxy.example"], 200),
         (&[token, "Host: other.example"], 403),
         (&[token, "Origin: http://localhost:3000"], 200),
+        (&[token, "Origin: https://localhost"], 200),
         (&[token, "Origin: https://app.example"], 200),
         (&[token, "Origin: http://localhost.other.example"], 403),
         (&[token, "Origin: null"], 403),
@@ -115,6 +121,51 @@ fn it_checks_the_token_the_host_the_origin_and_the_size() {
         taken.contains(&format!("listen on {}", server.address)),
         "{taken}"
     );
+}
+
+#[test]
+fn only_an_allowed_origin_gets_the_headers_that_a_browser_needs() {
+    let scratch = Scratch::folder();
+    let server =
+        Server::start(
+            scratch
+                .morsel()
+                .args(["mcp", "--allow-origin", "https://app.example:443"]),
+        );
+    let asks = "Access-Control-Request-Headers: authorization,mcp-method";
+    let preflight = server
+        .head("OPTIONS", &["Origin: https://app.example", asks], "")
+        .join("\n");
+    let unauthorized = server
+        .head("POST", &["Origin: https://app.example"], "")
+        .join("\n");
+    for (head, expected) in [
+        (&preflight, "HTTP/1.1 204"),
+        (&preflight, "allow-origin: https://app.example"),
+        (&preflight, "allow-headers: authorization,mcp-method"),
+        (&preflight, "allow-methods: GET, POST, DELETE"),
+        (&unauthorized, "HTTP/1.1 401"),
+        (&unauthorized, "allow-origin: https://app.example"),
+        (&unauthorized, "expose-headers: Mcp-Session-Id"),
+    ] {
+        assert!(head.contains(expected), "{head}");
+    }
+    for headers in [
+        ["Origin: https://app.example:8443", asks],
+        ["Origin: https://other.example", asks],
+        ["Origin: https://app.example", "Host: other.example"],
+    ] {
+        let head = server.head("OPTIONS", &headers, "").join("\n");
+        assert!(
+            head.starts_with("HTTP/1.1 403") && !head.contains("access-control"),
+            "{head}"
+        );
+    }
+    let bare = morsel(
+        &scratch,
+        &["mcp", "--http", "0", "--allow-origin", "app.example"],
+    );
+    assert!(bare.fails(2).contains("give a scheme"));
 }
 
 #[test]

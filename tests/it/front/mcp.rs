@@ -20,11 +20,11 @@ fn both_eras_get_the_command_lines_text() {
     scratch.write("a.txt", numbered(1200));
     for era in ERAS {
         let mut client = Client::named(&mut server(&scratch, &[]), "test", era);
-        assert!(tokens(client.greeting["instructions"].as_str().unwrap()) < 100);
-        assert_eq!(
-            client.request("tools/list", json!({}))["tools"],
-            morsel(&scratch, &["tools"]).json()
-        );
+        let mut tools = client.request("tools/list", json!({}))["tools"].take();
+        for tool in tools.as_array_mut().unwrap() {
+            tool.as_object_mut().unwrap().remove("_meta");
+        }
+        assert_eq!(tools, morsel(&scratch, &["tools"]).json());
         let (good, bad) = (
             json!({"path": "a.txt", "wait_for_previous": true}),
             json!({"path": "a.txt", "end_line": 0}),
@@ -234,6 +234,83 @@ fn the_root_is_named_or_found_and_never_an_unnamed_home() {
     }
     scratch.git(&["init", "-q", ".."]);
     assert!(read(&mut server(&scratch, &[])).contains("in root\n"));
+}
+
+#[test]
+fn the_instructions_are_short_and_name_only_tools_on_offer() {
+    let scratch = Scratch::folder();
+    let cases = [
+        ("--toolsets=read,review,stage,history", 19),
+        ("--toolsets=read,review,stage", 17),
+        ("--toolsets=review", 4),
+        ("--read-only", 10),
+    ];
+    for (flag, count) in cases {
+        let mut client = Client::new(&mut server(&scratch, &[flag]));
+        let offered = client.names("tools");
+        let text = client.greeting["instructions"].as_str().unwrap();
+        let words = text.split(|c: char| !c.is_alphabetic() && c != '_');
+        let named = Vec::from_iter(words.filter(|word| word.contains('_')));
+        assert!(
+            named.iter().all(|name| offered.contains(&name.to_string())),
+            "{text}"
+        );
+        assert_eq!(named.len(), count, "{text}");
+        assert!(tokens(text) < 200, "{} tokens", tokens(text));
+    }
+}
+
+#[test]
+fn the_few_tools_that_every_task_needs_always_load() {
+    let list = Client::new(&mut server(&Scratch::folder(), &[])).request("tools/list", json!({}));
+    let tools = list["tools"].as_array().unwrap().iter();
+    let marked = tools.filter(|tool| tool["_meta"]["anthropic/alwaysLoad"] == true);
+    assert_eq!(
+        Vec::from_iter(marked.map(|tool| tool["name"].as_str().unwrap())).join(" "),
+        "read_file grep_files find_code git_diff git_list_patches git_commit"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_server_started_at_home_asks_for_the_clients_folder() {
+    let scratch = Scratch::folder();
+    let home = scratch.root.parent().unwrap();
+    scratch.write("where", "in root\n");
+    scratch.write("é x/where", "in the other\n");
+    let uri = |path: &str| json!({"uri": format!("file://{}{path}", home.display())});
+    let mut client = Client::with_roots(server(&scratch, &[]).current_dir(home));
+    for (roots, expected) in [
+        (json!([]), "error (denied)"),
+        (
+            json!([uri(""), uri("/gone"), {"uri": "vscode-vfs://github/a/b"}]),
+            "error (denied)",
+        ),
+        (json!([uri("/root")]), "in root"),
+        (
+            json!([uri("/root/%C3%A9%20x"), uri("/root")]),
+            "in the other",
+        ),
+    ] {
+        client.send(
+            "tools/call",
+            json!({"name": "read_file", "arguments": {"path": "where"}}),
+        );
+        let question = client.receive();
+        assert_eq!(question["method"], "roots/list");
+        client.write(
+            &json!({"jsonrpc": "2.0", "id": question["id"], "result": {"roots": roots}})
+                .to_string(),
+        );
+        let answer = client.receive().to_string();
+        assert!(answer.contains(expected), "{answer}");
+    }
+    let mut in_project = Client::with_roots(&mut server(&scratch, &[]));
+    in_project.send(
+        "tools/call",
+        json!({"name": "read_file", "arguments": {"path": "where"}}),
+    );
+    assert!(in_project.receive().to_string().contains("in root"));
 }
 
 #[cfg(unix)]

@@ -1,5 +1,10 @@
 //! `morsel install` and `uninstall`.
 
+mod hooks;
+mod instructions;
+mod round_trip;
+mod upgrades;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +14,10 @@ use super::client::Client;
 use super::{Ran, run, shell};
 use crate::support::Scratch;
 
-/// Each client with its project file, its user file on Linux, and the key that holds its servers.
-const CLIENTS: [(&str, &str, &str, &str); 6] = [
+const ARGS: [&str; 3] = ["mcp", "--toolsets", "read,review,stage,history"];
+
+/// Each client with its project file (if any), its user file on Linux, and the key that holds its servers.
+const CLIENTS: [(&str, &str, &str, &str); 11] = [
     ("claude-code", ".mcp.json", ".claude.json", "mcpServers"),
     (
         "codex",
@@ -42,13 +49,46 @@ const CLIENTS: [(&str, &str, &str, &str); 6] = [
         ".config/Code/User/mcp.json",
         "servers",
     ),
+    (
+        "copilot",
+        ".github/mcp.json",
+        ".copilot/mcp-config.json",
+        "mcpServers",
+    ),
+    (
+        "goose",
+        ".agents/plugins/morsel/.mcp.json",
+        ".agents/plugins/morsel/.mcp.json",
+        "mcpServers",
+    ),
+    ("kilo", "kilo.json", ".config/kilo/kilo.json", "mcp"),
+    (
+        "zed",
+        ".zed/settings.json",
+        ".config/zed/settings.json",
+        "context_servers",
+    ),
+    (
+        "cline",
+        "",
+        ".cline/data/settings/cline_mcp_settings.json",
+        "mcpServers",
+    ),
 ];
 
 fn morsel(scratch: &Scratch, line: &str) -> Ran {
     let mut command = shell(scratch, &format!("morsel {line}"));
-    run(command
-        .env_remove("CODEX_HOME")
-        .env_remove("GEMINI_CLI_HOME"))
+    for name in [
+        "CLINE_DATA_DIR",
+        "CLINE_DIR",
+        "CODEX_HOME",
+        "COPILOT_HOME",
+        "GEMINI_CLI_HOME",
+        "GOOSE_PATH_ROOT",
+    ] {
+        command.env_remove(name);
+    }
+    run(&mut command)
 }
 
 /// Every file and folder below `folder`.
@@ -59,6 +99,14 @@ fn tree(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     walk.map(|entry| entry.unwrap().into_path())
         .map(|path| (path.clone(), std::fs::read(path).ok()))
         .collect()
+}
+
+fn gemini_variables() -> Value {
+    json!({
+        "SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}",
+        "MORSEL_GIT_AUTHOR_NAME": "${GIT_AUTHOR_NAME}",
+        "MORSEL_GIT_AUTHOR_EMAIL": "${GIT_AUTHOR_EMAIL}",
+    })
 }
 
 fn entry(scratch: &Scratch, file: &str, section: &str) -> Value {
@@ -79,16 +127,14 @@ fn entry(scratch: &Scratch, file: &str, section: &str) -> Value {
 #[test]
 fn each_project_file_is_as_its_client_documents_it() {
     let scratch = Scratch::folder();
-    let plain = json!({"command": "morsel", "args": ["mcp"]});
-    let typed = json!({"type": "stdio", "command": "morsel", "args": ["mcp"]});
-    let editor = json!({"type": "stdio", "command": "morsel", "args": ["mcp"], "env": {"MORSEL_ROOT": "${workspaceFolder}"}});
-    let gemini =
-        json!({"command": "morsel", "args": ["mcp"], "env": {"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"}});
-    let local = json!({"type": "local", "command": ["morsel", "mcp"]});
-    for ((client, file, _, section), expected) in CLIENTS
-        .iter()
-        .zip([&typed, &plain, &editor, &gemini, &local, &editor])
-    {
+    let plain = json!({"command": "morsel", "args": ARGS});
+    let typed = json!({"type": "stdio", "command": "morsel", "args": ARGS});
+    let editor = json!({"type": "stdio", "command": "morsel", "args": ARGS, "env": {"MORSEL_ROOT": "${workspaceFolder}"}});
+    let gemini = json!({"command": "morsel", "args": ARGS, "env": gemini_variables()});
+    let local = json!({"type": "local", "command": ["morsel", ARGS[0], ARGS[1], ARGS[2]]});
+    for ((client, file, _, section), expected) in CLIENTS.iter().zip([
+        &typed, &plain, &editor, &gemini, &local, &editor, &typed, &plain, &local, &plain,
+    ]) {
         morsel(&scratch, &format!("install {client}")).ok();
         assert_eq!(&entry(&scratch, file, section), expected, "{client}");
     }
@@ -99,7 +145,7 @@ fn each_project_file_is_as_its_client_documents_it() {
         for folder in [".claude/skills", ".agents/skills"] {
             let installed =
                 scratch.read(Path::new(folder).join(skill.file_name()).join("SKILL.md"));
-            assert_eq!(installed, scratch.read(skill.path().join("SKILL.md")));
+            assert!(installed.starts_with(&scratch.read(skill.path().join("SKILL.md"))));
             assert!(installed.starts_with(&format!(
                 "---\nname: {}\ndescription: ",
                 skill.file_name().display()
@@ -117,18 +163,29 @@ fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
             ("--user", format!("../{user_file}")),
         ] {
             let scratch = Scratch::folder();
+            if file.is_empty() {
+                assert!(
+                    morsel(&scratch, &format!("install {client}"))
+                        .fails(2)
+                        .contains("add --user")
+                );
+                continue;
+            }
             scratch.write("a.txt", "in the project\n");
             let before = tree(scratch.home.path());
             assert!(
-                morsel(&scratch, &format!("install {client} {flag} --dry-run"))
-                    .ok()
-                    .contains("created")
+                morsel(
+                    &scratch,
+                    &format!("install {client} {flag} --instructions --hooks --dry-run")
+                )
+                .ok()
+                .contains("created")
             );
             assert_eq!(tree(scratch.home.path()), before);
 
             morsel(
                 &scratch,
-                &format!("install {client} {flag} --toolsets read"),
+                &format!("install {client} {flag} --instructions --hooks --toolsets read,stage"),
             )
             .ok();
             let installed = tree(scratch.home.path());
@@ -149,6 +206,9 @@ fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
             let mut command = shell(&scratch, r#"exec "$0" "$@""#);
             command.args(words.iter().flatten().filter_map(Value::as_str));
             for (name, value) in entry["env"].as_object().into_iter().flatten() {
+                if name != "MORSEL_ROOT" {
+                    continue;
+                }
                 let value = value
                     .as_str()
                     .unwrap()
@@ -171,47 +231,6 @@ fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
 }
 
 #[test]
-fn other_settings_and_comments_survive() {
-    let json = "// mine\n{\n\t\"servers\": {\n\t\t/* keep */\n\t\t\"other\": { \"command\": \"x\" }, // why\n\t},\n\t\"n\": 1.50\n}\n";
-    let toml = "# mine\nmodel = 'x' # why\n\n[mcp_servers.other]\ncommand = \"x\"\n\n# last\n[tui]\nn = 1_000\n";
-    let cases = [
-        ("vscode", ".vscode/mcp.json", json.to_owned()),
-        (
-            "vscode",
-            ".vscode/mcp.json",
-            format!("\u{feff}{}", json.replace('\n', "\r\n")),
-        ),
-        ("opencode", "opencode.jsonc", json.to_owned()),
-        ("codex", ".codex/config.toml", toml.to_owned()),
-        ("codex", ".codex/config.toml", toml.replace('\n', "\r\n")),
-        (
-            "codex",
-            ".codex/config.toml",
-            "# only a comment\n".to_owned(),
-        ),
-        (
-            "codex",
-            ".codex/config.toml",
-            "mcp_servers.other.command = 'x'\n".to_owned(),
-        ),
-    ];
-    for (client, file, text) in cases {
-        let scratch = Scratch::folder();
-        scratch.write(file, &text);
-        morsel(&scratch, &format!("install {client}")).ok();
-        let installed = scratch.read(file);
-        let mut lines = installed.split_inclusive('\n');
-        let is_kept = |old: &str| lines.any(|new| new == old || new.replace(',', "") == old);
-        assert!(
-            installed.contains("morsel") && text.split_inclusive('\n').all(is_kept),
-            "{installed}"
-        );
-        morsel(&scratch, &format!("uninstall {client}")).ok();
-        assert_eq!(scratch.read(file), text);
-    }
-}
-
-#[test]
 fn an_inline_table_of_servers_gets_the_entry_too() {
     let scratch = Scratch::folder();
     scratch.write(
@@ -221,7 +240,7 @@ fn an_inline_table_of_servers_gets_the_entry_too() {
     morsel(&scratch, "install codex").ok();
     assert_eq!(
         entry(&scratch, ".codex/config.toml", "mcp_servers"),
-        json!({"command": "morsel", "args": ["mcp"]})
+        json!({"command": "morsel", "args": ARGS})
     );
     assert!(
         scratch
@@ -272,7 +291,7 @@ fn what_the_user_changed_stays_unless_forced() {
             .ok()
             .contains("kept")
     );
-    let moved = json!({"command": "morsel", "args": ["mcp", "--read-only"], "env": {"A": "b"}});
+    let moved = json!({"command": "morsel", "args": ["mcp", "--read-only", ARGS[1], ARGS[2]], "env": {"A": "b"}});
     assert_eq!(entry(&scratch, ".mcp.json", "mcpServers"), moved);
     morsel(&scratch, "uninstall claude-code").ok();
     assert_eq!(scratch.read(skill), "mine\n");
@@ -289,7 +308,7 @@ fn what_the_user_changed_stays_unless_forced() {
     morsel(&scratch, "install claude-code --force").ok();
     assert_eq!(
         entry(&scratch, ".mcp.json", "mcpServers"),
-        json!({"type": "stdio", "command": "morsel", "args": ["mcp"]})
+        json!({"type": "stdio", "command": "morsel", "args": ARGS})
     );
     assert_ne!(scratch.read(skill), "mine\n");
 }
@@ -338,7 +357,7 @@ fn links_and_modes_stay_but_a_project_cannot_lead_outside() {
 #[test]
 fn clients_that_clear_the_environment_pass_on_what_git_needs() {
     let scratch = Scratch::repo();
-    let entry = json!({"command": "morsel", "args": ["mcp"], "env": {"OWN": "1"}});
+    let entry = json!({"command": "morsel", "args": ARGS, "env": {"OWN": "1"}});
     scratch.write(
         ".gemini/settings.json",
         json!({"mcpServers": {"morsel": entry}}).to_string(),
@@ -353,8 +372,74 @@ fn clients_that_clear_the_environment_pass_on_what_git_needs() {
             .all(|word| codex.contains(word))
     );
     let gemini: Value = serde_json::from_str(&scratch.read(".gemini/settings.json")).unwrap();
+    let mut variables = gemini_variables();
+    variables["OWN"] = "1".into();
+    assert_eq!(gemini["mcpServers"]["morsel"]["env"], variables);
+
+    // Gemini CLI makes a variable that is not set empty.
+    let mut server = scratch.morsel();
+    server
+        .arg("mcp")
+        .env("MORSEL_GIT_AUTHOR_NAME", "Passed")
+        .env("MORSEL_GIT_AUTHOR_EMAIL", "");
+    scratch.write("a.txt", "a\n");
+    Client::new(&mut server).text("git_commit", json!({"paths": "a.txt", "message": "m"}));
     assert_eq!(
-        gemini["mcpServers"]["morsel"]["env"],
-        json!({"OWN": "1", "SSH_AUTH_SOCK": "${SSH_AUTH_SOCK}"})
+        scratch.git(&["log", "--format=%an %ae"]),
+        "Passed author@example.com\n"
     );
+}
+
+#[test]
+fn a_users_files_follow_the_clients_variable() {
+    let cases = [
+        (
+            "claude-code",
+            "CLAUDE_CONFIG_DIR",
+            ".claude.json skills CLAUDE.md settings.json",
+        ),
+        ("cline", "CLINE_DIR", "data/settings"),
+        ("codex", "CODEX_HOME", "config.toml AGENTS.md hooks.json"),
+        (
+            "copilot",
+            "COPILOT_HOME",
+            "mcp-config.json copilot-instructions.md hooks",
+        ),
+        (
+            "gemini",
+            "GEMINI_CLI_HOME",
+            ".gemini/settings.json .gemini/GEMINI.md .agents/skills",
+        ),
+    ];
+    for (client, variable, files) in cases {
+        let mut scratch = Scratch::folder();
+        let folder = scratch.root.with_file_name("elsewhere");
+        scratch
+            .options
+            .git_env
+            .push((variable.into(), folder.clone().into()));
+        super::morsel(
+            &scratch,
+            &["install", client, "--user", "--instructions", "--hooks"],
+        )
+        .ok();
+        assert!(
+            files.split(' ').all(|file| folder.join(file).exists()),
+            "{client}"
+        );
+    }
+}
+
+#[test]
+fn the_plugin_and_the_extension_are_this_version_with_every_toolset() {
+    for file in [".claude-plugin/plugin.json", "gemini-extension.json"] {
+        let text = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
+        let manifest: Value = serde_json::from_slice(&text).unwrap();
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"), "{file}");
+        assert_eq!(
+            manifest["mcpServers"]["morsel"]["args"],
+            json!(ARGS),
+            "{file}"
+        );
+    }
 }
