@@ -3,9 +3,9 @@
 
     checks/agents.py [--morsel PATH] [NAME ...]
 
-Each agent talks to a stand-in for its model on loopback, which keeps the request and turns it down. The request must
+Each agent talks to a stand-in for its model on loopback, which keeps the request and calls no tool. The request must
 have the tools, the skills and the block. The hook must take `start`, and leave it alone on a resume.
-The plugin and the extension must pass their clients' validators, install, and connect.
+The plugin and the extension must pass their clients' validators, install, and bring the tools and the skills.
 The agents are installed from npm into target/agents, which needs Node 22 and about 2 GB.
 """
 
@@ -40,16 +40,16 @@ QUIET = {
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
 }
-# In these, URL is the stand-in's and ROOT is the project.
-PROVIDER = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "URL/v1"}, "models": {"m": {}}}
+# In these, <url> is the stand-in's and <root> is the project.
+PROVIDER = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "<url>/v1"}, "models": {"m": {}}}
 OPENCODE = json.dumps({"model": "local/m", "provider": {"local": PROVIDER}})
 GEMINI = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
 CODEX = """model = "m"
 model_provider = "local"
 analytics.enabled = false
 features.plugins = false
-model_providers.local = { name = "local", base_url = "URL/v1" }
-projects."ROOT".trust_level = "trusted"
+model_providers.local = { name = "local", base_url = "<url>/v1" }
+projects."<root>".trust_level = "trusted"
 """
 
 
@@ -67,11 +67,11 @@ AGENTS = {
         "@anthropic-ai/claude-code",
         "claude -p hello",
         "claude -p --continue again",
-        {"ANTHROPIC_BASE_URL": "URL", "ANTHROPIC_API_KEY": "none"},
+        {"ANTHROPIC_BASE_URL": "<url>", "ANTHROPIC_API_KEY": "none"},
         {},
     ),
     "cline": Agent(
-        "cline", "cline auth -p openai -k none -m m -b URL/v1 && cline --auto-approve false hello", None, {}, {}
+        "cline", "cline auth -p openai -k none -m m -b <url>/v1 && cline --auto-approve false 'hello there'", None, {}, {}
     ),
     "codex": Agent(
         "@openai/codex",
@@ -84,14 +84,14 @@ AGENTS = {
         "@github/copilot",
         "copilot -p hello",
         "copilot --continue -p again",
-        {"COPILOT_PROVIDER_BASE_URL": "URL/v1", "COPILOT_MODEL": "m", "COPILOT_ALLOW_ALL": "true"},
+        {"COPILOT_PROVIDER_BASE_URL": "<url>/v1", "COPILOT_MODEL": "m", "COPILOT_ALLOW_ALL": "true"},
         {},
     ),
     "gemini": Agent(
         "@google/gemini-cli",
-        "gemini -m m -p hello",
+        "gemini -m m --yolo -p hello",
         "gemini -m m --resume latest -p again",
-        {"GOOGLE_GEMINI_BASE_URL": "URL", "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+        {"GOOGLE_GEMINI_BASE_URL": "<url>", "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
         {".gemini/settings.json": json.dumps(GEMINI)},
     ),
     "kilo": Agent("@kilocode/cli", "kilo run hello", "kilo run --continue again", {"KILO_CONFIG_CONTENT": OPENCODE}, {}),
@@ -110,15 +110,19 @@ BUNDLES = {
 }
 # The end of the name in a tool's definition. Its toolset is off in a bare server.
 TOOL = 'git_rewrite"'
+REFUSAL = b'{"error": {"type": "invalid_request_error", "message": "There is no model here."}}'
+ANSWER = b'data: {"candidates": [{"content": {"role": "model", "parts": [{"text": "Hi."}]}, "finishReason": "STOP"}]}\n\n'
 REQUESTS: list[str] = []
 
 
 class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         REQUESTS.append(self.rfile.read(int(self.headers["Content-Length"])).decode(errors="replace"))
-        body = b'{"error": {"type": "invalid_request_error", "message": "There is no model here."}}'
-        self.send_response(400)
-        self.send_header("Content-Type", "application/json")
+        # Gemini CLI keeps no conversation that got no answer, so it could not resume one.
+        answers = "streamGenerateContent" in self.path
+        body = ANSWER if answers else REFUSAL
+        self.send_response(200 if answers else 400)
+        self.send_header("Content-Type", "text/event-stream" if answers else "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -136,7 +140,7 @@ class Home:
 
     def run(self, line: str) -> bool:
         """Whether it succeeded. What it leaves running in its group is ended."""
-        command = ["sh", "-c", line.replace("URL", self.url)]
+        command = ["sh", "-c", line.replace("<url>", self.url)]
         with tempfile.TemporaryFile("w+") as log:
             process = subprocess.Popen(
                 command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
@@ -167,8 +171,8 @@ def home(agent: Agent, morsel: Path, url: str) -> Iterator[Home]:
         root.mkdir()
         for name, text in agent.files.items():
             (root.parent / name).parent.mkdir()
-            (root.parent / name).write_text(text.replace("URL", url).replace("ROOT", str(root)))
-        variables = {name: value.replace("URL", url) for name, value in agent.variables.items()}
+            (root.parent / name).write_text(text.replace("<url>", url).replace("<root>", str(root)))
+        variables = {name: value.replace("<url>", url) for name, value in agent.variables.items()}
         made = Home(root, {"PATH": path, "HOME": str(root.parent)} | QUIET | variables, url)
         assert made.run("git init -q && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m base")
         yield made

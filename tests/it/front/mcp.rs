@@ -128,6 +128,9 @@ fn a_client_that_cuts_replies_gets_pages_even_of_a_range() {
         ("codex-mcp-client", 10_000, 40_000, usize::MAX),
         ("gemini-cli-mcp-client", usize::MAX, 40_000, usize::MAX),
         ("opencode", usize::MAX, 51_200, 2_000),
+        ("kilo", usize::MAX, 51_200, 2_000),
+        ("copilot-cli", usize::MAX, 20_480, usize::MAX),
+        ("@cline/core", usize::MAX, 8_000, usize::MAX),
         (
             "Visual Studio Code - Insiders",
             usize::MAX,

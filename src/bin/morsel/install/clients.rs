@@ -104,7 +104,11 @@ pub const CLIENTS: [Client; 11] = [
     },
     Client {
         name: "copilot",
-        servers: place(&[".github/mcp.json"], &[(COPILOT, "mcp-config.json")]),
+        // It reads only the first that exists.
+        servers: place(
+            &[".mcp.json", ".github/mcp.json"],
+            &[(COPILOT, "mcp-config.json")],
+        ),
         section: "mcpServers",
         style: Style::Typed,
         skills: SHARED_SKILLS,

@@ -1,13 +1,13 @@
 //! morsel's entry in a client's file of servers, whether that is JSON or TOML.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Map, Value};
 
 use super::clients::Client;
 use super::files::Change;
 use super::json::Json;
-use super::places::{Scope, in_use};
+use super::places::Scope;
 use super::toml::Toml;
 use crate::common::failure::Failure;
 
@@ -24,21 +24,13 @@ enum Tree {
 }
 
 impl Config {
-    /// The client's file of servers: the one with morsel's entry, or else the one in use.
-    pub fn path(client: &Client, scope: &Scope) -> Option<PathBuf> {
-        let paths = client.servers.paths(scope);
-        let has_entry = |path: &&PathBuf| Self::installed_at(path, client, scope).is_some();
-        let found = paths.iter().find(has_entry).cloned();
-        found.or_else(|| in_use(&paths))
-    }
-
     /// The client's file as it is on disk, if it has the entry.
     pub fn installed(client: &Client, scope: &Scope) -> Option<Self> {
         let mut paths = client.servers.paths(scope).into_iter();
         paths.find_map(|path| Self::installed_at(&path, client, scope))
     }
 
-    fn installed_at(path: &Path, client: &Client, scope: &Scope) -> Option<Self> {
+    pub fn installed_at(path: &Path, client: &Client, scope: &Scope) -> Option<Self> {
         let file = Change::read(path.into(), scope).ok()?;
         let config = Self::of(&file, client, scope).ok()?;
         config.entry().map(|_| config)
@@ -96,10 +88,10 @@ impl Config {
         }
     }
 
-    /// Takes a variable out of a JSON entry's `env`.
-    pub fn unset_variable(&mut self, name: &str) {
+    /// Takes a field out of a JSON entry.
+    pub fn unset(&mut self, field: &[&str]) {
         if let Tree::Json(json) = &mut self.tree {
-            json.remove(&[self.section, NAME, "env", name]);
+            json.remove(&[&[self.section, NAME], field].concat());
         }
     }
 

@@ -1,5 +1,7 @@
 //! What morsel's entry says: its command, its flags, and the variables that it passes on.
 
+use std::path::PathBuf;
+
 use clap::{Arg, Command};
 use serde_json::{Map, Value, json};
 
@@ -9,8 +11,11 @@ use super::launcher;
 use super::places::Scope;
 use crate::common::failure::Failure;
 use crate::common::settings::{self, Settings};
+use crate::common::skills::SKILLS;
 
 const ALL_TOOLSETS: &str = "read,review,stage,history";
+/// Copilot CLI shares `.mcp.json` with Claude Code. Its list of tools shows that an entry is for it.
+pub const COPILOTS_FIELD: &str = "tools";
 const OPEN_FOLDER: &str = "${workspaceFolder}";
 
 /// The variables by which git finds its configuration, the user's identity and the keys to sign with.
@@ -76,12 +81,29 @@ pub fn write(
     if client.style == Style::Editor && old.is_null() && has_folder {
         fields.insert("env".into(), json!({"MORSEL_ROOT": OPEN_FOLDER}));
     }
+    if client.name == "copilot" && old[COPILOTS_FIELD].is_null() {
+        fields.insert(COPILOTS_FIELD.into(), json!(["*"]));
+    }
     fields.extend(environment(client, &old));
     config.set(fields);
     if !has_folder && old["env"]["MORSEL_ROOT"] == OPEN_FOLDER {
-        config.unset_variable("MORSEL_ROOT");
+        config.unset(&["env", "MORSEL_ROOT"]);
     }
     Ok(words)
+}
+
+/// Whether morsel was installed for this client, and not just for another that has the same file.
+pub fn is_installed(client: &Client, scope: &Scope) -> bool {
+    let Some(entry) = Config::installed(client, scope).and_then(|config| config.entry()) else {
+        return false;
+    };
+    let is_copilots = !entry[COPILOTS_FIELD].is_null();
+    let has_skill = |folder: &PathBuf| SKILLS.iter().any(|skill| folder.join(skill.name).exists());
+    match client.name {
+        "copilot" => is_copilots,
+        "claude-code" => !is_copilots || client.skills.paths(scope).iter().any(has_skill),
+        _ => true,
+    }
 }
 
 /// The settings that the entry's flags give the server, unless it would refuse them.

@@ -67,12 +67,7 @@ impl Job<'_> {
     pub fn uninstall(&mut self) -> Result<(), Failure> {
         let everything = !self.instructions && !self.hooks;
         if everything {
-            let file = self.files.open(self.servers()?)?;
-            let mut config = Config::of(file, self.client, self.scope)?;
-            if config.entry().is_some() {
-                config.remove();
-                config.store(file);
-            }
+            self.remove_entry()?;
             self.plan_skills(false)?;
         }
         if everything || self.instructions {
@@ -84,8 +79,31 @@ impl Job<'_> {
         Ok(())
     }
 
+    fn remove_entry(&mut self) -> Result<(), Failure> {
+        let (client, scope, used) = (self.client, self.scope, self.servers()?);
+        for path in client.servers.paths(scope) {
+            if path != used && Config::installed_at(&path, client, scope).is_none() {
+                continue;
+            }
+            let stays = self.is_shared(&path, |other| in_use(&other.servers.paths(scope)));
+            let file = self.files.open(path)?;
+            let mut config = Config::of(file, client, scope)?;
+            if config.entry().is_none() {
+                continue;
+            }
+            match (stays, client.name) {
+                (false, _) => config.remove(),
+                (true, "copilot") => config.unset(&[entry::COPILOTS_FIELD]),
+                (true, _) => {}
+            }
+            file.kept = stays.then_some(SHARED);
+            config.store(file);
+        }
+        Ok(())
+    }
+
     fn servers(&self) -> Result<PathBuf, Failure> {
-        Config::path(self.client, self.scope).ok_or_else(|| {
+        in_use(&self.client.servers.paths(self.scope)).ok_or_else(|| {
             Failure::usage(format!(
                 "{} keeps no servers in a project; add --user",
                 self.client.name
@@ -175,7 +193,7 @@ impl Job<'_> {
         CLIENTS.iter().any(|other| {
             other.name != self.client.name
                 && path_of(other).is_some_and(|theirs| is_same(&theirs, path))
-                && Config::installed(other, self.scope).is_some()
+                && entry::is_installed(other, self.scope)
         })
     }
 }

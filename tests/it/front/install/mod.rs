@@ -51,7 +51,7 @@ const CLIENTS: [(&str, &str, &str, &str); 11] = [
     ),
     (
         "copilot",
-        ".github/mcp.json",
+        ".mcp.json",
         ".copilot/mcp-config.json",
         "mcpServers",
     ),
@@ -131,9 +131,10 @@ fn each_project_file_is_as_its_client_documents_it() {
     let typed = json!({"type": "stdio", "command": "morsel", "args": ARGS});
     let editor = json!({"type": "stdio", "command": "morsel", "args": ARGS, "env": {"MORSEL_ROOT": "${workspaceFolder}"}});
     let gemini = json!({"command": "morsel", "args": ARGS, "env": gemini_variables()});
+    let copilot = json!({"type": "stdio", "command": "morsel", "args": ARGS, "tools": ["*"]});
     let local = json!({"type": "local", "command": ["morsel", ARGS[0], ARGS[1], ARGS[2]]});
     for ((client, file, _, section), expected) in CLIENTS.iter().zip([
-        &typed, &plain, &editor, &gemini, &local, &editor, &typed, &plain, &local, &plain,
+        &typed, &plain, &editor, &gemini, &local, &editor, &copilot, &plain, &local, &plain,
     ]) {
         morsel(&scratch, &format!("install {client}")).ok();
         assert_eq!(&entry(&scratch, file, section), expected, "{client}");
@@ -324,6 +325,25 @@ fn shared_skills_go_with_their_last_client() {
     ] {
         morsel(&scratch, line).ok();
         assert_eq!(scratch.root.join(".agents").exists(), has_skills, "{line}");
+    }
+}
+
+#[test]
+fn an_entry_that_two_clients_share_goes_with_the_last() {
+    for [first, last] in [["copilot", "claude-code"], ["claude-code", "copilot"]] {
+        let scratch = Scratch::folder();
+        let before = tree(&scratch.root);
+        morsel(
+            &scratch,
+            &format!("install {first} && morsel install {last} && morsel uninstall {first}"),
+        )
+        .ok();
+        assert_eq!(
+            entry(&scratch, ".mcp.json", "mcpServers")["command"],
+            "morsel"
+        );
+        morsel(&scratch, &format!("uninstall {last}")).ok();
+        assert_eq!(tree(&scratch.root), before, "{first}");
     }
 }
 
