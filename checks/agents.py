@@ -103,10 +103,17 @@ AGENTS = {
 BUNDLES = {
     "plugin": (
         "claude-code",
-        "claude plugin validate --strict ../morsel && claude plugin validate --strict ../morsel/.claude-plugin/plugin.json"
-        " && claude plugin marketplace add ../morsel && claude plugin install morsel@morsel",
+        [
+            "claude plugin validate --strict ../morsel",
+            "claude plugin validate --strict ../morsel/.claude-plugin/plugin.json",
+            "claude plugin marketplace add ../morsel",
+            "claude plugin install morsel@morsel",
+        ],
     ),
-    "extension": ("gemini", "gemini extensions validate ../morsel && yes | gemini extensions install --consent ../morsel"),
+    "extension": (
+        "gemini",
+        ["gemini extensions validate ../morsel", "yes | gemini extensions install --consent ../morsel"],
+    ),
 }
 # The end of the name in a tool's definition. Its toolset is off in a bare server.
 TOOL = 'git_rewrite"'
@@ -192,7 +199,7 @@ def installed(name: str, flag: str, at: Home) -> dict[str, bool]:
 def bundled(name: str, at: Home) -> dict[str, bool]:
     client, commands = BUNDLES[name]
     shutil.copytree(PROJECT, at.root.with_name("morsel"), ignore=shutil.ignore_patterns("target", ".git"))
-    facts = {"it is valid, and installs": at.run(commands)}
+    facts = {command: at.run(command) for command in commands}
     return facts | at.hears(AGENTS[client].start, TOOL, "git-staging")
 
 

@@ -1,5 +1,6 @@
 //! The words that start this program when a client runs them, later and from elsewhere.
 
+use std::io::Read;
 use std::path::Path;
 use std::{env, fs};
 
@@ -37,18 +38,26 @@ pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
 /// Whether some morsel could have written these words. Others are the user's own way to start it.
 pub fn is_ours(words: &[String]) -> bool {
     match Vec::from_iter(words.iter().map(String::as_str))[..] {
-        [program] => {
-            let this = env::current_exe().unwrap_or_default();
-            Path::new(program)
-                .file_stem()
-                .is_some_and(|name| name == "morsel")
-                || this == Path::new(program)
-        }
+        [program] => is_morsel(Path::new(program)),
         ["uvx", "--from", source, "morsel"] | ["pipx", "run", "--spec", source, "morsel"] => {
             source == PACKAGE || source.starts_with("file://")
         }
         _ => false,
     }
+}
+
+/// A copy may be named for its version or its system. A script of such a name is the user's wrapper.
+fn is_morsel(program: &Path) -> bool {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let is_script = || {
+        let mut start = [0; 2];
+        let read = fs::File::open(program).and_then(|mut file| file.read_exact(&mut start));
+        read.is_ok() && &start == b"#!"
+    };
+    let is_copy = program.is_absolute() && name.starts_with("morsel");
+    program == Path::new("morsel")
+        || env::current_exe().is_ok_and(|this| this == program)
+        || (is_copy && !(program.is_file() && is_script()))
 }
 
 /// The wheel, folder or repository that a runner got this program from. The package's name would not do: it is not

@@ -70,6 +70,24 @@ fn an_entry_gets_every_toolset_unless_it_names_its_own() {
     }
 }
 
+#[test]
+fn a_copy_of_morsel_gives_way_but_a_wrapper_stays() {
+    let scratch = Scratch::folder();
+    let old = scratch.root.join("morsel-0.1");
+    scratch.write(
+        ".mcp.json",
+        json!({"mcpServers": {"morsel": {"command": old, "args": ["mcp"]}}}).to_string(),
+    );
+    for (content, command) in [("#!/bin/sh\n", json!(old)), ("\x7fELF", json!("morsel"))] {
+        scratch.write(&old, content);
+        morsel(&scratch, "install claude-code").ok();
+        assert_eq!(
+            entry(&scratch, ".mcp.json", "mcpServers")["command"],
+            command
+        );
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn vs_codes_entry_for_all_windows_loses_the_folder_variable() {
