@@ -180,6 +180,9 @@ def home(agent: Agent, morsel: Path, url: str) -> Iterator[Home]:
             (root.parent / name).parent.mkdir()
             (root.parent / name).write_text(text.replace("<url>", url).replace("<root>", str(root)))
         variables = {name: value.replace("<url>", url) for name, value in agent.variables.items()}
+        # opencode and Kilo Code get their library for plugins from npm when they first see a plugin.
+        variables["npm_config_registry"] = subprocess.check_output(["npm", "get", "registry"], text=True).strip()
+        variables |= {name: value for name, value in os.environ.items() if name == "NODE_EXTRA_CA_CERTS"}
         made = Home(root, {"PATH": path, "HOME": str(root.parent)} | QUIET | variables, url)
         assert made.run("git init -q && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m base")
         yield made
