@@ -71,7 +71,11 @@ AGENTS = {
         {},
     ),
     "cline": Agent(
-        "cline", "cline auth -p openai -k none -m m -b <url>/v1 && cline --auto-approve false 'hello there'", None, {}, {}
+        "cline",
+        "cline auth -p openai -k none -m m -b <url>/v1 && cline --auto-approve false 'hello there'; cline hub stop",
+        None,
+        {},
+        {},
     ),
     "codex": Agent(
         "@openai/codex",
@@ -190,6 +194,7 @@ def home(agent: Agent, morsel: Path, url: str) -> Iterator[Home]:
 
 def installed(name: str, flag: str, at: Home) -> dict[str, bool]:
     agent = AGENTS[name]
+    flag += " --root ." if name == "cline" else ""
     facts = {"install succeeds": at.run(f"morsel install {shlex.quote(name)} --instructions --hooks {flag}")}
     facts |= at.hears(agent.start, TOOL, "git-staging", "morsel --help")
     if agent.resume:

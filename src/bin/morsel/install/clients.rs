@@ -87,7 +87,7 @@ pub const CLIENTS: [Client; 11] = [
         instructions: place(&[], &[(Home, ".agents/AGENTS.md")]),
         // Its TaskStart runs before every turn.
         hook: None,
-        then: "Start Cline in a project. In an editor it does not say which, so there install with --root DIR.",
+        then: "Start Cline. The server works in that root whichever project is open, so install again to change it.",
     },
     Client {
         name: "codex",

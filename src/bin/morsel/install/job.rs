@@ -47,6 +47,12 @@ impl Job<'_> {
             ));
         }
         let words = entry::write(&mut config, client, scope, flags)?;
+        // Its background process starts every server in the folder of the first project that it saw.
+        if client.name == "cline" && entry::settings(&config).is_none_or(|own| own.root.is_none()) {
+            return Err(Failure::usage(
+                "cline does not tell a server which project it is in; name one with --root DIR",
+            ));
+        }
         config.store(file);
         // The entry may have kept flags that the command line lacks.
         let served = entry::settings(&config)

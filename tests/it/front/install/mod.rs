@@ -3,6 +3,7 @@
 mod hooks;
 mod instructions;
 mod round_trip;
+mod sharing;
 mod upgrades;
 
 use std::collections::BTreeMap;
@@ -172,6 +173,16 @@ fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
                 );
                 continue;
             }
+            let flag = if client == "cline" {
+                assert!(
+                    morsel(&scratch, "install cline --user")
+                        .fails(2)
+                        .contains("--root DIR")
+                );
+                "--user --root ."
+            } else {
+                flag
+            };
             scratch.write("a.txt", "in the project\n");
             let before = tree(scratch.home.path());
             assert!(
@@ -190,7 +201,11 @@ fn the_server_starts_from_each_file_and_uninstall_leaves_no_trace() {
             )
             .ok();
             let installed = tree(scratch.home.path());
-            let again = morsel(&scratch, &format!("install {client} {flag} --json")).json();
+            let again = morsel(
+                &scratch,
+                &format!("install {client} {} --json", flag.replace("--root .", "")),
+            )
+            .json();
             assert!(
                 again["files"]
                     .as_array()
@@ -314,39 +329,6 @@ fn what_the_user_changed_stays_unless_forced() {
     assert_ne!(scratch.read(skill), "mine\n");
 }
 
-#[test]
-fn shared_skills_go_with_their_last_client() {
-    let scratch = Scratch::folder();
-    for (line, has_skills) in [
-        ("install codex", true),
-        ("install gemini", true),
-        ("uninstall codex", true),
-        ("uninstall gemini", false),
-    ] {
-        morsel(&scratch, line).ok();
-        assert_eq!(scratch.root.join(".agents").exists(), has_skills, "{line}");
-    }
-}
-
-#[test]
-fn an_entry_that_two_clients_share_goes_with_the_last() {
-    for [first, last] in [["copilot", "claude-code"], ["claude-code", "copilot"]] {
-        let scratch = Scratch::folder();
-        let before = tree(&scratch.root);
-        morsel(
-            &scratch,
-            &format!("install {first} && morsel install {last} && morsel uninstall {first}"),
-        )
-        .ok();
-        assert_eq!(
-            entry(&scratch, ".mcp.json", "mcpServers")["command"],
-            "morsel"
-        );
-        morsel(&scratch, &format!("uninstall {last}")).ok();
-        assert_eq!(tree(&scratch.root), before, "{first}");
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn links_and_modes_stay_but_a_project_cannot_lead_outside() {
@@ -440,7 +422,14 @@ fn a_users_files_follow_the_clients_variable() {
             .push((variable.into(), folder.clone().into()));
         super::morsel(
             &scratch,
-            &["install", client, "--user", "--instructions", "--hooks"],
+            &[
+                "install",
+                client,
+                "--user",
+                "--root=.",
+                "--instructions",
+                "--hooks",
+            ],
         )
         .ok();
         assert!(
