@@ -288,6 +288,12 @@ fn find(
             return objects.commit(&moves[*newest].to);
         }
     }
+    // Within one second, an amend that changes nothing gives the very same commit, and git logs no move.
+    if let Some(tip) = tip.filter(|tip| {
+        request.amend && ours.is_empty() && moves.first().is_none_or(|last| last.to == **tip)
+    }) {
+        return loader.objects()?.commit(tip);
+    }
     Err(branch_moved())
 }
 

@@ -18,6 +18,8 @@ use crate::source::{Workspace, role};
 
 /// A smaller share holds no more than a hunk header and a line or two.
 const SMALL_SHARE_BYTES: usize = 280;
+/// A smaller change keeps git's own hunks, with all their context, unless something is folded out of them.
+const SMALL_CHANGE_BYTES: usize = 1200;
 
 /// It goes on from a file of the diff that has a snapshot.
 type FilePager<'a> = Pager<'a, (usize, String)>;
@@ -227,7 +229,12 @@ impl Draft<'_> {
             );
             return Ok(());
         }
-        let is_brief = self.is_brief();
+        let bytes: usize = self
+            .subjects
+            .iter()
+            .map(|subject| subject.file.hunks.bytes)
+            .sum();
+        let is_brief = self.is_brief() && (found.folded || bytes > SMALL_CHANGE_BYTES);
         found.folded &= is_brief;
         for ((index, file), residue) in indexes
             .into_iter()

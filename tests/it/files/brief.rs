@@ -113,7 +113,7 @@ fn status_log_and_blame_give_totals_then_entries() {
             .0
             .contains("630 lines from 1 commit")
     );
-    repo.options.brief_tokens = 300;
+    repo.options.brief_tokens = 200;
     (0..20).for_each(|number| {
         _ = repo.git(&[
             "commit",

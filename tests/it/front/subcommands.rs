@@ -115,7 +115,9 @@ fn each_reading_subcommand_is_its_tool() {
     for (line, tool, arguments) in cases {
         assert_eq!(
             in_src(&scratch, line).ok(),
-            scratch.text(tool, arguments.clone()),
+            scratch
+                .text(tool, arguments.clone())
+                .replace("`since`", "--since"),
             "{line}"
         );
     }

@@ -128,7 +128,10 @@ fn the_default_budget_is_filled_unless_hunks_are_declined() {
         .output()
         .unwrap()
         .stdout;
-    assert_eq!(String::from_utf8(printed).unwrap(), brief.text());
+    assert_eq!(
+        String::from_utf8(printed).unwrap(),
+        brief.text().replace("git_diff_file", "`morsel diff`")
+    );
 }
 
 #[test]

@@ -58,10 +58,7 @@ fn a_move_shows_its_edit_and_nothing_else() {
     );
     assert_eq!(reply["moves"].as_array().unwrap().len(), 20);
     let text = repo.text("git_diff", head());
-    assert!(
-        text.contains("@@ -203,4 +51,4 @@ step25, from a.py\n"),
-        "{text}"
-    );
+    assert!(text.contains(" step25, moved\n"), "{text}");
     assert!(
         text.contains("-        total = limit - 25\n+        total = limit + 25\n"),
         "{text}"

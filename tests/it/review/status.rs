@@ -23,7 +23,7 @@ fn each_file_is_in_its_lists() {
     scratch.write("new name", numbered(10));
     scratch.write("dir/loose é", "");
     std::fs::remove_file(scratch.root.join("gone")).unwrap();
-    let lists = "staged:\n R old name -> new name\nunstaged:\n D gone\n M new name\nuntracked:\n dir/loose é\n";
+    let lists = "staged:\nR  old name -> new name\nunstaged:\n D gone\n M new name\nuntracked:\n?? dir/loose é\n";
     let reply = scratch.call("git_status", json!({}));
     assert_eq!(
         reply.text(),
@@ -87,9 +87,9 @@ fn a_long_status_pages() {
     let lines = pages
         .iter()
         .flat_map(|page| page.text().lines())
-        .filter(|line| line.starts_with(' '));
+        .filter(|line| line.starts_with(['A', '?']));
     let wanted: Vec<_> = (100..500)
-        .map(|n| format!("{} a{n}", if n < 200 { " A" } else { "" }))
+        .map(|n| format!("{} a{n}", if n < 200 { "A " } else { "??" }))
         .collect();
     assert_eq!(lines.collect::<Vec<_>>(), wanted);
     assert!(pages.iter().all(|page| tokens(page.text()) <= 220));
