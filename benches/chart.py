@@ -22,7 +22,7 @@ def x_of(ratio: float) -> float:
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", weight: str = "normal") -> str:
-    label = escape(words.replace("`", ""))
+    label = escape(words.replace("`", "").strip("*"))
     return f'<text x="{x:g}" y="{y + 4}" text-anchor="{anchor}" font-weight="{weight}">{label}</text>'
 
 
@@ -37,7 +37,7 @@ def bar(y: int, comparison: Comparison, peer: Entry, ratio: float) -> list[str]:
         f'<rect x="{left}" y="{y - 6}" width="{right - left:.1f}" height="12" fill="{WIN if ratio <= 1 else LOSS}"/>',
         text(WIDTH - 10, y, ratio_text(ratio), "end"),
     ]
-    if peer is comparison.baseline:
+    if peer is comparison.baseline and comparison.target:
         shapes.append(upright(x_of(comparison.target), y - 9, y + 9, INK, 3))
     return shapes
 

@@ -1,18 +1,16 @@
 """The repositories that the contestants work in, built once from pinned packages under target/corpus."""
 
+import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import corpus
 from oracles import hunks
 from programs import git, output
 
-LONG_FILE = "selectable.py"
 MEDIUM_FILE = "django/contrib/admin/options.py"
-FILES_PER_COMMIT = 15
-MIXED_HUNKS = 40
 FILES_PER_FOLDER = 100
 
 
@@ -53,6 +51,12 @@ def reset(folder: Path) -> None:
     shutil.rmtree(folder / ".git" / "morsel", ignore_errors=True)
 
 
+def restore(folder: Path) -> None:
+    """As `reset`, and the work tree too, for a repository that began with nothing uncommitted."""
+    git(folder, "reset", "--quiet", "--hard", "start")
+    reset(folder)
+
+
 def files_in(folder: Path) -> list[Path]:
     tops = [top for top in folder.iterdir() if top.name != ".git"]
     return sorted(path for top in tops for path in [top, *top.rglob("*")] if path.is_file())
@@ -79,18 +83,16 @@ def upgrade() -> Path:
     return repository("upgrade", fill_upgrade)
 
 
-def history() -> Path:
-    """The same upgrade's Python files, committed 15 at a time in the order of their paths."""
+def release() -> Path:
+    """Django 5.0, committed."""
 
     def fill(folder: Path) -> None:
-        fill_upgrade(folder)
-        paths = sorted(git(folder, "ls-files", "--modified", "--others", "*.py").split())
-        for end in range(FILES_PER_COMMIT, len(paths) + 1, FILES_PER_COMMIT):
-            commit(folder, f"Upgrade to 5.0, part {end // FILES_PER_COMMIT}", *paths[end - FILES_PER_COMMIT : end])
-        git(folder, "checkout", "--quiet", ".")
-        git(folder, "clean", "--quiet", "--force", "-d")
+        lay(new_release(), folder)
+        # With this, `git grep -p` knows a method from its class.
+        (folder / ".git/info/attributes").write_text("*.py diff=python\n")
+        commit(folder, "Import Django 5.0")
 
-    return repository("history", fill)
+    return repository("release", fill)
 
 
 def separate_hunks(folder: Path, path: str) -> int:
@@ -100,30 +102,39 @@ def separate_hunks(folder: Path, path: str) -> int:
     return len(runs) if are_apart and runs == hunks(folder, "--histogram", "--", path) else 0
 
 
-def mixed() -> Path:
-    """40 hunks of the upgrade: those of its first Python files that have several, all apart."""
+def c_file() -> Path:
+    """SQLite's 9 MB amalgamation."""
 
     def fill(folder: Path) -> None:
-        lay(old_release(), folder)
-        commit(folder, "Import Django 4.2")
-        source, wanted = upgrade(), MIXED_HUNKS
-        for path in git(source, "diff", "--name-only", "--diff-filter=M", "*.py").split():
-            if wanted and (count := separate_hunks(source, path)) >= 2 and (count == wanted or count <= wanted - 2):
-                shutil.copy(source / path, folder / path)
-                wanted -= count
-
-    return repository("mixed", fill)
-
-
-def long_file() -> Path:
-    """SQLAlchemy's 7,004-line `selectable.py`, and SQLite's 9 MB amalgamation."""
-
-    def fill(folder: Path) -> None:
-        shutil.copy(corpus.pypi("sqlalchemy", "2.0.36") / "sqlalchemy" / "sql" / LONG_FILE, folder)
         shutil.copy(corpus.crate("libsqlite3-sys", "0.30.1") / "sqlite3" / "sqlite3.c", folder)
+        commit(folder, "Import SQLite")
+
+    return repository("c-file", fill)
+
+
+def grammar_files() -> Path:
+    """serde_json's `de.rs`, and Reline's `line_editor.rb`."""
+
+    def fill(folder: Path) -> None:
+        shutil.copy(corpus.crate("serde_json", "1.0.133") / "src" / "de.rs", folder)
+        shutil.copy(next(corpus.debian("libruby3.1").rglob("reline/line_editor.rb")), folder)
         commit(folder, "Import two long files")
 
-    return repository("long-files", fill)
+    return repository("grammar-files", fill)
+
+
+def large_json() -> Path:
+    """`records.json`, of 23 MB."""
+
+    def fill(folder: Path) -> None:
+        commit(folder, "Start")
+        records = {
+            f"key_{number}": {"id": number, "note": log_line(number)[:60], "tags": ["a", "b"]}
+            for number in range(146_000)
+        }
+        (folder / "records.json").write_text(json.dumps(records, indent=2))
+
+    return repository("json", fill)
 
 
 def log_line(number: int) -> str:
@@ -176,17 +187,68 @@ def task_path(number: int) -> str:
     return f"group_{number // FILES_PER_FOLDER:04}/task_{number:06}.py"
 
 
+def import_commits(folder: Path, branch: str, commits: Sequence[Mapping[str, str]], parent: str = "") -> None:
+    """A commit for each set of texts by path. `git add` would write each as an object of its own, which takes minutes."""
+    stream = []
+    for number, files in enumerate(commits):
+        message = f"Step {number}"
+        stream.append(f"commit refs/heads/{branch}\ncommitter Benchmark <bench@example.com> 1700000000 +0000\n")
+        stream.append(f"data {len(message)}\n{message}\n" + (f"from {parent}^0\n" if parent and not number else ""))
+        stream += [f"M 100644 inline {path}\ndata {len(text)}\n{text}" for path, text in files.items()]
+    output(folder, "git", "fast-import", "--quiet", stdin="".join(stream).encode())
+
+
 def many_files(count: int) -> Path:
     """`count` files of one function each. Every tenth has an edited line."""
 
     def fill(folder: Path) -> None:
-        # `git add` would write each file as an object of its own, which takes minutes.
-        stream = ["commit refs/heads/main\ncommitter Benchmark <bench@example.com> 1700000000 +0000\ndata 4\nAdd\n"]
+        import_commits(folder, "main", [{task_path(number): function(number, edited=False) for number in range(count)}])
         for number in range(count):
-            text = function(number, edited=False)
-            stream.append(f"M 100644 inline {task_path(number)}\ndata {len(text)}\n{text}")
             (folder / task_path(number)).parent.mkdir(exist_ok=True)
             (folder / task_path(number)).write_text(function(number, edited=number % 10 == 0))
-        output(folder, "git", "fast-import", "--quiet", stdin="".join(stream).encode())
 
     return repository(f"files-{count}", fill)
+
+
+def many_commits(count: int) -> Path:
+    """On `topic`, `count` commits that each edit one of ten functions in a file. `main` has moved on by another file."""
+
+    def text(file: int, edits: int) -> str:
+        return "".join(function(10 * file + index, edited=index < edits) for index in range(10))
+
+    def fill(folder: Path) -> None:
+        import_commits(folder, "fork", [{task_path(file): text(file, 0) for file in range(count // 10)}])
+        import_commits(folder, "main", [{"notes.txt": "Notes\n"}], "fork")
+        steps = [{task_path(number // 10): text(number // 10, number % 10 + 1)} for number in range(count)]
+        import_commits(folder, "topic", steps, "fork")
+        git(folder, "checkout", "--quiet", "--force", "topic")
+
+    return repository(f"commits-{count}", fill)
+
+
+def many_conflicts(count: int) -> Path:
+    """`main` and `topic` edit the same line in each of `count` functions, ten to a file."""
+
+    def side(word: str) -> list[dict[str, str]]:
+        functions = [function(number, edited=False).replace("plain", word) for number in range(count)]
+        return [{task_path(start): "".join(functions[start : start + 10]) for start in range(0, count, 10)}]
+
+    def fill(folder: Path) -> None:
+        import_commits(folder, "fork", side("plain"))
+        import_commits(folder, "main", side("checked"), "fork")
+        import_commits(folder, "topic", side("logged"), "fork")
+        git(folder, "checkout", "--quiet", "--force", "main")
+
+    return repository(f"conflicts-{count}", fill)
+
+
+def many_moves(count: int) -> Path:
+    """The last commit moves half of `count` functions to another file."""
+
+    def fill(folder: Path) -> None:
+        functions = [function(number, edited=False) for number in range(count)]
+        halves = {"tasks.py": "".join(functions[::2]), "moved.py": "".join(functions[1::2])}
+        import_commits(folder, "main", [{"tasks.py": "".join(functions)}, halves])
+        git(folder, "checkout", "--quiet", "--force", "main")
+
+    return repository(f"moves-{count}", fill)

@@ -1,4 +1,4 @@
-"""What ten times the hunks, the files or the file size costs in time."""
+"""What ten times the hunks, the files, the definitions or the file size costs in time."""
 
 import re
 from collections.abc import Callable
@@ -8,12 +8,12 @@ from pathlib import Path
 import fixtures
 from programs import git, output
 from results import Comparison, expect
-from servers import morsel_command
+from servers import MORSEL_ID, UNLIMITED, morsel_command
 from time_files import last_lines
-from time_git import MORSEL_ID, middle_page
 from turns import Contestant, process, race, timed
 
 TARGET = 12
+PAGE_LINES = 500
 
 Work = Callable[[Path, int], Contestant]
 
@@ -61,6 +61,23 @@ def stage_first(folder: Path) -> Contestant:
     return writing(folder, command, 1, "--cached")
 
 
+def middle_page(repository: Path) -> Contestant:
+    lines = git(repository, "diff").split("\n")
+    start = len(lines) // 2
+    end = start + PAGE_LINES - 1
+    page = "\n".join([f"... (starting from line #{start}) ...", *lines[start - 1 : end], "... (truncated"])
+    command = morsel_command("git_diff_file", start_line=start, end_line=end)
+    return process("morsel", repository, command, lambda reply: expect(page in reply, "is not git's page"))
+
+
+def checkpoint(folder: Path, _: int) -> Contestant:
+    def check(_: str) -> None:
+        since = output(folder, *morsel_command("git_diff_file", since="before"))
+        expect("checked" not in since, "does not record the edits")
+
+    return process("morsel", folder, morsel_command("git_checkpoint", name="before"), check)
+
+
 def changing(edits_in: Callable[[int], int]) -> dict[str, Work]:
     """The work on a change that has one edited line for each of its patches."""
     stage_all = partial(morsel_command, "git_stage_patch", paths=["."])
@@ -72,7 +89,7 @@ def changing(edits_in: Callable[[int], int]) -> dict[str, Work]:
         "stage one patch": lambda folder, _: stage_first(folder),
         "stage all": lambda folder, size: writing(folder, stage_all, edits_in(size), "--cached"),
         "commit all": lambda folder, size: writing(folder, commit_all, edits_in(size), "start", "HEAD"),
-        "a page of the diff": lambda folder, _: middle_page("morsel", folder),
+        "a page of the diff": lambda folder, _: middle_page(folder),
         "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"\+{edits_in(size)} -{edits_in(size)}\b"),
     }
 
@@ -85,15 +102,38 @@ def in_hunks() -> list[Comparison]:
 
 def in_files() -> list[Comparison]:
     works = changing(lambda size: size // 10) | {
-        "`git_status`": lambda folder, size: reading(
-            folder, "git_status", fixtures.task_path(10), f"{fixtures.task_path(size - 10)}|of {size // 10} unstaged"
-        ),
+        "`git_status`": lambda folder, size: reading(folder, "git_status", rf"\b{size // 10}\b"),
         "`grep_files`": lambda folder, size: reading(
             folder, "grep_files", fixtures.task_path(size - 1), pattern=rf"def task_{size - 1}\("
         ),
-        "`list_files`": lambda folder, size: reading(folder, "list_files", fixtures.task_path(size - 1).split("/")[0]),
+        "`list_files`": lambda folder, size: reading(folder, "list_files", rf"\b{size}\b"),
+        "the map": lambda folder, size: reading(folder, "list_code_definition_names", rf"\b{size}\b", "task_"),
+        "`find_code`": lambda folder, _: reading(folder, "find_code", r"task_\d*0\b", query="checked value"),
+        "`find_references`": lambda folder, size: reading(
+            folder, "find_references", fixtures.task_path(size - 1), symbol=f"task_{size - 1}"
+        ),
+        "`read_file` by name alone": lambda folder, size: reading(
+            folder, "read_file", rf"plain\(value, {size - 1}\)", symbol=f"task_{size - 1}"
+        ),
+        "`git_checkpoint`": checkpoint,
+        "`git_diff` with `since`": lambda folder, size: reading(
+            folder, "git_diff", rf"\+{size // 10} -{size // 10}\b", since="main"
+        ),
     }
     return compare({count: fixtures.many_files(count) for count in [10_000, 100_000]}, "files", works)
+
+
+def in_moves() -> list[Comparison]:
+    """The overview looks up no definitions in a file above 1 MiB, which bounds the sizes."""
+
+    def overview(folder: Path, size: int) -> Contestant:
+        return reading(folder, "git_diff", "Moved tasks.py → moved.py", revision="HEAD")
+
+    return compare(
+        {count: fixtures.many_moves(count) for count in [400, 4_000]},
+        "definitions",
+        {"`git_diff` of a move": overview},
+    )
 
 
 def in_file_size() -> list[Comparison]:
@@ -105,10 +145,18 @@ def in_file_size() -> list[Comparison]:
             folder, "read_file", f"of {lines * copies_in[size]} lines. Code definitions", path="module.py"
         ),
         "outline": lambda folder, size: reading(
-            folder, "list_code_definition_names", f"-{lines * copies_in[size]} .*TabularInline", path="module.py"
+            folder,
+            "list_code_definition_names",
+            f"-{lines * copies_in[size]} .*TabularInline",
+            path="module.py",
+            max_tokens=UNLIMITED,
         ),
         "`grep_files`": lambda folder, size: reading(
-            folder, "grep_files", rf"(?s)\A(?>.*?\n\d+:class ){{{classes * copies_in[size]}}}", pattern="^class "
+            folder,
+            "grep_files",
+            rf"(?s)\A(?>.*?\n\d+:class ){{{classes * copies_in[size]}}}",
+            pattern="^class ",
+            max_tokens=UNLIMITED,
         ),
     }
     modules = {size: fixtures.long_module(copies) for size, copies in copies_in.items()}

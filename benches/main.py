@@ -7,61 +7,103 @@ their tables. It exits with 1 if morsel gave a wrong answer; a missed target is 
 import argparse
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import growth
+import growth_history
+import peaks
 import programs
 import report
 import resources
 import time_files
 import time_git
-import tokens_read
-import tokens_review
-import tokens_split
+import time_search
 from corpus import ROOT
 from results import Comparison
-from tables import by_contestant, by_size
+from tables import by_contestant, by_name, by_size
+from tasks import branch_review, by_hunk, callers, conflicts, find, history, orient, play, refactoring, trace
+from tasks.fixed_cost import fixed_cost
+from tasks.real_merges import real_merges
+
+FIXED_COST = "fixed"
 
 
 @dataclass(frozen=True)
 class Section:
     table: Callable[[list[Comparison]], str]
     rows: dict[str, Callable[[], list[Comparison]]]
+    total: Callable[[list[Comparison]], Comparison] | None = None
 
 
-SECTIONS = {
-    "tokens": Section(
-        partial(by_contestant, "Tokens"),
-        {
-            "function": tokens_read.named_function,
-            "message": tokens_read.behind_message,
-            "review": tokens_review.review,
-            "split": tokens_split.split,
-        },
-    ),
-    "time": Section(
-        partial(by_contestant, "ms"),
-        {
-            "list": time_git.list_patches,
-            "stage": time_git.stage_one,
-            "page": time_git.diff_page,
-            "read": time_files.read_with_outline,
-            "outline": time_files.outline_c,
-            "grep": time_files.grep,
-            "tail": time_files.log_tail,
-            "repeat": time_files.repeated_calls,
-        },
-    ),
-    "growth": Section(
-        partial(by_size, "Small, ms", "Large, ms"),
-        {"hunks": growth.in_hunks, "files": growth.in_files, "size": growth.in_file_size},
-    ),
-    "processes": Section(partial(by_size, "10 changed files", "1,000"), {"processes": resources.processes}),
-    "memory": Section(partial(by_contestant, "MB"), {"memory": resources.memory}),
-}
+def sections(clones: list[Path]) -> dict[str, Section]:
+    return {
+        "tasks": Section(
+            partial(by_contestant, "Tokens"),
+            {
+                "orient": orient.orient,
+                "find": find.find,
+                "trace": trace.trace,
+                "callers": callers.callers,
+                "refactoring": refactoring.refactoring,
+                "branch": branch_review.branch_review,
+                "split": by_hunk.split_change,
+                "fold": history.fold,
+                "merge": conflicts.merge,
+                "rebase": conflicts.rebase,
+            },
+            play.total,
+        ),
+        "history": Section(
+            partial(by_contestant, "Tokens"),
+            {
+                "new-branch": by_hunk.new_branch,
+                "amend": history.amend,
+                "split-commit": by_hunk.split_commit,
+                "reorder": history.reorder,
+                "squash": history.squash,
+            },
+        ),
+        "merges": Section(partial(by_contestant, "Tokens"), {"merges": partial(real_merges, clones)}),
+        "time": Section(
+            partial(by_contestant, "ms"),
+            {
+                "list": time_git.list_patches,
+                "stage": time_git.stage_one,
+                "read": time_files.read_with_outline,
+                "scanner": time_files.outline_c,
+                "grammar": time_files.outline_by_grammar,
+                "grep": time_search.grep,
+                "find-code": time_search.find_code,
+                "references": time_search.find_references,
+                "tail": time_files.log_tail,
+            },
+        ),
+        "growth": Section(
+            partial(by_size, "Small, ms", "Large, ms"),
+            {
+                "hunks": growth.in_hunks,
+                "files": growth.in_files,
+                "moves": growth.in_moves,
+                "size": growth.in_file_size,
+                "commits": growth_history.in_commits,
+                "conflicts": growth_history.in_conflicts,
+            },
+        ),
+        "processes": Section(partial(by_size, "10 changed files", "1,000"), {"processes": resources.processes}),
+        "usage": Section(
+            partial(by_contestant, "Figure"),
+            {
+                "reverse": peaks.reverse,
+                "find-memory": peaks.find_code,
+                "json": peaks.json_page,
+                "server": resources.memory,
+            },
+        ),
+    }
 
 
 def build_morsel() -> Path:
@@ -70,32 +112,66 @@ def build_morsel() -> Path:
     return target / "release" / "morsel"
 
 
-def main() -> None:
-    listing = "\n".join(f"  {name}: {' '.join(section.rows)}" for name, section in SECTIONS.items())
+def read_options() -> argparse.Namespace:
+    known = {name: list(section.rows) for name, section in sections([]).items()} | {FIXED_COST: [FIXED_COST]}
     parser = argparse.ArgumentParser(
         prog="benches/run",
         description=__doc__,
-        epilog=f"sections and their rows:\n{listing}",
+        epilog="sections and their rows:\n" + "\n".join(f"  {name}: {' '.join(rows)}" for name, rows in known.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("rows", nargs="*", metavar="ROW", help="a row or a section")
-    parser.add_argument("--morsel", type=Path, metavar="PATH", help="the binary to measure; by default it is built")
-    options = parser.parse_args()
-    if unknown := set(options.rows).difference(SECTIONS, *(section.rows for section in SECTIONS.values())):
+    add = parser.add_argument
+    add("rows", nargs="*", metavar="ROW", help="a row or a section")
+    add("--morsel", type=Path, metavar="PATH", help="the binary to measure; by default it is built")
+    add("--clone", type=Path, action="append", default=[], metavar="PATH", help="a clone with real merges; repeatable")
+    add("--show", action="append", default=[], metavar="NAME", help="print this contestant's transcripts; '' for all")
+    add("--no-peers", action="store_true", help="play only morsel and the baseline, which is much quicker")
+    add("--write", action="store_true", help="with whole sections, write their tables too")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.rows).difference(known, *known.values()):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
-    if options.morsel and not options.morsel.is_file():
-        parser.error(f"no such file: {options.morsel}")
+    for path in [*options.clone, *filter(None, [options.morsel])]:
+        if not path.exists():
+            parser.error(f"no such path: {path}")
+    if "merges" in options.rows and not options.clone:
+        parser.error("merges needs a --clone")
+    if options.no_peers and (options.write or not options.rows):
+        parser.error("--no-peers only prints, so it needs a ROW and no --write")
+    return options
+
+
+def main() -> None:
+    options = read_options()
     programs.choose("morsel", options.morsel or build_morsel())
+    play.settings.shown, play.settings.with_peers = options.show, not options.no_peers
+
+    def is_wanted(*names: str) -> bool:
+        return not options.rows or any(name in options.rows for name in names)
 
     measured: dict[str, list[Comparison]] = {}
-    for name, section in SECTIONS.items():
+    tables: dict[str, str] = {}
+    for name, section in sections(options.clone).items():
+        comparisons = []
         for row, measure in section.rows.items():
-            if not options.rows or {name, row} & set(options.rows):
-                comparisons = measure()
-                measured.setdefault(name, []).extend(comparisons)
-                print(section.table(comparisons), end="\n\n", flush=True)
+            if is_wanted(name, row):
+                start = time.monotonic()
+                comparisons += measure()
+                print(f"{row}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+        if not comparisons:
+            continue
+        if section.total and is_wanted(name):
+            comparisons.append(section.total(comparisons))
+        measured[name] = comparisons
+        print(section.table(comparisons), end="\n\n", flush=True)
+        if is_wanted(name):
+            tables[name] = section.table(comparisons)
+    if is_wanted(FIXED_COST):
+        tables[FIXED_COST] = by_name("Tokens", fixed_cost())
+        print(tables[FIXED_COST])
+    if options.write or not options.rows:
+        report.write_tables(tables)
     if not options.rows:
-        report.write({name: SECTIONS[name].table(comparisons) for name, comparisons in measured.items()}, measured)
+        report.write_chart(measured)
     entries = [entry for comparisons in measured.values() for each in comparisons for entry in each.entries]
     sys.exit(any(entry.fault and entry.is_morsel for entry in entries))
 

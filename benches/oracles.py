@@ -61,6 +61,10 @@ def symbols(source: str) -> list[Symbol]:
     return list(inside(ast.parse(source).body, ""))
 
 
+def symbol_in(file: Path, qualified: str) -> Symbol:
+    return next(each for each in symbols(file.read_text()) if each.qualified == qualified)
+
+
 @dataclass
 class Hunk:
     """One run of changed lines."""
@@ -107,9 +111,14 @@ def apply(old: str, chosen: Iterable[Hunk]) -> str | None:
 
 
 def unseen(lines: Iterable[str], reply: str) -> int:
-    """How many of the lines the reply lacks, however it numbers, indents or wraps them."""
-    packed = "".join(reply.split())
-    return sum("".join(line.split()) not in packed for line in lines)
+    """How many of the lines the reply lacks, however it numbers, indents, wraps or escapes them."""
+
+    def packed(text: str) -> str:
+        # Some replies are JSON, which escapes quotes and line ends.
+        return re.sub(r"\\+n?|\s+", "", text)
+
+    whole = packed(reply)
+    return sum(packed(line) not in whole for line in lines)
 
 
 def words(text: str) -> set[str]:

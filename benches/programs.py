@@ -1,9 +1,11 @@
 """Finds the contestants' programs, and installs the pinned ones under target/peers when they are first needed."""
 
+import atexit
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +14,7 @@ from corpus import ROOT
 from results import Wrong, expect
 
 HOME = ROOT / "target" / "peers"
+SETTINGS = Path(__file__).parent / "peers"
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,14 @@ class Peer:
 
     def installation(self) -> list[list[str]]:
         folder, pinned = str(self.folder), f"{self.package}@{self.version}"
-        pip = [str(self.bin / "pip"), "install", pinned.replace("@", "==")]
+        uv, exact = str(Path(sys.executable).with_name("uv")), pinned.replace("@", "==")
         return {
             "crates": [["cargo", "install", "--locked", "--root", folder, pinned]],
-            "PyPI": [[sys.executable, "-m", "venv", folder], pip],
+            "PyPI": [
+                [uv, "venv", "--clear", "--python", sys.executable, folder],
+                [uv, "pip", "install", "--python", folder, exact],
+            ],
+            "conda-forge": [["micromamba", "create", "--yes", "--prefix", folder, "--channel", "conda-forge", exact]],
             "npm": [["npm", "install", "--ignore-scripts", "--prefix", folder, pinned]],
         }[self.registry]
 
@@ -41,18 +48,21 @@ class Peer:
 PEERS = {
     "git-surgeon": Peer("crates", "git-surgeon", "0.1.17"),
     "tilth": Peer("crates", "tilth", "0.12.0"),
-    "git-hunk": Peer("PyPI", "git-hunk", "0.7.0"),
-    "mcp-server-git": Peer("PyPI", "mcp-server-git", "2026.10.19"),
-    "mcp-server-filesystem": Peer("npm", "@modelcontextprotocol/server-filesystem", "2026.8.31"),
+    "jj": Peer("conda-forge", "jujutsu", "0.40.0"),
+    "aider": Peer("PyPI", "aider-chat", "0.86.2"),
+    "serena": Peer("PyPI", "serena-agent", "2.1.0"),
+    "pyright-langserver": Peer("npm", "pyright", "1.1.403"),
 }
 
 # No contestant sees the user's settings, and commits come out the same on every run.
 ENVIRONMENT = {
-    "PATH": os.pathsep.join([*(str(peer.bin) for peer in PEERS.values()), os.environ["PATH"]]),
+    "PATH": os.pathsep.join([*(str(PEERS[name].bin) for name in ["git-surgeon", "tilth", "jj"]), os.environ["PATH"]]),
     "HOME": str(HOME),
     "LC_ALL": "C.UTF-8",
     "GIT_SURGEON_NO_UPDATE_CHECK": "1",
     "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_GLOBAL": str(SETTINGS / "gitconfig"),
+    "JJ_CONFIG": str(SETTINGS / "jj.toml"),
     **{
         f"GIT_{role}_{field}": value
         for role in ["AUTHOR", "COMMITTER"]
@@ -64,7 +74,11 @@ _chosen: dict[str, str] = {}
 
 
 def choose(program: str, path: Path) -> None:
-    _chosen[program] = str(path.resolve())
+    """A copy is measured, under the program's name, so that a build in the meantime changes nothing."""
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    _chosen[program] = str(shutil.copy(path, Path(folder) / program))
+    ENVIRONMENT["PATH"] = folder + os.pathsep + ENVIRONMENT["PATH"]
 
 
 def locate(program: str) -> str:
@@ -88,9 +102,9 @@ def _find(program: str) -> str | None:
     return str(peer.bin / program)
 
 
-def output(folder: Path, *command: str, stdin: bytes | None = None, path: str = ENVIRONMENT["PATH"]) -> str:
+def output(folder: Path, *command: str, stdin: bytes | None = None, path: str = "") -> str:
     """What a command prints, line endings kept."""
-    located, environment = [locate(command[0]), *command[1:]], ENVIRONMENT | {"PATH": path}
+    located, environment = [locate(command[0]), *command[1:]], ENVIRONMENT | {"PATH": path or ENVIRONMENT["PATH"]}
     # Given even an empty pipe, ripgrep would search that.
     source = None if stdin else subprocess.DEVNULL
     done = subprocess.run(

@@ -11,16 +11,21 @@ from programs import PEERS, locate, output
 from results import Comparison, Wrong
 
 DOCUMENT = ROOT / "docs" / "benchmarks.md"
+CHARTED = {"tasks": "Tokens of whole tasks", "history": "Tokens of short edits", "time": "Time"}
 SYSTEM_PROGRAMS = {"morsel": "morsel", "git": "git", "rg": "ripgrep", "ctags": "Universal Ctags", "wc": "coreutils"}
 
 
-def write(tables: dict[str, str], measured: dict[str, list[Comparison]]) -> None:
+def write_tables(tables: dict[str, str]) -> None:
     text = DOCUMENT.read_text()
     for name, block in (tables | {"setting": setting()}).items():
         opening, closing = f"<!-- {name} -->\n", f"\n<!-- /{name} -->"
         text = text[: text.index(opening) + len(opening)] + block + text[text.index(closing) :]
     DOCUMENT.write_text(text)
-    DOCUMENT.with_suffix(".svg").write_text(chart.draw({"Tokens": measured["tokens"], "Time": measured["time"]}))
+
+
+def write_chart(measured: dict[str, list[Comparison]]) -> None:
+    groups = {title: measured[name] for name, title in CHARTED.items() if name in measured}
+    DOCUMENT.with_suffix(".svg").write_text(chart.draw(groups))
 
 
 def version(program: str) -> str:

@@ -10,10 +10,10 @@ from harness import Json
 from oracles import symbols, unseen
 from programs import ENVIRONMENT, git, locate, output
 from results import Comparison, Entry, Wrong, expect
-from servers import Server, morsel_command, serve
-from time_git import MORSEL_ID
+from servers import MORSEL_ID, Server, morsel_command, serve
 
 CALLS = 10_000
+MOST_PROCESSES = {"git_stage_patch": 8, "git_commit": 15}
 EVERYTHING: Json = {"paths": ["."]}
 
 # Each call finds the repository as the one before it left it, and leaves so many of its edits staged and unstaged.
@@ -56,20 +56,24 @@ def count_processes(files: int) -> list[Entry]:
 
 
 def processes() -> list[Comparison]:
-    calls = zip(SEQUENCE, count_processes(100), count_processes(10_000), strict=True)
-    return [Comparison(f"`{tool}`", many, few, 1) for (tool, *_), few, many in calls]
+    comparisons = []
+    for (tool, *_), few, many in zip(SEQUENCE, count_processes(100), count_processes(10_000), strict=True):
+        most = MOST_PROCESSES.get(tool)
+        misses = [f"more than {most}"] if most and max(few.value or 0, many.value or 0) > most else []
+        comparisons.append(Comparison(f"`{tool}`" + (f", at most {most}" if most else ""), many, few, 1, misses=misses))
+    return comparisons
 
 
-def resident_megabytes(server: Server) -> float:
-    return int(output(Path.cwd(), "ps", "-o", "rss=", "-p", str(server.pid))) * 1024 / 1e6
+def resident_mebibytes(server: Server) -> float:
+    return int(output(Path.cwd(), "ps", "-o", "rss=", "-p", str(server.pid))) / 1024
 
 
-def exercise(server: Server, repository: Path, path: str, number: int) -> None:
-    """Ten calls about one changed file. The budget differs each time, so no reply comes from the cache."""
+def exercise(server: Server, repository: Path, path: str) -> None:
+    """Ten calls about one changed file."""
     source = (repository / path).read_text()
     lines, last = source.split("\n"), symbols(source)[-1]
-    budget = {"max_tokens": 20_000 + number}
-    file, within = {"path": path} | budget, {"paths": [path]} | budget
+    file: Json = {"path": path}
+    within: Json = {"paths": [path]}
 
     def call(tool: str, arguments: Json, *wanted: str) -> str:
         reply = server.call(tool, arguments)
@@ -79,9 +83,9 @@ def exercise(server: Server, repository: Path, path: str, number: int) -> None:
     call("read_file", file, *lines[:10])
     call("read_file", file | {"symbol": last.qualified}, *last.lines)
     call("read_file", file | {"start_line": last.start, "end_line": last.end}, *last.lines)
-    call("list_code_definition_names", file, last.name)
+    call("list_code_definition_names", file, last.qualified.partition(".")[0])
     call("grep_files", within | {"pattern": last.name}, last.lines[0])
-    call("list_files", {"path": str(Path(path).parent), "depth": 1} | budget, Path(path).name)
+    call("list_files", {"path": str(Path(path).parent), "depth": 1}, Path(path).name)
     call("git_diff", within, path)
     ids = MORSEL_ID.findall(call("git_list_patches", within, path))[:1]
     call("git_stage_patch", {"ids": ids})
@@ -89,19 +93,21 @@ def exercise(server: Server, repository: Path, path: str, number: int) -> None:
 
 
 def memory() -> list[Comparison]:
-    repository, work = fixtures.upgrade(), f"{CALLS:,} calls of 8 tools"
+    repository, work = fixtures.upgrade(), f"a server after {CALLS:,} calls of 8 tools, MiB"
     changed = git(repository, "diff", "--name-only", "--diff-filter=M", "*.py").split()
     paths = [path for path in changed if symbols((repository / path).read_text())]
     sizes: dict[int, Entry] = {}
     try:
         with serve(repository, "morsel", "mcp") as server:
             for number in range(CALLS // 10):
-                exercise(server, repository, paths[number % len(paths)], number)
-                if (calls := 10 * (number + 1)) in (CALLS // 10, CALLS // 2, CALLS):
-                    sizes[calls] = Entry(f"after {calls:,} calls", resident_megabytes(server))
+                exercise(server, repository, paths[number % len(paths)])
+                if (calls := 10 * (number + 1)) in (CALLS // 2, CALLS):
+                    sizes[calls] = Entry(
+                        "morsel" if calls == CALLS else f"after {calls:,} calls", resident_mebibytes(server)
+                    )
         expect(not git(repository, "diff", "--cached"), "leaves something staged")
     except Wrong as wrong:
         return [Comparison(work, Entry("morsel", fault=str(wrong)), Entry("halfway"), 1.1)]
     finally:
         fixtures.reset(repository)
-    return [Comparison(work, sizes[CALLS], sizes[CALLS // 2], 1.1, [sizes[CALLS // 10]])]
+    return [Comparison(work, sizes[CALLS], sizes[CALLS // 2], 1.1)]

@@ -1,5 +1,6 @@
 """What a measurement gives, and whether that meets its target."""
 
+import math
 from dataclasses import dataclass, field
 
 
@@ -20,7 +21,9 @@ class Entry:
     value: float | None = None
     fault: str | None = None
     calls: float | None = None
-    # False for a yardstick that nobody could run, such as the tokens of the function alone.
+    # In how many cases the result was right, and of how many.
+    right: tuple[int, int] | None = None
+    # False for a yardstick that nobody could run, such as a limit.
     is_contestant: bool = True
 
     @property
@@ -35,15 +38,16 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`ours` may be at most `target` times `baseline`."""
+    """`ours` may be at most `target` times `baseline`, and take at most `most_calls`."""
 
     work: str
     ours: Entry
     baseline: Entry
-    target: float
+    target: float | None
     others: list[Entry] = field(default_factory=list)
     # The target's further conditions that do not hold.
     misses: list[str] = field(default_factory=list)
+    most_calls: int | None = None
 
     @property
     def entries(self) -> list[Entry]:
@@ -52,4 +56,5 @@ class Comparison:
     @property
     def is_met(self) -> bool:
         ratio = self.ours.over(self.baseline)
-        return ratio is not None and ratio <= self.target and not self.misses
+        has_few_calls = (self.ours.calls or 0) <= (self.most_calls or math.inf)
+        return ratio is not None and ratio <= (self.target or math.inf) and has_few_calls and not self.misses

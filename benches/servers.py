@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from results import expect
 
 # A budget that no reply here reaches.
 UNLIMITED = 10**7
+MORSEL_ID = re.compile(r"^[0-9a-f]{7,12}\b", re.MULTILINE)
+SURGEON_ID = re.compile(r"^([0-9a-f]{7,}(?:-\d+)?) ", re.MULTILINE)
 
 
 @dataclass
@@ -24,8 +26,7 @@ class Server:
     requests: IO[bytes]
     replies: IO[bytes]
     sent: int = 0
-    # From writing the last request to having its reply's bytes.
-    seconds: float = 0
+    instructions: str = ""
 
     def call(self, tool: str, arguments: Json) -> str:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
@@ -35,11 +36,8 @@ class Server:
 
     def request(self, method: str, params: Json) -> Json:
         self.sent += 1
-        request = encode({"id": self.sent, "method": method, "params": params})
-        start = time.perf_counter()
-        self.send(request)
+        self.send(encode({"id": self.sent, "method": method, "params": params}))
         while line := self.replies.readline():
-            self.seconds = time.perf_counter() - start
             if (reply := json.loads(line)).get("id") == self.sent and "method" not in reply:
                 break
         expect(line, "the server has ended")
@@ -57,16 +55,18 @@ def encode(message: Json) -> bytes:
 
 
 @contextmanager
-def serve(folder: Path, program: str, *arguments: str) -> Iterator[Server]:
+def serve(folder: Path, program: str, *arguments: str, variables: dict[str, str] | None = None) -> Iterator[Server]:
     command, pipe = [locate(program), *arguments], subprocess.PIPE
+    environment = ENVIRONMENT | (variables or {})
     with subprocess.Popen(
-        command, cwd=folder, env=ENVIRONMENT, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=1 << 16
+        command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=1 << 16
     ) as process:
         assert process.stdin and process.stdout
         server = Server(process.pid, process.stdin, process.stdout)
         try:
             client = {"name": "benchmark", "version": "1"}
-            server.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+            greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+            server.instructions = server.request("initialize", greeting).get("instructions", "")
             server.send(encode({"method": "notifications/initialized"}))
             yield server
         finally:
@@ -79,12 +79,3 @@ def morsel_command(tool: str, **arguments: object) -> list[str]:
 
 def morsel_json(folder: Path, tool: str, **arguments: object) -> Json:
     return dict(json.loads(output(folder, *morsel_command(tool, **arguments), "--json")))
-
-
-def next_call(reply: str) -> tuple[str, Json] | None:
-    """The call on the last line of a reply of morsel's that was cut."""
-    label, _, call = reply.rstrip("\n").rpartition("\n")[2].partition(" ")
-    if label != "next:":
-        return None
-    parsed = json.loads(call)
-    return parsed["tool"], parsed["arguments"]

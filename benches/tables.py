@@ -17,7 +17,9 @@ def ratio_text(ratio: float | None) -> str:
 
 def verdict(comparison: Comparison) -> str:
     outcome = "met" if comparison.is_met else ": ".join(["**missed**", *comparison.misses])
-    return f"≤ {comparison.target:g}, {outcome}"
+    limits = [f"≤ {comparison.target:g}"] if comparison.target else []
+    limits += [f"≤ {comparison.most_calls} calls"] if comparison.most_calls else []
+    return ", ".join([*limits, outcome])
 
 
 def fault_text(entry: Entry) -> str:
@@ -39,13 +41,16 @@ def by_contestant(unit: str, comparisons: list[Comparison]) -> str:
         for entry in each.entries:
             is_ours = entry is each.ours
             notes = [verdict(each) if entry is each.baseline else "", fault_text(entry)]
-            calls = [f"{round(entry.calls, 1):g}" if entry.calls else ""] if has_calls else []
-            ratio = "" if is_ours or entry.is_morsel else ratio_text(each.ours.over(entry))
-            if entry.is_morsel and not is_ours and (own_ratio := entry.over(each.baseline)):
-                notes.append(f"no target; {ratio_text(own_ratio)} × {each.baseline.name}")
+            right = "{} of {}".format(*entry.right) if entry.right else ""
+            calls = [right, f"{round(entry.calls or 0, 1):g}"] if has_calls else []
+            ratio = "" if is_ours else ratio_text(each.ours.over(entry))
             note = "; ".join(filter(None, notes))
             rows.append([each.work if is_ours else "", entry.name, *calls, figure(entry.value), ratio, note])
-    return table(["Work", "Contestant", *[">Calls"] * has_calls, f">{unit}", ">Ratio", "Target"], rows)
+    return table(["Work", "Contestant", *[">Right", ">Calls"] * has_calls, f">{unit}", ">Ratio", "Target"], rows)
+
+
+def by_name(unit: str, entries: list[Entry]) -> str:
+    return table(["What", f">{unit}"], [[each.name, fault_text(each) or figure(each.value)] for each in entries])
 
 
 def by_size(small: str, large: str, comparisons: list[Comparison]) -> str:

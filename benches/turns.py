@@ -11,12 +11,12 @@ from pathlib import Path
 from programs import ENVIRONMENT, failure, locate
 from results import Entry, Wrong, expect
 
-MOST_ROUNDS = 41
-LEAST_ROUNDS = 5
+MOST_ROUNDS = 21
+LEAST_ROUNDS = 3
 # A contestant that has had its least rounds and this long sits out the rest.
-ENOUGH_SECONDS = 4
+ENOUGH_SECONDS = 1
 # After this long it does so even without them.
-SLOW_SECONDS = 10
+SLOW_SECONDS = 3
 
 
 @dataclass(frozen=True)
