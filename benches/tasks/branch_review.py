@@ -71,7 +71,7 @@ def with_git(transcript: Transcript, _: Branch, *, options: str = "") -> None:
 
 def with_jj(transcript: Transcript, _: Branch) -> None:
     start_jj(transcript)
-    transcript.shell("jj log -G -r main..@", "jj diff --git -r main..@")
+    transcript.shell("jj log -G -r main..@", "jj diff --git --context 0 -r main..@")
 
 
 def branch_review() -> list[Comparison]:
@@ -80,8 +80,8 @@ def branch_review() -> list[Comparison]:
         [branch()],
         {
             "morsel": [with_morsel],
-            "git": [with_git],
-            "git, no context": [partial(with_git, options="-U0 ")],
+            "`git diff -U0`": [partial(with_git, options="-U0 ")],
+            "git, with its usual context": [with_git],
             "jj": [with_jj],
         },
     )

@@ -13,7 +13,7 @@ from programs import PEERS, SETTINGS, locate, output
 from results import Comparison, expect
 
 from tasks.play import Case, compare
-from tasks.transcripts import Transcript
+from tasks.transcripts import Transcript, first
 
 # What an expert searches for, to list a file's public definitions.
 PUBLIC = {
@@ -122,6 +122,12 @@ def with_morsel(transcript: Transcript, case: Project) -> None:
     open_in_turn(transcript, case, paths, lambda some: [f"morsel outline {path} --depth 1" for path in some], 5)
 
 
+def with_morsel_pages(transcript: Transcript, case: Project) -> None:
+    reply = transcript.shell("morsel ls --depth 1", "morsel outline .")
+    if not case.is_done(transcript):
+        transcript.paged(first(r"^next: (.*)", reply)[1])
+
+
 def searching(case: Project) -> Callable[[list[str]], list[str]]:
     return lambda paths: [f"rg -oH --heading '{PUBLIC[case.extension]}' {' '.join(paths)}"]
 
@@ -156,7 +162,7 @@ def orient() -> list[Comparison]:
         "orient in a repository",
         projects(),
         {
-            "morsel": [with_morsel],
+            "morsel": [with_morsel, with_morsel_pages],
             "`ls`, `rg`": [with_one_search, *(partial(with_ripgrep, batch=batch) for batch in [5, 10])],
             "tilth's map, `rg`": [with_tilth],
             "aider's map, `rg`": [with_aider],
