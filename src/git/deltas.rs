@@ -112,17 +112,14 @@ impl Repo {
         stream.finish()
     }
 
-    /// The same for the files that are neither tracked nor ignored.
+    /// The same for the files that are neither tracked nor ignored, whose `names` git gave.
     pub fn untracked_deltas(
         &self,
         paths: &[RelPath],
+        names: &[u8],
         with_lines: LargeFiles,
         mut take: impl FnMut(FileDiff) -> bool,
     ) -> Result<()> {
-        let names = self
-            .git(["ls-files", "-z", "--others", "--exclude-standard"])
-            .args(self.few_pathspecs(paths))
-            .output()?;
         if names.is_empty() {
             return Ok(());
         }

@@ -1,17 +1,22 @@
 //! Reads the index, and swaps its entries: all of them or none, and only if each is still the expected one.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 
 use bstr::ByteSlice;
 
 use super::command::Git;
 use super::deltas::MAX_PATHSPECS;
 use super::oid::{Mode, Oid, TreeEntry};
+use super::repo::IndexReading;
 use super::repo::Repo;
 use super::writer::{Attempt, Writer};
 use crate::base::error::Result;
+use crate::base::path::PathSet;
 use crate::base::path::{RelPath, quote};
 
+#[derive(Clone)]
 pub(crate) struct IndexEntry {
     pub entry: TreeEntry,
     /// Why morsel must not replace it, if so.
@@ -28,7 +33,49 @@ pub(crate) struct Swap {
 impl Repo {
     /// The entries at and below at least `paths`; with none, all.
     pub fn index_entries(&self, paths: &[RelPath]) -> Result<BTreeMap<RelPath, IndexEntry>> {
-        self.entries_of(self.git([]), paths)
+        let known = self
+            .last_reading()
+            .filter(|known| known.covers(paths) && Some(known.stamp) == self.index_stamp());
+        match known {
+            Some(known) => Ok(self.entries_in(&known.rows, &PathSet::new(paths))),
+            None => self.entries_of(self.git([]), paths),
+        }
+    }
+
+    /// The names, each ended by a NUL, of the untracked files at and below at least `paths`. A write will need the index's entries
+    /// there too, and gets both from one process.
+    pub fn untracked_names(&self, paths: &[RelPath], for_a_write: bool) -> Result<Vec<u8>> {
+        let (git, stamp) = (
+            self.git(["ls-files", "-z", "--others", "--exclude-standard"]),
+            self.index_stamp(),
+        );
+        let Some(stamp) = stamp.filter(|_| for_a_write) else {
+            return git.args(self.few_pathspecs(paths)).output();
+        };
+        let rows = git
+            .args(["--stage", "-v"])
+            .args(self.few_pathspecs(paths))
+            .output()?;
+        let names = rows
+            .split_inclusive(|byte| *byte == 0)
+            .filter_map(|row| row.strip_prefix(b"? "))
+            .collect::<Vec<_>>()
+            .concat();
+        self.remember(IndexReading {
+            stamp,
+            paths: paths.to_vec(),
+            rows,
+        });
+        Ok(names)
+    }
+
+    /// The checksum that ends the index, unless git is set to write none.
+    fn index_stamp(&self) -> Option<[u8; 20]> {
+        let (mut file, mut end) = (File::open(self.index_path()).ok()?, [0; 20]);
+        file.seek(SeekFrom::End(-20))
+            .and_then(|_| file.read_exact(&mut end))
+            .ok()?;
+        (end != [0; 20]).then_some(end)
     }
 
     pub(super) fn entries_of(
@@ -40,29 +87,38 @@ impl Repo {
             .args(["ls-files", "-z", "--stage", "-v"])
             .args(self.few_pathspecs(paths))
             .output()?;
-        let rows = listing.split_str("\0").filter_map(|row| {
-            let (fields, path) = row.split_once_str("\t")?;
-            let [tag, mode, oid, stage] = fields.fields().collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            let hold = match tag {
-                _ if stage != b"0" => Some("has a merge conflict"),
-                b"S" | b"s" => Some("is marked skip-worktree, or is outside the sparse checkout"),
-                b"h" => Some("is marked assume-unchanged"),
-                _ => None,
-            };
-            Some((
-                self.root_path(path)?,
-                IndexEntry {
-                    entry: TreeEntry {
-                        mode: Mode::parse(mode)?,
-                        oid: Oid::new(oid),
+        Ok(self.entries_in(&listing, &PathSet::new(&[])))
+    }
+
+    fn entries_in(&self, listing: &[u8], wanted: &PathSet) -> BTreeMap<RelPath, IndexEntry> {
+        let rows = listing
+            .split_str("\0")
+            .filter(|row| !row.starts_with(b"? "))
+            .filter_map(|row| {
+                let (fields, path) = row.split_once_str("\t")?;
+                let [tag, mode, oid, stage] = fields.fields().collect::<Vec<_>>()[..] else {
+                    return None;
+                };
+                let hold = match tag {
+                    _ if stage != b"0" => Some("has a merge conflict"),
+                    b"S" | b"s" => {
+                        Some("is marked skip-worktree, or is outside the sparse checkout")
+                    }
+                    b"h" => Some("is marked assume-unchanged"),
+                    _ => None,
+                };
+                Some((
+                    self.root_path(path).filter(|path| wanted.has(path))?,
+                    IndexEntry {
+                        entry: TreeEntry {
+                            mode: Mode::parse(mode)?,
+                            oid: Oid::new(oid),
+                        },
+                        hold,
                     },
-                    hold,
-                },
-            ))
-        });
-        Ok(rows.collect())
+                ))
+            });
+        rows.collect()
     }
 
     /// The files at and below `path` that the index lacks, the ignored ones too.

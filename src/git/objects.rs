@@ -43,16 +43,27 @@ impl Objects {
             .map_err(|cause| lost(&cause))
     }
 
-    /// Sends one command, and gives the size in the answer's header.
-    fn ask(&mut self, command: &str, oid: &Oid) -> Result<u64> {
+    /// As [`Repo::head`], without another process.
+    pub fn head(&mut self) -> Result<Option<Oid>> {
+        let header = self.send("info HEAD^{commit}")?;
+        Ok(header.split_once(" commit ").map(|(oid, _)| Oid::new(oid)))
+    }
+
+    /// Gives the header of the answer.
+    fn send(&mut self, command: &str) -> Result<String> {
         let mut header = String::new();
         self.questions
-            .write_all(format!("{command} {oid}\n").as_bytes())
+            .write_all(format!("{command}\n").as_bytes())
             .map_err(|cause| lost(&cause))?;
         self.answers
             .read_line(&mut header)
             .map_err(|cause| lost(&cause))?;
-        header
+        Ok(header)
+    }
+
+    /// Asks about an object, and gives its size.
+    fn ask(&mut self, command: &str, oid: &Oid) -> Result<u64> {
+        self.send(&format!("{command} {oid}"))?
             .split_whitespace()
             .nth(2)
             .and_then(|size| size.parse().ok())

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use tempfile::TempDir;
@@ -11,6 +12,7 @@ use super::command::{Git, allowed_variables};
 use super::oid::Oid;
 use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
+use crate::base::path::PathSet;
 use crate::base::path::{RelPath, os_string};
 
 const EMPTY_BLOB_SHA1: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
@@ -149,6 +151,23 @@ pub(crate) struct Repo {
     control: Control,
     /// Where new objects go, if not into the repository.
     _overlay: Option<Arc<TempDir>>,
+    reading: Arc<Mutex<Option<Arc<IndexReading>>>>,
+}
+
+/// What `ls-files` printed of some paths. It holds for as long as the index has the same checksum.
+pub(super) struct IndexReading {
+    pub stamp: [u8; 20],
+    pub paths: Vec<RelPath>,
+    pub rows: Vec<u8>,
+}
+
+impl IndexReading {
+    pub fn covers(&self, paths: &[RelPath]) -> bool {
+        let (read, whole) = (PathSet::new(&self.paths), [RelPath::default()]);
+        if paths.is_empty() { &whole } else { paths }
+            .iter()
+            .all(|path| read.has(path))
+    }
 }
 
 impl Repo {
@@ -157,6 +176,7 @@ impl Repo {
             location,
             control,
             _overlay: None,
+            reading: Arc::default(),
         }
     }
 
@@ -178,6 +198,17 @@ impl Repo {
             &self.location.variables,
             self.control.clone(),
         )
+    }
+
+    pub(super) fn remember(&self, reading: IndexReading) {
+        *self.reading.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(reading));
+    }
+
+    pub(super) fn last_reading(&self) -> Option<Arc<IndexReading>> {
+        self.reading
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     pub fn control(&self) -> &Control {
@@ -202,6 +233,7 @@ impl Repo {
             location: Arc::new(location),
             control: self.control.clone(),
             _overlay: Some(Arc::new(folder)),
+            reading: Arc::default(),
         }
     }
 

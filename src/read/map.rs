@@ -108,6 +108,10 @@ pub(super) fn map<P: Clone>(
     });
     let mapped: Vec<_> = mapped.into_iter().flatten().collect();
     workspace.control.check()?;
+    let with_source: HashSet<_> = ranked
+        .iter()
+        .flat_map(|(_, path)| path.and_folders())
+        .collect();
     Ok(pager.summary(start, mapped.len(), |shown| {
         let mut files = mapped[..shown].to_vec();
         // Files of one folder stand together, in the place of the first.
@@ -117,7 +121,15 @@ pub(super) fn map<P: Clone>(
                 .position(|other| other.path.folder_and_name().0 == file.path.folder_and_name().0)
         });
         let shown: HashSet<_> = mapped[..shown].iter().map(|file| &file.path).collect();
-        let others = || candidates.iter().filter(|(path, _)| !shown.contains(path));
+        let is_apart = |path: &RelPath| {
+            path.and_folders()
+                .all(|above| folder.is_within(&above) || !with_source.contains(&above))
+        };
+        let others = || {
+            candidates.iter().filter(|(path, role)| {
+                !shown.contains(path) && (Some(*role) == leading || is_apart(path))
+            })
+        };
         let with_role = |is_leading| {
             others()
                 .filter(move |(_, role)| (Some(*role) == leading) == is_leading)
@@ -158,11 +170,13 @@ fn leading_definitions(
         each.parent
             .is_none_or(|parent| matches!(all[parent].kind, "namespace" | "package"))
     };
-    for (index, each) in all
-        .iter()
-        .enumerate()
-        .filter(|(_, each)| is_top(each) && each.kind != "namespace")
-    {
+    for (index, each) in all.iter().enumerate().filter(|(_, each)| {
+        is_top(each)
+            && each.kind != "namespace"
+            && !["test", "__"]
+                .iter()
+                .any(|start| each.name.starts_with(start))
+    }) {
         let entry = lines
             .entry(each.owner.as_deref().unwrap_or(&each.name))
             .or_insert((0, index));
@@ -178,7 +192,6 @@ fn leading_definitions(
             .any(|mark| each.signature.starts_with(mark))
             || name.starts_with(char::is_uppercase);
         let is_minor = name.starts_with('_')
-            || name.starts_with("test")
             || matches!(
                 each.kind,
                 "constant" | "variable" | "test" | "impl" | "module"
@@ -188,7 +201,7 @@ fn leading_definitions(
         } else if is_public {
             1.0
         } else {
-            0.5
+            0.35
         };
         let files = uses.get(name).copied().unwrap_or(1) as f64;
         (

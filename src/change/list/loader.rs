@@ -34,6 +34,7 @@ pub(crate) struct PatchLoader<'a> {
     objects: Option<Objects>,
     texts: HashMap<Oid, Arc<Text>>,
     pub large_files: LargeFiles,
+    pub is_for_a_write: bool,
 }
 
 impl<'a> PatchLoader<'a> {
@@ -45,6 +46,7 @@ impl<'a> PatchLoader<'a> {
             objects: None,
             texts: HashMap::new(),
             large_files: LargeFiles::None,
+            is_for_a_write: false,
         }
     }
 
@@ -52,9 +54,15 @@ impl<'a> PatchLoader<'a> {
         let inputs = || (self.repo.clone(), side.clone(), paths.to_vec());
         let (repo, comparison, wanted) = inputs();
         let tracked = in_background(move |take| tracked(&repo, &comparison, &wanted, take));
-        let ((repo, comparison, wanted), large_files) = (inputs(), self.large_files);
+        let ((repo, comparison, wanted), large_files, for_a_write) =
+            (inputs(), self.large_files, self.is_for_a_write);
         let untracked = in_background(move |take| match comparison {
-            Comparison::Unstaged => repo.untracked_deltas(&wanted, large_files, take),
+            Comparison::Unstaged => repo.untracked_deltas(
+                &wanted,
+                &repo.untracked_names(&wanted, for_a_write)?,
+                large_files,
+                take,
+            ),
             _ => Ok(()),
         });
         ChangeScan {

@@ -24,7 +24,7 @@ pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
 }
 
 fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
-    let head = attempt.repo.head()?;
+    let head = attempt.loader.objects()?.head()?;
     let branch = target(attempt.repo, plan, head.as_ref())?;
     let switch = switch_to(attempt.repo, plan, &branch, head.as_ref())?;
     let selected = select(attempt, plan, &branch, head.as_ref())?;
@@ -135,6 +135,13 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
         )?;
         if series.branch.checked_out {
             operation.merge = merge_files(attempt.repo)?;
+            if !plan.amend {
+                operation.reachable = timeline
+                    .blobs_of_head()
+                    .into_iter()
+                    .chain(head.clone())
+                    .collect();
+            }
         } else if !ends_there {
             operation.index.clear();
         } else if let Some([here, there]) = &trees {

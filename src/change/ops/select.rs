@@ -9,6 +9,7 @@ use super::session::Attempt;
 use crate::base::error::{Error, Result};
 use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::not_writable;
+use crate::change::list::file::Patch;
 use crate::change::list::file::{Age, FileChange, FilePatches, PatchPart};
 use crate::change::list::loader::PatchLoader;
 use crate::change::list::sides::Sides;
@@ -217,7 +218,15 @@ impl Selected {
         {
             attempt.loader.cache.prune();
         }
-        self.report_remaining(attempt);
+        // Where all was taken, no patch is left to have a new ID.
+        if !self
+            .files
+            .iter()
+            .flat_map(|file| &file.patches)
+            .all(Patch::is_wholly_chosen)
+        {
+            self.report_remaining(attempt);
+        }
     }
 
     pub fn report_remaining(&self, attempt: &mut Attempt) {

@@ -60,6 +60,7 @@ impl<'a> Session<'a> {
                 outcome: Outcome::default(),
             };
             attempt.outcome.warnings.extend(recovered.clone());
+            attempt.loader.is_for_a_write = !self.dry_run;
             let Err(mut error) = write(&mut attempt) else {
                 return Ok(attempt.outcome);
             };

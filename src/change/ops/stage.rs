@@ -81,7 +81,8 @@ pub(crate) fn unstage(session: &Session, selection: &Selection) -> Result<Outcom
 
 fn select(attempt: &mut Attempt, selection: &Selection, sides: Sides) -> Result<(Selected, Oid)> {
     let head = attempt
-        .repo
+        .loader
+        .objects()?
         .head()?
         .unwrap_or_else(|| attempt.repo.empty_tree());
     Ok((
@@ -135,6 +136,7 @@ fn swap(
         let operation = Operation {
             head: Some(head),
             conflicts: settled.conflicts,
+            reachable: timeline.blobs_of_head(),
             ..Operation::of_index(&timeline, index, attempt.outcome.summary(verb))
         };
         if operation.is_empty() {

@@ -1,6 +1,7 @@
 //! Follows files through a series of changes, each part of which has been given a time, and tells what every file is
 //! at any moment: its path, its mode and its content.
 
+use std::collections::HashSet;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -143,6 +144,14 @@ impl<'a> Timeline<'a> {
             old_head,
             old_index: before_first(FileChange::is_unstaged),
         })
+    }
+
+    /// The blobs of HEAD, where the timeline begins there.
+    pub fn blobs_of_head(&self) -> HashSet<Oid> {
+        self.tracks
+            .iter()
+            .filter_map(|track| Some(track.at(Moment::Time(0))?.oid))
+            .collect()
     }
 
     /// Fails if at `time` two files have one path, or one lies inside another.

@@ -1,5 +1,6 @@
 //! The journal on disk: a file for each operation, outside git's objects and refs. `docs/guarantees.md` has the format.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
@@ -283,6 +284,7 @@ impl Journal {
             sparse: second.sparse.iter().map(path).collect::<Result<_>>()?,
             merge: second.merge,
             pack: bytes(second.pack_length)?,
+            reachable: HashSet::new(),
         };
         bytes(if version > 1 { CHECKSUM_BYTES } else { 0 })?;
         match reader.fill_buf() {

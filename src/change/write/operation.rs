@@ -1,6 +1,7 @@
 //! One write as data: each thing that it changes, before and after.
 
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
 use crate::base::path::RelPath;
 use crate::change::plan::timeline::Timeline;
@@ -28,6 +29,8 @@ pub(crate) struct Operation {
     pub merge: Vec<MergeFile>,
     /// Copies of the objects that only the state before reaches.
     pub pack: Vec<u8>,
+    /// Objects that need no copy: HEAD reaches them, and must still do so for an undo to go ahead.
+    pub reachable: HashSet<Oid>,
 }
 
 /// What a list of operations needs.
@@ -127,6 +130,7 @@ impl Operation {
     /// The operation that makes the index what the files are at `index`.
     pub fn of_index(timeline: &Timeline, index: Time, summary: String) -> Self {
         let files = timeline.tracks.iter().flat_map(|track| &track.steps);
+
         let intents = files.filter(|file| file.change.intent_to_add);
         Self {
             index: timeline.swaps(timeline.old_index, Moment::Time(index)),
@@ -150,6 +154,7 @@ impl Operation {
     }
 
     pub fn reversed(mut self) -> Self {
+        self.reachable.clear();
         self.switch
             .iter_mut()
             .for_each(|switch| switch.back = !switch.back);

@@ -380,5 +380,6 @@ pub(crate) fn pack(writer: &Writer, operation: &Operation) -> Result<Vec<u8>> {
             .chain(&operation.others)
             .flat_map(|branch| &branch.before),
     );
+    wanted.retain(|oid| !operation.reachable.contains(oid));
     writer.pack(&wanted, known.as_ref())
 }

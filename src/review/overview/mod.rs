@@ -12,6 +12,7 @@ mod refactoring;
 mod replacements;
 mod reply;
 mod resolutions;
+mod runs;
 mod signatures;
 mod symbols;
 mod versions;

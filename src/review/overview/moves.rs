@@ -85,17 +85,13 @@ fn candidates<'a>(file: usize, versions: &'a Versions, side: usize) -> Vec<Candi
     outline.definitions().iter().filter_map(candidate).collect()
 }
 
-fn indentation<'a>(line: &Line<'a>) -> &'a str {
-    &line.text[..line.text.len() - line.text.trim_start_matches([' ', '\t']).len()]
-}
-
 /// The two versions, compared without the indentation that all the lines of each have, if that differs.
 fn compare<'a>(
     sides: [&[Line<'a>]; 2],
     heading: String,
     is_in_literal: impl Fn(usize, usize) -> bool,
 ) -> (Stretch<'a>, bool) {
-    let indents = sides.map(|lines| indentation(&lines[0]));
+    let indents = sides.map(|lines| lines[0].indentation());
     let is_uniform = |side: usize| {
         sides[side].iter().all(|line| {
             line.text.starts_with(indents[side])
@@ -257,6 +253,7 @@ pub(crate) fn edits_of(old: &[&str], new: &[&str]) -> String {
                 number,
                 text,
                 compared: text,
+                is_told: false,
             })
             .collect::<Vec<_>>()
     });

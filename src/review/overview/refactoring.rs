@@ -9,6 +9,7 @@ use super::formatting::{self, Formatting};
 use super::hunks::Hunks;
 use super::moves::{self, Move};
 use super::replacements::{self, Replacement, words};
+use super::runs;
 use super::signatures::ChangedSignature;
 use super::versions::Line;
 use super::versions::{Stretch, Versions};
@@ -67,21 +68,32 @@ pub(super) fn fold(files: &[&Versions], share: usize) -> (Refactoring, Vec<Resid
             lines[file][side]
                 .iter()
                 .filter(|line| !taken[file][side].contains(&line.number))
-                .copied()
+                .map(|line| Line {
+                    is_told: spare[file][side].contains(&line.number),
+                    ..*line
+                })
                 .collect()
         });
         let mut stretch = Stretch::new(rest, None);
-        stretch.leave_out(|side, line| spare[file][side].contains(&line.number));
+        stretch.drop_told();
         let formatting = formatting::fold(files[file], &mut stretch);
         (stretch, formatting)
     });
     let (mut own, formatting): (Vec<_>, Vec<_>) = own.into_iter().unzip();
-    let replacements = replacements::fold(
-        &mut own
-            .iter_mut()
-            .chain(moved.iter_mut().map(|each| &mut each.stretch))
-            .collect::<Vec<_>>(),
-    );
+    let own_paths = files.iter().map(|file| file.paths.each_ref());
+    let paths: Vec<_> = own_paths
+        .chain(
+            moved
+                .iter()
+                .map(|each| [0, 1].map(|side| &files[each.files[side]].paths[side])),
+        )
+        .collect();
+    let mut stretches: Vec<_> = own
+        .iter_mut()
+        .chain(moved.iter_mut().map(|each| &mut each.stretch))
+        .collect();
+    let replacements = replacements::fold(&mut stretches);
+    runs::shorten(&mut stretches, &paths);
 
     let mut came = vec![Vec::new(); files.len()];
     moved
@@ -158,6 +170,21 @@ impl Refactoring {
         Ok(())
     }
 
+    /// Whether a signature differs only in words that were replaced everywhere, which leaves no caller behind.
+    fn accounts_for(&self, changed: &ChangedSignature) -> bool {
+        let is_done = |old, new| {
+            self.replacements
+                .iter()
+                .any(|each| each.left == 0 && each.old == old && each.new == new)
+        };
+        let (old, new) = (words(&changed.old), words(&changed.new));
+        let marks = |text: &str| text.replace(|c: char| c.is_alphanumeric() || c == '_', "");
+        marks(&changed.old) == marks(&changed.new)
+            && old
+                .zip(new)
+                .all(|(old, new)| old == new || is_done(old, new))
+    }
+
     pub fn has_claims(&self) -> bool {
         !(self.moves.is_empty() && self.replacements.is_empty() && self.formatting.is_empty())
     }
@@ -176,7 +203,9 @@ impl Refactoring {
             self.write_claims(&mut out);
         }
         for each in &self.signatures {
-            let Some(callers) = each.callers.as_ref().filter(|callers| !callers.is_empty()) else {
+            let Some(callers) = each.callers.as_ref().filter(|callers| {
+                !(callers.is_empty() || (self.folded && self.accounts_for(each)))
+            }) else {
                 continue;
             };
             let places = callers.iter().map(|caller| {
@@ -245,7 +274,8 @@ impl Refactoring {
                 .or_default()
                 .push(format!("{}{notes}", each.symbol));
         }
-        for ((from, to), names) in routes {
+        for ((from, to), mut names) in routes {
+            names.dedup();
             let route = if from == to {
                 format!("within {to}")
             } else {

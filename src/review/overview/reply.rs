@@ -326,7 +326,9 @@ impl Body for Overview {
         out.push_str(&self.refactoring.text());
         let unnamed = brief.iter().filter(|file| {
             !file.shows_content()
-                && (!file.remarks().is_empty() || !self.refactoring.names(&file.entry.path))
+                && (file.notes.iter().any(|note| *note != "whitespace only")
+                    || file.renamed_from.is_some()
+                    || !self.refactoring.names(&file.entry.path))
         });
         let unnamed: Vec<_> = unnamed
             .map(|file| format!("{}{}", file.entry.path, file.remarks()))

@@ -1,18 +1,16 @@
 //! Both versions of a changed file as numbered lines, and the hunks that remain when some are accounted for.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::hunks::Hunks;
 use super::symbols::Side;
 use crate::base::path::RelPath;
-use crate::base::wording::{clip, count};
+use crate::base::wording::clip;
 use crate::outline::Outline;
 use crate::patch::{Diff, DiffLine, Hunk, LinePlace, Text};
 use crate::patch::{NEW, OLD};
-
-/// A shorter run of lines that were only indented is shown whole.
-const MIN_SHIFTED_LINES: usize = 6;
 
 /// The old version of a file and the new. A side that the diff does not touch may have no outline.
 pub(crate) struct Versions {
@@ -28,6 +26,8 @@ pub(super) struct Line<'a> {
     pub text: &'a str,
     /// What is compared: the text, less the indentation that a move changed.
     pub compared: &'a str,
+    /// Whether a hunk can do without it, since a note accounts for it.
+    pub is_told: bool,
 }
 
 /// Some old lines and the new ones that they are compared with, and the hunks between them that are still to be shown.
@@ -36,6 +36,8 @@ pub(super) struct Stretch<'a> {
     pub hunks: Vec<Hunk>,
     /// Where a moved definition came from.
     pub heading: Option<String>,
+    /// What to say after a line, by its side and its index.
+    pub notes: HashMap<(usize, usize), String>,
 }
 
 impl Versions {
@@ -54,6 +56,7 @@ impl Versions {
                 number,
                 text,
                 compared: text,
+                is_told: false,
             })
             .collect()
     }
@@ -111,6 +114,7 @@ impl<'a> Stretch<'a> {
             sides,
             hunks,
             heading,
+            notes: HashMap::new(),
         }
     }
 
@@ -121,23 +125,17 @@ impl<'a> Stretch<'a> {
         ]
     }
 
-    /// Takes such lines off the ends of each hunk.
-    pub fn leave_out(&mut self, is_spare: impl Fn(usize, &Line) -> bool) {
-        for Hunk { old, new } in &mut self.hunks {
-            for (side, range) in [old, new].into_iter().enumerate() {
-                let lines = &self.sides[side];
-                range.start += lines[range.clone()]
+    /// Drops the hunks that have no line to show.
+    pub fn drop_told(&mut self) {
+        let hunks = std::mem::take(&mut self.hunks);
+        self.hunks = hunks
+            .into_iter()
+            .filter(|hunk| {
+                self.lines(hunk)
                     .iter()
-                    .take_while(|line| is_spare(side, line))
-                    .count();
-                range.end -= lines[range.clone()]
-                    .iter()
-                    .rev()
-                    .take_while(|line| is_spare(side, line))
-                    .count();
-            }
-        }
-        self.hunks.retain(|hunk| hunk.size() > 0);
+                    .any(|lines| lines.iter().any(|line| !line.is_told))
+            })
+            .collect();
     }
 
     /// The numbers of the lines that are not blank in the hunks, on each side.
@@ -151,37 +149,8 @@ impl<'a> Stretch<'a> {
         })
     }
 
-    /// By how much each line of a long hunk was indented, if that is all of its change.
-    fn shift(&self, hunk: &Hunk) -> Option<String> {
-        let [old, new] = self.lines(hunk);
-        let is_deeper = new.first()?.compared.len() > old.first()?.compared.len();
-        let [outer, inner] = if is_deeper { [old, new] } else { [new, old] };
-        let added = inner[0]
-            .compared
-            .strip_suffix(outer[0].compared)
-            .filter(|added| added.trim().is_empty())?;
-        let is_shifted = |(outer, inner): (&Line, &Line)| {
-            inner.compared.strip_prefix(added) == Some(outer.compared)
-                || (outer.is_blank() && inner.compared == outer.compared)
-        };
-        (old.len() >= MIN_SHIFTED_LINES
-            && old.len() == new.len()
-            && outer.iter().zip(inner).all(is_shifted))
-        .then(|| {
-            let width = count(
-                added.len(),
-                if added.contains('\t') { "tab" } else { "space" },
-            );
-            format!(
-                "and {} lines between: only indented {width} {}",
-                new.len() - 2,
-                if is_deeper { "more" } else { "less" }
-            )
-        })
-    }
-
-    /// The rows of the hunks, with a line of context where that has words. A block ends wherever lines are left out.
-    fn blocks(&self) -> Vec<Vec<Row<'a>>> {
+    /// The rows of the hunks, with a line of context where that has words. A block ends wherever lines were folded away.
+    fn blocks(&self) -> Vec<Vec<Row<'_>>> {
         let number = |side: usize, index: usize| {
             let lines = &self.sides[side];
             lines.get(index).map_or_else(
@@ -189,55 +158,37 @@ impl<'a> Stretch<'a> {
                 |line| line.number,
             )
         };
-        let row = |on: [bool; 2], old: usize, new: usize| Row {
-            place: LinePlace {
+        let row = |on: [bool; 2], old: usize, new: usize| {
+            let (side, index) = if on[1] { (1, new) } else { (0, old) };
+            let place = LinePlace {
                 on: [on[0], false, on[1]],
                 number: [number(0, old), 0, number(1, new)],
-            },
-            text: if on[1] {
-                self.sides[1][new].text
-            } else {
-                self.sides[0][old].text
-            },
-            shift: None,
+            };
+            Row {
+                place,
+                line: self.sides[side][index],
+                note: self.notes.get(&(side, index)),
+            }
         };
         let shared = |old: usize, new: usize| {
             let (before, after) = (self.sides[0].get(old)?, self.sides[1].get(new)?);
             (before.compared == after.compared).then(|| row([true; 2], old, new))
         };
-        let has_words = |row: &Row| row.text.contains(char::is_alphanumeric);
+        let has_words = |row: &Row| row.line.text.contains(char::is_alphanumeric);
         let (mut rows, mut reached) = (Vec::new(), [0, 0]);
         let mut hunks = self.hunks.iter().peekable();
-        while let Some(hunk) = hunks.next() {
-            let Hunk { mut old, mut new } = hunk.clone();
-            let shift = self.shift(hunk);
+        while let Some(Hunk { mut old, mut new }) = hunks.next().cloned() {
             // What adjoins is one run, with its removals first.
-            while shift.is_none()
-                && let Some(next) = hunks.next_if(|next| {
-                    next.old.start == old.end
-                        && next.new.start == new.end
-                        && self.shift(next).is_none()
-                })
+            while let Some(next) =
+                hunks.next_if(|next| next.old.start == old.end && next.new.start == new.end)
             {
                 (old.end, new.end) = (next.old.end, next.new.end);
             }
             if old.start > reached[0] && new.start > reached[1] {
                 rows.extend(shared(old.start - 1, new.start - 1).filter(has_words));
             }
-            if let Some(shift) = shift {
-                let lines = old.len();
-                rows.push(Row {
-                    shift: Some((lines - 1, shift)),
-                    ..row([true; 2], old.start, new.start)
-                });
-                rows.push(Row {
-                    shift: Some((1, String::new())),
-                    ..row([true; 2], old.end - 1, new.end - 1)
-                });
-            } else {
-                rows.extend(old.clone().map(|at| row([true, false], at, new.start)));
-                rows.extend(new.clone().map(|at| row([false, true], old.end, at)));
-            }
+            rows.extend(old.clone().map(|at| row([true, false], at, new.start)));
+            rows.extend(new.clone().map(|at| row([false, true], old.end, at)));
             let gap = hunks.peek().map_or(usize::MAX, |next| {
                 (next.old.start - old.end).min(next.new.start - new.end)
             });
@@ -247,14 +198,14 @@ impl<'a> Stretch<'a> {
             rows.extend(below);
         }
         let follows = |a: &Row, b: &Row| {
-            let lines = a.shift.as_ref().map_or(1, |(lines, _)| *lines);
             (0..3).all(|side| {
-                a.place.number[side] + lines * usize::from(a.place.on[side]) == b.place.number[side]
+                a.place.number[side] + usize::from(a.place.on[side]) == b.place.number[side]
             })
         };
+        let is_shown = |row: &Row| !row.line.is_told || !row.is_change();
         rows.chunk_by(follows)
+            .map(|block| block.iter().copied().filter(is_shown).collect::<Vec<_>>())
             .filter(|block| block.iter().any(Row::is_change))
-            .map(<[_]>::to_vec)
             .collect()
     }
 
@@ -266,7 +217,7 @@ impl<'a> Stretch<'a> {
             let first = block
                 .iter()
                 .filter(|row| row.is_change())
-                .find(|row| !row.text.trim().is_empty());
+                .find(|row| !row.line.is_blank());
             let name = self.heading.clone().or_else(|| {
                 let (place, side) = first.map(|row| (row.place, usize::from(row.place.on[NEW])))?;
                 let outline = outlines[side].as_ref()?;
@@ -283,28 +234,30 @@ impl<'a> Stretch<'a> {
                 .filter(|_| name != last_name)
                 .map(|name| format!(" {name}"))
                 .unwrap_or_default();
+            let start = match block.iter().any(|row| row.place.on[NEW]) {
+                true => block[0].place.number[NEW].to_string(),
+                false => format!("-{}", block[0].place.number[OLD]),
+            };
             out.push(
                 DiffLine::HunkHeader,
-                &format!("@@ {}{shown}\n", block[0].place.number[NEW]),
+                &format!("@@ {start}{shown}\n"),
                 false,
                 share,
             );
             last_name = name;
-            for Row { place, text, shift } in block {
-                let marker = match (place.is_added(), place.is_removed(), &shift) {
-                    (true, ..) => '+',
-                    (_, true, _) => '-',
-                    (.., Some(_)) => '~',
+            for Row {
+                place,
+                line: Line { text, .. },
+                note,
+            } in block
+            {
+                let marker = match (place.is_added(), place.is_removed()) {
+                    (true, _) => '+',
+                    (_, true) => '-',
                     _ => ' ',
                 };
-                // A sample of the changed lines must have these too.
-                let place = LinePlace {
-                    on: [place.on[OLD] && shift.is_none(), false, place.on[NEW]],
-                    ..place
-                };
-                let note = shift
-                    .filter(|(_, note)| !note.is_empty())
-                    .map(|(_, note)| format!("~ ({note})\n"))
+                let note = note
+                    .map(|note| format!("{marker}… {note}\n"))
                     .unwrap_or_default();
                 out.push(
                     DiffLine::Content(place),
@@ -325,21 +278,24 @@ impl<'a> Stretch<'a> {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Row<'a> {
     place: LinePlace,
-    text: &'a str,
-    /// For the first and the last of some lines that were only indented: how many it stands for, and what to say of them.
-    shift: Option<(usize, String)>,
+    line: Line<'a>,
+    note: Option<&'a String>,
 }
 
 impl Row<'_> {
     fn is_change(&self) -> bool {
-        self.place.is_added() || self.place.is_removed() || self.shift.is_some()
+        self.place.is_added() || self.place.is_removed()
     }
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    pub fn indentation(&self) -> &'a str {
+        &self.text[..self.text.len() - self.text.trim_start_matches([' ', '\t']).len()]
+    }
+
     pub fn is_blank(&self) -> bool {
         self.text.trim().is_empty()
     }
