@@ -127,6 +127,6 @@ fn invalid_regex(name: &str, cause: &regex::Error) -> Error {
     let reason = reason.trim_start_matches("error: ").trim_end_matches('.');
     Error::invalid(
         format!("`{name}` is not a valid regex: {reason}."),
-        r"Put \ before any of ( ) [ ] { } . * + ? | ^ $ that is plain text. There is no look-around.",
+        r"Put \ before any of ( ) [ ] { } . * + ? | ^ $ that is plain text, or set `literal` in a search of files. There is no look-around.",
     )
 }

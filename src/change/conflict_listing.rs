@@ -24,7 +24,7 @@ const DETAIL: [usize; 3] = [usize::MAX, 4000, 600];
 
 #[derive(Serialize)]
 pub(crate) struct Conflicts {
-    in_progress: Option<String>,
+    pub in_progress: Option<String>,
     current: SideName,
     incoming: SideName,
     pub total: usize,

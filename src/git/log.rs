@@ -111,6 +111,12 @@ pub(crate) struct Filter<'a> {
     pub content: Option<&'a str>,
     /// In seconds since 1970.
     pub since: Option<u64>,
+    /// Only merges, or none.
+    pub merges: Option<bool>,
+    /// Whether to go on under the earlier names of the one file in `paths`.
+    pub follow: bool,
+    /// Whether each commit comes with its files.
+    pub with_files: bool,
     /// Lines of the one file in `paths`, as the tip has it.
     pub lines: &'a [RangeInclusive<usize>],
 }
@@ -179,6 +185,14 @@ impl Repo {
                 .into_iter()
                 .flat_map(|text| [format!("-S{text}"), "--raw".into()]),
         );
+        git = git.args(
+            filter
+                .merges
+                .map(|only| if only { "--merges" } else { "--no-merges" }),
+        );
+        git = git
+            .args(filter.follow.then_some("--follow"))
+            .args((filter.with_files || filter.follow).then_some("--raw"));
         git = git.arg(walk.spelled(Oid::as_str));
         match (filter.lines, filter.paths) {
             ([_, ..], [path]) => git.args(filter.lines.iter().map(|span| {

@@ -84,13 +84,12 @@ fn is_optional(language: Language, node: Node, parent: Option<&Node>, text: &str
                 text[node.end_byte()..].trim_start(),
             );
             // A lone comma may make a tuple, and two in a row leave a hole.
-            let may_be_tuple = ["subscript", "tuple_pattern", "tuple_type"]
-                .contains(&parent.kind())
+            let may_be_tuple = ["tuple_pattern", "tuple_type"].contains(&parent.kind())
                 && parent.named_child_count() < 2;
             after.starts_with([')', ']', '}'])
                 && !before.ends_with([',', '[', '('])
                 && !may_be_tuple
-                && !["token_tree", "token_tree_pattern"].contains(&parent.kind())
+                && !["subscript", "token_tree", "token_tree_pattern"].contains(&parent.kind())
         }
         _ => only_groups(&node),
     }

@@ -171,7 +171,8 @@ fn why_none(
         pattern.contains('\n') || (!options.literal && pattern.replace(r"\\", "").contains(r"\n"));
     match spans_lines && !options.multiline {
         true => r"No matches. A pattern sees one line at a time, without its \n, unless `multiline` is set.".to_owned(),
-        false => "No matches.".to_owned(),
+        false if !options.literal && pattern.contains(r"\|") => r"No matches. Here \| is a plain bar, and | parts alternatives.".to_owned(),
+false => "No matches.".to_owned(),
     }
 }
 

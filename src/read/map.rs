@@ -17,7 +17,7 @@ use crate::reply::{Body, Page, Pager};
 use crate::source::role::{Role, by_role};
 use crate::source::{Content, Source, Workspace};
 
-const MAX_FILES: usize = 24;
+const MAX_FILES: usize = 30;
 /// A definition is named if it weighs this much of its file's weightiest.
 const LEAST_SHARE: f64 = 0.2;
 const NAMED_FOLDERS: usize = 8;

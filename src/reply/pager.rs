@@ -71,8 +71,7 @@ impl<'a, P> Pager<'a, P> {
             self.brief
                 .map(|brief| ("max_tokens".to_owned(), brief.whole_tokens.into())),
         );
-        // Thousands of paths cannot be repeated within the budget, and the caller has them anyway.
-        if next.has_long_list() {
+        if self.within(self.summary_budget()).is_too_long(&next) {
             return page.note("For the whole list, repeat this call with `max_tokens`.".to_owned());
         }
         page.next = Some(next);
@@ -96,11 +95,27 @@ impl<'a, P> Pager<'a, P> {
         )
     }
 
+    /// Thousands of paths cannot be repeated within the budget, and the caller has them anyway.
+    fn is_too_long(&self, next: &Next) -> bool {
+        next.has_long_list()
+            && !self
+                .budget
+                .at_most(self.budget.room() / 2)
+                .fits(&next.line())
+    }
+
     /// A page of `body`, with the call that goes on from `rest` if anything is left.
     pub fn page<B: Body>(&self, body: B, rest: Option<P>) -> Page<B> {
         let mut page = Page::new(body);
         page.next = rest.map(&*self.resume);
-        page
+        let Some(mut next) = page.next.take_if(|next| self.is_too_long(next)) else {
+            return page;
+        };
+        next.arguments.retain(|_, value| !value.is_array());
+        page.note(format!(
+            "For more, repeat this call with {}.",
+            serde_json::json!(next.arguments)
+        ))
     }
 }
 
@@ -123,18 +138,7 @@ impl Pager<'_, usize> {
             let end = offset + count;
             let mut page = show(offset..end, detail);
             page.next = (end < total).then(|| (self.resume)(end));
-            // Thousands of paths cannot be repeated within the budget, and the caller has them anyway.
-            if page
-                .next
-                .take_if(|next| {
-                    next.has_long_list()
-                        && !self
-                            .budget
-                            .at_most(self.budget.room() / 2)
-                            .fits(&next.line())
-                })
-                .is_some()
-            {
+            if page.next.take_if(|next| self.is_too_long(next)).is_some() {
                 page = page.note(format!("For more, repeat this call with `offset` {end}."));
             }
             page.lead((count < total).then(|| format!("{noun} {}-{end} of {whole}.", offset + 1)))

@@ -20,7 +20,9 @@ use crate::source::{Source, Span, Workspace};
 
 const DEFAULT_COUNT: usize = 20;
 const MAX_SUBJECT_CHARS: usize = 200;
+/// Of the files that a search matched, and of those that were asked for.
 const MAX_NAMED_FILES: usize = 3;
+const MAX_LISTED_FILES: usize = 30;
 
 pub(crate) struct LogRequest<'a> {
     pub walk: &'a Walk,
@@ -57,6 +59,9 @@ struct LogEntry {
     moved_from: Option<RelPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     patch: Option<String>,
+    /// What a followed file was called before and after the commit.
+    #[serde(skip)]
+    names_then: Vec<RelPath>,
 }
 
 impl LogEntry {
@@ -193,7 +198,13 @@ fn add_patches(
         }
         let comparison = repo.compare_revision(entry.commit.sha.as_str())?;
         let (mut scan, mut patch) = (
-            DiffScan::start(workspace, repo, &comparison, paths, None)?,
+            DiffScan::start(
+                workspace,
+                repo,
+                &comparison,
+                &[paths, &entry.names_then].concat(),
+                None,
+            )?,
             Vec::new(),
         );
         while patch.len() <= budget.most_bytes() {
@@ -291,6 +302,7 @@ fn read(
                 more_files: None,
                 moved_from,
                 patch,
+                names_then: Vec::new(),
             }
         };
         return Ok(steps.into_iter().skip(wanted.start).map(entry).collect());
@@ -313,8 +325,27 @@ fn read(
         seen += 1;
         if seen > wanted.start {
             commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
-            let more = files.len().saturating_sub(MAX_NAMED_FILES);
-            let named = files.into_iter().take(MAX_NAMED_FILES);
+            let Filter {
+                with_files,
+                follow,
+                content,
+                paths,
+                ..
+            } = request.filter;
+            let names_then = files
+                .iter()
+                .filter(|_| follow)
+                .flat_map(|file| [file.old_path.clone(), file.path.clone()])
+                .collect();
+            // A followed file is named only where it had another name.
+            files.retain(|file| with_files || content.is_some() || !paths.contains(&file.path));
+            let most = if with_files {
+                MAX_LISTED_FILES
+            } else {
+                MAX_NAMED_FILES
+            };
+            let more = files.len().saturating_sub(most);
+            let named = files.into_iter().take(most);
             entries.push(LogEntry {
                 commit,
                 message: None,
@@ -322,6 +353,7 @@ fn read(
                 more_files: (more > 0).then_some(more),
                 moved_from: None,
                 patch: None,
+                names_then,
             });
         }
     }

@@ -18,8 +18,9 @@ pub(crate) struct Divider<'a> {
     index: Option<TreeReader>,
     heads: Vec<TreeReader>,
     is_unknown: Box<dyn Fn(&RelPath) -> bool>,
-    /// From the checkpoint's HEAD to its work tree.
-    uncommitted: Comparison,
+    /// The trees of the checkpoint's HEAD and of its work tree.
+    head: Oid,
+    tree: Oid,
     /// Holds the temporary folder through which they are read.
     overlay: Repo,
     root: &'a Root,
@@ -53,10 +54,8 @@ impl<'a> Divider<'a> {
                 .transpose()?,
             heads,
             is_unknown: Box::new(checkpoint.blind_spots(repo)),
-            uncommitted: Comparison::Trees {
-                old: head.clone(),
-                new: work_tree.clone(),
-            },
+            head: head.clone(),
+            tree: work_tree.clone(),
             overlay,
             root,
         })
@@ -64,18 +63,18 @@ impl<'a> Divider<'a> {
 
     /// The same changes, with the age of each patch set.
     pub fn divide_all(&mut self, files: Vec<FilePatches>) -> Result<Vec<FilePatches>> {
-        // An unstaged change to a file that was renamed since is known to the checkpoint under the old name.
-        let renames = files
-            .iter()
-            .filter(|file| file.change.path != file.change.old_path);
+        // A file that was renamed since is known to the checkpoint under its old name.
+        let renames = self.overlay.renames(&Comparison::Staged {
+            head: self.tree.clone(),
+        })?;
         let old_names: HashMap<_, _> = renames
-            .map(|file| (file.change.path.clone(), file.change.old_path.clone()))
+            .into_iter()
+            .map(|file| (file.path, file.old_path))
             .collect();
         let (mut divided, mut earlier_texts) = (Vec::new(), None);
         for mut file in files {
             let old_path = old_names
                 .get(&file.change.old_path)
-                .filter(|_| file.change.is_unstaged())
                 .unwrap_or(&file.change.old_path)
                 .clone();
             if file.change.old.is_none() && self.work_tree.entry(&file.change.path)?.is_none() {
@@ -100,7 +99,10 @@ impl<'a> Divider<'a> {
     /// The files that had uncommitted work at the checkpoint and are gone now, and so may live on under another name.
     fn vanished(&mut self) -> Result<Vec<(Oid, Arc<Text>)>> {
         let mut found = Vec::new();
-        for (path, [_, then]) in self.overlay.differing(&self.uncommitted)? {
+        for (path, [_, then]) in self.overlay.differing(&Comparison::Trees {
+            old: self.head.clone(),
+            new: self.tree.clone(),
+        })? {
             let is_gone = self
                 .overlay
                 .root_path(&path)
@@ -144,6 +146,8 @@ impl<'a> Divider<'a> {
             _ if change.is_staged() && oid(&change.old) == oid(&change.new) => Age::Later,
             then if then == oid(&change.new) => Age::Earlier,
             then if then == oid(&change.old) => Age::Later,
+            // It has come into the index since.
+            None if change.old.is_some() && self.heads[0].entry(old_path)?.is_none() => Age::Later,
             _ => Age::Both(0),
         };
         let mode_is_later =

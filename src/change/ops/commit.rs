@@ -160,7 +160,7 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
             match trees {
                 None if ends_there => selected.keep_ids(attempt, &timeline, times),
                 Some(_) if ends_there => selected.report_remaining(attempt),
-                _ => {}
+_ => attempt.outcome.notes.push("The edits are still uncommitted here; `switch` would have ended on that branch.".to_owned()),
             }
         }
     }

@@ -22,6 +22,8 @@ use crate::source::{Scope, Workspace};
 const LINE_CHARS: usize = 120;
 /// Of more definitions of one name, the uses are not counted.
 const MAX_COUNTED: usize = 30;
+/// Of more uses, the sure ones come first.
+const MAX_MIXED: usize = 40;
 
 pub(crate) struct ReferencesRequest<'a> {
     pub symbol: Option<&'a str>,
@@ -187,7 +189,14 @@ pub(crate) fn list(
     hits.retain(|hit| within.has(&hit.path));
     let roles = workspace.roles(&hits.iter().map(|hit| &hit.path).collect::<Vec<_>>());
     let mut hits: Vec<_> = roles.into_iter().zip(hits).collect();
-    hits.sort_by_key(|(role, _)| (*role == Role::Test, *role));
+    let is_long = hits.len() > MAX_MIXED;
+    hits.sort_by_key(|(role, hit)| {
+        (
+            is_long && hit.certainty == Certainty::Possible,
+            *role == Role::Test,
+            *role,
+        )
+    });
     let (total, resolved) = (
         hits.len(),
         hits.iter()
@@ -242,7 +251,7 @@ pub(crate) fn list(
         return Ok(page);
     }
     let groups = format!(
-        "Most are in {}.",
+        "Most uses are in {}.",
         most_common(hits.iter().map(|(_, hit)| hit.path.to_string()))
     );
     Ok(pager.summary(0, described.len(), |shown| {
@@ -416,6 +425,9 @@ impl Body for References {
         }
         let mut previous: Option<&Reference> = None;
         for each in &self.references {
+            if !each.in_test && previous.is_some_and(|previous| previous.in_test) {
+                put!(out, "only possible:");
+            }
             if each.in_test && previous.is_none_or(|previous| !previous.in_test) {
                 put!(out, "in tests:");
             }

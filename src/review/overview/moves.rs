@@ -138,7 +138,10 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
     let (mut by_name, mut by_text) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     // Reversed, so that each list gives up its first at its end.
     for each in gone.iter().rev() {
-        by_name.entry(each.name).or_default().push(each);
+        by_name
+            .entry(each.name.trim_matches('_'))
+            .or_default()
+            .push(each);
         by_text.entry(wording(each, 0)).or_default().push(each);
     }
     let mut taken: Vec<_> = lines
@@ -165,9 +168,12 @@ pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> 
         if !is_free(new, 1) {
             continue;
         }
-        let lists = [by_text.get_mut(&wording(new, 1)), by_name.get_mut(new.name)]
-            .into_iter()
-            .flatten();
+        let lists = [
+            by_text.get_mut(&wording(new, 1)),
+            by_name.get_mut(new.name.trim_matches('_')),
+        ]
+        .into_iter()
+        .flatten();
         let olds = lists.flat_map(|list| {
             while list.pop_if(|old| !is_free(old, 0)).is_some() {}
             list.iter().rev().take(MAX_COMPARED)

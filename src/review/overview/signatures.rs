@@ -44,7 +44,8 @@ fn functions(outline: &Outline) -> HashMap<String, Option<&Definition>> {
 
 fn differ(old: &str, new: &str) -> bool {
     let [old, new] = [old, new].map(|text| {
-        text.replace(char::is_whitespace, "")
+        // To a caller in Rust, `mut` before a parameter's name is nothing.
+text.replace("(mut ", "(").replace(", mut ", ",").replace("( mut ", "(").replace(char::is_whitespace, "")
             .replace(",)", ")")
             .replace('\'', "\"")
     });

@@ -33,6 +33,14 @@ pub(super) struct GitLog {
     /// Each commit's diff within `paths`; with `symbol`, its change to that definition alone.
     #[serde(default)]
     patch: bool,
+    /// Name each commit's files.
+    #[serde(default)]
+    stat: bool,
+    /// Go on under the earlier names of the one file in `paths`.
+    #[serde(default)]
+    follow: bool,
+    /// Only merges; or with false, none.
+    merges: Option<bool>,
     /// Text in the author's name or address, in any case.
     author: Option<String>,
     /// Only commits since then: `2025-01-31` or `2 weeks ago`.
@@ -100,6 +108,9 @@ impl Tool for GitLog {
                 content: self.content.as_deref(),
                 since,
                 lines: &lines,
+                merges: self.merges,
+                follow: self.follow && self.symbol.is_none(),
+                with_files: self.stat && self.symbol.is_none(),
             },
             symbol: self.symbol.as_deref(),
             with_patch: self.patch,
@@ -128,6 +139,12 @@ impl GitLog {
             ));
         }
 
+        if self.follow && self.paths.len() != 1 {
+            return Err(Error::invalid(
+                "`follow` goes with one path.",
+                "Give the file.",
+            ));
+        }
         let texts = [
             ("query", &self.query),
             ("author", &self.author),

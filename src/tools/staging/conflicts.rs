@@ -216,7 +216,9 @@ impl Body for Resolved {
         self.warnings
             .iter()
             .for_each(|warning| put!(out, "Warning: {warning}"));
-        self.listing.write(out);
+        if self.remaining > 0 || self.listing.in_progress.is_some() || self.dry_run {
+            self.listing.write(out);
+        }
     }
 }
 

@@ -24,6 +24,7 @@ fn grep_takes_the_flags_of_grep_and_ripgrep() {
     ]);
     for (line, wanted) in [
         ("grep -rlw cat .", "a.py\nsrc/b.rs\n"),
+        ("grep -l cat -- *.rs", "src/b.rs\n"),
         ("grep -c cat", "a.py:2\nsrc/b.rs:1\n"),
         ("grep -l -t rust -t md -i cat", "src/b.rs\nsrc/c.md\n"),
         ("grep -l -T py -S cat", "src/b.rs\nsrc/c.md\n"),
@@ -81,6 +82,9 @@ fn short_forms_of_diffs_and_logs_are_gits() {
         "log --oneline -3",
         "log --oneline -12",
         "log --oneline -n2 -- f",
+        "log --oneline --no-merges -2",
+        "log --oneline --merges",
+        "log --oneline --follow f",
     ] {
         assert_eq!(
             repo.run(&words(line)),
@@ -98,6 +102,24 @@ fn short_forms_of_diffs_and_logs_are_gits() {
             "{line}"
         );
     }
+    assert!(
+        repo.run(&words("log --stat -2"))
+            .contains("last [d/new, f]")
+    );
+    assert!(repo.run(&words("diff HEAD~")).contains("--since HEAD~ has"));
+    assert!(
+        repo.run(&words("read f:3-4"))
+            .contains("```\nline 3\nline 4\n```")
+    );
+    assert!(
+        repo.run(&words("blame HEAD~ -L 12,12 -- f"))
+            .contains("line 12")
+    );
+    repo.run(&words("split HEAD d -m part"));
+    assert_eq!(
+        repo.git(&words("show --name-only --format=%s HEAD~")),
+        "part\n\nd/new\n"
+    );
     let stat = repo.run(&["diff", "--stat"]);
     assert!(
         stat.contains("f +2 -2") && !stat.contains("edit 22"),

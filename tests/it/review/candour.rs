@@ -235,3 +235,58 @@ fn git_dying_on_a_file_that_is_being_written_is_tried_again_then_named() {
         );
     }
 }
+
+#[test]
+fn every_empty_answer_names_what_it_passed_over() {
+    let repo = Scratch::with(&[
+        ("a.ts", "function odd() { return '\0' }\n"),
+        ("b.txt", "needle\n"),
+        (".ignore", "b.txt\n"),
+        ("c", "1\n"),
+    ]);
+    repo.write("a.ts", "\0TODO\n function odd() {}\n");
+    repo.write("c", "2\n");
+    repo.git(&["add", "c"]);
+    for (tool, arguments, named) in [
+        ("find_code", json!({"query": "odd"}), "a.ts"),
+        ("find_references", json!({"symbol": "odd"}), "a.ts"),
+        ("read_file", json!({"symbol": "odd"}), "a.ts"),
+        ("list_code_definition_names", json!({}), "a.ts"),
+        ("git_diff_file", json!({"pattern": "TODO"}), "a.ts"),
+        ("grep_files", json!({"pattern": "needle"}), "b.txt"),
+        (
+            "grep_files",
+            json!({"pattern": "2", "exclude": "*"}),
+            "No file was searched",
+        ),
+        ("git_status", json!({"paths": "*.ts"}), "literal"),
+        (
+            "git_list_patches",
+            json!({"pattern": "2"}),
+            "`status` staged",
+        ),
+    ] {
+        let text = repo
+            .toolbox()
+            .call(tool, arguments)
+            .map_or_else(|error| error.text(), |reply| reply.text().to_owned());
+        assert!(text.contains(named), "{tool}: {text}");
+    }
+}
+
+#[test]
+fn more_paths_than_a_reply_could_repeat_still_give_a_page() {
+    let mut repo = Scratch::with(&[("f", "1\n")]);
+    repo.options.brief_tokens = 2500;
+    let paths: Vec<_> = (0..600)
+        .map(|number| format!("{}/file_{number}", "a_1_".repeat(12)))
+        .collect();
+    paths.iter().for_each(|path| repo.write(path, "1\n"));
+    repo.git(&["add", "-N", "."]);
+    for tool in ["git_status", "git_diff", "git_diff_file"] {
+        assert!(
+            repo.text(tool, json!({"paths": paths})).contains("file_0"),
+            "{tool}"
+        );
+    }
+}

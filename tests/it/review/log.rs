@@ -234,3 +234,24 @@ fn blame_pages_long_files_and_long_lines() {
     assert!(field(&pages, "ranges", "content").concat() == text);
     assert!(pages.iter().all(|page| tokens(page.text()) <= 3300));
 }
+
+#[test]
+fn a_file_is_followed_through_a_rename() {
+    let repo = Scratch::with(&[("old", "one\ntwo\n")]);
+    repo.git(&["mv", "old", "new"]);
+    repo.commit("rename");
+    let log = repo.json(
+        "git_log",
+        json!({"paths": "new", "follow": true, "patch": true}),
+    );
+    let patches: Vec<_> = log["commits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|commit| commit["patch"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        patches,
+        ["HEAD", "HEAD~"].map(|commit| repo.git(&["show", "--format=", commit]))
+    );
+}

@@ -154,15 +154,7 @@ fn a_merge_opens_with_its_resolutions() {
     repo.git(&["switch", "-q", "-"]);
     repo.write("f", "main\n");
     repo.commit("main");
-    assert!(
-        !repo
-            .command("git")
-            .args(["merge", "side"])
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    repo.git_stops(&["merge", "side"]);
     repo.write("f", "neither\n");
     repo.commit("merge");
     let objects = repo.git(&["count-objects"]);
@@ -199,7 +191,13 @@ fn no_folding_hides_a_planted_change() {
         let mut random = Rng::with_seed(seed);
         let kept = if random.bool() { 4 } else { 12 };
         let mut files = [functions(0..kept), functions(12..13) + &functions(kept..12)];
-        for (old, new) in [("weigh", "measure"), (") + ", ")+"), ("log(\"", "log( \"")] {
+        for (old, new) in [
+            ("weigh", "measure"),
+            (") + ", ")+"),
+            ("log(\"", "log( \""),
+            ("limit):", "limit,):"),
+            ("= weigh(load)", "= (weigh(load))"),
+        ] {
             if random.bool() {
                 files = files.map(|text| text.replace(old, new));
             }
@@ -305,4 +303,145 @@ fn a_rename_is_a_move_only_where_the_place_changes() {
         repo.json("git_diff", json!({}))["moves"],
         json!([{"symbol": "_step2", "old_symbol": "step2", "from": "a.py", "to": "b.py", "edited": true}])
     );
+}
+
+/// The overview of one file's change, among others that make the reply brief.
+fn overview_of(path: &str, old: &str, new: &str) -> String {
+    let repo = briefly(&[(path, old), ("z.py", &functions(0..9))]);
+    repo.write(path, new);
+    repo.write("z.py", functions(0..9).replace("weigh", "measure"));
+    repo.text("git_diff", json!({}))
+}
+
+#[test]
+fn only_what_a_language_does_not_read_is_formatting() {
+    for (path, old, new, is_folded) in [
+        (
+            "a.py",
+            "x = f('a', 1)\n",
+            "x = f(\n    \"a\",\n    1,\n)\n",
+            true,
+        ),
+        (
+            "a.py",
+            "x = (a +\n     b) * c\n",
+            "x = ((a + b) * c)\n",
+            true,
+        ),
+        ("a.js", "f('a', [1, 2]);\n", "f(\"a\", [1, 2,])\n", true),
+        (
+            "a.rs",
+            "fn f(a: u8) {}\n",
+            "fn f(\n    a: u8,\n) {}\n",
+            true,
+        ),
+        ("a.py", "x = (a + b) * c\n", "x = a + b * c\n", false),
+        ("a.py", "x = (a)\n", "x = (a,)\n", false),
+        ("a.py", "x = y[a]\n", "x = y[a,]\n", false),
+        ("a.py", "x = f\n", "x = f()\n", false),
+        ("a.js", "x = (a?.b).c\n", "x = a?.b.c\n", false),
+        ("a.js", "x = [1,]\n", "x = [1,,]\n", false),
+        (
+            "a.rs",
+            "fn f() -> u8 { g() }\n",
+            "fn f() -> u8 { g(); }\n",
+            false,
+        ),
+        ("a.rs", "fn f() { g((1)) }\n", "fn f() { g((1,)) }\n", false),
+        ("a.c", "int x = f('a');\n", "int x = f(\"a\");\n", false),
+        ("a.tsv", "a\tb\t\n", "a\tb\n", false),
+        ("Makefile", "A = b\n", "A = b \n", false),
+        (
+            "a.go",
+            "package a\n// #include <x.h>\nimport \"C\"\n",
+            "package a\n// #include <x.h>\n\n\nimport \"C\"\n",
+            false,
+        ),
+    ] {
+        let text = overview_of(path, old, new);
+        assert_eq!(
+            (
+                text.contains("Layout changed"),
+                text.contains(&format!("=== {path}"))
+            ),
+            (is_folded, !is_folded),
+            "{new}: {text}"
+        );
+    }
+}
+
+#[test]
+fn a_block_that_is_only_indented_or_moved_shows_its_two_ends() {
+    let block: String = (0..9)
+        .map(|number| format!("    call{number}()\n"))
+        .collect();
+    let (old, new) = (
+        format!("def f():\n{block}"),
+        format!(
+            "def f():\n    with lock:\n{}",
+            block.replace("    ", "        ")
+        ),
+    );
+    let text = overview_of("a.py", &old, &new);
+    assert!(text.contains("+    with lock:\n+        call0()\n+… 7 lines as they were after line 2, indented +4\n+        call8()\n"), "{text}");
+    for (line, planted) in [
+        ("call4()", "call4(1)"),
+        ("        call8()", "    call8(1)"),
+        ("        call6()", "            call6()"),
+    ] {
+        assert!(overview_of("a.py", &old, &new.replace(line, planted)).contains(planted));
+    }
+}
+
+#[test]
+fn indentation_inside_a_moved_string_is_an_edit() {
+    let function = "def f(x):\n    y = 1\n    z = 2\n    text = '''\n    a'''\n    return y\n";
+    let repo = briefly(&[("a.py", function), ("b.py", "class A:\n    z = 1\n")]);
+    repo.write("a.py", "");
+    repo.write(
+        "b.py",
+        repo.read("b.py")
+            + &function
+                .lines()
+                .map(|line| format!("    {line}\n"))
+                .collect::<String>(),
+    );
+    assert!(
+        repo.text("git_diff", json!({}))
+            .contains("-    a'''\n+        a'''\n")
+    );
+}
+
+#[test]
+fn a_merge_names_a_conflict_that_had_no_markers() {
+    let repo = briefly(&[("d", "1\n")]);
+    repo.git(&["switch", "-qc", "side"]);
+    repo.git(&["rm", "-q", "d"]);
+    repo.commit("side");
+    repo.git(&["switch", "-q", "-"]);
+    repo.write("d", "2\n");
+    repo.commit("main");
+    repo.git_stops(&["merge", "side"]);
+    repo.commit("merge");
+    assert!(
+        repo.json("git_diff", head())["resolutions"][0]["diff"]
+            .as_str()
+            .unwrap()
+            .contains("not the second's deletion")
+    );
+}
+
+#[test]
+fn history_follows_a_definition_that_moved_under_an_earlier_name() {
+    let repo = moved();
+    repo.write("b.py", repo.read("b.py").replace("step30(", "renamed("));
+    repo.commit("rename");
+    let log = repo.json("git_log", json!({"paths": "b.py", "symbol": "renamed"}));
+    let subjects: Vec<_> = log["commits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|commit| &commit["subject"])
+        .collect();
+    assert_eq!(subjects, ["rename", "move", "base"]);
 }

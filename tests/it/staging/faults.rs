@@ -264,6 +264,28 @@ fn a_commit_that_is_told_to_stop_during_a_hook_is_not_made() {
 }
 
 #[test]
+fn a_signal_to_the_whole_group_lets_a_hook_put_edits_back() {
+    use std::os::unix::process::CommandExt;
+    let repo = edited(&[2, 12]);
+    let stop = "kill -TERM -$(cat .git/morsel-pid); kill -TERM $(cat .git/morsel-pid); while kill -0 $PPID; do sleep 0.01; done";
+    repo.hook(
+        "pre-commit",
+        &format!("cp f .git/kept; git checkout -q -- f; {stop}; cp .git/kept f"),
+    );
+    let (before, script) = (
+        repo.state(),
+        r#"echo $$ > .git/morsel-pid; exec "$0" commit "$1" -m m"#,
+    );
+    let output = repo
+        .command("sh")
+        .process_group(0)
+        .args(["-c", script, env!("CARGO_BIN_EXE_morsel"), &repo.ids()[0]])
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), repo.state()), (Some(1), before));
+}
+
+#[test]
 fn a_commit_is_taken_off_a_branch_that_was_checked_out_meanwhile() {
     let repo = edited(&[2]);
     repo.hook(

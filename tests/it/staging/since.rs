@@ -146,3 +146,53 @@ fn a_checkpoint_outlives_gc_and_undo_and_is_named_clearly() {
         json!([])
     );
 }
+
+#[test]
+fn a_rename_does_not_make_earlier_work_later() {
+    let repo = edited(&[5]);
+    repo.write("notes", "mine\n");
+    repo.call("git_checkpoint", json!({}));
+    repo.git(&["mv", "f", "g"]);
+    repo.edit("g", "line 20", "edit 20");
+    repo.call("git_discard", json!({"since": "start"}));
+    assert_eq!(repo.read("g"), with_edits(&[5]));
+    std::fs::rename(repo.root.join("notes"), repo.root.join("moved")).unwrap();
+    assert!(
+        repo.refused("git_discard", json!({"since": "start"}), "conflict")
+            .contains("moved")
+    );
+}
+
+#[test]
+fn a_checkpoint_outlives_the_remote_branch_that_it_was_taken_on() {
+    let repo = edited(&[]);
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.write("new", "pushed\n");
+    repo.commit("pushed");
+    repo.git(&["update-ref", "refs/remotes/origin/topic", "HEAD"]);
+    repo.call("git_checkpoint", json!({}));
+    for line in [
+        "switch -q main",
+        "branch -qD topic",
+        "branch -qrD origin/topic",
+        "reflog expire --expire=now --all",
+        "gc -q --prune=now",
+    ] {
+        repo.git(&line.split(' ').collect::<Vec<_>>());
+    }
+    assert!(
+        repo.text("git_diff_file", json!({"since": "start"}))
+            .contains("-pushed")
+    );
+}
+
+#[test]
+fn a_file_that_was_made_and_staged_since_is_all_later() {
+    let repo = edited(&[]);
+    repo.call("git_checkpoint", json!({}));
+    repo.write("new", "one\ntwo\n");
+    repo.git(&["add", "new"]);
+    repo.write("new", "one\nthree\n");
+    repo.call("git_discard", json!({"since": "start"}));
+    assert_eq!(repo.read("new"), "one\ntwo\n");
+}

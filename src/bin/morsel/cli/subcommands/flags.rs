@@ -112,7 +112,7 @@ fn positionals(words: Words) -> Vec<Arg> {
             &name.to_uppercase(),
             "The same as the flag of that name",
         )],
-        Words::Files | Words::Paths => vec![many("PATH", "Relative to the current folder")],
+        Words::Paths => vec![many("PATH", "Relative to the current folder")],
         Words::Folder => vec![many(
             "PATH",
             "A file or a folder [default: the current folder]",
@@ -198,7 +198,9 @@ fn range(text: &str) -> Result<Range, &'static str> {
             Some(start.unwrap_or(1).saturating_add(count).saturating_sub(1)),
         )),
         (Ok(start), Ok(end)) if start.or(end).is_some() => Ok((start, end)),
-        _ => Err("give line numbers, as in 10,20 or 10,+5 or 10, or ,20"),
+        _ => Err(
+            "give line numbers, as in 10,20 or 10,+5 or 10, or ,20; a definition goes by -s NAME",
+        ),
     }
 }
 

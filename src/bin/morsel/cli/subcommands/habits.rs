@@ -17,6 +17,9 @@ const SAME: &[(&str, &str, &str)] = &[
     ("grep", "multiline", "-U"),
     ("ls outline", "depth", "-L --max-depth"),
     ("diff", "unified", "-U"),
+    ("diff show", "since", "--merge-base"),
+    ("log", "stat", "--name-only --name-status --numstat"),
+    ("commit", "branch", "-b"),
     ("patches", "context", "-U --unified"),
     ("log", "patch", "-p"),
     ("log", "count", "--max-count"),
@@ -106,24 +109,20 @@ const INSTEAD: &[(&str, &str, &str)] = &[
     ),
     (
         "diff show",
-        "--merge-base",
-        "`--since REVISION` goes from the merge base to the work tree",
-    ),
-    (
-        "diff show",
         "-w -b --ignore-all-space --ignore-space-change",
         "`morsel show` folds what only changes layout",
     ),
     (
         "log",
-        "-L --follow",
-        "`morsel log PATH -s NAME` follows a definition through renames; for a whole file use `git log --follow`",
+        "-L",
+        "`morsel log PATH -s NAME -p` gives the history of one definition",
     ),
     (
-        "log",
-        "--stat --name-only --name-status",
-        "`morsel show COMMIT --stat` gives one commit's files, and `morsel log -p` each commit's diff",
+        "blame",
+        "-w",
+        "`--follow` looks through moves, and the commits in .git-blame-ignore-revs",
     ),
+    ("grep", "--files", "`morsel ls -g GLOB` lists files"),
     ("log show", "--format --pretty", "`--json` has each field"),
     (
         "grep",
@@ -224,6 +223,8 @@ pub fn advise(mut error: clap::Error, subcommand: Option<&str>) -> clap::Error {
         ErrorKind::UnknownArgument => for_flag(subcommand, &refused(ContextKind::InvalidArg)),
         _ => return error,
     };
+    // Its usage line would show the flag that it guessed.
+    error.remove(ContextKind::Usage);
     if let Some((_, true)) = tip {
         error.remove(ContextKind::SuggestedSubcommand);
         error.remove(ContextKind::SuggestedArg);
@@ -269,7 +270,7 @@ fn for_flag(subcommand: Option<&str>, flag: &str) -> Tip {
         _ => return None,
     };
     Some((
-        format!("morsel has nothing like it; if it is a flag of `{other}`, use that"),
+        format!("if you meant a flag of `{other}`, morsel lacks it: use that"),
         false,
     ))
 }

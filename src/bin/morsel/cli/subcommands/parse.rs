@@ -19,7 +19,7 @@ type Arguments = Map<String, Value>;
 pub struct Call {
     pub tool: &'static str,
     pub arguments: Arguments,
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
 }
 
 pub fn read(
@@ -189,9 +189,7 @@ fn take_words(
     let has_words = !request.words.is_empty();
     match subcommand.words {
         Words::Only(name) if has_words => request.take_word(name)?,
-        Words::Files if !has_words && request.paths.is_empty() => {
-            return Err(Failure::usage("give a path"));
-        }
+
         Words::PatternAndPaths if !request.arguments.contains_key("pattern") && has_words => {
             request.take_word("pattern")?;
         }
@@ -245,7 +243,14 @@ fn take_revision(
             request.tool = Some("read_file");
             request.set("revision", revision)
         }
-        [revision] => request.set("revision", revision),
+        [revision] => {
+            if subcommand.name == "diff" && !revision.contains("..") && revision != "HEAD" {
+                request.note = Some(format!(
+                    "Unlike in git, that is the commit's own change. --since {revision} has all that changed after it."
+                ));
+            }
+            request.set("revision", revision)
+        }
         [old, new] if subcommand.name == "diff" => {
             request.set("revision", &format!("{old}..{new}"))
         }

@@ -17,7 +17,7 @@ pub struct Request<'a> {
     /// The tool to call instead of the subcommand's own.
     pub tool: Option<&'static str>,
     /// What the caller should know of how the command line was read.
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
     pub arguments: Map<String, Value>,
     /// The positional words before `--` that nothing has taken yet.
     pub words: Vec<&'a Path>,

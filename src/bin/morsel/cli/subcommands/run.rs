@@ -89,14 +89,18 @@ pub fn run(
         format!("next: {flags}{flag}{paths}\n")
     });
     let mut text = view.map_or_else(|| wording.reply(&output), |view| view.lines(output.json()));
-    if let Some(info) = output.json()["info"].as_str().filter(|_| view.is_some()) {
+    let info = output.json()["info"]
+        .as_str()
+        .filter(|_| view.is_some())
+        .map(|info| wording.sentence(info));
+    for line in info.into_iter().chain(note) {
         // A whole list of names goes to a pipe alone.
-        match next {
-            Some(_) => text += &format!("{}\n", wording.sentence(info)),
-            None => terminal.aside(&wording.sentence(info)),
+        match view.is_some() && next.is_none() {
+            true => terminal.aside(&line),
+            false => text += &format!("{line}\n"),
         }
     }
-    text.extend(note.map(|note| format!("{note}\n")).into_iter().chain(next));
+    text.extend(next);
     terminal.painted(tool, &text)
 }
 

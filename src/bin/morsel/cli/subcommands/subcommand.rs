@@ -31,8 +31,7 @@ pub enum Words {
     Paths,
     /// One word, for this argument.
     Only(&'static str),
-    /// One path or more.
-    Files,
+
     /// Files or folders; by default the current folder.
     Folder,
     /// A pattern, then paths; by default the current folder.

@@ -106,8 +106,19 @@ fn letter_and_path(file: &Value) -> String {
 }
 
 fn sha_and_subject(commit: &Value) -> String {
+    let files: String = commit["files"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .map(|path| format!(" {}\n", on_one_line(path)))
+        .collect();
+    let more = commit["more_files"]
+        .as_u64()
+        .map(|more| format!(" and {more} more\n"))
+        .unwrap_or_default();
     let line = format!(
-        "{:.SHA_DIGITS$} {}\n{}",
+        "{:.SHA_DIGITS$} {}\n{files}{more}{}",
         field(commit, "sha"),
         field(commit, "subject"),
         field(commit, "patch")

@@ -2,9 +2,11 @@
 
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Value, json};
+use std::path::Path;
 
 use super::staging::take_resolutions;
 use super::staging::with_texts;
+use crate::cli::subcommands::request::is_id;
 use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::common::failure::Failure;
@@ -94,7 +96,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         words: Words::Own("COMMIT", "The commit"),
         flags: |command| command.arg(message().required(true)),
         prepare: |request, matches| match request.words.len() {
-            1 => one_entry(request, matches, "from"),
+            1 => one_entry(request, matches),
             _ => Err(Failure::usage("give one commit")),
         },
         examples: &["morsel reword HEAD~2 -m 'Add retries' # the others stay as they are"],
@@ -107,7 +109,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         words: Words::Own("COMMIT", "Two commits or more"),
         flags: |command| command.arg(message()),
         prepare: |request, matches| match request.words.len() {
-            2.. => one_entry(request, matches, "from"),
+            2.. => one_entry(request, matches),
             _ => Err(Failure::usage("give two commits or more")),
         },
         examples: &["morsel squash HEAD~2 HEAD # with both messages"],
@@ -117,9 +119,12 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         name: "split",
         about: "Make a commit of some patches, before the one that has them",
         tool: "git_rewrite",
-        words: Words::Own("ID", "Patches from `morsel patches -r COMMIT`"),
+        words: Words::Own(
+            "ID|COMMIT PATH",
+            "Patches from `morsel patches -r COMMIT`; or a commit, and then some of its files",
+        ),
         flags: |command| command.arg(message().required(true)),
-        prepare: |request, matches| one_entry(request, matches, "ids"),
+        prepare: take_split,
         examples: &["morsel split 91c0e7a -m 'Rename it' # one patch"],
         ..PLAIN
     },
@@ -177,8 +182,53 @@ fn take_names<'a>(request: &mut Request<'a>) -> Result<Vec<&'a str>, Failure> {
     }
 }
 
-fn one_entry(request: &mut Request, matches: &ArgMatches, field: &str) -> Result<(), Failure> {
-    let mut entry = json!({field: take_names(request)?});
+fn one_entry(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let entry = json!({"from": take_names(request)?});
+    plan_with_message(request, matches, entry)
+}
+
+fn take_split(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let mut names = take_names(request)?;
+    if names.iter().all(|name| is_id(name)) {
+        return plan_with_message(request, matches, json!({"ids": names}));
+    }
+    let revision = if names.len() > 1 && !request.folder.has(Path::new(names[0])) {
+        names.remove(0)
+    } else {
+        "HEAD"
+    };
+    let files: Vec<_> = names
+        .iter()
+        .map(|name| request.folder.argument(Path::new(name)))
+        .collect();
+    let (mut call, mut ids) = (
+        Some(json!({"revision": revision, "files": files, "context": 0})),
+        Vec::new(),
+    );
+    while let Some(arguments) = call {
+        let page = request.toolbox.call("git_list_patches", arguments)?;
+        ids.extend(
+            page.json()["patches"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|patch| patch["id"].clone()),
+        );
+        call = page.next().map(|(_, arguments)| arguments.clone());
+    }
+    if ids.is_empty() {
+        return Err(Failure::usage(format!(
+            "{revision} does not change those files"
+        )));
+    }
+    plan_with_message(request, matches, json!({"ids": ids}))
+}
+
+fn plan_with_message(
+    request: &mut Request,
+    matches: &ArgMatches,
+    mut entry: Value,
+) -> Result<(), Failure> {
     if let Some(paragraphs) = matches.get_many::<String>("message") {
         entry["message"] = paragraphs.cloned().collect::<Vec<_>>().join("\n\n").into();
     }

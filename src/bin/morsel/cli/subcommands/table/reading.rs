@@ -2,6 +2,7 @@
 
 use clap::{Arg, Command};
 use clap::{ArgAction, ArgMatches};
+use std::path::Path;
 
 use crate::cli::subcommands::flags::switch;
 use crate::cli::subcommands::request::{Request, text};
@@ -62,7 +63,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         tool: "list_code_definition_names",
         words: Words::Folder,
         flags: |command| repeating(command, &["glob"]),
-        prepare: |request, matches| take_globs(request, matches, false),
+        prepare: |request, matches| take_globs(request, matches, Vec::new(), false),
         examples: &[
             "morsel outline src/app.py # with their lines",
             "morsel outline src -d 1 # top level only",
@@ -110,7 +111,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         tool: "list_files",
         words: Words::Folder,
         flags: |command| repeating(command, &["glob"]),
-        prepare: |request, matches| take_globs(request, matches, false),
+        prepare: |request, matches| take_globs(request, matches, Vec::new(), false),
         examples: &[
             "morsel ls src -d 2 # two levels",
             "morsel ls -g '*.md' # by name",
@@ -136,7 +137,7 @@ fn take_query(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
     request.set("query", &query)
 }
 
-/// `-s` may be repeated.
+/// `-s` may be repeated, and `PATH:10-20` is a range.
 fn take_symbols(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
     let symbols: Vec<_> = ["symbol", "symbols"]
         .iter()
@@ -146,6 +147,19 @@ fn take_symbols(request: &mut Request, matches: &ArgMatches) -> Result<(), Failu
         .collect();
     if symbols.is_empty() && request.words.is_empty() && request.paths.is_empty() {
         return Err(Failure::usage("give a path, or a definition with -s"));
+    }
+    if let [word] = request.words[..]
+        && !request.folder.has(word)
+        && let Some((path, lines)) = word.to_str().and_then(|word| word.rsplit_once(':'))
+        && let Some((Ok(start), Ok(end))) = lines
+            .split_once(['-', ','])
+            .map(|(start, end)| (start.parse::<u64>(), end.parse::<u64>()))
+    {
+        request.words = vec![Path::new(path)];
+        request.arguments.extend([
+            ("start_line".to_owned(), start.into()),
+            ("end_line".to_owned(), end.into()),
+        ]);
     }
     if symbols.len() > 1 {
         request.arguments.remove("symbol");
@@ -228,17 +242,28 @@ fn take_search(request: &mut Request, matches: &ArgMatches) -> Result<(), Failur
     ] {
         arguments.extend(is_set.then(|| (name.to_owned(), true.into())));
     }
-    take_globs(request, matches, true)
+    // As for `git grep`, a path with a star is a glob.
+    let is_glob =
+        |word: &mut &Path| word.to_string_lossy().contains('*') && !request.folder.has(word);
+    let first_path = usize::from(patterns.is_empty()).min(request.words.len());
+    let globs = request
+        .words
+        .extract_if(first_path.., is_glob)
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    take_globs(request, matches, globs, true)
 }
 
 /// Makes one `glob` of several, and of types. As in ripgrep, a glob that picks files overrules a type.
 fn take_globs(
     request: &mut Request,
     matches: &ArgMatches,
+    more: Vec<String>,
     takes_exclude: bool,
 ) -> Result<(), Failure> {
     let (negated, mut picked): (Vec<_>, Vec<_>) = all_of(matches, "glob")
         .into_iter()
+        .chain(more)
         .partition(|glob| glob.starts_with('!'));
     if picked.is_empty() {
         picked = globs_of_types(&all_of(matches, "type"))?;

@@ -1,5 +1,6 @@
 //! The subcommands of the toolset `review`.
 
+use crate::cli::subcommands::flags::AFTER_DASHES;
 use crate::cli::subcommands::flags::switch;
 use crate::cli::subcommands::request::Request;
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
@@ -70,9 +71,21 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                     .conflicts_with("count")
                     .hide(true)
             };
-            command.arg(ONELINE.arg()).args(DIGITS.map(digit))
+            command
+                .args([
+                    ONELINE.arg(),
+                    switch("no-merges", "Leave out merges").conflicts_with("merges"),
+                ])
+                .args(DIGITS.map(digit))
         },
-        prepare: take_count,
+        prepare: |request, matches| {
+            request.arguments.extend(
+                matches
+                    .get_flag("no-merges")
+                    .then(|| ("merges".to_owned(), false.into())),
+            );
+            take_count(request, matches)
+        },
         examples: &[
             "morsel log main..HEAD --oneline -5 # a branch's last commits",
             "morsel log src/app.py -s Flask.run # the history of one definition",
@@ -83,7 +96,17 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         name: "blame",
         about: "Show the commit that last changed each line",
         tool: "git_blame",
-        words: Words::Files,
+        words: Words::Own("[REVISION] PATH", "A file, after the commit to begin at"),
+        prepare: |request, matches| match request.words.len()
+            + usize::from(matches.contains_id(AFTER_DASHES))
+            + request.paths.len()
+        {
+            0 => Err(Failure::usage("give a path")),
+            2.. if !request.words.is_empty() && !request.folder.has(request.words[0]) => {
+                request.take_word("revision")
+            }
+            _ => Ok(()),
+        },
         examples: &["morsel blame src/app.py -s Flask.run # one definition"],
         ..PLAIN
     },

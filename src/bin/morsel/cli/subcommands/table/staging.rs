@@ -193,6 +193,11 @@ pub fn take_resolutions(request: &mut Request, matches: &ArgMatches) -> Result<(
             .rsplit_once('=')
             .filter(|(of, _)| !of.is_empty())
             .ok_or_else(|| Failure::usage(format!("{word} needs a side, as in {word}=incoming")))?;
+        if matches!(take, "ours" | "theirs") {
+            return Err(Failure::usage(
+                "ours and theirs swap in a rebase: say current for what is being built on, or incoming for what is brought in",
+            ));
+        }
         resolutions.push(match is_id(of) && !request.folder.has(Path::new(of)) {
             true => json!({"id": of, "take": take}),
             false => json!({"path": request.folder.argument(Path::new(of)), "take": take}),
@@ -262,7 +267,8 @@ fn take_commit(request: &mut Request, matches: &ArgMatches) -> Result<(), Failur
         )?;
     }
     if matches.get_flag("dry_run") && std::env::args_os().all(|word| word != "--dry-run") {
-        request.note = Some("No commit was made: here -n is --dry-run. morsel never skips hooks.");
+        request.note =
+            Some("No commit was made: here -n is --dry-run. morsel never skips hooks.".to_owned());
     }
     Ok(())
 }
