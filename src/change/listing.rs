@@ -14,6 +14,7 @@ use super::ops::lookup::{find_all, look_up};
 use super::plan::selection::SelectedId;
 use crate::base::error::{Error, Result};
 use crate::base::matcher::Matcher;
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put, some_of};
 use crate::git::{Comparison, LargeFiles, Status};
@@ -207,6 +208,7 @@ impl PatchListing<'_> {
         let (request, budget) = (&self.request, self.pager.budget);
         let (mut scan, mut spent, mut is_full) =
             (loader.scan(comparison, &request.paths), 0, false);
+        let (mut bytes, mut named) = (0, 0);
         while let Some(change) = loader.next(&mut scan)? {
             let parts: Vec<_> = change.parts().collect();
             let mut due = loader.matching_parts(&change, request.pattern.as_ref())?;
@@ -234,16 +236,21 @@ impl PatchListing<'_> {
                 shown
                     .view(index, PatchDetail::SHORT, false)
                     .write(&mut text);
-                spent += budget.cost(&text);
+                // What fits even at a token a byte needs no estimate.
+                bytes += text.len();
+                spent += if bytes > budget.room() {
+                    budget.cost(&text)
+                } else {
+                    0
+                };
             }
             self.files.push(shown);
-            if is_full {
-                Shown::find_symbols(self.workspace, &mut self.files, &self.patches);
+            if is_full || self.files.len().is_multiple_of(parallel::batch()) {
+                Shown::find_symbols(self.workspace, &mut self.files, &self.patches[named..]);
+                named = self.patches.len();
             }
         }
-        if !is_full {
-            Shown::find_symbols(self.workspace, &mut self.files, &self.patches);
-        }
+        Shown::find_symbols(self.workspace, &mut self.files, &self.patches[named..]);
         self.conflicted = scan.conflicted;
         Ok(())
     }

@@ -8,6 +8,7 @@
 #![cfg_attr(not(feature = "languages"), allow(dead_code, unused_imports))]
 
 mod assemble;
+mod bodies;
 mod definition;
 mod found;
 mod grammar;

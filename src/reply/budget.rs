@@ -54,17 +54,23 @@ impl Budget {
 
     /// What `text` takes of the room. The cost of two texts joined is at most the sum of theirs.
     pub fn cost(&self, text: &str) -> usize {
+        tokens::estimate(text).max(self.cost_in_limits(text))
+    }
+
+    /// What it takes of a client's limits on bytes and lines.
+    fn cost_in_limits(&self, text: &str) -> usize {
         let scaled = |used: usize, limit: usize| {
             (used as u64 * self.tokens as u64).div_ceil(limit.max(1) as u64)
         };
         let lines = self.lines.map_or(0, |limit| {
             scaled(memchr::memchr_iter(b'\n', text.as_bytes()).count(), limit)
         });
-        tokens::estimate(text).max(scaled(text.len(), self.bytes).max(lines) as usize)
+        scaled(text.len(), self.bytes).max(lines) as usize
     }
 
     pub fn fits(&self, text: &str) -> bool {
-        self.rough_cost(text) <= self.room
+        // No token is shorter than a byte, which spares a vast budget the estimate.
+        text.len().max(self.cost_in_limits(text)) <= self.room || self.rough_cost(text) <= self.room
     }
 
     /// The cost where it fits. Where the start of a long text is already too much, the rest is taken to be alike.

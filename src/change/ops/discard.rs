@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::alignments::FinalTimes;
+use super::choose::choose;
 use super::discard_rules;
 use super::lookup::where_to_look;
 use super::outcome::{self, Outcome, SyntaxCheck};
-use super::select::{self, Selected};
+use super::select::Selected;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::PathSet;
@@ -60,7 +61,7 @@ pub(crate) fn revert(session: &Session, selection: &Selection, revision: &str) -
         }
         let side = attempt.repo.compare_revision(revision)?;
         let mut files = attempt.loader.files(&side, &[])?;
-        select::choose(attempt, &mut files, Sides::Commits, &[selection], &[])?;
+        choose(attempt, &mut files, Sides::Commits, &[selection], &[])?;
         files.retain(FilePatches::is_chosen);
         // What has happened to those files since, up to the work tree.
         let staged = attempt.repo.compare_status(Status::Staged)?;

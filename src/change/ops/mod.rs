@@ -4,6 +4,7 @@ pub(crate) mod absorb;
 mod alignments;
 mod carry;
 pub(crate) mod checkpoint;
+mod choose;
 pub(crate) mod commit;
 pub(super) mod commit_target;
 pub(crate) mod discard;

@@ -9,6 +9,7 @@ use super::expression::{Reader, children, is_name, part};
 use super::imports::imports;
 use super::model::{Binding, Expr, Family, Meaning, Names, Scope, ScopeKind};
 use super::rules::{self, Field, has};
+use crate::outline::bodies::without_idle_bodies;
 use crate::outline::grammar::syntax_tree;
 use crate::outline::language::Language;
 
@@ -39,6 +40,11 @@ struct Collector<'a, 't> {
 impl Names {
     /// `None` where the text cannot be parsed.
     pub fn of(language: Language, text: &str, wanted: &dyn Fn(&str) -> bool) -> Option<Self> {
+        let text = &*if language.name() == "python" {
+            without_idle_bodies(text, wanted)
+        } else {
+            text.into()
+        };
         let tree = syntax_tree(language, text).ok()??;
         let reader = rules::of(language.name()).map(|rules| Reader { rules, text });
         let (parts, around, declaring, imported, outer_names) = Default::default();

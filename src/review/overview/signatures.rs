@@ -45,7 +45,10 @@ fn functions(outline: &Outline) -> HashMap<String, Option<&Definition>> {
 fn differ(old: &str, new: &str) -> bool {
     let [old, new] = [old, new].map(|text| {
         // To a caller in Rust, `mut` before a parameter's name is nothing.
-text.replace("(mut ", "(").replace(", mut ", ",").replace("( mut ", "(").replace(char::is_whitespace, "")
+        text.replace("(mut ", "(")
+            .replace(", mut ", ",")
+            .replace("( mut ", "(")
+            .replace(char::is_whitespace, "")
             .replace(",)", ")")
             .replace('\'', "\"")
     });

@@ -83,7 +83,7 @@ impl Wording<'_> {
     }
 
     /// `named` are the subcommands that the text has spoken of, whose flags it may go on to.
-    fn spell<'s>(&self, found: &Captures, named: &mut Vec<&'s Subcommand>) -> Option<String> {
+    fn spell(&self, found: &Captures, named: &mut Vec<&Subcommand>) -> Option<String> {
         let name = found.name("tool").or(found.name("argument"))?.as_str();
         let is_quoted = found[0].starts_with('`');
         let after = found.name("after").map_or("", |after| after.as_str());

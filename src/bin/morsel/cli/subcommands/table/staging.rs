@@ -41,7 +41,6 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "morsel stage src --excluding debug # a folder, but for the lines that match",
             "morsel stage 3f2a9c1 --text 'retries = 2' # a state between the index and the work tree",
         ],
-        ..PLAIN
     },
     Subcommand {
         name: "unstage",

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Plants a one-token change in real refactoring commits, and fails unless the overview shows it or counts it.
 
-    PYTHONPATH=benches:checks target/venv/bin/python checks/plants.py CLONE… [--each 4] [--plants 10] [--morsel PATH]
+    PYTHONPATH=checks target/venv/bin/python benches/plants.py CLONE… [--each 4] [--plants 10] [--morsel PATH]
 
 The commits are those that `benches/overview.py` takes for moves, renames and reformattings. A plant goes on a random
 line that the commit added. It changes a word or an operator, puts a space into a string, or in Python indents the line.
