@@ -1,51 +1,41 @@
-//! Finds the bodies of functions by their indentation, so that a grammar need not parse those that hold nothing wanted.
+//! Finds the bodies of Python's functions by their indentation, so that the grammar need not parse those that hold
+//! nothing wanted.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::lines::lines;
 
-/// The bytes of each outermost `def`'s body, for one whose head is a line. Python's ends at the next line that is not
-/// indented further, and Ruby's must have `end` there.
-pub(super) fn of_defs(text: &str, needs_end: bool) -> Vec<Range<usize>> {
+/// The bytes of each outermost `def`'s body, where its head is one line and its end is plain.
+fn bodies(text: &str) -> Vec<Range<usize>> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let (mut bodies, mut open) = (Vec::new(), None::<(usize, usize)>);
     for (start, line) in lines(text)
         .chain([(text.len(), "#")])
         .filter(|(_, line)| !line.trim().is_empty())
     {
-        if let Some((depth, from)) = open.take_if(|(depth, _)| indent(line) <= *depth) {
+        let head = line.trim();
+        if let Some((_, from)) = open.take_if(|(depth, _)| indent(line) <= *depth) {
             let body = &text[from.min(start)..start];
             // A line of a string, a comment or a bracket may be indented less than the function.
-            let is_whole = match needs_end {
-                true => line.trim() == "end" && indent(line) == depth,
-                false => {
-                    start == text.len()
-                        || ["def ", "async def ", "class ", "@"]
-                            .iter()
-                            .any(|word| line.trim_start().starts_with(word))
-                }
-            };
+            let is_whole = start == text.len()
+                || ["def ", "async def ", "class ", "@"]
+                    .iter()
+                    .any(|word| head.starts_with(word));
             let has_pairs = ["\"\"\"", "'''"]
                 .iter()
                 .all(|quotes| body.matches(quotes).count().is_multiple_of(2));
             bodies
                 .extend((is_whole && has_pairs && !body.trim().is_empty()).then_some(from..start));
         }
-        let head = line.trim();
-        let is_complete = head.matches('(').count() == head.matches(')').count()
-            && if needs_end {
-                !head.ends_with([',', '=', '\\'])
-            } else {
-                head.ends_with(':') && !head.contains('#')
-            };
-        if open.is_none() && head.trim_start_matches("async ").starts_with("def ") && is_complete {
-            open = Some((
-                indent(line),
-                text[start..]
-                    .find('\n')
-                    .map_or(text.len(), |end| start + end + 1),
-            ));
+        if open.is_none()
+            && head.trim_start_matches("async ").starts_with("def ")
+            && head.ends_with(':')
+            && !head.contains('#')
+            && head.matches('(').count() == head.matches(')').count()
+        {
+            let end = text[start..].find('\n');
+            open = Some((indent(line), end.map_or(text.len(), |end| start + end + 1)));
         }
     }
     bodies
@@ -69,7 +59,7 @@ pub(super) fn without_idle_bodies<'a>(
             && !body.lines().any(binds_outside)
     };
     let (mut shorter, mut copied) = (String::new(), 0);
-    for body in of_defs(text, false)
+    for body in bodies(text)
         .into_iter()
         .filter(|body| is_idle(&text[body.clone()]))
     {
@@ -85,5 +75,27 @@ pub(super) fn without_idle_bodies<'a>(
         text.into()
     } else {
         (shorter + &text[copied..]).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_body_that_cannot_matter_is_dropped() {
+        let shorten = |text| without_idle_bodies(text, &|word| word == "save");
+        assert_eq!(
+            shorten("def a():\n    x = 1\n    y = 2\ndef b():\n    save()\n"),
+            "def a():0\n\n\ndef b():\n    save()\n"
+        );
+        for kept in [
+            "def a(self):\n    self.pool = Pool()\n",
+            "def a():\n    global pool\n    pool = Pool()\n",
+            "def a():\n    x = '''\ndef b(): pass\n'''\n",
+            "def a():\n    x = (\n1)\n",
+        ] {
+            assert_eq!(shorten(kept), kept);
+        }
     }
 }

@@ -49,17 +49,6 @@ pub(super) fn shell(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Ruby without the bodies of methods that can hold no definition, and no text that might end them early.
-#[cfg(feature = "lang-ruby")]
-pub(super) fn ruby(text: &str) -> Cow<'_, str> {
-    let signs = [
-        "def ", "class ", "module ", "<<~", "<<-", "<<'", "<<\"", "=begin",
-    ];
-    let mut idle = super::bodies::of_defs(text, true);
-    idle.retain(|body| !signs.iter().any(|sign| text[body.clone()].contains(sign)));
-    overwritten(text, &idle, ' ')
-}
-
 /// The text without the start of each line of a here-document that only begins with its end word.
 fn false_end_words(text: &str) -> Cow<'_, str> {
     let (mut initials, mut pending, mut end_word) = (Vec::new(), Vec::new(), None);

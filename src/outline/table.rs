@@ -232,7 +232,6 @@ pub(super) const TABLE: &[LanguageEntry] = &[
         syntax: Syntax::Hash,
         grammar: Some(|| tree_sitter_ruby::LANGUAGE.into()),
         can_take: buffers::few_open_strings,
-        mask: mask::ruby,
         reader: OutlineReader::Query(&[include_str!("queries/ruby.scm")], None),
         ..PLAIN
     },
