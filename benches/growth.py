@@ -90,7 +90,7 @@ def changing(edits_in: Callable[[int], int]) -> dict[str, Work]:
         "stage all": lambda folder, size: writing(folder, stage_all, edits_in(size), "--cached"),
         "commit all": lambda folder, size: writing(folder, commit_all, edits_in(size), "start", "HEAD"),
         "a page of the diff": lambda folder, _: middle_page(folder),
-        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"\+{edits_in(size)} -{edits_in(size)}\b"),
+        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"checked {edits_in(size)} times; 0 "),
     }
 
 
