@@ -18,8 +18,9 @@ const GENERATED_ENDINGS: &str =
     ".pb.go .pb.cc .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .designer.cs .js.map .css.map";
 const BUILT_ENDINGS: &str = ".min.js .min.mjs .min.css .lock -lock.json -lock.yaml go.sum .snap";
 const BUILT_FOLDERS: &str = "dist generated __generated__ __snapshots__";
-const TEST_FOLDERS: &str = "test tests testing spec specs e2e fixtures testdata mocks fuzz";
+const TEST_FOLDERS: &str = "test tests testing spec specs e2e fixture fixtures testdata mocks fuzz";
 const EXAMPLE_FOLDERS: &str = "example examples sample samples demo demos playground playgrounds bench benches benchmark benchmarks";
+const SOURCE_FOLDERS: &str = "src lib pkg internal";
 const DOC_FOLDERS: &str = "doc docs documentation man website changelog";
 const DOC_ENDINGS: &str =
     ".md .mdx .rst .txt .adoc .tex license copying authors notice changelog readme";
@@ -103,6 +104,12 @@ impl Role {
                 || ends_with_any(folder, "-test -tests _test _tests .tests")
         };
         let is_code = Self::is_code(path);
+        // Code in `src/benchmark` or `lib/docs` is a part of the product.
+        let is_beside_source = |names: &str| {
+            folders()
+                .take_while(|folder| !is_code || !is_any(folder, SOURCE_FOLDERS))
+                .any(|folder| is_any(folder, names))
+        };
         let is_setting =
             lower.contains_str(".config.") || lower.starts_with(b".") || folder.starts_with(b".");
         match () {
@@ -112,13 +119,15 @@ impl Role {
                 Self::Generated
             }
             () if folders().any(is_test_folder) || (is_code && is_test_name(name)) => Self::Test,
-            () if is_in(EXAMPLE_FOLDERS)
+            () if is_beside_source(EXAMPLE_FOLDERS)
                 || folders().any(|folder| folder.starts_with(b"template-")) =>
             {
                 Self::Example
             }
             () if lower.starts_with(b"requirements") || lower == b"cmakelists.txt" => Self::Config,
-            () if is_in(DOC_FOLDERS) || (!is_code && ends_with_any(&lower, DOC_ENDINGS)) => {
+            () if is_beside_source(DOC_FOLDERS)
+                || (!is_code && ends_with_any(&lower, DOC_ENDINGS)) =>
+            {
                 Self::Docs
             }
             () if is_code && !is_setting => Self::Source,
@@ -183,5 +192,24 @@ impl Workspace {
             .zip(attributes)
             .map(|(path, attributes)| Role::of(path, attributes))
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_inside_the_source_is_source_whatever_its_name() {
+        for (path, role) in [
+            ("src/benchmark/executor.rs", Role::Source),
+            ("packages/a/lib/docs/render.js", Role::Source),
+            ("src/docs/guide.md", Role::Docs),
+            ("src/tests/executor.rs", Role::Test),
+            ("benchmark/src/main.rs", Role::Example),
+            ("examples/app/src/main.rs", Role::Example),
+        ] {
+            assert_eq!(Role::of(&RelPath::new(path), [None; 2]), role, "{path}");
+        }
     }
 }

@@ -44,6 +44,15 @@ impl Root {
             let hint = "Paths are literal. grep_files and list_files take a `glob`.";
             return ErrorKind::NotFound.error(format!("There is no {path}."), hint);
         }
+        let is_number = |word: &str| word.parse::<usize>().is_ok();
+        if path
+            .to_string()
+            .split_once('-')
+            .is_some_and(|(from, to)| is_number(from) && is_number(to))
+        {
+            let hint = format!("For a range of lines, write FILE:{path}.");
+            return ErrorKind::NotFound.error(format!("There is no {path}."), hint);
+        }
         let above = path.to_os();
         let above = above
             .ancestors()

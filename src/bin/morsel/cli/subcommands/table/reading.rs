@@ -44,6 +44,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "refs",
+        aliases: &["callers", "references"],
         about: "List the uses of a definition, each with how sure it is",
         tool: "find_references",
         words: Words::Own(

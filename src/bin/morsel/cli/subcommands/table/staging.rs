@@ -194,7 +194,7 @@ pub fn take_resolutions(request: &mut Request, matches: &ArgMatches) -> Result<(
             .ok_or_else(|| Failure::usage(format!("{word} needs a side, as in {word}=incoming")))?;
         if matches!(take, "ours" | "theirs") {
             return Err(Failure::usage(
-                "ours and theirs swap in a rebase: say current for what is being built on, or incoming for what is brought in",
+                "ours and theirs are not taken, since they swap in a rebase: say current for what is being built on, or incoming for what is brought in",
             ));
         }
         resolutions.push(match is_id(of) && !request.folder.has(Path::new(of)) {
