@@ -45,7 +45,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
         name: "refs",
         aliases: &["callers", "references"],
-        about: "List the uses of a definition, each with how sure it is",
+        about: "List the uses of a definition",
         tool: "find_references",
         words: Words::Own(
             "NAME|PATH:LINE",
