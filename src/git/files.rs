@@ -10,33 +10,50 @@ use crate::base::path::{RelPath, os_string};
 
 #[derive(Default)]
 pub(crate) struct KnownFiles {
-    /// In order. A submodule or another repository is one path. A tracked file may be gone from the disk.
+    /// A submodule or another repository is one path. A tracked file may be gone from the disk.
     pub paths: Vec<RelPath>,
     pub unreadable: Vec<RelPath>,
 }
 
 impl Repo {
-    pub fn known_files(&self, folder: &RelPath) -> Result<KnownFiles> {
+    pub fn known_files(&self, folder: &RelPath) -> Result<Vec<RelPath>> {
+        let mut paths = Vec::new();
+        self.with_known_files(folder, |known| paths.extend(known.paths))?;
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Gives `take` the tracked files while git still looks for the untracked ones, and then those.
+    pub fn with_known_files(
+        &self,
+        folder: &RelPath,
+        mut take: impl FnMut(KnownFiles),
+    ) -> Result<()> {
         let list = |kind: &[&str]| {
             let git = self.git(["ls-files", "-z"]).args(kind);
-            git.args(self.pathspecs(std::slice::from_ref(folder)))
-                .finish()
+            let listed = git
+                .args(self.pathspecs(std::slice::from_ref(folder)))
+                .finish()?;
+            let closed = listed.stderr.lines().filter_map(|line| {
+                let (_, rest) = line.split_once("could not open directory '")?;
+                self.root_path(rest.rsplit_once("/':")?.0.as_bytes())
+            });
+            let unreadable = closed.collect();
+            let mut paths = self.listed(&listed.ok()?);
+            // A conflicted file is in the index several times.
+            paths.dedup();
+            Result::Ok(KnownFiles { paths, unreadable })
         };
-        let (tracked, others) = thread::scope(|scope| {
+        thread::scope(|scope| {
             let others = scope.spawn(|| list(&["--others", "--exclude-standard"]));
-            (list(&["--cached"]), others.join())
-        });
-        let others = others.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let closed = others.stderr.lines().filter_map(|line| {
-            let (_, rest) = line.split_once("could not open directory '")?;
-            self.root_path(rest.rsplit_once("/':")?.0.as_bytes())
-        });
-        let unreadable = closed.collect();
-        let mut paths = self.listed(&tracked?.ok()?);
-        paths.extend(self.listed(&others.ok()?));
-        paths.sort();
-        paths.dedup();
-        Ok(KnownFiles { paths, unreadable })
+            take(list(&["--cached"])?);
+            take(
+                others
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+            );
+            Ok(())
+        })
     }
 
     /// What git ignores at or below `paths`, with a folder in place of all that it holds.

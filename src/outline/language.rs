@@ -1,14 +1,23 @@
 //! Which language a file is in.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 
 use super::table::{LanguageEntry, TABLE};
 
 /// A language that has outlines.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Language(pub(super) usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum List {
+    Extensions,
+    FileNames,
+    Interpreters,
+}
 
 impl Language {
     /// The language of a file, from its name or else its shebang. `head` is the first bytes of its text.
@@ -17,7 +26,7 @@ impl Language {
         let extension = name
             .rsplit_once_str(".")
             .map(|(_, extension)| extension.to_ascii_lowercase());
-        let known = |extension: &[u8]| Self::listing(extension, |entry| entry.extensions);
+        let known = |extension: &[u8]| Self::listing(extension, List::Extensions);
         let either = |first: &[u8], second: &[u8]| known(first).or(known(second));
         let by_extension = || match extension.as_deref()? {
             // Objective-C, of which C's reader would give false names.
@@ -35,9 +44,9 @@ impl Language {
             b"ts" if head.starts_with(b"<?xml") => None,
             extension => known(extension),
         };
-        Self::listing(name, |entry| entry.file_names)
+        Self::listing(name, List::FileNames)
             .or_else(by_extension)
-            .or_else(|| Self::listing(interpreter(head)?, |entry| entry.interpreters))
+            .or_else(|| Self::listing(interpreter(head)?, List::Interpreters))
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -48,15 +57,26 @@ impl Language {
         &TABLE[self.0]
     }
 
-    fn listing(word: &[u8], list: fn(&LanguageEntry) -> &str) -> Option<Self> {
-        TABLE
-            .iter()
-            .position(|entry| {
-                list(entry)
-                    .split_ascii_whitespace()
-                    .any(|each| each.as_bytes() == word)
-            })
-            .map(Self)
+    /// The first language that has `word` in that list. Every file of a search is looked up.
+    fn listing(word: &[u8], list: List) -> Option<Self> {
+        static BY_WORD: LazyLock<FxHashMap<(List, &[u8]), Language>> = LazyLock::new(|| {
+            let mut by_word = FxHashMap::default();
+            for (index, entry) in TABLE.iter().enumerate() {
+                for (list, words) in [
+                    (List::Extensions, entry.extensions),
+                    (List::FileNames, entry.file_names),
+                    (List::Interpreters, entry.interpreters),
+                ] {
+                    for word in words.split_ascii_whitespace() {
+                        by_word
+                            .entry((list, word.as_bytes()))
+                            .or_insert(Language(index));
+                    }
+                }
+            }
+            by_word
+        });
+        BY_WORD.get(&(list, word)).copied()
     }
 }
 

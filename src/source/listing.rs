@@ -57,24 +57,25 @@ impl Workspace {
         };
         let mut pending = vec![(repo, top, below)];
         while let Some((repo, top, below)) = pending.pop() {
-            let known = repo.known_files(&below)?;
-            walked
-                .unreadable
-                .extend(known.unreadable.iter().map(|path| top.join(path)));
-            let paths = known.paths.iter().map(|path| top.join(path));
-            let paths: Vec<_> = paths.filter(|path| rules.admit(path)).collect();
-            let tasks: Vec<_> = paths.chunks(FILES_PER_TASK).collect();
-            let results = parallel::map(&tasks, |paths| self.visit_all(paths, &visit));
+            repo.with_known_files(&below, |known| {
+                walked
+                    .unreadable
+                    .extend(known.unreadable.iter().map(|path| top.join(path)));
+                let paths = known.paths.iter().map(|path| top.join(path));
+                let paths: Vec<_> = paths.filter(|path| rules.admit(path)).collect();
+                let tasks: Vec<_> = paths.chunks(FILES_PER_TASK).collect();
+                let results = parallel::map(&tasks, |paths| self.visit_all(paths, &visit));
+                for (found, folders) in results {
+                    walked.found.extend(found);
+                    let nested = folders
+                        .into_iter()
+                        .filter(|folder| *folder != top && rules.folder(folder).is_some());
+                    pending.extend(nested.filter_map(|folder| {
+                        Some((self.nested(&folder)?, folder, RelPath::default()))
+                    }));
+                }
+            })?;
             self.control.check()?;
-            for (found, folders) in results {
-                walked.found.extend(found);
-                let nested = folders
-                    .into_iter()
-                    .filter(|folder| *folder != top && rules.folder(folder).is_some());
-                pending.extend(nested.filter_map(|folder| {
-                    Some((self.nested(&folder)?, folder, RelPath::default()))
-                }));
-            }
         }
         walked.found.sort_by(|a, b| a.0.cmp(&b.0));
         walked.found.dedup_by(|a, b| a.0 == b.0);
@@ -144,10 +145,7 @@ impl Workspace {
                 start: folder,
                 folders: HashMap::new(),
             };
-            let known = repo
-                .known_files(folder)
-                .map(|known| known.paths)
-                .unwrap_or_default();
+            let known = repo.known_files(folder).unwrap_or_default();
             ignored.extend(
                 known
                     .into_iter()

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
-use std::string::FromUtf8Error;
 use std::sync::{LazyLock, OnceLock};
 
 use bstr::{ByteSlice, ByteVec};
@@ -16,6 +15,9 @@ use super::encoding::Charset;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::wording::count;
+
+/// A larger text is not held twice, even for a moment.
+const COPIED_BYTES: usize = 1 << 20;
 
 /// Lines of a text, counted from 1.
 pub(crate) type Span = RangeInclusive<usize>;
@@ -56,12 +58,12 @@ pub(crate) struct Window {
 impl Text {
     pub(super) fn in_memory(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Self {
         let charset = charset(&bytes, encoding);
-        let plain = if charset.is_plain() {
-            String::from_utf8(bytes).map_err(FromUtf8Error::into_bytes)
+        // Decoding checks far faster than `from_utf8` does, but copies.
+        let text = if charset.is_plain() && bytes.len() > COPIED_BYTES {
+            bytes.into_string_lossy()
         } else {
-            Err(bytes)
+            charset.decode(&bytes).into_owned()
         };
-        let text = plain.unwrap_or_else(|bytes| charset.decode(&bytes).into_owned());
         Self {
             charset,
             store: Store::Memory(text, OnceLock::new()),

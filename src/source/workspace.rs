@@ -133,19 +133,16 @@ impl Workspace {
         let files = self
             .repo()
             .and_then(|repo| repo.known_files(&RelPath::default()));
-        let aged = files
-            .into_iter()
-            .flat_map(|files| files.paths)
-            .filter_map(|path| {
-                let written = self
-                    .root
-                    .dir
-                    .symlink_metadata(path.to_os())
-                    .ok()?
-                    .modified()
-                    .ok()?;
-                Some((written.into_std().elapsed().ok()?, path))
-            });
+        let aged = files.into_iter().flatten().filter_map(|path| {
+            let written = self
+                .root
+                .dir
+                .symlink_metadata(path.to_os())
+                .ok()?
+                .modified()
+                .ok()?;
+            Some((written.into_std().elapsed().ok()?, path))
+        });
         match aged.min() {
             Some((age, path)) if age < JUST_NOW => ErrorKind::Conflict.error(
                 format!("{path} keeps changing while git reads it."),

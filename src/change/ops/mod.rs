@@ -9,6 +9,7 @@ pub(crate) mod commit;
 pub(super) mod commit_target;
 pub(crate) mod discard;
 pub(crate) mod discard_rules;
+mod fixups;
 pub(crate) mod lookup;
 mod losses;
 pub(crate) mod outcome;

@@ -37,13 +37,13 @@ pub(crate) fn rewrite(session: &Session, plan: &RewritePlan) -> Result<Outcome> 
         if onto.is_none() && !(plan.partial && stack.commits.is_empty()) {
             stack.check_in_place(attempt, &base)?;
         }
-        let only_moves = plan.commits.is_none() && plan.drop.is_empty();
+        let only_moves = plan.commits.is_none() && plan.drop.is_empty() && !plan.autosquash;
         let mut files = if only_moves {
             Vec::new()
         } else {
             stack.read_files(attempt)?
         };
-        let mut entries = plan.entries(repo, &stack, &files)?;
+        let mut entries = plan.entries(repo, &stack, &files, &mut attempt.outcome.warnings)?;
         assign(attempt, &stack, &mut files, &entries)?;
         entries.pop();
         let warnings = &mut attempt.outcome.warnings;

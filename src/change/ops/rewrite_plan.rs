@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::fixups;
 use super::lookup::find_all;
 use super::losses;
 use super::replay::Rebuilt;
@@ -9,7 +10,7 @@ use super::restack::HistoryOptions;
 use super::session::Attempt;
 use super::stack::{Base, Stack, name, not_among};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::wording::count;
+use crate::base::wording::{count, some_of};
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
 use crate::change::plan::selection::{self, IdIndex, SelectedId, Selection};
@@ -38,6 +39,8 @@ pub(crate) struct RewritePlan {
     pub drop: Vec<String>,
     /// Whether the commits that the plan does not name stay as they are.
     pub partial: bool,
+    /// Whether each commit that is marked as a fix joins the one that it names. There is no other plan then.
+    pub autosquash: bool,
     pub options: HistoryOptions,
 }
 
@@ -97,8 +100,24 @@ impl RewritePlan {
         repo: &Repo,
         stack: &Stack,
         files: &[FilePatches],
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<Entry>> {
         let mut dropping = Entry::default();
+        if self.autosquash {
+            let (groups, strays) = fixups::groups(&stack.commits);
+            let strays = strays.iter().map(|index| name(&stack.commits[*index]));
+            warnings.extend((strays.len() > 0).then(|| {
+                format!(
+                    "Left as they are, since they name no commit after the base: {}.",
+                    some_of(strays)
+                )
+            }));
+            return Ok(groups
+                .into_iter()
+                .map(Entry::whole)
+                .chain([dropping])
+                .collect());
+        }
         for word in &self.drop {
             match patch_named(repo, word)? {
                 Some(id) => dropping.selection.ids.push(SelectedId::anywhere(id)),
@@ -133,13 +152,7 @@ impl RewritePlan {
             .flat_map(Entry::own)
             .collect();
         for index in (0..stack.commits.len()).filter(|index| !is_whole && !named.contains(index)) {
-            placed.push((
-                (index, 1),
-                Entry {
-                    from: vec![Source::Own(index)],
-                    ..Entry::default()
-                },
-            ));
+            placed.push(((index, 1), Entry::whole(vec![index])));
         }
         placed.sort_by_key(|(place, _)| *place);
         Ok(placed
@@ -193,6 +206,13 @@ fn earliest_with(attempt: &mut Attempt, head: &Oid, ids: Vec<PatchRef>) -> Resul
 }
 
 impl Entry {
+    fn whole(indexes: Vec<usize>) -> Self {
+        Self {
+            from: indexes.into_iter().map(Source::Own).collect(),
+            ..Self::default()
+        }
+    }
+
     fn read(repo: &Repo, stack: &Stack, files: &[FilePatches], new: &NewCommit) -> Result<Self> {
         let mut entry = Self {
             message: new.message.clone(),
@@ -255,12 +275,7 @@ impl Entry {
                 ));
             }
             (None, [_]) => None,
-            (None, many) => Some(
-                many.iter()
-                    .map(|commit| commit.text())
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            ),
+            (None, many) => Some(fixups::joined_message(many)),
         };
         warnings.extend(losses::other_authors(like, whole.iter().copied()));
         Ok(Rebuilt {

@@ -32,7 +32,7 @@ pub(super) struct Rules {
 }
 
 pub(super) fn has(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|each| each == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|each| each == word)
 }
 
 pub(super) fn of(language: &str) -> Option<&'static Rules> {

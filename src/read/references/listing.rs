@@ -17,7 +17,7 @@ use crate::read::definitions::{DefinitionRow, Located, among, last_word, the_one
 use crate::read::notes::{passed_over, skipped};
 use crate::reply::{Body, Entries, Page, Pager};
 use crate::source::role::Role;
-use crate::source::{Scope, Workspace};
+use crate::source::{Glob, Scope, Workspace};
 
 const LINE_CHARS: usize = 120;
 /// Of more definitions of one name, the uses are not counted.
@@ -30,6 +30,8 @@ pub(crate) struct ReferencesRequest<'a> {
     pub path: Option<RelPath>,
     pub line: Option<usize>,
     pub paths: Vec<RelPath>,
+    pub glob: Glob,
+    pub no_tests: bool,
     pub offset: usize,
 }
 
@@ -152,6 +154,8 @@ pub(crate) fn list(
         Search::new(&project, std::mem::take(&mut survey.found)),
         PathSet::new(&request.paths),
     );
+    let is_wanted =
+        |hit: &Hit| within.has(&hit.path) && request.glob.picks(&hit.path, &RelPath::default());
     let counted = |each: &Located| Counted {
         row: each.row(),
         resolved: None,
@@ -166,7 +170,7 @@ pub(crate) fn list(
         let mut rows: Vec<_> = meant.iter().map(counted).collect();
         for (row, each) in rows.iter_mut().zip(&meant).take(MAX_COUNTED) {
             let (mut hits, _) = search.hits(each, word, &namesakes)?;
-            hits.retain(|hit| within.has(&hit.path));
+            hits.retain(is_wanted);
             (row.resolved, row.possible) = (
                 Some(resolved_in(&hits)),
                 Some(hits.len() - resolved_in(&hits)),
@@ -186,9 +190,12 @@ pub(crate) fn list(
     };
     let search = search.with_aliases(&scope, target, word)?;
     let (mut hits, excluded) = search.hits(target, word, &namesakes)?;
-    hits.retain(|hit| within.has(&hit.path));
+    let outside = hits.extract_if(.., |hit| !is_wanted(hit)).count();
     let roles = workspace.roles(&hits.iter().map(|hit| &hit.path).collect::<Vec<_>>());
     let mut hits: Vec<_> = roles.into_iter().zip(hits).collect();
+    let in_tests = hits
+        .extract_if(.., |(role, _)| request.no_tests && *role == Role::Test)
+        .count();
     let is_long = hits.len() > MAX_MIXED;
     hits.sort_by_key(|(role, hit)| {
         (
@@ -205,6 +212,8 @@ pub(crate) fn list(
     );
 
     let mut notes = passed_over(workspace, &scope, &survey, None, total == 0);
+    notes.push((outside > 0).then(|| format!("{} in other files.", count(outside, "more use"))));
+    notes.push((in_tests > 0).then(|| format!("{} in tests.", count(in_tests, "more use"))));
     notes.push(
         skipped("document", &documents)
             .map(|note| note.replacen("Skipped", "The word is also in", 1)),

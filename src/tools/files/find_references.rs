@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::read::references::{self, ReferencesRequest};
 use crate::reply::{Body, Page};
+use crate::source::Glob;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists the uses of a definition by their callers, with tests apart. It needs no language server, build or index.
@@ -25,6 +26,11 @@ pub(super) struct FindReferences {
     /// Where to look for uses. The root by default.
     #[serde(default)]
     paths: Vec<String>,
+    /// Only the uses in files that match this glob; or with a leading `!`, in the others.
+    glob: Option<String>,
+    /// Only counts the uses in tests.
+    #[serde(default)]
+    no_tests: bool,
     /// Skips this many uses. Set by `next`.
     #[serde(default)]
     offset: usize,
@@ -57,6 +63,8 @@ impl Tool for FindReferences {
             path,
             line: self.line,
             paths,
+            glob: Glob::new(cx.root(), self.glob.as_deref())?,
+            no_tests: self.no_tests,
             offset: self.offset,
         };
         references::list(

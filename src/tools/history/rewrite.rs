@@ -35,6 +35,9 @@ pub(super) struct Rewrite {
     /// only `ids` goes before the commit that they came from. `base` is then optional.
     #[serde(default)]
     partial: bool,
+    /// In place of a plan: each `fixup!`, `squash!` or `amend!` commit joins the one that it names.
+    #[serde(default)]
+    autosquash: bool,
     /// Put the commits on this revision. Those that it has already are left out.
     onto: Option<String>,
     /// As in `git_resolve`, for the conflicts that an earlier call returned.
@@ -60,7 +63,7 @@ struct RewriteEntry {
     /// Patches from `git_list_patches` with `revision`, each whole or as `ID:0,2-4`.
     #[serde(default)]
     ids: Vec<String>,
-    /// The message. By default those of the commits in `from`.
+    /// The message. By default those of the commits in `from`, without the subjects of fixups.
     message: Option<String>,
     /// With `partial`: the commit that this goes before.
     before: Option<String>,
@@ -80,10 +83,17 @@ impl Tool for Rewrite {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        if self.commits.is_none() && self.drop.is_empty() && self.onto.is_none() {
+        let has_plan = self.commits.is_some() || !self.drop.is_empty();
+        if self.autosquash && (has_plan || self.partial) {
+            return Err(Error::invalid(
+                "`autosquash` makes the plan itself.",
+                "Leave out `commits`, `drop` and `partial`.",
+            ));
+        }
+        if !has_plan && !self.autosquash && self.onto.is_none() {
             return Err(Error::invalid(
                 "There is no plan.",
-                "Give `commits`, `drop` or `onto`.",
+                "Give `commits`, `drop`, `autosquash` or `onto`.",
             ));
         }
         let new_commit = |RewriteEntry {
@@ -114,6 +124,7 @@ impl Tool for Rewrite {
                 .transpose()?,
             drop: self.drop,
             partial: self.partial,
+            autosquash: self.autosquash,
             options: HistoryOptions {
                 stack: self.stack,
                 force: self.force,

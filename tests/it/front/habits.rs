@@ -225,3 +225,38 @@ fn a_subcommand_speaks_of_subcommands_and_leaves_the_users_words() {
             .contains("git_list_patches")
     );
 }
+
+#[test]
+fn uses_are_narrowed_by_glob_or_role_and_the_rest_is_counted() {
+    let repo = Scratch::with(&[
+        ("a.py", "def cat(): pass\n"),
+        ("b.py", "from a import cat\n"),
+        ("tests/test_a.py", "from a import cat\ncat()\n"),
+    ]);
+    for (line, shown, hidden, rest) in [
+        (
+            "refs cat --no-tests",
+            "b.py",
+            "test_a",
+            "2 more uses in tests",
+        ),
+        (
+            "refs cat -g !tests",
+            "b.py",
+            "test_a",
+            "2 more uses in other",
+        ),
+        (
+            "refs cat -g test_* -g c.py",
+            "test_a",
+            "b.py",
+            "1 more use in other",
+        ),
+    ] {
+        let reply = repo.run(&words(line));
+        assert!(
+            reply.contains(shown) && !reply.contains(hidden) && reply.contains(rest),
+            "{line}: {reply}"
+        );
+    }
+}

@@ -260,3 +260,52 @@ fn a_patch_that_merges_with_a_dropped_change_gets_its_new_id() {
     assert_ne!(repo.ids(), before);
     assert_eq!(reply["remaining"][0]["id"], repo.ids()[0]);
 }
+
+#[test]
+fn autosquash_gives_the_commits_that_git_gives() {
+    let repo = stack(&[2, 12]);
+    let first = repo.sha("HEAD~");
+    for (edits, message) in [
+        (&[2, 4, 12][..], "fixup! Edit 2"),
+        (&[2, 4, 12, 20], "Edit 20"),
+        (&[2, 4, 12, 14, 20], "squash! Edit 1\n\nAnd 14"),
+        (&[2, 4, 6, 12, 14, 20], &format!("fixup! {}", &first[..8])),
+        (&[2, 4, 6, 8, 12, 14, 20], "fixup! fixup! Edit 2"),
+        (&[2, 4, 6, 8, 12, 14, 20, 22], "amend! Edit 20\n\nTwenty"),
+        (&[2, 4, 6, 8, 12, 14, 20, 22, 26], "fixup! Nothing"),
+    ] {
+        repo.write("f", with_edits(edits));
+        repo.commit(message);
+    }
+    let (old, log) = (repo.sha("HEAD"), || repo.git(&["log", "--format=%T %B"]));
+    repo.git(&[
+        "-c",
+        "core.editor=true",
+        "rebase",
+        "-i",
+        "--autosquash",
+        "main",
+    ]);
+    let wanted = log();
+    for line in [
+        &["rebase", "-i", "--autosquash", "main"][..],
+        &["rebase", "--autosquash"],
+    ] {
+        repo.git(&["reset", "--hard", &old]);
+        let reply = repo.run(line);
+        assert!(reply.contains("name no commit after the base"), "{reply}");
+        assert_eq!(log(), wanted);
+    }
+}
+
+#[test]
+fn a_squash_drops_the_mark_of_a_fixup_and_keeps_what_it_says() {
+    let repo = stack(&[2]);
+    repo.write("f", with_edits(&[2, 4]));
+    repo.commit("fixup! Edit 2\n\nWhy it was wrong");
+    repo.run(&["squash", "HEAD~", "HEAD"]);
+    assert_eq!(
+        repo.git(&["log", "-1", "--format=%B"]),
+        "Edit 2\n\nWhy it was wrong\n\n"
+    );
+}

@@ -10,10 +10,16 @@ use crate::outline::names::rules::{Field, has};
 impl<'t> Collector<'_, 't> {
     pub(super) fn leaf(&mut self, node: Node<'t>) {
         let word = &self.text[node.byte_range()];
-        if self
-            .around
-            .last()
-            .is_some_and(|outer| outer.kind().ends_with("comment"))
+        let parts_words = |c: char| !c.is_alphanumeric() && c != '_' && c != '$';
+        let has_wanted = word
+            .split(parts_words)
+            .chain([word])
+            .any(|each| !each.is_empty() && (self.wanted)(each));
+        if !has_wanted
+            || self
+                .around
+                .last()
+                .is_some_and(|outer| outer.kind().ends_with("comment"))
         {
             return;
         }
@@ -48,9 +54,8 @@ impl<'t> Collector<'_, 't> {
         let is_code = !is_comment
             && (is_type || !(is_quoted(&node) || self.around.last().is_some_and(is_quoted)));
         let (mut line, mut offset) = (node.start_position().row + 1, node.start_byte());
-        for piece in word.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != '$') {
-            let name =
-                piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+        for piece in word.split_inclusive(parts_words) {
+            let name = piece.trim_end_matches(parts_words);
             if !name.is_empty() && (self.wanted)(name) {
                 let is_captured = self.names.family == Some(Family::Rust)
                     && self.text[..offset].ends_with('{')

@@ -88,16 +88,6 @@ const INSTEAD: &[(&str, &str, &str)] = &[
         "`morsel resolve --then continue`, `skip` or `abort` takes git's step; morsel's own rebase never stops half done",
     ),
     (
-        "rebase",
-        "-i --interactive",
-        "`morsel reword`, `squash`, `split` and `move` make one edit, and `morsel rewrite --commits` takes a whole plan",
-    ),
-    (
-        "rebase",
-        "--autosquash",
-        "`morsel absorb .` folds fixes into their commits, and `morsel squash` joins commits",
-    ),
-    (
         "rebase pick",
         "-X --strategy-option",
         "add `.=current` or `.=incoming` to take a side of every conflict",

@@ -4,10 +4,9 @@ use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Value, json};
 use std::path::Path;
 
-use super::staging::take_resolutions;
-use super::staging::with_texts;
-use crate::cli::subcommands::request::is_id;
-use crate::cli::subcommands::request::{Request, text};
+use super::staging::{take_resolutions, with_texts};
+use crate::cli::subcommands::flags::switch;
+use crate::cli::subcommands::request::{Request, is_id, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::common::failure::Failure;
 
@@ -35,7 +34,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "rebase",
-        flags: with_texts,
+        flags: |command| with_texts(command).arg(switch("interactive", "").short('i').hide(true)),
         about: "Put the branch on another commit, with its uncommitted work, or list the conflicts",
         tool: "git_rewrite",
         words: Words::Own(
@@ -43,6 +42,12 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "The revision to build on, then resolutions as for `resolve`",
         ),
         prepare: |request, matches| {
+            let squashes = request.arguments.contains_key("autosquash");
+            if matches.get_flag("interactive") && !squashes {
+                return Err(Failure::usage(
+                    "morsel opens no editor: `morsel reword`, `squash`, `split` and `move` make one edit, and `morsel rewrite --commits` takes a whole plan",
+                ));
+            }
             // As in git, the word beside `--onto` is the base.
             let name = if request.arguments.contains_key("onto") {
                 "base"
@@ -55,7 +60,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .filter(|word| !word.to_string_lossy().contains('='))
             {
                 Some(_) => request.take_word(name)?,
-                None if name == "onto" => {
+                None if name == "onto" && !squashes => {
                     return Err(Failure::usage("give the revision to build on"));
                 }
                 None => {}
@@ -65,6 +70,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         examples: &[
             "morsel rebase main --stack # with the branches inside this one",
             "morsel rebase main 41c07be=incoming # again, with a conflict settled",
+            "morsel rebase --autosquash HEAD~5 # fold in the commits of `commit --fixup`",
         ],
         ..PLAIN
     },

@@ -35,7 +35,11 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "WORD",
             "Plain words, identifiers, an error message or a stack trace; - for standard input",
         ),
-        prepare: take_query,
+        flags: |command| with_types(repeating(command, &["glob"])),
+        prepare: |request, matches| {
+            take_query(request)?;
+            take_globs(request, matches, Vec::new(), false)
+        },
         examples: &[
             "morsel find retry when the pool is exhausted # the ten best definitions",
             "morsel find - -- src < trace.txt # a stack trace, within src",
@@ -51,6 +55,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "NAME|PATH:LINE",
             "A definition by its name or its place; then the paths to look in",
         ),
+        flags: |command| with_types(repeating(command, &["glob"])),
         prepare: take_definition,
         examples: &[
             "morsel refs Pool.acquire # all that must follow a change to it",
@@ -63,7 +68,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "List the definitions of files or folders",
         tool: "list_code_definition_names",
         words: Words::Folder,
-        flags: |command| repeating(command, &["glob"]),
+        flags: |command| with_types(repeating(command, &["glob"])),
         prepare: |request, matches| take_globs(request, matches, Vec::new(), false),
         examples: &[
             "morsel outline src/app.py # with their lines",
@@ -77,25 +82,11 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         tool: "grep_files",
         words: Words::PatternAndPaths,
         flags: |command| {
-            let types = |name: &'static str, short, help| {
-                Arg::new(name)
-                    .long(name)
-                    .short(short)
-                    .value_name("TYPE")
-                    .action(ArgAction::Append)
-                    .help(help)
-            };
             // To a hand that knows grep, `-r` is "recursive".
-            repeating(command, &["pattern", "glob"])
+            with_types(repeating(command, &["pattern", "glob"]))
                 .mut_arg("revision", |flag| flag.short(None))
                 .args([
                     FILES_WITH_MATCHES.arg().short('l'),
-                    types(
-                        "type",
-                        't',
-                        "Only files of this type, as ripgrep names them: py, rust, ts",
-                    ),
-                    types("type-not", 'T', "No files of this type"),
                     switch("smart-case", "Ignore case unless the pattern has a capital").short('S'),
                 ])
         },
@@ -111,7 +102,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "List files, following ignore files",
         tool: "list_files",
         words: Words::Folder,
-        flags: |command| repeating(command, &["glob"]),
+        flags: |command| with_types(repeating(command, &["glob"])),
         prepare: |request, matches| take_globs(request, matches, Vec::new(), false),
         examples: &[
             "morsel ls src -d 2 # two levels",
@@ -121,7 +112,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
 ];
 
-fn take_query(request: &mut Request, _: &ArgMatches) -> Result<(), Failure> {
+fn take_query(request: &mut Request) -> Result<(), Failure> {
     if request.arguments.contains_key("query") {
         return Ok(());
     }
@@ -189,7 +180,26 @@ fn take_definition(request: &mut Request, matches: &ArgMatches) -> Result<(), Fa
             None => request.set("symbol", text(word)?)?,
         }
     }
-    Ok(())
+    take_globs(request, matches, Vec::new(), false)
+}
+
+fn with_types(command: Command) -> Command {
+    let types = |name: &'static str, short, help| {
+        Arg::new(name)
+            .long(name)
+            .short(short)
+            .value_name("TYPE")
+            .action(ArgAction::Append)
+            .help(help)
+    };
+    command.args([
+        types(
+            "type",
+            't',
+            "Only files of this type, as ripgrep names them: py, rust, ts",
+        ),
+        types("type-not", 'T', "No files of this type"),
+    ])
 }
 
 fn repeating(command: Command, flags: &[&str]) -> Command {
