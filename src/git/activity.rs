@@ -8,18 +8,53 @@ use super::repo::Repo;
 use crate::base::path::RelPath;
 
 const COMMITS: &str = "-n200";
-/// A commit counts half as much as one this many later.
 const HALF_LIFE: f64 = 80.0;
 /// A commit of more files says little about each.
 const FOCUSED_FILES: f64 = 5.0;
 
 #[derive(Default)]
-pub(crate) struct Activity(HashMap<RelPath, f64>);
+pub(crate) struct Activity {
+    /// The latest first.
+    commits: Vec<Commit>,
+    lately: Churn,
+}
 
-impl Activity {
-    /// 0 for a file that no recent commit changed, and about 3 for the busiest.
+struct Commit {
+    subject: Vec<u8>,
+    files: Vec<RelPath>,
+}
+
+/// How much some commits changed each file.
+#[derive(Default)]
+pub(crate) struct Churn(HashMap<RelPath, f64>);
+
+impl Churn {
+    /// 0 for a file that none changed, and about 3 for the busiest.
     pub fn of(&self, path: &RelPath) -> f64 {
         self.0.get(path).map_or(0.0, |changes| changes.ln_1p())
+    }
+}
+
+impl Activity {
+    pub fn of(&self, path: &RelPath) -> f64 {
+        self.lately.of(path)
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = &[u8]> {
+        self.commits.iter().map(|commit| commit.subject.as_slice())
+    }
+
+    /// A commit counts by its `weight`, given its age, and half as much as one `half_life` commits later.
+    pub fn churn(&self, half_life: f64, weight: impl Fn(usize) -> f64) -> Churn {
+        let mut changes = HashMap::new();
+        for (age, Commit { files, .. }) in self.commits.iter().enumerate() {
+            let focus = (FOCUSED_FILES / files.len() as f64).min(1.0);
+            let each = weight(age) * focus * (-(age as f64) / half_life).exp2();
+            for path in files {
+                *changes.entry(path.clone()).or_default() += each;
+            }
+        }
+        Churn(changes)
     }
 }
 
@@ -31,24 +66,25 @@ impl Repo {
             "--no-merges",
             "--no-renames",
             "--name-only",
-            "--format=%x01",
+            "--format=%x01%s",
         ]);
         let log = git
             .env("GIT_NO_LAZY_FETCH", "1")
             .output()
             .unwrap_or_default();
-        let mut changes = HashMap::new();
-        for (age, commit) in log.split_str("\x01").skip(1).enumerate() {
-            let names = commit
-                .split_str("\0")
-                .map(|name| name.strip_prefix(b"\n").unwrap_or(name));
-            let names: Vec<_> = names.filter(|name| !name.is_empty()).collect();
-            let weight =
-                (-(age as f64) / HALF_LIFE).exp2() * (FOCUSED_FILES / names.len() as f64).min(1.0);
-            for path in names.into_iter().filter_map(|name| self.root_path(name)) {
-                *changes.entry(path).or_default() += weight;
+        let commits = log.split_str("\x01").skip(1).map(|commit| {
+            let (subject, names) = commit.split_once_str("\0\n").unwrap_or_default();
+            let names = names.split_str("\0").filter(|name| !name.is_empty());
+            Commit {
+                subject: subject.to_vec(),
+                files: names.filter_map(|name| self.root_path(name)).collect(),
             }
-        }
-        Activity(changes)
+        });
+        let mut activity = Activity {
+            commits: commits.collect(),
+            lately: Churn::default(),
+        };
+        activity.lately = activity.churn(HALF_LIFE, |_| 1.0);
+        activity
     }
 }

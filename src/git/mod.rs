@@ -32,7 +32,7 @@ mod writer;
 use crate::patch::oid;
 
 pub(crate) use crate::patch::{Mode, Oid, TreeEntry};
-pub(crate) use activity::Activity;
+pub(crate) use activity::{Activity, Churn};
 pub(crate) use command::{Stream, allowed_variables};
 pub(crate) use commits::{Changes, CommitObject, CommitRequest, Credit};
 pub(crate) use comparison::{Comparison, Status};

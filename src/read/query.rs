@@ -1,10 +1,13 @@
 //! What a query of `find_code` asks for, and where a text has it.
 
+use std::collections::HashSet;
+
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::RelPath;
 
 const MAX_QUERY_BYTES: usize = 64 << 10;
 /// A set of terms fits one word.
@@ -27,20 +30,21 @@ pub(super) struct Term {
     pub word: String,
     stem: String,
     pub weight: f64,
-    pub is_identifier: bool,
 }
 
 /// A place that a stack trace names.
-pub(super) struct Frame {
-    pub path: String,
-    pub line: usize,
+struct Frame {
+    path: String,
+    line: usize,
     /// 1 for the innermost, and less further out.
-    pub weight: f64,
+    weight: f64,
 }
 
 pub(super) struct Query {
     pub terms: Vec<Term>,
-    pub frames: Vec<Frame>,
+    frames: Vec<Frame>,
+    /// Its words and identifiers, as they are spelt.
+    tokens: HashSet<String>,
     stems: AhoCorasick,
 }
 
@@ -56,7 +60,8 @@ impl Query {
         let stemmer = Stemmer::create(Algorithm::English);
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|each| each == word);
         let mut terms: Vec<Term> = Vec::new();
-        for token in rest.split(|c: char| !c.is_alphanumeric() && c != '_') {
+        let tokens = rest.split(|c: char| !c.is_alphanumeric() && c != '_');
+        for token in tokens.clone() {
             let parts = words(token);
             let whole = (parts.len() > 1).then(|| (token.to_ascii_lowercase(), true));
             for (word, is_identifier) in whole
@@ -82,12 +87,7 @@ impl Query {
                     } else {
                         1.0
                     };
-                    terms.push(Term {
-                        word,
-                        stem,
-                        weight,
-                        is_identifier,
-                    });
+                    terms.push(Term { word, stem, weight });
                 }
             }
         }
@@ -113,6 +113,7 @@ impl Query {
         Ok(Self {
             terms,
             frames,
+            tokens: tokens.map(str::to_owned).collect(),
             stems,
         })
     }
@@ -146,6 +147,22 @@ impl Query {
     /// The terms that `text` has, as bits.
     pub fn terms_in(&self, text: &[u8]) -> u32 {
         self.hits(text).fold(0, |set, (index, _)| set | 1 << index)
+    }
+
+    pub fn spells(&self, name: &str) -> bool {
+        !name.is_empty() && self.tokens.contains(name)
+    }
+
+    /// The line and weight of each frame that may be in the file. The trace may come from another machine, so the end
+    /// of a path is enough, and a name alone counts for little.
+    pub fn frames_in<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = (usize, f64)> + 'a {
+        let from_end = |path: &'a [u8]| path.rsplit(|byte| *byte == b'/');
+        self.frames.iter().filter_map(move |frame| {
+            let parts = from_end(frame.path.as_bytes()).zip(from_end(path.as_bytes()));
+            let shared = parts.clone().take_while(|(a, b)| a == b).count();
+            let is_sure = shared > 1 || shared == parts.count();
+            (shared > 0).then_some((frame.line, frame.weight * if is_sure { 1.0 } else { 0.2 }))
+        })
     }
 }
 
