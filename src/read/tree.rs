@@ -18,6 +18,10 @@ use crate::source::{Glob, Kind, Workspace};
 /// The numbers in the note on closed folders may grow as folders open.
 const NOTE_MARGIN: usize = 4;
 const SUMMARY_NOTES_COST: usize = 200;
+/// A summary gives the size only of a file that is too long to read whole without a thought.
+const NOTABLE_BYTES: u64 = 20_000;
+/// A tree is only the way to the next call, so it gets less than other summaries.
+const SUMMARY_TOKENS: usize = 700;
 
 pub(crate) struct TreeRequest<'a> {
     pub path: RelPath,
@@ -174,14 +178,13 @@ fn summary(
     {
         *totals.entry(role).or_default() += 1;
         leaf.roles.insert(role, 1);
+        leaf.size = leaf.size.filter(|size| *size >= NOTABLE_BYTES);
     }
     let leading = totals.keys().next().copied();
+    let is_leading = |leaf: &TreeRow| leaf.roles.keys().next() == leading.as_ref();
     // Opening a folder is worth what it holds of the leading role, busy files above all, for each line that it takes.
     let priority = |fold: &Fold<TreeRow>, children: &[Fold<TreeRow>]| {
-        let main = fold
-            .entries
-            .iter()
-            .filter(|leaf| leaf.roles.keys().next() == leading.as_ref());
+        let main = fold.entries.iter().filter(|leaf| is_leading(leaf));
         let worth: f64 = main.map(|leaf| 1.0 + 4.0 * activity.of(&leaf.path)).sum();
         let is_worth_it = worth > 0.0 && fold.level < request.levels;
         is_worth_it.then(|| (1000.0 * worth / (children.len() as f64).sqrt()) as u64)
@@ -191,17 +194,25 @@ fn summary(
     } else {
         [tree.folder.as_bytes(), b"/"].concat()
     };
-    let budget = pager.summary_budget();
+    let budget = pager.summary_budget().at_most(SUMMARY_TOKENS);
+    // What is hidden, and the loose files further down, are only counted unless they have the leading role.
+    let is_told = |fold: &Fold<TreeRow>| {
+        let is_hidden = fold.entries[0].path.as_bytes()[prefix.len()..].starts_with(b".");
+        let is_loose_below = fold.folder.is_none() && fold.level > 1;
+        !(is_hidden || is_loose_below) || fold.entries.iter().any(is_leading)
+    };
     let cost = |folds: &[Fold<TreeRow>]| {
         let mut lines = String::new();
         folds
             .iter()
+            .filter(|fold| is_told(fold))
             .take(budget.room())
             .for_each(|fold| TreeRow::of(fold).write(&mut lines, fold.level));
         budget.cost(&lines)
     };
     let mut top = Fold::new(&prefix, &leaves).children();
     let all_top = top.len();
+    top.retain(is_told);
     // Loose files may not crowd out the folders.
     if cost(&top) > budget.room() / 2 {
         top.sort_by_cached_key(|fold| {
@@ -221,14 +232,16 @@ fn summary(
                 .count(),
         );
     }
-    let unlisted = all_top - top.len();
+    let unlisted_top = all_top - top.len();
     let room = budget
         .room()
         .saturating_sub(cost(&top) + SUMMARY_NOTES_COST);
-    let opened = unfold(top, room, priority, |_, children| cost(children));
+    let mut opened = unfold(top, room, priority, |_, children| cost(children));
+    let all = unlisted_top + opened.len();
+    opened.retain(is_told);
     pager.summary(0, opened.len(), |shown| {
         let entries = opened[..shown].iter().map(TreeRow::of).collect();
-        let unlisted = unlisted + opened.len() - shown;
+        let unlisted = all - shown;
         Page::new(FileTree {
             entries,
             ..tree.clone()
@@ -238,9 +251,10 @@ fn summary(
             count(totals.values().sum(), "file"),
             by_role(&totals)
         ))
-        .note((unlisted > 0).then(|| {
-            format!("Not listed: {unlisted} more of this folder's own files and folders.")
-        }))
+        .note(
+            (unlisted > 0)
+                .then(|| format!("Not listed: {unlisted} more files and folders beside these.")),
+        )
     })
 }
 

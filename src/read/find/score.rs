@@ -9,12 +9,11 @@ use crate::read::query::{MAX_TERMS, Query, words};
 use crate::source::role::Role;
 
 /// What a test, an example, a document or a setting scores, beside source that is as good a match.
-const BESIDE_SOURCE: f64 = 0.45;
+const BESIDE_SOURCE: f64 = 0.4;
 /// The same for lines outside the definitions of a file that has some.
 const BESIDE_DEFINITIONS: f64 = 0.7;
 const USUAL_DEFINITION_LINES: f64 = 40.0;
-/// In a file of this size a passage gains nothing from having few rivals.
-const LARGE_FILE_BYTES: f64 = 400_000.0;
+const SMALL_FILE_BYTES: usize = 2000;
 
 /// A file that has a term or a frame.
 pub(super) struct Candidate<'a> {
@@ -22,8 +21,9 @@ pub(super) struct Candidate<'a> {
     /// The files with the most are outlined.
     pub promise: f64,
     by_words: f64,
-    /// What its size and its history give to each passage.
-    prior: f64,
+    by_history: f64,
+    /// In a small file a passage has few rivals.
+    by_smallness: f64,
     role_factor: f64,
 }
 
@@ -87,10 +87,8 @@ impl<'a> FileScorer<'a> {
             path,
             promise: by_words * role_factor * (1.0 + 0.15 * lately),
             by_words,
-            prior: 0.52 * (LARGE_FILE_BYTES / (bytes as f64).clamp(1000.0, LARGE_FILE_BYTES)).ln()
-                + 0.33 * lately
-                + 1.19 * self.just_now.of(path)
-                + 0.82 * self.alike.of(path),
+            by_history: 0.33 * lately + 1.19 * self.just_now.of(path) + 0.82 * self.alike.of(path),
+            by_smallness: -0.52 * (bytes.max(SMALL_FILE_BYTES) as f64).ln(),
             role_factor,
         }
     }
@@ -149,7 +147,7 @@ impl<'a> DefinitionScorer<'a> {
                 * self
                     .among_files
                     .of(self.query.terms_in(file.path.as_bytes()))
-            + file.prior;
+            + file.by_history;
         // A comment above the name makes a definition no likelier to be the one.
         let preamble = (passage.names.as_ref())
             .map_or(0, |names| names.line.saturating_sub(passage.start_line));
@@ -160,7 +158,8 @@ impl<'a> DefinitionScorer<'a> {
         } else {
             1.0
         };
-        (by_text + by_file + by_size + by_name + 100.0 * passage.frame) * shape * file.role_factor
+        let evidence = by_text + by_file + by_name + 100.0 * passage.frame;
+        evidence * shape * file.role_factor + by_size + file.by_smallness
     }
 
     /// A name counts for the terms in it, and more the less else it has.

@@ -67,6 +67,32 @@ fn words_messages_and_traces_find_the_innermost_definition() {
 }
 
 #[test]
+fn of_equal_matches_a_phrase_code_and_a_like_commit_come_first() {
+    let function = |body: &str| format!("def work():\n    {body}\n");
+    let first = |repo: &Scratch| {
+        repo.json("find_code", json!({"query": "cache expiry"}))["results"][0]["path"].clone()
+    };
+    for (worse, better) in [
+        ("run(expiry, cache)", "run(cache, expiry)"),
+        (
+            "# cache expiry\n    run()",
+            "# and so on\n    cache.expiry()",
+        ),
+    ] {
+        let repo = Scratch::with(&[("a.py", &function(worse)), ("b.py", &function(better))]);
+        assert_eq!(first(&repo), "b.py", "{better}");
+    }
+    let same = function("run(cache, expiry)");
+    let repo = Scratch::with(&[("a.py", &same), ("b.py", &same)]);
+    for (path, subject) in [("b.py", "Shorten the cache expiry"), ("a.py", "Tidy up")] {
+        repo.write(path, format!("{same}\n"));
+        repo.commit(subject);
+    }
+    (0..8).for_each(|_| _ = repo.commit("Nothing"));
+    assert_eq!(first(&repo), "b.py");
+}
+
+#[test]
 fn a_definition_is_read_by_its_name_alone_or_by_a_line() {
     let repo = project();
     let acquire = repo.json(
