@@ -26,7 +26,7 @@ impl Scratch {
         fs::create_dir(&root).unwrap();
         let mut options = Options::default();
         options.toolsets.push("history".into());
-        let variables: [(&str, OsString); 10] = [
+        let variables: [(&str, OsString); 12] = [
             ("HOME", base.clone().into()),
             ("XDG_CONFIG_HOME", base.join(".config").into()),
             ("GIT_CONFIG_GLOBAL", base.join(".gitconfig").into()),
@@ -37,6 +37,9 @@ impl Scratch {
             ("GIT_AUTHOR_EMAIL", "author@example.com".into()),
             ("GIT_COMMITTER_NAME", "Committer".into()),
             ("GIT_COMMITTER_EMAIL", "committer@example.com".into()),
+            // Cargo's long search path would double the cost of starting git.
+            ("LD_LIBRARY_PATH", "".into()),
+            ("GIT_TEST_FSYNC", "0".into()),
         ];
         options.git_env = variables.map(|(name, value)| (name.into(), value)).into();
         Self {
@@ -76,7 +79,15 @@ impl Scratch {
     /// Commits everything, and gives the commit's ID.
     pub fn commit(&self, message: &str) -> String {
         self.git(&["add", "-A"]);
-        self.git(&["commit", "-q", "--allow-empty", "-m", message]);
+        self.git(&[
+            "-c",
+            "maintenance.auto=false",
+            "commit",
+            "-q",
+            "--allow-empty",
+            "-m",
+            message,
+        ]);
         self.git(&["rev-parse", "HEAD"]).trim().to_owned()
     }
 

@@ -59,7 +59,7 @@ pub(super) fn killed_before_git(
     let count = repo.home.path().join("count");
     repo.write(&count, "");
     let script = format!(
-        "PATH='{path}'; echo >> {count:?}\n[ $(wc -l < {count:?}) -lt {nth} ] || {{ kill -9 $PPID; exit 1; }}\nexec git \"$@\""
+        "PATH='{path}'; printf . >> {count:?}; read -r dots < {count:?}\n[ ${{#dots}} -lt {nth} ] || {{ kill -9 $PPID; exit 1; }}\nexec git \"$@\""
     );
     repo.hook("git", &script);
     let mut morsel = repo.morsel();
