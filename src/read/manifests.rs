@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::base::path::RelPath;
+use crate::base::wording::{put, some_of};
 use crate::source::Workspace;
 use crate::source::role::Role;
 
@@ -68,18 +69,31 @@ pub(super) fn entry_points(
     }
     found.extend(
         with_role(Role::Source)
-            .filter(|path| {
-                matches!(
-                    path.folder_and_name().1,
-                    b"main.go" | b"main.rs" | b"__main__.py" | b"main.c" | b"main.cpp"
-                )
-            })
+            .filter(|path| is_main_by_custom(path))
             .cloned(),
     );
     let mut seen = HashSet::new();
     found.retain(|path| source.contains(path) && seen.insert(path.clone()));
     found.truncate(MAX_ENTRY_POINTS);
     found
+}
+
+pub(super) fn write_entry_points(out: &mut String, paths: &[RelPath]) {
+    if !paths.is_empty() {
+        put!(out, "entry points: {}", some_of(paths.iter()));
+    }
+}
+
+fn is_main_by_custom(path: &RelPath) -> bool {
+    let from_end: Vec<_> = path.as_bytes().rsplit(|byte| *byte == b'/').collect();
+    match from_end[..] {
+        [
+            b"main.go" | b"main.rs" | b"__main__.py" | b"main.c" | b"main.cpp",
+            ..,
+        ] => true,
+        [name, command, b"cmd", ..] => name.strip_suffix(b".go") == Some(command),
+        _ => false,
+    }
 }
 
 /// The files that a manifest may mean, from its own folder.

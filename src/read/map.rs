@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::catalog::{Catalog, Detail, OutlineRow};
-use super::manifests::entry_points;
+use super::manifests::{entry_points, write_entry_points};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -29,6 +29,8 @@ pub(crate) struct FolderMap {
     files: Vec<MappedFile>,
     total_files: usize,
     roles: BTreeMap<Role, usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    entry_points: Vec<RelPath>,
 }
 
 #[derive(Clone, Serialize)]
@@ -114,11 +116,19 @@ pub(super) fn map<P: Clone>(
         .collect();
     Ok(pager.summary(start, mapped.len(), |shown| {
         let mut files = mapped[..shown].to_vec();
-        // Files of one folder stand together, in the place of the first.
+        // What lies in one folder stands together, in the place of the first, at the top and at the bottom.
+        let top = |path: &RelPath| {
+            let above = path.and_folders().skip(1);
+            above.take_while(|above| above != *folder).last()
+        };
         files.sort_by_cached_key(|file| {
-            mapped
-                .iter()
-                .position(|other| other.path.folder_and_name().0 == file.path.folder_and_name().0)
+            let first = |is_beside: &dyn Fn(&RelPath) -> bool| {
+                mapped.iter().position(|other| is_beside(&other.path))
+            };
+            (
+                first(&|other| top(other) == top(&file.path)),
+                first(&|other| other.folder_and_name().0 == file.path.folder_and_name().0),
+            )
         });
         let shown: HashSet<_> = mapped[..shown].iter().map(|file| &file.path).collect();
         let is_apart = |path: &RelPath| {
@@ -151,6 +161,7 @@ pub(super) fn map<P: Clone>(
             files,
             total_files: paths.len(),
             roles: totals.clone(),
+            entry_points: entries.clone(),
         })
         .note(note)
         .notes(rest)
@@ -181,7 +192,12 @@ fn leading_definitions(
             .entry(each.owner.as_deref().unwrap_or(&each.name))
             .or_insert((0, index));
         entry.0 += each.end_line + 1 - each.start_line;
-        if each.owner.is_none() && (all[entry.1].owner.is_some() || all[entry.1].kind == "impl") {
+        // It is named by its declaration, or else by its longest method.
+        let rank = |each: &Definition| match each.owner {
+            Some(_) => (0, each.end_line - each.start_line),
+            None => (1 + usize::from(each.kind != "impl"), 0),
+        };
+        if rank(each) > rank(&all[entry.1]) {
             entry.1 = index;
         }
     }
@@ -296,5 +312,6 @@ impl Body for FolderMap {
                 );
             }
         }
+        write_entry_points(out, &self.entry_points);
     }
 }

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, HashSet};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::manifests::entry_points;
+use super::manifests::{entry_points, write_entry_points};
 use super::notes::{no_file_matches, skipped};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::base::wording::{count, put, some_of};
+use crate::base::wording::{count, put};
 use crate::reply::{Body, Entries, Fold, HasPath, Page, Pager, unfold};
 use crate::source::role::{Role, by_role};
 use crate::source::{Glob, Kind, Workspace};
@@ -372,8 +372,6 @@ impl Body for FileTree {
             entry.write(out, folders.len());
             open = folders;
         }
-        if !self.entry_points.is_empty() {
-            put!(out, "entry points: {}", some_of(self.entry_points.iter()));
-        }
+        write_entry_points(out, &self.entry_points);
     }
 }

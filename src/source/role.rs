@@ -110,8 +110,9 @@ impl Role {
                 .take_while(|folder| !is_code || !is_any(folder, SOURCE_FOLDERS))
                 .any(|folder| is_any(folder, names))
         };
-        let is_setting =
-            lower.contains_str(".config.") || lower.starts_with(b".") || folder.starts_with(b".");
+        let is_setting = lower.contains_str(".config.")
+            || lower.starts_with(b".")
+            || folders().any(|folder| folder.starts_with(b"."));
         match () {
             () if attributes[0].is_none()
                 && (ends_with_any(&lower, BUILT_ENDINGS) || is_in(BUILT_FOLDERS)) =>
@@ -136,13 +137,13 @@ impl Role {
     }
 }
 
-fn is_test_name(name: &[u8]) -> bool {
+pub(crate) fn is_test_name(name: &[u8]) -> bool {
     let stem = name.rsplit_once_str(".").map_or(name, |(stem, _)| stem);
     stem.starts_with(b"test_")
         || is_any(stem, "test tests conftest")
         || ends_with_any(
             stem,
-            "_test _tests _spec .test .spec .test-d .bench Test Tests Spec",
+            "_test _tests _mock _spec .test .spec .test-d .bench Test Tests Spec",
         )
 }
 
@@ -206,6 +207,8 @@ mod tests {
             ("packages/a/lib/docs/render.js", Role::Source),
             ("src/docs/guide.md", Role::Docs),
             ("src/tests/executor.rs", Role::Test),
+            ("src/checker_mock.go", Role::Test),
+            ("npm/tool/.yarn/releases/yarn.cjs", Role::Config),
             ("benchmark/src/main.rs", Role::Example),
             ("examples/app/src/main.rs", Role::Example),
         ] {

@@ -12,6 +12,7 @@ use crate::base::wording::{count, some_of};
 use crate::change::write::journal::Journal;
 use crate::change::write::merging::merge_files;
 use crate::change::write::operation::{Operation, OperationInfo, UndoLink};
+use crate::change::write::transaction::STOP;
 use crate::git::{Comparison, Repo, short_name};
 use crate::source::Root;
 
@@ -256,11 +257,21 @@ fn undone_already(journal: &Journal, number: u64, undoing: &Operation) -> Option
 
 /// The error for an operation whose `part` is no longer as it left it.
 fn overtaken(journal: &Journal, number: u64, undoing: &Operation, part: &str) -> Error {
-    let mut hint =
-        "If morsel made that change, undo it first; git_undo with `list` shows its writes."
-            .to_owned();
+    let (message, hint) = match part {
+        STOP => (
+            format!(
+                "Operation {number} was made while git was stopped. Git has gone on or given up since, and undo cannot take that back."
+            ),
+            "`git reflog` has the commit from before the merge or rebase.",
+        ),
+        _ => (
+            format!("{part} has changed since operation {number}, and undoing it would lose that."),
+            "If morsel made that change, undo it first; git_undo with `list` shows its writes.",
+        ),
+    };
+    let mut hint = hint.to_owned();
     if undoing.files.len() > 1 {
-        hint += " `paths` brings back the other files.";
+        hint += " Given `paths`, it brings back only those files.";
     }
     if !undoing.files.is_empty() {
         hint += &format!(
@@ -268,10 +279,7 @@ fn overtaken(journal: &Journal, number: u64, undoing: &Operation, part: &str) ->
             journal.done_path(number).display()
         );
     }
-    ErrorKind::Conflict.error(
-        format!("{part} has changed since operation {number}, and undoing it would lose that."),
-        hint,
-    )
+    ErrorKind::Conflict.error(message, hint)
 }
 
 /// Older bytes in a file that git has left unmerged since would be taken for that conflict.

@@ -21,6 +21,9 @@ pub(crate) struct Transaction<'a> {
     pub journal: Journal,
 }
 
+/// What a [`Standing`] calls the merge or rebase that git is stopped at.
+pub(crate) const STOP: &str = "What git is stopped at";
+
 /// How an operation stands against what is there now.
 pub(crate) struct Standing {
     /// Its parts that are as it found them.
@@ -186,7 +189,7 @@ impl<'a> Transaction<'a> {
             let (stages, now) = (self.writer.stages(&paths)?, self.writer.merge_identity()?);
             operation.conflicts.retain(|swap| {
                 let is_due = stages.get(&swap.path).cloned().unwrap_or_default() == swap.before;
-                note("What git is stopped at".to_owned(), swap.during == now)
+                note(STOP.to_owned(), swap.during == now)
                     && note(format!("The index's {}", swap.path), is_due)
             });
         }

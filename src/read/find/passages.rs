@@ -6,6 +6,7 @@ use super::worth::{Counts, Worth};
 use crate::base::path::RelPath;
 use crate::outline::Outline;
 use crate::read::query::{MAX_TERMS, Query};
+use crate::source::role::is_test_name;
 
 /// Outside any definition, so many lines make one result.
 const RUN_LINES: usize = 20;
@@ -18,6 +19,8 @@ const PHRASE_GAP: usize = 3;
 pub(super) struct Passage {
     pub names: Option<Names>,
     pub is_between_definitions: bool,
+    /// Whether it is in a module of tests, as Rust keeps them in the source.
+    pub is_in_tests: bool,
     pub start_line: usize,
     pub end_line: usize,
     pub own_lines: usize,
@@ -137,7 +140,10 @@ fn definitions(outline: &Outline) -> Vec<Passage> {
         if let Some(outer) = each.parent.map(|index| &mut passages[index]) {
             outer.own_lines = outer.own_lines.saturating_sub(own_lines).max(1);
         }
+        let is_in_tests = each.parent.is_some_and(|index| passages[index].is_in_tests)
+            || (each.kind == "module" && is_test_name(each.name.as_bytes()));
         passages.push(Passage {
+            is_in_tests,
             names: Some(Names {
                 own: each.name.to_string(),
                 qualified: outline.qualified_name(each),

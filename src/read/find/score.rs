@@ -24,7 +24,7 @@ pub(super) struct Candidate<'a> {
     by_history: f64,
     /// In a small file a passage has few rivals.
     by_smallness: f64,
-    role_factor: f64,
+    role: Role,
 }
 
 pub(super) struct FileScorer<'a> {
@@ -82,30 +82,14 @@ impl<'a> FileScorer<'a> {
             .bm25(counts, bytes as f64 / self.usual_bytes, 0.4)
             + 0.9 * by_path
             + 30.0 * frames.fold(0.0, f64::max);
-        let (role_factor, lately) = (self.role_factor(role), self.activity.of(path));
+        let lately = self.activity.of(path);
         Candidate {
             path,
-            promise: by_words * role_factor * (1.0 + 0.15 * lately),
+            promise: by_words * role_factor(self.query, role) * (1.0 + 0.15 * lately),
             by_words,
             by_history: 0.33 * lately + 1.19 * self.just_now.of(path) + 0.82 * self.alike.of(path),
             by_smallness: -0.52 * (bytes.max(SMALL_FILE_BYTES) as f64).ln(),
-            role_factor,
-        }
-    }
-
-    /// Source comes first, unless the query asks for something else.
-    fn role_factor(&self, role: Role) -> f64 {
-        let mut asked = self
-            .query
-            .terms
-            .iter()
-            .map(|term| term.word.trim_end_matches('s'));
-        let is_asked_for = asked.any(|word| word == role.name().trim_end_matches('s'));
-        match role {
-            Role::Source => 1.0,
-            Role::Test | Role::Example | Role::Docs if is_asked_for => 0.8,
-            Role::Test | Role::Example | Role::Docs | Role::Config => BESIDE_SOURCE,
-            Role::Generated | Role::Vendored => 0.25,
+            role,
         }
     }
 }
@@ -159,7 +143,12 @@ impl<'a> DefinitionScorer<'a> {
             1.0
         };
         let evidence = by_text + by_file + by_name + 100.0 * passage.frame;
-        evidence * shape * file.role_factor + by_size + file.by_smallness
+        let role = if passage.is_in_tests {
+            file.role.max(Role::Test)
+        } else {
+            file.role
+        };
+        evidence * shape * role_factor(self.query, role) + by_size + file.by_smallness
     }
 
     /// A name counts for the terms in it, and more the less else it has.
@@ -171,5 +160,20 @@ impl<'a> DefinitionScorer<'a> {
             + 1.18 * share.min(1.0)
             + 1.54 * f64::from(self.query.spells(&names.own))
             + 7.68 * self.among_files.of(in_owner)
+    }
+}
+
+/// Source comes first, unless the query asks for something else.
+fn role_factor(query: &Query, role: Role) -> f64 {
+    let mut asked = query
+        .terms
+        .iter()
+        .map(|term| term.word.trim_end_matches('s'));
+    let is_asked_for = asked.any(|word| word == role.name().trim_end_matches('s'));
+    match role {
+        Role::Source => 1.0,
+        Role::Test | Role::Example | Role::Docs if is_asked_for => 0.8,
+        Role::Test | Role::Example | Role::Docs | Role::Config => BESIDE_SOURCE,
+        Role::Generated | Role::Vendored => 0.25,
     }
 }

@@ -15,6 +15,8 @@ use crate::patch::Hunk;
 /// So many parses may go into telling the hunks that are layout from those that only look so.
 const MAX_PROOFS: usize = 16;
 const MAX_JOINED: usize = 8;
+/// So few lines in the midst of an edit are a part of it, as a bracket that it happens to share with the old code.
+const MAX_LINES_IN_EDIT: usize = 6;
 
 /// The start of an import, its names, and the rest of its last line.
 static IMPORT: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -96,6 +98,22 @@ fn likely(stretch: &Stretch) -> Vec<Hunk> {
         rest = &rest[longest.as_ref().map_or(1, |(last, _)| last + 1)..];
         found.extend(longest.map(|(_, run)| run));
     }
+    let corner = |hunk: &Hunk| {
+        [
+            (hunk.old.start, hunk.new.start),
+            (hunk.old.end, hunk.new.end),
+        ]
+    };
+    let corners = |hunks: &[Hunk], which: usize| -> HashSet<_> {
+        hunks.iter().map(|hunk| corner(hunk)[which]).collect()
+    };
+    let [edit_starts, edit_ends] =
+        [0, 1].map(|which| &corners(&stretch.hunks, which) - &corners(&found, which));
+    found.retain(|run| {
+        let [start, end] = corner(run);
+        run.size() > MAX_LINES_IN_EDIT
+            || !(edit_ends.contains(&start) && edit_starts.contains(&end))
+    });
     // A stray blank line is no reformatting, and costs less to show than to account for.
     if found.iter().map(Hunk::size).sum::<usize>() < 2 {
         Vec::new()

@@ -65,14 +65,14 @@ pub(super) fn fold(files: &[&Versions], share: usize) -> (Refactoring, Vec<Resid
     let indexes: Vec<_> = (0..files.len()).collect();
     let own = parallel::map(&indexes, |&file| {
         let rest = [0, 1].map(|side| {
-            lines[file][side]
+            let kept = lines[file][side]
                 .iter()
-                .filter(|line| !taken[file][side].contains(&line.number))
-                .map(|line| Line {
-                    is_told: spare[file][side].contains(&line.number),
-                    ..*line
-                })
-                .collect()
+                .filter(|line| !taken[file][side].contains(&line.number));
+            let kept = kept.map(|line| Line {
+                is_told: spare[file][side].contains(&line.number),
+                ..*line
+            });
+            without_surplus_blanks(kept, &lines[file][1 - side])
         });
         let mut stretch = Stretch::new(rest, None);
         stretch.drop_told();
@@ -128,6 +128,21 @@ pub(super) fn fold(files: &[&Versions], share: usize) -> (Refactoring, Vec<Resid
         },
         residues,
     )
+}
+
+/// Leaves out the told blank lines that make a gap wider than any in `other`. They could match nothing, and thousands of
+/// them would make the diff give up on the best alignment.
+fn without_surplus_blanks<'a>(
+    lines: impl Iterator<Item = Line<'a>>,
+    other: &[Line],
+) -> Vec<Line<'a>> {
+    let gaps = other.split(|line| !line.is_blank());
+    let (widest, mut gap) = (gaps.map(<[_]>::len).max().unwrap_or(0), 0);
+    let kept = lines.filter(|line| {
+        gap = if line.is_blank() { gap + 1 } else { 0 };
+        gap <= widest || !line.is_told
+    });
+    kept.collect()
 }
 
 impl Refactoring {

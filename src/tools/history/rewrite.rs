@@ -138,6 +138,10 @@ impl Tool for Rewrite {
             "Repeat the call with `resolutions`, earlier ones included.",
         )?;
         let (did, would) = match (&plan.onto, plan.partial) {
+            _ if plan.autosquash => (
+                "Folded the fixups in, and wrote",
+                "fold the fixups in, and write",
+            ),
             (Some(_), _) => ("Rebased", "rebase"),
             (None, true) => ("Wrote", "write"),
             (None, false) => ("Rewrote the branch as", "rewrite the branch as"),

@@ -77,6 +77,8 @@ fn listings_maps_and_searches_lead_with_the_source() {
         "{text}"
     );
 
+    assert_eq!(map["entry_points"], tree["entry_points"]);
+
     let (text, found) = summary(&mut repo, "grep_files", json!({"pattern": "send"}));
     assert_eq!(
         found["total"],

@@ -93,6 +93,14 @@ fn of_equal_matches_a_phrase_code_and_a_like_commit_come_first() {
 }
 
 #[test]
+fn a_module_of_tests_inside_the_source_ranks_as_tests() {
+    let source = "fn load() {\n    timeout();\n}\nmod tests {\n    fn timeout_holds() {\n        timeout();\n    }\n}\n";
+    let repo = Scratch::with(&[("src/lib.rs", source)]);
+    let found = repo.json("find_code", json!({"query": "timeout"}));
+    assert_eq!(found["results"][0]["symbol"], "load");
+}
+
+#[test]
 fn a_definition_is_read_by_its_name_alone_or_by_a_line() {
     let repo = project();
     let acquire = repo.json(

@@ -94,6 +94,16 @@ fn python_follows_aliases_re_exports_shadowing_and_receivers() {
 }
 
 #[test]
+fn a_keyword_before_a_bracket_is_no_call() {
+    let repo = Scratch::with(&[(
+        "a.go",
+        "package p\n\nfunc f() {\n\tall[0].Go(func() { _ = x.(int) })\n}\n",
+    )]);
+    let text = repo.text("read_file", json!({"symbol": "f", "calls": true}));
+    assert!(text.contains("does not show: Go."), "{text}");
+}
+
+#[test]
 fn scripts_follow_default_exports_barrels_and_require() {
     check(
         "load",

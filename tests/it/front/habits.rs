@@ -227,6 +227,19 @@ fn a_subcommand_speaks_of_subcommands_and_leaves_the_users_words() {
 }
 
 #[test]
+fn a_definition_may_be_named_as_git_does_with_its_range_flag() {
+    let repo = Scratch::with(&[("a.py", "def cat():\n    pass\n\ndef dog():\n    pass\n")]);
+    for (gits, own) in [
+        ("blame -L :dog a.py", "blame -s dog a.py"),
+        ("log -L :dog:a.py", "log a.py -s dog -p"),
+        ("read a.py -L :3", "read a.py -L 1,3"),
+    ] {
+        assert_eq!(repo.run(&words(gits)), repo.run(&words(own)));
+    }
+    assert!(refusal(&repo, "log -L 1,2:a.py").1.contains(":NAME:PATH"));
+}
+
+#[test]
 fn uses_are_narrowed_by_glob_or_role_and_the_rest_is_counted() {
     let repo = Scratch::with(&[
         ("a.py", "def cat(): pass\n"),

@@ -78,6 +78,39 @@ fn a_move_shows_its_edit_and_nothing_else() {
 }
 
 #[test]
+fn thousands_of_moves_leave_no_claim_of_layout() {
+    let each = |numbers: &mut dyn Iterator<Item = usize>| -> String {
+        numbers
+            .map(|number| functions(number..number + 1))
+            .collect()
+    };
+    let repo = briefly(&[("a.py", &functions(0..2400))]);
+    repo.write("a.py", each(&mut (0..2400).step_by(2)));
+    repo.write("b.py", each(&mut (1..2400).step_by(2)));
+    repo.commit("move");
+    let reply = repo.json(
+        "git_diff",
+        json!({"revision": "HEAD", "max_tokens": 200_000}),
+    );
+    assert_eq!(reply["moves"].as_array().unwrap().len(), 1200);
+    assert_eq!(reply.get("formatting"), None);
+}
+
+#[test]
+fn a_bracket_in_the_midst_of_a_rewrite_is_shown() {
+    let old =
+        "package p\n\nfunc f() {\n\tfor d := range all {\n\t\tkeep(d)\n\t}\n\torder(kept)\n}\n";
+    let new = "package p\n\nfunc f() {\n\tby(func() int {\n\t\tif a {\n\t\t\treturn 1\n\t\t}\n\t\treturn 2\n\t})\n}\n";
+    let repo = briefly(&[("a.go", old)]);
+    repo.write("a.go", new);
+    let text = repo.text("git_diff", json!({}));
+    assert!(
+        text.contains("return 1\n+\t\t}\n+\t\treturn 2") && !text.contains("Layout"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_function_that_is_rewritten_in_place_has_not_moved() {
     let repo = briefly(&[("a.py", &functions(0..3))]);
     repo.write(

@@ -96,7 +96,7 @@ impl<'t> Collector<'_, 't> {
         if self.declaring.contains(&offset) && imported.is_none() {
             return;
         }
-        let is_called = self.text[node.end_byte()..].starts_with('(');
+        let is_called = node.is_named() && self.text[node.end_byte()..].starts_with('(');
         let kind = if is_called {
             UseKind::Call
         } else {

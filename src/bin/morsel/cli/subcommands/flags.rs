@@ -186,21 +186,36 @@ pub fn holds_objects(schema: &Value) -> bool {
     schema["items"]["type"] == "object"
 }
 
-pub type Range = (Option<u64>, Option<u64>);
+/// What `-L` names.
+#[derive(Clone, Default)]
+pub struct Range {
+    pub start: Option<u64>,
+    pub end: Option<u64>,
+    pub symbol: Option<String>,
+}
 
 fn range(text: &str) -> Result<Range, &'static str> {
+    let lines = |start, end| Range {
+        start,
+        end,
+        symbol: None,
+    };
     let bound = |text: &str| (!text.is_empty()).then(|| text.parse::<u64>()).transpose();
     let (start, end) = text.split_once([',', '-', ':']).unwrap_or((text, ""));
     match (bound(start), bound(end)) {
         // As in git, `+` makes it a count.
-        (Ok(start), Ok(Some(count))) if end.starts_with('+') => Ok((
+        (Ok(start), Ok(Some(count))) if end.starts_with('+') => Ok(lines(
             start,
             Some(start.unwrap_or(1).saturating_add(count).saturating_sub(1)),
         )),
-        (Ok(start), Ok(end)) if start.or(end).is_some() => Ok((start, end)),
-        _ => Err(
-            "give line numbers, as in 10,20 or 10,+5 or 10, or ,20; a definition goes by -s NAME",
-        ),
+        (Ok(start), Ok(end)) if start.or(end).is_some() => Ok(lines(start, end)),
+        (_, Err(_)) if text.starts_with(':') => Ok(Range {
+            symbol: Some(end.to_owned()),
+            ..Range::default()
+        }),
+        _ => {
+            Err("give line numbers, as in 10,20 or 10,+5 or 10, or ,20; or :NAME for a definition")
+        }
     }
 }
 

@@ -103,9 +103,24 @@ const INSTEAD: &[(&str, &str, &str)] = &[
         "`morsel show` folds what only changes layout",
     ),
     (
-        "log",
-        "-L",
-        "`morsel log PATH -s NAME -p` gives the history of one definition",
+        "show",
+        "-U --unified",
+        "`morsel diff REVISION -U N` gives the plain diff with that context",
+    ),
+    (
+        "diff show",
+        "-W --function-context",
+        "`morsel read PATH:LINE` gives the definition around a line",
+    ),
+    (
+        "diff",
+        "--diff-filter",
+        "`--name-status` gives each file's letter, and `morsel conflicts` the unmerged ones",
+    ),
+    (
+        "undo",
+        "-n --dry-run",
+        "`morsel undo --list` shows what it would take back; an undo can be undone too",
     ),
     (
         "blame",

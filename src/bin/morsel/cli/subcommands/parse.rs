@@ -41,6 +41,10 @@ pub fn read(
     for (name, schema) in subcommand.properties() {
         take_flag(&mut request, name, schema, matches)?;
     }
+    let range = matches.try_get_one::<Range>(RANGE).ok().flatten();
+    if let Some(symbol) = range.and_then(|range| range.symbol.as_ref()) {
+        request.set("symbol", symbol)?;
+    }
     (subcommand.prepare)(&mut request, matches)?;
     take_words(&mut request, subcommand, paths_in(matches, AFTER_DASHES))?;
 
@@ -143,12 +147,12 @@ fn take_flag(
             .map(|texts| texts.map(String::as_str).collect::<Vec<_>>())
     };
     let number = || matches.get_one::<u64>(name).copied();
-    let range = || matches.get_one::<Range>(RANGE).copied().unwrap_or_default();
+    let range = || matches.get_one::<Range>(RANGE).cloned().unwrap_or_default();
     let value: Option<Value> = match (name, schema["type"].as_str()) {
         ("max_tokens", _) => None,
         ("status", _) if matches.get_flag(STAGED) => Some("staged".into()),
-        ("start_line", _) => number().or(range().0).map(Value::from),
-        ("end_line", _) => number().or(range().1).map(Value::from),
+        ("start_line", _) => number().or(range().start).map(Value::from),
+        ("end_line", _) => number().or(range().end).map(Value::from),
         ("lines", _) => {
             texts().map(|lists| lists.iter().flat_map(|list| list.split(',')).collect())
         }

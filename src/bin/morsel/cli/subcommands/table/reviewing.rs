@@ -74,6 +74,10 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             command
                 .args([
                     ONELINE.arg(),
+                    Arg::new("definition")
+                        .short('L')
+                        .value_name(":NAME:PATH")
+                        .help("Short for PATH --symbol NAME --patch"),
                     switch("no-merges", "Leave out merges").conflicts_with("merges"),
                 ])
                 .args(DIGITS.map(digit))
@@ -84,6 +88,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                     .get_flag("no-merges")
                     .then(|| ("merges".to_owned(), false.into())),
             );
+            take_definition(request, matches)?;
             take_count(request, matches)
         },
         examples: &[
@@ -132,6 +137,21 @@ fn take_short_forms(request: &mut Request, matches: &ArgMatches) -> Result<(), F
         request.arguments.insert("hunks".into(), false.into());
     }
     Ok(())
+}
+
+fn take_definition(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let Some(given) = matches.get_one::<String>("definition") else {
+        return Ok(());
+    };
+    let parts = given
+        .strip_prefix(':')
+        .and_then(|rest| rest.rsplit_once(':'));
+    let (symbol, path) = parts.ok_or_else(|| {
+        Failure::usage("-L takes :NAME:PATH; for a range of lines, use `morsel blame -L` or git")
+    })?;
+    request.add_paths(&[path.as_ref()]);
+    request.arguments.insert("patch".into(), true.into());
+    request.set("symbol", symbol)
 }
 
 /// `-12` is a flag for each digit.
