@@ -21,6 +21,8 @@ pub(crate) struct IndexEntry {
     pub entry: TreeEntry,
     /// Why morsel must not replace it, if so.
     pub hold: Option<&'static str>,
+    /// Whether git is told not to compare it with its file.
+    pub is_trusted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +117,7 @@ impl Repo {
                             oid: Oid::new(oid),
                         },
                         hold,
+                        is_trusted: hold.is_some() && stage == b"0",
                     },
                 ))
             });

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::scan::Summary;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
+use crate::base::wording::some_of;
 use crate::git::revision::SHALLOW;
 use crate::git::{Comparison, Repo};
 use crate::reply::Budget;
@@ -39,6 +40,19 @@ pub(crate) fn why_empty(
             return Ok(format!(
                 "{} is untracked, so it is in no diff. read_file shows it.",
                 paths[0]
+            ));
+        }
+    }
+    if matches!(comparison, Comparison::Unstaged) {
+        let entries = repo.index_entries(paths)?;
+        let held = entries
+            .iter()
+            .filter(|(path, entry)| entry.is_trusted && workspace.root().has(path));
+        let held: Vec<_> = held.map(|(path, _)| path).collect();
+        if !held.is_empty() {
+            return Ok(format!(
+                "No unstaged changes, but git does not look at what is marked assume-unchanged or skip-worktree: {}.",
+                some_of(held.iter())
             ));
         }
     }

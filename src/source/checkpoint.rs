@@ -68,14 +68,23 @@ impl Checkpoint {
         Self::deserialize(stored).map(Some).map_err(damaged)
     }
 
+    fn files(repo: &Repo) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = fs::read_dir(repo.checkpoint_folder()).into_iter().flatten();
+        let paths = entries.flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+    }
+
+    /// How many are damaged, or from a newer morsel.
+    pub fn unreadable(repo: &Repo) -> usize {
+        Self::files(repo)
+            .count()
+            .saturating_sub(Self::all(repo).len())
+    }
+
     /// Those that can be read, the newest first.
     pub fn all(repo: &Repo) -> Vec<Self> {
-        let files = fs::read_dir(repo.checkpoint_folder())
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut all: Vec<Self> = files
-            .filter_map(|file| serde_json::from_slice(&fs::read(file.path()).ok()?).ok())
+        let mut all: Vec<Self> = Self::files(repo)
+            .filter_map(|file| serde_json::from_slice(&fs::read(file).ok()?).ok())
             .collect();
         all.sort_by(|a, b| (b.time, &a.name).cmp(&(a.time, &b.name)));
         all

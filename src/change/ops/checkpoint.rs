@@ -89,6 +89,10 @@ pub(crate) fn delete(workspace: &Workspace, name: &str, dry_run: bool) -> Result
 }
 
 fn prune(writer: &Writer) {
+    // Any pack may be the one that such a checkpoint needs.
+    if Checkpoint::unreadable(writer) > 0 {
+        return;
+    }
     let all = Checkpoint::all(writer);
     writer.prune_kept_trees(
         &all.iter()

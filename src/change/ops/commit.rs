@@ -3,6 +3,7 @@
 use super::alignments::FinalTimes;
 use super::carry::carry;
 use super::commit_target::{CommitPlan, check_carried, prepare, switch_to, target};
+use super::losses;
 use super::outcome::{self, MadeCommit, Outcome, SyntaxCheck};
 use super::replay::Replay;
 use super::select::{Selected, nothing_staged};
@@ -288,6 +289,12 @@ fn select(
         attempt.outcome.warnings.push(format!(
             "The amended commit is on {remote}, so a push will be refused."
         ));
+    }
+    if let (true, Some(tip)) = (plan.amend, &branch.before) {
+        attempt
+            .outcome
+            .warnings
+            .extend(losses::of_amending(attempt.repo, tip)?);
     }
     if !selections.is_empty() {
         return Selected::take(attempt, &selections, Sides::Either, Some(&staged));

@@ -37,6 +37,16 @@ pub(super) fn warnings(repo: &Repo, replaced: &[CommitObject], signs: bool) -> R
     Ok(lost.collect())
 }
 
+/// Git itself carries the other headers over to the commit that amends `tip`.
+pub(super) fn of_amending(repo: &Repo, tip: &Oid) -> Result<Vec<String>> {
+    let mut commit = repo.objects()?.commit(tip)?;
+    commit
+        .other_headers
+        .retain(|name| name.starts_with("gpgsig"));
+    let signs = !commit.other_headers.is_empty() && repo.signs_commits()?;
+    warnings(repo, &[commit], signs)
+}
+
 /// A warning where the commit `kept` takes in commits by other authors.
 pub(super) fn other_authors<'a>(
     kept: &CommitObject,

@@ -145,6 +145,10 @@ fn without_surplus_blanks<'a>(
     kept.collect()
 }
 
+fn owner_and_name(symbol: &str) -> Option<(&str, &str)> {
+    symbol.rsplit_once("::").or(symbol.rsplit_once('.'))
+}
+
 impl Refactoring {
     /// Counts what is left of each replaced word at `revision`, or else in the work tree.
     pub(super) fn count_left(
@@ -261,7 +265,22 @@ impl Refactoring {
     fn write_claims(&self, out: &mut String) {
         let mut routes = BTreeMap::<_, Vec<_>>::new();
         for each in &self.moves {
-            let was = each.old_symbol.as_ref().map(|old| format!("was {old}"));
+            // Members that went from one type to another name the two types once.
+            let members = each
+                .old_symbol
+                .as_deref()
+                .and_then(owner_and_name)
+                .zip(owner_and_name(&each.symbol));
+            let (owners, name, was) = match members {
+                Some(((from, old), (to, new))) if old == new => {
+                    (format!(", {from} → {to}"), new, None)
+                }
+                _ => (
+                    String::new(),
+                    &*each.symbol,
+                    each.old_symbol.as_ref().map(|old| format!("was {old}")),
+                ),
+            };
             let flags = [
                 (each.reindented, "reindented"),
                 (
@@ -285,18 +304,18 @@ impl Refactoring {
                 format!(" ({})", notes.join(", "))
             };
             routes
-                .entry((&each.from, &each.to))
+                .entry((&each.from, &each.to, owners))
                 .or_default()
-                .push(format!("{}{notes}", each.symbol));
+                .push(format!("{name}{notes}"));
         }
-        for ((from, to), mut names) in routes {
+        for ((from, to, owners), mut names) in routes {
             names.dedup();
             let route = if from == to {
                 format!("within {to}")
             } else {
                 format!("{from} → {to}")
             };
-            put!(out, "Moved {route}: {}", names.join(", "));
+            put!(out, "Moved {route}{owners}: {}", names.join(", "));
         }
         for Replacement {
             old,

@@ -68,11 +68,18 @@ impl Tool for GitCheckpoint {
             ));
         }
         if self.list {
-            let all = Checkpoint::all(&cx.repo()?).into_iter();
+            let repo = cx.repo()?;
+            let (all, unreadable) = (
+                Checkpoint::all(&repo).into_iter(),
+                Checkpoint::unreadable(&repo),
+            );
+            let note = (unreadable > 0).then(|| {
+                format!("{unreadable} more cannot be read: damaged, or from a newer morsel.")
+            });
             let checkpoints = all
                 .map(|Checkpoint { name, time, .. }| CheckpointRow { name, time })
                 .collect();
-            return Ok(Page::new(CheckpointReply::List { checkpoints }));
+            return Ok(Page::new(CheckpointReply::List { checkpoints }).note(note));
         }
         let name = self.name.unwrap_or_else(|| "start".to_owned());
         let (replaced, left_out) = match self.delete {

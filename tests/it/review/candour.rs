@@ -290,3 +290,26 @@ fn more_paths_than_a_reply_could_repeat_still_give_a_page() {
         );
     }
 }
+
+#[test]
+fn an_empty_diff_names_the_files_that_git_is_told_not_to_look_at() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let repo = Scratch::with(&[
+            ("held.txt", "a\n"),
+            ("gone.txt", "a\n"),
+            ("plain.txt", "a\n"),
+        ]);
+        repo.git(&["update-index", flag, "held.txt", "gone.txt"]);
+        repo.write("held.txt", "b\n");
+        std::fs::remove_file(repo.root.join("gone.txt")).unwrap();
+        for tool in ["git_diff", "git_diff_file"] {
+            let text = repo.text(tool, json!({}));
+            assert!(text.contains("skip-worktree: held.txt."), "{text}");
+            assert!(
+                !repo
+                    .text(tool, json!({"paths": "plain.txt"}))
+                    .contains("held")
+            );
+        }
+    }
+}

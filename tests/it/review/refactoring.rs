@@ -78,15 +78,31 @@ fn a_move_shows_its_edit_and_nothing_else() {
 }
 
 #[test]
-fn thousands_of_moves_leave_no_claim_of_layout() {
-    let each = |numbers: &mut dyn Iterator<Item = usize>| -> String {
-        numbers
-            .map(|number| functions(number..number + 1))
-            .collect()
+fn methods_that_move_to_another_class_name_both_classes_once() {
+    let class = |name: &str, methods: String| {
+        let lines = methods
+            .lines()
+            .map(|line| format!("    {line}").trim_end().to_owned() + "\n");
+        format!("class {name}:\n{}", lines.collect::<String>())
     };
+    let repo = briefly(&[
+        ("a.py", &class("Old", functions(0..5))),
+        ("b.py", &class("New", functions(5..8))),
+    ]);
+    repo.write("a.py", class("Old", functions(0..3)));
+    repo.write("b.py", class("New", functions(3..8)));
+    let text = repo.text("git_diff", json!({}));
+    assert!(
+        text.contains("Moved a.py → b.py, Old → New: step3, step4\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn thousands_of_moves_leave_no_claim_of_layout() {
     let repo = briefly(&[("a.py", &functions(0..2400))]);
-    repo.write("a.py", each(&mut (0..2400).step_by(2)));
-    repo.write("b.py", each(&mut (1..2400).step_by(2)));
+    repo.write("a.py", functions((0..2400).step_by(2)));
+    repo.write("b.py", functions((1..2400).step_by(2)));
     repo.commit("move");
     let reply = repo.json(
         "git_diff",

@@ -390,3 +390,22 @@ fn a_plan_goes_through_states_in_between() {
         (with_edits(&[2, 12, 22]), " M f\n".into())
     );
 }
+
+#[test]
+fn amending_names_the_signature_and_the_note_that_stay_behind() {
+    let repo = edited(&[2]);
+    let signed = repo
+        .git(&["cat-file", "commit", "HEAD"])
+        .replacen("\n\n", "\ngpgsig x\n\n", 1);
+    repo.write(".git/signed", signed);
+    let signed = repo.git(&["hash-object", "-w", "-t", "commit", ".git/signed"]);
+    repo.git(&["update-ref", "HEAD", signed.trim()]);
+    repo.git(&["notes", "add", "-m", "tested"]);
+    let text = repo.text("git_commit", json!({"amend": true, "paths": "f"}));
+    assert!(
+        text.contains("lack the signature") && text.contains("lack the note"),
+        "{text}"
+    );
+    assert!(!repo.git(&["cat-file", "commit", "HEAD"]).contains("gpgsig"));
+    assert_eq!(repo.git(&["log", "-1", "--format=%N"]).trim(), "");
+}

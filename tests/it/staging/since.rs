@@ -196,3 +196,39 @@ fn a_file_that_was_made_and_staged_since_is_all_later() {
     repo.call("git_discard", json!({"since": "start"}));
     assert_eq!(repo.read("new"), "one\ntwo\n");
 }
+
+#[test]
+fn an_empty_since_on_the_command_line_widens_no_write() {
+    let repo = edited(&[2]);
+    let ended = repo
+        .morsel()
+        .args(["discard", "--since", "", "f"])
+        .output()
+        .unwrap();
+    assert_eq!(ended.status.code(), Some(2));
+    assert_eq!(repo.read("f"), with_edits(&[2]));
+}
+
+#[test]
+fn a_checkpoint_that_cannot_be_read_is_counted_and_keeps_its_objects() {
+    let repo = edited(&[2]);
+    checkpoint(&repo);
+    let entries = std::fs::read_dir(repo.root.join(".git/morsel/checkpoints")).unwrap();
+    let stored = entries
+        .map(|entry| entry.unwrap().path())
+        .find(|path| path.is_file())
+        .unwrap();
+    let bytes = std::fs::read(&stored).unwrap();
+    repo.write(&stored, r#"{"version": 99}"#);
+    repo.write("f", with_edits(&[2, 12]));
+    repo.call("git_checkpoint", json!({"name": "later"}));
+    assert!(
+        repo.text("git_checkpoint", json!({"list": true}))
+            .contains("1 more cannot be read")
+    );
+    repo.write(&stored, bytes);
+    assert_eq!(
+        repo.json("git_list_patches", json!({"since": "start"}))["total"],
+        1
+    );
+}
