@@ -34,7 +34,11 @@ for (const [name, transport] of Object.entries(transports)) {
     const client = new Client({ name: "check", version: "1" }, { versionNegotiation: { mode } });
     await client.connect(transport());
     assert.equal(client.getNegotiatedProtocolVersion(), revision);
-    assert.deepEqual((await client.listTools()).tools, JSON.parse(run(morsel, "tools")));
+    // The server adds only the mark on the tools that load always.
+    const { tools } = await client.listTools();
+    assert.deepEqual(tools.find((tool) => tool.name === "read_file")?.["_meta"], { "anthropic/alwaysLoad": true });
+    for (const tool of tools) delete tool["_meta"];
+    assert.deepEqual(tools, JSON.parse(run(morsel, "tools")));
 
     const read = { path: "steps.py", symbol: "step_399" };
     assert.equal(await textOf(client, "read_file", read), run(morsel, "call", "read_file", JSON.stringify(read)));

@@ -45,6 +45,9 @@ async def follow(client: Client, scratch: Scratch, tool: str, arguments: Argumen
 async def main_job(client: Client, scratch: Scratch, era: str) -> None:
     assert client.protocol_version == ERAS[era], client.protocol_version
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in (await client.list_tools()).tools]
+    # The server adds only the mark on the tools that load always.
+    marks = {tool["name"]: tool.pop("_meta") for tool in listed if "_meta" in tool}
+    assert marks["read_file"] == {"anthropic/alwaysLoad": True}
     assert listed == json.loads(scratch.run(MORSEL, "tools"))
     for prompt in (await client.list_prompts()).prompts:
         assert (await client.get_prompt(prompt.name)).messages
