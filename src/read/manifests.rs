@@ -58,7 +58,7 @@ pub(super) fn entry_points(
             .iter()
             .map(|name| folder_of(manifest).join(&RelPath::new(name.trim_start_matches("./"))));
         let files: Vec<_> = files.filter(|path| source.contains(path)).collect();
-        // Beside a `src` folder, a loose file only loads what was built from it.
+        // Beside an entry point in `src` or `cmd`, a loose file is only a loader or a library.
         let is_loose = |path: &RelPath| folder_of(path) == folder_of(manifest);
         found.extend(
             files
@@ -163,7 +163,13 @@ fn named_files(manifest: &[u8], text: &str) -> Vec<String> {
                 .trim()
                 .rsplit('/')
                 .take(2)
-                .map(|name| format!("{name}.go"))
+                .flat_map(|name| {
+                    [
+                        format!("cmd/{name}/main.go"),
+                        format!("cmd/{name}/{name}.go"),
+                        format!("{name}.go"),
+                    ]
+                })
                 .collect()
         }
     }

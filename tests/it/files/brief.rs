@@ -56,6 +56,26 @@ fn summary(repo: &mut Scratch, tool: &str, arguments: Value) -> (String, Value) 
 }
 
 #[test]
+fn a_go_module_starts_at_the_command_of_its_name_or_else_at_its_library() {
+    let mut repo = project();
+    repo.write("go.mod", "module example.com/team/runner/v3\n");
+    repo.write("runner.go", "package runner\n");
+    repo.write("cmd/release/main.go", "package main\n");
+    let starts = |repo: &Scratch| repo.json("list_files", json!({}))["entry_points"].clone();
+    assert_eq!(starts(&repo)[0], "runner.go");
+
+    repo.write("cmd/runner/runner.go", "package main\n");
+    assert_eq!(
+        starts(&repo),
+        json!([
+            "cmd/runner/runner.go",
+            "zsrc/app/net.py",
+            "cmd/release/main.go"
+        ])
+    );
+}
+
+#[test]
 fn listings_maps_and_searches_lead_with_the_source() {
     let mut repo = project();
     let (text, tree) = summary(&mut repo, "list_files", json!({}));
