@@ -150,12 +150,6 @@ fn take_flag(
     let range = || matches.get_one::<Range>(RANGE).cloned().unwrap_or_default();
     let value: Option<Value> = match (name, schema["type"].as_str()) {
         ("max_tokens", _) => None,
-        // Taken as absent, an unset variable of the shell would widen a write to the user's own edits.
-        ("since", _) if texts().is_some_and(|texts| texts == [""]) => {
-            return Err(Failure::usage(
-                "--since is empty; name a checkpoint or a revision, or leave it out",
-            ));
-        }
         ("status", _) if matches.get_flag(STAGED) => Some("staged".into()),
         ("start_line", _) => number().or(range().start).map(Value::from),
         ("end_line", _) => number().or(range().end).map(Value::from),
