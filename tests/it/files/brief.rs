@@ -57,7 +57,7 @@ fn summary(repo: &mut Scratch, tool: &str, arguments: Value) -> (String, Value) 
 
 #[test]
 fn a_go_module_starts_at_the_command_of_its_name_or_else_at_its_library() {
-    let mut repo = project();
+    let repo = project();
     repo.write("go.mod", "module example.com/team/runner/v3\n");
     repo.write("runner.go", "package runner\n");
     repo.write("cmd/release/main.go", "package main\n");
