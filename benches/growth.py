@@ -90,18 +90,20 @@ def changing(edits_in: Callable[[int], int]) -> dict[str, Work]:
         "stage all": lambda folder, size: writing(folder, stage_all, edits_in(size), "--cached"),
         "commit all": lambda folder, size: writing(folder, commit_all, edits_in(size), "start", "HEAD"),
         "a page of the diff": lambda folder, _: middle_page(folder),
-        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"checked {edits_in(size)} times; 0 "),
     }
 
 
 def in_hunks() -> list[Comparison]:
-    return compare(
-        {count: fixtures.many_hunks(count) for count in [2_000, 20_000]}, "hunks", changing(lambda size: size)
-    )
+    works = changing(lambda size: size) | {
+        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"checked {size} times; 0 "),
+    }
+    return compare({count: fixtures.many_hunks(count) for count in [2_000, 20_000]}, "hunks", works)
 
 
 def in_files() -> list[Comparison]:
     works = changing(lambda size: size // 10) | {
+        # The list of files fills the page, so nothing is folded.
+        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"\+{size // 10} -{size // 10}\b"),
         "`git_status`": lambda folder, size: reading(folder, "git_status", rf"\b{size // 10}\b"),
         "`grep_files`": lambda folder, size: reading(
             folder, "grep_files", fixtures.task_path(size - 1), pattern=rf"def task_{size - 1}\("

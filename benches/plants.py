@@ -42,8 +42,19 @@ def planted(line: str, path: str, draws: random.Random) -> str | None:
     return line[: found.start()] + found.expand(kind) + line[found.end() :]
 
 
+def is_counted(path: str, reply: str) -> bool:
+    """Whether the file's hunks are said to be cut, or none is shown at all and its line claims no harmless change."""
+    name = re.escape(path)
+    is_cut = re.search(rf"^=== {name} \(", reply, re.MULTILINE)
+    is_listed = re.search(rf"^{name} \+\d+( -\d+)? #\d+-\d+( \(new\))?(:|$)", reply, re.MULTILINE)
+    return "Hunks are left out" in reply and bool(is_cut or (is_listed and "\n=== " not in reply))
+
+
 def try_commit(morsel: Path, folder: Path, sha: str, plants: int) -> Counter[str]:
     run(folder, "git", "checkout", "--quiet", "--force", sha)
+    if run(folder, "git", "ls-files", "--deleted"):
+        print(f"passed over: git cannot check out {sha[:10]} whole")
+        return Counter()
     draws, places, tally = random.Random(sha), added_lines(folder, sha), Counter[str]()
     for path, index in draws.sample(places, min(plants, len(places))):
         before = (folder / path).read_bytes()
@@ -53,8 +64,7 @@ def try_commit(morsel: Path, folder: Path, sha: str, plants: int) -> Counter[str
         (folder / path).write_bytes("\n".join([*lines[:index], new, *lines[index + 1 :]]).encode())
         reply = run(folder, morsel, "show", "--since", f"{sha}^")
         (folder / path).write_bytes(before)
-        is_counted = "Hunks are left out" in reply and re.search(rf"^=== {re.escape(path)} \(", reply, re.MULTILINE)
-        outcome = "shown" if f"\n+{new}\n" in reply else "counted" if is_counted else "hidden"
+        outcome = "shown" if f"\n+{new}\n" in reply else "counted" if is_counted(path, reply) else "hidden"
         tally[outcome] += 1
         if outcome == "hidden":
             print(f"hidden: {sha[:10]} {path}:{index + 1}: {new}")
