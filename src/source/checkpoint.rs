@@ -68,30 +68,25 @@ impl Checkpoint {
         Self::deserialize(stored).map(Some).map_err(damaged)
     }
 
-    fn files(repo: &Repo) -> impl Iterator<Item = PathBuf> + use<> {
+    /// Those that can be read, the newest first; and how many others are damaged, or from a newer morsel.
+    pub fn all(repo: &Repo) -> (Vec<Self>, usize) {
         let entries = fs::read_dir(repo.checkpoint_folder()).into_iter().flatten();
-        let paths = entries.flatten().map(|entry| entry.path());
-        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json"))
-    }
-
-    /// How many are damaged, or from a newer morsel.
-    pub fn unreadable(repo: &Repo) -> usize {
-        Self::files(repo)
-            .count()
-            .saturating_sub(Self::all(repo).len())
-    }
-
-    /// Those that can be read, the newest first.
-    pub fn all(repo: &Repo) -> Vec<Self> {
-        let mut all: Vec<Self> = Self::files(repo)
+        let files: Vec<_> = entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+            .collect();
+        let mut all: Vec<Self> = files
+            .iter()
             .filter_map(|file| serde_json::from_slice(&fs::read(file).ok()?).ok())
             .collect();
         all.sort_by(|a, b| (b.time, &a.name).cmp(&(a.time, &b.name)));
-        all
+        let unreadable = files.len() - all.len();
+        (all, unreadable)
     }
 
     pub fn unknown(repo: &Repo, name: &str, what: &str) -> Error {
-        let hint = match Self::all(repo) {
+        let hint = match Self::all(repo).0 {
             all if all.is_empty() => {
                 "There are no checkpoints; git_checkpoint takes one.".to_owned()
             }

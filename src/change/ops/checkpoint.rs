@@ -29,7 +29,7 @@ pub(crate) fn take(
     let (repo, root) = (workspace.repo()?, workspace.root());
     let writer = (!dry_run).then(|| repo.writer()).transpose()?;
     let replaces = Checkpoint::path(&repo, name).exists();
-    if !replaces && Checkpoint::all(&repo).len() >= MAX_CHECKPOINTS {
+    if !replaces && Checkpoint::all(&repo).0.len() >= MAX_CHECKPOINTS {
         return Err(ErrorKind::TooLarge.error(
             "There are 50 checkpoints, which is the limit.",
             "Delete one, or take a name again.",
@@ -89,11 +89,11 @@ pub(crate) fn delete(workspace: &Workspace, name: &str, dry_run: bool) -> Result
 }
 
 fn prune(writer: &Writer) {
+    let (all, unreadable) = Checkpoint::all(writer);
     // Any pack may be the one that such a checkpoint needs.
-    if Checkpoint::unreadable(writer) > 0 {
+    if unreadable > 0 {
         return;
     }
-    let all = Checkpoint::all(writer);
     writer.prune_kept_trees(
         &all.iter()
             .map(|each| each.pack.as_str())

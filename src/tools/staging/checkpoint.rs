@@ -68,15 +68,12 @@ impl Tool for GitCheckpoint {
             ));
         }
         if self.list {
-            let repo = cx.repo()?;
-            let (all, unreadable) = (
-                Checkpoint::all(&repo).into_iter(),
-                Checkpoint::unreadable(&repo),
-            );
+            let (all, unreadable) = Checkpoint::all(&cx.repo()?);
             let note = (unreadable > 0).then(|| {
                 format!("{unreadable} more cannot be read: damaged, or from a newer morsel.")
             });
             let checkpoints = all
+                .into_iter()
                 .map(|Checkpoint { name, time, .. }| CheckpointRow { name, time })
                 .collect();
             return Ok(Page::new(CheckpointReply::List { checkpoints }).note(note));
