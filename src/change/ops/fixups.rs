@@ -10,8 +10,12 @@ const SHA_DIGITS: usize = 4;
 
 /// What a marked subject names. A fix of a fix names what that one does.
 fn named_by(subject: &str) -> Option<&str> {
+    std::iter::successors(after_mark(subject), |rest| after_mark(rest)).last()
+}
+
+fn after_mark(subject: &str) -> Option<&str> {
     let rest = MARKS.iter().find_map(|mark| subject.strip_prefix(mark))?;
-    Some(named_by(rest.trim_start()).unwrap_or(rest.trim_start()))
+    Some(rest.trim_start())
 }
 
 /// The indexes of `commits`, each fix after the commit that it names by its subject, its SHA or the start of its subject.
