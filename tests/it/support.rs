@@ -2,10 +2,12 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use morsel::{Error, Options, Output, Toolbox};
+use regex::{Captures, Regex};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -181,6 +183,32 @@ impl Scratch {
         }
     }
 
+    /// A reply without what differs from run to run, for a snapshot. The scratch folder becomes `[home]`, and SHAs
+    /// become `[sha1]`, `[sha2]` and so on, in the order in which they first appear. Patch IDs stay.
+    pub fn stable(&self, reply: &str) -> String {
+        let home = self.home.path().canonicalize().unwrap();
+        let reply = reply.replace(home.to_str().unwrap(), "[home]");
+        let sha = Regex::new(r"\b([0-9a-f]{10})(?:[0-9a-f]{30})?\b").unwrap();
+        let mut seen: Vec<String> = Vec::new();
+        let numbered = sha.replace_all(&reply, |found: &Captures| {
+            let short = found[1].to_owned();
+            if !seen.contains(&short) {
+                seen.push(short.clone());
+            }
+            let index = seen.iter().position(|other| *other == short).unwrap();
+            format!("[sha{}]", index + 1)
+        });
+        numbered.into_owned()
+    }
+
+    /// The text of a call's reply or error, made [stable](Self::stable).
+    pub fn shown(&self, tool: &str, arguments: Value) -> String {
+        match self.toolbox().call(tool, arguments) {
+            Ok(output) => self.stable(output.text()),
+            Err(error) => self.stable(&error.text()),
+        }
+    }
+
     /// The reply to a call, and to each `next` after it.
     #[track_caller]
     pub fn pages(&self, tool: &str, arguments: Value) -> Vec<Output> {
@@ -205,4 +233,15 @@ pub fn numbered(count: usize) -> String {
     (1..=count)
         .map(|number| format!("line {number}\n"))
         .collect()
+}
+
+/// The seeds of a property test: `usual` of them, or as `MORSEL_TEST_SEEDS=FIRST..END` says.
+pub fn seeds(usual: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("MORSEL_TEST_SEEDS") else {
+        return 0..usual;
+    };
+    let (first, end) = range
+        .split_once("..")
+        .expect("MORSEL_TEST_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
 }

@@ -179,3 +179,15 @@ fn force_alone_reaches_the_commits_of_a_pushed_branch() {
     );
     assert!(repo.at("HEAD~", "f").contains("mended"));
 }
+
+#[test]
+fn a_dry_run_says_where_each_patch_would_go() {
+    let repo = stack(&[5, 15]);
+    repo.write("f", repo.read("f").replace("edit 5\n", "fixed 5\n"));
+    let reply = repo.shown("git_absorb", json!({"paths": ["f"], "dry_run": true}));
+    insta::assert_snapshot!(reply, @"
+    Dry run: would absorb 1 patch.
+    [sha1] Edit 5 (gets 11aedbd783dd)
+    [sha2] Edit 15
+    ");
+}

@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::staging::{id, seeds};
+use crate::staging::id;
 use crate::support::Scratch;
+use crate::support::seeds;
 
 const PATHS: [&str; 3] = ["a", "b", "c"];
 

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use morsel::ErrorKind;
 use serde_json::{Value, json};
 
-use crate::staging::{seeds, with_edits};
+use crate::staging::with_edits;
+use crate::support::seeds;
 use crate::support::{Scratch, numbered};
 
 fn edit(repo: &Scratch, path: &str, line: usize, text: &str) {

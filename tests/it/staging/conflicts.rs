@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::seeds;
 use crate::support::Scratch;
+use crate::support::seeds;
 
 type Files<'a> = &'a [(&'a str, Option<&'a [u8]>)];
 

@@ -15,8 +15,6 @@ mod since;
 mod undo;
 mod world;
 
-use std::ops::Range;
-
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
@@ -190,15 +188,4 @@ pub fn with_edits(lines: &[usize]) -> String {
             )
         })
         .collect()
-}
-
-/// The seeds of a property test: `usual` of them, or as `MORSEL_TEST_SEEDS=FIRST..END` says.
-pub fn seeds(usual: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("MORSEL_TEST_SEEDS") else {
-        return 0..usual;
-    };
-    let (first, end) = range
-        .split_once("..")
-        .expect("MORSEL_TEST_SEEDS is FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
 }

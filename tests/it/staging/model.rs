@@ -11,8 +11,9 @@ use fastrand::Rng;
 use morsel::Toolbox;
 use serde_json::{Value, json};
 
-use super::{id, seeds};
+use super::id;
 use crate::support::Scratch;
+use crate::support::seeds;
 
 const OPERATIONS_PER_SEED: usize = 100;
 /// Only the last comes and goes, so that git finds no renames.

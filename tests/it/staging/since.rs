@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use serde_json::json;
 
-use super::{edited, seeds, with_edits};
+use super::{edited, with_edits};
 use crate::support::Scratch;
+use crate::support::seeds;
 
 fn checkpoint(repo: &Scratch) -> String {
     let before = repo.state() + &repo.git(&["count-objects", "-v"]);

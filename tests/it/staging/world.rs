@@ -12,8 +12,9 @@ use morsel::Control;
 use serde_json::{Value, json};
 
 use super::faults::killed_before_git;
-use super::{id, seeds};
+use super::id;
 use crate::support::Scratch;
+use crate::support::seeds;
 
 const STEPS_PER_SEED: usize = 50;
 const FILES: [&str; 3] = ["a", "b", "folder/c"];
