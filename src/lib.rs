@@ -30,6 +30,7 @@ mod tools;
 
 pub use base::control::Control;
 pub use base::error::{Error, ErrorKind};
+pub use base::message::{Message, Wording};
 pub use base::options::{Options, ReplyLimit};
 #[cfg(fuzzing)]
 pub use patch::fuzz;

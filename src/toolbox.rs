@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result, retrying};
+use crate::base::message::{Wording, argument, message};
 use crate::base::options::{Options, ReplyLimit};
 use crate::base::wording::clip;
 use crate::reply::{Budget, MAX_REPLY_BYTES, Output};
@@ -20,6 +22,7 @@ use crate::tools::spec::{Context, TOOLSETS, ToolSpec};
 pub struct Toolbox {
     workspace: Workspace,
     limit: ReplyLimit,
+    wording: Option<Arc<dyn Wording>>,
 }
 
 impl Toolbox {
@@ -62,6 +65,7 @@ impl Toolbox {
         Ok(Self {
             workspace,
             limit: ReplyLimit::default(),
+            wording: None,
         })
     }
 
@@ -75,6 +79,15 @@ impl Toolbox {
     pub fn limited(&self, limit: ReplyLimit) -> Self {
         Self {
             limit,
+            ..self.clone()
+        }
+    }
+
+    /// The same toolbox for a front end that has its own names for tools and arguments, as a command line has.
+    #[must_use]
+    pub fn worded(&self, wording: impl Wording + 'static) -> Self {
+        Self {
+            wording: Some(Arc::new(wording)),
             ..self.clone()
         }
     }
@@ -128,6 +141,7 @@ impl Toolbox {
                 workspace: self.workspace.for_call(control, spec.toolset() == "read"),
                 arguments,
                 limit: self.limit,
+                wording: self.wording.clone(),
             };
             // A write tries again under its own lock.
             let output = if spec.is_read_only() {
@@ -146,7 +160,10 @@ impl Toolbox {
             }
             Ok(output)
         };
-        run().map_err(|error| budget.fit_error(error))
+        run().map_err(|error: Error| match &self.wording {
+            Some(wording) => budget.fit_error(error.reworded(wording.as_ref())),
+            None => budget.fit_error(error),
+        })
     }
 
     fn find(&self, tool: &str) -> Result<&'static ToolSpec> {
@@ -188,7 +205,7 @@ fn check_size(output: &Output, budget: Option<Budget>) -> Result<()> {
             let needed = budget.cost(output.text()).next_multiple_of(50) + 50;
             Err(Error::invalid(
                 "The budget is too small for any page.",
-                format!("Use max_tokens {needed} or more."),
+                message!("Use {} or more.", argument("max_tokens").set_to(needed)),
             ))
         }
         _ => Ok(()),

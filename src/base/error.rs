@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::message::{Message, Wording};
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, as a program tells it apart.
@@ -56,7 +58,7 @@ impl ErrorKind {
     }
 
     /// An error of this kind. `message` names the cause, and `hint` the way on.
-    pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
+    pub fn error(self, message: impl Into<Message>, hint: impl Into<Message>) -> Error {
         Error {
             kind: self,
             message: message.into(),
@@ -71,8 +73,8 @@ impl ErrorKind {
 #[derive(Clone, Debug)]
 pub struct Error {
     pub(crate) kind: ErrorKind,
-    pub(crate) message: String,
-    pub(crate) hint: String,
+    pub(crate) message: Message,
+    pub(crate) hint: Message,
     /// Set where another try may succeed.
     pub(crate) race: Option<Race>,
     /// More fields for its JSON.
@@ -90,7 +92,7 @@ pub(crate) enum Race {
 }
 
 impl Error {
-    pub(crate) fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub(crate) fn invalid(message: impl Into<Message>, hint: impl Into<Message>) -> Self {
         ErrorKind::InvalidArgument.error(message, hint)
     }
 
@@ -110,9 +112,21 @@ impl Error {
     }
 
     /// The same with a line for each note, such as an ignored argument that may be the cause.
-    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = impl fmt::Display>) -> Self {
-        self.message
-            .extend(notes.into_iter().map(|note| format!("\n{note}")));
+    pub(crate) fn with_notes(
+        mut self,
+        notes: impl IntoIterator<Item = impl Into<Message>>,
+    ) -> Self {
+        for note in notes {
+            self.message += "\n";
+            self.message += note;
+        }
+        self
+    }
+
+    /// The same in the words of a front end.
+    pub(crate) fn reworded(mut self, wording: &dyn Wording) -> Self {
+        self.message.reword(wording);
+        self.hint.reword(wording);
         self
     }
 
@@ -136,8 +150,8 @@ impl Error {
         format!(
             "error ({}): {}\nhint: {}\n",
             self.kind.as_str(),
-            self.message,
-            self.hint
+            self.message(),
+            self.hint()
         )
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod control;
 pub(crate) mod error;
 pub(crate) mod matcher;
+pub(crate) mod message;
 pub(crate) mod options;
 pub(crate) mod parallel;
 pub(crate) mod path;

@@ -1,6 +1,7 @@
 //! Small pieces of wording that replies share.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
 /// Appends a formatted line to a `String`.
 macro_rules! put {
@@ -54,10 +55,10 @@ pub(crate) fn clip_middle(text: &str, chars: usize) -> Cow<'_, str> {
     format!("{head}[… {} characters cut …]{tail}", total - chars).into()
 }
 
-pub(crate) fn warnings(warnings: &[String]) -> String {
+pub(crate) fn warnings(warnings: &[impl Deref<Target = str>]) -> String {
     warnings
         .iter()
-        .map(|warning| format!("warning: {warning}\n"))
+        .map(|warning| format!("warning: {}\n", &**warning))
         .collect()
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use shared_child::SharedChild;
@@ -146,7 +146,9 @@ impl Git {
             Ok(())
         };
         connect().map_err(failed)?;
+        let timing = Timing::start(&self.command);
         let status = self.spawn()?.wait().map_err(failed)?;
+        drop(timing);
         let was_ended = status.code().is_none() || self.control.check().is_err();
         let hook_was_stopped = was_ended && children::see_out(&self.mark, children::HOOK_GRACE);
         let stderr = File::open(&messages).map(read_messages).map_err(failed)?;
@@ -185,6 +187,7 @@ impl Git {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(stderr.try_clone().map_err(failed)?);
+        let timing = Timing::start(&self.command);
         let child = self.spawn()?;
         let (Some(stdin), Some(stdout)) = (child.take_stdin(), child.take_stdout()) else {
             return Err(failed(io::ErrorKind::BrokenPipe.into()));
@@ -197,6 +200,7 @@ impl Git {
             name: self.name(),
             mark: self.mark,
             control: self.control,
+            _timing: timing,
         };
         Ok((stream, stdin))
     }
@@ -223,6 +227,35 @@ impl Git {
     }
 }
 
+/// Logs a command line and how long it ran, when dropped. A command's input and output are never logged.
+struct Timing {
+    command_line: String,
+    start: Instant,
+}
+
+impl Timing {
+    /// `None` if nobody reads the log.
+    fn start(command: &Command) -> Option<Self> {
+        if !log::log_enabled!(log::Level::Debug) {
+            return None;
+        }
+        let words = [command.get_program()]
+            .into_iter()
+            .chain(command.get_args());
+        let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
+        Some(Self {
+            command_line: words.join(" "),
+            start: Instant::now(),
+        })
+    }
+}
+
+impl Drop for Timing {
+    fn drop(&mut self) {
+        log::debug!("{:.1?} {}", self.start.elapsed(), self.command_line);
+    }
+}
+
 /// The output of a running git process. Dropping it ends the process.
 pub(crate) struct Stream {
     child: Arc<SharedChild>,
@@ -232,6 +265,7 @@ pub(crate) struct Stream {
     mark: String,
     name: String,
     control: Control,
+    _timing: Option<Timing>,
 }
 
 impl Stream {

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::oid::Oid;
 use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{call, message};
 use crate::base::wording::clip;
 
 pub(crate) const SHALLOW: &str =
@@ -93,16 +94,16 @@ impl Repo {
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
         let near: Vec<_> = near.into_iter().take(3).map(|(_, name)| name).collect();
         let hint = match near.as_slice() {
-            _ if matches!(self.head(), Ok(None)) => "This branch has no commit yet.".to_owned(),
-            _ if revision.contains(['~', '^']) && !self.shallow_commits().is_empty() => SHALLOW.to_owned(),
+            _ if matches!(self.head(), Ok(None)) => "This branch has no commit yet.".into(),
+            _ if revision.contains(['~', '^']) && !self.shallow_commits().is_empty() => SHALLOW.into(),
             _ if [":0", "index", "staged"].contains(&&*revision) => {
-                "git_diff_file with `status` staged shows what is staged.".to_owned()
+                message!("{} shows what is staged.", call("git_diff_file").with("status", "staged"))
             }
             [] if revision.contains(['/', '.']) => {
-                "Give a branch, a tag or a SHA. A file goes in `paths`, or on the command line after --.".to_owned()
+                "Give a branch, a tag or a SHA. A file goes in `paths`, or on the command line after --.".into()
             }
-            [] => "Give a branch, a tag or a SHA; git_log lists commits.".to_owned(),
-            names => format!("Did you mean {}?", names.join(" or ")),
+            [] => message!("Give a branch, a tag or a SHA; <git_log> lists commits."),
+            names => format!("Did you mean {}?", names.join(" or ")).into(),
         };
         ErrorKind::NotFound.error(format!("There is no commit {revision:?}."), hint)
     }

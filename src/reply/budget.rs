@@ -151,8 +151,8 @@ impl Budget {
             kind: error.kind,
             race: None,
             details: error.details.clone(),
-            message: wording::clip_middle(&error.message, chars).into_owned(),
-            hint: wording::clip_middle(&error.hint, chars).into_owned(),
+            message: wording::clip_middle(&error.message, chars).into(),
+            hint: wording::clip_middle(&error.hint, chars).into(),
         };
         match self.largest(error.message.len().max(error.hint.len()), |chars| {
             shortened(chars).text()

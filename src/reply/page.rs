@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Next;
+use crate::base::message::{Message, Sentence, Wording};
 use crate::base::wording::{end_line, put};
 
 /// What a tool shows. `Serialize` gives the fields of its JSON.
@@ -13,6 +14,11 @@ pub(crate) trait Body: Serialize {
     fn write_with_info(&self, out: &mut String, info: &str) {
         self.write(out);
         write_info(out, info);
+    }
+
+    /// The messages that the body itself holds and writes, such as its warnings, for a front end to reword.
+    fn messages(&mut self) -> Vec<&mut Message> {
+        Vec::new()
     }
 
     fn image(&self) -> Option<&Image> {
@@ -37,37 +43,32 @@ pub(crate) struct Image {
 pub(crate) struct Page<B> {
     #[serde(flatten)]
     pub body: B,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    info: String,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    info: Message,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<Next>,
 }
 
 impl<B: Body> Page<B> {
     pub fn new(body: B) -> Self {
-        let (info, next) = (String::new(), None);
+        let (info, next) = (Message::default(), None);
         Self { body, info, next }
     }
 
-    /// Adds sentences to `info`. Each is a `String`, or an `Option` of one.
-    pub fn notes(mut self, sentences: impl IntoIterator<Item: Into<Option<String>>>) -> Self {
-        for sentence in sentences
-            .into_iter()
-            .filter_map(Into::into)
-            .filter(|sentence| !sentence.is_empty())
-        {
-            self.info.extend((!self.info.is_empty()).then_some(' '));
-            self.info.push_str(&sentence);
+    /// Adds sentences to `info`. Each is a `Message`, a string, or an `Option` of either.
+    pub fn notes(mut self, sentences: impl IntoIterator<Item: Sentence>) -> Self {
+        for sentence in sentences {
+            self.info.push_sentence(sentence);
         }
         self
     }
 
-    pub fn note(self, sentence: impl Into<Option<String>>) -> Self {
+    pub fn note(self, sentence: impl Sentence) -> Self {
         self.notes([sentence])
     }
 
     /// Puts a sentence before the other notes.
-    pub fn lead(mut self, sentence: impl Into<Option<String>>) -> Self {
+    pub fn lead(mut self, sentence: impl Sentence) -> Self {
         let others = std::mem::take(&mut self.info);
         self.note(sentence).note(others)
     }
@@ -76,6 +77,20 @@ impl<B: Body> Page<B> {
     pub fn map<C>(self, change: impl FnOnce(B) -> C) -> Page<C> {
         let (body, info, next) = (change(self.body), self.info, self.next);
         Page { body, info, next }
+    }
+
+    /// Its notes and the messages of its body. A body that holds pages gives theirs as its own.
+    pub fn messages(&mut self) -> Vec<&mut Message> {
+        let mut messages = self.body.messages();
+        messages.push(&mut self.info);
+        messages
+    }
+
+    /// Puts its notes and the messages of its body in the words of a front end.
+    pub fn reword(&mut self, wording: &dyn Wording) {
+        for message in self.messages() {
+            message.reword(wording);
+        }
     }
 
     /// The text without the line of `next`.

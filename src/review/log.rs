@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::lineage::{self, Step};
 use super::scan::DiffScan;
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, most_common, put};
 use crate::git::Repo;
@@ -272,8 +273,8 @@ pub(crate) fn locate(
     let text = source.content(&path).map_err(elsewhere)?.text(&path)?;
     let found = symbol::find(workspace, &path, &text, name, LineRange::new(None, None)?);
     let found = found.map_err(|mut error| {
-        error.message = format!("At {}, {}", clip(revision, 60), error.message);
-        error.hint += " For one that was removed, give its name as `content`.";
+        error.message = message!("At {}, {}", clip(revision, 60), error.message);
+        error.hint += message!(" For one that was removed, give its name as `content`.");
         error
     })?;
     Ok((path, found.spans))

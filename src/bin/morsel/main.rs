@@ -10,5 +10,6 @@ mod mcp;
 mod terminal;
 
 fn main() -> std::process::ExitCode {
+    common::logging::start();
     cli::run()
 }

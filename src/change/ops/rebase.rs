@@ -129,7 +129,7 @@ impl Rebase<'_> {
         attempt.outcome.notes.extend(
             refusal
                 .filter(|_| is_unsettled)
-                .map(|refusal| refusal.message),
+                .map(|refusal| refusal.message().to_owned()),
         );
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::restack::{HistoryOptions, Restack};
 use super::session::Attempt;
 use super::stack::{Stack, name};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::wording::clip;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::blobs;
@@ -68,7 +69,7 @@ impl Rebuild<'_> {
                     .get(time - 1)
                     .map_or_else(|| "the index".to_owned(), |commit| name(&commit.like));
                 Error {
-                    message: format!("In {place}: {}", error.message),
+                    message: message!("In {}: {}", place, error.message),
                     ..error
                 }
             })?;

@@ -11,6 +11,7 @@ use super::commits;
 use super::operation::{BranchMove, Committing, Operation, OperationInfo, UndoLink};
 use super::transaction::{Transaction, pack};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::git::short_name;
 
 impl Transaction<'_> {
@@ -30,8 +31,8 @@ impl Transaction<'_> {
         };
         let name = format!("An interrupted write ({})", operation.heading.summary);
         let stuck = |error: Error| Error {
-            message: format!("{name} could not be put right. {}", error.message),
-            hint: format!(
+            message: message!("{} could not be put right. {}", name, error.message),
+            hint: message!(
                 "{} To give it up, remove {}.",
                 error.hint,
                 self.journal.pending_path(number).display()

@@ -1,8 +1,10 @@
 //! What a running tool can reach: the workspace, and the budget of its reply.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use super::arguments::Arguments;
+use crate::base::message::Wording;
 use crate::base::options::ReplyLimit;
 use crate::base::wording;
 use crate::reply::{Brief, Budget, Call, Pager};
@@ -13,6 +15,8 @@ pub(crate) struct Context {
     pub workspace: Workspace,
     pub arguments: Arguments,
     pub limit: ReplyLimit,
+    /// How the front end names tools and arguments, unless it does so as the library does.
+    pub wording: Option<Arc<dyn Wording>>,
 }
 
 impl Deref for Context {

@@ -129,7 +129,11 @@ fn run<T: Tool>(cx: &Context) -> Result<Output> {
             "Follow the tool's schema.",
         )
     })?;
-    Output::new(&tool.run(cx)?, &cx.arguments.warnings)
+    let mut page = tool.run(cx)?;
+    if let Some(wording) = &cx.wording {
+        page.reword(wording.as_ref());
+    }
+    Output::new(&page, &cx.arguments.warnings)
 }
 
 impl<T: Tool + Serialize + Default> Call for T {

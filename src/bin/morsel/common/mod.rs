@@ -5,6 +5,7 @@ pub mod failure;
 pub mod habits;
 pub mod help;
 pub mod json;
+pub mod logging;
 pub mod root;
 pub mod settings;
 pub mod skills;

@@ -90,6 +90,7 @@ fn variable(flag: &str) -> String {
     format!("MORSEL_{}", flag.to_uppercase().replace('-', "_"))
 }
 
+#[derive(Clone)]
 pub struct Settings {
     /// The root, where somebody named one.
     pub root: Option<PathBuf>,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+#[derive(Clone)]
 pub struct Folder {
     root: PathBuf,
     current: PathBuf,

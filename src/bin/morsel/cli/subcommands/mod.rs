@@ -9,6 +9,7 @@ mod next;
 mod parse;
 mod request;
 mod run;
+mod spelling;
 mod subcommand;
 mod table;
 mod views;

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::flags::{ON_BY_DEFAULT, holds_objects};
 use super::folder::Folder;
 use super::request::{PATH_ARGUMENTS, is_id};
+use super::spelling::items;
 use super::subcommand::{Words, flag_name};
 use super::table;
 use crate::common::settings::{Settings, flag_words};
@@ -42,10 +43,7 @@ fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Ve
         let (_, schema) = properties
             .iter()
             .find(|(known, schema)| known == name && !holds_objects(schema))?;
-        for item in value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-        {
+        for item in items(value) {
             match item {
                 // Here the words are where to look, so the definition's file needs its flag.
                 Value::String(path) if name == "path" && tool == "find_references" => {
@@ -84,7 +82,7 @@ fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Ve
 }
 
 /// Quotes for a POSIX shell.
-fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./,:+@".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.into()

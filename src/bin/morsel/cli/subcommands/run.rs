@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::folder::Folder;
 use super::parse::Call;
+use super::spelling::Spelling;
 use super::subcommand::Subcommand;
 use super::views::View;
 use super::wording::Wording;
@@ -45,6 +46,15 @@ pub fn run(
     let toolbox = settings.toolbox(terminal.json)?;
     let folder = Folder::new(toolbox.root(), settings::current_folder()?);
     let subcommand = named(name);
+    let toolbox = if terminal.json {
+        toolbox
+    } else {
+        toolbox.worded(Spelling {
+            subcommand,
+            folder: folder.clone(),
+            settings: settings.clone(),
+        })
+    };
     let Call {
         tool,
         arguments,

@@ -64,6 +64,12 @@ impl Subcommand {
             .filter_map(definitions::find)
     }
 
+    /// Whether one of its tools has this argument.
+    pub fn takes(&self, argument: &str) -> bool {
+        self.specs()
+            .any(|spec| spec.input_schema()["properties"].get(argument).is_some())
+    }
+
     /// The arguments of its tools, each once, with their schemas.
     pub fn properties(&self) -> Vec<(&'static str, &'static Value)> {
         let mut all: Vec<(&str, &Value)> = Vec::new();
