@@ -6,77 +6,81 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use super::table::{LanguageEntry, TABLE};
+use super::entry::LanguageEntry;
+use super::languages;
 
-/// A language that has outlines.
+/// A language that has outlines, as its index in `languages::ALL`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Language(pub(super) usize);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum List {
-    Extensions,
-    FileNames,
-    Interpreters,
+/// The languages by the words that their entries list. Every file of a search is looked up here.
+#[derive(Default)]
+struct LanguageIndex {
+    by_extension: FxHashMap<&'static [u8], Language>,
+    by_file_name: FxHashMap<&'static [u8], Language>,
+    by_interpreter: FxHashMap<&'static [u8], Language>,
+    dialects_by_extension: FxHashMap<&'static [u8], Language>,
 }
+
+static INDEX: LazyLock<LanguageIndex> = LazyLock::new(|| {
+    let mut index = LanguageIndex::default();
+    for (position, entry) in languages::ALL.iter().enumerate() {
+        let add = |map: &mut FxHashMap<&'static [u8], Language>, words: &[&'static str]| {
+            for word in words {
+                map.entry(word.as_bytes()).or_insert(Language(position));
+            }
+        };
+        add(&mut index.by_extension, entry.extensions);
+        add(&mut index.by_file_name, entry.file_names);
+        add(&mut index.by_interpreter, entry.interpreters);
+        if let Some(dialect) = &entry.dialect {
+            add(&mut index.dialects_by_extension, dialect.extensions);
+        }
+    }
+    index
+});
 
 impl Language {
     /// The language of a file, from its name or else its shebang. `head` is the first bytes of its text.
     pub(crate) fn detect(path: &[u8], head: &[u8]) -> Option<Self> {
         let name = path.rsplit_str("/").next()?;
-        let extension = name
-            .rsplit_once_str(".")
-            .map(|(_, extension)| extension.to_ascii_lowercase());
-        let known = |extension: &[u8]| Self::listing(extension, List::Extensions);
-        let either = |first: &[u8], second: &[u8]| known(first).or(known(second));
-        let by_extension = || match extension.as_deref()? {
-            // Objective-C, of which C's reader would give false names.
-            b"h" if head
-                .lines()
-                .any(|line| line.starts_with(b"@interface") || line.starts_with(b"@protocol")) =>
-            {
-                None
-            }
-            b"h" if looks_like_cpp(head) => either(b"hpp", b"h"),
-            b"js" | b"jsx" if head[..head.len().min(1024)].contains_str("@flow") => {
-                either(b"flow", b"js")
-            }
-            // Qt keeps its translations, which are XML, under this extension.
-            b"ts" if head.starts_with(b"<?xml") => None,
-            extension => known(extension),
+        if let Some(language) = INDEX.by_file_name.get(name) {
+            return Some(*language);
+        }
+        Self::by_extension(name, head)
+            .or_else(|| INDEX.by_interpreter.get(interpreter(head)?).copied())
+    }
+
+    fn by_extension(name: &[u8], head: &[u8]) -> Option<Self> {
+        let extension = name.rsplit_once_str(".")?.1.to_ascii_lowercase();
+        let language = match INDEX.dialects_by_extension.get(&extension[..]) {
+            Some(dialect) if dialect.is_dialect_of(head) => *dialect,
+            _ => *INDEX.by_extension.get(&extension[..])?,
         };
-        Self::listing(name, List::FileNames)
-            .or_else(by_extension)
-            .or_else(|| Self::listing(interpreter(head)?, List::Interpreters))
+        if (language.entry().is_foreign)(extension.to_str().ok()?, head) {
+            return None;
+        }
+        Some(language)
+    }
+
+    fn is_dialect_of(self, head: &[u8]) -> bool {
+        self.entry()
+            .dialect
+            .as_ref()
+            .is_some_and(|dialect| (dialect.is_used_by)(head))
     }
 
     pub(crate) fn name(self) -> &'static str {
         self.entry().name
     }
 
-    pub(super) fn entry(self) -> &'static LanguageEntry {
-        &TABLE[self.0]
+    /// False for data and prose, such as JSON and Markdown.
+    pub(crate) fn is_code(self) -> bool {
+        self.entry().is_code
     }
 
-    /// The first language that has `word` in that list. Every file of a search is looked up.
-    fn listing(word: &[u8], list: List) -> Option<Self> {
-        static BY_WORD: LazyLock<FxHashMap<(List, &[u8]), Language>> = LazyLock::new(|| {
-            let mut by_word = FxHashMap::default();
-            for (index, entry) in TABLE.iter().enumerate() {
-                for (list, words) in [
-                    (List::Extensions, entry.extensions),
-                    (List::FileNames, entry.file_names),
-                    (List::Interpreters, entry.interpreters),
-                ] {
-                    for word in words.split_ascii_whitespace() {
-                        by_word
-                            .entry((list, word.as_bytes()))
-                            .or_insert(Language(index));
-                    }
-                }
-            }
-            by_word
-        });
-        BY_WORD.get(&(list, word)).copied()
+    pub(super) fn entry(self) -> &'static LanguageEntry {
+        languages::ALL[self.0]
     }
 }
 
@@ -84,18 +88,6 @@ impl fmt::Debug for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
-}
-
-fn looks_like_cpp(head: &[u8]) -> bool {
-    let head = &head[..head.len().min(8 << 10)];
-    let is_standard_header = |line: &[u8]| line.starts_with(b"#include <") && !line.contains(&b'.');
-    let opens = |line: &[u8]| {
-        ["namespace ", "class ", "template"]
-            .iter()
-            .any(|word| line.starts_with_str(word))
-    };
-    head.lines()
-        .any(|line| is_standard_header(line) || opens(line))
 }
 
 /// `python` from `#!/usr/bin/env -S python3.11 -u`.

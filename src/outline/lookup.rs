@@ -1,7 +1,8 @@
 //! Finding definitions by line and by name.
 
+use super::entry::Namesake;
 use super::label::without_brackets;
-use super::{Definition, Language, Outline};
+use super::{Definition, Outline};
 
 impl Outline {
     /// The innermost definition whose span holds the line.
@@ -105,46 +106,13 @@ impl Outline {
 
     /// Whether `symbol` is the definition in a notation that only its language has.
     fn is_written_natively(&self, definition: &Definition, symbol: &str) -> bool {
-        match self.language.map_or("", Language::name) {
-            "css" => {
-                definition.kind == "rule"
-                    && definition
-                        .name
-                        .split(',')
-                        .any(|selector| selector.trim() == symbol)
-            }
-            "elixir" => symbol.rsplit_once('/').is_some_and(|(name, arity)| {
-                arity.parse::<u8>().is_ok()
-                    && self.answers_to(definition, name.trim_start_matches('&'))
-            }),
-            "kotlin" => {
-                let receives = |head: &str| {
-                    head.strip_suffix(symbol)
-                        .is_some_and(|before| before.ends_with(' '))
-                };
-                symbol.contains('.')
-                    && definition
-                        .signature
-                        .split(['(', ':'])
-                        .next()
-                        .map(without_brackets)
-                        .is_some_and(|head| receives(&head))
-            }
-            // `namespace App;` holds what follows without spanning it.
-            "php" => symbol
-                .trim_start_matches('\\')
-                .rsplit_once('\\')
-                .is_some_and(|(namespace, name)| {
-                    let above = || {
-                        self.definitions
-                            .iter()
-                            .rfind(|each| each.kind == "namespace" && each.line <= definition.line)
-                    };
-                    self.answers_to(definition, name)
-                        && above().is_some_and(|above| above.name == namespace)
-                }),
-            _ => false,
-        }
+        let namesake = Namesake {
+            definition,
+            in_file: &self.definitions,
+            answers_to: &|name| self.answers_to(definition, name),
+        };
+        self.language
+            .is_some_and(|language| (language.entry().is_native_name)(symbol, &namesake))
     }
 
     /// Whether `symbol` is a tail of the qualified name. Names may hold separators themselves, as keys do.

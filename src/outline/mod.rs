@@ -1,8 +1,10 @@
 //! Outlines: the definitions in a text, with their spans and nesting.
 //!
 //! It is pure: the same text always gives the same answer, and nothing here reads a file or the clock.
-//! `table` names each language's reader, which is a tree-sitter query (`grammar`) or a scanner (`scan`). Both give
-//! byte ranges (`found`), which `assemble` turns into definitions, and `lookup` searches.
+//!
+//! Each language has one file in `languages/`. It names the language's reader, which is a query for a tree-sitter
+//! grammar (run by `grammar/`) or a scanner (built on `lex/`). Both give byte ranges (`found`), which `assemble` turns
+//! into definitions, and `lookup` searches.
 
 // The languages share their machinery, so a build with only some of them leaves parts of it unused.
 #![cfg_attr(not(feature = "languages"), allow(dead_code, unused_imports))]
@@ -10,10 +12,12 @@
 mod assemble;
 mod bodies;
 mod definition;
+mod entry;
 mod found;
 mod grammar;
 mod label;
 mod language;
+mod languages;
 mod layout;
 mod lex;
 mod limits;
@@ -22,8 +26,6 @@ mod lookup;
 mod mask;
 pub(crate) mod names;
 mod parse;
-mod scan;
-mod table;
 #[cfg(all(test, feature = "languages"))]
 mod tests;
 

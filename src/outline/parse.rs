@@ -2,14 +2,13 @@
 
 use super::assemble::assemble;
 use super::definition::Definition;
+use super::entry::OutlineReader;
 use super::found::NOT_UNDERSTOOD;
 use super::grammar::{self, syntax_tree};
 use super::language::Language;
 use super::limits::{MAX_BYTES, MAX_DEFINITIONS, Skipped};
 use super::lines::LineCounter;
 use super::mask;
-use super::scan::re_exports_by_name;
-use super::table::OutlineReader;
 
 /// The definitions of one text, in source order.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +29,8 @@ impl Outline {
         let masked = (entry.mask)(&text);
         let mut found = match &entry.reader {
             OutlineReader::Scanner(scan) => scan(&masked),
-            OutlineReader::Query(source, skeleton) => {
-                grammar::read(language, source, *skeleton, &masked)?
+            OutlineReader::Query { sources, keep } => {
+                grammar::read(language, sources, *keep, &masked)?
             }
         };
         let first_doubt = found
@@ -39,7 +38,7 @@ impl Outline {
             .map(|each| each.span.start)
             .min();
         let doubtful_line = first_doubt.map(|offset| LineCounter::new(&text).peek(offset));
-        let found = re_exports_by_name(&text, found);
+        let found = (entry.refine)(&text, found);
         if found.len() > MAX_DEFINITIONS {
             return Err(Skipped::Crowded);
         }

@@ -105,13 +105,7 @@ pub(crate) fn search(
         notes.push(skipped("binary file", &with(Tally::Binary)).filter(|_| total == 0));
     }
     if request.files_only {
-        let entries = Entries {
-            noun: "Files",
-            offset,
-            total: files.len(),
-            whole: files.len().to_string(),
-        };
-        return pager.list(entries, &[()], |range, ()| {
+        return pager.paged(Entries::new("Files", offset, files.len()), |range| {
             Page::new(GrepReply::Files {
                 files: files[range].to_vec(),
                 total,

@@ -150,13 +150,8 @@ pub(crate) fn list(
         }
     }
     let whole = format!("{}; `glob` narrows them", top.len());
-    let entries = Entries {
-        noun: "Entries",
-        offset: request.offset,
-        total: top.len(),
-        whole,
-    };
-    pager.list(entries, &[()], |range, ()| show(&top[range]))
+    let entries = Entries::new("Entries", request.offset, top.len()).called(whole);
+    pager.paged(entries, |range| show(&top[range]))
 }
 
 /// The tree opened where the source is, and the rest as counts by role.

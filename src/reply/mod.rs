@@ -3,6 +3,7 @@
 //! A tool selects the data that fits; its text and its JSON are two views of that. Rendered text is never cut.
 
 mod budget;
+mod described;
 mod fold;
 mod next;
 mod output;
@@ -12,6 +13,7 @@ mod range;
 mod tokens;
 
 pub(crate) use budget::{Budget, MAX_REPLY_BYTES};
+pub(crate) use described::Described;
 pub(crate) use fold::{Fold, HasPath, unfold};
 pub(crate) use next::{Call, Next};
 pub use output::Output;

@@ -120,41 +120,94 @@ impl<'a, P> Pager<'a, P> {
 }
 
 impl Pager<'_, usize> {
-    /// The entries from `offset` on, of `total`: all at the first of `levels` of detail that fits, or else as many as
-    /// fit at the last. A part says "`noun` 1-20 of `whole`."
+    /// The page of a list that begins at `entries.offset`, with as many entries as fit. `show` makes the page of a
+    /// range. It is asked for little more than twice what fits, so it may describe its entries lazily.
+    pub fn paged<B: Body>(
+        &self,
+        entries: Entries,
+        show: impl Fn(Range<usize>) -> Page<B>,
+    ) -> Result<Page<B>> {
+        check_offset(entries.offset, entries.total)?;
+        let page_of = |count| self.part(&entries, count, &show);
+        Ok(self.budget.fill(entries.remaining(), page_of))
+    }
+
+    /// As [`Self::paged`], unless the whole list is too long for a brief reply. Then it is a summary: the first few
+    /// entries, and the sentence from `overview` on all of them, such as "Most uses are in src/db.py (90)."
+    pub fn paged_or_summary<B: Body>(
+        &self,
+        entries: Entries,
+        show: impl Fn(Range<usize>) -> Page<B>,
+        overview: impl FnOnce() -> String,
+    ) -> Result<Page<B>> {
+        let total = entries.total;
+        let needs_summary = entries.offset == 0
+            && self.brief().is_some_and(|brief| {
+                let fitting =
+                    brief.largest(total, |count| self.part(&entries, count, &show).text());
+                fitting < total && brief.room() < self.budget.room()
+            });
+        if !needs_summary {
+            return self.paged(entries, show);
+        }
+        let overview = overview();
+        Ok(self.summary(0, total, |shown| {
+            show(0..shown).notes([
+                overview.clone(),
+                format!("The first {shown} are shown; `paths` narrows them."),
+            ])
+        }))
+    }
+
+    /// As [`Self::paged`], for entries that have several `levels` of detail, from most to least. It gives all that
+    /// remain at the first level that fits, or else as many as fit at the last.
     pub fn list<B: Body, D: Copy>(
         &self,
-        Entries {
+        entries: Entries,
+        levels: &[D],
+        show: impl Fn(Range<usize>, D) -> Page<B>,
+    ) -> Result<Page<B>> {
+        check_offset(entries.offset, entries.total)?;
+        let (least, richer) = levels.split_last().expect("a list has a level of detail");
+        // No entry costs less than a token, so a longer list is not worth trying whole.
+        if entries.remaining() <= self.budget.room() {
+            let whole_at = |detail: &D| {
+                self.part(&entries, entries.remaining(), &|range| show(range, *detail))
+            };
+            if let Some(page) = self.budget.first_fitting(richer.iter().map(whole_at)) {
+                return Ok(page);
+            }
+        }
+        self.paged(entries, |range| show(range, *least))
+    }
+
+    /// The page of `count` entries, with a note such as "Files 1-20 of 90." and the call that goes on.
+    fn part<B: Body>(
+        &self,
+        entries: &Entries,
+        count: usize,
+        show: &impl Fn(Range<usize>) -> Page<B>,
+    ) -> Page<B> {
+        let Entries {
             noun,
             offset,
             total,
             whole,
-        }: Entries,
-        levels: &[D],
-        show: impl Fn(Range<usize>, D) -> Page<B>,
-    ) -> Result<Page<B>> {
-        check_offset(offset, total)?;
-        let part = |count: usize, detail: D| {
-            let end = offset + count;
-            let mut page = show(offset..end, detail);
-            page.next = (end < total).then(|| (self.resume)(end));
-            if page.next.take_if(|next| self.is_too_long(next)).is_some() {
+        } = entries;
+        let end = offset + count;
+        let mut page = show(*offset..end);
+        if end < *total {
+            let next = (self.resume)(end);
+            if self.is_too_long(&next) {
                 page = page.note(format!("For more, repeat this call with `offset` {end}."));
+            } else {
+                page.next = Some(next);
             }
-            page.lead((count < total).then(|| format!("{noun} {}-{end} of {whole}.", offset + 1)))
-        };
-        let (least, richer) = levels.split_last().expect("a list has a level of detail");
-        // No entry costs less than a token.
-        let richer = richer
-            .iter()
-            .filter(|_| total - offset <= self.budget.room());
-        let all = self
-            .budget
-            .first_fitting(richer.map(|detail| part(total - offset, *detail)));
-        Ok(all.unwrap_or_else(|| {
-            self.budget
-                .fill(total - offset, |count| part(count, *least))
-        }))
+        }
+        if count < *total {
+            page = page.lead(format!("{noun} {}-{end} of {whole}.", offset + 1));
+        }
+        page
     }
 }
 
@@ -163,9 +216,30 @@ pub(crate) struct Entries {
     /// What a note calls them, such as "Files".
     pub noun: &'static str,
     pub offset: usize,
+    /// The length of the whole list, however few of its entries have been described.
     pub total: usize,
     /// What a note says of them all, such as "90 in 3 folders".
     pub whole: String,
+}
+
+impl Entries {
+    pub fn new(noun: &'static str, offset: usize, total: usize) -> Self {
+        Self {
+            noun,
+            offset,
+            total,
+            whole: total.to_string(),
+        }
+    }
+
+    /// The same list, of which a note says `whole` in place of the bare total.
+    pub fn called(self, whole: String) -> Self {
+        Self { whole, ..self }
+    }
+
+    fn remaining(&self) -> usize {
+        self.total - self.offset
+    }
 }
 
 /// Refuses an `offset` that is past a list, which has then changed since the page before.

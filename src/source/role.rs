@@ -27,14 +27,6 @@ const DOC_ENDINGS: &str =
 /// Code in languages that have no grammar here.
 const OTHER_CODE_ENDINGS: &str = ".dart .zig .hs .ml .mli .erl .clj .r .jl .pl .pm .m .mm .fs .vb .groovy .nim .sol .proto \
     .astro .elm .f90 .asm .s .ps1 .tf .cu .scm .el";
-const DATA_LANGUAGES: [&str; 6] = [
-    "restructuredtext",
-    "json",
-    "yaml",
-    "toml",
-    "markdown",
-    "html",
-];
 
 /// In the order that a reply puts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -76,8 +68,7 @@ impl Role {
 
     /// Whether its name says that it is in a programming language.
     pub fn is_code(path: &RelPath) -> bool {
-        Language::detect(path.as_bytes(), b"")
-            .is_some_and(|language| !DATA_LANGUAGES.contains(&language.name()))
+        Language::detect(path.as_bytes(), b"").is_some_and(Language::is_code)
             || ends_with_any(
                 &path.folder_and_name().1.to_ascii_lowercase(),
                 OTHER_CODE_ENDINGS,

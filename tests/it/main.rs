@@ -4,6 +4,7 @@ mod files;
 mod front;
 mod history;
 mod layers;
+mod paging;
 mod review;
 mod staging;
 mod support;

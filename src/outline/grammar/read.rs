@@ -1,7 +1,7 @@
 //! Runs a language's query on the skeleton of a text, and gets past what its grammar cannot parse.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::keep::Keep;
 use super::parser::BoundedParser;
@@ -10,11 +10,11 @@ use super::skeleton::Skeleton;
 use super::walk;
 use crate::outline::found::{Found, NOT_UNDERSTOOD};
 use crate::outline::language::Language;
+use crate::outline::languages;
 use crate::outline::lex::Repair;
 use crate::outline::limits::{MAX_BYTES, Skipped};
 use crate::outline::lines::lines;
 use crate::outline::mask::overwritten;
-use crate::outline::table::TABLE;
 
 /// A larger text is parsed once, whatever its errors.
 const MAX_RETRY_BYTES: usize = 2 << 20;
@@ -22,7 +22,9 @@ const MAX_RETRY_BYTES: usize = 2 << 20;
 const MAX_CULPRITS: usize = 50;
 const MAX_HEAD_BYTES: usize = 2000;
 
-static QUERIES: [OnceLock<Query>; TABLE.len()] = [const { OnceLock::new() }; TABLE.len()];
+/// The compiled query of each language, in the order of `languages::ALL`.
+static QUERIES: LazyLock<Vec<OnceLock<Query>>> =
+    LazyLock::new(|| languages::ALL.iter().map(|_| OnceLock::new()).collect());
 
 struct ParsedPart {
     found: Vec<Found>,

@@ -6,8 +6,9 @@ mod lookup;
 
 use std::fmt::Write;
 
+use super::entry::OutlineReader;
+use super::languages::ALL;
 use super::limits::{MAX_DEPTH, MAX_LABEL};
-use super::table::{OutlineReader, TABLE};
 use super::{Language, Outline, parses_cleanly};
 
 macro_rules! samples {
@@ -119,7 +120,7 @@ fn spans(extension: &str, text: &str) -> Vec<String> {
 
 #[test]
 fn every_language_has_a_sample() {
-    for entry in TABLE {
+    for entry in ALL {
         assert!(
             sources().any(|(extension, _)| language(extension).name() == entry.name),
             "{}",
@@ -130,8 +131,8 @@ fn every_language_has_a_sample() {
 
 #[test]
 fn tree_sitter_accepts_every_query() {
-    for entry in TABLE {
-        if let OutlineReader::Query(sources, _) = entry.reader {
+    for entry in ALL {
+        if let OutlineReader::Query { sources, .. } = entry.reader {
             let query = tree_sitter::Query::new(&entry.grammar.unwrap()(), &sources.concat());
             assert!(query.is_ok(), "{}: {query:?}", entry.name);
         }

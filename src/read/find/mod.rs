@@ -138,13 +138,9 @@ pub(crate) fn find(
         ));
         notes.push(Some("Files above 4 MiB are not ranked.".to_owned()));
     }
-    let entries = Entries {
-        noun: "Results",
-        offset: request.offset,
-        total: results.len(),
-        whole: count(results.len(), "best result"),
-    };
-    pager.list(entries, &[()], |range, ()| {
+    let entries = Entries::new("Results", request.offset, results.len())
+        .called(count(results.len(), "best result"));
+    pager.paged(entries, |range| {
         Page::new(Findings {
             results: results[range].to_vec(),
         })

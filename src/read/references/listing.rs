@@ -15,7 +15,7 @@ use crate::outline::names::{Meaning, Names, UseKind};
 use crate::outline::{Definition, Language, Outline};
 use crate::read::definitions::{DefinitionRow, Located, among, last_word, the_one, unknown};
 use crate::read::notes::{passed_over, skipped};
-use crate::reply::{Body, Entries, Page, Pager};
+use crate::reply::{Body, Described, Entries, Page, Pager};
 use crate::source::role::Role;
 use crate::source::{Glob, Scope, Workspace};
 
@@ -233,12 +233,10 @@ pub(crate) fn list(
         .map(|each| each.path.clone())
         .collect();
     notes.push(skipped("other definition", &others));
-    // Only what a page can hold is described, since that takes the outline of each file.
-    let reach = request.offset.min(total)..total.min(request.offset + pager.budget.room() / 8 + 1);
-    let described = describe(&project, &hits[reach.clone()]);
+    let described = Described::new(&hits, |hits| describe(&project, hits));
     let show = |range: Range<usize>| {
-        let range = range.start - reach.start..(range.end - reach.start).min(described.len());
-        let (definitions, references) = (vec![counted(target)], described[range].to_vec());
+        let definitions = vec![counted(target)];
+        let references = described.rows(range);
         Page::new(References {
             definitions,
             total,
@@ -249,26 +247,10 @@ pub(crate) fn list(
         })
         .notes(notes.clone())
     };
-    let entries = Entries {
-        noun: "Uses",
-        offset: request.offset,
-        total: total.min(reach.end + 1),
-        whole: total.to_string(),
-    };
-    let page = pager.list(entries, &[()], |range, ()| show(range))?;
-    if request.offset > 0 || pager.needs_no_summary(&page) {
-        return Ok(page);
-    }
-    let groups = format!(
-        "Most uses are in {}.",
-        most_common(hits.iter().map(|(_, hit)| hit.path.to_string()))
-    );
-    Ok(pager.summary(0, described.len(), |shown| {
-        show(0..shown).notes([
-            groups.clone(),
-            format!("The first {shown} are shown; `paths` narrows them."),
-        ])
-    }))
+    pager.paged_or_summary(Entries::new("Uses", request.offset, total), show, || {
+        let paths = hits.iter().map(|(_, hit)| hit.path.to_string());
+        format!("Most uses are in {}.", most_common(paths))
+    })
 }
 
 /// The definition that `path` and `line` point at: the one named there, or else the one around it.

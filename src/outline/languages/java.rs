@@ -1,3 +1,25 @@
+//! Java: types, methods, constructors and constants, those of anonymous classes too.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::grammar::Keep;
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "java",
+    extensions: &["java"],
+    interpreters: &["java"],
+    syntax: Syntax::Java,
+    grammar: Some(|| tree_sitter_java::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: Some(&KEEP),
+    },
+    ..PLAIN
+};
+
+const KEEP: Keep = Keep::words(&["class", "enum", "interface", "new", "record"], &[]);
+
+const QUERY: &str = r#"
 (class_declaration name: _ @name) @definition.class
 [(interface_declaration name: _ @name) (annotation_type_declaration name: _ @name)] @definition.interface
 (enum_declaration name: _ @name) @definition.enum
@@ -12,3 +34,4 @@
 (field_declaration declarator: (_ name: _ @name)) @holder.variable
 
 [(formal_parameters) (modifiers) (import_declaration)] @opaque
+"#;

@@ -1,9 +1,19 @@
 //! reStructuredText: the headings, each spanning its section. Styles of underline rank in the order that they come in.
 
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::Found;
 use crate::outline::lines::lines;
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "restructuredtext",
+    extensions: &["rst"],
+    separator: " > ",
+    reader: OutlineReader::Scanner(scan),
+    is_code: false,
+    ..PLAIN
+};
+
+fn scan(text: &str) -> Vec<Found> {
     let all: Vec<_> = lines(text)
         .map(|(start, line)| (start, line.trim_end()))
         .collect();

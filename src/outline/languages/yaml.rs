@@ -2,9 +2,29 @@
 
 use std::ops::Range;
 
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::Found;
+use crate::outline::grammar::has_shallow_indentation;
+use crate::outline::lex::Syntax;
 use crate::outline::limits::MAX_DEFINITIONS;
 use crate::outline::lines::lines;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "yaml",
+    extensions: &["yaml", "yml"],
+    file_names: &[".clang-format", ".clang-tidy", "CITATION.cff"],
+    syntax: Syntax::Hash,
+    grammar: Some(|| tree_sitter_yaml::LANGUAGE.into()),
+    can_take: is_short_and_shallow,
+    reader: OutlineReader::Scanner(scan),
+    is_code: false,
+    ..PLAIN
+};
+
+/// Whether the grammar can take the text. Beside the levels of indentation, it keeps a line number in 16 bits.
+fn is_short_and_shallow(text: &str) -> bool {
+    text.lines().count() < 32_000 && has_shallow_indentation(text)
+}
 
 /// A key or a list item that has not ended.
 struct OpenKey {
@@ -24,7 +44,7 @@ struct YamlScanner {
     value_column: Option<usize>,
 }
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+fn scan(text: &str) -> Vec<Found> {
     let mut scanner = YamlScanner::default();
     for (start, line) in lines(text) {
         if scanner.found.len() > MAX_DEFINITIONS {

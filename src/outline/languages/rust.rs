@@ -1,3 +1,29 @@
+//! Rust: items, `impl` blocks and their members, also inside macros such as `cfg_unix! { … }`.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::grammar::Keep;
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "rust",
+    extensions: &["rs"],
+    interpreters: &["rust-script", "cargo"],
+    syntax: Syntax::Rust,
+    separator: "::",
+    grammar: Some(|| tree_sitter_rust::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: Some(&KEEP),
+    },
+    ..PLAIN
+};
+
+const KEEP: Keep = Keep::words(
+    &["extern", "impl", "mod", "trait"],
+    &["enum", "fn", "macro_rules", "struct", "union"],
+);
+
+const QUERY: &str = r#"
 (attribute_item) @attached
 
 [(function_item name: _ @name) (function_signature_item name: _ @name)] @definition.function
@@ -26,3 +52,4 @@
 
 (block) @local
 [(parameters) (token_tree) (use_declaration) (type_parameters) (where_clause) (macro_rule)] @opaque
+"#;

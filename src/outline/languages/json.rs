@@ -1,10 +1,28 @@
 //! JSON and its dialects: the keys outside arrays. A data dump is too large for a syntax tree.
 
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::Found;
 use crate::outline::lex::{Balanced, Repair, Syntax, Token, TokenKind};
 use crate::outline::limits::{MAX_DEFINITIONS, MAX_DEPTH};
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "json",
+    extensions: &["json", "jsonc", "json5", "webmanifest"],
+    file_names: &[
+        ".babelrc",
+        ".eslintrc",
+        "composer.lock",
+        "flake.lock",
+        "Pipfile.lock",
+    ],
+    syntax: Syntax::Json,
+    grammar: Some(|| tree_sitter_json::LANGUAGE.into()),
+    reader: OutlineReader::Scanner(scan),
+    is_code: false,
+    ..PLAIN
+};
+
+fn scan(text: &str) -> Vec<Found> {
     let mut tokens = Balanced::new(text, Syntax::Json, Repair::No);
     let found = keys(&mut tokens);
     let repaired = tokens.is_damaged().then(|| {

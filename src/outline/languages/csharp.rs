@@ -1,3 +1,35 @@
+//! C#: namespaces, types and their members.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::grammar::Keep;
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "csharp",
+    extensions: &["cs", "csx"],
+    syntax: Syntax::CSharp,
+    grammar: Some(|| tree_sitter_c_sharp::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: Some(&KEEP),
+    },
+    ..PLAIN
+};
+
+const KEEP: Keep = Keep::words(
+    &[
+        "class",
+        "extension",
+        "interface",
+        "namespace",
+        "record",
+        "struct",
+        "union",
+    ],
+    &[],
+);
+
+const QUERY: &str = r#"
 (namespace_declaration name: _ @name) @definition.namespace
 (file_scoped_namespace_declaration name: _ @name) @definition.namespace
 (class_declaration name: _ @name) @definition.class
@@ -23,3 +55,4 @@
   (#any-of? @word "const"))
 
 (block) @opaque
+"#;

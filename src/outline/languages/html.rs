@@ -1,3 +1,21 @@
+//! HTML: headings, elements with an `id`, landmarks such as `nav`, and long scripts and styles.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "html",
+    extensions: &["html", "htm", "xhtml"],
+    separator: " > ",
+    grammar: Some(|| tree_sitter_html::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: None,
+    },
+    is_code: false,
+    ..PLAIN
+};
+
+const QUERY: &str = r#"
 ((element . (start_tag . (tag_name) @word)) @name @definition.heading (#any-of? @word "h1" "h2" "h3" "h4" "h5" "h6"))
 
 ((element . [
@@ -13,3 +31,4 @@
   @definition.element (#multiline?))
 
 (start_tag) @opaque
+"#;

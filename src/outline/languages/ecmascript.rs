@@ -1,5 +1,32 @@
-; What JavaScript and TypeScript share.
+//! What JavaScript and TypeScript share. It is not a language of its own.
 
+use crate::outline::found::Found;
+use crate::outline::grammar::Keep;
+use crate::outline::lex::{Balanced, Repair, Syntax, Token, TokenKind};
+
+pub(super) const KEEP: Keep = Keep::words(
+    &["class", "global", "interface", "module", "namespace"],
+    &[
+        "context",
+        "delete",
+        "describe",
+        "enum",
+        "forwardRef",
+        "function",
+        "get",
+        "it",
+        "memo",
+        "patch",
+        "post",
+        "put",
+        "suite",
+        "test",
+        "type",
+        "useCallback",
+    ],
+);
+
+pub(super) const QUERY: &str = r#"
 (decorator) @attached
 
 (export_statement "default" @name value: [
@@ -69,3 +96,52 @@
 
 [(statement_block) (arrow_function)] @local
 [(import_statement) (formal_parameters)] @opaque
+"#;
+
+/// Lists `export { a, b as c } from "m"` as `a` and `c`. The query cannot, since the skeleton has emptied the braces.
+/// A statement that exports `*` keeps the name of its module.
+pub(super) fn re_exports_by_name(text: &str, found: Vec<Found>) -> Vec<Found> {
+    let mut refined = Vec::with_capacity(found.len());
+    for each in found {
+        if each.kind != "export" {
+            refined.push(each);
+            continue;
+        }
+        match exported_names(text, &each).as_slice() {
+            [] => refined.push(each),
+            [name] => refined.push(Found {
+                name: name.clone(),
+                ..each
+            }),
+            names => {
+                for name in names {
+                    refined.push(Found {
+                        head: name.clone(),
+                        name: name.clone(),
+                        ..each.clone()
+                    });
+                }
+            }
+        }
+    }
+    refined
+}
+
+/// Each word of the statement that a `,` or a `}` follows.
+fn exported_names(text: &str, statement: &Found) -> Vec<std::ops::Range<usize>> {
+    let offset = statement.span.start;
+    let tokens = Balanced::new(
+        &text[statement.span.clone()],
+        Syntax::JavaScript,
+        Repair::No,
+    );
+    let mut names = Vec::new();
+    let mut previous = Token::START;
+    for token in tokens.filter(Token::is_code) {
+        if previous.kind == TokenKind::Word && (token.is(b',') || token.is(b'}')) {
+            names.push(offset + previous.start..offset + previous.end);
+        }
+        previous = token;
+    }
+    names
+}

@@ -1,3 +1,22 @@
+//! Lua: functions, methods and top-level tables.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "lua",
+    extensions: &["lua", "rockspec"],
+    interpreters: &["lua", "luajit"],
+    syntax: Syntax::Dashes,
+    grammar: Some(|| tree_sitter_lua::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: None,
+    },
+    ..PLAIN
+};
+
+const QUERY: &str = r#"
 (function_declaration name: (method_index_expression table: _ @owner method: _ @name) parameters: _ @head)
   @definition.method
 (function_declaration
@@ -16,3 +35,4 @@
   (#top-level?) (#multiline?))
 
 (function_definition) @local
+"#;

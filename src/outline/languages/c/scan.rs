@@ -1,6 +1,6 @@
 //! C and C++: splits a file into declarations and follows its scopes. Macros are never expanded, so no grammar fits.
 
-use super::c_head::{Declared, Head, is_macro_name};
+use super::head::{Declared, Head, is_macro_name};
 use crate::outline::found::{Found, Listed};
 use crate::outline::lex::{
     Balanced, Repair, Syntax, Token, TokenKind, closing_brace, is_word_byte, split_directive,
@@ -40,7 +40,7 @@ struct CScanner<'a> {
     old_style: Option<(Found, usize)>,
 }
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+pub(super) fn scan(text: &str) -> Vec<Found> {
     let run = |repair| {
         let mut scanner = CScanner {
             text,

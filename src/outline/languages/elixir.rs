@@ -1,3 +1,23 @@
+//! Elixir: modules, protocols, functions, macros, types, callbacks and tests.
+
+use crate::outline::entry::{LanguageEntry, Namesake, OutlineReader, PLAIN};
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "elixir",
+    extensions: &["ex", "exs"],
+    interpreters: &["elixir"],
+    syntax: Syntax::Hash,
+    grammar: Some(|| tree_sitter_elixir::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: None,
+    },
+    is_native_name,
+    ..PLAIN
+};
+
+const QUERY: &str = r#"
 ((unary_operator operand: (call target: (identifier) @word)) @attached
   (#any-of? @word "doc" "spec" "impl" "deprecated" "typedoc" "tag"))
 ((unary_operator operand: (call target: (identifier) @word
@@ -33,3 +53,12 @@
 
 ((call target: (identifier) @word (arguments . (string) @name @head) (do_block)) @definition.test
   (#any-of? @word "describe" "test"))
+"#;
+
+/// `total/1` and `&total/1` name the function `total`, whatever its arity.
+fn is_native_name(symbol: &str, namesake: &Namesake<'_>) -> bool {
+    let Some((name, arity)) = symbol.rsplit_once('/') else {
+        return false;
+    };
+    arity.parse::<u8>().is_ok() && (namesake.answers_to)(name.trim_start_matches('&'))
+}

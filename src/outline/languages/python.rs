@@ -1,8 +1,22 @@
 //! Python: `def`, `class` and module-level values, with spans from the indentation of logical lines.
 
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::{Found, Listed};
+use crate::outline::grammar::has_shallow_indentation;
 use crate::outline::lex::{Lexer, Syntax, Token, TokenKind};
 use crate::outline::limits::MAX_DEFINITIONS;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "python",
+    extensions: &["py", "pyi", "pyw", "bzl"],
+    file_names: &["SConstruct", "SConscript"],
+    interpreters: &["python", "pypy", "uv"],
+    syntax: Syntax::Python,
+    grammar: Some(|| tree_sitter_python::LANGUAGE.into()),
+    can_take: has_shallow_indentation,
+    reader: OutlineReader::Scanner(scan),
+    ..PLAIN
+};
 
 /// As much of a logical line as tells what it is.
 struct Statement {
@@ -25,7 +39,7 @@ struct PythonScanner {
     last_end: usize,
 }
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+fn scan(text: &str) -> Vec<Found> {
     let mut scanner = PythonScanner::default();
     let mut current: Option<Statement> = None;
     let mut depth = 0usize;

@@ -2,10 +2,20 @@
 
 use std::iter::Peekable;
 
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::Found;
 use crate::outline::lex::{Lexer, Syntax, Token, TokenKind};
 use crate::outline::limits::MAX_DEFINITIONS;
 use crate::outline::lines::lines;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "sql",
+    extensions: &["sql", "psql", "ddl"],
+    syntax: Syntax::Sql,
+    grammar: Some(|| tree_sitter_sequel::LANGUAGE.into()),
+    reader: OutlineReader::Scanner(scan),
+    ..PLAIN
+};
 
 const KINDS: [&str; 15] = [
     "aggregate",
@@ -35,7 +45,7 @@ struct SqlScanner<'a, I: Iterator<Item = Token>> {
     has_batches: bool,
 }
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+fn scan(text: &str) -> Vec<Found> {
     let has_batches = lines(text).any(|(_, line)| line.trim_end().eq_ignore_ascii_case("go"));
     let mut scanner = SqlScanner {
         text,

@@ -4,12 +4,22 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::Found;
 use crate::outline::lines::lines;
 
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "markdown",
+    extensions: &["md", "markdown", "mdx", "mdc"],
+    separator: " > ",
+    reader: OutlineReader::Scanner(scan),
+    is_code: false,
+    ..PLAIN
+};
+
 const MAX_FORMULA_LINES: usize = 30;
 
-pub(crate) fn scan(text: &str) -> Vec<Found> {
+fn scan(text: &str) -> Vec<Found> {
     let mut found: Vec<Found> = Vec::new();
     // The level and index of each section that has not ended.
     let mut open = Vec::new();

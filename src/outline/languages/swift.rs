@@ -1,3 +1,28 @@
+//! Swift: types, extensions, functions and properties.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::grammar::Keep;
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "swift",
+    extensions: &["swift"],
+    interpreters: &["swift"],
+    syntax: Syntax::Swift,
+    grammar: Some(|| tree_sitter_swift::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: Some(&KEEP),
+    },
+    ..PLAIN
+};
+
+const KEEP: Keep = Keep::words(
+    &["actor", "class", "enum", "extension", "protocol", "struct"],
+    &["func"],
+);
+
+const QUERY: &str = r#"
 (class_declaration declaration_kind: "struct" name: _ @name) @definition.struct
 (class_declaration declaration_kind: "enum" name: _ @name) @definition.enum
 (class_declaration declaration_kind: "extension" name: _ @name) @definition.extension
@@ -14,3 +39,4 @@
 ] @definition.property (#top-level?))
 
 (statements) @local
+"#;

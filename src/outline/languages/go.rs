@@ -1,3 +1,24 @@
+//! Go: functions, methods with their receiver, types, interface methods, constants and variables.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::grammar::Keep;
+use crate::outline::lex::Syntax;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "go",
+    extensions: &["go"],
+    syntax: Syntax::Go,
+    grammar: Some(|| tree_sitter_go::LANGUAGE.into()),
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: Some(&KEEP),
+    },
+    ..PLAIN
+};
+
+const KEEP: Keep = Keep::words(&["interface"], &[]);
+
+const QUERY: &str = r#"
 (function_declaration name: _ @name) @definition.function
 (method_declaration
   receiver: (parameter_list (parameter_declaration type: [(pointer_type . (_) @owner) (_) @owner]))?
@@ -17,3 +38,4 @@
 (var_spec name: _ @name) @definition.variable
 
 [(block) (parameter_list) (type_parameter_list) (field_declaration_list) (expression_list)] @opaque
+"#;

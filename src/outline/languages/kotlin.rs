@@ -1,0 +1,119 @@
+//! Kotlin: types, objects, functions and properties.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::outline::entry::{LanguageEntry, Namesake, OutlineReader, PLAIN};
+use crate::outline::grammar::Keep;
+use crate::outline::label::without_brackets;
+use crate::outline::lex::Syntax;
+use crate::outline::lines::lines;
+use crate::outline::mask::overwritten;
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "kotlin",
+    extensions: &["kt", "kts"],
+    interpreters: &["kotlin"],
+    syntax: Syntax::Kotlin,
+    grammar: Some(|| tree_sitter_kotlin_ng::LANGUAGE.into()),
+    mask,
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: Some(&KEEP),
+    },
+    is_native_name,
+    ..PLAIN
+};
+
+const KEEP: Keep = Keep::words(&["class", "interface", "object"], &["class", "fun"]);
+
+const QUERY: &str = r#"
+(class_declaration "interface" name: _ @name (class_body)? @body) @definition.interface
+(class_declaration name: _ @name (enum_class_body) @body) @definition.enum
+(class_declaration name: _ @name (class_body)? @body) @definition.class
+(object_declaration name: _ @name (class_body)? @body) @definition.object
+(companion_object name: _ @name (class_body)? @body) @definition.object
+(type_alias type: _ @name) @definition.type
+
+(function_declaration name: _ @name (function_body)? @body) @definition.function
+(secondary_constructor "constructor" @name (function_value_parameters) @head) @definition.constructor
+((property_declaration (variable_declaration (identifier) @name) @head) @definition.property (#top-level?))
+
+[(block) (lambda_literal) (getter) (setter)] @local
+"#;
+
+/// The arguments of an annotation are followed no further than this.
+const MAX_ANNOTATION_BYTES: usize = 4096;
+
+/// What stands in for an annotation, so that the declaration still begins there.
+const MODIFIER: &str = "open";
+
+/// Hides two things that mislead the grammar: `dynamic`, an ordinary name that it takes for a keyword, and annotations
+/// at the top level, after two of which it takes a declaration for an expression.
+fn mask(text: &str) -> Cow<'_, str> {
+    let mut initials = Vec::new();
+    for (start, _) in text.match_indices("dynamic") {
+        initials.push(start..start + 1);
+    }
+    let annotations = top_level_annotations(text);
+    let mut masked =
+        overwritten(&overwritten(text, &initials, 'x'), &annotations, ' ').into_owned();
+    for annotation in annotations {
+        masked.replace_range(
+            annotation.start..annotation.start + MODIFIER.len(),
+            MODIFIER,
+        );
+    }
+    masked.into()
+}
+
+/// The annotations that begin a line, with their arguments, if they are long enough to make room for [`MODIFIER`].
+fn top_level_annotations(text: &str) -> Vec<Range<usize>> {
+    let mut annotations: Vec<Range<usize>> = Vec::new();
+    for (start, line) in lines(text) {
+        let is_in_last = annotations.last().is_some_and(|last| start < last.end);
+        if is_in_last || !line.starts_with('@') || line.starts_with("@file") {
+            continue;
+        }
+        let after_name =
+            line[1..].trim_start_matches(|c: char| c.is_alphanumeric() || "_.:".contains(c));
+        let mut end = start + line.len() - after_name.len();
+        if after_name.starts_with('(') {
+            let Some(length) = arguments_length(&text[end..]) else {
+                continue;
+            };
+            end += length;
+        }
+        if end - start >= MODIFIER.len() {
+            annotations.push(start..end);
+        }
+    }
+    annotations
+}
+
+/// The length of the `(…)` that `text` begins with.
+fn arguments_length(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let mut in_string = false;
+    for (index, byte) in text.bytes().take(MAX_ANNOTATION_BYTES).enumerate() {
+        match byte {
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'(' => depth += 1,
+            b')' if depth == 1 => return Some(index + 1),
+            b')' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// `String.shout` names the extension `fun String.shout()`.
+fn is_native_name(symbol: &str, namesake: &Namesake<'_>) -> bool {
+    let signature = &namesake.definition.signature;
+    let before_parameters = signature.split(['(', ':']).next().unwrap_or_default();
+    symbol.contains('.')
+        && without_brackets(before_parameters)
+            .strip_suffix(symbol)
+            .is_some_and(|modifiers| modifiers.ends_with(' '))
+}

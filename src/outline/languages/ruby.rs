@@ -1,0 +1,102 @@
+//! Ruby: modules, classes, methods, constants and RSpec blocks.
+
+use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::lex::{Syntax, is_word_byte};
+
+pub(super) static ENTRY: LanguageEntry = LanguageEntry {
+    name: "ruby",
+    extensions: &["rb", "rake", "gemspec", "ru", "podspec"],
+    file_names: &[
+        "Gemfile",
+        "Rakefile",
+        "Vagrantfile",
+        "Podfile",
+        "Fastfile",
+        "Guardfile",
+    ],
+    interpreters: &["ruby", "jruby"],
+    syntax: Syntax::Hash,
+    grammar: Some(|| tree_sitter_ruby::LANGUAGE.into()),
+    can_take: has_few_open_strings,
+    reader: OutlineReader::Query {
+        sources: &[QUERY],
+        keep: None,
+    },
+    ..PLAIN
+};
+
+const QUERY: &str = r#"
+(module name: [(scope_resolution scope: _ @owner name: _ @name) (_) @name] @head) @definition.module
+(class name: [(scope_resolution scope: _ @owner name: _ @name) (_) @name] @head superclass: (_)? @head) @definition.class
+
+((method name: _ @name @head parameters: (_)? @head) @definition.function (#child-of? "program"))
+(method name: _ @name @head parameters: (_)? @head) @definition.method
+(singleton_method name: _ @name @head parameters: (_)? @head) @definition.method
+((assignment left: (constant) @name) @definition.constant (#top-level?))
+
+((call !receiver method: _ @word arguments: (argument_list . (string) @name @head) block: _) @definition.test
+  (#any-of? @word "describe" "context" "it" "specify" "test" "scenario" "feature"))
+((call method: _ @word arguments: (argument_list . [(string) (constant) (scope_resolution)] @name @head) block: _)
+  @definition.test
+  (#any-of? @word "describe"))
+"#;
+
+/// Whether the grammar can save its state in its buffer of 1,024 bytes. It saves each string and here-document that is
+/// open, and the length of a label in one byte, and it aborts the process when they do not fit.
+fn has_few_open_strings(text: &str) -> bool {
+    let saved_size = |label: &str| label.len() + 4;
+    let mut open_labels: Vec<&str> = Vec::new();
+    let mut open_braces = 0usize;
+    for line in text.lines() {
+        if let Some(ended) = open_labels.iter().position(|label| *label == line.trim()) {
+            open_labels.remove(ended);
+        }
+        for at in memchr::memchr2_iter(b'{', b'}', line.as_bytes()) {
+            if line.as_bytes()[at] == b'}' {
+                open_braces = open_braces.saturating_sub(1);
+                continue;
+            }
+            open_braces += 1;
+            if open_braces >= 100 {
+                return false;
+            }
+        }
+        // `a<<b` is most likely a shift, so it counts on its own line only.
+        let mut saved_for_shifts = 0;
+        let mut pieces = line.split("<<");
+        let mut before = pieces.next().unwrap_or_default();
+        for after in pieces {
+            let label = heredoc_label(after);
+            let follows_value = before
+                .bytes()
+                .next_back()
+                .is_some_and(|byte| is_word_byte(byte) || byte == b')');
+            before = after;
+            if label.is_empty() {
+                continue;
+            } else if follows_value {
+                saved_for_shifts += saved_size(label);
+            } else if label.len() < 250 {
+                open_labels.push(label);
+            } else {
+                return false;
+            }
+        }
+        let saved_for_labels: usize = open_labels.iter().map(|label| saved_size(label)).sum();
+        if saved_for_shifts >= 250 || saved_for_shifts + saved_for_labels >= 500 {
+            return false;
+        }
+    }
+    true
+}
+
+/// `SQL` of `~SQL)` or of `-'SQL'`, which is the text after a `<<`.
+fn heredoc_label(after_angles: &str) -> &str {
+    let rest = after_angles
+        .strip_prefix(['-', '~'])
+        .unwrap_or(after_angles);
+    match rest.chars().next() {
+        Some(quote @ ('"' | '\'' | '`')) => rest[1..].split(quote).next().unwrap_or_default(),
+        _ => &rest[..rest.bytes().take_while(|&byte| is_word_byte(byte)).count()],
+    }
+}
