@@ -1,6 +1,7 @@
 //! The errors that several layers of a write make.
 
 use crate::base::error::{Error, ErrorKind, Race};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 
 /// A file or its index entry changed between reading and writing. The whole write is worth another try.
@@ -45,5 +46,13 @@ pub(crate) fn builds_on_unstaged(path: &RelPath) -> Error {
     ErrorKind::Conflict.error(
         message,
         "Select the whole file by `paths`, without `since`.",
+    )
+}
+
+/// The error of a write that has left something changed, as `state` says. Such a write is never simply tried again.
+pub(crate) fn after_a_change(error: Error, state: &str) -> Error {
+    error.kind().error(
+        message!("{}\n{}", error.message, state),
+        "Mend the cause. The next write of morsel's then puts this right first.",
     )
 }

@@ -28,6 +28,7 @@ pub(crate) use ops::rewrite::rewrite;
 pub(crate) use ops::rewrite_plan::{NewCommit, RewritePlan};
 pub(crate) use ops::session::Session;
 pub(crate) use ops::stage::{stage, unstage};
-pub(crate) use ops::undo::{LoggedOperation, log, undo};
+pub(crate) use ops::undo::{UndoRequest, undo};
 pub(crate) use plan::resolution::{Choice, ConflictRef, Resolution};
 pub(crate) use plan::selection::{SelectedId, Selection};
+pub(crate) use write::journal::{Journal, LoggedOperation};

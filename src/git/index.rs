@@ -11,7 +11,7 @@ use super::deltas::MAX_PATHSPECS;
 use super::oid::{Mode, Oid, TreeEntry};
 use super::repo::IndexReading;
 use super::repo::Repo;
-use super::writer::{Attempt, Writer};
+use super::writer::{LockOutcome, Writer};
 use crate::base::error::Result;
 use crate::base::path::PathSet;
 use crate::base::path::{RelPath, quote};
@@ -160,19 +160,19 @@ impl Repo {
     }
 
     /// Whether another process holds the index now.
-    pub fn try_index(&self) -> Attempt {
+    pub fn try_index(&self) -> LockOutcome {
         let lock = self.index_path().with_added_extension("lock");
         if lock.exists() {
-            Attempt::Locked(lock.display().to_string())
+            LockOutcome::HeldByAnother(lock.display().to_string())
         } else {
-            Attempt::Done
+            LockOutcome::Done
         }
     }
 }
 
 impl Writer {
     /// One `git apply`, which checks every old ID under git's own lock. The new objects must be stored.
-    pub fn swap(&self, swaps: &[Swap]) -> Result<Attempt> {
+    pub fn swap(&self, swaps: &[Swap]) -> Result<LockOutcome> {
         let mut patch = String::new();
         let same_type = |old: &TreeEntry, new: &TreeEntry| {
             old.mode == new.mode || (old.mode.is_regular() && new.mode.is_regular())
@@ -203,7 +203,7 @@ impl Writer {
             "--cached",
             "--whitespace=nowarn",
         ]);
-        self.run(apply.input(patch).sheltered())?.attempt()
+        self.run(apply.input(patch).sheltered())?.lock_outcome()
     }
 
     /// A patch that names two blobs and has no content, so that nothing can be misplaced.

@@ -5,7 +5,7 @@ use std::fs;
 use super::commits::CommitObject;
 use super::repo::Repo;
 use super::writer::Writer;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 
 const FILES: [&str; 4] = ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "SQUASH_MSG"];
 /// Files too, except where refs are kept in a reftable.
@@ -13,12 +13,14 @@ const REFS: [&str; 2] = ["CHERRY_PICK_HEAD", "REVERT_HEAD"];
 
 impl Repo {
     /// The name and the content of each that is there.
-    pub fn operation_files(&self) -> Result<Vec<(&'static str, String)>> {
+    pub fn operation_files(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {
         let mut found = Vec::new();
         for name in FILES.into_iter().chain(REFS) {
             let content = match self.is_in_reftable(name) {
-                true => self.find_commit(name)?.map(|commit| format!("{commit}\n")),
-                false => self.operation_file(name),
+                true => self
+                    .find_commit(name)?
+                    .map(|commit| format!("{commit}\n").into_bytes()),
+                false => fs::read(self.git_dir().join(name)).ok(),
             };
             found.extend(content.map(|content| (name, content)));
         }
@@ -74,15 +76,21 @@ impl Repo {
 
 impl Writer {
     /// Puts one back, or with `None` removes it.
-    pub fn put_operation_file(&self, name: &str, content: Option<&str>) {
-        let path = self.git_dir().join(name);
-        match (self.is_in_reftable(name), content) {
-            (true, Some(commit)) => {
-                _ = self.run(self.git(["update-ref", "--no-deref", name, commit.trim()]))
-            }
-            (true, None) => _ = self.run(self.git(["update-ref", "--no-deref", "-d", name])),
-            (false, Some(content)) => _ = fs::write(path, content),
-            (false, None) => _ = fs::remove_file(path),
+    pub fn put_operation_file(&self, name: &str, content: Option<&[u8]>) -> Result<()> {
+        if self.is_in_reftable(name) {
+            let git = self.git(["update-ref", "--no-deref"]);
+            let git = match content {
+                Some(commit) => git.args([name, String::from_utf8_lossy(commit).trim()]),
+                None => git.args(["-d", name]),
+            };
+            return self.run(git)?.ok().map(drop);
         }
+        let path = self.git_dir().join(name);
+        let written = match content {
+            Some(content) => fs::write(path, content),
+            None if path.exists() => fs::remove_file(path),
+            None => Ok(()),
+        };
+        written.map_err(|cause| Error::io(format_args!("write {name}"), &cause))
     }
 }

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::oid::Oid;
 use super::repo::Repo;
-use super::writer::{Attempt, Writer};
+use super::writer::{LockOutcome, Writer};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
@@ -28,6 +28,14 @@ pub(crate) fn short_name(full: &str) -> &str {
 pub(crate) struct Move {
     pub to: Oid,
     pub reason: String,
+}
+
+/// A compare-and-swap of one ref. `None` means that the ref does not exist.
+#[derive(Clone, Copy)]
+pub(crate) struct RefUpdate<'a> {
+    pub name: &'a str,
+    pub old: Option<&'a Oid>,
+    pub new: Option<&'a Oid>,
 }
 
 impl Repo {
@@ -277,7 +285,7 @@ impl Repo {
 
 impl Writer {
     /// Makes HEAD stand for a branch, by its full name, or else detaches it at a commit. No file changes.
-    pub fn point_head(&self, from: &str, to: &str) -> Result<Attempt> {
+    pub fn point_head(&self, from: &str, to: &str) -> Result<LockOutcome> {
         // `git switch -` looks for these words.
         let reason = format!(
             "checkout: moving from {} to {}",
@@ -289,31 +297,25 @@ impl Writer {
             false => self.git(["update-ref", "--no-deref"]),
         };
         self.run(git.args(["-m", &reason, "HEAD", to]).sheltered())?
-            .attempt()
+            .lock_outcome()
     }
 
-    /// Moves a ref if it is still at `from`. `None` is a ref that does not exist.
-    pub fn move_ref(
-        &self,
-        name: &str,
-        from: Option<&Oid>,
-        to: Option<&Oid>,
-        reason: &str,
-    ) -> Result<Attempt> {
+    /// Moves all the refs or none: each must still be at its `old` commit. `reason` goes into their reflogs.
+    pub fn update_refs(&self, updates: &[RefUpdate], reason: &str) -> Result<LockOutcome> {
         let null = self.null_oid();
-        let [from, to] = [from, to].map(|end| end.unwrap_or(&null).as_str());
-        let answer = self.run(
-            self.git([
-                "update-ref",
-                "--create-reflog",
-                "-m",
-                reason,
-                name,
-                to,
-                from,
-            ])
-            .sheltered(),
-        )?;
-        answer.attempt()
+        let mut commands = String::new();
+        for RefUpdate { name, old, new } in updates {
+            let (old, new) = (old.unwrap_or(&null), new.unwrap_or(&null));
+            commands += &format!("update {name}\0{new}\0{old}\0");
+        }
+        let git = self.git([
+            "update-ref",
+            "--create-reflog",
+            "-m",
+            reason,
+            "-z",
+            "--stdin",
+        ]);
+        self.run(git.input(commands).sheltered())?.lock_outcome()
     }
 }

@@ -152,25 +152,10 @@ impl Writer {
             None if unpushed.succeeded() && unpushed.stdout.is_empty() => self.head()?,
             boundary => boundary.map(Oid::new),
         };
-        let wanted = trees
-            .iter()
-            .map(|tree| format!("{tree}\n"))
-            .chain(pushed.map(|commit| format!("^{commit}^{{tree}}\n")));
         let folder = self.checkpoint_folder().join("pack");
         fs::create_dir_all(&folder).map_err(|cause| Error::io("store the checkpoint", &cause))?;
-        let git = overlay.repo.git([
-            "-c",
-            "pack.packSizeLimit=0",
-            "pack-objects",
-            "--revs",
-            "--quiet",
-            "--window=0",
-            "--compression=1",
-            "--no-use-bitmap-index",
-        ]);
-        git.arg(folder.join("pack"))
-            .input(wanted.collect::<String>())
-            .line()
+        let git = overlay.repo.pack_objects(trees, pushed.as_slice());
+        git.arg(folder.join("pack")).line()
     }
 
     /// Removes the checkpoints' packs but for those named.

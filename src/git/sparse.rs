@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::index::Swap;
-use super::writer::{Attempt, Writer};
+use super::writer::{LockOutcome, Writer};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::patch::{Mode, TreeEntry};
@@ -51,10 +51,10 @@ impl Writer {
     }
 
     /// Marks those of `paths` that the index has as left out, which a swap of their entries forgets.
-    pub fn leave_out_of_checkout(&self, paths: &[RelPath]) -> Result<Attempt> {
+    pub fn leave_out_of_checkout(&self, paths: &[RelPath]) -> Result<LockOutcome> {
         let entries = self.index_entries(paths)?;
         let names = self.names(paths.iter().filter(|path| entries.contains_key(path)));
         let git = self.git(["update-index", "--skip-worktree", "-z", "--stdin"]);
-        self.run(git.input(names).sheltered())?.attempt()
+        self.run(git.input(names).sheltered())?.lock_outcome()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 
 use super::repo::Repo;
-use super::writer::{Attempt, Writer};
+use super::writer::{LockOutcome, Writer};
 use crate::base::error::Result;
 use crate::base::path::{RelPath, os_string};
 use crate::patch::{Mode, Oid, TreeEntry};
@@ -75,7 +75,7 @@ impl Writer {
     pub fn set_stages<'a>(
         &self,
         paths: impl Iterator<Item = (&'a RelPath, &'a Stages)>,
-    ) -> Result<Attempt> {
+    ) -> Result<LockOutcome> {
         let mut rows = Vec::new();
         for (path, stages) in paths {
             let entries = stages.iter().enumerate().filter_map(|(stage, entry)| {
@@ -95,7 +95,7 @@ impl Writer {
                 .input(rows)
                 .sheltered(),
         )?
-        .attempt()
+        .lock_outcome()
     }
 }
 

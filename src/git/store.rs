@@ -2,10 +2,36 @@
 
 use bstr::ByteSlice;
 
+use super::command::Git;
 use super::oid::Oid;
+use super::repo::Repo;
 use super::writer::{Writer, write_scratch};
 use crate::base::error::Result;
 use crate::base::path::quote;
+
+impl Repo {
+    /// The command that packs the `wanted` objects and all that they reach, less what the `known` commits reach. The
+    /// caller adds where the pack goes. It is made for speed: these packs are seldom read.
+    pub(super) fn pack_objects(&self, wanted: &[&Oid], known: &[Oid]) -> Git {
+        let mut names = String::new();
+        for oid in wanted {
+            names += &format!("{oid}\n");
+        }
+        for commit in known {
+            // Git leaves out a commit's files only if it meets the commit, so its tree is named too.
+            names += &format!("^{commit}\n^{commit}^{{tree}}\n");
+        }
+        let git = self.git([
+            "-c",
+            "pack.packSizeLimit=0",
+            "pack-objects",
+            "--revs",
+            "--quiet",
+        ]);
+        git.args(["--window=0", "--compression=1", "--no-use-bitmap-index"])
+            .input(names)
+    }
+}
 
 impl Writer {
     /// Stores each content exactly as it is, through one process.
@@ -26,27 +52,12 @@ impl Writer {
         Ok(ids.lines().map(Oid::new).collect())
     }
 
-    /// A pack of the `wanted` objects and all that they reach, less what the commit `known` reaches.
-    pub fn pack(&self, wanted: &[&Oid], known: Option<&Oid>) -> Result<Vec<u8>> {
+    /// A pack of the `wanted` objects and all that they reach, less what the `known` commits reach.
+    pub fn pack(&self, wanted: &[&Oid], known: &[Oid]) -> Result<Vec<u8>> {
         if wanted.is_empty() {
             return Ok(Vec::new());
         }
-        let names = wanted
-            .iter()
-            .map(|oid| format!("{oid}\n"))
-            .chain(known.map(|oid| format!("^{oid}\n^{oid}^{{tree}}\n")));
-        let flags = [
-            "--revs",
-            "--stdout",
-            "--quiet",
-            "--window=0",
-            "--compression=1",
-            "--no-use-bitmap-index",
-        ];
-        self.git(["pack-objects"])
-            .args(flags)
-            .input(names.collect::<String>())
-            .output()
+        self.pack_objects(wanted, known).arg("--stdout").output()
     }
 
     /// Brings back any objects of a pack that the repository has lost.

@@ -3,6 +3,7 @@
 //! Git's `index.lock` is never taken by morsel, only by the git commands that it runs, each for a moment.
 
 use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,10 +32,10 @@ pub(crate) struct Writer {
 }
 
 /// How a command that needs one of git's own locks ended.
-pub(crate) enum Attempt {
+pub(crate) enum LockOutcome {
     Done,
     /// Another process holds this lock file of git's.
-    Locked(String),
+    HeldByAnother(String),
 }
 
 struct HeldLock {
@@ -100,7 +101,7 @@ impl Repo {
 
 impl Writer {
     /// The same writer, for work that must finish even if the call is cancelled.
-    pub fn committed(&self) -> Self {
+    pub fn uncancellable(&self) -> Self {
         Self {
             repo: self.repo.uninterruptible(),
             lock: Arc::clone(&self.lock),
@@ -112,6 +113,26 @@ impl Writer {
             .finish_holding(&self.lock.file, &self.lock.scratch)
     }
 
+    /// Replaces a file in morsel's own folder in one step. Only its owner can read it.
+    pub fn put_own_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.put_own_file_with(path, |file| file.write_all(bytes))
+    }
+
+    /// The same, with the content that `write` produces.
+    pub fn put_own_file_with(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        let mut file = tempfile::NamedTempFile::new_in(&self.lock.scratch)?;
+        write(file.as_file_mut())?;
+        file.persist(path)?;
+        Ok(())
+    }
+
     pub(super) fn scratch_folder(&self) -> Result<TempDir> {
         TempDir::new_in(&self.lock.scratch)
             .map_err(|cause| Error::io("make a temporary folder", &cause))
@@ -119,10 +140,10 @@ impl Writer {
 }
 
 impl Finished {
-    pub(super) fn attempt(self) -> Result<Attempt> {
+    pub(super) fn lock_outcome(self) -> Result<LockOutcome> {
         match self.held_lock() {
-            Some(lock) => Ok(Attempt::Locked(lock)),
-            None if self.succeeded() => Ok(Attempt::Done),
+            Some(lock) => Ok(LockOutcome::HeldByAnother(lock)),
+            None if self.succeeded() => Ok(LockOutcome::Done),
             None => Err(self.refusal(false)),
         }
     }

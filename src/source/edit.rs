@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Root;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
+use crate::git::Writer;
 
 /// Fixed, so that the write after a kill can remove it, and odd enough to be nobody's own file.
 const TEMPORARY_NAME: &str = ".morsel-7c41e09b5d.tmp";
@@ -77,7 +78,9 @@ impl Root {
     }
 
     /// Replaces the entry at `path` in one step. `None` removes it, and the folders that it leaves empty.
-    pub fn put_raw(&self, path: &RelPath, file: Option<&RawFile>) -> Result<()> {
+    ///
+    /// The `writer` proves that morsel's lock is held.
+    pub fn put_raw(&self, writer: &Writer, path: &RelPath, file: Option<&RawFile>) -> Result<()> {
         let name = path.to_os();
         let failed = |cause| Error::io(format_args!("write {path}"), &cause);
         let in_the_way = |what: &Path| {
@@ -112,17 +115,17 @@ impl Root {
             folders(&name)
                 .next()
                 .map_or(Ok(()), |folder| self.dir.create_dir_all(folder))?;
-            self.remove_leftover(path);
+            self.remove_leftover(writer, path);
             self.create(&temporary, file)?;
             self.dir.rename(&temporary, &self.dir, &name)
         };
         replace()
-            .inspect_err(|_| self.remove_leftover(path))
+            .inspect_err(|_| self.remove_leftover(writer, path))
             .map_err(failed)
     }
 
     /// Removes what a write to `path` that was cut short left beside it.
-    pub fn remove_leftover(&self, path: &RelPath) {
+    pub fn remove_leftover(&self, _: &Writer, path: &RelPath) {
         _ = self
             .dir
             .remove_file(path.to_os().with_file_name(TEMPORARY_NAME));

@@ -8,7 +8,8 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::errors::not_writable;
-use crate::change::write::operation::{FileSwap, Operation};
+use crate::change::write::operation::Operation;
+use crate::change::write::step::FileSwap;
 use crate::change::write::transaction::Transaction;
 use crate::change::write::{blobs, work_tree};
 use crate::git::{CommitObject, Comparison, Mode, Oid, Swap, Writer};
@@ -31,10 +32,11 @@ pub(super) fn carry(
     }
     // What is staged follows as one more commit, and what is not as another.
     let [index, work_tree] = writer.uncommitted_trees()?;
-    let staged = if operation.index.is_empty() {
+    let planned = operation.index_swaps();
+    let staged = if planned.is_empty() {
         index.clone()
     } else {
-        writer.tree_with(&index, &operation.index)?
+        writer.tree_with(&index, &planned)?
     };
     let new_index = replay.merge(Change::Uncommitted("the staged changes"), from, to, &staged)?;
     let staged = writer.stand_in(&staged, None)?;
@@ -47,21 +49,22 @@ pub(super) fn carry(
     if !replay.is_settled() {
         return Ok(());
     }
-    operation.index = swaps(writer, &index, &new_index)?;
+    let entries = swaps(writer, &index, &new_index)?;
     let mut changes = swaps(writer, &work_tree, &new_work_tree)?;
-    let absent: BTreeSet<_> = operation
-        .index
+    let absent: BTreeSet<_> = entries
         .iter()
         .map(|swap| &swap.path)
         .filter(|path| !attempt.root.has(path))
         .cloned()
         .collect();
-    operation.sparse = writer.left_out_of_checkout(absent.into_iter().collect())?;
-    let sparse: HashSet<_> = operation.sparse.iter().collect();
+    let sparse = writer.left_out_of_checkout(absent.into_iter().collect())?;
+    operation.set_index_swaps(entries);
+    operation.mark_sparse(&sparse);
+    let sparse: HashSet<_> = sparse.iter().collect();
     changes.retain(|swap| !sparse.contains(&swap.path));
     check_room(attempt, &changes)?;
     if let Some(transaction) = attempt.transaction {
-        operation.files = file_swaps(transaction, changes)?;
+        operation.add_all(file_swaps(transaction, changes)?);
     }
     Ok(())
 }

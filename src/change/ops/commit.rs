@@ -16,7 +16,8 @@ use crate::change::list::sides::Sides;
 use crate::change::plan::timeline::{Dependency, Timeline};
 use crate::change::write::blobs;
 use crate::change::write::commits::{self};
-use crate::change::write::operation::{BranchMove, MergeFile, Operation};
+use crate::change::write::operation::Operation;
+use crate::change::write::step::{BranchMove, StopFileSwap};
 use crate::git::{Comparison, Oid, Repo, short_name};
 use crate::patch::{Moment, Placement, Time, adds_markers};
 
@@ -135,7 +136,7 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
             &mut attempt.outcome,
         )?;
         if series.branch.checked_out {
-            operation.merge = merge_files(attempt.repo)?;
+            operation.add_all(merge_files(attempt.repo)?);
             if !plan.amend {
                 operation.reachable = timeline
                     .blobs_of_head()
@@ -144,13 +145,13 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
                     .collect();
             }
         } else if !ends_there {
-            operation.index.clear();
+            operation.set_index_swaps(Vec::new());
         } else if let Some([here, there]) = &trees {
             let here = replay.writer.stand_in(here, None)?;
             carry(attempt, &mut replay, &here, there, &mut operation)?;
             check_carried(&replay, &series.branch)?;
         }
-        operation.switch = switch;
+        operation.add_all(switch);
         if let Some(transaction) = attempt.transaction {
             let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
             for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
@@ -319,8 +320,8 @@ fn select(
     }
 }
 
-fn merge_files(repo: &Repo) -> Result<Vec<MergeFile>> {
-    let removed = |(name, content): (&str, String)| MergeFile {
+fn merge_files(repo: &Repo) -> Result<Vec<StopFileSwap>> {
+    let removed = |(name, content): (&str, Vec<u8>)| StopFileSwap {
         name: name.to_owned(),
         before: Some(content),
         after: None,

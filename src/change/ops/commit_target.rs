@@ -11,7 +11,7 @@ use crate::base::wording::some_of;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::commits::{CommitSeries, CommitStep};
-use crate::change::write::operation::{BranchMove, Switch};
+use crate::change::write::step::{BranchMove, HeadMove};
 use crate::git::{Comparison, Credit, Oid, Repo, Writer, short_name};
 use crate::patch::Moment;
 
@@ -72,7 +72,6 @@ pub(super) fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Resu
         before,
         after: None,
         checked_out,
-        committing: None,
     })
 }
 
@@ -81,7 +80,7 @@ pub(super) fn switch_to(
     plan: &CommitPlan,
     branch: &BranchMove,
     head: Option<&Oid>,
-) -> Result<Option<Switch>> {
+) -> Result<Option<HeadMove>> {
     let Some(head) = head.filter(|_| plan.switch && !branch.checked_out) else {
         return Ok(None);
     };
@@ -89,12 +88,11 @@ pub(super) fn switch_to(
     if branch.before.as_ref().is_some_and(|tip| tip != head) {
         check_at_top(repo)?;
     }
-    Ok(Some(Switch {
-        from: repo.current_ref()?,
-        at: head.clone(),
-        to: branch.name.clone(),
-        back: false,
-    }))
+    Ok(Some(HeadMove::onto(
+        repo.current_ref()?,
+        head.clone(),
+        branch.name.clone(),
+    )))
 }
 
 pub(super) fn check_carried(replay: &Replay, branch: &BranchMove) -> Result<()> {

@@ -154,10 +154,9 @@ fn take_out<'a>(
             [NOW, AFTERWARDS],
         )?;
         if !files.is_empty() {
-            attempt.outcome.operation = Some(transaction.perform(Operation {
-                files,
-                ..Operation::new(attempt.outcome.summary(verb))
-            })?);
+            let mut operation = Operation::new(attempt.outcome.summary(verb));
+            operation.add_all(files);
+            attempt.outcome.operation = Some(transaction.perform(operation)?);
         }
     } else {
         attempt.outcome.preview = outcome::preview(&timeline, NOW, AFTERWARDS);

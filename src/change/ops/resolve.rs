@@ -14,7 +14,8 @@ use crate::change::list::stopped::Merge;
 use crate::change::plan::resolution::{
     Choice, ConflictRef, Resolution, Resolutions, Resolved, Settlement, settle, unmarked,
 };
-use crate::change::write::operation::{FileSwap, Operation, StageSwap};
+use crate::change::write::operation::Operation;
+use crate::change::write::step::{FileSwap, StageSwap};
 use crate::change::write::transaction::Transaction;
 use crate::change::write::work_tree::{checkouts, with_mode};
 use crate::git::{Mode, SequenceStep, Stages, TreeEntry};
@@ -249,12 +250,12 @@ fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation
                 below.filter(|(other, _)| other.is_within(path) && !paths.contains(other))
             {
                 let (path, before) = (other.clone(), root.raw(other)?);
-                operation.files.extend(before.is_some().then(|| FileSwap {
+                operation.add_all(before.is_some().then(|| FileSwap {
                     path: path.clone(),
                     before,
                     after: None,
                 }));
-                operation.conflicts.push(StageSwap {
+                operation.add(StageSwap {
                     path,
                     before: stages.clone(),
                     after: Stages::default(),
@@ -262,7 +263,7 @@ fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation
                 });
             }
             if before != after {
-                operation.files.push(FileSwap {
+                operation.add(FileSwap {
                     path: path.clone(),
                     before,
                     after,
@@ -273,7 +274,7 @@ fn operation(transaction: &Transaction, settled: &[Settled]) -> Result<Operation
             } else {
                 stages.clone()
             };
-            operation.conflicts.push(StageSwap {
+            operation.add(StageSwap {
                 path: path.clone(),
                 before: stages,
                 after,
@@ -373,53 +374,36 @@ fn take_step(
     merge: &Merge,
     step: SequenceStep,
 ) -> Result<()> {
-    let (writer, root, journal) = (&transaction.writer, transaction.root, &transaction.journal);
+    let writer = &transaction.writer;
     let Some(stopped) = &merge.stopped else {
         return Ok(());
     };
-    // The edits that git may destroy are journalled before it runs, and again with what it left of them.
-    let mut edits = Operation::new(format!("{} the {}", step.name(), stopped.command));
-    if step != SequenceStep::Continue {
-        for path in writer.edited_since_head()? {
-            let before = root.raw(&path)?;
-            edits.files.extend(before.is_some().then_some(FileSwap {
-                path,
-                before,
-                after: None,
-            }));
-        }
-    }
-    let number = (!edits.is_empty())
-        .then(|| transaction.prepare(&mut edits))
-        .transpose()?;
-    number.iter().for_each(|number| journal.finish(*number));
-
-    let identity = writer.merge_identity()?;
-    let result = match step == SequenceStep::Continue
-        && writer.commit_with_whole_message(stopped)?
-        && writer.stopped()?.is_none()
-    {
-        true => Ok(()),
-        false => writer.take_step(stopped, step),
+    // Skipping and aborting destroy edits, so those are journalled.
+    let at_risk = match step {
+        SequenceStep::Continue => BTreeSet::new(),
+        SequenceStep::Skip | SequenceStep::Abort => writer.edited_since_head()?,
     };
-    if let Some(number) = number {
-        for swap in &mut edits.files {
-            swap.after = root.raw(&swap.path)?;
+    let identity = writer.merge_identity()?;
+    let summary = format!("{} the {}", step.name(), stopped.command);
+    let run = transaction.observe(summary, at_risk, || {
+        if step == SequenceStep::Continue
+            && writer.commit_with_whole_message(stopped)?
+            && writer.stopped()?.is_none()
+        {
+            return Ok(());
         }
-        edits.files.retain(|swap| swap.before != swap.after);
-        journal.begin(number, &edits)?;
-        journal.finish(number);
-        attempt.outcome.notes.extend((!edits.is_empty()).then(|| {
-            format!(
-                "Undoing operation {number} brings back the files as they were, but not the {}.",
-                stopped.command
-            )
-        }));
+        writer.take_step(stopped, step)
+    })?;
+    if let Some(number) = run.operation {
+        attempt.outcome.notes.push(format!(
+            "Undoing operation {number} brings back the files as they were, but not the {}.",
+            stopped.command
+        ));
     }
     let repo = writer.uninterruptible();
     let has_stopped_again = repo.merge_identity()? != identity && !repo.unmerged()?.is_empty();
     if !has_stopped_again {
-        result?;
+        run.result?;
     }
     let head = repo.objects()?.commit(&repo.commit("HEAD")?)?;
     attempt.outcome.notes.push(format!(

@@ -9,7 +9,8 @@ use super::stack::{MAX_COMMITS, Stack, name, published};
 use crate::base::error::Result;
 use crate::base::wording::some_of;
 use crate::change::plan::resolution::Resolution;
-use crate::change::write::operation::{BranchMove, Operation};
+use crate::change::write::operation::{Operation, Successor};
+use crate::change::write::step::BranchMove;
 use crate::git::{CommitObject, Oid, Repo, short_name};
 
 /// What every way of rewriting takes.
@@ -120,12 +121,11 @@ impl<'a> Restack<'a> {
                 new_of.extend(replay.places.drain(..));
             }
             let (after, before) = (new_of.get(&tip).cloned(), Some(tip));
-            operation.others.push(BranchMove {
+            operation.add(BranchMove {
                 name,
                 before,
                 after,
                 checked_out: false,
-                committing: None,
             });
         }
         let (writer, rewritten) = (replay.writer.clone(), std::mem::take(&mut replay.rewritten));
@@ -133,20 +133,22 @@ impl<'a> Restack<'a> {
             return Ok(());
         }
         let before = Some(self.stack.head.clone());
-        operation
-            .others
-            .retain(|other| other.after.is_some() && other.after != other.before);
-        operation.branch = (tip != before).then(|| BranchMove {
-            name: self.stack.branch.clone(),
-            before,
-            after: tip,
-            checked_out: true,
-            committing: None,
-        });
+        operation.retain(|other: &BranchMove| other.after.is_some() && other.after != other.before);
+        if tip != before {
+            operation.add(BranchMove {
+                name: self.stack.branch.clone(),
+                before,
+                after: tip,
+                checked_out: true,
+            });
+        }
+        for (old, new) in rewritten.iter().cloned() {
+            operation.info.successors.push(Successor { old, new });
+        }
         if let Some(transaction) = attempt.transaction.filter(|_| !operation.is_empty()) {
             attempt.outcome.operation = Some(transaction.perform(operation)?);
             if !rewritten.is_empty() {
-                writer.committed().announce_rewrite(&rewritten);
+                writer.uncancellable().announce_rewrite(&rewritten);
             }
         }
         Ok(())

@@ -49,7 +49,7 @@ impl<'a> Session<'a> {
         let (mut transaction, mut recovered) = (None, None);
         if !self.dry_run {
             let locked = transaction.insert(Transaction::new(self.repo.writer()?, self.root));
-            recovered = locked.committed().recover()?;
+            recovered = locked.uncancellable().recover()?;
         }
         let result = retrying(|| {
             let mut attempt = Attempt {

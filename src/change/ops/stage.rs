@@ -12,6 +12,7 @@ use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::blobs;
 use crate::change::write::operation::Operation;
+use crate::change::write::step::StageSwap;
 use crate::git::{Comparison, Oid};
 use crate::patch::{Moment, Placement, Time};
 
@@ -133,12 +134,12 @@ fn swap(
     let check = SyntaxCheck::start(&timeline, [(from, to, "the index".to_owned())]);
     if let Some(transaction) = attempt.transaction {
         blobs::store(&transaction.writer, &mut timeline, index)?;
-        let operation = Operation {
-            head: Some(head),
-            conflicts: settled.conflicts,
+        let mut operation = Operation {
+            staged_against: Some(head),
             reachable: timeline.blobs_of_head(),
             ..Operation::of_index(&timeline, index, attempt.outcome.summary(verb))
         };
+        operation.add_all(settled.all::<StageSwap>().cloned());
         if operation.is_empty() {
             return Err(Error::invalid(
                 "The selection leaves the index as it is.",

@@ -4,15 +4,19 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::SystemTime;
 
+use super::apply::{move_branches, waiting};
+use super::check::is_as_before;
 use super::merging::{apart_from, merge};
-use super::operation::{BranchMove, Committing, Operation};
-use super::transaction::{Transaction, pack};
+use super::operation::{Committing, OpenEnd, Operation};
+use super::step::{BranchMove, EntrySwap, HeadMove, OperationStep};
+use super::transaction::Transaction;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
+use crate::change::errors::after_a_change;
 use crate::change::list::loader::PatchLoader;
 use crate::git::{
-    Changes, CommitObject, CommitRequest, Comparison, Credit, Move, Oid, ScratchIndex, Swap,
-    TreeEntry, Writer,
+    Changes, CommitObject, CommitRequest, Comparison, Credit, Move, Oid, RefUpdate, ScratchIndex,
+    Swap, TreeEntry, Writer, short_name,
 };
 
 /// How far back a branch's log is searched beyond the planned commits, for those that hooks and others add.
@@ -58,14 +62,13 @@ pub(crate) fn commit(
         marker: format!("morsel commit {nanos:x}"),
         count: series.steps.len(),
     };
-    operation.branch = Some(BranchMove {
-        committing: Some(committing.clone()),
-        ..series.branch.clone()
-    });
-    if !operation.index.is_empty() {
+    // Recovery takes the first branch for the one that is committed to.
+    operation.steps.insert(0, series.branch.clone().into());
+    operation.open_end = Some(OpenEnd::Commits(committing.clone()));
+    if operation.has::<EntrySwap>() {
         transaction.await_index()?;
     }
-    let number = transaction.prepare(&mut operation)?;
+    let number = transaction.begin(&mut operation)?;
     let mut made = MadeCommits {
         operation: number,
         ..MadeCommits::default()
@@ -77,54 +80,72 @@ pub(crate) fn commit(
         &committing.marker,
         &mut made,
     );
-    let transaction = transaction.committed();
-    let concluded = result.and_then(|(tip, deviations)| {
-        let mut done = Operation {
-            branch: Some(BranchMove {
-                after: Some(tip),
-                ..series.branch.clone()
-            }),
-            ..operation.clone()
-        };
-        if series.branch.checked_out || operation.switch.is_some() {
-            done.index = bring_index_along(
-                loader,
-                &transaction,
-                &operation,
-                deviations,
-                &mut made.warnings,
-            )?;
+    let transaction = transaction.uncancellable();
+    let journalled = result.and_then(|(tip, deviations)| {
+        operation.open_end = None;
+        operation.steps[0] = OperationStep::Branch(BranchMove {
+            after: Some(tip),
+            ..series.branch.clone()
+        });
+        if series.branch.checked_out || operation.has::<HeadMove>() {
+            let warnings = &mut made.warnings;
+            let swaps = bring_index_along(loader, &transaction, &operation, deviations, warnings)?;
+            operation.set_index_swaps(swaps);
         }
-        done.pack = pack(&transaction.writer, &done)?;
-        transaction.journal.begin(number, &done).map(|()| done)
+        operation.pack = transaction.pack_for_undo(&operation)?;
+        let journal = &transaction.journal;
+        journal.put_pending(&transaction.writer, number, &operation)
     });
-    match concluded {
-        Ok(done) => transaction.complete(
+    if let Err(error) = journalled {
+        return Err(give_up(
+            &transaction,
             number,
-            &done,
-            &Operation {
-                branch: None,
-                merge: Vec::new(),
-                ..done.clone()
-            },
-        )?,
-        Err(mut error) => {
-            match take_back(&transaction, &series.branch, &committing) {
-                Ok(true) => transaction.journal.abandon(number),
-                Ok(false) => {
-                    transaction.journal.abandon(number);
-                    error.message +=
-                        "\nSome of the commits stay, since another was made on top of them.";
-                }
-                Err(cause) => {
-                    error.message +=
-                        &format!("\nThe commits made so far stay until the next write: {cause}")
-                }
+            &series.branch,
+            &committing,
+            error,
+        ));
+    }
+    // `git commit` has moved the branch, and removed the files of a merge that it concluded.
+    let mut due = operation.clone();
+    due.steps.remove(0);
+    due.steps
+        .retain(|step| !matches!(step, OperationStep::StopFile(_)));
+    transaction.complete(number, &operation, &due)?;
+    Ok(made)
+}
+
+/// Takes the commits made so far off the branch again. Returns `error`, with whatever had to stay.
+fn give_up(
+    transaction: &Transaction,
+    number: u64,
+    branch: &BranchMove,
+    committing: &Committing,
+    error: Error,
+) -> Error {
+    let name = short_name(&branch.name);
+    match take_back(transaction, branch, committing) {
+        Ok(true) => {
+            transaction.journal.abandon(number);
+            error
+        }
+        Ok(false) => {
+            transaction.journal.abandon(number);
+            let state = format!(
+                "Some of the commits stay on {name}, since another was made on top of them."
+            );
+            Error {
+                race: None,
+                ..error
             }
-            return Err(error);
+            .with_notes([state])
+        }
+        Err(cause) => {
+            transaction.journal.mark_failed(number);
+            let state =
+                format!("Rolling back failed too: {cause}\nLeft changed: the branch {name}.");
+            after_a_change(error, &state)
         }
     }
-    Ok(made)
 }
 
 fn make_commits(
@@ -136,12 +157,13 @@ fn make_commits(
 ) -> Result<(Oid, Deviations)> {
     let CommitSeries { branch, start, .. } = series;
     if branch.before.is_none() && start.is_some() {
-        writer.move_ref(
-            &branch.name,
-            None,
-            start.as_ref(),
-            &format!("{marker}.0: created from HEAD"),
-        )?;
+        let creation = RefUpdate {
+            name: &branch.name,
+            old: None,
+            new: start.as_ref(),
+        };
+        let reason = format!("{marker}.0: created from HEAD");
+        waiting(&branch.name, || writer.update_refs(&[creation], &reason))?;
     }
     let index = writer.copy_of_index()?;
     let mut tip = start.clone();
@@ -313,9 +335,9 @@ fn bring_index_along(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Swap>> {
     let mut swaps: BTreeMap<_, _> = operation
-        .index
-        .iter()
-        .map(|swap| (swap.path.clone(), swap.clone()))
+        .index_swaps()
+        .into_iter()
+        .map(|swap| (swap.path.clone(), swap))
         .collect();
     let deviations: Vec<_> = deviations
         .into_iter()
@@ -332,12 +354,10 @@ fn bring_index_along(
         transaction.writer.index_entries(&paths)?
     };
     let present = |path: &RelPath| entries.get(path).map(|found| found.entry.clone());
-    for swap in swaps.values_mut() {
-        if !transaction.is_entry(
-            entries.get(&swap.path),
-            swap.before.as_ref(),
-            operation.intents.contains(&swap.path),
-        ) {
+    for step in operation.all::<EntrySwap>() {
+        if !is_as_before(&transaction.writer, step, &entries)
+            && let Some(swap) = swaps.get_mut(&step.swap.path)
+        {
             let now = present(&swap.path);
             swap.after = merge(
                 loader,
@@ -409,24 +429,29 @@ fn take_off(
             .get(on_top)
             .map(|earlier| earlier.to.clone())
             .or_else(|| branch.before.clone());
-        transaction.move_branch(
-            &BranchMove {
-                before: Some(moves[0].to.clone()),
-                after,
-                ..branch.clone()
-            },
-            "roll back",
-        )?;
+        let back = BranchMove {
+            before: Some(moves[0].to.clone()),
+            after,
+            ..branch.clone()
+        };
+        move_branches(&transaction.writer, &[&back], "roll back")?;
     }
     Ok(!moves[on_top..].iter().any(|made| is_ours(&made.reason)))
 }
 
-/// For commits that a kill cut short: the last that was made, and whether that completed the plan.
+/// The newest commit of a series that a kill cut short.
+pub(super) struct LastMade {
+    pub commit: Oid,
+    /// Whether it is the last that was planned, and the series begins where the branch was.
+    pub completes_the_series: bool,
+}
+
+/// Looks in the branch's reflog for the commits of a series. `None` if none was made.
 pub(super) fn last_made(
     writer: &Writer,
     branch: &BranchMove,
     committing: &Committing,
-) -> Result<Option<(Oid, bool)>> {
+) -> Result<Option<LastMade>> {
     let moves = writer.moves(&branch.name, committing.count + EXTRA_MOVES)?;
     let is_ours = |reason: &str| reason.starts_with(&format!("{}.", committing.marker));
     let oldest = moves.iter().rposition(|made| is_ours(&made.reason));
@@ -436,7 +461,10 @@ pub(super) fn last_made(
         .is_none_or(|(earlier, before)| earlier.to == *before);
     let last = format!("{}.{}:", committing.marker, committing.count);
     let newest = moves.iter().find(|made| is_ours(&made.reason));
-    Ok(newest.map(|made| (made.to.clone(), follows && made.reason.starts_with(&last))))
+    Ok(newest.map(|made| LastMade {
+        commit: made.to.clone(),
+        completes_the_series: follows && made.reason.starts_with(&last),
+    }))
 }
 
 /// Where the branch was before the first of the commits that a kill cut short, or after another's that lies among them.

@@ -1,107 +1,73 @@
-//! One write as data: each thing that it changes, before and after.
+//! One write as data: its steps, and what the journal says about it.
 
-use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+
+use super::step::{EntrySwap, OperationStep, StepKind};
 use crate::base::path::RelPath;
 use crate::change::plan::timeline::Timeline;
-use crate::git::{Oid, Stages, Swap};
+use crate::git::{Oid, Swap};
 use crate::patch::{Moment, Time};
-use crate::source::RawFile;
 
 #[derive(Clone, Default)]
 pub(crate) struct Operation {
-    pub heading: OperationInfo,
-    pub index: Vec<Swap>,
-    /// Paths whose "no entry" in the index is the mark that `git add -N` leaves.
-    pub intents: Vec<RelPath>,
-    /// What the index was staged against, where no branch moves with it: HEAD, or the empty tree.
-    pub head: Option<Oid>,
-    pub files: Vec<FileSwap>,
-    pub conflicts: Vec<StageSwap>,
-    pub branch: Option<BranchMove>,
-    /// The branches that move along with it.
-    pub others: Vec<BranchMove>,
-    pub switch: Option<Switch>,
-    /// Paths of `index` that a sparse checkout leaves out, before and after.
-    pub sparse: Vec<RelPath>,
-    /// The files in which git keeps a merge under way, which a commit removes.
-    pub merge: Vec<MergeFile>,
-    /// Copies of the objects that only the state before reaches.
+    pub info: OperationInfo,
+    /// In any order. `apply.rs` decides which kind goes first.
+    pub steps: Vec<OperationStep>,
+    /// For a change of the index alone, the commit that it was staged against: HEAD, or the empty tree.
+    pub staged_against: Option<Oid>,
+    /// Set while a git command is running whose result cannot be known in advance.
+    pub open_end: Option<OpenEnd>,
+    /// A git pack of the objects that only the state before reaches, since `git gc` may prune them.
     pub pack: Vec<u8>,
-    /// Objects that need no copy: HEAD reaches them, and must still do so for an undo to go ahead.
+    /// Objects to leave out of the pack: HEAD reaches them, and must still do so for an undo to go ahead.
     pub reachable: HashSet<Oid>,
 }
 
-/// What a list of operations needs.
+/// What can be read of an operation without loading its steps.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct OperationInfo {
     pub summary: String,
-    /// Seconds since 1970.
+    /// Seconds since 1970. The transaction sets it.
     pub time: u64,
+    /// Set if this operation undoes or redoes another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undo: Option<UndoLink>,
+    /// The conversation that made it, if one is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
+    /// The commits that it replaced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub successors: Vec<Successor>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct UndoLink {
     /// The first operation of the chain of undos and redos.
     pub origin: u64,
-    /// Whether this puts its changes back, rather than taking them away.
+    /// Whether this puts the origin's changes back, rather than taking them away.
     pub redoes: bool,
 }
 
-/// The entries of a path that is unmerged before or after.
+/// A commit that a rewrite replaced, and the commit that took its place.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct StageSwap<P = RelPath> {
-    pub path: P,
-    pub before: Stages,
-    pub after: Stages,
-    /// The stop at a conflict that it belongs to. At any other time its stages would mean nothing.
-    pub during: String,
+pub(crate) struct Successor {
+    pub old: Oid,
+    pub new: Oid,
 }
 
-impl<P> StageSwap<P> {
-    pub fn at<Q>(self, path: Q) -> StageSwap<Q> {
-        StageSwap {
-            path,
-            before: self.before,
-            after: self.after,
-            during: self.during,
-        }
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct FileSwap {
-    pub path: RelPath,
-    pub before: Option<RawFile>,
-    pub after: Option<RawFile>,
-}
-
+/// Which of an operation's states afterwards are not known yet. After a kill, recovery reads them from the repository.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct BranchMove {
-    pub name: String,
-    pub before: Option<Oid>,
-    pub after: Option<Oid>,
-    /// Whether it is the branch of this work tree and its index.
-    pub checked_out: bool,
-    /// Set while `git commit` is moving the branch, when `after` is not known yet.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub committing: Option<Committing>,
+#[serde(rename_all = "snake_case")]
+pub(crate) enum OpenEnd {
+    /// The branch's: `git commit` is moving it.
+    Commits(Committing),
+    /// The files': a command such as `git merge --abort` is overwriting them.
+    Files,
 }
 
-/// A change of the branch that is checked out.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Switch {
-    /// The branch that is left, or `HEAD` if that was detached, and its commit.
-    pub from: String,
-    pub at: Oid,
-    pub to: String,
-    /// Whether this is the way back.
-    pub back: bool,
-}
-
+/// A series of commits that is being made.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Committing {
     /// Begins the reflog entry of each commit.
@@ -109,17 +75,39 @@ pub(crate) struct Committing {
     pub count: usize,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct MergeFile {
-    pub name: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
+impl OperationInfo {
+    /// Which change the operation `number` is about, and whether it puts that change in place.
+    pub fn effect(&self, number: u64) -> UndoLink {
+        self.undo.unwrap_or(UndoLink {
+            origin: number,
+            redoes: true,
+        })
+    }
+
+    /// The description of an operation that takes back this one, whose number is `number`.
+    pub fn of_undoing(&self, number: u64) -> Self {
+        let UndoLink { origin, redoes } = self.effect(number);
+        // The summary of an undo is "undo 3: stage a.rs", and that of its own undo "redo 3: stage a.rs".
+        let what = match self.summary.split_once(": ") {
+            Some((_, what)) if self.undo.is_some() => what,
+            _ => &self.summary,
+        };
+        let verb = if redoes { "undo" } else { "redo" };
+        Self {
+            summary: format!("{verb} {origin}: {what}"),
+            undo: Some(UndoLink {
+                origin,
+                redoes: !redoes,
+            }),
+            ..Self::default()
+        }
+    }
 }
 
 impl Operation {
     pub fn new(summary: String) -> Self {
         Self {
-            heading: OperationInfo {
+            info: OperationInfo {
                 summary,
                 ..OperationInfo::default()
             },
@@ -127,53 +115,111 @@ impl Operation {
         }
     }
 
-    /// The operation that makes the index what the files are at `index`.
+    /// The operation that makes the index what the timeline's files are at the time `index`.
     pub fn of_index(timeline: &Timeline, index: Time, summary: String) -> Self {
         let files = timeline.tracks.iter().flat_map(|track| &track.steps);
-
-        let intents = files.filter(|file| file.change.intent_to_add);
-        Self {
-            index: timeline.swaps(timeline.old_index, Moment::Time(index)),
-            intents: intents.map(|file| file.change.path.clone()).collect(),
-            ..Self::new(summary)
+        let intents: HashSet<_> = files
+            .filter(|file| file.change.intent_to_add)
+            .map(|file| &file.change.path)
+            .collect();
+        let mut operation = Self::new(summary);
+        for swap in timeline.swaps(timeline.old_index, Moment::Time(index)) {
+            operation.add(EntrySwap {
+                is_intent_to_add: intents.contains(&swap.path),
+                is_sparse: false,
+                swap,
+            });
         }
+        operation
     }
 
     pub fn is_empty(&self) -> bool {
-        self.parts() == 0
+        self.steps.is_empty()
     }
 
-    /// How many things it changes.
-    pub fn parts(&self) -> usize {
-        self.index.len()
-            + self.others.len()
-            + self.conflicts.len()
-            + self.files.len()
-            + self.branch.iter().count()
-            + self.switch.iter().count()
+    pub fn add(&mut self, step: impl Into<OperationStep>) {
+        self.steps.push(step.into());
     }
 
+    pub fn add_all(&mut self, steps: impl IntoIterator<Item = impl Into<OperationStep>>) {
+        self.steps.extend(steps.into_iter().map(Into::into));
+    }
+
+    /// The steps of one kind, as in `operation.all::<FileSwap>()`.
+    pub fn all<K: StepKind>(&self) -> impl Iterator<Item = &K> {
+        self.steps.iter().filter_map(K::of)
+    }
+
+    pub fn all_mut<K: StepKind>(&mut self) -> impl Iterator<Item = &mut K> {
+        self.steps.iter_mut().filter_map(K::of_mut)
+    }
+
+    pub fn has<K: StepKind>(&self) -> bool {
+        self.all::<K>().next().is_some()
+    }
+
+    /// Removes the steps of one kind that `keep` refuses. Steps of other kinds stay.
+    pub fn retain<K: StepKind>(&mut self, mut keep: impl FnMut(&K) -> bool) {
+        self.steps.retain(|step| K::of(step).is_none_or(&mut keep));
+    }
+
+    pub fn index_swaps(&self) -> Vec<Swap> {
+        let entries = self.all::<EntrySwap>();
+        entries.map(|entry| entry.swap.clone()).collect()
+    }
+
+    /// Replaces the swaps of index entries. A path that had one before stays intent-to-add or sparse, if it was.
+    pub fn set_index_swaps(&mut self, swaps: Vec<Swap>) {
+        let mut intents = HashSet::new();
+        let mut sparse = HashSet::new();
+        for entry in self.all::<EntrySwap>() {
+            if entry.is_intent_to_add {
+                intents.insert(entry.swap.path.clone());
+            }
+            if entry.is_sparse {
+                sparse.insert(entry.swap.path.clone());
+            }
+        }
+        self.retain(|_: &EntrySwap| false);
+        for swap in swaps {
+            self.add(EntrySwap {
+                is_intent_to_add: intents.contains(&swap.path),
+                is_sparse: sparse.contains(&swap.path),
+                swap,
+            });
+        }
+    }
+
+    /// Notes that a sparse checkout leaves these of the swapped index entries out.
+    pub fn mark_sparse(&mut self, paths: &[RelPath]) {
+        let paths: HashSet<_> = paths.iter().collect();
+        for entry in self.all_mut::<EntrySwap>() {
+            entry.is_sparse |= paths.contains(&entry.swap.path);
+        }
+    }
+
+    /// The operation that leads from the state after to the state before. Its steps keep their positions.
     pub fn reversed(mut self) -> Self {
         self.reachable.clear();
-        self.switch
-            .iter_mut()
-            .for_each(|switch| switch.back = !switch.back);
-        self.conflicts
-            .iter_mut()
-            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
-        self.index
-            .iter_mut()
-            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
-        self.files
-            .iter_mut()
-            .for_each(|swap| std::mem::swap(&mut swap.before, &mut swap.after));
-        self.branch
-            .iter_mut()
-            .chain(&mut self.others)
-            .for_each(|branch| std::mem::swap(&mut branch.before, &mut branch.after));
-        self.merge
-            .iter_mut()
-            .for_each(|file| std::mem::swap(&mut file.before, &mut file.after));
+        for step in &mut self.steps {
+            step.reverse();
+        }
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn undos_and_redos_all_name_the_first_operation() {
+        let stage = Operation::new("commit \"fix: typo\"".to_owned()).info;
+        let undo = stage.of_undoing(3);
+        let redo = undo.of_undoing(7);
+        assert_eq!(undo.summary, "undo 3: commit \"fix: typo\"");
+        assert_eq!(redo.summary, "redo 3: commit \"fix: typo\"");
+        assert_eq!(redo.effect(8), stage.effect(3));
+        assert_eq!(redo.of_undoing(8).undo, undo.undo);
     }
 }

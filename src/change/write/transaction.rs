@@ -1,36 +1,32 @@
-//! Carries an operation out: all of it or none, journalled first, and put right by the next write if it is cut short.
+//! The one way to change a repository. An operation is journalled first and then applied; if a step fails, those before
+//! it are rolled back.
 
-use std::collections::{BTreeMap, HashSet};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
+use super::apply::{apply, waiting};
+use super::check::{Standing, check_index};
 use super::journal::Journal;
-use super::operation::{BranchMove, Operation, Switch};
-use crate::base::error::{ErrorKind, Result};
+use super::operation::{OpenEnd, Operation};
+use super::step::{BranchMove, FileSwap, HeadMove, HeadPlace, OperationStep};
+use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
-use crate::change::errors::{changed_meanwhile, in_the_way, moved_meanwhile, not_writable};
-use crate::git::{Attempt, IndexEntry, Mode, Swap, TreeEntry, Writer, locked, short_name};
+use crate::base::wording::some_of;
+use crate::change::errors::after_a_change;
+use crate::git::{Mode, Oid, TreeEntry, Writer};
 use crate::source::Root;
-
-const LOCK_WAIT: Duration = Duration::from_secs(5);
-const LOCK_POLL: Duration = Duration::from_millis(25);
 
 pub(crate) struct Transaction<'a> {
     pub writer: Writer,
     pub root: &'a Root,
-    pub journal: Journal,
+    pub(super) journal: Journal,
 }
 
-/// What a [`Standing`] calls the merge or rebase that git is stopped at.
-pub(crate) const STOP: &str = "What git is stopped at";
-
-/// How an operation stands against what is there now.
-pub(crate) struct Standing {
-    /// Its parts that are as it found them.
-    pub due: Operation,
-
-    /// The first part that is not as it found it.
-    pub other: Option<String>,
+/// What became of a git command that [`Transaction::observe`] ran.
+pub(crate) struct ObservedRun<T> {
+    pub result: Result<T>,
+    /// The operation whose undo brings the files back. `None` if the command changed none of them.
+    pub operation: Option<u64>,
 }
 
 impl<'a> Transaction<'a> {
@@ -42,347 +38,192 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// From here on, cancelling the call stops nothing.
-    pub fn committed(&self) -> Self {
-        Self::new(self.writer.committed(), self.root)
+    /// The same transaction, for work that must finish even if the call is cancelled.
+    pub fn uncancellable(&self) -> Self {
+        Self::new(self.writer.uncancellable(), self.root)
     }
 
+    /// Journals the operation and applies it, whole or not at all. Returns its number.
     pub fn perform(&self, mut operation: Operation) -> Result<u64> {
-        let number = self.prepare(&mut operation)?;
-        self.committed()
-            .complete(number, &operation, &operation)
-            .map(|()| number)
+        let number = self.begin(&mut operation)?;
+        self.uncancellable()
+            .complete(number, &operation, &operation)?;
+        Ok(number)
     }
 
-    /// Checks the operation against the index, and journals it as pending.
-    pub fn prepare(&self, operation: &mut Operation) -> Result<u64> {
+    /// Runs a git command that may overwrite the files at `paths`, such as `git merge --abort`, and journals what it
+    /// did to them. Their bytes are stored before it starts, so a kill loses none.
+    pub fn observe<T>(
+        &self,
+        summary: String,
+        paths: impl IntoIterator<Item = RelPath>,
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<ObservedRun<T>> {
+        let mut operation = Operation::new(summary);
+        for path in paths {
+            let before = self.root.raw(&path)?;
+            if before.is_some() {
+                operation.add(FileSwap {
+                    path,
+                    before,
+                    after: None,
+                });
+            }
+        }
+        if operation.is_empty() {
+            return Ok(ObservedRun {
+                result: run(),
+                operation: None,
+            });
+        }
+        operation.open_end = Some(OpenEnd::Files);
+        let number = self.begin(&mut operation)?;
+        let result = run();
+        let recorded = self.uncancellable().close_with_files(number, operation);
+        let operation = recorded.map_err(|error| {
+            after_a_change(
+                error,
+                "Git has run, and the next write journals what it did.",
+            )
+        })?;
+        Ok(ObservedRun { result, operation })
+    }
+
+    /// Ends a pending operation whose files afterwards are whatever is on disk now. Returns its number if any changed.
+    pub(super) fn close_with_files(
+        &self,
+        number: u64,
+        mut operation: Operation,
+    ) -> Result<Option<u64>> {
+        operation.open_end = None;
+        for step in operation.all_mut::<FileSwap>() {
+            step.after = self.root.raw(&step.path)?;
+        }
+        operation.retain(|step: &FileSwap| step.before != step.after);
+        if operation.is_empty() {
+            self.journal.abandon(number);
+            return Ok(None);
+        }
+        self.journal.put_pending(&self.writer, number, &operation)?;
+        self.journal.finish(number);
+        Ok(Some(number))
+    }
+
+    /// Checks the operation against the index, and journals it as pending. Returns its number.
+    pub(super) fn begin(&self, operation: &mut Operation) -> Result<u64> {
         self.writer.control().report("Writing");
-        // The copies are made while the index is read.
         let (checked, pack) = thread::scope(|scope| {
-            let pack = scope.spawn(|| pack(&self.writer, operation));
-            (self.check_index(operation), pack.join())
+            let pack = scope.spawn(|| self.pack_for_undo(operation));
+            (check_index(&self.writer, self.root, operation), pack.join())
         });
         checked?;
         operation.pack = pack.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        operation.heading.time = SystemTime::UNIX_EPOCH
-            .elapsed()
-            .map_or(0, |since| since.as_secs());
-        let number = self.journal.next_number();
+        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        operation.info.time = since_1970.as_secs();
+        let number = self.journal.last_number() + 1;
         self.writer.control().check()?;
-        self.journal.begin(number, operation).map(|()| number)
+        self.journal.put_pending(&self.writer, number, operation)?;
+        Ok(number)
     }
 
-    /// Makes the changes of a pending operation that are still `due`. If one fails, takes back all the others.
-    pub fn complete(&self, number: u64, operation: &Operation, due: &Operation) -> Result<()> {
-        if let Err(error) = self.advance(due) {
-            let back = self
-                .standing(operation.clone().reversed())
-                .and_then(|standing| self.advance(&standing.due));
-            if back.is_ok() {
-                self.journal.abandon(number);
-            }
-            return Err(error);
-        }
-        self.journal.finish(number);
-        Ok(())
-    }
-
-    /// The entries that the operation's swaps meet. Any file may be in the way of a new one.
-    pub fn entries(&self, swaps: &[Swap]) -> Result<BTreeMap<RelPath, IndexEntry>> {
-        if swaps.is_empty() {
-            return Ok(BTreeMap::new());
-        }
-        let paths: Vec<_> = swaps.iter().map(|swap| swap.path.clone()).collect();
-        self.writer
-            .index_entries(if swaps.iter().any(|swap| swap.before.is_none()) {
-                &[]
-            } else {
-                &paths
-            })
-    }
-
-    /// Whether `found` is the entry `expected` at the path of a swap.
-    pub fn is_entry(
+    /// Applies the steps of a pending operation that are still `due`. If one fails, rolls the whole operation back.
+    pub(super) fn complete(
         &self,
-        found: Option<&IndexEntry>,
-        expected: Option<&TreeEntry>,
-        is_intent: bool,
-    ) -> bool {
-        let found = found.map(|found| &found.entry);
-        found == expected
-            || (is_intent
-                && expected.is_none()
-                && found.is_some_and(|entry| entry.oid == self.writer.empty_blob()))
-    }
-
-    /// Refuses what `git apply` would not notice.
-    fn check_index(&self, operation: &Operation) -> Result<()> {
-        let (entries, intents) = (
-            self.entries(&operation.index)?,
-            operation.intents.iter().collect::<HashSet<_>>(),
-        );
-        let removed: HashSet<_> = operation
-            .index
-            .iter()
-            .filter(|swap| swap.after.is_none())
-            .map(|swap| &swap.path)
-            .collect();
-        let (sparse, mut new) = (operation.sparse.iter().collect::<HashSet<_>>(), Vec::new());
-        for Swap { path, before, .. } in &operation.index {
-            if let Some(hold) = entries.get(path).and_then(|found| found.hold)
-                && !sparse.contains(path)
-            {
-                return Err(not_writable(path, hold));
-            }
-            if !self.is_entry(entries.get(path), before.as_ref(), intents.contains(path)) {
-                return Err(changed_meanwhile(path));
-            }
-            if before.is_none() {
-                let below = entries
-                    .range(RelPath::new([path.as_bytes(), b"/"].concat())..)
-                    .map(|(other, _)| other.clone());
-                let above = path
-                    .and_folders()
-                    .skip(1)
-                    .filter(|folder| entries.contains_key(folder));
-                if let Some(other) = above
-                    .chain(below.take_while(|other| other.is_within(path)))
-                    .find(|other| !removed.contains(other))
-                {
-                    return Err(in_the_way(&other));
-                }
-                new.extend(self.root.has(path).then(|| path.clone()));
-            }
-        }
-        if self.writer.any_outside_sparse_checkout(&new)? {
-            let hint = "Add its folder with `git sparse-checkout add`.";
-            return Err(ErrorKind::Conflict
-                .error("A selected new file is outside the sparse checkout.", hint));
-        }
-        Ok(())
-    }
-
-    pub fn standing(&self, mut operation: Operation) -> Result<Standing> {
-        let mut other = None;
-        let mut note = |name: String, is_due: bool| {
-            other = other.take().or((!is_due).then_some(name));
-            is_due
-        };
-        let (entries, intents) = (
-            self.entries(&operation.index)?,
-            operation.intents.iter().collect::<HashSet<_>>(),
-        );
-        operation.index.retain(|swap| {
-            let is_due = self.is_entry(
-                entries.get(&swap.path),
-                swap.before.as_ref(),
-                intents.contains(&swap.path),
-            );
-            note(format!("The index's {}", swap.path), is_due)
-        });
-        if !operation.conflicts.is_empty() {
-            let paths: Vec<_> = operation
-                .conflicts
-                .iter()
-                .map(|swap| swap.path.clone())
-                .collect();
-            let (stages, now) = (self.writer.stages(&paths)?, self.writer.merge_identity()?);
-            operation.conflicts.retain(|swap| {
-                let is_due = stages.get(&swap.path).cloned().unwrap_or_default() == swap.before;
-                note(STOP.to_owned(), swap.during == now)
-                    && note(format!("The index's {}", swap.path), is_due)
-            });
-        }
-        for swap in std::mem::take(&mut operation.files) {
-            let found = self.root.raw(&swap.path)?;
-            if note(swap.path.to_string(), found == swap.before) {
-                operation.files.push(swap);
-            }
-        }
-        if let Some(branch) = &operation.branch {
-            let tip = self.writer.find_commit(&branch.name)?;
-            if !note(short_name(&branch.name).to_owned(), tip == branch.before) {
-                (operation.branch, operation.merge) = (None, Vec::new());
-            }
-        }
-        for branch in std::mem::take(&mut operation.others) {
-            if note(
-                short_name(&branch.name).to_owned(),
-                self.writer.find_commit(&branch.name)? == branch.before,
-            ) {
-                operation.others.push(branch);
-            }
-        }
-        if let Some(switch) = operation.switch.take() {
-            let start = if switch.back {
-                &switch.to
-            } else {
-                &switch.from
-            };
-            let is_detached = switch.back && switch.from == "HEAD";
-            let has_stayed =
-                is_detached || self.writer.find_commit(&switch.from)?.as_ref() == Some(&switch.at);
-            let is_due = note(
-                "The branch that is checked out".to_owned(),
-                self.writer.current_ref()? == *start,
-            ) && note(short_name(&switch.from).to_owned(), has_stayed);
-            operation.switch = is_due.then_some(switch);
-        }
-        Ok(Standing {
-            due: operation,
-            other,
-        })
-    }
-
-    /// Changes each part from its state before to its state after. The part most likely to be refused goes first.
-    pub(super) fn advance(&self, operation: &Operation) -> Result<()> {
-        if !operation.index.is_empty() {
-            self.swap(operation)?;
-        }
-        if !operation.sparse.is_empty() {
-            waiting("the index", || {
-                self.writer.leave_out_of_checkout(&operation.sparse)
-            })?;
-        }
-        // HEAD leaves a branch before that goes, and joins one only when all else is done.
-        self.switch(operation.switch.as_ref().filter(|switch| switch.back))?;
-        for branch in operation.branch.iter().chain(&operation.others) {
-            self.move_branch(branch, &operation.heading.summary)?;
-        }
-        for file in &operation.merge {
-            self.writer
-                .put_operation_file(&file.name, file.after.as_deref());
-        }
-        // Removals go first, since a file may take the place of a folder.
-        let (removals, others): (Vec<_>, Vec<_>) = operation
-            .files
-            .iter()
-            .partition(|swap| swap.after.is_none());
-        for swap in removals.into_iter().chain(others) {
-            if self.root.raw(&swap.path)? != swap.before {
-                return Err(changed_meanwhile(&swap.path));
-            }
-            self.root.put_raw(&swap.path, swap.after.as_ref())?;
-        }
-        let staged = operation.index.iter().filter(|swap| swap.after.is_some());
-        self.writer
-            .refresh(&staged.map(|swap| swap.path.clone()).collect::<Vec<_>>());
-        // Last, so that a file with markers is never taken for settled.
-        if !operation.conflicts.is_empty() {
-            let conflicts = || operation.conflicts.iter();
-            waiting("the index", || {
-                self.writer
-                    .set_stages(conflicts().map(|swap| (&swap.path, &swap.after)))
-            })?;
-            self.writer.refresh(
-                &conflicts()
-                    .filter(|swap| swap.after[0].is_some())
-                    .map(|swap| swap.path.clone())
-                    .collect::<Vec<_>>(),
-            );
-        }
-        self.switch(operation.switch.as_ref().filter(|switch| !switch.back))
-    }
-
-    fn switch(&self, switch: Option<&Switch>) -> Result<()> {
-        let Some(Switch { from, at, to, back }) = switch else {
+        number: u64,
+        operation: &Operation,
+        due: &Operation,
+    ) -> Result<()> {
+        let Err(error) = apply(&self.writer, self.root, due) else {
+            self.journal.finish(number);
             return Ok(());
         };
-        let from = if from == "HEAD" { at.as_str() } else { from };
-        let [from, to] = if *back { [to, from] } else { [from, to] };
-        waiting("HEAD", || self.writer.point_head(from, to))
+        let Err(cause) = self.roll_back(operation) else {
+            self.journal.abandon(number);
+            return Err(error);
+        };
+        self.journal.mark_failed(number);
+        Err(self.left_half_done(operation, error, &cause))
     }
 
-    fn swap(&self, operation: &Operation) -> Result<()> {
-        let swapped = waiting("the index", || self.writer.swap(&operation.index));
-        if swapped
-            .as_ref()
-            .is_err_and(|error| error.kind() == ErrorKind::Git)
-        {
-            self.check_index(operation)?;
-        }
-        swapped?;
-        let intents: HashSet<_> = operation.intents.iter().collect();
-        let marked = operation.index.iter().filter(|swap| {
-            swap.after.is_none() && intents.contains(&swap.path) && self.root.has(&swap.path)
-        });
-        self.writer
-            .intend_to_add(&marked.map(|swap| swap.path.clone()).collect::<Vec<_>>());
-        Ok(())
+    /// Reverses those of the operation's steps that were applied.
+    pub(super) fn roll_back(&self, operation: &Operation) -> Result<()> {
+        let mut back = operation.clone().reversed();
+        back.info.summary = format!("roll back {}", operation.info.summary);
+        let standing = Standing::of(&self.writer, self.root, &back)?;
+        apply(&self.writer, self.root, &standing.due_part(&back))
     }
 
-    pub fn move_branch(&self, branch: &BranchMove, summary: &str) -> Result<()> {
-        let BranchMove {
-            name,
-            before,
-            after,
-            ..
-        } = branch;
-        let reason = format!("morsel: {summary}");
-        let result = waiting(name, || {
-            self.writer
-                .move_ref(name, before.as_ref(), after.as_ref(), &reason)
-        });
-        if result.is_err() && self.writer.find_commit(name)? != *before {
-            return Err(moved_meanwhile(name));
+    /// Adds to the `error` of a write what it has left changed, since rolling back failed with `cause`.
+    fn left_half_done(&self, operation: &Operation, error: Error, cause: &Error) -> Error {
+        let back = operation.clone().reversed();
+        let (verb, changed) = match Standing::of(&self.writer, self.root, &back) {
+            Ok(standing) => ("Left changed", standing.due_part(&back)),
+            Err(_) => ("Perhaps left changed", back),
+        };
+        if changed.is_empty() {
+            return error;
         }
-        result
+        // The list may be cut, and a moved branch matters most.
+        let mut steps: Vec<_> = changed.steps.iter().collect();
+        steps
+            .sort_by_key(|step| !matches!(step, OperationStep::Branch(_) | OperationStep::Head(_)));
+        let targets = some_of(steps.into_iter().map(OperationStep::target));
+        after_a_change(
+            error,
+            &format!("Rolling back failed too: {cause}\n{verb}: {targets}."),
+        )
     }
 
     /// Waits until nobody holds the index, so that hooks do not run for a commit that cannot land.
-    pub fn await_index(&self) -> Result<()> {
+    pub(super) fn await_index(&self) -> Result<()> {
         waiting("the index", || Ok(self.writer.try_index()))
     }
-}
 
-fn waiting(what: &str, mut attempt: impl FnMut() -> Result<Attempt>) -> Result<()> {
-    let start = Instant::now();
-    while let Attempt::Locked(lock) = attempt()? {
-        if start.elapsed() >= LOCK_WAIT {
-            return Err(locked(what, &lock));
+    /// Packs the objects that an undo will need, and that `git gc` may by then have pruned.
+    pub(super) fn pack_for_undo(&self, operation: &Operation) -> Result<Vec<u8>> {
+        // The entry is written again once the commits are known.
+        if let Some(OpenEnd::Commits(_)) = operation.open_end {
+            return Ok(Vec::new());
         }
-        thread::sleep(LOCK_POLL);
+        let mut wanted = Vec::new();
+        let mut blobs: Vec<&TreeEntry> = Vec::new();
+        for step in &operation.steps {
+            match step {
+                OperationStep::Entry(step) => blobs.extend(&step.swap.before),
+                OperationStep::Stages(step) => blobs.extend(step.before.iter().flatten()),
+                OperationStep::Branch(step) => wanted.extend(&step.before),
+                OperationStep::Head(step) => wanted.extend(step.before.tip()),
+                OperationStep::Stash(step) if !step.is_added => wanted.push(&step.commit),
+                _ => {}
+            }
+        }
+        let known = if wanted.is_empty() {
+            Vec::new()
+        } else {
+            self.tips_afterwards(operation)?
+        };
+        blobs.retain(|entry| entry.mode != Mode::Submodule);
+        wanted.extend(blobs.into_iter().map(|entry| &entry.oid));
+        wanted.retain(|oid| !operation.reachable.contains(oid) && !known.contains(oid));
+        self.writer.pack(&wanted, &known)
     }
-    Ok(())
-}
 
-/// What an undo will need, and `git gc` may by then have pruned.
-pub(crate) fn pack(writer: &Writer, operation: &Operation) -> Result<Vec<u8>> {
-    let blobs = operation
-        .index
-        .iter()
-        .filter_map(|swap| swap.before.as_ref())
-        .chain(
-            operation
-                .conflicts
-                .iter()
-                .flat_map(|swap| swap.before.iter().flatten()),
-        )
-        .filter(|entry| entry.mode != Mode::Submodule);
-    let mut wanted: Vec<_> = blobs.map(|entry| &entry.oid).collect();
-    let known = match &operation.branch {
-        None => None,
-        Some(BranchMove {
-            committing: Some(_),
-            ..
-        }) => return Ok(Vec::new()),
-        Some(BranchMove {
-            after: None,
-            checked_out: false,
-            ..
-        }) => match &operation.switch {
-            Some(switch) => Some(switch.at.clone()),
-            None => writer.head()?,
-        },
-        Some(branch) => branch.after.clone(),
-    };
-    wanted.extend(
-        operation
-            .branch
-            .iter()
-            .chain(&operation.others)
-            .flat_map(|branch| &branch.before),
-    );
-    wanted.retain(|oid| !operation.reachable.contains(oid));
-    writer.pack(&wanted, known.as_ref())
+    /// Commits that a branch or HEAD keeps alive after the operation. What they reach needs no copy.
+    fn tips_afterwards(&self, operation: &Operation) -> Result<Vec<Oid>> {
+        let mut tips = Vec::new();
+        for step in operation.all::<BranchMove>() {
+            tips.extend(step.after.clone());
+        }
+        for step in operation.all::<HeadMove>() {
+            tips.extend(step.after.tip().cloned());
+            if let HeadPlace::Branch { tip, .. } = &step.before {
+                tips.push(tip.clone());
+            }
+        }
+        let moves_head = operation.all::<BranchMove>().any(|step| step.checked_out);
+        if tips.is_empty() && !moves_head {
+            tips.extend(self.writer.head()?);
+        }
+        Ok(tips)
+    }
 }

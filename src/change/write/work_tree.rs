@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::blobs;
-use super::operation::FileSwap;
+use super::step::FileSwap;
 use super::transaction::Transaction;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;

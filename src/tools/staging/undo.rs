@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::report::{Report, Wording};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{clip, count, put};
-use crate::change::{self, LoggedOperation, Session};
+use crate::change::{self, Journal, LoggedOperation, Session, UndoRequest};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
@@ -61,7 +61,8 @@ impl Tool for Undo {
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         if self.list {
-            return Ok(list(cx, &change::log(&cx.repo()?)?, self.offset));
+            let log: Vec<_> = Journal::new(&cx.repo()?).log().collect();
+            return Ok(list(cx, &log, self.offset));
         }
         if self.offset > 0 {
             return Err(Error::invalid(
@@ -82,7 +83,11 @@ impl Tool for Undo {
             ));
         }
         let paths = cx.root().resolve_all(&self.paths.unwrap_or_default())?;
-        let outcome = change::undo(&Session::new(cx, false)?, number.transpose()?, &paths)?;
+        let request = UndoRequest {
+            operation: number.transpose()?,
+            paths,
+        };
+        let outcome = change::undo(&Session::new(cx, false)?, &request)?;
         let page = Report::page(cx, outcome, Wording::new("Undid", "undo", false));
         Ok(page.map(|report| UndoReply::Done(Box::new(report))))
     }
@@ -96,11 +101,17 @@ fn list(cx: &Context, log: &[LoggedOperation], offset: usize) -> Page<UndoReply>
     });
     let rest = log.get(offset..).unwrap_or_default();
     pager.budget.fill(rest.len().min(PAGE), |shown| {
-        let row = |logged: &LoggedOperation| OperationRow {
-            operation: logged.operation.to_string(),
-            summary: clip(&logged.summary, 100).into_owned(),
-            time: logged.time,
-            undone: logged.undone,
+        let row = |logged: &LoggedOperation| {
+            let (summary, time) = match &logged.info {
+                Ok(info) => (info.summary.as_str(), info.time),
+                Err(_) => ("(damaged, or from a newer morsel)", 0),
+            };
+            OperationRow {
+                operation: logged.number.to_string(),
+                summary: clip(summary, 100).into_owned(),
+                time,
+                undone: logged.is_undone,
+            }
         };
         let list = UndoReply::List {
             total: log.len(),

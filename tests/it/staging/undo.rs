@@ -90,7 +90,7 @@ fn a_version_1_entry_is_read_and_a_newer_one_is_refused() {
     let repo = Scratch::with(&[]);
     repo.write(
         ".git/morsel/journal/7.op",
-        VERSION_1.replace("\"version\":1", "\"version\":3"),
+        VERSION_1.replace("\"version\":1", "\"version\":4"),
     );
     repo.refused("git_undo", json!({}), "unsupported");
     repo.write(
