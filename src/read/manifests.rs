@@ -1,17 +1,80 @@
-//! Where a project's code begins, as its manifests and the customs of its language have it.
+//! The packages of a repository and where their code begins, as manifests and the customs of each language have it.
 
-use std::collections::HashSet;
-
-use serde_json::Value;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use crate::base::path::RelPath;
 use crate::base::wording::{put, some_of};
+use crate::outline::Manifest;
 use crate::source::Workspace;
 use crate::source::role::Role;
 
-const MAX_MANIFESTS: usize = 40;
+/// Of more manifests, those nearest to the root are read.
+const MAX_MANIFESTS: usize = 500;
 const MAX_ENTRY_POINTS: usize = 8;
 const MAX_MANIFEST_BYTES: usize = 1 << 20;
+
+/// A folder that has a manifest.
+#[allow(dead_code)]
+pub(crate) struct Package {
+    pub folder: RelPath,
+    pub manifest: RelPath,
+    /// `None` for a manifest that only gathers a workspace, and for one that does not parse.
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub entry_points: Vec<RelPath>,
+    /// The names of the repository's other packages that this one depends on.
+    pub siblings: Vec<String>,
+    /// How many source files are below its folder, those of nested packages included.
+    pub source_files: usize,
+}
+
+/// The packages whose manifests are among `paths`, those with the most source first. `roles` has the role of each path.
+pub(crate) fn packages(workspace: &Workspace, paths: &[&RelPath], roles: &[Role]) -> Vec<Package> {
+    let source: HashSet<_> = with_role(paths, roles, Role::Source).collect();
+    let mut source_files = HashMap::<RelPath, usize>::new();
+    for folder in source.iter().flat_map(|path| path.and_folders().skip(1)) {
+        *source_files.entry(folder).or_default() += 1;
+    }
+    let mut manifest_paths: Vec<_> = with_role(paths, roles, Role::Config)
+        .filter(|path| Manifest::declares_package(path.folder_and_name().1))
+        .filter(|path| !workspace.root().is_denied(path))
+        .collect();
+    manifest_paths.sort_by_key(|path| path.and_folders().count());
+    manifest_paths.truncate(MAX_MANIFESTS);
+    let manifests: Vec<_> = manifest_paths
+        .iter()
+        .map(|path| read_manifest(workspace, path).unwrap_or_default())
+        .collect();
+    let names: HashSet<_> = manifests
+        .iter()
+        .filter_map(|each| each.name.as_ref())
+        .collect();
+
+    let mut packages = Vec::new();
+    for (path, manifest) in manifest_paths.into_iter().zip(&manifests) {
+        let folder = RelPath::new(path.folder_and_name().0);
+        let mut siblings = Vec::new();
+        for dependency in &manifest.dependencies {
+            let name = &dependency.package;
+            let is_sibling = names.contains(name) && manifest.name.as_ref() != Some(name);
+            if is_sibling && !siblings.contains(name) {
+                siblings.push(name.clone());
+            }
+        }
+        packages.push(Package {
+            manifest: path.clone(),
+            name: manifest.name.clone(),
+            description: manifest.description.clone(),
+            entry_points: existing_entry_points(manifest, &folder, &source),
+            siblings,
+            source_files: source_files.get(&folder).copied().unwrap_or(0),
+            folder,
+        });
+    }
+    packages.sort_by_key(|package| Reverse(package.source_files));
+    packages
+}
 
 /// Those of `paths` that are entry points, the packages with the most source first.
 pub(super) fn entry_points(
@@ -19,63 +82,52 @@ pub(super) fn entry_points(
     paths: &[&RelPath],
     roles: &[Role],
 ) -> Vec<RelPath> {
-    let with_role = |wanted| {
-        paths
-            .iter()
-            .zip(roles)
-            .filter(move |(_, role)| **role == wanted)
-            .map(|(path, _)| *path)
-    };
-    let source: HashSet<_> = with_role(Role::Source).collect();
-    let is_manifest = |path: &&RelPath| {
-        matches!(
-            path.folder_and_name().1,
-            b"package.json" | b"Cargo.toml" | b"pyproject.toml" | b"go.mod"
-        )
-    };
-    let mut manifests: Vec<_> = with_role(Role::Config).filter(is_manifest).collect();
-    manifests.sort_by_key(|path| path.and_folders().count());
-    manifests.truncate(MAX_MANIFESTS);
-    let folder_of = |path: &RelPath| RelPath::new(path.folder_and_name().0);
-    manifests.sort_by_cached_key(|path| {
-        let folder = folder_of(path);
-        std::cmp::Reverse(source.iter().filter(|file| file.is_within(&folder)).count())
-    });
     let mut found = Vec::new();
-    for manifest in manifests
-        .into_iter()
-        .filter(|path| !workspace.root().is_denied(path))
-    {
-        let text = workspace
-            .root()
-            .read_bytes(manifest, MAX_MANIFEST_BYTES)
-            .unwrap_or_default();
-        let named = named_files(
-            manifest.folder_and_name().1,
-            &crate::source::decode(&text).unwrap_or_default(),
-        );
-        let files = named
-            .iter()
-            .map(|name| folder_of(manifest).join(&RelPath::new(name.trim_start_matches("./"))));
-        let files: Vec<_> = files.filter(|path| source.contains(path)).collect();
-        // Beside an entry point in `src` or `cmd`, a loose file is only a loader or a library.
-        let is_loose = |path: &RelPath| folder_of(path) == folder_of(manifest);
-        found.extend(
-            files
-                .iter()
-                .filter(|path| !is_loose(path) || files.iter().all(is_loose))
-                .cloned(),
-        );
+    for package in packages(workspace, paths, roles) {
+        found.extend(package.entry_points);
     }
-    found.extend(
-        with_role(Role::Source)
-            .filter(|path| is_main_by_custom(path))
-            .cloned(),
-    );
+    let source = with_role(paths, roles, Role::Source);
+    found.extend(source.filter(|path| is_main_by_custom(path)).cloned());
     let mut seen = HashSet::new();
-    found.retain(|path| source.contains(path) && seen.insert(path.clone()));
+    found.retain(|path| seen.insert(path.clone()));
     found.truncate(MAX_ENTRY_POINTS);
     found
+}
+
+fn with_role<'a>(
+    paths: &[&'a RelPath],
+    roles: &[Role],
+    wanted: Role,
+) -> impl Iterator<Item = &'a RelPath> {
+    let pairs = paths.iter().zip(roles);
+    pairs
+        .filter(move |(_, role)| **role == wanted)
+        .map(|(path, _)| *path)
+}
+
+fn read_manifest(workspace: &Workspace, path: &RelPath) -> Option<Manifest> {
+    let bytes = workspace.root().read_bytes(path, MAX_MANIFEST_BYTES)?;
+    Manifest::parse(path.folder_and_name().1, &crate::source::decode(&bytes)?)?.ok()
+}
+
+fn existing_entry_points(
+    manifest: &Manifest,
+    folder: &RelPath,
+    source: &HashSet<&RelPath>,
+) -> Vec<RelPath> {
+    let mut files = Vec::new();
+    for name in &manifest.entry_points {
+        let path = folder.join(&RelPath::new(name.trim_start_matches("./")));
+        if source.contains(&path) && !files.contains(&path) {
+            files.push(path);
+        }
+    }
+    // Beside an entry point in `src` or `cmd`, a file in the package's own folder is only a loader or a library.
+    let is_nested = |path: &RelPath| path.folder_and_name().0 != folder.as_bytes();
+    if files.iter().any(is_nested) {
+        files.retain(is_nested);
+    }
+    files
 }
 
 pub(super) fn write_entry_points(out: &mut String, paths: &[RelPath]) {
@@ -93,84 +145,5 @@ fn is_main_by_custom(path: &RelPath) -> bool {
         ] => true,
         [name, command, b"cmd", ..] => name.strip_suffix(b".go") == Some(command),
         _ => false,
-    }
-}
-
-/// The files that a manifest may mean, from its own folder.
-fn named_files(manifest: &[u8], text: &str) -> Vec<String> {
-    let quoted = || {
-        text.lines()
-            .filter_map(|line| Some((line.split_once('=')?.0.trim(), line.split('"').nth(1)?)))
-    };
-    match manifest {
-        b"package.json" => {
-            let package: Value = serde_json::from_str(text).unwrap_or_default();
-            let main_export = &package["exports"]["."];
-            let fields = [
-                &package["bin"],
-                &package["source"],
-                &package["main"],
-                main_export,
-                &package["exports"],
-            ];
-            let values = fields.into_iter().flat_map(|field| {
-                field
-                    .as_object()
-                    .map_or(vec![field], |map| map.values().take(3).collect())
-            });
-            // What is published is built, from a file of the same name in `src`.
-            let sources = |name: &str| {
-                let stem = name
-                    .replacen("dist/", "src/", 1)
-                    .split(".js")
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned();
-                [name.to_owned(), format!("{stem}.ts"), format!("{stem}.js")]
-            };
-            values
-                .filter_map(Value::as_str)
-                .chain(["src/index.js"])
-                .flat_map(sources)
-                .collect()
-        }
-        b"Cargo.toml" => {
-            let named = quoted()
-                .filter(|(key, _)| *key == "path")
-                .map(|(_, path)| path);
-            named
-                .chain(["src/main.rs", "src/lib.rs"])
-                .map(str::to_owned)
-                .collect()
-        }
-        b"pyproject.toml" => {
-            let modules = quoted().filter_map(|(key, value)| match value.split_once(':') {
-                Some((module, _)) => Some(module.replace('.', "/")),
-                None => (key == "name").then(|| value.to_lowercase().replace('-', "_")),
-            });
-            let files = modules
-                .flat_map(|module| [format!("{module}.py"), format!("{module}/__init__.py")]);
-            files
-                .flat_map(|file| [format!("src/{file}"), file])
-                .collect()
-        }
-        _ => {
-            let module = text
-                .lines()
-                .find_map(|line| line.strip_prefix("module "))
-                .unwrap_or_default();
-            module
-                .trim()
-                .rsplit('/')
-                .take(2)
-                .flat_map(|name| {
-                    [
-                        format!("cmd/{name}/main.go"),
-                        format!("cmd/{name}/{name}.go"),
-                        format!("{name}.go"),
-                    ]
-                })
-                .collect()
-        }
     }
 }
