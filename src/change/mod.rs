@@ -4,17 +4,15 @@
 //! lines. A timeline in `plan` then gives each file's state at each moment, and `write` journals the difference and
 //! makes it. Imports run in that order: `ops`, `write`, `plan`, `list`.
 
-mod conflict_listing;
-mod conflict_text;
 mod errors;
 pub(crate) mod list;
 mod listing;
 mod ops;
 mod plan;
+mod show;
 mod write;
 
-pub(crate) use conflict_listing::{Conflicts, Wanted, list_conflicts};
-pub(crate) use list::stopped::Merge;
+pub(crate) use list::stopped::ConflictSet;
 pub(crate) use listing::{ListRequest, list_patches};
 pub(crate) use ops::absorb::{AbsorbRequest, absorb};
 pub(crate) use ops::checkpoint;
@@ -22,7 +20,7 @@ pub(crate) use ops::commit::commit;
 pub(crate) use ops::commit_target::{CommitPlan, PlannedCommit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
-pub(crate) use ops::resolve::resolve;
+pub(crate) use ops::resolve::{ResolveRequest, resolve};
 pub(crate) use ops::restack::HistoryOptions;
 pub(crate) use ops::rewrite::rewrite;
 pub(crate) use ops::rewrite_plan::{NewCommit, RewritePlan};
@@ -31,4 +29,5 @@ pub(crate) use ops::stage::{stage, unstage};
 pub(crate) use ops::undo::{UndoRequest, undo};
 pub(crate) use plan::resolution::{Choice, ConflictRef, Resolution};
 pub(crate) use plan::selection::{SelectedId, Selection};
+pub(crate) use show::conflicts::{ConflictListing, WantedConflicts, list_conflicts};
 pub(crate) use write::journal::{Journal, LoggedOperation};

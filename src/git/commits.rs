@@ -126,7 +126,7 @@ impl Repo {
     }
 
     /// Whether any hook that can refuse a commit is set up, as a file or in the configuration.
-    fn has_commit_hook(&self) -> Result<bool> {
+    pub(super) fn has_commit_hook(&self) -> Result<bool> {
         let folder = self.git(["rev-parse", "--git-path", "hooks"]).output()?;
         let folder = self.top().join(os_string(folder.trim_end()));
         let is_file = ["pre-commit", "prepare-commit-msg", "commit-msg"]
@@ -271,9 +271,14 @@ impl ScratchIndex<'_> {
 
     /// The message that git prepared, less its list of conflicts, where git would take the subject for a comment.
     fn message_with_hash(&self, request: &CommitRequest) -> Option<String> {
-        let prepared = self.writer.operation_file("MERGE_MSG").filter(|text| {
-            !request.amend && text.starts_with('#') && !text.starts_with("# *** SAY WHY")
-        })?;
+        let prepared = self
+            .writer
+            .operation_file("MERGE_MSG")?
+            .to_str_lossy()
+            .into_owned();
+        if request.amend || !prepared.starts_with('#') || prepared.starts_with("# *** SAY WHY") {
+            return None;
+        }
         let sign = self.writer.comment_sign().ok()?;
         Some(
             without_git_comments(prepared.as_bytes(), &sign)

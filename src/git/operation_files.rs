@@ -1,8 +1,11 @@
-//! What git keeps of a merge, a cherry-pick, a revert or a step of a rebase until its commit is made.
+//! The files in which git keeps a merge, cherry-pick or revert until its commit is made. A commit removes them, so undo
+//! has to put them back. They are bytes, since a message may be in any encoding.
 
 use std::fs;
+use std::io::ErrorKind::NotFound;
 
-use super::commits::CommitObject;
+use bstr::ByteSlice;
+
 use super::repo::Repo;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
@@ -16,61 +19,28 @@ impl Repo {
     pub fn operation_files(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {
         let mut found = Vec::new();
         for name in FILES.into_iter().chain(REFS) {
-            let content = match self.is_in_reftable(name) {
-                true => self
-                    .find_commit(name)?
-                    .map(|commit| format!("{commit}\n").into_bytes()),
-                false => fs::read(self.git_dir().join(name)).ok(),
-            };
-            found.extend(content.map(|content| (name, content)));
+            if self.is_in_reftable(name) {
+                if let Some(commit) = self.find_commit(name)? {
+                    found.push((name, format!("{commit}\n").into_bytes()));
+                }
+            } else if let Some(content) = self.operation_file(name) {
+                found.push((name, content));
+            }
         }
         Ok(found)
     }
 
-    pub(super) fn operation_file(&self, name: &str) -> Option<String> {
-        let bytes = fs::read(self.git_dir().join(name)).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+    /// The content of a file of the git folder, if it is there.
+    pub(super) fn operation_file(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.git_dir().join(name)).ok()
+    }
+
+    pub(super) fn has_reftable(&self) -> bool {
+        self.common_dir().join("reftable").exists()
     }
 
     fn is_in_reftable(&self, name: &str) -> bool {
-        REFS.contains(&name) && self.common_dir().join("reftable").exists()
-    }
-
-    /// The merge, cherry-pick or revert that the next commit would conclude.
-    pub fn merge_in_progress(&self) -> Result<Option<&'static str>> {
-        let files = self.operation_files()?;
-        let marks = [
-            ("MERGE_HEAD", "merge"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("REVERT_HEAD", "revert"),
-        ];
-        let found = marks
-            .into_iter()
-            .find(|(mark, _)| files.iter().any(|(name, _)| name == mark));
-        let is_rebasing = self.git_dir().join("rebase-merge").exists();
-        Ok(found
-            .map(|(_, operation)| operation)
-            .filter(|operation| *operation == "merge" || !is_rebasing))
-    }
-
-    /// The commit that a rebase stopped at with a conflict, until a commit is made in its place.
-    pub fn commit_being_replayed(&self) -> Result<Option<CommitObject>> {
-        let has = |name: &str| self.git_dir().join(name).exists();
-        let is_waiting = match self.operation_file("rebase-apply/abort-safety") {
-            Some(stop) => {
-                has("rebase-apply/rebasing")
-                    && self
-                        .head()?
-                        .is_some_and(|head| head.as_str() == stop.trim())
-            }
-            None => has("rebase-merge") && has("MERGE_MSG") && !has("rebase-merge/amend"),
-        };
-        let replayed = if is_waiting {
-            self.find_commit("REBASE_HEAD")?
-        } else {
-            None
-        };
-        replayed.map(|oid| self.objects()?.commit(&oid)).transpose()
+        REFS.contains(&name) && self.has_reftable()
     }
 }
 
@@ -78,19 +48,21 @@ impl Writer {
     /// Puts one back, or with `None` removes it.
     pub fn put_operation_file(&self, name: &str, content: Option<&[u8]>) -> Result<()> {
         if self.is_in_reftable(name) {
-            let git = self.git(["update-ref", "--no-deref"]);
-            let git = match content {
-                Some(commit) => git.args([name, String::from_utf8_lossy(commit).trim()]),
-                None => git.args(["-d", name]),
+            let update = self.git(["update-ref", "--no-deref"]);
+            let update = match content {
+                Some(commit) => update.args([name, &commit.trim().to_str_lossy()]),
+                None => update.args(["-d", name]),
             };
-            return self.run(git)?.ok().map(drop);
+            return self.run(update)?.ok().map(drop);
         }
         let path = self.git_dir().join(name);
-        let written = match content {
+        let result = match content {
             Some(content) => fs::write(path, content),
-            None if path.exists() => fs::remove_file(path),
-            None => Ok(()),
+            None => fs::remove_file(path),
         };
-        written.map_err(|cause| Error::io(format_args!("write {name}"), &cause))
+        match result {
+            Err(cause) if cause.kind() == NotFound && content.is_none() => Ok(()),
+            result => result.map_err(|cause| Error::io(format_args!("write {name}"), &cause)),
+        }
     }
 }

@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use super::repo::Repo;
 use super::writer::{LockOutcome, Writer};
 use crate::base::error::Result;
-use crate::base::path::{RelPath, os_string};
-use crate::patch::{Mode, Oid, TreeEntry};
+use crate::base::path::{RelPath, quote};
+use crate::patch::{Merge, Mode, Oid, TreeEntry};
 
 /// A path's merged entry, and then those of the base, the current side and the incoming side.
 pub(crate) type Stages = [Option<TreeEntry>; 4];
@@ -17,15 +17,21 @@ pub(crate) type Stages = [Option<TreeEntry>; 4];
 #[derive(Clone, Debug)]
 pub(crate) struct Unmerged {
     pub path: RelPath,
-    /// What the base, the current side and the incoming side have there.
-    pub stages: [Option<TreeEntry>; 3],
+    pub stages: Merge<Option<TreeEntry>>,
 }
 
 impl Unmerged {
     pub(super) fn all_in(rows: &[u8]) -> Vec<Self> {
         parse(rows)
             .into_iter()
-            .map(|(path, [_, stages @ ..])| Self { path, stages })
+            .map(|(path, [_, base, current, incoming])| Self {
+                path,
+                stages: Merge {
+                    base,
+                    current,
+                    incoming,
+                },
+            })
             .collect()
     }
 }
@@ -50,27 +56,32 @@ impl Repo {
             .collect())
     }
 
-    /// A work-tree file after its clean filter and its change of encoding. The repository is not written to.
-    pub fn cleaned(&self, path: &RelPath) -> Result<Vec<u8>> {
+    /// Work-tree files after their clean filters and changes of encoding. The repository is not written to.
+    pub fn cleaned(&self, paths: &[RelPath]) -> Result<Vec<Vec<u8>>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
         let private = self.overlay()?.repo;
-        let git = private.git(["-c", "core.safecrlf=false", "hash-object", "-w", "--"]);
-        let oid = git.arg(os_string(&self.git_path(path))).line()?;
-        private.objects()?.read(&Oid::new(oid))
+        let names: String = paths
+            .iter()
+            .map(|path| quote(&self.git_path(path)) + "\n")
+            .collect();
+        let git = private.git([
+            "-c",
+            "core.safecrlf=false",
+            "hash-object",
+            "-w",
+            "--stdin-paths",
+        ]);
+        let oids = git.input(names).output()?;
+        let mut objects = private.objects()?;
+        oids.lines()
+            .map(|oid| objects.read(&Oid::new(oid)))
+            .collect()
     }
 }
 
 impl Writer {
-    /// Stores bytes as `git add` would if the file at `path` had them.
-    pub fn store_as(&self, path: &RelPath, bytes: &[u8]) -> Result<Oid> {
-        let named = os_string(&[b"--path=", &self.git_path(path)[..]].concat());
-        Ok(Oid::new(
-            self.git(["hash-object", "-w", "--stdin"])
-                .arg(named)
-                .input(bytes)
-                .line()?,
-        ))
-    }
-
     /// Gives each path these entries and no others, all under one lock of the index.
     pub fn set_stages<'a>(
         &self,

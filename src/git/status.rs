@@ -1,4 +1,4 @@
-//! The branch, the operation in progress and the changed files, without refreshing the index.
+//! The branch and the changed files, without refreshing the index.
 
 use bstr::ByteSlice;
 use serde::Serialize;
@@ -9,18 +9,6 @@ use crate::base::path::{PathSet, RelPath};
 
 const STATUS: &str = "-c status.renameLimit=1000 -c diff.orderFile=/dev/null status --porcelain=v2 -z --branch \
     --ahead-behind --renames --untracked-files=all --ignore-submodules=untracked";
-
-/// What git keeps in its folder during each operation. `am` comes before the rebase that shares its folder.
-const OPERATIONS: [(&str, &str); 8] = [
-    ("rebase-apply/applying", "am"),
-    ("rebase-apply", "rebase"),
-    ("rebase-merge", "rebase"),
-    ("MERGE_HEAD", "merge"),
-    ("CHERRY_PICK_HEAD", "cherry-pick"),
-    ("REVERT_HEAD", "revert"),
-    ("sequencer/todo", "cherry-pick"),
-    ("BISECT_LOG", "bisect"),
-];
 
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Branch {
@@ -130,22 +118,6 @@ impl Repo {
             .filter(|path| !path.is_empty())
             .filter_map(|path| self.root_path(path))
             .collect())
-    }
-
-    /// The git command that has stopped half-way, if any.
-    pub fn operation_in_progress(&self) -> Result<Option<&'static str>> {
-        let has_reftable = self.git_dir().join("reftable").exists();
-        for (mark, operation) in OPERATIONS {
-            let path = self.git_dir().join(mark);
-            if path.exists()
-                || (has_reftable && mark.ends_with("_HEAD") && self.find_commit(mark)?.is_some())
-            {
-                let reverts = mark == "sequencer/todo"
-                    && std::fs::read(path).is_ok_and(|todo| todo.starts_with(b"rev"));
-                return Ok(Some(if reverts { "revert" } else { operation }));
-            }
-        }
-        Ok(None)
     }
 }
 

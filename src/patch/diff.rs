@@ -105,23 +105,44 @@ pub(crate) struct Diff {
     pub hunks: Vec<Hunk>,
 }
 
+/// Where a hunk goes that could stand in several places, as one more line in a run of equal lines can.
+#[derive(Clone, Copy)]
+enum Sliding {
+    ByIndentation,
+    Down,
+}
+
 impl Diff {
-    /// Compares in memory.
+    /// Compares in memory. A hunk that could stand in several places goes where its indentation reads best.
     pub fn compute(old: Arc<Text>, new: Arc<Text>) -> Self {
+        Self::with_sliding(old, new, Sliding::ByIndentation)
+    }
+
+    /// Compares as git does for a merge.
+    pub(super) fn for_merging(old: Arc<Text>, new: Arc<Text>) -> Self {
+        Self::with_sliding(old, new, Sliding::Down)
+    }
+
+    fn with_sliding(old: Arc<Text>, new: Arc<Text>, sliding: Sliding) -> Self {
+        let whole = Hunk {
+            old: 0..old.len(),
+            new: 0..new.len(),
+        };
         let mut diff = Self {
             old,
             new,
             hunks: Vec::new(),
         };
-        diff.hunks = diff.refine(&Hunk {
-            old: 0..diff.old.len(),
-            new: 0..diff.new.len(),
-        });
+        diff.hunks = diff.hunks_within(&whole, sliding);
         diff
     }
 
     /// The hunks that remain of a run once the lines that its sides share are taken out.
     pub fn refine(&self, run: &Hunk) -> Vec<Hunk> {
+        self.hunks_within(run, Sliding::ByIndentation)
+    }
+
+    fn hunks_within(&self, run: &Hunk, sliding: Sliding) -> Vec<Hunk> {
         let mut input = InternedInput::<&[u8]>::default();
         input.update_before(self.old.lines(run.old.clone()));
         input.update_after(self.new.lines(run.new.clone()));
@@ -131,7 +152,10 @@ impl Diff {
             Algorithm::Myers
         };
         let mut found = imara_diff::Diff::compute(algorithm, &input);
-        found.postprocess_lines(&input);
+        match sliding {
+            Sliding::ByIndentation => found.postprocess_lines(&input),
+            Sliding::Down => found.postprocess_no_heuristic(&input),
+        }
         let shifted =
             |range: Range<u32>, by: usize| range.start as usize + by..range.end as usize + by;
         let hunks = found.hunks();
@@ -233,12 +257,13 @@ impl Diff {
         let start = before.map_or(lines.start, |hunk| {
             lines.start - hunk.old.end + hunk.new.end
         });
-        // Of two runs that both are mere positions, nothing tells which came first.
+        // Two empty ranges at one offset have no order, so this returns `None`.
         let unordered = lines.is_empty() && before.is_some_and(|hunk| hunk.old == *lines);
         (!cut && !unordered).then_some(start..start + lines.len())
     }
 
-    /// The changes of both diffs, which start from one text, unless they overlap.
+    /// The changes of both diffs, which start from one text, unless they overlap. Hunks may touch, as a staged line and
+    /// its committed neighbour do. Edits made independently need git's stricter rule, `merge_texts`.
     pub fn merge(&self, other: &Self) -> Option<Arc<Text>> {
         let mut parts: Vec<_> = [self, other]
             .into_iter()

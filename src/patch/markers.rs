@@ -1,58 +1,62 @@
-//! Reads the conflict markers that git writes into a file, in any style and of any size.
+//! Finds the conflict markers that git writes into a file, in any style and of any size.
 //!
 //! A file may have lines of its own that look like markers, as a manual of git does, or a heading with `=======` under
 //! it. They are told from git's by the three versions that were merged.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use bstr::ByteSlice;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::diff::Diff;
-use super::id::Id;
+use super::merge::Merge;
 use super::text::{Text, without_ending};
 
-/// Git's size, unless an attribute sets another.
+/// Git's size, unless the `conflict-marker-size` attribute sets another.
 const USUAL_SIZE: usize = 7;
-const SMALLEST_SIZE: usize = 3;
-/// How many lines beside a `=======` are looked up, to tell whether it parts the sides.
+/// Shorter markers look too much like prose, and are tried only where a file has no others.
+const SMALLEST_PLAIN_SIZE: usize = 3;
+/// How many lines beside a marker are looked up, to tell whether it parts the sides.
 const PROBE_LINES: usize = 200;
+/// How many marker-like lines inside one conflict are tried as the one that parts the sides.
+const MAX_CANDIDATES: usize = 32;
 
-/// The three versions of a merge, in the order of git's index stages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MergeSide {
-    Base,
-    /// What is being built on.
-    Current,
-    /// What is being brought in.
-    Incoming,
+/// The line indexes of one conflict's markers.
+pub(super) struct MarkerSet {
+    /// `<<<<<<<`
+    pub open: usize,
+    /// `|||||||`, in the diff3 and zdiff3 styles.
+    pub base: Option<usize>,
+    /// `=======`
+    pub middle: usize,
+    /// `>>>>>>>`
+    pub close: usize,
 }
 
-/// One conflict, from its first marker to its last.
-#[derive(Clone, Debug)]
-pub(crate) struct MarkedRegion {
-    pub lines: Range<usize>,
-    /// The lines of each [`MergeSide`].
-    pub sides: [Arc<Text>; 3],
+impl MarkerSet {
+    /// The lines between the markers. The base's are empty where the style does not show them.
+    pub fn sides(&self) -> Merge<Range<usize>> {
+        Merge {
+            base: self.base.map_or(0..0, |base| base + 1..self.middle),
+            current: self.open + 1..self.base.unwrap_or(self.middle),
+            incoming: self.middle + 1..self.close,
+        }
+    }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct MarkedText {
-    pub text: Text,
-    pub regions: Vec<MarkedRegion>,
+pub(super) struct FoundMarkers {
+    pub sets: Vec<MarkerSet>,
     /// The first marker that is left of a conflict whose others were edited away.
     pub stray: Option<usize>,
-    /// The whole file on each [`MergeSide`].
-    versions: [Text; 3],
 }
 
-/// The lines of one conflict's markers.
-struct Markers {
-    open: usize,
-    base: Option<usize>,
-    middle: usize,
-    close: usize,
+/// A line that has the form of a marker.
+#[derive(Clone, Copy)]
+struct MarkerLine {
+    index: usize,
+    sign: u8,
+    size: usize,
+    /// Whether none of the merged versions has this line.
+    is_new: bool,
 }
 
 /// A line without its ending, or the byte order mark that may open a file.
@@ -60,372 +64,185 @@ fn bare(line: &[u8]) -> &[u8] {
     without_ending(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
 }
 
-/// The sign and the size of a line that has the form of a marker.
-fn marker(line: &[u8]) -> Option<(u8, usize)> {
-    let line = bare(line);
-    let sign = *line.first().filter(|sign| b"<|=>".contains(sign))?;
-    let size = line.iter().take_while(|byte| **byte == sign).count();
-    let is_ended = line
-        .get(size)
-        .is_none_or(|next| *next == b' ' && sign != b'=');
-    (is_ended && size >= SMALLEST_SIZE).then_some((sign, size))
-}
-
-impl MarkedText {
-    pub fn new(text: Text, versions: [Text; 3]) -> Self {
-        let plain = versions.each_ref().map(with_line_feeds);
-        let (found, stray) = find_markers(&text, &plain);
-        let regions = found.iter().map(|markers| {
-            let Markers {
-                open,
-                base,
-                middle,
-                close,
-            } = *markers;
-            let ranges = [
-                base.map_or(0..0, |base| base + 1..middle),
-                open + 1..base.unwrap_or(middle),
-                middle + 1..close,
-            ];
-            let side = |side: usize| {
-                let lines = text.slice(ranges[side].clone());
-                // Git ends a last line that had no ending, to put a marker after it.
-                let was_open = close + 1 == text.len()
-                    && !versions[side].bytes().ends_with(b"\n")
-                    && versions[side].len() > 0;
-                Arc::new(Text::new(if was_open {
-                    without_ending(lines)
-                } else {
-                    lines
-                }))
-            };
-            MarkedRegion {
-                lines: open..close + 1,
-                sides: [0, 1, 2].map(side),
-            }
-        });
-        let regions = regions.collect();
-        let mut marked = Self {
-            text,
-            regions,
-            stray,
-            versions,
+fn marker_lines(text: &Text) -> Vec<MarkerLine> {
+    let mut found = Vec::new();
+    for (index, line) in text.lines(0..text.len()).map(bare).enumerate() {
+        let Some(&sign @ (b'<' | b'|' | b'=' | b'>')) = line.first() else {
+            continue;
         };
-        if found.iter().any(|markers| markers.base.is_none()) {
-            let places = marked.places(MergeSide::Base);
-            for ((region, markers), place) in marked.regions.iter_mut().zip(&found).zip(places) {
-                if markers.base.is_none() {
-                    region.sides[0] = Arc::new(Text::new(marked.versions[0].slice(place)));
-                }
-            }
-        }
-        marked
-    }
-
-    pub fn version(&self, side: MergeSide) -> &Text {
-        &self.versions[side as usize]
-    }
-
-    /// The lines that each conflict stands for in one of the merged versions: those that give way to it when the
-    /// text around the conflicts is compared with that version.
-    pub fn places(&self, side: MergeSide) -> Vec<Range<usize>> {
-        let stand_in = Text::new(*b"\0\n");
-        let (frame, spots) = self.replaced(|_| Some(&stand_in));
-        let [old, new] = [self.version(side), &frame].map(|text| Arc::new(with_line_feeds(text)));
-        let hunks = Diff::compute(old, new).hunks;
-        let mut taken = 0;
-        let places = spots.iter().map(|spot| {
-            let at = hunks.partition_point(|hunk| hunk.new.end <= spot.start);
-            let lines = hunks.get(at).map_or(taken..taken, |hunk| hunk.old.clone());
-            // Git may cut one change into several conflicts. The first gets its lines.
-            let place = lines.start.max(taken)..lines.end.max(taken);
-            taken = place.end;
-            place
-        });
-        places.collect()
-    }
-
-    /// The text with some conflicts replaced, and the lines that each conflict has become.
-    pub fn replaced<'a>(
-        &self,
-        mut replacement: impl FnMut(usize) -> Option<&'a Text>,
-    ) -> (Text, Vec<Range<usize>>) {
-        let (mut text, mut spots, mut copied) = (Text::default(), Vec::new(), 0);
-        for (index, region) in self.regions.iter().enumerate() {
-            text.extend(&self.text, copied..region.lines.start);
-            let start = text.len();
-            match replacement(index) {
-                Some(lines) => text.extend(lines, 0..lines.len()),
-                None => text.extend(&self.text, region.lines.clone()),
-            }
-            spots.push(start..text.len());
-            copied = region.lines.end;
-        }
-        text.extend(&self.text, copied..self.text.len());
-        (text, spots)
-    }
-
-    /// The text with every conflict settled for one side, and where each then is.
-    pub fn taking(&self, side: MergeSide) -> (Text, Vec<Range<usize>>) {
-        self.replaced(|index| Some(&*self.regions[index].sides[side as usize]))
-    }
-
-    /// The ID of each conflict, from its two sides. `scope` tells this file and merge from all others. One that could have a
-    /// twin also covers its place in a merged version, which settling the twin leaves alone.
-    pub fn ids(&self, scope: &[u8]) -> Vec<Id> {
-        let sides = [MergeSide::Current, MergeSide::Incoming];
-        let counts = sides.map(|side| {
-            let (version, mut counts) = (self.version(side), FxHashMap::<&[u8], usize>::default());
-            for line in version.lines(0..version.len()) {
-                *counts.entry(without_ending(line)).or_default() += 1;
-            }
-            counts
-        });
-        let (mut places, mut seen) = ([None, None], FxHashMap::<Id, usize>::default());
-        let ids = self.regions.iter().enumerate().map(|(index, region)| {
-            let lines = sides.map(|side| with_line_feeds(&region.sides[side as usize]));
-            let is_repeated = |at: usize| {
-                let mut all = lines[at].lines(0..lines[at].len());
-                all.all(|line| {
-                    counts[at]
-                        .get(without_ending(line))
-                        .is_some_and(|count| *count > 1)
-                })
-            };
-            let place = (is_repeated(0) && is_repeated(1)).then(|| {
-                let at = usize::from(lines[0].len() == 0);
-                let places = places[at].get_or_insert_with(|| self.places(sides[at]));
-                places[index].start.to_string()
+        let size = line.iter().take_while(|byte| **byte == sign).count();
+        if line
+            .get(size)
+            .is_none_or(|next| *next == b' ' && sign != b'=')
+        {
+            found.push(MarkerLine {
+                index,
+                sign,
+                size,
+                is_new: false,
             });
-            let place = place.unwrap_or_default();
-            let id = Id::of(&[scope, lines[0].bytes(), lines[1].bytes(), place.as_bytes()]);
-            let earlier = seen
-                .entry(id.clone())
-                .and_modify(|count| *count += 1)
-                .or_default();
-            match *earlier {
-                0 => id,
-                earlier => Id::of(&[id.as_str().as_bytes(), &earlier.to_le_bytes()]),
-            }
-        });
-        ids.collect()
+        }
     }
+    found
 }
 
-/// Whether `text` has a whole set of markers that none of the `earlier` texts has.
-pub(crate) fn adds_markers(text: &[u8], earlier: [&[u8]; 2]) -> bool {
-    if text.find(b"<<<<<<<").is_none() {
-        return false;
-    }
-    let [one, other] = earlier.map(|earlier| with_line_feeds(&Text::new(earlier)));
+/// The first line of a whole set of markers, of git's usual size or longer, that none of the `earlier` texts has.
+pub(crate) fn added_markers(text: &[u8], earlier: &[&[u8]]) -> Option<usize> {
+    text.find("<".repeat(USUAL_SIZE))?;
     let text = Text::new(text);
-    let (found, _) = find_markers(&text, &[Text::default(), one, other]);
-    let is_usual =
-        |line: usize| marker(text.line(line)).is_some_and(|(_, size)| size >= USUAL_SIZE);
-    found.iter().any(|markers| is_usual(markers.open))
+    let earlier: Vec<_> = earlier.iter().map(|bytes| Text::new(*bytes)).collect();
+    let mut markers = foreign_markers(&text, &earlier.iter().collect::<Vec<_>>());
+    markers.retain(|marker| marker.size >= USUAL_SIZE);
+    let (sets, _) = pair_up(&text, &Merge::default(), &markers);
+    sets.first().map(|set| set.open)
 }
 
-/// The same lines, each ended by a line feed alone.
-fn with_line_feeds(text: &Text) -> Text {
-    let mut bytes = Vec::with_capacity(text.bytes().len() + 1);
-    for line in text.lines(0..text.len()) {
-        bytes.extend_from_slice(without_ending(line));
-        bytes.push(b'\n');
+/// The markers that git wrote into `text` when it merged `versions`, whose lines end in a line feed alone.
+pub(super) fn find_markers(text: &Text, versions: &Merge<Text>) -> FoundMarkers {
+    let all = foreign_markers(text, &versions.iter().collect::<Vec<_>>());
+    let mut plain = all.clone();
+    plain.retain(|marker| marker.size >= SMALLEST_PLAIN_SIZE);
+    let (mut sets, loose) = pair_up(text, versions, &plain);
+    if sets.is_empty() {
+        (sets, _) = pair_up(text, versions, &all);
     }
-    Text::new(bytes)
+    let is_stray = |marker: &&MarkerLine| marker.size >= USUAL_SIZE && marker.is_new;
+    let stray = loose
+        .iter()
+        .filter(is_stray)
+        .map(|marker| marker.index)
+        .min();
+    FoundMarkers { sets, stray }
 }
 
-/// Each whole set of markers, and the first marker that belongs to none. `versions` end their lines by line feeds.
-fn find_markers(text: &Text, versions: &[Text; 3]) -> (Vec<Markers>, Option<usize>) {
-    // A line that looks like a marker is the file's own if a version has it beside the same inner neighbour.
-    let with_neighbour = |text: &Text, line: usize, sign: u8| {
-        let neighbour = if sign == b'>' {
-            line.checked_sub(1)
-        } else {
-            Some(line + 1)
-        };
-        let neighbour = neighbour
-            .filter(|at| *at < text.len())
-            .map(|at| text.line(at));
-        [text.line(line), neighbour.unwrap_or_default()].map(|line| bare(line).to_vec())
+/// A marker's line, and the line beside it towards the inside of its conflict.
+fn with_neighbour(text: &Text, marker: MarkerLine) -> (&[u8], &[u8]) {
+    let neighbour = match marker.sign {
+        b'>' => marker.index.checked_sub(1),
+        _ => Some(marker.index + 1).filter(|next| *next < text.len()),
     };
-    let marker_lines = |text: &Text| -> Vec<_> {
-        let all = text.lines(0..text.len()).enumerate();
-        all.filter_map(|(at, line)| Some((at, marker(line)?)))
-            .collect()
-    };
+    let neighbour = neighbour.map(|index| text.line(index)).unwrap_or_default();
+    (bare(text.line(marker.index)), bare(neighbour))
+}
+
+/// The marker lines of `text` that are not the versions' own. Every `=======` stays, having no label to tell it by.
+fn foreign_markers(text: &Text, versions: &[&Text]) -> Vec<MarkerLine> {
     let mut own_pairs = FxHashSet::default();
     for version in versions {
-        let lines = marker_lines(version).into_iter();
-        own_pairs.extend(lines.map(|(line, (sign, _))| with_neighbour(version, line, sign)));
+        own_pairs.extend(
+            marker_lines(version)
+                .into_iter()
+                .map(|marker| with_neighbour(version, marker)),
+        );
     }
-    let own_lines: FxHashSet<_> = own_pairs.iter().map(|[line, _]| line.as_slice()).collect();
-
-    let (mut found, mut loose) = (Vec::new(), Vec::new());
-    // The first marker of the conflict that is being read, with its size; and the markers since.
-    let (mut open, mut inner) = (None::<(usize, usize)>, Vec::new());
-    for (line, (sign, size)) in marker_lines(text) {
-        if sign != b'=' && own_pairs.contains(&with_neighbour(text, line, sign)) {
-            continue;
+    let own: FxHashSet<_> = own_pairs.iter().map(|(line, _)| *line).collect();
+    let mut markers = marker_lines(text);
+    let mut new_kinds = FxHashSet::default();
+    for marker in &mut markers {
+        marker.is_new = !own.contains(bare(text.line(marker.index)));
+        if marker.is_new {
+            new_kinds.insert((marker.sign, marker.size));
         }
-        match (sign, open) {
+    }
+    // Git uses one label throughout a file. If no version has that line, the label tells git's markers from the rest.
+    // Otherwise, as when a manual quotes `<<<<<<< HEAD`, a line is the file's own beside the neighbour that it always had.
+    markers.retain(|marker| {
+        if marker.sign == b'=' || marker.is_new {
+            return true;
+        }
+        !new_kinds.contains(&(marker.sign, marker.size))
+            && !own_pairs.contains(&with_neighbour(text, *marker))
+    });
+    markers
+}
+
+/// The whole sets among `markers`, and the markers that belong to none.
+fn pair_up(
+    text: &Text,
+    versions: &Merge<Text>,
+    markers: &[MarkerLine],
+) -> (Vec<MarkerSet>, Vec<MarkerLine>) {
+    let mut sets = Vec::new();
+    let mut loose = Vec::new();
+    // The first marker of the conflict that is being read, and the markers since.
+    let mut open: Option<MarkerLine> = None;
+    let mut inner = Vec::new();
+    for &marker in markers {
+        match (marker.sign, open) {
             // A base that was itself merged with conflicts has longer markers.
-            (_, Some((_, outer))) if size != outer && outer >= USUAL_SIZE => {}
+            (_, Some(first)) if marker.size != first.size && first.size >= USUAL_SIZE => {}
             (b'<', _) => {
-                loose.extend(open.replace((line, size)));
+                loose.extend(open.replace(marker));
                 inner.clear();
             }
-            (b'>', Some((start, outer))) if size == outer => {
-                match part_sides(text, versions, start..line, &inner) {
-                    Some(markers) => found.push(markers),
-                    None => loose.push((start, size)),
+            (b'>', Some(first)) if marker.size == first.size => {
+                match part_sides(text, versions, first.index..marker.index, &inner) {
+                    Some(set) => sets.push(set),
+                    None => loose.push(first),
                 }
                 open = None;
             }
-            (b'|' | b'=', Some((_, outer))) if size == outer => inner.push((line, sign)),
+            (b'|' | b'=', Some(first)) if marker.size == first.size => inner.push(marker),
             (b'=', _) => {}
-            _ => loose.push((line, size)),
+            _ => loose.push(marker),
         }
     }
-    let loose = loose.into_iter().chain(open);
-    let strays = loose
-        .filter(|(line, size)| *size >= USUAL_SIZE && !own_lines.contains(bare(text.line(*line))));
-    (found, strays.map(|(line, _)| line).min())
+    loose.extend(open);
+    (sets, loose)
 }
 
-/// Chooses among the `inner` markers between a conflict's first and last.
+/// Chooses among the `inner` markers of a conflict those that leave each side with lines that its version has.
 fn part_sides(
     text: &Text,
-    versions: &[Text; 3],
+    versions: &Merge<Text>,
     ends: Range<usize>,
-    inner: &[(usize, u8)],
-) -> Option<Markers> {
-    let base = inner
-        .iter()
-        .find(|(_, sign)| *sign == b'|')
-        .map(|(line, _)| *line);
-    let first = base.unwrap_or(ends.start) + 1;
-    let middles = inner
-        .iter()
-        .filter(|(line, sign)| *sign == b'=' && *line >= first);
-    let middles: Vec<_> = middles.map(|(line, _)| *line).collect();
-    let has = |side: MergeSide, lines: Range<usize>| {
-        let lines = with_line_feeds(&Text::new(text.slice(lines)));
-        versions[side as usize].bytes().contains_str(lines.bytes())
+    inner: &[MarkerLine],
+) -> Option<MarkerSet> {
+    let with_sign = |sign: u8| {
+        let markers = inner.iter().filter(move |marker| marker.sign == sign);
+        markers.map(|marker| marker.index).take(MAX_CANDIDATES)
     };
-    let above = if base.is_some() {
-        MergeSide::Base
-    } else {
-        MergeSide::Current
-    };
-    let parts_them = |middle: &&usize| {
-        has(
-            above,
-            first.max(middle.saturating_sub(PROBE_LINES))..**middle,
-        ) && has(
-            MergeSide::Incoming,
-            **middle + 1..ends.end.min(**middle + PROBE_LINES),
-        )
-    };
-    let middle = match middles.as_slice() {
-        [only] => only,
-        several => several.iter().find(parts_them).or(several.first())?,
-    };
-    Some(Markers {
-        open: ends.start,
-        base,
-        middle: *middle,
-        close: ends.end,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Each word is a line, and `<`, `|`, `=` and `>` are markers.
-    fn lines(words: &str) -> Text {
-        let line = |word: &str| match word {
-            "<" | "|" | ">" => format!("{} label\n", word.repeat(7)),
-            "=" => "=======\n".to_owned(),
-            word => format!("{word}\n"),
-        };
-        Text::new(words.split_whitespace().map(line).collect::<String>())
-    }
-
-    fn marked(text: &str, versions: [&str; 3]) -> MarkedText {
-        MarkedText::new(lines(text), versions.map(lines))
-    }
-
-    #[track_caller]
-    fn assert_sides(marked: &MarkedText, expected: &[[&str; 3]]) {
-        let found: Vec<_> = marked
-            .regions
-            .iter()
-            .map(|region| region.sides.clone())
-            .collect();
-        let expected: Vec<_> = expected
-            .iter()
-            .map(|sides| sides.map(|side| Arc::new(lines(side))))
-            .collect();
-        assert_eq!(found, expected);
-    }
-
-    #[test]
-    fn the_base_is_found_whether_or_not_the_style_shows_it() {
-        let versions = ["a x b c", "a y b c new", "a z z b c new"];
-        for text in ["a < y = z z > b c new", "a < y | x = z z > b c new"] {
-            assert_sides(&marked(text, versions), &[["x", "y", "z z"]]);
+    let mut candidates = Vec::new();
+    for base in with_sign(b'|').map(Some).chain([None]) {
+        for middle in with_sign(b'=').filter(|middle| base.is_none_or(|base| base < *middle)) {
+            candidates.push(MarkerSet {
+                open: ends.start,
+                base,
+                middle,
+                close: ends.end,
+            });
         }
-        assert_sides(
-            &marked("a < y = z > b", ["a b", "a y b", "a z b"]),
-            &[["", "y", "z"]],
-        );
     }
-
-    #[test]
-    fn an_underlined_heading_does_not_part_the_sides() {
-        let found = marked("a < One = y = Two = z >", ["a", "a One = y", "a Two = z"]);
-        assert_sides(&found, &[["", "One = y", "Two = z"]]);
-    }
-
-    #[test]
-    fn markers_that_the_versions_have_are_text() {
-        let found = marked(
-            "< p = q > < y = z >",
-            ["< p = q > x", "< p = q > y", "< p = q > z"],
-        );
-        assert_sides(&found, &[["x", "y", "z"]]);
-        let [manual, longer] = ["< p = q >", "intro < p = q >"].map(lines);
-        assert!(!adds_markers(longer.bytes(), [manual.bytes(), b""]));
-        assert!(adds_markers(longer.bytes(), [b"", b""]));
-    }
-
-    #[test]
-    fn half_a_set_is_a_stray() {
-        let versions = ["a x", "a y", "a z"];
-        let strays = ["a y", "a < y", "a y = z >"].map(|text| marked(text, versions).stray);
-        assert_eq!(strays, [None, Some(1), Some(4)]);
-    }
-
-    #[test]
-    fn settling_a_twin_keeps_the_id_of_the_other() {
-        let versions = ["x a b c d x", "y a b c d y", "z a b c d z"];
-        let both = marked("< y = z > a b c d < y = z >", versions).ids(b"f");
-        assert_ne!(both[0], both[1]);
-        assert_eq!(
-            marked("n n a b c d < y = z >", versions).ids(b"f"),
-            both[1..]
-        );
-    }
-
-    #[test]
-    fn a_side_without_a_last_ending_stays_so() {
-        let found = MarkedText::new(
-            lines("a < y = z >"),
-            ["a\nx", "a\ny", "a\nz\n"].map(Text::new),
-        );
-        let taken = [MergeSide::Current, MergeSide::Incoming].map(|side| found.taking(side).0);
-        assert_eq!(taken, ["a\ny", "a\nz\n"].map(Text::new));
-    }
+    let has = |version: &Text, lines: Range<usize>| {
+        let lines = Text::new(text.slice(lines)).with_line_feeds();
+        let mut places = version.bytes().find_iter(lines.bytes());
+        places.any(|at| at == 0 || version.bytes()[at - 1] == b'\n')
+    };
+    let last_lines =
+        |lines: Range<usize>| lines.start.max(lines.end.saturating_sub(PROBE_LINES))..lines.end;
+    let fits = |set: &MarkerSet| {
+        let Merge {
+            base,
+            current,
+            incoming,
+        } = set.sides();
+        has(&versions.current, last_lines(current))
+            && has(&versions.base, last_lines(base))
+            && has(
+                &versions.incoming,
+                incoming.start..incoming.end.min(incoming.start + PROBE_LINES),
+            )
+    };
+    // One `=======` alone, or after a `|||||||` whose label no version has, needs no search.
+    let is_plain = match inner {
+        [_] => true,
+        [base, _] => base.sign == b'|' && base.is_new,
+        _ => false,
+    };
+    let best = if is_plain {
+        0
+    } else {
+        candidates.iter().position(fits).unwrap_or(0)
+    };
+    candidates.into_iter().nth(best)
 }

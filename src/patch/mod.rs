@@ -1,11 +1,14 @@
 //! Lines and the changes between them. Pure: bytes in, bytes out.
 
+mod change;
 mod diff;
 mod file_diff;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod id;
+mod marked_text;
 mod markers;
+mod merge;
 pub(crate) mod oid;
 mod pair;
 mod parse;
@@ -13,10 +16,13 @@ mod select;
 mod text;
 mod weave;
 
+pub(crate) use change::Change;
 pub(crate) use diff::{Diff, Edits, Hunk};
 pub(crate) use file_diff::{FileDiff, read_field, read_records};
 pub(crate) use id::{Anchor, Id, hex_digest};
-pub(crate) use markers::{MarkedRegion, MarkedText, MergeSide, adds_markers};
+pub(crate) use marked_text::{MarkedRegion, MarkedText};
+pub(crate) use markers::added_markers;
+pub(crate) use merge::{Merge, MergeSide, merge_texts};
 pub(crate) use oid::{Mode, Oid, TreeEntry};
 pub(crate) use parse::{
     DiffLine, DiffReader, LinePlace, NEW, OLD, THEIRS, hunk_heading, hunk_ranges,

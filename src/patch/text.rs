@@ -56,6 +56,16 @@ impl Text {
             .find_map(ending)
     }
 
+    /// The same lines, each ended by a line feed alone.
+    pub fn with_line_feeds(&self) -> Self {
+        let mut bytes = Vec::with_capacity(self.bytes.len() + 1);
+        for line in self.lines(0..self.len()) {
+            bytes.extend_from_slice(without_ending(line));
+            bytes.push(b'\n');
+        }
+        Self::new(bytes)
+    }
+
     /// Adds a line. Two lines are never joined: one that lacked its ending gets that of a neighbour.
     pub fn push(&mut self, line: &[u8]) {
         self.end_last_line(line);

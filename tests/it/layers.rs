@@ -16,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["tools/spec/"],
     &["review/"],
     &["read/", "change/"],
-    &["change/ops/"],
+    &["change/ops/", "change/show/"],
     &["change/write/"],
     &["change/plan/"],
     &["change/list/"],

@@ -22,7 +22,7 @@ pub(crate) struct SideHistory {
 }
 
 impl SideHistory {
-    pub fn read(repo: &Repo, [base, tip]: [&Oid; 2], paths: &[RelPath]) -> Result<Self> {
+    pub fn read(repo: &Repo, base: &Oid, tip: &Oid, paths: &[RelPath]) -> Result<Self> {
         let (oids, mut objects) = (
             repo.commits_changing(base, tip, paths, MAX_COMMITS)?,
             repo.objects()?,

@@ -1,31 +1,23 @@
-//! The conflicts of a merge, file by file, each with its kind and its ID.
+//! The conflicts of a merge, file by file, each with its kind, its texts and its IDs.
+//!
+//! The same code reads a merge that git left in the work tree and one that was made in memory; [`MergedFiles`] is the
+//! difference. It starts the same few processes for any number of files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
-use bstr::ByteSlice;
-use serde::Serialize;
-
+use super::conflict_groups::{ConflictGroup, ConflictKind, ConflictShape, Renames, group};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Objects, Repo, Unmerged};
-use crate::patch::{Id, MarkedText, MergeSide, Mode, Oid, Text, TreeEntry};
+use crate::git::{Comparison, Objects, Repo, TreeReader, Unmerged};
+use crate::patch::{Change, Id, MarkedText, Merge, MergeSide, Mode, Oid, Text, TreeEntry};
 
-/// Git merges no larger file by its lines either, as far as a reader could follow.
+/// A larger file is one conflict, with no lines to choose among.
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// How much of a file git looks at to call it binary.
 const BINARY_PROBE: usize = 8000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ConflictKind {
-    Text,
-    Deleted,
-    Added,
-    Rename,
-    Binary,
-    Mode,
-    Submodule,
-}
+/// How the text begins that git stores in place of a file in Git LFS.
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 /// One unmerged file, under all of its names.
 #[derive(Clone)]
@@ -36,43 +28,74 @@ pub(crate) struct ConflictedFile {
     pub kind: ConflictKind,
     /// What the two sides did, where lines do not show it.
     pub note: Option<String>,
+    pub shape: ConflictShape,
     /// The first is at `path`.
     pub members: Vec<Unmerged>,
-    /// The path that git put the file beside, as `PATH~SIDE`, because the other side has something else there.
-    pub displaced_from: Option<RelPath>,
+    /// The names that its content had in the base, where a side renamed it.
+    pub former_names: Vec<RelPath>,
     /// The merged file, where it is text that git merges by lines.
     pub text: Option<MarkedText>,
     /// One for each conflict in `text`.
     pub region_ids: Vec<Id>,
     /// Of a file that one side deleted: its text in the base, and on the other side.
-    pub survivor: Option<[Text; 2]>,
+    pub survivor: Option<Change<Arc<Text>>>,
+    /// Where renames collide, git merges the content first and stores that, markers and all, as a side's entry. This
+    /// has such a side's content with the markers settled in its favour.
+    pub unmarked: Merge<Option<Vec<u8>>>,
+    /// Whether its bytes on disk differ from git's in more than their line endings. Then `text` is in git's form.
+    pub is_converted: bool,
     /// Whether it has been edited until no conflict is left.
     pub is_ready: bool,
-    /// In a rebase in memory: the change that it is in, and those of its conflicts that have a resolution.
+    /// Whether the merge was made in memory, so that the work tree knows nothing of it.
+    pub is_in_memory: bool,
+    /// In a merge in memory: the change that it is in, and those of its conflicts that have a resolution.
     pub commit: Option<String>,
     pub settled: Vec<Id>,
 }
 
 impl ConflictedFile {
-    pub fn stage(&self, side: MergeSide) -> Option<&TreeEntry> {
-        self.members[0].stages[side as usize].as_ref()
+    /// What each version has at `path`.
+    pub fn stages(&self) -> &Merge<Option<TreeEntry>> {
+        &self.members[0].stages
+    }
+
+    /// The path that a listing gives it: its own, and not one that git moved it aside to.
+    pub fn shown_path(&self) -> &RelPath {
+        match &self.shape {
+            ConflictShape::Displaced { origin } => origin,
+            _ => &self.path,
+        }
+    }
+
+    /// Every name that its content has or had.
+    pub fn names(&self) -> impl Iterator<Item = &RelPath> {
+        let members = self.members.iter().map(|member| &member.path);
+        members.chain([self.shown_path()]).chain(&self.former_names)
+    }
+
+    /// Of a file that only one side has, that side.
+    pub fn keeper(&self) -> MergeSide {
+        if self.stages().current.is_some() {
+            MergeSide::Current
+        } else {
+            MergeSide::Incoming
+        }
     }
 
     /// The mode of `side`, or else that of the side which changed it.
     pub fn mode_for(&self, side: Option<MergeSide>) -> Mode {
-        let modes = self.members[0].stages.each_ref().map(|entry| {
+        let modes = self.stages().as_ref().map(|entry| {
             entry
                 .as_ref()
                 .map(|entry| entry.mode)
                 .filter(|mode| mode.is_regular())
         });
-        let [base, current, incoming] = modes;
-        let merged = if current == base {
-            incoming.or(current)
+        let merged = if modes.current == modes.base {
+            modes.incoming.or(modes.current)
         } else {
-            current.or(incoming)
+            modes.current.or(modes.incoming)
         };
-        side.and_then(|side| modes[side as usize])
+        side.and_then(|side| modes[side])
             .or(merged)
             .unwrap_or(Mode::File)
     }
@@ -85,18 +108,49 @@ impl ConflictedFile {
             ids => ids,
         }
     }
+
+    /// Makes it one conflict, which is settled by taking a side's whole file.
+    fn take_whole(&mut self, why: &str) {
+        self.kind = ConflictKind::Binary;
+        self.note = Some(why.to_owned());
+    }
 }
 
 /// Where the files of a merge are read from.
-pub(crate) trait MergedFiles {
+pub(super) trait MergedFiles {
+    fn is_in_memory(&self) -> bool;
+
     /// A file as it was merged, with any markers, in the form that git stores; none if nothing is there.
     fn read(&mut self, objects: &mut Objects, path: &RelPath) -> Result<Option<Vec<u8>>>;
 
-    /// Whether a folder is at `path`.
     fn has_folder(&mut self, path: &RelPath) -> Result<bool>;
 
-    /// Whether someone may have edited the file since git merged it.
-    fn may_be_edited(&mut self, path: &RelPath, is_as_current: bool) -> Result<bool>;
+    /// For a file without markers: why it does not count as settled by someone's edit, if it does not.
+    fn why_unsettled(&mut self, path: &RelPath, text: &MarkedText) -> Result<Option<&'static str>>;
+}
+
+pub(super) const NOT_BY_LINES: &str = "git did not merge it by lines";
+
+impl MergedFiles for TreeReader {
+    fn is_in_memory(&self) -> bool {
+        true
+    }
+
+    fn read(&mut self, objects: &mut Objects, path: &RelPath) -> Result<Option<Vec<u8>>> {
+        self.entry(path)?
+            .map(|entry| objects.read(&entry.oid))
+            .transpose()
+    }
+
+    fn has_folder(&mut self, path: &RelPath) -> Result<bool> {
+        Ok(self
+            .entry(path)?
+            .is_some_and(|entry| entry.mode == Mode::Tree))
+    }
+
+    fn why_unsettled(&mut self, _: &RelPath, _: &MarkedText) -> Result<Option<&'static str>> {
+        Ok(Some(NOT_BY_LINES))
+    }
 }
 
 /// What tells one merge from another.
@@ -104,331 +158,275 @@ pub(crate) struct MergeFacts<'a> {
     pub repo: &'a Repo,
     /// Part of every ID.
     pub scope: &'a [u8],
-
-    /// The commit or tree of each [`MergeSide`], where known.
-    pub trees: Option<&'a [Oid; 3]>,
+    /// The trees that were merged, where they are known.
+    pub trees: Option<&'a Merge<Oid>>,
 }
 
-pub(crate) fn read(
+/// The conflicts of a merge in memory, whose result, markers and all, is the tree `merged`.
+pub(crate) fn of_tree(
+    facts: &MergeFacts,
+    merged: &Oid,
+    unmerged: Vec<Unmerged>,
+) -> Result<Vec<ConflictedFile>> {
+    read(
+        facts,
+        &mut facts.repo.objects()?,
+        &mut facts.repo.bare_tree(merged)?,
+        unmerged,
+    )
+}
+
+pub(super) fn read(
     facts: &MergeFacts,
     objects: &mut Objects,
     merged: &mut dyn MergedFiles,
     unmerged: Vec<Unmerged>,
 ) -> Result<Vec<ConflictedFile>> {
-    let renames = renames(facts, &unmerged)?;
+    let mut reader = ConflictReader {
+        facts,
+        objects,
+        merged,
+        trees: Merge::default(),
+    };
+    let renames = reader.renames(&unmerged)?;
+    let mut old_names = HashMap::<&RelPath, Vec<RelPath>>::new();
+    for (old, new) in renames.iter().flatten() {
+        old_names.entry(new).or_default().push(old.clone());
+    }
     let mut files = Vec::new();
-    for (members, displaced_from) in group(unmerged, &renames, merged)? {
+    for group in group(unmerged, &renames, |path| reader.merged.has_folder(path))? {
         facts.repo.control().check()?;
-        let path = members[0].path.clone();
-        let mut file = ConflictedFile {
-            id: Id::of(&[]),
-            kind: ConflictKind::Text,
-            note: None,
-            path,
-            members,
-            displaced_from,
-            text: None,
-            region_ids: Vec::new(),
-            survivor: None,
-            is_ready: false,
-            commit: None,
-            settled: Vec::new(),
-        };
-        (file.kind, file.note) = classify(&file, &renames);
-        load_text(&mut file, objects, merged)?;
-        name_targets(&mut file, objects)?;
-        let name = file.displaced_from.as_ref().unwrap_or(&file.path);
-        let scope = [facts.scope, b" ", name.as_bytes()].concat();
-        let stages: String = file.members[0]
-            .stages
-            .iter()
-            .map(|stage| stage.as_ref().map_or("-", |entry| entry.oid.as_str()))
+        let mut names: Vec<_> = group.members.iter().map(|member| &member.path).collect();
+        if let ConflictShape::Displaced { origin } = &group.shape {
+            names.push(origin);
+        }
+        let former_names = names
+            .into_iter()
+            .filter_map(|name| old_names.get(name))
+            .flatten()
+            .cloned()
             .collect();
-        file.id = Id::of(&[&scope, stages.as_bytes()]);
-        file.region_ids = file.text.iter().flat_map(|text| text.ids(&scope)).collect();
-        files.push(file);
+        files.push(reader.file(group, former_names)?);
     }
     Ok(files)
 }
 
-/// For the current and the incoming side, the new name of each file that it renamed.
-type Renames = [HashMap<RelPath, RelPath>; 2];
-
-/// Asks git only where a rename could be the cause.
-fn renames(facts: &MergeFacts, unmerged: &[Unmerged]) -> Result<Renames> {
-    let lacks_a_side = |entry: &Unmerged| entry.stages[0].is_some() && entry.stages.contains(&None);
-    let mut renames = Renames::default();
-    if let Some([base, sides @ ..]) = facts.trees.filter(|_| unmerged.iter().any(lacks_a_side)) {
-        for (side, renames) in sides.iter().zip(&mut renames) {
-            let found = facts.repo.renames(&Comparison::Trees {
-                old: base.clone(),
-                new: side.clone(),
-            })?;
-            renames.extend(found.into_iter().map(|file| (file.old_path, file.path)));
-        }
-    }
-    Ok(renames)
+struct ConflictReader<'a> {
+    facts: &'a MergeFacts<'a>,
+    objects: &'a mut Objects,
+    merged: &'a mut dyn MergedFiles,
+    /// Each is opened when it is first needed.
+    trees: Merge<Option<TreeReader>>,
 }
 
-/// Puts together the entries that are one conflict, with the path that one of them was displaced from.
-fn group(
-    unmerged: Vec<Unmerged>,
-    renames: &Renames,
-    merged: &mut dyn MergedFiles,
-) -> Result<Vec<(Vec<Unmerged>, Option<RelPath>)>> {
-    let by_path: HashMap<_, _> = unmerged.iter().map(|entry| (&entry.path, entry)).collect();
-    let only = |side: usize| {
-        let has_only =
-            move |entry: &&Unmerged| (0..3).all(|at| entry.stages[at].is_some() == (at == side));
-        unmerged.iter().filter(has_only).collect::<Vec<_>>()
-    };
-    let (mut groups, [old_names, new_names @ ..]) = (Vec::new(), [0, 1, 2].map(only));
-    // A file that the sides renamed differently is unmerged under all three names.
-    for old in &old_names {
-        let new =
-            [0, 1].map(
-                |side| match (renames[side].get(&old.path), new_names[side].as_slice()) {
-                    (Some(path), _) => by_path
-                        .get(path)
-                        .copied()
-                        .filter(|new| new.stages[2 - side].is_none()),
-                    (None, [one]) if old_names.len() == 1 => Some(*one),
-                    (None, _) => None,
-                },
-            );
-        if let [Some(current), Some(incoming)] = new {
-            groups.push((vec![current, incoming, *old], None));
+impl ConflictReader<'_> {
+    /// What a version has at `path`; none also where the versions are not known.
+    fn entry_in(&mut self, side: MergeSide, path: &RelPath) -> Result<Option<TreeEntry>> {
+        let Some(trees) = self.facts.trees else {
+            return Ok(None);
+        };
+        match &mut self.trees[side] {
+            Some(tree) => tree.entry(path),
+            closed => closed
+                .insert(self.facts.repo.bare_tree(&trees[side])?)
+                .entry(path),
         }
     }
-    let paths_in = |groups: &[(Vec<&Unmerged>, _)]| -> HashSet<RelPath> {
-        groups
-            .iter()
-            .flat_map(|(members, _)| members)
-            .map(|entry| entry.path.clone())
-            .collect()
-    };
-    let taken = paths_in(&groups);
-    let mut displaced: HashMap<RelPath, Vec<&Unmerged>> = HashMap::new();
-    for entry in unmerged.iter().filter(|entry| !taken.contains(&entry.path)) {
-        let (folder, name) = entry.path.folder_and_name();
-        let is_one_sided = entry.stages[1].is_some() != entry.stages[2].is_some();
-        for tilde in name.find_iter("~").filter(|at| *at > 0 && is_one_sided) {
-            let origin = RelPath::new(
-                &entry.path.as_bytes()[..folder.len() + usize::from(!folder.is_empty()) + tilde],
-            );
-            let is_twin = |other: &&Unmerged| {
-                other.path != entry.path
-                    && other
-                        .path
-                        .as_bytes()
-                        .starts_with(&[origin.as_bytes(), b"~"].concat())
-            };
-            if by_path.contains_key(&origin)
-                || merged.has_folder(&origin)?
-                || unmerged.iter().any(|other| is_twin(&other))
-            {
-                displaced.entry(origin).or_default().push(entry);
-                break;
-            }
-        }
-    }
-    for (origin, mut members) in displaced {
-        members.extend(by_path.get(&origin));
-        groups.push((members, Some(origin)));
-    }
-    let taken = paths_in(&groups);
-    groups.extend(
-        unmerged
-            .iter()
-            .filter(|entry| !taken.contains(&entry.path))
-            .map(|entry| (vec![entry], None)),
-    );
-    groups.sort_by_key(|(members, _)| &members[0].path);
-    Ok(groups
-        .into_iter()
-        .map(|(members, origin)| (members.into_iter().cloned().collect(), origin))
-        .collect())
-}
 
-fn classify(file: &ConflictedFile, renames: &Renames) -> (ConflictKind, Option<String>) {
-    let [base, current, incoming] = &file.members[0].stages;
-    let (keeper, other) = if current.is_some() {
-        ("current", "incoming")
-    } else {
-        ("incoming", "current")
-    };
-    let what = |entry: &TreeEntry| match entry.mode {
-        Mode::Symlink => "a symlink",
-        Mode::Submodule => "a submodule",
-        _ => "a file",
-    };
-    let renamed_from = || {
-        renames
-            .iter()
-            .flatten()
-            .find(|(_, new)| **new == file.path)
-            .map(|(old, _)| old)
-    };
-    let (kind, note) = match (base, current, incoming) {
-        (_, Some(own), _) | (_, _, Some(own)) if file.displaced_from.is_some() => {
-            let others = file.members[1..]
-                .iter()
-                .flat_map(|member| member.stages[1..].iter().flatten());
-            let theirs = others.map(what).next().unwrap_or("a folder");
-            let origin = file.displaced_from.clone().unwrap_or_default();
-            let note = format!(
-                "at {origin}, {keeper} has {} and {other} has {theirs}; taking one removes all of the other",
-                what(own)
-            );
-            (ConflictKind::Added, note)
+    /// Looking for renames is slow in a large tree, so this asks git only where one could be involved.
+    fn renames(&mut self, unmerged: &[Unmerged]) -> Result<Renames> {
+        let mut may_be_renamed = false;
+        for Unmerged { path, stages } in unmerged {
+            may_be_renamed |= stages.iter().any(Option::is_none)
+                || self.entry_in(MergeSide::Base, path)? != stages.base;
         }
-        _ if file.members.len() == 3 => {
-            let [current, incoming, old] = [0, 1, 2].map(|member| &file.members[member].path);
-            (
-                ConflictKind::Rename,
-                format!("current renamed {old} to {current}, and incoming to {incoming}"),
-            )
-        }
-        (_, Some(current), Some(incoming)) => {
-            let modes = [current.mode, incoming.mode];
-            if modes.contains(&Mode::Submodule) {
-                let note = format!(
-                    "current is at {}, incoming at {}",
-                    current.oid.short(),
-                    incoming.oid.short()
-                );
-                (ConflictKind::Submodule, note)
-            } else if modes.contains(&Mode::Symlink) {
-                (
-                    ConflictKind::Binary,
-                    format!("current has {}, incoming {}", what(current), what(incoming)),
-                )
-            } else if base.is_none() && modes[0] != modes[1] {
-                let kind = if current.oid == incoming.oid {
-                    ConflictKind::Mode
-                } else {
-                    ConflictKind::Added
+        let mut renames = Renames::default();
+        if may_be_renamed && let Some(trees) = self.facts.trees {
+            for side in MergeSide::CHANGED {
+                let comparison = Comparison::Trees {
+                    old: trees.base.clone(),
+                    new: trees[side].clone(),
                 };
-                (
-                    kind,
-                    format!(
-                        "current has mode {}, incoming {}",
-                        modes[0].octal(),
-                        modes[1].octal()
-                    ),
-                )
-            } else {
-                return (
-                    if base.is_some() {
-                        ConflictKind::Text
-                    } else {
-                        ConflictKind::Added
-                    },
-                    None,
-                );
+                let found = self.facts.repo.renames(&comparison)?;
+                renames[side].extend(found.into_iter().map(|file| (file.old_path, file.path)));
             }
         }
-        (_, None, None) => (
-            ConflictKind::Deleted,
-            "neither side has it under this name".to_owned(),
-        ),
-        (Some(_), ..) => match renamed_from() {
-            Some(old) => (
-                ConflictKind::Rename,
-                format!("{other} deleted {old}, and {keeper} renamed it to this"),
-            ),
-            None => (
-                ConflictKind::Deleted,
-                format!("{other} deleted it, and {keeper} changed it"),
-            ),
-        },
-        (None, ..) => {
-            let note = format!(
-                "only {keeper} has it, in a folder that {other} renamed; taking {other} removes it"
-            );
-            (ConflictKind::Rename, note)
-        }
-    };
-    (kind, Some(note))
-}
+        Ok(renames)
+    }
 
-/// Reads the lines that a listing shows, and tells a file that git does not merge by lines.
-fn load_text(
-    file: &mut ConflictedFile,
-    objects: &mut Objects,
-    merged: &mut dyn MergedFiles,
-) -> Result<()> {
-    let [_, current, incoming] = &file.members[0].stages;
-    let has_both = current.is_some() && incoming.is_some();
-    let by_lines = matches!(file.kind, ConflictKind::Text | ConflictKind::Added) && has_both;
-    if !by_lines && file.kind != ConflictKind::Deleted {
-        return Ok(());
-    }
-    let mut versions = [(); 3].map(|()| Text::default());
-    for (version, entry) in versions.iter_mut().zip(&file.members[0].stages) {
-        let Some(entry) = entry else { continue };
-        let is_small = entry.mode.is_regular() && objects.size(&entry.oid)? <= MAX_TEXT_BYTES;
-        let bytes = is_small.then(|| objects.read(&entry.oid)).transpose()?;
-        match bytes.filter(|bytes| !bytes[..bytes.len().min(BINARY_PROBE)].contains(&0)) {
-            Some(bytes) => *version = Text::new(bytes),
-            // A base of another type is merged as if there were none.
-            None if by_lines && !entry.mode.is_regular() => {}
-            None => {
-                file.kind = if by_lines {
-                    ConflictKind::Binary
-                } else {
-                    file.kind
-                };
-                return Ok(());
-            }
+    fn file(&mut self, group: ConflictGroup, former_names: Vec<RelPath>) -> Result<ConflictedFile> {
+        let (kind, note) = group.classify(former_names.first());
+        let mut file = ConflictedFile {
+            id: Id::of(&[]),
+            path: group.members[0].path.clone(),
+            kind,
+            note,
+            shape: group.shape,
+            members: group.members,
+            former_names,
+            text: None,
+            region_ids: Vec::new(),
+            survivor: None,
+            unmarked: Merge::default(),
+            is_converted: false,
+            is_ready: false,
+            is_in_memory: self.merged.is_in_memory(),
+            commit: None,
+            settled: Vec::new(),
+        };
+        for side in MergeSide::CHANGED {
+            file.unmarked[side] = self.unmarked(&file, side)?;
         }
+        self.load_text(&mut file)?;
+        self.name_link_targets(&mut file)?;
+
+        let scope = [self.facts.scope, b" ", file.shown_path().as_bytes()].concat();
+        // The labels of markers that git stored differ from run to run, so the ID of such a blob is left out.
+        let content = Merge::from_fn(|side| match (&file.unmarked[side], &file.stages()[side]) {
+            (Some(bytes), _) => bytes.as_slice(),
+            (None, Some(entry)) => entry.oid.as_str().as_bytes(),
+            (None, None) => b"-",
+        });
+        file.id = Id::of(&[
+            &scope,
+            &[content.base, content.current, content.incoming].concat(),
+        ]);
+        if let Some(text) = &file.text {
+            file.region_ids = text.ids(&scope);
+        }
+        Ok(file)
     }
-    if !by_lines {
-        let [base, one, other] = versions;
-        file.survivor = (current.is_some() || incoming.is_some())
-            .then(|| [base, if current.is_some() { one } else { other }]);
-        return Ok(());
+
+    /// The text of an entry: empty for one that is absent or no file, and none for a binary or very large file.
+    fn text_of(&mut self, entry: Option<&TreeEntry>) -> Result<Option<Arc<Text>>> {
+        let Some(entry) = entry.filter(|entry| entry.mode.is_regular()) else {
+            return Ok(Some(Arc::default()));
+        };
+        if self.objects.size(&entry.oid)? > MAX_TEXT_BYTES {
+            return Ok(None);
+        }
+        let bytes = self.objects.read(&entry.oid)?;
+        if bytes[..bytes.len().min(BINARY_PROBE)].contains(&0) {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(Text::new(bytes))))
     }
-    let Some(bytes) = merged.read(objects, &file.path)? else {
-        file.note = Some("it is gone from the work tree".to_owned());
-        return Ok(());
-    };
-    let is_as_current = bytes.lines().eq(versions[1].bytes().lines());
-    let text = MarkedText::new(Text::new(bytes), versions);
-    match (text.regions.is_empty(), text.stray) {
-        (true, None) if merged.may_be_edited(&file.path, is_as_current)? => file.is_ready = true,
-        (true, None) => {
-            file.kind = ConflictKind::Binary;
-            file.note = Some("git did not merge it by lines".to_owned());
+
+    /// See [`ConflictedFile::unmarked`].
+    fn unmarked(&mut self, file: &ConflictedFile, side: MergeSide) -> Result<Option<Vec<u8>>> {
+        let member = file
+            .members
+            .iter()
+            .find(|member| member.stages[side].is_some());
+        let Some(Unmerged { stages, .. }) = member else {
+            return Ok(None);
+        };
+        let is_renamed =
+            !file.former_names.is_empty() || matches!(file.shape, ConflictShape::RenamedApart(_));
+        let is_moved_aside = matches!(file.shape, ConflictShape::Displaced { .. });
+        if !is_renamed || (stages.base.is_some() && !is_moved_aside) {
+            return Ok(None);
+        }
+        let Some(stored) = self.text_of(stages[side].as_ref())? else {
+            return Ok(None);
+        };
+        // What a version has under any of the file's names is its own, however much it looks like markers.
+        let mut versions = Merge::<Arc<Text>>::default();
+        for version in MergeSide::ALL {
+            let mut own = Text::default();
+            for name in file.names().collect::<BTreeSet<_>>() {
+                let entry = self.entry_in(version, name)?;
+                let text = self.text_of(entry.as_ref())?.unwrap_or_default();
+                own.extend(&text, 0..text.len());
+            }
+            versions[version] = Arc::new(own);
+        }
+        let marked = MarkedText::new(Text::clone(&stored), versions);
+        if marked.regions.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(marked.taking(side).0.bytes().to_vec()))
+    }
+
+    /// Reads the lines that a listing shows, and tells a file that has none to choose among.
+    fn load_text(&mut self, file: &mut ConflictedFile) -> Result<()> {
+        let stages = file.stages().clone();
+        let has_both = stages.current.is_some() && stages.incoming.is_some();
+        let by_lines = has_both && matches!(file.kind, ConflictKind::Text | ConflictKind::Added);
+        if !by_lines && file.kind != ConflictKind::Deleted {
             return Ok(());
         }
-        (_, Some(line)) => {
+        let texts = stages
+            .as_ref()
+            .try_map(|entry| self.text_of(entry.as_ref()))?;
+        let Ok(versions) = texts.try_map(|text| text.ok_or(())) else {
+            if by_lines {
+                file.kind = ConflictKind::Binary;
+            }
+            return Ok(());
+        };
+        let is_in_lfs = versions
+            .iter()
+            .any(|text| text.bytes().starts_with(LFS_POINTER));
+        if !by_lines {
+            let is_file = stages[file.keeper()]
+                .as_ref()
+                .is_some_and(|entry| entry.mode.is_regular());
+            if is_file && !is_in_lfs {
+                file.survivor = Some(Change {
+                    after: versions[file.keeper()].clone(),
+                    before: versions.base,
+                });
+            }
+        } else if is_in_lfs {
+            file.take_whole("both sides changed this Git LFS file");
+        } else if file.unmarked.iter().any(Option::is_some) {
+            file.note = Some("a file that both sides edited was renamed to this name, which the other side uses too".to_owned());
+        } else {
+            self.load_merged_text(file, versions)?;
+        }
+        Ok(())
+    }
+
+    fn load_merged_text(
+        &mut self,
+        file: &mut ConflictedFile,
+        versions: Merge<Arc<Text>>,
+    ) -> Result<()> {
+        let Some(bytes) = self.merged.read(self.objects, &file.path)? else {
+            file.note = Some("it is gone from the work tree".to_owned());
+            return Ok(());
+        };
+        let text = MarkedText::new(Text::new(bytes), versions);
+        if let Some(line) = text.stray {
             file.note = Some(format!(
                 "line {} has a marker that belongs to no conflict",
                 line + 1
-            ))
+            ));
+        } else if text.regions.is_empty() {
+            if let Some(why) = self.merged.why_unsettled(&file.path, &text)? {
+                file.take_whole(why);
+                return Ok(());
+            }
+            file.is_ready = true;
         }
-        (false, None) => {}
+        file.text = Some(text);
+        Ok(())
     }
-    file.text = Some(text);
-    Ok(())
-}
 
-/// Adds where each side's symlink leads to the note.
-fn name_targets(file: &mut ConflictedFile, objects: &mut Objects) -> Result<()> {
-    for (side, entry) in ["current", "incoming"]
-        .into_iter()
-        .zip(&file.members[0].stages[1..])
-    {
-        if let (Some(link), Some(note)) = (
-            entry.as_ref().filter(|entry| entry.mode == Mode::Symlink),
-            &mut file.note,
-        ) {
-            *note += &format!(
-                "; {side} leads to {}",
-                RelPath::new(objects.read(&link.oid)?)
-            );
+    /// Adds where each side's symlink leads to the note.
+    fn name_link_targets(&mut self, file: &mut ConflictedFile) -> Result<()> {
+        for side in MergeSide::CHANGED {
+            if let Some(TreeEntry {
+                mode: Mode::Symlink,
+                oid,
+            }) = &file.members[0].stages[side]
+                && let Some(note) = &mut file.note
+            {
+                let target = RelPath::new(self.objects.read(oid)?);
+                *note += &format!("; {} leads to {target}", side.name());
+            }
         }
+        Ok(())
     }
-    Ok(())
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod authors;
 pub(crate) mod cache;
+pub(super) mod conflict_groups;
 pub(super) mod conflicts;
 pub(crate) mod cursor;
 pub(crate) mod file;

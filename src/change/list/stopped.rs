@@ -1,19 +1,22 @@
 //! The conflicts that git has left in the index and the work tree, and the two sides that they come from.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::conflicts::{self, ConflictedFile, MergeFacts, MergedFiles};
+use super::conflicts::{self, ConflictedFile, MergeFacts, MergedFiles, NOT_BY_LINES};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::git::{Objects, Repo, Stopped, Unmerged, short_name};
-use crate::patch::Oid;
-use crate::source::Root;
+use crate::base::wording::count;
+use crate::git::{CommitObject, Objects, Repo, Stopped, TreeReader, Unmerged, short_name};
+use crate::patch::{MarkedText, Merge, Oid, TreeEntry};
+use crate::source::{RawKind, Root};
 
 /// How many entries of the stash are tried as the one that was popped.
 const MAX_STASHES: usize = 20;
 
+/// A side of a merge, as a reply names it.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct SideName {
     pub name: String,
@@ -21,15 +24,26 @@ pub(crate) struct SideName {
     pub subject: Option<String>,
 }
 
+impl SideName {
+    fn of(name: String, commit: Option<&CommitObject>) -> Self {
+        Self {
+            name,
+            sha: commit.map(|commit| commit.oid.clone()),
+            subject: commit.map(CommitObject::subject),
+        }
+    }
+}
+
+/// The unsettled conflicts of one of git's stops, or of a write that merged in memory.
 #[derive(Default)]
-pub(crate) struct Merge {
-    /// None where git has no step to take, as after a stash pop.
+pub(crate) struct ConflictSet {
+    /// The innermost operation. None where git has no step to take, as after a stash pop.
     pub stopped: Option<Stopped>,
     pub is_stash: bool,
     pub current: SideName,
     pub incoming: SideName,
-    /// The commit of each side of the merge, the base first, where they are known.
-    pub commits: Option<[Oid; 3]>,
+    /// The commits that were merged, where they are known.
+    pub commits: Option<Merge<Oid>>,
     pub files: Vec<ConflictedFile>,
     /// How many unmerged paths lie outside the root.
     pub outside: usize,
@@ -37,67 +51,71 @@ pub(crate) struct Merge {
     pub pending: usize,
 }
 
-impl Merge {
+impl ConflictSet {
+    /// What git has stopped at now.
     pub fn read(repo: &Repo, root: &Root) -> Result<Self> {
-        let (stopped, all) = (repo.stopped()?, repo.unmerged()?);
-        if stopped.is_none() && all.is_empty() {
-            return Ok(Self::default());
-        }
-        let inside = all.iter().filter_map(|entry| {
-            Some(Unmerged {
-                path: repo.root_path(entry.path.as_bytes())?,
-                stages: entry.stages.clone(),
-            })
-        });
-        let inside: Vec<_> = inside.collect();
-        let mut merge = Self {
+        let stopped = repo
+            .stopped()?
+            .as_ref()
+            .and_then(Stopped::innermost)
+            .cloned();
+        let mut set = Self {
             stopped,
-            outside: all.len() - inside.len(),
             ..Self::default()
         };
+        let mut inside = Vec::new();
+        for Unmerged { path, stages } in repo.unmerged()? {
+            match repo.root_path(path.as_bytes()) {
+                Some(path) => inside.push(Unmerged { path, stages }),
+                None => set.outside += 1,
+            }
+        }
+        if set.stopped.is_none() && inside.is_empty() && set.outside == 0 {
+            return Ok(set);
+        }
         let mut objects = repo.objects()?;
-        merge.name_sides(repo, &mut objects, &inside)?;
-
-        let paths = || inside.iter().map(|entry| &entry.path);
-        let converted = paths()
-            .zip(repo.are_converted(paths())?)
-            .filter(|(_, is_converted)| *is_converted);
-        let mut files = WorkTreeFiles {
-            repo,
-            root,
-            converted: converted.map(|(path, _)| path.clone()).collect(),
-        };
-        // The same lines may conflict again in the next commit of a series, and are then another conflict.
-        let scope = merge
-            .incoming
-            .sha
-            .as_ref()
-            .map_or("", Oid::as_str)
-            .as_bytes();
+        set.name_sides(repo, &mut objects, &inside)?;
+        if inside.is_empty() {
+            return Ok(set);
+        }
+        let mut trees = None;
+        if let Some(commits) = &set.commits {
+            // The parent of a shallow clone's first commit is not there.
+            trees = commits
+                .as_ref()
+                .try_map(|oid| objects.commit(oid).map(|commit| commit.tree))
+                .ok();
+        }
         let facts = MergeFacts {
             repo,
-            scope,
-            trees: merge.commits.as_ref(),
+            // The same lines may conflict again in the next commit of a series, and are then another conflict.
+            scope: set.incoming.sha.as_ref().map_or("", Oid::as_str).as_bytes(),
+            trees: trees.as_ref(),
         };
-        merge.files = conflicts::read(&facts, &mut objects, &mut files, inside)?;
-        Ok(merge)
+        let mut files = WorkTreeFiles::new(repo, root, &inside)?;
+        set.files = conflicts::read(&facts, &mut objects, &mut files, inside)?;
+        for file in &mut set.files {
+            file.is_converted = files.cleaned.contains_key(&file.path);
+        }
+        Ok(set)
     }
 
     /// Whether the incoming side is a whole branch, and not one change.
     pub fn is_of_branches(&self) -> bool {
-        self.stopped
-            .as_ref()
-            .is_some_and(|stopped| stopped.command == "merge")
+        self.stopped.as_ref().is_some_and(Stopped::is_merging)
     }
 
     pub fn is_in_memory(&self) -> bool {
-        self.files.iter().any(|file| file.commit.is_some())
+        self.files.iter().any(|file| file.is_in_memory)
     }
 
     /// "rebase, 2 of 5", or "stash pop".
     pub fn in_progress(&self) -> Option<String> {
-        let stash = self.is_stash.then(|| "stash pop".to_owned());
-        self.stopped.as_ref().map(Stopped::progress).or(stash)
+        match &self.stopped {
+            Some(stopped) => Some(stopped.progress()),
+            None if self.is_stash => Some("stash pop".to_owned()),
+            None => None,
+        }
     }
 
     fn name_sides(
@@ -106,70 +124,101 @@ impl Merge {
         objects: &mut Objects,
         unmerged: &[Unmerged],
     ) -> Result<()> {
-        let (head, stopped) = (repo.head()?, self.stopped.clone().unwrap_or_default());
-        let mut incoming = stopped.incoming.clone();
-        let incoming_name = match (stopped.command, &incoming) {
-            ("merge", Some(merged)) => repo.name_at(merged)?.unwrap_or(merged.short().to_owned()),
-            ("rebase", _) => stopped.branch.clone().unwrap_or("HEAD".to_owned()),
-            ("revert", _) => "the reverse of a commit".to_owned(),
-            ("am", _) => "the patch".to_owned(),
-            ("", _) => match find_stash(repo, unmerged)? {
+        let head = objects
+            .head()?
+            .map(|oid| objects.commit(&oid))
+            .transpose()?;
+        self.current = SideName::of(
+            current_name(repo, self.stopped.as_ref(), head.as_ref())?,
+            head.as_ref(),
+        );
+
+        let (name, incoming) = match &self.stopped {
+            Some(stopped) => (incoming_name(repo, stopped)?, stopped.incoming().cloned()),
+            None => match find_stash(repo, unmerged)? {
                 Some((number, stash)) => {
-                    (incoming, self.is_stash) = (Some(stash), true);
-                    format!("stash@{{{number}}}")
+                    self.is_stash = true;
+                    (format!("stash@{{{number}}}"), Some(stash))
                 }
-                None => "uncommitted changes".to_owned(),
+                None => ("uncommitted changes".to_owned(), None),
             },
-            (_, commit) => commit.as_ref().map_or("a commit", Oid::short).to_owned(),
         };
-        let current_name = match &stopped.onto {
-            Some(onto) => repo.name_at(onto)?.unwrap_or(onto.short().to_owned()),
-            None => short_name(&repo.current_ref()?).to_owned(),
-        };
-        let mut side = |name: String, sha: &Option<Oid>| -> Result<_> {
-            let commit = sha.as_ref().map(|sha| objects.commit(sha)).transpose()?;
-            let subject = commit.as_ref().map(|commit| commit.subject());
-            let parent = commit.and_then(|commit| commit.parents.into_iter().next());
-            Ok((
-                SideName {
-                    name,
-                    sha: sha.clone(),
-                    subject,
-                },
-                parent,
-            ))
-        };
-        let parent;
-        (self.current, _) = side(current_name, &head)?;
-        (self.incoming, parent) = side(incoming_name, &incoming)?;
-        self.incoming.subject = self.incoming.subject.take().or(stopped.patch_subject);
-        if let (Some(head), Some(incoming)) = (head, incoming) {
-            self.commits = match stopped.command {
-                "revert" => parent.map(|parent| [incoming, head, parent]),
-                _ if repo.git_dir().join("MERGE_HEAD").exists() => repo
-                    .merge_base(&head, &incoming)?
-                    .map(|base| [base, head, incoming]),
-                _ => parent.map(|parent| [parent, head, incoming]),
-            };
+        let incoming = incoming.map(|oid| objects.commit(&oid)).transpose()?;
+        self.incoming = SideName::of(name, incoming.as_ref());
+        if let Some(Stopped::Am { subject, .. }) = &self.stopped {
+            self.incoming.subject = subject.clone();
         }
+
+        let (Some(head), Some(incoming), false) = (head, incoming, unmerged.is_empty()) else {
+            return Ok(());
+        };
+        let base = if self.is_of_branches() {
+            repo.merge_base(&head.oid, &incoming.oid)?
+        } else {
+            incoming.parents.first().cloned()
+        };
+        self.commits = base.map(|base| match self.stopped {
+            // A revert merges the way from a commit back to its parent.
+            Some(Stopped::Revert(_)) => Merge {
+                base: incoming.oid,
+                current: head.oid,
+                incoming: base,
+            },
+            _ => Merge {
+                base,
+                current: head.oid,
+                incoming: incoming.oid,
+            },
+        });
         Ok(())
     }
+}
+
+/// The branch that is checked out; during a rebase, its new base and what has been put on that so far.
+fn current_name(
+    repo: &Repo,
+    stopped: Option<&Stopped>,
+    head: Option<&CommitObject>,
+) -> Result<String> {
+    let onto = match stopped {
+        Some(Stopped::Rebase(rebase)) => rebase.onto.as_ref(),
+        _ => None,
+    };
+    let Some(onto) = onto else {
+        return Ok(short_name(&repo.current_ref()?).to_owned());
+    };
+    let name = repo.name_at(onto)?;
+    if head.is_none_or(|head| head.oid == *onto) {
+        return Ok(name);
+    }
+    Ok(format!(
+        "{name} with {} replayed",
+        count(repo.count_after(onto, "HEAD")?, "commit")
+    ))
+}
+
+fn incoming_name(repo: &Repo, stopped: &Stopped) -> Result<String> {
+    Ok(match stopped {
+        Stopped::Merge { incoming, .. } => repo.name_at(incoming)?,
+        Stopped::Rebase(rebase) => rebase.branch.as_deref().unwrap_or("HEAD").to_owned(),
+        Stopped::Revert(_) => "the reverse of a commit".to_owned(),
+        Stopped::Am { .. } => "the patch".to_owned(),
+        Stopped::CherryPick(_) | Stopped::Bisect => {
+            stopped.incoming().map_or("a commit", Oid::short).to_owned()
+        }
+    })
 }
 
 /// Git keeps no note of a pop, so it is the entry of the stash that has the incoming side of the conflicts.
 fn find_stash(repo: &Repo, unmerged: &[Unmerged]) -> Result<Option<(usize, Oid)>> {
     for (number, stash) in repo.stashes(MAX_STASHES)?.into_iter().enumerate() {
         let mut tree = repo.tree(&stash)?;
-        let mut base = repo
-            .parent(&stash)?
-            .map(|parent| repo.tree(&parent))
-            .transpose()?;
+        let Some(parent) = tree.objects.commit(&stash)?.parents.into_iter().next() else {
+            continue;
+        };
+        let mut base = repo.tree(&parent)?;
         for Unmerged { path, stages } in unmerged {
-            let has_base = match &mut base {
-                Some(base) => base.entry(path)? == stages[0],
-                None => false,
-            };
-            if has_base && tree.entry(path)? == stages[2] {
+            if base.entry(path)? == stages.base && tree.entry(path)? == stages.incoming {
                 return Ok(Some((number, stash)));
             }
         }
@@ -177,18 +226,85 @@ fn find_stash(repo: &Repo, unmerged: &[Unmerged]) -> Result<Option<(usize, Oid)>
     Ok(None)
 }
 
+/// The unmerged files as they are on disk.
 struct WorkTreeFiles<'a> {
     repo: &'a Repo,
     root: &'a Root,
-    /// The files whose bytes on disk differ from git's in more than their line endings.
-    converted: HashSet<RelPath>,
+    paths: Vec<RelPath>,
+    /// The files whose bytes on disk differ from git's in more than their line endings, as git would store them.
+    cleaned: HashMap<RelPath, Vec<u8>>,
+    /// Read when the first file without markers is met.
+    evidence: Option<EditEvidence>,
+}
+
+/// What tells a file whose markers were edited away from one that never had any.
+struct EditEvidence {
+    /// The tree that git's merge wrote to the work tree.
+    auto_merge: Option<TreeReader>,
+    with_driver: HashSet<RelPath>,
+    with_filter: HashSet<RelPath>,
+}
+
+impl<'a> WorkTreeFiles<'a> {
+    fn new(repo: &'a Repo, root: &'a Root, unmerged: &[Unmerged]) -> Result<Self> {
+        let is_file =
+            |entry: &Option<TreeEntry>| entry.as_ref().is_some_and(|entry| entry.mode.is_regular());
+        let merged = unmerged
+            .iter()
+            .filter(|entry| is_file(&entry.stages.current) && is_file(&entry.stages.incoming));
+        let paths: Vec<_> = merged.map(|entry| entry.path.clone()).collect();
+        let mut converted = Vec::new();
+        for (path, is_converted) in paths.iter().zip(repo.are_converted(paths.iter())?) {
+            if is_converted
+                && root
+                    .raw(path)?
+                    .is_some_and(|raw| raw.kind != RawKind::Symlink)
+            {
+                converted.push(path.clone());
+            }
+        }
+        let contents = repo.cleaned(&converted)?;
+        Ok(Self {
+            repo,
+            root,
+            paths,
+            cleaned: converted.into_iter().zip(contents).collect(),
+            evidence: None,
+        })
+    }
+
+    fn read_evidence(&self) -> Result<EditEvidence> {
+        let mut evidence = EditEvidence {
+            auto_merge: self
+                .repo
+                .auto_merge()?
+                .map(|tree| self.repo.bare_tree(&tree))
+                .transpose()?,
+            with_driver: HashSet::new(),
+            with_filter: HashSet::new(),
+        };
+        let attributes = self.repo.flags(["merge", "filter"], self.paths.iter())?;
+        for (path, [merge, filter]) in self.paths.iter().zip(attributes) {
+            if merge.is_some() {
+                evidence.with_driver.insert(path.clone());
+            }
+            if filter == Some(true) {
+                evidence.with_filter.insert(path.clone());
+            }
+        }
+        Ok(evidence)
+    }
 }
 
 impl MergedFiles for WorkTreeFiles<'_> {
+    fn is_in_memory(&self) -> bool {
+        false
+    }
+
     fn read(&mut self, _: &mut Objects, path: &RelPath) -> Result<Option<Vec<u8>>> {
-        match self.root.raw(path)? {
-            Some(_) if self.converted.contains(path) => self.repo.cleaned(path).map(Some),
-            raw => Ok(raw.map(|raw| raw.bytes)),
+        match self.cleaned.get(path) {
+            Some(bytes) => Ok(Some(bytes.clone())),
+            None => Ok(self.root.raw(path)?.map(|raw| raw.bytes)),
         }
     }
 
@@ -196,8 +312,30 @@ impl MergedFiles for WorkTreeFiles<'_> {
         Ok(self.root.has(path) && self.root.raw(path)?.is_none())
     }
 
-    /// Where an attribute keeps git from merging lines, it leaves the current side's file, with no markers.
-    fn may_be_edited(&mut self, path: &RelPath, is_as_current: bool) -> Result<bool> {
-        Ok(!is_as_current || self.repo.flags(["merge"], [path].into_iter())? == [[None]])
+    fn why_unsettled(&mut self, path: &RelPath, text: &MarkedText) -> Result<Option<&'static str>> {
+        let evidence = match self.evidence.take() {
+            Some(evidence) => evidence,
+            None => self.read_evidence()?,
+        };
+        let evidence = self.evidence.insert(evidence);
+        let has_lines_of = |other: &[u8]| text.text.bytes().lines().eq(other.lines());
+        // Where an attribute keeps git from merging lines, it leaves the current side's file.
+        if evidence.with_driver.contains(path) && has_lines_of(text.versions.current.bytes()) {
+            return Ok(Some(NOT_BY_LINES));
+        }
+        // A driver that fails may leave anything.
+        if let Some(tree) = &mut evidence.auto_merge
+            && let Some(entry) = tree.entry(path)?.filter(|entry| entry.mode.is_regular())
+            && has_lines_of(&tree.objects.read(&entry.oid)?)
+        {
+            return Ok(Some(NOT_BY_LINES));
+        }
+        // Git merges the filtered form, and a filter that encodes its input turns the markers into noise on disk.
+        if evidence.with_filter.contains(path) {
+            return Ok(Some(
+                "its filter may have garbled the markers; if it was edited since, take `worktree`",
+            ));
+        }
+        Ok(None)
     }
 }

@@ -2,13 +2,12 @@
 
 use super::alignments::FinalTimes;
 use super::carry::carry;
-use super::commit_target::{CommitPlan, check_carried, prepare, switch_to, target};
+use super::commit_target::{CommitPlan, PlannedCommit, check_carried, prepare, switch_to, target};
 use super::losses;
 use super::outcome::{self, MadeCommit, Outcome, SyntaxCheck};
 use super::replay::Replay;
 use super::select::{Selected, nothing_staged};
 use super::session::{Attempt, Session};
-use super::stack::published;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::wording::{clip, count};
 use crate::change::errors::builds_on_unstaged;
@@ -18,11 +17,26 @@ use crate::change::write::blobs;
 use crate::change::write::commits::{self};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::{BranchMove, StopFileSwap};
-use crate::git::{Comparison, Oid, Repo, short_name};
-use crate::patch::{Moment, Placement, Time, adds_markers};
+use crate::git::{Comparison, Oid, Repo, Stopped, short_name};
+use crate::patch::{Moment, Placement, Time, added_markers};
 
 pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
     session.run(|attempt| try_commit(attempt, plan))
+}
+
+/// Commits the merge that is in progress, with git's message, as one more operation of `attempt`.
+pub(super) fn conclude_merge(attempt: &mut Attempt) -> Result<Outcome> {
+    let plan = CommitPlan {
+        commits: vec![PlannedCommit {
+            message: None,
+            selection: None,
+        }],
+        ..CommitPlan::default()
+    };
+    let earlier = std::mem::take(&mut attempt.outcome);
+    let result = try_commit(attempt, &plan);
+    let made = std::mem::replace(&mut attempt.outcome, earlier);
+    result.map(|()| made)
 }
 
 fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
@@ -190,13 +204,13 @@ fn check_markers(
             .as_ref()
             .and_then(|before| before.text.as_ref())
             .map_or(&[][..], |text| text.bytes());
-        if !adds_markers(text, [before, b""]) {
+        if added_markers(text, &[before]).is_none() {
             continue;
         }
         let stopped = attempt.repo.stopped()?;
         let incoming = stopped
             .as_ref()
-            .and_then(|stopped| stopped.incoming.as_ref());
+            .and_then(|stopped| stopped.innermost()?.incoming());
         let theirs = incoming
             .map(|commit| attempt.repo.tree(commit)?.entry(path))
             .transpose()?
@@ -208,7 +222,7 @@ fn check_markers(
             .unwrap_or_default();
         let message = format!("The commit adds conflict markers to {path}.");
         match (
-            adds_markers(text, [before, &theirs]),
+            added_markers(text, &[before, &theirs]).is_some(),
             stopped.is_some() && !force,
         ) {
             (false, _) => {}
@@ -247,7 +261,8 @@ fn select(
         .iter()
         .filter_map(|planned| planned.selection.as_ref())
         .collect();
-    let merge = attempt.repo.merge_in_progress()?;
+    let stopped = attempt.repo.stopped()?;
+    let merge = stopped.as_ref().and_then(Stopped::concluded_by_commit);
     if let Some(merge) = merge.filter(|_| {
         selections.len() > 1
             || selections
@@ -269,7 +284,7 @@ fn select(
     }
     let first_has_one = plan.amend
         || merge.is_some()
-        || (branch.checked_out && attempt.repo.commit_being_replayed()?.is_some());
+        || (branch.checked_out && stopped.as_ref().and_then(Stopped::replayed).is_some());
     if plan
         .commits
         .iter()
@@ -282,13 +297,13 @@ fn select(
         ));
     }
     if let (true, Some(tip)) = (plan.amend, &branch.before)
-        && let Some(remote) = attempt.repo.published_on(tip)?
+        && let Some(pushed) = attempt.repo.pushed(tip, Some(&branch.name))?
     {
         if !branch.checked_out && !plan.force {
-            return Err(published(tip.short(), &remote));
+            return Err(pushed.refusal(tip.short()));
         }
         attempt.outcome.warnings.push(format!(
-            "The amended commit is on {remote}, so a push will be refused."
+            "The amended commit is {pushed}, so a push will be refused."
         ));
     }
     if let (true, Some(tip)) = (plan.amend, &branch.before) {

@@ -12,7 +12,7 @@ use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::commits::{CommitSeries, CommitStep};
 use crate::change::write::step::{BranchMove, HeadMove};
-use crate::git::{Comparison, Credit, Oid, Repo, Writer, short_name};
+use crate::git::{Comparison, Credit, Oid, Repo, Stopped, Writer, short_name};
 use crate::patch::Moment;
 
 pub(crate) struct PlannedCommit {
@@ -22,6 +22,7 @@ pub(crate) struct PlannedCommit {
     pub selection: Option<Selection>,
 }
 
+#[derive(Default)]
 pub(crate) struct CommitPlan {
     pub commits: Vec<PlannedCommit>,
     /// The first commit takes the place of the tip.
@@ -185,7 +186,11 @@ pub(super) fn prepare<'a>(
         }
     }
     let replays = if branch.checked_out && !plan.amend {
-        writer.commit_being_replayed()?
+        let stopped = writer.stopped()?;
+        let replayed = stopped.as_ref().and_then(Stopped::replayed);
+        replayed
+            .map(|oid| writer.objects()?.commit(oid))
+            .transpose()?
     } else {
         None
     };

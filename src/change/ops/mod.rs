@@ -22,6 +22,7 @@ pub(crate) mod rewrite;
 pub(super) mod rewrite_plan;
 pub(crate) mod select;
 pub(crate) mod session;
+mod settled_files;
 pub(crate) mod stack;
 pub(crate) mod stage;
 pub(crate) mod undo;

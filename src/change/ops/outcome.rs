@@ -5,12 +5,11 @@ use std::thread::{self, JoinHandle};
 use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::change::list::file::{FilePatches, decoded};
-use crate::change::list::stopped::Merge;
+use crate::change::list::stopped::ConflictSet;
+use crate::change::plan::syntax::stops_parsing;
 use crate::change::plan::timeline::{Timeline, Version};
 use crate::git::{Mode, Oid};
-use crate::outline::{Language, parses_cleanly};
 use crate::patch::{Diff, Id, Moment};
-use crate::source::decode;
 
 /// Parsing is slow beside the write itself, so a call checks only this much text.
 const MAX_CHECKED_BYTES: usize = 4 << 20;
@@ -19,6 +18,8 @@ const MAX_CHECKED_BYTES: usize = 4 << 20;
 pub(crate) struct Outcome {
     /// None in a dry run, and where nothing needed to change.
     pub operation: Option<u64>,
+    /// The operation of the commit that concluded a merge, after `operation` settled its conflicts.
+    pub merge_commit: Option<u64>,
     /// The operation that was taken back, with its summary.
     pub undone: Option<(u64, String)>,
     pub applied: Vec<Id>,
@@ -39,7 +40,7 @@ pub(crate) struct Outcome {
     pub preview: Vec<FilePreview>,
     pub warnings: Vec<String>,
     /// The conflicts that are left. Where they are of a merge in memory, nothing has changed.
-    pub conflicts: Merge,
+    pub conflicts: ConflictSet,
 }
 
 impl Outcome {
@@ -151,7 +152,9 @@ impl SyntaxCheck {
         }
         Self(thread::spawn(move || {
             let broken = checks.into_iter().filter(|(before, after, _)| {
-                parses(after) == Some(false) && before.as_ref().and_then(parses) == Some(true)
+                before.as_ref().is_some_and(|before| {
+                    stops_parsing(&after.path, bytes_of(after), &[bytes_of(before)])
+                })
             });
             broken
                 .map(|(_, after, place)| format!("{} no longer parses in {place}.", after.path))
@@ -164,10 +167,6 @@ impl SyntaxCheck {
     }
 }
 
-fn parses(version: &Version) -> Option<bool> {
-    let text = decode(version.text.as_ref()?.bytes())?;
-    parses_cleanly(
-        Language::detect(version.path.as_bytes(), text.as_bytes())?,
-        &text,
-    )
+fn bytes_of(version: &Version) -> &[u8] {
+    version.text.as_ref().map_or(&[], |text| text.bytes())
 }

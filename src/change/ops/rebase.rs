@@ -10,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::wording::count;
 use crate::change::write::operation::Operation;
 use crate::git::Oid;
+use crate::patch::Merge;
 
 pub(super) struct Rebase<'a> {
     pub stack: &'a Stack,
@@ -66,7 +67,11 @@ impl Rebase<'_> {
                 .known
                 .extend(writer.commits_also_in(target, &stack.head)?);
             if let Some(base) = &stack.base {
-                replay.unsettled.commits = Some([base.clone(), target.clone(), base.clone()]);
+                replay.unsettled.commits = Some(Merge {
+                    base: base.clone(),
+                    current: target.clone(),
+                    incoming: base.clone(),
+                });
                 let lost = writer.count_after(target, base.as_str())?;
                 let warning = format!(
                     "The branch no longer has {} up to the base.",

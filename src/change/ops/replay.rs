@@ -8,11 +8,11 @@ use super::stack::name;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
-use crate::change::list::conflicts::{self, ConflictedFile, MergeFacts, MergedFiles};
-use crate::change::list::stopped::{Merge, SideName};
-use crate::change::plan::resolution::{Resolution, Resolutions, Resolved, settle, unmarked};
-use crate::git::{CommitObject, Comparison, Mode, Objects, Oid, TreeEntry, TreeReader, Writer};
-use crate::patch::MergeSide;
+use crate::change::list::conflicts::{self, MergeFacts};
+use crate::change::list::stopped::{ConflictSet, SideName};
+use crate::change::plan::resolution::{Resolution, Resolutions, Resolved, settle};
+use crate::git::{CommitObject, Comparison, Oid, TreeEntry, Writer};
+use crate::patch::Merge;
 
 /// Whose a new commit is, and what it says.
 #[derive(Clone)]
@@ -86,7 +86,7 @@ pub(super) struct Replay<'a> {
     pub places: Vec<(Oid, Oid)>,
     pub rewritten: Vec<(Oid, Oid)>,
     left_out: Vec<String>,
-    pub unsettled: Merge,
+    pub unsettled: ConflictSet,
     /// The paths of `unsettled`.
     blocked: HashSet<RelPath>,
 }
@@ -99,24 +99,6 @@ pub(super) enum Change<'a> {
     Uncommitted(&'a str),
 }
 
-impl MergedFiles for TreeReader {
-    fn read(&mut self, objects: &mut Objects, path: &RelPath) -> Result<Option<Vec<u8>>> {
-        self.entry(path)?
-            .map(|entry| objects.read(&entry.oid))
-            .transpose()
-    }
-
-    fn has_folder(&mut self, path: &RelPath) -> Result<bool> {
-        Ok(self
-            .entry(path)?
-            .is_some_and(|entry| entry.mode == Mode::Tree))
-    }
-
-    fn may_be_edited(&mut self, _: &RelPath, _: bool) -> Result<bool> {
-        Ok(false)
-    }
-}
-
 impl<'a> Replay<'a> {
     pub fn new(attempt: &Attempt, given: &'a [Resolution]) -> Result<Self> {
         Ok(Self {
@@ -127,7 +109,7 @@ impl<'a> Replay<'a> {
             places: Vec::new(),
             rewritten: Vec::new(),
             left_out: Vec::new(),
-            unsettled: Merge {
+            unsettled: ConflictSet {
                 incoming: SideName {
                     name: "the change that is replayed".to_owned(),
                     ..SideName::default()
@@ -136,7 +118,7 @@ impl<'a> Replay<'a> {
                     name: "the new commits".to_owned(),
                     ..SideName::default()
                 },
-                ..Merge::default()
+                ..ConflictSet::default()
             },
             blocked: HashSet::new(),
         })
@@ -243,19 +225,18 @@ impl<'a> Replay<'a> {
         if unmerged.is_empty() {
             return Ok(tree);
         }
-        let trees = [base.tree.clone(), current.clone(), incoming.clone()];
+        let trees = Merge {
+            base: base.tree.clone(),
+            current: current.clone(),
+            incoming: incoming.clone(),
+        };
         let facts = MergeFacts {
             repo: writer,
             scope: label.as_bytes(),
             trees: Some(&trees),
         };
         let mut entries = Vec::new();
-        for mut file in conflicts::read(
-            &facts,
-            &mut writer.objects()?,
-            &mut writer.bare_tree(&tree)?,
-            unmerged,
-        )? {
+        for mut file in conflicts::of_tree(&facts, &tree, unmerged)? {
             let is_blocked = file
                 .members
                 .iter()
@@ -273,16 +254,15 @@ impl<'a> Replay<'a> {
             match settlement {
                 Some(settlement) if settlement.is_complete => {
                     for (path, resolved) in settlement.changes {
-                        entries.push((path, self.entry(&file, resolved)?));
+                        entries.push((path, self.entry(resolved)?));
                     }
                 }
                 partial => {
-                    entries.extend(file.members.iter().map(|member| {
-                        (
-                            member.path.clone(),
-                            member.stages[MergeSide::Current as usize].clone(),
-                        )
-                    }));
+                    entries.extend(
+                        file.members
+                            .iter()
+                            .map(|member| (member.path.clone(), member.stages.current.clone())),
+                    );
                     self.blocked
                         .extend(file.members.iter().map(|member| member.path.clone()));
                     (file.commit, file.settled) = (
@@ -303,14 +283,10 @@ impl<'a> Replay<'a> {
         index.write_tree()
     }
 
-    fn entry(&self, file: &ConflictedFile, resolved: Resolved) -> Result<Option<TreeEntry>> {
+    fn entry(&self, resolved: Resolved) -> Result<Option<TreeEntry>> {
         let (bytes, mode) = match resolved {
             Resolved::Entry(entry) => return Ok(entry),
-            Resolved::Text(bytes, side) => (bytes, file.mode_for(side)),
-            Resolved::Unmarked(entry, side) => (
-                unmarked(self.writer.objects()?.read(&entry.oid)?, side),
-                entry.mode,
-            ),
+            Resolved::Blob { bytes, mode } => (bytes, mode),
             Resolved::AsItIs => {
                 return Err(Error::invalid(
                     "This rebase is in memory, so there is no `worktree` to take.",

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::losses;
 use super::replay::{Replay, Step};
 use super::session::Attempt;
-use super::stack::{MAX_COMMITS, Stack, name, published};
+use super::stack::{MAX_COMMITS, Stack, name};
 use crate::base::error::Result;
 use crate::base::wording::some_of;
 use crate::change::plan::resolution::Resolution;
@@ -47,9 +47,9 @@ impl<'a> Restack<'a> {
         let (repo, replaced) = (attempt.repo, stack.commits.get(first..).unwrap_or_default());
         // Every follower has this commit, so the check holds for them too.
         if let Some(first) = replaced.first().filter(|_| !options.force)
-            && let Some(remote) = repo.published_on(&first.oid)?
+            && let Some(pushed) = repo.pushed(&first.oid, Some(&stack.branch))?
         {
-            return Err(published(&name(first), &remote));
+            return Err(pushed.refusal(&name(first)));
         }
         let (followers, left_behind) = followers(repo, stack, replaced, options.stack)?;
         let signs = repo.signs_commits()?;

@@ -197,12 +197,6 @@ impl Base {
     }
 }
 
-pub(crate) fn published(commit: &str, remote: &str) -> Error {
-    let hint =
-        "Make a new commit instead, or pass `force` if the user wants published history rewritten.";
-    ErrorKind::Denied.error(format!("{commit} is on {remote} already."), hint)
-}
-
 pub(crate) fn name(commit: &CommitObject) -> String {
     format!("{} {:?}", commit.oid.short(), clip(&commit.subject(), 60))
 }
@@ -228,9 +222,9 @@ pub(super) fn check_at_top(repo: &Repo) -> Result<()> {
 }
 
 pub(super) fn check_idle(repo: &Repo) -> Result<()> {
-    match repo.operation_in_progress()? {
-        Some(operation) => Err(ErrorKind::Conflict.error(
-            format!("A {operation} is in progress."),
+    match repo.stopped()? {
+        Some(stopped) => Err(ErrorKind::Conflict.error(
+            format!("A {} is in progress.", stopped.command()),
             "Finish or abort it first.",
         )),
         None => Ok(()),

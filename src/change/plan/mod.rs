@@ -3,4 +3,5 @@
 pub(super) mod between;
 pub(super) mod resolution;
 pub(crate) mod selection;
+pub(super) mod syntax;
 pub(crate) mod timeline;

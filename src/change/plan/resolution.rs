@@ -1,15 +1,18 @@
 //! Matches a caller's resolutions with conflicts, and works out what each file becomes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 
+use super::syntax::stops_parsing;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::change::list::conflicts::{ConflictKind, ConflictedFile};
+use crate::change::list::conflict_groups::{ConflictKind, ConflictShape};
+use crate::change::list::conflicts::ConflictedFile;
 use crate::patch::{
-    Id, MarkedRegion, MarkedText, MergeSide, Text, TreeEntry, adds_markers, without_ending,
+    Id, MarkedRegion, MarkedText, Merge, MergeSide, Mode, Text, TreeEntry, added_markers,
+    without_ending,
 };
 
 const BOM: &str = "\u{feff}";
@@ -85,28 +88,26 @@ impl<'a> Resolutions<'a> {
     }
 
     /// An ID counts before a path, and a file's path before its folder's.
+    /// Without `by_path`, only IDs count.
     pub fn choose(&mut self, file: &ConflictedFile, by_path: bool) -> Chosen<'a> {
-        let own = file
-            .members
-            .iter()
-            .map(|member| member.path.clone())
-            .chain(file.displaced_from.clone());
-        let paths = own
-            .chain(file.path.and_folders().skip(1))
-            .chain([RelPath::default()])
-            .filter(|_| by_path);
-        let of_path = self.take(paths.map(ConflictRef::Path));
+        let mut of_path = None;
+        if by_path {
+            let own = file
+                .members
+                .iter()
+                .map(|member| &member.path)
+                .chain([file.shown_path()])
+                .cloned();
+            let folders = file.path.and_folders().skip(1).chain([RelPath::default()]);
+            of_path = self.take(own.chain(folders).map(ConflictRef::Path));
+        }
         // A folder's side does not undo the work on a file that is ready.
         let is_named = self
             .by_target
             .contains_key(&ConflictRef::Path(file.path.clone()));
-        let of_path = of_path.map(|choice| {
-            if file.is_ready && !is_named {
-                &Choice::WorkTree
-            } else {
-                choice
-            }
-        });
+        if of_path.is_some() && file.is_ready && !is_named {
+            of_path = Some(&Choice::WorkTree);
+        }
         Chosen {
             whole: self.of_id(&file.id).or(of_path),
             regions: file.region_ids.iter().map(|id| self.of_id(id)).collect(),
@@ -131,99 +132,154 @@ impl std::fmt::Display for ConflictRef {
 
 /// What a path is to hold.
 pub(crate) enum Resolved {
+    /// An entry that git has, or nothing.
     Entry(Option<TreeEntry>),
-    /// These bytes, with the mode of that side if one is named.
-    Text(Vec<u8>, Option<MergeSide>),
-    /// What git's merge, or an edit since, has left there.
+    /// A file with this content, which has yet to be stored.
+    Blob { bytes: Vec<u8>, mode: Mode },
+    /// What git's merge, or an edit since, has left in the work tree. Never for a merge in memory.
     AsItIs,
-    /// This file, with any markers in it settled for that side.
-    Unmarked(TreeEntry, MergeSide),
 }
 
+/// What the resolutions make of one conflicted file.
 pub(crate) struct Settlement {
     pub changes: Vec<(RelPath, Resolved)>,
     pub settled: Vec<Id>,
     /// Whether the file has no conflict left.
     pub is_complete: bool,
+    /// Whether the caller wrote any of it, and did not only take sides.
+    has_own_text: bool,
+}
+
+impl Settlement {
+    fn of_whole(file: &ConflictedFile, changes: Vec<(RelPath, Resolved)>) -> Self {
+        Self {
+            changes,
+            settled: file.ids().to_vec(),
+            is_complete: true,
+            has_own_text: false,
+        }
+    }
+
+    /// Where both sides parse and the result does not: an error for sides that were taken, unless the caller accepts
+    /// them, and otherwise a warning. A grammar may lag its language, so the caller's own text is never refused.
+    pub fn check_syntax(&self, file: &ConflictedFile, accept: bool) -> Result<Option<String>> {
+        let (Some(text), [(path, Resolved::Blob { bytes, .. })]) =
+            (&file.text, self.changes.as_slice())
+        else {
+            return Ok(None);
+        };
+        let sides = [
+            text.versions.current.bytes(),
+            text.versions.incoming.bytes(),
+        ];
+        if !self.is_complete || !stops_parsing(path, bytes, &sides) {
+            return Ok(None);
+        }
+        if accept || self.has_own_text {
+            return Ok(Some(format!("{path} no longer parses.")));
+        }
+        Err(ErrorKind::Conflict.error(
+            format!(
+                "{path} would no longer parse with the sides that are taken, though both sides do."
+            ),
+            "Nothing was changed. Give `text` for its conflicts, or repeat the call with `accept`.",
+        ))
+    }
 }
 
 /// What the file becomes; none if nothing was chosen. A conflict with no choice keeps its markers.
 pub(crate) fn settle(file: &ConflictedFile, chosen: &Chosen) -> Result<Option<Settlement>> {
     let path = &file.path;
-    let complete = |changes| {
-        Ok(Some(Settlement {
-            changes,
-            settled: file.ids().to_vec(),
-            is_complete: true,
-        }))
-    };
-    if chosen.regions.contains(&Some(&Choice::WorkTree)) {
+    let is_work_tree_by_id = chosen.regions.contains(&Some(&Choice::WorkTree));
+    if file.is_in_memory && (is_work_tree_by_id || chosen.whole == Some(&Choice::WorkTree)) {
+        return Err(Error::invalid(
+            format!(
+                "This merge is made in memory, so the work tree has no merged {path} for `worktree` to take."
+            ),
+            "Take a side, or give `text`.",
+        ));
+    }
+    if is_work_tree_by_id {
         return Err(Error::invalid(
             "`worktree` takes a whole file.",
             format!("Give it with the path {path}."),
         ));
     }
     let Some(text) = &file.text else {
-        return chosen
+        let changes = chosen
             .whole
-            .map_or(Ok(None), |choice| complete(whole_file(file, choice)?));
+            .map(|choice| whole_file(file, choice))
+            .transpose()?;
+        return Ok(changes.map(|changes| Settlement::of_whole(file, changes)));
     };
-    let first_marker = text
-        .regions
-        .first()
-        .map(|region| region.lines.start)
-        .or(text.stray);
-    match (chosen.whole, first_marker) {
-        (Some(Choice::WorkTree), None) => return complete(vec![(path.clone(), Resolved::AsItIs)]),
-        (Some(Choice::WorkTree), Some(line)) => {
-            let message = format!("{path} still has a conflict marker, on line {}.", line + 1);
-            return Err(
-                ErrorKind::Conflict.error(message, "Edit the markers away, or take a side.")
-            );
+    match chosen.whole {
+        Some(Choice::WorkTree) => match text.first_marker() {
+            Some(line) => Err(still_marked(path, line)),
+            None => Ok(Some(Settlement::of_whole(
+                file,
+                vec![(path.clone(), Resolved::AsItIs)],
+            ))),
+        },
+        Some(_) if text.regions.is_empty() => Err(ErrorKind::Conflict.error(
+            format!("{path} was edited, and has no whole conflict left to choose in."),
+            "Take `worktree` once it has no markers.",
+        )),
+        Some(Choice::Text(given)) => {
+            check_is_one_conflict(path, text, given)?;
+            settle_regions(file, text, chosen)
         }
-        (Some(_), _) if text.regions.is_empty() => {
-            let message =
-                format!("{path} was edited, and has no whole conflict left to choose in.");
-            return Err(
-                ErrorKind::Conflict.error(message, "Take `worktree` once it has no markers.")
-            );
-        }
-        (Some(Choice::Text(given)), _) => check_is_one_conflict(path, text, given)?,
-        _ => {}
+        _ => settle_regions(file, text, chosen),
     }
+}
+
+/// The error for taking a file from the work tree that has a marker at the index `line`.
+pub(crate) fn still_marked(path: &RelPath, line: usize) -> Error {
+    let message = format!("{path} still has a conflict marker, on line {}.", line + 1);
+    ErrorKind::Conflict.error(message, "Edit the markers away, or take a side.")
+}
+
+fn settle_regions(
+    file: &ConflictedFile,
+    text: &MarkedText,
+    chosen: &Chosen,
+) -> Result<Option<Settlement>> {
     let choices: Vec<_> = chosen
         .regions
         .iter()
         .map(|choice| choice.or(chosen.whole))
         .collect();
-    if choices.iter().all(Option::is_none) {
+    let mut replacements = vec![None; choices.len()];
+    let mut settled = Vec::new();
+    for (index, choice) in choices.iter().enumerate() {
+        if let Some(choice) = choice {
+            replacements[index] = Some(lines_for(&file.path, text, &text.regions[index], choice)?);
+            settled.push(file.region_ids[index].clone());
+        }
+    }
+    if settled.is_empty() {
         return Ok(None);
     }
-    let lines = text.regions.iter().zip(&choices);
-    let lines = lines.map(|(region, choice)| {
-        choice
-            .map(|choice| lines_for(path, text, region, choice))
-            .transpose()
-    });
-    let lines = lines.collect::<Result<Vec<_>>>()?;
-    let (merged, _) = text.replaced(|index| lines[index].as_deref());
+    let (merged, _) = text.replaced(|index| replacements[index].as_deref());
     // Where the sides added the file with two modes, the side that wins everywhere brings its own.
-    let all_incoming = choices
+    let is_all_incoming = choices
         .iter()
         .all(|choice| *choice == Some(&Choice::Side(MergeSide::Incoming)));
-    let mode_of = (file.kind == ConflictKind::Added && all_incoming).then_some(MergeSide::Incoming);
-    let settled = file
-        .region_ids
-        .iter()
-        .zip(&choices)
-        .filter(|(_, choice)| choice.is_some());
+    let mode = file.mode_for(
+        (file.kind == ConflictKind::Added && is_all_incoming).then_some(MergeSide::Incoming),
+    );
     Ok(Some(Settlement {
         changes: vec![(
-            path.clone(),
-            Resolved::Text(merged.bytes().to_vec(), mode_of),
+            file.path.clone(),
+            Resolved::Blob {
+                bytes: merged.bytes().to_vec(),
+                mode,
+            },
         )],
-        settled: settled.map(|(id, _)| id.clone()).collect(),
-        is_complete: choices.iter().all(Option::is_some) && text.stray.is_none(),
+        is_complete: settled.len() == choices.len() && text.stray.is_none(),
+        has_own_text: choices
+            .iter()
+            .any(|choice| matches!(choice, Some(Choice::Text(_)))),
+        settled,
     }))
 }
 
@@ -245,26 +301,32 @@ fn check_is_one_conflict(path: &RelPath, text: &MarkedText, given: &str) -> Resu
     ))
 }
 
+/// The lines that take the place of one conflict.
 fn lines_for(
     path: &RelPath,
     text: &MarkedText,
     region: &MarkedRegion,
     choice: &Choice,
 ) -> Result<Arc<Text>> {
-    let [_, current, incoming] = &region.sides;
+    let Merge {
+        current, incoming, ..
+    } = &region.sides;
     let given = match choice {
-        Choice::Side(side) => return Ok(Arc::clone(&region.sides[*side as usize])),
+        Choice::Side(MergeSide::Base) if !region.is_base_known => {
+            return Err(ErrorKind::Conflict.error(
+                format!("Which of the base's lines the conflict at {path}:{} stands for cannot be told.", region.first_marker + 1),
+                "Take another side, or give `text`.",
+            ));
+        }
+        Choice::Side(side) => return Ok(Arc::clone(&region.sides[*side])),
         Choice::Text(given) => given,
         Choice::Both | Choice::WorkTree => {
-            let has_bom = current.bytes().starts_with_str(BOM);
-            let second = incoming
-                .bytes()
-                .strip_prefix(BOM.as_bytes())
-                .filter(|_| has_bom);
-            let (mut both, second) = (
-                Text::clone(current),
-                Text::new(second.unwrap_or(incoming.bytes())),
-            );
+            let mut second = incoming.bytes();
+            if current.bytes().starts_with_str(BOM) {
+                second = second.strip_prefix(BOM.as_bytes()).unwrap_or(second);
+            }
+            let second = Text::new(second);
+            let mut both = Text::clone(current);
             both.extend(&second, 0..second.len());
             return Ok(Arc::new(both));
         }
@@ -274,7 +336,7 @@ fn lines_for(
         current.bytes().starts_with_str(BOM) && !given.starts_with(BOM) && !given.is_empty();
     let given = [if keeps_bom { BOM } else { "" }, given].concat();
     // Git ends its markers as the file ends its lines.
-    let mut bytes = in_style_of(path, &text.text, region.lines.start, &given)?;
+    let mut bytes = in_style_of(path, &text.text, region.first_marker, &given)?;
     if is_open(current) && is_open(incoming) && !given.ends_with('\n') {
         bytes.truncate(without_ending(&bytes).len());
     }
@@ -287,7 +349,7 @@ fn in_style_of(path: &RelPath, model: &Text, line: usize, given: &str) -> Result
         let message = format!("{path} is not UTF-8, so `text` would mix two encodings in it.");
         return Err(ErrorKind::Unsupported.error(message, "Take a side, or keep `text` to ASCII."));
     }
-    if adds_markers(given.as_bytes(), [b"", b""]) {
+    if added_markers(given.as_bytes(), &[]).is_some() {
         let message = format!("The `text` for {path} has conflict markers.");
         return Err(Error::invalid(
             message,
@@ -304,86 +366,66 @@ fn in_style_of(path: &RelPath, model: &Text, line: usize, given: &str) -> Result
         .collect())
 }
 
-/// A choice for a conflict that has no markers: each of the file's names gets what that side has.
+/// A choice for a conflict that has no lines to choose among.
 fn whole_file(file: &ConflictedFile, choice: &Choice) -> Result<Vec<(RelPath, Resolved)>> {
-    let members = file.members.iter();
-    match (choice, &file.survivor) {
-        (Choice::Side(side), _) => {
-            if file.stage(MergeSide::Current).is_some() && file.kind == ConflictKind::Text {
-                let message = format!(
-                    "{} is gone from the work tree, with what had merged in it.",
-                    file.path
-                );
-                return Err(
-                    ErrorKind::Conflict.error(message, "Take `worktree` to delete it, or abort.")
-                );
-            }
-            let mut changes: HashMap<_, _> = members
-                .map(|member| (&member.path, Resolved::Entry(None)))
-                .collect();
-            for member in &file.members {
-                let Some(entry) = member.stages[*side as usize].clone() else {
-                    continue;
-                };
-                let resolved = match file.members.len() {
-                    // Git has merged the content too, and put that under both new names.
-                    3 if entry.mode.is_regular() => Resolved::Unmarked(entry, *side),
-                    _ => Resolved::Entry(Some(entry)),
-                };
-                changes.insert(
-                    file.displaced_from.as_ref().unwrap_or(&member.path),
-                    resolved,
-                );
-            }
-            Ok(changes
-                .into_iter()
-                .map(|(path, resolved)| (path.clone(), resolved))
-                .collect())
+    let path = &file.path;
+    match (choice, &file.shape, &file.survivor) {
+        (Choice::Side(_), ..) if file.kind == ConflictKind::Text => Err(ErrorKind::Conflict.error(
+            format!("{path} is gone from the work tree, with what had merged in it."),
+            "Take `worktree` to delete it, or abort.",
+        )),
+        (Choice::Side(side), ..) => Ok(entries_of(file, &[*side])),
+        (Choice::Both, ConflictShape::RenamedApart(_), _) => {
+            Ok(entries_of(file, &MergeSide::CHANGED))
         }
-        (Choice::WorkTree, _) => Ok(members
+        (Choice::WorkTree, ..) => Ok(file
+            .members
+            .iter()
             .map(|member| (member.path.clone(), Resolved::AsItIs))
             .collect()),
-        (Choice::Both, _) if file.members.len() == 3 => {
-            let sides = [MergeSide::Current, MergeSide::Incoming];
-            let both = members.map(|member| {
-                let own = sides
-                    .iter()
-                    .find_map(|side| Some((member.stages[*side as usize].clone()?, *side)));
-                let resolved = own.map_or(Resolved::Entry(None), |(entry, side)| {
-                    Resolved::Unmarked(entry, side)
-                });
-                (member.path.clone(), resolved)
-            });
-            Ok(both.collect())
+        (Choice::Text(given), _, Some(survivor)) => {
+            let bytes = in_style_of(path, &survivor.after, 0, given)?;
+            Ok(vec![(
+                path.clone(),
+                Resolved::Blob {
+                    bytes,
+                    mode: file.mode_for(Some(file.keeper())),
+                },
+            )])
         }
-        (Choice::Text(given), Some([_, survivor])) => {
-            let side = if file.stage(MergeSide::Current).is_some() {
-                MergeSide::Current
-            } else {
-                MergeSide::Incoming
-            };
-            let bytes = in_style_of(&file.path, survivor, 0, given)?;
-            Ok(vec![(file.path.clone(), Resolved::Text(bytes, Some(side)))])
-        }
-        (Choice::Both | Choice::Text(_), _) => Err(Error::invalid(
+        (Choice::Both | Choice::Text(_), ..) => Err(Error::invalid(
             format!(
-                "The conflict in {} is not one of lines, so neither `both` nor `text` can settle it.",
-                file.path
+                "The conflict in {path} is not one of lines, so neither `both` nor `text` can settle it."
             ),
             "Take `current` or `incoming`.",
         )),
     }
 }
 
-/// The bytes for [`Resolved::Unmarked`].
-pub(crate) fn unmarked(bytes: Vec<u8>, side: MergeSide) -> Vec<u8> {
-    // Git makes these markers one longer than usual, which tells them from any that the file has of its own.
-    if side == MergeSide::Base || !bytes.lines().any(|line| line.starts_with(b"<<<<<<<< ")) {
-        return bytes;
+/// Gives each of the file's names what the `sides` have there, and removes its other names.
+fn entries_of(file: &ConflictedFile, sides: &[MergeSide]) -> Vec<(RelPath, Resolved)> {
+    let mut changes = BTreeMap::new();
+    for member in &file.members {
+        changes
+            .entry(member.path.clone())
+            .or_insert(Resolved::Entry(None));
+        for &side in sides {
+            let Some(entry) = &member.stages[side] else {
+                continue;
+            };
+            let resolved = match &file.unmarked[side] {
+                Some(bytes) => Resolved::Blob {
+                    bytes: bytes.clone(),
+                    mode: entry.mode,
+                },
+                None => Resolved::Entry(Some(entry.clone())),
+            };
+            let path = match &file.shape {
+                ConflictShape::Displaced { origin } => origin,
+                _ => &member.path,
+            };
+            changes.insert(path.clone(), resolved);
+        }
     }
-    MarkedText::new(Text::new(bytes), Default::default())
-        .taking(side)
-        .0
-        .bytes()
-        .to_vec()
+    changes.into_iter().collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::change::list::loader::PatchLoader;
 use crate::git::{TreeEntry, Writer};
-use crate::patch::{Diff, Hunk, Text};
+use crate::patch::{Diff, Hunk, Merge, Text, merge_texts};
 use crate::source::{RawFile, RawKind};
 
 /// A three-way merge of entries; none where the two sides change the same lines.
@@ -90,20 +90,18 @@ pub(super) fn apart_from(
     }))
 }
 
-/// The file with the changes of both sides; none where they change the same lines, or it has no lines.
-pub(crate) fn merge_files([base, ours, theirs]: [&RawFile; 3]) -> Option<RawFile> {
-    let has_lines = |file: &&RawFile| file.kind != RawKind::Symlink && !file.bytes.contains(&0);
-    let [old, own, other] = [base, ours, theirs].map(|file| Some(file).filter(has_lines));
-    let text = |file: &RawFile| Arc::new(Text::new(file.bytes.as_slice()));
-    let old = text(old?);
-    let merged = Diff::compute(old.clone(), text(own?)).merge(&Diff::compute(old, text(other?)))?;
-    let kind = if ours.kind == base.kind {
-        theirs.kind
-    } else {
-        ours.kind
-    };
+/// The file with the changes of both sides, by git's rule; none where they conflict, or it has no lines.
+pub(crate) fn merge_files(files: Merge<&RawFile>) -> Option<RawFile> {
+    if files
+        .iter()
+        .any(|file| file.kind == RawKind::Symlink || file.bytes.contains(&0))
+    {
+        return None;
+    }
+    let texts = files.map(|file| Arc::new(Text::new(file.bytes.as_slice())));
+    let kinds = files.map(|file| file.kind);
     Some(RawFile {
-        kind,
-        bytes: merged.bytes().to_vec(),
+        kind: *kinds.trivial().unwrap_or(&kinds.current),
+        bytes: merge_texts(texts.as_ref())?.bytes().to_vec(),
     })
 }

@@ -208,8 +208,7 @@ impl Transaction<'_> {
             return Ok(Some("another branch is checked out".to_owned()));
         }
         for branch in operation.all::<BranchMove>() {
-            if self.writer.check_movable(&branch.name).is_err()
-                || self.writer.operation_in_progress()?.is_some()
+            if self.writer.check_movable(&branch.name).is_err() || self.writer.stopped()?.is_some()
             {
                 return Ok(Some("the branch is in use".to_owned()));
             }

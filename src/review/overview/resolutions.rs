@@ -9,6 +9,7 @@ use crate::base::path::PathSet;
 use crate::base::path::RelPath;
 use crate::git::Unmerged;
 use crate::git::{Comparison, Oid, Repo};
+use crate::patch::Merge;
 use crate::reply::Budget;
 use crate::review::scan::DiffScan;
 use crate::source::Workspace;
@@ -71,7 +72,12 @@ pub(super) fn of_merge(
     let differing: HashSet<_> = files.iter().map(|file| &file.path).collect();
     for Unmerged {
         path,
-        stages: [_, first, second],
+        stages:
+            Merge {
+                current: first,
+                incoming: second,
+                ..
+            },
     } in unmerged
     {
         let Some(path) = repo

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::base::wording::{most_common, put};
+use crate::git::Stopped;
 use crate::git::status::{Branch, Changed, ChangedFiles};
 use crate::reply::{Body, Entries, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -53,16 +54,16 @@ impl Tool for GitStatus {
         let repo = cx.repo()?;
         let paths = cx.root().resolve_all(&self.paths)?;
         let (branch, all) = repo.status(&paths)?;
-        let operation = repo.operation_in_progress()?;
-        let stopped = operation.map(|_| repo.stopped()).transpose()?.flatten();
+        let operation = repo.stopped()?;
+        let stopped = operation.as_ref().and_then(Stopped::innermost);
+        let operation = operation.as_ref().map(Stopped::command);
         let mut notes = stopped.map_or_else(Vec::new, |stopped| {
             let at = stopped
-                .incoming
-                .as_ref()
-                .filter(|_| stopped.command != "merge")
+                .incoming()
+                .filter(|_| stopped.command() != "merge")
                 .map(|commit| format!("Stopped at {} ({}).", commit.short(), stopped.progress()));
             let stash = stopped
-                .autostash
+                .autostash()
                 .map(|stash| format!("Uncommitted work waits in the autostash {}.", stash.short()));
             vec![at, stash]
         });

@@ -4,9 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::wording::{count, put};
 use crate::change::{
-    self, Choice, ConflictRef, Conflicts, Merge, Outcome, Resolution, Session, Wanted,
+    self, Choice, ConflictListing, ConflictRef, ConflictSet, Outcome, Resolution, ResolveRequest,
+    Session, WantedConflicts,
 };
 use crate::git::SequenceStep;
 use crate::patch::{Id, MergeSide};
@@ -42,7 +44,7 @@ impl Tool for ListConflicts {
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let (paths, merge) = (
             cx.root().resolve_all(&self.paths)?,
-            Merge::read(&cx.repo()?, cx.root())?,
+            ConflictSet::read(&cx.repo()?, cx.root())?,
         );
         let pager = cx.pager(self.max_tokens, |offset| Self {
             offset,
@@ -51,7 +53,7 @@ impl Tool for ListConflicts {
         change::list_conflicts(
             cx,
             &merge,
-            &Wanted {
+            &WantedConflicts {
                 paths: &paths,
                 ids: &self.ids,
                 offset: self.offset,
@@ -68,9 +70,12 @@ pub(super) struct Resolve {
     /// Each has `id` or `path`, and `take` or `text`.
     #[serde(default)]
     resolutions: Vec<Entry>,
-    /// Git's own step afterwards, with no editor. Undo cannot take it back, but `skip` and `abort` first journal the
-    /// edits that they would destroy.
+    /// Git's own step afterwards, with no editor. Undo takes back the commit of a merge, and no other step; but `skip`
+    /// and `abort` first journal the edits that they would destroy.
     then: Option<SequenceStep>,
+    /// Take sides even if a file then no longer parses.
+    #[serde(default)]
+    accept: bool,
     /// Check the resolutions, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -106,9 +111,12 @@ struct Resolved {
     remaining: usize,
     warnings: Vec<String>,
     #[serde(flatten)]
-    listing: Conflicts,
+    listing: ConflictListing,
     #[serde(skip)]
     files: usize,
+    /// The text names the operation of the resolutions and that of a merge's commit. `operation` is the later one.
+    #[serde(skip)]
+    resolving_operation: Option<u64>,
 }
 
 /// The fewest digits that name a conflict.
@@ -129,7 +137,7 @@ impl Entry {
             _ => {
                 return Err(Error::invalid(
                     "A resolution needs an `id` or a `path`, and not both.",
-                    "git_list_conflicts has them.",
+                    message!("<git_list_conflicts> has them."),
                 ));
             }
         };
@@ -166,7 +174,7 @@ impl Tool for Resolve {
             (true, None) => {
                 return Err(Error::invalid(
                     "There is nothing to do.",
-                    "Give `resolutions`, or `then`.",
+                    message!("Give `resolutions`, or `then`."),
                 ));
             }
             (false, Some(SequenceStep::Skip | SequenceStep::Abort)) => {
@@ -177,24 +185,34 @@ impl Tool for Resolve {
             }
             _ => {}
         }
-        let outcome = change::resolve(&session, &resolutions(cx, self.resolutions)?, self.then)?;
-        let page = listing(cx, &outcome.conflicts)?;
-        let (operation, resolved, warnings, files) = (
-            outcome.operation,
-            outcome.applied,
-            outcome.warnings,
-            outcome.paths.len(),
-        );
-        let reply = |listing: Conflicts| Resolved {
-            operation,
-            resolved,
+        let request = ResolveRequest {
+            resolutions: resolutions(cx, self.resolutions)?,
+            then: self.then,
+            accept: self.accept,
+        };
+        let outcome = change::resolve(&session, &request)?;
+        let mut page = listing(cx, &outcome.conflicts)?.notes(outcome.notes);
+        if let Some(number) = outcome.merge_commit
+            && let Some(sha) = outcome
+                .commits
+                .first()
+                .and_then(|commit| commit.sha.as_ref())
+        {
+            page = page.note(format!(
+                "Committed the merge as {} (operation {number}).",
+                sha.short()
+            ));
+        }
+        Ok(page.map(|listing| Resolved {
+            operation: outcome.merge_commit.or(outcome.operation),
+            resolving_operation: outcome.operation,
+            resolved: outcome.applied,
             dry_run: self.dry_run,
             remaining: listing.total,
-            warnings,
+            warnings: outcome.warnings,
             listing,
-            files,
-        };
-        Ok(page.map(reply).notes(outcome.notes))
+            files: outcome.paths.len(),
+        }))
     }
 }
 
@@ -205,7 +223,7 @@ impl Body for Resolved {
             count(self.resolved.len(), "conflict"),
             count(self.files, "file")
         );
-        match self.operation {
+        match self.resolving_operation {
             _ if self.dry_run => put!(
                 out,
                 "Dry run: would resolve {what}. Nothing was changed, so these are all:"
@@ -223,18 +241,18 @@ impl Body for Resolved {
 }
 
 /// The first conflicts, leaving room for the rest of a reply.
-fn listing(cx: &Context, merge: &Merge) -> Result<Page<Conflicts>> {
+fn listing(cx: &Context, merge: &ConflictSet) -> Result<Page<ConflictListing>> {
     let pager = cx.pager(None, |offset| ListConflicts {
         offset,
         ..ListConflicts::default()
     });
     let pager = pager.within(pager.budget.at_most(pager.budget.room() * 3 / 4));
-    change::list_conflicts(cx, merge, &Wanted::default(), &pager)
+    change::list_conflicts(cx, merge, &WantedConflicts::default(), &pager)
 }
 
 /// Fails with the conflicts of a write that merged in memory, if it left any.
 pub(in crate::tools) fn check_settled(cx: &Context, outcome: &Outcome, hint: &str) -> Result<()> {
-    let Merge { files, pending, .. } = &outcome.conflicts;
+    let ConflictSet { files, pending, .. } = &outcome.conflicts;
     if files.is_empty() {
         return Ok(());
     }

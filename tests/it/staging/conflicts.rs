@@ -100,9 +100,11 @@ fn a_merge_is_settled_in_two_calls_in_any_style() {
             repo.git(&["log", "-1", "--format=%P"]).split(' ').count(),
             2
         );
-        let refusal = repo.error("git_undo", json!({})).text();
-        assert!(refusal.contains("Git has gone on"), "{refusal}");
         assert_eq!(repo.git(&["status", "--porcelain"]), "");
+        repo.call("git_undo", json!({}));
+        assert_eq!(repo.sha("MERGE_HEAD"), repo.sha("side"));
+        repo.call("git_undo", json!({}));
+        assert_eq!(conflicts(&repo).len(), 2);
     }
 }
 

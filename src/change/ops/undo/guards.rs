@@ -62,10 +62,7 @@ pub(super) fn overtaken(
 
 /// Refuses to put older bytes into a file that git has left unmerged since: they would be taken for its resolution.
 pub(super) fn check_unmerged(repo: &Repo, undoing: &Operation) -> Result<()> {
-    if !undoing.has::<FileSwap>()
-        || undoing.has::<StageSwap>()
-        || repo.operation_in_progress()?.is_none()
-    {
+    if !undoing.has::<FileSwap>() || undoing.has::<StageSwap>() || repo.stopped()?.is_none() {
         return Ok(());
     }
     let mut unmerged = HashSet::new();
@@ -125,7 +122,9 @@ pub(super) fn check_branches(repo: &Repo, undoing: &Operation) -> Result<()> {
         .any(|file| file.before.is_some());
     if moves_head
         && !concludes_it
-        && let Some(merge) = repo.merge_in_progress()?
+        && let Some(merge) = repo
+            .stopped()?
+            .and_then(|stopped| stopped.concluded_by_commit())
     {
         return Err(ErrorKind::Conflict.error(
             format!("A {merge} is in progress."),

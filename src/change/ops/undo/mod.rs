@@ -18,6 +18,7 @@ use crate::change::write::merging::merge_files;
 use crate::change::write::operation::Operation;
 use crate::change::write::step::{EntrySwap, FileSwap};
 use crate::change::write::transaction::Transaction;
+use crate::patch::Merge;
 use crate::source::Root;
 
 pub(crate) struct UndoRequest {
@@ -132,7 +133,11 @@ fn merge_later_edits(root: &Root, undoing: &mut Operation) -> Result<()> {
             step.before = now;
         } else if now != step.before
             && let (Some(base), Some(edited), Some(restored)) = (&step.before, &now, &step.after)
-            && let Some(merged) = merge_files([base, edited, restored])
+            && let Some(merged) = merge_files(Merge {
+                base,
+                current: edited,
+                incoming: restored,
+            })
         {
             step.before = now;
             step.after = Some(merged);

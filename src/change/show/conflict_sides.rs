@@ -1,0 +1,100 @@
+//! The shortest way to show what the two sides of a conflict did to the base.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+use crate::base::wording::end_line;
+use crate::patch::{Diff, Merge, MergeSide, Text};
+use crate::source::decode;
+
+/// Below this many bytes, showing one side against the other saves too little to be worth the harder reading.
+const MIN_BYTES_TO_SHOW_AS_ALIKE: usize = 400;
+
+/// One part of a conflict as it is shown.
+#[derive(Clone)]
+pub(super) struct SideBlock {
+    pub heading: &'static str,
+    pub side: MergeSide,
+    /// Each begins with a space, `-` or `+`.
+    pub lines: String,
+}
+
+impl SideBlock {
+    pub fn new(side: MergeSide, lines: String) -> Self {
+        Self {
+            heading: side.name(),
+            side,
+            lines,
+        }
+    }
+
+    /// A side's own lines, as they are.
+    pub fn whole(side: MergeSide, text: &Text) -> Self {
+        Self::new(side, prefixed(b" ", text, 0..text.len()))
+    }
+}
+
+/// Line ends play no part in what is shown.
+pub(super) fn compare(old: &Text, new: &Text) -> Diff {
+    let plain = |text: &Text| Arc::new(Text::new(text.bytes().replace("\r\n", "\n")));
+    Diff::compute(plain(old), plain(new))
+}
+
+/// Lines in a legacy encoding are shown as text too.
+pub(super) fn readable(bytes: &[u8]) -> String {
+    match decode(bytes) {
+        Some(text) => text.to_string(),
+        None => bytes.to_str_lossy().into_owned(),
+    }
+}
+
+/// The shortest of three forms: each side's changes; the three versions; or the current side's changes, and how the
+/// incoming side differs from that. `diffs` lead from the base to each version.
+pub(super) fn blocks(diffs: &Merge<Diff>) -> Vec<SideBlock> {
+    let changes_of = |side: MergeSide| match changes(&diffs[side]) {
+        lines if lines.is_empty() => SideBlock::new(side, "(as the base)".to_owned()),
+        lines => SideBlock::new(side, lines),
+    };
+    let size = |blocks: &[SideBlock]| blocks.iter().map(|block| block.lines.len()).sum::<usize>();
+
+    let mut best = MergeSide::CHANGED.map(changes_of).to_vec();
+    let as_versions = MergeSide::ALL.map(|side| SideBlock::whole(side, &diffs[side].new));
+    if diffs.base.new.len() > 0 && size(&as_versions) < size(&best) {
+        best = as_versions.to_vec();
+    }
+    let between = SideBlock {
+        heading: "incoming, against current",
+        side: MergeSide::Incoming,
+        lines: changes(&compare(&diffs.current.new, &diffs.incoming.new)),
+    };
+    let as_alike = vec![changes_of(MergeSide::Current), between];
+    if size(&best) > MIN_BYTES_TO_SHOW_AS_ALIKE && size(&as_alike) * 3 < size(&best) * 2 {
+        return as_alike;
+    }
+    best
+}
+
+/// The lines that differ. An insertion has the line above it, which is all that tells its place.
+pub(super) fn changes(diff: &Diff) -> String {
+    let mut out = String::new();
+    for hunk in &diff.hunks {
+        if hunk.old.is_empty() && hunk.old.start > 0 {
+            out += &prefixed(b" ", &diff.old, hunk.old.start - 1..hunk.old.start);
+        } else if !out.is_empty() {
+            out += "…\n";
+        }
+        end_line(&mut out);
+        out += &prefixed(b"-", &diff.old, hunk.old.clone());
+        end_line(&mut out);
+        out += &prefixed(b"+", &diff.new, hunk.new.clone());
+        end_line(&mut out);
+    }
+    out
+}
+
+fn prefixed(prefix: &[u8], text: &Text, lines: Range<usize>) -> String {
+    let parts: Vec<_> = text.lines(lines).flat_map(|line| [prefix, line]).collect();
+    readable(&parts.concat())
+}
