@@ -26,10 +26,13 @@ pub struct Options {
     pub read_only: bool,
     /// The toolsets on offer, from `read`, `review`, `stage` and `history`. The first three by default.
     pub toolsets: Vec<String>,
-    /// Globs of files whose content is never shown, beside `.git/`, `.env` and `.env.*`.
+    /// Globs of files whose content is never shown, beside `.git/`, `.env`, untracked keys and the like.
     pub deny: Vec<String>,
     /// Globs that lift a denial.
     pub allow: Vec<String>,
+    /// Also follows, at each call, the `Read(…)` deny rules in Claude Code's settings, and `.geminiignore`,
+    /// `.cursorignore` and `.clineignore`. Off by default. The command line and the server turn it on.
+    pub client_rules: bool,
     /// Folders beside the root that the tools of the toolset `read` may look into, such as that of the dependencies.
     pub also_read: Vec<PathBuf>,
     /// Variables for every git process, such as `GIT_AUTHOR_NAME`.
@@ -48,6 +51,7 @@ impl Default for Options {
             toolsets: ["read", "review", "stage"].map(String::from).into(),
             deny: Vec::new(),
             allow: Vec::new(),
+            client_rules: false,
             also_read: Vec::new(),
             git_env: Vec::new(),
         }

@@ -1,9 +1,10 @@
-//! The files of the work tree that git tracks or would add, and those that it ignores.
+//! The files of the work tree that git tracks or would add, those that it ignores, and what a tracked one holds.
 
 use std::thread;
 
 use bstr::ByteSlice;
 
+use super::oid::Oid;
 use super::repo::Repo;
 use crate::base::error::Result;
 use crate::base::path::{RelPath, os_string};
@@ -15,7 +16,55 @@ pub(crate) struct KnownFiles {
     pub unreadable: Vec<RelPath>,
 }
 
+/// A path that is in the index.
+pub(crate) struct TrackedFile {
+    pub path: RelPath,
+    /// True of an empty file, and of the placeholder that `git add --intent-to-add` leaves.
+    pub is_empty: bool,
+}
+
 impl Repo {
+    /// Every path of the root that is in the index.
+    pub fn tracked_files(&self) -> Result<Vec<TrackedFile>> {
+        let rows = self
+            .git(["ls-files", "--stage", "-z"])
+            .args(self.pathspecs(&[]))
+            .output()?;
+        let empty_blob = self.empty_blob().to_string();
+        let mut files = Vec::new();
+        for row in rows.split_str("\0") {
+            if let Some((entry, name)) = row.split_once_str("\t")
+                && let Some(path) = self.root_path(name)
+            {
+                let is_empty = entry.contains_str(&empty_blob);
+                files.push(TrackedFile { path, is_empty });
+            }
+        }
+        Ok(files)
+    }
+
+    /// The staged content of `path`, unless it is untracked or in conflict.
+    pub fn file_in_index(&self, path: &RelPath) -> Result<Option<Vec<u8>>> {
+        self.blob_named(":0", path)
+    }
+
+    /// The content of `path` in a tree or a commit, if it is there.
+    pub fn file_in_tree(&self, tree: &Oid, path: &RelPath) -> Result<Option<Vec<u8>>> {
+        self.blob_named(&tree.to_string(), path)
+    }
+
+    fn blob_named(&self, holder: &str, path: &RelPath) -> Result<Option<Vec<u8>>> {
+        let name = os_string(&[holder.as_bytes(), b":", &self.git_path(path)].concat());
+        let found = self
+            .git(["rev-parse", "--verify", "--quiet"])
+            .arg(&name)
+            .finish()?;
+        if !found.succeeded() {
+            return Ok(None);
+        }
+        self.git(["cat-file", "blob"]).arg(&name).output().map(Some)
+    }
+
     pub fn known_files(&self, folder: &RelPath) -> Result<Vec<RelPath>> {
         let mut paths = Vec::new();
         self.with_known_files(folder, |known| paths.extend(known.paths))?;

@@ -67,7 +67,7 @@ pub(super) fn map<P: Clone>(
         .iter()
         .for_each(|role| *totals.entry(*role).or_default() += 1);
     let has_outline = |path: &RelPath| {
-        Language::detect(path.as_bytes(), b"").is_some() && !workspace.root().is_denied(path)
+        Language::detect(path.as_bytes(), b"").is_some() && !workspace.root().hides_content(path)
     };
     let candidates: Vec<_> = paths
         .iter()

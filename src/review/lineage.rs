@@ -93,7 +93,7 @@ pub(super) fn trace(
         step.change
             .paths
             .iter()
-            .any(|path| workspace.root().is_denied(path))
+            .any(|path| workspace.root().hides_content(path))
     }) {
         step.change.patch = "(denied)\n".to_owned();
     }

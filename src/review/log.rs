@@ -311,8 +311,12 @@ fn read(
     let (mut log, mut entries, mut seen) =
         (repo.log(request.walk, &request.filter)?, Vec::new(), 0);
     let root = workspace.root();
-    let is_allowed =
-        |file: &FileDiff| !root.is_denied(&file.path) && !root.is_denied(&file.old_path);
+    // That a search matched tells of a file's content, and that a commit changed it does not.
+    let may_name = |path: &RelPath| match request.filter.content {
+        Some(_) => !root.hides_content(path),
+        None => !root.is_denied(path),
+    };
+    let is_allowed = |file: &FileDiff| may_name(&file.path) && may_name(&file.old_path);
     while seen < wanted.end {
         let Some((mut commit, mut files)) = log.next_commit()? else {
             log.finish()?;

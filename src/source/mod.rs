@@ -20,6 +20,7 @@ mod text;
 mod walk;
 mod workspace;
 
+pub(crate) use deny::ChangeRules;
 pub(crate) use edit::{RawFile, RawKind};
 pub(crate) use encoding::Charset;
 pub(crate) use encoding::decode;

@@ -6,9 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use cap_std::fs::Dir;
 use unicode_normalization::UnicodeNormalization;
 
-use super::deny::DenyList;
+use super::deny::{ChangeRules, Denial, DenyList};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::options::Options;
 use crate::base::path::{RelPath, os_string, quote, unquote};
+use crate::git::{Comparison, Repo};
 
 const MAX_SYMLINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
@@ -34,7 +36,11 @@ pub(crate) fn find_root(folder: &Path) -> PathBuf {
 }
 
 impl Root {
-    pub fn open(path: &Path, deny: &[String], allow: &[String]) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        options: &Options,
+        variables: &[(OsString, OsString)],
+    ) -> Result<Self> {
         let unusable = |cause| {
             let message = format!("The root {path:?} cannot be opened: {cause}.");
             ErrorKind::NotFound.error(message, "Give --root a folder that exists.")
@@ -42,7 +48,7 @@ impl Root {
         let path = path.canonicalize().map_err(unusable)?;
         let dir = Dir::open_ambient_dir(&path, cap_std::ambient_authority()).map_err(unusable)?;
         Ok(Self {
-            deny: DenyList::new(&path, deny, allow)?,
+            deny: DenyList::new(&path, options, variables)?,
             path,
             dir,
             others: Vec::new(),
@@ -62,7 +68,7 @@ impl Root {
         Some(Self {
             path,
             dir,
-            deny: self.deny.clone(),
+            deny: self.deny.renewed(),
             others: others.iter().filter_map(open).collect(),
         })
     }
@@ -81,9 +87,10 @@ impl Root {
         &self.path
     }
 
-    pub fn is_denied(&self, path: &RelPath) -> bool {
+    /// The rule that keeps the content of `path` from being shown, if there is one.
+    pub fn denial(&self, path: &RelPath) -> Option<Denial> {
         if !path.is_outside() {
-            return self.deny.denies(path);
+            return self.deny.denial(path, &[]);
         }
         // A glob may have been written from that folder, or from the top of the disk.
         let inside = self.locate(path).1;
@@ -91,17 +98,33 @@ impl Root {
             .strip_prefix(".")
             .map(RelPath::from_os)
             .unwrap_or_default();
-        self.deny.denies(&inside) || self.deny.denies(&RelPath::new(&path.as_bytes()[1..]))
+        self.deny
+            .denial(path, &[inside, RelPath::new(&path.as_bytes()[1..])])
+    }
+
+    /// Whether no reply may show the text of `path`. For a diff, ask [`Self::rules_for_change`] instead.
+    pub fn hides_content(&self, path: &RelPath) -> bool {
+        self.denial(path).is_some()
+    }
+
+    /// Whether `path` is also kept out of checkpoints and of selections that do not name it. A file that only a
+    /// client's ignore file lists is not.
+    pub fn is_denied(&self, path: &RelPath) -> bool {
+        self.denial(path)
+            .is_some_and(|denial| !denial.hides_content_only)
+    }
+
+    /// What may be shown of `comparison`, which the rules that it adds itself do not hide.
+    pub fn rules_for_change(&self, repo: &Repo, comparison: &Comparison) -> ChangeRules<'_> {
+        self.deny.for_change(repo, comparison)
     }
 
     /// Fails as `denied` if the content of `path` may not be shown.
     pub fn check_allowed(&self, path: &RelPath) -> Result<()> {
-        if self.is_denied(path) {
-            let hint =
-                "Ask the user for what you need from it, or to start morsel with --allow for it.";
-            return Err(ErrorKind::Denied.error(format!("{path} is on the deny list."), hint));
+        match self.denial(path) {
+            Some(denial) => Err(denial.error(path)),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// The entry that a caller's path names, as git sees it: a symlink at the end is itself. It need not exist.

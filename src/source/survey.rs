@@ -89,7 +89,7 @@ impl<'a> Scope<'a> {
             any_picked.store(true, Ordering::Relaxed);
             match () {
                 () if !wanted(path) => None,
-                () if workspace.root().is_denied(path) => Some(Outcome::Denied),
+                () if workspace.root().hides_content(path) => Some(Outcome::Denied),
                 () => {
                     let outcome = self.content(path).and_then(|content| {
                         let is_odd =

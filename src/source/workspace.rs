@@ -64,7 +64,7 @@ impl Workspace {
                 })?;
         }
         Ok(Self {
-            root: Arc::new(Root::open(root, &options.deny, &options.allow)?),
+            root: Arc::new(Root::open(root, &options, &variables)?),
             shared: Arc::new(Shared {
                 options,
                 variables,

@@ -13,7 +13,7 @@ use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::changed_meanwhile;
 use crate::git::{CommitObject, Comparison, LargeFiles, Objects, Oid, Repo, Status};
 use crate::patch::{FileDiff, Id, PatchRef, Text};
-use crate::source::Root;
+use crate::source::{ChangeRules, Root};
 
 type Deltas = Peekable<Box<dyn Iterator<Item = Result<FileDiff>> + Send>>;
 
@@ -30,6 +30,8 @@ pub(crate) struct ChangeScan {
 pub(crate) struct PatchLoader<'a> {
     repo: Repo,
     root: &'a Root,
+    /// The deny list for the side that was loaded last.
+    rules: Option<ChangeRules<'a>>,
     pub(crate) cache: IdCache,
     objects: Option<Objects>,
     texts: HashMap<Oid, Arc<Text>>,
@@ -42,6 +44,7 @@ impl<'a> PatchLoader<'a> {
         Self {
             repo: repo.clone(),
             root,
+            rules: None,
             cache: IdCache::new(repo),
             objects: None,
             texts: HashMap::new(),
@@ -166,7 +169,11 @@ impl<'a> PatchLoader<'a> {
     /// Git's hunks, unless morsel's last write to the file left others: a diff may align differently after a write,
     /// and the IDs that the caller holds would go stale.
     fn change(&mut self, side: &Comparison, delta: FileDiff) -> Result<FileChange> {
-        let denied = self.root.is_denied(&delta.path) || self.root.is_denied(&delta.old_path);
+        self.rules.take_if(|rules| !rules.is_for(side));
+        let rules = self
+            .rules
+            .get_or_insert_with(|| self.root.rules_for_change(&self.repo, side));
+        let denied = rules.hides_content(&delta.path) || rules.hides_content(&delta.old_path);
         let mut change = FileChange::new(side, delta, denied);
         let status = if change.is_staged() {
             Status::Staged

@@ -127,7 +127,8 @@ impl<'a> Divider<'a> {
             .flatten();
         let was_staged = change.is_staged() && self.index.is_some() && in_index == change.new;
         if was_staged
-            || change.denied
+            || self.root.is_denied(&change.path)
+            || self.root.is_denied(&change.old_path)
             || [&change.path, &change.old_path]
                 .into_iter()
                 .any(&self.is_unknown)

@@ -118,7 +118,7 @@ pub(crate) fn choose(
                 .applied
                 .push(as_named.unwrap_or(&patch.id).clone());
         }
-        if file.change.denied && !paths.contains(&file.change.path) {
+        if attempt.root.is_denied(&file.change.path) && !paths.contains(&file.change.path) {
             attempt.outcome.warnings.push(format!(
                 "{} is on the deny list, and is part of this write.",
                 file.change.path

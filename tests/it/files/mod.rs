@@ -5,6 +5,7 @@ mod arguments;
 mod brief;
 mod budget;
 mod definitions;
+mod denials;
 mod encodings;
 mod finding;
 mod grep_files;

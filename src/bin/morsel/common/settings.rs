@@ -126,6 +126,7 @@ impl Settings {
         options.read_only = switch(levels, "read-only")?;
         options.deny = globs(levels, "deny")?;
         options.allow = globs(levels, "allow")?;
+        options.client_rules = true;
         options.also_read = globs(levels, "also-read")?
             .into_iter()
             .map(PathBuf::from)

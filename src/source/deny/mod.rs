@@ -1,0 +1,287 @@
+//! Which files' content is never shown, and by which rule.
+//!
+//! | The rule comes from | Content is shown | Checkpoints and folder selections take it |
+//! |---|---|---|
+//! | the built-in names (`names`), `--deny`, or Claude Code's `Read(…)` rules | no | no |
+//! | an ignore file of a client, such as `.cursorignore` | no | yes |
+//!
+//! A copy that git or an editor made (`copies`) is treated as its original, and `--allow` lifts every rule.
+
+mod clients;
+mod copies;
+mod names;
+mod patterns;
+mod tracking;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use self::clients::{RuleFile, RuleVersions};
+use self::tracking::Tracking;
+use super::glob;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
+use crate::base::options::Options;
+use crate::base::path::RelPath;
+use crate::git::{Comparison, Repo};
+
+/// Why a file's content may not be shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Denial {
+    /// As a reply names it, such as `Read(./secrets/**) in .claude/settings.json`.
+    pub rule: String,
+    /// True for a line of a client's ignore file. Those often list mere noise, so writes and checkpoints take the file.
+    pub hides_content_only: bool,
+}
+
+impl Denial {
+    fn by(rule: impl fmt::Display) -> Self {
+        Self {
+            rule: rule.to_string(),
+            hides_content_only: false,
+        }
+    }
+
+    /// The error for a call that asks for the content of `path`.
+    pub fn error(&self, path: &RelPath) -> Error {
+        ErrorKind::Denied.error(
+            message!("{} is on the deny list, by {}.", path, self.rule),
+            "Ask the user for what you need from it, or to start morsel with --allow for it.",
+        )
+    }
+}
+
+/// The rules of one call.
+pub(super) struct DenyList {
+    root: PathBuf,
+    /// The operator's globs, which read as lines of a `.gitignore`.
+    deny: Gitignore,
+    allow: Gitignore,
+    /// The environment of git, whose `HOME` also says where the user's settings are.
+    variables: Vec<(OsString, OsString)>,
+    follows_clients: bool,
+    /// Read when the first path is asked about. Those that deny come before those that only hide content.
+    rule_files: OnceLock<Vec<RuleFile>>,
+    tracking: Tracking,
+}
+
+impl DenyList {
+    pub fn new(root: &Path, options: &Options, variables: &[(OsString, OsString)]) -> Result<Self> {
+        Ok(Self {
+            root: root.to_owned(),
+            deny: compile(root, &options.deny)?,
+            allow: compile(root, &options.allow)?,
+            variables: variables.to_vec(),
+            follows_clients: options.client_rules,
+            rule_files: OnceLock::new(),
+            tracking: Tracking::default(),
+        })
+    }
+
+    /// The same list for the next call, which reads the clients' rules and git's index anew.
+    pub fn renewed(&self) -> Self {
+        Self {
+            root: self.root.clone(),
+            deny: self.deny.clone(),
+            allow: self.allow.clone(),
+            variables: self.variables.clone(),
+            follows_clients: self.follows_clients,
+            rule_files: OnceLock::new(),
+            tracking: Tracking::default(),
+        }
+    }
+
+    /// The strongest rule against `path`. For a file outside the root, `aliases` are the relative paths by which the
+    /// operator's globs may name it.
+    pub fn denial(&self, path: &RelPath, aliases: &[RelPath]) -> Option<Denial> {
+        self.denial_unless_lifted(path, aliases, &|_, _| false)
+    }
+
+    /// `is_lifted` is asked about each rule file that hides a path, by its index.
+    fn denial_unless_lifted(
+        &self,
+        path: &RelPath,
+        aliases: &[RelPath],
+        is_lifted: &dyn Fn(usize, &RelPath) -> bool,
+    ) -> Option<Denial> {
+        let own = self.own_denial(path, path, aliases, is_lifted);
+        let is_settled = own.as_ref().is_some_and(|own| !own.hides_content_only);
+        if is_settled || operator_glob(&self.allow, path, aliases).is_some() {
+            return own;
+        }
+        for original in copies::originals(path) {
+            if let Some(mut denial) = self.own_denial(&original, path, &[], is_lifted) {
+                denial.rule += &format!(", as a copy of {original}");
+                return Some(denial);
+            }
+        }
+        own
+    }
+
+    /// The rule against the name `path`. `holder` is the file that has the content: `path` itself, or a copy of it.
+    fn own_denial(
+        &self,
+        path: &RelPath,
+        holder: &RelPath,
+        aliases: &[RelPath],
+        is_lifted: &dyn Fn(usize, &RelPath) -> bool,
+    ) -> Option<Denial> {
+        if path.is_root() || operator_glob(&self.allow, path, aliases).is_some() {
+            return None;
+        }
+        if let Some(pattern) = names::always_denied(path) {
+            return Some(Denial::by(format_args!("the built-in rule {pattern}")));
+        }
+        if let Some(glob) = operator_glob(&self.deny, path, aliases) {
+            return Some(Denial::by(format_args!("--deny {glob}")));
+        }
+        if let Some(pattern) = names::denied_if_untracked(path)
+            && self.is_untracked(holder)
+            && !self.is_tracked(path)
+        {
+            return Some(Denial::by(format_args!(
+                "the built-in rule {pattern} for untracked files"
+            )));
+        }
+        for (index, file) in self.rule_files().iter().enumerate() {
+            if let Some(rule) = file.rule_against(&self.absolute(path))
+                && !is_lifted(index, path)
+            {
+                return Some(Denial {
+                    rule,
+                    hides_content_only: file.hides_content_only(),
+                });
+            }
+        }
+        None
+    }
+
+    fn rule_files(&self) -> &[RuleFile] {
+        if !self.follows_clients {
+            return &[];
+        }
+        self.rule_files
+            .get_or_init(|| clients::rule_files(&self.root, &self.variables))
+    }
+
+    fn absolute(&self, path: &RelPath) -> PathBuf {
+        self.root.join(path.to_os())
+    }
+
+    fn is_tracked(&self, path: &RelPath) -> bool {
+        self.tracking.has_content(&self.root, &self.variables, path)
+    }
+
+    /// Whether there is a file at `path` that git does not track. A path with no file can only be asked about for its
+    /// content in a commit, where it was tracked.
+    fn is_untracked(&self, path: &RelPath) -> bool {
+        let is_file = self
+            .absolute(path)
+            .symlink_metadata()
+            .is_ok_and(|metadata| !metadata.is_dir());
+        is_file && !self.is_tracked(path)
+    }
+
+    /// The rules as they hold for showing `comparison`.
+    pub fn for_change<'a>(&'a self, repo: &Repo, comparison: &Comparison) -> ChangeRules<'a> {
+        ChangeRules {
+            list: self,
+            repo: repo.clone(),
+            comparison: comparison.clone(),
+            versions: OnceLock::new(),
+        }
+    }
+}
+
+/// The deny list for one diff. A rule that a change adds does not hide that change: otherwise a branch could keep a
+/// file out of its own review by listing it in `.cursorignore`.
+pub(crate) struct ChangeRules<'a> {
+    list: &'a DenyList,
+    repo: Repo,
+    comparison: Comparison,
+    /// Each rule file on the two sides of the comparison. Git is asked only once such a file hides a path.
+    versions: OnceLock<Vec<Option<RuleVersions>>>,
+}
+
+impl ChangeRules<'_> {
+    pub fn is_for(&self, comparison: &Comparison) -> bool {
+        self.comparison == *comparison
+    }
+
+    pub fn hides_content(&self, path: &RelPath) -> bool {
+        let is_lifted = |index, path: &RelPath| self.adds_rule(index, path);
+        self.list
+            .denial_unless_lifted(path, &[], &is_lifted)
+            .is_some()
+    }
+
+    /// Whether it is this change that makes the rule file at `index` hide `path`.
+    fn adds_rule(&self, index: usize, path: &RelPath) -> bool {
+        let list = self.list;
+        let versions = self.versions.get_or_init(|| {
+            let files = list.rule_files().iter();
+            files
+                .map(|file| file.versions(&list.root, &self.repo, &self.comparison))
+                .collect()
+        });
+        let Some(versions) = &versions[index] else {
+            return false;
+        };
+        let absolute = list.absolute(path);
+        if versions.before.rule_against(&absolute).is_some()
+            || versions.after.rule_against(&absolute).is_none()
+        {
+            return false;
+        }
+        // Settings that git does not have are the user's own, and so is a secret that they have just been told to guard.
+        versions.after.hides_content_only()
+            || !(list.is_untracked(&versions.path) || list.is_untracked(path))
+    }
+}
+
+/// The glob among the operator's that matches `path` or a folder above it, as it was written.
+fn operator_glob<'a>(globs: &'a Gitignore, path: &RelPath, aliases: &[RelPath]) -> Option<&'a str> {
+    if globs.is_empty() {
+        return None;
+    }
+    for name in aliases.iter().chain([path]) {
+        if !name.is_root()
+            && !name.is_outside()
+            && let Match::Ignore(glob) = globs.matched_path_or_any_parents(name.to_os(), false)
+        {
+            return Some(glob.original());
+        }
+    }
+    None
+}
+
+fn compile(root: &Path, globs: &[String]) -> Result<Gitignore> {
+    let bad = |cause| {
+        Error::invalid(
+            format!("A --deny or --allow glob is wrong: {cause}."),
+            "Write it as in .gitignore.",
+        )
+    };
+    let mut builder = GitignoreBuilder::new("");
+    for given in globs {
+        let Some(line) = glob::as_line(root, given) else {
+            let message =
+                format!("The --deny or --allow glob {given:?} can match nothing in the root.");
+            return Err(Error::invalid(
+                message,
+                format!("Write it from {}, with no `..`.", root.display()),
+            ));
+        };
+        builder.add_line(None, &line).map_err(bad)?;
+        // `/x` is also a line that starts at the root, and a guard must hold whichever was meant.
+        if given.starts_with('/') {
+            builder.add_line(None, given).map_err(bad)?;
+        }
+    }
+    builder.build().map_err(bad)
+}
