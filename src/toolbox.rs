@@ -124,7 +124,7 @@ impl Toolbox {
             let spec = self.find(tool)?;
             let arguments = arguments::normalize(
                 spec.name(),
-                spec.input_schema(),
+                spec.documented_schema(),
                 !spec.is_read_only(),
                 arguments,
             )?;

@@ -91,7 +91,7 @@ REFACTORINGS = [
 def with_morsel(transcript: Transcript, case: Refactoring) -> None:
     transcript.paged("morsel show HEAD")
     if not case.is_done(transcript):
-        transcript.paged("morsel diff HEAD")
+        transcript.paged("morsel diff --revision HEAD")
 
 
 def with_git(transcript: Transcript, _: Refactoring, *, options: str) -> None:

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::labels::quote_impostors;
 use super::message::{Message, Wording};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -147,12 +148,11 @@ impl Error {
 
     /// The text that a model gets.
     pub fn text(&self) -> String {
-        format!(
-            "error ({}): {}\nhint: {}\n",
-            self.kind.as_str(),
-            self.message(),
-            self.hint()
-        )
+        let cause = format!("error ({}): {}", self.kind.as_str(), self.message());
+        // The message may quote git or a hook, and either may print lines that open with `hint:`.
+        let cause = quote_impostors(&cause, |_| false);
+        let hint = quote_impostors(&self.hint, |_| false);
+        format!("{cause}\nhint: {hint}\n")
     }
 
     /// The same as `{"error": {"kind", "message", "hint"}}`. That of a rebase also has `conflicts` and `pending`.

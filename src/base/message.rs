@@ -103,7 +103,10 @@ impl Mention {
             Self::Call { tool, arguments } => ((*tool).to_owned(), arguments),
             Self::Argument { name, value } => (format!("`{name}`"), value),
         };
+        let is_plain = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_graphic());
         match detail {
+            Some(Value::Object(fields)) if fields.is_empty() => name,
+            Some(Value::String(word)) if is_plain(word) => format!("{name} {word}"),
             Some(detail) => format!("{name} {detail}"),
             None => name,
         }

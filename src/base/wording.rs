@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
+use super::labels::quote_impostors;
+
 /// Appends a formatted line to a `String`.
 macro_rules! put {
     ($out:expr, $($format:tt)*) => {{
@@ -55,10 +57,11 @@ pub(crate) fn clip_middle(text: &str, chars: usize) -> Cow<'_, str> {
     format!("{head}[… {} characters cut …]{tail}", total - chars).into()
 }
 
+/// A `warning:` line for each.
 pub(crate) fn warnings(warnings: &[impl Deref<Target = str>]) -> String {
     warnings
         .iter()
-        .map(|warning| format!("warning: {}\n", &**warning))
+        .map(|warning| format!("warning: {}\n", quote_impostors(warning, |_| false)))
         .collect()
 }
 
@@ -70,12 +73,11 @@ pub(crate) fn some_of(items: impl ExactSizeIterator<Item = impl std::fmt::Displa
         .take(NAMED)
         .map(|item| clip_middle(&item.to_string(), 100).into_owned())
         .collect();
-    names.join(", ")
-        + &if more > 0 {
-            format!(" and {more} more")
-        } else {
-            String::new()
-        }
+    if more > 0 {
+        format!("{} and {more} more", names.join(", "))
+    } else {
+        names.join(", ")
+    }
 }
 
 /// The commonest of `items`, each with its count.

@@ -1,10 +1,13 @@
 //! The two sides of a diff, and the plumbing command that compares them whatever the user's configuration.
 
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::command::Git;
-use super::{Oid, Repo, Stream};
+use super::{Mode, Oid, Repo, Stream};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, os_string};
 use crate::patch::{FileDiff, read_records};
@@ -44,10 +47,44 @@ pub(crate) enum Status {
 pub(crate) enum Comparison {
     /// The index against the work tree.
     Unstaged,
-    /// HEAD, or the empty tree before the first commit, against the index.
+    /// A commit against the index. It is HEAD unless a call names another, and the empty tree before the first commit.
     Staged { head: Oid },
+    /// A commit against the tracked files of the work tree, as in `git diff COMMIT`.
+    WorkTree { old: Oid },
     /// Two commits or trees.
     Trees { old: Oid, new: Oid },
+}
+
+/// The two ends of `A..B` or `A...B`. One that is left out is HEAD.
+pub(crate) struct Ends<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
+    /// Three dots.
+    pub from_merge_base: bool,
+}
+
+impl<'a> Ends<'a> {
+    /// `None` if `revision` is no range. Dots in `:/text` belong to the text.
+    pub fn of(revision: &'a str) -> Option<Self> {
+        if revision.starts_with(":/") {
+            return None;
+        }
+        let (old, rest) = revision.split_once("..")?;
+        let new = rest.strip_prefix('.').unwrap_or(rest);
+        let or_head = |name: &'a str| if name.is_empty() { "HEAD" } else { name };
+        Some(Self {
+            old: or_head(old),
+            new: or_head(new),
+            from_merge_base: rest.starts_with('.'),
+        })
+    }
+}
+
+impl Comparison {
+    /// Whether the new side is on disk, and not in an object that git has stored.
+    pub fn ends_in_work_tree(&self) -> bool {
+        matches!(self, Self::Unstaged | Self::WorkTree { .. })
+    }
 }
 
 impl Repo {
@@ -62,31 +99,37 @@ impl Repo {
 
     /// A commit against its first parent or against nothing, `A..B`, or `A...B`.
     pub fn compare_revision(&self, revision: &str) -> Result<Comparison> {
-        let Some((old, new)) = revision
-            .split_once("..")
-            .filter(|_| !revision.starts_with(":/"))
-        else {
-            let new = self.commit(revision)?;
-            return Ok(Comparison::Trees {
-                old: self.parent(&new)?.unwrap_or_else(|| self.empty_tree()),
-                new,
-            });
+        let (old, new) = match Ends::of(revision) {
+            None => {
+                let new = self.commit(revision)?;
+                (self.parent(&new)?.unwrap_or_else(|| self.empty_tree()), new)
+            }
+            Some(ends) if ends.from_merge_base => (self.base_of(&ends)?, self.commit(ends.new)?),
+            Some(ends) => (self.commit(ends.old)?, self.commit(ends.new)?),
         };
-        let end = |name: &str| self.commit(if name.is_empty() { "HEAD" } else { name });
-        let Some(new) = new.strip_prefix('.') else {
-            return Ok(Comparison::Trees {
-                old: end(old)?,
-                new: end(new)?,
-            });
+        Ok(Comparison::Trees { old, new })
+    }
+
+    /// A commit, or for `A...B` their merge base, against the work tree or the index.
+    pub fn compare_against(&self, revision: &str, status: Status) -> Result<Comparison> {
+        let old = match Ends::of(revision) {
+            Some(ends) if ends.from_merge_base => self.base_of(&ends)?,
+            _ => self.commit(revision)?,
         };
-        let new = end(new)?;
-        let base = self.merge_base(&end(old)?, &new)?.ok_or_else(|| {
+        Ok(match status {
+            Status::Unstaged => Comparison::WorkTree { old },
+            Status::Staged => Comparison::Staged { head: old },
+        })
+    }
+
+    fn base_of(&self, ends: &Ends) -> Result<Oid> {
+        let base = self.merge_base(&self.commit(ends.old)?, &self.commit(ends.new)?)?;
+        base.ok_or_else(|| {
             ErrorKind::NotFound.error(
                 "The two revisions share no history.",
                 "Compare them with A..B.",
             )
-        })?;
-        Ok(Comparison::Trees { old: base, new })
+        })
     }
 
     /// The command that compares, printing paths relative to the root. The caller adds the format, `-U`, the
@@ -111,17 +154,66 @@ impl Repo {
         );
         git.args(["-p", "-M", "--diff-algorithm=myers"])
             .args(unified.map(|lines| format!("-U{}", lines.min(1 << 24))))
-            .args(self.pathspecs(paths))
+            .args(self.filtered_pathspecs(paths))
             .stream()
     }
 
     /// The files that were renamed within the root.
     pub fn renames(&self, comparison: &Comparison) -> Result<Vec<FileDiff>> {
+        self.renames_among(comparison, &[])
+    }
+
+    /// The files that were renamed with both names in `paths`. There may be more than those.
+    pub fn renames_among(
+        &self,
+        comparison: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Vec<FileDiff>> {
         let git = self.diff(comparison).args(RAW);
-        records(
-            git.args(["-M", "--diff-filter=R"])
-                .args(self.pathspecs(&[])),
-        )
+        let git = git.args(["-M", "--diff-filter=R"]);
+        records(git.args(self.few_pathspecs(paths)))
+    }
+
+    /// The files that were renamed within the root, as far as that can be told without fetching anything.
+    pub fn renames_at_hand(&self, comparison: &Comparison) -> Result<Vec<FileDiff>> {
+        if !self.is_partial_clone()? {
+            return self.renames(comparison);
+        }
+        // Only a rename with edits needs the blobs.
+        let git = self.diff(comparison).args(RAW);
+        let git = git.args(["-M100%", "--diff-filter=R"]);
+        records(git.args(self.pathspecs(&[])))
+    }
+
+    /// The paths that only the old side has. It reads no blob.
+    pub fn deleted(&self, comparison: &Comparison) -> Result<Vec<RelPath>> {
+        let git = self.diff(comparison).args(RAW).arg("--diff-filter=D");
+        let files = records(git.args(self.pathspecs(&[])))?;
+        Ok(files.into_iter().map(|file| file.path).collect())
+    }
+
+    /// The changed files among `paths` of which a side's blob is not in the repository. It fetches nothing.
+    pub fn with_missing_blobs(
+        &self,
+        comparison: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Vec<RelPath>> {
+        let git = self.diff(comparison).args(RAW);
+        let mut files = records(git.args(self.filtered_pathspecs(paths)))?;
+        let stored_blobs = |file: &FileDiff| -> Vec<Oid> {
+            let sides = [&file.old, &file.new].into_iter().flatten();
+            let blobs = sides.filter(|side| side.mode != Mode::Submodule && !side.oid.is_null());
+            blobs.map(|side| side.oid.clone()).collect()
+        };
+        let asked = files.iter().flat_map(stored_blobs);
+        let present = self
+            .git(["rev-list", "--objects", "--missing=allow-any"])
+            .args(["--no-object-names", "--ignore-missing", "--stdin"])
+            .input(asked.map(|oid| format!("{oid}\n")).collect::<String>())
+            .output()?;
+        let present: HashSet<Oid> = present.lines().map(Oid::new).collect();
+        files.retain(|file| stored_blobs(file).iter().any(|oid| !present.contains(oid)));
+        Ok(files.into_iter().map(|file| file.path).collect())
     }
 
     /// Whether either tree has any of `paths`; for uncommitted changes, HEAD or the index.
@@ -130,7 +222,7 @@ impl Repo {
             Comparison::Unstaged => {
                 return self.has_any(&self.compare_status(Status::Staged)?, paths);
             }
-            Comparison::Staged { head } => {
+            Comparison::Staged { head } | Comparison::WorkTree { old: head } => {
                 vec![self.git(["ls-files"]), self.git(["ls-tree", head.as_str()])]
             }
             Comparison::Trees { old, new } => [old, new]
@@ -162,6 +254,9 @@ impl Repo {
                 "--ita-invisible-in-index",
                 head.as_str(),
             ],
+            Comparison::WorkTree { old } => {
+                &["diff-index", "--ita-invisible-in-index", old.as_str()]
+            }
             Comparison::Trees { old, new } => &["diff-tree", "-r", old.as_str(), new.as_str()],
         };
         self.plumbing(git, command)

@@ -56,9 +56,7 @@ impl Repo {
             ));
         }
         // Without its conversions, files of the work tree would seem changed that are not.
-        if *comparison != Comparison::Unstaged
-            || !self.own_attributes_convert(has_attributes_file)?
-        {
+        if !comparison.ends_in_work_tree() || !self.own_attributes_convert(has_attributes_file)? {
             git = git.args(["-c", "core.attributesFile=/dev/null"]);
         }
         Ok(git)

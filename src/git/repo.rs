@@ -2,18 +2,17 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::command::{Git, allowed_variables};
+use super::diff_filter::DiffFilter;
 use super::oid::Oid;
 use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
-use crate::base::path::PathSet;
-use crate::base::path::{RelPath, os_string};
+use crate::base::path::{PathSet, RelPath, os_string};
 
 const EMPTY_BLOB_SHA1: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const EMPTY_BLOB_SHA256: &str = "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813";
@@ -152,6 +151,8 @@ pub(crate) struct Repo {
     /// Where new objects go, if not into the repository.
     _overlay: Option<Arc<TempDir>>,
     reading: Arc<Mutex<Option<Arc<IndexReading>>>>,
+    /// Narrows [`Repo::default_diff`], and nothing else.
+    pub diff_filter: DiffFilter,
 }
 
 /// What `ls-files` printed of some paths. It holds for as long as the index has the same checksum.
@@ -177,6 +178,7 @@ impl Repo {
             control,
             _overlay: None,
             reading: Arc::default(),
+            diff_filter: DiffFilter::default(),
         }
     }
 
@@ -230,10 +232,8 @@ impl Repo {
             .variables
             .push(("GIT_OBJECT_DIRECTORY".into(), folder.path().into()));
         Self {
-            location: Arc::new(location),
-            control: self.control.clone(),
             _overlay: Some(Arc::new(folder)),
-            reading: Arc::default(),
+            ..Self::new(Arc::new(location), self.control.clone())
         }
     }
 
@@ -324,6 +324,27 @@ impl Repo {
             .into_iter()
             .chain(paths.map(|path| os_string(&[b":(literal)", &path[..]].concat())))
             .collect()
+    }
+
+    /// The same with the [`DiffFilter`].
+    pub(super) fn filtered_pathspecs(&self, paths: &[RelPath]) -> Vec<OsString> {
+        let mut pathspecs = if paths.is_empty() && self.diff_filter.picks_files() {
+            vec!["--".into()]
+        } else if self.prefix().is_empty() && paths.iter().any(RelPath::is_root) {
+            // The whole work tree needs a name here, or the globs alone would pick.
+            vec!["--".into(), ".".into()]
+        } else {
+            self.pathspecs(paths)
+        };
+        pathspecs.extend(self.diff_filter.pathspecs(self.prefix()));
+        pathspecs
+    }
+
+    /// Whether git fetches the objects that it lacks when they are needed, as in a blobless clone.
+    pub fn is_partial_clone(&self) -> Result<bool> {
+        let names = r"^(remote\..*\.promisor|extensions\.partialclone)$";
+        let answer = self.git(["config", "--get-regexp", names]).finish()?;
+        Ok(answer.succeeded())
     }
 
     /// The value of a boolean setting, if it has one.

@@ -100,6 +100,10 @@ impl FilePage {
 }
 
 impl Body for FilePage {
+    fn has_fenced_content(&self) -> bool {
+        true
+    }
+
     fn write(&self, out: &mut String) {
         self.write_with_info(out, "");
     }

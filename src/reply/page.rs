@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Next;
+use crate::base::labels::{Fences, quote_impostors};
 use crate::base::message::{Message, Sentence, Wording};
 use crate::base::wording::{end_line, put};
 
@@ -19,6 +20,16 @@ pub(crate) trait Body: Serialize {
     /// The messages that the body itself holds and writes, such as its warnings, for a front end to reword.
     fn messages(&mut self) -> Vec<&mut Message> {
         Vec::new()
+    }
+
+    /// The `warning:` lines that the body itself writes. Any other line with such a label is marked as a quotation.
+    fn own_warnings(&self) -> String {
+        String::new()
+    }
+
+    /// Whether the body has a file's content between fences, where it must stay exact.
+    fn has_fenced_content(&self) -> bool {
+        false
     }
 
     fn image(&self) -> Option<&Image> {
@@ -98,7 +109,12 @@ impl<B: Body> Page<B> {
         let mut out = String::new();
         self.body.write_with_info(&mut out, &self.info);
         end_line(&mut out);
-        out
+        let own_warnings = self.body.own_warnings();
+        let mut fences = self.body.has_fenced_content().then(Fences::default);
+        quote_impostors(&out, |line| match &mut fences {
+            Some(fences) => fences.encloses(line),
+            None => own_warnings.split_inclusive('\n').any(|own| own == line),
+        })
     }
 
     /// The whole text, which is what the budget counts.

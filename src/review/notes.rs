@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::scan::Summary;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::git::revision::SHALLOW;
@@ -11,13 +12,15 @@ use crate::git::{Comparison, Repo};
 use crate::reply::Budget;
 use crate::source::Workspace;
 
-pub(super) const NOT_UTF8: &str =
-    "Bytes that are not UTF-8 show as \u{fffd}; read_file decodes the file.";
 /// In less room, the diff itself comes first.
 pub(super) const LEAST_ROOM: usize = 300;
 
+pub(super) fn not_utf8() -> Message {
+    message!("Bytes that are not UTF-8 show as \u{fffd}; <read_file> decodes the file.")
+}
+
 pub(super) fn too_large() -> Error {
-    let hint = "Ask for a smaller range, or pass `max_tokens` and follow `next`.";
+    let hint = message!("Ask for a smaller range, or pass `max_tokens` and follow `next`.");
     ErrorKind::TooLarge.error("These lines pass the limit of 16 MiB for one reply.", hint)
 }
 
@@ -32,13 +35,16 @@ pub(crate) fn why_empty(
     repo: &Repo,
     comparison: &Comparison,
     paths: &[RelPath],
-) -> Result<String> {
+) -> Result<Message> {
+    if !repo.diff_filter.left_out.is_empty() {
+        return Ok("No change can be shown.".into());
+    }
     if !paths.is_empty() && !repo.has_any(comparison, paths)? {
         workspace.root().check_own_repository(&paths[0])?;
         workspace.root().check_exists(&paths[0])?;
         if !matches!(comparison, Comparison::Trees { .. }) {
-            return Ok(format!(
-                "{} is untracked, so it is in no diff. read_file shows it.",
+            return Ok(message!(
+                "{} is untracked, so it is in no diff. <read_file> shows it.",
                 paths[0]
             ));
         }
@@ -50,7 +56,7 @@ pub(crate) fn why_empty(
             .filter(|(path, entry)| entry.is_trusted && workspace.root().has(path));
         let held: Vec<_> = held.map(|(path, _)| path).collect();
         if !held.is_empty() {
-            return Ok(format!(
+            return Ok(message!(
                 "No unstaged changes, but git does not look at what is marked assume-unchanged or skip-worktree: {}.",
                 some_of(held.iter())
             ));
@@ -59,9 +65,9 @@ pub(crate) fn why_empty(
     Ok(match comparison {
         Comparison::Unstaged => "No unstaged changes.",
         Comparison::Staged { .. } => "No staged changes.",
-        Comparison::Trees { .. } => "No changes.",
+        Comparison::WorkTree { .. } | Comparison::Trees { .. } => "No changes.",
     }
-    .to_owned())
+    .into())
 }
 
 /// Why files look new or deleted that are not: a shallow clone, or `paths` that hold one side of a rename.
@@ -71,7 +77,7 @@ pub(crate) fn why_one_sided(
     paths: &[RelPath],
     summary: &Summary,
     budget: Option<Budget>,
-) -> Result<Option<String>> {
+) -> Result<Option<Message>> {
     if summary.one_sided.is_empty() || budget.is_some_and(|budget| budget.room() < LEAST_ROOM) {
         return Ok(None);
     }
@@ -81,7 +87,7 @@ pub(crate) fn why_one_sided(
         return Ok(repo
             .shallow_commits()
             .contains(new)
-            .then(|| format!("Every file shows as new. {SHALLOW}")));
+            .then(|| message!("Every file shows as new. {}", SHALLOW)));
     }
     if paths.is_empty() {
         return Ok(None);
@@ -91,15 +97,19 @@ pub(crate) fn why_one_sided(
         .iter()
         .map(|index| &summary.files[*index].path)
         .collect();
-    let mut halves = repo.renames(comparison)?;
+    let mut halves = repo.renames_at_hand(comparison)?;
     halves.retain(|file| one_sided.contains(&file.old_path) != one_sided.contains(&file.path));
     Ok(halves.first().map(|file| {
-        let (old, new) = (&file.old_path, &file.path);
         let more = if halves.len() > 1 {
             format!(" (and {} more files likewise)", halves.len() - 1)
         } else {
             String::new()
         };
-        format!("{old} was renamed to {new}{more}: give both as `paths` to see only what changed.")
+        message!(
+            "{} was renamed to {}{}: give both as `paths` to see only what changed.",
+            file.old_path,
+            file.path,
+            more
+        )
     }))
 }

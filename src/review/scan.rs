@@ -1,5 +1,6 @@
 //! One pass over a diff: numbers its lines, hides denied files, maps the files and takes the snapshot.
 
+use std::collections::HashSet;
 use std::io;
 
 use bstr::ByteSlice;
@@ -8,10 +9,11 @@ use sha1::{Digest, Sha1};
 
 use super::map::MapEntry;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Repo, Stream};
 use crate::patch::{DiffLine, DiffReader, FileDiff, LinePlace, NEW};
-use crate::source::{Charset, Content, Root, Workspace};
+use crate::source::{ChangeRules, Charset, Content, Root, Workspace};
 
 const PLACEHOLDER: &[u8] = b"[content hidden: this file is on the deny list]\n";
 
@@ -19,6 +21,7 @@ pub(crate) struct DiffScan<'a> {
     reader: DiffReader<Stream>,
     repo: &'a Repo,
     root: &'a Root,
+    rules: ChangeRules<'a>,
     hasher: Sha1,
     files: Vec<MapEntry>,
     one_sided: Vec<usize>,
@@ -29,7 +32,10 @@ pub(crate) struct DiffScan<'a> {
     hiding: bool,
     /// The encodings of the present file's old and new text, once a line has needed them.
     charsets: [Option<Charset>; 2],
-    in_work_tree: bool,
+    comparison: Comparison,
+    paths: Vec<RelPath>,
+    /// The new names of denied files, once a file has needed them.
+    renamed_from_hidden: Option<HashSet<RelPath>>,
 }
 
 /// What is known of a diff once it has been read to its end.
@@ -52,20 +58,22 @@ impl<'a> DiffScan<'a> {
         unified: Option<usize>,
     ) -> Result<Self> {
         let reader = DiffReader::new(repo.default_diff(comparison, paths, unified)?);
-        let (hasher, files, one_sided) = Default::default();
         Ok(Self {
             reader,
             repo,
             root: workspace.root(),
-            hasher,
-            files,
-            one_sided,
+            rules: workspace.root().rules_for_change(repo, comparison),
+            hasher: Sha1::new(),
+            files: Vec::new(),
+            one_sided: Vec::new(),
             without_lines: Vec::new(),
             number: 0,
             denied: false,
             hiding: false,
             charsets: [None; 2],
-            in_work_tree: *comparison == Comparison::Unstaged,
+            comparison: comparison.clone(),
+            paths: paths.to_vec(),
+            renamed_from_hidden: None,
         })
     }
 
@@ -78,7 +86,7 @@ impl<'a> DiffScan<'a> {
             };
             self.hasher.update(self.reader.text());
             match (line, self.files.last_mut()) {
-                (DiffLine::FileStart, _) => self.begin_file(),
+                (DiffLine::FileStart, _) => self.begin_file()?,
                 (DiffLine::Content(place), Some(file)) => {
                     file.added += usize::from(place.is_added());
                     file.removed += usize::from(place.is_removed());
@@ -89,7 +97,8 @@ impl<'a> DiffScan<'a> {
                 continue;
             }
             if self.denied && !matches!(line, DiffLine::FileStart | DiffLine::FileHeader) {
-                (line, self.hiding) = (DiffLine::Remark, true);
+                line = DiffLine::Remark;
+                self.hiding = true;
             }
             self.number += 1;
             if let Some(file) = self.files.last_mut() {
@@ -112,30 +121,59 @@ impl<'a> DiffScan<'a> {
         Ok(more)
     }
 
-    fn begin_file(&mut self) {
-        let header = self.reader.header();
+    fn begin_file(&mut self) -> Result<()> {
+        let mut path = self.header().path.clone();
         // Git leaves the name in a combined diff relative to the top, whatever it is asked.
-        let from_top = self.repo.root_path(header.path.as_bytes());
-        let path = from_top.filter(|_| self.reader.is_combined());
-        let path = path.unwrap_or_else(|| header.path.clone());
-        let is_denied = |path| self.root.is_denied(path);
-        self.denied = is_denied(&path) || header.renamed_from().is_some_and(is_denied);
-        self.without_lines
-            .extend((self.denied || header.edits.is_none()).then(|| path.clone()));
+        if self.is_combined()
+            && let Some(from_root) = self.repo.root_path(path.as_bytes())
+        {
+            path = from_root;
+        }
+        self.denied = self.rules.hides_content(&path) || self.had_hidden_name(&path)?;
         self.hiding = false;
         self.charsets = [None; 2];
+        let header = self.reader.header();
+        if self.denied || header.edits.is_none() {
+            self.without_lines.push(path.clone());
+        }
         // A change of type comes as two patches.
         if self.files.last().is_none_or(|last| last.path != path) {
-            self.one_sided
-                .extend((header.is_created() || header.is_deleted()).then_some(self.files.len()));
+            if header.is_created() || header.is_deleted() {
+                self.one_sided.push(self.files.len());
+            }
             self.files.push(MapEntry {
                 path,
                 start_line: self.number + 1,
                 ..MapEntry::default()
             });
         }
+        Ok(())
     }
 
+    /// Whether the present file, at `path`, was renamed from a name whose content is hidden.
+    fn had_hidden_name(&mut self, path: &RelPath) -> Result<bool> {
+        let header = self.reader.header();
+        if header
+            .renamed_from()
+            .is_some_and(|old| self.rules.hides_content(old))
+        {
+            return Ok(true);
+        }
+        // Git shows a renamed file as new if the old name is outside the diff, and as edited once the rename is staged.
+        if !header.is_created() && self.comparison != Comparison::Unstaged {
+            return Ok(false);
+        }
+        if self.renamed_from_hidden.is_none() {
+            let names = self
+                .root
+                .renamed_from_hidden(self.repo, &self.comparison, &self.paths)?;
+            self.renamed_from_hidden = Some(names);
+        }
+        let names = self.renamed_from_hidden.as_ref();
+        Ok(names.is_some_and(|names| names.contains(path)))
+    }
+
+    /// The present line, or the present piece of a very long one.
     pub fn text(&self) -> &[u8] {
         if self.hiding {
             PLACEHOLDER
@@ -154,17 +192,16 @@ impl<'a> DiffScan<'a> {
             self.charsets[side] = self.content(side)?.map(|content| Charset::of(&content));
         }
         let charset = *self.charsets[side].get_or_insert_with(|| Charset::of(self.reader.text()));
-        Ok(
-            match charset.encoding.is_ascii_compatible() && charset.encoding != UTF_8 {
-                true => charset.decode_line(self.text()).as_bytes().to_vec(),
-                false => self.text().to_vec(),
-            },
-        )
+        if charset.encoding.is_ascii_compatible() && charset.encoding != UTF_8 {
+            Ok(charset.decode_line(self.text()).as_bytes().to_vec())
+        } else {
+            Ok(self.text().to_vec())
+        }
     }
 
     /// The old or the new side of the present file, unless it is too large to hold.
     fn content(&self, side: usize) -> Result<Option<Vec<u8>>> {
-        if side == 1 && self.in_work_tree {
+        if side == NEW && self.comparison.ends_in_work_tree() {
             let most = Content::MAX_HELD_BYTES as usize;
             return Ok(self
                 .files
@@ -210,7 +247,7 @@ impl<'a> DiffScan<'a> {
             .map(|byte| format!("{byte:02x}"))
             .collect();
         if snapshot.is_some_and(|given| given != present) {
-            let hint = "Its line numbers have moved: start again, without `snapshot`.";
+            let hint = message!("Its line numbers have moved: start again, without `snapshot`.");
             return Err(ErrorKind::Stale.error("The diff has changed since that snapshot.", hint));
         }
         Ok(Summary {

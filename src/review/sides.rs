@@ -3,13 +3,29 @@
 use serde::Serialize;
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{Message, argument, message};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, some_of};
+use crate::git::comparison::Ends;
+use crate::git::diff_filter::DiffFilter;
 use crate::git::{Comparison, Oid, Repo, Status};
 use crate::source::Workspace;
 use crate::source::checkpoint::{Since, snapshot};
 
 const WORK_TREE: &str = "work tree";
+
+/// Past this many files with a missing blob, the repository is damaged or its remote is gone, and the diff fails.
+const MAX_UNREADABLE_FILES: usize = 500;
+
+/// The arguments by which a call says what to compare.
+#[derive(Default)]
+pub(crate) struct SideNames<'a> {
+    pub revision: Option<&'a str>,
+    pub status: Status,
+    pub since: Option<&'a str>,
+    pub against: Option<&'a str>,
+    pub globs: &'a [String],
+}
 
 /// What a call asked to compare.
 pub(crate) struct Sides {
@@ -35,18 +51,57 @@ impl Compared {
 }
 
 impl Sides {
-    pub fn of_status(repo: Repo, status: Status) -> Result<Self> {
-        let comparison = repo.compare_status(status)?;
-        Ok(Self::new(repo, comparison, None))
+    pub fn named(workspace: &Workspace, names: &SideNames) -> Result<Self> {
+        names.check()?;
+        let repo = workspace.repo()?;
+        let mut sides = if let Some(since) = names.since {
+            Self::since(workspace, since)?
+        } else if let Some(revision) = names.revision {
+            // `COMMIT^!` is git's way to say what a bare commit means here.
+            let revision = revision.strip_suffix("^!").unwrap_or(revision);
+            let comparison = repo.compare_revision(revision)?;
+            Self::new(repo, comparison, Some(revision.to_owned()))
+        } else if let Some(against) = names.against {
+            let comparison = repo.compare_against(against, names.status)?;
+            Self::new(repo, comparison, None)
+        } else {
+            let comparison = repo.compare_status(names.status)?;
+            let mut sides = Self::new(repo, comparison, None);
+            if names.status == Status::Staged {
+                sides.compared.from = "HEAD".to_owned();
+            }
+            sides
+        };
+        sides.repo.diff_filter = DiffFilter::of_globs(names.globs)?;
+        Ok(sides)
     }
 
-    pub fn of_revision(repo: Repo, revision: &str) -> Result<Self> {
-        let comparison = repo.compare_revision(revision)?;
-        Ok(Self::new(repo, comparison, Some(revision.to_owned())))
+    /// Makes a `reply` of the diff. Git gives up at a blob that it cannot read, so the reply is then made again
+    /// without the files that have one, and [`Sides::left_out`] names them.
+    pub fn around_missing_blobs<T>(
+        mut self,
+        paths: &[RelPath],
+        reply: impl Fn(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let error = match reply(&self) {
+            Err(error) if matches!(error.kind, ErrorKind::Git | ErrorKind::Io) => error,
+            settled => return settled,
+        };
+        let unreadable = self.repo.with_missing_blobs(&self.comparison, paths);
+        let unreadable = unreadable.unwrap_or_default();
+        if unreadable.is_empty() {
+            return Err(error);
+        }
+        if unreadable.len() > MAX_UNREADABLE_FILES {
+            let cause = format!("Git lacks the content of {}.", some_of(unreadable.iter()));
+            return Err(ErrorKind::Git.error(cause, "Run `git fetch`, or `git fsck`."));
+        }
+        self.repo.diff_filter.left_out = unreadable;
+        reply(&self)
     }
 
     /// From a checkpoint, or a revision's merge base with HEAD, to the work tree with its untracked files.
-    pub fn since(workspace: &Workspace, given: &str) -> Result<Self> {
+    fn since(workspace: &Workspace, given: &str) -> Result<Self> {
         let (repo, root) = (workspace.repo()?, workspace.root());
         let (since, overlay) = (Since::find(&repo, given)?, repo.overlay()?);
         let (from, old, (_, new, mut unrecorded)) = match &since {
@@ -87,40 +142,18 @@ impl Sides {
         })
     }
 
-    /// The one of the three that a call names.
-    pub fn named(
-        workspace: &Workspace,
-        revision: Option<&str>,
-        status: Status,
-        since: Option<&str>,
-    ) -> Result<Self> {
-        match (revision, status, since) {
-            (None, Status::Unstaged, Some(since)) => Self::since(workspace, since),
-            (.., Some(_)) => Err(Error::invalid(
-                "`since` reaches to the work tree, so it takes no `revision` or `status`.",
-                "Give one of them.",
-            )),
-            (Some(_), Status::Staged, _) => Err(Error::invalid(
-                "A revision has no staged changes.",
-                "Give `revision` or `status`.",
-            )),
-            (Some(revision), ..) => Self::of_revision(workspace.repo()?, revision),
-            (None, status, _) => Self::of_status(workspace.repo()?, status),
-        }
-    }
-
     fn new(repo: Repo, comparison: Comparison, revision: Option<String>) -> Self {
         let name = |side: &Oid| {
             if *side == repo.empty_tree() {
-                "nothing"
+                "nothing".to_owned()
             } else {
-                side.short()
+                side.short().to_owned()
             }
-            .to_owned()
         };
         let (from, to) = match &comparison {
             Comparison::Unstaged => ("index".to_owned(), WORK_TREE.to_owned()),
-            Comparison::Staged { .. } => ("HEAD".to_owned(), "index".to_owned()),
+            Comparison::Staged { head } => (name(head), "index".to_owned()),
+            Comparison::WorkTree { old } => (name(old), WORK_TREE.to_owned()),
             Comparison::Trees { old, new } => (name(old), name(new)),
         };
         Self {
@@ -132,55 +165,98 @@ impl Sides {
         }
     }
 
-    /// Names the uncommitted changes that a caller may have expected in the diff. Those that git's own diff also
-    /// leaves out are named only where nothing was found.
-    pub fn left_out(&self, paths: &[RelPath], found_nothing: bool) -> Result<Option<String>> {
-        let since = match (&self.comparison, &self.revision) {
-            (Comparison::Trees { new, .. }, Some(revision)) => {
-                let is_head = self.repo.head()?.as_ref() == Some(new);
-                match revision.split_once("..") {
-                    Some((base, _)) if is_head && !base.is_empty() => base,
-                    None if is_head => "HEAD",
-                    None if found_nothing => revision,
-                    _ => return Ok(None),
-                }
-            }
-            (Comparison::Trees { .. }, None) => {
-                let wanted = PathSet::new(paths);
-                let names: Vec<_> = self
-                    .unrecorded
-                    .iter()
-                    .filter(|path| wanted.has(path))
-                    .collect();
-                return Ok((!names.is_empty())
-                    .then(|| format!("Not compared: {}.", some_of(names.iter()))));
-            }
-            _ if found_nothing => "HEAD",
-            _ => return Ok(None),
-        };
-        let (_, files) = self.repo.status(paths)?;
-        let staged =
-            files.staged.len() * usize::from(!matches!(self.comparison, Comparison::Staged { .. }));
-        let unstaged = (files.unstaged.len() + files.conflicted.len())
-            * usize::from(self.comparison != Comparison::Unstaged);
-        let kinds = [
-            (staged, "staged file"),
-            (unstaged, "unstaged file"),
-            (files.untracked.len(), "untracked file"),
-        ];
-        let mut parts: Vec<_> = kinds
-            .iter()
-            .filter(|(files, _)| *files > 0)
-            .map(|(files, noun)| count(*files, noun))
-            .collect();
-        if let Some(last) = parts
-            .last_mut()
-            .filter(|_| found_nothing && (1..=3).contains(&files.untracked.len()))
-        {
-            *last += &format!(" ({})", some_of(files.untracked.iter()));
+    /// Names what a caller may have expected in the diff, and it does not have.
+    pub fn left_out(&self, paths: &[RelPath], found_nothing: bool) -> Result<Option<Message>> {
+        let mut note = Message::default();
+        let unreadable = &self.repo.diff_filter.left_out;
+        if !unreadable.is_empty() {
+            note.push_sentence(format!(
+                "Left out, since git lacks a blob (try `git fetch`, or `git fsck`): {}.",
+                some_of(unreadable.iter())
+            ));
         }
-        let call = format!("`since` {}", clip(since, 60));
-        Ok((!parts.is_empty())
-            .then(|| format!("Not in this diff: {}; {call} has them.", parts.join(", "))))
+        let wanted = PathSet::new(paths);
+        let mut unrecorded = self.unrecorded.clone();
+        unrecorded.retain(|path| wanted.has(path));
+        if !unrecorded.is_empty() {
+            note.push_sentence(format!("Not compared: {}.", some_of(unrecorded.iter())));
+        }
+        if let Some(since) = self.since_with_uncommitted_changes(found_nothing)? {
+            note.push_sentence(self.uncommitted_changes(paths, since, found_nothing)?);
+        }
+        Ok((!note.is_empty()).then_some(note))
+    }
+
+    /// The `since` that would add the uncommitted changes to this diff, if a caller may miss them. Those that git's
+    /// own diff also leaves out are missed only where nothing was found.
+    fn since_with_uncommitted_changes(&self, found_nothing: bool) -> Result<Option<&str>> {
+        let Comparison::Trees { new, .. } = &self.comparison else {
+            return Ok(found_nothing.then_some("HEAD"));
+        };
+        let Some(revision) = &self.revision else {
+            return Ok(None);
+        };
+        let ends_at_head = self.repo.head()?.as_ref() == Some(new);
+        Ok(match Ends::of(revision) {
+            Some(ends) if ends_at_head => Some(ends.old),
+            None if ends_at_head => Some("HEAD"),
+            None if found_nothing => Some(revision),
+            _ => None,
+        })
+    }
+
+    /// Counts the uncommitted changes that this diff does not have.
+    fn uncommitted_changes(
+        &self,
+        paths: &[RelPath],
+        since: &str,
+        found_nothing: bool,
+    ) -> Result<Option<Message>> {
+        let (_, files) = self.repo.status(paths)?;
+        let has_staged = matches!(
+            self.comparison,
+            Comparison::Staged { .. } | Comparison::WorkTree { .. }
+        );
+        let unstaged = files.unstaged.len() + files.conflicted.len();
+        let mut parts = Vec::new();
+        if !has_staged && !files.staged.is_empty() {
+            parts.push(count(files.staged.len(), "staged file"));
+        }
+        if !self.comparison.ends_in_work_tree() && unstaged > 0 {
+            parts.push(count(unstaged, "unstaged file"));
+        }
+        match files.untracked.len() {
+            0 => {}
+            few @ 1..=3 if found_nothing => {
+                let names = some_of(files.untracked.iter());
+                parts.push(format!("{} ({names})", count(few, "untracked file")));
+            }
+            many => parts.push(count(many, "untracked file")),
+        }
+        if parts.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(message!(
+            "Not in this diff: {}; {} has them.",
+            parts.join(", "),
+            argument("since").set_to(clip(since, 60))
+        )))
+    }
+}
+
+impl SideNames<'_> {
+    /// Refuses arguments that contradict each other.
+    fn check(&self) -> Result<()> {
+        let is_staged = self.status == Status::Staged;
+        let cause = if self.against.is_some() && self.revision.or(self.since).is_some() {
+            message!("`against` names the old side, so it takes no `revision` or `since`.")
+        } else if self.since.is_some() && (self.revision.is_some() || is_staged) {
+            message!("`since` reaches to the work tree, so it takes no `revision` or `status`.")
+        } else if self.revision.is_some() && is_staged {
+            message!("A `revision` has no staged changes, so it takes no `status`.")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(cause, "Give one of them."))
     }
 }

@@ -11,6 +11,7 @@ mod glob;
 mod listing;
 mod origin;
 mod outlines;
+mod renames;
 pub(crate) mod role;
 mod root;
 mod search;

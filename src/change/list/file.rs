@@ -255,6 +255,7 @@ impl FilePatches {
         let side = match &change.side {
             Comparison::Unstaged => "unstaged".to_owned(),
             Comparison::Staged { .. } => "staged".to_owned(),
+            Comparison::WorkTree { old } => format!("{old}.."),
             Comparison::Trees { old, new } => format!("{old}..{new}"),
         };
         // The old path, so that unstaging a rename leaves the IDs of the file's other patches alone.

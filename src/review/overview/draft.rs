@@ -7,11 +7,12 @@ use super::reply::{CommitHeading, FileDetail, Overview, OverviewFile};
 use super::resolutions::{self, Resolution};
 use super::signatures;
 use crate::base::error::Result;
+use crate::base::message::{Message, argument, message};
 use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::git::{Comparison, Repo};
 use crate::reply::{Budget, Page, Pager, check_offset};
-use crate::review::notes::{LEAST_ROOM, NOT_UTF8, why_empty, why_one_sided};
+use crate::review::notes::{LEAST_ROOM, not_utf8, why_empty, why_one_sided};
 use crate::review::scan::{DiffScan, Summary};
 use crate::review::sides::Sides;
 use crate::source::{Workspace, role};
@@ -31,7 +32,7 @@ pub(crate) struct OverviewRequest<'a> {
     pub offset: usize,
     pub snapshot: Option<&'a str>,
     /// The call that pages this same diff, for notes.
-    pub diff_call: String,
+    pub diff_call: Message,
 }
 
 pub(crate) fn overview(
@@ -97,12 +98,7 @@ pub(crate) fn overview(
     if bare.next.is_some() || subjects.is_empty() || !budget.fits(&bare.text()) {
         return Ok(bare);
     }
-    draft.findings = inspect(
-        workspace,
-        repo,
-        *comparison == Comparison::Unstaged,
-        &subjects,
-    )?;
+    draft.findings = inspect(workspace, repo, comparison.ends_in_work_tree(), &subjects)?;
     draft.inspected = true;
     draft.see_through(workspace, budget)?;
     Ok(draft.fill(budget))
@@ -121,7 +117,7 @@ struct Draft<'a> {
     resolutions: Vec<Resolution>,
     commit: Option<CommitHeading>,
     untracked: Vec<RelPath>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
 }
 
 impl Draft<'_> {
@@ -139,7 +135,7 @@ impl Draft<'_> {
             });
             if named < all.len() {
                 self.notes
-                    .push(format!("git_status lists all {} untracked.", all.len()));
+                    .push(message!("<git_status> lists all {} untracked.", all.len()));
             }
             all.truncate(named);
             self.untracked = all;
@@ -155,8 +151,10 @@ impl Draft<'_> {
         if kept < message.len() {
             message.truncate(message.floor_char_boundary(kept));
             message.push('…');
-            self.notes
-                .push("git_log with count 1 has the whole message.".to_owned());
+            self.notes.push(message!(
+                "<git_log> with {} has the whole message.",
+                argument("count").set_to(1)
+            ));
         }
         let byline = commit.byline();
         self.commit = Some(CommitHeading {
@@ -189,7 +187,7 @@ impl Draft<'_> {
             third,
         )?;
         self.resolutions = resolutions;
-        self.notes.extend(note);
+        self.notes.extend(note.map(Message::from));
         Ok(())
     }
 
@@ -222,11 +220,10 @@ impl Draft<'_> {
         if budget.cost(&found.text()) * 2 > free {
             let is_worth_saying =
                 !found.text().is_empty() && budget.room() >= LEAST_ROOM && free > LEAST_ROOM / 4;
-            self.notes.extend(
-                is_worth_saying.then(|| {
-                    "Refactorings are not listed; more `max_tokens` give them.".to_owned()
-                }),
-            );
+            self.notes
+                .extend(is_worth_saying.then(|| {
+                    message!("Refactorings are not listed; more `max_tokens` give them.")
+                }));
             return Ok(());
         }
         let bytes: usize = self
@@ -306,10 +303,10 @@ impl Draft<'_> {
         let has_invalid =
             with_subjects.any(|(file, subject)| subject.file.has_invalid && file.shows_content());
         let notes = [
-            (end < all.len()).then(|| format!("Files {first}-{end} of {}.", all.len())),
+            (end < all.len()).then(|| message!("Files {}-{} of {}.", first, end, all.len())),
             self.missing_names(&shown),
             self.missing_hunks(&shown),
-            has_invalid.then(|| NOT_UTF8.to_owned()),
+            has_invalid.then(not_utf8),
         ];
         let overview = Overview {
             commit: self.commit.clone(),
@@ -331,31 +328,32 @@ impl Draft<'_> {
             .notes(notes)
     }
 
-    fn missing_names(&self, shown: &[OverviewFile]) -> Option<String> {
+    fn missing_names(&self, shown: &[OverviewFile]) -> Option<Message> {
         let lacking = shown.iter().zip(&self.findings);
         let lacking = lacking.filter(|(file, findings)| file.more_names > 0 || findings.too_large);
         Some(match (lacking.count(), shown.len()) {
-            (_, 1..) if !self.inspected => "Fewer `paths` give definitions and hunks.".to_owned(),
+            (_, 1..) if !self.inspected => message!("Fewer `paths` give definitions and hunks."),
             (0, _) => return None,
-            (_, 1) => "Not all changed names are listed.".to_owned(),
-            (some, _) => format!(
+            (_, 1) => "Not all changed names are listed.".into(),
+            (some, _) => message!(
                 "Names are left out in {}; fewer `paths` give more.",
                 count(some, "file")
             ),
         })
     }
 
-    fn missing_hunks(&self, shown: &[OverviewFile]) -> Option<String> {
+    fn missing_hunks(&self, shown: &[OverviewFile]) -> Option<Message> {
         let call = &self.request.diff_call;
         match shown
             .iter()
             .filter(|file| file.cut || file.is_noise)
             .count()
         {
-            1.. if !self.request.with_hunks => Some(format!("{call} has the hunks.")),
-            some @ 1.. if self.inspected => Some(format!(
-                "Hunks are left out in {}: read them with {call}, by `paths` or by #lines as `start_line`/`end_line`.",
-                count(some, "file")
+            1.. if !self.request.with_hunks => Some(message!("{} has the hunks.", call)),
+            some @ 1.. if self.inspected => Some(message!(
+                "Hunks are left out in {}: read them with {}, by `paths` or by #lines as `start_line`/`end_line`.",
+                count(some, "file"),
+                call
             )),
             _ => None,
         }

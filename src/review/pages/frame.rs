@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use crate::base::message::{Message, message};
 use crate::base::wording::{end_line, put};
 use crate::reply::{Body, Budget, LineRange, MAX_REPLY_BYTES, Page, Pager, Position, write_info};
 use crate::review::map::MapEntry;
 use crate::review::scan::Summary;
 use crate::review::sides::Compared;
 
-/// It goes on from a position in the diff that has a snapshot.
+/// Its `next` names a position, and the snapshot of the diff in which that position holds.
 pub(crate) type DiffPager<'a> = Pager<'a, (Position, String)>;
 
 #[derive(Serialize)]
@@ -45,7 +46,9 @@ impl Body for DiffPage {
             [&sides, info]
         };
         write_info(out, sentences.join(" ").trim());
-        self.files.iter().for_each(|file| put!(out, "{file}"));
+        for file in &self.files {
+            put!(out, "{file}");
+        }
     }
 }
 
@@ -90,7 +93,7 @@ pub(super) struct Frame<'a> {
     pub last: usize,
     pub map: Vec<MapEntry>,
     /// Notes on the whole diff.
-    pub cautions: Vec<String>,
+    pub cautions: Vec<Message>,
 }
 
 impl Frame<'_> {
@@ -99,16 +102,18 @@ impl Frame<'_> {
         &self,
         diff: String,
         end: Position,
-        notes: impl IntoIterator<Item = Option<String>>,
+        notes: impl IntoIterator<Item = Option<Message>>,
     ) -> Page<DiffPage> {
         let (start_line, total_lines) = (self.limits.range.start(), self.summary.total_lines);
         let end_line = end.line - usize::from(end.column == 1);
         let is_cut = end.line <= self.last;
         let extent = is_cut.then(|| {
             let within = end.start_column().map(|column| format!(", to column {}", column - 1));
-            format!(
-                "Lines {start_line}-{end_line} of {total_lines}{}. Search with `pattern`, or read on with \
-                `start_line`/`end_line`.",
+            message!(
+                "Lines {}-{} of {}{}. Search with `pattern`, or read on with `start_line`/`end_line`.",
+                start_line,
+                end_line,
+                total_lines,
                 within.unwrap_or_default()
             )
         });
@@ -116,8 +121,8 @@ impl Frame<'_> {
         let all = self.summary.files.len();
         let title = match files.len() {
             0 => None,
-            listed if listed == all => Some("Files and their #lines:".to_owned()),
-            _ => Some(format!("{all} files by folder (git_diff names each):")),
+            listed if listed == all => Some("Files and their #lines:".into()),
+            _ => Some(message!("{} files by folder (<git_diff> names each):", all)),
         };
         let snapshot = self.summary.snapshot.clone();
         let rest = is_cut.then(|| (end, snapshot.clone()));

@@ -4,6 +4,7 @@ use super::frame::{DiffPage, DiffPager, Frame, Limits};
 use super::search::DiffSearch;
 use super::window::DiffWindow;
 use crate::base::error::Result;
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::reply::{Page, Position};
@@ -21,7 +22,7 @@ pub(crate) struct PageRequest<'a> {
     pub column: usize,
     pub snapshot: Option<&'a str>,
     pub limits: Limits,
-    pub caution: Option<String>,
+    pub caution: Option<Message>,
 }
 
 /// Picks the page from what was collected, once the whole diff is known.
@@ -30,15 +31,14 @@ type Selector = Box<dyn Fn(&Frame) -> Page<DiffPage>>;
 pub(crate) fn page(
     workspace: &Workspace,
     sides: &Sides,
-    request: PageRequest,
+    request: &PageRequest,
     pager: &DiffPager,
 ) -> Result<Page<DiffPage>> {
-    let (repo, comparison, paths, limits) = (
-        &sides.repo,
-        &sides.comparison,
-        &request.paths,
-        request.limits,
-    );
+    let Sides {
+        repo, comparison, ..
+    } = sides;
+    let paths = &request.paths;
+    let limits = request.limits;
     let mut found_nothing = false;
     let mut scan = DiffScan::start(workspace, repo, comparison, paths, request.unified)?;
     let select: Selector = match request.pattern {
@@ -60,14 +60,14 @@ pub(crate) fn page(
         limits,
         last: *limits.range.within(summary.total_lines)?.end(),
         map: Vec::new(),
-        cautions: Vec::from_iter(request.caution),
+        cautions: Vec::from_iter(request.caution.clone()),
     };
-    // A page that passes the snapshot back follows one that said so.
+    // Only the first page has these notes. Later ones are asked for with its snapshot.
     if request.snapshot.is_none() {
         let why = why_one_sided(repo, comparison, paths, &summary, limits.budget)?;
         frame.cautions.extend(why);
         if found_nothing && !summary.without_lines.is_empty() {
-            frame.cautions.push(format!(
+            frame.cautions.push(message!(
                 "Not searched, as binary or denied: {}.",
                 some_of(summary.without_lines.iter())
             ));
@@ -80,7 +80,9 @@ pub(crate) fn page(
         let why = why_empty(workspace, repo, comparison, paths)?;
         return Ok(frame.page(String::new(), Position::line(1), [Some(why)]));
     }
-    if let Some(budget) = limits.budget.filter(|_| !limits.range.is_explicit()) {
+    if let Some(budget) = limits.budget
+        && !limits.range.is_explicit()
+    {
         frame.map = map::fit(&summary.files, budget, budget.room() / 4);
         if let Some(page) = budget.first_fitting([select(&frame)]) {
             return Ok(page);

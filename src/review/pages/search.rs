@@ -8,10 +8,11 @@ use bstr::ByteSlice;
 use super::frame::{DiffPage, Frame, Gauge, Limits};
 use crate::base::error::Result;
 use crate::base::matcher::Matcher;
+use crate::base::message::message;
 use crate::base::wording::put;
 use crate::patch::{DiffLine, LinePlace, OLD, hunk_heading, hunk_ranges};
 use crate::reply::{MAX_REPLY_BYTES, Page, Position};
-use crate::review::notes::{NOT_UTF8, too_large};
+use crate::review::notes::{not_utf8, too_large};
 use crate::review::scan::DiffScan;
 
 /// When the regions do not all fit, a line longer than this shows only the bytes around its match.
@@ -371,10 +372,13 @@ impl DiffSearch {
         };
         let is_long = |row: &&RegionRow| row.shortened || row.text.len().saturating_sub(1) > width;
         let cut = shown.iter().find(is_long).map(|RegionRow { number, .. }| {
-            format!("Lines are cut at …, first #{number}; without `pattern` they come whole.")
+            message!(
+                "Lines are cut at …, first #{}; without `pattern` they come whole.",
+                number
+            )
         });
         let has_invalid = shown.iter().any(|row| !row.text.is_utf8());
-        let notes = [Some(tally), cut, has_invalid.then(|| NOT_UTF8.to_owned())];
+        let notes = [Some(tally.into()), cut, has_invalid.then(not_utf8)];
         frame.page(
             self.render(count, width),
             Position::line(end_line + 1),

@@ -4,8 +4,9 @@ use bstr::ByteSlice;
 
 use super::frame::{DiffPage, Frame, Gauge, Limits};
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::reply::{Lines, Page, Position};
-use crate::review::notes::{NOT_UTF8, slack, too_large};
+use crate::review::notes::{not_utf8, slack, too_large};
 use crate::review::scan::DiffScan;
 
 /// The start of the window: all of it, or more than a page can show.
@@ -21,13 +22,11 @@ pub(crate) struct DiffWindow {
 impl DiffWindow {
     pub fn collect(scan: &mut DiffScan, start_column: usize, limits: Limits) -> Result<Self> {
         let mut skip = start_column - 1;
-        let (mut window, mut gauge) = (
-            Self {
-                start_column,
-                ..Self::default()
-            },
-            Gauge::new(limits.budget),
-        );
+        let mut window = Self {
+            start_column,
+            ..Self::default()
+        };
+        let mut gauge = Gauge::new(limits.budget);
         while scan.number() < limits.range.end()
             && window.whole_lines < limits.lines
             && scan.next_line()?.is_some()
@@ -63,27 +62,27 @@ impl DiffWindow {
         let page = |bytes: usize| {
             let end = Position { line, column }.after(&self.text[..bytes]);
             let has_invalid = self.first_invalid.is_some_and(|offset| offset < bytes);
-            let file = frame
-                .file_around(line)
-                .filter(|_| is_roomy && end.line <= frame.last);
+            let file = if is_roomy && end.line <= frame.last {
+                frame.file_around(line)
+            } else {
+                None
+            };
             let notes = [
-                has_invalid.then(|| NOT_UTF8.to_owned()),
-                file.map(|file| format!("Line {line} is in {}.", file.path)),
+                has_invalid.then(not_utf8),
+                file.map(|file| message!("Line {} is in {}.", line, file.path)),
             ];
             frame.page(self.text[..bytes].to_owned(), end, notes)
         };
-        let (whole, is_cut) = (page(self.text.len()), !self.text.ends_with('\n'));
+        let whole = page(self.text.len());
+        let is_cut = !self.text.ends_with('\n');
         match frame.limits.budget {
             Some(budget) if is_cut || !budget.fits(&whole.text()) => {
-                let (text, slack) = (&self.text, slack(budget));
-                budget.fill_lines(
-                    Lines {
-                        text,
-                        is_cut,
-                        slack,
-                    },
-                    page,
-                )
+                let lines = Lines {
+                    text: &self.text,
+                    is_cut,
+                    slack: slack(budget),
+                };
+                budget.fill_lines(lines, page)
             }
             _ => whole,
         }
@@ -92,7 +91,7 @@ impl DiffWindow {
 
 fn column_past_end() -> Error {
     Error::invalid(
-        "`start_column` is past the end of the line.",
+        message!("`start_column` is past the end of the line."),
         "Leave it out, or take it from `next`.",
     )
 }

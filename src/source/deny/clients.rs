@@ -94,6 +94,7 @@ impl RuleFile {
         let (before, after) = match comparison {
             Comparison::Unstaged => (in_index()?, read_text(&self.path)?.into_bytes()),
             Comparison::Staged { head } => (in_tree(head)?, in_index()?),
+            Comparison::WorkTree { old } => (in_tree(old)?, read_text(&self.path)?.into_bytes()),
             Comparison::Trees { old, new } => (in_tree(old)?, in_tree(new)?),
         };
         Some(RuleVersions {

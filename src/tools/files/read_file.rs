@@ -395,6 +395,10 @@ fn own_name(one: &Located, symbol: &str) -> String {
 }
 
 impl Body for Read {
+    fn has_fenced_content(&self) -> bool {
+        true
+    }
+
     fn write(&self, out: &mut String) {
         self.write_with_info(out, "");
     }

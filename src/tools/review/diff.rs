@@ -2,16 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::diff_commit::DiffCommit;
 use super::diff_file::DiffFile;
 use super::diff_page::PageArguments;
 use crate::base::error::Result;
+use crate::base::message::{Message, call_with, message};
 use crate::git::Status;
 use crate::reply::{Body, Next, Page};
 use crate::review::overview::{OverviewRequest, overview};
-use crate::review::sides::Sides;
+use crate::review::sides::{SideNames, Sides};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Longer `paths` are referred to, not repeated.
@@ -32,9 +32,17 @@ pub(super) struct GitDiff {
     /// A checkpoint, or a revision for its merge base with HEAD: the one net diff from there to the work tree, untracked
     /// files included.
     since: Option<String>,
+    /// A commit to compare the tracked files with, as `git diff COMMIT` does; with `status` staged, the index. `A...B` is
+    /// their merge base.
+    #[schemars(extend("unlisted" = true))]
+    against: Option<String>,
     /// Files or folders to keep to. By default, all.
     #[serde(default)]
     paths: Vec<String>,
+    /// Git's globs, from the root: `*.ts` adds the files that match to `paths`, and `!*.test.ts` leaves files out.
+    #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
+    globs: Vec<String>,
     /// Whether to show hunks. With false, only the message, the files and their changed definitions. True by default.
     hunks: Option<bool>,
     /// How many files to skip, as `next` gives it. 0 by default.
@@ -57,51 +65,55 @@ impl Tool for GitDiff {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let sides = Sides::named(
-            cx,
-            self.revision.as_deref(),
-            self.status.unwrap_or_default(),
-            self.since.as_deref(),
-        )?;
-        let request = OverviewRequest {
-            sides: &sides,
-            paths: cx.root().resolve_all(&self.paths)?,
-            with_hunks: self.hunks.unwrap_or(true),
-            offset: self.offset,
-            snapshot: self.snapshot.as_deref(),
-            diff_call: self.diff_call(),
+        let names = SideNames {
+            revision: self.revision.as_deref(),
+            status: self.status.unwrap_or_default(),
+            since: self.since.as_deref(),
+            against: self.against.as_deref(),
+            globs: &self.globs,
         };
+        let sides = Sides::named(cx, &names)?;
         let pager = cx.pager(self.max_tokens, |(offset, snapshot)| Self {
             offset,
             snapshot: Some(snapshot),
             ..self.clone()
         });
-        overview(cx, &request, &pager)
+        let paths = cx.root().resolve_all(&self.paths)?;
+        sides.around_missing_blobs(&paths, |sides| {
+            let request = OverviewRequest {
+                sides,
+                paths: paths.clone(),
+                with_hunks: self.hunks.unwrap_or(true),
+                offset: self.offset,
+                snapshot: self.snapshot.as_deref(),
+                diff_call: self.diff_call(),
+            };
+            overview(cx, &request, &pager)
+        })
     }
 }
 
 impl GitDiff {
     /// The call that pages the same diff, so that the overview's #lines hold in it.
-    fn diff_call(&self) -> String {
+    fn diff_call(&self) -> Message {
         let is_short = self.paths.concat().len() <= MAX_REPEATED_BYTES;
-        let page = PageArguments::of_paths(if is_short {
-            self.paths.clone()
+        let paths = if is_short { &self.paths[..] } else { &[] };
+        let page = PageArguments::of_files(paths.to_vec(), self.globs.clone());
+        let Next { tool, arguments } = if self.revision.is_some() {
+            let revision = self.revision.clone();
+            Next::of(&DiffCommit { revision, page })
         } else {
-            Vec::new()
-        });
-        let (revision, status) = (self.revision.clone(), self.status.unwrap_or_default());
-        let Next { tool, arguments } = match revision {
-            Some(_) => Next::of(&DiffCommit { revision, page }),
-            None => Next::of(&DiffFile {
-                status,
+            Next::of(&DiffFile {
+                status: self.status.unwrap_or_default(),
                 since: self.since.clone(),
+                against: self.against.clone(),
                 page,
-            }),
+            })
         };
-        let rest = if is_short { "" } else { " and these `paths`" };
-        match arguments.is_empty() {
-            true => format!("{tool}{rest}"),
-            false => format!("{tool} {}{rest}", json!(arguments)),
+        if is_short {
+            message!("{}", call_with(tool, arguments))
+        } else {
+            message!("{} and these `paths`", call_with(tool, arguments))
         }
     }
 }

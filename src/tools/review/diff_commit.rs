@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::diff_page::PageArguments;
 use crate::base::error::Result;
 use crate::reply::{Body, Page};
-use crate::review::sides::Sides;
+use crate::review::sides::SideNames;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of a commit or between two, as `git diff` prints it with default settings.
@@ -31,8 +31,11 @@ impl Tool for DiffCommit {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let sides = Sides::of_revision(cx.repo()?, self.revision.as_deref().unwrap_or("HEAD"))?;
-        self.page.run(cx, &sides, |page| {
+        let names = SideNames {
+            revision: Some(self.revision.as_deref().unwrap_or("HEAD")),
+            ..SideNames::default()
+        };
+        self.page.run(cx, names, |page| {
             let revision = self.revision.clone();
             Self { revision, page }
         })

@@ -7,7 +7,7 @@ use super::diff_page::PageArguments;
 use crate::base::error::Result;
 use crate::git::Status;
 use crate::reply::{Body, Page};
-use crate::review::sides::Sides;
+use crate::review::sides::SideNames;
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Shows the diff of uncommitted changes, as `git diff` prints it with default settings.
@@ -23,6 +23,10 @@ pub(super) struct DiffFile {
     /// A checkpoint, or a revision for its merge base with HEAD: the one net diff from there to the work tree, untracked
     /// files included.
     pub since: Option<String>,
+    /// A commit to compare the tracked files with, as `git diff COMMIT` does; with `status` staged, the index. `A...B` is
+    /// their merge base.
+    #[schemars(extend("hint" = "a commit"))]
+    pub against: Option<String>,
     #[serde(flatten)]
     pub page: PageArguments,
 }
@@ -37,11 +41,17 @@ impl Tool for DiffFile {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let sides = Sides::named(cx, None, self.status, self.since.as_deref())?;
-        self.page.run(cx, &sides, |page| Self {
+        let names = SideNames {
+            status: self.status,
+            since: self.since.as_deref(),
+            against: self.against.as_deref(),
+            ..SideNames::default()
+        };
+        self.page.run(cx, names, |page| Self {
             page,
             status: self.status,
             since: self.since.clone(),
+            against: self.against.clone(),
         })
     }
 }

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
+use crate::base::message::{Message, message};
 use crate::reply::{Call, LineRange, Page, Position, first_column};
 use crate::review::pages::{self, DiffPage, Limits, PageRequest};
-use crate::review::sides::Sides;
+use crate::review::sides::{SideNames, Sides};
 use crate::tools::spec::Context;
 
 // The arguments that both diff tools share. A doc comment here would join their help.
@@ -15,6 +16,10 @@ pub(super) struct PageArguments {
     /// Files or folders to keep to. By default, all.
     #[serde(default)]
     paths: Vec<String>,
+    /// Git's globs, from the root: `*.ts` adds the files that match to `paths`, and `!*.test.ts` leaves files out.
+    #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
+    globs: Vec<String>,
     /// A regex. Shows only the matching lines of the window, with their context, under true headers.
     #[schemars(extend("hint" = "regex"))]
     pattern: Option<String>,
@@ -35,9 +40,10 @@ pub(super) struct PageArguments {
 }
 
 impl PageArguments {
-    pub fn of_paths(paths: Vec<String>) -> Self {
+    pub fn of_files(paths: Vec<String>, globs: Vec<String>) -> Self {
         Self {
             paths,
+            globs,
             ..Self::default()
         }
     }
@@ -46,12 +52,12 @@ impl PageArguments {
     pub fn run<T: Call>(
         &self,
         cx: &Context,
-        sides: &Sides,
+        names: SideNames,
         call: impl Fn(Self) -> T,
     ) -> Result<Page<DiffPage>> {
         let range = LineRange::new(self.start_line, self.end_line)?;
         if self.start_column.is_some() && self.pattern.is_some() {
-            let message = "`start_column` does not go with `pattern`.";
+            let message = message!("`start_column` does not go with `pattern`.");
             return Err(Error::invalid(message, "Leave one of them out."));
         }
         let pager = cx.pager(self.max_tokens, |(at, snapshot): (Position, String)| {
@@ -63,37 +69,48 @@ impl PageArguments {
                 ..self.clone()
             })
         });
-        let (budget, lines) = match range.is_explicit() {
-            true => (cx.range_budget(self.max_tokens), usize::MAX),
-            false => (Some(pager.budget), cx.options().max_diff_lines),
+        let limits = if range.is_explicit() {
+            Limits {
+                range,
+                budget: cx.range_budget(self.max_tokens),
+                lines: usize::MAX,
+            }
+        } else {
+            Limits {
+                range,
+                budget: Some(pager.budget),
+                lines: cx.options().max_diff_lines,
+            }
         };
+        let globs = &self.globs;
+        let sides = Sides::named(cx, &SideNames { globs, ..names })?;
         let request = PageRequest {
             paths: cx.root().resolve_all(&self.paths)?,
             pattern: self.pattern.as_deref().zip(self.context.or(Some(3))),
             unified: self.unified,
             column: first_column(self.start_column)?,
             snapshot: self.snapshot.as_deref(),
-            limits: Limits {
-                range,
-                budget,
-                lines,
-            },
+            limits,
             caution: other_tool(cx),
         };
-        pages::page(cx, sides, request, &pager)
+        sides.around_missing_blobs(&request.paths, |sides| {
+            pages::page(cx, sides, &request, &pager)
+        })
     }
 }
 
 /// Points to the other diff tool, where the call has an argument that only that one takes.
-fn other_tool(cx: &Context) -> Option<String> {
+fn other_tool(cx: &Context) -> Option<Message> {
     cx.arguments
         .ignored
         .iter()
         .find_map(|name| match name.as_str() {
-            "revision" => {
-                Some("These are uncommitted changes; git_diff_commit takes a `revision`.".into())
-            }
-            "status" => Some("This is a commit's diff; git_diff_file takes a `status`.".into()),
+            "revision" => Some(message!(
+                "These are uncommitted changes; <git_diff_commit> takes a `revision`."
+            )),
+            "status" => Some(message!(
+                "This is a commit's diff; <git_diff_file> takes a `status`."
+            )),
             _ => None,
         })
 }

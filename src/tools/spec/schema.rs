@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 
 /// The two schemas of a tool, and its struct's doc comment.
 pub(crate) struct Schemas {
-    /// For models, who pay for each word: only a field's `#[schemars(extend("hint" = …))]` describes it.
+    /// For models, who pay for each word: only a field's `#[schemars(extend("hint" = …))]` describes it. A field with
+    /// `extend("unlisted" = true)` is left out, though a call may have it: that is for what mainly the command line needs.
     pub wire: Value,
     /// For people: each field's doc comment describes it.
     pub documented: Value,
@@ -21,8 +22,8 @@ impl Schemas {
             .into_root_schema_for::<T>()
             .to_value();
         Self {
-            wire: flatten(&derived, "hint").into(),
-            documented: flatten(&derived, "description").into(),
+            wire: flatten(&derived, Audience::Models).into(),
+            documented: flatten(&derived, Audience::People).into(),
             help: derived["description"]
                 .as_str()
                 .unwrap_or_default()
@@ -31,53 +32,55 @@ impl Schemas {
     }
 }
 
-fn flatten(schema: &Value, described_by: &str) -> Map<String, Value> {
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    Models,
+    People,
+}
+
+/// One `type` for each value, with no null among its types or choices.
+fn flatten(schema: &Value, audience: Audience) -> Map<String, Value> {
     if let Some(cases) = schema["anyOf"].as_array() {
-        return cases
-            .iter()
-            .find(|case| case["type"] != "null")
-            .map(|c| flatten(c, described_by))
-            .unwrap_or_default();
+        let case = cases.iter().find(|case| case["type"] != "null");
+        return case.map(|case| flatten(case, audience)).unwrap_or_default();
     }
-    let mut flat = Map::new();
     let kind = match &schema["type"] {
-        Value::Array(kinds) => kinds
-            .iter()
-            .find(|kind| *kind != "null")
-            .unwrap_or(&Value::Null),
-        kind => kind,
+        Value::Array(kinds) => kinds.iter().find(|kind| *kind != "null"),
+        kind => Some(kind),
     };
-    flat.insert("type".into(), kind.clone());
-    if let Some(values) = schema["enum"].as_array() {
-        flat.insert(
-            "enum".into(),
-            values
-                .iter()
-                .filter(|value| !value.is_null())
-                .cloned()
-                .collect(),
-        );
+    let mut flat = Map::new();
+    flat.insert("type".into(), kind.cloned().unwrap_or_default());
+    if let Some(choices) = schema["enum"].as_array() {
+        let choices = choices.iter().filter(|choice| !choice.is_null());
+        flat.insert("enum".into(), choices.cloned().collect());
     }
     if let Some(items) = schema.get("items") {
-        flat.insert("items".into(), flatten(items, described_by).into());
+        flat.insert("items".into(), flatten(items, audience).into());
     }
-    if kind == "object" {
-        let properties =
-            schema["properties"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(name, property)| {
-                    let mut flat = flatten(property, described_by);
-                    if let Some(words) = property[described_by].as_str() {
-                        flat.insert("description".into(), words.replace('\n', " ").into());
-                    }
-                    (name.clone(), Value::Object(flat))
-                });
-        flat.insert("properties".into(), properties.collect());
+    if flat["type"] == "object" {
+        flat.insert("properties".into(), properties(schema, audience).into());
     }
     if let Some(required) = schema.get("required") {
         flat.insert("required".into(), required.clone());
     }
     flat
+}
+
+fn properties(object: &Value, audience: Audience) -> Map<String, Value> {
+    let described_by = match audience {
+        Audience::Models => "hint",
+        Audience::People => "description",
+    };
+    let mut properties = Map::new();
+    for (name, property) in object["properties"].as_object().into_iter().flatten() {
+        if audience == Audience::Models && property["unlisted"] == true {
+            continue;
+        }
+        let mut flat = flatten(property, audience);
+        if let Some(words) = property[described_by].as_str() {
+            flat.insert("description".into(), words.replace('\n', " ").into());
+        }
+        properties.insert(name.clone(), flat.into());
+    }
+    properties
 }

@@ -98,7 +98,7 @@ impl ToolSpec {
         &self.schemas().help
     }
 
-    /// The same schema with a description of every argument, for people.
+    /// The schema for people. It describes every argument, and has the few that mainly the command line needs.
     pub fn documented_schema(&self) -> &Value {
         &self.schemas().documented
     }

@@ -317,6 +317,10 @@ fn named(items: &[impl ToString], most: usize, noun: &str) -> String {
 }
 
 impl Body for Report {
+    fn own_warnings(&self) -> String {
+        wording::warnings(&self.warnings)
+    }
+
     fn write(&self, out: &mut String) {
         put!(out, "{}", self.headline);
         out.push_str(&self.diff);

@@ -106,7 +106,6 @@ fn short_forms_of_diffs_and_logs_are_gits() {
         repo.run(&words("log --stat -2"))
             .contains("last [d/new, f]")
     );
-    assert!(repo.run(&words("diff HEAD~")).contains("--since HEAD~ has"));
     assert!(
         repo.run(&words("read f:3-4"))
             .contains("```\nline 3\nline 4\n```")
@@ -196,7 +195,7 @@ fn a_subcommand_speaks_of_subcommands_and_leaves_the_users_words() {
     )]);
     repo.write("new", "");
     assert!(
-        repo.run(&["diff", "HEAD"])
+        repo.run(&["diff", "HEAD^!"])
             .contains("; --since HEAD has them")
     );
     assert!(

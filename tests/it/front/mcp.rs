@@ -184,12 +184,12 @@ fn the_settings_pick_the_tools_and_the_prompts() {
             client.names("prompts").join(" "),
         )
     };
-    assert_eq!(offered(&[]), (22, "git-reading git-staging".into()));
+    let every_tool = morsel::Toolbox::all_specs().count();
     assert_eq!(offered(&["--toolsets", "read"]), (6, "git-reading".into()));
     assert_eq!(offered(&["--read-only"]), (14, "git-reading".into()));
     assert_eq!(
-        offered(&["--toolsets=read,review,stage,history"]),
-        (24, "git-reading git-staging git-history".into())
+        offered(&[]),
+        (every_tool, "git-reading git-staging git-history".into())
     );
 
     let mut client = Client::new(&mut server(&scratch, &["--read-only"]));

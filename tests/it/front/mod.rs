@@ -2,6 +2,7 @@
 
 mod client;
 mod command_line;
+mod git_words;
 mod habits;
 mod http;
 mod install;

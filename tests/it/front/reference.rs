@@ -174,21 +174,18 @@ fn each_format_holds_the_same_definitions() {
 }
 
 #[test]
-fn all_the_definitions_cost_at_most_4200_tokens() {
+fn all_the_definitions_cost_at_most_4700_tokens() {
     let scratch = Scratch::folder();
     for era in ERAS {
-        let list = Client::named(
-            scratch
-                .morsel()
-                .args(["mcp", "--toolsets", "read,review,stage,history"]),
-            "test",
-            era,
-        )
-        .request("tools/list", json!({}));
-        assert_eq!(list["tools"].as_array().unwrap().len(), 24);
+        let list = Client::named(scratch.morsel().arg("mcp"), "test", era)
+            .request("tools/list", json!({}));
+        assert_eq!(
+            list["tools"].as_array().unwrap().len(),
+            Toolbox::all_specs().count()
+        );
         let cost = tokens(&list.to_string());
         println!("tools/list, {era:?}: {cost} tokens");
-        assert!(cost <= 4200, "{cost} tokens");
+        assert!(cost <= 4700, "{cost} tokens");
     }
 }
 

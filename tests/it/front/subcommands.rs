@@ -85,7 +85,7 @@ fn each_reading_subcommand_is_its_tool() {
             json!({"status": "staged", "paths": "b.txt"}),
         ),
         (
-            "diff HEAD a.py",
+            "diff HEAD^! a.py",
             "git_diff_commit",
             json!({"revision": "HEAD", "paths": "src/a.py"}),
         ),
@@ -127,7 +127,7 @@ fn each_reading_subcommand_is_its_tool() {
         assert!(in_src(&scratch, line).ok().contains("def two"), "{line}");
     }
     assert!(
-        in_src(&scratch, "diff HEAD --staged")
+        in_src(&scratch, "diff -r HEAD --staged")
             .fails(2)
             .contains("--status cannot be used with --revision")
     );

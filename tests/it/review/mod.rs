@@ -8,3 +8,4 @@ mod notes;
 mod overview;
 mod refactoring;
 mod status;
+mod unreadable;

@@ -124,7 +124,7 @@ fn the_default_budget_is_filled_unless_hunks_are_declined() {
     );
     let printed = scratch
         .morsel()
-        .args(["show", "--no-hunks"])
+        .args(["show", "--status=unstaged", "--no-hunks"])
         .output()
         .unwrap()
         .stdout;

@@ -53,7 +53,7 @@ const FLAGS: [(&str, Option<&str>, &str); 11] = [
     (
         "toolsets",
         Some("LIST"),
-        "From read,review,stage,history [default: all; for `mcp` and `tools` the first three]",
+        "From read,review,stage,history [default: all]",
     ),
     (
         "deny",
@@ -100,7 +100,6 @@ pub struct Settings {
     pub words: Vec<String>,
     options: Options,
     brief_tokens: Option<usize>,
-    named_toolsets: bool,
 }
 
 impl Settings {
@@ -131,9 +130,7 @@ impl Settings {
             .into_iter()
             .map(PathBuf::from)
             .collect();
-        let toolsets = toolsets(levels)?;
-        let named_toolsets = toolsets.is_some();
-        options.toolsets = toolsets.unwrap_or(options.toolsets);
+        options.toolsets = toolsets(levels)?.unwrap_or_else(|| TOOLSETS.map(String::from).into());
 
         let flagged = levels
             .iter()
@@ -151,11 +148,10 @@ impl Settings {
             words,
             options,
             brief_tokens,
-            named_toolsets,
         })
     }
 
-    /// The options for a model's list of tools, which has `history` only when asked.
+    /// The library's options. Text is for a model, so its replies are brief; JSON is for a program.
     pub fn for_models(&self, is_json: bool) -> Options {
         let mut options = self.options.clone();
         let usual = if is_json { 0 } else { BRIEF_TOKENS_OF_TEXT };
@@ -172,10 +168,7 @@ impl Settings {
 
     /// The toolbox of one call from the command line.
     pub fn toolbox(&self, is_json: bool) -> Result<Toolbox, Failure> {
-        let mut options = self.for_models(is_json);
-        if !self.named_toolsets {
-            options.toolsets = TOOLSETS.map(String::from).into();
-        }
+        let options = self.for_models(is_json);
         Ok(match &self.root {
             Some(root) => Toolbox::new(root, options)?,
             None => Toolbox::discover(current_folder()?, options)?,

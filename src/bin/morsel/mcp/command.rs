@@ -29,7 +29,7 @@ pub fn command() -> Command {
         )
         .args(http::flags())
         .after_help(examples(&[
-            "morsel mcp --toolsets read,review,stage,history # every tool",
+            "morsel mcp --toolsets read,review # only these tools",
             "morsel mcp --read-only --deny '*.pem' # no writes, and no keys",
             "morsel mcp --http 8765 # at http://127.0.0.1:8765/mcp",
         ]))

@@ -14,7 +14,7 @@ use super::paint;
 use crate::common::failure::Failure;
 use crate::common::settings::Levels;
 
-pub fn flags() -> [Arg; 2] {
+pub fn flags() -> [Arg; 3] {
     let flag = |name: &'static str| {
         Arg::new(name)
             .long(name)
@@ -29,6 +29,7 @@ pub fn flags() -> [Arg; 2] {
             .value_name("WHEN")
             .value_parser(["auto", "always", "never"])
             .help("When to use colour"),
+        flag("no-color").action(ArgAction::SetTrue).hide(true),
     ]
 }
 
@@ -44,9 +45,12 @@ impl Terminal {
             .iter()
             .rev()
             .find_map(|level| level.get_one::<String>("color"));
-        let color = when
-            .filter(|when| *when != "auto")
-            .map(|when| when == "always");
+        let color = match when.map(String::as_str) {
+            _ if levels.iter().any(|level| level.get_flag("no-color")) => Some(false),
+            Some("always") => Some(true),
+            Some("never") => Some(false),
+            _ => None,
+        };
         Self {
             json: levels.iter().any(|level| level.get_flag("json")),
             color,
@@ -55,9 +59,10 @@ impl Terminal {
 
     /// Prints a tool's reply just as a model gets it.
     pub fn reply(&self, tool: &str, output: &Output) -> Result<(), Failure> {
-        match self.json {
-            true => print_json(output.json()),
-            false => self.painted(tool, output.text()),
+        if self.json {
+            print_json(output.json())
+        } else {
+            self.painted(tool, output.text())
         }
     }
 

@@ -16,8 +16,15 @@ pub const AFTER_DASHES: &str = "after-dashes";
 pub const RANGE: &str = "line-range";
 pub const STAGED: &str = "only-staged";
 
-/// The boolean argument whose flag turns it off.
-pub const ON_BY_DEFAULT: &str = "hunks";
+/// The argument whose flag takes every word after it.
+pub const DROP: &str = "drop";
+
+/// The boolean arguments whose flag turns them off, as `--no-hunks` does.
+const ON_BY_DEFAULT: &[&str] = &["hunks"];
+
+pub fn is_on_by_default(argument: &str) -> bool {
+    ON_BY_DEFAULT.contains(&argument)
+}
 
 /// An argument has the same letter wherever a subcommand has it.
 const SHORT_FLAGS: &[(&str, char)] = &[
@@ -37,62 +44,63 @@ const SHORT_FLAGS: &[(&str, char)] = &[
 ];
 
 pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
-    let help: Vec<_> = subcommand
-        .specs()
-        .map(|spec| format!("{}: {}", spec.name(), unwrap(spec.help())))
-        .collect();
-    command = command.long_about(format!("{}.\n\n{}", subcommand.about, help.join("\n\n")));
-    command = command.args(positionals(subcommand.words));
-    let only_reads = subcommand.specs().all(|spec| spec.is_read_only());
-    for (name, schema) in subcommand.properties() {
-        // `--max-tokens` is among the settings.
-        if name != "max_tokens" {
-            let short = SHORT_FLAGS
-                .iter()
-                .find(|(long, _)| *long == name)
-                .map(|(_, short)| *short);
-            // In a write, a regex whose value is missing must not swallow the `--dry-run` after it.
-            let takes_dashes =
-                (only_reads && schema["type"] == "string") || matches!(name, "message" | "text");
-            command = command.arg(
-                flag(name, schema)
-                    .short(short)
-                    .allow_hyphen_values(takes_dashes),
-            );
+    if subcommand.shows.is_none() {
+        let mut about = format!("{}.", subcommand.about);
+        for spec in subcommand.specs() {
+            about += &format!("\n\n{}: {}", spec.name(), unwrap(spec.help()));
         }
-        match name {
-            "status" => {
-                let staged = Arg::new(STAGED)
-                    .long("staged")
-                    .visible_alias("cached")
-                    .action(ArgAction::SetTrue);
-                command = command.arg(
-                    staged
-                        .conflicts_with("status")
-                        .help("Short for --status staged"),
-                );
-            }
-            "end_line" => {
-                let range = Arg::new(RANGE)
-                    .short('L')
-                    .value_name("START,END")
-                    .value_parser(range);
-                let help = "Short for --start-line and --end-line; either may be left out, and +N as END is a count";
-                command = command.arg(
-                    range
-                        .conflicts_with_all(["start_line", "end_line"])
-                        .help(help),
-                );
-            }
-            "revision" if subcommand.variant.is_some() => {
-                command = command.mut_arg(name, |flag| {
-                    flag.help("A commit, A..B or A...B, instead of uncommitted changes")
-                });
-            }
-            _ => {}
+        command = command.long_about(about);
+    }
+    command = command.args(positionals(subcommand.words));
+    for (name, schema) in subcommand.properties() {
+        let is_shown = subcommand.shows.is_none_or(|shown| shown.contains(&name));
+        for flag in flags_of_argument(subcommand, name, schema) {
+            let is_hidden = flag.is_hide_set() || !is_shown;
+            command = command.arg(flag.hide(is_hidden));
         }
     }
     habits::add((subcommand.flags)(command))
+}
+
+/// An argument's own flag, and any that is short for it.
+fn flags_of_argument(subcommand: &Subcommand, name: &'static str, schema: &Value) -> Vec<Arg> {
+    let short = SHORT_FLAGS.iter().find(|(long, _)| *long == name);
+    // In a write, a regex whose value is missing must not swallow the `--dry-run` after it.
+    let only_reads = subcommand.specs().all(|spec| spec.is_read_only());
+    let takes_dashes =
+        (only_reads && schema["type"] == "string") || matches!(name, "message" | "text");
+    let own = flag(name, schema)
+        .short(short.map(|(_, short)| *short))
+        .allow_hyphen_values(takes_dashes);
+    match name {
+        // It is among the settings.
+        "max_tokens" => Vec::new(),
+        "status" => {
+            let staged = Arg::new(STAGED)
+                .long("staged")
+                .visible_alias("cached")
+                .action(ArgAction::SetTrue)
+                .conflicts_with("status")
+                .help("Short for --status staged");
+            vec![own, staged]
+        }
+        "end_line" => {
+            let range = Arg::new(RANGE)
+                .short('L')
+                .value_name("START,END")
+                .value_parser(range)
+                .conflicts_with_all(["start_line", "end_line"])
+                .help("Short for --start-line and --end-line; either may be left out, and +N as END is a count");
+            vec![own, range]
+        }
+        // Elsewhere the words after it are the commits that the subcommand is about.
+        DROP if matches!(subcommand.name, "rewrite" | "rebase") => {
+            vec![own.num_args(1..).value_name("COMMIT")]
+        }
+        // Positional words say the same.
+        "globs" => vec![own.hide(true)],
+        _ => vec![own],
+    }
 }
 
 fn positionals(words: Words) -> Vec<Arg> {
@@ -127,7 +135,7 @@ fn positionals(words: Words) -> Vec<Arg> {
             vec![
                 many(
                     "REVISION|PATH",
-                    "A revision (a commit, A..B or A...B), then paths that exist",
+                    "Revisions as in git, then paths that exist",
                 ),
                 paths,
             ]
@@ -164,7 +172,7 @@ fn flag(name: &'static str, schema: &Value) -> Arg {
     }
     let text = flag.clone().value_name(name.to_uppercase());
     match schema["type"].as_str() {
-        Some("boolean") if name == ON_BY_DEFAULT => flag
+        Some("boolean") if is_on_by_default(name) => flag
             .long(format!("no-{name}"))
             .action(ArgAction::SetTrue)
             .help(format!("Leave out the {name}")),

@@ -17,14 +17,13 @@ const SAME: &[(&str, &str, &str)] = &[
     ("grep", "multiline", "-U"),
     ("ls outline", "depth", "-L --max-depth"),
     ("diff", "unified", "-U"),
-    ("diff show", "since", "--merge-base"),
-    ("log", "stat", "--name-only --name-status --numstat"),
+    ("show", "since", "--merge-base"),
+    ("log", "stat", "--name-only"),
     ("commit", "branch", "-b"),
     ("patches", "context", "-U --unified"),
     ("log", "patch", "-p"),
     ("log", "count", "--max-count"),
     ("log", "offset", "--skip"),
-    ("log", "query", "--grep"),
     ("log", "since", "--after"),
     ("blame", "follow", "-C -M"),
     ("stage", "tracked", "-u --update"),
@@ -36,17 +35,14 @@ const SAME: &[(&str, &str, &str)] = &[
 const ALREADY: &[(&str, &str)] = &[
     (
         "grep",
-        "-n -r -R -H -I -E --line-number --recursive --with-filename --extended-regexp --hidden --heading --no-heading",
+        "-n -r -R -H -I -E --line-number --recursive --with-filename --extended-regexp --hidden --heading",
     ),
     ("ls", "-l -a -A -R -1"),
     ("status", "-s -b -u --short --branch --untracked-files"),
-    (
-        "diff show",
-        "-p -M --patch --no-color --no-ext-diff --find-renames",
-    ),
-    ("log", "--no-color --decorate --no-decorate"),
+    ("diff show", "-M --no-ext-diff --find-renames"),
+    ("log", "--decorate --no-decorate"),
     ("stage", "-v"),
-    ("commit", "-q --quiet --no-edit"),
+    ("commit", "--no-edit"),
     ("rebase", "--autostash"),
 ];
 
@@ -105,7 +101,7 @@ const INSTEAD: &[(&str, &str, &str)] = &[
     (
         "show",
         "-U --unified",
-        "`morsel diff REVISION -U N` gives the plain diff with that context",
+        "`morsel diff COMMIT^! -U N` gives the plain diff with that context",
     ),
     (
         "diff show",
@@ -126,6 +122,11 @@ const INSTEAD: &[(&str, &str, &str)] = &[
         "blame",
         "-w",
         "`--follow` looks through moves, and the commits in .git-blame-ignore-revs",
+    ),
+    (
+        "log",
+        "--name-status --numstat",
+        "`--stat` names each commit's files, and `morsel show COMMIT` takes this flag",
     ),
     ("grep", "--files", "`morsel ls -g GLOB` lists files"),
     ("log show", "--format --pretty", "`--json` has each field"),

@@ -1,84 +1,113 @@
-//! Writes a reply's `next` call as a command line to paste.
+//! Writes a call, such as a reply's `next`, as a command line to paste.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::flags::{ON_BY_DEFAULT, holds_objects};
+use super::flags::{holds_objects, is_on_by_default};
 use super::folder::Folder;
 use super::request::{PATH_ARGUMENTS, is_id};
-use super::spelling::items;
 use super::subcommand::{Words, flag_name};
-use super::table;
+use super::{pathspecs, table};
 use crate::common::settings::{Settings, flag_words};
 
-/// The subcommand that makes the call under the same settings, or else `morsel call`, which can make any.
-pub fn command_line(tool: &str, arguments: &Value, folder: &Folder, settings: &Settings) -> String {
+/// The subcommand that makes the call under the same settings, with `more_flags`; or else `morsel call`, which can
+/// make any.
+pub fn command_line(
+    tool: &str,
+    arguments: &Value,
+    more_flags: &[String],
+    folder: &Folder,
+    settings: &Settings,
+) -> String {
     let mut words = vec!["morsel".to_owned()];
     if settings.root.is_some() {
         words.extend(flag_words("root", &folder.root().to_string_lossy()));
     }
-    let call = subcommand_words(tool, arguments, folder)
+    let call = subcommand_words(tool, arguments, more_flags, folder)
         .filter(|words| !words.concat().contains(char::is_control));
-    let has_budget = call.is_some() && arguments.get("max_tokens").is_some();
+    let has_own_budget = call.is_some() && arguments.get("max_tokens").is_some();
     let mut given = settings.words.iter();
     while let Some(word) = given.next() {
-        if has_budget && word == "--max-tokens" {
-            _ = given.next()
+        if has_own_budget && word == "--max-tokens" {
+            given.next();
         } else {
-            words.push(word.clone())
+            words.push(word.clone());
         }
     }
     words.extend(call.unwrap_or_else(|| vec!["call".into(), tool.into(), arguments.to_string()]));
-    words
-        .iter()
-        .map(|word| quote(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let quoted: Vec<_> = words.iter().map(|word| quote(word)).collect();
+    quoted.join(" ")
 }
 
-fn subcommand_words(tool: &str, arguments: &Value, folder: &Folder) -> Option<Vec<String>> {
+/// `None` if no subcommand can say it.
+fn subcommand_words(
+    tool: &str,
+    arguments: &Value,
+    more_flags: &[String],
+    folder: &Folder,
+) -> Option<Vec<String>> {
     let subcommand = table::with_tool(tool)?;
+    let arguments = arguments.as_object()?;
     let properties = subcommand.properties();
-    let (mut paths, mut flags) = (Vec::new(), Vec::new());
-    for (name, value) in arguments.as_object()? {
-        let (_, schema) = properties
-            .iter()
-            .find(|(known, schema)| known == name && !holds_objects(schema))?;
+    let mut paths = Vec::new();
+    let mut flags = spelt_out_default(tool, arguments);
+    for (name, value) in arguments {
+        let (_, schema) = properties.iter().find(|(known, _)| known == name)?;
+        if holds_objects(schema) {
+            return None;
+        }
+        let long = flag_name(name);
         for item in items(value) {
             match item {
                 // Here the words are where to look, so the definition's file needs its flag.
                 Value::String(path) if name == "path" && tool == "find_references" => {
-                    flags.extend(flag_words(name, &folder.word(path)?))
+                    flags.extend(flag_words(name, &folder.word(path)?));
                 }
                 Value::String(path) if PATH_ARGUMENTS.contains(&name.as_str()) => {
-                    paths.push(folder.word(path)?)
+                    paths.push(pathspecs::literal(folder.word(path)?));
                 }
-                Value::String(text) => flags.extend(flag_words(&flag_name(name), text)),
-                _ if schema["type"] == "boolean" => {
-                    let (flips, prefix) = if name == ON_BY_DEFAULT {
-                        (false, "no-")
-                    } else {
-                        (true, "")
-                    };
-                    flags.extend((item == flips).then(|| format!("--{prefix}{}", flag_name(name))));
+                Value::String(text) => flags.extend(flag_words(&long, text)),
+                Value::Bool(true) if is_on_by_default(name) => {}
+                Value::Bool(true) => flags.push(format!("--{long}")),
+                Value::Bool(false) if is_on_by_default(name) || name == "merges" => {
+                    flags.push(format!("--no-{long}"));
                 }
-                _ => flags.extend(flag_words(&flag_name(name), &item.to_string())),
+                Value::Bool(false) => {}
+                _ => flags.extend(flag_words(&long, &item.to_string())),
             }
         }
     }
-    if paths.is_empty()
-        && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths)
-        && folder.here().is_some()
-    {
+    flags.extend_from_slice(more_flags);
+    if paths.is_empty() && subcommand.words.default_to_current_folder() && folder.here().is_some() {
         paths.push(folder.word("")?);
     }
     let needs_dashes = matches!(subcommand.words, Words::RevisionAndPaths | Words::Own(..))
-        || paths.iter().any(|p| p.starts_with('-') || is_id(p));
+        || paths
+            .iter()
+            .any(|path| path.starts_with('-') || is_id(path));
     let name = vec![subcommand.name.to_owned()];
     Some(if needs_dashes && !paths.is_empty() {
         [name, flags, vec!["--".into()], paths].concat()
     } else {
         [name, paths, flags].concat()
     })
+}
+
+/// The flags that say a tool's default, where its subcommand follows git and has another.
+fn spelt_out_default(tool: &str, arguments: &Map<String, Value>) -> Vec<String> {
+    let sides = ["revision", "status", "since", "against", "previous"];
+    let names_sides = sides.iter().any(|name| arguments.contains_key(*name));
+    match tool {
+        "git_diff" if !names_sides => flag_words("status", "unstaged"),
+        "git_diff_commit" if !names_sides => flag_words("revision", "HEAD"),
+        _ => Vec::new(),
+    }
+}
+
+/// The items of a list, or else the one value.
+pub fn items(value: &Value) -> &[Value] {
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 /// Quotes for a POSIX shell.

@@ -1,14 +1,17 @@
 //! Turns a subcommand's flags and words into a tool's name and arguments.
 
-use morsel::Toolbox;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
+use morsel::Toolbox;
 use serde_json::{Map, Value};
 
-use super::flags::{AFTER_DASHES, ON_BY_DEFAULT, RANGE, Range, STAGED, WORDS, holds_objects};
+use super::flags::{
+    AFTER_DASHES, DROP, RANGE, Range, STAGED, WORDS, holds_objects, is_on_by_default,
+};
 use super::folder::Folder;
-use super::request::{PATH_ARGUMENTS, Request, text};
+use super::pathspecs::{self, Globs};
+use super::request::{PATH_ARGUMENTS, Request};
 use super::subcommand::{Subcommand, Words, flag_name};
 use crate::common::definitions;
 use crate::common::failure::Failure;
@@ -16,10 +19,14 @@ use crate::common::json::read_json;
 
 type Arguments = Map<String, Value>;
 
-pub struct Call {
+/// The call that a command line stands for.
+pub struct ParsedCall {
     pub tool: &'static str,
     pub arguments: Arguments,
+    /// What the caller should know of how the command line was read.
     pub note: Option<String>,
+    /// Whether a word was taken for a revision only because no file has that name.
+    pub guessed_revision: bool,
 }
 
 pub fn read(
@@ -28,7 +35,10 @@ pub fn read(
     matches: &ArgMatches,
     folder: &Folder,
     max_tokens: Option<usize>,
-) -> Result<Call, Failure> {
+) -> Result<ParsedCall, Failure> {
+    let after_dashes = paths_in(matches, AFTER_DASHES);
+    // Clap does not report a `--` that nothing follows.
+    let ends_with_dashes = std::env::args_os().last().is_some_and(|word| word == "--");
     let mut request = Request {
         folder,
         toolbox,
@@ -37,6 +47,8 @@ pub fn read(
         arguments: Map::new(),
         words: paths_in(matches, WORDS),
         paths: Vec::new(),
+        has_dashes: ends_with_dashes || !after_dashes.is_empty(),
+        guessed_revision: false,
     };
     for (name, schema) in subcommand.properties() {
         take_flag(&mut request, name, schema, matches)?;
@@ -45,90 +57,111 @@ pub fn read(
     if let Some(symbol) = range.and_then(|range| range.symbol.as_ref()) {
         request.set("symbol", symbol)?;
     }
+    if subcommand.name == "rebase" {
+        release_words_after_drop(&mut request, matches);
+    }
     (subcommand.prepare)(&mut request, matches)?;
-    take_words(&mut request, subcommand, paths_in(matches, AFTER_DASHES))?;
+    take_words(&mut request, subcommand, after_dashes)?;
 
-    let Request {
-        mut arguments,
-        paths,
-        tool,
-        note,
-        ..
-    } = request;
-    let variant = subcommand
-        .variant
-        .filter(|(_, signs)| signs.iter().any(|sign| arguments.contains_key(*sign)));
-    let tool = tool
-        .or(variant.map(|(tool, _)| tool))
+    let variant = subcommand.variant_for(&request.arguments);
+    let tool = request
+        .tool
+        .or(variant.map(|variant| variant.tool))
         .unwrap_or(subcommand.tool);
     let schema = definitions::find(tool)
         .expect("the table names tools that exist")
-        .input_schema();
-    let takes = |name: &str| schema["properties"].get(name).is_some();
-
-    if takes("patch_id") && !arguments.contains_key("patch_id") {
-        match arguments.remove("ids") {
-            Some(Value::Array(mut ids)) if ids.len() == 1 => {
-                arguments.insert("patch_id".into(), ids.remove(0))
-            }
-            _ => {
-                return Err(Failure::usage(
-                    "--lines and --text take exactly one patch ID",
-                ));
-            }
-        };
-    }
-    let list = ["paths", "files"].into_iter().find(|name| takes(name));
-    match (paths.len(), list) {
-        (0, _) => {}
-        // The list of one keeps a name such as `[1]` from being read as JSON.
-        (1, _) if takes("path") && tool != "find_references" => {
-            _ = arguments.insert("path".into(), paths.into())
-        }
-        (_, Some(list)) => _ = arguments.insert(list.into(), paths.into()),
-        (_, None) => return Err(Failure::usage("give one path")),
-    }
-    if let Some(max_tokens) = max_tokens.filter(|_| takes("max_tokens")) {
+        .documented_schema();
+    let mut arguments = request.arguments;
+    place_id(&mut arguments, schema)?;
+    place_paths(&mut arguments, request.paths, tool, schema)?;
+    if let Some(max_tokens) = max_tokens
+        && takes(schema, "max_tokens")
+    {
         arguments.insert("max_tokens".into(), max_tokens.into());
     }
-    if let Some(stray) = arguments.keys().find(|name| !takes(name)) {
-        let signs = variant
-            .iter()
-            .flat_map(|(_, signs)| *signs)
-            .rfind(|sign| arguments.contains_key(**sign));
-        let sign = signs.map_or_else(
-            || "the other flags".to_owned(),
-            |sign| format!("--{}", flag_name(sign)),
-        );
-        return Err(Failure::usage(format!(
-            "--{} cannot be used with {sign}",
-            flag_name(stray)
-        )));
+    check(
+        &arguments,
+        schema,
+        variant.map(|variant| variant.because_of),
+    )?;
+    Ok(ParsedCall {
+        tool,
+        arguments,
+        note: request.note,
+        guessed_revision: request.guessed_revision,
+    })
+}
+
+fn takes(schema: &Value, argument: &str) -> bool {
+    schema["properties"].get(argument).is_some()
+}
+
+/// A tool that works on one patch takes its ID as `patch_id`.
+fn place_id(arguments: &mut Arguments, schema: &Value) -> Result<(), Failure> {
+    if !takes(schema, "patch_id") || arguments.contains_key("patch_id") {
+        return Ok(());
     }
-    let mut required = schema["required"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
-    match required.find(|name| !arguments.contains_key(*name)) {
-        Some(name) => Err(Failure::usage(format!("--{} is required", flag_name(name)))),
-        None => Ok(Call {
-            tool,
-            arguments,
-            note,
-        }),
+    match arguments.remove("ids") {
+        Some(Value::Array(mut ids)) if ids.len() == 1 => {
+            arguments.insert("patch_id".into(), ids.remove(0));
+            Ok(())
+        }
+        _ => Err(Failure::usage(
+            "--lines and --text take exactly one patch ID",
+        )),
     }
 }
 
+/// Gives the paths under the name that the tool has for them.
+fn place_paths(
+    arguments: &mut Arguments,
+    paths: Vec<String>,
+    tool: &str,
+    schema: &Value,
+) -> Result<(), Failure> {
+    if paths.is_empty() {
+        return Ok(());
+    }
+    // For `find_references`, `path` is the definition's file, and the words are where to look.
+    let name = if paths.len() == 1 && takes(schema, "path") && tool != "find_references" {
+        Some("path")
+    } else {
+        ["paths", "files"]
+            .into_iter()
+            .find(|name| takes(schema, name))
+    };
+    let name = name.ok_or_else(|| Failure::usage("give one path"))?;
+    // Even one path goes in a list, which keeps a name such as `[1]` from being read as JSON.
+    arguments.insert(name.into(), paths.into());
+    Ok(())
+}
+
+/// Refuses a flag that the tool lacks, and the lack of one that it needs. `chosen_by` is the argument that picked it.
+fn check(arguments: &Arguments, schema: &Value, chosen_by: Option<&str>) -> Result<(), Failure> {
+    if let Some(stray) = arguments.keys().find(|name| !takes(schema, name)) {
+        let other = match chosen_by {
+            Some(argument) => format!("--{}", flag_name(argument)),
+            None => "the other flags".to_owned(),
+        };
+        let stray = flag_name(stray);
+        return Err(Failure::usage(format!(
+            "--{stray} cannot be used with {other}"
+        )));
+    }
+    let required = schema["required"].as_array().into_iter().flatten();
+    for name in required.filter_map(Value::as_str) {
+        if !arguments.contains_key(name) {
+            return Err(Failure::usage(format!("--{} is required", flag_name(name))));
+        }
+    }
+    Ok(())
+}
+
 fn paths_in<'a>(matches: &'a ArgMatches, id: &str) -> Vec<&'a Path> {
-    matches
-        .try_get_many::<PathBuf>(id)
-        .ok()
-        .flatten()
-        .into_iter()
-        .flatten()
-        .map(PathBuf::as_path)
-        .collect()
+    match matches.try_get_many::<PathBuf>(id) {
+        Ok(Some(paths)) => paths.map(PathBuf::as_path).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn take_flag(
@@ -158,7 +191,7 @@ fn take_flag(
         }
         (_, Some("boolean")) => matches
             .get_flag(name)
-            .then(|| (name != ON_BY_DEFAULT).into()),
+            .then(|| (!is_on_by_default(name)).into()),
         (_, Some("integer")) => number().map(Value::from),
         _ if holds_objects(schema) => texts()
             .map(|json| objects(request, name, json[0]))
@@ -167,10 +200,30 @@ fn take_flag(
         // Several `-m` are paragraphs, as in git.
         _ => texts().map(|texts| texts.join("\n\n").into()),
     };
-    request
-        .arguments
-        .extend(value.map(|value| (name.to_owned(), value)));
+    if let Some(value) = value {
+        request.arguments.insert(name.to_owned(), value);
+    }
     Ok(())
+}
+
+/// `--drop` takes every word after it, but in `rebase --drop A B main ID=SIDE` the last two are the subcommand's own.
+fn release_words_after_drop<'a>(request: &mut Request<'a>, matches: &'a ArgMatches) {
+    let Ok(Some(given)) = matches.try_get_many::<String>(DROP) else {
+        return;
+    };
+    let is_resolution = |word: &str| word.contains('=');
+    let (resolutions, mut commits): (Vec<_>, Vec<_>) = given.partition(|word| is_resolution(word));
+    let has_onto = request.arguments.contains_key("onto")
+        || (request.words.iter()).any(|word| !is_resolution(&word.to_string_lossy()));
+    if !has_onto
+        && commits.len() > 1
+        && let Some(onto) = commits.pop()
+    {
+        request.words.insert(0, Path::new(onto));
+    }
+    request.words.extend(resolutions.into_iter().map(Path::new));
+    let commits = commits.into_iter().cloned().collect();
+    request.arguments.insert(DROP.into(), commits);
 }
 
 fn objects(request: &Request, name: &str, word: &str) -> Result<Value, Failure> {
@@ -185,88 +238,33 @@ fn objects(request: &Request, name: &str, word: &str) -> Result<Value, Failure> 
     Ok(value)
 }
 
+/// Takes the words that `prepare` has left, and those after `--`.
 fn take_words(
     request: &mut Request,
     subcommand: &Subcommand,
-    paths: Vec<&Path>,
+    after_dashes: Vec<&Path>,
 ) -> Result<(), Failure> {
     let has_words = !request.words.is_empty();
     match subcommand.words {
         Words::Only(name) if has_words => request.take_word(name)?,
-
         Words::PatternAndPaths if !request.arguments.contains_key("pattern") && has_words => {
             request.take_word("pattern")?;
-        }
-        Words::RevisionAndPaths if !request.arguments.contains_key("revision") => {
-            take_revision(request, subcommand, !paths.is_empty())?;
         }
         Words::Selection => request.take_ids()?,
         _ => {}
     }
-    request.add_paths(&[&request.words[..], &paths].concat());
-    if request.paths.is_empty()
-        && matches!(subcommand.words, Words::Folder | Words::PatternAndPaths)
-    {
+    let globs = if subcommand.takes("globs") {
+        Globs::Honoured
+    } else if subcommand.specs().all(|spec| spec.toolset() == "read") {
+        Globs::LeftToTheTool
+    } else {
+        Globs::Refused
+    };
+    for word in [&request.words[..], &after_dashes].concat() {
+        pathspecs::add(request, word, globs)?;
+    }
+    if request.paths.is_empty() && subcommand.words.default_to_current_folder() {
         request.paths.extend(request.folder.here());
     }
     Ok(())
-}
-
-/// As in git: before `--` all words are revisions, and with no `--` those that name no file.
-fn take_revision(
-    request: &mut Request,
-    subcommand: &Subcommand,
-    dashes: bool,
-) -> Result<(), Failure> {
-    let is_path = |word: &Path| {
-        ["/", ".", ".."].iter().any(|start| word.starts_with(start)) || request.folder.has(word)
-    };
-    let count = request
-        .words
-        .iter()
-        .take_while(|word| dashes || !is_path(word))
-        .count();
-    let revisions = request
-        .words
-        .drain(..count)
-        .map(text)
-        .collect::<Result<Vec<_>, _>>()?;
-    match revisions[..] {
-        [] => Ok(()),
-        [word]
-            if subcommand.name == "show"
-                && let Some((revision, path)) = file_at_revision(word) =>
-        {
-            // As in git, it is from the root unless it says otherwise.
-            let is_relative = ["./", "../"].iter().any(|start| path.starts_with(start));
-            request.paths.push(if is_relative {
-                request.folder.argument(Path::new(path))
-            } else {
-                path.to_owned()
-            });
-            request.tool = Some("read_file");
-            request.set("revision", revision)
-        }
-        [revision] => {
-            if subcommand.name == "diff" && !revision.contains("..") && revision != "HEAD" {
-                request.note = Some(format!(
-                    "Unlike in git, that is the commit's own change. --since {revision} has all that changed after it."
-                ));
-            }
-            request.set("revision", revision)
-        }
-        [old, new] if subcommand.name == "diff" => {
-            request.set("revision", &format!("{old}..{new}"))
-        }
-        [.., last] => Err(Failure::usage(format!(
-            "{last} is no file; give one revision, and gone paths after --"
-        ))),
-    }
-}
-
-/// `REVISION:PATH`. A revision may hold a colon too, in braces or as `:/text`.
-fn file_at_revision(word: &str) -> Option<(&str, &str)> {
-    word.split_once(':').filter(|(revision, _)| {
-        !revision.is_empty() && revision.matches('{').count() == revision.matches('}').count()
-    })
 }

@@ -1,9 +1,9 @@
 //! A tool's arguments, while they are gathered from a command line.
 
-use morsel::Toolbox;
 use std::path::Path;
 
-use serde_json::{Map, Value};
+use morsel::Toolbox;
+use serde_json::{Map, Value, json};
 
 use super::folder::Folder;
 use crate::common::failure::Failure;
@@ -23,6 +23,10 @@ pub struct Request<'a> {
     pub words: Vec<&'a Path>,
     /// From the root. They become whichever of [`PATH_ARGUMENTS`] the tool has.
     pub paths: Vec<String>,
+    /// Whether the command line has a `--`.
+    pub has_dashes: bool,
+    /// Whether a word was taken for a revision only because no file has that name.
+    pub guessed_revision: bool,
 }
 
 impl Request<'_> {
@@ -32,35 +36,31 @@ impl Request<'_> {
             Value::String(path) if is_path && !path.is_empty() => {
                 *path = self.folder.argument(Path::new(path))
             }
-            Value::Array(items) => items
-                .iter_mut()
-                .for_each(|item| self.root_paths(item, is_path)),
+            Value::Array(items) => {
+                for item in items {
+                    self.root_paths(item, is_path);
+                }
+            }
             Value::Object(fields) => {
-                fields.iter_mut().for_each(|(name, field)| {
-                    self.root_paths(field, PATH_ARGUMENTS.contains(&&**name))
-                });
+                for (name, field) in fields {
+                    self.root_paths(field, PATH_ARGUMENTS.contains(&name.as_str()));
+                }
             }
             _ => {}
         }
     }
 
+    /// Takes the words that have the shape of a patch ID.
     pub fn take_ids(&mut self) -> Result<(), Failure> {
-        for word in self
-            .words
-            .extract_if(.., |word| word.to_str().is_some_and(is_id))
-        {
-            let id = text(word)?;
-            if self.folder.has(word) {
-                return Err(Failure::usage(format!(
-                    "{id} could be a patch or a file; write --ids {id} or ./{id}"
-                )));
-            }
-            if let Value::Array(ids) = self
-                .arguments
-                .entry("ids")
-                .or_insert(Value::Array(Vec::new()))
-            {
-                ids.push(id.into());
+        for word in std::mem::take(&mut self.words) {
+            match word.to_str() {
+                Some(id) if is_id(id) && self.folder.has(word) => {
+                    return Err(Failure::usage(format!(
+                        "{id} could be a patch or a file; write --ids {id} or ./{id}"
+                    )));
+                }
+                Some(id) if is_id(id) => self.push("ids", id),
+                _ => self.words.push(word),
             }
         }
         Ok(())
@@ -77,6 +77,15 @@ impl Request<'_> {
             .extend(paths.iter().map(|path| self.folder.argument(path)));
     }
 
+    /// Adds an item to an argument that is a list.
+    pub fn push(&mut self, name: &str, item: impl Into<Value>) {
+        let list = self.arguments.entry(name).or_insert(json!([]));
+        if let Value::Array(items) = list {
+            items.push(item.into());
+        }
+    }
+
+    /// Sets an argument, which the command line must not have given already.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Failure> {
         match self.arguments.insert(name.into(), value.into()) {
             Some(_) => Err(Failure::usage(format!("{value} would be a second {name}"))),

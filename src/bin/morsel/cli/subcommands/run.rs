@@ -1,11 +1,10 @@
 //! Builds each subcommand, and runs the one that was named.
 
 use clap::{ArgMatches, Command};
-use morsel::ErrorKind;
+use morsel::{Error, ErrorKind, Output};
 use serde_json::Value;
 
 use super::folder::Folder;
-use super::parse::Call;
 use super::spelling::Spelling;
 use super::subcommand::Subcommand;
 use super::views::View;
@@ -16,12 +15,18 @@ use crate::common::help::examples;
 use crate::common::settings::{self, Settings};
 use crate::terminal::{self, Terminal};
 
+/// The shared flags that a tool's subcommand has in its help. `morsel --help` has them all.
+const SHOWN_SHARED_FLAGS: [&str; 2] = ["json", "max-tokens"];
+
+fn shared_flags() -> impl Iterator<Item = clap::Arg> {
+    let no_pager = flags::switch("no-pager", "").hide(true);
+    let flags = terminal::flags().into_iter().chain(settings::flags());
+    flags.chain([no_pager])
+}
+
 /// Adds the flags that work before and after every subcommand.
 pub fn with_shared_flags(command: Command) -> Command {
-    command
-        .args(terminal::flags())
-        .args(settings::flags())
-        .arg(flags::switch("no-pager", "").hide(true))
+    command.args(shared_flags())
 }
 
 pub fn commands() -> impl Iterator<Item = Command> {
@@ -29,12 +34,20 @@ pub fn commands() -> impl Iterator<Item = Command> {
         Command::new(subcommand.name)
             .about(subcommand.about)
             .visible_aliases(subcommand.aliases)
-            .defer(|command| {
-                let subcommand = named(command.get_name());
-                with_shared_flags(flags::add(command, subcommand))
-                    .after_help(examples(subcommand.examples))
-            })
+            .defer(build)
     })
+}
+
+/// Gives a subcommand its flags and help. That takes its tools' schemas, so it waits until the subcommand is named.
+fn build(command: Command) -> Command {
+    let subcommand = named(command.get_name());
+    let mut command = flags::add(command, subcommand);
+    for flag in shared_flags() {
+        let is_shown = SHOWN_SHARED_FLAGS.contains(&flag.get_id().as_str());
+        let heading = "Shared by all commands (`morsel --help` has more)";
+        command = command.arg(flag.hide(!is_shown).help_heading(heading));
+    }
+    command.after_help(examples(subcommand.examples))
 }
 
 pub fn run(
@@ -43,75 +56,119 @@ pub fn run(
     settings: &Settings,
     terminal: &Terminal,
 ) -> Result<(), Failure> {
-    let toolbox = settings.toolbox(terminal.json)?;
-    let folder = Folder::new(toolbox.root(), settings::current_folder()?);
     let subcommand = named(name);
-    let toolbox = if terminal.json {
-        toolbox
-    } else {
-        toolbox.worded(Spelling {
+    let mut toolbox = settings.toolbox(terminal.json)?;
+    let folder = Folder::new(toolbox.root(), settings::current_folder()?);
+    if !terminal.json {
+        toolbox = toolbox.worded(Spelling {
             subcommand,
             folder: folder.clone(),
             settings: settings.clone(),
-        })
-    };
-    let Call {
-        tool,
-        arguments,
-        note,
-    } = parse::read(subcommand, &toolbox, matches, &folder, settings.max_tokens)?;
-    let guessed_revision = arguments.contains_key("revision") && !matches.contains_id("revision");
-    let arguments = Value::from(arguments);
+        });
+    }
+    let call = parse::read(subcommand, &toolbox, matches, &folder, settings.max_tokens)?;
+    let arguments = Value::from(call.arguments);
     let wording = Wording {
         subcommand,
         said: arguments.to_string(),
         folder: &folder,
         settings,
     };
-    let output = terminal::call_with_progress(&toolbox, tool, arguments).map_err(|error| {
-        let error = match error.kind() {
-            kind @ ErrorKind::NotFound if guessed_revision && tool != "read_file" => kind.error(
-                error.message(),
-                format!(
-                    "{} A path that no longer exists goes after --.",
-                    error.hint()
-                ),
-            ),
-            _ => error,
-        };
-        if terminal.json {
-            error
-        } else {
-            wording.error(&error)
+    let output = match terminal::call_with_progress(&toolbox, call.tool, arguments) {
+        Ok(output) => output,
+        Err(error) if terminal.json => return Err(error.into()),
+        Err(error) if call.guessed_revision => {
+            return Err(wording.error(&perhaps_a_path(error)).into());
         }
-    })?;
+        Err(error) => return Err(wording.error(&error).into()),
+    };
     if terminal.json {
         return terminal::print_json(output.json());
     }
-    let view = View::asked_for(matches);
-    let next = output.next().map(|(tool, arguments)| {
-        let line = next::command_line(tool, arguments, &folder, settings);
-        let flag = view
-            .filter(|_| !line.contains(" call "))
-            .map(|view| format!(" --{}", view.flag))
-            .unwrap_or_default();
-        let (flags, paths) = line.split_at(line.find(" -- ").unwrap_or(line.len()));
-        format!("next: {flags}{flag}{paths}\n")
-    });
-    let mut text = view.map_or_else(|| wording.reply(&output), |view| view.lines(output.json()));
-    let info = output.json()["info"]
-        .as_str()
-        .filter(|_| view.is_some())
-        .map(|info| wording.sentence(info));
-    for line in info.into_iter().chain(note) {
-        // A whole list of names goes to a pipe alone.
-        match view.is_some() && next.is_none() {
-            true => terminal.aside(&line),
-            false => text += &format!("{line}\n"),
+    let mut printout = Printout::of(&output, matches);
+    if printout.text == output.body() {
+        printout.text = wording.reply(&output);
+    }
+    printout.remarks.extend(call.note);
+    if let Some((tool, arguments)) = output.next()
+        && printout.has_pages
+    {
+        let line = next::command_line(tool, arguments, &printout.view_flags, &folder, settings);
+        printout.remarks.push(format!("next: {line}"));
+        printout.is_bare = false;
+    }
+    printout.print(call.tool, terminal)
+}
+
+/// A word that names no file was taken for a revision, but the user may have meant a deleted file.
+fn perhaps_a_path(error: Error) -> Error {
+    if error.kind() != ErrorKind::NotFound {
+        return error;
+    }
+    let hint = format!(
+        "{} A path that no longer exists goes after --.",
+        error.hint()
+    );
+    error.kind().error(error.message(), hint)
+}
+
+/// What a subcommand prints of a reply.
+struct Printout {
+    text: String,
+    /// Lines of morsel's own that follow the text.
+    remarks: Vec<String>,
+    /// Whether the text is for a pipe and goes there alone, with the remarks on standard error.
+    is_bare: bool,
+    /// Whether the reply's `next` would give more of this text.
+    has_pages: bool,
+    /// The flags that give the next page in the same form.
+    view_flags: Vec<String>,
+}
+
+impl Printout {
+    fn of(output: &Output, matches: &ArgMatches) -> Self {
+        let reply = output.json();
+        let mut printout = Self {
+            text: output.body().to_owned(),
+            remarks: Vec::new(),
+            is_bare: false,
+            has_pages: true,
+            view_flags: Vec::new(),
+        };
+        if let Some(view) = View::asked_for(matches)
+            && let Some(text) = (view.render)(reply)
+        {
+            printout.text = text;
+            printout.has_pages = view.has_pages;
+            printout.view_flags.push(format!("--{}", view.flag));
+            printout.make_bare(reply);
+        }
+        printout
+    }
+
+    /// Keeps the notes and the warnings, which the text no longer has.
+    fn make_bare(&mut self, reply: &Value) {
+        self.is_bare = true;
+        if self.has_pages {
+            self.remarks
+                .extend(reply["info"].as_str().map(String::from));
+        }
+        let warnings = reply["warnings"].as_array().into_iter().flatten();
+        for warning in warnings.filter_map(Value::as_str) {
+            self.remarks.push(format!("warning: {warning}"));
         }
     }
-    text.extend(next);
-    terminal.painted(tool, &text)
+
+    fn print(mut self, tool: &str, terminal: &Terminal) -> Result<(), Failure> {
+        for line in self.remarks {
+            if self.is_bare {
+                terminal.aside(&line);
+            } else {
+                self.text += &format!("{line}\n");
+            }
+        }
+        terminal.painted(tool, &self.text)
+    }
 }
 
 fn named(name: &str) -> &'static Subcommand {

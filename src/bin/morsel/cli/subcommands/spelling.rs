@@ -3,9 +3,9 @@
 use morsel::Wording;
 use serde_json::Value;
 
-use super::flags::ON_BY_DEFAULT;
+use super::flags::is_on_by_default;
 use super::folder::Folder;
-use super::next::{command_line, quote};
+use super::next::{command_line, items, quote};
 use super::request::PATH_ARGUMENTS;
 use super::subcommand::{Subcommand, flag_name};
 use super::table;
@@ -23,7 +23,7 @@ impl Wording for Spelling {
     fn call(&self, tool: &str, arguments: Option<&Value>) -> Option<String> {
         let tool = definitions::find(tool)?.name();
         let command = match arguments {
-            Some(arguments) => command_line(tool, arguments, &self.folder, &self.settings),
+            Some(arguments) => command_line(tool, arguments, &[], &self.folder, &self.settings),
             None => format!("morsel {}", table::with_tool(tool)?.name),
         };
         Some(format!("`{command}`"))
@@ -80,7 +80,7 @@ fn flag(name: &str, value: Option<&Value>) -> String {
     let long = flag_name(name);
     match value {
         Some(Value::Bool(false)) => format!("--no-{long}"),
-        None if name == ON_BY_DEFAULT => format!("--no-{long}"),
+        None if is_on_by_default(name) => format!("--no-{long}"),
         None | Some(Value::Bool(true)) => format!("--{long}"),
         Some(value) if name == "status" && value == "staged" => "--staged".to_owned(),
         Some(value) => {
@@ -92,11 +92,4 @@ fn flag(name: &str, value: Option<&Value>) -> String {
             words.join(" ")
         }
     }
-}
-
-/// The items of a list, or else the one value.
-pub fn items(value: &Value) -> &[Value] {
-    value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }

@@ -2,7 +2,7 @@
 
 use clap::{ArgMatches, Command};
 use morsel::ToolSpec;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::request::Request;
 use crate::common::definitions;
@@ -16,6 +16,9 @@ pub struct Subcommand {
     /// The tool that takes over when one of these arguments is given.
     pub variant: Option<(&'static str, &'static [&'static str])>,
     pub words: Words,
+    /// The tool's arguments that its help shows, where it uses the tool for one job of several. The flags of the others
+    /// are still taken. `None` shows all, and the tool's own help.
+    pub shows: Option<&'static [&'static str]>,
     /// Adds flags that are no argument of the tool, or changes those that are.
     pub flags: fn(Command) -> Command,
     /// Reads those flags and any special words: after the tool's own flags, and before `words` takes the rest.
@@ -36,7 +39,7 @@ pub enum Words {
     Folder,
     /// A pattern, then paths; by default the current folder.
     PatternAndPaths,
-    /// A revision and paths, each optional.
+    /// Revisions, which `prepare` takes, and paths.
     RevisionAndPaths,
     /// Patch IDs and paths, in any order.
     Selection,
@@ -44,6 +47,21 @@ pub enum Words {
     Own(&'static str, &'static str),
 }
 
+impl Words {
+    pub fn default_to_current_folder(self) -> bool {
+        matches!(self, Self::Folder | Self::PatternAndPaths)
+    }
+}
+
+/// The tool that takes over from a subcommand's own.
+#[derive(Clone, Copy)]
+pub struct Variant {
+    pub tool: &'static str,
+    /// The argument that only it has.
+    pub because_of: &'static str,
+}
+
+/// The fields that most rows of the table leave as they are.
 pub const PLAIN: Subcommand = Subcommand {
     name: "",
     aliases: &[],
@@ -51,6 +69,7 @@ pub const PLAIN: Subcommand = Subcommand {
     tool: "",
     variant: None,
     words: Words::Paths,
+    shows: None,
     flags: |command| command,
     prepare: |_, _| Ok(()),
     examples: &[],
@@ -64,10 +83,19 @@ impl Subcommand {
             .filter_map(definitions::find)
     }
 
+    pub fn variant_for(&self, arguments: &Map<String, Value>) -> Option<Variant> {
+        let (tool, signs) = self.variant?;
+        let because_of = signs.iter().rfind(|sign| arguments.contains_key(**sign))?;
+        Some(Variant { tool, because_of })
+    }
+
     /// Whether one of its tools has this argument.
     pub fn takes(&self, argument: &str) -> bool {
-        self.specs()
-            .any(|spec| spec.input_schema()["properties"].get(argument).is_some())
+        self.specs().any(|spec| {
+            spec.documented_schema()["properties"]
+                .get(argument)
+                .is_some()
+        })
     }
 
     /// The arguments of its tools, each once, with their schemas.

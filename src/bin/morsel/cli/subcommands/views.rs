@@ -1,4 +1,6 @@
-//! Git's and grep's short forms of a reply: only the names of files, or only a commit's SHA and subject.
+//! Git's and grep's short forms of a reply, such as only the names of files. Each is made from the reply's JSON.
+
+use std::collections::BTreeMap;
 
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::Value;
@@ -9,35 +11,73 @@ const SHA_DIGITS: usize = 10;
 pub struct View {
     pub flag: &'static str,
     help: &'static str,
-    /// The list in the reply's JSON, and the line for each of its entries.
-    list: &'static str,
-    line: fn(&Value) -> String,
+    /// `None` for a reply that has no such form, which is then printed as usual.
+    pub render: fn(&Value) -> Option<String>,
+    /// Whether a later page of the reply adds to it.
+    pub has_pages: bool,
 }
 
-pub const FILES_WITH_MATCHES: View = View {
-    flag: "files-with-matches",
-    help: "Print only the paths of the files that match",
-    list: "files",
-    line: path,
+const fn view(
+    flag: &'static str,
+    help: &'static str,
+    render: fn(&Value) -> Option<String>,
+) -> View {
+    View {
+        flag,
+        help,
+        render,
+        has_pages: true,
+    }
+}
+
+pub const FILES_WITH_MATCHES: View = view(
+    "files-with-matches",
+    "Print only the paths of the files that match",
+    |reply| Some(lines(&reply["files"], path)),
+);
+pub const NO_HEADING: View = view(
+    "no-heading",
+    "Print the path before each line, as grep does",
+    matches_with_paths,
+);
+pub const NAME_ONLY: View = view(
+    "name-only",
+    "Print only the paths of the changed files",
+    |reply| Some(lines(&reply["files"], path)),
+);
+pub const NAME_STATUS: View = view(
+    "name-status",
+    "The same, each after git's letter for its change",
+    |reply| Some(lines(&reply["files"], letter_and_path)),
+);
+pub const NUMSTAT: View = view(
+    "numstat",
+    "The same, each after its counts of added and removed lines",
+    |reply| Some(lines(&reply["files"], counts_and_path)),
+);
+pub const SHORTSTAT: View = View {
+    has_pages: false,
+    ..view("shortstat", "Print only the totals", totals)
 };
-pub const NAME_ONLY: View = View {
-    flag: "name-only",
-    help: "Print only the paths of the changed files",
-    list: "files",
-    line: path,
-};
-pub const NAME_STATUS: View = View {
-    flag: "name-status",
-    help: "The same, each after git's letter for its change",
-    list: "files",
-    line: letter_and_path,
-};
-pub const ONELINE: View = View {
-    flag: "oneline",
-    help: "Print only each commit's SHA and subject",
-    list: "commits",
-    line: sha_and_subject,
-};
+pub const ONELINE: View = view(
+    "oneline",
+    "Print only each commit's SHA and subject",
+    |reply| Some(lines(&reply["commits"], sha_and_subject)),
+);
+pub const QUIET: View = view("quiet", "Print only notes and warnings", |_| {
+    Some(String::new())
+});
+
+const ALL: [&View; 8] = [
+    &FILES_WITH_MATCHES,
+    &NO_HEADING,
+    &NAME_ONLY,
+    &NAME_STATUS,
+    &NUMSTAT,
+    &SHORTSTAT,
+    &ONELINE,
+    &QUIET,
+];
 
 impl View {
     pub fn arg(&self) -> Arg {
@@ -48,28 +88,33 @@ impl View {
     }
 
     pub fn asked_for(matches: &ArgMatches) -> Option<&'static Self> {
-        let all = [&FILES_WITH_MATCHES, &NAME_ONLY, &NAME_STATUS, &ONELINE];
-        all.into_iter()
+        ALL.into_iter()
             .find(|view| matches!(matches.try_get_one(view.flag), Ok(Some(true))))
     }
+}
 
-    pub fn lines(&self, reply: &Value) -> String {
-        reply[self.list]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|entry| (self.line)(entry) + "\n")
-            .collect()
-    }
+fn entries(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn lines(list: &Value, line: fn(&Value) -> String) -> String {
+    let lines = entries(list).iter().map(|entry| line(entry) + "\n");
+    lines.collect()
 }
 
 fn field<'a>(entry: &'a Value, name: &str) -> &'a str {
     entry[name].as_str().unwrap_or_default()
 }
 
-/// A line break in a name must not make two of it.
-fn on_one_line(path: &str) -> String {
-    if path.contains(char::is_control) {
+fn is_line_break(c: char) -> bool {
+    (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
+/// In quotes, if the name would make two lines or read as a line of morsel's own.
+fn shown_path(path: &str) -> String {
+    let first_word = path.split(':').next().unwrap_or_default();
+    let is_label = ["next", "hint", "warning"].contains(&first_word);
+    if is_label || path.contains(is_line_break) || path.contains('\t') {
         format!("{path:?}")
     } else {
         path.to_owned()
@@ -77,51 +122,103 @@ fn on_one_line(path: &str) -> String {
 }
 
 fn path(file: &Value) -> String {
-    on_one_line(field(file, "path"))
+    match field(file, "path") {
+        // With nothing after it, such a name is no label.
+        name @ ("next" | "hint" | "warning") => name.to_owned(),
+        name => shown_path(name),
+    }
+}
+
+fn has_note(file: &Value, note: &str) -> bool {
+    entries(&file["notes"]).iter().any(|each| each == note)
 }
 
 fn letter_and_path(file: &Value) -> String {
-    let is = |note: &str| {
-        file["notes"]
-            .as_array()
-            .is_some_and(|notes| notes.contains(&note.into()))
-    };
+    if let Some(old) = file["renamed_from"].as_str() {
+        return format!("R\t{}\t{}", shown_path(old), path(file));
+    }
     let letters = [
         ("conflict", "U"),
         ("type changed", "T"),
         ("new", "A"),
         ("deleted", "D"),
     ];
-    match file["renamed_from"].as_str() {
-        Some(old) => format!("R\t{}\t{}", on_one_line(old), path(file)),
-        None => format!(
-            "{}\t{}",
-            letters
-                .iter()
-                .find(|(note, _)| is(note))
-                .map_or("M", |(_, letter)| letter),
-            path(file)
-        ),
+    let found = letters.iter().find(|(note, _)| has_note(file, note));
+    let letter = found.map_or("M", |(_, letter)| letter);
+    format!("{letter}\t{}", path(file))
+}
+
+fn counts_and_path(file: &Value) -> String {
+    let name = match file["renamed_from"].as_str() {
+        Some(old) => format!("{} => {}", shown_path(old), path(file)),
+        None => path(file),
+    };
+    if has_note(file, "binary") {
+        format!("-\t-\t{name}")
+    } else {
+        format!("{}\t{}\t{name}", file["added"], file["removed"])
     }
 }
 
+/// As in git, a count of no lines is left out unless both are.
+fn totals(reply: &Value) -> Option<String> {
+    let number = |name: &str| reply[name].as_u64().unwrap_or_default();
+    let counted = |name: &str, noun: &str| match number(name) {
+        1 => format!("1 {noun}"),
+        many => format!("{many} {noun}s"),
+    };
+    if number("total_files") == 0 {
+        return Some(String::new());
+    }
+    let mut line = format!(" {} changed", counted("total_files", "file"));
+    if number("added") > 0 || number("removed") == 0 {
+        line += &format!(", {}(+)", counted("added", "insertion"));
+    }
+    if number("removed") > 0 || number("added") == 0 {
+        line += &format!(", {}(-)", counted("removed", "deletion"));
+    }
+    Some(line + "\n")
+}
+
+/// `PATH:LINE:TEXT` for a match, and `PATH-LINE-TEXT` for a line around one.
+fn matches_with_paths(reply: &Value) -> Option<String> {
+    let matches = reply["matches"].as_array()?;
+    let mut text = String::new();
+    for in_file in matches.chunk_by(|a, b| a["path"] == b["path"]) {
+        let mut rows = BTreeMap::new();
+        for found in in_file {
+            let line = found["line"].as_u64()?;
+            let before = entries(&found["before"]);
+            let first = line.saturating_sub(before.len() as u64);
+            let mut last = line;
+            for (number, part) in (line..).zip(field(found, "text").split('\n')) {
+                rows.insert(number, (':', part));
+                last = number;
+            }
+            let after = (last + 1..).zip(entries(&found["after"]));
+            for (number, around) in (first..).zip(before).chain(after) {
+                rows.entry(number).or_insert(('-', around.as_str()?));
+            }
+        }
+        let path = shown_path(field(&in_file[0], "path"));
+        for (number, (mark, line)) in rows {
+            text += &format!("{path}{mark}{number}{mark}{line}\n");
+        }
+    }
+    Some(text)
+}
+
 fn sha_and_subject(commit: &Value) -> String {
-    let files: String = commit["files"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-        .map(|path| format!(" {}\n", on_one_line(path)))
-        .collect();
-    let more = commit["more_files"]
-        .as_u64()
-        .map(|more| format!(" and {more} more\n"))
-        .unwrap_or_default();
-    let line = format!(
-        "{:.SHA_DIGITS$} {}\n{files}{more}{}",
-        field(commit, "sha"),
-        field(commit, "subject"),
-        field(commit, "patch")
-    );
-    line.strip_suffix('\n').unwrap_or(&line).to_owned()
+    let subject = field(commit, "subject").replace(is_line_break, " ");
+    let mut text = format!("{:.SHA_DIGITS$} {subject}", field(commit, "sha"));
+    for path in entries(&commit["files"]).iter().filter_map(Value::as_str) {
+        text += &format!("\n {}", shown_path(path));
+    }
+    if let Some(more) = commit["more_files"].as_u64() {
+        text += &format!("\n and {more} more");
+    }
+    if let Some(patch) = field(commit, "patch").strip_suffix('\n') {
+        text += &format!("\n{patch}");
+    }
+    text
 }

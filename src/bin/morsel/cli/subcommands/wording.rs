@@ -95,7 +95,7 @@ impl Wording<'_> {
         if let Some(subcommand) = table::with_tool(tool) {
             named.push(subcommand);
             let call = serde_json::from_str(after)
-                .map(|arguments| command_line(tool, &arguments, self.folder, self.settings));
+                .map(|arguments| command_line(tool, &arguments, &[], self.folder, self.settings));
             return Some(format!(
                 "`{}`",
                 call.unwrap_or_else(|_| format!("morsel {}", subcommand.name))

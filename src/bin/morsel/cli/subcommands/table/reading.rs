@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::cli::subcommands::flags::switch;
 use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
-use crate::cli::subcommands::views::FILES_WITH_MATCHES;
+use crate::cli::subcommands::views::{FILES_WITH_MATCHES, NO_HEADING};
 use crate::common::failure::Failure;
 use crate::common::json::read_text;
 
@@ -87,6 +87,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .mut_arg("revision", |flag| flag.short(None))
                 .args([
                     FILES_WITH_MATCHES.arg().short('l'),
+                    NO_HEADING.arg(),
                     switch("smart-case", "Ignore case unless the pattern has a capital").short('S'),
                 ])
         },

@@ -1,12 +1,13 @@
 //! The subcommands of the toolset `review`.
 
-use crate::cli::subcommands::flags::AFTER_DASHES;
-use crate::cli::subcommands::flags::switch;
-use crate::cli::subcommands::request::Request;
-use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
-use crate::cli::subcommands::views::{NAME_ONLY, NAME_STATUS, ONELINE, View};
-use crate::common::failure::Failure;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use crate::cli::subcommands::flags::{AFTER_DASHES, switch};
+use crate::cli::subcommands::request::Request;
+use crate::cli::subcommands::revisions;
+use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
+use crate::cli::subcommands::views::{NAME_ONLY, NAME_STATUS, NUMSTAT, ONELINE, SHORTSTAT, View};
+use crate::common::failure::Failure;
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand {
@@ -18,38 +19,62 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "diff",
-        about: "Page or search a diff: unstaged, staged, or of a revision",
+        about: "Page or search a diff: unstaged, staged, against a commit, or between two",
         tool: "git_diff_file",
         variant: Some(("git_diff_commit", &["revision"])),
         words: Words::RevisionAndPaths,
-        flags: with_short_forms,
-        prepare: take_short_forms,
+        flags: |command| {
+            let merge_base = Arg::new("merge-base")
+                .long("merge-base")
+                .value_name("COMMIT")
+                .help(
+                    "Begin at the merge base of this commit and HEAD, or the commit that follows",
+                );
+            with_short_forms(command)
+                .arg(merge_base)
+                .mut_arg("revision", |flag| {
+                    flag.help("A commit's own change, A..B or A...B")
+                })
+        },
+        prepare: |request, matches| {
+            take_short_forms(request, matches);
+            let merge_base = matches.get_one::<String>("merge-base");
+            revisions::take_for_diff(request, merge_base.map(String::as_str))
+        },
         examples: &[
             "morsel diff --staged src # what is staged below src",
-            "morsel diff HEAD -L 501,900 # a window of the last commit's own diff",
+            "morsel diff HEAD -- . ':!*.lock' # the work tree against a commit, but for some files",
+            "morsel diff 'HEAD^!' -L 501,900 # a window of the last commit's own diff",
             "morsel diff main...HEAD -e TODO # search a branch's changes",
         ],
         ..PLAIN
     },
     Subcommand {
         name: "show",
-        about: "Get an overview of a change, with every file in it",
+        about: "Get an overview of a commit or another change, with every file in it",
         tool: "git_diff",
         words: Words::RevisionAndPaths,
         flags: |command| {
             with_short_forms(command)
                 .arg(switch("no-patch", "Only the commit and its whole message").short('s'))
+                .mut_arg("revision", |flag| {
+                    flag.help("A commit, A..B or A...B [default: HEAD]")
+                })
+                .mut_arg("status", |flag| {
+                    flag.help("The uncommitted changes, instead of a commit")
+                })
         },
         prepare: |request, matches| {
             if matches.get_flag("no-patch") {
                 request.tool = Some("git_log");
                 request.arguments.insert("count".into(), 1.into());
             }
-            take_short_forms(request, matches)
+            take_short_forms(request, matches);
+            revisions::take_for_show(request)
         },
         examples: &[
-            "morsel show # the unstaged changes",
-            "morsel show HEAD --max-tokens 3000 # a commit",
+            "morsel show --max-tokens 3000 # the last commit",
+            "morsel show --status unstaged # the unstaged changes",
             "morsel show v1.2:src/app.py # a file as it was",
             "morsel show --since main # this branch and the uncommitted work",
             "morsel show main...HEAD --no-hunks # only the files and their changed definitions",
@@ -61,35 +86,15 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "List or search commits",
         tool: "git_log",
         words: Words::RevisionAndPaths,
-        flags: |command| {
-            let digit = |digit: &'static str| {
-                Arg::new(digit)
-                    .short(digit.chars().next())
-                    .action(ArgAction::Append)
-                    .num_args(0)
-                    .default_missing_value(digit)
-                    .conflicts_with("count")
-                    .hide(true)
-            };
-            command
-                .args([
-                    ONELINE.arg(),
-                    Arg::new("definition")
-                        .short('L')
-                        .value_name(":NAME:PATH")
-                        .help("Short for PATH --symbol NAME --patch"),
-                    switch("no-merges", "Leave out merges").conflicts_with("merges"),
-                ])
-                .args(DIGITS.map(digit))
-        },
+        flags: with_flags_of_git_log,
         prepare: |request, matches| {
-            request.arguments.extend(
-                matches
-                    .get_flag("no-merges")
-                    .then(|| ("merges".to_owned(), false.into())),
-            );
+            if matches.get_flag("no-merges") {
+                request.arguments.insert("merges".into(), false.into());
+            }
+            take_grep(request, matches)?;
             take_definition(request, matches)?;
-            take_count(request, matches)
+            take_count(request, matches)?;
+            revisions::take_one(request)
         },
         examples: &[
             "morsel log main..HEAD --oneline -5 # a branch's last commits",
@@ -102,16 +107,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         about: "Show the commit that last changed each line",
         tool: "git_blame",
         words: Words::Own("[REVISION] PATH", "A file, after the commit to begin at"),
-        prepare: |request, matches| match request.words.len()
-            + usize::from(matches.contains_id(AFTER_DASHES))
-            + request.paths.len()
-        {
-            0 => Err(Failure::usage("give a path")),
-            2.. if !request.words.is_empty() && !request.folder.has(request.words[0]) => {
-                request.take_word("revision")
-            }
-            _ => Ok(()),
-        },
+        prepare: take_blamed_revision,
         examples: &["morsel blame src/app.py -s Flask.run # one definition"],
         ..PLAIN
     },
@@ -119,26 +115,79 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
 
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
+/// Adds the flags by which git shows less of a diff than its hunks.
 fn with_short_forms(command: Command) -> Command {
     let stat = switch(
         "stat",
         "Only the files, with their counts of lines and their changed definitions",
     );
-    command.args([
-        stat.aliases(["numstat", "shortstat"]),
-        NAME_ONLY.arg(),
-        NAME_STATUS.arg(),
+    let views = [NAME_ONLY, NAME_STATUS, NUMSTAT, SHORTSTAT];
+    let patch = switch("patch", "").short('p').hide(true);
+    command
+        .args([stat, patch])
+        .args(views.map(|view| view.arg().group("view").conflicts_with("patch")))
+}
+
+fn take_short_forms(request: &mut Request, matches: &ArgMatches) {
+    if matches.get_flag("stat") || View::asked_for(matches).is_some() {
+        request.tool = Some("git_diff");
+        if !matches.get_flag("patch") {
+            request.arguments.insert("hunks".into(), false.into());
+        }
+    }
+}
+
+fn with_flags_of_git_log(command: Command) -> Command {
+    let digit = |digit: &'static str| {
+        Arg::new(digit)
+            .short(digit.chars().next())
+            .action(ArgAction::Append)
+            .num_args(0)
+            .default_missing_value(digit)
+            .conflicts_with("count")
+            .hide(true)
+    };
+    let definition = Arg::new("definition")
+        .short('L')
+        .value_name(":NAME:PATH")
+        .help("Short for PATH --symbol NAME --patch");
+    let grep = Arg::new("grep").long("grep").allow_hyphen_values(true);
+    command.args(DIGITS.map(digit)).args([
+        ONELINE.arg(),
+        definition,
+        switch("no-merges", "Leave out merges").conflicts_with("merges"),
+        grep.hide(true),
     ])
 }
 
-fn take_short_forms(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
-    if matches.get_flag("stat") || View::asked_for(matches).is_some() {
-        request.tool = Some("git_diff");
-        request.arguments.insert("hunks".into(), false.into());
+/// To git, `--grep` is a regex. As the plain text of `query`, one would silently match nothing.
+fn take_grep(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let Some(text) = matches.get_one::<String>("grep") else {
+        return Ok(());
+    };
+    if text.starts_with('^') || text.ends_with('$') || text.contains(['*', '[', '\\']) {
+        return Err(Failure::usage(
+            "morsel searches messages for plain text: give that as --query, or use `git log` for a regex",
+        ));
     }
-    Ok(())
+    request.set("query", text)
 }
 
+/// In `blame REVISION PATH`, the first word is a revision unless a file has that name.
+fn take_blamed_revision(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
+    let has_other_path = matches.contains_id(AFTER_DASHES) || !request.paths.is_empty();
+    match request.words[..] {
+        [] if !has_other_path => Err(Failure::usage("give a path")),
+        [first, ..]
+            if (has_other_path || request.words.len() > 1) && !request.folder.has(first) =>
+        {
+            request.take_word("revision")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// `-L :NAME:PATH`.
 fn take_definition(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
     let Some(given) = matches.get_one::<String>("definition") else {
         return Ok(());
@@ -165,12 +214,9 @@ fn take_count(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure
     };
     let mut digits: Vec<_> = DIGITS.into_iter().flat_map(places).collect();
     digits.sort_unstable();
-    match digits
-        .into_iter()
-        .map(|(_, digit)| digit)
-        .collect::<String>()
-    {
-        none if none.is_empty() => Ok(()),
-        count => request.set("count", &count),
+    let count: String = digits.into_iter().map(|(_, digit)| digit).collect();
+    if count.is_empty() {
+        return Ok(());
     }
+    request.set("count", &count)
 }

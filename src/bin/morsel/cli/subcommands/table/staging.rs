@@ -11,6 +11,7 @@ use serde_json::json;
 use crate::cli::subcommands::flags::{AFTER_DASHES, switch};
 use crate::cli::subcommands::request::{Request, is_id, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
+use crate::cli::subcommands::views::QUIET;
 use crate::common::failure::Failure;
 use crate::common::json::read_text;
 
@@ -41,6 +42,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "morsel stage src --excluding debug # a folder, but for the lines that match",
             "morsel stage 3f2a9c1 --text 'retries = 2' # a state between the index and the work tree",
         ],
+        ..PLAIN
     },
     Subcommand {
         name: "unstage",
@@ -99,6 +101,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .conflicts_with("message");
             command.args([
                 switch("all", "Every change to a tracked file, in the whole root").short('a'),
+                QUIET.arg().short('q').hide(true),
                 file.help("Take the message from this file, or - for standard input"),
                 Arg::new("fixup")
                     .long("fixup")
