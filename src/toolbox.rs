@@ -151,6 +151,7 @@ impl Toolbox {
             };
             let output = output.map_err(|error| {
                 cx.name_unstable_file(error)
+                    .with_call_to_go_on(spec.name(), &cx.arguments.values)
                     .with_notes(&cx.arguments.warnings)
             })?;
             // A write has happened by now, so its reply stands; writers fit their own.

@@ -2,6 +2,7 @@
 
 pub(crate) mod control;
 pub(crate) mod error;
+mod guard;
 pub(crate) mod labels;
 pub(crate) mod matcher;
 pub(crate) mod message;

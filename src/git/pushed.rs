@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::refs::short_name;
 use super::repo::Repo;
+use super::upstream::Upstream;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::patch::Oid;
 
@@ -18,8 +18,10 @@ pub(crate) enum Pushed {
 impl Pushed {
     /// The error for a call that would take `commit` off its branch.
     pub fn refusal(&self, commit: &str) -> Error {
-        let hint = "Make a new commit instead, or pass `force` if the user wants published history rewritten.";
-        ErrorKind::Denied.error(format!("{commit} is {self}."), hint)
+        let hint = "Make a new commit instead. If the user wants published history rewritten,";
+        ErrorKind::Denied
+            .error(format!("{commit} is {self}."), hint)
+            .lifted_by("force")
     }
 }
 
@@ -48,14 +50,12 @@ impl Repo {
         let Some(branch) = branch.filter(|name| name.starts_with("refs/heads/")) else {
             return Ok(None);
         };
-        let setting = |key: &str| {
-            let key = format!("branch.{}.{key}", short_name(branch));
-            self.git(["config", "--default=", "--get", &key]).line()
-        };
-        let remote = setting("remote")?;
-        if remote.is_empty() || remote == "." || setting("merge")?.is_empty() {
+        let Some(Upstream { remote, .. }) = self
+            .upstream_of(branch)?
+            .filter(|upstream| upstream.remote != ".")
+        else {
             return Ok(None);
-        }
+        };
         // Git names the upstream whenever a fetch refspec covers it, even if it has been deleted since.
         let upstream = self
             .git(["for-each-ref", "--format=%(upstream)", branch])

@@ -1,5 +1,7 @@
 //! The branch and the changed files, without refreshing the index.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use serde::Serialize;
 
@@ -11,7 +13,7 @@ const STATUS: &str = "-c status.renameLimit=1000 -c diff.orderFile=/dev/null sta
     --ahead-behind --renames --untracked-files=all --ignore-submodules=untracked";
 
 #[derive(Clone, Default, Serialize)]
-pub(crate) struct Branch {
+pub(crate) struct BranchStatus {
     /// None on a detached HEAD.
     pub branch: Option<String>,
     /// None before the first commit.
@@ -27,7 +29,7 @@ pub(crate) struct Branch {
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Changed {
+pub(crate) struct ChangedFile {
     pub path: RelPath,
     pub change: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,20 +38,78 @@ pub(crate) struct Changed {
 
 #[derive(Default, Serialize)]
 pub(crate) struct ChangedFiles {
-    pub conflicted: Vec<Changed>,
-    pub staged: Vec<Changed>,
-    pub unstaged: Vec<Changed>,
+    pub conflicted: Vec<ChangedFile>,
+    pub staged: Vec<ChangedFile>,
+    pub unstaged: Vec<ChangedFile>,
     pub untracked: Vec<RelPath>,
 }
 
+impl ChangedFiles {
+    pub fn len(&self) -> usize {
+        self.conflicted.len() + self.staged.len() + self.unstaged.len() + self.untracked.len()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &RelPath> {
+        let tracked = self
+            .conflicted
+            .iter()
+            .chain(&self.staged)
+            .chain(&self.unstaged);
+        tracked.map(|file| &file.path).chain(&self.untracked)
+    }
+
+    /// The entries at the positions `range`, counted through the four lists in turn.
+    pub fn part(&self, mut range: Range<usize>) -> Self {
+        fn take<T: Clone>(list: &[T], range: &mut Range<usize>) -> Vec<T> {
+            let part = list[range.start.min(list.len())..range.end.min(list.len())].to_vec();
+            *range = range.start.saturating_sub(list.len())..range.end.saturating_sub(list.len());
+            part
+        }
+        Self {
+            conflicted: take(&self.conflicted, &mut range),
+            staged: take(&self.staged, &mut range),
+            unstaged: take(&self.unstaged, &mut range),
+            untracked: take(&self.untracked, &mut range),
+        }
+    }
+
+    /// Adds a file by the two letters that git gives it: the index's, and the work tree's.
+    fn add(&mut self, path: &RelPath, staged: u8, unstaged: u8, source: Option<RelPath>) {
+        for (letter, list) in [(staged, &mut self.staged), (unstaged, &mut self.unstaged)] {
+            if let Some(change) = change(letter) {
+                let renamed_from = if letter == b'R' { source.clone() } else { None };
+                list.push(ChangedFile {
+                    path: path.clone(),
+                    change,
+                    renamed_from,
+                });
+            }
+        }
+    }
+
+    /// Git is given only a few pathspecs, so it may list more than was asked for.
+    fn keep_within(&mut self, wanted: &PathSet) {
+        self.untracked
+            .retain(|path| wanted.has(&RelPath::new(path.as_bytes().trim_end_with(|c| c == '/'))));
+        for list in [&mut self.conflicted, &mut self.staged, &mut self.unstaged] {
+            list.retain(|file| {
+                wanted.has(&file.path)
+                    || file
+                        .renamed_from
+                        .as_ref()
+                        .is_some_and(|source| wanted.has(source))
+            });
+        }
+    }
+}
+
 impl Repo {
-    pub fn status(&self, paths: &[RelPath]) -> Result<(Branch, ChangedFiles)> {
-        let output = self
-            .git([])
-            .args(STATUS.split_whitespace())
-            .args(self.few_pathspecs(paths))
-            .output()?;
-        let (mut branch, mut files) = (Branch::default(), ChangedFiles::default());
+    /// Reads `git status --porcelain=v2`, in whose records the path follows a fixed number of fields.
+    pub fn status(&self, paths: &[RelPath]) -> Result<(BranchStatus, ChangedFiles)> {
+        let git = self.git([]).args(STATUS.split_whitespace());
+        let output = git.args(self.few_pathspecs(paths)).output()?;
+        let mut branch = BranchStatus::default();
+        let mut files = ChangedFiles::default();
         let mut records = output.split_str("\0");
         while let Some(record) = records.next() {
             let path_after =
@@ -58,52 +118,30 @@ impl Repo {
                 [b'#', ..] => branch.learn(&record.to_str_lossy()),
                 [b'?', ..] => files.untracked.extend(path_after(1)),
                 [b'u', _, ours, theirs, ..] => {
-                    let change = conflict(ours, theirs);
-                    files.conflicted.extend(path_after(10).map(|path| Changed {
-                        path,
-                        change,
-                        renamed_from: None,
-                    }));
+                    if let Some(path) = path_after(10) {
+                        files.conflicted.push(ChangedFile {
+                            path,
+                            change: conflict(ours, theirs),
+                            renamed_from: None,
+                        });
+                    }
                 }
-                [kind @ (b'1' | b'2'), _, staged, unstaged, ..] => {
-                    let source = if kind == b'2' {
-                        records.next().and_then(|path| self.root_path(path))
-                    } else {
-                        None
-                    };
-                    for (letter, list) in
-                        [(staged, &mut files.staged), (unstaged, &mut files.unstaged)]
-                    {
-                        if let (Some(change), Some(path)) =
-                            (change(letter), path_after(8 + usize::from(kind == b'2')))
-                        {
-                            list.push(Changed {
-                                path,
-                                change,
-                                renamed_from: source.clone().filter(|_| letter == b'R'),
-                            });
-                        }
+                [b'1', _, staged, unstaged, ..] => {
+                    if let Some(path) = path_after(8) {
+                        files.add(&path, staged, unstaged, None);
+                    }
+                }
+                // A rename, whose old name is the next record.
+                [b'2', _, staged, unstaged, ..] => {
+                    let source = records.next().and_then(|path| self.root_path(path));
+                    if let Some(path) = path_after(9) {
+                        files.add(&path, staged, unstaged, source);
                     }
                 }
                 _ => {}
             }
         }
-        let wanted = PathSet::new(paths);
-        files
-            .untracked
-            .retain(|path| wanted.has(&RelPath::new(path.as_bytes().trim_end_with(|c| c == '/'))));
-        for list in [
-            &mut files.conflicted,
-            &mut files.staged,
-            &mut files.unstaged,
-        ] {
-            list.retain(|file| {
-                file.renamed_from
-                    .iter()
-                    .chain([&file.path])
-                    .any(|path| wanted.has(path))
-            });
-        }
+        files.keep_within(&PathSet::new(paths));
         Ok((branch, files))
     }
 
@@ -121,17 +159,15 @@ impl Repo {
     }
 }
 
-impl Branch {
+impl BranchStatus {
     fn learn(&mut self, header: &str) {
         match header.split(' ').collect::<Vec<_>>()[..] {
             [_, "branch.oid", oid] if oid != "(initial)" => self.head = Some(Oid::new(oid)),
             [_, "branch.head", name] if name != "(detached)" => self.branch = Some(name.into()),
             [_, "branch.upstream", name] => self.upstream = Some(name.into()),
             [_, "branch.ab", ahead, behind] => {
-                (self.ahead, self.behind) = (
-                    ahead.parse().ok(),
-                    behind.trim_start_matches('-').parse().ok(),
-                );
+                self.ahead = ahead.parse().ok();
+                self.behind = behind.trim_start_matches('-').parse().ok();
             }
             _ => {}
         }

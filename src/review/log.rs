@@ -1,5 +1,6 @@
 //! Searches the history, and pages the commits that are found.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -7,12 +8,12 @@ use serde::Serialize;
 use super::lineage::{self, Step};
 use super::scan::DiffScan;
 use crate::base::error::{Error, Result};
-use crate::base::message::message;
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, most_common, put};
-use crate::git::Repo;
 use crate::git::log::{Commit, Filter, Walk, iso_date};
 use crate::git::revision::SHALLOW;
+use crate::git::{RefNames, Repo};
 use crate::patch::FileDiff;
 use crate::read::symbol;
 use crate::reply::Budget;
@@ -24,6 +25,8 @@ const MAX_SUBJECT_CHARS: usize = 200;
 /// Of the files that a search matched, and of those that were asked for.
 const MAX_NAMED_FILES: usize = 3;
 const MAX_LISTED_FILES: usize = 30;
+/// Of the branches and tags at one commit, in the text.
+const MAX_NAMED_REFS: usize = 5;
 
 pub(crate) struct LogRequest<'a> {
     pub walk: &'a Walk,
@@ -50,6 +53,8 @@ pub(crate) enum LogRest {
 struct LogEntry {
     #[serde(flatten)]
     commit: Commit,
+    #[serde(flatten)]
+    refs: RefNames,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -66,12 +71,65 @@ struct LogEntry {
 }
 
 impl LogEntry {
-    /// Its subject takes at most `chars`, and its files only go with a subject of full width.
+    /// The subject keeps one character more than is ever shown, so that a page can tell that it was cut.
+    fn new(mut commit: Commit) -> Self {
+        commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
+        Self {
+            commit,
+            refs: RefNames::default(),
+            message: None,
+            files: Vec::new(),
+            more_files: None,
+            moved_from: None,
+            patch: None,
+            names_then: Vec::new(),
+        }
+    }
+
+    /// The day on which it was authored.
+    fn day(&self) -> &str {
+        self.commit.date.split('T').next().unwrap_or_default()
+    }
+
+    /// " (main, tag: v1.0)", as git has it.
+    fn refs_in_words(&self) -> String {
+        let tags = self.refs.tags.iter().map(|tag| format!("tag: {tag}"));
+        let mut names: Vec<_> = self.refs.branches.iter().cloned().chain(tags).collect();
+        if names.len() > MAX_NAMED_REFS {
+            let more = names.split_off(MAX_NAMED_REFS - 1).len();
+            names.push(format!("{more} more"));
+        }
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", names.join(", "))
+        }
+    }
+
+    /// " [a.rs, b.rs, 3 more]".
+    fn files_in_words(&self) -> String {
+        let mut names: Vec<_> = self.files.iter().map(ToString::to_string).collect();
+        names.extend(
+            self.moved_from
+                .iter()
+                .map(|path| format!("moved from {path}")),
+        );
+        names.extend(self.more_files.map(|more| format!("{more} more")));
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!(" [{}]", names.join(", "))
+        }
+    }
+
+    /// Its subject takes at most `chars`, and its files and refs only go with a subject of full width.
     fn narrowed(&self, chars: usize) -> Self {
         let mut entry = self.clone();
         entry.commit.subject = clip(&self.commit.subject, chars).into_owned();
         if chars < MAX_SUBJECT_CHARS {
-            (entry.files, entry.more_files) = (Vec::new(), None);
+            entry.files.clear();
+            entry.more_files = None;
+            entry.refs = RefNames::default();
             entry.patch = entry
                 .patch
                 .map(|_| "(The patch passes the budget; ask for this commit's diff.)\n".to_owned());
@@ -96,10 +154,10 @@ pub(crate) fn log(
 ) -> Result<Page<LogReply>> {
     let offset = request.offset;
     // With no `count`, a page is a few commits and no listing, so it is only held to the size of a brief reply.
-    let budget = pager
-        .brief()
-        .filter(|_| request.count.is_none())
-        .unwrap_or(pager.budget);
+    let budget = match pager.brief() {
+        Some(brief) if request.count.is_none() => brief,
+        _ => pager.budget,
+    };
     // Pages grow, since each one walks past all the commits before it. No commit's line costs under 10 tokens.
     let wanted = request.count.unwrap_or(offset.max(DEFAULT_COUNT));
     let wanted = wanted.min(budget.room() / 10 + 1);
@@ -110,6 +168,7 @@ pub(crate) fn log(
         request,
         offset..offset.saturating_add(most),
     )?;
+    add_refs(repo, &mut entries)?;
     if request.with_patch && request.symbol.is_none() {
         add_patches(workspace, repo, request.filter.paths, &mut entries, budget)?;
     }
@@ -123,64 +182,65 @@ pub(crate) fn log(
     if request.count == Some(1) && offset == 0 && !request.with_patch {
         return whole_message(repo, first, request.column, pager);
     }
-    let page = |count: usize, chars: usize| {
-        let (shown, has_more) = (&entries[..count], count < entries.len());
-        let is_long = |entry: &LogEntry| entry.commit.subject.chars().nth(chars).is_some();
-        let commits = shown.iter().map(|entry| entry.narrowed(chars)).collect();
-        let page = pager.page(
-            LogReply {
-                commits,
-                is_brief: pager.brief().is_some(),
-            },
-            has_more.then_some(LogRest::Commits(count)),
-        );
-        page.notes([
-            has_more.then(|| format!("Commits {}-{}; more follow.", offset + 1, offset + count)),
-            shallow.clone().filter(|_| !has_more),
-            (shown.iter().any(is_long))
-                .then(|| "git_log with a SHA and count 1 has a whole message.".to_owned()),
-        ])
+    let reply = |count: usize, chars: usize| LogReply {
+        commits: entries[..count]
+            .iter()
+            .map(|entry| entry.narrowed(chars))
+            .collect(),
+        is_brief: pager.brief().is_some(),
     };
-    let full = budget.fill(entries.len().min(wanted), |count| {
-        page(count, MAX_SUBJECT_CHARS)
-    });
-    if !pager.needs_no_summary(&full) && request.count.is_some() && !request.with_patch {
-        let found = &entries[..entries.len().min(wanted)];
-        let day = |entry: &LogEntry| {
-            entry
-                .commit
-                .date
-                .split('T')
-                .next()
-                .unwrap_or_default()
-                .to_owned()
-        };
-        let at_least = if entries.len() > wanted {
-            "More than "
+    let page = |count: usize, chars: usize| {
+        let mut page = if count < entries.len() {
+            let note = format!("Commits {}-{}; more follow.", offset + 1, offset + count);
+            pager
+                .page(reply(count, chars), Some(LogRest::Commits(count)))
+                .note(note)
         } else {
-            ""
+            pager.page(reply(count, chars), None).note(shallow.clone())
         };
-        let authors = most_common(found.iter().map(|entry| entry.commit.author.clone()));
-        let groups = format!(
-            "{at_least}{} commits, from {} to {}, by {authors}.",
-            found.len(),
-            day(&found[found.len() - 1]),
-            day(first)
-        );
+        if entries[..count]
+            .iter()
+            .any(|entry| entry.commit.subject.chars().nth(chars).is_some())
+        {
+            page = page.note(message!(
+                "<git_log> with a SHA and `count` 1 has a whole message."
+            ));
+        }
+        page
+    };
+    let found = &entries[..entries.len().min(wanted)];
+    let full = budget.fill(found.len(), |count| page(count, MAX_SUBJECT_CHARS));
+    if !pager.needs_no_summary(&full) && request.count.is_some() && !request.with_patch {
+        let overview = overview(found, entries.len() > wanted);
         return Ok(pager.summary(LogRest::Commits(0), found.len(), |count| {
-            let commits = found[..count]
-                .iter()
-                .map(|entry| entry.narrowed(MAX_SUBJECT_CHARS))
-                .collect();
-            Page::new(LogReply {
-                commits,
-                is_brief: pager.brief().is_some(),
-            })
-            .notes([groups.clone(), format!("The latest {count} are shown.")])
+            Page::new(reply(count, MAX_SUBJECT_CHARS))
+                .notes([overview.clone(), format!("The latest {count} are shown.")])
         }));
     }
     let narrowed = || budget.fill(MAX_SUBJECT_CHARS - 1, |chars| page(1, chars));
     Ok(budget.first_fitting([full]).unwrap_or_else(narrowed))
+}
+
+/// "40 commits, from DAY to DAY, by AUTHORS." `found` is never empty, and has the newest first.
+fn overview(found: &[LogEntry], has_more: bool) -> String {
+    let at_least = if has_more { "More than " } else { "" };
+    let authors = most_common(found.iter().map(|entry| entry.commit.author.clone()));
+    let oldest = found.last().map_or("", LogEntry::day);
+    let newest = found.first().map_or("", LogEntry::day);
+    format!(
+        "{at_least}{} commits, from {oldest} to {newest}, by {authors}.",
+        found.len()
+    )
+}
+
+/// Gives each entry the branches and tags that are at it.
+fn add_refs(repo: &Repo, entries: &mut [LogEntry]) -> Result<()> {
+    let commits: HashSet<_> = entries.iter().map(|entry| &entry.commit.sha).collect();
+    let mut names = repo.names_at(&commits)?;
+    for entry in entries {
+        entry.refs = names.remove(&entry.commit.sha).unwrap_or_default();
+    }
+    Ok(())
 }
 
 /// Gives the first entries their diffs, until they pass the budget. A merge has none, as in git.
@@ -191,23 +251,17 @@ fn add_patches(
     entries: &mut [LogEntry],
     budget: Budget,
 ) -> Result<()> {
-    let (mut spent, mut objects) = (0, repo.objects()?);
+    let mut spent = 0;
+    let mut objects = repo.objects()?;
     for entry in entries {
         let parents = objects.commit(&entry.commit.sha)?.parents;
         if parents.len() > 1 {
             continue;
         }
         let comparison = repo.compare_revision(entry.commit.sha.as_str())?;
-        let (mut scan, mut patch) = (
-            DiffScan::start(
-                workspace,
-                repo,
-                &comparison,
-                &[paths, &entry.names_then].concat(),
-                None,
-            )?,
-            Vec::new(),
-        );
+        let paths = [paths, &entry.names_then].concat();
+        let mut scan = DiffScan::start(workspace, repo, &comparison, &paths, None)?;
+        let mut patch = Vec::new();
         while patch.len() <= budget.most_bytes() {
             if !scan.next_piece()? && scan.next_line()?.is_none() {
                 scan.finish(None)?;
@@ -228,7 +282,10 @@ fn add_patches(
 }
 
 /// What to say where no commit was found; `not_found` if that is because a path does not exist.
-fn why_none(workspace: &Workspace, LogRequest { walk, filter, .. }: &LogRequest) -> Result<String> {
+fn why_none(
+    workspace: &Workspace,
+    LogRequest { walk, filter, .. }: &LogRequest,
+) -> Result<Message> {
     let texts = filter.message.or(filter.author).or(filter.content);
     if let (Some(path), None, None) = (filter.paths.first(), texts, filter.since)
         && !walk.is_range()
@@ -239,18 +296,18 @@ fn why_none(workspace: &Workspace, LogRequest { walk, filter, .. }: &LogRequest)
         workspace.root().check_own_repository(path)?;
     }
     // Git reads a time into almost any words, so the caller is shown which.
-    Ok(
-        match filter
-            .since
-            .and_then(|time| iso_date(&time.to_string(), "+0000"))
-        {
-            Some(time) => format!("No commit matches since {time}."),
-            None if filter.content.is_some_and(|text| !text.is_ascii()) => {
-                "No commit matches. Git looks for `content` as UTF-8, in any file.".to_owned()
-            }
-            None => "No commit matches.".to_owned(),
-        },
-    )
+    if let Some(time) = filter
+        .since
+        .and_then(|time| iso_date(&time.to_string(), "+0000"))
+    {
+        return Ok(message!("No commit matches since {}.", time));
+    }
+    if filter.content.is_some_and(|text| !text.is_ascii()) {
+        return Ok(message!(
+            "No commit matches. Git looks for `content` as UTF-8, in any file."
+        ));
+    }
+    Ok(message!("No commit matches."))
 }
 
 /// The file `path`, and the lines of the definition `name` in it, as the tip has them. `revision` is for messages.
@@ -292,24 +349,16 @@ fn read(
         if steps.len() < wanted.end {
             check_offset(wanted.start, steps.len())?;
         }
-        let entry = |Step { change, moved_from }| {
-            let mut commit = change.commit;
-            commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
-            let patch = request.with_patch.then_some(change.patch);
-            LogEntry {
-                commit,
-                message: None,
-                files: Vec::new(),
-                more_files: None,
-                moved_from,
-                patch,
-                names_then: Vec::new(),
-            }
+        let entry = |Step { change, moved_from }| LogEntry {
+            moved_from,
+            patch: request.with_patch.then_some(change.patch),
+            ..LogEntry::new(change.commit)
         };
         return Ok(steps.into_iter().skip(wanted.start).map(entry).collect());
     }
-    let (mut log, mut entries, mut seen) =
-        (repo.log(request.walk, &request.filter)?, Vec::new(), 0);
+    let mut log = repo.log(request.walk, &request.filter)?;
+    let mut entries = Vec::new();
+    let mut seen = 0;
     let root = workspace.root();
     // That a search matched tells of a file's content, and that a commit changed it does not.
     let may_name = |path: &RelPath| match request.filter.content {
@@ -318,7 +367,7 @@ fn read(
     };
     let is_allowed = |file: &FileDiff| may_name(&file.path) && may_name(&file.old_path);
     while seen < wanted.end {
-        let Some((mut commit, mut files)) = log.next_commit()? else {
+        let Some((commit, mut files)) = log.next_commit()? else {
             log.finish()?;
             check_offset(wanted.start, seen)?;
             break;
@@ -329,42 +378,37 @@ fn read(
         }
         seen += 1;
         if seen > wanted.start {
-            commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
-            let Filter {
-                with_files,
-                follow,
-                content,
-                paths,
-                ..
-            } = request.filter;
-            let names_then = files
-                .iter()
-                .filter(|_| follow)
-                .flat_map(|file| [file.old_path.clone(), file.path.clone()])
-                .collect();
-            // A followed file is named only where it had another name.
-            files.retain(|file| with_files || content.is_some() || !paths.contains(&file.path));
-            let most = if with_files {
-                MAX_LISTED_FILES
-            } else {
-                MAX_NAMED_FILES
-            };
-            let more = files.len().saturating_sub(most);
-            let named = files.into_iter().take(most);
-            entries.push(LogEntry {
-                commit,
-                message: None,
-                files: named.map(|file| file.path).collect(),
-                more_files: (more > 0).then_some(more),
-                moved_from: None,
-                patch: None,
-                names_then,
-            });
+            entries.push(entry_with_files(commit, files, &request.filter));
         }
     }
     Ok(entries)
 }
 
+fn entry_with_files(commit: Commit, mut files: Vec<FileDiff>, filter: &Filter) -> LogEntry {
+    let mut entry = LogEntry::new(commit);
+    if filter.follow {
+        entry.names_then = files
+            .iter()
+            .flat_map(|file| [file.old_path.clone(), file.path.clone()])
+            .collect();
+    }
+    if !filter.with_files && filter.content.is_none() {
+        // A followed file is named only where it had another name.
+        files.retain(|file| !filter.paths.contains(&file.path));
+    }
+    let most = if filter.with_files {
+        MAX_LISTED_FILES
+    } else {
+        MAX_NAMED_FILES
+    };
+    if files.len() > most {
+        entry.more_files = Some(files.len() - most);
+    }
+    entry.files = files.into_iter().take(most).map(|file| file.path).collect();
+    entry
+}
+
+/// The one commit of `entry` with its message from the character `column` on.
 fn whole_message(
     repo: &Repo,
     entry: &LogEntry,
@@ -406,14 +450,16 @@ pub(crate) fn parse_since(repo: &Repo, text: &str) -> Result<u64> {
         day if day.split('-').count() == 3 && day.len() <= 10 => format!("{day} 00:00:00"),
         other => other.to_owned(),
     };
-    repo.parse_time(&spelled)?
-        .filter(|_| !is_impossible_date(&spelled))
-        .ok_or_else(|| {
-            Error::invalid(
-                format!("`since` {:?} is no time in the past.", clip(text, 60)),
-                "Write 2025-01-31 or 2 weeks ago.",
-            )
-        })
+    match repo.parse_time(&spelled)? {
+        Some(time) if !is_impossible_date(&spelled) => Ok(time),
+        _ => Err(Error::invalid(
+            message!(
+                "`since` {} is no time in the past.",
+                format!("{:?}", clip(text, 60))
+            ),
+            "Write 2025-01-31 or 2 weeks ago.",
+        )),
+    }
 }
 
 /// Whether `text` begins as `2025-13-45` does. Git would read some other date into it.
@@ -430,27 +476,18 @@ impl Body for LogReply {
     fn write(&self, out: &mut String) {
         let mut last_byline = String::new();
         for entry in &self.commits {
-            let mut names: Vec<_> = entry.files.iter().map(ToString::to_string).collect();
-            names.extend(
-                entry
-                    .moved_from
-                    .iter()
-                    .map(|path| format!("moved from {path}")),
-            );
-            names.extend(entry.more_files.map(|more| format!("{more} more")));
-            let names = match names.is_empty() {
-                true => String::new(),
-                false => format!(" [{}]", names.join(", ")),
-            };
-            let (commit, sha) = (&entry.commit, entry.commit.sha.short());
+            let name = format!("{}{}", entry.commit.sha.short(), entry.refs_in_words());
+            let files = entry.files_in_words();
+            let byline = entry.commit.byline();
+            let subject = &entry.commit.subject;
             match &entry.message {
-                Some(message) => put!(out, "{sha} {}{names}\n{message}", commit.byline()),
-                None if self.is_brief && commit.byline() == last_byline => {
-                    put!(out, "{sha} {}{names}", commit.subject)
+                Some(message) => put!(out, "{name} {byline}{files}\n{message}"),
+                None if self.is_brief && byline == last_byline => {
+                    put!(out, "{name} {subject}{files}")
                 }
-                None => put!(out, "{commit}{names}"),
+                None => put!(out, "{name} {byline}: {subject}{files}"),
             }
-            last_byline = commit.byline();
+            last_byline = byline;
             out.push_str(entry.patch.as_deref().unwrap_or_default());
         }
     }

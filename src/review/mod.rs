@@ -9,3 +9,4 @@ pub(crate) mod overview;
 pub(crate) mod pages;
 mod scan;
 pub(crate) mod sides;
+pub(crate) mod status;

@@ -1,4 +1,4 @@
-//! The branch that commits go on, which need not be the one that is checked out.
+//! A plan of commits, and the branch that they go on, which need not be the one that is checked out.
 
 use std::collections::BTreeSet;
 
@@ -6,14 +6,15 @@ use super::outcome::Outcome;
 use super::replay::Replay;
 use super::stack::{check_at_top, check_idle};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::commits::{CommitSeries, CommitStep};
-use crate::change::write::step::{BranchMove, HeadMove};
-use crate::git::{Comparison, Credit, Oid, Repo, Stopped, Writer, short_name};
-use crate::patch::Moment;
+use crate::change::write::step::{BranchMove, HeadMove, UpstreamSwap};
+use crate::git::{Comparison, Credit, Oid, Repo, Writer, short_name};
+use crate::patch::{Moment, Time};
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -31,69 +32,139 @@ pub(crate) struct CommitPlan {
     /// Whether that branch is checked out afterwards.
     pub switch: bool,
     pub credit: Credit,
-    /// Amends another branch's tip even if a remote branch has it.
+    /// Amends a commit even if it has been pushed.
     pub force: bool,
+    /// Commits conflict markers, or a part of a file that does not parse.
+    pub accept: bool,
 }
 
-/// The branch that the commits go on, as it is now.
-pub(super) fn target(repo: &Repo, plan: &CommitPlan, head: Option<&Oid>) -> Result<BranchMove> {
-    let current = repo.current_ref()?;
-    let name = plan
-        .branch
-        .as_ref()
-        .map_or(Ok(current.clone()), |name| repo.branch_ref(name))?;
-    let checked_out = name == current;
-    let before = if checked_out {
-        head.cloned()
-    } else {
-        repo.find_commit(&name)?
-    };
-    if !checked_out {
-        repo.check_movable(&name)?;
-        let short = short_name(&name);
-        if before.is_none()
-            && repo
-                .find_commit(&format!("refs/remotes/{short}"))?
-                .is_some()
-        {
-            return Err(Error::invalid(
-                format!("{short} is a remote branch."),
-                "Name a local branch.",
-            ));
+impl CommitPlan {
+    /// "the commit", or in a plan of several "commit 2".
+    pub(super) fn name_of_commit(&self, number: Time) -> String {
+        if self.commits.len() == 1 {
+            "the commit".to_owned()
+        } else {
+            format!("commit {number}")
         }
     }
-    if (plan.amend && before.is_none()) || (!checked_out && head.is_none()) {
-        return Err(Error::invalid(
-            "There is no commit yet to build on.",
-            "Make a first commit without `amend` or `branch`.",
-        ));
-    }
-    Ok(BranchMove {
-        name,
-        before,
-        after: None,
-        checked_out,
-    })
 }
 
-pub(super) fn switch_to(
-    repo: &Repo,
-    plan: &CommitPlan,
-    branch: &BranchMove,
-    head: Option<&Oid>,
-) -> Result<Option<HeadMove>> {
-    let Some(head) = head.filter(|_| plan.switch && !branch.checked_out) else {
-        return Ok(None);
-    };
-    check_idle(repo)?;
-    if branch.before.as_ref().is_some_and(|tip| tip != head) {
-        check_at_top(repo)?;
+/// Where the commits go.
+pub(super) struct CommitTarget {
+    /// HEAD's commit, which the selection is relative to.
+    pub head: Option<Oid>,
+    /// The branch as it is now.
+    pub branch: BranchMove,
+    /// The commit to build on: the branch's tip; for a new branch, that of its namesake on a remote, or else HEAD.
+    pub start: Option<Oid>,
+    /// Makes a new branch track that namesake.
+    pub tracking: Option<UpstreamSwap>,
+    pub switch: Option<HeadMove>,
+}
+
+impl CommitTarget {
+    pub fn find(repo: &Repo, plan: &CommitPlan, head: Option<Oid>) -> Result<Self> {
+        let current = repo.current_ref()?;
+        let name = match &plan.branch {
+            Some(name) => repo.branch_ref(name)?,
+            None => current.clone(),
+        };
+        let checked_out = name == current;
+        let before = if checked_out {
+            head.clone()
+        } else {
+            repo.find_commit(&name)?
+        };
+        let mut target = Self {
+            start: before.clone().or_else(|| head.clone()),
+            head,
+            branch: BranchMove {
+                name,
+                before,
+                after: None,
+                checked_out,
+            },
+            tracking: None,
+            switch: None,
+        };
+        if !checked_out {
+            repo.check_movable(&target.branch.name)?;
+            if target.branch.before.is_none() {
+                target.start_from_remote(repo)?;
+            }
+        }
+        let has_tip = target.branch.before.is_some() || target.tracking.is_some();
+        if (plan.amend && !has_tip) || (!checked_out && target.head.is_none()) {
+            return Err(Error::invalid(
+                "There is no commit yet to build on.",
+                message!("Make a first commit without `amend` or `branch`."),
+            ));
+        }
+        if let Some(head) = &target.head
+            && plan.switch
+            && !checked_out
+        {
+            check_idle(repo)?;
+            if target.is_elsewhere() {
+                check_at_top(repo)?;
+            }
+            target.switch = Some(HeadMove::onto(
+                current,
+                head.clone(),
+                target.branch.name.clone(),
+            ));
+        }
+        Ok(target)
     }
-    Ok(Some(HeadMove::onto(
-        repo.current_ref()?,
-        head.clone(),
-        branch.name.clone(),
-    )))
+
+    /// As in `git switch`, a new branch whose name a remote has starts from that branch, and tracks it.
+    fn start_from_remote(&mut self, repo: &Repo) -> Result<()> {
+        let name = short_name(&self.branch.name);
+        if repo.find_commit(&format!("refs/remotes/{name}"))?.is_some() {
+            return Err(Error::invalid(
+                format!("{name} is a remote branch."),
+                "Give its name without the remote's.",
+            ));
+        }
+        if let Some((tip, upstream)) = repo.remote_namesake(name)? {
+            let branch = self.branch.name.clone();
+            self.tracking = Some(UpstreamSwap {
+                before: repo.upstream_of(&branch)?,
+                after: Some(upstream),
+                branch,
+            });
+            self.start = Some(tip);
+        }
+        Ok(())
+    }
+
+    /// Whether the commits build on another commit than HEAD, so that the selection has to be merged into it.
+    pub fn is_elsewhere(&self) -> bool {
+        self.start != self.head
+    }
+
+    /// "the new branch fix, switching to it". None for the branch that is checked out.
+    pub fn description(&self) -> Option<String> {
+        if self.branch.checked_out {
+            return None;
+        }
+        let name = short_name(&self.branch.name);
+        let mut words = match self.branch.before {
+            Some(_) => name.to_owned(),
+            None => format!("the new branch {name}"),
+        };
+        if let Some(UpstreamSwap {
+            after: Some(upstream),
+            ..
+        }) = &self.tracking
+        {
+            words += &format!(", which tracks {}/{name}", upstream.remote);
+        }
+        if self.switch.is_some() {
+            words += ", switching to it";
+        }
+        Some(words)
+    }
 }
 
 pub(super) fn check_carried(replay: &Replay, branch: &BranchMove) -> Result<()> {
@@ -105,105 +176,109 @@ pub(super) fn check_carried(replay: &Replay, branch: &BranchMove) -> Result<()> 
         "Uncommitted work in {paths} conflicts with {}.",
         short_name(&branch.name)
     );
-    Err(ErrorKind::Conflict.error(message, "Leave out `switch`, or commit that work first."))
+    Err(ErrorKind::Conflict.error(
+        message,
+        message!("Leave out `switch`, or commit that work first."),
+    ))
 }
 
-/// Each commit as changes to the one before. On a branch that is not at HEAD, they are merged into it, and
-/// the last tree is given as it is here and there.
+/// The tree of the last commit of a plan for a branch that is not at HEAD.
+pub(super) struct LastTree {
+    /// As it would be if the commits were made on HEAD.
+    pub on_head: Oid,
+    pub on_branch: Oid,
+}
+
+/// Each commit as changes to the one before. On a branch that is not at HEAD, they are merged into it.
 pub(super) fn prepare<'a>(
     writer: &Writer,
     plan: &'a CommitPlan,
     timeline: &Timeline,
-    branch: BranchMove,
-    head: Option<&Oid>,
+    target: &CommitTarget,
     outcome: &mut Outcome,
-) -> Result<(CommitSeries<'a>, Option<[Oid; 2]>)> {
-    let steps = (1..).zip(&plan.commits).map(|(time, planned)| {
+) -> Result<(CommitSeries<'a>, Option<LastTree>)> {
+    let mut steps = Vec::new();
+    for (time, planned) in (1..).zip(&plan.commits) {
         let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
         let changes = swaps
             .into_iter()
-            .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]))
-            .collect();
-        CommitStep {
+            .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]));
+        steps.push(CommitStep {
             message: planned.message.as_deref(),
-            changes,
-        }
-    });
-    let (mut steps, mut trees): (Vec<_>, _) = (steps.collect(), None);
-    if let (Some(tip), Some(head)) = (&branch.before, head)
-        && tip != head
-    {
-        let mut objects = writer.objects()?;
-        let (base, onto, index) = (
-            objects.commit(head)?,
-            objects.commit(tip)?.tree,
-            writer.empty_index()?,
-        );
-        index.reset(head)?;
-        let (name, mut previous) = (short_name(&branch.name), onto.clone());
-        for (step, made) in steps.iter_mut().zip(&mut outcome.commits) {
-            index.set(
-                step.changes
-                    .iter()
-                    .map(|(path, [_, after])| (path.clone(), after.as_ref())),
-            )?;
-            let here = index.write_tree()?;
-            let merged = writer.merge_trees(&base, &onto, &here)?.map_err(|paths| {
-                let paths: Vec<_> = paths
-                    .into_iter()
-                    .map(|path| RelPath::new(path).to_string())
-                    .collect();
+            changes: changes.collect(),
+        });
+    }
+    let last_tree = merge_into_branch(writer, target, &mut steps, outcome)?;
+    let series = CommitSeries {
+        replays: None,
+        start: target.start.clone(),
+        branch: target.branch.clone(),
+        amend: plan.amend,
+        steps,
+        credit: &plan.credit,
+    };
+    Ok((series, last_tree))
+}
+
+/// Turns changes to HEAD into changes to the target's commit, if that is another.
+fn merge_into_branch(
+    writer: &Writer,
+    target: &CommitTarget,
+    steps: &mut [CommitStep],
+    outcome: &mut Outcome,
+) -> Result<Option<LastTree>> {
+    let (Some(tip), Some(head), true) = (&target.start, &target.head, target.is_elsewhere()) else {
+        return Ok(None);
+    };
+    let name = short_name(&target.branch.name);
+    let mut objects = writer.objects()?;
+    let base = objects.commit(head)?;
+    let onto = objects.commit(tip)?.tree;
+    let index = writer.empty_index()?;
+    index.reset(head)?;
+    let mut last = LastTree {
+        on_head: base.tree.clone(),
+        on_branch: onto.clone(),
+    };
+    for (step, made) in steps.iter_mut().zip(&mut outcome.commits) {
+        index.set(
+            step.changes
+                .iter()
+                .map(|(path, [_, after])| (path.clone(), after.as_ref())),
+        )?;
+        let on_head = index.write_tree()?;
+        let on_branch = writer
+            .merge_trees(&base, &onto, &on_head)?
+            .map_err(|paths| {
+                let paths = some_of(paths.into_iter().map(RelPath::new));
                 let message = format!(
-                    "The selection conflicts with {name} ({}) in {}.",
-                    tip.short(),
-                    paths.join(", ")
+                    "The selection conflicts with {name} ({}) in {paths}.",
+                    tip.short()
                 );
                 ErrorKind::Conflict.error(message, "Commit it here, or on a new branch.")
             })?;
-            step.changes = writer.differing(&Comparison::Trees {
-                old: previous,
-                new: merged.clone(),
-            })?;
-            if step.changes.is_empty() {
-                return Err(Error::invalid(
-                    format!("{name} has the selected change already."),
-                    "Select other patches.",
-                ));
-            }
-            let paths: BTreeSet<_> = step
-                .changes
-                .iter()
-                .filter_map(|(path, _)| writer.root_path(path))
-                .collect();
-            let lost = made.paths.iter().filter(|path| !paths.contains(path));
-            outcome.warnings.extend(
-                lost.map(|path| {
-                    format!("Merged into {name}, the selection does not change {path}.")
-                }),
-            );
-            trees = Some([here, merged.clone()]);
-            (made.paths, previous) = (paths.into_iter().collect(), merged);
+        step.changes = writer.differing(&Comparison::Trees {
+            old: last.on_branch,
+            new: on_branch.clone(),
+        })?;
+        if step.changes.is_empty() {
+            return Err(Error::invalid(
+                format!("{name} has the selected change already."),
+                "Select other patches.",
+            ));
         }
+        let paths: BTreeSet<_> = step
+            .changes
+            .iter()
+            .filter_map(|(path, _)| writer.root_path(path))
+            .collect();
+        for path in made.paths.iter().filter(|path| !paths.contains(path)) {
+            outcome.warnings.push(format!(
+                "Merged into {name}, the selection does not change {path}."
+            ));
+        }
+        made.paths = paths.into_iter().collect();
+        last = LastTree { on_head, on_branch };
     }
-    let replays = if branch.checked_out && !plan.amend {
-        let stopped = writer.stopped()?;
-        let replayed = stopped.as_ref().and_then(Stopped::replayed);
-        replayed
-            .map(|oid| writer.objects()?.commit(oid))
-            .transpose()?
-    } else {
-        None
-    };
-    let start = branch.before.clone().or_else(|| head.cloned());
-    Ok((
-        CommitSeries {
-            replays,
-            start,
-            branch,
-            amend: plan.amend,
-            steps,
-            credit: &plan.credit,
-        },
-        trees,
-    ))
+    Ok(Some(last))
 }

@@ -6,6 +6,7 @@ mod carry;
 pub(crate) mod checkpoint;
 mod choose;
 pub(crate) mod commit;
+mod commit_guards;
 pub(super) mod commit_target;
 pub(crate) mod discard;
 pub(crate) mod discard_rules;

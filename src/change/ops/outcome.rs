@@ -2,13 +2,14 @@
 
 use std::thread::{self, JoinHandle};
 
+use crate::base::message::Message;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::change::list::file::{FilePatches, decoded};
 use crate::change::list::stopped::ConflictSet;
 use crate::change::plan::syntax::stops_parsing;
-use crate::change::plan::timeline::{Timeline, Version};
-use crate::git::{Mode, Oid};
+use crate::change::plan::timeline::{Timeline, Transition, Version};
+use crate::git::Oid;
 use crate::patch::{Diff, Id, Moment};
 
 /// Parsing is slow beside the write itself, so a call checks only this much text.
@@ -34,7 +35,7 @@ pub(crate) struct Outcome {
     /// The branch that they are on, unless it is the present one.
     pub place: Option<String>,
     /// What else the caller should know, that is no cause for a warning.
-    pub notes: Vec<String>,
+    pub notes: Notes,
     /// Patches that were selected and left where they are, each with the reason.
     pub stayed: Vec<(Id, RelPath, &'static str)>,
     pub preview: Vec<FilePreview>,
@@ -51,6 +52,29 @@ impl Outcome {
             paths => count(paths.len(), "file"),
         };
         format!("{verb} {} in {place}", count(self.applied.len(), "patch"))
+    }
+}
+
+/// The sentences of a reply's `info`. Each is a `Message`, or a plain string if it names no tool or argument.
+#[derive(Clone, Default)]
+pub(crate) struct Notes(Vec<Message>);
+
+impl Notes {
+    pub fn push(&mut self, note: impl Into<Message>) {
+        self.0.push(note.into());
+    }
+
+    pub fn extend(&mut self, notes: impl IntoIterator<Item: Into<Message>>) {
+        self.0.extend(notes.into_iter().map(Into::into));
+    }
+}
+
+impl IntoIterator for Notes {
+    type Item = Message;
+    type IntoIter = std::vec::IntoIter<Message>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
     }
 }
 
@@ -123,42 +147,82 @@ pub(crate) fn paths(timeline: &Timeline, from: Moment, to: Moment) -> Vec<RelPat
     paths
 }
 
-/// Looks, while the write goes on, for files that a partial selection leaves unable to parse.
+/// A version that a write makes, to be parsed beside the version that it was made from.
+pub(super) struct SyntaxCase {
+    before: Version,
+    after: Version,
+    /// Where `after` ends up, as in "the index".
+    place: String,
+}
+
+impl SyntaxCase {
+    /// None where there is nothing to parse.
+    pub fn of(transition: &Transition, place: String) -> Option<Self> {
+        let after = transition
+            .after
+            .clone()
+            .filter(|after| after.text.is_some() && after.mode.is_regular())?;
+        // A new file is measured against its whole self.
+        let before = transition
+            .before
+            .clone()
+            .or_else(|| transition.track.at(Moment::Step(usize::MAX)))?;
+        (!before.has_content_of(&after)).then_some(Self {
+            before,
+            after,
+            place,
+        })
+    }
+}
+
+/// Looks, while the write goes on, for files that it leaves unable to parse.
 pub(crate) struct SyntaxCheck(JoinHandle<Vec<String>>);
 
 impl SyntaxCheck {
-    /// Must start before the timeline is stored, while a null ID still marks a text that is new to git. Each step is
-    /// two moments, and the place where the later one ends up.
+    /// Checks the files that a partial selection makes. It must start before the timeline is stored, while a null ID
+    /// still marks a text that is new to git. Each step is two moments, and the place where the later one ends up.
     pub fn start(
         timeline: &Timeline,
         steps: impl IntoIterator<Item = (Moment, Moment, String)>,
     ) -> Self {
-        let (mut checks, mut bytes) = (Vec::new(), 0);
+        let mut cases = Vec::new();
         for (from, to, place) in steps {
-            for transition in timeline.transitions(from, to) {
-                let Some(after) = transition
-                    .after
-                    .filter(|after| after.oid.is_null() && after.mode != Mode::Symlink)
-                else {
-                    continue;
-                };
-                // A new file is measured against its whole self.
-                let before = transition
-                    .before
-                    .or_else(|| transition.track.at(Moment::Step(usize::MAX)));
-                bytes += after.text.as_ref().map_or(0, |text| text.bytes().len());
-                checks.extend((bytes <= MAX_CHECKED_BYTES).then(|| (before, after, place.clone())));
-            }
+            let transitions = timeline.transitions(from, to);
+            cases.extend(
+                transitions
+                    .iter()
+                    .filter_map(|transition| SyntaxCase::of(transition, place.clone())),
+            );
         }
+        cases.retain(|case| case.after.oid.is_null());
+        Self::of_cases(cases)
+    }
+
+    pub(super) fn of_cases(cases: Vec<SyntaxCase>) -> Self {
         Self(thread::spawn(move || {
-            let broken = checks.into_iter().filter(|(before, after, _)| {
-                before.as_ref().is_some_and(|before| {
-                    stops_parsing(&after.path, bytes_of(after), &[bytes_of(before)])
-                })
-            });
-            broken
-                .map(|(_, after, place)| format!("{} no longer parses in {place}.", after.path))
-                .collect()
+            let mut warnings = Vec::new();
+            let mut checked_bytes = 0;
+            for SyntaxCase {
+                before,
+                after,
+                place,
+            } in cases
+            {
+                // A whole file is as its author saved it, so less time goes to those.
+                let limit = if after.oid.is_null() {
+                    MAX_CHECKED_BYTES
+                } else {
+                    MAX_CHECKED_BYTES / 16
+                };
+                if checked_bytes + bytes_of(&after).len() > limit {
+                    continue;
+                }
+                checked_bytes += bytes_of(&after).len();
+                if stops_parsing(&after.path, bytes_of(&after), &[bytes_of(&before)]) {
+                    warnings.push(format!("{} no longer parses in {place}.", after.path));
+                }
+            }
+            warnings
         }))
     }
 

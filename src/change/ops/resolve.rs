@@ -63,7 +63,7 @@ fn try_resolve(attempt: &mut Attempt, request: &ResolveRequest) -> Result<()> {
             .operation
             .map(|number| format!("The resolutions are in place, as operation {number}."));
         // Git's step must never be tried twice.
-        take_step(attempt, transaction, stopped, step).map_err(|error| {
+        take_step(attempt, transaction, stopped, step, request.accept).map_err(|error| {
             Error {
                 race: None,
                 ..error
@@ -241,6 +241,7 @@ fn take_step(
     transaction: &Transaction,
     stopped: &Stopped,
     step: SequenceStep,
+    accept: bool,
 ) -> Result<()> {
     let writer = &transaction.writer;
     // To continue a merge is to commit, which can be journalled. Only git can bring back an autostash.
@@ -252,7 +253,7 @@ fn take_step(
         }
     ) && writer.prefix().is_empty();
     if step == SequenceStep::Continue && is_plain_merge {
-        return commit_merge(attempt);
+        return commit_merge(attempt, accept);
     }
     // Skipping and aborting destroy edits, so those are journalled.
     let at_risk = match step {
@@ -286,9 +287,17 @@ fn take_step(
 }
 
 /// The commit is an operation of its own, after that of the resolutions.
-fn commit_merge(attempt: &mut Attempt) -> Result<()> {
-    let made = conclude_merge(attempt)?;
-    attempt.outcome.warnings.extend(made.warnings);
+fn commit_merge(attempt: &mut Attempt, accept: bool) -> Result<()> {
+    // The resolutions are in place by now, so only the step is to be repeated.
+    let step_alone = serde_json::Map::from_iter([("then".to_owned(), "continue".into())]);
+    let made = conclude_merge(attempt, accept)
+        .map_err(|error| error.with_call_to_go_on("git_resolve", &step_alone))?;
+    for warning in made.warnings {
+        // The resolutions have been checked for syntax already.
+        if !warning.contains("no longer parses") {
+            attempt.outcome.warnings.push(warning);
+        }
+    }
     attempt.outcome.merge_commit = made.operation;
     attempt.outcome.commits = made.commits;
     Ok(())

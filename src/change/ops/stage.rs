@@ -6,6 +6,7 @@ use super::resolve;
 use super::select::Selected;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{call, message};
 use crate::change::errors::builds_on_unstaged;
 use crate::change::list::sides::Sides;
 use crate::change::plan::selection::Selection;
@@ -126,7 +127,13 @@ fn swap(
                 "The selected change to {} has later staged changes built on it.",
                 files[dependency.needed].change.path
             );
-            ErrorKind::Conflict.error(message, "Select from git_list_patches with status staged.")
+            ErrorKind::Conflict.error(
+                message,
+                message!(
+                    "Select from {}.",
+                    call("git_list_patches").with("status", "staged")
+                ),
+            )
         },
     )?;
     timeline.check_paths(index)?;

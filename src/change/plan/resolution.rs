@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 
 use super::syntax::stops_parsing;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::change::list::conflict_groups::{ConflictKind, ConflictShape};
 use crate::change::list::conflicts::ConflictedFile;
@@ -182,8 +183,8 @@ impl Settlement {
             format!(
                 "{path} would no longer parse with the sides that are taken, though both sides do."
             ),
-            "Nothing was changed. Give `text` for its conflicts, or repeat the call with `accept`.",
-        ))
+            message!("Nothing was changed. Give `text` for its conflicts. If it is meant so,"),
+        ).lifted_by("accept"))
     }
 }
 
@@ -196,7 +197,7 @@ pub(crate) fn settle(file: &ConflictedFile, chosen: &Chosen) -> Result<Option<Se
             format!(
                 "This merge is made in memory, so the work tree has no merged {path} for `worktree` to take."
             ),
-            "Take a side, or give `text`.",
+            message!("Take a side, or give `text`."),
         ));
     }
     if is_work_tree_by_id {
@@ -296,8 +297,11 @@ fn check_is_one_conflict(path: &RelPath, text: &MarkedText, given: &str) -> Resu
         return Ok(());
     }
     Err(Error::invalid(
-        format!("`text` replaces the lines of one conflict, not all of {path}."),
-        "Give it with that conflict's `id`.",
+        message!(
+            "`text` replaces the lines of one conflict, not all of {}.",
+            path
+        ),
+        message!("Give it with that conflict's `id`."),
     ))
 }
 
@@ -315,7 +319,7 @@ fn lines_for(
         Choice::Side(MergeSide::Base) if !region.is_base_known => {
             return Err(ErrorKind::Conflict.error(
                 format!("Which of the base's lines the conflict at {path}:{} stands for cannot be told.", region.first_marker + 1),
-                "Take another side, or give `text`.",
+                message!("Take another side, or give `text`."),
             ));
         }
         Choice::Side(side) => return Ok(Arc::clone(&region.sides[*side])),
@@ -346,11 +350,15 @@ fn lines_for(
 /// A caller's lines with the ending that `model` has at a line.
 fn in_style_of(path: &RelPath, model: &Text, line: usize, given: &str) -> Result<Vec<u8>> {
     if !given.is_ascii() && !model.bytes().is_utf8() {
-        let message = format!("{path} is not UTF-8, so `text` would mix two encodings in it.");
-        return Err(ErrorKind::Unsupported.error(message, "Take a side, or keep `text` to ASCII."));
+        let message = message!(
+            "{} is not UTF-8, so `text` would mix two encodings in it.",
+            path
+        );
+        return Err(ErrorKind::Unsupported
+            .error(message, message!("Take a side, or keep `text` to ASCII.")));
     }
     if added_markers(given.as_bytes(), &[]).is_some() {
-        let message = format!("The `text` for {path} has conflict markers.");
+        let message = message!("The `text` for {} has conflict markers.", path);
         return Err(Error::invalid(
             message,
             "Give only the lines that are to stay.",

@@ -114,7 +114,7 @@ impl FileRows<'_> {
         // Content stays hidden under any name that a side gave it.
         if file
             .names()
-            .any(|name| self.workspace.root().is_denied(name))
+            .any(|name| self.workspace.root().hides_content(name))
         {
             whole.add_note("denied");
             return vec![whole];

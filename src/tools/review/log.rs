@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{argument, message};
 use crate::git::log::Filter;
 use crate::reply::{Body, Page, first_column};
 use crate::review::log::{LogReply, LogRequest, LogRest, locate, log, parse_since};
@@ -11,7 +12,8 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const MAX_SEARCH_BYTES: usize = 4096;
 
-/// Lists commits, newest first, or searches them by message, content, author, date or definition.
+/// Lists commits, newest first, or searches them by message, content, author, date or definition. The branches and
+/// tags at a commit are named.
 ///
 /// All the searches take plain text, and a commit must pass every one. With `count` 1 the commit's whole message is
 /// shown.
@@ -126,22 +128,23 @@ impl GitLog {
     fn check(&self) -> Result<()> {
         if self.count == Some(0) {
             return Err(Error::invalid(
-                "`count` is 0.",
+                message!("`count` is 0."),
                 "Give 1 or more, or leave it out.",
             ));
         }
         if self.symbol.is_some() && (self.paths.len() != 1 || self.content.is_some()) {
-            let hint =
-                "Give the file that defines it, which grep_files finds, and leave out `content`.";
+            let hint = message!(
+                "Give the file that defines it, which <grep_files> finds, and leave out `content`."
+            );
             return Err(Error::invalid(
-                "`symbol` goes with one path, and no `content`.",
+                message!("`symbol` goes with one path, and no `content`."),
                 hint,
             ));
         }
 
         if self.follow && self.paths.len() != 1 {
             return Err(Error::invalid(
-                "`follow` goes with one path.",
+                message!("`follow` goes with one path."),
                 "Give the file.",
             ));
         }
@@ -157,13 +160,13 @@ impl GitLog {
         {
             if text.len() > MAX_SEARCH_BYTES {
                 return Err(ErrorKind::TooLarge.error(
-                    format!("`{name}` passes the limit of 4096 bytes."),
+                    message!("{} passes the limit of 4096 bytes.", argument(name)),
                     "Shorten it.",
                 ));
             }
             if text.contains('\0') || (name != "content" && text.contains('\n')) {
                 return Err(Error::invalid(
-                    format!("`{name}` holds a line break or a NUL."),
+                    message!("{} holds a line break or a NUL.", argument(name)),
                     "Give one line of text.",
                 ));
             }

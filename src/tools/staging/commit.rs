@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::Select;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::change::{self, CommitPlan, PlannedCommit, SelectedId, Session};
 use crate::git::Credit;
 use crate::patch::PatchRef;
@@ -33,7 +34,7 @@ pub(super) struct GitCommit {
     /// Fold the selection into the last commit.
     #[serde(default)]
     amend: bool,
-    /// Commit on this branch, made from HEAD if it is new. The edits stay in the work tree. Needs the `history` toolset.
+    /// Commit on this branch, which if new starts from a remote's branch of that name, or else from HEAD. The edits stay in the work tree. Needs the `history` toolset.
     branch: Option<String>,
     /// With `branch`: end on that branch, with the other uncommitted work carried along.
     #[serde(default)]
@@ -43,9 +44,12 @@ pub(super) struct GitCommit {
     /// Add a `Signed-off-by` line.
     #[serde(default)]
     signoff: bool,
-    /// Commit conflict markers during a merge; or with `branch` and `amend`, a commit that a remote branch has.
+    /// Amend a commit that has been pushed.
     #[serde(default)]
     force: bool,
+    /// Commit conflict markers, or a part of a file that does not parse.
+    #[serde(default)]
+    accept: bool,
     /// Show the result, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -82,79 +86,8 @@ impl Tool for GitCommit {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let is_single = self.message.is_some() || self.select.is_given();
-        let mut commits: Vec<_> = match self.commits.as_deref() {
-            Some([_, ..]) if is_single => {
-                return Err(Error::invalid(
-                    "`commits` leaves no place for a `message` or a selection beside it.",
-                    "Move them into an entry of `commits`.",
-                ));
-            }
-            Some(entries) if entries.len() > MAX_COMMITS => {
-                return Err(ErrorKind::TooLarge.error(
-                    "The plan passes the limit of 1000 commits.",
-                    "Make them in several calls.",
-                ));
-            }
-            Some(entries @ [_, ..]) => {
-                let planned = |entry: &CommitEntry| {
-                    let mut selection = match entry.texts.is_empty() {
-                        true => entry.select.required(cx)?,
-                        false => entry.select.optional(cx)?.unwrap_or_default(),
-                    };
-                    for PatchText { id, text } in &entry.texts {
-                        selection.ids.push(SelectedId {
-                            text: Some(text.clone()),
-                            ..SelectedId::anywhere(PatchRef::parse(id)?)
-                        });
-                    }
-                    selection.since = selection.since.or_else(|| self.select.since.clone());
-                    Ok(PlannedCommit {
-                        message: Some(message(&entry.message)?),
-                        selection: Some(selection),
-                    })
-                };
-                entries.iter().map(planned).collect::<Result<_>>()?
-            }
-            Some([]) if !self.select.is_given() => {
-                return Err(Error::invalid(
-                    "`commits` is empty.",
-                    "Give it entries, or leave it out.",
-                ));
-            }
-            _ => vec![PlannedCommit {
-                message: self.message.as_deref().map(message).transpose()?,
-                selection: self.select.optional(cx)?,
-            }],
-        };
-        commits
-            .iter_mut()
-            .flat_map(|commit| &mut commit.selection)
-            .for_each(|selection| selection.tracked = self.tracked);
-        if self.branch.is_some() {
-            cx.options().check_toolset("history", "`branch`")?;
-        } else if self.switch {
-            return Err(Error::invalid(
-                "`switch` needs a `branch`.",
-                "Name the branch to end on.",
-            ));
-        }
-        let credit = Credit {
-            author: self.author.as_deref().map(author).transpose()?,
-            signoff: self.signoff,
-        };
-
-        let outcome = change::commit(
-            &Session::new(cx, self.dry_run)?,
-            &CommitPlan {
-                commits,
-                amend: self.amend,
-                branch: self.branch,
-                switch: self.switch,
-                credit,
-                force: self.force,
-            },
-        )?;
+        let plan = self.plan(cx)?;
+        let outcome = change::commit(&Session::new(cx, self.dry_run)?, &plan)?;
         let (did, would) = match (self.amend, outcome.applied.is_empty()) {
             (true, true) => ("Amended", "amend"),
             (true, false) => ("Amended with", "amend with"),
@@ -169,11 +102,89 @@ impl Tool for GitCommit {
     }
 }
 
+impl GitCommit {
+    fn plan(&self, cx: &Context) -> Result<CommitPlan> {
+        let mut commits = self.planned_commits(cx)?;
+        for selection in commits.iter_mut().flat_map(|commit| &mut commit.selection) {
+            selection.tracked = self.tracked;
+        }
+        if self.branch.is_some() {
+            cx.options().check_toolset("history", "`branch`")?;
+        } else if self.switch {
+            return Err(Error::invalid(
+                message!("`switch` needs a `branch`."),
+                "Name the branch to end on.",
+            ));
+        }
+        Ok(CommitPlan {
+            commits,
+            amend: self.amend,
+            branch: self.branch.clone(),
+            switch: self.switch,
+            credit: Credit {
+                author: self.author.as_deref().map(author).transpose()?,
+                signoff: self.signoff,
+            },
+            force: self.force,
+            accept: self.accept,
+        })
+    }
+
+    fn planned_commits(&self, cx: &Context) -> Result<Vec<PlannedCommit>> {
+        match self.commits.as_deref() {
+            Some([_, ..]) if self.message.is_some() || self.select.is_given() => {
+                Err(Error::invalid(
+                    message!("`commits` leaves no place for a `message` or a selection beside it."),
+                    message!("Move them into an entry of `commits`."),
+                ))
+            }
+            Some(entries) if entries.len() > MAX_COMMITS => Err(ErrorKind::TooLarge.error(
+                "The plan passes the limit of 1000 commits.",
+                "Make them in several calls.",
+            )),
+            Some(entries @ [_, ..]) => entries
+                .iter()
+                .map(|entry| entry.planned(cx, &self.select))
+                .collect(),
+            Some([]) if !self.select.is_given() => Err(Error::invalid(
+                message!("`commits` is empty."),
+                "Give it entries, or leave it out.",
+            )),
+            _ => Ok(vec![PlannedCommit {
+                message: self.message.as_deref().map(message).transpose()?,
+                selection: self.select.optional(cx)?,
+            }]),
+        }
+    }
+}
+
+impl CommitEntry {
+    /// An entry without a `since` has that of the whole call, which is in `outer`.
+    fn planned(&self, cx: &Context, outer: &Select) -> Result<PlannedCommit> {
+        let mut selection = if self.texts.is_empty() {
+            self.select.required(cx)?
+        } else {
+            self.select.optional(cx)?.unwrap_or_default()
+        };
+        for PatchText { id, text } in &self.texts {
+            selection.ids.push(SelectedId {
+                text: Some(text.clone()),
+                ..SelectedId::anywhere(PatchRef::parse(id)?)
+            });
+        }
+        selection.since = selection.since.or_else(|| outer.since.clone());
+        Ok(PlannedCommit {
+            message: Some(message(&self.message)?),
+            selection: Some(selection),
+        })
+    }
+}
+
 /// Refuses what git would.
 pub(crate) fn message(text: &str) -> Result<String> {
     if text.trim().is_empty() || text.contains('\0') {
         return Err(Error::invalid(
-            "A `message` is blank, or holds a NUL.",
+            message!("A `message` is blank, or holds a NUL."),
             "Say in a line what the change does.",
         ));
     }
@@ -191,7 +202,7 @@ fn author(text: &str) -> Result<String> {
             Ok(text.trim().to_owned())
         }
         _ => Err(Error::invalid(
-            "`author` is not a name and an address.",
+            message!("`author` is not a name and an address."),
             "Give it as `Name <email>`.",
         )),
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
-use crate::base::wording::{count, put};
+use crate::base::wording::{count, put, warnings};
 use crate::change::{
     self, Choice, ConflictListing, ConflictRef, ConflictSet, Outcome, Resolution, ResolveRequest,
     Session, WantedConflicts,
@@ -136,7 +136,7 @@ impl Entry {
             (None, Some(path)) if !path.is_empty() => ConflictRef::Path(cx.root().resolve(&path)?),
             _ => {
                 return Err(Error::invalid(
-                    "A resolution needs an `id` or a `path`, and not both.",
+                    message!("A resolution needs an `id` or a `path`, and not both."),
                     message!("<git_list_conflicts> has them."),
                 ));
             }
@@ -150,7 +150,7 @@ impl Entry {
             (Some(Take::Worktree), None) => Choice::WorkTree,
             _ => {
                 return Err(Error::invalid(
-                    format!("The resolution for {of} needs `take` or `text`."),
+                    message!("The resolution for {} needs `take` or `text`.", of),
                     "Give one of them.",
                 ));
             }
@@ -217,6 +217,10 @@ impl Tool for Resolve {
 }
 
 impl Body for Resolved {
+    fn own_warnings(&self) -> String {
+        warnings(&self.warnings)
+    }
+
     fn write(&self, out: &mut String) {
         let what = format!(
             "{} in {}",
@@ -231,9 +235,7 @@ impl Body for Resolved {
             Some(operation) => put!(out, "Resolved {what} (operation {operation})."),
             None => {}
         }
-        self.warnings
-            .iter()
-            .for_each(|warning| put!(out, "Warning: {warning}"));
+        out.push_str(&self.own_warnings());
         if self.remaining > 0 || self.listing.in_progress.is_some() || self.dry_run {
             self.listing.write(out);
         }

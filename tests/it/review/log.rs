@@ -255,3 +255,30 @@ fn a_file_is_followed_through_a_rename() {
         ["HEAD", "HEAD~"].map(|commit| repo.git(&["show", "--format=", commit]))
     );
 }
+
+#[test]
+fn the_branches_and_tags_at_a_commit_are_named() {
+    let mut scratch = Scratch::repo();
+    scratch
+        .options
+        .git_env
+        .push(("GIT_AUTHOR_DATE".into(), "2020-01-02T03:04:05Z".into()));
+    scratch.commit("one");
+    scratch.git(&["tag", "-a", "-m", "release", "v1"]);
+    scratch.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    scratch.git(&[
+        "symbolic-ref",
+        "refs/remotes/origin/HEAD",
+        "refs/remotes/origin/main",
+    ]);
+    scratch.commit("two");
+    scratch.commit("three");
+    insta::assert_snapshot!(scratch.shown("git_log", json!({})), @"
+    [sha1] (main) 2020-01-02 Author: three
+    [sha2] 2020-01-02 Author: two
+    [sha3] (origin/main, tag: v1) 2020-01-02 Author: one
+    ");
+    let first = &scratch.json("git_log", json!({}))["commits"][2];
+    assert_eq!(first["branches"], json!(["origin/main"]));
+    assert_eq!(first["tags"], json!(["v1"]));
+}

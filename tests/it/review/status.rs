@@ -1,5 +1,6 @@
 //! `git_status`.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::diff::conflicted;
@@ -93,4 +94,37 @@ fn a_long_status_pages() {
         .collect();
     assert_eq!(lines.collect::<Vec<_>>(), wanted);
     assert!(pages.iter().all(|page| tokens(page.text()) <= 220));
+}
+
+#[test]
+fn a_branch_is_placed_against_the_default_branch_and_its_stack() {
+    let scratch = Scratch::with(&[("f", "1\n")]);
+    scratch.git(&["switch", "-qc", "parent"]);
+    scratch.commit("one");
+    scratch.git(&["switch", "-qc", "child"]);
+    scratch.commit("on the parent");
+    scratch.git(&["switch", "-q", "main"]);
+    scratch.commit("meanwhile");
+    assert_snapshot!(scratch.shown("git_status", json!({})), @"
+    On main at [sha1]
+    No changes.
+    ");
+    scratch.git(&["switch", "-q", "parent"]);
+    scratch.commit("two");
+    assert_snapshot!(scratch.shown("git_status", json!({})), @"
+    On parent at [sha1], 2 ahead and 1 behind main
+    Stacked on it: child
+    No changes.
+    ");
+    let reply = scratch.json("git_status", json!({}));
+    assert_eq!(
+        reply["default_branch"],
+        json!({"name": "main", "ahead": 2, "behind": 1})
+    );
+    assert_eq!(reply["stacked"], json!(["child"]));
+    scratch.git(&["switch", "-q", "child"]);
+    assert_snapshot!(scratch.shown("git_status", json!({})), @"
+    On child at [sha1], 2 ahead and 1 behind main
+    No changes.
+    ");
 }

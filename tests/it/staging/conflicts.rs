@@ -362,7 +362,7 @@ fn markers_are_not_committed_by_mistake() {
         morsel::ErrorKind::Conflict
     );
     assert_eq!(
-        repo.json("git_commit", json!({"force": true}))["warnings"][0],
+        repo.json("git_commit", json!({"accept": true}))["warnings"][0],
         "The commit adds conflict markers to f.py."
     );
 }

@@ -5,6 +5,7 @@ mod conflicts;
 mod discard;
 mod exactness;
 mod faults;
+mod guards;
 mod ids;
 mod kinds;
 mod list;
