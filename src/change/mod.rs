@@ -22,6 +22,7 @@ pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
 pub(crate) use ops::resolve::{ResolveRequest, resolve};
 pub(crate) use ops::restack::HistoryOptions;
+pub(crate) use ops::restore::{RestoreRequest, restore};
 pub(crate) use ops::rewrite::rewrite;
 pub(crate) use ops::rewrite_plan::{NewCommit, RewritePlan};
 pub(crate) use ops::session::Session;

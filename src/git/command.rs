@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::IsTerminal;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,7 @@ use shared_child::SharedChild;
 
 use super::children;
 use super::finished::{END_OF_MESSAGES, Finished, read_messages};
+use super::hook_trace;
 use crate::base::control::{Control, Interrupt};
 use crate::base::error::{Error, ErrorKind, Result};
 
@@ -28,6 +30,8 @@ const SET_VARIABLES: [(&str, &str); 3] = [
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_TERMINAL_PROMPT", "0"),
 ];
+
+const WATCHDOG_POLL: Duration = Duration::from_millis(100);
 
 /// The operator's variables, less those that are dropped.
 pub(crate) fn allowed_variables(given: &[(OsString, OsString)]) -> Vec<(OsString, OsString)> {
@@ -50,6 +54,7 @@ pub(crate) struct Git {
     input: Option<Vec<u8>>,
     /// Tells the processes that it starts from all others.
     mark: String,
+    needs_filters: bool,
 }
 
 impl Git {
@@ -79,7 +84,14 @@ impl Git {
             control,
             input: None,
             mark,
+            needs_filters: false,
         }
+    }
+
+    /// With `true`, it fails if a clean or smudge filter does, even where git carries on.
+    pub(super) fn needing_filters(mut self, needs_filters: bool) -> Self {
+        self.needs_filters = needs_filters;
+        self
     }
 
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -126,7 +138,14 @@ impl Git {
 
     /// Runs a command that writes, so that it ends the same whether or not this process lives to see it: files stand
     /// in for pipes, and its standard output is `lock`, which therefore stays held until it ends.
-    pub(super) fn finish_holding(mut self, lock: &File, scratch: &Path) -> Result<Finished> {
+    ///
+    /// `call` is the call's own handle. A command that cancelling does not end is still ended if it hangs.
+    pub(super) fn finish_holding(
+        mut self,
+        lock: &File,
+        scratch: &Path,
+        call: &Control,
+    ) -> Result<Finished> {
         // A signal to our whole group would end a hook before it has put the user's edits back. At a terminal it must stay
         // in the group, since signing may ask for a passphrase there.
         if !io::stdin().is_terminal() && !io::stderr().is_terminal() {
@@ -135,6 +154,8 @@ impl Git {
         let failed = |cause| Error::io(format_args!("write in {}", scratch.display()), &cause);
         // If this process is killed, the file's name tells the next writer whose children to wait for.
         let messages = scratch.join(&self.mark);
+        let trace = scratch.join(format!("trace-{}", self.mark));
+        self.command.env(hook_trace::VARIABLE, &trace);
         let mut connect = || {
             let mut input = tempfile::tempfile_in(scratch)?;
             input.write_all(&self.input.take().unwrap_or_default())?;
@@ -147,8 +168,17 @@ impl Git {
         };
         connect().map_err(failed)?;
         let timing = Timing::start(&self.command);
-        let status = self.spawn()?.wait().map_err(failed)?;
+        let child = self.spawn()?;
+        let (status, has_hung) = wait_unless_hung(&child, call).map_err(failed)?;
         drop(timing);
+        if has_hung {
+            children::see_out(&self.mark, Duration::ZERO);
+            let message = format!(
+                "The call was cancelled, and git {} had to be ended: a hook or a filter of it hung.",
+                self.name()
+            );
+            return Err(ErrorKind::Io.error(message, "Mend that, then call again."));
+        }
         let was_ended = status.code().is_none() || self.control.check().is_err();
         let hook_was_stopped = was_ended && children::see_out(&self.mark, children::HOOK_GRACE);
         let stderr = File::open(&messages).map(read_messages).map_err(failed)?;
@@ -164,7 +194,14 @@ impl Git {
                 hint,
             ));
         }
-        Ok(Finished::new(self.name(), status, Vec::new(), stderr))
+        let mut finished = Finished::new(self.name(), status, Vec::new(), stderr);
+        if !status.success()
+            && let Ok(events) = File::open(&trace)
+        {
+            finished.failed_hook = hook_trace::failed_hook(BufReader::new(events));
+        }
+        _ = std::fs::remove_file(&trace);
+        Ok(finished)
     }
 
     /// Starts it, for output that is read as it comes.
@@ -199,6 +236,7 @@ impl Git {
             messages: Some(thread::spawn(move || read_messages(messages))),
             name: self.name(),
             mark: self.mark,
+            needs_filters: self.needs_filters,
             control: self.control,
             _timing: timing,
         };
@@ -256,6 +294,29 @@ impl Drop for Timing {
     }
 }
 
+/// Waits for `child`. Once `call` is cancelled it gets a grace, and is then ended. Also returns whether it was.
+fn wait_unless_hung(child: &SharedChild, call: &Control) -> io::Result<(ExitStatus, bool)> {
+    let (ended, has_ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        let watchdog = scope.spawn(move || {
+            let mut since_cancelled = Duration::ZERO;
+            while has_ended.recv_timeout(WATCHDOG_POLL) == Err(RecvTimeoutError::Timeout) {
+                if call.check().is_err() {
+                    since_cancelled += WATCHDOG_POLL;
+                }
+                if since_cancelled >= children::HOOK_GRACE {
+                    child.interrupt();
+                    return true;
+                }
+            }
+            false
+        });
+        let status = child.wait();
+        drop(ended);
+        Ok((status?, watchdog.join().unwrap_or(false)))
+    })
+}
+
 /// The output of a running git process. Dropping it ends the process.
 pub(crate) struct Stream {
     child: Arc<SharedChild>,
@@ -263,6 +324,7 @@ pub(crate) struct Stream {
     stderr: io::PipeWriter,
     messages: Option<JoinHandle<String>>,
     mark: String,
+    needs_filters: bool,
     name: String,
     control: Control,
     _timing: Option<Timing>,
@@ -284,12 +346,12 @@ impl Stream {
         let status = ended.map_err(|cause| Error::io("read from git", &cause))?;
         _ = self.stderr.write_all(END_OF_MESSAGES);
         let stderr = self.messages.take().and_then(|reader| reader.join().ok());
-        Ok(Finished::new(
-            self.name.clone(),
-            status,
-            stdout,
-            stderr.unwrap_or_default(),
-        ))
+        let stderr = stderr.unwrap_or_default();
+        let finished = Finished::new(self.name.clone(), status, stdout, stderr);
+        if self.needs_filters && finished.met_failing_filter() {
+            return Err(finished.failure());
+        }
+        Ok(finished)
     }
 }
 

@@ -20,12 +20,23 @@ const UNSTABLE_FILE: [&str; 5] = [
     "': No such file or directory",
 ];
 
+/// What git says when a clean or smudge filter fails or cannot be started. Unless the filter is `required`, git then goes
+/// on with the unfiltered content.
+const FILTER_FAILURE: [&str; 4] = [
+    "error: external filter '",
+    "error: cannot fork to run external filter '",
+    "error: cannot fork to run subprocess '",
+    "error: initialization for subprocess '",
+];
+
 pub(super) struct Finished {
     pub code: Option<i32>,
     pub signal: Option<i32>,
     pub stdout: Vec<u8>,
     pub stderr: String,
     pub name: String,
+    /// The hook that made it fail, where that is known.
+    pub failed_hook: Option<String>,
 }
 
 impl Finished {
@@ -40,6 +51,7 @@ impl Finished {
             stdout,
             stderr,
             name,
+            failed_hook: None,
         }
     }
 
@@ -68,37 +80,50 @@ impl Finished {
         Some(format!("{}.lock", before.rsplit_once(" '")?.1))
     }
 
-    /// The error of a command that runs hooks. The caller has checked `by_hook`.
+    /// The error of a command that runs hooks. `by_hook` says that only a hook can have made it fail.
     pub fn refusal(&self, by_hook: bool) -> Error {
-        if by_hook || self.stderr.contains("aborted by hook") {
-            let output = if self.stderr.is_empty() {
-                " It printed nothing."
-            } else {
-                &format!("\n{}", self.stderr)
-            };
-            return ErrorKind::HookFailed.error(
-                format!("A git hook refused.{output}"),
-                "Mend what it names, then call again.",
-            );
-        }
-        self.held_lock()
-            .map_or_else(|| self.failure(), |lock| locked("the branch", &lock))
+        let hook = match &self.failed_hook {
+            Some(name) => format!("The {name} hook"),
+            None if by_hook || self.stderr.contains("aborted by hook") => "A git hook".to_owned(),
+            None => {
+                return match self.held_lock() {
+                    Some(lock) => locked("the branch", &lock),
+                    None => self.failure(),
+                };
+            }
+        };
+        let message = if self.stderr.is_empty() {
+            format!("{hook} refused. It printed nothing.")
+        } else {
+            format!("{hook} refused.\n{}", self.stderr)
+        };
+        ErrorKind::HookFailed.error(message, "Mend what it names, then call again.")
+    }
+
+    pub fn met_failing_filter(&self) -> bool {
+        let mut failures = FILTER_FAILURE.iter();
+        failures.any(|words| self.stderr.contains(words))
     }
 
     pub fn failure(&self) -> Error {
-        let cause = match (self.stderr.as_str(), self.signal) {
-            ("", Some(signal)) => &format!("signal {signal} ended it"),
-            ("", None) => &format!(
+        if self.met_failing_filter() {
+            return ErrorKind::Git.error(
+                format!("A filter that .gitattributes names has failed.\n{}", self.stderr),
+                "Install or mend that program, then call again. `git config --get-regexp ^filter` lists the filters.",
+            );
+        }
+        let cause = match self.signal {
+            _ if !self.stderr.is_empty() => self.stderr.clone(),
+            Some(signal) => format!("signal {signal} ended it"),
+            None => format!(
                 "it exited with {}, and gave no reason",
                 self.code.unwrap_or_default()
             ),
-            (stderr, _) => stderr,
         };
-        let hint = match cause.contains("fatal: cannot hash ") {
-            true => {
-                "Git cannot read that file. Name other paths, or make it a readable file, or have git ignore it."
-            }
-            false => "Mend the cause, then call again.",
+        let hint = if cause.contains("fatal: cannot hash ") {
+            "Git cannot read that file. Name other paths, or make it a readable file, or have git ignore it."
+        } else {
+            "Mend the cause, then call again."
         };
         let error = ErrorKind::Git.error(format!("git {} failed: {cause}", self.name), hint);
         if self.met_unstable_file() {

@@ -179,6 +179,19 @@ impl Repo {
             .map(str::to_owned))
     }
 
+    /// The oldest commit on the first-parent line of `tip` that neither `base` nor any remote branch has. With no
+    /// `base`, HEAD stands for it.
+    pub fn oldest_unpushed(&self, tip: &Oid, base: Option<&Oid>) -> Result<Option<Oid>> {
+        let git = self.git([
+            "rev-list",
+            "--first-parent",
+            "--ignore-missing",
+            tip.as_str(),
+        ]);
+        let git = git.args(["--not", "--remotes", base.map_or("HEAD", Oid::as_str), "--"]);
+        Ok(git.output()?.lines().next_back().map(Oid::new))
+    }
+
     /// The names to try for the branch that work is merged into, the likeliest first.
     pub fn default_branches(&self) -> Result<Vec<String>> {
         let remote_heads = self

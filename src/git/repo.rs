@@ -153,6 +153,8 @@ pub(crate) struct Repo {
     reading: Arc<Mutex<Option<Arc<IndexReading>>>>,
     /// Narrows [`Repo::default_diff`], and nothing else.
     pub diff_filter: DiffFilter,
+    /// Whether a command fails when a clean or smudge filter does. Git itself goes on with the unfiltered content.
+    needs_filters: bool,
 }
 
 /// What `ls-files` printed of some paths. It holds for as long as the index has the same checksum.
@@ -179,6 +181,15 @@ impl Repo {
             _overlay: None,
             reading: Arc::default(),
             diff_filter: DiffFilter::default(),
+            needs_filters: false,
+        }
+    }
+
+    /// The same repository for a write, which must never store or check out content that has missed its filter.
+    pub fn needing_filters(self) -> Self {
+        Self {
+            needs_filters: true,
+            ..self
         }
     }
 
@@ -189,6 +200,7 @@ impl Repo {
             &self.location.variables,
             self.control.clone(),
         )
+        .needing_filters(self.needs_filters)
         .args(arguments)
     }
 
@@ -233,6 +245,7 @@ impl Repo {
             .push(("GIT_OBJECT_DIRECTORY".into(), folder.path().into()));
         Self {
             _overlay: Some(Arc::new(folder)),
+            needs_filters: self.needs_filters,
             ..Self::new(Arc::new(location), self.control.clone())
         }
     }

@@ -16,6 +16,7 @@ use super::children;
 use super::command::Git;
 use super::finished::Finished;
 use super::repo::Repo;
+use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 
 /// Long, since the writer ahead may be running hooks.
@@ -28,6 +29,8 @@ const HOLDER: &str = "MORSEL_WRITER";
 #[derive(Clone)]
 pub(crate) struct Writer {
     repo: Repo,
+    /// The call's own handle, which `repo` does not have while the writer is uncancellable.
+    call: Control,
     lock: Arc<HeldLock>,
 }
 
@@ -49,15 +52,15 @@ impl Repo {
         self.git_dir().join("morsel")
     }
 
+    /// Takes morsel's lock, after waiting for the writers ahead.
     pub fn writer(&self) -> Result<Writer> {
         let folder = self.own_folder();
-        let failed = |cause| Error::io(format_args!("write in {}", folder.display()), &cause);
-        fs::create_dir_all(&folder).map_err(failed)?;
-        let file = File::options()
-            .create(true)
-            .append(true)
-            .open(folder.join("lock"))
-            .map_err(failed)?;
+        let scratch = folder.join("tmp");
+        let failed = |cause| cannot_write_in(&folder, &cause);
+        make_private_folder(&folder).map_err(failed)?;
+        let mut options = File::options();
+        let lock = options.create(true).append(true).open(folder.join("lock"));
+        let file = lock.map_err(failed)?;
         let start = Instant::now();
         while let Err(cause) = file.try_lock() {
             if let TryLockError::Error(cause) = cause {
@@ -65,37 +68,73 @@ impl Repo {
             }
             if self
                 .variable(HOLDER)
-                .is_some_and(|scratch| scratch == folder.join("tmp"))
+                .is_some_and(|holder| holder == scratch)
             {
                 let message = "This runs in a hook of another morsel write, which holds the lock.";
                 return Err(ErrorKind::Locked.error(message, "Use plain git in the hook."));
             }
             if start.elapsed() > QUEUE_WAIT {
-                let hint = "Wait for it and its hooks to end, then call again.";
-                return Err(
-                    ErrorKind::Locked.error("Another morsel has been writing for 2 minutes.", hint)
-                );
+                return Err(ErrorKind::Locked.error(
+                    "Another morsel has been writing for 2 minutes.",
+                    "Wait for it and its hooks to end, then call again.",
+                ));
             }
             self.control().check()?;
             thread::sleep(QUEUE_POLL);
         }
-        // Whatever is there was left by a writer that was killed.
-        let scratch = folder.join("tmp");
-        for entry in fs::read_dir(&scratch).into_iter().flatten().flatten() {
-            if let Some(mark) = entry
-                .file_name()
-                .to_str()
-                .filter(|name| name.starts_with("run-"))
-            {
-                children::see_out(mark, children::HOOK_GRACE);
-            }
-        }
-        _ = fs::remove_dir_all(&scratch);
-        fs::create_dir_all(&scratch).map_err(failed)?;
+        clear_scratch(&scratch).map_err(failed)?;
         Ok(Writer {
             repo: self.clone(),
+            call: self.control().clone(),
             lock: Arc::new(HeldLock { file, scratch }),
         })
+    }
+}
+
+/// Empties the folder of temporary files. Whatever is there was left by a writer that was killed, whose hooks may
+/// still be running.
+fn clear_scratch(scratch: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(scratch).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        if let Some(mark) = name.to_str().filter(|name| name.starts_with("run-")) {
+            children::see_out(mark, children::HOOK_GRACE);
+        }
+    }
+    _ = fs::remove_dir_all(scratch);
+    make_private_folder(scratch)
+}
+
+/// Makes a folder, if need be, and closes it to all but its owner. morsel's folders hold uncommitted content.
+pub(crate) fn make_private_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    make_private(folder);
+    Ok(())
+}
+
+/// Takes away the permissions of the group and of others, where the file system has any.
+pub(crate) fn make_private(path: &Path) {
+    #[cfg(unix)]
+    if let Ok(metadata) = fs::metadata(path) {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = metadata.permissions().mode();
+        if mode & 0o077 != 0 {
+            _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700));
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = path;
+}
+
+fn cannot_write_in(folder: &Path, cause: &io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => ErrorKind::Io.error(
+            format!(
+                "The git folder is read-only, so nothing was changed. Could not write in {}: {cause}.",
+                folder.display()
+            ),
+            "If a sandbox protects it, ask for this command to run outside it, or call morsel's MCP tool. Reading works.",
+        ),
+        _ => Error::io(format_args!("write in {}", folder.display()), cause),
     }
 }
 
@@ -104,13 +143,24 @@ impl Writer {
     pub fn uncancellable(&self) -> Self {
         Self {
             repo: self.repo.uninterruptible(),
-            lock: Arc::clone(&self.lock),
+            ..self.clone()
+        }
+    }
+
+    /// The same writer, which also sees the objects of the checkpoints. What it stores is gone afterwards.
+    pub fn in_overlay(&self, overlay: Repo) -> Self {
+        Self {
+            repo: overlay,
+            ..self.clone()
         }
     }
 
     pub(super) fn run(&self, git: Git) -> Result<Finished> {
-        git.env(HOLDER, &self.lock.scratch)
-            .finish_holding(&self.lock.file, &self.lock.scratch)
+        git.env(HOLDER, &self.lock.scratch).finish_holding(
+            &self.lock.file,
+            &self.lock.scratch,
+            &self.call,
+        )
     }
 
     /// Replaces a file in morsel's own folder in one step. Only its owner can read it.
@@ -125,7 +175,7 @@ impl Writer {
         write: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> io::Result<()> {
         if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
+            make_private_folder(folder)?;
         }
         let mut file = tempfile::NamedTempFile::new_in(&self.lock.scratch)?;
         write(file.as_file_mut())?;

@@ -4,11 +4,13 @@ use std::io::Seek;
 
 use encoding_rs::Encoding;
 
-use super::{Content, Kind, Workspace, did_you_mean, encoding, is_folder_error, near_paths};
+use super::{
+    Content, Kind, PastState, Workspace, did_you_mean, encoding, is_folder_error, near_paths,
+};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::git::{Mode, Oid, TreeEntry, TreeReader};
+use crate::git::{Mode, Oid, TreeEntry};
 
 pub(crate) struct Source<'a> {
     workspace: &'a Workspace,
@@ -18,17 +20,15 @@ pub(crate) struct Source<'a> {
 
 struct Revision {
     name: String,
-    tree: TreeReader,
+    state: PastState,
 }
 
 impl<'a> Source<'a> {
     pub fn new(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
         let open = |name: &str| {
-            let repo = workspace.repo()?;
-            let tree = repo.tree(&repo.commit(name)?)?;
             Ok(Revision {
                 name: clip(name, 60).escape_debug().to_string(),
-                tree,
+                state: PastState::of_revision(workspace, name)?,
             })
         };
         Ok(Self {
@@ -47,9 +47,10 @@ impl<'a> Source<'a> {
     /// What a caller's path leads to, if its content may be shown. A revision has symlinks of its own.
     pub fn resolve(&mut self, given: &str) -> Result<RelPath> {
         let root = self.workspace.root();
-        let Some(Revision { tree, .. }) = &mut self.revision else {
+        let Some(Revision { state, .. }) = &mut self.revision else {
             return root.resolve_readable(given);
         };
+        let tree = &mut state.tree;
         let target = root.resolve_target_with(given, |path| match tree.entry(path)? {
             Some(TreeEntry {
                 mode: Mode::Symlink,
@@ -88,11 +89,12 @@ impl<'a> Source<'a> {
 
     /// The regular files below `folder` in the order of their paths, and the folders that could not be read.
     pub fn files(&mut self, folder: &RelPath) -> Result<(Vec<RelPath>, Vec<RelPath>)> {
-        if let Some(Revision { tree, .. }) = &mut self.revision {
-            let regular = tree
+        if let Some(Revision { state, .. }) = &mut self.revision {
+            let regular = state
+                .tree
                 .files(folder)?
                 .into_iter()
-                .filter(|(_, entry)| entry.mode.is_regular());
+                .filter(|(path, entry)| entry.mode.is_regular() && state.has_recorded(path));
             return Ok((regular.map(|(path, _)| path).collect(), Vec::new()));
         }
         let walked = self
@@ -107,12 +109,14 @@ impl<'a> Source<'a> {
 
 impl Revision {
     fn entry(&mut self, path: &RelPath) -> Result<TreeEntry> {
-        if let Some(entry) = self.tree.entry(path)? {
+        self.state.check_recorded(path)?;
+        if let Some(entry) = self.state.tree.entry(path)? {
             return Ok(entry);
         }
         let near = near_paths(
             path,
-            self.tree
+            self.state
+                .tree
                 .files(&RelPath::default())?
                 .into_iter()
                 .map(|(path, _)| path),
@@ -123,13 +127,16 @@ impl Revision {
     }
 
     fn content(&mut self, blob: &Oid, encoding: Option<&'static Encoding>) -> Result<Content> {
-        let size = self.tree.objects.size(blob)?;
+        let size = self.state.tree.objects.size(blob)?;
         if size <= Content::MAX_HELD_BYTES {
-            return Ok(Content::of_bytes(self.tree.objects.read(blob)?, encoding));
+            return Ok(Content::of_bytes(
+                self.state.tree.objects.read(blob)?,
+                encoding,
+            ));
         }
         let failed = |cause| Error::io("copy a large file out of git", &cause);
         let mut copy = tempfile::tempfile().map_err(failed)?;
-        self.tree.objects.copy(blob, &mut copy)?;
+        self.state.tree.objects.copy(blob, &mut copy)?;
         copy.rewind()
             .and_then(|()| Content::of_file(copy, size, encoding))
             .map_err(failed)

@@ -1,102 +1,174 @@
 //! Takes and deletes checkpoints. They live beside git's objects and refs, and change none.
+//!
+//! Replacing or deleting one is an operation of the journal, which holds the old record. The pack with its files is not
+//! copied there: it stays among the checkpoints' packs for as long as the operation is one of the latest.
 
 use std::fs;
-use std::io::Write;
 use std::time::SystemTime;
 
+use super::outcome::Outcome;
+use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::{RelPath, quote};
-use crate::git::Writer;
-use crate::source::Workspace;
+use crate::base::wording::some_of;
+use crate::change::write::journal::Journal;
+use crate::change::write::operation::Operation;
+use crate::change::write::step::CheckpointSwap;
+use crate::change::write::transaction::Transaction;
+use crate::git::{Repo, Writer, make_private, make_private_folder};
+use crate::source::Root;
 use crate::source::checkpoint::{Checkpoint, VERSION, snapshot};
 
 const MAX_CHECKPOINTS: usize = 50;
 const MAX_NAME_CHARS: usize = 100;
+/// So many of the latest replacements and deletions can be undone.
+const MAX_UNDOABLE: usize = 20;
 
-/// Gives whether it replaces one, and the changed files that it leaves out.
-pub(crate) fn take(
-    workspace: &Workspace,
-    name: &str,
-    dry_run: bool,
-) -> Result<(bool, Vec<RelPath>)> {
-    if name.chars().count() > MAX_NAME_CHARS || name.contains(|c: char| c.is_control() || c == ':')
-    {
+pub(crate) fn take(session: &Session, name: &str) -> Result<Outcome> {
+    let is_odd = |c: char| c.is_control() || c == ':';
+    if name.chars().count() > MAX_NAME_CHARS || name.contains(is_odd) {
         return Err(Error::invalid(
             "That cannot name a checkpoint.",
             "Give up to 100 characters, with no colon.",
         ));
     }
-    let (repo, root) = (workspace.repo()?, workspace.root());
-    let writer = (!dry_run).then(|| repo.writer()).transpose()?;
-    let replaces = Checkpoint::path(&repo, name).exists();
-    if !replaces && Checkpoint::all(&repo).0.len() >= MAX_CHECKPOINTS {
-        return Err(ErrorKind::TooLarge.error(
-            "There are 50 checkpoints, which is the limit.",
-            "Delete one, or take a name again.",
-        ));
+    session.run(|attempt| {
+        let (repo, root) = (attempt.repo, attempt.root);
+        let mut step = removal(repo, name);
+        if step.before.is_none() && Checkpoint::all(repo).0.len() >= MAX_CHECKPOINTS {
+            return Err(ErrorKind::TooLarge.error(
+                "There are 50 checkpoints, which is the limit.",
+                "Delete one, or take a name again.",
+            ));
+        }
+        let Some(transaction) = attempt.transaction else {
+            let (_, _, left_out) = snapshot(root, &repo.overlay()?, |path| root.is_denied(path))?;
+            note_left_out(attempt, &left_out);
+            return Ok(());
+        };
+        let (checkpoint, left_out) = record(&transaction.writer, root, name)?;
+        note_left_out(attempt, &left_out);
+        step.after = Some(serde_json::json!(checkpoint).to_string());
+        attempt.outcome.operation = swap(transaction, "replace", step)?;
+        Ok(())
+    })
+}
+
+pub(crate) fn delete(session: &Session, name: &str) -> Result<Outcome> {
+    session.run(|attempt| {
+        let step = removal(attempt.repo, name);
+        if step.before.is_none() {
+            return Err(Checkpoint::unknown(attempt.repo, name, "checkpoint"));
+        }
+        if let Some(transaction) = attempt.transaction {
+            attempt.outcome.operation = swap(transaction, "delete", step)?;
+        }
+        Ok(())
+    })
+}
+
+/// Whether there is a checkpoint of that name, even a damaged one.
+pub(crate) fn exists(session: &Session, name: &str) -> bool {
+    removal(&session.repo, name).before.is_some()
+}
+
+/// Whether the files of the checkpoint that `step` puts in place are still kept.
+pub(super) fn is_restorable(repo: &Repo, step: &CheckpointSwap) -> bool {
+    step.after.as_deref().and_then(pack_of).is_none_or(|pack| {
+        let folder = repo.checkpoint_folder().join("pack");
+        folder.join(format!("pack-{pack}.pack")).exists()
+    })
+}
+
+/// The step that removes the checkpoint `name`, as it is stored now.
+fn removal(repo: &Repo, name: &str) -> CheckpointSwap {
+    let path = Checkpoint::path(repo, name);
+    let stored = fs::read(&path).ok();
+    CheckpointSwap {
+        name: name.to_owned(),
+        file: path.strip_prefix(repo.own_folder()).unwrap_or(&path).into(),
+        before: stored.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+        after: None,
     }
-    let overlay = writer
-        .as_ref()
-        .map_or_else(|| repo.overlay(), Writer::overlay)?;
+}
+
+/// Packs the work tree, and returns its record with the changed files that it leaves out.
+fn record(writer: &Writer, root: &Root, name: &str) -> Result<(Checkpoint, Vec<RelPath>)> {
+    let overlay = writer.overlay()?;
     let (index, work_tree, left_out) = snapshot(root, &overlay, |path| root.is_denied(path))?;
-    let Some(writer) = writer else {
-        return Ok((replaces, left_out));
+    let head = match writer.head()? {
+        Some(head) => writer.objects()?.commit(&head)?.tree,
+        None => writer.empty_tree(),
     };
-    let head = repo.head()?.map_or(Ok(repo.empty_tree()), |head| {
-        repo.objects()?.commit(&head).map(|commit| commit.tree)
-    })?;
     let trees: Vec<_> = [&head, &work_tree].into_iter().chain(&index).collect();
+    let packs = writer.checkpoint_folder().join("pack");
+    make_private_folder(&packs).map_err(|cause| Error::io("store the checkpoint", &cause))?;
+    let pack = writer.keep_trees(&overlay, &trees)?;
+    for entry in fs::read_dir(packs).into_iter().flatten().flatten() {
+        make_private(&entry.path());
+    }
+    let ignored = writer.ignored(&[])?;
+    let names = left_out.iter().chain(&ignored);
+    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let checkpoint = Checkpoint {
         version: VERSION,
         name: name.to_owned(),
-        time: SystemTime::UNIX_EPOCH
-            .elapsed()
-            .map_or(0, |since| since.as_secs()),
-        root: quote(repo.prefix()),
-        left_out: left_out
-            .iter()
-            .chain(&repo.ignored(&[])?)
-            .map(|path| quote(&repo.git_path(path)))
-            .collect(),
-        pack: writer.keep_trees(&overlay, &trees)?,
+        time: since_1970.as_secs(),
+        root: quote(writer.prefix()),
+        left_out: names.map(|path| quote(&writer.git_path(path))).collect(),
+        pack,
         head,
         index,
         work_tree,
     };
-    let store = || {
-        let mut file = tempfile::NamedTempFile::new_in(repo.own_folder().join("tmp"))?;
-        file.write_all(&serde_json::to_vec(&checkpoint)?)?;
-        file.persist(Checkpoint::path(&repo, name))
-            .map_err(|failure| failure.error)
-    };
-    store().map_err(|cause| Error::io("store the checkpoint", &cause))?;
-    prune(&writer);
-    Ok((replaces, left_out))
+    Ok((checkpoint, left_out))
 }
 
-pub(crate) fn delete(workspace: &Workspace, name: &str, dry_run: bool) -> Result<()> {
-    let repo = workspace.repo()?;
-    let path = Checkpoint::path(&repo, name);
-    if !path.exists() {
-        return Err(Checkpoint::unknown(&repo, name, "checkpoint"));
+fn note_left_out(attempt: &mut Attempt, left_out: &[RelPath]) {
+    if !left_out.is_empty() {
+        let names = some_of(left_out.iter());
+        let note = format!("Left out, and never selected by it: {names}.");
+        attempt.outcome.notes.push(note);
     }
-    if !dry_run {
-        let writer = repo.writer()?;
-        fs::remove_file(path).map_err(|cause| Error::io("delete the checkpoint", &cause))?;
-        prune(&writer);
-    }
-    Ok(())
 }
 
+/// Applies the step. If it does away with a checkpoint, it is journalled, and the operation's number is returned.
+fn swap(transaction: &Transaction, verb: &str, step: CheckpointSwap) -> Result<Option<u64>> {
+    let mut number = None;
+    if step.before.is_none() {
+        transaction.add_checkpoint(step)?;
+    } else if step.before != step.after {
+        let mut operation = Operation::new(format!("{verb} the checkpoint {:?}", step.name));
+        let records = step.before.iter().chain(&step.after);
+        operation.info.checkpoint_packs = records.filter_map(|record| pack_of(record)).collect();
+        operation.add(step);
+        number = Some(transaction.perform(operation)?);
+    }
+    prune(&transaction.writer);
+    Ok(number)
+}
+
+fn pack_of(record: &str) -> Option<String> {
+    let checkpoint: Checkpoint = serde_json::from_str(record).ok()?;
+    Some(checkpoint.pack)
+}
+
+/// Removes the packs that neither a checkpoint nor the undo of a recent replacement or deletion needs.
 fn prune(writer: &Writer) {
     let (all, unreadable) = Checkpoint::all(writer);
     // Any pack may be the one that such a checkpoint needs.
     if unreadable > 0 {
         return;
     }
-    writer.prune_kept_trees(
-        &all.iter()
-            .map(|each| each.pack.as_str())
-            .collect::<Vec<_>>(),
+    let mut kept: Vec<_> = all.into_iter().map(|checkpoint| checkpoint.pack).collect();
+    let journal = Journal::new(writer);
+    let packs = journal.log().flat_map(|logged| logged.info);
+    let packs = packs.map(|info| info.checkpoint_packs);
+    kept.extend(
+        packs
+            .filter(|packs| !packs.is_empty())
+            .take(MAX_UNDOABLE)
+            .flatten(),
     );
+    writer.prune_kept_trees(&kept.iter().map(String::as_str).collect::<Vec<_>>());
 }

@@ -19,6 +19,7 @@ mod rebuild;
 mod replay;
 pub(super) mod resolve;
 pub(super) mod restack;
+pub(crate) mod restore;
 pub(crate) mod rewrite;
 pub(super) mod rewrite_plan;
 pub(crate) mod select;

@@ -3,13 +3,24 @@
 
 use super::outcome::Outcome;
 use crate::base::error::{Error, ErrorKind, Race, Result, retrying};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::change::write::transaction::Transaction;
 use crate::git::{Repo, Writer};
 use crate::source::{Root, Workspace};
 
+/// How the system and git word a full disk. Git gives its cause only as text.
+const FULL_DISK: [&str; 4] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "Out of diskspace",
+    "not enough space on the disk",
+];
+
+/// A write as a tool asks for it.
 pub(crate) struct Session<'a> {
+    pub workspace: &'a Workspace,
     pub repo: Repo,
     pub root: &'a Root,
     pub dry_run: bool,
@@ -17,6 +28,7 @@ pub(crate) struct Session<'a> {
 
 /// One try at a write.
 pub(crate) struct Attempt<'a> {
+    pub workspace: &'a Workspace,
     pub repo: &'a Repo,
     pub root: &'a Root,
     pub loader: PatchLoader<'a>,
@@ -37,40 +49,80 @@ impl Attempt<'_> {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(workspace: &'a Workspace, dry_run: bool) -> Result<Self> {
-        let (repo, root) = (workspace.repo()?, workspace.root());
         Ok(Self {
-            repo,
-            root,
+            workspace,
+            repo: workspace.repo()?.needing_filters(),
+            root: workspace.root(),
             dry_run,
         })
     }
 
+    /// Calls `write`, and again if it loses a race with another program.
     pub(crate) fn run(&self, write: impl Fn(&mut Attempt) -> Result<()>) -> Result<Outcome> {
-        let (mut transaction, mut recovered) = (None, None);
-        if !self.dry_run {
-            let locked = transaction.insert(Transaction::new(self.repo.writer()?, self.root));
-            recovered = locked.uncancellable().recover()?;
+        if self.dry_run {
+            return retrying(|| self.try_once(None, &write));
         }
-        let result = retrying(|| {
-            let mut attempt = Attempt {
-                repo: &self.repo,
-                root: self.root,
-                loader: PatchLoader::new(&self.repo, self.root),
-                transaction: transaction.as_ref(),
-                outcome: Outcome::default(),
-            };
-            attempt.outcome.warnings.extend(recovered.clone());
-            attempt.loader.is_for_a_write = !self.dry_run;
-            let Err(mut error) = write(&mut attempt) else {
-                return Ok(attempt.outcome);
-            };
-            if let (Some(Race::File(path)), Some(transaction)) = (&error.race, &transaction) {
+        let writer = self.repo.writer();
+        let writer = writer.map_err(|error| explain_full_disk(error, false))?;
+        let transaction = Transaction::new(writer, self.root);
+        let recovered = transaction.uncancellable().recover();
+        let recovered = recovered.map_err(|error| explain_full_disk(error, true))?;
+        match retrying(|| self.try_once(Some(&transaction), &write)) {
+            Ok(mut outcome) => {
+                outcome.warnings.splice(0..0, recovered);
+                Ok(outcome)
+            }
+            Err(error) => {
+                let has_changed = transaction.has_changed() || recovered.is_some();
+                Err(explain_full_disk(error, has_changed).with_notes(recovered))
+            }
+        }
+    }
+
+    fn try_once(
+        &self,
+        transaction: Option<&Transaction>,
+        write: &impl Fn(&mut Attempt) -> Result<()>,
+    ) -> Result<Outcome> {
+        let mut attempt = Attempt {
+            workspace: self.workspace,
+            repo: &self.repo,
+            root: self.root,
+            loader: PatchLoader::new(&self.repo, self.root),
+            transaction,
+            outcome: Outcome::default(),
+        };
+        attempt.loader.is_for_a_write = !self.dry_run;
+        let Err(mut error) = write(&mut attempt) else {
+            return Ok(attempt.outcome);
+        };
+        if let Some(transaction) = transaction {
+            if transaction.has_changed() {
+                // A second try would make that change twice.
+                error.race = None;
+            } else if let Some(Race::File(path)) = &error.race {
                 error = varying_filter(transaction, &RelPath::new(path.clone())).unwrap_or(error);
             }
-            Err(error)
-        });
-        result.map_err(|error| error.with_notes(recovered))
+        }
+        Err(error)
     }
+}
+
+/// If a full disk caused `error`, says so first. Unless the write `has_changed` something, and so has said what, it
+/// also says that all is as it was.
+fn explain_full_disk(mut error: Error, has_changed: bool) -> Error {
+    let is_full = FULL_DISK.iter().any(|words| error.message.contains(words));
+    // A hook may print anything.
+    if !is_full || !matches!(error.kind(), ErrorKind::Io | ErrorKind::Git) {
+        return error;
+    }
+    if has_changed {
+        error.message = message!("The disk is full. {}", error.message);
+    } else {
+        error.message = message!("The disk is full. Nothing was changed.\n{}", error.message);
+        error.hint = "Free some space, then call again.".into();
+    }
+    error
 }
 
 /// The error for a file that seems to change only because its clean filter gives another result each time.

@@ -16,7 +16,6 @@ use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, moved_meanwhile};
 use crate::git::{LockOutcome, RefUpdate, Writer, locked};
 use crate::source::Root;
-use crate::source::checkpoint::Checkpoint;
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 const LOCK_POLL: Duration = Duration::from_millis(25);
@@ -165,7 +164,7 @@ fn swap_stash_entries(writer: &Writer, operation: &Operation) -> Result<()> {
 }
 
 fn put_checkpoint(writer: &Writer, step: &CheckpointSwap) -> Result<()> {
-    let path = Checkpoint::path(writer, &step.name);
+    let path = writer.own_folder().join(&step.file);
     let result = match &step.after {
         Some(record) => writer.put_own_file(&path, record.as_bytes()),
         None => fs::remove_file(path),

@@ -9,7 +9,6 @@ use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way, not_writable};
 use crate::git::{IndexEntry, Repo, Stages};
 use crate::source::Root;
-use crate::source::checkpoint::Checkpoint;
 
 /// Why a step cannot be applied.
 #[derive(Clone)]
@@ -105,7 +104,7 @@ impl<'a> Checker<'a> {
             }
             OperationStep::Upstream(step) => repo.upstream_of(&step.branch)? == step.before,
             OperationStep::Checkpoint(step) => {
-                let stored = std::fs::read(Checkpoint::path(repo, &step.name)).ok();
+                let stored = std::fs::read(repo.own_folder().join(&step.file)).ok();
                 stored.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) == step.before
             }
         };

@@ -83,6 +83,8 @@ pub(crate) fn commit(
     let transaction = transaction.uncancellable();
     let journalled = result.and_then(|(tip, deviations)| {
         operation.open_end = None;
+        let first = made.commits.iter().take(1);
+        operation.unpushed = Some(first.map(|commit| commit.oid.clone()).collect());
         operation.steps[0] = OperationStep::Branch(BranchMove {
             after: Some(tip),
             ..series.branch.clone()
@@ -129,6 +131,7 @@ fn give_up(
             error
         }
         Ok(false) => {
+            transaction.note_change();
             transaction.journal.abandon(number);
             let state = format!(
                 "Some of the commits stay on {name}, since another was made on top of them."
@@ -140,6 +143,7 @@ fn give_up(
             .with_notes([state])
         }
         Err(cause) => {
+            transaction.note_change();
             transaction.journal.mark_failed(number);
             let state =
                 format!("Rolling back failed too: {cause}\nLeft changed: the branch {name}.");

@@ -19,6 +19,9 @@ pub(crate) struct Operation {
     pub staged_against: Option<Oid>,
     /// Set while a git command is running whose result cannot be known in advance.
     pub open_end: Option<OpenEnd>,
+    /// For each branch, the oldest of the commits that the operation put on it and that no remote had then. Once one of
+    /// these is pushed, an undo would rewrite published history. `None` where that was not recorded.
+    pub unpushed: Option<Vec<Oid>>,
     /// A git pack of the objects that only the state before reaches, since `git gc` may prune them.
     pub pack: Vec<u8>,
     /// Objects to leave out of the pack: HEAD reaches them, and must still do so for an undo to go ahead.
@@ -40,6 +43,9 @@ pub(crate) struct OperationInfo {
     /// The commits that it replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub successors: Vec<Successor>,
+    /// The packs of the checkpoints that it replaced, deleted or took.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checkpoint_packs: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -201,6 +207,7 @@ impl Operation {
     /// The operation that leads from the state after to the state before. Its steps keep their positions.
     pub fn reversed(mut self) -> Self {
         self.reachable.clear();
+        self.unpushed = None;
         for step in &mut self.steps {
             step.reverse();
         }

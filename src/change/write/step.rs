@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::mem::swap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -119,6 +120,8 @@ pub(crate) struct UpstreamSwap {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct CheckpointSwap {
     pub name: String,
+    /// Where the record is, from morsel's own folder.
+    pub file: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
 }

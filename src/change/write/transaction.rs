@@ -1,6 +1,8 @@
 //! The one way to change a repository. An operation is journalled first and then applied; if a step fails, those before
 //! it are rolled back.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::SystemTime;
 
@@ -8,7 +10,7 @@ use super::apply::{apply, waiting};
 use super::check::{Standing, check_index};
 use super::journal::Journal;
 use super::operation::{OpenEnd, Operation};
-use super::step::{BranchMove, FileSwap, HeadMove, HeadPlace, OperationStep};
+use super::step::{BranchMove, CheckpointSwap, FileSwap, HeadMove, HeadPlace, OperationStep};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
@@ -20,6 +22,8 @@ pub(crate) struct Transaction<'a> {
     pub writer: Writer,
     pub root: &'a Root,
     pub(super) journal: Journal,
+    /// Set once something has been changed for good, so that a later error cannot claim that nothing was.
+    has_changed: Arc<AtomicBool>,
 }
 
 /// What became of a git command that [`Transaction::observe`] ran.
@@ -35,12 +39,25 @@ impl<'a> Transaction<'a> {
             journal: Journal::new(&writer),
             writer,
             root,
+            has_changed: Arc::default(),
         }
     }
 
     /// The same transaction, for work that must finish even if the call is cancelled.
     pub fn uncancellable(&self) -> Self {
-        Self::new(self.writer.uncancellable(), self.root)
+        Self {
+            has_changed: Arc::clone(&self.has_changed),
+            ..Self::new(self.writer.uncancellable(), self.root)
+        }
+    }
+
+    /// Whether this transaction may have left the repository changed.
+    pub fn has_changed(&self) -> bool {
+        self.has_changed.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn note_change(&self) {
+        self.has_changed.store(true, Ordering::Relaxed);
     }
 
     /// Journals the operation and applies it, whole or not at all. Returns its number.
@@ -49,6 +66,13 @@ impl<'a> Transaction<'a> {
         self.uncancellable()
             .complete(number, &operation, &operation)?;
         Ok(number)
+    }
+
+    /// Applies a step that destroys nothing, and so has no place in the journal.
+    pub fn add_checkpoint(&self, step: CheckpointSwap) -> Result<()> {
+        let mut operation = Operation::default();
+        operation.add(step);
+        apply(&self.writer, self.root, &operation)
     }
 
     /// Runs a git command that may overwrite the files at `paths`, such as `git merge --abort`, and journals what it
@@ -70,23 +94,42 @@ impl<'a> Transaction<'a> {
                 });
             }
         }
-        if operation.is_empty() {
-            return Ok(ObservedRun {
-                result: run(),
-                operation: None,
-            });
+        let head = self.writer.head()?;
+        let mut pending = None;
+        if !operation.is_empty() {
+            operation.open_end = Some(OpenEnd::Files);
+            pending = Some(self.begin(&mut operation)?);
         }
-        operation.open_end = Some(OpenEnd::Files);
-        let number = self.begin(&mut operation)?;
+        self.note_change();
         let result = run();
-        let recorded = self.uncancellable().close_with_files(number, operation);
-        let operation = recorded.map_err(|error| {
-            after_a_change(
-                error,
-                "Git has run, and the next write journals what it did.",
-            )
-        })?;
-        Ok(ObservedRun { result, operation })
+
+        let transaction = self.uncancellable();
+        let mut number = None;
+        if let Some(pending) = pending {
+            let closed = transaction.close_with_files(pending, operation);
+            number = closed.map_err(|error| {
+                after_a_change(
+                    error,
+                    "Git has run, and the next write journals what it did.",
+                )
+            })?;
+        }
+        let mut changes = Vec::new();
+        if let Some(number) = number {
+            changes.push(format!(
+                "Git had changed files by then. Undoing operation {number} brings them back."
+            ));
+        }
+        if result.is_err()
+            && let Ok(Some(now)) = transaction.writer.head()
+            && head.as_ref() != Some(&now)
+        {
+            changes.push(format!("Git had moved HEAD to {} by then.", now.short()));
+        }
+        Ok(ObservedRun {
+            result: result.map_err(|error| error.with_notes(changes)),
+            operation: number,
+        })
     }
 
     /// Ends a pending operation whose files afterwards are whatever is on disk now. Returns its number if any changed.
@@ -112,11 +155,12 @@ impl<'a> Transaction<'a> {
     /// Checks the operation against the index, and journals it as pending. Returns its number.
     pub(super) fn begin(&self, operation: &mut Operation) -> Result<u64> {
         self.writer.control().report("Writing");
-        let (checked, pack) = thread::scope(|scope| {
+        let (unpushed, pack) = thread::scope(|scope| {
             let pack = scope.spawn(|| self.pack_for_undo(operation));
-            (check_index(&self.writer, self.root, operation), pack.join())
+            let checked = check_index(&self.writer, self.root, operation);
+            (checked.and_then(|()| self.unpushed(operation)), pack.join())
         });
-        checked?;
+        operation.unpushed = Some(unpushed?);
         operation.pack = pack.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         operation.info.time = since_1970.as_secs();
@@ -135,6 +179,7 @@ impl<'a> Transaction<'a> {
     ) -> Result<()> {
         let Err(error) = apply(&self.writer, self.root, due) else {
             self.journal.finish(number);
+            self.note_change();
             return Ok(());
         };
         let Err(cause) = self.roll_back(operation) else {
@@ -163,6 +208,7 @@ impl<'a> Transaction<'a> {
         if changed.is_empty() {
             return error;
         }
+        self.note_change();
         // The list may be cut, and a moved branch matters most.
         let mut steps: Vec<_> = changed.steps.iter().collect();
         steps
@@ -177,6 +223,17 @@ impl<'a> Transaction<'a> {
     /// Waits until nobody holds the index, so that hooks do not run for a commit that cannot land.
     pub(super) fn await_index(&self) -> Result<()> {
         waiting("the index", || Ok(self.writer.try_index()))
+    }
+
+    /// The value of [`Operation::unpushed`].
+    fn unpushed(&self, operation: &Operation) -> Result<Vec<Oid>> {
+        let mut oldest = Vec::new();
+        for step in operation.all::<BranchMove>() {
+            if let Some(tip) = &step.after {
+                oldest.extend(self.writer.oldest_unpushed(tip, step.before.as_ref())?);
+            }
+        }
+        Ok(oldest)
     }
 
     /// Packs the objects that an undo will need, and that `git gc` may by then have pruned.

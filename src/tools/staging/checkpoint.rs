@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::undo::age;
 use crate::base::error::{Error, Result};
-use crate::base::wording::{count, put, some_of};
-use crate::change::checkpoint;
+use crate::base::message::message;
+use crate::base::wording::{count, put};
+use crate::change::{Session, checkpoint};
 use crate::reply::{Body, Page};
 use crate::source::checkpoint::Checkpoint;
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -41,6 +42,9 @@ enum CheckpointReply {
         replaced: bool,
         deleted: bool,
         dry_run: bool,
+        /// Set if a checkpoint was replaced or deleted, which can be undone.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        operation: Option<String>,
     },
 }
 
@@ -63,7 +67,7 @@ impl Tool for GitCheckpoint {
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         if self.list && self.delete {
             return Err(Error::invalid(
-                "`list` does not go with `delete`.",
+                message!("`list` does not go with `delete`."),
                 "Give one of them.",
             ));
         }
@@ -79,23 +83,23 @@ impl Tool for GitCheckpoint {
             return Ok(Page::new(CheckpointReply::List { checkpoints }).note(note));
         }
         let name = self.name.unwrap_or_else(|| "start".to_owned());
-        let (replaced, left_out) = match self.delete {
-            true => checkpoint::delete(cx, &name, self.dry_run).map(|()| (false, Vec::new()))?,
-            false => checkpoint::take(cx, &name, self.dry_run)?,
+        let session = Session::new(cx, self.dry_run)?;
+        let replaced = !self.delete && checkpoint::exists(&session, &name);
+        let outcome = if self.delete {
+            checkpoint::delete(&session, &name)?
+        } else {
+            checkpoint::take(&session, &name)?
         };
-        let note = (!left_out.is_empty()).then(|| {
-            format!(
-                "Left out, and never selected by it: {}.",
-                some_of(left_out.iter())
-            )
-        });
-        Ok(Page::new(CheckpointReply::Changed {
+        let reply = CheckpointReply::Changed {
             name,
             replaced,
             deleted: self.delete,
             dry_run: self.dry_run,
-        })
-        .note(note))
+            operation: outcome.operation.map(|number| number.to_string()),
+        };
+        Ok(Page::new(reply)
+            .notes(outcome.warnings)
+            .notes(outcome.notes))
     }
 }
 
@@ -104,15 +108,16 @@ impl Body for CheckpointReply {
         match self {
             Self::List { checkpoints } => {
                 put!(out, "{}.", count(checkpoints.len(), "checkpoint"));
-                checkpoints
-                    .iter()
-                    .for_each(|row| put!(out, "{} ({})", row.name, age(row.time)));
+                for row in checkpoints {
+                    put!(out, "{} ({})", row.name, age(row.time));
+                }
             }
             Self::Changed {
                 name,
                 replaced,
                 deleted,
                 dry_run,
+                operation,
             } => {
                 let verb = match (dry_run, deleted, replaced) {
                     (true, true, _) => "Dry run: would delete",
@@ -122,7 +127,12 @@ impl Body for CheckpointReply {
                     (_, _, true) => "Replaced",
                     _ => "Took",
                 };
-                put!(out, "{verb} the checkpoint {name:?}.");
+                match operation {
+                    Some(number) => {
+                        put!(out, "{verb} the checkpoint {name:?} (operation {number}).")
+                    }
+                    None => put!(out, "{verb} the checkpoint {name:?}."),
+                }
             }
         }
     }

@@ -7,6 +7,7 @@ mod discard;
 mod list_patches;
 mod preview;
 pub(super) mod report;
+mod restore;
 pub(super) mod selection;
 mod stage;
 mod stage_lines;
@@ -27,6 +28,7 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ToolSpec::of::<commit::GitCommit>(),
         ToolSpec::of::<undo::Undo>(),
         ToolSpec::of::<checkpoint::GitCheckpoint>(),
+        ToolSpec::of::<restore::Restore>(),
         ToolSpec::of::<conflicts::ListConflicts>(),
         ToolSpec::of::<conflicts::Resolve>(),
     ]

@@ -275,6 +275,7 @@ impl Material {
                 )
             }
             None if !applied.is_empty() => count(applied.len(), "patch"),
+            None if commits.is_empty() => self.files(paths, most),
             None => count(commits.len(), "commit"),
         };
         let what = place.as_ref().map_or_else(

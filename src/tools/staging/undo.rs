@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::report::{Report, Wording};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::wording::{clip, count, put};
 use crate::change::{self, Journal, LoggedOperation, Session, UndoRequest};
 use crate::reply::{Body, Page};
@@ -23,6 +24,9 @@ pub(super) struct Undo {
     operation: Option<String>,
     /// Of a discard, bring back only these files and folders.
     paths: Option<Vec<String>>,
+    /// Take back a commit even if it has been pushed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    force: bool,
     /// List the operations, the newest first, and change nothing.
     #[serde(default)]
     list: bool,
@@ -66,19 +70,22 @@ impl Tool for Undo {
         }
         if self.offset > 0 {
             return Err(Error::invalid(
-                "`offset` goes with `list`.",
-                "Name the `operation` to take back.",
+                message!("`offset` goes with `list`."),
+                message!("Name the `operation` to take back."),
             ));
         }
         let number = self.operation.map(|given| {
             let message = || format!("The journal has no operation {:?}.", clip(&given, 40));
             given.trim().parse().map_err(|_| {
-                ErrorKind::NotFound.error(message(), "git_undo with `list` shows those it has.")
+                ErrorKind::NotFound.error(
+                    message(),
+                    message!("<git_undo> with `list` shows those it has."),
+                )
             })
         });
         if self.paths.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::invalid(
-                "`paths` is empty.",
+                message!("`paths` is empty."),
                 "Name the files, or leave it out for all.",
             ));
         }
@@ -86,6 +93,7 @@ impl Tool for Undo {
         let request = UndoRequest {
             operation: number.transpose()?,
             paths,
+            force: self.force,
         };
         let outcome = change::undo(&Session::new(cx, false)?, &request)?;
         let page = Report::page(cx, outcome, Wording::new("Undid", "undo", false));
@@ -138,6 +146,13 @@ pub(super) fn age(time: u64) -> String {
 }
 
 impl Body for UndoReply {
+    fn own_warnings(&self) -> String {
+        match self {
+            Self::Done(report) => report.own_warnings(),
+            Self::List { .. } => String::new(),
+        }
+    }
+
     fn write(&self, out: &mut String) {
         match self {
             Self::Done(report) => report.write(out),

@@ -1,9 +1,10 @@
-//! Other callers, locks, kills and a full disk.
+//! Other callers, locks, signals, and a limit on the size of files.
 #![cfg(unix)]
 
 use std::thread;
 
-use serde_json::{Value, json};
+use insta::assert_snapshot;
+use serde_json::json;
 
 use super::{edited, with_edits};
 use crate::support::{Scratch, numbered};
@@ -48,127 +49,6 @@ fn anothers_index_lock_is_waited_for_and_never_removed() {
     assert_eq!(repo.staged("f"), with_edits(&[2]));
 }
 
-/// Runs a call with a `git` that kills morsel just before its `nth` start. Gives the exit code if it ended first.
-pub(super) fn killed_before_git(
-    repo: &Scratch,
-    nth: usize,
-    tool: &str,
-    arguments: &Value,
-) -> Option<i32> {
-    let path = std::env::var("PATH").unwrap();
-    let count = repo.home.path().join("count");
-    repo.write(&count, "");
-    let script = format!(
-        "PATH='{path}'; printf . >> {count:?}; read -r dots < {count:?}\n[ ${{#dots}} -lt {nth} ] || {{ kill -9 $PPID; exit 1; }}\nexec git \"$@\""
-    );
-    repo.hook("git", &script);
-    let mut morsel = repo.morsel();
-    morsel.env(
-        "PATH",
-        format!("{}:{path}", repo.root.join(".git/hooks").display()),
-    );
-    let output = morsel
-        .args(["call", tool, &arguments.to_string()])
-        .output()
-        .unwrap();
-    output.status.code()
-}
-
-/// Kills the call at each step in turn, from the `first`. After the next write, `observe` must give the old state or the new.
-fn check_kills(
-    first: usize,
-    set_up: fn() -> Scratch,
-    tool: &str,
-    arguments: fn(&Scratch) -> Value,
-) {
-    let observe = |repo: &Scratch| {
-        (
-            repo.subjects(),
-            repo.at("HEAD", "f"),
-            repo.staged("f"),
-            repo.read("f"),
-            repo.git(&["branch", "--format=%(HEAD)%(refname) %(tree)"]),
-        )
-    };
-    let done = set_up();
-    let old = observe(&done);
-    done.call(tool, arguments(&done));
-    let (new, mut repo) = (observe(&done), set_up());
-    for nth in first.. {
-        if let Some(code) = killed_before_git(&repo, nth, tool, &arguments(&repo)) {
-            assert_eq!(code, 0);
-            assert!(nth > first + 7);
-            break;
-        }
-        // Even a write that then fails puts things right first.
-        repo.error("git_stage_patch", json!({"paths": "nowhere"}));
-        assert!(!repo.root.join(".git/index.lock").exists());
-        if observe(&repo) != old {
-            assert_eq!(observe(&repo), new, "killed before git {nth}");
-            repo.call("git_undo", json!({}));
-            assert_eq!(observe(&repo), old, "killed before git {nth}");
-            repo = set_up();
-        }
-    }
-}
-
-#[test]
-fn a_killed_plan_of_commits_is_finished_or_rolled_back() {
-    let plan = |repo: &Scratch| json!({"commits": repo.ids().iter().enumerate().map(|(n, id)| json!({"message": n, "ids": [id]})).collect::<Vec<_>>()});
-    check_kills(1, || edited(&[2, 12]), "git_commit", plan);
-}
-
-#[test]
-fn a_killed_absorb_is_finished_or_rolled_back() {
-    let set_up = || {
-        let repo = edited(&[2]);
-        repo.commit("two");
-        repo.edit("f", "edit 2", "mended");
-        repo
-    };
-    check_kills(
-        1,
-        set_up,
-        "git_absorb",
-        |_| json!({"paths": "f", "base": "HEAD~"}),
-    );
-}
-
-/// Before so many git processes, a write that merges has only stored objects.
-const MERGING_STEPS: usize = 36;
-
-/// On `topic`, with `lower` inside it and two edits, while `main` has moved on.
-fn dirty_and_behind() -> Scratch {
-    let repo = edited(&[2]);
-    repo.commit("main");
-    repo.git(&["switch", "-qc", "topic", "HEAD~"]);
-    repo.edit("f", "line 12", "edit 12");
-    repo.commit("topic");
-    repo.git(&["branch", "lower"]);
-    repo.write("f", with_edits(&[12, 20, 28]));
-    repo
-}
-
-#[test]
-fn a_killed_rebase_is_finished_or_rolled_back() {
-    check_kills(
-        MERGING_STEPS,
-        dirty_and_behind,
-        "git_rewrite",
-        |_| json!({"onto": "main", "stack": true}),
-    );
-}
-
-#[test]
-fn a_killed_commit_that_switches_is_finished_or_rolled_back() {
-    check_kills(
-        MERGING_STEPS,
-        dirty_and_behind,
-        "git_commit",
-        |repo| json!({"ids": repo.ids()[0], "message": "m", "branch": "main", "switch": true}),
-    );
-}
-
 #[test]
 fn a_discard_killed_between_two_files_is_finished() {
     let repo = Scratch::with(&[("a", "a\n"), ("b", "b\n")]);
@@ -184,10 +64,10 @@ fn a_discard_killed_between_two_files_is_finished() {
         repo.root.join(".git/morsel/journal/1.pending"),
     )
     .unwrap();
-    assert!(
-        repo.text("git_undo", json!({}))
-            .contains("was finished first")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_undo", json!({}))), @"
+    Undid operation 1: discard 2 patches in 2 files (operation 2).
+    warning: An interrupted write (discard 2 patches in 2 files) was finished first, as operation 1.
+    ");
     assert_eq!(repo.state(), before);
 }
 
@@ -222,14 +102,16 @@ fn a_write_from_a_hook_does_not_wait_for_its_own_parent() {
         "pre-commit",
         &format!("{:?} stage f", env!("CARGO_BIN_EXE_morsel")),
     );
-    assert!(
-        repo.refused(
+    assert_snapshot!(repo.stable(&repo.refused(
             "git_commit",
             json!({"paths": "f", "message": "m"}),
             "hook_failed"
-        )
-        .contains("in a hook")
-    );
+        )), @"
+    error (hook_failed): The pre-commit hook refused.
+    error (locked): This runs in a hook of another morsel write, which holds the lock.
+    > hint: Use plain git in the hook.
+    hint: Mend what it names, then call again.
+    ");
 }
 
 #[test]
@@ -308,6 +190,9 @@ fn a_clean_filter_whose_output_varies_is_named_after_a_few_tries() {
     let clean = "cat; echo >> .git/runs; wc -l < .git/runs";
     repo.git(&["config", "filter.stamp.clean", clean]);
     let error = repo.refused("git_discard", json!({"paths": "f"}), "conflict");
-    assert!(error.contains("clean filter of f"), "{error}");
+    assert_snapshot!(error, @"
+    error (conflict): The clean filter of f gives another result each time it runs.
+    hint: Nothing was changed. Use git for this file, or make its filter repeatable.
+    ");
     assert!(repo.read(".git/runs").len() < 30);
 }

@@ -4,17 +4,22 @@ mod commit;
 mod conflicts;
 mod discard;
 mod exactness;
+mod failures;
 mod faults;
 mod guards;
 mod ids;
+mod kills;
 mod kinds;
 mod list;
 mod model;
 mod recovery;
+mod released;
+mod restore;
 mod select;
 mod since;
 mod undo;
 mod world;
+mod writes;
 
 use serde_json::{Value, json};
 

@@ -3,22 +3,13 @@
 
 use std::fs;
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{edited, with_edits};
 use crate::support::Scratch;
 
 const JOURNAL: &str = ".git/morsel/journal";
-
-/// Runs a subcommand whose hooks can read morsel's process ID from `.git/pid`.
-fn run_with_pid(repo: &Scratch, words: &[&str]) -> std::process::Output {
-    let script = r#"echo $$ > .git/pid; exec "$0" "$@""#;
-    repo.command("sh")
-        .args(["-c", script, env!("CARGO_BIN_EXE_morsel")])
-        .args(words)
-        .output()
-        .unwrap()
-}
 
 /// Commits two patches one by one, and is killed once `made` of the commits are made.
 fn killed_plan(made: usize) -> Scratch {
@@ -33,7 +24,7 @@ fn killed_plan(made: usize) -> Scratch {
         .map(|id| json!({"message": id, "ids": [id]}))
         .collect();
     assert_eq!(
-        run_with_pid(&repo, &["commit", "--commits", &json!(plan).to_string()])
+        repo.run_with_pid(&["commit", "--commits", &json!(plan).to_string()])
             .status
             .code(),
         None
@@ -49,7 +40,7 @@ fn a_cancelled_hook_gets_to_put_back_what_it_set_aside() {
         repo.hook("pre-commit", &format!("{aside}; kill -{signal} $(cat .git/pid); sleep 0.3; git ls-files --error-unmatch f && git apply .git/aside"));
         let before = repo.state();
         assert_eq!(
-            run_with_pid(&repo, &["commit", &repo.ids()[0], "-m", "m"])
+            repo.run_with_pid(&["commit", &repo.ids()[0], "-m", "m"])
                 .status
                 .code(),
             Some(1)
@@ -78,10 +69,10 @@ fn a_killed_commit_that_was_abandoned_stays_abandoned() {
     let repo = killed_plan(2);
     repo.git(&["reset", "-q", "--hard", "HEAD~2"]);
     repo.git(&["switch", "-qc", "elsewhere"]);
-    assert!(
-        repo.text("git_stage_patch", json!({"paths": "other"}))
-            .contains("has moved since")
-    );
+    assert_snapshot!(repo.shown("git_stage_patch", json!({"paths": "other"})), @"
+    Staged 1 patch in other (operation 1).
+    warning: An interrupted write (make 2 commits) had made [sha1]. main has moved since, so nothing was changed.
+    ");
     assert_eq!(repo.git(&["status", "--porcelain"]), "A  other\n");
     assert_eq!(repo.sha("main"), repo.sha("elsewhere"));
 }
@@ -95,26 +86,30 @@ fn a_killed_plan_is_not_rolled_back_from_under_others() {
             &["worktree", "add", "-q", "../second", "main"],
         ],
     ];
+    let mut replies = String::new();
     for commands in moves {
         let repo = killed_plan(1);
         commands.iter().for_each(|command| _ = repo.git(command));
         let tip = repo.sha("main");
-        assert!(
-            repo.text("git_stage_patch", json!({"paths": "other"}))
-                .contains(&tip[..10])
-        );
+        replies += &repo.shown("git_stage_patch", json!({"paths": "other"}));
         assert_eq!(repo.sha("main"), tip);
     }
+    assert_snapshot!(replies, @"
+    Staged 1 patch in other (operation 2).
+    warning: An interrupted write (make 2 commits) left main at [sha1], part of the way, as operation 1. It stays there, since origin/main has it.
+    Staged 1 patch in other (operation 2).
+    warning: An interrupted write (make 2 commits) left main at [sha1], part of the way, as operation 1. It stays there, since another branch is checked out.
+    ");
 }
 
 #[test]
 fn a_roll_back_can_be_undone() {
     let repo = killed_plan(1);
     let tip = repo.sha("main");
-    assert!(
-        repo.text("git_stage_patch", json!({"paths": "other"}))
-            .contains(&tip[..10])
-    );
+    assert_snapshot!(repo.shown("git_stage_patch", json!({"paths": "other"})), @"
+    Staged 1 patch in other (operation 3).
+    warning: An interrupted write (make 2 commits) was rolled back first: main was at [sha1], and undoing operation 2 puts it there again.
+    ");
     assert_eq!(repo.subjects(), ["base"]);
     repo.call("git_undo", json!({"operation": 2}));
     assert_eq!(repo.sha("main"), tip);
@@ -123,6 +118,7 @@ fn a_roll_back_can_be_undone() {
 #[test]
 fn a_killed_discard_discards_no_more_once_a_file_is_edited() {
     let names = ["a", "b", "c", "d"];
+    let mut replies = String::new();
     for touched in ["b", "c"] {
         let repo = Scratch::with(&names.map(|name| (name, "old\n")));
         names.iter().for_each(|name| repo.write(name, "new\n"));
@@ -134,7 +130,7 @@ fn a_killed_discard_discards_no_more_once_a_file_is_edited() {
         )
         .unwrap();
         repo.write(touched, "newer\n");
-        assert!(repo.text("git_undo", json!({})).contains("left as it was"));
+        replies += &repo.shown("git_undo", json!({}));
         names.iter().for_each(|name| {
             assert_eq!(
                 repo.read(name),
@@ -142,6 +138,12 @@ fn a_killed_discard_discards_no_more_once_a_file_is_edited() {
             )
         });
     }
+    assert_snapshot!(replies, @"
+    Undid operation 2: discard 4 patches in 4 files (operation 3).
+    warning: An interrupted write (discard 4 patches in 4 files) was left as it was, since something that it concerns has changed. Undoing operation 2 takes back what it had done.
+    Undid operation 1: discard 4 patches in 4 files (operation 2).
+    warning: An interrupted write (discard 4 patches in 4 files) was left as it was, since something that it concerns has changed. Undoing operation 1 takes back what it had done.
+    ");
 }
 
 #[test]
@@ -186,37 +188,11 @@ fn a_damaged_entry_restores_nothing_and_spoils_no_other() {
     entry[at] ^= 1;
     repo.write(format!("{JOURNAL}/2.op"), entry);
     repo.write(format!("{JOURNAL}/1.op"), "{\"ver");
-    assert!(
-        repo.refused("git_undo", json!({"operation": 2}), "io")
-            .contains("checksum")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({"operation": 2}), "io")), @"
+    error (io): Operation 2 cannot be read from the journal: its checksum does not match.
+    hint: To go on without it, remove its file from [home]/root/.git/morsel/journal.
+    ");
     assert_eq!(repo.json("git_undo", json!({"list": true}))["total"], 3);
     repo.call("git_undo", json!({}));
     assert_eq!(repo.read("c"), "precious\n");
-}
-
-/// The entries are what the first release wrote for staging `a` and discarding `b`.
-#[test]
-fn a_journal_of_version_1_opens_whole() {
-    let mut repo = Scratch::repo();
-    let dates = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"]
-        .map(|name| (name.into(), "2026-01-01T00:00:00Z".into()));
-    repo.options.git_env.extend(dates);
-    repo.write("a", "a\n");
-    repo.write("b", "b\n");
-    repo.chmod("b", 0o644);
-    repo.commit("base");
-    repo.write("a", "A\n");
-    repo.git(&["add", "a"]);
-    repo.write(
-        format!("{JOURNAL}/1.op"),
-        include_bytes!("../../fixtures/journal-1/1.op"),
-    );
-    repo.write(
-        format!("{JOURNAL}/2.op"),
-        include_bytes!("../../fixtures/journal-1/2.op"),
-    );
-    repo.call("git_undo", json!({}));
-    repo.call("git_undo", json!({}));
-    assert_eq!([repo.read("b"), repo.staged("a")], ["B\n", "a\n"]);
 }

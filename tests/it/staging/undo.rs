@@ -1,5 +1,6 @@
 //! `git_undo` and the journal.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::edited;
@@ -124,10 +125,10 @@ fn a_stage_that_was_committed_since_is_not_undone() {
     let repo = edited(&[2]);
     repo.call("git_stage_patch", json!({"paths": "f"}));
     repo.git(&["commit", "-qm", "by git"]);
-    assert!(
-        repo.refused("git_undo", json!({}), "conflict")
-            .contains("committed since")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({}), "conflict")), @"
+    error (conflict): The files of operation 1 have been committed since.
+    hint: Take that commit back first.
+    ");
 
     repo.edit("f", "line 12", "edit 12");
     repo.call("git_stage_patch", json!({"paths": "f"}));
@@ -136,8 +137,102 @@ fn a_stage_that_was_committed_since_is_not_undone() {
     repo.git(&["commit", "-qm", "another file", "other"]);
     repo.call("git_undo", json!({}));
     assert_eq!(repo.staged("f"), repo.at("HEAD", "f"));
-    assert!(
-        repo.refused("git_undo", json!({"operation": 2}), "conflict")
-            .contains("undone already, by operation 3")
+    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({"operation": 2}), "conflict")), @"
+    error (conflict): Operation 2 was undone already, by operation 3.
+    hint: Name that one to redo it.
+    ");
+}
+
+#[test]
+fn a_pushed_commit_is_taken_back_only_with_force() {
+    let repo = edited(&[2, 12]);
+    let ids = repo.ids();
+    let plan = json!([{"message": "one", "ids": ids[0]}, {"message": "two", "ids": ids[1]}]);
+    repo.call("git_commit", json!({"commits": plan}));
+    repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD~"]);
+    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({}), "denied")), @"
+    error (denied): [sha1] is on origin/main already.
+    hint: Make a new commit instead, or pass `force` if the user wants published history rewritten.
+    ");
+    assert_snapshot!(repo.shown("git_undo", json!({"force": true})), @"
+    Undid operation 1: make 2 commits (operation 2).
+    warning: [sha1] is on origin/main already, and stays there.
+    ");
+    assert_eq!(repo.subjects(), ["base"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_pushed_commits_that_a_rebase_went_onto_do_not_bar_its_undo() {
+    let repo = super::writes::dirty_and_behind();
+    repo.git(&["update-ref", "refs/remotes/origin/main", "main"]);
+    let before = repo.state();
+    repo.call("git_rewrite", json!({"onto": "origin/main"}));
+    repo.call("git_undo", json!({}));
+    assert_eq!(repo.state(), before);
+    repo.call("git_rewrite", json!({"onto": "origin/main"}));
+    repo.git(&["update-ref", "refs/remotes/origin/topic", "topic"]);
+    repo.refused("git_undo", json!({}), "denied");
+}
+
+/// `main` and `side` both change `f`, and neither changes `g`.
+fn diverged() -> Scratch {
+    let repo = Scratch::with(&[("f", "base\n"), ("g", "g\n")]);
+    repo.git(&["switch", "-qc", "side"]);
+    repo.write("f", "side\n");
+    repo.commit("side");
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("f", "main\n");
+    repo.commit("main");
+    repo
+}
+
+#[test]
+fn an_abort_that_fails_or_changes_no_file_leaves_the_write_before_to_undo() {
+    for fails in [false, true] {
+        let repo = diverged();
+        repo.write("g", "precious\n");
+        repo.call("git_discard", json!({"paths": "g"}));
+        repo.write("notes", "notes\n");
+        repo.git(&["merge", "-q", "--no-commit", "-s", "ours", "side"]);
+        if fails {
+            // Git will not abort over a file that is both staged and edited.
+            repo.write("f", "staged\n");
+            repo.git(&["add", "f"]);
+            repo.write("f", "edited\n");
+            repo.error("git_resolve", json!({"then": "abort"}));
+        } else {
+            repo.write("f", "edited\n");
+            repo.call("git_resolve", json!({"then": "abort"}));
+        }
+        assert_eq!(repo.json("git_undo", json!({}))["undone"], "1");
+        assert_eq!([repo.read("f"), repo.read("g")], ["edited\n", "precious\n"]);
+    }
+}
+
+#[test]
+fn undoing_a_merge_commit_brings_back_the_bytes_of_its_message() {
+    let repo = diverged();
+    repo.git(&["config", "i18n.commitEncoding", "ISO-8859-1"]);
+    repo.git(&["merge", "-q", "--no-commit", "-s", "ours", "side"]);
+    let message = b"Fusionn\xe9 \"side\"\r\n\\n\n";
+    repo.write(".git/MERGE_MSG", message);
+    repo.call("git_commit", json!({}));
+    repo.call("git_undo", json!({}));
+    assert_eq!(
+        std::fs::read(repo.root.join(".git/MERGE_MSG")).unwrap(),
+        message
     );
+}
+
+#[test]
+fn a_line_that_was_typed_again_beside_another_edit_is_not_doubled() {
+    let repo = Scratch::with(&[("f", "a()\nb()\nc()\nd()\n")]);
+    repo.write("f", "a()\nb()\ncharge()\nc()\nd()\n");
+    repo.call("git_discard", json!({"paths": "f"}));
+    repo.write("f", "a()\nb()\ncharge()\nc(1)\nd()\n");
+    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({}), "conflict")), @"
+    error (conflict): Since operation 1, f has changed, and undoing it would lose that.
+    hint: If morsel made that change, undo it first; git_undo with `list` shows its writes. The earlier bytes are kept in [home]/root/.git/morsel/journal/1.op.
+    ");
 }

@@ -11,8 +11,8 @@ use fastrand::Rng;
 use morsel::Control;
 use serde_json::{Value, json};
 
-use super::faults::killed_before_git;
 use super::id;
+use super::kills::{Counted, killed_before_git};
 use crate::support::Scratch;
 use crate::support::seeds;
 
@@ -109,7 +109,7 @@ impl World {
         let (tool, arguments) = self.request();
         if way == 5 {
             let nth = self.rng.usize(1..45);
-            killed_before_git(&self.repo, nth, tool, &arguments);
+            killed_before_git(&self.repo, Counted::FromTheStart, nth, tool, &arguments);
             // Its last git process holds the lock until it ends.
             _ = fs::File::open(self.repo.root.join(".git/morsel/lock")).map(|lock| lock.lock());
             return format!("{tool} {arguments}, killed before git {nth}");

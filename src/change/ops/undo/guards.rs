@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
+use crate::change::ops::checkpoint::is_restorable;
 use crate::change::ops::stack::check_idle;
 use crate::change::write::check::Mismatch;
 use crate::change::write::journal::{EntryState, Journal};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::{
-    BranchMove, EntrySwap, FileSwap, HeadMove, HeadPlace, StageSwap, StopFileSwap,
+    BranchMove, CheckpointSwap, EntrySwap, FileSwap, HeadMove, HeadPlace, StageSwap, StopFileSwap,
 };
 use crate::git::{Comparison, Repo, short_name};
 
@@ -152,8 +153,19 @@ fn check_checked_out_as_then(repo: &Repo, branch: &BranchMove) -> Result<()> {
     })
 }
 
-/// Refuses to put a branch or HEAD on a commit whose ancestors git has pruned.
-pub(super) fn check_connected(repo: &Repo, undoing: &Operation) -> Result<()> {
+/// Refuses to put back a checkpoint whose files are gone, or a commit whose ancestors git has pruned.
+pub(super) fn check_still_stored(repo: &Repo, undoing: &Operation) -> Result<()> {
+    for step in undoing.all::<CheckpointSwap>() {
+        if !is_restorable(repo, step) {
+            return Err(ErrorKind::Conflict.error(
+                format!(
+                    "The files of the earlier checkpoint {:?} are no longer kept.",
+                    step.name
+                ),
+                "Only the latest 20 replaced or deleted checkpoints can be brought back.",
+            ));
+        }
+    }
     let branches = undoing.all::<BranchMove>().flat_map(|step| &step.after);
     let heads = undoing.all::<HeadMove>().flat_map(|step| step.after.tip());
     for tip in branches.chain(heads) {
@@ -168,17 +180,30 @@ pub(super) fn check_connected(repo: &Repo, undoing: &Operation) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn pushed_warning(repo: &Repo, undoing: &Operation) -> Result<Option<String>> {
-    if undoing.info.undo.is_none_or(|link| link.redoes) {
-        return Ok(None);
-    }
-    for tip in undoing.all::<BranchMove>().flat_map(|step| &step.before) {
-        if let Some(remote) = repo.published_on(tip)? {
-            return Ok(Some(format!(
-                "{} is on {remote}, and stays there.",
-                tip.short()
-            )));
+/// Refuses to take a commit that `done` made off its branch, if it has been pushed since. With `force`, returns a warning.
+///
+/// Commits that a remote had before, such as those that a rebase went onto, do not count.
+pub(super) fn check_not_pushed(
+    repo: &Repo,
+    done: &Operation,
+    force: bool,
+) -> Result<Option<String>> {
+    let tips = || {
+        done.all::<BranchMove>()
+            .flat_map(|step| step.after.clone())
+            .collect()
+    };
+    for commit in done.unpushed.clone().unwrap_or_else(tips) {
+        let Some(pushed) = repo.pushed(&commit, None)? else {
+            continue;
+        };
+        if !force {
+            return Err(pushed.refusal(commit.short()));
         }
+        return Ok(Some(format!(
+            "{} is {pushed}, and stays there.",
+            commit.short()
+        )));
     }
     Ok(None)
 }

@@ -16,7 +16,7 @@ use crate::change::write::check::Standing;
 use crate::change::write::journal::Journal;
 use crate::change::write::merging::merge_files;
 use crate::change::write::operation::Operation;
-use crate::change::write::step::{EntrySwap, FileSwap};
+use crate::change::write::step::{BranchMove, EntrySwap, FileSwap};
 use crate::change::write::transaction::Transaction;
 use crate::patch::Merge;
 use crate::source::Root;
@@ -26,6 +26,8 @@ pub(crate) struct UndoRequest {
     pub operation: Option<u64>,
     /// If any are given, only the files at and below them are brought back.
     pub paths: Vec<RelPath>,
+    /// Whether it may take a pushed commit off its branch.
+    pub force: bool,
 }
 
 pub(crate) fn undo(session: &Session, request: &UndoRequest) -> Result<Outcome> {
@@ -40,6 +42,8 @@ fn try_undo(attempt: &mut Attempt, transaction: &Transaction, request: &UndoRequ
     let journal = Journal::new(repo);
     let (number, done) = choice::choose(&journal, request.operation)?;
     let mut what = done.info.summary.clone();
+    // Its refusal waits for those that `force` does not lift.
+    let pushed = guards::check_not_pushed(repo, &done, request.force);
     let mut undoing = Operation {
         info: done.info.of_undoing(number),
         ..done.reversed()
@@ -65,12 +69,12 @@ fn try_undo(attempt: &mut Attempt, transaction: &Transaction, request: &UndoRequ
     }
     guards::check_not_committed(repo, number, &undoing)?;
     transaction.writer.unpack(&undoing.pack)?;
-    guards::check_connected(repo, &undoing)?;
+    guards::check_still_stored(repo, &undoing)?;
 
     let outcome = &mut attempt.outcome;
-    outcome
-        .warnings
-        .extend(guards::pushed_warning(repo, &undoing)?);
+    if undoing.has::<BranchMove>() {
+        outcome.warnings.extend(pushed?);
+    }
     outcome.undone = Some((number, what));
     let entries = undoing.all::<EntrySwap>();
     outcome.paths = entries.map(|step| step.swap.path.clone()).collect();

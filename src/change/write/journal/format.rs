@@ -53,6 +53,7 @@ pub(super) fn write(file: &mut File, repo: &Repo, operation: &Operation) -> io::
         steps: steps.collect(),
         staged_against: operation.staged_against.clone(),
         open_end: operation.open_end.clone(),
+        unpushed: operation.unpushed.clone(),
         pack_length: operation.pack.len(),
     };
     let mut out = BufWriter::new(Summed::new(&mut *file));
@@ -136,6 +137,7 @@ pub(super) fn read(file: File, repo: &Repo) -> Result<Operation, Unreadable> {
         info,
         staged_against: line.staged_against,
         open_end: line.open_end,
+        unpushed: line.unpushed,
         ..Operation::default()
     };
     for step in line.steps {

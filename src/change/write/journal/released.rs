@@ -96,6 +96,7 @@ impl From<FieldsLine> for StepsLine {
             steps,
             staged_against: line.head,
             open_end,
+            unpushed: None,
             pack_length: line.pack_length,
         }
     }

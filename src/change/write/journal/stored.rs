@@ -16,6 +16,8 @@ pub(super) struct StepsLine {
     pub staged_against: Option<Oid>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub open_end: Option<OpenEnd>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unpushed: Option<Vec<Oid>>,
     pub pack_length: usize,
 }
 

@@ -65,8 +65,9 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     },
     Subcommand {
         name: "restore",
-        about: "Discard changes to tracked files, or with --staged unstage them, as git does",
+        about: "Discard changes to tracked files, unstage them, or put files back from a --source",
         tool: "git_discard",
+        variant: Some(("git_restore", &["source"])),
         words: Words::Selection,
         flags: |command| {
             let worktree = switch("worktree", "")
@@ -75,19 +76,26 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .conflicts_with("staged");
             command
                 .args([
-                    switch("staged", "Take them out of the index instead").short('S'),
+                    switch("staged", "Take them out of the index instead")
+                        .short('S')
+                        .conflicts_with("source"),
                     worktree,
                 ])
                 .mut_arg("tracked", |flag| flag.hide(true))
+                .mut_arg("source", |flag| flag.short('s'))
         },
         prepare: |request, matches| {
-            match matches.get_flag("staged") {
-                true => request.tool = Some("git_unstage"),
-                false => _ = request.arguments.insert("tracked".into(), true.into()),
+            if matches.get_flag("staged") {
+                request.tool = Some("git_unstage");
+            } else if !request.arguments.contains_key("source") {
+                request.arguments.insert("tracked".into(), true.into());
             }
             Ok(())
         },
-        examples: &["morsel restore --staged src/app.py # the same as `unstage`"],
+        examples: &[
+            "morsel restore --source start src # the files below src, as they were at a checkpoint",
+            "morsel restore --staged src/app.py # the same as `unstage`",
+        ],
         ..PLAIN
     },
     Subcommand {

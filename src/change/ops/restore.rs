@@ -1,0 +1,180 @@
+//! Puts files of the work tree back as a checkpoint or a revision has them. The index stays as it is.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::outcome::Outcome;
+use super::select::Selected;
+use super::session::{Attempt, Session};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::message::message;
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, count, some_of};
+use crate::change::errors::not_writable;
+use crate::change::write::operation::Operation;
+use crate::change::write::step::FileSwap;
+use crate::change::write::work_tree::checkouts;
+use crate::git::{Mode, TreeEntry};
+use crate::source::PastState;
+
+/// The journal must hold every byte that is overwritten.
+const MAX_BYTES: u64 = 1 << 30;
+
+pub(crate) struct RestoreRequest {
+    /// A checkpoint or a revision.
+    pub source: String,
+    /// Files and folders.
+    pub paths: Vec<RelPath>,
+}
+
+/// What each path is to hold. `None` deletes the file.
+type Wanted = BTreeMap<RelPath, Option<TreeEntry>>;
+
+pub(crate) fn restore(session: &Session, request: &RestoreRequest) -> Result<Outcome> {
+    session.run(|attempt| {
+        let mut source = PastState::find(attempt.workspace, &request.source)?;
+        let name = clip(&request.source, 60).escape_debug().to_string();
+        let mut wanted = look_up(attempt, &mut source, &name, &request.paths)?;
+        leave_out_unchanged(attempt, &mut wanted, &request.paths)?;
+        let files = file_swaps(attempt, &source, &wanted)?;
+        if files.is_empty() {
+            let note = format!("The files are already as they are at {name}.");
+            attempt.outcome.notes.push(note);
+            return Ok(());
+        }
+        attempt.outcome.paths = files.iter().map(|step| step.path.clone()).collect();
+        attempt.outcome.names_all_files = true;
+        let deleted = files.iter().filter(|step| step.after.is_none());
+        let deleted: Vec<_> = deleted.map(|step| &step.path).collect();
+        if !deleted.is_empty() {
+            let note = format!(
+                "Not at {name}, and so deleted: {}.",
+                some_of(deleted.iter())
+            );
+            attempt.outcome.notes.push(note);
+        }
+        let Some(transaction) = attempt.transaction else {
+            return Ok(());
+        };
+        let place = match &files[..] {
+            [only] => only.path.to_string(),
+            _ => count(files.len(), "file"),
+        };
+        let mut operation = Operation::new(format!("restore {place} from {name}"));
+        operation.add_all(files);
+        let selected = Selected::of_outcome(attempt)?;
+        attempt.outcome.operation = Some(transaction.perform(operation)?);
+        selected.report_remaining(attempt);
+        Ok(())
+    })
+}
+
+/// Finds the source's files at and below `paths`. A file that it lacks is deleted only if it is named itself.
+fn look_up(
+    attempt: &mut Attempt,
+    source: &mut PastState,
+    name: &str,
+    paths: &[RelPath],
+) -> Result<Wanted> {
+    let mut wanted = Wanted::new();
+    let mut unknown = Vec::new();
+    for path in paths {
+        source.check_recorded(path)?;
+        let files = source.tree.files(path)?;
+        if files.is_empty() {
+            check_deletable(attempt, name, path)?;
+            wanted.insert(path.clone(), None);
+        }
+        for (file, entry) in files {
+            if entry.mode == Mode::Submodule && file == *path {
+                return Err(ErrorKind::Unsupported.error(
+                    format!("{path} is a repository of its own, which morsel does not change."),
+                    "Use `git submodule update` for it.",
+                ));
+            }
+            if !source.has_recorded(&file) {
+                unknown.push(file);
+            } else if entry.mode != Mode::Submodule {
+                wanted.insert(file, Some(entry));
+            }
+        }
+    }
+    if !unknown.is_empty() {
+        attempt.outcome.notes.push(format!(
+            "Left alone, since {name} has only their names: {}.",
+            some_of(unknown.iter())
+        ));
+    }
+    Ok(wanted)
+}
+
+/// A source lacks ignored files whether or not they existed then, so only a file that git sees may be deleted.
+fn check_deletable(attempt: &Attempt, name: &str, path: &RelPath) -> Result<()> {
+    let only = std::slice::from_ref(path);
+    let is_seen = attempt.repo.index_entries(only)?.contains_key(path)
+        || attempt.repo.changed_files(only)?.contains(path);
+    if is_seen && attempt.root.raw(path)?.is_some() {
+        return Ok(());
+    }
+    Err(ErrorKind::NotFound.error(
+        format!("There is no {path} at {name}."),
+        message!("Check `paths` and `source`. <git_discard> removes new folders."),
+    ))
+}
+
+/// Spares the checkout of the files that git knows to be as wanted, and refuses those that must not be written.
+fn leave_out_unchanged(attempt: &Attempt, wanted: &mut Wanted, paths: &[RelPath]) -> Result<()> {
+    let entries = attempt.repo.index_entries(paths)?;
+    let changed: HashSet<_> = attempt.repo.changed_files(paths)?.into_iter().collect();
+    let mut unchanged = Vec::new();
+    for (path, entry) in wanted.iter() {
+        let Some(indexed) = entries.get(path) else {
+            continue;
+        };
+        let is_as_indexed = entry.as_ref() == Some(&indexed.entry);
+        match indexed.hold {
+            Some(hold) if !indexed.is_trusted => return Err(not_writable(path, hold)),
+            // Outside a sparse checkout, or marked so that git overlooks its edits.
+            Some(hold) if paths.contains(path) && !attempt.root.has(path) => {
+                return Err(not_writable(path, hold));
+            }
+            Some(_) if !paths.contains(path) => unchanged.push(path.clone()),
+            None if is_as_indexed && !changed.contains(path) => unchanged.push(path.clone()),
+            _ => {}
+        }
+    }
+    for path in unchanged {
+        wanted.remove(&path);
+    }
+    Ok(())
+}
+
+fn file_swaps(attempt: &Attempt, source: &PastState, wanted: &Wanted) -> Result<Vec<FileSwap>> {
+    let root = attempt.root;
+    if wanted.keys().map(|path| root.raw_size(path)).sum::<u64>() > MAX_BYTES {
+        return Err(ErrorKind::TooLarge.error(
+            "The files pass the limit of 1 GiB that one undo can hold.",
+            "Name fewer files.",
+        ));
+    }
+    let befores = wanted.keys().map(|path| root.raw(path));
+    let befores = befores.collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for ((path, entry), before) in wanted.iter().zip(&befores) {
+        files.push((path, entry.as_ref(), before.as_ref()));
+    }
+    let writer = attempt
+        .writer()?
+        .in_overlay(source.repo.clone().needing_filters());
+    let afters = checkouts(&writer, &files)?;
+    let mut swaps = Vec::new();
+    for ((path, before), after) in wanted.keys().zip(befores).zip(afters) {
+        if before != after {
+            swaps.push(FileSwap {
+                path: path.clone(),
+                before,
+                after,
+            });
+        }
+    }
+    Ok(swaps)
+}
