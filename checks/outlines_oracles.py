@@ -14,18 +14,18 @@ import corpus
 
 PROGRAMS = Path(__file__).resolve().parent / "oracles"
 
-SYN_MANIFEST = f"""
+SYN_MANIFEST = """
 [package]
 name = "oracle"
 edition = "2021"
 
 [[bin]]
 name = "oracle"
-path = {json.dumps(str(PROGRAMS / "definitions.rs"))}
+path = {path}
 
 [dependencies]
 proc-macro2 = {{ version = "1", features = ["span-locations"] }}
-syn = {{ version = "2", features = ["full", "visit"] }}
+syn = {{ version = "2", features = ["extra-traits", "full", "visit"] }}
 
 [workspace]
 """
@@ -63,21 +63,32 @@ def typescript(files: list[Path]) -> Iterator[Definition]:
     return rows(["node", str(PROGRAMS / "typescript.js"), str(corpus.npm("typescript", "5.7.2"))], files)
 
 
+def rust_program(name: str) -> list[str]:
+    """The command that builds and runs a program of `oracles/`, which may use syn."""
+    manifest = corpus.CACHE / f"oracle-{Path(name).stem}" / "Cargo.toml"
+    manifest.parent.mkdir(parents=True, exist_ok=True)
+    manifest.write_text(SYN_MANIFEST.format(path=json.dumps(str(PROGRAMS / name))))
+    return ["cargo", "run", "--quiet", "--manifest-path", str(manifest)]
+
+
 def rust(files: list[Path]) -> Iterator[Definition]:
-    manifest = corpus.CACHE / "oracle-syn" / "Cargo.toml"
-    manifest.parent.mkdir(exist_ok=True)
-    manifest.write_text(SYN_MANIFEST)
-    return rows(["cargo", "run", "--quiet", "--manifest-path", str(manifest)], files)
+    return rows(rust_program("definitions.rs"), files)
 
 
-def go(files: list[Path]) -> Iterator[Definition]:
+def go_program(name: str) -> list[str]:
+    """The command that runs a program of `oracles/` with Debian's Go."""
+
     def unite(work: Path) -> Path:
         for package in ("golang-1.19-go", "golang-1.19-src"):
             shutil.copytree(corpus.debian(package), work / "files", symlinks=True, dirs_exist_ok=True)
         return work / "files"
 
     root = corpus.cached("oracle-go", unite) / "usr/lib/go-1.19"
-    return rows(["env", f"GOROOT={root}", str(root / "bin/go"), "run", str(PROGRAMS / "definitions.go")], files)
+    return ["env", f"GOROOT={root}", str(root / "bin/go"), "run", str(PROGRAMS / name)]
+
+
+def go(files: list[Path]) -> Iterator[Definition]:
+    return rows(go_program("definitions.go"), files)
 
 
 def java(files: list[Path]) -> Iterator[Definition]:

@@ -3,8 +3,10 @@
 use bstr::ByteSlice;
 
 use super::command::Git;
+use super::comparison::Comparison;
 use super::repo::Repo;
-use crate::base::error::Result;
+use super::scratch::PRIVATE_INDEX;
+use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 
 impl Repo {
@@ -40,8 +42,49 @@ impl Repo {
         names: [&str; N],
         paths: impl Iterator<Item = &'a RelPath>,
     ) -> Result<Vec<[Option<bool>; N]>> {
-        let output = git
-            .args(["check-attr", "-z", "--stdin"])
+        self.check_attributes(git.arg("check-attr"), names, paths)
+    }
+
+    /// The same as [`Repo::flags`] by the `.gitattributes` files of a comparison's old side.
+    pub fn flags_before<'a, const N: usize>(
+        &self,
+        comparison: &Comparison,
+        names: [&str; N],
+        paths: impl Iterator<Item = &'a RelPath>,
+    ) -> Result<Vec<[Option<bool>; N]>> {
+        const CHECK: [&str; 4] = [
+            "-c",
+            "core.attributesFile=/dev/null",
+            "check-attr",
+            "--cached",
+        ];
+        let tree = match comparison {
+            Comparison::Unstaged => return self.check_attributes(self.git(CHECK), names, paths),
+            Comparison::Staged { head: old }
+            | Comparison::WorkTree { old }
+            | Comparison::Trees { old, .. } => old,
+        };
+        // `check-attr --source` needs git 2.40, so the tree goes into an index of its own.
+        let folder =
+            tempfile::tempdir().map_err(|cause| Error::io("make a scratch index", &cause))?;
+        let git = || {
+            self.git([])
+                .args(PRIVATE_INDEX.split_whitespace())
+                .env("GIT_INDEX_FILE", folder.path().join("index"))
+        };
+        git().args(["read-tree", tree.as_str()]).output()?;
+        self.check_attributes(git().args(CHECK), names, paths)
+    }
+
+    /// `check` is a `git check-attr` command.
+    fn check_attributes<'a, const N: usize>(
+        &self,
+        check: Git,
+        names: [&str; N],
+        paths: impl Iterator<Item = &'a RelPath>,
+    ) -> Result<Vec<[Option<bool>; N]>> {
+        let output = check
+            .args(["-z", "--stdin"])
             .args(names)
             .input(self.names(paths))
             .output()?;

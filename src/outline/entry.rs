@@ -3,9 +3,11 @@
 
 use std::borrow::Cow;
 
+use super::conditions::Conditions;
 use super::definition::Definition;
 use super::found::Found;
 use super::grammar::Keep;
+use super::layout::LayoutRules;
 use super::lex::Syntax;
 
 /// One language. Start from [`PLAIN`], and set the fields in which the language differs.
@@ -40,6 +42,14 @@ pub(super) struct LanguageEntry {
     pub(super) refine: fn(&str, Vec<Found>) -> Vec<Found>,
     /// Whether a symbol names a definition in a notation that only this language has, such as Elixir's `total/1`.
     pub(super) is_native_name: fn(symbol: &str, &Namesake<'_>) -> bool,
+    /// What a formatter may change. With `None`, no change is ever called layout. A language gets rules only together
+    /// with an oracle in `checks/layout.py`.
+    pub(super) layout: Option<&'static LayoutRules>,
+    /// The kinds of node that are identifiers, besides those with `identifier` in their name.
+    pub(super) identifier_kinds: &'static [&'static str],
+    pub(super) conditions: Conditions,
+    /// Whether the types of parameters are hints, which the language itself does not check.
+    pub(super) has_type_hints: bool,
 }
 
 /// The defaults of a [`LanguageEntry`].
@@ -60,6 +70,10 @@ pub(super) const PLAIN: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Scanner(|_| Vec::new()),
     refine: |_, found| found,
     is_native_name: |_, _| false,
+    layout: None,
+    identifier_kinds: &[],
+    conditions: Conditions::NONE,
+    has_type_hints: false,
 };
 
 /// How the definitions of a text are found.

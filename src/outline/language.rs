@@ -79,6 +79,11 @@ impl Language {
         self.entry().is_code
     }
 
+    /// Whether the types of parameters are hints, which the language itself does not check.
+    pub(crate) fn has_type_hints(self) -> bool {
+        self.entry().has_type_hints
+    }
+
     pub(super) fn entry(self) -> &'static LanguageEntry {
         languages::ALL[self.0]
     }

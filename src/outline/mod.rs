@@ -11,6 +11,8 @@
 
 mod assemble;
 mod bodies;
+mod calls;
+mod conditions;
 mod definition;
 mod entry;
 mod found;
@@ -27,12 +29,15 @@ mod manifest;
 mod mask;
 pub(crate) mod names;
 mod parse;
+mod surroundings;
 #[cfg(all(test, feature = "languages"))]
 mod tests;
 
+pub(crate) use calls::{CallArgument, CallReader, CallSite, FunctionHead, Parameter, Passing};
 pub(crate) use definition::Definition;
 pub(crate) use language::Language;
-pub(crate) use layout::{Leeway, lines_inside_literals, same_but_for};
+pub(crate) use layout::{LayoutProof, Leeway};
 pub(crate) use limits::{MAX_BYTES, Skipped};
 pub(crate) use manifest::Manifest;
 pub(crate) use parse::{Outline, parses_cleanly};
+pub(crate) use surroundings::{Encloser, Surroundings, WordKind};

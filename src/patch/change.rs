@@ -6,3 +6,19 @@ pub(crate) struct Change<T> {
     pub before: T,
     pub after: T,
 }
+
+impl<T> Change<T> {
+    pub fn as_ref(&self) -> Change<&T> {
+        Change {
+            before: &self.before,
+            after: &self.after,
+        }
+    }
+
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Change<U> {
+        Change {
+            before: convert(self.before),
+            after: convert(self.after),
+        }
+    }
+}

@@ -10,3 +10,4 @@ pub(crate) mod pages;
 mod scan;
 pub(crate) mod sides;
 pub(crate) mod status;
+mod to_do;

@@ -165,6 +165,14 @@ impl Sides {
         }
     }
 
+    /// The commit that the diff ends at, unless it is of uncommitted changes.
+    pub fn new_commit(&self) -> Option<&str> {
+        match (&self.comparison, &self.revision) {
+            (Comparison::Trees { new, .. }, Some(_)) => Some(new.as_str()),
+            _ => None,
+        }
+    }
+
     /// Names what a caller may have expected in the diff, and it does not have.
     pub fn left_out(&self, paths: &[RelPath], found_nothing: bool) -> Result<Option<Message>> {
         let mut note = Message::default();

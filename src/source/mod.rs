@@ -1,5 +1,6 @@
 //! The one way to a file's text, in the work tree or in a revision. The root and the deny list hold in both.
 
+mod changed;
 pub(crate) mod checkpoint;
 mod cursor;
 mod deny;
@@ -22,6 +23,7 @@ mod text;
 mod walk;
 mod workspace;
 
+pub(crate) use changed::ChangedFileReader;
 pub(crate) use deny::ChangeRules;
 pub(crate) use edit::{RawFile, RawKind};
 pub(crate) use encoding::Charset;

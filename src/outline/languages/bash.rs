@@ -29,6 +29,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         sources: &[QUERY],
         keep: None,
     },
+    identifier_kinds: &["variable_name"],
     ..PLAIN
 };
 

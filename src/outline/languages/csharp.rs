@@ -1,5 +1,6 @@
 //! C#: namespaces, types and their members.
 
+use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::lex::Syntax;
@@ -13,6 +14,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         sources: &[QUERY],
         keep: Some(&KEEP),
     },
+    conditions: Conditions::PREPROCESSOR,
     ..PLAIN
 };
 

@@ -2,6 +2,7 @@
 
 use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
+use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
 use crate::outline::lex::{Balanced, Repair, Syntax, Token, TokenKind};
 
 pub(super) const KEEP: Keep = Keep::words(
@@ -144,4 +145,177 @@ fn exported_names(text: &str, statement: &Found) -> Vec<std::ops::Range<usize>> 
         previous = token;
     }
     names
+}
+
+pub(super) static LAYOUT: LayoutRules = LayoutRules {
+    literals: &[
+        "string",
+        "template_string",
+        "template_literal_type",
+        "regex",
+        "hash_bang_line",
+    ],
+    line_breaks: restricted_breaks,
+    is_optional,
+    string_in_either_quote: Some("string"),
+    markup: Some("jsx_element"),
+    import_lists: &["named_imports", "export_clause"],
+    ..LayoutRules::FREE_FORM
+};
+
+/// The words whose meaning depends on whether the line goes on: `return` alone returns nothing, and `async` alone is a
+/// variable.
+const BIND_TO_NEXT: [&str; 27] = [
+    "return",
+    "throw",
+    "yield",
+    "break",
+    "continue",
+    "async",
+    "await",
+    "using",
+    "let",
+    "type",
+    "interface",
+    "namespace",
+    "module",
+    "declare",
+    "abstract",
+    "global",
+    "asserts",
+    "get",
+    "set",
+    "static",
+    "accessor",
+    "readonly",
+    "override",
+    "public",
+    "protected",
+    "private",
+    "out",
+];
+
+/// The tokens that continue what is before them only on the same line, or that do so on any line.
+const BIND_TO_LAST: [&str; 11] = [
+    "=>",
+    "++",
+    "--",
+    "as",
+    "satisfies",
+    "is",
+    "extends",
+    "with",
+    "assert",
+    "in",
+    "instanceof",
+];
+
+/// The line breaks at the places where the language forbids one. Elsewhere, the tree shows where statements end.
+fn restricted_breaks(tokens: &[CodeToken<'_>]) -> Option<Vec<LineBreak>> {
+    let mut breaks = Vec::new();
+    for (last, next) in tokens.iter().zip(tokens.iter().skip(1)) {
+        let is_suffix = match next.text {
+            "!" => next.parent != "unary_expression",
+            "[" => matches!(next.parent, "array_type" | "lookup_type"),
+            "<" => next.parent == "type_arguments",
+            text => BIND_TO_LAST.contains(&text),
+        };
+        let is_restricted = is_suffix
+            || (BIND_TO_NEXT.contains(&last.text) && !matches!(next.text, "}" | ")" | "]"));
+        // In `a as T < b`, it is the line break that keeps `<` from opening a list of types.
+        let is_after_type = next.text == "<" && next.parent == "binary_expression";
+        if next.indentation.is_some() && (is_restricted || is_after_type) {
+            breaks.push(LineBreak::before(next));
+        }
+    }
+    Some(breaks)
+}
+
+fn is_optional(site: &Site<'_>) -> bool {
+    match (site.node().kind(), site.parent.kind()) {
+        (
+            ",",
+            "arguments" | "array" | "object" | "named_imports" | "export_clause" | "enum_body",
+        ) => site.is_last_comma(),
+        // No comma may follow a rest element.
+        (",", "formal_parameters" | "array_pattern" | "object_pattern") => {
+            site.is_last_comma()
+                && !site
+                    .previous()
+                    .is_some_and(|item| site.text_of(item).contains("..."))
+        }
+        (";", "empty_statement" | "for_statement") => false,
+        (";", _) => site.grandparent_kind != "for_statement" && is_implied_semicolon(site),
+        ("parenthesized_expression", _) => only_groups(site),
+        _ => false,
+    }
+}
+
+/// Whether a semicolon would be inserted in the place of this one: the block ends, or the next line begins with a word
+/// that cannot continue this one.
+fn is_implied_semicolon(site: &Site<'_>) -> bool {
+    let is_letter = |each: char| each.is_alphanumeric() || "_$".contains(each);
+    let before = site.source[..site.node().start_byte()].trim_end();
+    let last_word = &before[before.trim_end_matches(is_letter).len()..];
+    let mut rest = &site.source[site.node().end_byte()..];
+    let mut ends_line = false;
+    loop {
+        let code = rest.trim_start();
+        ends_line |= rest[..rest.len() - code.len()].contains('\n');
+        rest = if code.starts_with("//") {
+            code.find('\n').map_or("", |end| &code[end..])
+        } else if let Some(comment) = code.strip_prefix("/*") {
+            comment.split_once("*/").map_or("", |(_, after)| after)
+        } else {
+            rest = code;
+            break;
+        };
+    }
+    if rest.is_empty() || rest.starts_with('}') {
+        return true;
+    }
+    let next_word = &rest[..rest.len() - rest.trim_start_matches(is_letter).len()];
+    ends_line
+        && !next_word.is_empty()
+        && !BIND_TO_LAST.contains(&next_word)
+        && !BIND_TO_NEXT.contains(&last_word)
+}
+
+/// Whether brackets stand where any expression may, around one that needs none. They are never optional around a
+/// statement, where they would undo a directive such as `"use client"`, nor beside `??`.
+fn only_groups(site: &Site<'_>) -> bool {
+    let Some(content) = site.content() else {
+        return false;
+    };
+    let text = site.text_of(content);
+    let is_markup = content.kind().starts_with("jsx_");
+    let is_plain = matches!(
+        content.kind(),
+        "binary_expression"
+            | "ternary_expression"
+            | "call_expression"
+            | "member_expression"
+            | "unary_expression"
+            | "await_expression"
+            | "identifier"
+            | "string"
+    );
+    // In `for (let a = (b in c); …)` they keep `in` from the loop, and after `=>` they keep `{` from opening a block.
+    let needs_none = is_markup
+        || (is_plain
+            && !text.starts_with('{')
+            && !text
+                .split(|each: char| !each.is_alphanumeric())
+                .any(|word| word == "in"));
+    let takes_any = match site.parent.kind() {
+        "variable_declarator" | "pair" => site.field() == "value",
+        "assignment_expression" => site.field() == "right",
+        "arrow_function" => site.field() == "body",
+        "return_statement" | "throw_statement" | "arguments" => true,
+        "ternary_expression" | "binary_expression" => {
+            is_markup && site.next().is_none_or(|next| next.kind() == ":")
+        }
+        _ => false,
+    };
+    needs_none && takes_any
 }

@@ -14,6 +14,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: None,
     },
     is_native_name,
+    identifier_kinds: &["alias"],
     ..PLAIN
 };
 

@@ -1,7 +1,9 @@
 //! Go: functions, methods with their receiver, types, interface methods, constants and variables.
 
+use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
+use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
 use crate::outline::lex::Syntax;
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
@@ -12,6 +14,11 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Query {
         sources: &[QUERY],
         keep: Some(&KEEP),
+    },
+    layout: Some(&LAYOUT),
+    conditions: Conditions {
+        of_file: &["//go:build"],
+        ..Conditions::NONE
     },
     ..PLAIN
 };
@@ -39,3 +46,51 @@ const QUERY: &str = r#"
 
 [(block) (parameter_list) (type_parameter_list) (field_declaration_list) (expression_list)] @opaque
 "#;
+
+static LAYOUT: LayoutRules = LayoutRules {
+    literals: &[
+        "interpreted_string_literal",
+        "raw_string_literal",
+        "rune_literal",
+    ],
+    line_breaks: automatic_semicolons,
+    is_optional,
+    ..LayoutRules::FREE_FORM
+};
+
+/// A line break is a semicolon after any token that could end a statement. One may be left out before the bracket
+/// that closes a list of statements or declarations, so `{ f() }` may be one line or three.
+fn automatic_semicolons(tokens: &[CodeToken<'_>]) -> Option<Vec<LineBreak>> {
+    const LISTS: [&str; 10] = [
+        "block",
+        "field_declaration_list",
+        "interface_type",
+        "expression_switch_statement",
+        "type_switch_statement",
+        "select_statement",
+        "import_spec_list",
+        "const_declaration",
+        "var_spec_list",
+        "type_declaration",
+    ];
+    let mut breaks = Vec::new();
+    for (last, next) in tokens.iter().zip(tokens.iter().skip(1)) {
+        let is_operator = last
+            .text
+            .chars()
+            .all(|each| "+-*/%&|^<>=!:,.;~([{".contains(each));
+        let may_end = !is_operator || matches!(last.text, "++" | "--");
+        let closes_list = matches!(next.text, "}" | ")") && LISTS.contains(&next.parent);
+        if next.indentation.is_some() && may_end && !closes_list {
+            breaks.push(LineBreak::before(next));
+        }
+    }
+    Some(breaks)
+}
+
+fn is_optional(site: &Site<'_>) -> bool {
+    matches!(
+        site.parent.kind(),
+        "argument_list" | "parameter_list" | "literal_value"
+    ) && site.is_last_comma()
+}

@@ -2,6 +2,7 @@
 
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
+use crate::outline::layout::LayoutRules;
 use crate::outline::lex::Syntax;
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
@@ -14,6 +15,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         sources: &[QUERY],
         keep: Some(&KEEP),
     },
+    layout: Some(&LAYOUT),
     ..PLAIN
 };
 
@@ -35,3 +37,16 @@ const QUERY: &str = r#"
 
 [(formal_parameters) (modifiers) (import_declaration)] @opaque
 "#;
+
+static LAYOUT: LayoutRules = LayoutRules {
+    literals: &["string_literal", "character_literal"],
+    is_optional: |site| {
+        let lists = [
+            "array_initializer",
+            "element_value_array_initializer",
+            "enum_body",
+        ];
+        lists.contains(&site.parent.kind()) && site.is_last_comma()
+    },
+    ..LayoutRules::FREE_FORM
+};

@@ -15,6 +15,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: Some(&ecmascript::KEEP),
     },
     refine: ecmascript::re_exports_by_name,
+    layout: Some(&ecmascript::LAYOUT),
     ..PLAIN
 };
 

@@ -16,6 +16,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: Some(&KEEP),
     },
     is_native_name,
+    identifier_kinds: &["name"],
     ..PLAIN
 };
 

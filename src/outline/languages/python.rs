@@ -3,6 +3,7 @@
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::{Found, Listed};
 use crate::outline::grammar::has_shallow_indentation;
+use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
 use crate::outline::lex::{Lexer, Syntax, Token, TokenKind};
 use crate::outline::limits::MAX_DEFINITIONS;
 
@@ -15,6 +16,8 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     grammar: Some(|| tree_sitter_python::LANGUAGE.into()),
     can_take: has_shallow_indentation,
     reader: OutlineReader::Scanner(scan),
+    layout: Some(&LAYOUT),
+    has_type_hints: true,
     ..PLAIN
 };
 
@@ -159,4 +162,84 @@ impl PythonScanner {
             listed,
         });
     }
+}
+
+static LAYOUT: LayoutRules = LayoutRules {
+    literals: &["string"],
+    line_breaks: logical_lines,
+    is_optional,
+    joins_lines: true,
+    string_in_either_quote: Some("string"),
+    import_lists: &["import_from_statement"],
+    ..LayoutRules::FREE_FORM
+};
+
+/// Each line outside brackets, with the depth of its block. Indentation that matches no open block is an error.
+fn logical_lines(tokens: &[CodeToken<'_>]) -> Option<Vec<LineBreak>> {
+    let mut breaks = Vec::new();
+    let mut blocks = vec![""];
+    let mut brackets = 0usize;
+    for token in tokens {
+        if brackets == 0
+            && let Some(indentation) = token.indentation
+        {
+            if let Some(depth) = blocks.iter().position(|open| *open == indentation) {
+                blocks.truncate(depth + 1);
+            } else if indentation.starts_with(blocks.last()?) {
+                blocks.push(indentation);
+            } else {
+                return None;
+            }
+            breaks.push(LineBreak {
+                position: token.position,
+                depth: blocks.len(),
+            });
+        }
+        match token.text {
+            "(" | "[" | "{" => brackets += 1,
+            ")" | "]" | "}" => brackets = brackets.checked_sub(1)?,
+            _ => {}
+        }
+    }
+    Some(breaks)
+}
+
+fn is_optional(site: &Site<'_>) -> bool {
+    match (site.node().kind(), site.parent.kind()) {
+        ("(" | ")", "import_from_statement") => true,
+        // `(a,)` is a tuple and `(a)` is not. The same goes for `x[a,]`, so a subscript is not listed.
+        (",", "tuple" | "tuple_pattern") => site.is_last_comma() && site.follows_a_comma(),
+        (
+            ",",
+            "argument_list"
+            | "parameters"
+            | "list"
+            | "list_pattern"
+            | "set"
+            | "dictionary"
+            | "import_from_statement",
+        ) => site.is_last_comma(),
+        ("parenthesized_expression", _) => only_groups(site),
+        _ => false,
+    }
+}
+
+/// Whether brackets stand where any expression may, around one that needs none.
+fn only_groups(site: &Site<'_>) -> bool {
+    let takes_any = match site.parent.kind() {
+        "assignment" | "augmented_assignment" | "for_statement" => site.field() == "right",
+        "keyword_argument" | "pair" => site.field() == "value",
+        "return_statement" | "assert_statement" | "if_statement" | "elif_clause"
+        | "while_statement" | "argument_list" | "list" => true,
+        _ => false,
+    };
+    let Some(content) = site.content() else {
+        return false;
+    };
+    let text = site.text_of(content);
+    takes_any
+        && content.kind() != "as_pattern"
+        && !text.contains(":=")
+        && !text.starts_with("yield")
+        && !text.starts_with('*')
 }

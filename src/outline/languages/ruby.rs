@@ -1,5 +1,6 @@
 //! Ruby: modules, classes, methods, constants and RSpec blocks.
 
+use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::lex::{Syntax, is_word_byte};
 
@@ -21,6 +22,11 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Query {
         sources: &[QUERY],
         keep: None,
+    },
+    identifier_kinds: &["constant", "instance_variable", "class_variable"],
+    conditions: Conditions {
+        visibility_labels: &["public", "protected", "private", "module_function"],
+        ..Conditions::NONE
     },
     ..PLAIN
 };

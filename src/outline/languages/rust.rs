@@ -1,7 +1,9 @@
 //! Rust: items, `impl` blocks and their members, also inside macros such as `cfg_unix! { … }`.
 
+use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
+use crate::outline::layout::{LayoutRules, Site};
 use crate::outline::lex::Syntax;
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
@@ -14,6 +16,12 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Query {
         sources: &[QUERY],
         keep: Some(&KEEP),
+    },
+    layout: Some(&LAYOUT),
+    conditions: Conditions {
+        above_block: &["#[cfg("],
+        of_file: &["#![cfg("],
+        ..Conditions::NONE
     },
     ..PLAIN
 };
@@ -53,3 +61,60 @@ const QUERY: &str = r#"
 (block) @local
 [(parameters) (token_tree) (use_declaration) (type_parameters) (where_clause) (macro_rule)] @opaque
 "#;
+
+static LAYOUT: LayoutRules = LayoutRules {
+    literals: &[
+        "string_literal",
+        "raw_string_literal",
+        "char_literal",
+        "lifetime",
+        "label",
+    ],
+    is_optional,
+    exact_comments: &["///", "//!", "/**", "/*!"],
+    macro_inputs: &[
+        "token_tree",
+        "token_tree_pattern",
+        "token_repetition",
+        "token_repetition_pattern",
+    ],
+    import_lists: &["use_list"],
+    ..LayoutRules::FREE_FORM
+};
+
+/// No comma in a macro's input is optional, since only the macro knows what it means.
+fn is_optional(site: &Site<'_>) -> bool {
+    if site.node().kind() != "," {
+        return false;
+    }
+    // No comma may follow `..` in a struct, as in `Point { x, ..origin }`.
+    let is_last = || {
+        site.is_last_comma()
+            && !site
+                .previous()
+                .is_some_and(|item| site.text_of(item).starts_with(".."))
+    };
+    match site.parent.kind() {
+        // `(a,)` is a tuple and `(a)` is not.
+        "tuple_expression" | "tuple_pattern" | "tuple_type" => is_last() && site.follows_a_comma(),
+        "arguments"
+        | "parameters"
+        | "array_expression"
+        | "use_list"
+        | "enum_variant_list"
+        | "field_declaration_list"
+        | "ordered_field_declaration_list"
+        | "field_initializer_list"
+        | "struct_pattern"
+        | "tuple_struct_pattern"
+        | "type_arguments"
+        | "type_parameters" => is_last(),
+        "where_clause" => {
+            site.next().is_none() && site.previous().is_some_and(|item| item.is_named())
+        }
+        "match_arm" => site.source[site.node().end_byte()..]
+            .trim_start()
+            .starts_with('}'),
+        _ => false,
+    }
+}

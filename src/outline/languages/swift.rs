@@ -1,5 +1,6 @@
 //! Swift: types, extensions, functions and properties.
 
+use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::lex::Syntax;
@@ -14,6 +15,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         sources: &[QUERY],
         keep: Some(&KEEP),
     },
+    conditions: Conditions::PREPROCESSOR,
     ..PLAIN
 };
 

@@ -21,6 +21,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     refine: ecmascript::re_exports_by_name,
     // Qt keeps its translations, which are XML, in `.ts` files.
     is_foreign: |extension, head| extension == "ts" && head.starts_with(b"<?xml"),
+    layout: Some(&ecmascript::LAYOUT),
     ..PLAIN
 };
 
@@ -31,6 +32,7 @@ pub(super) static TSX: LanguageEntry = LanguageEntry {
     grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
     reader: READER,
     refine: ecmascript::re_exports_by_name,
+    layout: Some(&ecmascript::LAYOUT),
     ..PLAIN
 };
 

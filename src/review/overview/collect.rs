@@ -1,14 +1,17 @@
 //! What the overview keeps of each file while the diff streams by, in bounded memory.
 
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
 use super::hunks::Hunks;
+use super::versions::LineRuns;
 use crate::base::error::Result;
+use crate::base::path::RelPath;
 use crate::git::Mode;
-use crate::patch::{DiffLine, FileDiff, NEW, OLD};
+use crate::patch::{Change, DiffLine, FileDiff, LinePlace, NEW, OLD};
 use crate::review::scan::DiffScan;
 
 /// No file's definitions are looked up past this many runs of changed lines in one call.
@@ -16,108 +19,134 @@ const MAX_RUNS: usize = 1 << 20;
 /// No person writes a line of code this long.
 const LONG_LINE_BYTES: usize = 1000;
 
+/// One file's part of the diff.
 #[derive(Default)]
-pub(crate) struct Collected {
+pub(super) struct Collected {
     pub header: FileDiff,
     pub type_changed: bool,
     pub denied: bool,
     pub hunks: Hunks,
-    /// The changed lines that are not blank, on the old side and on the new.
-    pub touched: [Vec<Range<usize>>; 2],
+    /// The removed and the added lines that are not blank.
+    pub touched: Change<LineRuns>,
     /// Whether `touched` lacks some of them.
     pub overflowed: bool,
-    pub long_lines: usize,
+    /// How many very long lines were removed, and how many added.
+    pub long_lines: Change<usize>,
     /// Whether the hunks hold bytes that are not UTF-8.
     pub has_invalid: bool,
     /// A hash of all but the white space of the hunks' old side, and of their new side.
-    marks: [DefaultHasher; 2],
+    visible: Change<DefaultHasher>,
 }
 
 impl Collected {
+    /// Whether the hunks differ in white space alone. The language may still read that white space.
     pub fn may_be_layout_only(&self) -> bool {
-        let is_edit =
-            !self.header.is_created() && !self.header.is_deleted() && !self.header.unmerged;
+        let header = &self.header;
+        let is_edit = !header.is_created() && !header.is_deleted() && !header.unmerged;
         is_edit
-            && self.long_lines == 0
             && self.hunks.changed_lines > 0
-            && self.marks[0].finish() == self.marks[1].finish()
+            && self.visible.before.finish() == self.visible.after.finish()
     }
-}
 
-/// Reads the diff as far as the end of `files`. The hunks of all of them stay within about `max_bytes`.
-pub(crate) fn collect(
-    scan: &mut DiffScan,
-    files: Range<usize>,
-    max_bytes: usize,
-) -> Result<Vec<Collected>> {
-    let mut all: Vec<Collected> = Vec::new();
-    let (mut share, mut held, mut runs) = (max_bytes / 2, 0, 0);
-    while let Some(line) = scan
-        .next_line()?
-        .filter(|_| scan.files().len() <= files.end)
-    {
-        let Some(index) = scan.files().len().checked_sub(files.start + 1) else {
-            continue;
-        };
-        if index == all.len() {
-            all.push(Collected {
-                header: scan.header().clone(),
-                denied: scan.is_denied(),
-                ..Collected::default()
-            });
-            continue;
+    /// Takes in a line of content, with its marker. `runs` counts the runs of changed lines in all files.
+    fn note_content(&mut self, place: LinePlace, line: &[u8], runs: &mut usize) {
+        let content = &line[1..];
+        for word in content.split(u8::is_ascii_whitespace) {
+            if place.on[OLD] {
+                self.visible.before.write(word);
+            }
+            if place.on[NEW] {
+                self.visible.after.write(word);
+            }
         }
-        let file = &mut all[index];
+        let is_long = usize::from(line.len() > LONG_LINE_BYTES);
+        let (touched, number) = if place.is_added() {
+            self.long_lines.after += is_long;
+            (&mut self.touched.after, place.number[NEW])
+        } else if place.is_removed() {
+            self.long_lines.before += is_long;
+            (&mut self.touched.before, place.number[OLD])
+        } else {
+            return;
+        };
+        if *runs == MAX_RUNS {
+            self.overflowed = true;
+        } else if !content.trim_ascii().is_empty() {
+            *runs -= touched.run_count();
+            touched.push(number);
+            *runs += touched.run_count();
+        }
         // A submodule that is only dirty has no `index` line to give its mode.
-        if let Some(new) = &mut file.header.new
+        if let Some(new) = &mut self.header.new
             && new.oid.is_null()
-            && scan.text().starts_with(b"+Subproject commit ")
+            && line.starts_with(b"+Subproject commit ")
         {
             new.mode = Mode::Submodule;
         }
-        if let DiffLine::Content(place) = line {
-            for (hash, _) in file
-                .marks
-                .iter_mut()
-                .zip([OLD, NEW])
-                .filter(|(_, side)| place.on[*side])
-            {
-                scan.text()[1..]
-                    .split(u8::is_ascii_whitespace)
-                    .for_each(|word| hash.write(word));
+    }
+}
+
+/// Of the files that `is_listed` admits, collects those at the indexes in `wanted`. The hunks of all of them stay
+/// within about `max_bytes`.
+pub(super) fn collect(
+    scan: &mut DiffScan,
+    is_listed: impl Fn(&RelPath) -> bool,
+    wanted: Range<usize>,
+    max_bytes: usize,
+) -> Result<Vec<Collected>> {
+    let mut all: Vec<Collected> = Vec::new();
+    let mut share = max_bytes / 2;
+    let mut held = 0;
+    let mut runs = 0;
+    let mut files_seen = 0;
+    let mut files_listed = 0;
+    let mut is_wanted = false;
+    while let Some(line) = scan.next_line()? {
+        if let Some(entry) = scan.files().get(files_seen) {
+            files_seen += 1;
+            is_wanted = false;
+            if is_listed(&entry.path) {
+                is_wanted = wanted.contains(&files_listed);
+                files_listed += 1;
             }
+            if files_listed > wanted.end {
+                break;
+            }
+            if is_wanted {
+                all.push(Collected {
+                    header: scan.header().clone(),
+                    denied: scan.is_denied(),
+                    ..Collected::default()
+                });
+            }
+            continue;
         }
+        if !is_wanted {
+            continue;
+        }
+        let file = all.last_mut().expect("a wanted file was begun");
         match line {
             DiffLine::FileHeader => continue,
+            // A change of type comes as a deletion and then a creation of the same path.
             DiffLine::FileStart => {
                 file.type_changed = scan.header().is_created();
                 file.header.new = scan.header().new.clone();
                 continue;
             }
-            DiffLine::Content(place) if place.is_added() || place.is_removed() => {
-                file.long_lines += usize::from(scan.text().len() > LONG_LINE_BYTES);
-                let number = place.number[if place.is_added() { NEW } else { OLD }];
-                let touched = &mut file.touched[usize::from(place.is_added())];
-                match touched.last_mut() {
-                    _ if scan.text()[1..].trim_ascii().is_empty() => {}
-                    Some(run) if run.end == number => run.end += 1,
-                    _ if runs == MAX_RUNS => file.overflowed = true,
-                    _ => {
-                        touched.push(number..number + 1);
-                        runs += 1;
-                    }
-                }
-            }
-            _ => {}
+            DiffLine::Content(place) => file.note_content(place, scan.text(), &mut runs),
+            DiffLine::HunkHeader | DiffLine::Remark => {}
         }
-        held -= file.hunks.held();
         let text = scan.text().to_str_lossy();
-        file.has_invalid |= matches!(text, std::borrow::Cow::Owned(_));
-        file.hunks.push(line, &text, scan.is_combined(), share);
+        file.has_invalid |= matches!(text, Cow::Owned(_));
+        file.hunks.is_combined = scan.is_combined();
+        held -= file.hunks.held();
+        file.hunks.push(line, &text, share);
         held += file.hunks.held();
         while held > max_bytes && share > 0 {
             share /= 2;
-            all.iter_mut().for_each(|file| file.hunks.shrink(share));
+            for file in &mut all {
+                file.hunks.shrink(share);
+            }
             held = all.iter().map(|file| file.hunks.held()).sum();
         }
     }

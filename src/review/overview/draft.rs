@@ -1,151 +1,247 @@
 //! Makes the overview: reads the diff once, then finds the most detail that fits.
 
-use super::collect::collect;
-use super::inspect::{Findings, Subject, inspect};
-use super::refactoring::{self, Refactoring};
-use super::reply::{CommitHeading, FileDetail, Overview, OverviewFile};
-use super::resolutions::{self, Resolution};
-use super::signatures;
+use super::claims::Claims;
+use super::collect::{Collected, collect};
+use super::file::OverviewFile;
+use super::inspect::{ReviewedFile, inspect};
+use super::noise::LinguistAttributes;
+use super::refactoring;
+use super::reply::{CommitHeading, Overview, SkippedFiles};
+use super::resolutions::{self, MergeResolution};
+use super::shares::Shares;
 use crate::base::error::Result;
 use crate::base::message::{Message, argument, message};
 use crate::base::path::RelPath;
 use crate::base::wording::count;
 use crate::git::{Comparison, Repo};
+use crate::patch::Change;
 use crate::reply::{Budget, Page, Pager, check_offset};
+use crate::review::map::MapEntry;
 use crate::review::notes::{LEAST_ROOM, not_utf8, why_empty, why_one_sided};
 use crate::review::scan::{DiffScan, Summary};
 use crate::review::sides::Sides;
-use crate::source::{Workspace, role};
+use crate::review::to_do::{LeftToDo, Tracing};
+use crate::source::Workspace;
+use crate::source::role::{self, Role};
 
-/// A smaller share holds no more than a hunk header and a line or two.
-const SMALL_SHARE_BYTES: usize = 280;
 /// A smaller change keeps git's own hunks, with all their context, unless something is folded out of them.
 const SMALL_CHANGE_BYTES: usize = 1200;
+/// No file's line costs less.
+const LEAST_TOKENS_PER_LINE: usize = 5;
 
-/// It goes on from a file of the diff that has a snapshot.
-type FilePager<'a> = Pager<'a, (usize, String)>;
+/// It goes on from the index of a file, in the diff that has a snapshot.
+type OverviewPager<'a> = Pager<'a, (usize, String)>;
 
 pub(crate) struct OverviewRequest<'a> {
     pub sides: &'a Sides,
     pub paths: Vec<RelPath>,
     pub with_hunks: bool,
+    /// Whether to leave out tests and docs.
+    pub no_tests: bool,
     pub offset: usize,
     pub snapshot: Option<&'a str>,
     /// The call that pages this same diff, for notes.
     pub diff_call: Message,
 }
 
+impl OverviewRequest<'_> {
+    /// The role for which `no_tests` leaves a file out, if it does.
+    fn skipped_role(&self, path: &RelPath) -> Option<Role> {
+        if !self.no_tests {
+            return None;
+        }
+        let role = Role::of(path, [Some(false); 2]);
+        matches!(role, Role::Test | Role::Docs).then_some(role)
+    }
+}
+
 pub(crate) fn overview(
     workspace: &Workspace,
     request: &OverviewRequest,
-    pager: &FilePager,
+    pager: &OverviewPager,
 ) -> Result<Page<Overview>> {
-    let (repo, comparison, paths) = (
-        &request.sides.repo,
-        &request.sides.comparison,
-        &request.paths,
-    );
-    let (offset, budget) = (request.offset, pager.budget);
-    let mut scan = DiffScan::start(workspace, repo, comparison, paths, None)?;
-    // No file's line costs less than five tokens.
-    let wanted = offset..offset + budget.room() / 5 + 1;
-    let hunk_bytes = 2 * budget.most_bytes() * usize::from(request.with_hunks);
-    let collected = collect(&mut scan, wanted, hunk_bytes)?;
+    let Sides {
+        repo, comparison, ..
+    } = request.sides;
+    let budget = pager.budget;
+    let mut scan = DiffScan::start(workspace, repo, comparison, &request.paths, None)?;
+    let is_listed = |path: &RelPath| request.skipped_role(path).is_none();
+    let wanted = request.offset..request.offset + budget.room() / LEAST_TOKENS_PER_LINE + 1;
+    let hunk_bytes = if request.with_hunks {
+        2 * budget.most_bytes()
+    } else {
+        0
+    };
+    let collected = collect(&mut scan, is_listed, wanted, hunk_bytes)?;
     let summary = scan.finish(request.snapshot)?;
-    check_offset(offset, summary.files.len())?;
-    let entries = &summary.files[offset..][..collected.len()];
-    let attributes = repo.flags(role::ATTRIBUTES, entries.iter().map(|entry| &entry.path))?;
-    let subjects = entries.iter().zip(&collected).zip(attributes);
-    let subjects: Vec<_> = subjects
-        .map(|((entry, file), attributes)| Subject {
-            entry,
-            file,
-            attributes,
-        })
+    let listed: Vec<&MapEntry> = summary
+        .files
+        .iter()
+        .filter(|entry| is_listed(&entry.path))
         .collect();
+    check_offset(request.offset, listed.len())?;
 
-    let mut draft = Draft {
+    let entries = &listed[request.offset..][..collected.len()];
+    let attributes = attributes(repo, comparison, entries, &collected)?;
+    let mut files = Vec::new();
+    for (index, diff) in collected.iter().enumerate() {
+        files.push(ReviewedFile::new(entries[index], diff, attributes[index]));
+    }
+    let mut draft = OverviewDraft {
+        workspace,
         request,
         pager,
         summary: &summary,
-        findings: subjects.iter().map(Subject::at_a_glance).collect(),
-        subjects: &subjects,
-        inspected: false,
-        refactoring: Refactoring::default(),
+        listed: &listed,
+        left_out: skipped_files(request, &summary),
+        files,
+        is_inspected: false,
+        claims: Claims::default(),
+        to_do: LeftToDo::default(),
         resolutions: Vec::new(),
         commit: None,
         untracked: Vec::new(),
         notes: Vec::new(),
     };
-    if offset == 0 {
-        draft.introduce(repo, budget)?;
-        draft.resolve_merge(workspace, budget)?;
-        let why = why_one_sided(repo, comparison, paths, &summary, Some(budget))?;
-        draft.notes.extend(why);
-        let is_empty = summary.files.is_empty() && draft.untracked.is_empty();
-        if is_empty || budget.room() >= LEAST_ROOM {
-            draft.notes.extend(request.sides.left_out(paths, is_empty)?);
-        }
+    if request.offset == 0 {
+        draft.introduce()?;
     }
-    if summary.files.is_empty() && draft.untracked.is_empty() {
-        draft
-            .notes
-            .push(why_empty(workspace, repo, comparison, paths)?);
-    }
-    let bare = budget.fill(subjects.len(), |files| {
-        draft.page(files, FileDetail::default())
+    let bare = budget.fill(draft.files.len(), |files| {
+        draft.page(files, Shares::default())
     });
-    if bare.next.is_some() || subjects.is_empty() || !budget.fits(&bare.text()) {
+    if bare.next.is_some() || draft.files.is_empty() || !budget.fits(&bare.text()) {
         return Ok(bare);
     }
-    draft.findings = inspect(workspace, repo, comparison.ends_in_work_tree(), &subjects)?;
-    draft.inspected = true;
-    draft.see_through(workspace, budget)?;
-    Ok(draft.fill(budget))
+    inspect(workspace, repo, comparison, &mut draft.files)?;
+    draft.is_inspected = true;
+    draft.find_what_is_left_to_do()?;
+    draft.fold_refactorings()?;
+    Ok(draft.fill())
+}
+
+/// The attributes of each file before and after the change. Git is asked for the old ones only where they could differ
+/// in a way that matters: some file that is not new is marked now.
+fn attributes(
+    repo: &Repo,
+    comparison: &Comparison,
+    entries: &[&MapEntry],
+    collected: &[Collected],
+) -> Result<Vec<Change<LinguistAttributes>>> {
+    let now = repo.flags(role::ATTRIBUTES, entries.iter().map(|entry| &entry.path))?;
+    let mut files = now.iter().zip(collected);
+    let old = if files.any(|(flags, file)| flags.contains(&Some(true)) && !file.header.is_created())
+    {
+        let old_paths = collected.iter().map(|file| &file.header.old_path);
+        repo.flags_before(comparison, role::ATTRIBUTES, old_paths)?
+    } else {
+        now.clone()
+    };
+    let both = old.into_iter().zip(now);
+    Ok(both
+        .map(|(before, after)| Change { before, after })
+        .collect())
+}
+
+fn skipped_files(request: &OverviewRequest, summary: &Summary) -> Option<SkippedFiles> {
+    let mut skipped = None;
+    for role in summary
+        .files
+        .iter()
+        .filter_map(|entry| request.skipped_role(&entry.path))
+    {
+        let counts: &mut SkippedFiles = skipped.get_or_insert_default();
+        if role == Role::Test {
+            counts.tests += 1;
+        } else {
+            counts.docs += 1;
+        }
+    }
+    skipped
 }
 
 /// All that is known, from which replies of any size are made.
-struct Draft<'a> {
+struct OverviewDraft<'a> {
+    workspace: &'a Workspace,
     request: &'a OverviewRequest<'a>,
-    pager: &'a FilePager<'a>,
+    pager: &'a OverviewPager<'a>,
     summary: &'a Summary,
-    subjects: &'a [Subject<'a>],
-    findings: Vec<Findings>,
+    /// The files of all pages.
+    listed: &'a [&'a MapEntry],
+    left_out: Option<SkippedFiles>,
+    /// The files that this page could have.
+    files: Vec<ReviewedFile<'a>>,
     /// False where the list of files alone fills the page.
-    inspected: bool,
-    refactoring: Refactoring,
-    resolutions: Vec<Resolution>,
+    is_inspected: bool,
+    claims: Claims,
+    to_do: LeftToDo,
+    resolutions: Vec<MergeResolution>,
     commit: Option<CommitHeading>,
     untracked: Vec<RelPath>,
     notes: Vec<Message>,
 }
 
-impl Draft<'_> {
-    /// Adds the commit's message or the untracked files, in at most a quarter of the budget.
-    fn introduce(&mut self, repo: &Repo, budget: Budget) -> Result<()> {
-        let quarter = budget.at_most(budget.room() / if budget.room() < 400 { 12 } else { 4 });
-        let Some(revision) = &self.request.sides.revision else {
-            // With `since`, they are in the diff.
-            if matches!(self.request.sides.comparison, Comparison::Trees { .. }) {
-                return Ok(());
-            }
-            let mut all = repo.untracked(&self.request.paths)?;
-            let named = quarter.largest(all.len(), |n| {
-                all[..n].iter().map(|path| format!("{path}, ")).collect()
-            });
-            if named < all.len() {
-                self.notes
-                    .push(message!("<git_status> lists all {} untracked.", all.len()));
-            }
-            all.truncate(named);
-            self.untracked = all;
-            return Ok(());
-        };
+impl OverviewDraft<'_> {
+    /// Adds what only the first page has.
+    fn introduce(&mut self) -> Result<()> {
+        let OverviewRequest { sides, paths, .. } = self.request;
+        let Sides {
+            repo, comparison, ..
+        } = sides;
+        let budget = self.pager.budget;
+        let room = budget.at_most(budget.room() / if budget.room() < 400 { 12 } else { 4 });
+        if let Some(revision) = &sides.revision {
+            self.add_commit(revision, room)?;
+            self.add_resolutions()?;
+        } else if !matches!(comparison, Comparison::Trees { .. }) {
+            // A diff between trees, as `since` gives, has the untracked files in it.
+            self.add_untracked(room)?;
+        }
+        let why = why_one_sided(repo, comparison, paths, self.summary, Some(budget))?;
+        self.notes.extend(why);
+        let is_empty = self.summary.files.is_empty() && self.untracked.is_empty();
+        if is_empty || budget.room() >= LEAST_ROOM {
+            self.notes.extend(sides.left_out(paths, is_empty)?);
+        }
+        if is_empty {
+            self.notes
+                .push(why_empty(self.workspace, repo, comparison, paths)?);
+        }
+        if let Some(SkippedFiles { tests, docs }) = self.left_out {
+            let tests = count(tests, "test file");
+            self.notes.push(message!(
+                "`no_tests` left out {} and {} of docs.",
+                tests,
+                docs
+            ));
+        }
+        Ok(())
+    }
+
+    fn add_untracked(&mut self, room: Budget) -> Result<()> {
+        let mut all = self.request.sides.repo.untracked(&self.request.paths)?;
+        let named = room.largest(all.len(), |count| {
+            all[..count]
+                .iter()
+                .map(|path| format!("{path}, "))
+                .collect()
+        });
+        if named < all.len() {
+            self.notes
+                .push(message!("<git_status> lists all {} untracked.", all.len()));
+        }
+        all.truncate(named);
+        self.untracked = all;
+        Ok(())
+    }
+
+    /// Adds the heading and the message, if `revision` is one commit.
+    fn add_commit(&mut self, revision: &str, room: Budget) -> Result<()> {
+        let repo = &self.request.sides.repo;
         let Some(sha) = repo.walk(revision)?.single() else {
             return Ok(());
         };
         let (commit, parents, mut message) = repo.describe(&sha)?;
-        let kept = quarter.largest(message.len(), |bytes| {
+        let kept = room.largest(message.len(), |bytes| {
             message[..message.floor_char_boundary(bytes)].to_owned()
         });
         if kept < message.len() {
@@ -156,10 +252,9 @@ impl Draft<'_> {
                 argument("count").set_to(1)
             ));
         }
-        let byline = commit.byline();
         self.commit = Some(CommitHeading {
             sha,
-            byline,
+            byline: commit.byline(),
             author: commit.author,
             date: commit.date,
             parents,
@@ -168,85 +263,92 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Adds what the author of a merge did, in at most a third of the budget.
-    fn resolve_merge(&mut self, workspace: &Workspace, budget: Budget) -> Result<()> {
-        let Some(merge) = self
-            .commit
-            .as_ref()
-            .filter(|commit| commit.parents.len() > 1 && budget.room() >= LEAST_ROOM)
-        else {
+    /// Adds what the author of a merge did, in at most a third of the budget. They are hunks, so a call that wants none
+    /// gets none of these.
+    fn add_resolutions(&mut self) -> Result<()> {
+        let budget = self.pager.budget;
+        let Some(merge) = &self.commit else {
             return Ok(());
         };
-        let (repo, third) = (&self.request.sides.repo, budget.at_most(budget.room() / 3));
-        let (resolutions, note) = resolutions::of_merge(
-            workspace,
-            repo,
+        if merge.parents.len() < 2 || !self.request.with_hunks || budget.room() < LEAST_ROOM {
+            return Ok(());
+        }
+        let found = resolutions::of_merge(
+            self.workspace,
+            &self.request.sides.repo,
             &merge.sha,
             &merge.parents,
             &self.request.paths,
-            third,
+            budget.at_most(budget.room() / 3),
         )?;
-        self.resolutions = resolutions;
-        self.notes.extend(note.map(Message::from));
+        self.resolutions = found.shown;
+        self.notes.extend(found.note);
+        Ok(())
+    }
+
+    /// The room that the bare list of files leaves.
+    fn free(&self) -> Budget {
+        let budget = self.pager.budget;
+        budget.less(budget.cost(&self.page(self.files.len(), Shares::default()).text()))
+    }
+
+    /// Adds the places that the change left behind, in at most a third of what is free.
+    fn find_what_is_left_to_do(&mut self) -> Result<()> {
+        let request = self.request;
+        let tracing = if request.with_hunks && request.offset == 0 {
+            Tracing::Uses
+        } else {
+            Tracing::Nothing
+        };
+        let to_do = LeftToDo::find(
+            self.workspace,
+            request.sides,
+            &request.paths,
+            self.summary,
+            tracing,
+        )?;
+        let free = self.free();
+        self.to_do = to_do.within(free.at_most(free.room() / 3));
         Ok(())
     }
 
     /// Finds the refactorings, and folds them out of the hunks where replies are brief. Their list may take half of what
     /// is free; a longer one is dropped, and nothing is folded.
-    fn see_through(&mut self, workspace: &Workspace, budget: Budget) -> Result<()> {
-        let (sides, is_whole) = (
-            self.request.sides,
-            self.request.paths.is_empty() && self.request.offset == 0,
-        );
-        let taken = self
-            .findings
-            .iter_mut()
-            .enumerate()
-            .filter_map(|(index, findings)| Some((index, findings.versions.take()?)));
-        let (indexes, files): (Vec<_>, Vec<_>) = taken.unzip();
-        let files: Vec<_> = files.iter().collect();
-
-        let (mut found, residues) = refactoring::fold(&files, 2 * budget.most_bytes());
-        let revision = match (&sides.comparison, &sides.revision) {
-            (Comparison::Trees { new, .. }, Some(_)) => Some(new.as_str()),
-            _ => None,
-        };
-        found.count_left(workspace, revision)?;
-        found.signatures = signatures::changed(workspace, &files, revision, is_whole)?;
-        found.folded = found.has_claims();
-        let free = budget.room().saturating_sub(
-            budget.cost(&self.page(self.subjects.len(), FileDetail::default()).text()),
-        );
-        if budget.cost(&found.text()) * 2 > free {
-            let is_worth_saying =
-                !found.text().is_empty() && budget.room() >= LEAST_ROOM && free > LEAST_ROOM / 4;
-            self.notes
-                .extend(is_worth_saying.then(|| {
-                    message!("Refactorings are not listed; more `max_tokens` give them.")
-                }));
+    fn fold_refactorings(&mut self) -> Result<()> {
+        let budget = self.pager.budget;
+        let mut indexes = Vec::new();
+        let mut versions = Vec::new();
+        for (index, file) in self.files.iter_mut().enumerate() {
+            if let Some(both) = file.findings.versions.take() {
+                indexes.push(index);
+                versions.push(both);
+            }
+        }
+        let (mut claims, residues) = refactoring::fold(&versions, 2 * budget.most_bytes());
+        claims.count_left(self.workspace, self.request.sides.new_commit())?;
+        claims.folded = self.is_brief() && !claims.is_empty();
+        let free = self.free().room();
+        if budget.cost(&claims.text()) * 2 > free {
+            if budget.room() >= LEAST_ROOM && free > LEAST_ROOM / 4 {
+                self.notes.push(message!(
+                    "Refactorings are not listed; more `max_tokens` give them."
+                ));
+            }
             return Ok(());
         }
-        let bytes: usize = self
-            .subjects
-            .iter()
-            .map(|subject| subject.file.hunks.bytes)
-            .sum();
-        let is_brief = self.is_brief() && (found.folded || bytes > SMALL_CHANGE_BYTES);
-        found.folded &= is_brief;
-        for ((index, file), residue) in indexes
-            .into_iter()
-            .zip(files)
-            .zip(residues)
-            .filter(|_| is_brief)
-        {
-            let findings = &mut self.findings[index];
-            if residue.hunks.changed_lines < self.subjects[index].file.hunks.changed_lines {
-                findings.name_symbols(&file.outlines, &residue.touched);
-                findings.outline = None;
+        let bytes: usize = self.files.iter().map(|file| file.diff.hunks.bytes).sum();
+        if claims.folded || (self.is_brief() && bytes > SMALL_CHANGE_BYTES) {
+            for ((index, both), residue) in indexes.into_iter().zip(&versions).zip(residues) {
+                let file = &mut self.files[index];
+                if residue.hunks.changed_lines < file.diff.hunks.changed_lines {
+                    let outlines = both.as_ref().map(|version| version.outline.as_deref());
+                    file.findings.name_symbols(outlines, &residue.touched);
+                    file.findings.outline = None;
+                }
+                file.findings.residue = Some(residue.hunks);
             }
-            findings.residue = Some(residue.hunks);
         }
-        self.refactoring = found;
+        self.claims = claims;
         Ok(())
     }
 
@@ -255,107 +357,100 @@ impl Draft<'_> {
     }
 
     /// The most detail that fits.
-    fn fill(&self, budget: Budget) -> Page<Overview> {
-        let (files, with_hunks) = (self.subjects.len(), self.request.with_hunks);
-        let page = |names, share| self.page(files, FileDetail { names, share });
+    fn fill(&self) -> Page<Overview> {
+        let budget = self.pager.budget;
+        let with_hunks = self.request.with_hunks;
+        let page = |shares| self.page(self.files.len(), shares);
         if with_hunks
-            && let Some(whole) = budget.first_fitting([page(usize::MAX, usize::MAX)])
+            && let Some(whole) = budget.first_fitting([page(Shares::ALL)])
             && whole.body.files.iter().all(|file| !file.cut)
         {
             return whole;
         }
-        let Some(free) = budget.room().checked_sub(budget.cost(&page(0, 0).text())) else {
-            return budget.fill(files, |files| self.page(files, FileDetail::default()));
-        };
-        let sources = self.subjects.iter().zip(&self.findings);
-        let sources = sources.filter(|(_, findings)| with_hunks && findings.kind.is_none());
-        let sources: Vec<_> = sources
-            .map(|(subject, findings)| findings.residue.as_ref().unwrap_or(&subject.file.hunks))
-            .collect();
-
-        // Names leave a quarter of what is free to the hunks, unless that is too little to be of use.
-        let is_of_use = !sources.is_empty() && free / 4 > 40 * sources.len();
-        let for_names = budget.less(if is_of_use { free / 4 } else { 0 });
-        let most_names = self.findings.iter().map(Findings::name_count).max();
-        let names = for_names.largest(most_names.unwrap_or(0), |names| page(names, 0).text());
-        let most_bytes = sources.iter().map(|hunks| hunks.bytes).max();
-        let share = budget.largest(most_bytes.unwrap_or(0), |share| page(names, share).text());
-
-        // A share that only stray short lines fit into is no fair one.
-        let shared = page(names, share);
-        let showing = shared.body.files.iter().filter(|file| file.shows_content());
-        let having = sources.iter().filter(|hunks| hunks.lines > 0);
-        if share < SMALL_SHARE_BYTES && showing.count() * 2 < having.count() {
-            return page(names, 0);
+        if !budget.fits(&page(Shares::default()).text()) {
+            return budget.fill(self.files.len(), |files| {
+                self.page(files, Shares::default())
+            });
         }
-        shared
+        page(Shares::largest(budget, &self.files, with_hunks, |shares| {
+            page(shares).text()
+        }))
     }
 
-    fn page(&self, files: usize, detail: FileDetail) -> Page<Overview> {
-        let (all, snapshot) = (&self.summary.files, &self.summary.snapshot);
-        let shown = self.subjects.iter().zip(&self.findings).take(files);
-        let shown: Vec<_> = shown
-            .map(|(subject, findings)| OverviewFile::new(subject, findings, detail))
-            .collect();
-        let (first, end) = (self.request.offset + 1, self.request.offset + files);
-        let rest = (end < all.len()).then(|| (end, snapshot.clone()));
-        let mut with_subjects = shown.iter().zip(self.subjects);
-        let has_invalid =
-            with_subjects.any(|(file, subject)| subject.file.has_invalid && file.shows_content());
-        let notes = [
-            (end < all.len()).then(|| message!("Files {}-{} of {}.", first, end, all.len())),
-            self.missing_names(&shown),
-            self.missing_hunks(&shown),
-            has_invalid.then(not_utf8),
-        ];
+    /// The reply with the first `count` files.
+    fn page(&self, count: usize, shares: Shares) -> Page<Overview> {
+        let files = &self.files[..count];
+        let show = |file| OverviewFile::new(file, shares.of(file));
+        let shown: Vec<OverviewFile> = files.iter().map(show).collect();
+        let mut notes = self.notes.clone();
+        let end = self.request.offset + count;
+        let mut rest = None;
+        if end < self.listed.len() {
+            rest = Some((end, self.summary.snapshot.clone()));
+            let first = self.request.offset + 1;
+            notes.push(message!(
+                "Files {}-{} of {}.",
+                first,
+                end,
+                self.listed.len()
+            ));
+        }
+        notes.extend(self.missing_names(&shown));
+        notes.extend(self.missing_hunks(&shown));
+        let mut both = files.iter().zip(&shown);
+        if both.any(|(file, shown)| file.diff.has_invalid && shown.shows_content()) {
+            notes.push(not_utf8());
+        }
         let overview = Overview {
             commit: self.commit.clone(),
             compared: self.request.sides.compared.clone(),
-            total_files: all.len(),
-            added: all.iter().map(|file| file.added).sum(),
-            removed: all.iter().map(|file| file.removed).sum(),
+            total_files: self.listed.len(),
+            added: self.listed.iter().map(|file| file.added).sum(),
+            removed: self.listed.iter().map(|file| file.removed).sum(),
             total_lines: self.summary.total_lines,
-            snapshot: snapshot.clone(),
-            is_whole: self.is_brief() && self.inspected && shown.iter().all(|file| !file.cut),
+            snapshot: self.summary.snapshot.clone(),
+            is_whole: self.is_brief() && self.is_inspected && shown.iter().all(|file| !file.cut),
             files: shown,
-            refactoring: self.refactoring.clone(),
+            left_out: self.left_out,
+            claims: self.claims.clone(),
+            to_do: self.to_do.clone(),
             resolutions: self.resolutions.clone(),
             untracked: self.untracked.clone(),
         };
-        self.pager
-            .page(overview, rest)
-            .notes(self.notes.clone())
-            .notes(notes)
+        self.pager.page(overview, rest).notes(notes)
     }
 
     fn missing_names(&self, shown: &[OverviewFile]) -> Option<Message> {
-        let lacking = shown.iter().zip(&self.findings);
-        let lacking = lacking.filter(|(file, findings)| file.more_names > 0 || findings.too_large);
-        Some(match (lacking.count(), shown.len()) {
-            (_, 1..) if !self.inspected => message!("Fewer `paths` give definitions and hunks."),
-            (0, _) => return None,
-            (_, 1) => "Not all changed names are listed.".into(),
-            (some, _) => message!(
+        if !self.is_inspected && !shown.is_empty() {
+            return Some(message!("Fewer `paths` give definitions and hunks."));
+        }
+        let both = shown.iter().zip(&self.files);
+        let lacking = both.filter(|(shown, file)| shown.more_names > 0 || file.findings.too_large);
+        match lacking.count() {
+            0 => None,
+            _ if shown.len() == 1 => Some("Not all changed names are listed.".into()),
+            some => Some(message!(
                 "Names are left out in {}; fewer `paths` give more.",
                 count(some, "file")
-            ),
-        })
+            )),
+        }
     }
 
     fn missing_hunks(&self, shown: &[OverviewFile]) -> Option<Message> {
         let call = &self.request.diff_call;
         match shown
             .iter()
-            .filter(|file| file.cut || file.is_noise)
+            .filter(|file| file.cut || file.hides_noise)
             .count()
         {
-            1.. if !self.request.with_hunks => Some(message!("{} has the hunks.", call)),
-            some @ 1.. if self.inspected => Some(message!(
+            0 => None,
+            _ if !self.request.with_hunks => Some(message!("{} has the hunks.", call)),
+            _ if !self.is_inspected => None,
+            some => Some(message!(
                 "Hunks are left out in {}: read them with {}, by `paths` or by #lines as `start_line`/`end_line`.",
                 count(some, "file"),
                 call
             )),
-            _ => None,
         }
     }
 }

@@ -1,188 +1,198 @@
 //! Takes out the hunks that provably change only layout, or the order of the names in one import.
+//!
+//! A cheap look picks the candidates. The proof puts their old lines back into the new text, and has
+//! [`LayoutProof`] compare the result with the new text as it is.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Serialize;
 
-use super::versions::{Line, Stretch, Versions};
+use super::stretch::{NumberedLine, Stretch};
+use super::versions::FileVersion;
+use super::words::words;
 use crate::base::path::RelPath;
-use crate::outline::Language;
-use crate::outline::{Leeway, same_but_for};
+use crate::outline::{LayoutProof, Leeway};
 use crate::patch::Hunk;
 
 /// So many parses may go into telling the hunks that are layout from those that only look so.
 const MAX_PROOFS: usize = 16;
+/// So many neighbouring hunks may be one candidate.
 const MAX_JOINED: usize = 8;
 /// So few lines in the midst of an edit are a part of it, as a bracket that it happens to share with the old code.
 const MAX_LINES_IN_EDIT: usize = 6;
-
-/// The start of an import, its names, and the rest of its last line.
-static IMPORT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"\A((?:pub )?use [\w:]+\{|import (?:type )?\{|from [\w.]+ import \(?)((?:[\w ,]|[,({]\s*\n\s*)*?)\s*([)}][^\n]*)?\r?\n\z").ok()
-});
+/// The marks that a formatter adds or removes.
+const OPTIONAL_MARKS: &str = ",;()'\"";
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Formatting {
+pub(super) struct Formatting {
     pub path: RelPath,
-    /// How many runs of lines only change layout, and how many only reorder the names in an import.
+    /// How many runs of lines only change layout.
     pub layout: usize,
+    /// How many only reorder the names in an import.
     pub import_order: usize,
 }
 
-fn joined(lines: &[Line]) -> String {
-    lines.iter().map(|line| line.text).collect()
-}
-
-fn import_parts(statement: &str) -> Option<(&str, Vec<&str>, &str)> {
-    let parts = IMPORT.as_ref()?.captures(statement)?;
-    let part = |index| parts.get(index).map_or("", |found| found.as_str());
-    let mut names: Vec<_> = part(2)
-        .split(',')
-        .map(str::trim)
-        .filter(|name| !name.is_empty())
-        .collect();
-    names.sort_unstable();
-    Some((part(1), names, part(3)))
-}
-
-fn reorders_an_import(lines: [&[Line]; 2]) -> bool {
-    let opens = |side: &[Line]| {
-        side.first().is_some_and(|line| {
-            ["use ", "pub use ", "import ", "from "]
-                .iter()
-                .any(|word| line.text.starts_with(word))
-        })
-    };
-    lines.into_iter().all(opens) && {
-        let [old, new] = lines.map(joined);
-        import_parts(&old).is_some_and(|old| Some(old) == import_parts(&new))
+/// `stretch` has the lines of the file, less those that moved.
+pub(super) fn fold(new: &FileVersion, stretch: &mut Stretch) -> Option<Formatting> {
+    let mut like_layout = candidates(stretch, looks_like_layout);
+    drop_those_within_edits(&mut like_layout, &stretch.hunks);
+    // A stray blank line is no reformatting, and costs less to show than to account for.
+    if like_layout.iter().map(Hunk::size).sum::<usize>() < 2 {
+        like_layout.clear();
     }
+    if like_layout.is_empty() && candidates(stretch, looks_reordered).is_empty() {
+        return None;
+    }
+    let proof = LayoutProof::new(new.language()?, &new.text)?;
+    let layout = proven(&proof, Leeway::Formatting, new, stretch, &like_layout);
+    remove_hunks(stretch, &layout);
+    let like_reordered = candidates(stretch, looks_reordered);
+    let import_order = proven(&proof, Leeway::ImportOrder, new, stretch, &like_reordered);
+    remove_hunks(stretch, &import_order);
+    if layout.is_empty() && import_order.is_empty() {
+        return None;
+    }
+    Some(Formatting {
+        path: new.path.clone(),
+        layout: layout.len(),
+        import_order: import_order.len(),
+    })
 }
 
-/// The runs of hunks whose sides differ only in what a formatter changes. A diff may cut one wrapped statement into
-/// several hunks.
-fn likely(stretch: &Stretch) -> Vec<Hunk> {
-    let looks_so = |run: &Hunk| {
-        let [old, new] = stretch.lines(run).map(|lines| {
-            lines
-                .iter()
-                .flat_map(|line| line.text.chars())
-                .filter(|c| !c.is_whitespace() && !",;()'\"".contains(*c))
-        });
-        old.eq(new)
-    };
-    let is_unbroken = |run: &Hunk| {
-        stretch.lines(run).iter().all(|lines| {
-            lines
-                .windows(2)
-                .all(|pair| pair[0].number + 1 == pair[1].number)
-        })
-    };
-    let (mut found, mut rest) = (Vec::new(), &stretch.hunks[..]);
-    while let Some(first) = rest.first() {
-        let near = 1 + rest
+fn looks_like_layout(old: &[NumberedLine], new: &[NumberedLine]) -> bool {
+    let is_kept = |each: &char| !each.is_whitespace() && !OPTIONAL_MARKS.contains(*each);
+    let old = old
+        .iter()
+        .flat_map(|line| line.text.chars())
+        .filter(is_kept);
+    let new = new
+        .iter()
+        .flat_map(|line| line.text.chars())
+        .filter(is_kept);
+    old.eq(new)
+}
+
+/// Whether the lines have the same words, in another order.
+fn looks_reordered(old: &[NumberedLine], new: &[NumberedLine]) -> bool {
+    let mut old: Vec<&str> = old.iter().flat_map(|line| words(line.text)).collect();
+    let mut new: Vec<&str> = new.iter().flat_map(|line| words(line.text)).collect();
+    if old.len() != new.len() || old == new {
+        return false;
+    }
+    old.sort_unstable();
+    new.sort_unstable();
+    old == new
+}
+
+/// The runs of hunks whose two sides pass `looks_so`. A diff may cut one wrapped statement into several hunks, so near
+/// ones are tried together, with the lines between them.
+fn candidates(
+    stretch: &Stretch,
+    looks_so: fn(&[NumberedLine], &[NumberedLine]) -> bool,
+) -> Vec<Hunk> {
+    let is_unbroken = |lines: &[NumberedLine]| {
+        lines
             .windows(2)
-            .take(MAX_JOINED)
+            .all(|pair| pair[0].number + 1 == pair[1].number)
+    };
+    let mut found = Vec::new();
+    let mut rest = &stretch.hunks[..];
+    while let Some(first) = rest.first() {
+        let gaps = rest.windows(2).take(MAX_JOINED);
+        let near = 1 + gaps
             .take_while(|pair| pair[1].old.start <= pair[0].old.end + 2)
             .count();
-        let runs = rest[..near].iter().map(|last| Hunk {
-            old: first.old.start..last.old.end,
-            new: first.new.start..last.new.end,
-        });
-        // An opening bracket alone looks like layout, and is proven only with the one that closes it.
-        let longest = runs
-            .enumerate()
-            .rfind(|(_, run)| looks_so(run) && is_unbroken(run));
-        rest = &rest[longest.as_ref().map_or(1, |(last, _)| last + 1)..];
-        found.extend(longest.map(|(_, run)| run));
+        let mut taken = 1;
+        // The longest comes first: an opening bracket alone looks like layout, but is proven only with its closer.
+        for length in (1..=near).rev() {
+            let run = Hunk {
+                old: first.old.start..rest[length - 1].old.end,
+                new: first.new.start..rest[length - 1].new.end,
+            };
+            let (old, new) = (stretch.removed(&run), stretch.added(&run));
+            if looks_so(old, new) && is_unbroken(old) && is_unbroken(new) {
+                found.push(run);
+                taken = length;
+                break;
+            }
+        }
+        rest = &rest[taken..];
     }
-    let corner = |hunk: &Hunk| {
-        [
-            (hunk.old.start, hunk.new.start),
-            (hunk.old.end, hunk.new.end),
-        ]
-    };
-    let corners = |hunks: &[Hunk], which: usize| -> HashSet<_> {
-        hunks.iter().map(|hunk| corner(hunk)[which]).collect()
-    };
-    let [edit_starts, edit_ends] =
-        [0, 1].map(|which| &corners(&stretch.hunks, which) - &corners(&found, which));
-    found.retain(|run| {
-        let [start, end] = corner(run);
-        run.size() > MAX_LINES_IN_EDIT
-            || !(edit_ends.contains(&start) && edit_starts.contains(&end))
+    found
+}
+
+/// Drops the short candidates that have other changes directly above and below them.
+fn drop_those_within_edits(candidates: &mut Vec<Hunk>, hunks: &[Hunk]) {
+    let start = |hunk: &Hunk| (hunk.old.start, hunk.new.start);
+    let end = |hunk: &Hunk| (hunk.old.end, hunk.new.end);
+    let mut edit_starts: HashSet<_> = hunks.iter().map(start).collect();
+    let mut edit_ends: HashSet<_> = hunks.iter().map(end).collect();
+    for run in candidates.iter() {
+        edit_starts.remove(&start(run));
+        edit_ends.remove(&end(run));
+    }
+    candidates.retain(|run| {
+        let is_within = edit_ends.contains(&start(run)) && edit_starts.contains(&end(run));
+        !is_within || run.size() > MAX_LINES_IN_EDIT
     });
-    // A stray blank line is no reformatting, and costs less to show than to account for.
-    if found.iter().map(Hunk::size).sum::<usize>() < 2 {
-        Vec::new()
-    } else {
-        found
-    }
 }
 
-/// The new version with the old lines of `hunks` put back.
-fn reverted(versions: &Versions, stretch: &Stretch, hunks: &[&Hunk]) -> String {
-    let (mut dropped, mut restored, whole) = (HashSet::new(), HashMap::new(), versions.lines(1));
-    for hunk in hunks {
-        let [old, new] = stretch.lines(hunk);
-        dropped.extend(new.iter().map(|line| line.number));
-        let before = stretch.sides[1]
-            .get(hunk.new.start)
-            .map_or(whole.len() + 1, |line| line.number);
-        restored.insert(before, joined(old));
-    }
-    let mut text = String::new();
-    for number in 1..=whole.len() + 1 {
-        text += restored.get(&number).map_or("", String::as_str);
-        text += whole
-            .get(number - 1)
-            .filter(|_| !dropped.contains(&number))
-            .map_or("", |line| line.text);
-    }
-    text
-}
-
-/// `stretch` is the file's own, less what moved.
-pub(super) fn fold(versions: &Versions, stretch: &mut Stretch) -> Option<Formatting> {
-    let (path, new) = (&versions.paths[1], &versions.texts[1]);
-    let language = Language::detect(path.as_bytes(), new.as_bytes());
-    let candidates = likely(stretch);
-    let candidates: Vec<_> = candidates.iter().collect();
-    let (mut proven, mut doubtful) = (Vec::new(), VecDeque::from([&candidates[..]]));
+/// The candidates that differ in nothing but `leeway`, in order. A group that fails is halved.
+fn proven(
+    proof: &LayoutProof,
+    leeway: Leeway,
+    new: &FileVersion,
+    stretch: &Stretch,
+    candidates: &[Hunk],
+) -> Vec<Hunk> {
+    let mut proven: Vec<Hunk> = Vec::new();
+    let mut doubtful = VecDeque::from([candidates]);
     for _ in 0..MAX_PROOFS {
-        let Some(some) = doubtful.pop_front().filter(|some| !some.is_empty()) else {
+        let Some(group) = doubtful.pop_front().filter(|group| !group.is_empty()) else {
             break;
         };
-        let together = [&proven[..], some].concat();
-        if same_but_for(
-            Leeway::Formatting,
-            path,
-            &reverted(versions, stretch, &together),
-            new,
-        ) {
+        let together = [&proven[..], group].concat();
+        if proof.holds_for(&reverted(&new.text, stretch, &together), leeway) {
             proven = together;
-        } else if some.len() > 1 {
-            doubtful.extend(<[_; 2]>::from(some.split_at(some.len() / 2)));
+        } else if group.len() > 1 {
+            let (first, second) = group.split_at(group.len() / 2);
+            doubtful.extend([first, second]);
         }
     }
     proven.sort_unstable_by_key(|hunk| (hunk.old.start, hunk.new.start));
-    let mut hunks = std::mem::take(&mut stretch.hunks);
-    hunks.retain(|hunk| {
-        let run = proven[..proven.partition_point(|run| {
-            (run.old.start, run.new.start) <= (hunk.old.start, hunk.new.start)
-        })]
-            .last();
-        run.is_none_or(|run| hunk.old.end > run.old.end || hunk.new.end > run.new.end)
+    proven
+}
+
+/// The new text with the old lines of `hunks` put back.
+fn reverted(new_text: &str, stretch: &Stretch, hunks: &[Hunk]) -> String {
+    const END: usize = usize::MAX;
+    let mut dropped = HashSet::new();
+    let mut restored_above: HashMap<usize, String> = HashMap::new();
+    for hunk in hunks {
+        dropped.extend(stretch.added(hunk).iter().map(|line| line.number));
+        let below = stretch.lines.after.get(hunk.new.start);
+        let restored = restored_above.entry(below.map_or(END, |line| line.number));
+        restored
+            .or_default()
+            .extend(stretch.removed(hunk).iter().map(|line| line.text));
+    }
+    let mut text = String::new();
+    for (number, line) in (1..).zip(new_text.split_inclusive('\n')) {
+        text.extend(restored_above.remove(&number));
+        if !dropped.contains(&number) {
+            text.push_str(line);
+        }
+    }
+    text.extend(restored_above.remove(&END));
+    text
+}
+
+/// Removes the hunks that lie within one of `runs`, which are in order.
+fn remove_hunks(stretch: &mut Stretch, runs: &[Hunk]) {
+    stretch.hunks.retain(|hunk| {
+        let start = (hunk.old.start, hunk.new.start);
+        let past = runs.partition_point(|run| (run.old.start, run.new.start) <= start);
+        let last_begun = runs[..past].last();
+        last_begun.is_none_or(|run| hunk.old.end > run.old.end || hunk.new.end > run.new.end)
     });
-    let before = hunks.len();
-    hunks.retain(|hunk| language.is_none() || !reorders_an_import(stretch.lines(hunk)));
-    let (layout, import_order) = (proven.len(), before - hunks.len());
-    stretch.hunks = hunks;
-    (layout + import_order > 0).then(|| Formatting {
-        path: path.clone(),
-        layout,
-        import_order,
-    })
 }

@@ -1,38 +1,45 @@
-//! Looks at both versions of each file, through one git process, to say what changed in it.
+//! Looks at both versions of each file, to say what changed in it.
 
-use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bstr::ByteSlice;
 
 use super::collect::Collected;
 use super::hunks::Hunks;
-use super::lockfile::{Format, PackageChange};
-use super::noise;
-use super::symbols::{self, Side, Symbol};
-use super::versions::Versions;
+use super::lockfile::{LockFormat, PackageChange};
+use super::noise::{self, LinguistAttributes, Noise};
+use super::symbols::{self, ChangedName, TouchedOutline};
+use super::versions::{FileVersion, FileVersions, LineRuns};
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::base::path::RelPath;
-use crate::git::{Mode, Objects, Oid, Repo};
-use crate::outline::Outline;
-use crate::outline::{Leeway, same_but_for};
+use crate::git::{Comparison, Mode, Repo};
+use crate::outline::{Language, LayoutProof, Leeway, Outline};
+use crate::patch::Change;
 use crate::review::map::MapEntry;
-use crate::source::{Workspace, decode};
+use crate::source::role::Role;
+use crate::source::{ChangedFileReader, Workspace, decode};
 
-/// Larger files are not looked into, and neither are those that follow once a call has read its total.
+/// Larger files are not looked into.
 const MAX_FILE_BYTES: usize = 1 << 20;
-const MAX_TOTAL_BYTES: usize = 32 << 20;
-/// For a file that was asked for alone, and for lock files, which need no syntax tree.
+/// The same for a file that was asked for alone, and for lock files, which need no syntax tree.
 const MAX_LARGE_FILE_BYTES: usize = 16 << 20;
 
+/// A file of the overview, and all that is known of it.
+pub(super) struct ReviewedFile<'a> {
+    pub entry: &'a MapEntry,
+    pub diff: &'a Collected,
+    pub role: Role,
+    attributes: Change<LinguistAttributes>,
+    pub findings: Inspection,
+}
+
+/// What the content of a file shows.
 #[derive(Default)]
-pub(crate) struct Findings {
-    /// Why the file takes one line, if it does.
-    pub kind: Option<&'static str>,
-    pub symbols: Vec<Symbol>,
-    /// The first changed line inside a definition, on each side. Those above it tend to be imports.
-    pub first_in_definition: [usize; 2],
+pub(super) struct Inspection {
+    pub noise: Option<Noise>,
+    pub symbols: Vec<ChangedName>,
+    /// The first changed line inside a definition. Those above it tend to be imports.
+    pub first_in_definition: Change<usize>,
     /// For a lock file that could be read.
     pub packages: Option<Vec<PackageChange>>,
     /// For a new file.
@@ -40,25 +47,30 @@ pub(crate) struct Findings {
     pub too_large: bool,
     /// Whether it is proven that only white space changed, and none that the language reads.
     pub is_layout_only: bool,
+    /// Whether the two versions have the same lines, apart from a CR at their ends.
+    pub is_line_ends_only: bool,
     /// For text that can be compared line by line.
-    pub versions: Option<Versions>,
-    /// What stands in for the file's hunks, where a refactoring is folded out of them.
+    pub versions: Option<FileVersions>,
+    /// What stands in for the file's hunks in a brief reply.
     pub residue: Option<Hunks>,
 }
 
-impl Findings {
-    pub fn name_symbols(
-        &mut self,
-        outlines: &[Option<Arc<Outline>>; 2],
-        touched: &[Vec<Range<usize>>; 2],
-    ) {
-        let sides = [0, 1].map(|side| Side {
-            outline: outlines[side].as_deref(),
-            touched: &touched[side],
-        });
-        self.symbols = symbols::changed(&sides[0], &sides[1]);
-        self.first_in_definition =
-            sides.map(|side| side.first_in_definition().unwrap_or(usize::MAX));
+impl Inspection {
+    /// Names the definitions that hold the `touched` lines.
+    pub fn name_symbols(&mut self, outlines: Change<Option<&Outline>>, touched: &Change<LineRuns>) {
+        let before = TouchedOutline {
+            outline: outlines.before,
+            touched: &touched.before,
+        };
+        let after = TouchedOutline {
+            outline: outlines.after,
+            touched: &touched.after,
+        };
+        self.symbols = symbols::changed(&before, &after);
+        self.first_in_definition = Change {
+            before: before.first_in_definition().unwrap_or(usize::MAX),
+            after: after.first_in_definition().unwrap_or(usize::MAX),
+        };
     }
 
     /// A file has symbols or packages, never both.
@@ -67,187 +79,161 @@ impl Findings {
     }
 }
 
-/// What needs no content, for a file with these attributes.
-fn kind(path: &RelPath, attributes: [Option<bool>; 2], file: &Collected) -> Option<&'static str> {
-    match () {
-        () if file.denied => Some("denied"),
-        () if file.header.edits.is_none() => Some("binary"),
-        () if file.header.unmerged => None,
-        () if lock_format(path).is_some() => Some("lock file"),
-        () => noise::by_name(path, attributes, file),
+impl<'a> ReviewedFile<'a> {
+    /// With the findings that need no content.
+    pub fn new(
+        entry: &'a MapEntry,
+        diff: &'a Collected,
+        attributes: Change<LinguistAttributes>,
+    ) -> Self {
+        Self {
+            entry,
+            diff,
+            role: Role::of(&entry.path, attributes.before),
+            attributes,
+            findings: Inspection {
+                noise: Noise::at_a_glance(&entry.path, attributes, diff),
+                ..Inspection::default()
+            },
+        }
     }
-}
 
-fn lock_format(path: &RelPath) -> Option<Format> {
-    Format::of(path.folder_and_name().1.to_str().ok()?)
-}
+    /// What a reply would show of it, given room.
+    pub fn hunks(&self) -> &Hunks {
+        self.findings.residue.as_ref().unwrap_or(&self.diff.hunks)
+    }
 
-/// The old and the new content; empty where a side does not exist.
-type Contents = [Vec<u8>; 2];
+    fn is_worth_reading(&self) -> bool {
+        let mut modes = self.diff.header.modes().into_iter().flatten();
+        self.diff.hunks.changed_lines > 0
+            && modes.all(Mode::is_regular)
+            && matches!(self.findings.noise, None | Some(Noise::LockFile))
+    }
 
-struct Loader<'a> {
-    workspace: &'a Workspace,
-    objects: Objects,
-    in_work_tree: bool,
-    is_alone: bool,
-    bytes_left: usize,
-    next: usize,
-}
-
-impl Loader<'_> {
-    fn blob(&mut self, oid: Option<&Oid>, max_bytes: usize) -> Result<Option<Vec<u8>>> {
-        let Some(oid) = oid else {
-            return Ok(Some(Vec::new()));
+    fn look_into(&self, workspace: &Workspace, contents: &Change<Vec<u8>>) -> Inspection {
+        let Change { before, after } = contents;
+        let header = &self.diff.header;
+        let path = &self.entry.path;
+        let mut findings = Inspection {
+            noise: self.findings.noise,
+            ..Inspection::default()
         };
-        let fits = self.objects.size(oid)? <= max_bytes as u64;
-        fits.then(|| self.objects.read(oid)).transpose()
+        if findings.noise == Some(Noise::LockFile) {
+            findings.packages = LockFormat::of(path)
+                .and_then(|format| format.changes(&decode(before)?, &decode(after)?));
+            return findings;
+        }
+        if self.is_marked_generated(contents) {
+            findings.noise = Some(Noise::Generated);
+            return findings;
+        }
+        if self.diff.may_be_layout_only() {
+            findings.is_layout_only = self.differs_in_white_space_only(contents);
+            findings.is_line_ends_only =
+                before.lines().eq(after.lines()) && before.last() == after.last();
+        }
+
+        let mut outlines = Change::<Option<Arc<Outline>>>::default();
+        if self.diff.touched.before.run_count() > 0 {
+            outlines.before = workspace.outlines().of_bytes(&header.old_path, before);
+        }
+        if !after.is_empty() {
+            outlines.after = workspace.outlines().of_bytes(path, after);
+        }
+        findings.name_symbols(outlines.as_ref().map(Option::as_deref), &self.diff.touched);
+        if header.is_created() {
+            findings.outline = outlines.after.clone();
+            findings
+                .outline
+                .take_if(|outline| outline.definitions().is_empty());
+        }
+
+        // Line endings that git converts would make every line differ.
+        let ends_alike = before.is_empty()
+            || after.is_empty()
+            || before.contains(&b'\r') == after.contains(&b'\r');
+        if ends_alike
+            && !header.unmerged
+            && let Ok(old_text) = before.to_str()
+            && let Ok(new_text) = after.to_str()
+        {
+            findings.versions = Some(Change {
+                before: FileVersion {
+                    path: header.old_path.clone(),
+                    text: old_text.to_owned(),
+                    outline: outlines.before,
+                    touched: self.diff.touched.before.clone(),
+                },
+                after: FileVersion {
+                    path: path.clone(),
+                    text: new_text.to_owned(),
+                    outline: outlines.after,
+                    touched: self.diff.touched.after.clone(),
+                },
+            });
+        }
+        findings
     }
 
-    /// None if they are too large.
-    fn versions(
-        &mut self,
-        path: &RelPath,
-        file: &Collected,
-        is_lock: bool,
-    ) -> Result<Option<Contents>> {
-        let header = &file.header;
-        let max_bytes = self.bytes_left.min(if is_lock || self.is_alone {
+    /// Whether each version that exists says that it is generated.
+    fn is_marked_generated(&self, contents: &Change<Vec<u8>>) -> bool {
+        let header = &self.diff.header;
+        noise::may_guess(self.attributes.after)
+            && !header.unmerged
+            && (header.is_created() || noise::says_it_is_generated(&contents.before))
+            && (header.is_deleted() || noise::says_it_is_generated(&contents.after))
+    }
+
+    fn differs_in_white_space_only(&self, contents: &Change<Vec<u8>>) -> bool {
+        let (Some(old), Some(new)) = (decode(&contents.before), decode(&contents.after)) else {
+            return false;
+        };
+        Language::detect(self.entry.path.as_bytes(), new.as_bytes())
+            .and_then(|language| LayoutProof::new(language, &new))
+            .is_some_and(|proof| proof.holds_for(&old, Leeway::WhiteSpace))
+    }
+}
+
+/// Fills in the findings of `files`. They are read in order, so that the limit on all of them together always falls on
+/// the same ones, and are parsed side by side.
+pub(super) fn inspect(
+    workspace: &Workspace,
+    repo: &Repo,
+    comparison: &Comparison,
+    files: &mut [ReviewedFile],
+) -> Result<()> {
+    let ends_in_work_tree = comparison.ends_in_work_tree();
+    let reader = ChangedFileReader::new(workspace, repo, comparison, ends_in_work_tree)?;
+    let wanted: Vec<usize> = (0..files.len())
+        .filter(|index| files[*index].is_worth_reading())
+        .collect();
+    let queue = Mutex::new((reader, wanted.iter()));
+    // Each turn takes the next file under the lock, whichever item it was given.
+    let take_turn = |_: &usize| -> Result<(usize, Option<Inspection>)> {
+        workspace.control.check()?;
+        let mut guard = queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let (reader, indexes) = &mut *guard;
+        let index = *indexes.next().expect("there is a file for each turn");
+        let file = &files[index];
+        let max_bytes = if file.findings.noise.is_some() || files.len() == 1 {
             MAX_LARGE_FILE_BYTES
         } else {
             MAX_FILE_BYTES
-        });
-
-        let Some(old) = self.blob(header.blobs()[0], max_bytes)? else {
-            return Ok(None);
         };
-        let new = match self.in_work_tree && !header.is_deleted() {
-            true => self.workspace.root().read_bytes(path, max_bytes),
-            false => self.blob(header.blobs()[1], max_bytes)?,
-        };
-        self.bytes_left = self
-            .bytes_left
-            .saturating_sub(old.len() + new.as_ref().map_or(0, Vec::len));
-        Ok(new.map(|new| [old, new]))
-    }
-}
-
-pub(crate) struct Subject<'a> {
-    pub entry: &'a MapEntry,
-    pub file: &'a Collected,
-    pub attributes: [Option<bool>; 2],
-}
-
-impl Subject<'_> {
-    /// The findings that need no content.
-    pub fn at_a_glance(&self) -> Findings {
-        Findings {
-            kind: kind(&self.entry.path, self.attributes, self.file),
-            ..Findings::default()
-        }
-    }
-
-    fn has_text(&self) -> bool {
-        let modes = self.file.header.modes();
-        self.file.hunks.changed_lines > 0 && modes.into_iter().flatten().all(Mode::is_regular)
-    }
-
-    fn look_into(&self, workspace: &Workspace, [old, new]: &Contents, findings: &mut Findings) {
-        let (path, file) = (&self.entry.path, self.file);
-        if let Some(format) = findings.kind.and(lock_format(path)) {
-            findings.packages = format.changes(&old.to_str_lossy(), &new.to_str_lossy());
-            return;
-        }
-        let present = if file.header.is_deleted() { old } else { new };
-        if self.attributes[0].is_none()
-            && !file.header.unmerged
-            && noise::says_it_is_generated(present)
-        {
-            findings.kind = Some("generated");
-            return;
-        }
-        findings.is_layout_only =
-            file.may_be_layout_only() && differ_in_layout_only(path, old, new);
-        let outline = |path, content: &[u8]| {
-            (!content.is_empty())
-                .then(|| workspace.outlines().of_bytes(path, content))
-                .flatten()
-        };
-        let outlines = [
-            (!file.touched[0].is_empty())
-                .then(|| outline(&file.header.old_path, old))
-                .flatten(),
-            outline(path, new),
-        ];
-        findings.name_symbols(&outlines, &file.touched);
-        findings.outline = outlines[1]
-            .clone()
-            .filter(|outline| file.header.is_created() && !outline.definitions().is_empty());
-        // Line endings that git converts would make every line differ.
-        let ends_alike =
-            old.is_empty() || new.is_empty() || old.contains(&b'\r') == new.contains(&b'\r');
-        if let (Ok(old), Ok(new), true) = (
-            old.to_str(),
-            new.to_str(),
-            ends_alike && !file.header.unmerged,
-        ) {
-            let (paths, texts) = (
-                [file.header.old_path.clone(), path.clone()],
-                [old.to_owned(), new.to_owned()],
-            );
-            findings.versions = Some(Versions {
-                paths,
-                texts,
-                outlines,
-                touched: file.touched.clone(),
-            });
-        }
-    }
-}
-
-/// Files are loaded in order, so that the limit always falls on the same ones, and parsed side by side.
-pub(crate) fn inspect(
-    workspace: &Workspace,
-    repo: &Repo,
-    in_work_tree: bool,
-    subjects: &[Subject],
-) -> Result<Vec<Findings>> {
-    let loader = Loader {
-        workspace,
-        objects: repo.objects()?,
-        in_work_tree,
-        is_alone: subjects.len() == 1,
-        bytes_left: MAX_TOTAL_BYTES,
-        next: 0,
-    };
-    let loader = Mutex::new(loader);
-    // Each turn takes the next file under the lock, whichever item it was given.
-    let take_turn = |_: &Subject| -> Result<(usize, Findings)> {
-        workspace.control.check()?;
-        let mut loader = loader.lock().unwrap_or_else(PoisonError::into_inner);
-        let (index, subject) = (loader.next, &subjects[loader.next]);
-        loader.next += 1;
-        let mut findings = subject.at_a_glance();
-        if subject.has_text() && matches!(findings.kind, None | Some("lock file")) {
-            let versions =
-                loader.versions(&subject.entry.path, subject.file, findings.kind.is_some())?;
-            drop(loader);
-            match versions.filter(|_| !subject.file.overflowed) {
-                Some(versions) => subject.look_into(workspace, &versions, &mut findings),
-                None => findings.too_large = true,
+        let contents = reader.read(&file.diff.header, max_bytes)?;
+        drop(guard);
+        match contents {
+            Some(contents) if !file.diff.overflowed => {
+                Ok((index, Some(file.look_into(workspace, &contents))))
             }
+            _ => Ok((index, None)),
         }
-        Ok((index, findings))
     };
-    let mut all = parallel::map(subjects, take_turn)
-        .into_iter()
-        .collect::<Result<Vec<_>>>()?;
-    all.sort_by_key(|(index, _)| *index);
-    Ok(all.into_iter().map(|(_, findings)| findings).collect())
-}
-
-fn differ_in_layout_only(path: &RelPath, old: &[u8], new: &[u8]) -> bool {
-    let Some((old, new)) = decode(old).zip(decode(new)) else {
-        return false;
-    };
-    same_but_for(Leeway::WhiteSpace, path, &old, &new)
+    for turn in parallel::map(&wanted, take_turn) {
+        match turn? {
+            (index, Some(findings)) => files[index].findings = findings,
+            (index, None) => files[index].findings.too_large = true,
+        }
+    }
+    Ok(())
 }

@@ -6,19 +6,24 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::versions::{Line, Stretch, Versions};
+use super::stretch::{NumberedLine, Stretch};
+use super::symbols::qualified_names;
+use super::versions::{FileVersion, FileVersions};
 use crate::base::path::RelPath;
-use crate::base::wording::clip;
-use crate::outline::Definition;
-use crate::outline::{Language, lines_inside_literals};
+use crate::base::wording::{clip, put};
+use crate::outline::{Definition, Encloser, Outline, Surroundings};
+use crate::patch::{Change, Hunk};
 
 /// A shorter definition is as cheap to show as to name.
 const MIN_LINES: usize = 3;
 /// Of the definitions with one name, only so many are compared with each that came, after those with the same text.
 const MAX_COMPARED: usize = 8;
+/// So many definitions above one are searched for a neighbour that the change left alone.
+const MAX_NEIGHBOURS: usize = 64;
+const MAX_NAME_CHARS: usize = 120;
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Move {
+pub(super) struct MovedDefinition {
     pub symbol: String,
     pub from: RelPath,
     pub to: RelPath,
@@ -28,251 +33,336 @@ pub(crate) struct Move {
     pub old_symbol: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reindented: bool,
+    /// The conditions, blocks and visibilities that it is no longer under, such as `#ifdef DEBUG`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub was_under: Vec<String>,
+    /// Those that it is under only now.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub now_under: Vec<String>,
     /// Whether replacements account for all of its edits.
     #[serde(skip)]
     pub is_only_replaced: bool,
 }
 
-pub(super) struct Moved<'a> {
-    pub entry: Move,
-    /// The file that it left and the one that it came to.
-    pub files: [usize; 2],
-    pub stretch: Stretch<'a>,
+/// One version of a file, as the search for moves goes through it.
+struct SearchedVersion<'a> {
+    version: &'a FileVersion,
+    lines: &'a [NumberedLine<'a>],
+    surroundings: OnceCell<Option<Surroundings<'a>>>,
+    lines_inside_literals: OnceCell<HashSet<usize>>,
+}
+
+impl<'a> SearchedVersion<'a> {
+    fn new(version: &'a FileVersion, lines: &'a [NumberedLine<'a>]) -> Self {
+        Self {
+            version,
+            lines,
+            surroundings: OnceCell::new(),
+            lines_inside_literals: OnceCell::new(),
+        }
+    }
+
+    fn surroundings(&self) -> Option<&Surroundings<'a>> {
+        self.surroundings
+            .get_or_init(|| self.version.surroundings())
+            .as_ref()
+    }
+
+    fn is_inside_literal(&self, number: usize) -> bool {
+        let find = || self.surroundings().map(Surroundings::lines_inside_literals);
+        let lines = self
+            .lines_inside_literals
+            .get_or_init(|| find().unwrap_or_default());
+        lines.contains(&number)
+    }
 }
 
 /// A definition whose name is on a changed line.
-struct Candidate<'a> {
+struct MoveCandidate<'s, 'a> {
+    /// The index of its file, and the version of that file.
     file: usize,
-    name: &'a str,
+    home: &'s SearchedVersion<'a>,
+    outline: &'a Outline,
+    definition: &'a Definition,
     qualified: String,
-    /// Indexes of its lines.
-    span: Range<usize>,
     /// Whether the other version of its file has it too.
     stays: bool,
 }
 
-fn candidates<'a>(file: usize, versions: &'a Versions, side: usize) -> Vec<Candidate<'a>> {
-    let Some(outline) = &versions.outlines[side] else {
+impl<'a> MoveCandidate<'_, 'a> {
+    /// The indexes of its lines.
+    fn span(&self) -> Range<usize> {
+        self.definition.start_line - 1..self.definition.end_line
+    }
+
+    fn lines(&self) -> &'a [NumberedLine<'a>] {
+        &self.home.lines[self.span()]
+    }
+
+    /// Its name, whether or not underscores make it private.
+    fn bare_name(&self) -> &'a str {
+        self.definition.name.trim_matches('_')
+    }
+
+    /// Its lines without their indentation and its name, so that one that was renamed on the way is found too.
+    fn wording(&self) -> Vec<String> {
+        let without_name =
+            |line: &NumberedLine| line.text.trim().replace(&self.definition.name, "");
+        self.lines().iter().map(without_name).collect()
+    }
+
+    /// The nearest definition above it that the change left where it was.
+    fn neighbour(&self) -> Option<&'a str> {
+        let all = self.outline.definitions();
+        let above = &all[..all.partition_point(|other| other.start_line <= self.span().start)];
+        let mut nearest = above.iter().rev().take(MAX_NEIGHBOURS);
+        let kept = nearest.find(|other| !self.home.version.touched.contains(other.line))?;
+        Some(&kept.name)
+    }
+
+    /// Whether `self`, of the old version, could have moved to where `new` is. With the same neighbour in the same
+    /// file, it was only rewritten where it stood.
+    fn may_have_become(&self, new: &Self) -> bool {
+        let stays = self.stays || new.stays;
+        if self.file != new.file {
+            return !stays;
+        }
+        (!stays || self.qualified == new.qualified) && self.neighbour() != new.neighbour()
+    }
+
+    fn enclosers(&self) -> Vec<Encloser> {
+        match self.home.surroundings() {
+            Some(surroundings) => surroundings.enclosers(self.outline, self.definition),
+            None => Vec::new(),
+        }
+    }
+
+    /// What its qualified name has before its own.
+    fn owner(&self) -> &str {
+        self.qualified
+            .strip_suffix(&self.definition.name)
+            .unwrap_or_default()
+    }
+}
+
+/// The definitions of `home` that git takes for removed or added. `other` is the other version of its file.
+fn candidates<'s, 'a>(
+    file: usize,
+    home: &'s SearchedVersion<'a>,
+    other: &FileVersion,
+) -> Vec<MoveCandidate<'s, 'a>> {
+    let Some(outline) = home.version.outline.as_deref() else {
         return Vec::new();
     };
-    let other = versions.outlines[1 - side].iter();
-    let staying: HashSet<_> = other
-        .flat_map(|outline| {
-            outline
-                .definitions()
-                .iter()
-                .map(|each| outline.qualified_name(each))
-        })
-        .collect();
-    let is_touched = |line| versions.touches(side, line);
-    let candidate = |each: &'a Definition| {
-        let (qualified, span) = (
-            outline.qualified_name(each),
-            each.start_line - 1..each.end_line,
-        );
-        let stays = staying.contains(&qualified);
-        // One that stays in its file has moved only if git takes it for gone.
-        let is_gone = !stays
-            || span.clone().filter(|index| is_touched(index + 1)).count() * 3 >= span.len() * 2;
-        (span.len() >= MIN_LINES && is_touched(each.line) && is_gone).then_some(Candidate {
-            file,
-            name: &each.name,
-            qualified,
-            span,
-            stays,
-        })
-    };
-    outline.definitions().iter().filter_map(candidate).collect()
-}
-
-/// The two versions, compared without the indentation that all the lines of each have, if that differs.
-fn compare<'a>(
-    sides: [&[Line<'a>]; 2],
-    heading: String,
-    is_in_literal: impl Fn(usize, usize) -> bool,
-) -> (Stretch<'a>, bool) {
-    let indents = sides.map(|lines| lines[0].indentation());
-    let is_uniform = |side: usize| {
-        sides[side].iter().all(|line| {
-            line.text.starts_with(indents[side])
-                || line.is_blank()
-                || is_in_literal(side, line.number)
-        })
-    };
-    let is_reindented = indents[0] != indents[1] && is_uniform(0) && is_uniform(1);
-    let lines = [0, 1].map(|side| {
-        let indent = if is_reindented { indents[side] } else { "" };
-        sides[side]
-            .iter()
-            .map(|line| Line {
-                compared: line
-                    .text
-                    .strip_prefix(indent)
-                    .filter(|_| is_reindented && !is_in_literal(side, line.number))
-                    .unwrap_or(line.text),
-                ..*line
-            })
-            .collect()
-    });
-    (Stretch::new(lines, Some(heading)), is_reindented)
-}
-
-/// `lines` has both sides of each file. An outer definition is paired before those that it holds.
-pub(super) fn find<'a>(files: &[&'a Versions], lines: &[[Vec<Line<'a>>; 2]]) -> Vec<Moved<'a>> {
-    let [gone, came] = [0, 1].map(|side| {
-        let all = files
-            .iter()
-            .enumerate()
-            .flat_map(|(file, versions)| candidates(file, versions, side));
-        all.filter(|each| each.span.end <= lines[each.file][side].len())
-            .collect::<Vec<_>>()
-    });
-    let body = |each: &Candidate, side: usize| &lines[each.file][side][each.span.clone()];
-    // Without its name, so that one that was renamed on the way is found too.
-    let wording = |each: &Candidate, side| {
-        body(each, side)
-            .iter()
-            .map(|line| line.text.trim().replace(each.name, ""))
-            .collect::<Vec<_>>()
-    };
-    let (mut by_name, mut by_text) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    // Reversed, so that each list gives up its first at its end.
-    for each in gone.iter().rev() {
-        by_name
-            .entry(each.name.trim_matches('_'))
-            .or_default()
-            .push(each);
-        by_text.entry(wording(each, 0)).or_default().push(each);
-    }
-    let mut taken: Vec<_> = lines
-        .iter()
-        .map(|sides| sides.each_ref().map(|side| vec![false; side.len()]))
-        .collect();
-    let literals: Vec<[OnceCell<_>; 2]> = files.iter().map(|_| Default::default()).collect();
-    let is_in_literal = |file: usize, side: usize, line: usize| {
-        let (path, text) = (&files[file].paths[side], &files[file].texts[side]);
-        let find = || {
-            Language::detect(path.as_bytes(), text.as_bytes())
-                .map(|language| lines_inside_literals(language, text))
-        };
-        literals[file][side]
-            .get_or_init(find)
-            .as_ref()
-            .is_some_and(|lines| lines.contains(&line))
-    };
-    let mut moves = Vec::new();
-    for new in &came {
-        let is_free = |each: &Candidate, side: usize| {
-            !taken[each.file][side][each.span.clone()].contains(&true)
-        };
-        if !is_free(new, 1) {
+    let touched = &home.version.touched;
+    let staying = qualified_names(other.outline.as_deref());
+    let mut found = Vec::new();
+    for definition in outline.definitions() {
+        let numbers = definition.start_line..definition.end_line + 1;
+        let is_within_file = definition.end_line <= home.lines.len();
+        if numbers.len() < MIN_LINES || !is_within_file || !touched.contains(definition.line) {
             continue;
         }
-        let lists = [
-            by_text.get_mut(&wording(new, 1)),
-            by_name.get_mut(new.name.trim_matches('_')),
-        ]
-        .into_iter()
-        .flatten();
-        let olds = lists.flat_map(|list| {
-            while list.pop_if(|old| !is_free(old, 0)).is_some() {}
-            list.iter().rev().take(MAX_COMPARED)
-        });
-        let may_pair = |old: &&&Candidate| {
-            let (is_within, stays) = (old.file == new.file, old.stays || new.stays);
-            (!stays || (is_within && old.qualified == new.qualified))
-                && (!is_within || has_changed_place(files[new.file], old, new))
-        };
-        let compared = olds
-            .filter(may_pair)
-            .filter(|old| is_free(old, 0))
-            .map(|old| {
-                let heading = format!("{}, moved", clip(new.name, 60));
-                let (stretch, is_reindented) =
-                    compare([body(old, 0), body(new, 1)], heading, |side, line| {
-                        is_in_literal([old.file, new.file][side], side, line)
-                    });
-                (
-                    stretch.hunks.iter().map(|hunk| hunk.size()).sum::<usize>(),
-                    *old,
-                    stretch,
-                    is_reindented,
-                )
+        let qualified = outline.qualified_name(definition);
+        let stays = staying.contains(&qualified);
+        // One that stays in its file has moved only if most of its lines are in the diff.
+        let changed = numbers.clone().filter(|number| touched.contains(*number));
+        if !stays || changed.count() * 3 >= numbers.len() * 2 {
+            found.push(MoveCandidate {
+                file,
+                home,
+                outline,
+                definition,
+                qualified,
+                stays,
             });
-        let alike =
-            compared.filter(|(changed, old, ..)| changed * 2 <= old.span.len() + new.span.len());
-        let Some((changed, old, stretch, reindented)) = alike.min_by_key(|(changed, ..)| *changed)
+        }
+    }
+    found
+}
+
+/// For each file, which of its lines belong to a move already.
+struct TakenLines(Vec<Vec<bool>>);
+
+impl TakenLines {
+    fn none_of(versions: &[SearchedVersion]) -> Self {
+        Self(
+            versions
+                .iter()
+                .map(|each| vec![false; each.lines.len()])
+                .collect(),
+        )
+    }
+
+    fn has_any_of(&self, candidate: &MoveCandidate) -> bool {
+        self.0[candidate.file][candidate.span()].contains(&true)
+    }
+
+    fn take(&mut self, candidate: &MoveCandidate) {
+        self.0[candidate.file][candidate.span()].fill(true);
+    }
+}
+
+/// Each move, with its two versions compared. `lines` has those of each of `files`. An outer definition is paired before
+/// those that it holds.
+pub(super) fn find<'a>(
+    files: &'a [FileVersions],
+    lines: &'a [Change<Vec<NumberedLine<'a>>>],
+) -> Vec<(MovedDefinition, Stretch<'a>)> {
+    let mut old_versions = Vec::new();
+    let mut new_versions = Vec::new();
+    for (file, lines) in files.iter().zip(lines) {
+        old_versions.push(SearchedVersion::new(&file.before, &lines.before));
+        new_versions.push(SearchedVersion::new(&file.after, &lines.after));
+    }
+    let mut gone = Vec::new();
+    let mut came = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        gone.extend(candidates(index, &old_versions[index], &file.after));
+        came.extend(candidates(index, &new_versions[index], &file.before));
+    }
+    // Each list is in reverse, so that it gives up its first at its end.
+    let mut by_name: HashMap<&str, Vec<&MoveCandidate>> = HashMap::new();
+    let mut by_wording: HashMap<Vec<String>, Vec<&MoveCandidate>> = HashMap::new();
+    for old in gone.iter().rev() {
+        by_name.entry(old.bare_name()).or_default().push(old);
+        by_wording.entry(old.wording()).or_default().push(old);
+    }
+
+    let mut taken_old = TakenLines::none_of(&old_versions);
+    let mut taken_new = TakenLines::none_of(&new_versions);
+    let mut moves = Vec::new();
+    for new in &came {
+        if taken_new.has_any_of(new) {
+            continue;
+        }
+        let mut olds: Vec<&MoveCandidate> = Vec::new();
+        let lists = [
+            by_wording.get_mut(&new.wording()),
+            by_name.get_mut(new.bare_name()),
+        ];
+        for list in lists.into_iter().flatten() {
+            while list.pop_if(|old| taken_old.has_any_of(old)).is_some() {}
+            olds.extend(list.iter().rev().take(MAX_COMPARED));
+        }
+        olds.retain(|old| !taken_old.has_any_of(old) && old.may_have_become(new));
+        let compared = olds.into_iter().map(|old| (old, compare(old, new)));
+        let Some((old, stretch)) = compared.min_by_key(|(_, stretch)| changed_lines(stretch))
         else {
             continue;
         };
-        taken[old.file][0][old.span.clone()].fill(true);
-        taken[new.file][1][new.span.clone()].fill(true);
-        let entry = Move {
-            symbol: clip(&new.qualified, 120).into_owned(),
-            from: files[old.file].paths[0].clone(),
-            to: files[new.file].paths[1].clone(),
-            edited: changed > 0,
-            old_symbol: (old.qualified != new.qualified)
-                .then(|| clip(&old.qualified, 120).into_owned()),
-            reindented,
-            is_only_replaced: false,
-        };
-        moves.push(Moved {
-            entry,
-            files: [old.file, new.file],
-            stretch,
-        });
+        if changed_lines(&stretch) * 2 <= old.span().len() + new.span().len() {
+            taken_old.take(old);
+            taken_new.take(new);
+            moves.push((describe(old, new, &stretch), stretch));
+        }
     }
     moves
 }
 
-/// Whether other definitions lie before it than did. If not, it was only rewritten where it stood.
-fn has_changed_place(versions: &Versions, old: &Candidate, new: &Candidate) -> bool {
-    let [before, after] = [(0, old), (1, new)].map(|(side, each)| {
-        let all = versions.outlines[side].as_ref()?.definitions();
-        let own = all.partition_point(|other| other.start_line <= each.span.start);
-        let is_kept = |line| !versions.touches(side, line);
-        Some(
-            all[..own]
-                .iter()
-                .rev()
-                .take(64)
-                .find(|other| is_kept(other.line))
-                .map(|other| other.name.as_str()),
-        )
-    });
-    before != after
+fn changed_lines(stretch: &Stretch) -> usize {
+    stretch.hunks.iter().map(Hunk::size).sum()
+}
+
+fn compare<'a>(old: &MoveCandidate<'_, 'a>, new: &MoveCandidate<'_, 'a>) -> Stretch<'a> {
+    let lines = aligned(
+        old.lines(),
+        new.lines(),
+        |number| old.home.is_inside_literal(number),
+        |number| new.home.is_inside_literal(number),
+    );
+    let files = Change {
+        before: old.file,
+        after: new.file,
+    };
+    let mut stretch = Stretch::new(lines, files);
+    stretch.heading = Some(format!("{}, moved", clip(&new.definition.name, 60)));
+    stretch
+}
+
+/// Two versions of a definition. If each has one indentation throughout and the two differ, that is not compared.
+fn aligned<'a>(
+    old: &[NumberedLine<'a>],
+    new: &[NumberedLine<'a>],
+    is_inside_old_literal: impl Fn(usize) -> bool,
+    is_inside_new_literal: impl Fn(usize) -> bool,
+) -> Change<Vec<NumberedLine<'a>>> {
+    if old.first().map(NumberedLine::indentation) != new.first().map(NumberedLine::indentation)
+        && let Some(before) = unindented(old, is_inside_old_literal)
+        && let Some(after) = unindented(new, is_inside_new_literal)
+    {
+        return Change { before, after };
+    }
+    Change {
+        before: old.to_vec(),
+        after: new.to_vec(),
+    }
+}
+
+/// The lines, to be compared without the indentation of the first. `None` if one of them lacks it.
+fn unindented<'a>(
+    lines: &[NumberedLine<'a>],
+    is_inside_literal: impl Fn(usize) -> bool,
+) -> Option<Vec<NumberedLine<'a>>> {
+    let indentation = lines.first()?.indentation();
+    let mut lines = lines.to_vec();
+    for line in &mut lines {
+        if is_inside_literal(line.number) {
+            continue;
+        }
+        match line.text.strip_prefix(indentation) {
+            Some(rest) => line.compared = rest,
+            None if line.is_blank() => {}
+            None => return None,
+        }
+    }
+    Some(lines)
+}
+
+fn describe(old: &MoveCandidate, new: &MoveCandidate, stretch: &Stretch) -> MovedDefinition {
+    let mut old_enclosers = old.enclosers();
+    let mut new_enclosers = new.enclosers();
+    // The two qualified names already tell of a move to another class.
+    if old.owner() != new.owner() {
+        old_enclosers.retain(|each| !each.is_definition);
+        new_enclosers.retain(|each| !each.is_definition);
+    }
+    let only_in = |these: &[Encloser], those: &[Encloser]| {
+        let own = these.iter().filter(|each| !those.contains(each));
+        own.map(|each| clip(&each.text, MAX_NAME_CHARS).into_owned())
+            .collect()
+    };
+    let is_renamed = old.qualified != new.qualified;
+    let mut lines = stretch.lines.before.iter().chain(&stretch.lines.after);
+    MovedDefinition {
+        symbol: clip(&new.qualified, MAX_NAME_CHARS).into_owned(),
+        from: old.home.version.path.clone(),
+        to: new.home.version.path.clone(),
+        edited: !stretch.hunks.is_empty(),
+        old_symbol: is_renamed.then(|| clip(&old.qualified, MAX_NAME_CHARS).into_owned()),
+        reindented: lines.any(|line| line.compared != line.text),
+        was_under: only_in(&old_enclosers, &new_enclosers),
+        now_under: only_in(&new_enclosers, &old_enclosers),
+        is_only_replaced: false,
+    }
 }
 
 /// The lines in which two versions of a moved definition differ, apart from its indentation.
 pub(crate) fn edits_of(old: &[&str], new: &[&str]) -> String {
-    let texts = [old, new].map(|lines| {
-        lines
-            .iter()
-            .map(|line| format!("{line}\n"))
-            .collect::<Vec<_>>()
-    });
-    let sides = texts.each_ref().map(|lines| {
-        (1..)
-            .zip(lines)
-            .map(|(number, text)| Line {
-                number,
-                text,
-                compared: text,
-                is_told: false,
-            })
-            .collect::<Vec<_>>()
-    });
-    let (stretch, _) = compare([&sides[0], &sides[1]], String::new(), |_, _| false);
-    let marked = |hunk| {
-        ['-', '+']
-            .into_iter()
-            .zip(stretch.lines(hunk))
-            .flat_map(|(marker, lines)| {
-                lines
-                    .iter()
-                    .map(move |line| format!("{marker}{}", line.text))
-            })
-    };
-    stretch.hunks.iter().flat_map(marked).collect()
+    let old_text = old.join("\n") + "\n";
+    let new_text = new.join("\n") + "\n";
+    let old_lines = NumberedLine::all_of(&old_text);
+    let new_lines = NumberedLine::all_of(&new_text);
+    let lines = aligned(&old_lines, &new_lines, |_| false, |_| false);
+    let stretch = Stretch::new(lines, Change::default());
+    let mut edits = String::new();
+    for hunk in &stretch.hunks {
+        for line in stretch.removed(hunk) {
+            put!(edits, "-{}", line.text.trim_end_matches('\n'));
+        }
+        for line in stretch.added(hunk) {
+            put!(edits, "+{}", line.text.trim_end_matches('\n'));
+        }
+    }
+    edits
 }

@@ -1,4 +1,6 @@
-//! Tells the files that no one reviews line by line, by name and by content.
+//! Tells the files that no one reviews line by line.
+//!
+//! A change cannot hide itself: a file is noise only if it is new, or was noise before the change too.
 
 use std::sync::LazyLock;
 
@@ -6,46 +8,132 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::collect::Collected;
+use super::lockfile::LockFormat;
 use crate::base::path::RelPath;
+use crate::patch::Change;
 use crate::source::role::Role;
 
-const MINIFIED_ENDINGS: &str = ".min.js .min.mjs .min.css";
+const MINIFIED_ENDINGS: [&str; 3] = [".min.js", ".min.mjs", ".min.css"];
 /// A paragraph may well be one long line.
-const PROSE_ENDINGS: &str = ".md .mdx .rst .txt .adoc .tex";
+const PROSE_ENDINGS: [&str; 6] = [".md", ".mdx", ".rst", ".txt", ".adoc", ".tex"];
 const HEAD_LINES: usize = 10;
 
 /// A comment that opens by saying so, not one that merely speaks of generating.
-static GENERATED_MARK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static GENERATED_MARK: LazyLock<Regex> = LazyLock::new(|| {
     let comment = r"(?i-u)^\s*(//|#|/\*|\*|--|<!--|;|%)\W*";
     let claim = r"(@generated\b|.*\bgenerated\b.*\bdo not (edit|modify)|(this file (is|was|has been) )?(auto-?|automatically )generated\b)";
-    Regex::new(&format!("{comment}{claim}")).ok()
+    Regex::new(&format!("{comment}{claim}")).expect("the pattern is valid")
 });
 
-fn ends_with_any(path: &RelPath, endings: &str) -> bool {
+/// What `.gitattributes` say of a file, in the order of `role::ATTRIBUTES`.
+pub(super) type LinguistAttributes = [Option<bool>; 2];
+
+/// Why a file takes one line of the overview.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Noise {
+    Denied,
+    Binary,
+    LockFile,
+    Generated,
+    Vendored,
+    Minified,
+}
+
+impl Noise {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Denied => "denied",
+            Self::Binary => "binary",
+            Self::LockFile => "lock file",
+            Self::Generated => "generated",
+            Self::Vendored => "vendored",
+            Self::Minified => "minified",
+        }
+    }
+
+    /// Whether the diff has lines of the file, for those who want them.
+    pub fn has_lines(self) -> bool {
+        !matches!(self, Self::Denied | Self::Binary)
+    }
+
+    /// What can be told without the file's content.
+    pub fn at_a_glance(
+        path: &RelPath,
+        attributes: Change<LinguistAttributes>,
+        file: &Collected,
+    ) -> Option<Self> {
+        if file.denied {
+            return Some(Self::Denied);
+        }
+        if file.header.edits.is_none() {
+            return Some(Self::Binary);
+        }
+        if file.header.unmerged {
+            return None;
+        }
+        if !file.header.is_created() {
+            let old_path = &file.header.old_path;
+            let was_minified = file.long_lines.before > 0 && has_minified_hunks(file);
+            Self::by_name(old_path, attributes.before, was_minified)?;
+        }
+        Self::by_name(path, attributes.after, has_minified_hunks(file))
+    }
+
+    fn by_name(
+        path: &RelPath,
+        attributes: LinguistAttributes,
+        looks_minified: bool,
+    ) -> Option<Self> {
+        if LockFormat::of(path).is_some() {
+            return Some(Self::LockFile);
+        }
+        match Role::of_foreign(path, attributes) {
+            Some(Role::Vendored) => return Some(Self::Vendored),
+            Some(_) => return Some(Self::Generated),
+            None => {}
+        }
+        let is_minified = ends_with_any(path, &MINIFIED_ENDINGS)
+            || (looks_minified && !ends_with_any(path, &PROSE_ENDINGS));
+        (is_minified && may_guess(attributes)).then_some(Self::Minified)
+    }
+}
+
+/// Whether `linguist-generated` is left open, so that the content decides.
+pub(super) fn may_guess([generated, _]: LinguistAttributes) -> bool {
+    generated.is_none()
+}
+
+/// Whether a good part of the changed lines are very long.
+fn has_minified_hunks(file: &Collected) -> bool {
+    let long_lines = file.long_lines.before + file.long_lines.after;
+    long_lines * 4 >= file.hunks.changed_lines.max(1) && file.hunks.bytes > file.hunks.lines * 500
+}
+
+fn ends_with_any(path: &RelPath, endings: &[&str]) -> bool {
     endings
-        .split(' ')
-        .any(|ending| path.as_bytes().ends_with(ending.as_bytes()))
+        .iter()
+        .any(|ending| path.as_bytes().ends_with_str(ending))
 }
 
-/// What can be told without the file's content.
-pub(crate) fn by_name(
-    path: &RelPath,
-    attributes: [Option<bool>; 2],
-    file: &Collected,
-) -> Option<&'static str> {
-    let long_lines_rule = file.long_lines * 4 >= file.hunks.changed_lines.max(1)
-        && file.hunks.bytes > file.hunks.lines * 500;
-    let is_minified = ends_with_any(path, MINIFIED_ENDINGS)
-        || (long_lines_rule && !ends_with_any(path, PROSE_ENDINGS));
-    let foreign = Role::of_foreign(path, attributes).map(Role::name);
-    foreign.or((is_minified && attributes[0].is_none()).then_some("minified"))
-}
-
-pub(crate) fn says_it_is_generated(content: &[u8]) -> bool {
+pub(super) fn says_it_is_generated(content: &[u8]) -> bool {
     let mut head = content[..content.len().min(4096)].lines().take(HEAD_LINES);
     head.any(|line| {
         // Few lines have the word, so most calls never compile the regex.
-        line.to_ascii_lowercase().contains_str("generated")
-            && GENERATED_MARK.iter().any(|mark| mark.is_match(line))
+        line.to_ascii_lowercase().contains_str("generated") && GENERATED_MARK.is_match(line)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_comment_that_opens_with_the_claim_marks_a_file() {
+        assert!(says_it_is_generated(b"# @generated\n"));
+        assert!(says_it_is_generated(
+            b"// Code generated by x. DO NOT EDIT.\n"
+        ));
+        assert!(!says_it_is_generated(b"// IDs are generated here.\n"));
+        assert!(!says_it_is_generated(b"mark = '@generated'\n"));
+    }
 }

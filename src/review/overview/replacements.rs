@@ -1,140 +1,347 @@
-//! Finds the words that a change exchanges for others throughout, and the lines that differ in nothing else.
+//! Finds the identifiers that a change exchanges for others throughout, and folds the lines that differ in nothing else.
+//!
+//! A replacement names no places, so it is claimed only where they do not matter. The syntax tree must show an identifier
+//! on both sides, and the same exchange may then be followed in comments and documents. These stay in the hunks:
+//!
+//! - keywords, words in strings, and constants that the change does not define, such as `O_RDONLY`;
+//! - two names that are exchanged for each other, or one name that becomes two;
+//! - a file that has both names before and after, where only the places tell what changed.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::versions::{Stretch, differences};
-use crate::patch::Hunk;
+use super::stretch::{NumberedLine, Stretch, differences};
+use super::versions::{FileVersion, FileVersions};
+use super::words::{
+    differing_parts, is_in_capitals, is_letter, is_meaningful, without_style, words_with_offsets,
+};
+use crate::base::parallel;
+use crate::outline::{Surroundings, WordKind};
+use crate::patch::{Change, Hunk};
+use crate::source::role::Role;
 
 const MIN_COUNT: usize = 3;
 const MAX_WORD_BYTES: usize = 80;
-/// To exchange one of these changes what a program does, so the reader needs to see where.
-const NEVER_FOLDED: &str = "true false True False None null nil undefined and or not in is if else while break continue return";
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Replacement {
+pub(super) struct Replacement {
     pub old: String,
     pub new: String,
     pub count: usize,
-    /// How often `old` is still in the root.
+    /// How often the old identifiers are still in the root.
     pub left: usize,
+    /// Where `old` is a word inside several identifiers, those identifiers as they were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<String>,
 }
 
-type Exchange<'a> = (&'a str, &'a str);
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_letter(c))
-        .filter(|word| !word.is_empty())
-}
-
-fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// The line with one letter in the place of each word.
-fn shape(line: &str) -> Cow<'_, str> {
-    let mut marks: Vec<_> = line
-        .chars()
-        .map(|c| if is_letter(c) { 'w' } else { c })
-        .collect();
-    marks.dedup_by(|a, b| *a == 'w' && *b == 'w');
-    marks.into_iter().collect()
-}
-
-/// The indexes of each old line and new line of a hunk that differ only in words, with those words.
-fn pairs<'a>(stretch: &Stretch<'a>, hunk: &Hunk) -> Vec<([usize; 2], Vec<Exchange<'a>>)> {
-    let lines = stretch.lines(hunk);
-    let mut unlike = differences(lines.map(|side| side.iter().map(|line| shape(line.compared))));
-    unlike.push(Hunk {
-        old: lines[0].len()..0,
-        new: lines[1].len()..0,
-    });
-    let (mut found, mut reached) = (Vec::new(), [0, 0]);
-    for run in unlike {
-        for (old, new) in (reached[0]..run.old.start).zip(reached[1]..) {
-            let exchanges = words(lines[0][old].compared)
-                .zip(words(lines[1][new].compared))
-                .filter(|(old, new)| old != new);
-            found.push((
-                [hunk.old.start + old, hunk.new.start + new],
-                exchanges.collect(),
-            ));
+impl Replacement {
+    pub fn old_identifiers(&self) -> &[String] {
+        if self.within.is_empty() {
+            std::slice::from_ref(&self.old)
+        } else {
+            &self.within
         }
-        reached = [run.old.end, run.new.end];
     }
-    found
 }
 
-fn is_name(word: &str) -> bool {
-    word.len() <= MAX_WORD_BYTES
-        && !word.starts_with(char::is_numeric)
-        && !NEVER_FOLDED.split(' ').any(|kept| kept == word)
+/// One place where a word gave way to another.
+struct Exchange<'a> {
+    words: Change<&'a str>,
+    /// The offset of each word in its file.
+    offsets: Change<usize>,
+    /// What the exchanges of one replacement share: the words that differ, in any style of writing.
+    key: ExchangeKey,
+    evidence: Evidence,
+}
+
+type ExchangeKey = (String, String);
+
+/// What an exchange shows of a replacement.
+#[derive(Clone, Copy, PartialEq)]
+enum Evidence {
+    /// It is an identifier that was renamed.
+    Proves,
+    /// It may be folded if another exchange proves the replacement.
+    Follows,
+    /// Its line is shown.
+    Lacking,
+}
+
+/// An old line and a new one that differ only in words.
+struct LinePair<'a> {
+    /// The index of their hunk, and their own indexes, in the stretch.
+    hunk: usize,
+    indexes: Change<usize>,
+    exchanges: Vec<Exchange<'a>>,
 }
 
 /// Takes the lines that replacements account for out of the hunks. Gives the replacements, the commonest first.
-pub(super) fn fold<'a>(stretches: &mut [&mut Stretch<'a>]) -> Vec<Replacement> {
-    let paired: Vec<Vec<_>> = stretches
-        .iter()
-        .map(|stretch| {
-            stretch
-                .hunks
-                .iter()
-                .map(|hunk| pairs(stretch, hunk))
-                .collect()
-        })
-        .collect();
-    let mut counts = BTreeMap::<Exchange, usize>::new();
-    for exchange in paired
-        .iter()
-        .flatten()
-        .flatten()
-        .flat_map(|(_, exchanges)| exchanges)
-    {
-        *counts.entry(*exchange).or_default() += 1;
-    }
-    counts.retain(|(old, new), count| *count >= MIN_COUNT && is_name(old) && is_name(new));
+pub(super) fn fold(files: &[FileVersions], stretches: &mut [Stretch]) -> Vec<Replacement> {
+    let mut pairs: Vec<Vec<LinePair>> = stretches.iter().map(line_pairs).collect();
+    let likely = likely_keys(&pairs);
+    weigh_evidence(files, stretches, &likely, &mut pairs);
 
-    let mut used = HashMap::new();
-    for (stretch, paired) in stretches.iter_mut().zip(paired) {
-        let mut rest = Vec::new();
-        for (hunk, pairs) in stretch.hunks.iter().zip(paired) {
-            let mut reached = [hunk.old.start, hunk.new.start];
-            let is_accounted = |exchanges: &[Exchange]| {
-                !exchanges.is_empty() && exchanges.iter().all(|each| counts.contains_key(each))
-            };
-            let mut accounted: Vec<_> = pairs
-                .into_iter()
-                .filter(|(_, exchanges)| is_accounted(exchanges))
-                .collect();
-            // A run that is mostly another edit would read wrongly with lines missing from it.
-            if accounted.len() * 3 < hunk.size() {
-                accounted.clear();
-            }
-            for ([old, new], exchanges) in accounted {
-                rest.push(Hunk {
-                    old: reached[0]..old,
-                    new: reached[1]..new,
-                });
-                reached = [old + 1, new + 1];
-                used.extend(exchanges.into_iter().map(|each| (each, counts[&each])));
-            }
-            rest.push(Hunk {
-                old: reached[0]..hunk.old.end,
-                new: reached[1]..hunk.new.end,
-            });
-        }
-        rest.retain(|hunk| hunk.size() > 0);
-        stretch.hunks = rest;
+    let mut by_key: HashMap<&ExchangeKey, Vec<&Exchange>> = HashMap::new();
+    for exchange in pairs.iter().flatten().flat_map(|pair| &pair.exchanges) {
+        by_key.entry(&exchange.key).or_default().push(exchange);
     }
-    let mut used: Vec<_> = used.into_iter().collect();
-    used.sort_by_key(|(exchange, count)| (std::cmp::Reverse(*count), *exchange));
-    let entry = |((old, new), count): (Exchange, usize)| Replacement {
-        old: old.to_owned(),
-        new: new.to_owned(),
-        count,
-        left: 0,
+    by_key.retain(|_, all| {
+        let foldable = all.iter().filter(|each| each.evidence != Evidence::Lacking);
+        foldable.count() >= MIN_COUNT && all.iter().any(|each| each.evidence == Evidence::Proves)
+    });
+    let is_accounted =
+        |each: &Exchange| each.evidence != Evidence::Lacking && by_key.contains_key(&each.key);
+
+    let mut used = BTreeSet::new();
+    for (stretch, pairs) in stretches.iter_mut().zip(&pairs) {
+        let mut accounted: Vec<Vec<&LinePair>> = vec![Vec::new(); stretch.hunks.len()];
+        for pair in pairs
+            .iter()
+            .filter(|pair| pair.exchanges.iter().all(is_accounted))
+        {
+            accounted[pair.hunk].push(pair);
+        }
+        for (hunk, pairs) in std::mem::take(&mut stretch.hunks)
+            .into_iter()
+            .zip(accounted)
+        {
+            // A run that is mostly another edit would read wrongly with lines missing from it.
+            if pairs.len() * 3 < hunk.size() {
+                stretch.hunks.push(hunk);
+                continue;
+            }
+            stretch.hunks.extend(without(hunk, &pairs));
+            used.extend(
+                pairs
+                    .iter()
+                    .flat_map(|pair| &pair.exchanges)
+                    .map(|each| &each.key),
+            );
+        }
+    }
+    let mut replacements: Vec<_> = used.into_iter().map(|key| describe(&by_key[key])).collect();
+    replacements.sort_by_key(|each| Reverse(each.count));
+    replacements
+}
+
+/// The lines of the hunks that differ in some words and in nothing else.
+fn line_pairs<'a>(stretch: &Stretch<'a>) -> Vec<LinePair<'a>> {
+    let mut pairs = Vec::new();
+    for (index, hunk) in stretch.hunks.iter().enumerate() {
+        let (old, new) = (stretch.removed(hunk), stretch.added(hunk));
+        let mut unlike = differences(old.iter().map(shape), new.iter().map(shape));
+        unlike.push(Hunk {
+            old: old.len()..old.len(),
+            new: new.len()..new.len(),
+        });
+        let mut reached = Change::<usize>::default();
+        for run in unlike {
+            for (before, after) in (reached.before..run.old.start).zip(reached.after..) {
+                pairs.push(LinePair {
+                    hunk: index,
+                    indexes: Change {
+                        before: hunk.old.start + before,
+                        after: hunk.new.start + after,
+                    },
+                    exchanges: exchanges(&old[before], &new[after]),
+                });
+            }
+            reached = Change {
+                before: run.old.end,
+                after: run.new.end,
+            };
+        }
+    }
+    pairs.retain(|pair| !pair.exchanges.is_empty());
+    pairs
+}
+
+/// The line with one letter in the place of each word.
+fn shape(line: &NumberedLine) -> String {
+    let mut shape = String::new();
+    for each in line.compared.chars() {
+        if !is_letter(each) {
+            shape.push(each);
+        } else if !shape.ends_with('w') {
+            shape.push('w');
+        }
+    }
+    shape
+}
+
+/// The words in which two lines of one shape differ.
+fn exchanges<'a>(old: &NumberedLine<'a>, new: &NumberedLine<'a>) -> Vec<Exchange<'a>> {
+    let mut exchanges = Vec::new();
+    let aligned = words_with_offsets(old.compared).zip(words_with_offsets(new.compared));
+    for ((old_offset, before), (new_offset, after)) in aligned {
+        if before == after {
+            continue;
+        }
+        let (old_part, new_part) = differing_parts(before, after);
+        let mut key = (without_style(old_part), without_style(new_part));
+        if key.0 == key.1 {
+            key = (before.to_owned(), after.to_owned());
+        }
+        exchanges.push(Exchange {
+            words: Change { before, after },
+            offsets: Change {
+                before: old.end - old.compared.len() + old_offset,
+                after: new.end - new.compared.len() + new_offset,
+            },
+            key,
+            evidence: Evidence::Lacking,
+        });
+    }
+    exchanges
+}
+
+/// The keys that are worth a parse: those that are frequent, and could be a rename by their words alone.
+fn likely_keys(pairs: &[Vec<LinePair>]) -> HashSet<ExchangeKey> {
+    let all = || pairs.iter().flatten().flat_map(|pair| &pair.exchanges);
+    let mut counts: HashMap<&ExchangeKey, usize> = HashMap::new();
+    for exchange in all() {
+        *counts.entry(&exchange.key).or_default() += 1;
+    }
+    let mut likely = HashSet::new();
+    for (&(old, new), &count) in &counts {
+        let is_swap = counts.contains_key(&(new.clone(), old.clone()));
+        if count >= MIN_COUNT && !is_swap && !is_meaningful(old) && !is_meaningful(new) {
+            likely.insert((old.clone(), new.clone()));
+        }
+    }
+    let mut successors: HashMap<&str, Vec<&Exchange>> = HashMap::new();
+    for exchange in all().filter(|each| likely.contains(&each.key)) {
+        successors
+            .entry(exchange.words.before)
+            .or_default()
+            .push(exchange);
+    }
+    for exchanges in successors.into_values() {
+        if exchanges
+            .iter()
+            .any(|each| each.words != exchanges[0].words)
+        {
+            for each in exchanges {
+                likely.remove(&each.key);
+            }
+        }
+    }
+    likely
+}
+
+/// Sets the evidence of each likely exchange. The stretches between the same two files share one parse of each.
+fn weigh_evidence(
+    files: &[FileVersions],
+    stretches: &[Stretch],
+    likely: &HashSet<ExchangeKey>,
+    pairs: &mut [Vec<LinePair>],
+) {
+    let mut by_files: BTreeMap<(usize, usize), Vec<&mut Exchange>> = BTreeMap::new();
+    for (stretch, pairs) in stretches.iter().zip(pairs) {
+        let route = (stretch.files.before, stretch.files.after);
+        for exchange in pairs.iter_mut().flat_map(|pair| &mut pair.exchanges) {
+            if likely.contains(&exchange.key) {
+                by_files.entry(route).or_default().push(exchange);
+            }
+        }
+    }
+    let outlines = files.iter().filter_map(|file| file.before.outline.as_ref());
+    let definitions = outlines.flat_map(|outline| outline.definitions());
+    let defined: HashSet<&str> = definitions.map(|each| each.name.as_str()).collect();
+    let groups: Vec<_> = by_files.into_iter().collect();
+    let verdicts = parallel::map(&groups, |((from, to), exchanges)| {
+        evidence_in(&files[*from].before, &files[*to].after, exchanges, &defined)
+    });
+    for ((_, exchanges), verdicts) in groups.into_iter().zip(verdicts) {
+        for (exchange, evidence) in exchanges.into_iter().zip(verdicts) {
+            exchange.evidence = evidence;
+        }
+    }
+}
+
+/// `defined` has the names that the changed files defined before the change.
+fn evidence_in(
+    old: &FileVersion,
+    new: &FileVersion,
+    exchanges: &[&mut Exchange],
+    defined: &HashSet<&str>,
+) -> Vec<Evidence> {
+    if !Role::is_code(&new.path) && Role::of(&new.path, [None; 2]) == Role::Docs {
+        return vec![Evidence::Follows; exchanges.len()];
+    }
+    let (Some(old_syntax), Some(new_syntax)) = (old.surroundings(), new.surroundings()) else {
+        return vec![Evidence::Lacking; exchanges.len()];
     };
-    used.into_iter().map(entry).collect()
+    let mut has_both_names: HashMap<(&str, &str), bool> = HashMap::new();
+    let mut verdicts = Vec::new();
+    for exchange in exchanges {
+        let Change { before, after } = exchange.words;
+        let offsets = exchange.offsets;
+        let is_ambiguous = *has_both_names.entry((before, after)).or_insert_with(|| {
+            has_identifier(old, &old_syntax, after) && has_identifier(new, &new_syntax, before)
+        });
+        let old_kind = old_syntax.word_kind(offsets.before..offsets.before + before.len());
+        let new_kind = new_syntax.word_kind(offsets.after..offsets.after + after.len());
+        let is_too_long = before.len().max(after.len()) > MAX_WORD_BYTES;
+        let is_foreign_constant = is_in_capitals(before) && !defined.contains(before);
+        verdicts.push(match old_kind {
+            _ if old_kind != new_kind || is_ambiguous || is_too_long => Evidence::Lacking,
+            WordKind::Identifier if is_foreign_constant => Evidence::Follows,
+            WordKind::Identifier => Evidence::Proves,
+            WordKind::Prose => Evidence::Follows,
+            WordKind::Other => Evidence::Lacking,
+        });
+    }
+    verdicts
+}
+
+fn has_identifier(version: &FileVersion, syntax: &Surroundings, name: &str) -> bool {
+    whole_words(&version.text, name)
+        .any(|start| syntax.word_kind(start..start + name.len()) == WordKind::Identifier)
+}
+
+/// The offsets at which `text` has `word`, and not as a part of a longer one.
+pub(super) fn whole_words(text: &str, word: &str) -> impl Iterator<Item = usize> {
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |start| {
+        !text[..*start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
+    })
+}
+
+/// What is left of a hunk without the lines of `pairs`.
+fn without(mut hunk: Hunk, pairs: &[&LinePair]) -> Vec<Hunk> {
+    let mut rest = Vec::new();
+    for pair in pairs {
+        rest.push(Hunk {
+            old: hunk.old.start..pair.indexes.before,
+            new: hunk.new.start..pair.indexes.after,
+        });
+        hunk.old.start = pair.indexes.before + 1;
+        hunk.new.start = pair.indexes.after + 1;
+    }
+    rest.push(hunk);
+    rest.retain(|hunk| hunk.size() > 0);
+    rest
+}
+
+/// The replacement that `exchanges` make up. They have one key.
+fn describe(exchanges: &[&Exchange]) -> Replacement {
+    let olds: BTreeSet<&str> = exchanges.iter().map(|each| each.words.before).collect();
+    let Change { before, after } = exchanges[0].words;
+    let mut replacement = Replacement {
+        old: before.to_owned(),
+        new: after.to_owned(),
+        count: exchanges.len(),
+        left: 0,
+        within: Vec::new(),
+    };
+    if olds.len() > 1 {
+        let (old_part, new_part) = differing_parts(before, after);
+        replacement.old = old_part.to_owned();
+        replacement.new = new_part.to_owned();
+        replacement.within = olds.into_iter().map(str::to_owned).collect();
+    }
+    replacement
 }

@@ -1,15 +1,15 @@
 //! What the author of a merge did: how its result differs from git's own merge of its parents.
 
-use serde::Serialize;
 use std::collections::HashSet;
 
-use super::collect::collect;
+use serde::Serialize;
+
+use super::collect::{Collected, collect};
 use crate::base::error::Result;
-use crate::base::path::PathSet;
-use crate::base::path::RelPath;
-use crate::git::Unmerged;
-use crate::git::{Comparison, Oid, Repo};
-use crate::patch::Merge;
+use crate::base::message::{Message, message};
+use crate::base::path::{PathSet, RelPath};
+use crate::git::{Comparison, Oid, Repo, TreeEntry};
+use crate::patch::{Change, Merge};
 use crate::reply::Budget;
 use crate::review::scan::DiffScan;
 use crate::source::Workspace;
@@ -18,26 +18,70 @@ use crate::source::Workspace;
 const TOKENS_PER_FILE: usize = 60;
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Resolution {
-    pub path: RelPath,
+pub(super) struct MergeResolution {
+    path: RelPath,
     /// From git's merge, with its conflict markers, to the result.
-    pub diff: String,
+    diff: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub cut: bool,
+    cut: bool,
 }
 
-impl Resolution {
+impl MergeResolution {
+    /// With its hunks, or as many of their lines as fit `share` bytes.
+    fn of_hunks(path: &RelPath, file: &Collected, share: usize) -> Self {
+        let whole = file.hunks.whole(share);
+        Self {
+            path: path.clone(),
+            diff: match whole {
+                Some(whole) => whole.to_owned(),
+                None => file.hunks.sample(share, Change::default()).text,
+            },
+            cut: whole.is_none(),
+        }
+    }
+
+    /// For a conflict without markers, such as an edit against a deletion. To keep what git left there is a choice too.
+    fn of_choice(
+        path: RelPath,
+        stages: Merge<Option<TreeEntry>>,
+        result: Option<TreeEntry>,
+    ) -> Self {
+        let deletion = |side: &Option<TreeEntry>| if side.is_none() { " deletion" } else { "" };
+        let choice = if result == stages.current {
+            format!(
+                "the first parent's, not the second's{}",
+                deletion(&stages.incoming)
+            )
+        } else if result == stages.incoming {
+            format!(
+                "the second parent's, not the first's{}",
+                deletion(&stages.current)
+            )
+        } else {
+            "what git left, not any other choice".to_owned()
+        };
+        Self {
+            path,
+            diff: format!("It conflicted, and has {choice}.\n"),
+            cut: false,
+        }
+    }
+
     pub fn text(&self) -> String {
+        let extent = if self.cut { ", in part" } else { "" };
         format!(
-            "=== {} (from git's own merge to the result{})\n{}",
-            self.path,
-            if self.cut { ", in part" } else { "" },
-            self.diff
+            "=== {} (from git's own merge to the result{extent})\n{}",
+            self.path, self.diff
         )
     }
 }
 
-/// Those that fit `budget`, and a note on the rest or on there being none.
+/// The resolutions that fit a budget, and a note on the rest or on there being none.
+pub(super) struct MergeResolutions {
+    pub shown: Vec<MergeResolution>,
+    pub note: Option<Message>,
+}
+
 pub(super) fn of_merge(
     workspace: &Workspace,
     repo: &Repo,
@@ -45,102 +89,59 @@ pub(super) fn of_merge(
     parents: &[Oid],
     paths: &[RelPath],
     budget: Budget,
-) -> Result<(Vec<Resolution>, Option<String>)> {
+) -> Result<MergeResolutions> {
     let overlay = repo.overlay()?;
-    let Some((old, unmerged)) = (match parents {
+    let merged = match parents {
         [one, other] => overlay.merged(one, other)?,
         _ => None,
-    }) else {
-        return Ok((
-            Vec::new(),
-            Some("Git cannot repeat this merge, so its resolutions are not known.".to_owned()),
-        ));
     };
-    let comparison = Comparison::Trees {
-        old,
-        new: merge.clone(),
+    let Some((old, unmerged)) = merged else {
+        return Ok(MergeResolutions {
+            shown: Vec::new(),
+            note: Some("Git cannot repeat this merge, so its resolutions are not known.".into()),
+        });
     };
+    let new = merge.clone();
+    let comparison = Comparison::Trees { old, new };
     let mut scan = DiffScan::start(workspace, &overlay.repo, &comparison, paths, None)?;
-    let collected = collect(
-        &mut scan,
-        0..budget.room() / TOKENS_PER_FILE,
-        2 * budget.most_bytes(),
-    )?;
+    let most_files = budget.room() / TOKENS_PER_FILE;
+    let collected = collect(&mut scan, |_| true, 0..most_files, 2 * budget.most_bytes())?;
     let files = scan.finish(None)?.files;
-    // Where git leaves no markers, keeping what it left is a choice too.
-    let (wanted, mut result, mut unmarked) = (PathSet::new(paths), repo.tree(merge)?, Vec::new());
+
+    let wanted = PathSet::new(paths);
     let differing: HashSet<_> = files.iter().map(|file| &file.path).collect();
-    for Unmerged {
-        path,
-        stages:
-            Merge {
-                current: first,
-                incoming: second,
-                ..
-            },
-    } in unmerged
-    {
-        let Some(path) = repo
-            .root_path(path.as_bytes())
-            .filter(|path| wanted.has(path) && !differing.contains(path))
-        else {
-            continue;
-        };
-        let (kept, lost) = match result.entry(&path)? {
-            entry if entry == first => (
-                "the first parent's",
-                if second.is_none() {
-                    "the second's deletion"
-                } else {
-                    "the second's"
-                },
-            ),
-            entry if entry == second => (
-                "the second parent's",
-                if first.is_none() {
-                    "the first's deletion"
-                } else {
-                    "the first's"
-                },
-            ),
-            _ => ("what git left", "any other choice"),
-        };
-        unmarked.push(Resolution {
-            path,
-            diff: format!("It conflicted, and has {kept}, not {lost}.\n"),
-            cut: false,
-        });
+    let mut result = repo.tree(merge)?;
+    let mut choices = Vec::new();
+    for conflict in unmerged {
+        if let Some(path) = repo.root_path(conflict.path.as_bytes())
+            && wanted.has(&path)
+            && !differing.contains(&path)
+        {
+            let kept = result.entry(&path)?;
+            choices.push(MergeResolution::of_choice(path, conflict.stages, kept));
+        }
     }
-    let all = files.len() + unmarked.len();
-    unmarked.truncate(budget.room() / TOKENS_PER_FILE / 2 + 1);
+    let total = files.len() + choices.len();
+    choices.truncate(most_files / 2 + 1);
+
     let within = |share: usize| {
-        let each = files.iter().zip(&collected).map(|(entry, file)| {
-            let whole = file.hunks.whole(share);
-            let diff = whole.map_or_else(|| file.hunks.sample(share, [0, 0]).0, str::to_owned);
-            Resolution {
-                path: entry.path.clone(),
-                diff,
-                cut: whole.is_none(),
-            }
-        });
-        each.chain(unmarked.clone()).collect::<Vec<_>>()
+        let both = files.iter().zip(&collected);
+        let with_hunks =
+            both.map(|(entry, file)| MergeResolution::of_hunks(&entry.path, file, share));
+        with_hunks.chain(choices.clone()).collect::<Vec<_>>()
     };
-    let most = collected
-        .iter()
-        .map(|file| file.hunks.bytes)
-        .max()
-        .unwrap_or(0);
-    let shown = within(budget.largest(most, |share| {
-        within(share).iter().map(Resolution::text).collect()
+    let most_bytes = collected.iter().map(|file| file.hunks.bytes).max();
+    let shown = within(budget.largest(most_bytes.unwrap_or(0), |share| {
+        within(share).iter().map(MergeResolution::text).collect()
     }));
-    let lacking = all - shown.iter().filter(|each| !each.cut).count();
-    let note = match lacking {
-        _ if all == 0 => Some("The result is git's own merge.".to_owned()),
+    let note = match total - shown.iter().filter(|each| !each.cut).count() {
+        _ if total == 0 => Some("The result is git's own merge.".into()),
         0 => None,
-        _ => Some(format!(
-            "Resolutions are left out in {lacking} of {} files; fewer `paths` or more `max_tokens` give them.",
-            all
+        lacking => Some(message!(
+            "Resolutions are left out in {} of {} files; fewer `paths` or more `max_tokens` give them.",
+            lacking,
+            total
         )),
     };
-    Ok((shown, note))
+    Ok(MergeResolutions { shown, note })
 }

@@ -1,10 +1,10 @@
-//! Shortens the runs of lines that a change removes in one place and adds in another, or only indents anew. Both ends of a
-//! run stay in its hunk, so that its place shows.
+//! Shortens the runs of lines that a change removes in one place and adds in another, or only indents anew. Both ends of
+//! a run stay in its hunk, so that its place shows.
 
 use std::collections::HashMap;
 
-use super::versions::{Line, Stretch};
-use crate::base::path::RelPath;
+use super::stretch::{NumberedLine, Stretch};
+use super::versions::FileVersions;
 use crate::base::wording::count;
 
 /// A shorter run costs no more to show than to account for.
@@ -12,120 +12,134 @@ const MIN_LINES: usize = 5;
 /// Of the runs that begin alike, only so many are compared.
 const MAX_COMPARED: usize = 8;
 
-/// A changed line: its stretch, and its index there.
-type Place = (usize, usize);
+/// A removed or an added line.
+#[derive(Clone, Copy)]
+struct LineInStretch<'a> {
+    stretch: usize,
+    index: usize,
+    line: NumberedLine<'a>,
+}
 
-/// `paths` has the old and the new file of each stretch.
-pub(super) fn shorten(stretches: &mut [&mut Stretch], paths: &[[&RelPath; 2]]) {
-    let [gone, came] = [0, 1].map(|side| changed_lines(stretches, side));
-    let line = |side: usize, (stretch, index): Place| stretches[stretch].sides[side][index];
-    // Lines follow one another only in a file, and without a gap.
-    let follows = |side: usize, pair: &[Place]| {
-        pair[0].0 == pair[1].0 && line(side, pair[0]).number + 1 == line(side, pair[1]).number
-    };
-    let opening = |side: usize, run: &[Place]| {
-        run[..MIN_LINES]
-            .iter()
-            .map(|place| line(side, *place).text.trim())
-            .collect::<Vec<_>>()
-    };
-    let mut by_opening = HashMap::<_, Vec<usize>>::new();
-    for (start, run) in gone.windows(MIN_LINES).enumerate().rev() {
-        by_opening.entry(opening(0, run)).or_default().push(start);
-    }
-    let (mut is_taken, mut found, mut start) = (vec![false; gone.len()], Vec::new(), 0);
-    while start + MIN_LINES <= came.len() {
-        let first = line(1, came[start]);
-        let starts = by_opening
-            .get_mut(&opening(1, &came[start..]))
-            .filter(|_| !first.is_blank());
-        let starts = starts.into_iter().flat_map(|starts| {
-            while starts.pop_if(|from| is_taken[*from]).is_some() {}
-            starts.iter().rev().take(MAX_COMPARED).copied()
-        });
-        let length = |from: usize| {
-            let indents = [line(0, gone[from]).indentation(), first.indentation()];
-            let goes_on = |on: &usize| {
-                let (old, new) = (from + on, start + on);
-                old < gone.len()
-                    && new < came.len()
-                    && !is_taken[old]
-                    && (*on == 0 || (follows(0, &gone[old - 1..]) && follows(1, &came[new - 1..])))
-                    && is_shifted([line(0, gone[old]), line(1, came[new])], indents)
+pub(super) fn shorten(files: &[FileVersions], stretches: &mut [Stretch]) {
+    let mut removed = Vec::new();
+    let mut added = Vec::new();
+    for (number, stretch) in stretches.iter().enumerate() {
+        for hunk in &stretch.hunks {
+            let in_stretch = |(index, &line)| LineInStretch {
+                stretch: number,
+                index,
+                line,
             };
-            (0..).take_while(goes_on).count()
-        };
-        match starts
-            .map(|from| (length(from), from))
-            .max()
-            .filter(|(length, _)| *length >= MIN_LINES)
-        {
-            Some((length, from)) => {
-                is_taken[from..from + length].fill(true);
-                found.push(([gone[from], came[start]], length));
-                start += length;
-            }
-            None => start += 1,
+            removed.extend(hunk.old.clone().zip(stretch.removed(hunk)).map(in_stretch));
+            added.extend(hunk.new.clone().zip(stretch.added(hunk)).map(in_stretch));
         }
     }
-    for (places, length) in found {
-        tell(stretches, paths, places, length);
+    // Each list is in reverse, so that it gives up its first start at its end.
+    let mut by_opening: HashMap<Vec<&str>, Vec<usize>> = HashMap::new();
+    for (start, run) in removed.windows(MIN_LINES).enumerate().rev() {
+        by_opening.entry(opening(run)).or_default().push(start);
+    }
+    let mut is_taken = vec![false; removed.len()];
+    let mut rest = &added[..];
+    while rest.len() >= MIN_LINES {
+        let mut longest = 0;
+        let mut source = 0;
+        if !rest[0].line.is_blank()
+            && let Some(starts) = by_opening.get_mut(&opening(rest))
+        {
+            while starts.pop_if(|start| is_taken[*start]).is_some() {}
+            for &start in starts.iter().rev().take(MAX_COMPARED) {
+                let length = common_length(&removed[start..], &is_taken[start..], rest);
+                if length > longest {
+                    longest = length;
+                    source = start;
+                }
+            }
+        }
+        if longest < MIN_LINES {
+            rest = &rest[1..];
+            continue;
+        }
+        is_taken[source..source + longest].fill(true);
+        explain(files, stretches, removed[source], rest[0], longest);
+        rest = &rest[longest..];
     }
 }
 
-fn changed_lines(stretches: &[&mut Stretch], side: usize) -> Vec<Place> {
-    let of_stretch = |(at, stretch): (usize, &&mut Stretch)| {
-        let indexes = stretch
-            .hunks
-            .iter()
-            .flat_map(|hunk| [&hunk.old, &hunk.new][side].clone());
-        indexes.map(|index| (at, index)).collect::<Vec<_>>()
-    };
-    stretches.iter().enumerate().flat_map(of_stretch).collect()
+fn opening<'a>(run: &[LineInStretch<'a>]) -> Vec<&'a str> {
+    run[..MIN_LINES]
+        .iter()
+        .map(|each| each.line.text.trim())
+        .collect()
 }
 
-/// Whether the lines differ just as the two `indents` do.
-fn is_shifted([old, new]: [Line; 2], [from, to]: [&str; 2]) -> bool {
-    match (to.strip_suffix(from), from.strip_suffix(to)) {
-        _ if old.is_blank() && old.text == new.text => true,
-        (Some(more), _) => new.text.strip_prefix(more) == Some(old.text),
-        (_, Some(less)) => old.text.strip_prefix(less) == Some(new.text),
-        _ => false,
+/// How many lines at the start of both lists are the same, apart from one shift of their indentation.
+fn common_length(removed: &[LineInStretch], is_taken: &[bool], added: &[LineInStretch]) -> usize {
+    let old_indentation = removed[0].line.indentation();
+    let new_indentation = added[0].line.indentation();
+    let mut length = 0;
+    while length < removed.len().min(added.len()) && !is_taken[length] {
+        let is_unbroken = |run: &[LineInStretch]| {
+            run[length].stretch == run[0].stretch
+                && run[length].line.number == run[0].line.number + length
+        };
+        let old = removed[length].line;
+        let new = added[length].line;
+        let is_shifted = if old.is_blank() && old.text == new.text {
+            true
+        } else if let Some(more) = new_indentation.strip_suffix(old_indentation) {
+            new.text.strip_prefix(more) == Some(old.text)
+        } else if let Some(less) = old_indentation.strip_suffix(new_indentation) {
+            old.text.strip_prefix(less) == Some(new.text)
+        } else {
+            false
+        };
+        if !is_shifted || !is_unbroken(removed) || !is_unbroken(added) {
+            break;
+        }
+        length += 1;
     }
+    length
 }
 
-fn tell(
-    stretches: &mut [&mut Stretch],
-    paths: &[[&RelPath; 2]],
-    [(from, old), (to, new)]: [Place; 2],
+/// Puts a note in the place of the inner lines of the run that went from `old` to `new`.
+fn explain(
+    files: &[FileVersions],
+    stretches: &mut [Stretch],
+    old: LineInStretch,
+    new: LineInStretch,
     length: usize,
 ) {
-    let [before, after] = [stretches[from].sides[0][old], stretches[to].sides[1][new]];
-    let [source, target] = [(paths[from][0], before), (paths[to][1], after)].map(|(path, line)| {
-        match paths[from][0] == paths[to][1] {
-            true => format!("line {}", line.number),
-            false => format!("{path}:{}", line.number),
+    let old_path = &files[stretches[old.stretch].files.before].before.path;
+    let new_path = &files[stretches[new.stretch].files.after].after.path;
+    let place = |path, number: usize| {
+        if old_path == new_path {
+            format!("line {number}")
+        } else {
+            format!("{path}:{number}")
         }
-    });
-    let shift = match after.text.len() as isize - before.text.len() as isize {
-        0 => String::new(),
-        by => format!(", indented {by:+}"),
     };
-    stretches[from].sides[0][old + 1..old + length]
-        .iter_mut()
-        .for_each(|line| line.is_told = true);
-    stretches[from].notes.insert(
-        (0, old),
-        format!("and {}, now at {target}", count(length - 1, "more line")),
+
+    let source = &mut stretches[old.stretch];
+    for line in &mut source.lines.before[old.index + 1..old.index + length] {
+        line.is_explained = true;
+    }
+    let more = count(length - 1, "more line");
+    let note = format!("and {more}, now at {}", place(new_path, new.line.number));
+    source.notes.before.insert(old.index, note);
+
+    let target = &mut stretches[new.stretch];
+    for line in &mut target.lines.after[new.index + 1..new.index + length - 1] {
+        line.is_explained = true;
+    }
+    let inner = count(length - 2, "line");
+    let mut note = format!(
+        "{inner} as they were after {}",
+        place(old_path, old.line.number)
     );
-    stretches[to].sides[1][new + 1..new + length - 1]
-        .iter_mut()
-        .for_each(|line| line.is_told = true);
-    stretches[to].notes.insert(
-        (1, new),
-        format!(
-            "{} as they were after {source}{shift}",
-            count(length - 2, "line")
-        ),
-    );
+    let shift = new.line.text.len() as isize - old.line.text.len() as isize;
+    if shift != 0 {
+        note += &format!(", indented {shift:+}");
+    }
+    target.notes.after.insert(new.index, note);
 }

@@ -1,8 +1,8 @@
 //! Which definitions a file's changed lines add, remove or change.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
+use super::versions::LineRuns;
 use crate::base::wording::clip;
 use crate::outline::{Definition, Outline};
 
@@ -11,29 +11,28 @@ const MAX_NAME_CHARS: usize = 120;
 const GROUPS: [&str; 2] = ["impl", "namespace"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum SymbolChange {
+pub(super) enum SymbolChange {
     Added,
     Removed,
     Changed,
 }
 
+/// A definition that a change concerns.
 #[derive(Clone)]
-pub(crate) struct Symbol {
+pub(super) struct ChangedName {
     /// What the qualified name has before `name`, such as `Class.`.
     owner: String,
     name: String,
     pub change: SymbolChange,
 }
 
-impl Symbol {
+impl ChangedName {
     fn new(outline: &Outline, definition: &Definition, change: SymbolChange) -> Self {
         let qualified = outline.qualified_name(definition);
         let owner = qualified.strip_suffix(&definition.name).unwrap_or_default();
-        let [owner, name] =
-            [owner, &qualified[owner.len()..]].map(|part| clip(part, MAX_NAME_CHARS).into_owned());
         Self {
-            owner,
-            name,
+            owner: clip(owner, MAX_NAME_CHARS).into_owned(),
+            name: clip(&qualified[owner.len()..], MAX_NAME_CHARS).into_owned(),
             change,
         }
     }
@@ -52,104 +51,92 @@ impl Symbol {
 }
 
 /// The names for text. Three or more in a row with one owner name it once: `Class.{a, +b, c}`.
-pub(crate) fn listing(symbols: &[Symbol]) -> Vec<String> {
-    let runs = symbols
-        .chunk_by(|a, b| !a.owner.is_empty() && a.owner == b.owner)
-        .flat_map(|run| {
-            if run.len() < 3 {
-                return run
-                    .iter()
-                    .map(|symbol| format!("{}{}", symbol.sign(), symbol.qualified()))
-                    .collect();
+pub(super) fn listing(symbols: &[ChangedName]) -> Vec<String> {
+    let mut listed = Vec::new();
+    for run in symbols.chunk_by(|a, b| !a.owner.is_empty() && a.owner == b.owner) {
+        if run.len() < 3 {
+            for symbol in run {
+                listed.push(format!("{}{}", symbol.sign(), symbol.qualified()));
             }
-            let names: Vec<_> = run
-                .iter()
-                .map(|symbol| format!("{}{}", symbol.sign(), symbol.name))
-                .collect();
-            vec![format!("{}{{{}}}", run[0].owner, names.join(", "))]
-        });
-    runs.collect()
-}
-
-/// One version of a file, and its changed lines. A side with no changed lines needs no outline.
-pub(crate) struct Side<'a> {
-    pub outline: Option<&'a Outline>,
-    pub touched: &'a [Range<usize>],
-}
-
-impl Side<'_> {
-    pub fn touches(&self, line: usize) -> bool {
-        self.touched
-            .get(self.touched.partition_point(|run| run.end <= line))
-            .is_some_and(|run| run.contains(&line))
+            continue;
+        }
+        let signed = |symbol: &ChangedName| format!("{}{}", symbol.sign(), symbol.name);
+        let names: Vec<String> = run.iter().map(signed).collect();
+        listed.push(format!("{}{{{}}}", run[0].owner, names.join(", ")));
     }
+    listed
+}
 
+/// One version of a file, and its changed lines. A version with no changed lines needs no outline.
+pub(super) struct TouchedOutline<'a> {
+    pub outline: Option<&'a Outline>,
+    pub touched: &'a LineRuns,
+}
+
+impl TouchedOutline<'_> {
     pub fn first_in_definition(&self) -> Option<usize> {
         let outline = self.outline?;
         self.touched
-            .iter()
-            .cloned()
-            .flatten()
+            .numbers()
             .find(|line| outline.enclosing(*line).is_some())
     }
 
-    fn names(&self) -> HashSet<String> {
-        let names = self.outline.map(|outline| {
-            outline
-                .definitions()
-                .iter()
-                .map(|each| outline.qualified_name(each))
-        });
-        names.into_iter().flatten().collect()
-    }
-
-    /// The definitions around the changed lines. One that only this side has stands for all that it holds, except
-    /// for new methods.
-    fn changes(&self, other: &Self, only_here: SymbolChange) -> Vec<Symbol> {
+    /// The definitions around the changed lines. One that `other` lacks is marked as `only_here`, and stands for all
+    /// that it holds, except for new methods.
+    fn changes(&self, other: &Self, only_here: SymbolChange) -> Vec<ChangedName> {
         let Some(outline) = self.outline else {
             return Vec::new();
         };
-        let other_names = other.names();
+        let other_names = qualified_names(other.outline);
         let is_only_here = |each: &Definition| {
-            self.touches(each.line) && !other_names.contains(&outline.qualified_name(each))
+            self.touched.contains(each.line) && !other_names.contains(&outline.qualified_name(each))
         };
         let is_group = |each: &Definition| GROUPS.contains(&each.kind);
-        let stand_in = |each: &Definition| {
-            let outer = outline.definitions().get(each.parent?)?;
-            let is_new_method = only_here == SymbolChange::Added && each.kind == "method";
-            (!is_new_method && !is_group(outer) && is_only_here(outer)).then_some(outer)
-        };
-        let lines = self.touched.iter().cloned().flatten();
+
+        let lines = self.touched.numbers();
         let mut innermost: Vec<_> = lines.filter_map(|line| outline.enclosing(line)).collect();
         innermost.dedup_by(|a, b| std::ptr::eq(*a, *b));
-        innermost.retain(|each| {
-            !(is_group(each) && self.touches(each.line) && self.touches(each.end_line))
-        });
-        let changes = innermost.into_iter().map(|mut definition| {
-            while let Some(outer) = stand_in(definition) {
+        let mut changes = Vec::new();
+        for mut definition in innermost {
+            let is_whole = self.touched.contains(definition.line)
+                && self.touched.contains(definition.end_line);
+            if is_group(definition) && is_whole {
+                continue;
+            }
+            while let Some(parent) = definition.parent {
+                let outer = &outline.definitions()[parent];
+                let is_new_method = only_here == SymbolChange::Added && definition.kind == "method";
+                if is_new_method || is_group(outer) || !is_only_here(outer) {
+                    break;
+                }
                 definition = outer;
             }
-            Symbol::new(
-                outline,
-                definition,
-                if is_only_here(definition) {
-                    only_here
-                } else {
-                    SymbolChange::Changed
-                },
-            )
-        });
-        changes.collect()
+            let change = if is_only_here(definition) {
+                only_here
+            } else {
+                SymbolChange::Changed
+            };
+            changes.push(ChangedName::new(outline, definition, change));
+        }
+        changes
     }
 }
 
-/// Each name once: those of the new side in order, then the rest.
-pub(crate) fn changed(old: &Side, new: &Side) -> Vec<Symbol> {
-    let mut seen = HashSet::new();
-    let all = new
-        .changes(old, SymbolChange::Added)
-        .into_iter()
-        .chain(old.changes(new, SymbolChange::Removed));
-    all.filter(|symbol| seen.insert(symbol.qualified()))
+pub(super) fn qualified_names(outline: Option<&Outline>) -> HashSet<String> {
+    let Some(outline) = outline else {
+        return HashSet::new();
+    };
+    let definitions = outline.definitions().iter();
+    definitions
+        .map(|each| outline.qualified_name(each))
         .collect()
+}
+
+/// Each name once: those of the new version in order, then the rest.
+pub(super) fn changed(before: &TouchedOutline, after: &TouchedOutline) -> Vec<ChangedName> {
+    let mut all = after.changes(before, SymbolChange::Added);
+    all.extend(before.changes(after, SymbolChange::Removed));
+    let mut seen = HashSet::new();
+    all.retain(|symbol| seen.insert(symbol.qualified()));
+    all
 }

@@ -8,6 +8,7 @@ use crate::reply::{Body, Budget, LineRange, MAX_REPLY_BYTES, Page, Pager, Positi
 use crate::review::map::MapEntry;
 use crate::review::scan::Summary;
 use crate::review::sides::Compared;
+use crate::review::to_do::LeftToDo;
 
 /// Its `next` names a position, and the snapshot of the diff in which that position holds.
 pub(crate) type DiffPager<'a> = Pager<'a, (Position, String)>;
@@ -22,6 +23,8 @@ pub(crate) struct DiffPage {
     snapshot: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<MapEntry>,
+    #[serde(flatten)]
+    to_do: LeftToDo,
 }
 
 impl Body for DiffPage {
@@ -49,6 +52,7 @@ impl Body for DiffPage {
         for file in &self.files {
             put!(out, "{file}");
         }
+        out.push_str(&self.to_do.text());
     }
 }
 
@@ -94,6 +98,7 @@ pub(super) struct Frame<'a> {
     pub map: Vec<MapEntry>,
     /// Notes on the whole diff.
     pub cautions: Vec<Message>,
+    pub to_do: LeftToDo,
 }
 
 impl Frame<'_> {
@@ -134,6 +139,7 @@ impl Frame<'_> {
             total_lines,
             snapshot,
             files,
+            to_do: self.to_do.clone(),
         };
         let page = self.pager.page(body, rest).note(extent).notes(notes);
         page.notes(self.cautions.clone()).note(title)

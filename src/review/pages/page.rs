@@ -12,6 +12,7 @@ use crate::review::map;
 use crate::review::notes::{why_empty, why_one_sided};
 use crate::review::scan::DiffScan;
 use crate::review::sides::Sides;
+use crate::review::to_do::{LeftToDo, Tracing};
 use crate::source::Workspace;
 
 pub(crate) struct PageRequest<'a> {
@@ -61,6 +62,7 @@ pub(crate) fn page(
         last: *limits.range.within(summary.total_lines)?.end(),
         map: Vec::new(),
         cautions: Vec::from_iter(request.caution.clone()),
+        to_do: LeftToDo::default(),
     };
     // Only the first page has these notes. Later ones are asked for with its snapshot.
     if request.snapshot.is_none() {
@@ -83,12 +85,21 @@ pub(crate) fn page(
     if let Some(budget) = limits.budget
         && !limits.range.is_explicit()
     {
+        // Agents look over their own work with this page, so it ends with what they may have forgotten.
+        if let Some(brief) = pager.brief()
+            && request.pattern.is_none()
+            && sides.new_commit().is_none()
+        {
+            let to_do = LeftToDo::find(workspace, sides, paths, &summary, Tracing::Uses)?;
+            frame.to_do = to_do.within(brief.at_most(brief.room() / 2));
+        }
         frame.map = map::fit(&summary.files, budget, budget.room() / 4);
         if let Some(page) = budget.first_fitting([select(&frame)]) {
             return Ok(page);
         }
-        // In the smallest budgets, lines come before the map.
+        // In the smallest budgets, lines come before the map and what is left to do.
         frame.map.clear();
+        frame.to_do = LeftToDo::default();
     }
     Ok(select(&frame))
 }

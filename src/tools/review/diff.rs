@@ -20,9 +20,9 @@ const MAX_REPEATED_BYTES: usize = 100;
 /// Gives the overview of a commit, a range or the uncommitted changes: the message, every file with its changed
 /// definitions and its range of diff lines, and a fair share of each file's hunks.
 ///
-/// The files share the whole budget, so for a first look at a large change set `hunks` to false. Lock files show the
-/// packages that changed version. Generated, vendored, minified and binary files take one line. A new file that is too
-/// long for its share shows its outline.
+/// The budget goes to source first, then to tests and docs. For a first look at a large change set `hunks` to false.
+/// Lock files show the packages that changed. Generated, vendored, minified and binary files take one line. A new file
+/// that is too long for its share shows its outline. `still_used`, `signatures` and `tests` say what is left to do.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct GitDiff {
     /// A commit, `A..B` or `A...B`. By default, the uncommitted changes.
@@ -45,6 +45,9 @@ pub(super) struct GitDiff {
     globs: Vec<String>,
     /// Whether to show hunks. With false, only the message, the files and their changed definitions. True by default.
     hunks: Option<bool>,
+    /// Leaves out tests and docs, and counts them.
+    #[serde(default)]
+    no_tests: bool,
     /// How many files to skip, as `next` gives it. 0 by default.
     #[serde(default)]
     offset: usize,
@@ -84,6 +87,7 @@ impl Tool for GitDiff {
                 sides,
                 paths: paths.clone(),
                 with_hunks: self.hunks.unwrap_or(true),
+                no_tests: self.no_tests,
                 offset: self.offset,
                 snapshot: self.snapshot.as_deref(),
                 diff_call: self.diff_call(),

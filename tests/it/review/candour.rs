@@ -71,7 +71,7 @@ fn white_space_that_the_language_reads_is_no_layout() {
         ("Makefile", "a:\n\tb\n", "a:\n  b\n", false),
         ("a.py", "if a:\n  b(1,2)\n", "if a:\n\n    b(1, 2)\n", true),
         ("a.rs", "fn f(){g();}\n", "fn f() {\n    g();\n}\n", true),
-        ("a.txt", "a \n", "a\n", true),
+        ("a.txt", "a \n", "a\n", false),
     ] {
         let repo = Scratch::with(&[(path, old)]);
         repo.write(path, new);

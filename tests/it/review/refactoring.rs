@@ -189,7 +189,7 @@ fn a_changed_signature_names_the_calls_that_were_left_behind() {
     );
     assert!(
         repo.text("git_diff", head())
-            .contains("calls not touched: app.py:2\n")
+            .contains("calls not updated: app.py:2\n")
     );
 }
 

@@ -5,6 +5,7 @@ mod scan;
 
 use bstr::ByteSlice;
 
+use crate::outline::conditions::Conditions;
 use crate::outline::entry::{Dialect, LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::lex::Syntax;
 
@@ -17,6 +18,7 @@ pub(super) static C: LanguageEntry = LanguageEntry {
     grammar: Some(|| tree_sitter_c::LANGUAGE.into()),
     reader: OutlineReader::Scanner(scan::scan),
     is_foreign: is_objective_c_header,
+    conditions: CONDITIONS,
     ..PLAIN
 };
 
@@ -36,6 +38,7 @@ pub(super) static CPP: LanguageEntry = LanguageEntry {
         extensions: &["h"],
         is_used_by: looks_like_cpp,
     }),
+    conditions: CONDITIONS,
     ..PLAIN
 };
 
@@ -56,3 +59,17 @@ fn looks_like_cpp(head: &[u8]) -> bool {
                 .any(|word| line.starts_with_str(word))
     })
 }
+
+/// C has the labels too, since a header of C++ may pass for one of C. The slots and signals are Qt's.
+const CONDITIONS: Conditions = Conditions {
+    visibility_labels: &[
+        "public",
+        "protected",
+        "private",
+        "public slots",
+        "protected slots",
+        "private slots",
+        "signals",
+    ],
+    ..Conditions::PREPROCESSOR
+};

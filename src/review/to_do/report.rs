@@ -1,0 +1,304 @@
+//! What a change leaves to do, as data and as a few lines of text.
+//!
+//! The text names only the places that are `resolved`, and counts the `possible` ones. It never says that nothing else
+//! is affected, since a use can be made in ways that no reading of the code shows.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::trace::{Certainty, Usage};
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, count, put, some_of};
+use crate::reply::Budget;
+
+/// No list of a reply has more places.
+const MAX_PLACES: usize = 500;
+/// Of the places that the text does not name, JSON has only so many in each list.
+const MAX_UNNAMED_PLACES: usize = 20;
+const MAX_TEST_FILES: usize = 4;
+/// A file with more tests than this is simply named.
+const MAX_TEST_NAMES: usize = 2;
+
+/// A line that concerns a changed definition.
+#[derive(Clone, Serialize)]
+pub(super) struct AffectedPlace {
+    pub path: RelPath,
+    pub line: usize,
+    pub certainty: Certainty,
+    /// For a call: whether it evidently fits the new signature as it is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fits: bool,
+    /// For a test: its name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+}
+
+impl AffectedPlace {
+    pub fn of(usage: &Usage) -> Self {
+        Self {
+            path: usage.path.clone(),
+            line: usage.line,
+            certainty: usage.certainty,
+            fits: false,
+            symbol: None,
+        }
+    }
+
+    fn is_named(&self) -> bool {
+        self.certainty == Certainty::Resolved && !self.fits
+    }
+}
+
+/// Some places, of which a reply may have only the first.
+#[derive(Clone, Default, Serialize)]
+#[serde(transparent)]
+pub(super) struct AffectedPlaces {
+    shown: Vec<AffectedPlace>,
+    /// How many there are in all, how many of those are resolved and need an edit, and how many possibly do.
+    #[serde(skip)]
+    total: usize,
+    #[serde(skip)]
+    resolved: usize,
+    #[serde(skip)]
+    possible: usize,
+}
+
+impl AffectedPlaces {
+    pub fn new(mut all: Vec<AffectedPlace>) -> Self {
+        all.sort_by_key(|place| (place.fits, place.certainty));
+        let resolved = all.iter().filter(|place| place.is_named()).count();
+        Self {
+            total: all.len(),
+            resolved,
+            possible: all.iter().filter(|place| !place.fits).count() - resolved,
+            shown: all,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.total == 0
+    }
+
+    /// Keeps at most `most` places, and gives how many are then left out.
+    fn keep(&mut self, most: usize) -> usize {
+        self.shown
+            .truncate(most.min(self.resolved + MAX_UNNAMED_PLACES));
+        self.total - self.shown.len()
+    }
+
+    /// Such as `a.py:3, b.py:4,9,12,20, 7 more, 2 possible`.
+    fn text(&self) -> String {
+        let named: Vec<_> = self.shown.iter().filter(|place| place.is_named()).collect();
+        let mut parts = Vec::new();
+        for in_file in named.chunk_by(|a, b| a.path == b.path) {
+            let path = &in_file[0].path;
+            let lines: Vec<String> = in_file.iter().map(|place| place.line.to_string()).collect();
+            if lines.len() > 3 {
+                parts.push(format!("{path}:{}", lines.join(",")));
+            } else {
+                parts.extend(lines.iter().map(|line| format!("{path}:{line}")));
+            }
+        }
+        if self.resolved > named.len() {
+            parts.push(format!("{} more", self.resolved - named.len()));
+        }
+        if self.possible > 0 {
+            parts.push(format!("{} possible", self.possible));
+        }
+        parts.join(", ")
+    }
+}
+
+/// A definition, and the places that use it.
+#[derive(Clone, Serialize)]
+pub(super) struct UsedDefinition {
+    pub symbol: String,
+    pub path: RelPath,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+    pub places: AffectedPlaces,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_places: usize,
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct ChangedSignature {
+    pub path: RelPath,
+    pub symbol: String,
+    pub old: String,
+    pub new: String,
+    /// The calls that the change left as they were, and any that do not fit. `None` where they were not looked for.
+    pub callers: Option<AffectedPlaces>,
+    pub more_callers: usize,
+    /// The members that implement or override it, or that it implements, and that did not follow.
+    #[serde(skip_serializing_if = "AffectedPlaces::is_empty")]
+    pub implementations: AffectedPlaces,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub more_implementations: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
+}
+
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct LeftToDo {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) still_used: Vec<UsedDefinition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) signatures: Vec<ChangedSignature>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) tests: Vec<UsedDefinition>,
+    /// How many removed definitions and changed signatures were not followed to all their uses, or have no room here.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) untraced: usize,
+    /// How many files of code were too large or too many to look into.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) untraced_files: usize,
+}
+
+impl LeftToDo {
+    /// As much of it as fits `budget`. First the places give way, then the tests, and then whole definitions.
+    pub fn within(mut self, budget: Budget) -> Self {
+        if !budget.fits(&self.with_places(1).text()) {
+            self.tests.clear();
+        }
+        if !budget.fits(&self.with_places(1).text()) {
+            let all = self.still_used.len() + self.signatures.len();
+            let kept = budget.largest(all, |kept| self.with_places(1).with_first(kept).text());
+            self = self.with_first(kept);
+        }
+        let most = budget.largest(MAX_PLACES, |most| self.with_places(most).text());
+        let fitted = self.with_places(most.max(1));
+        if budget.fits(&fitted.text()) {
+            fitted
+        } else {
+            Self::default()
+        }
+    }
+
+    fn with_places(&self, most: usize) -> Self {
+        let mut less = self.clone();
+        for each in &mut less.still_used {
+            each.more_places = each.places.keep(most);
+        }
+        for each in &mut less.tests {
+            each.more_places = each.places.keep(MAX_PLACES);
+        }
+        for each in &mut less.signatures {
+            each.more_callers = each
+                .callers
+                .as_mut()
+                .map_or(0, |callers| callers.keep(most));
+            each.more_implementations = each.implementations.keep(most);
+        }
+        less
+    }
+
+    fn with_first(mut self, kept: usize) -> Self {
+        let all = self.still_used.len() + self.signatures.len();
+        self.still_used.truncate(kept);
+        self.signatures.truncate(kept - self.still_used.len());
+        self.untraced += all - kept;
+        self
+    }
+
+    pub fn text(&self) -> String {
+        let mut out = String::new();
+        let mut only_possible = Vec::new();
+        for each in &self.still_used {
+            let symbol = clip(&each.symbol, 120);
+            if each.places.resolved == 0 {
+                only_possible.push(format!("{symbol} ({})", each.places.possible));
+                continue;
+            }
+            let fate = match &each.renamed_to {
+                Some(name) => format!("was renamed to {}", clip(name, 120)),
+                None => format!("is gone from {}", each.path),
+            };
+            put!(
+                out,
+                "Still used: {symbol}, which {fate}, at {}",
+                each.places.text()
+            );
+        }
+        for each in &self.signatures {
+            let symbol = clip(&each.symbol, 120);
+            let callers = each.callers.clone().unwrap_or_default();
+            let lists = [
+                ("calls not updated", &callers),
+                ("implementations not updated", &each.implementations),
+            ];
+            let possible = callers.possible + each.implementations.possible;
+            if callers.resolved + each.implementations.resolved > 0 {
+                let mut line = format!("Signature of {symbol} changed");
+                for (title, places) in lists {
+                    if places.resolved + places.possible > 0 {
+                        line += &format!("; {title}: {}", places.text());
+                    }
+                }
+                put!(out, "{line}");
+            } else if possible > 0 {
+                only_possible.push(format!("{symbol} ({possible})"));
+            }
+        }
+        if !only_possible.is_empty() {
+            put!(
+                out,
+                "Possible uses, not proven to be affected: {}",
+                some_of(only_possible.iter())
+            );
+        }
+        if self.untraced > 0 {
+            put!(
+                out,
+                "Uses may be missing for {}.",
+                count(self.untraced, "changed definition")
+            );
+        }
+        if self.untraced_files > 0 {
+            put!(
+                out,
+                "Uses were not looked for from {}.",
+                count(self.untraced_files, "file")
+            );
+        }
+        self.write_tests(&mut out);
+        out
+    }
+
+    /// The files of tests, those with the most uses first.
+    fn write_tests(&self, out: &mut String) {
+        let mut by_file: BTreeMap<&RelPath, Vec<&AffectedPlace>> = BTreeMap::new();
+        for place in self.tests.iter().flat_map(|each| &each.places.shown) {
+            if place.is_named() {
+                by_file.entry(&place.path).or_default().push(place);
+            }
+        }
+        let mut files: Vec<_> = by_file.into_iter().collect();
+        files.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
+        let mut parts = Vec::new();
+        for (path, places) in files.iter().take(MAX_TEST_FILES) {
+            let mut names: Vec<_> = places.iter().map(|place| place.symbol.as_deref()).collect();
+            names.sort_unstable();
+            names.dedup();
+            let names: Option<Vec<_>> = names
+                .into_iter()
+                .map(|name| Some(clip(name?, 60)))
+                .collect();
+            parts.push(match names {
+                Some(names) if names.len() <= MAX_TEST_NAMES && files.len() == 1 => {
+                    format!("{path} ({})", names.join(", "))
+                }
+                _ => path.to_string(),
+            });
+        }
+        if files.len() > MAX_TEST_FILES {
+            parts.push(count(files.len() - MAX_TEST_FILES, "more file"));
+        }
+        if !parts.is_empty() {
+            put!(out, "Tests that use it: {}", parts.join(", "));
+        }
+    }
+}
