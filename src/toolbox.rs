@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde_json::Value;
 
@@ -14,8 +15,9 @@ use crate::base::wording::clip;
 use crate::reply::{Budget, MAX_REPLY_BYTES, Output};
 use crate::source::{self, Workspace};
 use crate::tools::REGISTRY;
-use crate::tools::spec::arguments::{self, nearest};
-use crate::tools::spec::{Context, TOOLSETS, ToolSpec};
+use crate::tools::spec::arguments::{self, Arguments, nearest};
+use crate::tools::spec::placement::{self, Circumstances, InWorkTree};
+use crate::tools::spec::{Context, TOOLSETS, ToolSpec, WORK_TREE};
 
 /// The tools, serving one folder. Clones share their caches, and calls may run on many threads at once.
 #[derive(Clone)]
@@ -23,21 +25,24 @@ pub struct Toolbox {
     workspace: Workspace,
     limit: ReplyLimit,
     wording: Option<Arc<dyn Wording>>,
+    /// The `work_tree` of a call that names none.
+    work_tree: Option<String>,
+    serving_since: Option<SystemTime>,
 }
 
 impl Toolbox {
     /// Serves `root`. Nothing outside it is read or written.
     pub fn new(root: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
-        Self::serving(Workspace::open(root.as_ref(), options)?)
+        Self::of_workspace(Workspace::open(root.as_ref(), options)?)
     }
 
     /// Serves the work tree that git would use in `folder`. Unlike [`Toolbox::new`], it follows this process's
     /// `GIT_DIR`, `GIT_WORK_TREE` and `GIT_INDEX_FILE`, as a command in a shell or a hook should.
     pub fn discover(folder: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
-        Self::serving(Workspace::discover(folder.as_ref(), options)?)
+        Self::of_workspace(Workspace::discover(folder.as_ref(), options)?)
     }
 
-    fn serving(workspace: Workspace) -> Result<Self> {
+    fn of_workspace(workspace: Workspace) -> Result<Self> {
         let options = workspace.options();
         if let Some(unknown) = options
             .toolsets
@@ -66,6 +71,8 @@ impl Toolbox {
             workspace,
             limit: ReplyLimit::default(),
             wording: None,
+            work_tree: None,
+            serving_since: None,
         })
     }
 
@@ -90,6 +97,29 @@ impl Toolbox {
             wording: Some(Arc::new(wording)),
             ..self.clone()
         }
+    }
+
+    /// The same toolbox for a server that started at `start`, and whose agent may since have moved to another work tree.
+    ///
+    /// Where there are several, each reply names the one that it used. With [`Options::linked_work_trees`], a write
+    /// that does not say which it means is refused once another one has been made or changed.
+    #[must_use]
+    pub fn serving_since(&self, start: SystemTime) -> Self {
+        Self {
+            serving_since: Some(start),
+            ..self.clone()
+        }
+    }
+
+    /// The same toolbox for calls that all have this `work_tree`, and the folder that their paths then count from.
+    pub fn in_work_tree(&self, folder: &str) -> Result<(Self, PathBuf), Error> {
+        let entered = placement::named_work_tree(&self.workspace, folder)
+            .map_err(|error| finish(error, &self.wording, self.budget(None)))?;
+        let toolbox = Self {
+            work_tree: Some(folder.to_owned()),
+            ..self.clone()
+        };
+        Ok((toolbox, entered.root().path().to_owned()))
     }
 
     /// The folder that it serves, with symlinks resolved.
@@ -119,51 +149,86 @@ impl Toolbox {
         arguments: Value,
         control: &Control,
     ) -> Result<Output, Error> {
-        let mut budget = Budget::new(self.workspace.options().max_tokens, self.limit);
-        let run = || {
-            let spec = self.find(tool)?;
-            let arguments = arguments::normalize(
-                spec.name(),
-                spec.documented_schema(),
-                !spec.is_read_only(),
-                arguments,
-            )?;
-            let max_tokens = arguments
-                .values
-                .get("max_tokens")
-                .and_then(Value::as_u64)
-                .map(|tokens| tokens as usize);
-            budget = max_tokens.map_or(budget, |tokens| Budget::new(tokens, self.limit));
-            let ranged = ["start_line", "end_line"]
-                .iter()
-                .any(|bound| arguments.values.contains_key(*bound));
-            let cx = Context {
-                workspace: self.workspace.for_call(control, spec.toolset() == "read"),
-                arguments,
-                limit: self.limit,
-                wording: self.wording.clone(),
-            };
-            // A write tries again under its own lock.
-            let output = if spec.is_read_only() {
-                retrying(|| spec.run(&cx))
-            } else {
-                spec.run(&cx)
-            };
-            let output = output.map_err(|error| {
-                cx.name_unstable_file(error)
-                    .with_call_to_go_on(spec.name(), &cx.arguments.values)
-                    .with_notes(&cx.arguments.warnings)
-            })?;
-            // A write has happened by now, so its reply stands; writers fit their own.
-            if spec.is_read_only() {
-                let own_window = ranged && cx.range_budget(max_tokens).is_none();
-                check_size(&output, (!own_window).then_some(budget))?;
-            }
-            Ok(output)
+        let usual_budget = self.budget(None);
+        let read = self.find(tool).and_then(|spec| {
+            let schema = spec.documented_schema();
+            let writes = !spec.is_read_only();
+            Ok((
+                spec,
+                arguments::normalize(spec.name(), schema, writes, arguments)?,
+            ))
+        });
+        let (spec, arguments) = read.map_err(|error| finish(error, &self.wording, usual_budget))?;
+        let max_tokens = arguments.values.get("max_tokens").and_then(Value::as_u64);
+        let max_tokens = max_tokens.map(|tokens| tokens as usize);
+        let budget = self.budget(max_tokens);
+        let cx = self
+            .context(spec, arguments, control)
+            .map_err(|error| finish(error, &self.wording, budget))?;
+        let output = if spec.is_read_only() {
+            retrying(|| spec.run(&cx)).and_then(|output| {
+                // An explicit range of lines comes back whole, unless the call or a setting gives it a budget.
+                let has_range = ["start_line", "end_line"]
+                    .iter()
+                    .any(|bound| cx.arguments.values.contains_key(*bound));
+                let is_exempt = has_range && cx.range_budget(max_tokens).is_none();
+                check_size(&output, (!is_exempt).then_some(budget))?;
+                Ok(output)
+            })
+        } else {
+            // A write tries again under its own lock. Once it has happened its reply must stand, so it fits its own.
+            spec.run(&cx)
         };
-        run().map_err(|error: Error| match &self.wording {
-            Some(wording) => budget.fit_error(error.reworded(wording.as_ref())),
-            None => budget.fit_error(error),
+        output.map_err(|error| {
+            let mut notes = cx.arguments.warnings.clone();
+            notes.extend([cx.placement.heading(), cx.placement.note.clone()]);
+            notes.retain(|note| !note.is_empty());
+            let error = cx
+                .name_unstable_file(error)
+                .with_call_to_go_on(spec.name(), &cx.arguments.values)
+                .with_notes(notes);
+            finish(error, &cx.wording, budget)
+        })
+    }
+
+    fn budget(&self, max_tokens: Option<usize>) -> Budget {
+        let usual = self.workspace.options().max_tokens;
+        Budget::new(max_tokens.unwrap_or(usual), self.limit)
+    }
+
+    /// Finds the work tree that the call is about.
+    fn context(
+        &self,
+        spec: &ToolSpec,
+        mut arguments: Arguments,
+        control: &Control,
+    ) -> Result<Context> {
+        let only_reads_files = spec.toolset() == "read";
+        let own = self.workspace.for_call(control, only_reads_files);
+        let values = &mut arguments.values;
+        if let Some(folder) = &self.work_tree {
+            values.entry(WORK_TREE).or_insert(folder.as_str().into());
+        }
+        let circumstances = Circumstances {
+            writes: !spec.is_read_only() && values.get("list") != Some(&Value::Bool(true)),
+            asks_git: !only_reads_files || values.contains_key("revision"),
+            serving_since: self.serving_since,
+            hook_folder: None,
+        };
+        let (workspace, placement) = placement::place(&own, values, &circumstances)?;
+        let mut wording = self.wording.clone();
+        if let Some(work_tree) = placement.work_tree.clone() {
+            wording = Some(Arc::new(InWorkTree {
+                work_tree,
+                front_end: wording,
+            }));
+        }
+        Ok(Context {
+            workspace,
+            arguments,
+            limit: self.limit,
+            placement,
+            wording,
         })
     }
 
@@ -190,6 +255,14 @@ impl Toolbox {
                 .error(message, "Ask the user to start morsel without --read-only."));
         }
         options.check_toolset(toolset, name)
+    }
+}
+
+/// Puts an error in the front end's words, and within the budget.
+fn finish(error: Error, wording: &Option<Arc<dyn Wording>>, budget: Budget) -> Error {
+    match wording {
+        Some(wording) => budget.fit_error(error.reworded(wording.as_ref())),
+        None => budget.fit_error(error),
     }
 }
 

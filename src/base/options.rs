@@ -35,6 +35,9 @@ pub struct Options {
     pub client_rules: bool,
     /// Folders beside the root that the tools of the toolset `read` may look into, such as that of the dependencies.
     pub also_read: Vec<PathBuf>,
+    /// Lets `work_tree` and absolute paths reach the repository's linked work trees wherever they are. Off by default,
+    /// so that only those below the root are reached.
+    pub linked_work_trees: bool,
     /// Variables for every git process, such as `GIT_AUTHOR_NAME`.
     pub git_env: Vec<(OsString, OsString)>,
 }
@@ -53,6 +56,7 @@ impl Default for Options {
             allow: Vec::new(),
             client_rules: false,
             also_read: Vec::new(),
+            linked_work_trees: false,
             git_env: Vec::new(),
         }
     }

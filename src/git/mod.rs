@@ -34,6 +34,7 @@ mod stopped;
 mod store;
 mod tree;
 mod upstream;
+pub(crate) mod work_trees;
 mod writer;
 
 use crate::patch::oid;

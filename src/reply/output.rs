@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Body, Image, Page};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::message::Message;
 
 /// The reply to a call. The text and the JSON hold the same selection.
 #[derive(Clone, Debug)]
@@ -18,7 +19,7 @@ pub struct Output {
 
 impl Output {
     /// `warnings` are about the call's arguments, and join any that the reply has itself.
-    pub(crate) fn new(reply: &Page<impl Body>, warnings: &[String]) -> Result<Self> {
+    pub(crate) fn new(reply: &Page<impl Body>, warnings: &[Message]) -> Result<Self> {
         let mut json = serde_json::to_value(reply).map_err(|cause| {
             ErrorKind::Io.error(
                 format!("Could not encode the reply: {cause}."),
@@ -32,7 +33,7 @@ impl Output {
                 .entry("warnings")
                 .or_insert_with(|| Value::Array(Vec::new()))
         {
-            all.extend(warnings.iter().cloned().map(Value::String));
+            all.extend(warnings.iter().map(|warning| warning.as_str().into()));
         }
         let body_len = text.len();
         text.extend(reply.next.as_ref().map(|next| next.line()));
@@ -42,6 +43,15 @@ impl Output {
             json: Arc::new(json),
             image: reply.body.image().cloned(),
         })
+    }
+
+    /// Opens the text with `heading`, and gives the JSON the field `work_tree`.
+    pub(crate) fn name_work_tree(&mut self, folder: &str, heading: &str) {
+        self.text.insert_str(0, &format!("{heading}\n"));
+        self.body_len += heading.len() + 1;
+        if let Value::Object(fields) = Arc::make_mut(&mut self.json) {
+            fields.shift_insert(0, "work_tree".into(), folder.into());
+        }
     }
 
     /// The text that a model gets. Where there is more, its last line is the call that gets it.

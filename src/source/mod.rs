@@ -21,6 +21,7 @@ mod suggest;
 mod survey;
 mod text;
 mod walk;
+pub(crate) mod work_trees;
 mod workspace;
 
 pub(crate) use changed::ChangedFileReader;

@@ -73,6 +73,18 @@ impl Root {
         })
     }
 
+    /// The root at `path`, in another work tree, under the same rules. `path` must have no symlink.
+    pub(super) fn moved_to(&self, path: &Path, is_linked: bool) -> Option<Self> {
+        let moved = Self {
+            path: path.to_owned(),
+            dir: Dir::open_ambient_dir(path, cap_std::ambient_authority()).ok()?,
+            deny: self.deny.moved_to(path, is_linked),
+            others: Vec::new(),
+        };
+        let others: Vec<_> = self.others.iter().map(|(top, _)| top.clone()).collect();
+        moved.reopened(&others)
+    }
+
     /// The handle through which `path` is read, and its name there.
     pub(super) fn locate(&self, path: &RelPath) -> (&Dir, PathBuf) {
         let name = path.to_os();

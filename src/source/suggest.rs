@@ -5,6 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Root;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 
 /// A typo should not cost a walk of a whole disk.
@@ -35,7 +36,7 @@ impl Root {
         );
         Err(ErrorKind::NotFound.error(
             message,
-            format!("Run morsel with --root {top}, or git in that folder."),
+            message!("Give {} as `work_tree`, and the path from there.", top),
         ))
     }
 

@@ -22,13 +22,14 @@ pub(crate) struct Workspace {
     /// The root and the repository are found for each call, since either may be made anew while a server runs.
     root: Arc<Root>,
     location: Arc<OnceLock<Result<Arc<Location>>>>,
+    /// Git's environment. It may pin git to one work tree, so it does not follow a call into another.
+    variables: Arc<[(OsString, OsString)]>,
     pub control: Control,
 }
 
 /// What outlives a call.
 struct Shared {
     options: Options,
-    variables: Vec<(OsString, OsString)>,
     outlines: Outlines,
 }
 
@@ -67,10 +68,10 @@ impl Workspace {
             root: Arc::new(Root::open(root, &options, &variables)?),
             shared: Arc::new(Shared {
                 options,
-                variables,
                 outlines: Outlines::default(),
             }),
             location: Arc::default(),
+            variables: variables.into(),
             control: Control::default(),
         })
     }
@@ -83,14 +84,39 @@ impl Workspace {
             &[]
         };
         Self {
-            shared: Arc::clone(&self.shared),
             root: self
                 .root
                 .reopened(others)
                 .map_or_else(|| Arc::clone(&self.root), Arc::new),
             location: Arc::default(),
             control: control.clone(),
+            ..self.clone()
         }
+    }
+
+    /// The same call in another work tree of this repository, where the root is `root`.
+    pub(super) fn in_linked_work_tree(&self, root: &Path) -> Result<Self> {
+        self.moved_to(root, true)
+    }
+
+    /// The same call in the submodule or other repository whose top is `folder`.
+    pub fn in_nested_repository(&self, folder: &RelPath) -> Result<Self> {
+        self.moved_to(&self.root.path().join(folder.to_os()), false)
+    }
+
+    fn moved_to(&self, path: &Path, is_linked: bool) -> Result<Self> {
+        let root = self.root.moved_to(path, is_linked).ok_or_else(|| {
+            ErrorKind::NotFound.error(
+                format!("The folder {path:?} cannot be opened."),
+                "Start morsel in that work tree.",
+            )
+        })?;
+        Ok(Self {
+            root: Arc::new(root),
+            location: Arc::default(),
+            variables: allowed_variables(&self.variables).into(),
+            ..self.clone()
+        })
     }
 
     pub fn options(&self) -> &Options {
@@ -107,9 +133,8 @@ impl Workspace {
 
     /// The git repository around the root, or `not_found`.
     pub fn repo(&self) -> Result<Repo> {
-        let find = || {
-            Location::find(self.root.path(), &self.shared.variables, &self.control).map(Arc::new)
-        };
+        let find =
+            || Location::find(self.root.path(), &self.variables, &self.control).map(Arc::new);
         Ok(Repo::new(
             self.location.get_or_init(find).clone()?,
             self.control.clone(),

@@ -28,7 +28,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::options::Options;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Repo};
+use crate::git::{Comparison, Repo, allowed_variables};
 
 /// Why a file's content may not be shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +62,10 @@ pub(super) struct DenyList {
     /// The operator's globs, which read as lines of a `.gitignore`.
     deny: Gitignore,
     allow: Gitignore,
+    /// What those globs call the root: nothing, or its path if a call has moved into a repository below their own root.
+    glob_prefixes: Vec<RelPath>,
+    /// The roots around a nested repository, whose clients' rules also hold in it.
+    outer_roots: Vec<PathBuf>,
     /// The environment of git, whose `HOME` also says where the user's settings are.
     variables: Vec<(OsString, OsString)>,
     follows_clients: bool,
@@ -76,6 +80,8 @@ impl DenyList {
             root: root.to_owned(),
             deny: compile(root, &options.deny)?,
             allow: compile(root, &options.allow)?,
+            glob_prefixes: vec![RelPath::default()],
+            outer_roots: Vec::new(),
             variables: variables.to_vec(),
             follows_clients: options.client_rules,
             rule_files: OnceLock::new(),
@@ -89,11 +95,33 @@ impl DenyList {
             root: self.root.clone(),
             deny: self.deny.clone(),
             allow: self.allow.clone(),
+            glob_prefixes: self.glob_prefixes.clone(),
+            outer_roots: self.outer_roots.clone(),
             variables: self.variables.clone(),
             follows_clients: self.follows_clients,
             rule_files: OnceLock::new(),
             tracking: Tracking::default(),
         }
+    }
+
+    /// The same rules in another work tree. A linked one has the same files as this one, so a rule for `a/b` also holds
+    /// for its `a/b`. In a nested repository, files keep the names that they have from here.
+    pub fn moved_to(&self, root: &Path, is_linked: bool) -> Self {
+        let mut moved = self.renewed();
+        moved.root = root.to_owned();
+        moved.variables = allowed_variables(&self.variables);
+        if !is_linked {
+            moved.glob_prefixes.clear();
+            moved.outer_roots.push(self.root.clone());
+        }
+        if let Ok(below) = root.strip_prefix(&self.root) {
+            let below = RelPath::from_os(below);
+            let prefixes = self.glob_prefixes.iter();
+            moved
+                .glob_prefixes
+                .extend(prefixes.map(|prefix| prefix.join(&below)));
+        }
+        moved
     }
 
     /// The strongest rule against `path`. For a file outside the root, `aliases` are the relative paths by which the
@@ -111,7 +139,7 @@ impl DenyList {
     ) -> Option<Denial> {
         let own = self.own_denial(path, path, aliases, is_lifted);
         let is_settled = own.as_ref().is_some_and(|own| !own.hides_content_only);
-        if is_settled || operator_glob(&self.allow, path, aliases).is_some() {
+        if is_settled || self.operator_glob(&self.allow, path, aliases).is_some() {
             return own;
         }
         for original in copies::originals(path) {
@@ -131,13 +159,13 @@ impl DenyList {
         aliases: &[RelPath],
         is_lifted: &dyn Fn(usize, &RelPath) -> bool,
     ) -> Option<Denial> {
-        if path.is_root() || operator_glob(&self.allow, path, aliases).is_some() {
+        if path.is_root() || self.operator_glob(&self.allow, path, aliases).is_some() {
             return None;
         }
         if let Some(pattern) = names::always_denied(path) {
             return Some(Denial::by(format_args!("the built-in rule {pattern}")));
         }
-        if let Some(glob) = operator_glob(&self.deny, path, aliases) {
+        if let Some(glob) = self.operator_glob(&self.deny, path, aliases) {
             return Some(Denial::by(format_args!("--deny {glob}")));
         }
         if let Some(pattern) = names::denied_if_untracked(path)
@@ -161,12 +189,42 @@ impl DenyList {
         None
     }
 
+    /// The glob among the operator's that matches `path` or a folder above it, as it was written.
+    fn operator_glob<'a>(
+        &self,
+        globs: &'a Gitignore,
+        path: &RelPath,
+        aliases: &[RelPath],
+    ) -> Option<&'a str> {
+        if globs.is_empty() {
+            return None;
+        }
+        let mut names = aliases.to_vec();
+        if !path.is_outside() {
+            names.extend(self.glob_prefixes.iter().map(|prefix| prefix.join(path)));
+        }
+        for name in names {
+            if !name.is_root()
+                && let Match::Ignore(glob) = globs.matched_path_or_any_parents(name.to_os(), false)
+            {
+                return Some(glob.original());
+            }
+        }
+        None
+    }
+
     fn rule_files(&self) -> &[RuleFile] {
         if !self.follows_clients {
             return &[];
         }
-        self.rule_files
-            .get_or_init(|| clients::rule_files(&self.root, &self.variables))
+        self.rule_files.get_or_init(|| {
+            let mut files = Vec::new();
+            for root in self.outer_roots.iter().chain([&self.root]) {
+                files.extend(clients::rule_files(root, &self.variables));
+            }
+            files.sort_by_key(RuleFile::hides_content_only);
+            files
+        })
     }
 
     fn absolute(&self, path: &RelPath) -> PathBuf {
@@ -242,22 +300,6 @@ impl ChangeRules<'_> {
         versions.after.hides_content_only()
             || !(list.is_untracked(&versions.path) || list.is_untracked(path))
     }
-}
-
-/// The glob among the operator's that matches `path` or a folder above it, as it was written.
-fn operator_glob<'a>(globs: &'a Gitignore, path: &RelPath, aliases: &[RelPath]) -> Option<&'a str> {
-    if globs.is_empty() {
-        return None;
-    }
-    for name in aliases.iter().chain([path]) {
-        if !name.is_root()
-            && !name.is_outside()
-            && let Match::Ignore(glob) = globs.matched_path_or_any_parents(name.to_os(), false)
-        {
-            return Some(glob.original());
-        }
-    }
-    None
 }
 
 fn compile(root: &Path, globs: &[String]) -> Result<Gitignore> {

@@ -3,9 +3,10 @@
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
+use crate::base::message::{Message, argument, message};
 use crate::base::wording::clip;
 
-const PATH_NAMES: [&str; 3] = ["path", "paths", "files"];
+pub(super) const PATH_NAMES: [&str; 3] = ["path", "paths", "files"];
 
 /// Clients add these themselves, so a warning would reach nobody who could act on it.
 const CLIENTS_OWN: [&str; 1] = ["wait_for_previous"];
@@ -17,7 +18,7 @@ pub(crate) struct Arguments {
     pub values: Map<String, Value>,
     /// The names of the unknown arguments, and what a reply says of them.
     pub ignored: Vec<String>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 pub(crate) fn normalize(
@@ -38,7 +39,7 @@ pub(crate) fn normalize(
     };
     let mut warnings: Vec<_> = reader.unknown.iter().take(MAX_NAMED).cloned().collect();
     if reader.unknown.len() > MAX_NAMED {
-        warnings.push(format!(
+        warnings.push(message!(
             "Ignored {} more unknown arguments.",
             reader.unknown.len() - MAX_NAMED
         ));
@@ -53,7 +54,7 @@ pub(crate) fn normalize(
 struct ArgumentReader {
     writes: bool,
     ignored: Vec<String>,
-    unknown: Vec<String>,
+    unknown: Vec<Message>,
 }
 
 impl ArgumentReader {
@@ -71,7 +72,10 @@ impl ArgumentReader {
             .map(|(k, _)| k.as_str())
             .collect();
         let mut values = Map::new();
-        for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
+        for (name, value) in given {
+            if value.is_null() {
+                continue;
+            }
             let Some(name) = own_name(&name, &known) else {
                 if self.writes || !is_absent(&value) {
                     self.ignore(whose, &name, &known)?;
@@ -104,7 +108,7 @@ impl ArgumentReader {
                 (Some(first), value) if *first == value => {}
                 _ => {
                     return Err(Error::invalid(
-                        format!("`{name}` was given twice."),
+                        message!("{} was given twice.", argument(name)),
                         "Give one path.",
                     ));
                 }
@@ -119,10 +123,11 @@ impl ArgumentReader {
             .into_iter()
             .find(|name| !values.contains_key(*name))
         {
-            Some(name) => Err(
-                Error::invalid(format!("{whose} needs `{name}`."), takes(&known))
-                    .with_notes(self.unknown.iter().take(MAX_NAMED)),
-            ),
+            Some(name) => Err(Error::invalid(
+                message!("{} needs {}.", whose, argument(name)),
+                takes(&known),
+            )
+            .with_notes(self.unknown.iter().take(MAX_NAMED).cloned())),
             None => Ok(values),
         }
     }
@@ -151,9 +156,10 @@ impl ArgumentReader {
         let guess = meant
             .map(|meant| format!(" Did you mean `{meant}`?"))
             .unwrap_or_default();
-        self.unknown.push(format!(
-            "Ignored unknown argument `{}`.{guess}",
-            name.escape_debug()
+        self.unknown.push(message!(
+            "Ignored unknown argument `{}`.{}",
+            name.escape_debug(),
+            guess
         ));
         self.ignored.push(name.into_owned());
         Ok(())
@@ -297,7 +303,11 @@ fn string(name: &str, schema: &Value, value: Value) -> Result<Value> {
 
 fn mismatch(name: &str, wanted: &str, value: &Value) -> Error {
     Error::invalid(
-        format!("`{name}` cannot be {}.", clip(&value.to_string(), 80)),
+        message!(
+            "{} cannot be {}.",
+            argument(name),
+            clip(&value.to_string(), 80)
+        ),
         format!("Give {wanted}."),
     )
 }

@@ -4,17 +4,22 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::arguments::Arguments;
-use crate::base::message::Wording;
+use super::placement::Placement;
+use crate::base::message::{Message, Wording};
 use crate::base::options::ReplyLimit;
-use crate::base::wording;
+use crate::base::wording::{self, put};
 use crate::reply::{Brief, Budget, Call, Pager};
 use crate::source::Workspace;
+
+/// How many calls a reply spells out at most: its `next`, and those in its notes.
+const CALLS_IN_A_REPLY: usize = 3;
 
 /// It dereferences to the [`Workspace`], which is all that an engine takes of it.
 pub(crate) struct Context {
     pub workspace: Workspace,
     pub arguments: Arguments,
     pub limit: ReplyLimit,
+    pub placement: Placement,
     /// How the front end names tools and arguments, unless it does so as the library does.
     pub wording: Option<Arc<dyn Wording>>,
 }
@@ -44,6 +49,14 @@ impl Context {
         Pager::new(self.budget(max_tokens), is_brief.then_some(brief), resume)
     }
 
+    /// `message` in the words of the front end.
+    pub fn worded(&self, mut message: Message) -> Message {
+        if let Some(wording) = &self.wording {
+            message.reword(wording.as_ref());
+        }
+        message
+    }
+
     /// `app.py:888`, unless a file has that name. A column may follow, as compilers print it.
     pub fn split_line_off(&self, path: &mut Option<String>, line: &mut Option<usize>) {
         let Some(given) = path.as_ref().filter(|_| line.is_none()) else {
@@ -68,7 +81,17 @@ impl Context {
     /// The budget of the tool's reply, given the call's `max_tokens`.
     pub fn budget(&self, max_tokens: Option<usize>) -> Budget {
         let budget = Budget::new(max_tokens.unwrap_or(self.options().max_tokens), self.limit);
-        budget.less(budget.cost(&wording::warnings(&self.arguments.warnings)))
+        // What is added once the tool has made its page.
+        let mut added = wording::warnings(&self.arguments.warnings);
+        for line in [&self.placement.heading(), &self.placement.note] {
+            if !line.is_empty() {
+                put!(added, "{}", line.as_str());
+            }
+        }
+        if let Some(folder) = &self.placement.work_tree {
+            added += &format!(r#","work_tree":{folder:?}"#).repeat(CALLS_IN_A_REPLY);
+        }
+        budget.less(budget.cost(&added))
     }
 
     /// The budget of an explicit line range, or `None` where the range is the caller's own and comes back whole.

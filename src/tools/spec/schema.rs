@@ -2,7 +2,13 @@
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+
+/// The argument that every tool has. The toolbox takes it, so no tool's struct does.
+pub(crate) const WORK_TREE: &str = "work_tree";
+
+const ABOUT_WORK_TREE: &str = "The folder of a linked work tree, or of a submodule or repository below the root, to work in \
+    instead. Paths then count from there.";
 
 /// The two schemas of a tool, and its struct's doc comment.
 pub(crate) struct Schemas {
@@ -17,10 +23,12 @@ pub(crate) struct Schemas {
 impl Schemas {
     pub fn of<T: JsonSchema>() -> Self {
         let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
-        let derived = settings
+        let mut derived = settings
             .into_generator()
             .into_root_schema_for::<T>()
             .to_value();
+        derived["properties"][WORK_TREE] =
+            json!({"type": "string", "description": ABOUT_WORK_TREE});
         Self {
             wire: flatten(&derived, Audience::Models).into(),
             documented: flatten(&derived, Audience::People).into(),

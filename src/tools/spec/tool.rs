@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::context::Context;
-use super::schema::Schemas;
+use super::schema::{Schemas, WORK_TREE};
 use crate::base::error::{Error, Result};
 use crate::reply::{Body, Call, Output, Page};
 
@@ -129,11 +129,21 @@ fn run<T: Tool>(cx: &Context) -> Result<Output> {
             "Follow the tool's schema.",
         )
     })?;
-    let mut page = tool.run(cx)?;
+    let mut page = tool.run(cx)?.note(cx.placement.note.clone());
+    if let (Some(next), Some(folder)) = (&mut page.next, &cx.placement.work_tree) {
+        next.arguments
+            .insert(WORK_TREE.into(), folder.as_str().into());
+    }
     if let Some(wording) = &cx.wording {
         page.reword(wording.as_ref());
     }
-    Output::new(&page, &cx.arguments.warnings)
+    let warnings = cx.arguments.warnings.iter().cloned();
+    let warnings: Vec<_> = warnings.map(|warning| cx.worded(warning)).collect();
+    let mut output = Output::new(&page, &warnings)?;
+    if let Some(root) = &cx.placement.named_root {
+        output.name_work_tree(root, &cx.worded(cx.placement.heading()));
+    }
+    Ok(output)
 }
 
 impl<T: Tool + Serialize + Default> Call for T {

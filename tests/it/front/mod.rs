@@ -9,6 +9,7 @@ mod install;
 mod mcp;
 mod reference;
 mod subcommands;
+mod work_trees;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

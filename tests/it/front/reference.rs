@@ -31,7 +31,7 @@ fn the_tool_reference_is_current() {
     let mut page = String::from("# Tools\n\n");
     page += "<!-- Generated from the argument structs: UPDATE_DOCS=1 cargo test --test it reference -->\n\n";
     page += "Every tool takes these arguments from the [library](library.md), over [MCP](setup.md), and in `morsel call`. \
-        The [subcommands](cli.md)\nhave them as flags. Paths are literal, and relative to the root.\n\n";
+        The [subcommands](cli.md)\nhave them as flags. Paths are literal, and relative to the root. Every tool also takes [`work_tree`](work-trees.md).\n\n";
     page += "| Tool | Toolset | Writes |\n|---|---|---|\n";
     for spec in Toolbox::all_specs() {
         let writes = if spec.is_read_only() { "no" } else { "yes" };
@@ -63,6 +63,9 @@ fn describe(page: &mut String, spec: &ToolSpec) {
 /// A row for each property, but for those that `outer` has described already.
 fn rows(page: &mut String, prefix: &str, schema: &Value, outer: &Value) {
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        if name == "work_tree" {
+            continue;
+        }
         let kind = |schema: &Value| schema["type"].as_str().unwrap().to_owned();
         let mut kind = property
             .get("items")

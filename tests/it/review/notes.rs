@@ -87,7 +87,7 @@ fn a_shallow_clone_says_where_its_history_ends() {
 }
 
 #[test]
-fn a_file_in_a_submodule_points_to_it() {
+fn a_file_in_a_submodule_is_served_from_there() {
     let scratch = Scratch::with(&[("a", "1\n")]);
     scratch.git(&["clone", "-q", ".", "inner"]);
     scratch.commit("submodule");
@@ -99,11 +99,10 @@ fn a_file_in_a_submodule_points_to_it() {
         "git_blame",
         "git_log",
     ] {
-        assert!(
-            scratch
-                .error(tool, json!({"path": "inner/a"}))
-                .hint()
-                .contains("--root inner"),
+        let reply = scratch.json(tool, json!({"path": "inner/a"}));
+        assert_eq!(
+            reply["work_tree"],
+            json!(scratch.root.join("inner")),
             "{tool}"
         );
     }

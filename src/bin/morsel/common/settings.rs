@@ -155,6 +155,7 @@ impl Settings {
     pub fn for_models(&self, is_json: bool) -> Options {
         let mut options = self.options.clone();
         let usual = if is_json { 0 } else { BRIEF_TOKENS_OF_TEXT };
+        options.linked_work_trees = self.root.is_none();
         options.brief_tokens = self.brief_tokens.unwrap_or(usual);
         options
     }

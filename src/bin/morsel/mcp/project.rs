@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use morsel::{Error, ErrorKind, Options, Toolbox};
 use percent_encoding::percent_decode_str;
@@ -25,6 +25,7 @@ pub struct Project {
     /// The server still starts then, because a client shows the model a tool's error, and not why a server ended.
     pub refusal: Option<Error>,
     options: Options,
+    start: SystemTime,
     /// Only a client that started the server may pick its folder. One on the network may not.
     asks_client: bool,
     /// The toolbox of the client's folder, kept for its caches.
@@ -33,6 +34,7 @@ pub struct Project {
 
 impl Project {
     pub fn choose(settings: &Settings, json: bool, asks_client: bool) -> Result<Self, Failure> {
+        let start = SystemTime::now();
         let folder = match &settings.root {
             Some(named) => named.clone(),
             None => root::unnamed(settings::current_folder()?),
@@ -46,8 +48,9 @@ impl Project {
         let mut options = settings.for_models(json);
         options.git_env.extend(passed_author());
         Ok(Self {
-            own: Toolbox::new(folder, options.clone())?,
+            own: Toolbox::new(folder, options.clone())?.serving_since(start),
             refusal,
+            start,
             options,
             asks_client,
             opened: Mutex::default(),
@@ -59,15 +62,14 @@ impl Project {
         let Some(refusal) = &self.refusal else {
             return Ok(self.own.clone());
         };
-        let folder = match self.asks_client {
-            true => open_folder(cx).await,
-            false => None,
-        };
-        let folder = folder.ok_or_else(|| refusal.clone())?;
+        if !self.asks_client {
+            return Err(refusal.clone());
+        }
+        let folder = open_folder(cx).await.ok_or_else(|| refusal.clone())?;
         let mut opened = self.opened.lock().expect("no holder panics");
         let toolbox = match opened.take() {
             Some(toolbox) if toolbox.root() == folder => toolbox,
-            _ => Toolbox::new(folder, self.options.clone())?,
+            _ => Toolbox::new(folder, self.options.clone())?.serving_since(self.start),
         };
         Ok(opened.insert(toolbox).clone())
     }

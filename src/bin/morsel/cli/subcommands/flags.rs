@@ -16,6 +16,9 @@ pub const AFTER_DASHES: &str = "after-dashes";
 pub const RANGE: &str = "line-range";
 pub const STAGED: &str = "only-staged";
 
+/// The argument that every tool has, and that is read before the others.
+pub const WORK_TREE: &str = "work_tree";
+
 /// The argument whose flag takes every word after it.
 pub const DROP: &str = "drop";
 
@@ -97,6 +100,7 @@ fn flags_of_argument(subcommand: &Subcommand, name: &'static str, schema: &Value
         DROP if matches!(subcommand.name, "rewrite" | "rebase") => {
             vec![own.num_args(1..).value_name("COMMIT")]
         }
+        WORK_TREE => vec![own.value_name("DIR").value_parser(value_parser!(PathBuf))],
         // Positional words say the same.
         "globs" => vec![own.hide(true)],
         _ => vec![own],

@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use morsel::Toolbox;
+
 #[derive(Clone)]
 pub struct Folder {
+    /// The root of the work tree that the call is about.
     root: PathBuf,
+    /// The same before `--work-tree` named another.
+    first_root: PathBuf,
     current: PathBuf,
 }
 
@@ -12,8 +17,32 @@ impl Folder {
     pub fn new(root: &Path, current: PathBuf) -> Self {
         Self {
             root: root.to_owned(),
+            first_root: root.to_owned(),
             current,
         }
+    }
+
+    /// The same current folder, for a call in the work tree at `root`.
+    pub fn in_work_tree(&self, root: &Path) -> Self {
+        let mut folder = self.clone();
+        folder.root = root.to_owned();
+        // The current folder may be in a third work tree that lies below that one, where the same names are other files.
+        if folder.prefix().is_some()
+            && Toolbox::find_root(&self.current) != Toolbox::find_root(root)
+        {
+            folder.current = root.to_owned();
+        }
+        folder
+    }
+
+    /// A folder that the command line names, as an absolute path.
+    pub fn absolute(&self, folder: &Path) -> String {
+        spell(&self.current.join(folder))
+    }
+
+    /// What `--root` must be to repeat the call.
+    pub fn first_root(&self) -> &Path {
+        &self.first_root
     }
 
     pub fn root(&self) -> &Path {

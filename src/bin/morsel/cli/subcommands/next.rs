@@ -1,8 +1,10 @@
 //! Writes a call, such as a reply's `next`, as a command line to paste.
 
+use std::path::Path;
+
 use serde_json::{Map, Value};
 
-use super::flags::{holds_objects, is_on_by_default};
+use super::flags::{WORK_TREE, holds_objects, is_on_by_default};
 use super::folder::Folder;
 use super::request::{PATH_ARGUMENTS, is_id};
 use super::subcommand::{Words, flag_name};
@@ -20,7 +22,7 @@ pub fn command_line(
 ) -> String {
     let mut words = vec!["morsel".to_owned()];
     if settings.root.is_some() {
-        words.extend(flag_words("root", &folder.root().to_string_lossy()));
+        words.extend(flag_words("root", &folder.first_root().to_string_lossy()));
     }
     let call = subcommand_words(tool, arguments, more_flags, folder)
         .filter(|words| !words.concat().contains(char::is_control));
@@ -47,6 +49,10 @@ fn subcommand_words(
 ) -> Option<Vec<String>> {
     let subcommand = table::with_tool(tool)?;
     let arguments = arguments.as_object()?;
+    let folder = &match arguments.get(WORK_TREE).and_then(Value::as_str) {
+        Some(root) => folder.in_work_tree(Path::new(root)),
+        None => folder.clone(),
+    };
     let properties = subcommand.properties();
     let mut paths = Vec::new();
     let mut flags = spelt_out_default(tool, arguments);

@@ -7,7 +7,7 @@ use morsel::Toolbox;
 use serde_json::{Map, Value};
 
 use super::flags::{
-    AFTER_DASHES, DROP, RANGE, Range, STAGED, WORDS, holds_objects, is_on_by_default,
+    AFTER_DASHES, DROP, RANGE, Range, STAGED, WORDS, WORK_TREE, holds_objects, is_on_by_default,
 };
 use super::folder::Folder;
 use super::pathspecs::{self, Globs};
@@ -182,7 +182,7 @@ fn take_flag(
     let number = || matches.get_one::<u64>(name).copied();
     let range = || matches.get_one::<Range>(RANGE).cloned().unwrap_or_default();
     let value: Option<Value> = match (name, schema["type"].as_str()) {
-        ("max_tokens", _) => None,
+        ("max_tokens" | WORK_TREE, _) => None,
         ("status", _) if matches.get_flag(STAGED) => Some("staged".into()),
         ("start_line", _) => number().or(range().start).map(Value::from),
         ("end_line", _) => number().or(range().end).map(Value::from),

@@ -1,5 +1,7 @@
 //! Builds each subcommand, and runs the one that was named.
 
+use std::path::PathBuf;
+
 use clap::{ArgMatches, Command};
 use morsel::{Error, ErrorKind, Output};
 use serde_json::Value;
@@ -58,13 +60,22 @@ pub fn run(
 ) -> Result<(), Failure> {
     let subcommand = named(name);
     let mut toolbox = settings.toolbox(terminal.json)?;
-    let folder = Folder::new(toolbox.root(), settings::current_folder()?);
+    let mut folder = Folder::new(toolbox.root(), settings::current_folder()?);
+    let spelling = |folder: &Folder| Spelling {
+        subcommand,
+        folder: folder.clone(),
+        settings: settings.clone(),
+    };
     if !terminal.json {
-        toolbox = toolbox.worded(Spelling {
-            subcommand,
-            folder: folder.clone(),
-            settings: settings.clone(),
-        });
+        toolbox = toolbox.worded(spelling(&folder));
+    }
+    if let Some(named) = matches.get_one::<PathBuf>(flags::WORK_TREE) {
+        let root;
+        (toolbox, root) = toolbox.in_work_tree(&folder.absolute(named))?;
+        folder = folder.in_work_tree(&root);
+        if !terminal.json {
+            toolbox = toolbox.worded(spelling(&folder));
+        }
     }
     let call = parse::read(subcommand, &toolbox, matches, &folder, settings.max_tokens)?;
     let arguments = Value::from(call.arguments);
@@ -149,6 +160,9 @@ impl Printout {
     /// Keeps the notes and the warnings, which the text no longer has.
     fn make_bare(&mut self, reply: &Value) {
         self.is_bare = true;
+        if let Some(folder) = reply["work_tree"].as_str() {
+            self.remarks.push(format!("Work tree: {folder}"));
+        }
         if self.has_pages {
             self.remarks
                 .extend(reply["info"].as_str().map(String::from));
