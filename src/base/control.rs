@@ -34,10 +34,9 @@ impl Control {
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::SeqCst);
         let running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        running
-            .iter()
-            .filter_map(Weak::upgrade)
-            .for_each(|work| work.interrupt());
+        for work in running.iter().filter_map(Weak::upgrade) {
+            work.interrupt();
+        }
     }
 
     /// Fails once the call is cancelled. Long loops ask now and then.

@@ -8,6 +8,7 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::error::{Error, Result};
+use super::message::{argument, message};
 
 /// How a pattern is read.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,9 +40,10 @@ impl Matcher {
     }
 
     pub fn with(name: &str, pattern: &str, options: MatchOptions) -> Result<Self> {
-        let pattern = match options.literal {
-            true => &regex::escape(pattern),
-            false => pattern,
+        let pattern = if options.literal {
+            &regex::escape(pattern)
+        } else {
+            pattern
         };
         let build = |pattern: &str| {
             RegexBuilder::new(pattern)
@@ -126,7 +128,9 @@ fn invalid_regex(name: &str, cause: &regex::Error) -> Error {
     let reason = cause.lines().last().unwrap_or_default();
     let reason = reason.trim_start_matches("error: ").trim_end_matches('.');
     Error::invalid(
-        format!("`{name}` is not a valid regex: {reason}."),
-        r"Put \ before any of ( ) [ ] { } . * + ? | ^ $ that is plain text, or set `literal` in a search of files. There is no look-around.",
+        message!("{} is not a valid regex: {}.", argument(name), reason),
+        message!(
+            r"Put \ before any of ( ) [ ] { } . * + ? | ^ $ that is plain text, or set `literal` in a search of files. There is no look-around."
+        ),
     )
 }

@@ -132,7 +132,8 @@ pub(crate) use message;
 
 /// Whether `template` has `values` times `{}`, and nothing that only `format!` would understand.
 pub(crate) const fn takes_values(template: &str, values: usize) -> bool {
-    let (mut rest, mut found) = (template.as_bytes(), 0);
+    let mut rest = template.as_bytes();
+    let mut found = 0;
     while let [first, later @ ..] = rest {
         match (first, later) {
             (b'{', [b'}', ..]) => found += 1,

@@ -137,7 +137,9 @@ pub(crate) fn quote(bytes: &[u8]) -> String {
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
             _ if c.is_control() || !raw.is_utf8() => {
-                raw.iter().for_each(|byte| _ = write!(out, "\\{byte:03o}"))
+                for byte in raw {
+                    _ = write!(out, "\\{byte:03o}");
+                }
             }
             _ => out.push(c),
         }

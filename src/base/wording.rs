@@ -83,7 +83,9 @@ pub(crate) fn some_of(items: impl ExactSizeIterator<Item = impl std::fmt::Displa
 /// The commonest of `items`, each with its count.
 pub(crate) fn most_common(items: impl Iterator<Item = String>) -> String {
     let mut counts = std::collections::BTreeMap::<String, usize>::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     some_of(

@@ -96,11 +96,14 @@ impl Repo {
         let hint = match near.as_slice() {
             _ if matches!(self.head(), Ok(None)) => "This branch has no commit yet.".into(),
             _ if revision.contains(['~', '^']) && !self.shallow_commits().is_empty() => SHALLOW.into(),
+            _ if ["@{u}", "@{upstream}", "@{push}"].iter().any(|name| revision.contains(name)) => {
+                "The branch has no upstream, or that is gone; `git push -u` sets one. Give a branch, a tag or a SHA.".into()
+            }
             _ if [":0", "index", "staged"].contains(&&*revision) => {
                 message!("{} shows what is staged.", call("git_diff_file").with("status", "staged"))
             }
             [] if revision.contains(['/', '.']) => {
-                "Give a branch, a tag or a SHA. A file goes in `paths`, or on the command line after --.".into()
+                message!("Give a branch, a tag or a SHA. A file goes among the `paths`.")
             }
             [] => message!("Give a branch, a tag or a SHA; <git_log> lists commits."),
             names => format!("Did you mean {}?", names.join(" or ")).into(),

@@ -1,7 +1,7 @@
 //! Reads a diff once, and picks the page that was asked for.
 
+use super::collector::DiffSearch;
 use super::frame::{DiffPage, DiffPager, Frame, Limits};
-use super::search::DiffSearch;
 use super::window::DiffWindow;
 use crate::base::error::Result;
 use crate::base::message::{Message, message};

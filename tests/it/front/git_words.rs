@@ -136,6 +136,18 @@ fn the_next_page_is_of_the_same_diff() {
 }
 
 #[test]
+fn a_one_line_log_has_names_only_if_asked_to_decorate() {
+    let repo = project();
+    repo.git(&["tag", "v1", "side"]);
+    let log = |words| repo.stable(&printed(&repo, ".", &format!("morsel log side {words}")));
+    assert_eq!(
+        log("--oneline --decorate"),
+        "[sha1] (side, tag: v1) side\n[sha2] base\n"
+    );
+    assert_eq!(log("--oneline --no-decorate"), "[sha1] side\n[sha2] base\n");
+}
+
+#[test]
 fn grep_without_headings_is_gits() {
     let repo = project();
     let gits = printed(&repo, ".", "git grep -n -C1 -E 'line (2|3|12)$|b3'");

@@ -4,6 +4,7 @@ mod client;
 mod command_line;
 mod git_words;
 mod habits;
+mod harmless_reads;
 mod http;
 mod install;
 mod mcp;

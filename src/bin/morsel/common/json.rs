@@ -43,10 +43,12 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
-    let (mut bytes, most) = (Vec::new(), MAX_REQUEST_BYTES as u64 + 1);
-    let read = match path == "-" {
-        true => io::stdin().take(most).read_to_end(&mut bytes),
-        false => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
+    let mut bytes = Vec::new();
+    let most = MAX_REQUEST_BYTES as u64 + 1;
+    let read = if path == "-" {
+        io::stdin().take(most).read_to_end(&mut bytes)
+    } else {
+        File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes))
     };
     if read.map_err(|cause| Failure::io(format_args!("read {path:?}"), &cause))? > MAX_REQUEST_BYTES
     {

@@ -108,7 +108,8 @@ impl Settings {
         let mut words = Vec::new();
         for (name, value_name, _) in &FLAGS[1..] {
             match value_name {
-                None => words.extend(is_set(levels, name).then(|| format!("--{name}"))),
+                None if is_set(levels, name) => words.push(format!("--{name}")),
+                None => {}
                 Some(_) => {
                     words.extend(given(levels, name).flat_map(|value| flag_words(name, value)))
                 }

@@ -38,7 +38,7 @@ impl Call {
                 &self.control,
             )
         };
-        let Some(most) = self.limit.bytes.filter(|_| self.json) else {
+        let (true, Some(most)) = (self.json, self.limit.bytes) else {
             return call(self.limit.bytes);
         };
         if !self.spec.is_read_only() {

@@ -2,21 +2,48 @@
 
 use morsel::ReplyLimit;
 
-/// The start of the name that a client gives, with its tokens, bytes and lines.
-///
-/// Each is a little under the client's own figure, which leaves room for the estimate's error and for its wrapping.
-const CLIENTS: [(&str, Option<usize>, usize, Option<usize>); 9] = [
-    ("claude-code", Some(22_000), 49_000, None),
+/// Each limit is a little under the client's own, which leaves room for the estimate's error and for its wrapping.
+struct ClientLimit {
+    /// The start of the name that the client gives.
+    name: &'static str,
+    bytes: usize,
+    tokens: Option<usize>,
+    lines: Option<usize>,
+}
+
+const fn in_bytes(name: &'static str, bytes: usize) -> ClientLimit {
+    ClientLimit {
+        name,
+        bytes,
+        tokens: None,
+        lines: None,
+    }
+}
+
+const CLIENTS: [ClientLimit; 9] = [
+    ClientLimit {
+        tokens: Some(22_000),
+        ..in_bytes("claude-code", 49_000)
+    },
     // Cline counts the reply as a JSON string, with its escapes.
-    ("cline", None, 6_800, None),
+    in_bytes("cline", 6_800),
     // Codex counts a token as four bytes.
-    ("codex", Some(9_000), 38_000, None),
-    ("copilot-cli", None, 20_000, None),
-    ("gemini", None, 39_000, None),
-    ("kilo", None, 50_000, Some(1_950)),
-    ("opencode", None, 50_000, Some(1_950)),
-    ("visual-studio-code", None, 8_000, None),
-    ("vscode", None, 8_000, None),
+    ClientLimit {
+        tokens: Some(9_000),
+        ..in_bytes("codex", 38_000)
+    },
+    in_bytes("copilot-cli", 20_000),
+    in_bytes("gemini", 39_000),
+    ClientLimit {
+        lines: Some(1_950),
+        ..in_bytes("kilo", 50_000)
+    },
+    ClientLimit {
+        lines: Some(1_950),
+        ..in_bytes("opencode", 50_000)
+    },
+    in_bytes("visual-studio-code", 8_000),
+    in_bytes("vscode", 8_000),
 ];
 
 pub fn of_client(name: &str) -> ReplyLimit {
@@ -25,10 +52,10 @@ pub fn of_client(name: &str) -> ReplyLimit {
         .to_lowercase()
         .replace([' ', '_'], "-");
     let mut limit = ReplyLimit::default();
-    if let Some(&(_, tokens, bytes, lines)) =
-        CLIENTS.iter().find(|(start, ..)| name.starts_with(start))
-    {
-        (limit.tokens, limit.bytes, limit.lines) = (tokens, Some(bytes), lines);
+    if let Some(client) = CLIENTS.iter().find(|client| name.starts_with(client.name)) {
+        limit.bytes = Some(client.bytes);
+        limit.tokens = client.tokens;
+        limit.lines = client.lines;
     }
     limit
 }

@@ -42,7 +42,8 @@ pub fn arguments(given: Option<Map<String, Value>>) -> Value {
 /// JSON allows an escape such as `\ud83d` on its own, and `JSON.stringify` writes one for an emoji that was cut.
 fn without_lone_surrogates(text: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok();
-    let (mut out, mut rest) = (String::with_capacity(text.len()), text);
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some(at) = rest.find('\\') {
         out.push_str(&rest[..at]);
         rest = &rest[at..];

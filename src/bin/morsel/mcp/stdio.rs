@@ -38,7 +38,8 @@ async fn relay(
     mut sdk: DuplexStream,
     report: Sender<Unreadable>,
 ) -> io::Result<()> {
-    let (mut input, mut starts_line) = (BufReader::new(input), true);
+    let mut input = BufReader::new(input);
+    let mut starts_line = true;
     loop {
         let mut piece = Vec::new();
         if (&mut input)

@@ -52,7 +52,8 @@ impl Drop for Ended {
 /// Draws until the call ends.
 fn show(steps: &Receiver<Option<String>>, spins: bool) {
     let start = Instant::now();
-    let (mut step, mut drawn) = (String::from("working"), String::new());
+    let mut step = String::from("working");
+    let mut drawn = String::new();
     loop {
         match steps.recv_timeout(FRAME) {
             Ok(Some(next)) => {

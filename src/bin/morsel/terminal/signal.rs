@@ -17,10 +17,11 @@ pub fn cancel_on_termination(control: &Control) {
         signals.next();
         control.cancel();
         let cancelled = std::time::Instant::now();
-        let insists = |signal: &i32| *signal == SIGINT && cancelled.elapsed().as_secs() > 0;
-        signals
-            .filter(insists)
-            .for_each(|signal| _ = signal_hook::low_level::emulate_default_handler(signal));
+        for signal in signals {
+            if signal == SIGINT && cancelled.elapsed().as_secs() > 0 {
+                _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        }
     });
 }
 

@@ -65,17 +65,16 @@ impl Folder {
         self.root.join(self.rooted(path)).symlink_metadata().is_ok()
     }
 
+    /// The argument for a path of the command line. A name that a reply showed in quotes can be pasted as it is.
     pub fn argument(&self, path: &Path) -> String {
-        // A name that a reply showed in quotes can be pasted as it is.
-        match (
-            path.to_str().and_then(unquoted).filter(|_| !self.has(path)),
-            self.prefix(),
-        ) {
-            (Some(name), Some(prefix)) if prefix != Path::new("") => {
-                format!("\"{}/{name}\"", escape(prefix))
-            }
-            _ => spell(&self.rooted(path)),
+        if let Some(name) = path.to_str().and_then(unquoted)
+            && !self.has(path)
+            && let Some(prefix) = self.prefix()
+            && prefix != Path::new("")
+        {
+            return format!("\"{}/{name}\"", escape(prefix));
         }
+        spell(&self.rooted(path))
     }
 
     /// From outside the root, as with git, a path that does not lead into the root starts from it.

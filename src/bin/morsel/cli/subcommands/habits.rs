@@ -40,7 +40,6 @@ const ALREADY: &[(&str, &str)] = &[
     ("ls", "-l -a -A -R -1"),
     ("status", "-s -b -u --short --branch --untracked-files"),
     ("diff show", "-M --no-ext-diff --find-renames"),
-    ("log", "--decorate --no-decorate"),
     ("stage", "-v"),
     ("commit", "--no-edit"),
     ("rebase", "--autostash"),
@@ -231,40 +230,54 @@ pub fn advise(mut error: clap::Error, subcommand: Option<&str>) -> clap::Error {
     };
     // Its usage line would show the flag that it guessed.
     error.remove(ContextKind::Usage);
-    if let Some((_, true)) = tip {
+    if tip.as_ref().is_some_and(|tip| tip.is_sure) {
         error.remove(ContextKind::SuggestedSubcommand);
         error.remove(ContextKind::SuggestedArg);
     }
     error.insert(
         ContextKind::Suggested,
-        ContextValue::StyledStrs(tip.into_iter().map(|(tip, _)| tip.into()).collect()),
+        ContextValue::StyledStrs(tip.into_iter().map(|tip| tip.text.into()).collect()),
     );
     error
 }
 
-/// A tip, and whether it is sure of what was meant.
-type Tip = Option<(String, bool)>;
-
-fn for_command(name: &str) -> Tip {
-    let known = COMMANDS
-        .iter()
-        .find(|(names, _)| has(names, name))
-        .map(|(_, tip)| (*tip).to_owned());
-    known
-        .or_else(|| has(GIT_ONLY, name).then(|| format!("use `git {name}`")))
-        .map(|tip| (tip, true))
+struct Tip {
+    text: String,
+    /// Whether it knows what was meant, so that clap's guess at a typo is left out.
+    is_sure: bool,
 }
 
-fn for_flag(subcommand: Option<&str>, flag: &str) -> Tip {
-    if flag == "-C" && subcommand.is_none() {
-        return Some(("`--root DIR` names another folder".to_owned(), true));
+impl Tip {
+    fn sure(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            is_sure: true,
+        }
     }
-    let name = subcommand.filter(|_| flag.starts_with('-'))?;
+}
+
+fn for_command(name: &str) -> Option<Tip> {
+    if let Some((_, tip)) = COMMANDS.iter().find(|(names, _)| has(names, name)) {
+        return Some(Tip::sure(*tip));
+    }
+    has(GIT_ONLY, name).then(|| Tip::sure(format!("use `git {name}`")))
+}
+
+fn for_flag(subcommand: Option<&str>, flag: &str) -> Option<Tip> {
+    if flag == "-C" && subcommand.is_none() {
+        return Some(Tip::sure(
+            "`--root DIR` names another folder, and after the subcommand `--work-tree DIR` another work tree",
+        ));
+    }
+    if !flag.starts_with('-') {
+        return None;
+    }
+    let name = subcommand?;
     if let Some((.., tip)) = INSTEAD
         .iter()
         .find(|(names, flags, _)| has(names, name) && has(flags, flag))
     {
-        return Some(((*tip).to_owned(), true));
+        return Some(Tip::sure(*tip));
     }
     let other = match name {
         "grep" => "rg".to_owned(),
@@ -275,8 +288,8 @@ fn for_flag(subcommand: Option<&str>, flag: &str) -> Tip {
         }
         _ => return None,
     };
-    Some((
-        format!("if you meant a flag of `{other}`, morsel lacks it: use that"),
-        false,
-    ))
+    Some(Tip {
+        text: format!("if you meant a flag of `{other}`, morsel lacks it: use that"),
+        is_sure: false,
+    })
 }

@@ -151,7 +151,7 @@ impl Printout {
         {
             printout.text = text;
             printout.has_pages = view.has_pages;
-            printout.view_flags.push(format!("--{}", view.flag));
+            printout.view_flags = view.flags().map(|flag| format!("--{flag}")).collect();
             printout.make_bare(reply);
         }
         printout

@@ -62,19 +62,25 @@ pub const SHORTSTAT: View = View {
 pub const ONELINE: View = view(
     "oneline",
     "Print only each commit's SHA and subject",
-    |reply| Some(lines(&reply["commits"], sha_and_subject)),
+    |reply| Some(lines(&reply["commits"], |commit| one_line(commit, ""))),
 );
+const DECORATED: View = view("oneline --decorate", "", |reply| {
+    Some(lines(&reply["commits"], |commit| {
+        one_line(commit, &decoration(commit))
+    }))
+});
 pub const QUIET: View = view("quiet", "Print only notes and warnings", |_| {
     Some(String::new())
 });
 
-const ALL: [&View; 8] = [
+const ALL: [&View; 9] = [
     &FILES_WITH_MATCHES,
     &NO_HEADING,
     &NAME_ONLY,
     &NAME_STATUS,
     &NUMSTAT,
     &SHORTSTAT,
+    &DECORATED,
     &ONELINE,
     &QUIET,
 ];
@@ -88,8 +94,13 @@ impl View {
     }
 
     pub fn asked_for(matches: &ArgMatches) -> Option<&'static Self> {
-        ALL.into_iter()
-            .find(|view| matches!(matches.try_get_one(view.flag), Ok(Some(true))))
+        let is_set = |flag| matches!(matches.try_get_one(flag), Ok(Some(true)));
+        ALL.into_iter().find(|view| view.flags().all(is_set))
+    }
+
+    /// The flags that ask for it, without their dashes.
+    pub fn flags(&self) -> impl Iterator<Item = &'static str> {
+        self.flag.split(' ')
     }
 }
 
@@ -208,9 +219,26 @@ fn matches_with_paths(reply: &Value) -> Option<String> {
     Some(text)
 }
 
-fn sha_and_subject(commit: &Value) -> String {
+/// `(main, tag: v1) `, or nothing.
+fn decoration(commit: &Value) -> String {
+    let mut names = Vec::new();
+    for (list, prefix) in [("branches", ""), ("tags", "tag: ")] {
+        for name in entries(&commit[list]).iter().filter_map(Value::as_str) {
+            names.push(format!("{prefix}{name}"));
+        }
+    }
+    if names.is_empty() {
+        return String::new();
+    }
+    format!("({}) ", names.join(", "))
+}
+
+fn one_line(commit: &Value, decoration: &str) -> String {
     let subject = field(commit, "subject").replace(is_line_break, " ");
-    let mut text = format!("{:.SHA_DIGITS$} {subject}", field(commit, "sha"));
+    let mut text = format!(
+        "{:.SHA_DIGITS$} {decoration}{subject}",
+        field(commit, "sha")
+    );
     for path in entries(&commit["files"]).iter().filter_map(Value::as_str) {
         text += &format!("\n {}", shown_path(path));
     }

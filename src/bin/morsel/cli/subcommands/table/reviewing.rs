@@ -155,6 +155,12 @@ fn with_flags_of_git_log(command: Command) -> Command {
     command.args(DIGITS.map(digit)).args([
         ONELINE.arg(),
         definition,
+        switch(
+            "decorate",
+            "With --oneline, still name the branches and tags",
+        ),
+        // The full form always has the names.
+        switch("no-decorate", "").hide(true).requires("oneline"),
         switch("no-merges", "Leave out merges").conflicts_with("merges"),
         grep.hide(true),
     ])
