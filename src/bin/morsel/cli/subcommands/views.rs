@@ -9,6 +9,7 @@ use serde_json::Value;
 const SHA_DIGITS: usize = 10;
 
 pub struct View {
+    /// Without its dashes. A view that takes two flags together has both, with a space between.
     pub flag: &'static str,
     help: &'static str,
     /// `None` for a reply that has no such form, which is then printed as usual.
@@ -64,7 +65,7 @@ pub const ONELINE: View = view(
     "Print only each commit's SHA and subject",
     |reply| Some(lines(&reply["commits"], |commit| one_line(commit, ""))),
 );
-const DECORATED: View = view("oneline --decorate", "", |reply| {
+const DECORATED: View = view("oneline decorate", "", |reply| {
     Some(lines(&reply["commits"], |commit| {
         one_line(commit, &decoration(commit))
     }))
