@@ -2,11 +2,14 @@
 //!
 //! Every write goes the same way. An operation in `ops` loads the files involved from `list`, and marks the selected
 //! lines. A timeline in `plan` then gives each file's state at each moment, and `write` journals the difference and
-//! makes it. Imports run in that order: `ops`, `write`, `plan`, `list`.
+//! makes it. `history` rewrites whole branches, and `merging` takes changes from one commit to another. Imports run in
+//! the order `history`, `ops`, `merging`, `write`, `plan`, `list`.
 
 mod errors;
+pub(crate) mod history;
 pub(crate) mod list;
 mod listing;
+mod merging;
 mod ops;
 mod plan;
 mod show;
@@ -14,17 +17,12 @@ mod write;
 
 pub(crate) use list::stopped::ConflictSet;
 pub(crate) use listing::{ListRequest, list_patches};
-pub(crate) use ops::absorb::{AbsorbRequest, absorb};
 pub(crate) use ops::checkpoint;
-pub(crate) use ops::commit::commit;
 pub(crate) use ops::commit_target::{CommitPlan, PlannedCommit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, Outcome};
 pub(crate) use ops::resolve::{ResolveRequest, resolve};
-pub(crate) use ops::restack::HistoryOptions;
 pub(crate) use ops::restore::{RestoreRequest, restore};
-pub(crate) use ops::rewrite::rewrite;
-pub(crate) use ops::rewrite_plan::{NewCommit, RewritePlan};
 pub(crate) use ops::session::Session;
 pub(crate) use ops::stage::{stage, unstage};
 pub(crate) use ops::undo::{UndoRequest, undo};

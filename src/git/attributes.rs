@@ -36,6 +36,12 @@ impl Repo {
             .collect())
     }
 
+    /// For each path, whether it goes through a clean and a smudge filter.
+    pub fn are_filtered<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> Result<Vec<bool>> {
+        let flags = self.attributes(self.git([]), ["filter"], paths)?;
+        Ok(flags.iter().map(|flags| *flags == [Some(true)]).collect())
+    }
+
     fn attributes<'a, const N: usize>(
         &self,
         git: Git,

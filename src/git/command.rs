@@ -19,6 +19,7 @@ use super::finished::{END_OF_MESSAGES, Finished, read_messages};
 use super::hook_trace;
 use crate::base::control::{Control, Interrupt};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::path::os_string;
 
 /// Inherited variables that would point git at another repository, or change what it prints or what a path means.
 const DROPPED_VARIABLES: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_PREFIX GIT_DIFF_OPTS \
@@ -107,6 +108,18 @@ impl Git {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    pub(super) fn in_folder(mut self, folder: &Path) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
+    /// Sets a configuration value, as `-c` does, but for a key that may have `=` in it. It goes before the subcommand.
+    pub(super) fn setting(self, key: &[u8], value: &[u8]) -> Self {
+        let variable = format!("MORSEL_SETTING_{}", self.command.get_args().len());
+        let flag = [b"--config-env=", key, b"=", variable.as_bytes()].concat();
+        self.env(&variable, os_string(value)).arg(os_string(&flag))
     }
 
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {

@@ -3,17 +3,20 @@
 use std::fs;
 
 use bstr::ByteSlice;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::command::Git;
 use super::comparison::{Comparison, RAW, records};
 use super::objects::Objects;
 use super::oid::{Oid, TreeEntry};
+use super::refs::short_name;
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
-use super::stages::Unmerged;
 use super::writer::{Writer, write_scratch};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::path::os_string;
+use crate::base::wording::clip;
 use crate::patch::FileDiff;
 
 /// The settings that say who makes a commit, how it is signed, and which hooks see it.
@@ -50,13 +53,33 @@ impl CommitObject {
     }
 
     pub fn subject(&self) -> String {
-        self.text()
-            .trim_start()
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .to_owned()
+        subject_of(&self.text())
     }
+
+    pub fn is_merge(&self) -> bool {
+        self.parents.len() > 1
+    }
+}
+
+/// Git's subject of a message: all of its first paragraph, on one line.
+pub(crate) fn subject_of(message: &str) -> String {
+    let lines = message.trim_start().lines().map(str::trim_end);
+    let paragraph: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    paragraph.join(" ")
+}
+
+/// A commit in a sentence: its short SHA, and its subject in quotes.
+pub(crate) fn commit_name(commit: &CommitObject) -> String {
+    format!("{} {:?}", commit.oid.short(), clip(&commit.subject(), 60))
+}
+
+/// When a merge only moves the branch, instead of making a commit.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FastForward {
+    Allow,
+    Never,
+    Only,
 }
 
 impl Objects {
@@ -139,40 +162,44 @@ impl Repo {
                 .succeeded())
     }
 
-    /// The commits that have a note which a rewrite would not copy.
-    pub fn with_unkept_notes(&self) -> Result<Vec<Oid>> {
-        let notes = self.git(["notes", "list"]).finish()?.stdout;
-        let noted: Vec<_> = notes
-            .lines()
-            .filter_map(|row| row.fields().nth(1))
-            .map(Oid::new)
-            .collect();
-        let is_copied = !noted.is_empty()
-            && (self.variable("GIT_NOTES_REWRITE_REF").is_some()
-                || self
-                    .git(["config", "notes.rewriteRef"])
-                    .finish()?
-                    .succeeded())
-            && self.switch("notes.rewrite.rebase")? != Some(false);
-        Ok(if is_copied { Vec::new() } else { noted })
+    /// `Name <email> seconds zone` for a new commit. `role` is `AUTHOR` or `COMMITTER`.
+    pub fn identity(&self, role: &str) -> Result<Vec<u8>> {
+        let line = self.git(["var", &format!("GIT_{role}_IDENT")]).output()?;
+        Ok(line.trim_end().to_vec())
     }
 
-    /// The commits of `tip` whose changes a commit of `other` makes too.
-    pub fn commits_also_in(&self, other: &Oid, tip: &Oid) -> Result<Vec<Oid>> {
-        let rows = self
-            .git([
-                "rev-list",
-                "--cherry-mark",
-                "--right-only",
-                &format!("{other}...{tip}"),
-                "--",
-            ])
-            .output()?;
-        Ok(rows
-            .lines()
-            .filter_map(|row| row.strip_prefix(b"="))
-            .map(Oid::new)
-            .collect())
+    /// A commit by the user, made now, that has no tree, parent or message yet.
+    pub fn blank_commit(&self) -> Result<CommitObject> {
+        Ok(CommitObject {
+            oid: self.null_oid(),
+            tree: self.empty_tree(),
+            parents: Vec::new(),
+            author: self.identity("AUTHOR")?,
+            encoding: None,
+            message: Vec::new(),
+            other_headers: Vec::new(),
+        })
+    }
+
+    /// What the settings say about a merge into `branch`, which is a full name.
+    pub fn fast_forward(&self, branch: &str) -> Result<FastForward> {
+        let setting = |key: &str| self.git(["config", "--default=", "--get", key]).line();
+        let options = setting(&format!("branch.{}.mergeOptions", short_name(branch)))?;
+        for option in options.split_whitespace().rev() {
+            match option {
+                "--ff" => return Ok(FastForward::Allow),
+                "--no-ff" => return Ok(FastForward::Never),
+                "--ff-only" => return Ok(FastForward::Only),
+                _ => {}
+            }
+        }
+        if setting("merge.ff")? == "only" {
+            return Ok(FastForward::Only);
+        }
+        match self.switch("merge.ff")? {
+            Some(false) => Ok(FastForward::Never),
+            _ => Ok(FastForward::Allow),
+        }
     }
 
     /// What begins a comment in a message.
@@ -345,125 +372,6 @@ impl Writer {
             .input(like.message.as_slice())
             .line()
             .map(Oid::new)
-    }
-
-    /// A commit that only stands for `tree`, where git wants a commit.
-    pub fn stand_in(&self, tree: &Oid, parent: Option<&Oid>) -> Result<CommitObject> {
-        let mut commit = CommitObject {
-            oid: self.null_oid(),
-            tree: tree.clone(),
-            parents: parent.into_iter().cloned().collect(),
-            author: b"morsel <> 0 +0000".to_vec(),
-            encoding: None,
-            message: b"side\n".to_vec(),
-            other_headers: Vec::new(),
-        };
-        commit.oid = self.commit_tree(&commit, false)?;
-        Ok(commit)
-    }
-
-    /// The tree `onto` with the changes from `base` to `changed`, or the paths that conflict. `base` is a commit.
-    pub fn merge_trees(
-        &self,
-        base: &CommitObject,
-        onto: &Oid,
-        changed: &Oid,
-    ) -> Result<Result<Oid, Vec<Vec<u8>>>> {
-        let (tree, unmerged, is_clean) = self.merge_tree(base, onto, changed)?;
-        Ok(if is_clean {
-            Ok(tree)
-        } else {
-            Err(unmerged
-                .iter()
-                .map(|entry| entry.path.as_bytes().to_vec())
-                .collect())
-        })
-    }
-
-    /// The same with conflict markers in the files that are unmerged.
-    pub fn merge_with_markers(
-        &self,
-        base: &CommitObject,
-        onto: &Oid,
-        changed: &Oid,
-    ) -> Result<(Oid, Vec<Unmerged>)> {
-        match self.merge_tree(base, onto, changed)? {
-            (_, unmerged, false) if unmerged.is_empty() => Err(ErrorKind::Conflict.error(
-                "Git cannot tell in which renamed folder a new file belongs.",
-                "Use `git rebase`.",
-            )),
-            (tree, unmerged, _) => Ok((tree, unmerged)),
-        }
-    }
-
-    fn merge_tree(
-        &self,
-        base: &CommitObject,
-        onto: &Oid,
-        changed: &Oid,
-    ) -> Result<(Oid, Vec<Unmerged>, bool)> {
-        // Before 2.40 git picks the base itself, so both sides are made its children.
-        let child = |tree| self.stand_in(tree, Some(&base.oid)).map(|child| child.oid);
-        let merge = self.git(["merge-tree", "--write-tree", "-z", "--no-messages"]);
-        let answer = merge
-            .args([child(onto)?.as_str(), child(changed)?.as_str()])
-            .finish()?;
-        match answer
-            .stdout
-            .split_once_str("\0")
-            .filter(|_| matches!(answer.code, Some(0 | 1)))
-        {
-            Some((tree, rows)) => Ok((Oid::new(tree), Unmerged::all_in(rows), answer.succeeded())),
-            None => Err(answer.failure()),
-        }
-    }
-
-    /// A new message as the `commit-msg` hook leaves it.
-    pub fn checked_message(&self, message: &str) -> Result<Vec<u8>> {
-        let folder = self.scratch_folder()?;
-        let path = folder.path().join("COMMIT_EDITMSG");
-        write_scratch(&path, &self.git(["stripspace"]).input(message).output()?)?;
-        let answer = self.run(
-            self.git(["hook", "run", "--ignore-missing", "commit-msg", "--"])
-                .arg(&path),
-        )?;
-        self.control().check()?;
-        if !answer.succeeded() {
-            return Err(answer.refusal(true));
-        }
-        fs::read(&path).map_err(|cause| Error::io("read the commit message", &cause))
-    }
-
-    /// Copies notes and runs `post-rewrite`, as a rebase does. The branch has moved, so a failure changes nothing.
-    pub fn announce_rewrite(&self, pairs: &[(Oid, Oid)]) {
-        let pairs: String = pairs
-            .iter()
-            .map(|(old, new)| format!("{old} {new}\n"))
-            .collect();
-        _ = self.run(
-            self.git(["notes", "copy", "--for-rewrite=rebase"])
-                .input(pairs.as_str()),
-        );
-        let Ok(folder) = self.scratch_folder() else {
-            return;
-        };
-        let input = folder.path().join("rewritten");
-        let run = self
-            .git(["hook", "run", "--ignore-missing", "--to-stdin"])
-            .arg(&input);
-        let ran = write_scratch(&input, pairs.as_bytes())
-            .and_then(|()| self.run(run.args(["post-rewrite", "--", "rebase"])));
-        // Before 2.40 that takes no input, and hooks can only be files.
-        if !ran.is_ok_and(|answer| answer.code == Some(129) && answer.stderr.contains("to-stdin")) {
-            return;
-        }
-        if let Ok(path) = self
-            .git(["rev-parse", "--git-path", "hooks/post-rewrite"])
-            .output()
-        {
-            let hook = self.hook(&self.top().join(os_string(path.trim_end())));
-            _ = self.run(hook.arg("rebase").input(pairs));
-        }
     }
 }
 

@@ -10,8 +10,9 @@ use std::io::BufRead;
 
 use bstr::ByteSlice;
 
+use super::checkout::permissions;
 use super::command::Git;
-use super::scratch::{PRIVATE_INDEX, permissions};
+use super::scratch::PRIVATE_INDEX;
 use super::{Comparison, Mode, Repo, TreeEntry};
 use crate::base::error::{Error, Result};
 use crate::base::path::{PathSet, RelPath, os_string};

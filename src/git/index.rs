@@ -16,6 +16,8 @@ use crate::base::error::Result;
 use crate::base::path::PathSet;
 use crate::base::path::{RelPath, quote};
 
+const SKIP_WORKTREE: &str = "is marked skip-worktree, or is outside the sparse checkout";
+
 #[derive(Clone)]
 pub(crate) struct IndexEntry {
     pub entry: TreeEntry,
@@ -30,6 +32,12 @@ pub(crate) struct Swap {
     pub path: RelPath,
     pub before: Option<TreeEntry>,
     pub after: Option<TreeEntry>,
+}
+
+impl IndexEntry {
+    pub fn skips_work_tree(&self) -> bool {
+        self.hold == Some(SKIP_WORKTREE)
+    }
 }
 
 impl Repo {
@@ -103,9 +111,7 @@ impl Repo {
                 };
                 let hold = match tag {
                     _ if stage != b"0" => Some("has a merge conflict"),
-                    b"S" | b"s" => {
-                        Some("is marked skip-worktree, or is outside the sparse checkout")
-                    }
+                    b"S" | b"s" => Some(SKIP_WORKTREE),
                     b"h" => Some("is marked assume-unchanged"),
                     _ => None,
                 };

@@ -1,8 +1,11 @@
 //! The only code that starts git.
 
 mod activity;
+mod ancestry;
 mod attributes;
 pub(crate) mod blame;
+mod builder;
+mod checkout;
 mod children;
 mod command;
 mod commits;
@@ -13,18 +16,23 @@ pub(crate) mod diff_filter;
 mod files;
 mod finished;
 mod hook_trace;
+mod hooks;
 mod index;
 pub(crate) mod log;
+mod merge;
+mod messages;
+mod notes;
 mod objects;
 mod operation_files;
+mod programs;
 mod pushed;
 mod refs;
 mod relatives;
 mod repo;
 pub(crate) mod revision;
+mod sandbox;
 mod scratch;
 mod sequence;
-mod series;
 mod snapshot;
 mod sparse;
 mod stages;
@@ -41,16 +49,23 @@ use crate::patch::oid;
 
 pub(crate) use crate::patch::{Mode, Oid, TreeEntry};
 pub(crate) use activity::{Activity, Churn};
+pub(crate) use ancestry::Ancestry;
+pub(crate) use checkout::Attributes;
 pub(crate) use command::{Stream, allowed_variables};
-pub(crate) use commits::{Changes, CommitObject, CommitRequest, Credit};
+pub(crate) use commits::{
+    Changes, CommitObject, CommitRequest, Credit, FastForward, commit_name, subject_of,
+};
 pub(crate) use comparison::{Comparison, Status};
 pub(crate) use deltas::LargeFiles;
 pub(crate) use finished::locked;
+pub(crate) use hooks::MessageHook;
 pub(crate) use index::{IndexEntry, Swap};
+pub(crate) use merge::{Drivers, MergedTree};
 pub(crate) use objects::Objects;
 pub(crate) use refs::{Move, RefUpdate, short_name};
 pub(crate) use relatives::{DefaultBranchDistance, RefNames};
 pub(crate) use repo::{Location, Repo};
+pub(crate) use sandbox::{Sandbox, holds_attributes};
 pub(crate) use scratch::ScratchIndex;
 pub(crate) use sequence::SequenceStep;
 pub(crate) use snapshot::Overlay;

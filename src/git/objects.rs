@@ -45,7 +45,12 @@ impl Objects {
 
     /// As [`Repo::head`], without another process.
     pub fn head(&mut self) -> Result<Option<Oid>> {
-        let header = self.send("info HEAD^{commit}")?;
+        self.find_commit("HEAD")
+    }
+
+    /// The commit that `name`, which is `HEAD` or hex digits, stands for.
+    pub fn find_commit(&mut self, name: &str) -> Result<Option<Oid>> {
+        let header = self.send(&format!("info {name}^{{commit}}"))?;
         Ok(header.split_once(" commit ").map(|(oid, _)| Oid::new(oid)))
     }
 

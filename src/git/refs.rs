@@ -255,16 +255,6 @@ impl Repo {
             .collect())
     }
 
-    /// The latest merge that HEAD has and `base` has not.
-    pub fn last_merge(&self, base: Option<&Oid>) -> Result<Option<Oid>> {
-        let git = self.git(["rev-list", "--first-parent", "--merges", "-n1", "HEAD"]);
-        let found = git
-            .args(base.map(|base| format!("^{base}")))
-            .arg("--")
-            .line()?;
-        Ok((!found.is_empty()).then(|| Oid::new(found)))
-    }
-
     /// How many commits `tip` has that `base` has not.
     pub fn count_after(&self, base: &Oid, tip: &str) -> Result<usize> {
         let count = self

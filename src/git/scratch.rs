@@ -1,6 +1,6 @@
 //! An index of our own, for building trees and running conversions without touching the user's.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use super::oid::{Oid, TreeEntry};
 use super::repo::Repo;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
-use crate::base::path::{RelPath, os_string};
+use crate::base::path::RelPath;
 
 /// Settings under which an index that starts empty stays one plain file, and wakes nothing.
 pub(super) const PRIVATE_INDEX: &str = "-c core.splitIndex=false -c core.fsmonitor=false -c core.ignoreStat=false \
@@ -65,7 +65,7 @@ impl Repo {
 }
 
 impl ScratchIndex<'_> {
-    fn path(&self) -> PathBuf {
+    pub(super) fn path(&self) -> PathBuf {
         self.folder.path().join("index")
     }
 
@@ -112,22 +112,21 @@ impl ScratchIndex<'_> {
             .map(drop)
     }
 
+    /// Takes in the tracked files as they are on disk, as `git add --update` does.
+    pub fn add_tracked_files(&self) -> Result<()> {
+        let add = self.git(["-c", "core.safecrlf=false", "add", "--update"]);
+        add.output().map(drop)
+    }
+
     pub fn write_tree(&self) -> Result<Oid> {
-        self.git(["write-tree"]).line().map(Oid::new)
+        // Without the flag, a partial clone fetches every blob, to see that it exists.
+        self.git(["write-tree", "--missing-ok"])
+            .line()
+            .map(Oid::new)
     }
 }
 
 impl Writer {
-    /// Stores the trees of the index, and of the tracked files as they are on disk.
-    pub fn uncommitted_trees(&self) -> Result<[Oid; 2]> {
-        let index = self.copy_of_index()?;
-        let staged = index.write_tree()?;
-        index
-            .git(["-c", "core.safecrlf=false", "add", "--update"])
-            .output()?;
-        Ok([staged, index.write_tree()?])
-    }
-
     /// Stores each work-tree file as `git add` would, and gives its ID.
     pub fn store_files(&self, paths: &[&RelPath]) -> Result<Vec<Option<Oid>>> {
         if paths.is_empty() {
@@ -154,46 +153,4 @@ impl Writer {
             .map(|path| entries.get(path).map(|found| found.entry.oid.clone()))
             .collect())
     }
-
-    /// The bytes and the permissions that a checkout would give each stored file.
-    pub fn smudge(&self, files: &[(&RelPath, TreeEntry)]) -> Result<Vec<(Vec<u8>, u32)>> {
-        if files.is_empty() {
-            return Ok(Vec::new());
-        }
-        // A copy, since git looks there for a `.gitattributes` that is not on disk.
-        let index = self.copy_of_index()?;
-        index.set(
-            files
-                .iter()
-                .map(|(path, entry)| (self.git_path(path), Some(entry))),
-        )?;
-        let out = index.folder.path().join("out/");
-        let prefix = os_string(&[b"--prefix=", out.as_os_str().as_encoded_bytes()].concat());
-        let names = self.names(files.iter().map(|(path, _)| *path));
-        index
-            .git(["checkout-index", "-z", "--stdin"])
-            .arg(prefix)
-            .input(names)
-            .output()?;
-        let read = |path| {
-            let name = out.join(os_string(&self.git_path(path)));
-            Ok((fs::read(&name)?, permissions(&fs::metadata(&name)?)))
-        };
-        files
-            .iter()
-            .map(|(path, _)| {
-                read(path).map_err(|cause| Error::io(format_args!("check out {path}"), &cause))
-            })
-            .collect()
-    }
-}
-
-#[cfg(unix)]
-pub(super) fn permissions(metadata: &fs::Metadata) -> u32 {
-    std::os::unix::fs::MetadataExt::mode(metadata) & 0o777
-}
-
-#[cfg(not(unix))]
-pub(super) fn permissions(_: &fs::Metadata) -> u32 {
-    0o644
 }

@@ -8,7 +8,9 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::command::Git;
+use super::merge::Drivers;
 use super::repo::Repo;
+use super::sandbox::Sandbox;
 use super::scratch::STAND_IN;
 use super::stages::Unmerged;
 use super::writer::Writer;
@@ -69,21 +71,18 @@ impl Overlay {
 
     /// The tree of git's own merge of two commits, with markers where they conflict, and the paths that do. None if git cannot merge them.
     pub fn merged(&self, one: &Oid, other: &Oid) -> Result<Option<(Oid, Vec<Unmerged>)>> {
-        let git = self.git([
-            "-c",
-            "merge.conflictStyle=merge",
-            "merge-tree",
-            "--write-tree",
-            "--allow-unrelated-histories",
-            "--no-messages",
-            "-z",
-        ]);
-        let answer = git.args([one.as_str(), other.as_str()]).finish()?;
-        let parts = answer
-            .stdout
-            .split_once_str("\0")
-            .filter(|_| matches!(answer.code, Some(0 | 1)));
-        Ok(parts.map(|(tree, rows)| (Oid::new(tree), Unmerged::all_in(rows))))
+        let mut sandbox = self.sandbox()?;
+        let checked_out = sandbox.builder.objects.commit(one)?.tree;
+        let merged = sandbox.merge_commits(one, other, &checked_out, Drivers::BuiltIn);
+        self.repo.control().check()?;
+        Ok(merged.ok().map(|merged| (merged.tree, merged.unmerged)))
+    }
+
+    /// A place to merge in, whose new objects go to the overlay. It writes nothing in the repository.
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        let failed = |cause| Error::io("make a temporary folder", &cause);
+        let inside = self.index.parent().unwrap_or(&self.index);
+        Sandbox::new(&self.repo, tempfile::tempdir_in(inside).map_err(failed)?)
     }
 
     /// The trees of the index and of the work tree. An unmerged index has none. In the second, the changed and

@@ -2,54 +2,50 @@
 
 use bstr::ByteSlice;
 
-use super::index::Swap;
+use super::sandbox::Sandbox;
 use super::writer::{LockOutcome, Writer};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
-use crate::patch::{Mode, TreeEntry};
+use crate::patch::{Mode, Oid, TreeEntry};
 
-impl Writer {
-    /// Those of `paths` that the checkout leaves out. Before 2.41 git tells that only by checking them out, so it does
-    /// that with empty files, in a folder of their own.
-    pub fn left_out_of_checkout(&self, paths: Vec<RelPath>) -> Result<Vec<RelPath>> {
-        if paths.is_empty() || self.switch("core.sparseCheckout")? != Some(true) {
+impl Sandbox {
+    /// Those of `paths`, which count from the top, that the checkout leaves out. Before 2.41 git tells that only by
+    /// checking them out, so this does that with empty files, in a folder of their own.
+    pub fn left_out_of_checkout(&mut self, paths: Vec<RelPath>) -> Result<Vec<RelPath>> {
+        if paths.is_empty() || !self.surroundings()?.is_sparse {
             return Ok(Vec::new());
         }
+        let store_nothing = self.repo.git(["hash-object", "-w", "--stdin"]).input([]);
         let empty = TreeEntry {
             mode: Mode::File,
-            oid: self.store_blobs(&[b""])?.remove(0),
+            oid: Oid::new(store_nothing.line()?),
         };
-        let swaps: Vec<_> = paths
-            .into_iter()
-            .map(|path| Swap {
-                path,
-                before: None,
-                after: Some(empty.clone()),
-            })
-            .collect();
-        let (tree, index) = (
-            self.tree_with(&self.empty_tree(), &swaps)?,
-            self.empty_index()?,
-        );
-        let folder = index.folder.path().join("files");
-        std::fs::create_dir(&folder)
-            .map_err(|cause| Error::io("make a temporary folder", &cause))?;
-        let git = || {
-            index
-                .git(["-c", "core.fsmonitor=false"])
-                .env("GIT_DIR", self.git_dir())
-                .env("GIT_WORK_TREE", &folder)
+        let entries = paths.iter().map(|path| (path, Some(&empty)));
+        let tree = self.builder.tree_with(&self.repo.empty_tree(), entries)?;
+
+        let failed = |cause| Error::io("make a temporary folder", &cause);
+        let folder = tempfile::tempdir_in(self.folder.path()).map_err(failed)?;
+        let files = folder.path().join("files");
+        std::fs::create_dir(&files).map_err(failed)?;
+        let index = folder.path().join("index");
+        let mut git = || -> Result<_> {
+            Ok(self
+                .git(&index)?
+                .in_folder(&files)
+                .env("GIT_WORK_TREE", &files))
         };
-        git()
+        git()?
             .args(["read-tree", "-m", "-u", tree.as_str()])
             .output()?;
-        let rows = git().args(["ls-files", "-z", "-t"]).output()?;
-        Ok(rows
+        let rows = git()?.args(["ls-files", "-z", "-t"]).output()?;
+        let skipped = rows
             .split_str("\0")
-            .filter_map(|row| self.root_path(row.strip_prefix(b"S ")?))
-            .collect())
+            .filter_map(|row| row.strip_prefix(b"S "));
+        Ok(skipped.map(RelPath::new).collect())
     }
+}
 
+impl Writer {
     /// Marks those of `paths` that the index has as left out, which a swap of their entries forgets.
     pub fn leave_out_of_checkout(&self, paths: &[RelPath]) -> Result<LockOutcome> {
         let entries = self.index_entries(paths)?;

@@ -45,6 +45,13 @@ impl Repo {
     }
 }
 
+impl Objects {
+    /// The entries of one tree object, without those of its subtrees.
+    pub(super) fn folder(&mut self, tree: &Oid) -> Result<EntriesByName> {
+        Ok(parse(&self.read(tree)?, tree.as_str().len() / 2))
+    }
+}
+
 impl TreeReader {
     /// What is at `path`. A symlink is not followed.
     pub fn entry(&mut self, path: &RelPath) -> Result<Option<TreeEntry>> {
@@ -93,7 +100,7 @@ impl TreeReader {
 
     fn folder(&mut self, oid: Oid) -> Result<&EntriesByName> {
         if !self.folders.contains_key(&oid) {
-            let folder = parse(&self.objects.read(&oid)?, oid.as_str().len() / 2);
+            let folder = self.objects.folder(&oid)?;
             self.folders.insert(oid.clone(), folder);
         }
         Ok(&self.folders[&oid])

@@ -6,6 +6,7 @@ use super::entry::OutlineReader;
 use super::found::NOT_UNDERSTOOD;
 use super::grammar::{self, syntax_tree};
 use super::language::Language;
+use super::lex::Lexer;
 use super::limits::{MAX_BYTES, MAX_DEFINITIONS, Skipped};
 use super::lines::LineCounter;
 use super::mask;
@@ -65,4 +66,12 @@ impl Outline {
 pub(crate) fn parses_cleanly(language: Language, text: &str) -> Option<bool> {
     let tree = syntax_tree(language, text).ok()??;
     Some(!tree.root_node().has_error())
+}
+
+impl Language {
+    /// The identifiers and keywords of a text, outside its comments and strings.
+    pub(crate) fn words_in_code(self, text: &str) -> impl Iterator<Item = &str> {
+        let words = Lexer::new(text, self.entry().syntax).map(|token| token.word(text));
+        words.filter(|word| !word.is_empty())
+    }
 }

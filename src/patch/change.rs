@@ -7,6 +7,17 @@ pub(crate) struct Change<T> {
     pub after: T,
 }
 
+impl<T: Clone> Change<T> {
+    /// For something that stays as it is.
+    pub fn same(value: T) -> Self {
+        let before = value.clone();
+        Self {
+            before,
+            after: value,
+        }
+    }
+}
+
 impl<T> Change<T> {
     pub fn as_ref(&self) -> Change<&T> {
         Change {

@@ -60,7 +60,7 @@ pub(crate) fn choose(
             .outcome
             .warnings
             .iter()
-            .map(|warning| format!(" {warning}"))
+            .map(|warning| format!(" {}", warning.as_str()))
             .collect();
         let when = if selections[number].since.is_some() {
             " since the checkpoint"

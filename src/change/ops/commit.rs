@@ -4,28 +4,41 @@
 //! unstaged.
 
 use super::alignments::FinalTimes;
-use super::carry::carry;
-use super::commit_guards::{ContentGuards, check_amend};
-use super::commit_target::{CommitPlan, CommitTarget, PlannedCommit, check_carried, prepare};
+use super::commit_guards::{CommitSpan, ContentGuards, check_amend};
+use super::commit_target::{
+    CommitPlan, CommitTarget, PlannedCommit, check_carried, prepare, tree_after,
+};
 use super::outcome::{self, MadeCommit, Outcome};
-use super::replay::Replay;
 use super::select::{Selected, nothing_staged};
-use super::session::{Attempt, Session};
+use super::session::Attempt;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{call, message};
 use crate::base::wording::{clip, count};
 use crate::change::errors::builds_on_unstaged;
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
+use crate::change::merging::{Carry, Replay};
 use crate::change::plan::timeline::{Dependency, Timeline};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::StopFileSwap;
 use crate::change::write::{blobs, commits};
-use crate::git::{Comparison, Repo, Stopped};
+use crate::git::{CommitObject, Comparison, Oid, Repo, Stopped, Writer};
 use crate::patch::{Moment, Placement};
 
-pub(crate) fn commit(session: &Session, plan: &CommitPlan) -> Result<Outcome> {
-    session.run(|attempt| try_commit(attempt, plan))
+/// What goes along with an amend, in the same operation: the branches that are stacked on the old commit.
+pub(crate) trait Restack {
+    fn has_commits_to_replay(&self) -> bool;
+
+    /// Fails if they would conflict with an amended commit that has `tree`. No hook has run yet.
+    fn try_on(&self, replay: &mut Replay, tree: &Oid) -> Result<()>;
+
+    /// Adds their moves to the operation, now that `git commit` has made `amended`.
+    fn add_steps(
+        &self,
+        writer: &Writer,
+        amended: &CommitObject,
+        operation: &mut Operation,
+    ) -> Result<()>;
 }
 
 /// Commits the merge that is in progress, with git's message, as one more operation of `attempt`.
@@ -39,12 +52,16 @@ pub(super) fn conclude_merge(attempt: &mut Attempt, accept: bool) -> Result<Outc
         ..CommitPlan::default()
     };
     let earlier = std::mem::take(&mut attempt.outcome);
-    let result = try_commit(attempt, &plan);
+    let result = try_commit(attempt, &plan, None);
     let made = std::mem::replace(&mut attempt.outcome, earlier);
     result.map(|()| made)
 }
 
-fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
+pub(crate) fn try_commit(
+    attempt: &mut Attempt,
+    plan: &CommitPlan,
+    restack: Option<&dyn Restack>,
+) -> Result<()> {
     let head = attempt.loader.objects()?.head()?;
     let target = CommitTarget::find(attempt.repo, plan, head)?;
     let outermost = attempt.repo.stopped()?;
@@ -62,16 +79,28 @@ fn try_commit(attempt: &mut Attempt, plan: &CommitPlan) -> Result<()> {
     };
     let timeline = timeline_of(&selected.files, &times)?;
     attempt.outcome.commits = describe(plan, &timeline, attempt.transaction.is_none())?;
-    let syntax = ContentGuards {
-        plan,
+    let spans = (1..=last).map(|time| CommitSpan {
+        from: Moment::Time(time - 1),
+        to: Moment::Time(time),
+        name: plan.name_of_commit(time),
+    });
+    let selections = plan.commits.iter().flat_map(|commit| &commit.selection);
+    let guards = ContentGuards {
         timeline: &timeline,
+        commits: spans.collect(),
+        accept: plan.accept,
+        has_own_texts: selections
+            .flat_map(|selection| &selection.ids)
+            .any(|id| id.text.is_some()),
         stopped,
-    }
-    .check(attempt)?;
+    };
+    let syntax = guards.check(attempt)?;
     // Only git can tell whether it merges. A dry run stores objects for that, but nothing comes to refer to them.
-    if attempt.transaction.is_some() || target.is_elsewhere() {
+    let merges = target.is_elsewhere() || restack.is_some_and(Restack::has_commits_to_replay);
+    if attempt.transaction.is_some() || merges {
         let planned = PlannedWrite {
             plan,
+            restack,
             target,
             stopped,
             selected: &selected,
@@ -234,6 +263,7 @@ fn describe(plan: &CommitPlan, timeline: &Timeline, is_dry_run: bool) -> Result<
 /// A plan that has passed its guards.
 struct PlannedWrite<'a> {
     plan: &'a CommitPlan,
+    restack: Option<&'a dyn Restack>,
     target: CommitTarget,
     stopped: Option<&'a Stopped>,
     selected: &'a Selected,
@@ -246,23 +276,27 @@ impl PlannedWrite<'_> {
     fn carry_out(self, attempt: &mut Attempt) -> Result<()> {
         let Self {
             plan,
+            restack,
             target,
             stopped,
             selected,
             mut timeline,
             times,
         } = self;
-        let mut replay = Replay::new(attempt, &[])?;
-        blobs::store(&replay.writer, &mut timeline, times.index)?;
+        let writer = attempt.writer()?;
+        blobs::store(&writer, &mut timeline, times.index)?;
         let mut operation =
             Operation::of_index(&timeline, times.index, summary(plan, &attempt.outcome));
-        let (mut series, last_tree) = prepare(
-            &replay.writer,
-            plan,
-            &timeline,
-            &target,
-            &mut attempt.outcome,
-        )?;
+        let (mut series, last_tree) =
+            prepare(&writer, plan, &timeline, &target, &mut attempt.outcome)?;
+        if let (Some(restack), Some(start)) = (restack, &series.start)
+            && restack.has_commits_to_replay()
+        {
+            let mut replay = Replay::new(writer.clone(), &[], false)?;
+            let old = replay.commit(start)?.tree;
+            let amended = tree_after(&mut replay.sandbox, &old, &series.steps[0])?;
+            restack.try_on(&mut replay, &amended)?;
+        }
         let ends_there = target.branch.checked_out || target.switch.is_some();
         if target.branch.checked_out {
             operation.add_all(removals_of_stop_files(attempt.repo)?);
@@ -277,8 +311,14 @@ impl PlannedWrite<'_> {
         } else if !ends_there {
             operation.set_index_swaps(Vec::new());
         } else if let Some(tree) = &last_tree {
-            let here = replay.writer.stand_in(&tree.on_head, None)?;
-            carry(attempt, &mut replay, &here, &tree.on_branch, &mut operation)?;
+            let mut replay = Replay::new(writer.clone(), &[], false)?;
+            let carry = Carry {
+                root: attempt.root,
+                builds_on: &tree.on_head,
+                route: &tree.route,
+                is_dry_run: attempt.transaction.is_none(),
+            };
+            carry.add_steps(&mut replay, &mut operation)?;
             check_carried(&replay, &series.branch)?;
         }
         operation.add_all(target.switch);
@@ -286,7 +326,17 @@ impl PlannedWrite<'_> {
         let Some(transaction) = attempt.transaction else {
             return Ok(());
         };
-        let made = commits::commit(transaction, &mut attempt.loader, series, operation)?;
+        let go_along = |first: &CommitObject, operation: &mut Operation| match restack {
+            Some(restack) => restack.add_steps(&writer, first, operation),
+            None => Ok(()),
+        };
+        let made = commits::commit(
+            transaction,
+            &mut attempt.loader,
+            series,
+            operation,
+            &go_along,
+        )?;
         for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
             planned.subject = commit.subject();
             planned.sha = Some(commit.oid);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::commit_target::{CommitPlan, CommitTarget};
-use super::losses;
 use super::outcome::{SyntaxCase, SyntaxCheck};
 use super::session::Attempt;
 use crate::base::error::{ErrorKind, Result};
@@ -14,12 +13,12 @@ use crate::base::path::RelPath;
 use crate::change::plan::syntax::stops_parsing;
 use crate::change::plan::timeline::{Timeline, Track, Transition, Version};
 use crate::git::Stopped;
-use crate::patch::{Moment, Text, Time, added_markers};
+use crate::patch::{Moment, Text, added_markers};
 
 /// A file that git does not diff by lines is searched for markers only up to this size.
 const MAX_SEARCHED_BYTES: u64 = 16 << 20;
 
-/// Refuses to amend a pushed commit, and warns of what the amended commit will lack.
+/// Refuses to amend a pushed commit.
 pub(super) fn check_amend(
     attempt: &mut Attempt,
     plan: &CommitPlan,
@@ -36,17 +35,24 @@ pub(super) fn check_amend(
             "The amended commit is {pushed}, so a push will be refused."
         ));
     }
-    attempt
-        .outcome
-        .warnings
-        .extend(losses::of_amending(attempt.repo, tip)?);
     Ok(())
 }
 
-/// Checks the content of each commit of a plan. Commit N leads from time N - 1 of the timeline to time N.
-pub(super) struct ContentGuards<'a> {
-    pub plan: &'a CommitPlan,
+/// The moments of a timeline before and after one commit.
+pub(crate) struct CommitSpan {
+    pub from: Moment,
+    pub to: Moment,
+    /// What a refusal calls it, such as "commit 2".
+    pub name: String,
+}
+
+/// Checks the content that enters history with each of some commits.
+pub(crate) struct ContentGuards<'a> {
     pub timeline: &'a Timeline<'a>,
+    pub commits: Vec<CommitSpan>,
+    pub accept: bool,
+    /// Whether the caller wrote a state of some file, instead of selecting its lines.
+    pub has_own_texts: bool,
     pub stopped: Option<&'a Stopped>,
 }
 
@@ -54,10 +60,8 @@ impl ContentGuards<'_> {
     /// Fails at the first file that is refused. What can only be a warning is left to run beside the write.
     pub fn check(&self, attempt: &mut Attempt) -> Result<SyntaxCheck> {
         let mut only_warned = Vec::new();
-        for time in 1..=self.plan.commits.len() {
-            let transitions = self
-                .timeline
-                .transitions(Moment::Time(time - 1), Moment::Time(time));
+        for commit in &self.commits {
+            let transitions = self.timeline.transitions(commit.from, commit.to);
             for transition in &transitions {
                 let Some(after) = transition
                     .after
@@ -74,8 +78,8 @@ impl ContentGuards<'_> {
                     continue;
                 }
                 self.check_markers(attempt, transition, after, &transitions)?;
-                if !self.check_part_parses(attempt, transition.track, after, time)? {
-                    only_warned.extend(SyntaxCase::of(transition, self.plan.name_of_commit(time)));
+                if !self.check_part_parses(attempt, transition.track, after, commit)? {
+                    only_warned.extend(SyntaxCase::of(transition, commit.name.clone()));
                 }
             }
         }
@@ -118,7 +122,7 @@ impl ContentGuards<'_> {
         let is_about_markers =
             self.stopped.is_none() && added_markers(before.bytes(), &[]).is_some();
         let path = &after.path;
-        if self.plan.accept || is_about_markers {
+        if self.accept || is_about_markers {
             attempt
                 .outcome
                 .warnings
@@ -141,12 +145,12 @@ impl ContentGuards<'_> {
         attempt: &Attempt,
         track: &Track,
         after: &Version,
-        time: Time,
+        commit: &CommitSpan,
     ) -> Result<bool> {
         let Some(text) = &after.text else {
             return Ok(false);
         };
-        if self.plan.accept || self.has_own_text(track) {
+        if self.accept || self.has_own_text(track) {
             return Ok(false);
         }
         let Some(on_disk) = attempt.root.raw(latest_path(track, after))? else {
@@ -156,7 +160,7 @@ impl ContentGuards<'_> {
             return Ok(false);
         }
         let at_head = track
-            .at(Moment::Time(0))
+            .at(self.timeline.old_head)
             .and_then(|version| version.text)
             .unwrap_or_default();
         if !stops_parsing(
@@ -168,8 +172,7 @@ impl ContentGuards<'_> {
         }
         let message = format!(
             "{} would not parse in {}, which takes only part of its changes; with all of them it does.",
-            after.path,
-            self.plan.name_of_commit(time)
+            after.path, commit.name
         );
         Err(ErrorKind::Conflict
             .error(
@@ -181,14 +184,8 @@ impl ContentGuards<'_> {
 
     /// Whether the caller wrote a state of this file, which splits its unstaged change in several steps.
     fn has_own_text(&self, track: &Track) -> bool {
-        let mut selected = self
-            .plan
-            .commits
-            .iter()
-            .flat_map(|commit| &commit.selection)
-            .flat_map(|selection| &selection.ids);
         let unstaged_steps = track.steps.iter().filter(|step| step.change.is_unstaged());
-        unstaged_steps.count() > 1 && selected.any(|id| id.text.is_some())
+        unstaged_steps.count() > 1 && self.has_own_texts
     }
 }
 

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::outcome::Outcome;
-use super::replay::Replay;
-use super::stack::{check_at_top, check_idle};
+use super::preconditions::{check_at_top, check_idle};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
+use crate::change::merging::Replay;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::commits::{CommitSeries, CommitStep};
 use crate::change::write::step::{BranchMove, HeadMove, UpstreamSwap};
-use crate::git::{Comparison, Credit, Oid, Repo, Writer, short_name};
-use crate::patch::{Moment, Time};
+use crate::git::{Comparison, Credit, Drivers, Oid, Repo, Sandbox, Writer, short_name};
+use crate::patch::{Merge, Moment, Time};
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -50,7 +50,7 @@ impl CommitPlan {
 }
 
 /// Where the commits go.
-pub(super) struct CommitTarget {
+pub(crate) struct CommitTarget {
     /// HEAD's commit, which the selection is relative to.
     pub head: Option<Oid>,
     /// The branch as it is now.
@@ -186,7 +186,8 @@ pub(super) fn check_carried(replay: &Replay, branch: &BranchMove) -> Result<()> 
 pub(super) struct LastTree {
     /// As it would be if the commits were made on HEAD.
     pub on_head: Oid,
-    pub on_branch: Oid,
+    /// The trees that the work tree goes through on a switch: HEAD's, the branch's, and last the commit's own there.
+    pub route: Vec<Oid>,
 }
 
 /// Each commit as changes to the one before. On a branch that is not at HEAD, they are merged into it.
@@ -231,35 +232,31 @@ fn merge_into_branch(
         return Ok(None);
     };
     let name = short_name(&target.branch.name);
-    let mut objects = writer.objects()?;
-    let base = objects.commit(head)?;
-    let onto = objects.commit(tip)?.tree;
-    let index = writer.empty_index()?;
-    index.reset(head)?;
-    let mut last = LastTree {
-        on_head: base.tree.clone(),
-        on_branch: onto.clone(),
-    };
+    let mut sandbox = writer.sandbox()?;
+    let base = sandbox.builder.objects.commit(head)?.tree;
+    let onto = sandbox.builder.objects.commit(tip)?.tree;
+    let mut on_head = base.clone();
+    let mut on_branch = onto.clone();
     for (step, made) in steps.iter_mut().zip(&mut outcome.commits) {
-        index.set(
-            step.changes
-                .iter()
-                .map(|(path, [_, after])| (path.clone(), after.as_ref())),
-        )?;
-        let on_head = index.write_tree()?;
-        let on_branch = writer
-            .merge_trees(&base, &onto, &on_head)?
-            .map_err(|paths| {
-                let paths = some_of(paths.into_iter().map(RelPath::new));
-                let message = format!(
-                    "The selection conflicts with {name} ({}) in {paths}.",
-                    tip.short()
-                );
-                ErrorKind::Conflict.error(message, "Commit it here, or on a new branch.")
-            })?;
+        on_head = tree_after(&mut sandbox, &on_head, step)?;
+        let trees = Merge {
+            base: &base,
+            current: &onto,
+            incoming: &on_head,
+        };
+        // The selection is uncommitted work, of which a merge driver could drop lines.
+        let merged = sandbox.merge_trees(trees, &onto, Drivers::None)?;
+        if !merged.unmerged.is_empty() {
+            let paths = some_of(merged.unmerged.iter().map(|entry| &entry.path));
+            let message = format!(
+                "The selection conflicts with {name} ({}) in {paths}.",
+                tip.short()
+            );
+            return Err(ErrorKind::Conflict.error(message, "Commit it here, or on a new branch."));
+        }
         step.changes = writer.differing(&Comparison::Trees {
-            old: last.on_branch,
-            new: on_branch.clone(),
+            old: on_branch,
+            new: merged.tree.clone(),
         })?;
         if step.changes.is_empty() {
             return Err(Error::invalid(
@@ -278,7 +275,19 @@ fn merge_into_branch(
             ));
         }
         made.paths = paths.into_iter().collect();
-        last = LastTree { on_head, on_branch };
+        on_branch = merged.tree;
     }
-    Ok(Some(last))
+    let route = vec![base, onto, on_branch];
+    Ok(Some(LastTree { on_head, route }))
+}
+
+/// `tree` with the changes of one commit.
+pub(super) fn tree_after(sandbox: &mut Sandbox, tree: &Oid, step: &CommitStep) -> Result<Oid> {
+    let paths: Vec<_> = step
+        .changes
+        .iter()
+        .map(|(path, _)| RelPath::new(path.clone()))
+        .collect();
+    let entries = step.changes.iter().map(|(_, [_, after])| after.as_ref());
+    sandbox.builder.tree_with(tree, paths.iter().zip(entries))
 }

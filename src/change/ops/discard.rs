@@ -147,12 +147,7 @@ fn take_out<'a>(
     let check = SyntaxCheck::start(&timeline, [(NOW, AFTERWARDS, "the work tree".to_owned())]);
     if let Some(transaction) = attempt.transaction {
         blobs::store(&transaction.writer, &mut timeline, KEPT)?;
-        let files = work_tree::swaps(
-            transaction,
-            &mut attempt.loader,
-            &timeline,
-            [NOW, AFTERWARDS],
-        )?;
+        let files = work_tree::swaps(transaction, &timeline, NOW, AFTERWARDS)?;
         if !files.is_empty() {
             let mut operation = Operation::new(attempt.outcome.summary(verb));
             operation.add_all(files);

@@ -32,6 +32,8 @@ pub(crate) struct Outcome {
     /// The new patches of the other side, in files where they took the place of others.
     pub merged: Vec<ListedPatches>,
     pub commits: Vec<MadeCommit>,
+    /// What was merged or reverted, for a reply that names that instead of counting the commits.
+    pub object: Option<String>,
     /// The branch that they are on, unless it is the present one.
     pub place: Option<String>,
     /// What else the caller should know, that is no cause for a warning.
@@ -39,7 +41,7 @@ pub(crate) struct Outcome {
     /// Patches that were selected and left where they are, each with the reason.
     pub stayed: Vec<(Id, RelPath, &'static str)>,
     pub preview: Vec<FilePreview>,
-    pub warnings: Vec<String>,
+    pub warnings: Notes,
     /// The conflicts that are left. Where they are of a merge in memory, nothing has changed.
     pub conflicts: ConflictSet,
 }
@@ -55,7 +57,7 @@ impl Outcome {
     }
 }
 
-/// The sentences of a reply's `info`. Each is a `Message`, or a plain string if it names no tool or argument.
+/// The sentences of a reply's `info`, or its warnings. Each is a `Message`, or a plain string if it names no tool or argument.
 #[derive(Clone, Default)]
 pub(crate) struct Notes(Vec<Message>);
 
@@ -66,6 +68,14 @@ impl Notes {
 
     pub fn extend(&mut self, notes: impl IntoIterator<Item: Into<Message>>) {
         self.0.extend(notes.into_iter().map(Into::into));
+    }
+}
+
+impl std::ops::Deref for Notes {
+    type Target = [Message];
+
+    fn deref(&self) -> &[Message] {
+        &self.0
     }
 }
 

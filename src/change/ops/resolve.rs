@@ -7,7 +7,6 @@ use super::commit::conclude_merge;
 use super::outcome::Outcome;
 use super::session::{Attempt, Session};
 use super::settled_files::{SettledFile, operation};
-use super::stack::name;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::{PathSet, RelPath};
@@ -20,7 +19,7 @@ use crate::change::plan::resolution::{
 };
 use crate::change::write::operation::Operation;
 use crate::change::write::transaction::Transaction;
-use crate::git::{SequenceStep, Stopped};
+use crate::git::{SequenceStep, Stopped, commit_name};
 use crate::patch::{MarkedText, Merge, MergeSide, Text};
 
 pub(crate) struct ResolveRequest {
@@ -280,7 +279,7 @@ fn take_step(
     let note = format!(
         "Ran git's {command} --{}, which undo cannot take back. HEAD is {}.",
         step.name(),
-        name(&head)
+        commit_name(&head)
     );
     attempt.outcome.notes.push(note);
     Ok(())

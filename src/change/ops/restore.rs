@@ -10,9 +10,10 @@ use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, some_of};
 use crate::change::errors::not_writable;
+use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::FileSwap;
-use crate::change::write::work_tree::checkouts;
+use crate::git::Attributes;
 use crate::git::{Mode, TreeEntry};
 use crate::source::PastState;
 
@@ -160,12 +161,16 @@ fn file_swaps(attempt: &Attempt, source: &PastState, wanted: &Wanted) -> Result<
     let befores = befores.collect::<Result<Vec<_>>>()?;
     let mut files = Vec::new();
     for ((path, entry), before) in wanted.iter().zip(&befores) {
-        files.push((path, entry.as_ref(), before.as_ref()));
+        files.push(Checkout {
+            path,
+            entry: entry.as_ref(),
+            replaces: before.as_ref(),
+        });
     }
     let writer = attempt
         .writer()?
         .in_overlay(source.repo.clone().needing_filters());
-    let afters = checkouts(&writer, &files)?;
+    let afters = checkouts(&writer, &files, Attributes::OnDisk)?;
     let mut swaps = Vec::new();
     for ((path, before), after) in wanted.keys().zip(befores).zip(afters) {
         if before != after {

@@ -69,7 +69,9 @@ impl<'a> Session<'a> {
         let recovered = recovered.map_err(|error| explain_full_disk(error, true))?;
         match retrying(|| self.try_once(Some(&transaction), &write)) {
             Ok(mut outcome) => {
-                outcome.warnings.splice(0..0, recovered);
+                let later = std::mem::take(&mut outcome.warnings);
+                outcome.warnings.extend(recovered);
+                outcome.warnings.extend(later);
                 Ok(outcome)
             }
             Err(error) => {

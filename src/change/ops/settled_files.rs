@@ -13,11 +13,11 @@ use crate::base::wording::{count, some_of};
 use crate::change::errors::changed_meanwhile;
 use crate::change::list::conflicts::ConflictedFile;
 use crate::change::plan::resolution::{Resolved, Settlement};
+use crate::change::write::checkout::{Checkout, checkouts, with_mode};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::{FileSwap, StageSwap};
 use crate::change::write::transaction::Transaction;
-use crate::change::write::work_tree::{checkouts, with_mode};
-use crate::git::{Mode, Oid, Stages, TreeEntry, Writer};
+use crate::git::{Attributes, Mode, Oid, Stages, TreeEntry, Writer};
 use crate::source::{RawFile, RawKind};
 
 pub(super) struct SettledFile<'a> {
@@ -248,12 +248,13 @@ fn files_afterwards(writer: &Writer, paths: &[SettledPath]) -> Result<Vec<Option
         )
     });
     let wanted: Vec<_> = from_git
-        .map(|each| (each.path, each.entry.as_ref(), each.before.as_ref()))
+        .map(|each| Checkout {
+            path: each.path,
+            entry: each.entry.as_ref(),
+            replaces: each.before.as_ref(),
+        })
         .collect();
-    let mut checked_out = Vec::new().into_iter();
-    if !wanted.is_empty() {
-        checked_out = checkouts(writer, &wanted)?.into_iter();
-    }
+    let mut checked_out = checkouts(writer, &wanted, Attributes::OnDisk)?.into_iter();
     let after = |each: &SettledPath| match each.source {
         ContentSource::Entry | ContentSource::Stored { .. } => checked_out.next().flatten(),
         ContentSource::Edited { bytes, mode } => {

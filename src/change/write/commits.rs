@@ -48,12 +48,14 @@ pub(crate) struct MadeCommits {
     pub warnings: Vec<String>,
 }
 
-/// `operation` has what the index is to become.
+/// `operation` has what the index is to become. `go_along` is given the first commit once all are made, and may add steps
+/// that depend on it. If it fails, the commits are taken back.
 pub(crate) fn commit(
     transaction: &Transaction,
     loader: &mut PatchLoader,
     series: CommitSeries,
     mut operation: Operation,
+    go_along: &dyn Fn(&CommitObject, &mut Operation) -> Result<()>,
 ) -> Result<MadeCommits> {
     let nanos = SystemTime::UNIX_EPOCH
         .elapsed()
@@ -93,6 +95,9 @@ pub(crate) fn commit(
             let warnings = &mut made.warnings;
             let swaps = bring_index_along(loader, &transaction, &operation, deviations, warnings)?;
             operation.set_index_swaps(swaps);
+        }
+        if let Some(first) = made.commits.first() {
+            go_along(first, &mut operation)?;
         }
         operation.pack = transaction.pack_for_undo(&operation)?;
         let journal = &transaction.journal;

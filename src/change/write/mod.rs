@@ -8,6 +8,7 @@
 mod apply;
 pub(crate) mod blobs;
 pub(crate) mod check;
+pub(crate) mod checkout;
 pub(crate) mod commits;
 pub(crate) mod journal;
 pub(crate) mod merging;

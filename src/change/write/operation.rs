@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::step::{EntrySwap, OperationStep, StepKind};
-use crate::base::path::RelPath;
 use crate::change::plan::timeline::Timeline;
 use crate::git::{Oid, Swap};
 use crate::patch::{Moment, Time};
@@ -193,14 +192,6 @@ impl Operation {
                 is_sparse: sparse.contains(&swap.path),
                 swap,
             });
-        }
-    }
-
-    /// Notes that a sparse checkout leaves these of the swapped index entries out.
-    pub fn mark_sparse(&mut self, paths: &[RelPath]) {
-        let paths: HashSet<_> = paths.iter().collect();
-        for entry in self.all_mut::<EntrySwap>() {
-            entry.is_sparse |= paths.contains(&entry.swap.path);
         }
     }
 

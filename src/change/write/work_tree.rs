@@ -1,22 +1,26 @@
-//! Turns git's view of files into the bytes that they are to have on disk: line endings, filters, modes and symlinks.
+//! Takes files of the work tree from one moment of a timeline to another, as a discard does.
+//!
+//! A checkout converts a whole file, and so may change bytes in lines that nobody selected. Wherever git converts no more
+//! than line endings, the changed lines are therefore spliced into the bytes on disk instead.
 
 use std::collections::BTreeMap;
 
 use super::blobs;
+use super::checkout::{Checkout, checkouts, with_mode};
 use super::step::FileSwap;
 use super::transaction::Transaction;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way};
-use crate::change::list::loader::PatchLoader;
 use crate::change::plan::timeline::{Timeline, Transition, Version};
-use crate::git::{Mode, TreeEntry, Writer};
-use crate::patch::{Diff, Moment, Text, without_ending};
-use crate::source::{RawFile, RawKind};
+use crate::git::{Attributes, Writer};
+use crate::patch::{Change, Diff, Moment, Text, without_ending};
+use crate::source::RawFile;
 
 /// One file on its way from git's view of it to bytes on disk.
 struct FileJob<'a> {
     transition: &'a Transition<'a>,
+    /// What is on disk now.
     raw: Option<RawFile>,
     /// Its lines from now to afterwards, if those on disk differ from git's in their endings at most.
     plain: Option<Diff>,
@@ -25,42 +29,36 @@ struct FileJob<'a> {
 /// What takes the work tree from the timeline's moment `from`, which it must be at, to `to`, which must be stored.
 pub(crate) fn swaps(
     transaction: &Transaction,
-    loader: &mut PatchLoader,
     timeline: &Timeline,
-    [from, to]: [Moment; 2],
+    from: Moment,
+    to: Moment,
 ) -> Result<Vec<FileSwap>> {
-    let (writer, root) = (&transaction.writer, transaction.root);
+    let writer = &transaction.writer;
     let transitions = timeline.transitions(from, to);
+    let versions = transitions
+        .iter()
+        .filter_map(|each| each.after.as_ref().or(each.before.as_ref()));
+    let are_converted = writer.are_converted(versions.map(|version| &version.path))?;
     let mut jobs = Vec::new();
-    let paths = transitions.iter().filter_map(|transition| {
-        Some(
-            &transition
-                .after
-                .as_ref()
-                .or(transition.before.as_ref())?
-                .path,
-        )
-    });
-    for (transition, is_converted) in transitions.iter().zip(writer.are_converted(paths)?) {
-        let raw = transition
-            .before
-            .as_ref()
-            .map(|now| {
-                root.raw(&now.path)?
-                    .ok_or_else(|| changed_meanwhile(&now.path))
-            })
-            .transpose()?;
-        // The lines on disk must show how a checkout would end those that come back.
-        let model = raw
-            .as_ref()
-            .filter(|raw| !is_converted && !transition.is_rename() && raw.bytes.contains(&b'\n'));
-        let plain = transition.track.diff(from, to);
-        let plain = plain.filter(|diff| model.is_some_and(|raw| same_lines(&raw.bytes, &diff.old)));
-        jobs.push(FileJob {
+    for (transition, is_converted) in transitions.iter().zip(are_converted) {
+        let mut job = FileJob {
             transition,
-            raw,
-            plain,
-        });
+            raw: None,
+            plain: None,
+        };
+        if let Some(now) = &transition.before {
+            let raw = transaction
+                .root
+                .raw(&now.path)?
+                .ok_or_else(|| changed_meanwhile(&now.path))?;
+            // The lines on disk must show how a checkout would end those that come back.
+            if !is_converted && !transition.is_rename() && raw.bytes.contains(&b'\n') {
+                let diff = transition.track.diff(from, to);
+                job.plain = diff.filter(|diff| same_lines(&raw.bytes, &diff.old));
+            }
+            job.raw = Some(raw);
+        }
+        jobs.push(job);
     }
     // Any other file is what was listed only if git makes the same blob of it again.
     let converted = jobs.iter().filter(|job| job.plain.is_none());
@@ -71,146 +69,130 @@ pub(crate) fn swaps(
     )?;
     check_reversible(writer, &jobs)?;
 
-    let to_smudge: Vec<_> = jobs
-        .iter()
-        .filter_map(FileJob::needs_checkout)
-        .map(|after| (&after.path, after.entry()))
-        .collect();
-    let mut smudged = writer.smudge(&to_smudge)?.into_iter();
-    let restores_link = transitions
-        .iter()
-        .flat_map(|transition| &transition.after)
-        .any(|after| after.mode == Mode::Symlink);
-    let link = if restores_link && !writer.has_symlinks()? {
-        RawKind::File(0o644)
-    } else {
-        RawKind::Symlink
-    };
-    let mut swaps: BTreeMap<&RelPath, [Option<RawFile>; 2]> = BTreeMap::new();
-    for job in &jobs {
+    let mut by_path: BTreeMap<&RelPath, Change<Option<RawFile>>> = BTreeMap::new();
+    for (job, result) in jobs.iter().zip(results(writer, &jobs)?) {
         if let Some(now) = &job.transition.before {
-            swaps.entry(&now.path).or_default()[0] = job.raw.clone();
+            by_path.entry(&now.path).or_default().before = job.raw.clone();
         }
         if let Some(after) = &job.transition.after {
-            let checkout = job.needs_checkout().and_then(|_| smudged.next());
-            swaps.entry(&after.path).or_default()[1] =
-                Some(job.result(loader, after, checkout, link)?);
+            by_path.entry(&after.path).or_default().after = result;
         }
     }
-    for (path, [before, _]) in &swaps {
-        if before.is_none() && root.raw(path)?.is_some() {
+    let mut swaps = Vec::new();
+    for (path, Change { before, after }) in by_path {
+        if before.is_none() && transaction.root.raw(path)?.is_some() {
             return Err(in_the_way(path));
         }
+        if before != after {
+            let path = path.clone();
+            swaps.push(FileSwap {
+                path,
+                before,
+                after,
+            });
+        }
     }
-    let swaps = swaps
-        .into_iter()
-        .filter(|(_, [before, after])| before != after);
-    Ok(swaps
-        .map(|(path, [before, after])| FileSwap {
-            path: path.clone(),
-            before,
-            after,
-        })
-        .collect())
+    Ok(swaps)
+}
+
+/// What each file is afterwards.
+fn results(writer: &Writer, jobs: &[FileJob]) -> Result<Vec<Option<RawFile>>> {
+    let entries: Vec<_> = jobs
+        .iter()
+        .map(|job| job.needs_checkout().map(Version::entry))
+        .collect();
+    let mut wanted = Vec::new();
+    for (job, entry) in jobs.iter().zip(&entries) {
+        if let Some(after) = job.needs_checkout() {
+            wanted.push(Checkout {
+                path: &after.path,
+                entry: entry.as_ref(),
+                replaces: job.raw.as_ref(),
+            });
+        }
+    }
+    let mut checked_out = checkouts(writer, &wanted, Attributes::OnDisk)?.into_iter();
+    let mut results = Vec::new();
+    for job in jobs {
+        let mut result = match job.needs_checkout() {
+            Some(_) => checked_out.next().flatten(),
+            None => job.edited_in_place(),
+        };
+        // Where git is set to ignore the executable bit, the one on disk need not be that of the mode.
+        if let (Some(before), Some(after)) = (&job.transition.before, &job.transition.after)
+            && before.mode == after.mode
+            && let (Some(raw), Some(result)) = (&job.raw, &mut result)
+        {
+            result.kind = raw.kind;
+        }
+        results.push(result);
+    }
+    Ok(results)
 }
 
 /// Part of a filtered file can be discarded, or a file renamed, only if converting it there and back loses nothing.
 fn check_reversible(writer: &Writer, jobs: &[FileJob]) -> Result<()> {
-    let is_partial = |job: &&FileJob| {
-        let mut steps = job.transition.track.steps.iter();
-        job.needs_checkout().is_some()
-            && (job.transition.is_rename()
-                || steps.any(|file| {
-                    file.diff.is_some()
-                        && !file.patches.iter().all(|patch| patch.is_wholly_chosen())
-                }))
-    };
-    let partial: Vec<_> = jobs
-        .iter()
-        .filter(is_partial)
-        .filter_map(|job| job.transition.before.as_ref().zip(job.raw.as_ref()))
-        .collect();
-    let again = writer.smudge(
-        &partial
-            .iter()
-            .map(|(now, _)| (&now.path, now.entry()))
-            .collect::<Vec<_>>(),
-    )?;
-    match partial
-        .iter()
-        .zip(again)
-        .find(|((_, raw), (bytes, _))| raw.bytes != *bytes)
-    {
-        Some(((now, _), _)) => Err(ErrorKind::Conflict.error(
-            format!(
-                "{} goes through a filter, so discarding part of it would change other bytes too.",
-                now.path
-            ),
-            "Discard the whole file, or edit it.",
-        )),
-        None => Ok(()),
+    let mut partial = Vec::new();
+    for job in jobs.iter().filter(|job| job.keeps_converted_lines()) {
+        if let (Some(now), Some(raw)) = (&job.transition.before, &job.raw)
+            && now.mode.is_regular()
+        {
+            partial.push((&now.path, now.entry(), raw));
+        }
     }
+    let entries: Vec<_> = partial
+        .iter()
+        .map(|(path, entry, _)| (*path, entry))
+        .collect();
+    for ((path, _, raw), again) in partial
+        .iter()
+        .zip(writer.check_out(&entries, Attributes::OnDisk)?)
+    {
+        if raw.bytes != again.bytes {
+            return Err(ErrorKind::Conflict.error(
+                format!("{path} goes through a filter, so discarding part of it would change other bytes too."),
+                "Discard the whole file, or edit it.",
+            ));
+        }
+    }
+    Ok(())
 }
 
 impl FileJob<'_> {
-    /// The version afterwards, if only git's conversions can give its bytes.
+    /// The version afterwards, if only a checkout can give its bytes.
     fn needs_checkout(&self) -> Option<&Version> {
-        let is_kept = |after: &Version| {
-            let now = self
-                .transition
-                .before
-                .as_ref()
-                .filter(|_| !self.transition.is_rename());
-            now.is_some_and(|now| now.mode.is_regular() && now.has_content_of(after))
-        };
-        self.transition
-            .after
-            .as_ref()
-            .filter(|after| after.mode.is_regular() && self.plain.is_none() && !is_kept(after))
+        let after = self.transition.after.as_ref()?;
+        if !after.mode.is_regular() {
+            return Some(after);
+        }
+        let is_kept = |now: &Version| now.mode.is_regular() && now.has_content_of(after);
+        let keeps_bytes =
+            !self.transition.is_rename() && self.transition.before.as_ref().is_some_and(is_kept);
+        (self.plain.is_none() && !keeps_bytes).then_some(after)
     }
 
-    fn result(
-        &self,
-        loader: &mut PatchLoader,
-        after: &Version,
-        checkout: Option<(Vec<u8>, u32)>,
-        link: RawKind,
-    ) -> Result<RawFile> {
-        let now = self
-            .transition
-            .before
-            .as_ref()
-            .map(|now| now.mode)
-            .zip(self.raw.as_ref());
-        if after.mode == Mode::Symlink {
-            let kind = now
-                .filter(|(mode, _)| *mode == Mode::Symlink)
-                .map_or(link, |(_, raw)| raw.kind);
-            return Ok(RawFile {
-                kind,
-                bytes: loader.objects()?.read(&after.oid)?,
-            });
-        }
-        let (bytes, usual) = match (checkout, &self.plain, &self.raw) {
-            (Some(checkout), ..) => checkout,
-            (None, Some(diff), Some(raw)) => (splice(&raw.bytes, diff), 0),
-            (None, _, raw) => (
-                raw.as_ref()
-                    .map(|raw| raw.bytes.clone())
-                    .unwrap_or_default(),
-                0,
-            ),
+    /// Whether a checkout would write lines that the selection does not change.
+    fn keeps_converted_lines(&self) -> bool {
+        let mut files = self.transition.track.steps.iter();
+        let is_partial = files.any(|file| {
+            file.diff.is_some() && !file.patches.iter().all(|patch| patch.is_wholly_chosen())
+        });
+        let is_checked_out = self
+            .needs_checkout()
+            .is_some_and(|after| after.mode.is_regular());
+        is_checked_out && (is_partial || self.transition.is_rename())
+    }
+
+    /// The file on disk, with its new lines and its new mode.
+    fn edited_in_place(&self) -> Option<RawFile> {
+        let raw = self.raw.as_ref()?;
+        let after = self.transition.after.as_ref()?;
+        let bytes = match &self.plain {
+            Some(diff) => splice(&raw.bytes, diff),
+            None => raw.bytes.clone(),
         };
-        let permissions = match now.map(|(mode, raw)| (mode, raw.kind)) {
-            Some((mode, RawKind::File(bits))) if mode == after.mode => bits,
-            Some((Mode::File, RawKind::File(bits))) => bits | (bits & 0o444) >> 2,
-            Some((Mode::Executable, RawKind::File(bits))) => bits & !0o111,
-            _ => usual,
-        };
-        Ok(RawFile {
-            kind: RawKind::File(permissions),
-            bytes,
-        })
+        let kind = with_mode(raw.kind, after.mode);
+        Some(RawFile { kind, bytes })
     }
 }
 
@@ -229,75 +211,21 @@ fn same_lines(raw: &[u8], clean: &Text) -> bool {
 
 /// Applies a diff of git's lines to those on disk. A restored line gets the ending that its neighbour has there.
 fn splice(raw: &[u8], diff: &Diff) -> Vec<u8> {
-    let (converted, raw) = (raw != diff.old.bytes(), Text::new(raw));
-    let (mut bytes, mut copied) = (Vec::new(), 0);
+    let converted = raw != diff.old.bytes();
+    let raw = Text::new(raw);
+    let mut bytes = Vec::new();
+    let mut copied = 0;
     for hunk in &diff.hunks {
         bytes.extend(raw.slice(copied..hunk.old.start));
         let is_crlf = converted && raw.ending_near(hunk.old.start) == Some(b"\r\n");
         for line in diff.new.lines(hunk.new.clone()) {
-            match line.ends_with(b"\n") && is_crlf {
-                true => bytes.extend([without_ending(line), b"\r\n"].concat()),
-                false => bytes.extend(line),
+            if is_crlf && line.ends_with(b"\n") {
+                bytes.extend([without_ending(line), b"\r\n"].concat());
+            } else {
+                bytes.extend(line);
             }
         }
         copied = hunk.old.end;
     }
     [&bytes, raw.slice(copied..raw.len())].concat()
-}
-
-/// What a checkout of each entry would put on disk. The file that is there now, if any, lends its permissions.
-pub(crate) fn checkouts(
-    writer: &Writer,
-    files: &[(&RelPath, Option<&TreeEntry>, Option<&RawFile>)],
-) -> Result<Vec<Option<RawFile>>> {
-    let regular = files.iter().filter_map(|(path, entry, _)| {
-        Some((
-            *path,
-            entry.filter(|entry| entry.mode.is_regular())?.clone(),
-        ))
-    });
-    let (mut smudged, mut objects) = (
-        writer.smudge(&regular.collect::<Vec<_>>())?.into_iter(),
-        writer.objects()?,
-    );
-    let checkout = |(_, entry, now): &(_, Option<&TreeEntry>, Option<&RawFile>)| match entry {
-        Some(TreeEntry {
-            mode: Mode::Symlink,
-            oid,
-        }) => {
-            let kind = if writer.has_symlinks()? {
-                RawKind::Symlink
-            } else {
-                RawKind::File(0o644)
-            };
-            Ok(Some(RawFile {
-                kind,
-                bytes: objects.read(oid)?,
-            }))
-        }
-        Some(TreeEntry { mode, .. }) if mode.is_regular() => {
-            Ok(smudged.next().map(|(bytes, usual)| {
-                let own = now
-                    .map(|raw| raw.kind)
-                    .filter(|kind| *kind != RawKind::Symlink);
-                RawFile {
-                    kind: own.map_or(RawKind::File(usual), |kind| with_mode(kind, *mode)),
-                    bytes,
-                }
-            }))
-        }
-        _ => Ok(None),
-    };
-    files.iter().map(checkout).collect()
-}
-
-/// The same permissions, executable or not as `mode` is.
-pub(crate) fn with_mode(kind: RawKind, mode: Mode) -> RawKind {
-    match (kind, mode) {
-        (RawKind::File(bits), Mode::Executable) if bits & 0o100 == 0 => {
-            RawKind::File(bits | (bits & 0o444) >> 2)
-        }
-        (RawKind::File(bits), Mode::File) if bits & 0o100 != 0 => RawKind::File(bits & !0o111),
-        _ => kind,
-    }
 }

@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::error::Result;
-use crate::change::{self, AbsorbRequest, HistoryOptions, Session};
+use crate::base::message::message;
+use crate::change::Session;
+use crate::change::history::{self, AbsorbRequest, HistoryOptions};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 use crate::tools::staging::conflicts;
@@ -28,6 +30,9 @@ pub(super) struct Absorb {
     /// Also rewrite commits that a remote branch has. With no `base`, back to the fork from the default branch.
     #[serde(default)]
     force: bool,
+    /// Go on although that adds conflict markers, or leaves a file unable to parse.
+    #[serde(default)]
+    accept: bool,
     /// Show where each patch would go, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -51,14 +56,15 @@ impl Tool for Absorb {
             options: HistoryOptions {
                 stack: self.stack,
                 force: self.force,
+                accept: self.accept,
                 resolutions: Vec::new(),
             },
         };
-        let outcome = change::absorb(&Session::new(cx, self.dry_run)?, &request)?;
+        let outcome = history::absorb(&Session::new(cx, self.dry_run)?, &request)?;
         conflicts::check_settled(
             cx,
             &outcome,
-            "Leave out `stack`, and rebase that branch afterwards.",
+            message!("Leave out `stack`, or absorb into a later commit with `into`."),
         )?;
         let wording = Wording::new("Absorbed", "absorb", self.dry_run);
         Ok(Report::page(cx, outcome, wording))

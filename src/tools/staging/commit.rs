@@ -7,7 +7,8 @@ use super::report::{Report, Wording};
 use super::selection::Select;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
-use crate::change::{self, CommitPlan, PlannedCommit, SelectedId, Session};
+use crate::change::history;
+use crate::change::{CommitPlan, PlannedCommit, SelectedId, Session};
 use crate::git::Credit;
 use crate::patch::PatchRef;
 use crate::reply::{Body, Page};
@@ -34,6 +35,8 @@ pub(super) struct GitCommit {
     /// Fold the selection into the last commit.
     #[serde(default)]
     amend: bool,
+    /// With `amend`: the local branches that are at the commit, or built on it, follow it. Needs the `history` toolset.
+    stack: Option<bool>,
     /// Commit on this branch, which if new starts from a remote's branch of that name, or else from HEAD. The edits stay in the work tree. Needs the `history` toolset.
     branch: Option<String>,
     /// With `branch`: end on that branch, with the other uncommitted work carried along.
@@ -87,7 +90,8 @@ impl Tool for GitCommit {
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let plan = self.plan(cx)?;
-        let outcome = change::commit(&Session::new(cx, self.dry_run)?, &plan)?;
+        let outcome =
+            history::commit_and_restack(&Session::new(cx, self.dry_run)?, &plan, self.stack)?;
         let (did, would) = match (self.amend, outcome.applied.is_empty()) {
             (true, true) => ("Amended", "amend"),
             (true, false) => ("Amended with", "amend with"),
@@ -107,6 +111,15 @@ impl GitCommit {
         let mut commits = self.planned_commits(cx)?;
         for selection in commits.iter_mut().flat_map(|commit| &mut commit.selection) {
             selection.tracked = self.tracked;
+        }
+        if self.stack == Some(true) {
+            cx.options().check_toolset("history", "`stack`")?;
+            if !self.amend {
+                return Err(Error::invalid(
+                    message!("`stack` goes with `amend`: a new commit leaves no branch behind."),
+                    "Leave it out.",
+                ));
+            }
         }
         if self.branch.is_some() {
             cx.options().check_toolset("history", "`branch`")?;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::message;
+use crate::base::message::{Message, message};
 use crate::base::wording::{count, put, warnings};
 use crate::change::{
     self, Choice, ConflictListing, ConflictRef, ConflictSet, Outcome, Resolution, ResolveRequest,
@@ -109,7 +109,7 @@ struct Resolved {
     resolved: Vec<Id>,
     dry_run: bool,
     remaining: usize,
-    warnings: Vec<String>,
+    warnings: Vec<Message>,
     #[serde(flatten)]
     listing: ConflictListing,
     #[serde(skip)]
@@ -209,7 +209,7 @@ impl Tool for Resolve {
             resolved: outcome.applied,
             dry_run: self.dry_run,
             remaining: listing.total,
-            warnings: outcome.warnings,
+            warnings: outcome.warnings.to_vec(),
             listing,
             files: outcome.paths.len(),
         }))
@@ -217,6 +217,10 @@ impl Tool for Resolve {
 }
 
 impl Body for Resolved {
+    fn messages(&mut self) -> Vec<&mut Message> {
+        self.warnings.iter_mut().collect()
+    }
+
     fn own_warnings(&self) -> String {
         warnings(&self.warnings)
     }
@@ -253,7 +257,11 @@ fn listing(cx: &Context, merge: &ConflictSet) -> Result<Page<ConflictListing>> {
 }
 
 /// Fails with the conflicts of a write that merged in memory, if it left any.
-pub(in crate::tools) fn check_settled(cx: &Context, outcome: &Outcome, hint: &str) -> Result<()> {
+pub(in crate::tools) fn check_settled(
+    cx: &Context,
+    outcome: &Outcome,
+    mut hint: Message,
+) -> Result<()> {
     let ConflictSet { files, pending, .. } = &outcome.conflicts;
     if files.is_empty() {
         return Ok(());
@@ -273,12 +281,10 @@ pub(in crate::tools) fn check_settled(cx: &Context, outcome: &Outcome, hint: &st
             .as_ref()
             .is_some_and(|name| name.starts_with("the "))
     });
-    let by_id = if is_uncommitted {
-        " A conflict in uncommitted work needs its ID."
-    } else {
-        ""
-    };
-    let mut error = ErrorKind::Conflict.error(message, format!("{hint}{by_id}"));
+    if is_uncommitted {
+        hint.push_sentence("A conflict in uncommitted work needs its ID.");
+    }
+    let mut error = ErrorKind::Conflict.error(message, hint);
     let details = [
         (
             "conflicts",

@@ -1,9 +1,12 @@
 //! The reply of every writing tool. The write has happened, so it always fits: what is left out is counted.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use super::list_patches::ListPatches;
 use super::preview;
+use crate::base::message::Message;
 use crate::base::path::RelPath;
 use crate::base::wording::{self, clip, count, put};
 use crate::change::list::view::{self, PatchDetail, PatchView, Shown};
@@ -56,7 +59,7 @@ pub(crate) struct Report {
     remaining: Vec<PatchView>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     merged: Vec<PatchView>,
-    warnings: Vec<String>,
+    warnings: Vec<Message>,
 }
 
 #[derive(Serialize)]
@@ -238,12 +241,7 @@ impl Material {
             diff: diff(&self.previews[0]),
             remaining: first(remaining),
             merged: first(merged),
-            warnings: outcome
-                .warnings
-                .iter()
-                .take(most)
-                .map(|warning| wording::clip_middle(warning, MAX_WARNING_CHARS).into_owned())
-                .collect(),
+            warnings: outcome.warnings.iter().take(most).map(clipped).collect(),
         };
         let mut page = Page::new(report).notes(notes);
         page.next = cut.map(|view| Next::of(&ListPatches::starting_at(view)));
@@ -278,6 +276,7 @@ impl Material {
             None if commits.is_empty() => self.files(paths, most),
             None => count(commits.len(), "commit"),
         };
+        let what = self.outcome.object.clone().unwrap_or(what);
         let what = place.as_ref().map_or_else(
             || what.clone(),
             |place| format!("{what} on {}", clip(place, MAX_SUBJECT_CHARS)),
@@ -317,7 +316,19 @@ fn named(items: &[impl ToString], most: usize, noun: &str) -> String {
         .join(", ")
 }
 
+/// A warning that quotes a long text, such as a hook's output, loses its middle.
+fn clipped(warning: &Message) -> Message {
+    match wording::clip_middle(warning, MAX_WARNING_CHARS) {
+        Cow::Borrowed(_) => warning.clone(),
+        Cow::Owned(shorter) => shorter.into(),
+    }
+}
+
 impl Body for Report {
+    fn messages(&mut self) -> Vec<&mut Message> {
+        self.warnings.iter_mut().collect()
+    }
+
     fn own_warnings(&self) -> String {
         wording::warnings(&self.warnings)
     }

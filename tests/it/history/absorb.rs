@@ -147,25 +147,6 @@ fn the_default_base_is_the_nearest_default_branch_and_is_named() {
 }
 
 #[test]
-fn it_works_on_the_commits_after_the_last_merge() {
-    let repo = stack(&[2]);
-    repo.git(&["switch", "-q", "main"]);
-    repo.commit("later");
-    repo.git(&["switch", "-q", "topic"]);
-    repo.git(&["merge", "-q", "--no-edit", "main"]);
-    repo.edit("f", "line 12", "edit 12");
-    repo.commit("above");
-    repo.edit("f", "edit 2", "below");
-    repo.edit("f", "edit 12", "mended");
-    let reply = repo.json("git_absorb", json!({"paths": "."}));
-    assert!(repo.at("HEAD", "f").contains("mended") && !repo.at("HEAD", "f").contains("below"));
-    assert!(
-        reply["info"].as_str().unwrap().contains("the merge"),
-        "{reply}"
-    );
-}
-
-#[test]
 fn force_alone_reaches_the_commits_of_a_pushed_branch() {
     let repo = stack(&[2, 12]);
     repo.git(&["remote", "add", "origin", "../nowhere"]);

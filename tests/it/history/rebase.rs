@@ -255,6 +255,10 @@ fn commits_that_build_on_each_other_change_places_by_resolutions() {
             .unwrap()
             .push(json!({"id": error.json()["error"]["conflicts"][0]["id"], "take": "incoming"}));
     }
+    call["force"] = true.into();
+    let error = repo.refused("git_rewrite", call.clone(), "conflict");
+    assert!(error.contains("other content in f"), "{error}");
+    call["accept"] = true.into();
     repo.call("git_rewrite", call);
     assert!(repo.at("HEAD~", "f").contains("again"));
     assert_eq!(

@@ -184,7 +184,7 @@ fn bad_plans_are_refused() {
 }
 
 #[test]
-fn published_shared_and_merged_commits_are_refused() {
+fn published_and_shared_commits_are_refused() {
     let repo = stack(&[2, 12]);
     let swap = json!({"base": "main", "commits": from(&["HEAD", "HEAD~"])});
     repo.git(&["update-ref", "refs/remotes/origin/topic", "HEAD~"]);
@@ -198,23 +198,8 @@ fn published_shared_and_merged_commits_are_refused() {
     );
     repo.git(&["worktree", "add", "-qf", "../linked", "topic"]);
     assert!(
-        repo.refused("git_rewrite", swap.clone(), "conflict")
-            .contains("linked")
-    );
-    repo.git(&["-C", "../linked", "checkout", "-qb", "side", "main"]);
-    repo.git(&[
-        "-C",
-        "../linked",
-        "commit",
-        "-q",
-        "--allow-empty",
-        "-m",
-        "side",
-    ]);
-    repo.git(&["merge", "-q", "--no-edit", "side"]);
-    assert!(
         repo.refused("git_rewrite", swap, "conflict")
-            .contains("is a merge")
+            .contains("linked")
     );
 }
 

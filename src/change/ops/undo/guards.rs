@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::change::ops::checkpoint::is_restorable;
-use crate::change::ops::stack::check_idle;
+use crate::change::ops::preconditions::check_idle;
 use crate::change::write::check::Mismatch;
 use crate::change::write::journal::{EntryState, Journal};
 use crate::change::write::operation::Operation;

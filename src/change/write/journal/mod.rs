@@ -12,9 +12,9 @@ use std::io;
 use std::path::PathBuf;
 
 use self::format::Unreadable;
-use super::operation::{Operation, OperationInfo, UndoLink};
+use super::operation::{Operation, OperationInfo, Successor, UndoLink};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::git::{Oid, Repo, Writer};
+use crate::git::{Repo, Writer};
 
 const MAX_OPERATIONS: usize = 500;
 const MAX_BYTES: u64 = 2 << 30;
@@ -96,17 +96,12 @@ impl Journal {
         })
     }
 
-    /// For each commit that an operation still in effect replaced, the commit that took its place. That one may have
-    /// been replaced in turn. If a commit was replaced twice, the later operation counts.
-    #[allow(dead_code)]
-    pub fn successors(&self) -> HashMap<Oid, Oid> {
-        let mut successors = HashMap::new();
-        for logged in self.log().filter(|logged| !logged.is_undone) {
-            for pair in logged.info.into_iter().flat_map(|info| info.successors) {
-                successors.entry(pair.old).or_insert(pair.new);
-            }
-        }
-        successors
+    /// Each commit that an operation still in effect replaced, with a commit that took its place. That one may have
+    /// been replaced in turn, and a commit that was split has several.
+    pub fn successors(&self) -> Vec<Successor> {
+        let in_effect = self.log().filter(|logged| !logged.is_undone);
+        let infos = in_effect.flat_map(|logged| logged.info);
+        infos.flat_map(|info| info.successors).collect()
     }
 
     pub fn info(&self, number: u64) -> Result<OperationInfo> {

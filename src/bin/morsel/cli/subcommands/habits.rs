@@ -28,7 +28,7 @@ const SAME: &[(&str, &str, &str)] = &[
     ("blame", "follow", "-C -M"),
     ("stage", "tracked", "-u --update"),
     ("commit", "signoff", "-s"),
-    ("rebase rewrite absorb", "stack", "--update-refs"),
+    ("rebase rewrite absorb commit", "stack", "--update-refs"),
 ];
 
 /// Flags that ask for what morsel does anyway.
@@ -43,6 +43,8 @@ const ALREADY: &[(&str, &str)] = &[
     ("stage", "-v"),
     ("commit", "--no-edit"),
     ("rebase", "--autostash"),
+    ("merge", "--autostash --no-edit"),
+    ("pick revert", "--no-edit"),
 ];
 
 /// Flags that morsel lacks, and what does their job.
@@ -78,12 +80,12 @@ const INSTEAD: &[(&str, &str, &str)] = &[
         "`morsel resolve PATH=current` or `PATH=incoming` takes a side",
     ),
     (
-        "rebase pick",
+        "rebase merge pick revert",
         "--continue --abort --skip",
         "`morsel resolve --then continue`, `skip` or `abort` takes git's step; morsel's own rebase never stops half done",
     ),
     (
-        "rebase pick",
+        "rebase merge pick revert",
         "-X --strategy-option",
         "add `.=current` or `.=incoming` to take a side of every conflict",
     ),
@@ -160,16 +162,12 @@ const COMMANDS: &[(&str, &str)] = &[
         "`morsel discard PATH…` sets work aside and `morsel undo` brings it back; `morsel rebase` needs no stash",
     ),
     (
-        "merge pull",
-        "use git; if it stops, `morsel conflicts` and `morsel resolve` settle it",
+        "pull",
+        "`git fetch`, then `morsel rebase @{upstream}` or `morsel merge @{upstream}`",
     ),
     (
         "mergetool",
         "`morsel conflicts` lists the conflicts, and `morsel resolve` settles them",
-    ),
-    (
-        "revert",
-        "`morsel discard -r COMMIT .` reverts it in the work tree; then commit",
     ),
     ("amend", "`morsel commit --amend`"),
     (
@@ -283,7 +281,8 @@ fn for_flag(subcommand: Option<&str>, flag: &str) -> Option<Tip> {
         "grep" => "rg".to_owned(),
         "stage" => "git add".to_owned(),
         "pick" => "git cherry-pick".to_owned(),
-        "status" | "diff" | "show" | "log" | "blame" | "commit" | "restore" | "rebase" => {
+        "status" | "diff" | "show" | "log" | "blame" | "commit" | "restore" | "rebase"
+        | "merge" | "revert" => {
             format!("git {name}")
         }
         _ => return None,

@@ -1,0 +1,124 @@
+//! An amend is made by `git commit`, so that its hooks run. This adds what a rewrite does beside: it names what the new
+//! commit lacks, and takes along the branches that are stacked on the old one, in the same operation.
+
+use crate::base::error::{ErrorKind, Result};
+use crate::base::message::message;
+use crate::base::wording::some_of;
+use crate::change::history::checks::losses;
+use crate::change::history::followers::Followers;
+use crate::change::history::graph::{Graph, Node};
+use crate::change::history::store::StoredCommits;
+use crate::change::merging::Replay;
+use crate::change::ops::commit::{Restack, try_commit};
+use crate::change::ops::commit_target::{CommitPlan, CommitTarget};
+use crate::change::ops::outcome::Outcome;
+use crate::change::ops::preconditions::check_at_top;
+use crate::change::ops::session::Session;
+use crate::change::write::operation::{Operation, Successor};
+use crate::git::{CommitObject, Oid, Writer};
+
+/// Makes the commits of `plan`. `stack` says whether other branches follow an amended commit.
+pub(crate) fn commit_and_restack(
+    session: &Session,
+    plan: &CommitPlan,
+    stack: Option<bool>,
+) -> Result<Outcome> {
+    session.run(|attempt| {
+        if !plan.amend {
+            return try_commit(attempt, plan, None);
+        }
+        let repo = attempt.repo;
+        let target = CommitTarget::find(repo, plan, repo.head()?)?;
+        let Some(tip) = &target.start else {
+            return try_commit(attempt, plan, None);
+        };
+        let old = repo.objects()?.commit(tip)?;
+        // `git commit --amend` moves no other branch, whatever `rebase.updateRefs` says.
+        let mut followers = Followers::find(
+            repo,
+            &target.branch.name,
+            tip,
+            &[&old],
+            Some(stack == Some(true)),
+        )?;
+        followers.could_follow = stack.is_none() && followers.leaves_a_branch_behind();
+        if followers.commits().next().is_some() {
+            check_at_top(repo)?;
+        }
+        let outcome = &mut attempt.outcome;
+        outcome.warnings.extend(losses::of_amending(repo, &old)?);
+        outcome.warnings.extend(losses::of_rewriting(
+            repo,
+            &followers.commits().collect::<Vec<_>>(),
+        )?);
+        outcome.warnings.extend(followers.warning());
+        outcome.notes.extend(followers.note());
+        try_commit(attempt, plan, Some(&Amended { old, followers }))
+    })
+}
+
+struct Amended {
+    old: CommitObject,
+    followers: Followers,
+}
+
+impl Amended {
+    /// Replays the followers on `new`. With an operation, stores their commits and adds their moves to it.
+    fn replay(
+        &self,
+        replay: &mut Replay,
+        new: &CommitObject,
+        operation: Option<&mut Operation>,
+    ) -> Result<()> {
+        let mut graph = Graph::default();
+        graph.place(std::slice::from_ref(&self.old.oid), &Node::old(new));
+        let tips = self.followers.replay(replay, &mut graph)?;
+        if !replay.is_settled() {
+            let paths = some_of(replay.unsettled.files.iter().map(|file| &file.path));
+            return Err(ErrorKind::Conflict.error(
+                format!("A branch that is stacked on this commit conflicts with its new version, in {paths}."),
+                message!("Leave out `stack`, and rebase that branch afterwards."),
+            ));
+        }
+        if let Some(operation) = operation {
+            let stored = StoredCommits::store(replay, &graph, &[])?;
+            operation.add_all(stored.moves(&tips));
+            operation.info.successors.extend(stored.successors(&graph));
+        }
+        Ok(())
+    }
+}
+
+impl Restack for Amended {
+    fn has_commits_to_replay(&self) -> bool {
+        self.followers.commits().next().is_some()
+    }
+
+    fn try_on(&self, replay: &mut Replay, tree: &Oid) -> Result<()> {
+        let new = replay.sandbox.builder.stand_in(tree, Vec::new())?;
+        self.replay(replay, &new, None)
+    }
+
+    fn add_steps(
+        &self,
+        writer: &Writer,
+        amended: &CommitObject,
+        operation: &mut Operation,
+    ) -> Result<()> {
+        if amended.oid == self.old.oid {
+            return Ok(());
+        }
+        operation.info.successors.push(Successor {
+            old: self.old.oid.clone(),
+            new: amended.oid.clone(),
+        });
+        if self.followers.moving.is_empty() {
+            return Ok(());
+        }
+        self.replay(
+            &mut Replay::new(writer.clone(), &[], false)?,
+            amended,
+            Some(operation),
+        )
+    }
+}

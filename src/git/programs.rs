@@ -1,0 +1,54 @@
+//! The merge drivers and filters that the user has configured: programs that git starts while it merges or checks out.
+
+use bstr::ByteSlice;
+
+use super::repo::Repo;
+use crate::base::error::Result;
+
+/// A setting whose value is a shell command, such as `merge.npm.driver` or `filter.lfs.smudge`.
+#[derive(Clone)]
+pub(super) struct Program {
+    /// The whole name of the setting.
+    pub key: Vec<u8>,
+    pub command: Vec<u8>,
+}
+
+impl Program {
+    /// The name that `.gitattributes` know it by: `npm` for `merge.npm.driver`.
+    pub fn name(&self) -> String {
+        let after_section = self.key.split_once_str(".").unwrap_or_default().1;
+        let name = after_section.rsplit_once_str(".").unwrap_or_default().0;
+        name.to_str_lossy().into_owned()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Programs {
+    pub drivers: Vec<Program>,
+    pub filters: Vec<Program>,
+}
+
+impl Repo {
+    pub(super) fn programs(&self) -> Result<Programs> {
+        let keys = r"^merge\..+\.driver$|^filter\..+\.(clean|smudge|process)$";
+        let rows = self.git(["config", "-z", "--get-regexp", keys]).finish()?;
+        let mut programs = Programs::default();
+        for row in rows.stdout.split_str("\0") {
+            let Some((key, command)) = row.split_once_str("\n") else {
+                continue;
+            };
+            let list = if key.starts_with(b"merge.") {
+                &mut programs.drivers
+            } else {
+                &mut programs.filters
+            };
+            // The last value of a setting counts, and an empty one turns it off.
+            list.retain(|earlier| earlier.key != key);
+            if !command.is_empty() {
+                let (key, command) = (key.to_vec(), command.to_vec());
+                list.push(Program { key, command });
+            }
+        }
+        Ok(programs)
+    }
+}
