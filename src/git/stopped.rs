@@ -205,7 +205,7 @@ impl Repo {
 
     /// A merge, revert or cherry-pick, whether or not a rebase or `am` waits around it.
     fn stopped_single(&self) -> Result<Option<Stopped>> {
-        if let Some(incoming) = self.commit_in_state("MERGE_HEAD")? {
+        if let Some(incoming) = self.commit_in_state("MERGE_HEAD") {
             let autostash = self.state_ref("MERGE_AUTOSTASH")?;
             return Ok(Some(Stopped::Merge {
                 incoming,
@@ -222,7 +222,7 @@ impl Repo {
         }
         let todo = self.steps_in("sequencer/todo");
         let mut position = None;
-        if let Some(start) = self.commit_in_state("sequencer/head")? {
+        if let Some(start) = self.commit_in_state("sequencer/head") {
             let done = self.count_after(&start, "HEAD")?;
             position = Some(SeriesPosition {
                 number: done + 1,
@@ -254,8 +254,8 @@ impl Repo {
                 .state(&file("head-name"))
                 .strip_prefix("refs/heads/")
                 .map(str::to_owned),
-            onto: self.commit_in_state(&file("onto"))?,
-            autostash: self.commit_in_state(&file("autostash"))?,
+            onto: self.commit_in_state(&file("onto")),
+            autostash: self.commit_in_state(&file("autostash")),
             signing: signing.starts_with("-S").then_some(signing),
             inner: None,
         };
@@ -302,20 +302,20 @@ impl Repo {
         bytes.trim().to_str_lossy().into_owned()
     }
 
-    /// The commit on the last line of such a file.
-    fn commit_in_state(&self, name: &str) -> Result<Option<Oid>> {
-        match self.state(name).lines().last() {
-            Some(oid) => self.find_commit(oid),
-            None => Ok(None),
-        }
+    /// The commit on the last line of such a file, where git has written its full ID.
+    fn commit_in_state(&self, name: &str) -> Option<Oid> {
+        let state = self.state(name);
+        let id = state.lines().last()?;
+        let is_id = id.len() == self.null_oid().as_str().len()
+            && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+        is_id.then(|| Oid::new(id))
     }
 
     /// The commit at a ref such as `REBASE_HEAD`, which is a file unless refs are kept in a reftable.
     fn state_ref(&self, name: &str) -> Result<Option<Oid>> {
-        if self.has_state(name) || self.has_reftable() {
-            self.find_commit(name)
-        } else {
-            Ok(None)
+        match self.commit_in_state(name) {
+            None if self.has_reftable() => self.find_commit(name),
+            in_file => Ok(in_file),
         }
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
-use super::merge::Merge;
+use super::merge::{Merge, MergeSide};
 use super::text::{Text, without_ending};
 
 /// Git's size, unless the `conflict-marker-size` attribute sets another.
@@ -19,6 +19,8 @@ const SMALLEST_PLAIN_SIZE: usize = 3;
 const PROBE_LINES: usize = 200;
 /// How many marker-like lines inside one conflict are tried as the one that parts the sides.
 const MAX_CANDIDATES: usize = 32;
+/// How many sets are compared with the versions in a file that has git's very markers among its own lines.
+const MAX_TRIED_SETS: usize = 5000;
 
 /// The line indexes of one conflict's markers.
 pub(super) struct MarkerSet {
@@ -106,6 +108,14 @@ pub(super) fn find_markers(text: &Text, versions: &Merge<Text>) -> FoundMarkers 
     if sets.is_empty() {
         (sets, _) = pair_up(text, versions, &all);
     }
+    if let Some(proven) = sets_by_content(text, versions)
+        && (proven.len() >= sets.len() || !sets.iter().all(|set| is_proven(text, versions, set)))
+    {
+        return FoundMarkers {
+            sets: proven,
+            stray: None,
+        };
+    }
     let is_stray = |marker: &&MarkerLine| marker.size >= USUAL_SIZE && marker.is_new;
     let stray = loose
         .iter()
@@ -123,6 +133,119 @@ fn with_neighbour(text: &Text, marker: MarkerLine) -> (&[u8], &[u8]) {
     };
     let neighbour = neighbour.map(|index| text.line(index)).unwrap_or_default();
     (bare(text.line(marker.index)), bare(neighbour))
+}
+
+/// Where a file has git's own labels among its lines, as `<<<<<<< HEAD`, their form proves nothing. This finds the sets
+/// whose sides the versions have. None if the labels are not in doubt, or if those sets leave a marker unexplained.
+fn sets_by_content(text: &Text, versions: &Merge<Text>) -> Option<Vec<MarkerSet>> {
+    let mut own = FxHashSet::default();
+    for version in versions.iter() {
+        own.extend(
+            marker_lines(version)
+                .iter()
+                .map(|marker| bare(version.line(marker.index))),
+        );
+    }
+    let mut markers = marker_lines(text);
+    for marker in &mut markers {
+        marker.is_new = marker.sign != b'=' && !own.contains(bare(text.line(marker.index)));
+    }
+    let size = markers
+        .iter()
+        .find(|marker| marker.is_new)
+        .map_or(USUAL_SIZE, |marker| marker.size);
+    markers.retain(|marker| marker.size == size);
+    let has_new = |sign: u8| {
+        markers
+            .iter()
+            .any(|marker| marker.sign == sign && marker.is_new)
+    };
+    if has_new(b'<') && has_new(b'>') {
+        return None;
+    }
+    let mut sets: Vec<MarkerSet> = Vec::new();
+    let mut tries = 0;
+    for (at, open) in markers.iter().enumerate() {
+        if open.sign != b'<' || sets.last().is_some_and(|set| open.index < set.close) {
+            continue;
+        }
+        let later = &markers[at + 1..markers.len().min(at + MAX_CANDIDATES)];
+        'closes: for (end, close) in later
+            .iter()
+            .enumerate()
+            .filter(|(_, marker)| marker.sign == b'>')
+        {
+            for set in candidate_sets(open.index..close.index, &later[..end]) {
+                tries += 1;
+                if tries > MAX_TRIED_SETS {
+                    return None;
+                }
+                if is_proven(text, versions, &set) {
+                    sets.push(set);
+                    break 'closes;
+                }
+            }
+        }
+    }
+    let used: FxHashSet<_> = sets
+        .iter()
+        .flat_map(|set| [Some(set.open), set.base, Some(set.close)])
+        .flatten()
+        .collect();
+    let explains_all = markers
+        .iter()
+        .all(|marker| !marker.is_new || used.contains(&marker.index));
+    (explains_all && !sets.is_empty()).then_some(sets)
+}
+
+/// Whether each side's version has its lines, between the two lines that are around the set. So it is as git wrote it.
+fn is_proven(text: &Text, versions: &Merge<Text>, set: &MarkerSet) -> bool {
+    let sides = set.sides();
+    let above = text.slice(set.open.saturating_sub(1)..set.open);
+    let below = text.slice(set.close + 1..text.len().min(set.close + 2));
+    let has_side = |side: MergeSide| {
+        let lines =
+            Text::new([above, text.slice(sides[side].clone()), below].concat()).with_line_feeds();
+        let version = versions[side].bytes();
+        match (above.is_empty(), below.is_empty()) {
+            (true, true) => version == lines.bytes(),
+            (true, false) => version.starts_with(lines.bytes()),
+            (false, true) => version.ends_with(lines.bytes()),
+            (false, false) => has_lines(&versions[side], lines.bytes()),
+        }
+    };
+    has_side(MergeSide::Current)
+        && has_side(MergeSide::Incoming)
+        && has_lines(&versions.base, text.slice(sides.base.clone()))
+}
+
+/// Whether `version`, whose lines end in a line feed alone, has these whole lines in a row.
+fn has_lines(version: &Text, lines: &[u8]) -> bool {
+    let lines = Text::new(lines).with_line_feeds();
+    version.bytes().starts_with(lines.bytes())
+        || version
+            .bytes()
+            .contains_str([b"\n", lines.bytes()].concat())
+}
+
+/// Each way to part the lines between a first and a last marker by the `inner` ones.
+fn candidate_sets(ends: Range<usize>, inner: &[MarkerLine]) -> Vec<MarkerSet> {
+    let with_sign = |sign: u8| {
+        let markers = inner.iter().filter(move |marker| marker.sign == sign);
+        markers.map(|marker| marker.index).take(MAX_CANDIDATES)
+    };
+    let mut candidates = Vec::new();
+    for base in with_sign(b'|').map(Some).chain([None]) {
+        for middle in with_sign(b'=').filter(|middle| base.is_none_or(|base| base < *middle)) {
+            candidates.push(MarkerSet {
+                open: ends.start,
+                base,
+                middle,
+                close: ends.end,
+            });
+        }
+    }
+    candidates
 }
 
 /// The marker lines of `text` that are not the versions' own. Every `=======` stays, having no label to tell it by.
@@ -146,11 +269,14 @@ fn foreign_markers(text: &Text, versions: &[&Text]) -> Vec<MarkerLine> {
     }
     // Git uses one label throughout a file. If no version has that line, the label tells git's markers from the rest.
     // Otherwise, as when a manual quotes `<<<<<<< HEAD`, a line is the file's own beside the neighbour that it always had.
+    let has_new_close = new_kinds.iter().any(|(sign, _)| *sign == b'>');
     markers.retain(|marker| {
         if marker.sign == b'=' || marker.is_new {
             return true;
         }
-        !new_kinds.contains(&(marker.sign, marker.size))
+        let has_gits_size = !has_new_close || new_kinds.contains(&(b'>', marker.size));
+        has_gits_size
+            && !new_kinds.contains(&(marker.sign, marker.size))
             && !own_pairs.contains(&with_neighbour(text, *marker))
     });
     markers
@@ -198,51 +324,37 @@ fn part_sides(
     ends: Range<usize>,
     inner: &[MarkerLine],
 ) -> Option<MarkerSet> {
-    let with_sign = |sign: u8| {
-        let markers = inner.iter().filter(move |marker| marker.sign == sign);
-        markers.map(|marker| marker.index).take(MAX_CANDIDATES)
-    };
-    let mut candidates = Vec::new();
-    for base in with_sign(b'|').map(Some).chain([None]) {
-        for middle in with_sign(b'=').filter(|middle| base.is_none_or(|base| base < *middle)) {
-            candidates.push(MarkerSet {
-                open: ends.start,
-                base,
-                middle,
-                close: ends.end,
-            });
-        }
-    }
-    let has = |version: &Text, lines: Range<usize>| {
-        let lines = Text::new(text.slice(lines)).with_line_feeds();
-        let mut places = version.bytes().find_iter(lines.bytes());
-        places.any(|at| at == 0 || version.bytes()[at - 1] == b'\n')
-    };
-    let last_lines =
-        |lines: Range<usize>| lines.start.max(lines.end.saturating_sub(PROBE_LINES))..lines.end;
-    let fits = |set: &MarkerSet| {
-        let Merge {
-            base,
-            current,
-            incoming,
-        } = set.sides();
-        has(&versions.current, last_lines(current))
-            && has(&versions.base, last_lines(base))
-            && has(
-                &versions.incoming,
-                incoming.start..incoming.end.min(incoming.start + PROBE_LINES),
-            )
-    };
+    let candidates = candidate_sets(ends, inner);
     // One `=======` alone, or after a `|||||||` whose label no version has, needs no search.
     let is_plain = match inner {
         [_] => true,
         [base, _] => base.sign == b'|' && base.is_new,
         _ => false,
     };
-    let best = if is_plain {
-        0
-    } else {
-        candidates.iter().position(fits).unwrap_or(0)
+    if is_plain {
+        return candidates.into_iter().next();
+    }
+    // After an edit in or beside the conflict, only the lines next to the middle marker may still be the versions'.
+    let last_lines = |lines: Range<usize>| {
+        text.slice(lines.start.max(lines.end.saturating_sub(PROBE_LINES))..lines.end)
     };
+    let first_lines =
+        |lines: Range<usize>| text.slice(lines.start..lines.end.min(lines.start + PROBE_LINES));
+    let is_likely = |set: &MarkerSet| {
+        let Merge {
+            base,
+            current,
+            incoming,
+        } = set.sides();
+        has_lines(&versions.current, last_lines(current))
+            && has_lines(&versions.base, last_lines(base))
+            && has_lines(&versions.incoming, first_lines(incoming))
+    };
+    let proven = candidates
+        .iter()
+        .position(|set| is_proven(text, versions, set));
+    let best = proven
+        .or_else(|| candidates.iter().position(is_likely))
+        .unwrap_or(0);
     candidates.into_iter().nth(best)
 }

@@ -70,9 +70,22 @@ fn try_resolve(attempt: &mut Attempt, request: &ResolveRequest) -> Result<()> {
             .with_notes(kept)
         })?;
     }
-    let now = ConflictSet::read(&attempt.repo.uninterruptible(), attempt.root)?;
-    if conflicts.is_stash && now.files.is_empty() {
-        let stash = &conflicts.incoming.name;
+    let complete = settled
+        .iter()
+        .filter(|each| each.settlement.is_complete)
+        .count();
+    let stash = conflicts.is_stash.then(|| conflicts.incoming.name.clone());
+    let now = if request.then.is_none() && complete == conflicts.files.len() {
+        ConflictSet {
+            files: Vec::new(),
+            ..conflicts
+        }
+    } else {
+        ConflictSet::read(&attempt.repo.uninterruptible(), attempt.root)?
+    };
+    if let Some(stash) = stash
+        && now.files.is_empty()
+    {
         attempt.outcome.notes.push(format!(
             "{stash} is still there; `git stash drop` removes it."
         ));

@@ -1,6 +1,7 @@
 //! `git_commit`.
 #![cfg(unix)]
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{edited, with_edits};
@@ -84,10 +85,11 @@ fn a_refused_third_commit_leaves_no_first_and_second() {
         .enumerate()
         .map(|(n, id)| json!({"message": format!("commit {n}"), "ids": [id]}))
         .collect();
-    assert!(
-        repo.refused("git_commit", json!({"commits": plan}), "hook_failed")
-            .contains("no twos")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_commit", json!({"commits": plan}), "hook_failed")), @"
+    error (hook_failed): The commit-msg hook refused.
+    no twos
+    hint: Mend what it names, then call again.
+    ");
     repo.refused("git_undo", json!({}), "not_found");
 }
 
@@ -100,10 +102,10 @@ fn with_no_selection_it_takes_what_is_staged_and_names_it() {
         .for_each(|path| repo.write(path, path));
     repo.git(&["add", "a", "b", "c", "d"]);
     repo.refused("git_commit", json!({}), "invalid_argument");
-    assert!(
-        repo.text("git_commit", json!({"message": "m"}))
-            .contains("(a, b, c, d)")
-    );
+    assert_snapshot!(repo.shown("git_commit", json!({"message": "m"})), @"
+    Committed 4 patches (operation 1).
+    [sha1] m (a, b, c, d)
+    ");
     assert_eq!(repo.git(&["status", "--porcelain"]), " M f\n");
 }
 
@@ -218,10 +220,7 @@ fn a_merge_is_concluded_whole_and_comes_back_on_undo() {
         .args(["merge", "side"])
         .output()
         .unwrap();
-    assert!(
-        repo.text("git_list_patches", json!({}))
-            .contains("merge conflict: f")
-    );
+    assert_snapshot!(repo.shown("git_list_patches", json!({})), @"0 unstaged patches. Not listed, for a merge conflict: f. 2 files are listed with `status` staged.");
     repo.refused("git_stage_patch", json!({"paths": "f"}), "conflict");
     repo.refused("git_commit", json!({"message": "m"}), "conflict");
     repo.write("f", with_edits(&[2]));
@@ -244,14 +243,14 @@ fn a_merge_is_concluded_whole_and_comes_back_on_undo() {
 fn a_file_that_goes_and_comes_back_makes_no_commit() {
     let repo = edited(&[]);
     repo.git(&["rm", "-q", "--cached", "f"]);
-    assert!(
-        repo.refused(
+    assert_snapshot!(repo.stable(&repo.refused(
             "git_commit",
             json!({"paths": "f", "message": "m"}),
             "invalid_argument"
-        )
-        .contains("cancel out")
-    );
+        )), @"
+    error (invalid_argument): The staged and the unstaged changes selected for the commit cancel out.
+    hint: Select one side by its IDs, or other patches.
+    ");
 }
 
 #[test]
@@ -270,10 +269,11 @@ fn an_amend_that_empties_the_commit_warns() {
     let repo = edited(&[2]);
     repo.commit("two");
     repo.edit("f", "edit 2", "line 2");
-    assert!(
-        repo.text("git_commit", json!({"paths": "f", "amend": true}))
-            .contains("has no changes")
-    );
+    assert_snapshot!(repo.shown("git_commit", json!({"paths": "f", "amend": true})), @"
+    Amended with 1 patch (operation 1).
+    [sha1] two (f)
+    warning: The amended commit has no changes.
+    ");
 }
 
 #[test]
@@ -334,10 +334,10 @@ fn a_merge_with_an_autostash_is_left_to_git() {
         "--no-commit",
         "other",
     ]);
-    assert!(
-        repo.refused("git_commit", json!({}), "conflict")
-            .contains("autostash")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_commit", json!({}), "conflict")), @r#"
+    error (conflict): The merge has an autostash, which its commit would apply to the work tree.
+    hint: git_resolve {"then":"continue"} has git conclude it.
+    "#);
 }
 
 #[test]
@@ -402,10 +402,12 @@ fn amending_names_the_signature_and_the_note_that_stay_behind() {
     repo.git(&["update-ref", "HEAD", signed.trim()]);
     repo.git(&["notes", "add", "-m", "tested"]);
     let text = repo.text("git_commit", json!({"amend": true, "paths": "f"}));
-    assert!(
-        text.contains("lack the signature") && text.contains("lack the note"),
-        "{text}"
-    );
+    assert_snapshot!(repo.stable(&text), @"
+    Amended with 1 patch (operation 1).
+    [sha1] base (f)
+    warning: The new commits lack the note of [sha2].
+    warning: The new commits lack the signature of [sha2].
+    ");
     assert!(!repo.git(&["cat-file", "commit", "HEAD"]).contains("gpgsig"));
     assert_eq!(repo.git(&["log", "-1", "--format=%N"]).trim(), "");
 }

@@ -1,6 +1,7 @@
 //! Listing and settling the conflicts that git leaves.
 
 use fastrand::Rng;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
@@ -54,14 +55,14 @@ fn two_commits_to_rebase() -> (Scratch, String) {
     (repo, onto)
 }
 
-fn conflicts(repo: &Scratch) -> Vec<Value> {
+pub(super) fn conflicts(repo: &Scratch) -> Vec<Value> {
     repo.json("git_list_conflicts", json!({}))["conflicts"]
         .as_array()
         .unwrap()
         .clone()
 }
 
-fn take(path: &str, side: &str) -> Value {
+pub(super) fn take(path: &str, side: &str) -> Value {
     json!({"resolutions": [{"path": path, "take": side}]})
 }
 
@@ -176,10 +177,13 @@ fn a_rebase_stops_at_the_next_conflict_and_keeps_messages() {
         repo.json("git_list_conflicts", json!({}))["in_progress"],
         "rebase, 1 of 2"
     );
-    assert!(
-        repo.text("git_status", json!({}))
-            .contains("(rebase, 1 of 2)")
-    );
+    assert_snapshot!(repo.shown("git_status", json!({})), @"
+    Detached HEAD at [sha1], even with main
+    rebase in progress
+    conflicted:
+       f.py (both modified)
+    Stopped at [sha2] (rebase, 1 of 2).
+    ");
     let go_on = |side: &str| {
         repo.json(
             "git_resolve",
@@ -217,10 +221,11 @@ fn a_stash_pop_says_that_the_stash_stays() {
     repo.git(&["stash"]);
     commit(&repo, &[("f", Some(b"3\n"))], "three");
     repo.git_stops(&["stash", "pop"]);
-    assert!(
-        repo.text("git_resolve", take("f", "incoming"))
-            .contains("stash@{0} is still there")
-    );
+    assert_snapshot!(repo.shown("git_resolve", take("f", "incoming")), @"
+    Resolved 1 conflict in 1 file (operation 1).
+    stash pop: 0 conflicts
+    stash@{0} is still there; `git stash drop` removes it.
+    ");
     assert_eq!(repo.read("f"), "2\n");
 }
 
@@ -410,10 +415,10 @@ fn staging_takes_a_conflicted_file_once_its_markers_are_gone() {
     let repo = two_conflicts();
     repo.git_stops(&["merge", "side"]);
     repo.write("other", "new\n");
-    assert!(
-        repo.refused("git_stage_patch", json!({"paths": "."}), "conflict")
-            .contains("marker")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_stage_patch", json!({"paths": "."}), "conflict")), @"
+    error (conflict): f.py still has a conflict marker, on line 2.
+    hint: Edit the markers away, or take a side.
+    ");
     repo.write("f.py", "settled\n");
     let before = repo.state();
     repo.call("git_stage_patch", json!({"paths": "."}));

@@ -1,6 +1,7 @@
 //! A write does what was asked for, where it was meant, and says truly why it could not.
 #![cfg(unix)]
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{edited, with_edits};
@@ -255,30 +256,31 @@ fn committing_a_repository_inside_earns_a_warning() {
     let repo = edited(&[]);
     repo.git(&["init", "-q", "inner"]);
     repo.git(&["-C", "inner", "commit", "-q", "--allow-empty", "-m", "m"]);
-    assert!(
-        repo.text("git_commit", json!({"paths": ".", "message": "m"}))
-            .contains("inner is another git repository")
-    );
+    assert_snapshot!(repo.shown("git_commit", json!({"paths": ".", "message": "m"})), @"
+    Committed 1 patch (operation 1).
+    [sha1] m (inner)
+    warning: inner is another git repository: only a link to its commit is taken, and a clone will not have its files.
+    ");
 }
 
 #[test]
 fn a_failed_commit_names_the_true_cause() {
     let repo = edited(&[2]);
     repo.git(&["commit", "-q", "--amend", "--allow-empty-message", "-m", ""]);
-    assert!(
-        repo.refused(
+    assert_snapshot!(repo.stable(&repo.refused(
             "git_commit",
             json!({"paths": "f", "amend": true}),
             "invalid_argument"
-        )
-        .contains("empty")
-    );
+        )), @"
+    error (invalid_argument): The commit's message would be empty.
+    hint: Give a `message`.
+    ");
     let commit = json!({"paths": "f", "message": "m"});
     repo.write(".git/refs/heads/main.lock", "");
-    assert!(
-        repo.refused("git_commit", commit.clone(), "locked")
-            .contains("refs/heads/main.lock")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_commit", commit.clone(), "locked")), @"
+    error (locked): Another process holds the branch: [home]/root/.git/refs/heads/main.lock exists.
+    hint: Call again when it is done. If no git is running, ask the user to remove [home]/root/.git/refs/heads/main.lock.
+    ");
     repo.hook("pre-commit", "seq 400000; echo the real error; exit 1");
     assert!(
         repo.refused("git_commit", commit, "hook_failed")

@@ -42,14 +42,14 @@ fn a_staged_id_is_stale_and_fails_the_whole_call() {
         json!({"ids": [ids[1], ids[0], "0123456789ab"]}),
         "stale",
     );
-    for expected in [
-        &ids[0],
-        "0123456789ab",
-        "git_list_patches",
-        &format!("{} L22 +edit 22", ids[2]),
-    ] {
-        assert!(text.contains(expected), "{expected} is not in {text}");
-    }
+    insta::assert_snapshot!(text, @"
+    error (stale): No unstaged patch has the ID f7f2eefae2fb, 0123456789ab.
+    f7f2eefae2fb is staged.
+    f now has 2 patches:
+    5c34bafbe565 L12 +edit 12
+    ef3ab6b19e30 L22 +edit 22
+    hint: Nothing was changed. Run git_list_patches again for the present IDs.
+    ");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Listing, staging, committing, discarding and undoing.
 
 mod commit;
+#[cfg(unix)]
+mod conflict_law;
 mod conflicts;
 mod discard;
 mod exactness;
@@ -17,6 +19,8 @@ mod released;
 mod restore;
 mod select;
 mod since;
+#[cfg(unix)]
+mod stops;
 mod undo;
 mod world;
 mod writes;
