@@ -11,6 +11,7 @@ or an error. It also fails if nothing is folded, which would prove nothing.
 TypeScript, Go and syn come from the package registries. Python and a JDK must be installed.
 """
 
+import difflib
 import json
 import random
 import re
@@ -176,7 +177,8 @@ def try_language(name: str, edits: int, seed: int, folders: list[Path], morsel: 
             tally[kind] += 1
             tally[f"{kind}, folded"] += is_claimed
             if is_claimed and kind == "told apart":
-                print(f"{name}: folded, though the parser tells them apart:\n{old.text!r}\n{new.text!r}\n")
+                diff = difflib.unified_diff(old.text.split("\n"), new.text.split("\n"), n=1, lineterm="")
+                print(f"{name}: folded, though the parser tells them apart:", *map(repr, list(diff)[3:]), sep="\n    ")
     print(
         f"{name}: folded {tally['told apart, folded']} of {tally['told apart']} edits that the parser tells apart, "
         f"and {tally['alike, folded']} of {tally['alike']} others"

@@ -24,7 +24,7 @@ name = "oracle"
 path = {path}
 
 [dependencies]
-proc-macro2 = {{ version = "1", features = ["span-locations"] }}
+proc-macro2 = {{ version = "1", features = {features} }}
 syn = {{ version = "2", features = ["extra-traits", "full", "visit"] }}
 
 [workspace]
@@ -63,16 +63,17 @@ def typescript(files: list[Path]) -> Iterator[Definition]:
     return rows(["node", str(PROGRAMS / "typescript.js"), str(corpus.npm("typescript", "5.7.2"))], files)
 
 
-def rust_program(name: str) -> list[str]:
+def rust_program(name: str, *, with_lines: bool = False) -> list[str]:
     """The command that builds and runs a program of `oracles/`, which may use syn."""
     manifest = corpus.CACHE / f"oracle-{Path(name).stem}" / "Cargo.toml"
     manifest.parent.mkdir(parents=True, exist_ok=True)
-    manifest.write_text(SYN_MANIFEST.format(path=json.dumps(str(PROGRAMS / name))))
+    features = ["span-locations"] if with_lines else []
+    manifest.write_text(SYN_MANIFEST.format(path=json.dumps(str(PROGRAMS / name)), features=json.dumps(features)))
     return ["cargo", "run", "--quiet", "--manifest-path", str(manifest)]
 
 
 def rust(files: list[Path]) -> Iterator[Definition]:
-    return rows(rust_program("definitions.rs"), files)
+    return rows(rust_program("definitions.rs", with_lines=True), files)
 
 
 def go_program(name: str) -> list[str]:

@@ -26,11 +26,11 @@ impl fmt::Display for MapEntry {
         if let Some(count) = self.file_count {
             write!(f, " ({count} files)")?;
         }
-        for (sign, lines) in [('+', self.added), ('-', self.removed)]
-            .into_iter()
-            .filter(|(_, lines)| *lines > 0)
-        {
-            write!(f, " {sign}{lines}")?;
+        if self.added > 0 {
+            write!(f, " +{}", self.added)?;
+        }
+        if self.removed > 0 {
+            write!(f, " -{}", self.removed)?;
         }
         write!(f, " #{}-{}", self.start_line, self.end_line)
     }
@@ -44,22 +44,21 @@ impl HasPath for MapEntry {
 
 /// Entries that cover all of `files` in order, within `room`. The folders with the most files are opened first.
 pub(crate) fn fit(files: &[MapEntry], budget: Budget, room: usize) -> Vec<MapEntry> {
-    if files.len() <= room
-        && budget.cost(
-            &files
-                .iter()
-                .map(|file| format!("{file}\n"))
-                .collect::<String>(),
-        ) <= room
-    {
-        return files.to_vec();
+    // Each entry costs a token at least, which spares a long list the estimate.
+    if files.len() <= room {
+        let lines: String = files.iter().map(|file| format!("{file}\n")).collect();
+        if budget.cost(&lines) <= room {
+            return files.to_vec();
+        }
     }
-    let cost = |folds: &[Fold<MapEntry>]| match folds.len() > room {
-        true => usize::MAX,
-        false => folds
+    let cost = |folds: &[Fold<MapEntry>]| {
+        if folds.len() > room {
+            return usize::MAX;
+        }
+        let lines = folds
             .iter()
-            .map(|fold| budget.cost(&format!("{}\n", merge(fold.entries))))
-            .sum(),
+            .map(|fold| format!("{}\n", merge(fold.entries)));
+        lines.map(|line| budget.cost(&line)).sum()
     };
     let whole = Fold::new(common_folder(files), files);
     let mut top = whole.children();
@@ -79,13 +78,14 @@ pub(crate) fn fit(files: &[MapEntry], budget: Budget, room: usize) -> Vec<MapEnt
     folds.iter().map(|fold| merge(fold.entries)).collect()
 }
 
+/// Joins each run of `folds` that are single files into one. They are all parts of `files`.
 fn join_loose_files<'a>(
     mut folds: Vec<Fold<'a, MapEntry>>,
     files: &'a [MapEntry],
 ) -> Vec<Fold<'a, MapEntry>> {
     folds.dedup_by(|file, run| {
         let are_loose = file.folder.is_none() && run.folder.is_none();
-        if let Some(start) = files.element_offset(&run.entries[0]).filter(|_| are_loose) {
+        if are_loose && let Some(start) = files.element_offset(&run.entries[0]) {
             run.entries = &files[start..=start + run.entries.len()];
         }
         are_loose
@@ -93,7 +93,7 @@ fn join_loose_files<'a>(
     folds
 }
 
-/// With its final `/`; empty for the root.
+/// The deepest folder that holds all of `files`, with its final `/`; empty for the root.
 fn common_folder(files: &[MapEntry]) -> &[u8] {
     let first = files.first().map_or(&[][..], |file| file.path.as_bytes());
     let shared = |file: &MapEntry| {
@@ -107,6 +107,7 @@ fn common_folder(files: &[MapEntry]) -> &[u8] {
     &common[..common.rfind_byte(b'/').map_or(0, |slash| slash + 1)]
 }
 
+/// One entry for a run of files.
 fn merge(files: &[MapEntry]) -> MapEntry {
     let [first, .., last] = files else {
         return files.first().cloned().unwrap_or_default();

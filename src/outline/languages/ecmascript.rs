@@ -245,6 +245,14 @@ fn is_optional(site: &Site<'_>) -> bool {
                     .is_some_and(|item| site.text_of(item).contains("..."))
         }
         (";", "empty_statement" | "for_statement") => false,
+        // Elsewhere in a class, a semicolon is a member of its own.
+        (";", "class_body")
+            if !site
+                .previous()
+                .is_some_and(|member| member.kind().ends_with("field_definition")) =>
+        {
+            false
+        }
         (";", _) => site.grandparent_kind != "for_statement" && is_implied_semicolon(site),
         ("parenthesized_expression", _) => only_groups(site),
         _ => false,

@@ -65,7 +65,7 @@ impl Claims {
         }
         for replacement in &mut self.replacements {
             let olds = replacement.old_identifiers().iter();
-            replacement.left = olds.filter_map(|old| left.get(old.as_str())).sum();
+            replacement.left = Some(olds.filter_map(|old| left.get(old.as_str())).sum());
         }
         Ok(())
     }
@@ -85,21 +85,14 @@ impl Claims {
         }
         self.write_moves(&mut out);
         for each in &self.replacements {
-            let mut within = String::new();
+            let mut line = format!("Replaced {} → {} {} times", each.old, each.new, each.count);
             if !each.within.is_empty() {
-                within = format!(", in {}", some_of(each.within.iter()));
+                line += &format!(", in {}", some_of(each.within.iter()));
             }
-            let Replacement {
-                old,
-                new,
-                count,
-                left,
-                ..
-            } = each;
-            put!(
-                out,
-                "Replaced {old} → {new} {count} times{within}; {left} of the old are left"
-            );
+            if let Some(left) = each.left {
+                line += &format!("; {left} of the old are left");
+            }
+            put!(out, "{line}");
         }
         self.write_formatted(&mut out, "Layout changed", |each| each.layout > 0);
         self.write_formatted(&mut out, "Names reordered in an import", |each| {

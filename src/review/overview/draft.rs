@@ -114,8 +114,10 @@ pub(crate) fn overview(
     }
     inspect(workspace, repo, comparison, &mut draft.files)?;
     draft.is_inspected = true;
-    draft.find_what_is_left_to_do()?;
-    draft.fold_refactorings()?;
+    // To search a commit of a partial clone, git would fetch its files one by one.
+    let may_search = request.sides.new_commit().is_none() || !repo.is_partial_clone()?;
+    draft.find_what_is_left_to_do(may_search)?;
+    draft.fold_refactorings(may_search)?;
     Ok(draft.fill())
 }
 
@@ -207,12 +209,9 @@ impl OverviewDraft<'_> {
                 .push(why_empty(self.workspace, repo, comparison, paths)?);
         }
         if let Some(SkippedFiles { tests, docs }) = self.left_out {
-            let tests = count(tests, "test file");
-            self.notes.push(message!(
-                "`no_tests` left out {} and {} of docs.",
-                tests,
-                docs
-            ));
+            let [tests, docs] = [count(tests, "test file"), count(docs, "doc file")];
+            self.notes
+                .push(message!("`no_tests` left out {} and {}.", tests, docs));
         }
         Ok(())
     }
@@ -293,9 +292,13 @@ impl OverviewDraft<'_> {
     }
 
     /// Adds the places that the change left behind, in at most a third of what is free.
-    fn find_what_is_left_to_do(&mut self) -> Result<()> {
+    fn find_what_is_left_to_do(&mut self, may_search: bool) -> Result<()> {
         let request = self.request;
-        let tracing = if request.with_hunks && request.offset == 0 {
+        let wants_uses = request.with_hunks && request.offset == 0;
+        if wants_uses && !may_search && self.pager.budget.room() >= LEAST_ROOM {
+            self.notes.push("Uses elsewhere were not looked for, since this partial clone would have to fetch them.".into());
+        }
+        let tracing = if wants_uses && may_search {
             Tracing::Uses
         } else {
             Tracing::Nothing
@@ -314,7 +317,7 @@ impl OverviewDraft<'_> {
 
     /// Finds the refactorings, and folds them out of the hunks where replies are brief. Their list may take half of what
     /// is free; a longer one is dropped, and nothing is folded.
-    fn fold_refactorings(&mut self) -> Result<()> {
+    fn fold_refactorings(&mut self, may_search: bool) -> Result<()> {
         let budget = self.pager.budget;
         let mut indexes = Vec::new();
         let mut versions = Vec::new();
@@ -325,7 +328,9 @@ impl OverviewDraft<'_> {
             }
         }
         let (mut claims, residues) = refactoring::fold(&versions, 2 * budget.most_bytes());
-        claims.count_left(self.workspace, self.request.sides.new_commit())?;
+        if may_search {
+            claims.count_left(self.workspace, self.request.sides.new_commit())?;
+        }
         claims.folded = self.is_brief() && !claims.is_empty();
         let free = self.free().room();
         if budget.cost(&claims.text()) * 2 > free {

@@ -21,7 +21,7 @@ const MAX_JOINED: usize = 8;
 /// So few lines in the midst of an edit are a part of it, as a bracket that it happens to share with the old code.
 const MAX_LINES_IN_EDIT: usize = 6;
 /// The marks that a formatter adds or removes.
-const OPTIONAL_MARKS: &str = ",;()'\"";
+const OPTIONAL_MARKS: &str = ",;()'\"\\";
 
 #[derive(Clone, Serialize)]
 pub(super) struct Formatting {

@@ -30,8 +30,9 @@ pub(super) struct Replacement {
     pub old: String,
     pub new: String,
     pub count: usize,
-    /// How often the old identifiers are still in the root.
-    pub left: usize,
+    /// How often the old identifiers are still in the root, unless that could not be searched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<usize>,
     /// Where `old` is a word inside several identifiers, those identifiers as they were.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub within: Vec<String>,
@@ -334,7 +335,7 @@ fn describe(exchanges: &[&Exchange]) -> Replacement {
         old: before.to_owned(),
         new: after.to_owned(),
         count: exchanges.len(),
-        left: 0,
+        left: None,
         within: Vec::new(),
     };
     if olds.len() > 1 {

@@ -51,7 +51,9 @@ pub(super) fn judge<'a>(
         (Some(old), Some(new)) => (old, new),
         (None, Some(_)) => return Fit::Fits,
         (Some(_), None) => return Fit::Broken,
-        (None, None) => return judge(heads, None, types),
+        // A call that never fitted may be one that is not understood, as with a trailing lambda.
+        (None, None) if takes_every_old_call(heads, types) => return judge(heads, None, types),
+        (None, None) => return Fit::Broken,
     };
     let has =
         |head: &FunctionHead, name: &str| head.parameters.iter().any(|each| each.name == name);
@@ -178,12 +180,12 @@ fn is_letter(each: char) -> bool {
 fn parts(mut text: &str) -> Vec<&str> {
     let mut parts: Vec<&str> = Vec::new();
     while let Some(first) = text.chars().next() {
-        let is_lifetime = first == '\'' && !text[1..].contains('\'') || text.starts_with("'_");
-        let skipped = usize::from(is_lifetime);
-        let mut length = text[skipped..]
-            .find(|each| !is_letter(each))
-            .map_or(text.len(), |end| end + skipped);
-        length = length.max(first.len_utf8());
+        let letters_from =
+            |start: usize| text.len() - text[start..].trim_start_matches(is_letter).len();
+        // A quote opens a lifetime in `'a`, and a literal type in `'a'`.
+        let is_lifetime =
+            first == '\'' && letters_from(1) > 1 && !text[letters_from(1)..].starts_with('\'');
+        let length = letters_from(usize::from(is_lifetime)).max(first.len_utf8());
         let (part, rest) = text.split_at(length);
         text = rest;
         let qualified = rest.strip_prefix("::").or(rest.strip_prefix('.'));

@@ -3,6 +3,8 @@
 mod candour;
 mod diff;
 mod diff_search;
+mod folds;
+mod left_to_do;
 mod log;
 mod notes;
 mod overview;

@@ -1,5 +1,6 @@
 //! `git_diff`: every file is seen, source comes before noise, and the budget holds.
 
+use insta::assert_snapshot;
 use morsel::ErrorKind;
 use serde_json::{Value, json};
 
@@ -13,6 +14,11 @@ fn file<'a>(reply: &'a Value, path: &str) -> &'a Value {
         .iter()
         .find(|file| file["path"] == path)
         .unwrap()
+}
+
+/// A commit's overview without its heading, which has a date.
+pub fn after_heading(text: &str) -> &str {
+    text.split_once('\n').unwrap().1
 }
 
 fn functions(count: usize, body: &str) -> String {
@@ -112,26 +118,18 @@ fn the_default_budget_is_filled_unless_hunks_are_declined() {
         file(&reply, "a.py")["diff"].as_str().unwrap()
     )));
 
-    let brief = scratch.call("git_diff", json!({"hunks": false}));
+    let names = scratch.json("git_diff", json!({"hunks": false}));
     assert_eq!(
-        file(brief.json(), "a.py")["symbols"],
+        file(&names, "a.py")["symbols"],
         file(&reply, "a.py")["symbols"]
     );
-    assert!(
-        !brief.text().contains("===") && brief.text().ends_with("\ngit_diff_file has the hunks.\n"),
-        "{}",
-        brief.text()
-    );
-    let printed = scratch
-        .morsel()
-        .args(["show", "--status=unstaged", "--no-hunks"])
-        .output()
-        .unwrap()
-        .stdout;
-    assert_eq!(
-        String::from_utf8(printed).unwrap(),
-        brief.text().replace("git_diff_file", "`morsel diff`")
-    );
+    assert_snapshot!(scratch.run(&["show", "--status", "unstaged", "--no-hunks"]), @"
+    Compared: index → work tree.
+    2 files +321 -321
+    a.py +320 -320 #1-725: f0, f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19, f20, f21, f22, f23, f24, f25, f26, f27, f28, f29, f30, f31, f32, f33, f34, f35, f36, f37, f38, f39
+    b.txt +1 -1 #726-732
+    `morsel diff` has the hunks.
+    ");
 }
 
 #[test]
@@ -165,11 +163,25 @@ fn noise_takes_one_line() {
     scratch.write("vendor/own.c", "// IDs are generated here.\n");
     scratch.commit("noise");
     let reply = scratch.call("git_diff", json!({"revision": "HEAD"}));
-    assert!(
-        !reply.json().to_string().contains("NOISE")
-            && reply.text().contains("+// IDs are generated here.\n")
-    );
-    assert!(reply.text().contains("(lock file): serde 1.0.1→1.0.2\n"));
+    assert!(!reply.json().to_string().contains("NOISE"));
+    assert_snapshot!(after_heading(&scratch.stable(reply.text())), @r#"
+    noise
+
+    Compared: [sha2] → [sha1].
+    8 files +9 -2
+    .env +1 #1-6 (new, denied)
+    Cargo.lock +2 -2 #7-17 (lock file): serde 1.0.1→1.0.2
+    api.go +2 #18-25 (new, generated)
+    app.js +1 #26-33 (new, minified)
+    logo.png #34-37 (new, binary)
+    made.txt +1 #38-44 (new, generated)
+    vendor/own.c +1 #45-51 (new)
+    vendor/x.c +1 #52-58 (new, vendored)
+    === vendor/own.c
+    @@ -0,0 +1 @@
+    +// IDs are generated here.
+    Hunks are left out in 5 files: read them with git_diff_commit {"revision":"HEAD"}, by `paths` or by #lines as `start_line`/`end_line`.
+    "#);
     for (path, _, kind) in noise {
         assert_eq!(
             file(reply.json(), path)["notes"]
@@ -190,11 +202,23 @@ fn a_long_new_file_shows_its_outline() {
         functions(8, "step").replace("\n\n", &format!("\n{}\n", "    pass\n".repeat(90))),
     );
     scratch.commit("new");
-    let text = scratch.text("git_diff", json!({"revision": "HEAD", "max_tokens": 2000}));
-    assert!(
-        text.contains("=== new.py (outline)\n1 def f0(value)") && !text.contains("step("),
-        "{text}"
-    );
+    let text = scratch.shown("git_diff", json!({"revision": "HEAD", "max_tokens": 2000}));
+    assert_snapshot!(after_heading(&text), @r#"
+    new
+
+    Compared: [sha2] → [sha1].
+    new.py +800 #1-806 (new): +f0, +f1, +f2, +f3, +f4, +f5, +f6, +f7
+    === new.py (outline)
+    1 def f0(value)
+    101 def f1(value)
+    201 def f2(value)
+    301 def f3(value)
+    401 def f4(value)
+    501 def f5(value)
+    601 def f6(value)
+    701 def f7(value)
+    Hunks are left out in 1 file: read them with git_diff_commit {"revision":"HEAD"}, by `paths` or by #lines as `start_line`/`end_line`.
+    "#);
 }
 
 #[cfg(unix)]
@@ -202,24 +226,56 @@ fn a_long_new_file_shows_its_outline() {
 fn renames_modes_conflicts_and_untracked_files_take_a_few_words() {
     let scratch = super::diff::every_kind();
     scratch.write("loose", "");
-    let text = scratch.text("git_diff", json!({"status": "staged"}));
-    let words = [
-        "(renamed from moved)",
-        "(now executable)",
-        "(type changed, symlink)",
-        "(deleted)",
-        "untracked: loose\n",
-    ];
-    assert!(words.iter().all(|words| text.contains(words)), "{text}");
-    let reply = conflicted().json("git_diff", json!({}));
-    assert_eq!(file(&reply, "sub/lost")["notes"], json!(["conflict"]));
+    assert_snapshot!(scratch.shown("git_diff", json!({"status": "staged", "hunks": false})), @r#"
+    Compared: HEAD → index.
+    17 files +41 -13
+    -dash +4 -1 #1-10
+    :colon +4 -1 #11-20
+    [id].tsx +4 -1 #21-30
+    a b.txt +4 -1 #31-40
+    blob #41-43 (binary)
+    code.py +2 #44-60: f
+    empty #61-63 (new)
+    gone -1 #64-70 (deleted)
+    mode #71-73 (now executable)
+    "new\nline" +4 -2 #74-84
+    open +1 -1 #85-93
+    q"uote +4 -1 #94-103
+    tab	here +4 -1 #104-113
+    there/moved +1 #114-125 (renamed from moved)
+    typed +1 -1 #126-140 (type changed, symlink)
+    x b/y +4 -1 #141-150
+    é.txt +4 -1 #151-160
+    untracked: loose
+    git_diff_file {"status":"staged"} has the hunks.
+    "#);
+    let conflicted = conflicted();
+    assert_snapshot!(conflicted.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    4 files +9 -0
+    sub/.env +4 #1-5 (conflict, denied)
+    sub/both +4 #6-17 (conflict)
+    sub/a +1 #18-23
+    sub/lost #24-24 (conflict)
+    === sub/both
+    @@@ -1,3 -1,3 +1,7 @@@
+      a
+    ++<<<<<<< HEAD
+     +ours
+    ++=======
+    + theirs
+    ++>>>>>>> side
+      c
+    === sub/a
+    @@ -0,0 +1 @@
+    +plain
+    ");
     assert!(
-        file(&reply, "sub/both")["diff"]
-            .as_str()
-            .unwrap()
-            .contains("++<<<<<<<")
+        !conflicted
+            .json("git_diff", json!({}))
+            .to_string()
+            .contains("hunter")
     );
-    assert!(!reply.to_string().contains("hunter"));
 }
 
 #[test]
@@ -290,21 +346,35 @@ fn a_small_share_passes_over_imports_and_tells_reformatting() {
     ]);
     scratch.write("a.py", format!("import b\n\n{}", functions(40, "new")));
     scratch.write("b.py", "f(\n  1, 2\n)\n");
-    let reply = scratch.json("git_diff", json!({"max_tokens": 400}));
-    assert!(
-        file(&reply, "a.py")["diff"]
-            .as_str()
-            .unwrap()
-            .starts_with("@@ -4,"),
-        "{reply}"
-    );
-    assert_eq!(
-        (
-            file(&reply, "a.py").get("notes"),
-            &file(&reply, "b.py")["notes"]
-        ),
-        (None, &json!(["whitespace only"]))
-    );
+    assert_snapshot!(scratch.shown("git_diff", json!({"max_tokens": 400})), @"
+    Compared: index → work tree.
+    2 files +324 -322
+    a.py +321 -321 #1-728: f0, f1, f2, f3, f4, f5, f6, f7, f8, f9, f10, f11, f12, f13, f14, f15, f16, f17, f18, f19, f20, f21, f22, f23, f24, f25, f26, f27, f28, f29, f30, f31, f32, f33, f34, f35, f36, f37, f38, f39
+    b.py +3 -1 #729-737 (whitespace only)
+    === a.py (14 of 642 lines)
+    @@ -4,7 +4,7 @@
+    -    value = old(value, 0)
+    -    value = old(value, 0)
+    -    value = old(value, 0)
+    -    value = old(value, 0)
+    -    value = old(value, 0)
+    -    value = old(value, 0)
+    -    value = old(value, 0)
+    +    value = new(value, 0)
+    +    value = new(value, 0)
+    +    value = new(value, 0)
+    +    value = new(value, 0)
+    +    value = new(value, 0)
+    +    value = new(value, 0)
+    +    value = new(value, 0)
+    === b.py
+    @@ -1 +1,3 @@
+    -f(1,2)
+    +f(
+    +  1, 2
+    +)
+    Hunks are left out in 1 file: read them with git_diff_file, by `paths` or by #lines as `start_line`/`end_line`.
+    ");
 }
 
 #[test]
@@ -319,13 +389,16 @@ fn a_large_file_has_its_names_looked_up_when_asked_for_alone() {
     );
     scratch.write("b.py", "def g():\n    pass\n");
     scratch.commit("large");
-    let both = scratch.json("git_diff", json!({"revision": "HEAD"}));
-    assert!(
-        both["info"]
-            .as_str()
-            .unwrap()
-            .contains("Names are left out in 1 file")
-    );
+    let both = scratch.shown("git_diff", json!({"revision": "HEAD", "hunks": false}));
+    assert_snapshot!(after_heading(&both), @r#"
+    large
+
+    Compared: [sha2] → [sha1].
+    2 files +32004 -0
+    a.py +32002 #1-32008 (new)
+    b.py +2 #32009-32016 (new): +g
+    Names are left out in 1 file; fewer `paths` give more. git_diff_commit {"revision":"HEAD"} has the hunks.
+    "#);
     assert_eq!(
         scratch.json("git_diff", json!({"revision": "HEAD", "paths": "a.py"}))["files"][0]["symbols"],
         json!(["f"])
@@ -369,9 +442,126 @@ fn the_call_for_left_out_hunks_keeps_the_status() {
     let repo = Scratch::with(&[("f", "")]);
     repo.write("f", crate::support::numbered(3000));
     repo.git(&["add", "f"]);
-    let text = repo.text("git_diff", json!({"status": "staged", "max_tokens": 400}));
-    assert!(
-        text.contains(r#"git_diff_file {"status":"staged"}"#),
-        "{text}"
-    );
+    let reply = repo.json("git_diff", json!({"status": "staged", "max_tokens": 400}));
+    assert_snapshot!(reply["info"].as_str().unwrap(), @r#"Hunks are left out in 1 file: read them with git_diff_file {"status":"staged"}, by `paths` or by #lines as `start_line`/`end_line`."#);
+}
+
+#[test]
+fn source_gets_the_budget_before_tests_docs_and_snapshots() {
+    let others: Vec<String> = (0..8)
+        .flat_map(|n| {
+            [
+                format!("tests/test_{n}.py"),
+                format!("docs/{n}.md"),
+                format!("tests/{n}.snap"),
+            ]
+        })
+        .collect();
+    let repo = Scratch::with(&[("src/core.py", &functions(12, "old"))]);
+    for path in &others {
+        repo.write(path, functions(3, "old"));
+    }
+    repo.commit("more");
+    for path in &others {
+        repo.write(path, functions(3, "new"));
+    }
+    repo.write("src/core.py", functions(12, "new"));
+    let reply = repo.json("git_diff", json!({"max_tokens": 4000}));
+    assert_eq!(file(&reply, "src/core.py").get("cut"), None);
+    assert!(others.iter().all(|path| file(&reply, path)["cut"] == true));
+}
+
+#[test]
+fn no_tests_leaves_out_tests_and_docs_and_counts_them() {
+    let paths = [
+        "README.md",
+        "src/a.py",
+        "tests/test_a.py",
+        "tests/test_b.py",
+        "z.py",
+    ];
+    let repo = Scratch::with(&paths.map(|path| (path, "x = 1\n")));
+    for path in paths {
+        repo.write(path, "x = 2\n");
+    }
+    assert_snapshot!(repo.shown("git_diff", json!({"no_tests": true})), @"
+    Compared: index → work tree.
+    2 files +2 -2
+    src/a.py +1 -1 #8-14
+    z.py +1 -1 #29-35
+    === src/a.py
+    @@ -1 +1 @@
+    -x = 1
+    +x = 2
+    === z.py
+    @@ -1 +1 @@
+    -x = 1
+    +x = 2
+    `no_tests` left out 2 test files and 1 doc file.
+    ");
+    let second = repo.json("git_diff", json!({"no_tests": true, "offset": 1}));
+    assert_eq!(second["files"][0]["path"], "z.py");
+    assert_eq!(second["left_out"], json!({"tests": 2, "docs": 1}));
+}
+
+#[test]
+fn a_change_cannot_mark_its_own_files_as_noise() {
+    let body = numbered(12);
+    let repo = Scratch::with(&[
+        ("by_attribute.txt", "a\n"),
+        ("by_comment.py", "x = 1\n"),
+        ("by_length.js", "a();\n"),
+        ("by_name.c", &body),
+        ("was.py", "# @generated\nx = 1\n"),
+    ]);
+    repo.write(".gitattributes", "by_attribute.txt linguist-generated\n");
+    repo.write("by_attribute.txt", "b\n");
+    repo.write("by_comment.py", "# @generated\nx = 2\n");
+    repo.write("by_length.js", "b();".repeat(2000));
+    repo.git(&["rm", "-q", "by_name.c"]);
+    repo.write("vendor/by_name.c", body + "more\n");
+    repo.write("was.py", "# @generated\nx = 2\n");
+    let notes = |arguments: Value| {
+        let reply = repo.json("git_diff", arguments);
+        let files = reply["files"].as_array().unwrap().iter();
+        let hidden = files.filter(|file| file.get("diff").is_none());
+        hidden
+            .map(|file| format!("{} {}", file["path"], file["notes"]))
+            .collect::<Vec<_>>()
+    };
+    let only_the_old_one = [r#""was.py" ["generated"]"#];
+    assert_eq!(notes(json!({})), only_the_old_one);
+    repo.git(&["add", "-A"]);
+    assert_eq!(notes(json!({"status": "staged"})), only_the_old_one);
+    repo.commit("hide");
+    assert_eq!(notes(json!({"revision": "HEAD"})), only_the_old_one);
+
+    repo.write("by_attribute.txt", "c\n");
+    assert_eq!(notes(json!({})), [r#""by_attribute.txt" ["generated"]"#]);
+}
+
+#[test]
+fn a_lock_file_names_a_source_that_changes_beside_a_bump() {
+    let cargo = |version: &str, owner: &str| {
+        format!(
+            "[[package]]\nname = \"a\"\nversion = \"{version}\"\n\n\
+             [[package]]\nname = \"b\"\nversion = \"1.0\"\nsource = \"git+https://host.test/{owner}/b#1f\"\n"
+        )
+    };
+    let pnpm = |version: &str| {
+        format!("---\npackages:\n  pnpm@9.0: {{}}\n---\npackages:\n  c@{version}: {{}}\n")
+    };
+    let repo = Scratch::with(&[
+        ("Cargo.lock", &cargo("1.0", "us")),
+        ("pnpm-lock.yaml", &pnpm("1.0")),
+    ]);
+    repo.write("Cargo.lock", cargo("1.1", "them"));
+    repo.write("pnpm-lock.yaml", pnpm("1.1"));
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    2 files +3 -3
+    Cargo.lock +2 -2 #1-15 (lock file): b 1.0 (source host.test/us/b → host.test/them/b), a 1.0→1.1
+    pnpm-lock.yaml +1 -1 #16-25 (lock file): c 1.0→1.1
+    Hunks are left out in 2 files: read them with git_diff_file, by `paths` or by #lines as `start_line`/`end_line`.
+    ");
 }

@@ -1,9 +1,11 @@
 //! The overview of moves, renames, reformattings and merges, and the history of what moved.
 
 use fastrand::Rng;
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, tokens};
+use super::overview::after_heading;
+use crate::support::{Scratch, seeds, tokens};
 
 fn function(index: usize) -> String {
     format!(
@@ -16,7 +18,7 @@ fn functions(indexes: impl Iterator<Item = usize>) -> String {
     indexes.map(function).collect()
 }
 
-fn briefly(files: &[(&str, &str)]) -> Scratch {
+pub fn briefly(files: &[(&str, &str)]) -> Scratch {
     let mut repo = Scratch::with(files);
     repo.options.brief_tokens = 2500;
     repo
@@ -57,16 +59,21 @@ fn a_move_shows_its_edit_and_nothing_else() {
         [&json!({"symbol": "step25", "from": "a.py", "to": "b.py", "edited": true})]
     );
     assert_eq!(reply["moves"].as_array().unwrap().len(), 20);
-    let text = repo.text("git_diff", head());
-    assert!(text.contains(" step25, moved\n"), "{text}");
-    assert!(
-        text.contains("-        total = limit - 25\n+        total = limit + 25\n"),
-        "{text}"
-    );
-    assert!(
-        !text.contains("+step2") && share_of_git(&repo) < 0.25,
-        "{text}"
-    );
+    assert_snapshot!(after_heading(&repo.shown("git_diff", head())), @r#"
+    move
+
+    Compared: [sha2] → [sha1].
+    2 files +160 -160
+    Moved a.py → b.py: step20, step21, step22, step23, step24, step25 (edited), step26, step27, step28, step29, step30, step31, step32, step33, step34, step35, step36, step37, step38, step39
+    Those lines are folded out of the hunks.
+    === b.py
+    @@ 52 step25, moved
+             log("step 25 is full")
+    -        total = limit - 25
+    +        total = limit + 25
+         return total * 25
+    "#);
+    assert!(share_of_git(&repo) < 0.25);
 
     repo.options.brief_tokens = 0;
     let whole = repo.json("git_diff", head());
@@ -91,11 +98,12 @@ fn methods_that_move_to_another_class_name_both_classes_once() {
     ]);
     repo.write("a.py", class("Old", functions(0..3)));
     repo.write("b.py", class("New", functions(3..8)));
-    let text = repo.text("git_diff", json!({}));
-    assert!(
-        text.contains("Moved a.py → b.py, Old → New: step3, step4\n"),
-        "{text}"
-    );
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    2 files +16 -16
+    Moved a.py → b.py, Old → New: step3, step4
+    Those lines are folded out of the hunks.
+    ");
 }
 
 #[test]
@@ -119,11 +127,26 @@ fn a_bracket_in_the_midst_of_a_rewrite_is_shown() {
     let new = "package p\n\nfunc f() {\n\tby(func() int {\n\t\tif a {\n\t\t\treturn 1\n\t\t}\n\t\treturn 2\n\t})\n}\n";
     let repo = briefly(&[("a.go", old)]);
     repo.write("a.go", new);
-    let text = repo.text("git_diff", json!({}));
-    assert!(
-        text.contains("return 1\n+\t\t}\n+\t\treturn 2") && !text.contains("Layout"),
-        "{text}"
-    );
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    a.go +6 -4 #1-19: f
+    === a.go
+    @@ -1,8 +1,10 @@
+     package p
+     
+     func f() {
+    -	for d := range all {
+    -		keep(d)
+    -	}
+    -	order(kept)
+    +	by(func() int {
+    +		if a {
+    +			return 1
+    +		}
+    +		return 2
+    +	})
+     }
+    ");
 }
 
 #[test]
@@ -167,33 +190,6 @@ fn layout_and_the_order_in_an_import_are_said_apart() {
 }
 
 #[test]
-fn a_changed_signature_names_the_calls_that_were_left_behind() {
-    let uses = "from lib import send\nsend(1)\nsend(\n    2,\n)\n";
-    let repo = briefly(&[
-        ("lib.py", "def send(body):\n    pass\n"),
-        ("app.py", uses),
-        ("other.py", "def send(): ...\nsend()\n"),
-    ]);
-    repo.write("lib.py", "def send(body, retries):\n    pass\n");
-    repo.write("app.py", uses.replace("2,", "2, 3,"));
-    let wanted = json!([{"path": "app.py", "line": 2, "certainty": "resolved"}]);
-    assert_eq!(
-        repo.json("git_diff", json!({}))["signatures"][0]["callers"],
-        wanted
-    );
-    repo.commit("retries");
-    repo.write("app.py", "");
-    assert_eq!(
-        repo.json("git_diff", head())["signatures"][0]["callers"],
-        wanted
-    );
-    assert!(
-        repo.text("git_diff", head())
-            .contains("calls not updated: app.py:2\n")
-    );
-}
-
-#[test]
 fn a_merge_opens_with_its_resolutions() {
     let repo = briefly(&[("f", "base\n")]);
     repo.git(&["switch", "-qc", "side"]);
@@ -207,19 +203,39 @@ fn a_merge_opens_with_its_resolutions() {
     repo.write("f", "neither\n");
     repo.commit("merge");
     let objects = repo.git(&["count-objects"]);
-    let resolutions = &repo.json("git_diff", head())["resolutions"];
-    let diff = resolutions[0]["diff"].as_str().unwrap();
-    assert!(
-        diff.contains("-main\n-=======\n-side\n") && diff.contains("+neither\n"),
-        "{diff}"
-    );
-    assert_eq!(
-        (
-            resolutions.as_array().unwrap().len(),
-            repo.git(&["count-objects"])
-        ),
-        (1, objects)
-    );
+    assert_snapshot!(after_heading(&repo.shown("git_diff", head())), @"
+    merge
+
+    === f (from git's own merge to the result)
+    @@ -1,5 +1 @@
+    -<<<<<<< [sha2]
+    -main
+    -=======
+    -side
+    ->>>>>>> [sha3]
+    +neither
+    Compared: [sha2] → [sha1].
+    2 files +2 -1
+    f +1 -1 #1-7
+    g +1 #8-14 (new)
+    === f
+    @@ -1 +1 @@
+    -main
+    +neither
+    === g
+    @@ -0,0 +1 @@
+    +clean
+    ");
+    assert_eq!(repo.git(&["count-objects"]), objects);
+    assert_snapshot!(after_heading(&repo.stable(&repo.run(&["show", "--stat"]))), @"
+    merge
+
+    Compared: [sha2] → [sha1].
+    2 files +2 -1
+    f +1 -1 #1-7
+    g +1 #8-14 (new)
+    `morsel diff --revision HEAD` has the hunks.
+    ");
 }
 
 /// Each plant changes what the program does, by one token or by its indentation.
@@ -236,7 +252,7 @@ const PLANTS: [(&str, &str); 7] = [
 #[test]
 fn no_folding_hides_a_planted_change() {
     let repo = briefly(&[("a.py", &functions(0..12)), ("b.py", &functions(12..13))]);
-    for seed in 0..60 {
+    for seed in seeds(60) {
         let mut random = Rng::with_seed(seed);
         let kept = if random.bool() { 4 } else { 12 };
         let mut files = [functions(0..kept), functions(12..13) + &functions(kept..12)];
@@ -290,11 +306,16 @@ fn history_follows_a_definition_into_another_file() {
     let [later, moved, first] = &log["commits"].as_array().unwrap()[..] else {
         panic!("{log}")
     };
-    let patch = later["patch"].as_str().unwrap();
-    assert!(
-        patch.contains("+    return total * 52\n") && !patch.contains("30"),
-        "{patch}"
-    );
+    assert_snapshot!(later["patch"].as_str().unwrap(), @r#"
+    @@ -49,6 +49,6 @@
+     def step25(load, limit):
+         total = weigh(load) + 25
+         if total > limit:
+             log("step 25 is full")
+             total = limit + 25
+    -    return total * 25
+    +    return total * 52
+    "#);
     assert_eq!(moved["moved_from"], "a.py");
     assert_eq!(
         moved["patch"],
@@ -329,18 +350,6 @@ fn blame_looks_through_a_move_when_asked_and_offers_to() {
 }
 
 #[test]
-fn the_callers_of_a_constructor_are_those_of_its_class() {
-    let class = "class Pool:\n    def __init__(self, size):\n        pass\n";
-    let uses = "from lib import Pool\nPool(1)\nclass Other(Exception):\n    def f(self):\n        super().__init__()\n";
-    let repo = briefly(&[("lib.py", class), ("app.py", uses)]);
-    repo.write("lib.py", class.replace("size", "least, most"));
-    assert_eq!(
-        repo.json("git_diff", json!({}))["signatures"][0]["callers"],
-        json!([{"path": "app.py", "line": 2, "certainty": "resolved"}])
-    );
-}
-
-#[test]
 fn a_rename_is_a_move_only_where_the_place_changes() {
     let repo = briefly(&[("a.py", &functions(0..3)), ("b.py", "X = 1\n")]);
     repo.write("a.py", functions(0..2).replace("step1(", "stride1("));
@@ -363,63 +372,6 @@ fn overview_of(path: &str, old: &str, new: &str) -> String {
 }
 
 #[test]
-fn only_what_a_language_does_not_read_is_formatting() {
-    for (path, old, new, is_folded) in [
-        (
-            "a.py",
-            "x = f('a', 1)\n",
-            "x = f(\n    \"a\",\n    1,\n)\n",
-            true,
-        ),
-        (
-            "a.py",
-            "x = (a +\n     b) * c\n",
-            "x = ((a + b) * c)\n",
-            true,
-        ),
-        ("a.js", "f('a', [1, 2]);\n", "f(\"a\", [1, 2,])\n", true),
-        (
-            "a.rs",
-            "fn f(a: u8) {}\n",
-            "fn f(\n    a: u8,\n) {}\n",
-            true,
-        ),
-        ("a.py", "x = (a + b) * c\n", "x = a + b * c\n", false),
-        ("a.py", "x = (a)\n", "x = (a,)\n", false),
-        ("a.py", "x = y[a]\n", "x = y[a,]\n", false),
-        ("a.py", "x = f\n", "x = f()\n", false),
-        ("a.js", "x = (a?.b).c\n", "x = a?.b.c\n", false),
-        ("a.js", "x = [1,]\n", "x = [1,,]\n", false),
-        (
-            "a.rs",
-            "fn f() -> u8 { g() }\n",
-            "fn f() -> u8 { g(); }\n",
-            false,
-        ),
-        ("a.rs", "fn f() { g((1)) }\n", "fn f() { g((1,)) }\n", false),
-        ("a.c", "int x = f('a');\n", "int x = f(\"a\");\n", false),
-        ("a.tsv", "a\tb\t\n", "a\tb\n", false),
-        ("Makefile", "A = b\n", "A = b \n", false),
-        (
-            "a.go",
-            "package a\n// #include <x.h>\nimport \"C\"\n",
-            "package a\n// #include <x.h>\n\n\nimport \"C\"\n",
-            false,
-        ),
-    ] {
-        let text = overview_of(path, old, new);
-        assert_eq!(
-            (
-                text.contains("Layout changed"),
-                text.contains(&format!("=== {path}"))
-            ),
-            (is_folded, !is_folded),
-            "{new}: {text}"
-        );
-    }
-}
-
-#[test]
 fn a_block_that_is_only_indented_or_moved_shows_its_two_ends() {
     let block: String = (0..9)
         .map(|number| format!("    call{number}()\n"))
@@ -431,8 +383,22 @@ fn a_block_that_is_only_indented_or_moved_shows_its_two_ends() {
             block.replace("    ", "        ")
         ),
     );
-    let text = overview_of("a.py", &old, &new);
-    assert!(text.contains("+    with lock:\n+        call0()\n+… 7 lines as they were after line 2, indented +4\n+        call8()\n"), "{text}");
+    assert_snapshot!(overview_of("a.py", &old, &new), @"
+    Compared: index → work tree.
+    2 files +19 -18
+    Replaced weigh → measure 9 times; 0 of the old are left
+    Those lines are folded out of the hunks.
+    Nothing else changed in z.py
+    === a.py
+    @@ 1 f
+     def f():
+    -    call0()
+    -… and 8 more lines, now at line 3
+    +    with lock:
+    +        call0()
+    +… 7 lines as they were after line 2, indented +4
+    +        call8()
+    ");
     for (line, planted) in [
         ("call4()", "call4(1)"),
         ("        call8()", "    call8(1)"),
@@ -455,10 +421,18 @@ fn indentation_inside_a_moved_string_is_an_edit() {
                 .map(|line| format!("    {line}\n"))
                 .collect::<String>(),
     );
-    assert!(
-        repo.text("git_diff", json!({}))
-            .contains("-    a'''\n+        a'''\n")
-    );
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    2 files +6 -6
+    Moved a.py → b.py: A.f (was f, reindented, edited)
+    Those lines are folded out of the hunks.
+    === b.py
+    @@ 6 f, moved
+             text = '''
+    -    a'''
+    +        a'''
+             return y
+    ");
 }
 
 #[test]
@@ -472,12 +446,7 @@ fn a_merge_names_a_conflict_that_had_no_markers() {
     repo.commit("main");
     repo.git_stops(&["merge", "side"]);
     repo.commit("merge");
-    assert!(
-        repo.json("git_diff", head())["resolutions"][0]["diff"]
-            .as_str()
-            .unwrap()
-            .contains("not the second's deletion")
-    );
+    assert_snapshot!(repo.json("git_diff", head())["resolutions"], @r#"[{"path":"d","diff":"It conflicted, and has the first parent's, not the second's deletion.\n"}]"#);
 }
 
 #[test]

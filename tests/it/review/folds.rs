@@ -1,0 +1,310 @@
+//! A fold is a proof: what the overview calls layout, a move or a replacement, and what it shows instead.
+
+use std::process::Command;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::refactoring::briefly;
+use crate::support::{Scratch, seeds};
+
+/// A file's name, and its text before and after.
+type Edit<'a> = (&'a str, &'a str, &'a str);
+
+/// Each edit is made in a folder of its own, which is named after its index.
+fn edited(edits: &[Edit]) -> Scratch {
+    let repo = briefly(&[]);
+    for (index, (name, old, _)) in edits.iter().enumerate() {
+        repo.write(format!("{index}/{name}"), old);
+    }
+    repo.commit("old");
+    for (index, (name, _, new)) in edits.iter().enumerate() {
+        repo.write(format!("{index}/{name}"), new);
+    }
+    repo
+}
+
+/// The edits of which the overview says that they are layout, white space or the order in an import.
+fn called_layout<'a>(edits: &[Edit<'a>]) -> Vec<Edit<'a>> {
+    let reply = edited(edits).json("git_diff", json!({}));
+    let list = |field: &str| reply[field].as_array().cloned().unwrap_or_default();
+    let mut claims: Vec<Value> = list("files");
+    assert_eq!(claims.len(), edits.len());
+    claims.retain(|file| file["notes"].to_string().contains("whitespace only"));
+    claims.extend(list("formatting"));
+    let mut called = Vec::new();
+    for (index, edit) in edits.iter().enumerate() {
+        if claims
+            .iter()
+            .any(|claim| claim["path"] == format!("{index}/{}", edit.0))
+        {
+            called.push(*edit);
+        }
+    }
+    called
+}
+
+#[test]
+fn what_a_formatter_does_is_layout() {
+    let edits = [
+        ("a.py", "x = f('a', 1)\n", "x = f(\n    \"a\",\n    1,\n)\n"),
+        ("a.py", "x = (a +\n     b) * c\n", "x = ((a + b) * c)\n"),
+        ("a.py", "x = a + \\\n  b\n", "x = (\n    a + b\n)\n"),
+        (
+            "a.py",
+            "# Adds.\nif a:\n  b(1,2)\n",
+            "# Adds.\nif a:\n    b(1, 2)\n",
+        ),
+        (
+            "a.py",
+            "from m import b, a\n",
+            "from m import (\n    a,\n    b,\n)\n",
+        ),
+        ("a.js", "f('a', [1, 2]);\n", "f(\"a\", [1, 2,])\n"),
+        (
+            "a.ts",
+            "import {\n  b,\n  a,\n} from 'm'\n",
+            "import {\n  a,\n  b,\n} from 'm'\n",
+        ),
+        (
+            "a.tsx",
+            "x = <a><b/>c d</a>\n",
+            "x = (\n  <a>\n    <b />\n    c\n    d\n  </a>\n)\n",
+        ),
+        ("a.rs", "fn f(a: u8) {}\n", "fn f(\n    a: u8,\n) {}\n"),
+        ("a.rs", "use m::{b, a};\n", "use m::{a, b};\n"),
+        (
+            "a.go",
+            "package a\nfunc f() { g(1) }\n",
+            "package a\nfunc f() {\n\tg(\n\t\t1,\n\t)\n}\n",
+        ),
+        (
+            "A.java",
+            "class A { int[] a={1}; }\n",
+            "class A {\n  int[] a = {1,};\n}\n",
+        ),
+    ];
+    let called = called_layout(&edits);
+    let shown: Vec<_> = edits.iter().filter(|edit| !called.contains(edit)).collect();
+    assert!(shown.is_empty(), "{shown:?}");
+}
+
+#[test]
+fn what_a_language_or_a_tool_reads_is_no_layout() {
+    let edits = [
+        ("a.py", "x = (a + b) * c\n", "x = a + b * c\n"),
+        ("a.py", "x = (a)\n", "x = (a,)\n"),
+        ("a.py", "x = y[a]\n", "x = y[a,]\n"),
+        ("a.py", "x = f\n", "x = f()\n"),
+        ("a.py", "x = a + b\n", "x = a +\nb\n"),
+        ("a.py", "(a,  # one\n) = b\n", "(a  # one\n) = b\n"),
+        ("a.py", "f(a)  # type: ignore\n", "f(a)\n# type: ignore\n"),
+        ("a.py", "f(a, b)  # noqa\n", "f(\n    a, b\n)  # noqa\n"),
+        (
+            "a.py",
+            "#!/bin/python\nx = 1\n",
+            "\n\n#!/bin/python\nx = 1\n",
+        ),
+        ("a.py", "\n# coding: latin-1\n", "\n\n\n# coding: latin-1\n"),
+        (
+            "a.py",
+            "x = '''\nfrom m import a, b\n'''\n",
+            "x = '''\nfrom m import b, a\n'''\n",
+        ),
+        (
+            "a.py",
+            "from m import a as x, b as x\n",
+            "from m import b as x, a as x\n",
+        ),
+        ("a.js", "\"use client\";\n", "(\"use client\");\n"),
+        ("a.js", "x = a ?? (b || c)\n", "x = a ?? b || c\n"),
+        ("a.js", "x = (a?.b).c\n", "x = a?.b.c\n"),
+        ("a.js", "x = [1,]\n", "x = [1,,]\n"),
+        (
+            "a.ts",
+            "// @ts-ignore\nf(a, b)\n",
+            "// @ts-ignore\nf(\n  a, b)\n",
+        ),
+        ("a.tsx", "x = <a><b/> <b/></a>\n", "x = <a><b/>\n<b/></a>\n"),
+        ("a.rs", "fn f() -> u8 { g() }\n", "fn f() -> u8 { g(); }\n"),
+        ("a.rs", "fn f() { g((1)) }\n", "fn f() { g((1,)) }\n"),
+        ("a.rs", "m!(a, b);\n", "m!(a, b,);\n"),
+        (
+            "a.go",
+            "package a\nvar x = f(1)\n",
+            "package a\nvar x = f(1\n)\n",
+        ),
+        (
+            "a.go",
+            "package a\n//go:generate x\n",
+            "package a\n //go:generate x\n",
+        ),
+        (
+            "a.go",
+            "package a\n// int f();\nimport \"C\"\n",
+            "package a\n// int f();\n\n\nimport \"C\"\n",
+        ),
+    ];
+    assert_eq!(called_layout(&edits), []);
+}
+
+#[test]
+fn a_language_that_is_not_held_to_its_parser_has_no_layout() {
+    let edits = [
+        ("a.sh", "[ -f x ]\n", "[ -f x]\n"),
+        ("a.sh", "echo a\\\nb\n", "echo a\\\n  b\n"),
+        ("a.sh", "echo a\n", "echo a\r\n"),
+        ("a.kt", "val x = a +\n    b\n", "val x = a\n    + b\n"),
+        ("a.c", "int x=1;\n", "int x = 1;\n"),
+        ("a.tsv", "a\tb\t\n", "a\tb\n"),
+        ("Makefile", "A = b\n", "A = b \n"),
+    ];
+    assert_eq!(called_layout(&edits), []);
+    assert_snapshot!(edited(&edits[2..3]).shown("git_diff", json!({"hunks": false})), @"
+    Compared: index → work tree.
+    0/a.sh +1 -1 #1-7 (line endings changed)
+    git_diff_file has the hunks.
+    ");
+}
+
+/// `checks/layout.py` makes the edits. It has the other languages too, whose parsers it must download.
+#[test]
+fn no_random_edit_that_the_parser_tells_apart_is_folded() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/checks/layout.py");
+    let is_installed = |program: &str| Command::new(program).arg("--version").output().is_ok();
+    // The published crate does not have the checks.
+    if !std::fs::exists(script).unwrap() || !is_installed("python3") {
+        return;
+    }
+    let mut languages = vec!["python"];
+    if is_installed("javac") {
+        languages.push("java");
+    }
+    for seed in seeds(1) {
+        let output = Scratch::folder()
+            .command("python3")
+            .args(["-B", script, "--edits", "60", "--seed", &seed.to_string()])
+            .args(["--morsel", env!("CARGO_BIN_EXE_morsel")])
+            .args(&languages)
+            .output()
+            .unwrap();
+        let report = [output.stdout, output.stderr].concat();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&report)
+        );
+    }
+}
+
+/// The lines in which the overview claims a move or a replacement.
+fn claims(edits: &[Edit]) -> String {
+    let text = edited(edits).text("git_diff", json!({}));
+    let lines = text.split_inclusive('\n');
+    lines
+        .filter(|line| line.starts_with("Moved") || line.starts_with("Replaced"))
+        .collect()
+}
+
+#[test]
+fn a_move_names_the_conditions_that_it_leaves_and_enters() {
+    let mut all = String::new();
+    // In each text, MOVED stands for the definition, and KEPT for a longer one that stays.
+    for (name, moved, kept, old, new) in [
+        (
+            "a.c",
+            "int f(void) {\n    return 1;\n}\n",
+            "int g(void) {\n    a();\n    b();\n    c();\n    return 2;\n}\n",
+            "#ifdef DEBUG\nMOVED#endif\nKEPT",
+            "#ifdef DEBUG\n#endif\nKEPTMOVED",
+        ),
+        (
+            "a.cpp",
+            "  int f() {\n    return 1;\n  }\n",
+            "  int g() {\n    a();\n    b();\n    c();\n    return 2;\n  }\n",
+            "class A {\npublic:\nMOVEDKEPTprivate:\n};\n",
+            "class A {\npublic:\nKEPTprivate:\nMOVED};\n",
+        ),
+        (
+            "a.rb",
+            "  def f\n    1\n  end\n",
+            "  def g\n    a\n    b\n    c\n    d\n  end\n",
+            "class A\nMOVEDKEPT  private\nend\n",
+            "class A\nKEPT  private\nMOVEDend\n",
+        ),
+        (
+            "a.py",
+            "    def f():\n        a()\n        return 1\n",
+            "    def g():\n        b()\n        c()\n        d()\n        e()\n",
+            "if DEBUG:\n    x()\nMOVEDelse:\nKEPT",
+            "if DEBUG:\n    x()\nelse:\nKEPTMOVED",
+        ),
+        (
+            "a.rs",
+            "    fn f() {\n        a();\n    }\n",
+            "    fn g() {\n        b();\n        c();\n        d();\n        e();\n    }\n",
+            "impl A {\nMOVED}\n#[cfg(test)]\nimpl A {\nKEPT}\n",
+            "impl A {\n}\n#[cfg(test)]\nimpl A {\nKEPTMOVED}\n",
+        ),
+    ] {
+        let [old, new] = [old, new].map(|text| text.replace("MOVED", moved).replace("KEPT", kept));
+        all += &claims(&[(name, &old, &new)]);
+    }
+    assert_snapshot!(all, @"
+    Moved within 0/a.c, out of `#ifdef DEBUG`: f
+    Moved within 0/a.cpp, out of `public`, into `private`: A::f
+    Moved within 0/a.rb, into `private`: A.f
+    Moved within 0/a.py, into `else`: f
+    Moved within 0/a.rs, into `#[cfg(test)]`: A::f
+    ");
+}
+
+#[test]
+fn a_replacement_is_one_of_identifiers() {
+    let thrice = |line: &str| {
+        format!(
+            "{}\n",
+            [1, 2, 3]
+                .map(|n| line.replace('N', &n.to_string()))
+                .join("\n")
+        )
+    };
+    for (name, old, new) in [
+        ("a.sql", "select N where a and b;", "select N where a or b;"),
+        ("a.py", "f('a AnD b', N)", "f('a OR b', N)"),
+        ("a.py", "copy(src, dst, N)", "copy(dst, src, N)"),
+        ("a.py", "f(src, dst, src, N)", "f(dst, dst, src, N)"),
+        ("a.py", "t.assertTrue(N)", "t.assertFalse(N)"),
+        ("a.py", "f('alpha', N)", "f('beta', N)"),
+        ("a.c", "int aN = TRUE;", "int aN = FALSE;"),
+        ("a.c", "int aN = O_READ;", "int aN = O_WRITE;"),
+        ("a.c", "int aN;", "long aN;"),
+        ("a.js", "let aN = 1", "const aN = 1"),
+        ("a.yaml", "aN: allow", "aN: deny"),
+        ("a.unknown", "alpha N", "beta N"),
+    ] {
+        assert_eq!(claims(&[(name, &thrice(old), &thrice(new))]), "", "{new}");
+    }
+}
+
+#[test]
+fn one_word_inside_many_identifiers_is_one_replacement() {
+    let code = "# A Cursor.\nclass ColCursor: pass\nclass CursorEmpty: pass\ncursor_at = ColCursor()\nkey = 'cursor_at'\n";
+    let docs = "Use `ColCursor`.\n";
+    let renamed = |text: &str| text.replace("Cursor", "Caret").replace("cursor", "caret");
+    let repo = edited(&[
+        ("a.py", code, &renamed(code)),
+        ("a.md", docs, &renamed(docs)),
+    ]);
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    2 files +6 -6
+    Replaced Cursor → Caret 7 times, in ColCursor, Cursor, CursorEmpty, cursor_at; 0 of the old are left
+    Those lines are folded out of the hunks.
+    Nothing else changed in 1/a.md
+    === 0/a.py
+    @@ 5
+    -key = 'cursor_at'
+    +key = 'caret_at'
+    ");
+}
