@@ -20,3 +20,19 @@ pub(crate) struct Definition {
     /// What it belongs to without being nested in it: a Go receiver, or `Foo` of `void Foo::bar() {}`.
     pub(crate) owner: Option<String>,
 }
+
+impl Definition {
+    pub(crate) fn line_count(&self) -> usize {
+        self.end_line + 1 - self.start_line
+    }
+
+    /// Whether its body is statements to run, rather than members.
+    pub(crate) fn is_callable(&self) -> bool {
+        matches!(self.kind, "function" | "method" | "constructor" | "test")
+    }
+
+    /// Whether it only carries the name of something that is defined elsewhere, as `impl Point` and a re-export do.
+    pub(crate) fn borrows_its_name(&self) -> bool {
+        matches!(self.kind, "export" | "extension" | "impl" | "test")
+    }
+}

@@ -14,6 +14,7 @@ mod bodies;
 mod calls;
 mod conditions;
 mod definition;
+mod docs;
 mod entry;
 mod found;
 mod grammar;
@@ -35,6 +36,7 @@ mod tests;
 
 pub(crate) use calls::{CallArgument, CallReader, CallSite, FunctionHead, Parameter, Passing};
 pub(crate) use definition::Definition;
+pub(crate) use docs::doc_spans;
 pub(crate) use language::Language;
 pub(crate) use layout::{LayoutProof, Leeway};
 pub(crate) use limits::{MAX_BYTES, Skipped};

@@ -57,6 +57,11 @@ impl Outline {
         self.doubtful_line.map(|line| format!("Part of the file, from line {line}, was not understood; a definition there may be missing."))
     }
 
+    /// False for the outline of data or prose, whose definitions are keys and headings.
+    pub(crate) fn is_of_code(&self) -> bool {
+        self.language.is_some_and(Language::is_code)
+    }
+
     pub(crate) fn definitions(&self) -> &[Definition] {
         &self.definitions
     }

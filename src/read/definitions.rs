@@ -1,21 +1,22 @@
 //! Finds the definitions of a name anywhere in the root. Only the files that have the word are parsed.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::catalog::span;
 use super::notes::passed_over;
-use super::query::words;
 use super::symbol::{MAX_NAME_CHARS, near_names};
+use super::words::words;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
-use crate::base::wording::{clip, put};
+use crate::base::wording::clip;
 use crate::outline::{Definition, Language, Outline};
-use crate::reply::Body;
+use crate::read::listing::catalog::span;
 use crate::source::role::Role;
-use crate::source::{Content, Scope, Workspace, did_you_mean};
+use crate::source::{Content, Scope, Survey, Workspace, did_you_mean};
 
 /// So many files are outlined for the names that a mistyped one may have meant.
 const MAX_NEAR_FILES: usize = 40;
@@ -40,13 +41,14 @@ pub(crate) struct DefinitionRow {
     pub line: usize,
     start_line: usize,
     end_line: usize,
-    signature: String,
+    pub signature: String,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Choices {
-    pub definitions: Vec<DefinitionRow>,
-    pub total: usize,
+impl DefinitionRow {
+    /// Its lines, as `12-40`.
+    pub fn span(&self) -> String {
+        span(self.start_line, self.end_line)
+    }
 }
 
 impl Located {
@@ -70,18 +72,15 @@ impl Located {
 
 /// The word that any file with a definition of `symbol` has: `run` of `App.run(self)`.
 pub(crate) fn last_word(symbol: &str) -> &str {
-    let bare = symbol
+    let call = symbol
         .trim()
         .strip_suffix(')')
-        .and_then(|call| call.rsplit_once('('))
-        .map_or(symbol, |(name, _)| name);
-    // A private member of JavaScript.
-    if let Some(private) = bare
-        .rsplit('.')
-        .next()
-        .filter(|name| name.starts_with('#') && !name.contains(' '))
-    {
-        return private;
+        .and_then(|call| call.rsplit_once('('));
+    let bare = call.map_or(symbol, |(name, _parameters)| name);
+    // A private member of JavaScript keeps its `#`.
+    let member = bare.rsplit('.').next().unwrap_or(bare);
+    if member.starts_with('#') && !member.contains(' ') {
+        return member;
     }
     let mut words = bare.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
     words.find(|word| !word.is_empty()).unwrap_or(symbol)
@@ -106,48 +105,41 @@ pub(crate) fn among(
     symbol: &str,
 ) -> Vec<Located> {
     let roles = workspace.roles(&outlined.iter().map(|(path, _)| path).collect::<Vec<_>>());
-    let named = |symbol: &str, module: &str| {
-        let is_in_module = |path: &RelPath| {
-            module.is_empty()
-                || path
-                    .as_bytes()
-                    .split(|byte| b"/.".contains(byte))
-                    .any(|part| part == module.as_bytes())
-        };
-        let files = outlined
-            .iter()
-            .zip(&roles)
-            .filter(|((path, _), _)| is_in_module(path));
-        let found = files.flat_map(|((path, outline), role)| {
-            outline.find(symbol).into_iter().map(|each| Located {
-                path: path.clone(),
-                role: *role,
-                outline: Arc::clone(outline),
-                definition: each.clone(),
-            })
-        });
-        found.collect::<Vec<_>>()
+    let named = |name: &str, module: &str| {
+        let mut found = Vec::new();
+        for ((path, outline), role) in outlined.iter().zip(&roles) {
+            if !module.is_empty() && !is_in_module(path, module) {
+                continue;
+            }
+            for definition in outline.find(name) {
+                found.push(Located {
+                    path: path.clone(),
+                    role: *role,
+                    outline: Arc::clone(outline),
+                    definition: definition.clone(),
+                });
+            }
+        }
+        found
     };
     let mut found = named(symbol, "");
     for (at, _) in symbol.match_indices(['.', ':']) {
         if found.is_empty() {
-            found = named(
-                symbol[at..].trim_start_matches(['.', ':']),
-                last_word(&symbol[..at]),
-            );
+            let (module, name) = symbol.split_at(at);
+            found = named(name.trim_start_matches(['.', ':']), last_word(module));
         }
     }
-    let is_namesake = |each: &Located| {
-        matches!(
-            each.definition().kind,
-            "impl" | "extension" | "test" | "export"
-        )
-    };
-    if !found.iter().all(is_namesake) {
-        found.retain(|each| !is_namesake(each));
+    if !found.iter().all(|each| each.definition.borrows_its_name()) {
+        found.retain(|each| !each.definition.borrows_its_name());
     }
     found.sort_by_key(|each| each.role);
     found
+}
+
+/// Whether a folder of `path`, or its file without the extension, is called `module`.
+fn is_in_module(path: &RelPath, module: &str) -> bool {
+    let mut parts = path.as_bytes().split(|byte| b"/.".contains(byte));
+    parts.any(|part| part == module.as_bytes())
 }
 
 /// The file to read for `found`: the only one, or the only one that is source.
@@ -156,14 +148,14 @@ pub(crate) fn the_one(found: &[Located]) -> Option<&Located> {
     let is_beside_source = |each: &Located| first.role == Role::Source && each.role != Role::Source;
     let name = |each: &Located| each.outline.qualified_name(each.definition());
     // Overloads of one name in one file are read together.
-    found
+    let is_overload = |each: &Located| each.path == first.path && name(each) == name(first);
+    let is_only_one = found
         .iter()
-        .all(|each| {
-            is_beside_source(each) || (each.path == first.path && name(each) == name(first))
-        })
-        .then_some(first)
+        .all(|each| is_beside_source(each) || is_overload(each));
+    is_only_one.then_some(first)
 }
 
+/// The outlines of the files in `scope` whose text is `wanted`.
 fn outlines(
     workspace: &Workspace,
     scope: &Scope,
@@ -173,11 +165,11 @@ fn outlines(
         let Content::Text(text) = content else {
             return Ok(None);
         };
-        let outlined = text
-            .as_str()
-            .is_some_and(&wanted)
-            .then(|| workspace.outlines().of_text(path, &text).ok());
-        Ok(outlined.flatten().map(|(_, outline)| outline))
+        if !text.as_str().is_some_and(&wanted) {
+            return Ok(None);
+        }
+        let outlined = workspace.outlines().of_text(path, &text);
+        Ok(outlined.ok().map(|(_, outline)| outline))
     };
     Ok(scope.survey(may_have_grammar, outline)?.found)
 }
@@ -189,73 +181,57 @@ pub(crate) fn may_have_grammar(path: &RelPath) -> bool {
 
 /// The error for a name that nothing defines, with the nearest that something does.
 pub(crate) fn unknown(workspace: &Workspace, scope: &Scope, symbol: &str) -> Error {
-    // A typo spoils one end of a word at most.
-    let word = last_word(symbol).to_lowercase();
-    let (start, end) = word.split_at(word.floor_char_boundary(word.len() / 2));
-    let parts: Vec<_> = words(last_word(symbol))
-        .into_iter()
-        .chain([start, end].map(str::to_owned))
-        .filter(|part| part.len() > 1)
-        .collect();
-    let count_parts = |_: &RelPath, content| {
+    let mut notes = Message::default();
+    let mut outlines = Vec::new();
+    if let Ok(mut survey) = files_with_parts_of(scope, last_word(symbol)) {
+        for note in passed_over(workspace, scope, &survey, None, true) {
+            notes.push_sentence(note);
+        }
+        survey
+            .found
+            .sort_by_cached_key(|(path, parts)| (Reverse(*parts), Role::of(path, [None; 2])));
+        for (path, _) in survey.found.iter().take(MAX_NEAR_FILES) {
+            if let Ok(text) = scope.content(path).and_then(|content| content.text(path))
+                && let Ok((_, outline)) = workspace.outlines().of_text(path, &text)
+            {
+                outlines.push(outline);
+            }
+        }
+    }
+    let shown = clip(symbol, MAX_NAME_CHARS);
+    let hint = match did_you_mean(&near_names(outlines.iter().map(Arc::as_ref), &shown)) {
+        Some(question) => question.into(),
+        None => message!("<find_code> takes plain words, and <grep_files> exact text."),
+    };
+    let error = ErrorKind::NotFound.error(
+        format!("No file that was searched defines {shown:?}."),
+        hint,
+    );
+    if notes.is_empty() {
+        return error;
+    }
+    error.with_notes([notes])
+}
+
+/// The files that have some of the words or halves of `name`, each with how many. A typo spoils only one of them.
+fn files_with_parts_of(scope: &Scope, name: &str) -> Result<Survey<usize>> {
+    let lower = name.to_lowercase();
+    let (first_half, second_half) = lower.split_at(lower.floor_char_boundary(lower.len() / 2));
+    let mut parts = words(name);
+    parts.extend([first_half.to_owned(), second_half.to_owned()]);
+    parts.retain(|part| part.len() > 1);
+    scope.survey(may_have_grammar, |_, content| {
         let Content::Text(text) = content else {
             return Ok(None);
         };
-        let lower = text.as_str().unwrap_or_default().to_lowercase();
-        Ok(
-            Some(parts.iter().filter(|part| lower.contains(*part)).count())
-                .filter(|count| *count > 0),
-        )
-    };
-    let survey = scope.survey(may_have_grammar, count_parts).ok();
-    let notes: Vec<_> = survey
-        .iter()
-        .flat_map(|survey| passed_over(workspace, scope, survey, None, true))
-        .flatten()
-        .collect();
-    let mut files = survey.map(|survey| survey.found).unwrap_or_default();
-    files
-        .sort_by_cached_key(|(path, count)| (std::cmp::Reverse(*count), Role::of(path, [None; 2])));
-    let outlines = files.iter().take(MAX_NEAR_FILES).filter_map(|(path, _)| {
-        Some(
-            workspace
-                .outlines()
-                .of_text(path, &scope.content(path).ok()?.text(path).ok()?)
-                .ok()?
-                .1,
-        )
-    });
-    let outlines: Vec<_> = outlines.collect();
-    let shown = clip(symbol, MAX_NAME_CHARS);
-    let hint = did_you_mean(&near_names(
-        outlines.iter().map(|outline| &**outline),
-        &shown,
-    ));
-    let hint = hint
-        .unwrap_or_else(|| "find_code takes plain words, and grep_files exact text.".to_owned());
-    ErrorKind::NotFound
-        .error(
-            format!("No file that was searched defines {shown:?}."),
-            hint,
-        )
-        .with_notes((!notes.is_empty()).then(|| notes.join(" ")))
+        let text = text.as_str().unwrap_or_default().to_lowercase();
+        let count = parts.iter().filter(|part| text.contains(*part)).count();
+        Ok((count > 0).then_some(count))
+    })
 }
 
 impl std::fmt::Display for DefinitionRow {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{} {}", self.path, self.line, self.name)
-    }
-}
-
-impl Body for Choices {
-    fn write(&self, out: &mut String) {
-        for each in &self.definitions {
-            put!(
-                out,
-                "{each} ({}): {}",
-                span(each.start_line, each.end_line),
-                each.signature
-            );
-        }
     }
 }

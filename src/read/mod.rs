@@ -1,22 +1,26 @@
-//! The engine of the reading tools: pages of a file, definitions, listings and searches.
+//! The engines of the reading tools. None of them changes a file.
+//!
+//! | Room | Serves |
+//! |---|---|
+//! | `file` | `read_file`: pages of one file or of several |
+//! | `data` | the same for JSON, tables, logs and notebooks, which give their shape |
+//! | `search` | `grep_files`, and the matching lines of a read |
+//! | `find` | `find_code`: definitions ranked by a query |
+//! | `listing` | `list_files` and `list_code_definition_names` |
+//! | `references` | `find_references` |
+//!
+//! They share `symbol` (a name's lines in one file), `definitions` (a name anywhere in the root), `frames` (stack
+//! traces), `manifests` and `notes`.
 
-pub(crate) mod catalog;
-pub(crate) mod data;
+mod data;
 pub(crate) mod definitions;
-pub(crate) mod file_set;
+pub(crate) mod file;
 pub(crate) mod find;
-pub(crate) mod grep;
-mod grep_summary;
-mod json_shape;
+mod frames;
+pub(crate) mod listing;
 mod manifests;
-mod map;
-pub(crate) mod matches;
-pub(crate) mod notebook;
 pub(crate) mod notes;
-pub(crate) mod outlines;
-pub(crate) mod page;
-mod query;
-pub(crate) mod reading;
 pub(crate) mod references;
+pub(crate) mod search;
 pub(crate) mod symbol;
-pub(crate) mod tree;
+mod words;

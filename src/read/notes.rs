@@ -1,26 +1,25 @@
 //! Sentences that the reading tools share.
 
 use crate::base::error::{Error, ErrorKind};
+use crate::base::message::message;
 use crate::base::path::RelPath;
-use crate::base::wording::{clip_middle, count};
+use crate::base::wording::{clip_middle, count, some_of};
 use crate::source::{Scope, Survey, Workspace};
 
 /// A sentence that counts what a tool passed over, and names the first few.
 pub(crate) fn skipped(noun: &str, paths: &[RelPath]) -> Option<String> {
     const NAMED: usize = 3;
-    let names: Vec<_> = paths
-        .iter()
-        .take(NAMED)
-        .map(|path| clip_middle(&path.to_string(), 100).into_owned())
-        .collect();
+    if paths.is_empty() {
+        return None;
+    }
+    let shown = |path: &RelPath| clip_middle(&path.to_string(), 100).into_owned();
+    let names: Vec<_> = paths.iter().take(NAMED).map(shown).collect();
     let more = if paths.len() > NAMED { ", …" } else { "" };
-    (!paths.is_empty()).then(|| {
-        format!(
-            "Skipped {}: {}{more}.",
-            count(paths.len(), noun),
-            names.join(", ")
-        )
-    })
+    Some(format!(
+        "Skipped {}: {}{more}.",
+        count(paths.len(), noun),
+        names.join(", ")
+    ))
 }
 
 pub(crate) fn no_file_matches(glob: &str) -> String {
@@ -50,14 +49,22 @@ pub(crate) fn passed_over<T>(
         skipped("binary file", &survey.binary_code),
         skipped("unreadable folder", &survey.unreadable_folders),
     ];
-    if found_nothing {
-        notes.extend([
-            (!survey.any_picked)
-                .then(|| glob.map_or("No file was searched.".to_owned(), no_file_matches)),
-            skipped("symlink", &survey.links),
-        ]);
+    if !scope.missing.is_empty() {
+        notes.push(Some(format!(
+            "There is no {}.",
+            some_of(scope.missing.iter())
+        )));
     }
-    if found_nothing && scope.is_work_tree() && !scope.with_ignored {
+    if !found_nothing {
+        return notes;
+    }
+    if !survey.any_picked {
+        notes.push(Some(
+            glob.map_or("No file was searched.".to_owned(), no_file_matches),
+        ));
+    }
+    notes.push(skipped("symlink", &survey.links));
+    if scope.is_work_tree() && !scope.with_ignored {
         notes.push(skipped("ignored path", &workspace.ignored(&scope.starts)));
     }
     notes
@@ -66,6 +73,6 @@ pub(crate) fn passed_over<T>(
 pub(crate) fn too_large() -> Error {
     ErrorKind::TooLarge.error(
         "The range passes the limit of 16 MiB for a reply.",
-        "Add `max_tokens` to get it in pages.",
+        message!("Add `max_tokens` to get it in pages."),
     )
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::catalog::span;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::outline::Outline;
+use crate::outline::{Definition, Outline};
+use crate::read::listing::catalog::span;
 use crate::reply::LineRange;
 use crate::source::{Span, Text, Workspace, did_you_mean};
 
@@ -16,6 +17,7 @@ const MAX_SUGGESTIONS: usize = 3;
 /// The definitions of one name that reach into the range: at least one, in order, and with no line in two.
 pub(crate) struct NamedSpans {
     pub outline: Arc<Outline>,
+    /// For each of them: its index in the outline, its lines within the range, and its qualified name.
     pub indexes: Vec<usize>,
     pub spans: Vec<Span>,
     pub names: Vec<String>,
@@ -23,6 +25,36 @@ pub(crate) struct NamedSpans {
     pub total: usize,
 }
 
+impl NamedSpans {
+    /// Those of `found` that reach into `range`, if any does. `found` is in source order.
+    fn within(outline: &Arc<Outline>, found: &[&Definition], range: LineRange) -> Option<Self> {
+        let mut named = Self {
+            outline: Arc::clone(outline),
+            indexes: Vec::new(),
+            spans: Vec::new(),
+            names: Vec::new(),
+            total: found.len(),
+        };
+        let mut first_free_line = range.start();
+        for definition in found {
+            let lines =
+                definition.start_line.max(first_free_line)..=definition.end_line.min(range.end());
+            if !lines.is_empty() {
+                first_free_line = lines.end() + 1;
+                named
+                    .indexes
+                    .push(outline.definitions().element_offset(definition)?);
+                named
+                    .names
+                    .push(clip(&outline.qualified_name(definition), MAX_NAME_CHARS).into_owned());
+                named.spans.push(lines);
+            }
+        }
+        (!named.spans.is_empty()).then_some(named)
+    }
+}
+
+/// The definitions of `symbol` in a file, or an error that says why it has none in `range`.
 pub(crate) fn find(
     workspace: &Workspace,
     path: &RelPath,
@@ -33,48 +65,30 @@ pub(crate) fn find(
     let shown = clip(symbol, MAX_NAME_CHARS);
     let (_, outline) = workspace.outlines().of_text(path, text).map_err(|reason| {
         let message = format!("{shown:?} cannot be found in {path}: {reason}.");
-        ErrorKind::NotFound.error(message, "Use `pattern` to find its lines.")
+        ErrorKind::NotFound.error(message, message!("Use `pattern` to find its lines."))
     })?;
     let found = outline.find(symbol);
     let Some(first) = found.first() else {
-        let hint = text
+        let hint = match text
             .line_end_note()
-            .or_else(|| did_you_mean(&near_names([&*outline].into_iter(), &shown)));
-        let hint = hint.unwrap_or_else(|| {
-            "list_code_definition_names shows what it has; grep_files looks elsewhere.".into()
-        });
-        return Err(ErrorKind::NotFound
-            .error(format!("{path} has no definition {shown:?}."), hint)
-            .with_notes(outline.doubt()));
+            .or_else(|| did_you_mean(&near_names([&*outline].into_iter(), &shown)))
+        {
+            Some(hint) => hint.into(),
+            None => message!(
+                "<list_code_definition_names> shows what it has; <grep_files> looks elsewhere."
+            ),
+        };
+        let error = ErrorKind::NotFound.error(format!("{path} has no definition {shown:?}."), hint);
+        return Err(error.with_notes(outline.doubt()));
     };
-    let (mut indexes, mut spans, mut names) = (Vec::new(), Vec::new(), Vec::new());
-    let mut free_line = range.start();
-    for definition in &found {
-        let lines = definition.start_line.max(free_line)..=definition.end_line.min(range.end());
-        if !lines.is_empty() {
-            free_line = lines.end() + 1;
-            indexes.extend(outline.definitions().element_offset(definition));
-            names.push(clip(&outline.qualified_name(definition), MAX_NAME_CHARS).into_owned());
-            spans.push(lines);
-        }
-    }
-    if spans.is_empty() {
-        let message = format!(
-            "{shown:?} is outside the range, at lines {}.",
-            span(first.start_line, first.end_line)
-        );
-        return Err(Error::invalid(
-            message,
-            "Leave out `start_line` and `end_line`.",
-        ));
-    }
-    let total = found.len();
-    Ok(NamedSpans {
-        outline,
-        indexes,
-        spans,
-        names,
-        total,
+    NamedSpans::within(&outline, &found, range).ok_or_else(|| {
+        Error::invalid(
+            format!(
+                "{shown:?} is outside the range, at lines {}.",
+                span(first.start_line, first.end_line)
+            ),
+            message!("Leave out `start_line` and `end_line`."),
+        )
     })
 }
 
@@ -87,66 +101,39 @@ pub(crate) fn around(
     range: LineRange,
 ) -> Option<NamedSpans> {
     let (_, outline) = workspace.outlines().of_text(path, text).ok()?;
-    let definition = outline.sole_enclosing(line)?;
-    let lines = definition.start_line.max(range.start())..=definition.end_line.min(range.end());
-    let indexes = vec![outline.definitions().element_offset(definition)?];
-    let names = vec![clip(&outline.qualified_name(definition), MAX_NAME_CHARS).into_owned()];
-    (!lines.is_empty()).then(|| NamedSpans {
-        outline: Arc::clone(&outline),
-        indexes,
-        spans: vec![lines],
-        names,
-        total: 1,
-    })
+    NamedSpans::within(&outline, &[outline.sole_enclosing(line)?], range)
 }
 
-/// The qualified names most like `symbol`, by their last part.
+/// The qualified names most like `symbol`, by their last part, and among equals by the whole.
 pub(super) fn near_names<'a>(
     outlines: impl Iterator<Item = &'a Outline>,
     symbol: &str,
 ) -> Vec<String> {
-    let squash = |name: &str| {
-        clip(name, MAX_NAME_CHARS)
-            .replace(['_', '-'], "")
-            .to_lowercase()
-    };
-    let wanted = squash(
+    let last_part = squashed(
         symbol
             .rsplit(['.', ':', '#'])
             .next()
             .unwrap_or(symbol)
             .trim(),
     );
-    let all = outlines.flat_map(|outline| {
-        outline
-            .definitions()
-            .iter()
-            .map(move |each| (outline, each))
-    });
-    let scored = all.filter_map(|(outline, definition)| {
-        let name = squash(&definition.name);
-        let (shorter, longer) = if name.len() < wanted.len() {
-            (&name, &wanted)
-        } else {
-            (&wanted, &name)
-        };
-        let is_part = shorter.len() >= 3 && longer.contains(shorter.as_str());
-        let is_comparable = is_part || shorter.len() * 2 > longer.len();
-        let likeness =
-            is_comparable.then(|| strsim::normalized_damerau_levenshtein(&wanted, &name))?;
-        (is_part || likeness >= 0.6).then_some((likeness, outline, definition))
-    });
-    let mut near: Vec<_> = scored.collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut near = Vec::new();
+    for outline in outlines {
+        for definition in outline.definitions() {
+            if let Some(likeness) = likeness(&last_part, &squashed(&definition.name)) {
+                near.push((likeness, outline, definition));
+            }
+        }
+    }
+    near.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
+    near.truncate(200);
     let mut names: Vec<_> = near
-        .iter()
-        .take(200)
-        .map(|(likeness, outline, each)| (*likeness, outline.qualified_name(each)))
+        .into_iter()
+        .map(|(likeness, outline, each)| (likeness, outline.qualified_name(each)))
         .collect();
-    let whole = |name: &str| strsim::osa_distance(&squash(symbol), &squash(name));
-    names.sort_by(|a, b| {
-        b.0.total_cmp(&a.0)
-            .then_with(|| whole(&a.1).cmp(&whole(&b.1)))
+    let edits_to_whole = |name: &str| strsim::osa_distance(&squashed(symbol), &squashed(name));
+    names.sort_by(|(a, a_name), (b, b_name)| {
+        b.total_cmp(a)
+            .then_with(|| edits_to_whole(a_name).cmp(&edits_to_whole(b_name)))
     });
     names.dedup();
     names
@@ -154,4 +141,22 @@ pub(super) fn near_names<'a>(
         .take(MAX_SUGGESTIONS)
         .map(|(_, name)| clip(name, MAX_NAME_CHARS).into_owned())
         .collect()
+}
+
+/// One spelling for `readFile`, `read_file` and `read-file`.
+fn squashed(name: &str) -> String {
+    clip(name, MAX_NAME_CHARS)
+        .replace(['_', '-'], "")
+        .to_lowercase()
+}
+
+/// From 0 to 1, if one name is a part of the other, or they differ by a typo.
+fn likeness(a: &str, b: &str) -> Option<f64> {
+    let (shorter, longer) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    let is_part = shorter.len() >= 3 && longer.contains(shorter);
+    if !is_part && shorter.len() * 2 <= longer.len() {
+        return None;
+    }
+    let likeness = strsim::normalized_damerau_levenshtein(a, b);
+    (is_part || likeness >= 0.6).then_some(likeness)
 }

@@ -40,6 +40,11 @@ impl Budget {
         }
     }
 
+    /// The budget of a reply that only the hard limit of 16 MiB bounds.
+    pub fn unlimited() -> Self {
+        Self::new(usize::MAX, ReplyLimit::default())
+    }
+
     /// The cost that fits.
     pub fn room(&self) -> usize {
         self.room

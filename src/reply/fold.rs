@@ -21,12 +21,19 @@ pub(crate) struct Fold<'a, T> {
 
 impl<'a, T: HasPath> Fold<'a, T> {
     pub fn new(folder: &'a [u8], entries: &'a [T]) -> Self {
-        let (folder, level) = (Some(folder), 0);
         Self {
             entries,
-            folder,
-            level,
+            folder: Some(folder),
+            level: 0,
         }
+    }
+
+    /// The `folder` for [`Self::new`]: the path with a final `/`, or nothing for the root.
+    pub fn prefix_of(folder: &RelPath) -> Vec<u8> {
+        if folder.is_root() {
+            return Vec::new();
+        }
+        [folder.as_bytes(), b"/"].concat()
     }
 
     /// The folder's own entries and its subfolders.
@@ -38,19 +45,23 @@ impl<'a, T: HasPath> Fold<'a, T> {
             let path = entry.path().as_bytes();
             Some(&path[..=folder.len() + path[folder.len()..].find_byte(b'/')?])
         };
-        let (mut children, mut rest) = (Vec::new(), self.entries);
-        while let [first, others @ ..] = rest {
-            let (folder, level) = (subfolder(first), self.level + 1);
-            let is_inside = |entry: &&T| {
-                folder.is_some_and(|folder| entry.path().as_bytes().starts_with(folder))
+        let mut children = Vec::new();
+        let mut rest = self.entries;
+        while let Some(first) = rest.first() {
+            let folder = subfolder(first);
+            let length = match folder {
+                Some(folder) => rest
+                    .iter()
+                    .take_while(|entry| entry.path().as_bytes().starts_with(folder))
+                    .count(),
+                None => 1,
             };
-            let entries;
-            (entries, rest) = rest.split_at(1 + others.iter().take_while(is_inside).count());
             children.push(Self {
-                entries,
+                entries: &rest[..length],
                 folder,
-                level,
+                level: self.level + 1,
             });
+            rest = &rest[length..];
         }
         children
     }
@@ -64,21 +75,30 @@ pub(crate) fn unfold<'a, T: HasPath, K: Ord>(
     priority: impl Fn(&Fold<T>, &[Fold<T>]) -> Option<K>,
     cost: impl Fn(&Fold<T>, &[Fold<T>]) -> usize,
 ) -> Vec<Fold<'a, T>> {
-    let (mut listed, mut queue, mut arrived) = (Vec::new(), BinaryHeap::new(), folds);
+    // A folder that has been opened leaves `None` here, so that the indexes in the queue stay true.
+    let mut listed = Vec::new();
+    let mut queue = BinaryHeap::new();
+    let mut arrived = folds;
     loop {
         for fold in arrived.drain(..) {
-            let rank = fold.folder.and_then(|_| priority(&fold, &fold.children()));
-            queue.extend(rank.map(|rank| (rank, listed.len())));
+            if fold.folder.is_some()
+                && let Some(rank) = priority(&fold, &fold.children())
+            {
+                queue.push((rank, listed.len()));
+            }
             listed.push(Some(fold));
         }
         let Some((_, index)) = queue.pop() else { break };
         let fold = listed[index].as_ref().expect("a folder is queued once");
         let children = fold.children();
         if let Some(left) = room.checked_sub(cost(fold, &children)) {
-            (listed[index], room, arrived) = (None, left, children);
+            listed[index] = None;
+            room = left;
+            arrived = children;
         }
     }
     let mut listed: Vec<_> = listed.into_iter().flatten().collect();
+    // All are parts of one slice, so their addresses give its order.
     listed.sort_by_key(|fold| fold.entries.as_ptr());
     listed
 }

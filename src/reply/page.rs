@@ -46,6 +46,8 @@ pub(crate) fn write_info(out: &mut String, info: &str) {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Image {
+    /// With its article, as in "a PNG image".
+    pub description: &'static str,
     pub mime_type: &'static str,
     pub bytes: Vec<u8>,
 }

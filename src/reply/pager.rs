@@ -7,6 +7,7 @@ use memchr::memchr_iter;
 
 use super::{Body, Budget, Call, Next, Page};
 use crate::base::error::{Error, Result};
+use crate::base::message::{Message, argument, message};
 
 /// A budget, and the way to go on from a position `P` once it is spent.
 pub(crate) struct Pager<'a, P = usize> {
@@ -55,6 +56,20 @@ impl<'a, P> Pager<'a, P> {
         }
     }
 
+    /// The same pager for a part of an engine that has its own kind of position, which `into` turns into this one's.
+    pub fn resuming<'b, Q>(&self, into: impl Fn(Q) -> P + 'b) -> Pager<'b, Q>
+    where
+        'a: 'b,
+        P: 'b,
+    {
+        let resume = Rc::clone(&self.resume);
+        Pager {
+            budget: self.budget,
+            brief: self.brief,
+            resume: Rc::new(move |position| resume(into(position))),
+        }
+    }
+
     /// The room of a summary. It is half of a brief reply's, since its point is to be cheap.
     pub fn summary_budget(&self) -> Budget {
         self.brief.map_or(self.budget, |brief| {
@@ -72,7 +87,9 @@ impl<'a, P> Pager<'a, P> {
                 .map(|brief| ("max_tokens".to_owned(), brief.whole_tokens.into())),
         );
         if self.within(self.summary_budget()).is_too_long(&next) {
-            return page.note("For the whole list, repeat this call with `max_tokens`.".to_owned());
+            return page.note(message!(
+                "For the whole list, repeat this call with `max_tokens`."
+            ));
         }
         page.next = Some(next);
         page
@@ -112,10 +129,11 @@ impl<'a, P> Pager<'a, P> {
             return page;
         };
         next.arguments.retain(|_, value| !value.is_array());
-        page.note(format!(
-            "For more, repeat this call with {}.",
-            serde_json::json!(next.arguments)
-        ))
+        let mut arguments = Message::default();
+        for (name, value) in &next.arguments {
+            arguments.push_sentence(message!("{}", argument(name).set_to(value)));
+        }
+        page.note(message!("For more, repeat this call with {}.", arguments))
     }
 }
 
@@ -152,10 +170,10 @@ impl Pager<'_, usize> {
         }
         let overview = overview();
         Ok(self.summary(0, total, |shown| {
-            show(0..shown).notes([
-                overview.clone(),
-                format!("The first {shown} are shown; `paths` narrows them."),
-            ])
+            show(0..shown).note(overview.clone()).note(message!(
+                "The first {} are shown; `paths` narrows them.",
+                shown
+            ))
         }))
     }
 
@@ -199,7 +217,10 @@ impl Pager<'_, usize> {
         if end < *total {
             let next = (self.resume)(end);
             if self.is_too_long(&next) {
-                page = page.note(format!("For more, repeat this call with `offset` {end}."));
+                page = page.note(message!(
+                    "For more, repeat this call with {}.",
+                    argument("offset").set_to(end)
+                ));
             } else {
                 page.next = Some(next);
             }
@@ -245,8 +266,15 @@ impl Entries {
 /// Refuses an `offset` that is past a list, which has then changed since the page before.
 pub(crate) fn check_offset(offset: usize, total: usize) -> Result<()> {
     if offset > 0 && offset >= total {
-        let message = format!("`offset` {offset} is past the end of the list, which has {total}.");
-        return Err(Error::invalid(message, "Leave out `offset` to start over."));
+        let message = message!(
+            "`offset` {} is past the end of the list, which has {}.",
+            offset,
+            total
+        );
+        return Err(Error::invalid(
+            message,
+            message!("Leave out `offset` to start over."),
+        ));
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::base::error::{Error, Result};
+use crate::base::message::{argument, message};
 use crate::base::wording::count;
 
 /// A place in a text, counted from 1.
@@ -37,7 +38,7 @@ impl Position {
 pub(crate) fn first_column(start_column: Option<usize>) -> Result<usize> {
     match start_column {
         Some(0) => Err(Error::invalid(
-            "`start_column` is 0.",
+            message!("`start_column` is 0."),
             "Columns count from 1.",
         )),
         column => Ok(column.unwrap_or(1)),
@@ -53,19 +54,18 @@ pub(crate) struct LineRange {
 
 impl LineRange {
     pub fn new(start: Option<usize>, end: Option<usize>) -> Result<Self> {
-        if let Some((name, _)) = [("start_line", start), ("end_line", end)]
-            .iter()
-            .find(|(_, line)| *line == Some(0))
-        {
-            return Err(Error::invalid(
-                format!("`{name}` is 0."),
-                "Lines count from 1.",
-            ));
+        for (name, line) in [("start_line", start), ("end_line", end)] {
+            if line == Some(0) {
+                return Err(Error::invalid(
+                    message!("{} is 0.", argument(name)),
+                    "Lines count from 1.",
+                ));
+            }
         }
         match (start, end) {
             (Some(start), Some(end)) if start > end => Err(Error::invalid(
-                format!("`start_line` {start} is after `end_line` {end}."),
-                "`end_line` is the number of the last line, not a count.",
+                message!("`start_line` {} is after `end_line` {}.", start, end),
+                message!("`end_line` is the number of the last line, not a count."),
             )),
             _ => Ok(Self { start, end }),
         }
@@ -88,14 +88,14 @@ impl LineRange {
     /// The lines meant in a text of `total` lines. Line 1 is never past the end, even of an empty text.
     pub fn within(&self, total: usize) -> Result<RangeInclusive<usize>> {
         if self.start() > total.max(1) {
-            let message = format!(
+            let message = message!(
                 "`start_line` {} is past the end, after {}.",
                 self.start(),
                 count(total, "line")
             );
             return Err(Error::invalid(
                 message,
-                format!("Use a `start_line` from 1 to {}.", total.max(1)),
+                message!("Use a `start_line` from 1 to {}.", total.max(1)),
             ));
         }
         Ok(self.start()..=self.end().min(total))

@@ -249,12 +249,12 @@ fn numbered_lines(window: &Window) -> Vec<(usize, &str)> {
         .starts
         .iter()
         .skip(1)
-        .map(|(_, start)| *start)
+        .map(|start| start.offset)
         .chain([window.text.len()]);
     let spans = window.starts.iter().zip(ends);
     spans
-        .flat_map(|((first, start), end)| {
-            (*first..).zip(window.text[*start..end].split_inclusive('\n'))
+        .flat_map(|(start, end)| {
+            (start.line..).zip(window.text[start.offset..end].split_inclusive('\n'))
         })
         .collect()
 }

@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use infer::MatcherType;
 
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::wording::clip;
 
 /// How much of a file decides whether it is text. Git looks at as much.
@@ -216,7 +217,7 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 pub(super) fn requested(label: &str) -> Result<&'static Encoding> {
     by_label(label.to_ascii_lowercase().as_bytes()).ok_or_else(|| {
         Error::invalid(
-            format!("`encoding` {:?} is not known.", clip(label, 40)),
+            message!("`encoding` {} is not known.", format!("{:?}", clip(label, 40))),
             "Give a name such as utf-8, utf-16le, windows-1250, koi8-r, shift_jis, euc-jp, gbk or big5.",
         )
     })

@@ -11,12 +11,13 @@ use crate::base::matcher::without_line_end;
 use crate::base::wording;
 
 /// How much to fetch. It is used up as rows come, so one value can serve several files.
-pub(crate) struct Clip {
+pub(crate) struct RowAllowance {
     /// The characters that a shortened line keeps.
     width: usize,
+    /// The rows, and the bytes of their shortest forms, that may still be fetched.
     rows: usize,
     bytes: usize,
-    /// For long lines at their full length.
+    /// The same for long lines at their full length.
     whole_bytes: usize,
 }
 
@@ -54,11 +55,33 @@ pub(crate) struct Row {
     pub is_match: bool,
     /// All of it, unless the allowance for that ran out.
     pub whole: Option<String>,
-    /// For a long line: a column, and the text from there, with `…` for what is missing.
-    pub short: Option<(usize, String)>,
+    /// Set for a line that is longer than the width.
+    pub short: Option<ShortLine>,
 }
 
-impl Clip {
+/// A part of a long line, around its match.
+#[derive(Clone, Debug)]
+pub(crate) struct ShortLine {
+    /// Where the part begins, counted in characters from 1.
+    pub column: usize,
+    /// With `…` for what is missing on either side.
+    pub text: String,
+}
+
+impl Row {
+    pub fn shortest_text(&self) -> &str {
+        let short = self.short.as_ref().map(|short| short.text.as_str());
+        short.or(self.whole.as_deref()).unwrap_or_default()
+    }
+
+    pub fn longest_text(&self) -> &str {
+        self.whole
+            .as_deref()
+            .unwrap_or_else(|| self.shortest_text())
+    }
+}
+
+impl RowAllowance {
     pub fn new(width: usize, rows: usize, bytes: usize) -> Self {
         Self {
             width,
@@ -88,7 +111,7 @@ impl Text {
         hits: &[Hit],
         context: Around,
         spans: &[Span],
-        clip: &mut Clip,
+        allowance: &mut RowAllowance,
         control: &Control,
     ) -> Result<Vec<Row>> {
         let mut cursor = self.cursor(control)?;
@@ -98,11 +121,11 @@ impl Text {
             let before_next = hits.get(index + 1).map_or(usize::MAX, |next| next.line - 1);
             cursor.skip_to(hit.line.saturating_sub(context.before).max(*span.start()))?;
             while cursor.line() <= (hit.line + context.after).min(*span.end()).min(before_next) {
-                if clip.is_spent() {
+                if allowance.is_spent() {
                     return Ok(rows);
                 }
                 let offset = (cursor.line() == hit.line).then_some(hit.offset);
-                let Some(row) = read_row(&mut cursor, offset, clip)? else {
+                let Some(row) = read_row(&mut cursor, offset, allowance)? else {
                     return Ok(rows);
                 };
                 rows.push(row);
@@ -112,17 +135,23 @@ impl Text {
     }
 }
 
+/// Reads the cursor's line, and takes it off the allowance. `match_offset` is where a match begins in it, in bytes.
 fn read_row(
     cursor: &mut Cursor,
     match_offset: Option<usize>,
-    clip: &mut Clip,
+    allowance: &mut RowAllowance,
 ) -> Result<Option<Row>> {
     let line = cursor.line();
-    let from = match_offset.unwrap_or(0).saturating_sub(clip.width / 3);
+    let from = match_offset
+        .unwrap_or(0)
+        .saturating_sub(allowance.width / 3);
     // A character has up to four bytes, and one more than the width shows that the line goes on.
-    let part_bytes = 4 * (clip.width + 2);
-    let most_whole = clip.whole_bytes.max(part_bytes);
-    let (mut whole, mut part, mut length, mut column) = (Vec::new(), Vec::new(), 0, 1);
+    let part_bytes = 4 * (allowance.width + 2);
+    let most_whole = allowance.whole_bytes.max(part_bytes);
+    let mut whole = Vec::new();
+    let mut part = Vec::new();
+    let mut length = 0;
+    let mut column = 1;
     let found = cursor.read_line(|piece| {
         if length + piece.len() <= most_whole {
             whole.extend_from_slice(piece);
@@ -138,20 +167,18 @@ fn read_row(
         (whole.len() == length).then(|| without_line_end(&whole).to_str_lossy().into_owned());
     let is_long = whole
         .as_ref()
-        .is_none_or(|whole| whole.chars().nth(clip.width).is_some());
+        .is_none_or(|whole| whole.chars().nth(allowance.width).is_some());
     let short = is_long.then(|| {
         let lead = if column > 1 { "…" } else { "" };
         let part = without_line_end(&part).to_str_lossy();
-        (
-            column,
-            format!("{lead}{}", wording::clip(&part, clip.width)),
-        )
+        let text = format!("{lead}{}", wording::clip(&part, allowance.width));
+        ShortLine { column, text }
     });
-    clip.rows -= 1;
-    clip.bytes = clip
+    allowance.rows -= 1;
+    allowance.bytes = allowance
         .bytes
-        .saturating_sub(short.as_ref().map_or(length, |(_, short)| short.len()));
-    clip.whole_bytes = clip.whole_bytes.saturating_sub(length);
+        .saturating_sub(short.as_ref().map_or(length, |short| short.text.len()));
+    allowance.whole_bytes = allowance.whole_bytes.saturating_sub(length);
     Ok(found.then_some(Row {
         line,
         is_match: match_offset.is_some(),

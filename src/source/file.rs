@@ -9,8 +9,10 @@ use encoding_rs::Encoding;
 use super::encoding::{self, Binary, HEAD_BYTES};
 use super::{Root, Text};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::outline;
+use crate::reply::Image;
 
 const MAX_IMAGE_BYTES: u64 = 5 << 20;
 
@@ -90,8 +92,10 @@ impl Content {
             Self::Text(text) => Ok(text),
             Self::Binary { kind, size, .. } => {
                 let hint = match kind.mime_type {
-                    Some(_) => "To see it, give it alone as `path` of read_file.",
-                    None => "Convert it to UTF-8 text with a program that knows the format.",
+                    Some(_) => message!("To see it, give it alone as `path` of <read_file>."),
+                    None => {
+                        message!("Convert it to UTF-8 text with a program that knows the format.")
+                    }
                 };
                 Err(ErrorKind::Unsupported
                     .error(format!("{path} is {} of {size} bytes.", kind.name), hint))
@@ -99,11 +103,8 @@ impl Content {
         }
     }
 
-    /// Its description, MIME type and bytes, if it is an image that a model can be shown.
-    pub fn image(
-        &mut self,
-        path: &RelPath,
-    ) -> Result<Option<(&'static str, &'static str, Vec<u8>)>> {
+    /// The file as an image, if it is one that a model can be shown.
+    pub fn image(&mut self, path: &RelPath) -> Result<Option<Image>> {
         let Self::Binary {
             kind:
                 Binary {
@@ -124,7 +125,11 @@ impl Content {
         }
         let mut image = Vec::new();
         read_up_to(bytes, &mut image, *size).map_err(|cause| unreadable(path, &cause))?;
-        Ok(Some((name, mime_type, image)))
+        Ok(Some(Image {
+            description: name,
+            mime_type,
+            bytes: image,
+        }))
     }
 }
 
@@ -241,10 +246,12 @@ fn check_regular(path: &RelPath, kind: FileType) -> Result<()> {
 #[cfg(unix)]
 fn special_name(kind: FileType) -> &'static str {
     use cap_std::fs::FileTypeExt;
-    match () {
-        () if kind.is_fifo() => "a named pipe",
-        () if kind.is_socket() => "a socket",
-        () => "a device",
+    if kind.is_fifo() {
+        "a named pipe"
+    } else if kind.is_socket() {
+        "a socket"
+    } else {
+        "a device"
     }
 }
 
@@ -255,7 +262,9 @@ fn special_name(_: FileType) -> &'static str {
 
 /// The error for a folder where a file is needed.
 pub(crate) fn is_folder_error(path: &RelPath) -> Error {
-    let hint = "Use list_files for its files, or list_code_definition_names for their definitions.";
+    let hint = message!(
+        "Use <list_files> for its files, or <list_code_definition_names> for their definitions."
+    );
     ErrorKind::Unsupported.error(format!("{path} is a folder."), hint)
 }
 

@@ -8,6 +8,7 @@ use super::{
     Content, Kind, PastState, Workspace, did_you_mean, encoding, is_folder_error, near_paths,
 };
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
 use crate::git::{Mode, Oid, TreeEntry};
@@ -16,6 +17,13 @@ pub(crate) struct Source<'a> {
     workspace: &'a Workspace,
     revision: Option<Revision>,
     encoding: Option<&'static Encoding>,
+}
+
+/// What is below a folder, in the order of the paths.
+pub(crate) struct FolderFiles {
+    pub files: Vec<RelPath>,
+    /// The folders that could not be read.
+    pub unreadable: Vec<RelPath>,
 }
 
 struct Revision {
@@ -64,6 +72,23 @@ impl<'a> Source<'a> {
         root.check_allowed(&target).map(|()| target)
     }
 
+    /// Whether anything is at a caller's path. It is cheap, and tells nothing of the content.
+    pub fn has(&mut self, given: &str) -> bool {
+        let root = self.workspace.root();
+        let Ok(path) = root.resolve(given) else {
+            return false;
+        };
+        if let Some(revision) = &mut self.revision {
+            return revision
+                .state
+                .tree
+                .entry(&path)
+                .is_ok_and(|entry| entry.is_some());
+        }
+        let (dir, name) = root.locate(&path);
+        dir.symlink_metadata(name).is_ok()
+    }
+
     pub fn is_folder(&mut self, path: &RelPath) -> Result<bool> {
         match &mut self.revision {
             Some(revision) => Ok(revision.entry(path)?.mode == Mode::Tree),
@@ -87,23 +112,34 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The regular files below `folder` in the order of their paths, and the folders that could not be read.
+    /// The regular files below `folder`.
     pub fn files(&mut self, folder: &RelPath) -> Result<(Vec<RelPath>, Vec<RelPath>)> {
+        let FolderFiles { files, unreadable } = self.files_below(folder)?;
+        Ok((files, unreadable))
+    }
+
+    /// The regular files below `folder`.
+    pub fn files_below(&mut self, folder: &RelPath) -> Result<FolderFiles> {
         if let Some(Revision { state, .. }) = &mut self.revision {
-            let regular = state
-                .tree
-                .files(folder)?
-                .into_iter()
-                .filter(|(path, entry)| entry.mode.is_regular() && state.has_recorded(path));
-            return Ok((regular.map(|(path, _)| path).collect(), Vec::new()));
+            let mut files = Vec::new();
+            for (path, entry) in state.tree.files(folder)? {
+                if entry.mode.is_regular() && state.has_recorded(&path) {
+                    files.push(path);
+                }
+            }
+            return Ok(FolderFiles {
+                files,
+                unreadable: Vec::new(),
+            });
         }
         let walked = self
             .workspace
             .walk(folder, |visit| (visit.kind == Kind::File).then_some(()))?;
-        Ok((
-            walked.found.into_iter().map(|(path, ())| path).collect(),
-            walked.unreadable,
-        ))
+        let files = walked.found.into_iter().map(|(path, ())| path).collect();
+        Ok(FolderFiles {
+            files,
+            unreadable: walked.unreadable,
+        })
     }
 }
 
@@ -121,8 +157,10 @@ impl Revision {
                 .into_iter()
                 .map(|(path, _)| path),
         );
-        let hint = did_you_mean(&near)
-            .unwrap_or_else(|| "git_log with this path lists the commits that have it.".into());
+        let hint = did_you_mean(&near).map_or_else(
+            || message!("<git_log> with this path lists the commits that have it."),
+            Into::into,
+        );
         Err(ErrorKind::NotFound.error(format!("There is no {path} at {}.", self.name), hint))
     }
 

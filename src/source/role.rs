@@ -148,6 +148,15 @@ fn ends_with_any(text: &[u8], endings: &str) -> bool {
         .any(|ending| text.ends_with(ending.as_bytes()))
 }
 
+/// How many of `roles` are each role.
+pub(crate) fn tally_roles(roles: impl Iterator<Item = Role>) -> BTreeMap<Role, usize> {
+    let mut counts = BTreeMap::new();
+    for role in roles {
+        *counts.entry(role).or_default() += 1;
+    }
+    counts
+}
+
 /// "12 source, 3 test".
 pub(crate) fn by_role(counts: &BTreeMap<Role, usize>) -> String {
     let parts: Vec<_> = counts

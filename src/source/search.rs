@@ -8,6 +8,7 @@ use super::{Span, Text};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::matcher::{Matcher, without_line_end};
+use crate::base::message::message;
 
 /// A line that is too long to hold is searched in pieces that overlap by this much.
 const OVERLAP_BYTES: usize = 16 << 10;
@@ -23,8 +24,17 @@ pub(crate) struct Hit {
     pub(super) offset: usize,
     /// How many matches a long line has. 0 where they were not counted.
     pub count: usize,
-    /// How much the line looks like the declaration of what matched: 0, 1 or 2.
-    pub declares: u8,
+    pub declares: Declares,
+}
+
+/// How much a line looks like the declaration of what matched in it. It is a guess, by which files are picked for parsing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Declares {
+    No,
+    /// Nothing but words and types come before the match, as in `public void run() {`.
+    Perhaps,
+    /// A keyword such as `def` comes right before it.
+    Likely,
 }
 
 impl Text {
@@ -60,7 +70,7 @@ impl Text {
                         line: first_line,
                         offset,
                         count,
-                        declares: 1,
+                        declares: Declares::Perhaps,
                     });
                 }
                 continue;
@@ -68,7 +78,9 @@ impl Text {
             let lines = &block[..=last_newline];
             let confirm = sinks::Bytes(|number, text| {
                 let line = first_line + number as usize - 1;
-                if let Some(offset) = matcher.find(text).filter(|_| line <= *span.end()) {
+                if line <= *span.end()
+                    && let Some(offset) = matcher.find(text)
+                {
                     let count = if text.len() > LONG_LINE_BYTES {
                         matcher.count(text)
                     } else {
@@ -78,7 +90,7 @@ impl Text {
                         line,
                         offset,
                         count,
-                        declares: declaration_look(text, offset),
+                        declares: Declares::judging_by(text, offset),
                     });
                 }
                 Ok(line < *span.end() && control.check().is_ok())
@@ -93,6 +105,32 @@ impl Text {
         cursor.total_lines()
     }
 
+    /// Reports each line that does not match.
+    pub fn search_inverted(
+        &self,
+        matcher: &Matcher,
+        control: &Control,
+        mut report: impl FnMut(Hit),
+    ) -> Result<()> {
+        let mut next_line = 1;
+        let mut report_before = |end: usize| {
+            for line in next_line..end {
+                report(Hit {
+                    line,
+                    offset: 0,
+                    count: 0,
+                    declares: Declares::No,
+                });
+            }
+            next_line = end + 1;
+        };
+        let total_lines = self.search(matcher, &(1..=usize::MAX), control, |hit| {
+            report_before(hit.line)
+        })?;
+        report_before(total_lines + 1);
+        Ok(())
+    }
+
     /// Reports each line that a match reaches into.
     fn search_across_lines(
         &self,
@@ -102,12 +140,16 @@ impl Text {
     ) -> Result<usize> {
         let too_large = || {
             ErrorKind::TooLarge.error(
-                "The file is too large for `multiline`.",
+                message!("The file is too large for `multiline`."),
                 "Search it by lines.",
             )
         };
         let text = self.as_str().ok_or_else(too_large)?.replace("\r\n", "\n");
-        let (bytes, mut line, mut counted, mut reported) = (text.as_bytes(), 1, 0, 0);
+        let bytes = text.as_bytes();
+        // The line of the offset `counted`, and the last line that was reported.
+        let mut line = 1;
+        let mut counted = 0;
+        let mut reported = 0;
         for found in matcher
             .across_lines(bytes)
             .filter(|found| found.start < bytes.len())
@@ -126,7 +168,7 @@ impl Text {
                     line: reached,
                     offset: found.start - start,
                     count: 0,
-                    declares: 0,
+                    declares: Declares::No,
                 });
             }
             reported = last;
@@ -135,54 +177,60 @@ impl Text {
     }
 }
 
-/// A guess from one line, by which files are picked for parsing: 2 after a keyword, and 1 after nothing but words.
-fn declaration_look(line: &[u8], offset: usize) -> u8 {
-    const KEYWORDS: [&str; 16] = [
-        "fn",
-        "def",
-        "class",
-        "function",
-        "func",
-        "fun",
-        "struct",
-        "interface",
-        "type",
-        "enum",
-        "trait",
-        "const",
-        "module",
-        "static",
-        "object",
-        "#define",
-    ];
-    let before = line[..offset].trim_ascii();
-    let last_word = before
-        .rsplit(|byte| *byte == b' ')
-        .next()
-        .unwrap_or_default();
-    if line.len() > LONG_LINE_BYTES {
-        return 0;
+impl Declares {
+    /// `offset` is where the match begins in `line`.
+    fn judging_by(line: &[u8], offset: usize) -> Self {
+        const KEYWORDS: [&str; 16] = [
+            "fn",
+            "def",
+            "class",
+            "function",
+            "func",
+            "fun",
+            "struct",
+            "interface",
+            "type",
+            "enum",
+            "trait",
+            "const",
+            "module",
+            "static",
+            "object",
+            "#define",
+        ];
+        if line.len() > LONG_LINE_BYTES {
+            return Self::No;
+        }
+        let before = line[..offset].trim_ascii();
+        let last_word = before
+            .rsplit(|byte| *byte == b' ')
+            .next()
+            .unwrap_or_default();
+        let follows_go_receiver = before.starts_with(b"func (") && before.ends_with(b")");
+        if follows_go_receiver
+            || KEYWORDS
+                .iter()
+                .any(|keyword| keyword.as_bytes() == last_word)
+        {
+            return Self::Likely;
+        }
+        let follows_types = before
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b" _*&<>[],:".contains(byte));
+        let ends_like_head = matches!(line.trim_ascii_end().last(), Some(b'{' | b'(' | b')'));
+        if follows_types && ends_like_head && !before.starts_with(b"return") {
+            return Self::Perhaps;
+        }
+        Self::No
     }
-    if KEYWORDS
-        .iter()
-        .any(|keyword| keyword.as_bytes() == last_word)
-        || (before.starts_with(b"func (") && before.ends_with(b")"))
-    {
-        return 2;
-    }
-    let is_plain = before
-        .iter()
-        .all(|byte| byte.is_ascii_alphanumeric() || b" _*&<>[],:".contains(byte));
-    u8::from(
-        is_plain
-            && matches!(line.trim_ascii_end().last(), Some(b'{' | b'(' | b')'))
-            && !before.starts_with(b"return"),
-    )
 }
 
 /// Searches one line that has no end in the cursor's block: the last of the text, or a very long one.
 fn search_pieces(cursor: &mut Cursor, matcher: &Matcher) -> Result<Option<usize>> {
-    let (mut held, mut dropped, mut offset) = (Vec::new(), 0, None);
+    // The end of what was read, and how many bytes came before that.
+    let mut held = Vec::new();
+    let mut dropped = 0;
+    let mut offset = None;
     // The first bytes of an overlap only give `^` and `\b` their context.
     let from = |dropped: usize| if dropped == 0 { 0 } else { 4 };
     cursor.read_line(|piece| {

@@ -42,7 +42,7 @@ impl Root {
 
     pub fn not_found(&self, path: &RelPath) -> Error {
         if path.as_bytes().contains(&b'*') {
-            let hint = "Paths are literal. grep_files and list_files take a `glob`.";
+            let hint = message!("Paths are literal. <grep_files> and <list_files> take a `glob`.");
             return ErrorKind::NotFound.error(format!("There is no {path}."), hint);
         }
         let is_number = |word: &str| word.parse::<usize>().is_ok();
@@ -69,8 +69,8 @@ impl Root {
             .chain(everywhere.take(MAX_CANDIDATES))
             .flatten();
         let near = near_paths(path, entries.map(|entry| self.relative(entry.path())));
-        let hint =
-            did_you_mean(&near).unwrap_or_else(|| "list_files shows what there is.".to_owned());
+        let hint = did_you_mean(&near)
+            .map_or_else(|| message!("<list_files> shows what there is."), Into::into);
         ErrorKind::NotFound.error(format!("There is no {path}."), hint)
     }
 }

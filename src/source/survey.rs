@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::file::Content;
 use super::origin::Source;
 use super::role::Role;
-use super::walk::{Glob, Kind, Visit};
+use super::walk::{Glob, Kind, Visit, Walked};
 use super::workspace::Workspace;
 use crate::base::error::Result;
 use crate::base::parallel;
@@ -17,7 +17,10 @@ pub(crate) struct Scope<'a> {
     workspace: &'a Workspace,
     /// Reading a revision takes its one git process.
     revision: Option<Mutex<Source<'a>>>,
+    /// The files and folders that the caller named.
     pub starts: Vec<RelPath>,
+    /// Those that [`Self::pass_over_missing`] took out of `starts`.
+    pub missing: Vec<RelPath>,
     pub glob: Glob,
     pub with_ignored: bool,
 }
@@ -31,10 +34,12 @@ pub(crate) struct Survey<T> {
     pub links: Vec<RelPath>,
     /// Files that are not text, though their names say that they are code.
     pub binary_code: Vec<RelPath>,
+    /// Whether there was any file to search, once the glob had its say.
     pub any_picked: bool,
 }
 
-enum Outcome<T> {
+/// What came of one file, unless it was simply not wanted or had nothing.
+enum FileOutcome<T> {
     Found(T),
     Denied,
     Unreadable,
@@ -50,7 +55,9 @@ impl<'a> Scope<'a> {
             .iter()
             .map(|path| source.resolve(path))
             .collect::<Result<Vec<_>>>()?;
-        starts.extend(paths.is_empty().then(RelPath::default));
+        if starts.is_empty() {
+            starts.push(RelPath::default());
+        }
         starts.sort_unstable();
         starts.dedup();
         let glob = Glob::new(workspace.root(), None)?;
@@ -58,9 +65,26 @@ impl<'a> Scope<'a> {
             workspace,
             revision: revision.map(|_| Mutex::new(source)),
             starts,
+            missing: Vec::new(),
             glob,
             with_ignored: false,
         })
+    }
+
+    /// Leaves out the starts that do not exist, unless none does. A survey fails on any that it still has.
+    pub fn pass_over_missing(&mut self) -> Result<()> {
+        let (present, missing): (Vec<_>, Vec<_>) = self.with_source(|source| {
+            Ok(self
+                .starts
+                .iter()
+                .cloned()
+                .partition(|start| source.has(&start.to_argument())))
+        })?;
+        if !present.is_empty() {
+            self.starts = present;
+            self.missing = missing;
+        }
+        Ok(())
     }
 
     pub fn is_work_tree(&self) -> bool {
@@ -84,85 +108,108 @@ impl<'a> Scope<'a> {
         wanted: impl Fn(&RelPath) -> bool + Sync,
         look: impl Fn(&RelPath, Content) -> Result<Option<T>> + Sync,
     ) -> Result<Survey<T>> {
-        let (workspace, any_picked) = (self.workspace, AtomicBool::new(false));
+        let any_picked = AtomicBool::new(false);
         let examine = |path: &RelPath| {
             any_picked.store(true, Ordering::Relaxed);
-            match () {
-                () if !wanted(path) => None,
-                () if workspace.root().hides_content(path) => Some(Outcome::Denied),
-                () => {
-                    let outcome = self.content(path).and_then(|content| {
-                        let is_odd =
-                            matches!(content, Content::Binary { .. }) && Role::is_code(path);
-                        Ok(look(path, content)?
-                            .map(Outcome::Found)
-                            .or(is_odd.then_some(Outcome::BinaryCode)))
-                    });
-                    outcome.unwrap_or(Some(Outcome::Unreadable))
-                }
+            if !wanted(path) {
+                return None;
             }
+            self.examine(path, &look)
+                .unwrap_or(Some(FileOutcome::Unreadable))
         };
-        let (mut outcomes, mut unreadable_folders) = (Vec::new(), Vec::new());
+        let mut outcomes = Vec::new();
+        let mut unreadable_folders = Vec::new();
         for start in &self.starts {
-            let visit = |visit: &Visit| match visit.kind {
-                _ if !self.glob.picks(visit.path, start) => None,
-                Kind::File => examine(visit.path),
-                kind => (kind == Kind::Symlink).then_some(Outcome::Link),
-            };
-            if !self.with_source(|source| source.is_folder(start))? {
-                // One file that is not text is an error; among several it is passed over, as in a folder.
-                if self.starts.len() == 1 {
-                    self.with_source(|source| source.content(start)?.text(start))?;
-                }
-                outcomes.extend(examine(start).map(|outcome| (start.clone(), outcome)));
-            } else if self.is_work_tree() {
-                let walked = if self.with_ignored {
-                    workspace.walk_with_ignored(start, visit)?
-                } else {
-                    workspace.walk(start, visit)?
-                };
-                outcomes.extend(walked.found);
-                unreadable_folders.extend(walked.unreadable);
-            } else {
-                let (paths, _) = self.with_source(|source| source.files(start))?;
-                let visited = parallel::map(&paths, |path| {
-                    visit(&Visit {
-                        path,
-                        kind: Kind::File,
-                        size: None,
-                    })
-                });
-                outcomes.extend(
-                    paths
-                        .into_iter()
-                        .zip(visited)
-                        .filter_map(|(path, outcome)| Some((path, outcome?))),
-                );
-            }
+            let walked = self.walk(start, &examine)?;
+            outcomes.extend(walked.found);
+            unreadable_folders.extend(walked.unreadable);
         }
-        workspace.control.check()?;
-        outcomes.sort_by(|a, b| a.0.cmp(&b.0));
-        outcomes.dedup_by(|a, b| a.0 == b.0);
-        let (found, denied, unreadable, links) = Default::default();
+        self.workspace.control.check()?;
+        outcomes.sort_by(|(a, _), (b, _)| a.cmp(b));
+        outcomes.dedup_by(|(a, _), (b, _)| a == b);
         let mut survey = Survey {
-            found,
-            denied,
-            unreadable,
+            found: Vec::new(),
+            denied: Vec::new(),
+            unreadable: Vec::new(),
             unreadable_folders,
-            links,
+            links: Vec::new(),
             binary_code: Vec::new(),
             any_picked: any_picked.into_inner(),
         };
         for (path, outcome) in outcomes {
             match outcome {
-                Outcome::Found(kept) => survey.found.push((path, kept)),
-                Outcome::Denied => survey.denied.push(path),
-                Outcome::Unreadable => survey.unreadable.push(path),
-                Outcome::Link => survey.links.push(path),
-                Outcome::BinaryCode => survey.binary_code.push(path),
+                FileOutcome::Found(kept) => survey.found.push((path, kept)),
+                FileOutcome::Denied => survey.denied.push(path),
+                FileOutcome::Unreadable => survey.unreadable.push(path),
+                FileOutcome::Link => survey.links.push(path),
+                FileOutcome::BinaryCode => survey.binary_code.push(path),
             }
         }
         Ok(survey)
+    }
+
+    fn examine<T>(
+        &self,
+        path: &RelPath,
+        look: impl Fn(&RelPath, Content) -> Result<Option<T>>,
+    ) -> Result<Option<FileOutcome<T>>> {
+        if self.workspace.root().hides_content(path) {
+            return Ok(Some(FileOutcome::Denied));
+        }
+        let content = self.content(path)?;
+        let is_binary_code = matches!(content, Content::Binary { .. }) && Role::is_code(path);
+        Ok(match look(path, content)? {
+            Some(found) => Some(FileOutcome::Found(found)),
+            None if is_binary_code => Some(FileOutcome::BinaryCode),
+            None => None,
+        })
+    }
+
+    /// Examines the file `start`, or the files below that folder which the glob picks.
+    fn walk<T: Send>(
+        &self,
+        start: &RelPath,
+        examine: &(impl Fn(&RelPath) -> Option<FileOutcome<T>> + Sync),
+    ) -> Result<Walked<FileOutcome<T>>> {
+        let visit = |visit: &Visit| match visit.kind {
+            _ if !self.glob.picks(visit.path, start) => None,
+            Kind::File => examine(visit.path),
+            Kind::Symlink => Some(FileOutcome::Link),
+            Kind::Folder | Kind::Special => None,
+        };
+        let mut walked = Walked {
+            found: Vec::new(),
+            unreadable: Vec::new(),
+        };
+        if !self.with_source(|source| source.is_folder(start))? {
+            // One file that is not text is an error; among several it is passed over, as in a folder.
+            if self.starts.len() == 1 {
+                self.with_source(|source| source.content(start)?.text(start))?;
+            }
+            walked
+                .found
+                .extend(examine(start).map(|outcome| (start.clone(), outcome)));
+        } else if !self.is_work_tree() {
+            let paths = self.with_source(|source| source.files_below(start))?.files;
+            let visit_file = |path: &RelPath| {
+                Some((
+                    path.clone(),
+                    visit(&Visit {
+                        path,
+                        kind: Kind::File,
+                        size: None,
+                    })?,
+                ))
+            };
+            walked
+                .found
+                .extend(parallel::map(&paths, visit_file).into_iter().flatten());
+        } else if self.with_ignored {
+            walked = self.workspace.walk_with_ignored(start, visit)?;
+        } else {
+            walked = self.workspace.walk(start, visit)?;
+        }
+        Ok(walked)
     }
 
     fn with_source<R>(&self, ask: impl FnOnce(&mut Source) -> Result<R>) -> Result<R> {

@@ -14,6 +14,7 @@ use super::cursor::Cursor;
 use super::encoding::Charset;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::wording::count;
 
 /// A larger text is not held twice, even for a moment.
@@ -48,11 +49,17 @@ enum Store {
 pub(crate) struct Window {
     /// The spans, one after another.
     pub text: String,
-    /// The first line of each span that was reached, and where it begins in `text`.
-    pub starts: Vec<(usize, usize)>,
+    /// Where each span that was reached begins.
+    pub starts: Vec<SpanStart>,
     /// Whether the limit ended it. Its last line may then be incomplete.
     pub overflowed: bool,
     pub total_lines: usize,
+}
+
+pub(crate) struct SpanStart {
+    pub line: usize,
+    /// In the window's `text`.
+    pub offset: usize,
 }
 
 impl Text {
@@ -168,7 +175,10 @@ impl Text {
         let mut to_skip = column - 1;
         'spans: for span in spans {
             cursor.skip_to(*span.start())?;
-            starts.push((*span.start(), bytes.len()));
+            starts.push(SpanStart {
+                line: *span.start(),
+                offset: bytes.len(),
+            });
             while cursor.line() <= *span.end() {
                 let found = cursor.read_line(|piece| {
                     let piece = skip_characters(piece, &mut to_skip);
@@ -234,12 +244,14 @@ pub(super) fn character_start(bytes: &[u8], at: usize) -> usize {
 }
 
 fn past_line_end(column: usize, line: usize, length: usize) -> Error {
-    let message = format!(
-        "`start_column` {column} is past the end of line {line}, after {}.",
+    let message = message!(
+        "`start_column` {} is past the end of line {}, after {}.",
+        column,
+        line,
         count(length, "character")
     );
     Error::invalid(
         message,
-        "Leave out `start_column` to read the line from its start.",
+        message!("Leave out `start_column` to read the line from its start."),
     )
 }

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{Root, glob};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -99,15 +100,20 @@ impl Glob {
 }
 
 fn compile<'a>(root: &Root, globs: impl IntoIterator<Item = &'a str>) -> Result<Override> {
-    let bad = |cause| {
+    let bad = |cause: ignore::Error| {
         Error::invalid(
-            format!("`glob` is not valid: {cause}."),
+            message!("`glob` is not valid: {}.", cause),
             "Write it as *.rs or src/**/*.{c,h}.",
         )
     };
     let mut builder = OverrideBuilder::new("");
     for given in globs {
-        let outside = || Error::invalid("`glob` cannot hold `..`.", "Write it from the root.");
+        let outside = || {
+            Error::invalid(
+                message!("`glob` cannot hold `..`."),
+                "Write it from the root.",
+            )
+        };
         builder
             .add(&glob::as_line(root.path(), given).ok_or_else(outside)?)
             .map_err(bad)?;

@@ -43,6 +43,11 @@ impl Syntax {
         )
     }
 
+    /// Whether a definition's docs are a string inside its body, rather than a comment above it.
+    pub(crate) fn has_docstrings(self) -> bool {
+        self == Self::Python
+    }
+
     pub(super) fn nests_comments(self) -> bool {
         matches!(self, Self::Kotlin | Self::Rust | Self::Scala | Self::Swift)
     }

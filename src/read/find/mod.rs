@@ -1,35 +1,61 @@
-//! Ranks definitions by a query, with no index: one pass counts its words in every file, and only the best files are
-//! outlined.
+//! Ranks definitions by a query, with no index.
+//!
+//! 1. `query` turns the caller's words into terms, and a stack trace into frames.
+//! 2. One pass counts the terms in every file, and `score` gives each file its promise.
+//! 3. Only the most promising files are outlined, and `passages` divides them into their definitions.
+//! 4. `score` measures the `signals` of each passage, and `weights` make a score of them.
+//! 5. `results` shows the best.
 
 mod passages;
+mod query;
+mod results;
 mod score;
-mod worth;
+mod signals;
+mod terms;
+mod weights;
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::Serialize;
+use serde_json::json;
 
-use self::passages::{Passage, Passages};
-use self::score::{Candidate, DefinitionScorer, FileScorer};
-use self::worth::{Counts, Worth};
-use super::catalog::span;
+use self::passages::{Passage, PassageSplitter};
+use self::query::{Query, Term, TermKind};
+use self::results::{Finding, Findings};
+use self::score::{CandidateFile, FileCounts, FileScorer, PassageScorer, SplitFile, role_of};
+use self::terms::{TermCounts, Worth};
+use self::weights::WEIGHTS;
+use super::definitions::last_word;
 use super::notes::passed_over;
-use super::query::Query;
+use super::search::matches::EVERY_LINE;
 use crate::base::error::Result;
+use crate::base::matcher::{MatchOptions, Matcher};
+use crate::base::message::{Message, message};
 use crate::base::parallel;
 use crate::base::path::RelPath;
-use crate::base::wording::{clip, count, put};
-use crate::reply::{Body, Entries, Page, Pager};
-use crate::source::{Content, Scope, Workspace};
+use crate::base::wording::{clip, count};
+use crate::reply::{Budget, Entries, Page, Pager};
+use crate::source::{Content, Declares, Scope, Survey, Text, Workspace};
+
+pub(crate) const USUAL_COUNT: usize = 10;
 
 /// So many files are outlined, and one more for each result past the usual number.
 const OUTLINED_FILES: usize = 16;
-pub(crate) const USUAL_COUNT: usize = 10;
+/// For a query that is a name, so many more are outlined because they seem to declare it.
+const DECLARING_FILES: usize = 8;
+/// So many definitions of that name come before all other results.
+const MAX_NAMED_FIRST: usize = 3;
 /// A larger file is data, or was generated.
 const MAX_FILE_BYTES: usize = 4 << 20;
 /// A file may give so many results that have none of the words themselves.
 const GUESSES_IN_FILE: usize = 3;
-const LINE_CHARS: usize = 90;
+
+/// The size of a reply with code, unless the call names a budget.
+const CODE_TOKENS: usize = 2000;
+/// In such a reply, the most lines of code for the first result, the second, and so on.
+const CODE_LINES: [usize; 6] = [50, 30, 24, 16, 12, 12];
+/// The same for the definition that the query names.
+const NAMED_CODE_LINES: usize = 100;
 
 pub(crate) struct FindRequest<'a> {
     pub query: &'a str,
@@ -37,24 +63,26 @@ pub(crate) struct FindRequest<'a> {
     pub glob: Option<&'a str>,
     pub count: usize,
     pub offset: usize,
+    /// Whether the best results come with their code. By default they do in a brief reply.
+    pub with_code: Option<bool>,
+    pub has_own_budget: bool,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Findings {
-    results: Vec<Finding>,
+struct Finder<'a, 's> {
+    workspace: &'a Workspace,
+    request: &'a FindRequest<'s>,
+    query: Query,
+    /// For a query that is a name, its last word.
+    declared_word: Option<Matcher>,
+    /// Of all the text files that were searched.
+    total_files: AtomicUsize,
+    total_bytes: AtomicUsize,
 }
 
-#[derive(Clone, Serialize)]
-struct Finding {
-    path: RelPath,
-    symbol: Option<String>,
-    start_line: usize,
-    end_line: usize,
-    line: usize,
-    text: String,
-    /// Whether `line` is the one that has its name.
-    #[serde(skip)]
-    is_declaration: bool,
+struct ScoredPassage<'a> {
+    file: &'a CandidateFile<'a>,
+    passage: &'a Passage,
+    score: f64,
 }
 
 pub(crate) fn find(
@@ -62,159 +90,280 @@ pub(crate) fn find(
     request: &FindRequest,
     pager: &Pager,
 ) -> Result<Page<Findings>> {
-    let query = Query::parse(request.query)?;
-    let (files, bytes) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let tally = |path: &RelPath, content: Content| {
-        let Content::Text(text) = content else {
-            return Ok(None);
-        };
-        let Some(text) = text.as_str().filter(|text| text.len() <= MAX_FILE_BYTES) else {
-            return Ok(None);
-        };
-        files.fetch_add(1, Ordering::Relaxed);
-        bytes.fetch_add(text.len(), Ordering::Relaxed);
-        let mut counts = Counts::default();
-        query
-            .hits(text.as_bytes())
-            .chain(query.hits(path.as_bytes()))
-            .for_each(|(term, _)| counts[term] = counts[term].saturating_add(1));
-        Ok(
-            (counts != Counts::default() || query.frames_in(path).next().is_some())
-                .then_some((counts, text.len())),
-        )
-    };
-    let (survey, activity) = workspace.with_activity(|| request.scope.survey(|_| true, tally));
-    let (survey, files) = (survey?, files.into_inner());
-    let counts = survey.found.iter().map(|(_, (counts, _))| counts);
-    let worth = Worth::by_rarity(&query, counts, files);
-    let usual_bytes = bytes.into_inner() as f64 / files as f64;
-    let scorer = FileScorer::new(&query, &worth, &activity, usual_bytes);
-    let paths: Vec<_> = survey.found.iter().map(|(path, _)| path).collect();
-    let with_roles = survey.found.iter().zip(workspace.roles(&paths));
-    let mut candidates: Vec<_> = with_roles
-        .map(|((path, (counts, bytes)), role)| scorer.candidate(path, counts, *bytes, role))
-        .collect();
-    candidates.sort_by(|a, b| b.promise.total_cmp(&a.promise));
-    let wanted = request.offset + request.count;
-    candidates.truncate(OUTLINED_FILES + wanted.saturating_sub(USUAL_COUNT));
-    let passages = parallel::map(&candidates, |file| {
-        let text = request
+    let finder = Finder::new(workspace, request)?;
+    let (survey, activity) = workspace.with_activity(|| {
+        request
             .scope
-            .content(file.path)
-            .ok()?
-            .text(file.path)
-            .ok()?;
-        let outline = workspace.outlines().of_text(file.path, &text);
-        let outline = outline.map(|(_, outline)| outline).unwrap_or_default();
-        let reader = Passages::new(&query, &worth, file.path);
-        Some(reader.split(text.as_str()?, &outline))
+            .survey(|_| true, |path, content| finder.count_terms(path, content))
     });
-    workspace.control.check()?;
-    let passages = passages.into_iter().map(Option::unwrap_or_default);
-    let outlined: Vec<_> = candidates.into_iter().zip(passages).collect();
-    let results = best(&query, &worth, &outlined, wanted);
+    let survey = survey?;
 
-    let unknown = query.terms.iter().enumerate().filter(|(index, term)| {
-        let mut found = survey.found.iter();
-        term.weight == 1.0 && found.all(|(_, (counts, _))| counts[*index] == 0)
-    });
-    let unknown: Vec<_> = unknown
-        .map(|(_, term)| clip(&term.word, 40))
-        .take(5)
-        .collect();
-    let mut notes = vec![match results.is_empty() {
-        true => {
-            Some("No file has these words. Try others, or grep_files for exact text.".to_owned())
+    let total_files = finder.total_files.load(Ordering::Relaxed);
+    let usual_bytes = finder.total_bytes.load(Ordering::Relaxed) as f64 / total_files as f64;
+    let counts: Vec<_> = survey.found.iter().map(|(_, file)| &file.counts).collect();
+    let worth = Worth::by_rarity(
+        finder.query.terms.iter().map(Term::weight),
+        &counts,
+        total_files,
+    );
+    let scorer = FileScorer::new(&finder.query, &worth, &activity, usual_bytes);
+    let files = finder.split(finder.most_promising(&survey, &scorer), &worth)?;
+    let mut results = finder.best_passages(&files, &worth);
+
+    let notes = finder.notes(&survey, results.is_empty());
+    let page_of = |results: &[Finding]| {
+        Page::new(Findings {
+            results: results.to_vec(),
+        })
+        .note(notes.clone())
+    };
+    if request.with_code.unwrap_or(pager.brief().is_some()) {
+        let mut budget = pager.brief().unwrap_or(pager.budget);
+        if !request.has_own_budget {
+            budget = budget.at_most(CODE_TOKENS);
         }
-        false => (!unknown.is_empty()).then(|| format!("In no file: {}.", unknown.join(", "))),
-    }];
-    if results.is_empty() {
-        notes.extend(passed_over(
-            workspace,
-            &request.scope,
-            &survey,
-            request.glob,
-            true,
-        ));
-        notes.push(Some("Files above 4 MiB are not ranked.".to_owned()));
+        let offset = request.offset.min(results.len());
+        finder.add_code(&mut results[offset..], budget, |results| {
+            budget.fits(&page_of(results).text())
+        });
     }
     let entries = Entries::new("Results", request.offset, results.len())
         .called(count(results.len(), "best result"));
-    pager.paged(entries, |range| {
-        Page::new(Findings {
-            results: results[range].to_vec(),
+    pager.paged(entries, |range| page_of(&results[range]))
+}
+
+impl<'a, 's> Finder<'a, 's> {
+    fn new(workspace: &'a Workspace, request: &'a FindRequest<'s>) -> Result<Self> {
+        let query = Query::parse(request.query)?;
+        let whole_word = MatchOptions {
+            literal: true,
+            word: true,
+            ..MatchOptions::default()
+        };
+        let declared_word = query
+            .name
+            .as_ref()
+            .map(|name| Matcher::with("query", last_word(name), whole_word));
+        Ok(Self {
+            workspace,
+            request,
+            query,
+            declared_word: declared_word.transpose()?,
+            total_files: AtomicUsize::new(0),
+            total_bytes: AtomicUsize::new(0),
         })
-        .notes(notes.clone())
-    })
-}
-
-fn best(
-    query: &Query,
-    worth: &Worth,
-    outlined: &[(Candidate, Vec<Passage>)],
-    wanted: usize,
-) -> Vec<Finding> {
-    let scorer = DefinitionScorer::new(query, worth, outlined);
-    let mut ranked = Vec::new();
-    for (file, passages) in outlined {
-        let scored = passages
-            .iter()
-            .map(|passage| (scorer.score(file, passage), file.path, passage));
-        let (mut guesses, matches): (Vec<_>, Vec<_>) =
-            scored.partition(|(_, _, passage)| passage.matching_lines == 0);
-        guesses.sort_by(|a, b| b.0.total_cmp(&a.0));
-        guesses.truncate(GUESSES_IN_FILE);
-        ranked.extend(matches.into_iter().chain(guesses));
     }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let findings = ranked.into_iter().map(|(_, path, passage)| Finding {
-        path: path.clone(),
-        symbol: (passage.names.as_ref())
-            .map(|names| clip(&names.qualified, LINE_CHARS).into_owned()),
-        start_line: passage.start_line,
-        end_line: passage.end_line,
-        line: passage.best.number,
-        text: excerpt(query, &passage.best.text),
-        is_declaration: (passage.names.as_ref())
-            .is_some_and(|names| names.line == passage.best.number),
-    });
-    findings.take(wanted).collect()
-}
 
-/// The line, cut around its first term.
-fn excerpt(query: &Query, line: &str) -> String {
-    let first = query.hits(line.as_bytes()).next().map_or(0, |(_, at)| at);
-    match line.floor_char_boundary(first.saturating_sub(LINE_CHARS / 3)) {
-        start if first > LINE_CHARS * 2 / 3 => format!("…{}", clip(&line[start..], LINE_CHARS)),
-        _ => clip(line, LINE_CHARS).into_owned(),
+    fn count_terms(&self, path: &RelPath, content: Content) -> Result<Option<FileCounts>> {
+        let Content::Text(text) = content else {
+            return Ok(None);
+        };
+        let Some(whole) = text.as_str().filter(|whole| whole.len() <= MAX_FILE_BYTES) else {
+            return Ok(None);
+        };
+        self.total_files.fetch_add(1, Ordering::Relaxed);
+        self.total_bytes.fetch_add(whole.len(), Ordering::Relaxed);
+        let mut counts = TermCounts::default();
+        for hit in self
+            .query
+            .hits(whole.as_bytes())
+            .chain(self.query.hits(path.as_bytes()))
+        {
+            counts.add(hit.term);
+        }
+        if counts == TermCounts::default() && self.query.traced_lines(path).is_empty() {
+            return Ok(None);
+        }
+        let mut declares = Declares::No;
+        if let Some(word) = &self.declared_word
+            && (0..self.query.terms.len()).all(|term| counts.has(term))
+        {
+            text.search(word, &EVERY_LINE, &self.workspace.control, |hit| {
+                declares = declares.max(hit.declares)
+            })?;
+        }
+        Ok(Some(FileCounts {
+            counts,
+            bytes: whole.len(),
+            declares,
+        }))
     }
-}
 
-impl Body for Findings {
-    fn write(&self, out: &mut String) {
-        for in_file in self.results.chunk_by(|a, b| a.path == b.path) {
-            put!(out, "{}", in_file[0].path);
-            for Finding {
-                symbol,
-                start_line,
-                end_line,
-                line,
-                text,
-                is_declaration,
-                ..
-            } in in_file
-            {
-                let symbol = symbol
-                    .iter()
-                    .map(|symbol| format!(" {symbol}"))
-                    .collect::<String>();
-                let best = if *is_declaration {
-                    String::new()
-                } else {
-                    format!("  {line}: {text}")
+    fn wanted(&self) -> usize {
+        self.request.offset + self.request.count
+    }
+
+    fn most_promising<'p>(
+        &self,
+        survey: &'p Survey<FileCounts>,
+        scorer: &FileScorer,
+    ) -> Vec<CandidateFile<'p>> {
+        let paths: Vec<_> = survey.found.iter().map(|(path, _)| path).collect();
+        let with_roles = survey.found.iter().zip(self.workspace.roles(&paths));
+        let mut files: Vec<_> = with_roles
+            .map(|((path, file), role)| scorer.candidate(path, file, role))
+            .collect();
+        files.sort_by(|a, b| b.promise.total_cmp(&a.promise));
+        let outlined = OUTLINED_FILES + self.wanted().saturating_sub(USUAL_COUNT);
+        // Hundreds of files may use a name more often than the one that defines it does.
+        let mut declaring = files.split_off(outlined.min(files.len()));
+        declaring.retain(|file| file.declares != Declares::No);
+        declaring.sort_by_key(|file| (Reverse(file.declares), file.role));
+        files.extend(declaring.into_iter().take(DECLARING_FILES));
+        files
+    }
+
+    /// `None` for a file that has changed since it was counted.
+    fn text_of(&self, path: &RelPath) -> Option<Text> {
+        self.request.scope.content(path).ok()?.text(path).ok()
+    }
+
+    fn split<'p>(
+        &self,
+        files: Vec<CandidateFile<'p>>,
+        worth: &Worth,
+    ) -> Result<Vec<SplitFile<'p>>> {
+        let passages = parallel::map(&files, |file| {
+            let text = self.text_of(file.path)?;
+            let outline = self.workspace.outlines().of_text(file.path, &text);
+            let outline = outline.map(|(_, outline)| outline).unwrap_or_default();
+            Some(
+                PassageSplitter::new(&self.query, worth, file.path).split(text.as_str()?, &outline),
+            )
+        });
+        self.workspace.control.check()?;
+        let split = files.into_iter().zip(passages);
+        Ok(split
+            .map(|(file, passages)| SplitFile {
+                file,
+                passages: passages.unwrap_or_default(),
+            })
+            .collect())
+    }
+
+    fn best_passages(&self, files: &[SplitFile], worth: &Worth) -> Vec<Finding> {
+        let scorer = PassageScorer::new(&self.query, worth, files);
+        let best_first = |a: &ScoredPassage, b: &ScoredPassage| b.score.total_cmp(&a.score);
+        let mut ranked = Vec::new();
+        for SplitFile { file, passages } in files {
+            let mut guesses = Vec::new();
+            for passage in passages {
+                let signals = scorer.signals(file, passage);
+                // `benches/fit_ranking.py` reads these lines.
+                log::trace!(
+                    "signals {}",
+                    json!({"path": file.path, "start_line": passage.start_line, "signals": signals})
+                );
+                let scored = ScoredPassage {
+                    file,
+                    passage,
+                    score: signals.score(&WEIGHTS),
                 };
-                put!(out, " {}{symbol}{best}", span(*start_line, *end_line));
+                if passage.matching_lines > 0 {
+                    ranked.push(scored);
+                } else {
+                    guesses.push(scored);
+                }
+            }
+            guesses.sort_by(best_first);
+            ranked.extend(guesses.into_iter().take(GUESSES_IN_FILE));
+        }
+        ranked.sort_by(best_first);
+        put_named_first(&mut ranked);
+        ranked.truncate(self.wanted());
+        ranked
+            .iter()
+            .map(|each| Finding::new(&self.query, each.file.path, each.passage))
+            .collect()
+    }
+
+    /// Gives the first results their code, for as long as the reply `fits`.
+    fn add_code(&self, results: &mut [Finding], budget: Budget, fits: impl Fn(&[Finding]) -> bool) {
+        // A larger budget gives more of each result, and then more results.
+        let scale = (budget.room() / CODE_TOKENS).max(1);
+        for index in 0..results.len().min(CODE_LINES.len() * scale) {
+            let finding = &results[index];
+            let is_shown = results[..index]
+                .iter()
+                .any(|other| other.content.is_some() && other.overlaps(finding));
+            if is_shown {
+                continue;
+            }
+            let Some(text) = self.text_of(&finding.path) else {
+                continue;
+            };
+            let usual = if finding.is_named_by_query {
+                NAMED_CODE_LINES
+            } else {
+                CODE_LINES[index.min(CODE_LINES.len() - 1)]
+            };
+            for most in [usual * scale, usual / 2, usual / 4] {
+                results[index].content =
+                    Some(results[index].code(text.as_str().unwrap_or_default(), most));
+                if fits(results) {
+                    break;
+                }
+                results[index].content = None;
+            }
+            if results[index].content.is_none() {
+                return;
             }
         }
+    }
+
+    fn notes(&self, survey: &Survey<FileCounts>, found_nothing: bool) -> Message {
+        if found_nothing {
+            let mut notes =
+                message!("No file has these words. Try others, or <grep_files> for exact text.");
+            for note in passed_over(
+                self.workspace,
+                &self.request.scope,
+                survey,
+                self.request.glob,
+                true,
+            ) {
+                notes.push_sentence(note);
+            }
+            notes.push_sentence("Files above 4 MiB are not ranked.");
+            return notes;
+        }
+        let mut unknown = Vec::new();
+        for (index, term) in self.query.terms.iter().enumerate() {
+            if term.kind == TermKind::Word
+                && !survey.found.iter().any(|(_, file)| file.counts.has(index))
+            {
+                unknown.push(clip(&term.word, 40));
+            }
+        }
+        unknown.truncate(5);
+        if unknown.is_empty() {
+            return Message::default();
+        }
+        message!("In no file: {}.", unknown.join(", "))
+    }
+}
+
+/// Moves the definitions that the query names to the front: source before tests, and a type before its constructor.
+fn put_named_first(ranked: &mut [ScoredPassage]) {
+    let standing = |each: &ScoredPassage| {
+        let name = each
+            .passage
+            .name
+            .as_ref()
+            .filter(|name| name.is_the_query)?;
+        Some((role_of(each.file, each.passage), name.is_callable))
+    };
+    let mut role_of_first = None;
+    for place in 0..MAX_NAMED_FIRST {
+        let named =
+            (place..ranked.len()).filter_map(|index| Some((standing(&ranked[index])?, index)));
+        let Some(((role, _), index)) = named.min() else {
+            return;
+        };
+        // Namesakes in tests or examples keep their places, if source has the name too.
+        if *role_of_first.get_or_insert(role) != role {
+            return;
+        }
+        ranked[place..=index].rotate_right(1);
     }
 }

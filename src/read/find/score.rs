@@ -1,30 +1,53 @@
-//! How well a file, and then a passage, answers a query. The weights were fitted on real histories, as
-//! `docs/benchmarks.md` says under "Ranking".
+//! Measures how well a file, and then a passage, answers a query.
+//!
+//! The constants here were set by judgement. The weights of the passages' signals are fitted, and are in `weights.rs`.
 
-use super::passages::{Names, Passage};
-use super::worth::{Counts, Worth, rarity};
+use super::passages::{Passage, PassageName};
+use super::query::{Query, Term};
+use super::signals::Signals;
+use super::terms::{MAX_TERMS, TermCounts, Worth, rarity};
 use crate::base::path::RelPath;
 use crate::git::{Activity, Churn};
-use crate::read::query::{MAX_TERMS, Query, words};
+use crate::read::words::words;
+use crate::source::Declares;
 use crate::source::role::Role;
 
-/// What a test, an example, a document or a setting scores, beside source that is as good a match.
-const BESIDE_SOURCE: f64 = 0.4;
-/// The same for lines outside the definitions of a file that has some.
+/// What a file's promise gains for the terms in its path, for a frame of a trace, and for recent changes.
+const PATH_IN_PROMISE: f64 = 0.9;
+const FRAME_IN_PROMISE: f64 = 30.0;
+const CHANGES_IN_PROMISE: f64 = 0.15;
+
+/// How much of its evidence a run of lines keeps, in a file that has definitions.
 const BESIDE_DEFINITIONS: f64 = 0.7;
+
+/// BM25's `b`: how much being longer than usual counts against a text.
+const FILE_DAMPING: f64 = 0.4;
+const PASSAGE_DAMPING: f64 = 0.3;
 const USUAL_DEFINITION_LINES: f64 = 40.0;
 const SMALL_FILE_BYTES: usize = 2000;
 
-/// A file that has a term or a frame.
-pub(super) struct Candidate<'a> {
+/// After so many commits, a change counts half.
+const JUST_NOW_HALF_LIFE: f64 = 1.5;
+const ALIKE_HALF_LIFE: f64 = 200.0;
+
+/// What the first pass learns of a file that has a term or a frame.
+pub(super) struct FileCounts {
+    pub counts: TermCounts,
+    pub bytes: usize,
+    /// For a query that is a name: how much any line looks like its declaration.
+    pub declares: Declares,
+}
+
+/// A file that may have the answer.
+pub(super) struct CandidateFile<'a> {
     pub path: &'a RelPath,
+    pub role: Role,
+    pub declares: Declares,
     /// The files with the most are outlined.
     pub promise: f64,
     by_words: f64,
-    by_history: f64,
-    /// In a small file a passage has few rivals.
-    by_smallness: f64,
-    role: Role,
+    /// Those that are the same for all its passages.
+    signals: Signals,
 }
 
 pub(super) struct FileScorer<'a> {
@@ -48,13 +71,18 @@ impl<'a> FileScorer<'a> {
             .subjects()
             .map(|subject| query.terms_in(subject))
             .collect();
-        let has = |terms: u32, term: usize| terms >> term & 1 == 1;
         let rarities: [_; MAX_TERMS] = std::array::from_fn(|term| {
-            let having = subjects.iter().filter(|terms| has(**terms, term));
-            rarity(having.count(), subjects.len())
+            rarity(
+                subjects
+                    .iter()
+                    .filter(|subject| subject.contains(term))
+                    .count(),
+                subjects.len(),
+            )
         });
+        // Squared, so that a subject with several of the terms counts far more than several subjects with one each.
         let likeness = |age: usize| {
-            let shared = (0..MAX_TERMS).filter(|term| has(subjects[age], *term));
+            let shared = (0..MAX_TERMS).filter(|term| subjects[age].contains(*term));
             (shared.map(|term| rarities[term]).sum::<f64>() / 5.0).powi(2)
         };
         Self {
@@ -62,118 +90,150 @@ impl<'a> FileScorer<'a> {
             worth,
             usual_bytes,
             activity,
-            just_now: activity.churn(1.5, |_| 1.0),
-            alike: activity.churn(200.0, likeness),
+            just_now: activity.churn(JUST_NOW_HALF_LIFE, |_| 1.0),
+            alike: activity.churn(ALIKE_HALF_LIFE, likeness),
         }
     }
 
     pub fn candidate<'p>(
         &self,
         path: &'p RelPath,
-        counts: &Counts,
-        bytes: usize,
+        file: &FileCounts,
         role: Role,
-    ) -> Candidate<'p> {
+    ) -> CandidateFile<'p> {
         let worth_in = |text: &[u8]| self.worth.of(self.query.terms_in(text));
-        let by_path = worth_in(path.as_bytes()) + worth_in(path.folder_and_name().1);
-        let frames = self.query.frames_in(path).map(|(_, weight)| weight);
-        let by_words = self
-            .worth
-            .bm25(counts, bytes as f64 / self.usual_bytes, 0.4)
-            + 0.9 * by_path
-            + 30.0 * frames.fold(0.0, f64::max);
-        let lately = self.activity.of(path);
-        Candidate {
+        // A term in the file's own name counts twice.
+        let in_path = worth_in(path.as_bytes()) + worth_in(path.folder_and_name().1);
+        let frame = self
+            .query
+            .traced_lines(path)
+            .iter()
+            .map(|traced| traced.weight)
+            .fold(0.0, f64::max);
+        let in_text = self.worth.bm25(
+            &file.counts,
+            file.bytes as f64 / self.usual_bytes,
+            FILE_DAMPING,
+        );
+        let by_words = in_text + PATH_IN_PROMISE * in_path + FRAME_IN_PROMISE * frame;
+        let changed_lately = self.activity.of(path);
+        CandidateFile {
             path,
-            promise: by_words * role_factor(self.query, role) * (1.0 + 0.15 * lately),
-            by_words,
-            by_history: 0.33 * lately + 1.19 * self.just_now.of(path) + 0.82 * self.alike.of(path),
-            by_smallness: -0.52 * (bytes.max(SMALL_FILE_BYTES) as f64).ln(),
             role,
+            declares: file.declares,
+            promise: by_words
+                * role_factor(self.query, role)
+                * (1.0 + CHANGES_IN_PROMISE * changed_lately),
+            by_words,
+            signals: Signals {
+                changed_lately,
+                changed_just_now: self.just_now.of(path),
+                changed_alike: self.alike.of(path),
+                file_size: (file.bytes.max(SMALL_FILE_BYTES) as f64).ln(),
+                ..Signals::default()
+            },
         }
     }
 }
 
-pub(super) struct DefinitionScorer<'a> {
+/// A file among the best, divided into passages.
+pub(super) struct SplitFile<'a> {
+    pub file: CandidateFile<'a>,
+    pub passages: Vec<Passage>,
+}
+
+pub(super) struct PassageScorer<'a> {
     query: &'a Query,
     among_files: Worth,
     /// A word that few files have may still be all over those files, and then tells their definitions apart badly.
     among_passages: Worth,
-    best_file: f64,
+    best_by_words: f64,
 }
 
-impl<'a> DefinitionScorer<'a> {
-    pub fn new(query: &'a Query, worth: &Worth, outlined: &[(Candidate, Vec<Passage>)]) -> Self {
-        let passages = outlined.iter().flat_map(|(_, passages)| passages);
-        let counts = passages.map(|passage| &passage.counts);
-        let by_words = outlined.iter().map(|(file, _)| file.by_words);
+impl<'a> PassageScorer<'a> {
+    pub fn new(query: &'a Query, worth: &Worth, files: &[SplitFile]) -> Self {
+        let passages = files.iter().flat_map(|each| &each.passages);
+        let counts: Vec<_> = passages.map(|passage| &passage.counts).collect();
+        let weights = query.terms.iter().map(Term::weight);
         Self {
             query,
             among_files: worth.as_shares(),
-            among_passages: Worth::by_rarity(query, counts.clone(), counts.count()).as_shares(),
-            best_file: by_words.fold(f64::MIN_POSITIVE, f64::max),
+            among_passages: Worth::by_rarity(weights, &counts, counts.len()).as_shares(),
+            best_by_words: files
+                .iter()
+                .map(|each| each.file.by_words)
+                .fold(f64::MIN_POSITIVE, f64::max),
         }
     }
 
-    pub fn score(&self, file: &Candidate, passage: &Passage) -> f64 {
+    pub fn signals(&self, file: &CandidateFile, passage: &Passage) -> Signals {
         let length = passage.own_lines as f64 / USUAL_DEFINITION_LINES;
-        let by_text = 3.26
-            * self
+        let mut evidence = Signals {
+            code: self
                 .among_passages
-                .bm25(&passage.counts_in_code, length, 0.3)
-            + 3.44 * self.among_files.of(passage.best.terms)
-            + 1.84
-                * (self.among_passages.of(passage.phrases)
-                    + self.among_passages.of(passage.phrases >> 1))
-            + 0.39 * (passage.matching_lines as f64).ln_1p();
-        let by_file = 2.26 * file.by_words / self.best_file
-            + 5.42
-                * self
-                    .among_files
-                    .of(self.query.terms_in(file.path.as_bytes()))
-            + file.by_history;
-        // A comment above the name makes a definition no likelier to be the one.
-        let preamble = (passage.names.as_ref())
-            .map_or(0, |names| names.line.saturating_sub(passage.start_line));
-        let by_size = 0.64 * (passage.own_lines.saturating_sub(preamble).max(1) as f64).ln();
-        let by_name = (passage.names.as_ref()).map_or(0.0, |names| self.by_name(names));
-        let shape = if passage.is_between_definitions {
-            BESIDE_DEFINITIONS
-        } else {
-            1.0
+                .bm25(&passage.counts_in_code, length, PASSAGE_DAMPING),
+            best_line: self.among_files.of(passage.best.terms),
+            phrases: self.among_passages.of(passage.phrases)
+                + self.among_passages.of(passage.phrases.predecessors()),
+            matching_lines: (passage.matching_lines as f64).ln_1p(),
+            frame: passage.frame,
+            file: file.by_words / self.best_by_words,
+            path: self
+                .among_files
+                .of(self.query.terms_in(file.path.as_bytes())),
+            ..file.signals
         };
-        let evidence = by_text + by_file + by_name + 100.0 * passage.frame;
-        let role = if passage.is_in_tests {
-            file.role.max(Role::Test)
-        } else {
-            file.role
-        };
-        evidence * shape * role_factor(self.query, role) + by_size + file.by_smallness
+        let mut own_lines = passage.own_lines;
+        if let Some(name) = &passage.name {
+            self.measure_name(name, &mut evidence);
+            // A comment above the name makes a definition no likelier to be the one.
+            own_lines = own_lines.saturating_sub(name.line.saturating_sub(passage.start_line));
+        }
+        let mut factor = role_factor(self.query, role_of(file, passage));
+        if passage.is_between_definitions {
+            factor *= BESIDE_DEFINITIONS;
+        }
+        // Size is no evidence of the query, so being a test does not lessen it.
+        Signals {
+            size: (own_lines.max(1) as f64).ln(),
+            file_size: file.signals.file_size,
+            ..evidence.scaled(factor)
+        }
     }
 
-    /// A name counts for the terms in it, and more the less else it has.
-    fn by_name(&self, names: &Names) -> f64 {
-        let terms = self.query.terms_in(names.own.as_bytes());
-        let share = f64::from(terms.count_ones()) / words(&names.own).len().max(1) as f64;
-        let in_owner = self.query.terms_in(names.qualified.as_bytes()) & !terms;
-        2.62 * self.among_passages.of(terms)
-            + 1.18 * share.min(1.0)
-            + 1.54 * f64::from(self.query.spells(&names.own))
-            + 7.68 * self.among_files.of(in_owner)
+    fn measure_name(&self, name: &PassageName, signals: &mut Signals) {
+        let terms = self.query.terms_in(name.own.as_bytes());
+        signals.name = self.among_passages.of(terms);
+        signals.name_coverage =
+            (terms.len() as f64 / words(&name.own).len().max(1) as f64).min(1.0);
+        signals.name_spelt = f64::from(self.query.spells(&name.own));
+        signals.owner = self.among_files.of(self
+            .query
+            .terms_in(name.qualified.as_bytes())
+            .without(terms));
     }
 }
 
-/// Source comes first, unless the query asks for something else.
+/// The role of the file, unless the passage is among tests that stand in a source file.
+pub(super) fn role_of(file: &CandidateFile, passage: &Passage) -> Role {
+    if passage.is_in_tests {
+        file.role.max(Role::Test)
+    } else {
+        file.role
+    }
+}
+
+/// How much of its evidence a file keeps. Source comes first, unless the query asks for tests, examples or docs.
 fn role_factor(query: &Query, role: Role) -> f64 {
-    let mut asked = query
+    let singular = role.name().trim_end_matches('s');
+    let is_asked_for = query
         .terms
         .iter()
-        .map(|term| term.word.trim_end_matches('s'));
-    let is_asked_for = asked.any(|word| word == role.name().trim_end_matches('s'));
+        .any(|term| term.word.trim_end_matches('s') == singular);
     match role {
         Role::Source => 1.0,
         Role::Test | Role::Example | Role::Docs if is_asked_for => 0.8,
-        Role::Test | Role::Example | Role::Docs | Role::Config => BESIDE_SOURCE,
+        Role::Test | Role::Example | Role::Docs | Role::Config => 0.4,
         Role::Generated | Role::Vendored => 0.25,
     }
 }

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::matcher::MatchOptions;
-use crate::read::grep::{self, GrepRequest};
+use crate::base::message::message;
+use crate::read::search::grep::{self, GrepRequest};
 use crate::reply::{Body, Page};
 use crate::source::{Around, Glob, Scope};
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -13,8 +14,8 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 /// Searches files for a regex, line by line, and names the definition that holds each match.
 ///
 /// It follows ignore files, searches hidden files and every encoding that `read_file` reads, and passes over binary
-/// files and symlinks. A file that `paths` names is searched even if it is ignored. Matches come in the order of their
-/// paths. Past the size of a brief reply it gives a summary: totals, the definitions of the name, and the best lines.
+/// files and symlinks. A file that `paths` names is searched even if it is ignored, and one that does not exist
+/// is named in `info`, if others do. Matches come in the order of their paths. Past the size of a brief reply it gives a summary: totals, the definitions of the name, and the best lines.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct GrepFiles {
     /// The regex, in the syntax of ripgrep.
@@ -47,6 +48,17 @@ pub(super) struct GrepFiles {
     /// Gives only the files, each with its number of matching lines.
     #[serde(default)]
     files_only: bool,
+    /// Takes the lines that do not match.
+    #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
+    invert_match: bool,
+    /// Gives only the parts of each line that match, and no context.
+    #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
+    only_matching: bool,
+    /// Takes at most so many lines from each file.
+    #[schemars(extend("unlisted" = true))]
+    max_count: Option<usize>,
     /// The lines to show each side of a match. 0 by default.
     #[serde(default)]
     context: usize,
@@ -71,7 +83,14 @@ impl Tool for GrepFiles {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+        if self.only_matching && (self.invert_match || self.multiline) {
+            return Err(Error::invalid(
+                message!("`only_matching` cannot go with `invert_match` or `multiline`."),
+                "Leave one of them out.",
+            ));
+        }
         let mut scope = Scope::new(cx, self.revision.as_deref(), &self.paths)?;
+        scope.pass_over_missing()?;
         scope.glob = Glob::excluding(cx.root(), self.glob.as_deref(), &self.exclude)?;
         scope.with_ignored = self.ignored;
         let request = GrepRequest {
@@ -89,6 +108,9 @@ impl Tool for GrepFiles {
                 after: self.after.unwrap_or(self.context),
             },
             files_only: self.files_only,
+            invert: self.invert_match,
+            only_matching: self.only_matching,
+            max_count: self.max_count,
             offset: self.offset,
         };
         let pager = cx.pager(self.max_tokens, |offset| Self {

@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 use crate::base::matcher::Matcher;
-use crate::read::catalog::levels;
-use crate::read::outlines::{self, OutlineRequest, Rest};
+use crate::read::listing::catalog::levels;
+use crate::read::listing::outlines::{self, OutlineRequest, OutlineRest};
 use crate::reply::{Body, Page};
-use crate::source::Glob;
-use crate::source::Source;
+use crate::source::{Glob, Source};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists the definitions in a file, or in each file below a folder, with the lines that they span.
@@ -61,7 +60,9 @@ impl Tool for ListDefinitions {
             .chain(&self.paths)
             .map(String::as_str)
             .collect();
-        given.extend(given.is_empty().then_some("."));
+        if given.is_empty() {
+            given.push(".");
+        }
         let request = OutlineRequest {
             paths: given
                 .into_iter()
@@ -74,7 +75,7 @@ impl Tool for ListDefinitions {
             from: self.from.as_deref().map(resolve).transpose()?,
             offset: self.offset,
         };
-        let pager = cx.pager(self.max_tokens, |rest: Rest| Self {
+        let pager = cx.pager(self.max_tokens, |rest: OutlineRest| Self {
             depth: rest.depth,
             from: rest.file.map(|file| file.to_argument()),
             offset: rest.offset,

@@ -1,11 +1,11 @@
-//! `list_files`.
+//! `list_files`: the tree below a folder.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::read::catalog::levels;
-use crate::read::tree::{self, TreeRequest};
+use crate::read::listing::catalog::levels;
+use crate::read::listing::tree::{self, TreeRequest};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 

@@ -175,7 +175,7 @@ fn what_morsel_lacks_gets_the_call_that_does_its_job() {
         ("add -p", "morsel patches"),
         ("rebase -i main", "morsel reword"),
         ("log --graph", "`git log`"),
-        ("grep -v x", "`rg`"),
+        ("grep --passthru x", "`rg`"),
         ("stash", "morsel discard"),
         ("push", "git push"),
     ] {

@@ -23,7 +23,7 @@ pub const WORK_TREE: &str = "work_tree";
 pub const DROP: &str = "drop";
 
 /// The boolean arguments whose flag turns them off, as `--no-hunks` does.
-const ON_BY_DEFAULT: &[&str] = &["hunks"];
+const ON_BY_DEFAULT: &[&str] = &["hunks", "docs", "code"];
 
 pub fn is_on_by_default(argument: &str) -> bool {
     ON_BY_DEFAULT.contains(&argument)

@@ -132,11 +132,6 @@ const INSTEAD: &[(&str, &str, &str)] = &[
     ("grep", "--files", "`morsel ls -g GLOB` lists files"),
     ("log show", "--format --pretty", "`--json` has each field"),
     (
-        "grep",
-        "-m --max-count",
-        "the reply keeps to a budget anyway; `--max-tokens N` makes it smaller",
-    ),
-    (
         "find",
         "-n -t -i",
         "`morsel ls -g GLOB` finds files by name; `morsel find` takes plain words",

@@ -23,6 +23,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "morsel read src/app.py # the first page, with an outline if the file is long",
             "morsel read -s Flask.run -s Flask.wsgi_app # definitions, wherever they are",
             "morsel read src/app.py:888 # the definition around a line",
+            "morsel read src/app.py:Flask.run src/cli.py:40-90 --no-docs # several places, without docstrings",
             "morsel read src/app.py -L 120,180 -r HEAD~1 # a range, as it was a commit ago",
         ],
         ..PLAIN
@@ -41,7 +42,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             take_globs(request, matches, Vec::new(), false)
         },
         examples: &[
-            "morsel find retry when the pool is exhausted # the ten best definitions",
+            "morsel find retry when the pool is exhausted # the ten best definitions, the first with their code",
             "morsel find - -- src < trace.txt # a stack trace, within src",
         ],
         ..PLAIN
@@ -85,6 +86,9 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             // To a hand that knows grep, `-r` is "recursive".
             with_types(repeating(command, &["pattern", "glob"]))
                 .mut_arg("revision", |flag| flag.short(None))
+                .mut_arg("max_count", |flag| flag.short('m'))
+                .mut_arg("invert_match", |flag| flag.short('v'))
+                .mut_arg("only_matching", |flag| flag.short('o'))
                 .args([
                     FILES_WITH_MATCHES.arg().short('l'),
                     NO_HEADING.arg(),
@@ -253,6 +257,16 @@ fn take_search(request: &mut Request, matches: &ArgMatches) -> Result<(), Failur
         ("files_only", matches.get_flag(FILES_WITH_MATCHES.flag)),
     ] {
         arguments.extend(is_set.then(|| (name.to_owned(), true.into())));
+    }
+    // An empty pattern matches every line. To a tool, an empty argument is an absent one.
+    if patterns == [""] || first_word.as_deref() == Some("") {
+        arguments.remove("literal");
+        arguments.remove("word");
+        if first_word.is_some() {
+            request.words[0] = Path::new("^");
+        } else {
+            arguments.insert("pattern".into(), "^".into());
+        }
     }
     // As for `git grep`, a path with a star is a glob.
     let is_glob =

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::wording::{count, put};
 use crate::outline::{Definition, Outline};
 use crate::reply::Budget;
@@ -39,21 +40,44 @@ pub(crate) struct OutlineRow {
     names_parent: bool,
 }
 
+/// How much of an outline is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Detail {
     pub signatures: bool,
+    /// Whether members are listed again where they have the same names as those of an earlier definition.
     pub repeats: bool,
+    /// How many levels of nesting; 1 is the top level.
     pub levels: usize,
 }
 
 impl OutlineRow {
-    pub fn short_name(&self) -> String {
-        let owner = self
-            .parent
-            .iter()
-            .filter(|_| self.kind == "method")
-            .map(|parent| format!("{parent}."));
-        owner.chain([self.name.clone()]).collect()
+    /// Its name, which for a method begins with its type's, unless that `is_evident`.
+    pub fn short_name(&self, is_evident: impl Fn(&str) -> bool) -> String {
+        match &self.parent {
+            Some(parent) if self.kind == "method" && !is_evident(parent) => {
+                format!("{parent}.{}", self.name)
+            }
+            _ => self.name.clone(),
+        }
+    }
+
+    /// Its signature; or without one its name, and its kind where that is not the usual one.
+    fn label(&self) -> String {
+        let parent = if self.names_parent {
+            self.parent.as_deref()
+        } else {
+            None
+        };
+        let name = match (&self.signature, parent) {
+            (Some(signature), Some(parent)) => return format!("{signature} (in {parent})"),
+            (Some(signature), None) => return signature.clone(),
+            (None, Some(parent)) => format!("{parent}.{}", self.name),
+            (None, None) => self.name.clone(),
+        };
+        match self.kind {
+            "function" | "method" | "key" | "heading" => name,
+            kind => format!("{kind} {name}"),
+        }
     }
 }
 
@@ -84,6 +108,7 @@ impl Detail {
     }
 }
 
+/// An outline, with what it takes to list it at each level of detail.
 pub(crate) struct Catalog {
     outline: Arc<Outline>,
     /// What each definition belongs to: what holds it, or else its owner if the file defines that.
@@ -96,6 +121,7 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub fn new(outline: Arc<Outline>) -> Self {
         let all = outline.definitions();
+        // The top-level definitions by name, the first of each, for Go's methods and the like to belong to.
         let mut types = HashMap::new();
         if all.iter().any(|each| each.owner.is_some()) {
             let plain = all
@@ -149,18 +175,21 @@ impl Catalog {
         self.twins.get_or_init(|| {
             let mut members = vec![Vec::new(); self.holders.len()];
             for (definition, holder) in self.definitions().iter().zip(&self.holders) {
-                holder
-                    .iter()
-                    .for_each(|holder| members[*holder].push(definition.name.as_str()));
+                if let Some(holder) = holder {
+                    members[*holder].push(definition.name.as_str());
+                }
             }
             // A definition can only stand for others if it is shown itself, and at least as often as they are.
-            let (mut first, mut twins) = (HashMap::new(), vec![None; members.len()]);
+            let mut first_with_members = HashMap::new();
+            let mut twins = vec![None; members.len()];
             let mut hidden = vec![false; members.len()];
             for (index, names) in members.iter().enumerate() {
                 hidden[index] = self.holders[index]
                     .is_some_and(|holder| hidden[holder] || twins[holder].is_some());
                 if names.len() > 1 && !hidden[index] {
-                    let first = *first.entry((self.depths[index], names)).or_insert(index);
+                    let first = *first_with_members
+                        .entry((self.depths[index], names))
+                        .or_insert(index);
                     twins[index] = (first != index).then_some(first);
                 }
             }
@@ -178,8 +207,12 @@ impl Catalog {
                 .parent
                 .and_then(|parent| indexes.binary_search(&parent).ok());
             let shows_members = !detail.repeats && self.depths[index] + 1 < detail.levels;
-            let signature =
-                Some(&definition.signature).filter(|text| detail.signatures && !text.is_empty());
+            let has_signature = detail.signatures && !definition.signature.is_empty();
+            let twin = if shows_members {
+                self.twins()[index]
+            } else {
+                None
+            };
             listed.push(OutlineRow {
                 name: definition.name.clone(),
                 kind: definition.kind,
@@ -191,14 +224,11 @@ impl Catalog {
                     .as_deref()
                     .or(definition.parent.map(|at| all[at].name.as_str()))
                     .map(str::to_owned),
-                signature: signature.cloned(),
-                same_members_as: shows_members
-                    .then(|| self.twins()[index])
-                    .flatten()
-                    .map(|at| all[at].start_line),
+                signature: has_signature.then(|| definition.signature.clone()),
+                same_members_as: twin.map(|at| all[at].start_line),
                 indent: shown_parent.map_or(0, |at| MAX_INDENT.min(listed[at].indent + 1)),
                 names_parent: match definition.owner {
-                    Some(_) => signature.is_none(),
+                    Some(_) => !has_signature,
                     None => shown_parent.is_none(),
                 },
             });
@@ -208,16 +238,21 @@ impl Catalog {
 
     /// As much as fits `budget`, with detail shed evenly over the whole file.
     pub fn fit(&self, budget: Budget) -> Vec<OutlineRow> {
-        let fitting = Detail::steps(self.levels()).find_map(|detail| {
-            let indexes = Some(self.select(detail)).filter(|all| may_fit(all.len(), budget))?;
+        let mut whole_levels = 0;
+        for detail in Detail::steps(self.levels()) {
+            let indexes = self.select(detail);
+            if !may_fit(indexes.len(), budget) {
+                continue;
+            }
             let listed = self.list(&indexes, detail);
-            budget.fits(&text(&listed)).then_some((detail, listed))
-        });
-        let whole_levels = match fitting {
-            Some((detail, listed)) if detail.levels >= self.levels() => return listed,
-            Some((detail, _)) => detail.levels,
-            None => 0,
-        };
+            if budget.fits(&text(&listed)) {
+                if detail.levels >= self.levels() {
+                    return listed;
+                }
+                whole_levels = detail.levels;
+                break;
+            }
+        }
         // The room that is left goes to some of the next level.
         let detail = Detail::collapsed(whole_levels + 1);
         let (above, last): (Vec<_>, Vec<_>) = self
@@ -260,7 +295,7 @@ impl Catalog {
 pub(crate) fn levels(depth: Option<usize>) -> Result<usize> {
     match depth {
         Some(0) => Err(Error::invalid(
-            "`depth` is 0.",
+            message!("`depth` is 0."),
             "Give 1 for the top level, or leave it out for all levels.",
         )),
         depth => Ok(depth.unwrap_or(usize::MAX)),
@@ -289,37 +324,11 @@ pub(crate) fn text(listed: &[OutlineRow]) -> String {
 
 pub(crate) fn write(out: &mut String, listed: &[OutlineRow]) {
     for each in listed {
-        let parent = each.parent.as_deref().filter(|_| each.names_parent);
-        let label = match (&each.signature, parent) {
-            (Some(signature), Some(parent)) => format!("{signature} (in {parent})"),
-            (Some(signature), None) => signature.clone(),
-            (None, _) => {
-                let is_plain = matches!(each.kind, "function" | "method" | "key" | "heading");
-                let kind = if is_plain {
-                    String::new()
-                } else {
-                    format!("{} ", each.kind)
-                };
-                format!(
-                    "{kind}{}{}",
-                    parent
-                        .map(|parent| format!("{parent}."))
-                        .unwrap_or_default(),
-                    each.name
-                )
-            }
-        };
-        let twin = each
-            .same_members_as
-            .map(|line| format!(" (members as at {line})"))
-            .unwrap_or_default();
-        put!(
-            out,
-            "{:indent$}{} {label}{twin}",
-            "",
-            span(each.start_line, each.end_line),
-            indent = each.indent
-        );
+        let mut line = format!("{} {}", span(each.start_line, each.end_line), each.label());
+        if let Some(twin_line) = each.same_members_as {
+            line += &format!(" (members as at {twin_line})");
+        }
+        put!(out, "{:indent$}{line}", "", indent = each.indent);
     }
 }
 

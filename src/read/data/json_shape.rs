@@ -14,40 +14,54 @@ const SAMPLE_CHARS: usize = 40;
 
 /// All the values that were seen at one place.
 #[derive(Default)]
-pub(super) struct Shape {
+pub(super) struct JsonShape {
     pub seen: usize,
     /// About how many bytes they take.
     pub bytes: usize,
+    /// The types of those that are neither objects nor lists, such as "number".
     scalars: Vec<&'static str>,
+    /// The first of those.
     sample: Option<String>,
+    /// How many were objects, and the most keys that one had.
     objects: usize,
     most_keys: usize,
-    keys: Vec<(String, Shape)>,
-    other_keys: Option<Box<Shape>>,
+    /// The values of their keys, and merged into one those of the keys past [`MAX_KEYS`].
+    keys: Vec<(String, JsonShape)>,
+    other_keys: Option<Box<JsonShape>>,
+    /// Of those that were lists, the shortest and longest length, and all their items merged.
     lengths: Option<RangeInclusive<usize>>,
-    items: Option<Box<Shape>>,
+    items: Option<Box<JsonShape>>,
+}
+
+/// How much of a shape to write.
+#[derive(Clone, Copy)]
+pub(super) struct ShapeDetail {
+    pub levels: usize,
+    /// Of each object.
+    pub keys: usize,
 }
 
 /// Adds one value to a shape.
-pub(super) struct Learn<'a> {
-    pub shape: &'a mut Shape,
+pub(super) struct ShapeLearner<'a> {
+    pub shape: &'a mut JsonShape,
     /// How many nodes all shapes have.
     pub nodes: &'a mut usize,
 }
 
-impl<'de> DeserializeSeed<'de> for Learn<'_> {
+impl<'de> DeserializeSeed<'de> for ShapeLearner<'_> {
     /// About how many bytes the value takes.
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<usize, D::Error> {
         let Self { shape, nodes } = self;
-        let bytes = input.deserialize_any(Learn { shape, nodes })?;
-        (shape.seen, shape.bytes) = (shape.seen + 1, shape.bytes + bytes);
+        let bytes = input.deserialize_any(ShapeLearner { shape, nodes })?;
+        shape.seen += 1;
+        shape.bytes += bytes;
         Ok(bytes)
     }
 }
 
-impl Learn<'_> {
+impl ShapeLearner<'_> {
     fn scalar<E>(
         self,
         kind: &'static str,
@@ -62,7 +76,7 @@ impl Learn<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Learn<'_> {
+impl<'de> Visitor<'de> for ShapeLearner<'_> {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -96,12 +110,15 @@ impl<'de> Visitor<'de> for Learn<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<usize, A::Error> {
-        let (mut length, mut bytes, shape) = (0, 2, self.shape.items.get_or_insert_default());
-        while let Some(size) = items.next_element_seed(Learn {
+        let shape = self.shape.items.get_or_insert_default();
+        let mut length = 0;
+        let mut bytes = "[]".len();
+        while let Some(size) = items.next_element_seed(ShapeLearner {
             shape,
             nodes: self.nodes,
         })? {
-            (length, bytes) = (length + 1, bytes + size + 1);
+            length += 1;
+            bytes += size + 1;
         }
         let known = self.shape.lengths.take().unwrap_or(length..=length);
         self.shape.lengths = Some(length.min(*known.start())..=length.max(*known.end()));
@@ -109,7 +126,9 @@ impl<'de> Visitor<'de> for Learn<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<usize, A::Error> {
-        let (Self { shape, nodes }, mut keys, mut bytes) = (self, 0, 2);
+        let Self { shape, nodes } = self;
+        let mut keys = 0;
+        let mut bytes = "{}".len();
         while let Some(key) = fields.next_key::<String>()? {
             bytes += key.len() + 4;
             // Objects of one list tend to have their keys in one order.
@@ -117,77 +136,81 @@ impl<'de> Visitor<'de> for Learn<'_> {
                 .chain(0..keys.min(shape.keys.len()))
                 .find(|at| shape.keys[*at].0 == key);
             if place.is_none() && shape.keys.len() < MAX_KEYS && *nodes < MAX_NODES {
-                (place, *nodes) = (Some(shape.keys.len()), *nodes + 1);
-                shape.keys.push((key, Shape::default()));
+                place = Some(shape.keys.len());
+                *nodes += 1;
+                shape.keys.push((key, JsonShape::default()));
             }
             let shape = match place {
                 Some(at) => &mut shape.keys[at].1,
                 None => shape.other_keys.get_or_insert_default(),
             };
-            bytes += fields.next_value_seed(Learn { shape, nodes })?;
+            bytes += fields.next_value_seed(ShapeLearner { shape, nodes })?;
             keys += 1;
         }
-        (shape.objects, shape.most_keys) = (shape.objects + 1, shape.most_keys.max(keys));
+        shape.objects += 1;
+        shape.most_keys = shape.most_keys.max(keys);
         Ok(bytes)
     }
 }
 
-impl Shape {
-    /// Writes a line for this place, and for those inside it down to `levels`, with at most `keys` of each object.
-    pub fn write(&self, out: &mut String, name: &str, indent: usize, levels: usize, keys: usize) {
+impl JsonShape {
+    /// Writes a line for this place, and for those inside it that `detail` reaches.
+    pub fn write(&self, out: &mut String, name: &str, indent: usize, detail: ShapeDetail) {
         put!(out, "{:indent$}{name}: {}", "", self.describe());
+        if detail.levels == 0 {
+            return;
+        }
+        let inner = ShapeDetail {
+            levels: detail.levels - 1,
+            ..detail
+        };
+        // Under a list stand the keys of the objects in it.
         let mut holder = self;
-        while let Some(items) = holder.items.as_deref().filter(|_| holder.objects == 0) {
+        while holder.objects == 0
+            && let Some(items) = &holder.items
+        {
             holder = items;
         }
-        let Some(levels) = levels.checked_sub(1) else {
-            return;
-        };
+        // The keys of a table are data, of which a few examples do.
         let shown = if holder.other_keys.is_some() {
-            keys.min(3)
+            detail.keys.min(3)
         } else {
-            keys
+            detail.keys
         };
         for (key, shape) in holder.keys.iter().take(shown) {
             let optional = if shape.seen < holder.objects { "?" } else { "" };
-            shape.write(
-                out,
-                &format!("{}{optional}", clip(key, 80).escape_debug()),
-                indent + 1,
-                levels,
-                keys,
-            );
+            let name = format!("{}{optional}", clip(key, 80).escape_debug());
+            shape.write(out, &name, indent + 1, inner);
         }
-        match &holder.other_keys {
-            Some(others) => others.write(out, "(other keys, merged)", indent + 1, levels, keys),
-            None if holder.keys.len() > shown => put!(
+        if let Some(others) = &holder.other_keys {
+            others.write(out, "(other keys, merged)", indent + 1, inner);
+        } else if holder.keys.len() > shown {
+            put!(
                 out,
                 "{:indent$} … {}",
                 "",
                 count(holder.keys.len() - shown, "more key")
-            ),
-            None => {}
+            );
         }
     }
 
+    /// `list[2-5] of string or null, as "abc"`. A value that was seen once is given as it is.
     fn describe(&self) -> String {
         let mut kinds: Vec<_> = self.scalars.iter().map(|kind| (*kind).to_owned()).collect();
-        let up_to = if self.objects > 1 { "up to " } else { "" };
-        kinds.extend(
-            (self.objects > 0).then(|| format!("object ({up_to}{})", count(self.most_keys, "key"))),
-        );
-        if let Some((lengths, items)) = self.lengths.as_ref().zip(self.items.as_ref()) {
-            let least = if lengths.start() < lengths.end() {
-                format!("{}-", lengths.start())
+        if self.objects > 0 {
+            let up_to = if self.objects > 1 { "up to " } else { "" };
+            kinds.push(format!("object ({up_to}{})", count(self.most_keys, "key")));
+        }
+        if let (Some(lengths), Some(items)) = (&self.lengths, &self.items) {
+            let mut list = if lengths.start() < lengths.end() {
+                format!("list[{}-{}]", lengths.start(), lengths.end())
             } else {
-                String::new()
+                format!("list[{}]", lengths.end())
             };
-            let of = if items.seen > 0 {
-                format!(" of {}", items.describe())
-            } else {
-                String::new()
-            };
-            kinds.push(format!("list[{least}{}]{of}", lengths.end()));
+            if items.seen > 0 {
+                list += &format!(" of {}", items.describe());
+            }
+            kinds.push(list);
         }
         match (&self.sample, self.seen) {
             (Some(sample), 1) => sample.clone(),
@@ -198,12 +221,12 @@ impl Shape {
 }
 
 /// Applies a seed to the value that a JSON Pointer's `steps` lead to, and passes over all else.
-pub(super) struct At<'a, S> {
+pub(super) struct AtPointer<'a, S> {
     pub steps: &'a [String],
     pub seed: S,
 }
 
-impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for At<'_, S> {
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for AtPointer<'_, S> {
     type Value = Option<S::Value>;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Self::Value, D::Error> {
@@ -215,7 +238,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for At<'_, S> {
     }
 }
 
-impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for At<'_, S> {
+impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for AtPointer<'_, S> {
     type Value = Option<S::Value>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -228,7 +251,7 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for At<'_, S> {
                 return Ok(None);
             }
         }
-        let found = items.next_element_seed(At {
+        let found = items.next_element_seed(AtPointer {
             steps: &self.steps[1..],
             seed: self.seed,
         })?;
@@ -237,11 +260,12 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for At<'_, S> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
-        let (mut seed, mut found) = (Some(self.seed), None);
+        let mut seed = Some(self.seed);
+        let mut found = None;
         while let Some(key) = fields.next_key::<String>()? {
             match seed.take_if(|_| key == self.steps[0]) {
                 Some(seed) => {
-                    found = fields.next_value_seed(At {
+                    found = fields.next_value_seed(AtPointer {
                         steps: &self.steps[1..],
                         seed,
                     })?

@@ -1,0 +1,352 @@
+//! A regex over many files. One pass counts the matches, and a second fetches those of the page.
+
+use bstr::ByteSlice;
+use serde::Serialize;
+
+use super::matches::{self, EVERY_LINE, Match, MatchFetcher, MatchRows, most_rows};
+use super::summary::{self, GrepSummary, MatchingFile};
+use crate::base::error::Result;
+use crate::base::matcher::{MatchOptions, Matcher};
+use crate::base::message::{Message, Sentence, message};
+use crate::base::parallel;
+use crate::base::path::RelPath;
+use crate::base::wording::{count, put};
+use crate::read::notes::{passed_over, skipped};
+use crate::reply::{Body, Budget, Entries, Page, Pager, check_offset};
+use crate::source::{Around, Content, Declares, Hit, Scope, Survey, Text, Workspace};
+
+/// No match is shown in fewer tokens.
+const LEAST_MATCH_COST: usize = 4;
+
+pub(crate) struct GrepRequest<'a> {
+    pub pattern: &'a str,
+    pub scope: Scope<'a>,
+    pub glob: Option<&'a str>,
+    pub options: MatchOptions,
+    pub context: Around,
+    pub files_only: bool,
+    /// Takes the lines that do not match.
+    pub invert: bool,
+    pub only_matching: bool,
+    /// The most lines to take from one file.
+    pub max_count: Option<usize>,
+    pub offset: usize,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum GrepReply {
+    Lines {
+        matches: Vec<Match>,
+        total: usize,
+        #[serde(skip)]
+        context: Around,
+    },
+    Files {
+        files: Vec<MatchingFile>,
+        total: usize,
+        total_files: usize,
+    },
+    Summary(GrepSummary),
+}
+
+/// What the first pass learns of a file. It keeps no lines, so its memory does not grow with the matches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FileTally {
+    Matches {
+        lines: usize,
+        declares: Declares,
+    },
+    /// Not text, though its bytes match.
+    BinaryMatch,
+    Binary,
+}
+
+/// The matches that one file gives to a page.
+struct FetchedFile {
+    matches: Vec<MatchRows>,
+    /// False if it has more than a page can hold.
+    is_whole: bool,
+}
+
+struct Grep<'a, 's> {
+    workspace: &'a Workspace,
+    request: &'a GrepRequest<'s>,
+    regex: Matcher,
+}
+
+pub(crate) fn search(
+    workspace: &Workspace,
+    request: &GrepRequest,
+    pager: &Pager,
+) -> Result<Page<GrepReply>> {
+    let regex = Matcher::with("pattern", request.pattern, request.options)?;
+    let grep = Grep {
+        workspace,
+        request,
+        regex,
+    };
+    let survey = request
+        .scope
+        .survey(|_| true, |_, content| grep.tally(content))?;
+    let mut files = Vec::new();
+    for (path, tally) in &survey.found {
+        if let FileTally::Matches { lines, declares } = *tally {
+            files.push(MatchingFile {
+                path: path.clone(),
+                matches: lines,
+                declares,
+            });
+        }
+    }
+    let total = files.iter().map(|file| file.matches).sum();
+    let notes = grep.notes(&survey, total);
+    if request.files_only {
+        return pager.paged(
+            Entries::new("Files", request.offset, files.len()),
+            |range| {
+                let reply = GrepReply::Files {
+                    files: files[range].to_vec(),
+                    total,
+                    total_files: files.len(),
+                };
+                Page::new(reply).note(notes.clone())
+            },
+        );
+    }
+    check_offset(request.offset, total)?;
+    let brief = match pager.brief() {
+        Some(brief) if request.offset == 0 => brief,
+        _ => return grep.page(&files, pager.budget, pager, &notes),
+    };
+    // A summary picks the best lines with a match, which is not what these callers ask for.
+    if request.invert || request.only_matching || request.max_count.is_some() {
+        return grep.page(&files, brief, pager, &notes);
+    }
+    if total * LEAST_MATCH_COST <= brief.room() {
+        let page = grep.page(&files, brief, pager, &notes)?;
+        if page.next.is_none() {
+            return Ok(page);
+        }
+    }
+    let summary = summary::summary(
+        workspace,
+        &request.scope,
+        &grep.regex,
+        &files,
+        pager,
+        &notes,
+    )?;
+    Ok(summary.map(GrepReply::Summary))
+}
+
+impl Grep<'_, '_> {
+    /// Reports the lines of `text` that the call takes.
+    fn each_hit(&self, text: &Text, mut report: impl FnMut(Hit)) -> Result<()> {
+        let mut left = self.request.max_count.unwrap_or(usize::MAX);
+        let limited = |hit| {
+            if left > 0 {
+                left -= 1;
+                report(hit);
+            }
+        };
+        let control = &self.workspace.control;
+        if self.request.invert {
+            return text.search_inverted(&self.regex, control, limited);
+        }
+        text.search(&self.regex, &EVERY_LINE, control, limited)?;
+        Ok(())
+    }
+
+    fn tally(&self, content: Content) -> Result<Option<FileTally>> {
+        let Content::Text(text) = content else {
+            let has_match = |bytes: Vec<u8>| {
+                bytes
+                    .lines()
+                    .any(|line| self.regex.is_match(line) != self.request.invert)
+            };
+            let matches = content.nearly_text().is_some_and(has_match);
+            return Ok(Some(if matches {
+                FileTally::BinaryMatch
+            } else {
+                FileTally::Binary
+            }));
+        };
+        let mut lines = 0;
+        let mut declares = Declares::No;
+        self.each_hit(&text, |hit| {
+            lines += 1;
+            declares = declares.max(hit.declares);
+        })?;
+        Ok((lines > 0).then_some(FileTally::Matches { lines, declares }))
+    }
+
+    /// Why nothing matched, if so, and on the first page what was not searched.
+    fn notes(&self, survey: &Survey<FileTally>, total: usize) -> Message {
+        let request = self.request;
+        let paths_with = |wanted: FileTally| -> Vec<_> {
+            let found = survey.found.iter().filter(|(_, tally)| *tally == wanted);
+            found.map(|(path, _)| path.clone()).collect()
+        };
+        let mut notes = if total == 0 {
+            why_none(request)
+        } else {
+            Message::default()
+        };
+        if request.offset > 0 {
+            return notes;
+        }
+        notes.push_sentence(skipped(
+            "matching binary file",
+            &paths_with(FileTally::BinaryMatch),
+        ));
+        for note in passed_over(
+            self.workspace,
+            &request.scope,
+            survey,
+            request.glob,
+            total == 0,
+        ) {
+            notes.push_sentence(note);
+        }
+        if total == 0 {
+            notes.push_sentence(skipped("binary file", &paths_with(FileTally::Binary)));
+        }
+        notes
+    }
+
+    /// The page of the matches from the call's offset on.
+    fn page(
+        &self,
+        files: &[MatchingFile],
+        budget: Budget,
+        pager: &Pager,
+        notes: &Message,
+    ) -> Result<Page<GrepReply>> {
+        let GrepRequest {
+            offset, context, ..
+        } = *self.request;
+        let total: usize = files.iter().map(|file| file.matches).sum();
+        let mut fetcher = MatchFetcher::new(self.workspace, budget, context);
+        if self.request.only_matching {
+            fetcher = fetcher.only_matching(&self.regex);
+        }
+        let page_of = |matches: Vec<Match>| {
+            let shown = matches.len();
+            let end = offset + shown;
+            // Nothing comes of files that changed after the count, and paging must not stand still on them.
+            let rest = (end < total && shown > 0).then_some(end);
+            let mut page = pager.page(
+                GrepReply::Lines {
+                    matches,
+                    total,
+                    context,
+                },
+                rest,
+            );
+            if shown < total {
+                page = page.note(format!(
+                    "Matches {}-{end} of {total} in {}.",
+                    offset + 1,
+                    count(files.len(), "file")
+                ));
+            }
+            page.note(notes.clone())
+        };
+        fetcher.page(
+            total - offset,
+            |fetcher| self.fetch_page(files, fetcher),
+            page_of,
+        )
+    }
+
+    /// The matches from the offset on: all, or more than fit the budget. Only their files are parsed.
+    fn fetch_page(&self, files: &[MatchingFile], fetcher: &MatchFetcher) -> Result<Vec<MatchRows>> {
+        // Each file that has matches to come, with how many of its matches earlier pages gave.
+        let mut unfinished = Vec::new();
+        let mut to_skip = self.request.offset;
+        for file in files {
+            if to_skip < file.matches {
+                unfinished.push((&file.path, to_skip));
+            }
+            to_skip = to_skip.saturating_sub(file.matches);
+        }
+        let mut matches = Vec::new();
+        let mut spent = 0;
+        for batch in unfinished.chunks(parallel::batch()) {
+            for file in parallel::map(batch, |(path, given)| {
+                self.fetch_file(path, *given, fetcher)
+            }) {
+                let file = file?;
+                spent += fetcher.least_cost(&file.matches);
+                matches.extend(file.matches);
+                if !file.is_whole || spent > fetcher.budget.room() {
+                    return Ok(matches);
+                }
+            }
+        }
+        Ok(matches)
+    }
+
+    /// A file's matches after the first `given`.
+    fn fetch_file(
+        &self,
+        path: &RelPath,
+        given: usize,
+        fetcher: &MatchFetcher,
+    ) -> Result<FetchedFile> {
+        let text = self.request.scope.content(path)?.text(path)?;
+        let most = most_rows(fetcher.budget);
+        let mut hits = Vec::new();
+        let mut seen = 0;
+        self.each_hit(&text, |hit| {
+            seen += 1;
+            if seen > given && hits.len() < most {
+                hits.push(hit);
+            }
+        })?;
+        let matches = fetcher.fetch(path, &text, &hits, &[EVERY_LINE])?;
+        Ok(FetchedFile {
+            is_whole: given + matches.len() >= seen,
+            matches,
+        })
+    }
+}
+
+/// Names the habit from another grep that may be why a pattern matched nothing.
+fn why_none(request: &GrepRequest) -> Message {
+    let GrepRequest {
+        pattern, options, ..
+    } = request;
+    let has_escaped_newline = !options.literal && pattern.replace(r"\\", "").contains(r"\n");
+    if (pattern.contains('\n') || has_escaped_newline) && !options.multiline {
+        return message!(
+            r"No matches. A pattern sees one line at a time, without its \n, unless `multiline` is set."
+        );
+    }
+    if !options.literal && pattern.contains(r"\|") {
+        return r"No matches. Here \| is a plain bar, and | parts alternatives.".into_message();
+    }
+    "No matches.".into_message()
+}
+
+impl Body for GrepReply {
+    fn write(&self, out: &mut String) {
+        match self {
+            Self::Lines {
+                matches, context, ..
+            } => {
+                for in_file in matches.chunk_by(|a, b| a.path == b.path) {
+                    put!(out, "{}", in_file[0].path);
+                    matches::write(out, in_file, *context);
+                }
+            }
+            Self::Files { files, .. } => {
+                for file in files {
+                    put!(out, "{}:{}", file.path, file.matches);
+                }
+            }
+            Self::Summary(summary) => summary.write(out),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Searches by regex. `grep` goes over many files, `matches` lays out the matching lines of any of them, and `summary`
+//! stands in for a search that has too many to list.
+
+pub(crate) mod grep;
+pub(super) mod matches;
+mod summary;
