@@ -42,6 +42,7 @@ mod stopped;
 mod store;
 mod tree;
 mod upstream;
+pub(crate) mod versions;
 pub(crate) mod work_trees;
 mod writer;
 

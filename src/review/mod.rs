@@ -8,6 +8,7 @@ mod notes;
 pub(crate) mod overview;
 pub(crate) mod pages;
 mod scan;
+mod previous;
 pub(crate) mod sides;
 pub(crate) mod status;
 mod to_do;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::previous::Versions;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, argument, message};
 use crate::base::path::{PathSet, RelPath};
@@ -9,6 +10,7 @@ use crate::base::wording::{clip, count, some_of};
 use crate::git::comparison::Ends;
 use crate::git::diff_filter::DiffFilter;
 use crate::git::{Comparison, Oid, Repo, Status};
+use crate::patch::Change;
 use crate::source::Workspace;
 use crate::source::checkpoint::{Since, snapshot};
 
@@ -24,6 +26,7 @@ pub(crate) struct SideNames<'a> {
     pub status: Status,
     pub since: Option<&'a str>,
     pub against: Option<&'a str>,
+    pub previous: Option<&'a str>,
     pub globs: &'a [String],
 }
 
@@ -36,6 +39,8 @@ pub(crate) struct Sides {
     pub revision: Option<String>,
     /// The changed files that a snapshot of the work tree does not hold.
     unrecorded: Vec<RelPath>,
+    /// For two versions of a branch: how the old side was made.
+    about_versions: Option<Message>,
 }
 
 #[derive(Clone, Serialize)]
@@ -56,6 +61,8 @@ impl Sides {
         let repo = workspace.repo()?;
         let mut sides = if let Some(since) = names.since {
             Self::since(workspace, since)?
+        } else if let Some(previous) = names.previous {
+            Self::of_versions(repo, previous, names.revision.unwrap_or("HEAD"))?
         } else if let Some(revision) = names.revision {
             // `COMMIT^!` is git's way to say what a bare commit means here.
             let revision = revision.strip_suffix("^!").unwrap_or(revision);
@@ -139,7 +146,25 @@ impl Sides {
             compared,
             revision: None,
             unrecorded,
+            about_versions: None,
         })
+    }
+
+    fn of_versions(repo: Repo, before: &str, after: &str) -> Result<Self> {
+        let versions = Versions::compare(repo, Change { before, after })?;
+        let tips = &versions.tips;
+        let range = format!("{}..{}", tips.before, tips.after);
+        let comparison = Comparison::Trees {
+            old: versions.old_side.clone(),
+            new: tips.after.clone(),
+        };
+        let mut sides = Self::new(versions.repo, comparison, Some(range));
+        sides.compared.from = tips.before.short().to_owned();
+        if versions.old_side != tips.before {
+            sides.compared.from += ", rebased";
+        }
+        sides.about_versions = Some(versions.note);
+        Ok(sides)
     }
 
     fn new(repo: Repo, comparison: Comparison, revision: Option<String>) -> Self {
@@ -162,6 +187,7 @@ impl Sides {
             compared: Compared { from, to },
             revision,
             unrecorded: Vec::new(),
+            about_versions: None,
         }
     }
 
@@ -175,7 +201,7 @@ impl Sides {
 
     /// Names what a caller may have expected in the diff, and it does not have.
     pub fn left_out(&self, paths: &[RelPath], found_nothing: bool) -> Result<Option<Message>> {
-        let mut note = Message::default();
+        let mut note = self.about_versions.clone().unwrap_or_default();
         let unreadable = &self.repo.diff_filter.left_out;
         if !unreadable.is_empty() {
             note.push_sentence(format!(
@@ -206,6 +232,7 @@ impl Sides {
         };
         let ends_at_head = self.repo.head()?.as_ref() == Some(new);
         Ok(match Ends::of(revision) {
+            Some(_) if ends_at_head && self.about_versions.is_some() => Some("HEAD"),
             Some(ends) if ends_at_head => Some(ends.old),
             None if ends_at_head => Some("HEAD"),
             None if found_nothing => Some(revision),
@@ -256,7 +283,9 @@ impl SideNames<'_> {
     /// Refuses arguments that contradict each other.
     fn check(&self) -> Result<()> {
         let is_staged = self.status == Status::Staged;
-        let cause = if self.against.is_some() && self.revision.or(self.since).is_some() {
+        let cause = if self.previous.is_some() && (self.against.or(self.since).is_some() || is_staged) {
+            message!("`previous` compares commits, so it takes no `since`, `against` or `status`.")
+        } else if self.against.is_some() && self.revision.or(self.since).is_some() {
             message!("`against` names the old side, so it takes no `revision` or `since`.")
         } else if self.since.is_some() && (self.revision.is_some() || is_staged) {
             message!("`since` reaches to the work tree, so it takes no `revision` or `status`.")

@@ -36,6 +36,11 @@ pub(super) struct GitDiff {
     /// their merge base.
     #[schemars(extend("unlisted" = true))]
     against: Option<String>,
+    /// An earlier version of the branch, such as `@{upstream}` or `topic@{1}`: shows how the branch's own change differs
+    /// from it, with nothing that a rebase brought. `revision` is then the later version, `HEAD` by default. Either may be
+    /// `BASE..TIP`, to say what it is built on.
+    #[schemars(extend("hint" = "earlier version of this branch"))]
+    previous: Option<String>,
     /// Files or folders to keep to. By default, all.
     #[serde(default)]
     paths: Vec<String>,
@@ -73,6 +78,7 @@ impl Tool for GitDiff {
             status: self.status.unwrap_or_default(),
             since: self.since.as_deref(),
             against: self.against.as_deref(),
+            previous: self.previous.as_deref(),
             globs: &self.globs,
         };
         let sides = Sides::named(cx, &names)?;
@@ -103,9 +109,12 @@ impl GitDiff {
         let is_short = self.paths.concat().len() <= MAX_REPEATED_BYTES;
         let paths = if is_short { &self.paths[..] } else { &[] };
         let page = PageArguments::of_files(paths.to_vec(), self.globs.clone());
-        let Next { tool, arguments } = if self.revision.is_some() {
-            let revision = self.revision.clone();
-            Next::of(&DiffCommit { revision, page })
+        let Next { tool, arguments } = if self.revision.is_some() || self.previous.is_some() {
+            Next::of(&DiffCommit {
+                revision: self.revision.clone(),
+                previous: self.previous.clone(),
+                page,
+            })
         } else {
             Next::of(&DiffFile {
                 status: self.status.unwrap_or_default(),

@@ -17,6 +17,8 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 pub(super) struct DiffCommit {
     /// A commit, `A..B` or `A...B`. `HEAD` by default.
     pub revision: Option<String>,
+    /// An earlier version of the branch, as for `git_diff`.
+    pub previous: Option<String>,
     #[serde(flatten)]
     pub page: PageArguments,
 }
@@ -33,11 +35,13 @@ impl Tool for DiffCommit {
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
         let names = SideNames {
             revision: Some(self.revision.as_deref().unwrap_or("HEAD")),
+            previous: self.previous.as_deref(),
             ..SideNames::default()
         };
-        self.page.run(cx, names, |page| {
-            let revision = self.revision.clone();
-            Self { revision, page }
+        self.page.run(cx, names, |page| Self {
+            revision: self.revision.clone(),
+            previous: self.previous.clone(),
+            page,
         })
     }
 }

@@ -8,6 +8,7 @@ mod left_to_do;
 mod log;
 mod notes;
 mod overview;
+mod previous;
 mod refactoring;
 mod status;
 mod unreadable;

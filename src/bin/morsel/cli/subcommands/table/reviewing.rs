@@ -21,7 +21,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         name: "diff",
         about: "Page or search a diff: unstaged, staged, against a commit, or between two",
         tool: "git_diff_file",
-        variant: Some(("git_diff_commit", &["revision"])),
+        variant: Some(("git_diff_commit", &["revision", "previous"])),
         words: Words::RevisionAndPaths,
         flags: |command| {
             let merge_base = Arg::new("merge-base")
@@ -77,6 +77,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "morsel show --status unstaged # the unstaged changes",
             "morsel show v1.2:src/app.py # a file as it was",
             "morsel show --since main # this branch and the uncommitted work",
+            "morsel show --since-push # what a reviewer has not seen, even after a rebase",
             "morsel show main...HEAD --no-hunks # only the files and their changed definitions",
         ],
         ..PLAIN
@@ -115,7 +116,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
 
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
-/// Adds the flags by which git shows less of a diff than its hunks.
+/// Adds the flags that `diff` and `show` share, most of which show less of a diff than its hunks.
 fn with_short_forms(command: Command) -> Command {
     let stat = switch(
         "stat",
@@ -123,12 +124,19 @@ fn with_short_forms(command: Command) -> Command {
     );
     let views = [NAME_ONLY, NAME_STATUS, NUMSTAT, SHORTSTAT];
     let patch = switch("patch", "").short('p').hide(true);
+    let since_push = switch(
+        "since-push",
+        "Short for --previous @{upstream}: what changed since the version that was pushed",
+    );
     command
-        .args([stat, patch])
+        .args([stat, patch, since_push.conflicts_with("previous")])
         .args(views.map(|view| view.arg().group("view").conflicts_with("patch")))
 }
 
 fn take_short_forms(request: &mut Request, matches: &ArgMatches) {
+    if matches.get_flag("since-push") {
+        request.arguments.insert("previous".into(), "@{upstream}".into());
+    }
     if matches.get_flag("stat") || View::asked_for(matches).is_some() {
         request.tool = Some("git_diff");
         if !matches.get_flag("patch") {
