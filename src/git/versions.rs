@@ -32,8 +32,19 @@ impl Repo {
     /// What the earlier and the later of `tips` are built on. `None` for one that shares no commit with another branch.
     pub fn foundations(&self, tips: Change<&Oid>) -> Result<Change<Option<Foundation>>> {
         let others = self.other_branches(tips)?;
-        let later = self.foundation(tips.after, &others)?;
-        let mut earlier = self.foundation(tips.before, &others)?;
+        let later = self.foundation(tips.after, tips.before, &others)?;
+        // Where nothing was rewritten, the later version has all of the earlier one, and merged its foundation in.
+        if self.is_ancestor(tips.before, tips.after)?
+            && let Some(later) = later
+        {
+            let shared = self.merge_base(&later.commit, tips.before)?;
+            let branch = later.branch.clone();
+            return Ok(Change {
+                before: shared.map(|commit| Foundation { commit, branch }),
+                after: Some(later),
+            });
+        }
+        let mut earlier = self.foundation(tips.before, tips.after, &others)?;
         if let Some(Foundation { branch, .. }) = &later {
             let known = earlier.as_ref().map(|known| known.commit.clone());
             let found = self.later_fork_point(branch, tips.before, known.clone())?;
@@ -126,8 +137,14 @@ impl Repo {
         Ok(twins)
     }
 
-    /// The newest commit of `tip` that one of `others` has.
-    fn foundation(&self, tip: &Oid, others: &[OtherBranch]) -> Result<Option<Foundation>> {
+    /// The newest commit of `tip` that one of `others` has. Merges can make several the newest, and then it is one that
+    /// `other_version` lacks.
+    fn foundation(
+        &self,
+        tip: &Oid,
+        other_version: &Oid,
+        others: &[OtherBranch],
+    ) -> Result<Option<Foundation>> {
         let excluded = others.iter().map(|other| format!("^{}\n", other.tip));
         let listing = self
             .git(["rev-list", "--boundary", tip.as_str(), "--stdin"])
@@ -143,7 +160,10 @@ impl Repo {
             [only] => Oid::new(only),
             _ => {
                 let git = self.git(["merge-base", "--independent"]).args(&boundary);
-                Oid::new(git.line()?.lines().next().unwrap_or(boundary[0]))
+                let newest: Vec<_> = git.line()?.lines().map(Oid::new).collect();
+                let lacked = self.not_reached_by(other_version, &Vec::from_iter(&newest))?;
+                let preferred = newest.iter().find(|commit| lacked.contains(commit));
+                preferred.or(newest.first()).unwrap_or(tip).clone()
             }
         };
         let holders = self

@@ -283,7 +283,9 @@ impl SideNames<'_> {
     /// Refuses arguments that contradict each other.
     fn check(&self) -> Result<()> {
         let is_staged = self.status == Status::Staged;
-        let cause = if self.previous.is_some() && (self.against.or(self.since).is_some() || is_staged) {
+        let cause = if self.previous.is_some()
+            && (self.against.or(self.since).is_some() || is_staged)
+        {
             message!("`previous` compares commits, so it takes no `since`, `against` or `status`.")
         } else if self.against.is_some() && self.revision.or(self.since).is_some() {
             message!("`against` names the old side, so it takes no `revision` or `since`.")

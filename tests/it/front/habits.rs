@@ -203,9 +203,9 @@ fn a_subcommand_speaks_of_subcommands_and_leaves_the_users_words() {
             .contains("'git_log `paths`'")
     );
     assert!(
-        refusal(&repo, "stage 0123456789ab")
+        refusal(&repo, "log nowhere")
             .1
-            .contains("Run `morsel patches` again")
+            .contains("`morsel log` lists commits")
     );
     assert!(refusal(&repo, "stage 0123456789ab --json").1.is_empty());
     assert!(

@@ -86,6 +86,16 @@ fn reads() -> Vec<(&'static str, Value, &'static str)> {
             json!({"since": "HEAD~", "paths": "src"}),
             "diff HEAD~ -- src",
         ),
+        (
+            "git_diff",
+            json!({"revision": "HEAD~", "paths": "src"}),
+            "show HEAD~ -- src",
+        ),
+        (
+            "git_diff",
+            json!({"revision": "HEAD~3", "paths": "src"}),
+            "show HEAD~3 -- src",
+        ),
         ("git_diff_file", json!({}), "diff"),
         (
             "git_diff_file",

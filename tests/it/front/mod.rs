@@ -6,6 +6,7 @@ mod git_words;
 mod habits;
 mod harmless_reads;
 mod http;
+mod impostors;
 mod install;
 mod mcp;
 mod reference;

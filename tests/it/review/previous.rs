@@ -23,7 +23,10 @@ fn git(repo: &Scratch, commands: &str) {
 /// `topic` has two commits on `main`, and is pushed.
 fn pushed_topic() -> Scratch {
     let repo = Scratch::with(&[("f", &numbered(200))]);
-    git(&repo, "init -q --bare ../remote; remote add origin ../remote; switch -qc topic");
+    git(
+        &repo,
+        "init -q --bare ../remote; remote add origin ../remote; switch -qc topic",
+    );
     edit(&repo, 10, "own one");
     edit(&repo, 20, "own two");
     git(&repo, "push -qu origin topic; tag v1");
@@ -33,7 +36,9 @@ fn pushed_topic() -> Scratch {
 fn changed_lines(diff: &str) -> Vec<&str> {
     let is_header = |line: &str| line.starts_with("--- ") || line.starts_with("+++ ");
     let lines = diff.lines();
-    lines.filter(|line| line.starts_with(['+', '-']) && !is_header(line)).collect()
+    lines
+        .filter(|line| line.starts_with(['+', '-']) && !is_header(line))
+        .collect()
 }
 
 fn diff(repo: &Scratch, arguments: Value) -> String {
@@ -123,7 +128,10 @@ fn the_diff_is_from_gits_rebase_of_the_earlier_version() {
         let ours = diff(&repo, json!({"previous": "v1"}));
         let named = json!({"previous": "fork..v1", "revision": format!("{parent}..topic")});
         assert_eq!(diff(&repo, named), ours, "seed {seed}");
-        git(&repo, &format!("switch -q --detach v1; rebase -q --onto {parent} fork"));
+        git(
+            &repo,
+            &format!("switch -q --detach v1; rebase -q --onto {parent} fork"),
+        );
         assert_eq!(ours, repo.git(&["diff", "HEAD", "topic"]), "seed {seed}");
     }
 }
@@ -168,9 +176,15 @@ fn a_branch_that_tracks_main_and_was_never_pushed_is_all_new() {
     let repo = pushed_topic();
     git(&repo, "switch -q main");
     edit(&repo, 100, "upstream");
-    git(&repo, "push -q origin main; switch -q topic; branch -q -u origin/main; branch -qdr origin/topic");
+    git(
+        &repo,
+        "push -q origin main; switch -q topic; branch -q -u origin/main; branch -qdr origin/topic",
+    );
     let lines = diff(&repo, json!({"previous": "@{upstream}"}));
-    assert_eq!(changed_lines(&lines), ["-line 10", "+own one", "-line 20", "+own two"]);
+    assert_eq!(
+        changed_lines(&lines),
+        ["-line 10", "+own one", "-line 20", "+own two"]
+    );
 }
 
 #[test]

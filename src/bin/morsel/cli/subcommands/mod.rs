@@ -15,7 +15,6 @@ mod spelling;
 mod subcommand;
 mod table;
 mod views;
-mod wording;
 
 pub use habits::advise;
 pub use run::{commands, run, with_shared_flags};

@@ -58,10 +58,12 @@ fn subcommand_words(
     let mut flags = spelt_out_default(tool, arguments);
     for (name, value) in arguments {
         let (_, schema) = properties.iter().find(|(known, _)| known == name)?;
-        if holds_objects(schema) {
-            return None;
-        }
         let long = flag_name(name);
+        if holds_objects(schema) {
+            let entries = with_paths_as_words(value, false, folder)?;
+            flags.extend(flag_words(&long, &entries.to_string()));
+            continue;
+        }
         for item in items(value) {
             match item {
                 // Here the words are where to look, so the definition's file needs its flag.
@@ -96,6 +98,26 @@ fn subcommand_words(
     } else {
         [name, paths, flags].concat()
     })
+}
+
+/// Inside JSON too, the command line takes paths from the current folder.
+fn with_paths_as_words(value: &Value, is_path: bool, folder: &Folder) -> Option<Value> {
+    match value {
+        Value::String(path) if is_path => Some(folder.word(path)?.into()),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| with_paths_as_words(item, is_path, folder))
+            .collect(),
+        Value::Object(fields) => {
+            let mut converted = Map::new();
+            for (name, field) in fields {
+                let is_path = PATH_ARGUMENTS.contains(&name.as_str());
+                converted.insert(name.clone(), with_paths_as_words(field, is_path, folder)?);
+            }
+            Some(converted.into())
+        }
+        other => Some(other.clone()),
+    }
 }
 
 /// The flags that say a tool's default, where its subcommand follows git and has another.

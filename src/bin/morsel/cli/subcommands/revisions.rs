@@ -44,7 +44,9 @@ pub fn take_for_diff(request: &mut Request, from_merge_base: Option<&str>) -> Re
         (Some(old), []) => request.set("against", &format!("{old}...HEAD")),
         (Some(old), [new]) => request.set("revision", &format!("{old}...{new}")),
         (None, []) => Ok(()),
-        (None, [word]) if is_range(word) || request.arguments.contains_key("previous") => request.set("revision", word),
+        (None, [word]) if is_range(word) || request.arguments.contains_key("previous") => {
+            request.set("revision", word)
+        }
         (None, [commit]) => request.set("against", commit),
         (None, [old, new]) => request.set("revision", &format!("{old}..{new}")),
         (_, [.., last]) => Err(too_many(last)),

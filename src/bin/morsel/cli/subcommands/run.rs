@@ -10,7 +10,6 @@ use super::folder::Folder;
 use super::spelling::Spelling;
 use super::subcommand::Subcommand;
 use super::views::View;
-use super::wording::Wording;
 use super::{flags, next, parse, table};
 use crate::common::failure::Failure;
 use crate::common::help::examples;
@@ -79,27 +78,17 @@ pub fn run(
     }
     let call = parse::read(subcommand, &toolbox, matches, &folder, settings.max_tokens)?;
     let arguments = Value::from(call.arguments);
-    let wording = Wording {
-        subcommand,
-        said: arguments.to_string(),
-        folder: &folder,
-        settings,
-    };
     let output = match terminal::call_with_progress(&toolbox, call.tool, arguments) {
         Ok(output) => output,
-        Err(error) if terminal.json => return Err(error.into()),
-        Err(error) if call.guessed_revision => {
-            return Err(wording.error(&perhaps_a_path(error)).into());
+        Err(error) if call.guessed_revision && !terminal.json => {
+            return Err(perhaps_a_path(error).into());
         }
-        Err(error) => return Err(wording.error(&error).into()),
+        Err(error) => return Err(error.into()),
     };
     if terminal.json {
         return terminal::print_json(output.json());
     }
     let mut printout = Printout::of(&output, matches);
-    if printout.text == output.body() {
-        printout.text = wording.reply(&output);
-    }
     printout.remarks.extend(call.note);
     if let Some((tool, arguments)) = output.next()
         && printout.has_pages

@@ -135,7 +135,9 @@ fn with_short_forms(command: Command) -> Command {
 
 fn take_short_forms(request: &mut Request, matches: &ArgMatches) {
     if matches.get_flag("since-push") {
-        request.arguments.insert("previous".into(), "@{upstream}".into());
+        request
+            .arguments
+            .insert("previous".into(), "@{upstream}".into());
     }
     if matches.get_flag("stat") || View::asked_for(matches).is_some() {
         request.tool = Some("git_diff");
