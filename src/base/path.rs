@@ -79,6 +79,22 @@ impl RelPath {
         self.0.rsplit_once_str("/").unwrap_or((b"", &self.0))
     }
 
+    /// The folder that holds this path. The root holds itself.
+    pub fn folder(&self) -> Self {
+        Self::new(self.folder_and_name().0)
+    }
+
+    /// Where `relative`, which may have `.` and `..`, leads from this folder. It never leads above the root.
+    pub fn reach(&self, relative: &str) -> Self {
+        relative
+            .split('/')
+            .fold(self.clone(), |path, part| match part {
+                "" | "." => path,
+                ".." => path.folder(),
+                name => path.join(&Self::new(name)),
+            })
+    }
+
     /// This path and each folder above it, the root last.
     pub fn and_folders(&self) -> impl Iterator<Item = Self> {
         let ends = [self.0.len()]

@@ -9,6 +9,7 @@ use super::found::Found;
 use super::grammar::Keep;
 use super::layout::LayoutRules;
 use super::lex::Syntax;
+use super::names::{NO_NAMING, Naming};
 
 /// One language. Start from [`PLAIN`], and set the fields in which the language differs.
 pub(super) struct LanguageEntry {
@@ -38,6 +39,8 @@ pub(super) struct LanguageEntry {
     /// Overwrites what the reader would stumble on. The result has the same length, so offsets stay true.
     pub(super) mask: fn(&str) -> Cow<'_, str>,
     pub(super) reader: OutlineReader,
+    /// How it declares and uses names, for finding references.
+    pub(super) naming: &'static Naming,
     /// Corrects what the reader found, given the text without the mask.
     pub(super) refine: fn(&str, Vec<Found>) -> Vec<Found>,
     /// Whether a symbol names a definition in a notation that only this language has, such as Elixir's `total/1`.
@@ -68,6 +71,7 @@ pub(super) const PLAIN: LanguageEntry = LanguageEntry {
     is_embedded: false,
     mask: |text| text.into(),
     reader: OutlineReader::Scanner(|_| Vec::new()),
+    naming: &NO_NAMING,
     refine: |_, found| found,
     is_native_name: |_, _| false,
     layout: None,

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::entry::LanguageEntry;
 use super::languages;
+use super::names::Naming;
 
 /// A language that has outlines, as its index in `languages::ALL`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -82,6 +83,10 @@ impl Language {
     /// Whether the types of parameters are hints, which the language itself does not check.
     pub(crate) fn has_type_hints(self) -> bool {
         self.entry().has_type_hints
+    }
+
+    pub(crate) fn naming(self) -> &'static Naming {
+        self.entry().naming
     }
 
     pub(super) fn entry(self) -> &'static LanguageEntry {

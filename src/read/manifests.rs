@@ -38,7 +38,7 @@ pub(crate) fn packages(workspace: &Workspace, paths: &[&RelPath], roles: &[Role]
     }
     let mut manifest_paths: Vec<_> = with_role(paths, roles, Role::Config)
         .filter(|path| Manifest::declares_package(path.folder_and_name().1))
-        .filter(|path| !workspace.root().is_denied(path))
+        .filter(|path| !workspace.root().hides_content(path))
         .collect();
     manifest_paths.sort_by_key(|path| path.and_folders().count());
     manifest_paths.truncate(MAX_MANIFESTS);
@@ -53,7 +53,7 @@ pub(crate) fn packages(workspace: &Workspace, paths: &[&RelPath], roles: &[Role]
 
     let mut packages = Vec::new();
     for (path, manifest) in manifest_paths.into_iter().zip(&manifests) {
-        let folder = RelPath::new(path.folder_and_name().0);
+        let folder = path.folder();
         let mut siblings = Vec::new();
         for dependency in &manifest.dependencies {
             let name = &dependency.package;

@@ -7,6 +7,7 @@ use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::lex::Syntax;
 use crate::outline::lines::lines;
 use crate::outline::mask::overwritten;
+use crate::outline::names::{InString, NO_NAMING, Naming};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "bash",
@@ -30,6 +31,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: None,
     },
     identifier_kinds: &["variable_name"],
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -125,3 +127,10 @@ fn pattern_length(bytes: &[u8]) -> Option<usize> {
     }
     None
 }
+
+/// A string may be run as a command, as in `trap 'clean_up' EXIT`.
+static NAMING: Naming = Naming {
+    family: "shell",
+    word_in_string: |_, _| InString::AnyName,
+    ..NO_NAMING
+};

@@ -1,9 +1,15 @@
 //! C#: namespaces, types and their members.
 
+use tree_sitter::Node;
+
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::lex::Syntax;
+use crate::outline::names::{
+    Builder, Extensions, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, UseKind,
+    WordList,
+};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "csharp",
@@ -15,6 +21,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: Some(&KEEP),
     },
     conditions: Conditions::PREPROCESSOR,
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -58,3 +65,65 @@ const QUERY: &str = r#"
 
 (block) @opaque
 "#;
+
+static NAMING: Naming = Naming {
+    family: "csharp",
+    declare,
+    type_keywords: WordList("class interface struct record"),
+    has_overloads: true,
+    // A `partial` class is declared in several files.
+    extensions: Extensions::Anywhere,
+    is_implicit_member: |name| {
+        matches!(
+            name,
+            "ToString" | "Equals" | "GetHashCode" | "Dispose" | "GetEnumerator"
+        )
+    },
+    ..NO_NAMING
+};
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let name = node.field("name");
+    let signature = || {
+        Signature::counted(
+            node.field("parameters")
+                .map_or(0, |list| list.parts().len()),
+        )
+    };
+    match node.kind() {
+        "class_declaration"
+        | "interface_declaration"
+        | "struct_declaration"
+        | "record_declaration" => {
+            let mut bases = node.parts_inside("base_list");
+            bases.retain(|base| base.kind() != "argument_list");
+            file.declare_type(node, name, &bases);
+        }
+        "method_declaration" | "local_function_statement" => {
+            file.declare_function(node, name, Namespaces::METHOD, signature());
+        }
+        "constructor_declaration" => {
+            file.declare_function(node, name, Namespaces::NONE, signature());
+            file.mark_constructor();
+        }
+        "object_creation_expression" => {
+            if let Some(class) = node
+                .field("type")
+                .filter(|class| class.kind() == "identifier")
+            {
+                file.refer(class, file.type_name(class), UseKind::Call);
+            }
+        }
+        "block"
+        | "lambda_expression"
+        | "delegate_declaration"
+        | "indexer_declaration"
+        | "operator_declaration" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "property_declaration" | "event_declaration" | "variable_declarator" | "parameter" => {
+            file.declare_variable(name)
+        }
+        _ => {}
+    }
+}

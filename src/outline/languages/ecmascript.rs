@@ -1,5 +1,9 @@
 //! What JavaScript and TypeScript share. It is not a language of its own.
 
+mod expressions;
+mod imports;
+pub(super) mod names;
+
 use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};

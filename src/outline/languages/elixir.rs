@@ -1,7 +1,12 @@
 //! Elixir: modules, protocols, functions, macros, types, callbacks and tests.
 
+use tree_sitter::Node;
+
 use crate::outline::entry::{LanguageEntry, Namesake, OutlineReader, PLAIN};
 use crate::outline::lex::Syntax;
+use crate::outline::names::{
+    Builder, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, WordList,
+};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "elixir",
@@ -15,6 +20,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     },
     is_native_name,
     identifier_kinds: &["alias"],
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -62,4 +68,53 @@ fn is_native_name(symbol: &str, namesake: &Namesake<'_>) -> bool {
         return false;
     };
     arity.parse::<u8>().is_ok() && (namesake.answers_to)(name.trim_start_matches('&'))
+}
+
+static NAMING: Naming = Naming {
+    family: "elixir",
+    declare,
+    type_keywords: WordList("defmodule defprotocol"),
+    ..NO_NAMING
+};
+
+/// Everything is a call: `defmodule Name do`, `def name(a) when guard do`, `@behaviour Name`.
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    if node.kind() != "call" {
+        return;
+    }
+    let Some(&first) = node.parts_inside("arguments").first() else {
+        return;
+    };
+    match file.text_of(node.field("target")) {
+        // A module is known by the last part of its name, as an `alias` has it.
+        "defmodule" | "defprotocol" => {
+            let name = file
+                .type_name(first)
+                .last_word()
+                .map(|word| word.text.clone());
+            let outer = file.scope_around(node);
+            let scope = file.open(ScopeKind::Type, node);
+            if let Some(name) = name {
+                file.bind(outer, &name, first, Namespaces::ALL, Meaning::Holder(scope));
+                file.names[scope].name = name;
+            }
+        }
+        "defimpl" => {
+            file.declare_type(node, None, &[first]);
+        }
+        "behaviour" | "use" => {
+            if let Some(module) = file.enclosing(node, ScopeKind::has_members) {
+                file.extend(module, &[first]);
+            }
+        }
+        "def" | "defp" | "defmacro" | "callback" | "macrocallback" => {
+            let mut head = first;
+            while let Some(inner) = head.field("left").or(head.field("target")) {
+                head = inner;
+            }
+            let name = (head.kind() == "identifier").then_some(head);
+            file.declare_function(node, name, Namespaces::ALL, Signature::default());
+        }
+        _ => {}
+    }
 }

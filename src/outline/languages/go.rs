@@ -1,5 +1,7 @@
 //! Go: functions, methods with their receiver, types, interface methods, constants and variables.
 
+mod names;
+
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
@@ -20,6 +22,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         of_file: &["//go:build"],
         ..Conditions::NONE
     },
+    naming: &names::NAMING,
     ..PLAIN
 };
 

@@ -1,5 +1,7 @@
 //! Java: types, methods, constructors and constants, those of anonymous classes too.
 
+mod names;
+
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::layout::LayoutRules;
@@ -16,6 +18,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: Some(&KEEP),
     },
     layout: Some(&LAYOUT),
+    naming: &names::NAMING,
     ..PLAIN
 };
 

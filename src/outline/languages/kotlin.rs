@@ -1,5 +1,7 @@
 //! Kotlin: types, objects, functions and properties.
 
+use tree_sitter::Node;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -9,6 +11,9 @@ use crate::outline::label::without_brackets;
 use crate::outline::lex::Syntax;
 use crate::outline::lines::lines;
 use crate::outline::mask::overwritten;
+use crate::outline::names::{
+    Builder, Expr, InString, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, WordList,
+};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "kotlin",
@@ -22,6 +27,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: Some(&KEEP),
     },
     is_native_name,
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -116,4 +122,54 @@ fn is_native_name(symbol: &str, namesake: &Namesake<'_>) -> bool {
         && without_brackets(before_parameters)
             .strip_suffix(symbol)
             .is_some_and(|modifiers| modifiers.ends_with(' '))
+}
+
+static NAMING: Naming = Naming {
+    family: "jvm",
+    declare,
+    word_in_string: |file, offset| InString::any_name_if(file.text[..offset].ends_with('$')),
+    shorten: |text, _| (ENTRY.mask)(text),
+    type_keywords: WordList("class interface object"),
+    has_overloads: true,
+    is_implicit_member: |name| {
+        matches!(
+            name,
+            "toString" | "equals" | "hashCode" | "invoke" | "compareTo"
+        )
+    },
+    ..NO_NAMING
+};
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    match node.kind() {
+        "class_declaration" | "object_declaration" | "companion_object" | "object_literal" => {
+            let specifiers = node.parts_inside("delegation_specifiers").into_iter();
+            let bases: Vec<_> = specifiers.filter_map(NodeExt::last_part).collect();
+            file.declare_type(node, node.field("name"), &bases);
+        }
+        // The body after an enum's entry overrides the enum's methods.
+        "class_body" if file.ancestor_kind(1) == "enum_entry" => {
+            let enumeration = file.scope_around(node);
+            let scope = file.open(ScopeKind::Type, node);
+            file.names[scope].bases.push(Expr::Scope(enumeration));
+        }
+        "function_declaration" => {
+            let parameters = node.parts_inside("function_value_parameters").into_iter();
+            let signature =
+                Signature::counted(parameters.filter(|each| each.kind() == "parameter").count());
+            file.declare_function(node, node.field("name"), Namespaces::METHOD, signature);
+        }
+        "block"
+        | "lambda_literal"
+        | "for_statement"
+        | "secondary_constructor"
+        | "function_type"
+        | "setter" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "variable_declaration" | "parameter" | "class_parameter" => {
+            file.declare_variable(node.part_of_kind("identifier"))
+        }
+        _ => {}
+    }
 }

@@ -1,7 +1,10 @@
 //! Lua: functions, methods and top-level tables.
 
+use tree_sitter::Node;
+
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::lex::Syntax;
+use crate::outline::names::{Builder, Expr, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "lua",
@@ -13,6 +16,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         sources: &[QUERY],
         keep: None,
     },
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -36,3 +40,29 @@ const QUERY: &str = r#"
 
 (function_definition) @local
 "#;
+
+/// Lua declares no inheritance, so only its parameters are noted.
+static NAMING: Naming = Naming {
+    family: "lua",
+    declare,
+    expr: |file, node| match node.kind() {
+        "method_index_expression" => file
+            .member(Expr::Unknown, node.field("method"), Namespaces::ALL)
+            .called(None),
+        _ => file.expr_by_punctuation(node),
+    },
+    ..NO_NAMING
+};
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    match node.kind() {
+        "function_declaration" | "function_definition" => {
+            file.open(ScopeKind::Function, node);
+        }
+        "parameters" => node
+            .fields("name")
+            .into_iter()
+            .for_each(|name| file.declare_variable(Some(name))),
+        _ => {}
+    }
+}

@@ -1,5 +1,8 @@
 //! Python: `def`, `class` and module-level values, with spans from the indentation of logical lines.
 
+mod imports;
+mod names;
+
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::{Found, Listed};
 use crate::outline::grammar::has_shallow_indentation;
@@ -18,6 +21,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Scanner(scan),
     layout: Some(&LAYOUT),
     has_type_hints: true,
+    naming: &names::NAMING,
     ..PLAIN
 };
 

@@ -1,8 +1,14 @@
 //! Ruby: modules, classes, methods, constants and RSpec blocks.
 
+use tree_sitter::Node;
+
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::lex::{Syntax, is_word_byte};
+use crate::outline::names::{
+    Builder, Expr, Extensions, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature,
+    UseKind, WordList,
+};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "ruby",
@@ -28,6 +34,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         visibility_labels: &["public", "protected", "private", "module_function"],
         ..Conditions::NONE
     },
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -104,5 +111,82 @@ fn heredoc_label(after_angles: &str) -> &str {
     match rest.chars().next() {
         Some(quote @ ('"' | '\'' | '`')) => rest[1..].split(quote).next().unwrap_or_default(),
         _ => &rest[..rest.bytes().take_while(|&byte| is_word_byte(byte)).count()],
+    }
+}
+
+static NAMING: Naming = Naming {
+    family: "ruby",
+    declare,
+    expr: |file, node| match node.kind() {
+        "instance_variable" | "class_variable" | "global_variable" => Expr::Local,
+        _ => file.expr_by_punctuation(node),
+    },
+    type_keywords: WordList("class module"),
+    extensions: Extensions::Anywhere,
+    is_implicit_member: |name| {
+        matches!(
+            name,
+            "to_s" | "inspect" | "each" | "hash" | "method_missing"
+        )
+    },
+    ..NO_NAMING
+};
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let name = node.field("name");
+    match node.kind() {
+        "class" | "module" => {
+            let last_name = name.map(|path| path.field("name").unwrap_or(path));
+            file.declare_type(node, last_name, &node.parts_inside("superclass"));
+        }
+        "method" | "singleton_method" => {
+            file.declare_function(node, name, Namespaces::METHOD, Signature::default());
+            if file.text_of(name) == "initialize" {
+                file.mark_constructor();
+            }
+        }
+        "block" | "do_block" | "lambda" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "method_parameters" | "block_parameters" | "lambda_parameters" => {
+            for parameter in node.parts() {
+                let name = parameter.field("name").unwrap_or(parameter);
+                file.declare_variable(Some(name).filter(|name| name.kind() == "identifier"));
+            }
+        }
+        "assignment" if !file.names[file.scope_around(node)].kind.has_members() => {
+            file.declare_variable(
+                node.field("left")
+                    .filter(|left| left.kind() == "identifier"),
+            );
+        }
+        "call" => note_call(file, node),
+        _ => {}
+    }
+}
+
+fn note_call(file: &mut Builder, call: Node) {
+    let Some(method) = call
+        .field("method")
+        .filter(|method| method.kind() == "identifier")
+    else {
+        return;
+    };
+    // It is a method even where a variable has its name.
+    let called = file.member(Expr::Unknown, Some(method), Namespaces::METHOD);
+    file.refer(method, called, UseKind::Call);
+    match (call.field("receiver"), file.text_of(method)) {
+        (None, "include" | "prepend" | "extend") => {
+            if let Some(class) = file.enclosing(call, ScopeKind::has_members) {
+                file.extend(class, &call.parts_inside("argument_list"));
+            }
+        }
+        (Some(receiver), "new") => {
+            let class = receiver.field("name").unwrap_or(receiver);
+            if class.kind() == "constant" {
+                file.refer(class, file.type_name(class), UseKind::Call);
+            }
+        }
+        _ => {}
     }
 }

@@ -1,5 +1,9 @@
 //! Rust: items, `impl` blocks and their members, also inside macros such as `cfg_unix! { … }`.
 
+mod imports;
+mod macros;
+mod names;
+
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
@@ -23,6 +27,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         of_file: &["#![cfg("],
         ..Conditions::NONE
     },
+    naming: &names::NAMING,
     ..PLAIN
 };
 

@@ -1,8 +1,13 @@
 //! Scala: types, objects, functions and properties.
 
+use tree_sitter::Node;
+
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::lex::Syntax;
+use crate::outline::names::{
+    Builder, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, WordList,
+};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "scala",
@@ -14,6 +19,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         sources: &[QUERY],
         keep: Some(&KEEP),
     },
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -45,3 +51,66 @@ const QUERY: &str = r#"
 
 [(block) (indented_block) (lambda_expression)] @local
 "#;
+
+static NAMING: Naming = Naming {
+    family: "jvm",
+    declare,
+    type_keywords: WordList("class trait object enum"),
+    has_overloads: true,
+    is_implicit_member: |name| {
+        matches!(
+            name,
+            "toString" | "equals" | "hashCode" | "apply" | "unapply"
+        )
+    },
+    ..NO_NAMING
+};
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let name = node.field("name");
+    match node.kind() {
+        "class_definition" | "trait_definition" | "object_definition" | "enum_definition" => {
+            file.declare_type(
+                node,
+                name,
+                &types_among(node.parts_inside("extends_clause")),
+            );
+        }
+        // `new Store { … }`
+        "instance_expression" if node.part_of_kind("template_body").is_some() => {
+            file.declare_type(node, None, &types_among(node.parts()));
+        }
+        "given_definition" => {
+            file.declare_type(node, name, &types_among(node.fields("return_type")));
+        }
+        // A method is called without brackets too, and a `val` can implement it.
+        "function_definition" | "function_declaration" => {
+            let signature = Signature::counted(node.parts_inside("parameters").len());
+            file.declare_function(node, name, Namespaces::ALL, signature);
+        }
+        "block" | "indented_block" | "lambda_expression" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "val_definition" | "var_definition" | "val_declaration" | "var_declaration"
+        | "parameter" | "class_parameter" => {
+            file.declare_variable(
+                name.or(node.field("pattern"))
+                    .filter(|name| name.kind() == "identifier"),
+            );
+        }
+        _ => {}
+    }
+}
+
+/// The types of `A(1) with B`.
+fn types_among(parts: Vec<Node>) -> Vec<Node> {
+    let mut types = Vec::new();
+    for part in parts {
+        match part.kind() {
+            "compound_type" => types.extend(part.parts()),
+            _ => types.push(part),
+        }
+    }
+    types.retain(|each| each.kind().contains("type"));
+    types
+}

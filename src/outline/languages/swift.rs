@@ -1,9 +1,14 @@
 //! Swift: types, extensions, functions and properties.
 
+use tree_sitter::Node;
+
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::lex::Syntax;
+use crate::outline::names::{
+    Builder, Extensions, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, WordList,
+};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "swift",
@@ -16,6 +21,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         keep: Some(&KEEP),
     },
     conditions: Conditions::PREPROCESSOR,
+    naming: &NAMING,
     ..PLAIN
 };
 
@@ -42,3 +48,49 @@ const QUERY: &str = r#"
 
 (statements) @local
 "#;
+
+static NAMING: Naming = Naming {
+    family: "swift",
+    declare,
+    type_keywords: WordList("class struct enum actor protocol extension"),
+    has_overloads: true,
+    extensions: Extensions::Anywhere,
+    ..NO_NAMING
+};
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let name = node.field("name");
+    let parts_of_kind = |kind| -> Vec<_> {
+        node.parts()
+            .into_iter()
+            .filter(|part| part.kind() == kind)
+            .collect()
+    };
+    match node.kind() {
+        "class_declaration" if node.has_token("extension") => {
+            let owner = name.map(|name| file.type_name(name)).unwrap_or_default();
+            let scope = file.open_extension(node, owner);
+            file.extend(scope, &parts_of_kind("inheritance_specifier"));
+        }
+        "class_declaration" | "protocol_declaration" => {
+            file.declare_type(node, name, &parts_of_kind("inheritance_specifier"));
+        }
+        "function_declaration" | "protocol_function_declaration" | "init_declaration" => {
+            let signature = Signature::counted(parts_of_kind("parameter").len());
+            file.declare_function(node, name, Namespaces::METHOD, signature);
+            if node.kind() == "init_declaration" {
+                file.mark_constructor();
+            }
+        }
+        "statements" | "lambda_literal" | "subscript_declaration" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "property_declaration" | "protocol_property_declaration" => {
+            file.declare_variable(name.and_then(|pattern| pattern.field("bound_identifier")));
+        }
+        "parameter" => {
+            file.declare_variable(name.filter(|name| name.kind() == "simple_identifier"))
+        }
+        _ => {}
+    }
+}

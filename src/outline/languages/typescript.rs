@@ -22,6 +22,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     // Qt keeps its translations, which are XML, in `.ts` files.
     is_foreign: |extension, head| extension == "ts" && head.starts_with(b"<?xml"),
     layout: Some(&ecmascript::LAYOUT),
+    naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN
 };
 
@@ -33,6 +34,7 @@ pub(super) static TSX: LanguageEntry = LanguageEntry {
     reader: READER,
     refine: ecmascript::re_exports_by_name,
     layout: Some(&ecmascript::LAYOUT),
+    naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN
 };
 
@@ -48,6 +50,7 @@ pub(super) static FLOW: LanguageEntry = LanguageEntry {
         extensions: &["js", "jsx"],
         is_used_by: |head| head[..head.len().min(1024)].contains_str("@flow"),
     }),
+    naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN
 };
 
@@ -60,6 +63,7 @@ pub(super) static SVELTE: LanguageEntry = LanguageEntry {
     is_embedded: true,
     reader: READER,
     refine: ecmascript::re_exports_by_name,
+    naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN
 };
 
@@ -72,6 +76,7 @@ pub(super) static VUE: LanguageEntry = LanguageEntry {
     is_embedded: true,
     reader: READER,
     refine: ecmascript::re_exports_by_name,
+    naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN
 };
 

@@ -1,6 +1,5 @@
 //! The one form into which every manifest is read. Paths in it count from the manifest's own folder.
 
-#[allow(dead_code)]
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Manifest {
     /// As its registry knows it: `my-app`, `@scope/ui`, or a Go module's path.
@@ -23,7 +22,6 @@ pub(crate) struct Manifest {
     pub extends: Vec<String>,
 }
 
-#[allow(dead_code)]
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dependency {
     /// The first part of an import of it. It differs from `package` where the dependency is renamed.

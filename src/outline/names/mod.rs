@@ -1,12 +1,27 @@
-//! What one file says of its names: scopes, what is bound in each, and where a name is used.
+//! What one file says of its names: its scopes, what is bound in each, and where the wanted names occur.
 //!
-//! `rules` has what is particular to each language as data, and `imports` its import statements. Following a name into
-//! other files is left to the caller.
+//! `read` walks a syntax tree and shows each node to the language's [`Naming`], which notes scopes and bindings through a
+//! [`Builder`]. `occurrences` then finds every wanted word in the text and says what it is there. Nothing here follows a
+//! name into another file: `read/references/` does that, and asks the [`Naming`] where an import leads.
 
-mod collect;
-mod expression;
-mod imports;
+mod builder;
+mod expr;
 mod model;
-mod rules;
+mod naming;
+mod occurrences;
+mod read;
+mod syntax;
+mod wanted;
 
-pub(crate) use model::{Binding, Expr, Family, Meaning, Names, ScopeKind, Use, UseKind};
+pub(crate) use builder::Builder;
+pub(crate) use expr::{Expr, Namespaces, ScopeId, Word};
+pub(crate) use model::{
+    Binding, BindingId, DEFAULT_EXPORT, LexicalScope, Meaning, Names, Occurrence, Parameter, Reach,
+    ScopeKind, Signature, UseKind, WHOLE_EXPORT,
+};
+pub(crate) use naming::{
+    Conformance, Extensions, Files, Importer, InString, MemberLookup, NO_NAMING, Naming, Origin,
+    Rebinding,
+};
+pub(crate) use syntax::{NodeExt, WordList};
+pub(crate) use wanted::WantedWords;

@@ -1,98 +1,121 @@
-//! Scopes, bindings and uses.
+//! The scopes, bindings and occurrences of one file. Offsets are bytes, and lines count from 1.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-/// The languages whose names are resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
-    Python,
-    Script,
-    Rust,
-    Go,
-    Java,
+use super::expr::{Expr, Namespaces, ScopeId};
+
+/// The name under which `export default` binds its value.
+pub(crate) const DEFAULT_EXPORT: &str = "default";
+/// The name under which `module.exports = …` binds its value. No identifier can spell it.
+pub(crate) const WHOLE_EXPORT: &str = "module.exports";
+
+#[derive(Default)]
+pub(crate) struct Names {
+    /// In the order of their starts. The first is the whole file.
+    pub(super) scopes: Vec<LexicalScope>,
+    pub(super) bindings: Vec<Binding>,
+    /// The extensions, by the name of the type that they extend.
+    pub(super) extensions: FxHashMap<String, Vec<ScopeId>>,
+    /// Each place in code where a wanted word stands, in order.
+    pub occurrences: Vec<Occurrence>,
+    /// The wanted words that stand in comments, once for each time.
+    pub in_comments: Vec<String>,
+    pub in_strings: Vec<String>,
+    /// The package that the file says it belongs to, in Go and Java.
+    pub package: String,
+    /// Go's imports that give no name. Each binds the name that the imported package declares for itself.
+    pub unnamed_imports: Vec<String>,
 }
 
-/// As much of an expression or a type as tells what it refers to. Offsets are bytes of the file.
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Expr {
-    #[default]
-    Unknown,
-    /// A literal, or a type that the language has built in.
-    BuiltIn,
-    Name(String, usize),
-    Member(Box<Expr>, String),
-    /// What calling it gives. For a type that is an instance, so a value of a declared type is written this way too.
-    Call(Box<Expr>),
-    /// The type around this offset.
-    OwnType(usize),
-    /// What that type extends.
-    Bases(usize),
-    /// As an import spells it.
-    Module(String),
-    /// Rust's `Option` or `Result` of a type, and what `?` takes out of one.
-    Wrapped(Box<Expr>),
-    Unwrapped(Box<Expr>),
-}
-
-impl Expr {
-    pub(super) fn member(self, name: &str) -> Self {
-        Self::Member(Box::new(self), name.to_owned())
-    }
-
-    pub(super) fn called(self) -> Self {
-        Self::Call(Box::new(self))
-    }
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BindingId(pub(super) usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ScopeKind {
     Module,
     Function,
+    /// Also an arrow function or a lambda, which has no `this` of its own.
     Block,
     Type,
     Interface,
-    /// Members of a type that is declared elsewhere: an `impl` block, or a method of Go.
+    /// An object literal. Its base is the type that its context expects.
+    Object,
+    /// Members of a type that is declared elsewhere: an `impl` block, or one method of Go.
     Extension,
 }
 
-pub(crate) struct Scope {
+pub(crate) struct LexicalScope {
     pub kind: ScopeKind,
     pub range: Range<usize>,
+    /// What stands before this offset, such as a default value or a base class, is evaluated outside the scope.
     pub body_start: usize,
-    pub parent: Option<usize>,
+    pub parent: Option<ScopeId>,
+    /// Empty if it has none. An extension has the name of its type.
     pub name: String,
+    /// The line of its name.
+    pub line: usize,
     /// The type that an extension adds to.
     pub owner: Expr,
     pub bases: Vec<Expr>,
     /// The modules all of whose names it imports.
     pub globs: Vec<Expr>,
+    pub constructors: Vec<BindingId>,
+    pub(super) bound: FxHashMap<String, Vec<BindingId>>,
+}
+
+/// One declaration of a name, or one assignment to it. A name may have several in one scope.
+pub(crate) struct Binding {
+    pub name: String,
+    pub scope: ScopeId,
+    pub line: usize,
+    /// Before this offset, the bare name means something else.
+    pub visible_from: usize,
+    pub namespaces: Namespaces,
+    pub reach: Reach,
+    pub meaning: Meaning,
+}
+
+/// How code gets at a binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// By its bare name, or through its module.
+    Lexical,
+    /// Through its type or an instance.
+    Member,
+    /// Only from other modules, as `b` in `export { a as b }`.
+    Export,
 }
 
 #[derive(Debug)]
 pub(crate) enum Meaning {
     /// A type or a module, with the scope of its members.
-    Holder(usize),
-    Function {
-        returns: Expr,
-        parameters: Option<usize>,
-    },
+    Holder(ScopeId),
+    Function(Signature),
+    /// A variable, a field, a property or a type alias, with what it holds.
     Value(Expr),
     /// An import: the same thing under this name.
     Alias(Expr),
 }
 
-pub(crate) struct Binding {
-    pub scope: usize,
-    pub line: usize,
-    pub offset: usize,
-    /// Before this offset the name means something else.
-    pub visible_from: usize,
-    /// Whether it is reached through its type.
-    pub is_member: bool,
-    pub meaning: Meaning,
+#[derive(Debug, Default)]
+pub(crate) struct Signature {
+    pub returns: Expr,
+    pub parameters: Vec<Parameter>,
+    /// Whether a call may give more or fewer arguments than there are parameters.
+    pub is_variadic: bool,
+    /// Whether its head has `override` or `@Override`.
+    pub says_override: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Parameter {
+    /// The type's name, to tell overloads apart. `None` where any type may stand, as for a type variable.
+    pub type_name: Option<String>,
+    /// A value of that type.
+    pub value: Expr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -101,50 +124,147 @@ pub(crate) enum UseKind {
     Call,
     Import,
     Type,
+    /// A further declaration of the same thing: a prototype, an overload's signature or a property's setter.
+    Declaration,
     Other,
 }
 
-pub(crate) struct Use {
+/// A wanted word in code. It declares something, refers to something, or both, as `{ size }` does.
+pub(crate) struct Occurrence {
     pub name: String,
     pub line: usize,
+    /// The innermost around it.
+    pub scope: ScopeId,
     pub kind: UseKind,
-    /// `Unknown` for a key or a label, and in a language with no rules.
-    pub expr: Expr,
-    /// Whether only a member can be meant, as after the `.` of a value in Rust.
-    pub needs_member: bool,
+    pub declares: Option<BindingId>,
+    /// What it refers to. Rust's `Pool { size }` refers to both a field and a variable.
+    pub refers_to: Vec<Expr>,
     pub arguments: Option<usize>,
-}
-
-#[derive(Default)]
-pub(crate) struct Names {
-    pub family: Option<Family>,
-    /// In the order of their starts. The first is the file.
-    pub scopes: Vec<Scope>,
-    pub bindings: FxHashMap<String, Vec<Binding>>,
-    pub uses: Vec<Use>,
-    /// How often the wanted names stand in comments and in strings.
-    pub in_comments: usize,
-    pub in_strings: usize,
+    /// The type among whose bases it stands.
+    pub base_of: Option<ScopeId>,
+    /// Whether a syntax error nearby may have bent the scopes around it.
+    pub is_near_error: bool,
 }
 
 impl Names {
     /// The scopes around `offset`, the innermost first.
-    pub fn scopes_at(&self, offset: usize) -> impl Iterator<Item = usize> {
-        let last = self
+    pub fn scopes_at(&self, offset: usize) -> impl Iterator<Item = ScopeId> {
+        let begun = self
             .scopes
-            .partition_point(|scope| scope.range.start <= offset)
-            .checked_sub(1);
-        let outwards = std::iter::successors(last, |index| self.scopes[*index].parent);
-        outwards.filter(move |index| *index == 0 || self.scopes[*index].range.contains(&offset))
+            .partition_point(|scope| scope.range.start <= offset);
+        self.outwards_from(ScopeId(begun.saturating_sub(1)))
+            .filter(move |id| *id == ScopeId::FILE || self[*id].range.contains(&offset))
     }
 
-    pub fn bound(&self, name: &str) -> &[Binding] {
-        self.bindings.get(name).map_or(&[], Vec::as_slice)
+    /// `scope`, and then each scope around it.
+    pub fn outwards_from(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |id| self[*id].parent)
+    }
+
+    pub fn scope_ids(&self) -> impl Iterator<Item = ScopeId> + use<> {
+        (0..self.scopes.len()).map(ScopeId)
+    }
+
+    pub fn binding_ids(&self) -> impl Iterator<Item = BindingId> + use<> {
+        (0..self.bindings.len()).map(BindingId)
+    }
+
+    /// The bindings of `name` in one scope, in order.
+    pub fn bound(&self, scope: ScopeId, name: &str) -> &[BindingId] {
+        self[scope].bound.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn extensions_of(&self, type_name: &str) -> &[ScopeId] {
+        self.extensions.get(type_name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The names that one scope binds, in no order.
+    pub fn names_in(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
+        self[scope].bound.keys().map(String::as_str)
+    }
+
+    /// Gives each line the number that it has in the file from which the text was taken, such as a notebook.
+    pub fn renumber(&mut self, line_in_file: impl Fn(usize) -> usize) {
+        for scope in &mut self.scopes {
+            scope.line = line_in_file(scope.line);
+        }
+        for binding in &mut self.bindings {
+            binding.line = line_in_file(binding.line);
+        }
+        for occurrence in &mut self.occurrences {
+            occurrence.line = line_in_file(occurrence.line);
+        }
     }
 }
 
 impl ScopeKind {
     pub fn has_members(self) -> bool {
-        matches!(self, Self::Type | Self::Interface | Self::Extension)
+        matches!(
+            self,
+            Self::Type | Self::Interface | Self::Object | Self::Extension
+        )
+    }
+}
+
+impl Binding {
+    pub fn signature(&self) -> Option<&Signature> {
+        match &self.meaning {
+            Meaning::Function(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    pub fn is_variable(&self) -> bool {
+        matches!(self.meaning, Meaning::Value(_))
+    }
+
+    pub fn is_alias(&self) -> bool {
+        matches!(self.meaning, Meaning::Alias(_))
+    }
+}
+
+impl Signature {
+    /// A function of which only the number of parameters is known.
+    pub fn counted(parameters: usize) -> Self {
+        Self {
+            parameters: (0..parameters).map(|_| Parameter::default()).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn takes(&self, arguments: usize) -> bool {
+        let count = self.parameters.len();
+        arguments == count || (self.is_variadic && arguments + 1 >= count)
+    }
+
+    /// Whether one can override the other: they have as many parameters, and no two types are known to differ.
+    pub fn matches(&self, other: &Self) -> bool {
+        let agree = |(own, other): (&Parameter, &Parameter)| {
+            own.type_name.is_none() || other.type_name.is_none() || own.type_name == other.type_name
+        };
+        self.parameters.len() == other.parameters.len()
+            && self.parameters.iter().zip(&other.parameters).all(agree)
+    }
+}
+
+impl Index<ScopeId> for Names {
+    type Output = LexicalScope;
+
+    fn index(&self, id: ScopeId) -> &LexicalScope {
+        &self.scopes[id.0]
+    }
+}
+
+impl IndexMut<ScopeId> for Names {
+    fn index_mut(&mut self, id: ScopeId) -> &mut LexicalScope {
+        &mut self.scopes[id.0]
+    }
+}
+
+impl Index<BindingId> for Names {
+    type Output = Binding;
+
+    fn index(&self, id: BindingId) -> &Binding {
+        &self.bindings[id.0]
     }
 }

@@ -1,14 +1,13 @@
-//! The definitions in the root that some lines call.
+//! The definitions in the root that some lines call or read.
 
 use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::project::Project;
-use super::resolve::{Resolver, Value};
+use super::project::{Parse, Project};
+use super::resolve::{Resolver, Symbol};
 use crate::base::path::RelPath;
-use crate::outline::Language;
-use crate::outline::names::{Meaning, Names, UseKind};
+use crate::outline::names::{Namespaces, Occurrence, ScopeKind, UseKind, WantedWords};
 use crate::source::{Span, Text, Workspace};
 
 #[derive(Clone, Serialize)]
@@ -18,73 +17,115 @@ pub(crate) struct Callee {
     pub line: usize,
 }
 
-/// Each once, in the order of their first calls; and the names of the calls that nothing shows the target of.
+/// What the lines call: each definition once, in the order of the first calls. Also the names of the calls whose target
+/// nothing shows. `None` if the file has no syntax tree.
 pub(crate) fn callees(
     workspace: &Workspace,
     path: &RelPath,
     text: &Text,
     spans: &[Span],
 ) -> Option<(Vec<Callee>, Vec<String>)> {
-    let whole = text.as_str()?;
-    let names = Names::of(
-        Language::detect(path.as_bytes(), whole.as_bytes())?,
-        whole,
-        &|_| true,
+    let is_callee = |symbol: &Symbol| !symbol.binding().is_variable() || is_outer(symbol);
+    used_by(
+        workspace,
+        path,
+        text,
+        spans,
+        |each| each.kind == UseKind::Call,
+        is_callee,
+    )
+}
+
+/// The constants and other variables outside any function or instance that the lines read.
+pub(crate) fn constants(
+    workspace: &Workspace,
+    path: &RelPath,
+    text: &Text,
+    spans: &[Span],
+) -> Option<Vec<Callee>> {
+    let is_constant = |symbol: &Symbol| {
+        let binding = symbol.binding();
+        let is_static = symbol.place().kind() == ScopeKind::Module
+            || (symbol.is_member() && !binding.name.contains(char::is_lowercase));
+        binding.is_variable() && binding.namespaces != Namespaces::TYPE && is_static
+    };
+    let (found, _) = used_by(
+        workspace,
+        path,
+        text,
+        spans,
+        |each| each.kind == UseKind::Other,
+        is_constant,
     )?;
-    let project = Project::new(workspace);
-    let file = project.add(path.clone(), names);
-    let (resolver, outline) = (
-        Resolver::new(&project, vec![file.clone()]),
-        workspace.outlines().of_text(path, text).ok(),
+    Some(found)
+}
+
+fn is_outer(symbol: &Symbol) -> bool {
+    symbol.is_member() || symbol.place().kind() == ScopeKind::Module
+}
+
+fn used_by(
+    workspace: &Workspace,
+    path: &RelPath,
+    text: &Text,
+    spans: &[Span],
+    is_wanted_use: fn(&Occurrence) -> bool,
+    is_wanted_symbol: fn(&Symbol) -> bool,
+) -> Option<(Vec<Callee>, Vec<String>)> {
+    let project = Project::new(workspace, None).ok()?;
+    let file = project.add(
+        path.clone(),
+        Parse::of(path, text.as_str()?, &WantedWords::All)?,
     );
-    let (mut found, mut unsure, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    let is_wanted = |line: usize| spans.iter().any(|span| span.contains(&line));
-    for each in file
-        .names
-        .uses
-        .iter()
-        .filter(|each| each.kind == UseKind::Call && is_wanted(each.line))
-    {
-        match resolver.resolve(&file, &each.expr, true) {
-            Value::Symbol(symbol) => {
-                let (binding, home) = (symbol.binding(), &symbol.place.0.path);
-                let is_local = home == path && is_wanted(binding.line);
-                let is_variable = matches!(binding.meaning, Meaning::Value(_))
-                    && symbol.place.1 != 0
-                    && !binding.is_member;
-                let owner = match resolver.owner(&symbol.place) {
-                    Value::Holder(owner) if binding.is_member && !owner.name().is_empty() => {
-                        format!("{}.", owner.name())
-                    }
-                    _ => String::new(),
-                };
-                if !is_local && !is_variable && seen.insert((home.clone(), binding.line)) {
-                    found.push(Callee {
-                        name: owner + &symbol.name,
-                        path: home.clone(),
-                        line: binding.line,
-                    });
-                }
+    let resolver = Resolver::new(&project);
+    let outline = workspace
+        .outlines()
+        .of_text(path, text)
+        .ok()
+        .map(|(_, outline)| outline);
+    let is_in_spans = |line: usize| spans.iter().any(|span| span.contains(&line));
+    let mut found = Vec::new();
+    let mut unsure = Vec::new();
+    for (index, occurrence) in file.names.occurrences.iter().enumerate() {
+        if !is_in_spans(occurrence.line) || !is_wanted_use(occurrence) {
+            continue;
+        }
+        for leads in resolver.occurrence(&file, index) {
+            for symbol in leads.symbols().filter(|symbol| is_wanted_symbol(symbol)) {
+                found.push(Callee {
+                    name: symbol.whole_name(),
+                    path: symbol.file.path.clone(),
+                    line: symbol.binding().line,
+                });
             }
-            Value::Unknown => {
-                // With no rules for the language, a definition of the name in the same file is the likely one.
-                let own = outline
-                    .as_ref()
-                    .filter(|_| file.names.family.is_none())
-                    .and_then(|(_, outline)| outline.find(&each.name).pop());
-                match own {
-                    Some(own) if is_wanted(own.line) || !seen.insert((path.clone(), own.line)) => {}
-                    Some(own) => found.push(Callee {
-                        name: each.name.clone(),
-                        path: path.clone(),
-                        line: own.line,
-                    }),
-                    None if unsure.contains(&each.name) => {}
-                    None => unsure.push(each.name.clone()),
-                }
+            if !leads.has_unknown() || leads.symbols().next().is_some() {
+                continue;
             }
-            _ => {}
+            // Where names are not resolved, a definition of the name in the same file is the likely one.
+            let is_fitting = |kind| {
+                occurrence.kind == UseKind::Call
+                    || matches!(kind, "constant" | "variable" | "macro")
+            };
+            let in_file = match &outline {
+                Some(outline) if !file.naming.resolves => outline.find(&occurrence.name).pop(),
+                _ => None,
+            };
+            match in_file {
+                Some(definition) if is_fitting(definition.kind) => found.push(Callee {
+                    name: occurrence.name.clone(),
+                    path: path.clone(),
+                    line: definition.line,
+                }),
+                _ => unsure.push(occurrence.name.clone()),
+            }
         }
     }
+    let mut seen = HashSet::new();
+    found.retain(|callee| {
+        !(callee.path == *path && is_in_spans(callee.line))
+            && seen.insert((callee.path.clone(), callee.line))
+    });
+    let mut seen = HashSet::new();
+    unsure.retain(|name| seen.insert(name.clone()));
     Some((found, unsure))
 }

@@ -1,284 +1,178 @@
-//! The reply of `find_references`: which definition is meant, and its uses by caller.
+//! `find_references`: picks the definition that is meant, and pages its uses.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Serialize;
-
+use super::chain::find_chain;
+use super::findings::{Finding, Findings};
+use super::follow::{Quest, follow};
+use super::judge::Judge;
+use super::lines::LineReader;
 use super::project::Project;
-use super::search::{Certainty, Excluded, Hit, Search, parse};
+use super::reply::{
+    CountedDefinition, ElsewhereRow, ExcludedCounts, Reference, ReferencesReply, UseList,
+    UseSection, UseTally,
+};
+use super::search::{Lookout, Search};
+use super::target::{Namesakes, Target, whole_name};
+use super::verdict::{Certainty, Destination, Relation};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::{PathSet, RelPath};
-use crate::base::wording::{clip, count, most_common, put};
-use crate::outline::names::{Meaning, Names, UseKind};
-use crate::outline::{Definition, Language, Outline};
-use crate::read::definitions::{DefinitionRow, Located, among, last_word, the_one, unknown};
+use crate::base::wording::{clip, count, most_common};
+use crate::outline::Definition;
+use crate::outline::names::UseKind;
+use crate::read::definitions::{Located, last_word, the_one, unknown};
 use crate::read::notes::{passed_over, skipped};
-use crate::reply::{Body, Described, Entries, Page, Pager};
+use crate::reply::{Described, Entries, Page, Pager};
 use crate::source::role::Role;
-use crate::source::{Glob, Scope, Workspace};
+use crate::source::{Glob, Scope, Source, Workspace};
 
-const LINE_CHARS: usize = 120;
 /// Of more definitions of one name, the uses are not counted.
 const MAX_COUNTED: usize = 30;
-/// Of more uses, the sure ones come first.
+/// Of more uses, the resolved ones come first.
 const MAX_MIXED: usize = 40;
+/// Of more other things that the name means, the rarest share one row.
+const MAX_ELSEWHERE: usize = 50;
+const MAX_NOTE_CHARS: usize = 120;
 
 pub(crate) struct ReferencesRequest<'a> {
-    pub symbol: Option<&'a str>,
-    pub path: Option<RelPath>,
-    pub line: Option<usize>,
+    pub definition: DefinitionQuery<'a>,
+    /// Asks for the run of calls that leads from this definition to the other.
+    pub from: Option<DefinitionQuery<'a>>,
     pub paths: Vec<RelPath>,
     pub glob: Glob,
     pub no_tests: bool,
     pub offset: usize,
 }
 
-#[derive(Serialize)]
-pub(crate) struct References {
-    definitions: Vec<Counted>,
-    total: usize,
-    resolved: usize,
-    references: Vec<Reference>,
-    excluded: Excluded,
-    #[serde(skip)]
-    is_choice: bool,
+/// How a caller names a definition.
+pub(crate) struct DefinitionQuery<'a> {
+    pub symbol: Option<&'a str>,
+    pub path: Option<RelPath>,
+    pub line: Option<usize>,
 }
 
-#[derive(Clone, Serialize)]
-struct Counted {
-    #[serde(flatten)]
-    row: DefinitionRow,
-    /// Where a definition has yet to be chosen: its resolved uses, and its possible ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    resolved: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    possible: Option<usize>,
-}
-
-#[derive(Clone, Serialize)]
-struct Reference {
-    path: RelPath,
-    line: usize,
-    text: String,
-    symbol: Option<String>,
-    kind: UseKind,
-    certainty: Certainty,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    via: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    redefines: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    in_test: bool,
+/// A finding with the part of the list that it goes in.
+struct Entry {
+    finding: Finding,
+    section: UseSection,
+    role: Role,
 }
 
 pub(crate) fn list(
     workspace: &Workspace,
     request: &ReferencesRequest,
     pager: &Pager,
-) -> Result<Page<References>> {
-    let pointed = pointed_at(workspace, request)?;
-    let symbol = request
-        .symbol
-        .or(pointed.as_ref().map(|each| each.definition().name.as_str()));
-    let symbol = symbol.ok_or_else(|| {
-        Error::invalid(
-            "find_references needs `symbol`.",
-            "Give a name, or the `path` and `line` of a definition.",
-        )
-    })?;
-    let (word, scope) = (last_word(symbol), Scope::new(workspace, None, &[])?);
-    let mut survey = parse(workspace, &scope, &BTreeSet::from([word.to_owned()]), None)?;
-    let outlined: Vec<_> = survey
-        .found
-        .iter()
-        .filter_map(|(path, parsed)| Some((path.clone(), parsed.outline.clone()?)))
-        .collect();
-    let namesakes = among(workspace, &outlined, word);
-    let mut meant = pointed
-        .clone()
-        .map_or_else(|| among(workspace, &outlined, symbol), |one| vec![one]);
-    meant.retain(|each| {
-        request
-            .path
-            .as_ref()
-            .is_none_or(|path| each.path.is_within(path))
-    });
-    if meant.is_empty() {
-        let parsed = survey.found.iter().filter(|(path, _)| {
-            request
-                .path
-                .as_ref()
-                .is_none_or(|wanted| path.is_within(wanted))
-        });
-        meant = parsed
-            .filter_map(|(path, parsed)| {
-                Some(unlisted(
-                    path,
-                    parsed.outline.as_ref()?,
-                    parsed.names.as_ref()?,
-                    word,
-                ))
-            })
-            .flatten()
+) -> Result<Page<ReferencesReply>> {
+    let project = Project::new(workspace, None)?;
+    let mut search = Search::new(&project);
+    let (word, meant) = find_definitions(&mut search, &request.definition)?;
+    let namesakes = Namesakes::new(&search, &word);
+    let Some(first) = the_one(&meant) else {
+        let targets = meant
+            .iter()
+            .take(MAX_COUNTED)
+            .map(|each| namesakes.target(vec![each.clone()]))
             .collect();
-        let whole_name = |each: &Located| {
-            each.outline
-                .qualified_name(&each.definition)
-                .replace("::", ".")
-        };
-        meant.retain(|each| whole_name(each).ends_with(&symbol.replace("::", ".")));
-        meant.dedup_by(|a, b| a.path == b.path && whole_name(a) == whole_name(b));
-        meant.sort_by_key(|each| each.role);
+        return list_choice(&mut search, request, &meant, targets, pager);
+    };
+    let is_overload =
+        |each: &Located| each.path == first.path && whole_name(each) == whole_name(first);
+    let (chosen, passed): (Vec<_>, Vec<_>) = meant.iter().cloned().partition(is_overload);
+    let target = namesakes.target(chosen);
+    if let Some(from) = &request.from {
+        let (_, starts) = find_definitions(&mut search, from)?;
+        return find_chain(workspace, &starts, &target, request.offset, pager);
     }
+    let passed: Vec<_> = passed.into_iter().map(|each| each.path).collect();
+    list_uses(
+        &mut search,
+        request,
+        target,
+        skipped("other definition", &passed),
+        pager,
+    )
+}
+
+/// The word that a query's definitions have, and those definitions, of which there is at least one.
+fn find_definitions(
+    search: &mut Search,
+    query: &DefinitionQuery,
+) -> Result<(String, Vec<Located>)> {
+    let workspace = search.project.workspace;
+    let pointed = match (&query.path, query.line) {
+        (Some(path), Some(line)) => definition_at(workspace, path, line, query.symbol)?,
+        (None, Some(_)) => {
+            return Err(Error::invalid(
+                message!("`line` needs a `path`."),
+                "Give the file of the definition.",
+            ));
+        }
+        _ => None,
+    };
+    let symbol = query
+        .symbol
+        .or(pointed.as_ref().map(|each| each.definition.name.as_str()));
+    let Some(symbol) = symbol else {
+        return Err(match (&query.path, query.line) {
+            (Some(path), Some(line)) => no_definition_at(path, line),
+            _ => Error::invalid(
+                message!("<find_references> needs `symbol`."),
+                message!("Give a name, or the `path` and `line` of a definition."),
+            ),
+        });
+    };
+    let word = last_word(symbol).to_owned();
+    search.widen(BTreeMap::from([(Lookout::Word(word.clone()), None)]))?;
+    let namesakes = Namesakes::new(search, &word);
+    if let (Some(path), Some(line)) = (&query.path, query.line) {
+        let is_named_there = pointed
+            .as_ref()
+            .is_some_and(|each| each.definition.line == line);
+        let unlisted = if is_named_there {
+            None
+        } else {
+            namesakes.unlisted_at(path, line)
+        };
+        let found = unlisted
+            .or(pointed)
+            .ok_or_else(|| no_definition_at(path, line))?;
+        return Ok((word, vec![found]));
+    }
+    let meant = namesakes.named(symbol, &query.path.clone().unwrap_or_default());
     if meant.is_empty() {
+        let within = Vec::from_iter(query.path.as_ref().map(RelPath::to_argument));
         return Err(unknown(
             workspace,
-            &Scope::new(
-                workspace,
-                None,
-                Option::as_slice(&request.path.as_ref().map(RelPath::to_argument)),
-            )?,
+            &Scope::new(workspace, None, &within)?,
             symbol,
         ));
     }
-    let documents: Vec<_> = survey
-        .found
-        .iter()
-        .filter(|(_, each)| each.is_prose)
-        .map(|(path, _)| path.clone())
-        .collect();
-    let project = Project::new(workspace);
-    let (search, within) = (
-        Search::new(&project, std::mem::take(&mut survey.found)),
-        PathSet::new(&request.paths),
-    );
-    let is_wanted =
-        |hit: &Hit| within.has(&hit.path) && request.glob.picks(&hit.path, &RelPath::default());
-    let counted = |each: &Located| Counted {
-        row: each.row(),
-        resolved: None,
-        possible: None,
-    };
-    let resolved_in = |hits: &[Hit]| {
-        hits.iter()
-            .filter(|hit| hit.certainty == Certainty::Resolved)
-            .count()
-    };
-    let Some(target) = the_one(&meant) else {
-        let mut rows: Vec<_> = meant.iter().map(counted).collect();
-        for (row, each) in rows.iter_mut().zip(&meant).take(MAX_COUNTED) {
-            let (mut hits, _) = search.hits(each, word, &namesakes)?;
-            hits.retain(is_wanted);
-            (row.resolved, row.possible) = (
-                Some(resolved_in(&hits)),
-                Some(hits.len() - resolved_in(&hits)),
-            );
-        }
-        let entries = Entries {
-            noun: "Definitions",
-            offset: request.offset,
-            total: rows.len(),
-            whole: rows.len().to_string(),
-        };
-        return pager.within(pager.brief().unwrap_or(pager.budget)).list(entries, &[()], |range, ()| {
-            let (definitions, excluded) = (rows[range].to_vec(), Excluded::default());
-            let choice = References { definitions, total: 0, resolved: 0, references: Vec::new(), excluded, is_choice: true };
-            Page::new(choice).note("Several definitions have this name. Choose one by its whole name, or by `path` and `line`.".to_owned())
-        });
-    };
-    let search = search.with_aliases(&scope, target, word)?;
-    let (mut hits, excluded) = search.hits(target, word, &namesakes)?;
-    let outside = hits.extract_if(.., |hit| !is_wanted(hit)).count();
-    let roles = workspace.roles(&hits.iter().map(|hit| &hit.path).collect::<Vec<_>>());
-    let mut hits: Vec<_> = roles.into_iter().zip(hits).collect();
-    let in_tests = hits
-        .extract_if(.., |(role, _)| request.no_tests && *role == Role::Test)
-        .count();
-    let is_long = hits.len() > MAX_MIXED;
-    hits.sort_by_key(|(role, hit)| {
-        (
-            is_long && hit.certainty == Certainty::Possible,
-            *role == Role::Test,
-            *role,
-        )
-    });
-    let (total, resolved) = (
-        hits.len(),
-        hits.iter()
-            .filter(|(_, hit)| hit.certainty == Certainty::Resolved)
-            .count(),
-    );
-
-    let mut notes = passed_over(workspace, &scope, &survey, None, total == 0);
-    notes.push((outside > 0).then(|| format!("{} in other files.", count(outside, "more use"))));
-    notes.push((in_tests > 0).then(|| format!("{} in tests.", count(in_tests, "more use"))));
-    notes.push(
-        skipped("document", &documents)
-            .map(|note| note.replacen("Skipped", "The word is also in", 1)),
-    );
-    let unparsed: Vec<_> = search
-        .unparsed
-        .iter()
-        .map(|(path, _)| path.clone())
-        .collect();
-    notes.push(
-        skipped("file", &unparsed)
-            .map(|note| note.replacen("Skipped", "Searched as text, for want of a parse,", 1)),
-    );
-    let others: Vec<_> = meant
-        .iter()
-        .filter(|each| each.path != target.path)
-        .map(|each| each.path.clone())
-        .collect();
-    notes.push(skipped("other definition", &others));
-    let described = Described::new(&hits, |hits| describe(&project, hits));
-    let show = |range: Range<usize>| {
-        let definitions = vec![counted(target)];
-        let references = described.rows(range);
-        Page::new(References {
-            definitions,
-            total,
-            resolved,
-            references,
-            excluded,
-            is_choice: false,
-        })
-        .notes(notes.clone())
-    };
-    pager.paged_or_summary(Entries::new("Uses", request.offset, total), show, || {
-        let paths = hits.iter().map(|(_, hit)| hit.path.to_string());
-        format!("Most uses are in {}.", most_common(paths))
-    })
+    Ok((word, meant))
 }
 
-/// The definition that `path` and `line` point at: the one named there, or else the one around it.
-fn pointed_at(workspace: &Workspace, request: &ReferencesRequest) -> Result<Option<Located>> {
-    let Some(line) = request.line else {
-        return Ok(None);
+/// The definition in a file's outline that is named on this line, or else the innermost around it.
+fn definition_at(
+    workspace: &Workspace,
+    path: &RelPath,
+    line: usize,
+    symbol: Option<&str>,
+) -> Result<Option<Located>> {
+    let text = Source::new(workspace, None)?.content(path)?.text(path)?;
+    let outline = match workspace.outlines().of_text(path, &text) {
+        Ok((_, outline)) => outline,
+        Err(reason) => {
+            let what = format!("{path}:{line} has no outline: {reason}.");
+            return Err(ErrorKind::NotFound
+                .error(what, message!("Give the definition's name as `symbol`.")));
+        }
     };
-    let path = request.path.as_ref().ok_or_else(|| {
-        Error::invalid("`line` needs a `path`.", "Give the file of the definition.")
-    })?;
-    let text = crate::source::Source::new(workspace, None)?
-        .content(path)?
-        .text(path)?;
-    let missing = |why: String| {
-        ErrorKind::NotFound.error(
-            format!("{path}:{line} {why}."),
-            "Give the line of the definition, or only its name as `symbol`.",
-        )
-    };
-    let (_, outline) = workspace
-        .outlines()
-        .of_text(path, &text)
-        .map_err(|reason| missing(format!("has no outline: {reason}")))?;
     let holds = |each: &&Definition| {
         (each.start_line..=each.end_line).contains(&line)
-            && request
-                .symbol
-                .is_none_or(|symbol| last_word(symbol) == last_word(&each.name))
+            && symbol.is_none_or(|symbol| last_word(symbol) == last_word(&each.name))
     };
     let all = outline.definitions();
     let found = all
@@ -286,190 +180,337 @@ fn pointed_at(workspace: &Workspace, request: &ReferencesRequest) -> Result<Opti
         .filter(holds)
         .find(|each| each.line == line)
         .or_else(|| all.iter().rfind(holds));
-    let own = found.cloned().map(|definition| Located {
+    Ok(found.cloned().map(|definition| Located {
         path: path.clone(),
         role: Role::Source,
         outline: Arc::clone(&outline),
         definition,
-    });
-    let declared = || {
-        let (word, whole) = (last_word(request.symbol?), text.as_str()?);
-        let names = Names::of(
-            Language::detect(path.as_bytes(), whole.as_bytes())?,
-            whole,
-            &|_| false,
-        )?;
-        unlisted(path, &outline, &names, word)
-            .into_iter()
-            .find(|each| each.definition.line == line)
-    };
-    own.or_else(declared)
-        .map(Some)
-        .ok_or_else(|| missing("is in no such definition".to_owned()))
+    }))
 }
 
-/// The fields, variants and variables of that name, which an outline leaves out.
-fn unlisted(path: &RelPath, outline: &Arc<Outline>, names: &Names, word: &str) -> Vec<Located> {
-    let bindings = names.bound(word).iter().filter(|each| {
-        (each.is_member || each.scope == 0) && !matches!(each.meaning, Meaning::Alias(_))
-    });
-    let located = bindings.map(|each| {
-        let holder = &names.scopes[each.scope].name;
-        let parent = outline
-            .definitions()
-            .iter()
-            .rposition(|outer| outer.name == *holder && outer.start_line <= each.line);
-        let (name, line) = (word.to_owned(), each.line);
-        let definition = Definition {
-            name,
-            kind: "member",
-            line,
-            start_line: line,
-            end_line: line,
-            parent,
-            ..Definition::default()
-        };
-        Located {
-            path: path.clone(),
-            role: Role::of(path, [None; 2]),
-            outline: Arc::clone(outline),
-            definition,
+fn no_definition_at(path: &RelPath, line: usize) -> Error {
+    ErrorKind::NotFound.error(
+        format!("{path}:{line} is in no such definition."),
+        message!("Give the line of the definition, or only its name as `symbol`."),
+    )
+}
+
+impl ReferencesRequest<'_> {
+    fn path_filter(&self) -> impl Fn(&Finding) -> bool {
+        let within = PathSet::new(&self.paths);
+        move |finding| {
+            within.has(&finding.path) && self.glob.picks(&finding.path, &RelPath::default())
         }
-    });
-    located.collect()
+    }
 }
 
-fn describe(project: &Project, hits: &[(Role, Hit)]) -> Vec<Reference> {
-    let workspace = project.workspace;
-    let paths: Vec<_> = hits
-        .chunk_by(|a, b| a.1.path == b.1.path)
-        .map(|hits| &hits[0].1.path)
+/// The definitions to choose from. `targets` are the first of them, whose uses are counted.
+fn list_choice(
+    search: &mut Search,
+    request: &ReferencesRequest,
+    meant: &[Located],
+    targets: Vec<Target>,
+    pager: &Pager,
+) -> Result<Page<ReferencesReply>> {
+    let mut quests: Vec<_> = targets
+        .into_iter()
+        .map(|target| Quest::new(target, None))
         .collect();
-    let outlines = crate::base::parallel::map(&paths, |path| {
-        let text = workspace
-            .root()
-            .walked_content(path)
-            .ok()?
-            .text(path)
-            .ok()?;
-        workspace
-            .outlines()
-            .of_text(path, &text)
-            .ok()
-            .map(|(_, outline)| outline)
-    });
-    let outlines: HashMap<_, _> = paths.into_iter().zip(outlines).collect();
-    let mut references = Vec::new();
-    for in_file in hits.chunk_by(|a, b| a.1.path == b.1.path) {
-        let path = &in_file[0].1.path;
-        let (text, outline) = (
-            project.text(path).unwrap_or_default(),
-            outlines[path].as_ref(),
-        );
-        let lines: Vec<_> = text.lines().collect();
-        references.extend(in_file.iter().map(|(role, hit)| Reference {
-            path: path.clone(),
-            line: hit.line,
-            text: clip(lines.get(hit.line - 1).unwrap_or(&"").trim(), LINE_CHARS).into_owned(),
-            symbol: outline.and_then(|outline| {
-                Some(
-                    clip(
-                        &outline.qualified_name(outline.sole_enclosing(hit.line)?),
-                        LINE_CHARS,
-                    )
-                    .into_owned(),
-                )
-            }),
-            kind: hit.kind,
-            certainty: hit.certainty,
-            via: hit.via.clone(),
-            redefines: hit.redefines,
-            in_test: *role == Role::Test,
-        }));
+    let resolver = follow(search, &mut quests)?;
+    let is_wanted = request.path_filter();
+    let mut rows: Vec<_> = meant.iter().map(uncounted).collect();
+    for (row, quest) in rows.iter_mut().zip(&quests) {
+        let mut uses = Findings::of(search, &resolver, quest)?.listed;
+        uses.retain(|finding| finding.is_use() && is_wanted(finding));
+        let resolved = uses
+            .iter()
+            .filter(|each| each.certainty == Certainty::Resolved)
+            .count();
+        row.resolved = Some(resolved);
+        row.possible = Some(uses.len() - resolved);
     }
-    references
+    let pager = pager.within(pager.brief().unwrap_or(pager.budget));
+    pager.paged(Entries::new("Definitions", request.offset, rows.len()), |range| {
+        let choice = UseList {
+            definitions: rows[range].to_vec(),
+            is_choice: true,
+            ..UseList::default()
+        };
+        Page::new(ReferencesReply::Uses(choice))
+            .note(message!("Several definitions have this name. Choose one by its whole name, or by `path` and `line`."))
+    })
 }
 
-impl Body for References {
-    fn write(&self, out: &mut String) {
-        for Counted {
-            row,
-            resolved,
-            possible,
-        } in &self.definitions
-        {
-            match resolved.zip(*possible) {
-                Some((resolved, possible)) => {
-                    put!(out, "{row}: {resolved} resolved, {possible} possible")
-                }
-                None if self.is_choice => put!(out, "{row}"),
-                None if self.total == self.resolved => {
-                    put!(out, "{row}: {}", count(self.total, "use"))
-                }
-                None => put!(
-                    out,
-                    "{row}: {}, {} of them only possible (?)",
-                    count(self.total, "use"),
-                    self.total - self.resolved
-                ),
-            }
-        }
-        let mut previous: Option<&Reference> = None;
-        for each in &self.references {
-            if !each.in_test && previous.is_some_and(|previous| previous.in_test) {
-                put!(out, "only possible:");
-            }
-            if each.in_test && previous.is_none_or(|previous| !previous.in_test) {
-                put!(out, "in tests:");
-            }
-            if previous.is_none_or(|previous| previous.path != each.path) {
-                put!(out, "{}", each.path);
-            }
-            let is_new_caller = previous.is_none_or(|previous| {
-                previous.path != each.path || previous.symbol != each.symbol
-            });
-            let caller = each.symbol.as_deref().or(previous
-                .filter(|previous| previous.path == each.path)
-                .map(|_| "top level"));
-            let caller = caller
-                .filter(|_| is_new_caller)
-                .map(|caller| format!("[{caller}] "))
-                .unwrap_or_default();
-            let remark = match &each.via {
-                Some(via) => format!(" (through {via})"),
-                None if each.redefines => " (overriding or overridden)".to_owned(),
-                None => String::new(),
-            };
-            put!(
-                out,
-                " {caller}{}{} {}{remark}",
-                each.line,
-                if each.certainty == Certainty::Possible {
-                    '?'
-                } else {
-                    ':'
-                },
-                each.text
-            );
-            previous = Some(each);
-        }
-        let Excluded {
-            comments,
-            strings,
-            elsewhere,
-        } = self.excluded;
-        let left_out = [
-            (comments, "in comments"),
-            (strings, "in strings"),
-            (elsewhere, "bound to something else"),
-        ];
-        let left_out: Vec<_> = left_out
+fn uncounted(located: &Located) -> CountedDefinition {
+    CountedDefinition {
+        row: located.row(),
+        resolved: None,
+        possible: None,
+    }
+}
+
+fn list_uses(
+    search: &mut Search,
+    request: &ReferencesRequest,
+    target: Target,
+    other_definitions: Option<String>,
+    pager: &Pager,
+) -> Result<Page<ReferencesReply>> {
+    let mut quests = [Quest::new(target, None)];
+    let resolver = follow(search, &mut quests)?;
+    let [quest] = &quests;
+    let mut findings = Findings::of(search, &resolver, quest)?;
+
+    let mut notes = Vec::new();
+    if !findings.listed.iter().any(Finding::is_use) {
+        notes.push(unseen_callers(&quest.judge(&resolver)));
+    }
+    notes.extend(limits_of_search(search, &findings));
+    notes.push(other_definitions);
+    let entries = narrow(
+        search.project,
+        request,
+        std::mem::take(&mut findings.listed),
+        &mut notes,
+    );
+
+    let uses = entries
+        .iter()
+        .map(|entry| &entry.finding)
+        .filter(|finding| finding.is_use());
+    let tally = UseTally {
+        uses: uses.clone().count(),
+        possible_uses: uses
+            .filter(|each| each.certainty == Certainty::Possible)
+            .count(),
+        implementations: entries
             .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, why)| format!("{count} {why}"))
-            .collect();
-        if !left_out.is_empty() {
-            put!(out, "Left out: {}.", left_out.join(", "));
+            .filter(|entry| entry.section == UseSection::Implementations)
+            .count(),
+    };
+    let resolved = entries
+        .iter()
+        .filter(|entry| entry.finding.certainty == Certainty::Resolved)
+        .count();
+    let elsewhere = elsewhere_rows(&findings.elsewhere);
+    let excluded = ExcludedCounts {
+        comments: findings.in_comments,
+        strings: findings.in_strings,
+        elsewhere: findings.elsewhere.values().sum(),
+    };
+    let is_member = quest.judge(&resolver).own_scopes().next().is_none();
+    let lines = LineReader::new(search.project);
+    let described = Described::new(&entries, |entries| describe(&lines, entries, is_member));
+    let show = |range: Range<usize>| {
+        let list = UseList {
+            definitions: vec![uncounted(quest.target.shown())],
+            total: entries.len(),
+            resolved,
+            references: described.rows(range),
+            elsewhere: elsewhere.clone(),
+            excluded,
+            tally,
+            is_choice: false,
+        };
+        Page::new(ReferencesReply::Uses(list)).notes(notes.clone())
+    };
+    pager.paged_or_summary(
+        Entries::new("Uses", request.offset, entries.len()),
+        show,
+        || {
+            let paths = entries.iter().map(|entry| entry.finding.path.to_string());
+            format!("Most uses are in {}.", most_common(paths))
+        },
+    )
+}
+
+/// The findings that the request wants, in the order of the list. It adds notes that count the others.
+fn narrow(
+    project: &Project,
+    request: &ReferencesRequest,
+    findings: Vec<Finding>,
+    notes: &mut Vec<Option<String>>,
+) -> Vec<Entry> {
+    let (wanted, in_other_files): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(request.path_filter());
+    let mut paths: Vec<_> = wanted.iter().map(|finding| &finding.path).collect();
+    paths.dedup();
+    let roles = project.workspace.roles(&paths);
+    let roles: BTreeMap<_, _> = paths.into_iter().cloned().zip(roles).collect();
+    let role_of = |finding: &Finding| {
+        if finding.is_in_test_module {
+            Role::Test
+        } else {
+            roles[&finding.path]
+        }
+    };
+    let (in_tests, wanted): (Vec<_>, Vec<_>) = wanted
+        .into_iter()
+        .partition(|finding| request.no_tests && role_of(finding) == Role::Test);
+    for (left_out, place) in [
+        (in_other_files.len(), "other files"),
+        (in_tests.len(), "tests"),
+    ] {
+        if left_out > 0 {
+            notes.push(Some(format!("{} in {place}.", count(left_out, "more use"))));
         }
     }
+    let is_long = wanted.len() > MAX_MIXED;
+    let mut entries = Vec::new();
+    for finding in wanted {
+        let role = role_of(&finding);
+        let is_set_apart = is_long && finding.certainty == Certainty::Possible;
+        let section = match finding.relation {
+            Some(Relation::Implementation) => UseSection::Implementations,
+            Some(Relation::Base) => UseSection::Bases,
+            None if finding.kind == UseKind::Declaration => UseSection::Declarations,
+            None if is_set_apart && role == Role::Test => UseSection::PossibleInTests,
+            None if is_set_apart => UseSection::Possible,
+            None if role == Role::Test => UseSection::UsesInTests,
+            None => UseSection::Uses,
+        };
+        entries.push(Entry {
+            finding,
+            section,
+            role,
+        });
+    }
+    entries.sort_by_key(|entry| (entry.section, entry.role));
+    entries
+}
+
+/// For a definition that nothing is seen to use: what may call it without naming it.
+fn unseen_callers(judge: &Judge) -> Option<String> {
+    let own = judge
+        .symbols
+        .iter()
+        .find(|own| own.is_member() && own.binding().signature().is_some())?;
+    let place = own.place();
+    if own.is_constructor() {
+        return Some(
+            "A constructor also runs where its class is extended, or passed as a value.".to_owned(),
+        );
+    }
+    if (own.file.naming.is_implicit_member)(&own.binding().name) {
+        return Some(
+            "The language or its library calls a method of this name by itself.".to_owned(),
+        );
+    }
+    let ancestry = judge.resolver.ancestry(&place);
+    let base = ancestry.outside.iter().find(|name| !name.is_empty())?;
+    Some(format!(
+        "It may be called through {}, which is not in the root.",
+        clip(base, MAX_NOTE_CHARS)
+    ))
+}
+
+/// What the search could not read, or could not understand, and what that does to the answer.
+fn limits_of_search(search: &Search, findings: &Findings) -> Vec<Option<String>> {
+    let project = search.project;
+    let mut notes = Vec::new();
+    if let Some(survey) = &search.first_pass {
+        notes = passed_over(
+            project.workspace,
+            &project.scope,
+            survey,
+            None,
+            findings.listed.is_empty(),
+        );
+    }
+    let naming_files = |lead: &str, noun: &str, paths: Vec<RelPath>| {
+        skipped(noun, &paths).map(|sentence| sentence.replacen("Skipped", lead, 1))
+    };
+    let (documents, data) = search
+        .mentions
+        .iter()
+        .cloned()
+        .partition(|path| Role::of(path, [None; 2]) == Role::Docs);
+    notes.push(naming_files("The word is also in", "document", documents));
+    notes.push(naming_files("The word is also in", "data file", data));
+    let unparsed = search
+        .unparsed
+        .iter()
+        .filter(|(_, words)| !words.is_empty());
+    let unparsed = unparsed.map(|(path, _)| path.clone()).collect();
+    notes.push(naming_files(
+        "Searched as text, for want of a parse,",
+        "file",
+        unparsed,
+    ));
+    let damaged = findings.damaged.iter().cloned().collect();
+    notes.push(naming_files(
+        "Uses near a syntax error are only possible, in",
+        "file",
+        damaged,
+    ));
+    let broken = project.broken_manifests();
+    if let Some((path, problem)) = broken.first_key_value() {
+        let more = if broken.len() > 1 {
+            format!(" (and {} more)", broken.len() - 1)
+        } else {
+            String::new()
+        };
+        let problem = clip(problem, MAX_NOTE_CHARS);
+        notes.push(Some(format!(
+            "{path}{more} does not parse, so what it would resolve is only possible: {problem:?}."
+        )));
+    }
+    notes
+}
+
+/// The commonest first.
+fn elsewhere_rows(counts: &BTreeMap<Destination, usize>) -> Vec<ElsewhereRow> {
+    let mut rows = Vec::new();
+    for (destination, count) in counts {
+        let mut row = ElsewhereRow {
+            count: *count,
+            ..ElsewhereRow::default()
+        };
+        match destination {
+            Destination::Definition { path, line } => {
+                row.path = Some(path.clone());
+                row.line = Some(*line);
+            }
+            Destination::Package(package) => {
+                row.package = Some(clip(package, MAX_NOTE_CHARS).into_owned())
+            }
+            Destination::Local => row.local = true,
+        }
+        rows.push(row);
+    }
+    rows.sort_by_key(|row| Reverse(row.count));
+    if rows.len() > MAX_ELSEWHERE {
+        let rest = rows.split_off(MAX_ELSEWHERE - 1);
+        rows.push(ElsewhereRow {
+            others: Some(rest.len()),
+            count: rest.iter().map(|row| row.count).sum(),
+            ..ElsewhereRow::default()
+        });
+    }
+    rows
+}
+
+fn describe(lines: &LineReader, entries: &[Entry], is_member: bool) -> Vec<Reference> {
+    lines.prepare(entries.iter().map(|entry| &entry.finding.path));
+    let describe_one = |Entry {
+                            finding,
+                            section,
+                            role,
+                        }: &Entry| Reference {
+        path: finding.path.clone(),
+        line: finding.line,
+        text: lines.shown(&finding.path, finding.line),
+        symbol: lines
+            .enclosing(&finding.path, finding.line)
+            .map(|name| clip(&name, MAX_NOTE_CHARS).into_owned()),
+        kind: finding.kind,
+        certainty: finding.certainty,
+        via: finding.via.clone(),
+        relation: finding.relation,
+        redefines: is_member && finding.relation.is_some(),
+        count: (finding.count > 1).then_some(finding.count),
+        in_test: *role == Role::Test,
+        section: *section,
+    };
+    entries.iter().map(describe_one).collect()
 }

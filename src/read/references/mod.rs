@@ -1,16 +1,40 @@
 //! Who uses a definition, and what a text calls.
 //!
-//! Files are searched for the name, and only those that have it are parsed. `resolve` then follows each use through
-//! scopes, imports and types, opening further files through `project` as it needs them.
+//! The law is that no occurrence of a name vanishes: it is listed, or it is counted under what it was proven to mean.
+//!
+//! 1. `search` parses the files that have the name, and `target` picks the definition that is meant.
+//! 2. `resolve` follows each occurrence through scopes, imports and types, opening further files through `project`.
+//! 3. `judge` says what that makes the occurrence to the target: a use, an implementation, or something else.
+//! 4. `findings` gathers the verdicts, and `listing` pages them.
+//!
+//! `trace` does the same for many definitions at once. `calls` and `chain` go the other way, from a caller to its callees.
+//! None of these knows any language: each language's `Naming`, in `outline/languages/`, says all that is particular to it.
 
 mod callers;
+#[allow(dead_code)]
 mod calls;
+mod chain;
+mod findings;
+mod follow;
+mod judge;
+mod lines;
 mod listing;
-mod modules;
+mod notebook;
 mod project;
+mod reply;
 mod resolve;
 mod search;
+mod target;
+#[allow(dead_code)]
+mod trace;
+mod type_index;
+mod verdict;
 
 pub(crate) use callers::{Caller, callers};
-pub(crate) use calls::{Callee, callees};
-pub(crate) use listing::{ReferencesRequest, list};
+#[allow(unused_imports)]
+pub(crate) use calls::{Callee, callees, constants};
+pub(crate) use listing::{DefinitionQuery, ReferencesRequest, list};
+#[allow(unused_imports)]
+pub(crate) use trace::{Subject, Trace, Usage, trace};
+#[allow(unused_imports)]
+pub(crate) use verdict::{Certainty, Relation};

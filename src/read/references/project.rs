@@ -1,188 +1,386 @@
-//! The files that names can lead into, each parsed at most once.
+//! The files that names can lead into, each read and parsed when it is first needed.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::notebook::NotebookCode;
+use super::type_index::declared_type_names;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::outline::Language;
-use crate::outline::names::Names;
-use crate::source::{Content, Source, Workspace};
+use crate::outline::names::{Files, Importer, Names, Naming, WantedWords};
+use crate::outline::{Language, Manifest, Outline};
+use crate::source::{Content, Kind, Scope, Source, Workspace};
 
-pub(super) struct File {
+pub(super) struct ParsedFile {
+    /// Differs for each parse, also of one path.
+    pub id: usize,
     pub path: RelPath,
+    pub naming: &'static Naming,
+    pub names: Rc<Names>,
+}
+
+/// What parsing a text gives. Unlike a [`ParsedFile`], it can be made on another thread.
+pub(super) struct Parse {
+    pub naming: &'static Naming,
     pub names: Names,
 }
 
-type Reader<'a> = dyn Fn(&RelPath) -> Result<Content> + 'a;
-
-struct Revision<'a> {
-    paths: Vec<RelPath>,
-    content: Box<Reader<'a>>,
-}
+type PathsByName = FxHashMap<String, Vec<RelPath>>;
 
 pub(super) struct Project<'a> {
     pub workspace: &'a Workspace,
-    /// Where the files come from, unless from the work tree.
-    revision: Option<Revision<'a>>,
-    /// The paths by their last part. Listed when an import first needs it.
-    by_name: OnceCell<HashMap<Vec<u8>, Vec<RelPath>>>,
-    by_folder: OnceCell<HashMap<RelPath, Vec<RelPath>>>,
-    texts: RefCell<HashMap<RelPath, Option<Rc<str>>>>,
-    files: RefCell<HashMap<RelPath, Option<Rc<File>>>>,
+    pub scope: Scope<'a>,
+    /// The paths of the revision, unless the files are the work tree's.
+    revision_paths: Option<Vec<RelPath>>,
+    /// Texts that stand in for those files, whether they exist or not.
+    pub overlay: BTreeMap<RelPath, String>,
+    /// The occurrences to note in a file that a name leads into.
+    pub wanted_on_demand: WantedWords,
+    tree: OnceCell<FileTree>,
+    texts: RefCell<FxHashMap<RelPath, Option<Rc<str>>>>,
+    files: RefCell<FxHashMap<RelPath, Option<Rc<ParsedFile>>>>,
+    parses: Cell<usize>,
+    manifests: RefCell<FxHashMap<RelPath, Option<ManifestOrProblem>>>,
+    /// The manifests that an import needed and that do not parse, with the parser's complaint.
+    broken_manifests: RefCell<BTreeMap<RelPath, String>>,
+    /// For each family of languages, the files that may declare a type of each name.
+    types: RefCell<FxHashMap<&'static str, PathsByName>>,
+    /// For each name of a manifest's file, the manifests of each package. Those that do not parse are under no name.
+    packages: RefCell<FxHashMap<String, PathsByName>>,
+}
+
+type ManifestOrProblem = std::result::Result<Rc<Manifest>, String>;
+
+#[derive(Default)]
+struct FileTree {
+    /// Every folder, with the files directly in it, in order.
+    by_folder: FxHashMap<RelPath, Vec<RelPath>>,
+    /// Files and folders by the last part of their paths.
+    by_name: FxHashMap<Vec<u8>, Vec<RelPath>>,
+}
+
+impl Parse {
+    /// `None` for a file that has no grammar, or is past a limit of the parser.
+    pub fn of(path: &RelPath, text: &str, wanted: &WantedWords) -> Option<Self> {
+        if is_notebook(path) {
+            let code = NotebookCode::of(text)?;
+            let mut parse = Self::of(&RelPath::new("cells.py"), &code.text, wanted)?;
+            parse.names.renumber(|line| code.line_in_file(line));
+            return Some(parse);
+        }
+        let language = Language::detect(path.as_bytes(), text.as_bytes())?;
+        if !language.is_code() {
+            return None;
+        }
+        Some(Self {
+            naming: language.naming(),
+            names: Names::of(language, text, wanted)?,
+        })
+    }
+}
+
+pub(super) fn is_notebook(path: &RelPath) -> bool {
+    path.as_bytes().ends_with(b".ipynb")
 }
 
 impl<'a> Project<'a> {
-    pub fn new(workspace: &'a Workspace) -> Self {
-        let (by_name, by_folder, texts, files) = Default::default();
-        Self {
-            workspace,
-            revision: None,
-            by_name,
-            by_folder,
-            texts,
-            files,
-        }
-    }
-
-    pub fn at(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
-        let mut project = Self::new(workspace);
+    /// The files of `revision`, or else of the work tree.
+    pub fn new(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
+        let mut revision_paths = None;
         if revision.is_some() {
-            let source = RefCell::new(Source::new(workspace, revision)?);
-            let (paths, _) = source.borrow_mut().files(&RelPath::default())?;
-            project.revision = Some(Revision {
-                paths,
-                content: Box::new(move |path| source.borrow_mut().content(path)),
-            });
+            let (paths, _) = Source::new(workspace, revision)?.files(&RelPath::default())?;
+            revision_paths = Some(paths);
         }
-        Ok(project)
+        Ok(Self {
+            workspace,
+            scope: Scope::new(workspace, revision, &[])?,
+            revision_paths,
+            overlay: BTreeMap::new(),
+            wanted_on_demand: WantedWords::None,
+            tree: OnceCell::new(),
+            texts: RefCell::default(),
+            files: RefCell::default(),
+            parses: Cell::new(0),
+            manifests: RefCell::default(),
+            broken_manifests: RefCell::default(),
+            types: RefCell::default(),
+            packages: RefCell::default(),
+        })
     }
 
-    /// Takes in a file that was parsed elsewhere, and gives the project's own.
-    pub fn add(&self, path: RelPath, names: Names) -> Rc<File> {
-        let file = Rc::new(File {
+    /// Takes in a file that was parsed elsewhere, in place of any earlier parse of it.
+    pub fn add(&self, path: RelPath, parse: Parse) -> Rc<ParsedFile> {
+        let file = Rc::new(ParsedFile {
+            id: self.parses.replace(self.parses.get() + 1),
             path: path.clone(),
-            names,
+            naming: parse.naming,
+            names: Rc::new(parse.names),
         });
         self.files.borrow_mut().insert(path, Some(Rc::clone(&file)));
         file
     }
 
-    pub fn text(&self, path: &RelPath) -> Option<Rc<str>> {
-        let read = || {
-            let root = self.workspace.root();
-            root.check_allowed(path).ok()?;
-            let content = match &self.revision {
-                Some(revision) => (revision.content)(path),
-                None => {
-                    root.check_allowed(&root.resolve_target(&path.to_argument()).ok()?)
-                        .ok()?;
-                    root.walked_content(path)
-                }
-            };
-            let Content::Text(text) = content.ok()? else {
-                return None;
-            };
-            text.as_str().map(Rc::from)
-        };
-        self.texts
-            .borrow_mut()
-            .entry(path.clone())
-            .or_insert_with(read)
-            .clone()
+    /// Keeps a text that was read elsewhere, so that lines are shown from the very text that was parsed.
+    pub fn keep_text(&self, path: RelPath, text: &str) {
+        self.texts.borrow_mut().insert(path, Some(text.into()));
     }
 
-    pub fn file(&self, path: &RelPath) -> Option<Rc<File>> {
-        let parse = || {
-            let text = self.text(path)?;
-            let names = Names::of(
-                Language::detect(path.as_bytes(), text.as_bytes())?,
-                &text,
-                &|_| false,
-            )?;
-            Some(Rc::new(File {
-                path: path.clone(),
-                names,
-            }))
+    pub fn text(&self, path: &RelPath) -> Option<Rc<str>> {
+        let mut texts = self.texts.borrow_mut();
+        if let Some(known) = texts.get(path) {
+            return known.clone();
+        }
+        let text = self.read(path);
+        texts.insert(path.clone(), text.clone());
+        text
+    }
+
+    fn read(&self, path: &RelPath) -> Option<Rc<str>> {
+        let root = self.workspace.root();
+        root.check_allowed(path).ok()?;
+        if let Some(text) = self.overlay.get(path) {
+            return Some(text.as_str().into());
+        }
+        if self.scope.is_work_tree() {
+            root.check_allowed(&root.resolve_target(&path.to_argument()).ok()?)
+                .ok()?;
+        }
+        let Content::Text(text) = self.scope.content(path).ok()? else {
+            return None;
         };
-        self.files
+        text.as_str().map(Rc::from)
+    }
+
+    pub fn file(&self, path: &RelPath) -> Option<Rc<ParsedFile>> {
+        if let Some(known) = self.files.borrow().get(path) {
+            return known.clone();
+        }
+        match self
+            .text(path)
+            .and_then(|text| Parse::of(path, &text, &self.wanted_on_demand))
+        {
+            Some(parse) => Some(self.add(path.clone(), parse)),
+            None => {
+                self.files.borrow_mut().insert(path.clone(), None);
+                None
+            }
+        }
+    }
+
+    pub fn outline(&self, path: &RelPath) -> Option<Arc<Outline>> {
+        self.workspace
+            .outlines()
+            .of_bytes(path, self.text(path)?.as_bytes())
+    }
+
+    pub fn importer<'f>(&'f self, file: &'f ParsedFile) -> Importer<'f> {
+        Importer {
+            files: self,
+            path: &file.path,
+            names: &file.names,
+        }
+    }
+
+    pub fn broken_manifests(&self) -> BTreeMap<RelPath, String> {
+        self.broken_manifests.borrow().clone()
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.tree.get_or_init(|| {
+            let mut paths = self.revision_paths.clone().unwrap_or_else(|| {
+                let walked = self.workspace.walk(&RelPath::default(), |visit| {
+                    (visit.kind != Kind::Folder).then_some(())
+                });
+                let found = walked.map(|walked| walked.found).unwrap_or_default();
+                found.into_iter().map(|(path, ())| path).collect()
+            });
+            paths.extend(self.overlay.keys().cloned());
+            paths.sort();
+            paths.dedup();
+            FileTree::of(paths)
+        })
+    }
+
+    fn parsed_manifest(&self, path: &RelPath) -> Option<ManifestOrProblem> {
+        let parse = || {
+            let text = if self.exists(path) {
+                self.text(path)?
+            } else {
+                return None;
+            };
+            Some(Manifest::parse(path.folder_and_name().1, &text)?.map(Rc::new))
+        };
+        self.manifests
             .borrow_mut()
             .entry(path.clone())
             .or_insert_with(parse)
             .clone()
     }
 
-    pub fn exists(&self, path: &RelPath) -> bool {
-        self.in_folder(&RelPath::new(path.folder_and_name().0))
-            .binary_search(path)
-            .is_ok()
+    fn index_packages(&self, file_name: &str) -> PathsByName {
+        let mut index = PathsByName::default();
+        for path in self.ending_in(file_name) {
+            let mut names = match self.parsed_manifest(path) {
+                Some(Ok(manifest)) => manifest
+                    .name
+                    .iter()
+                    .chain(&manifest.imported_as)
+                    .cloned()
+                    .collect(),
+                _ => vec![String::new()],
+            };
+            names.dedup();
+            for name in names {
+                index.entry(name).or_default().push(path.clone());
+            }
+        }
+        index
     }
 
-    /// The files of one folder, in order.
-    pub fn in_folder(&self, folder: &RelPath) -> &[RelPath] {
-        self.folders().get(folder).map_or(&[], Vec::as_slice)
+    /// One pass over the family's files, which parses none.
+    fn index_types(&self, family: &str) -> PathsByName {
+        let naming_of = |path: &RelPath| {
+            let naming = Language::detect(path.as_bytes(), b"").map(Language::naming);
+            naming.filter(|naming| naming.family == family)
+        };
+        let declared_in = |path: &RelPath, text: &str| {
+            Some(declared_type_names(text, naming_of(path)?.type_keywords))
+        };
+        let survey = self.scope.survey(
+            |path| naming_of(path).is_some(),
+            |path, content| {
+                Ok(content
+                    .text(path)?
+                    .as_str()
+                    .and_then(|text| declared_in(path, text)))
+            },
+        );
+        let mut declared: BTreeMap<_, _> = survey
+            .map(|survey| survey.found)
+            .unwrap_or_default()
+            .into_iter()
+            .collect();
+        for (path, text) in &self.overlay {
+            declared.insert(path.clone(), declared_in(path, text).unwrap_or_default());
+        }
+        let mut index = PathsByName::default();
+        for (path, names) in declared {
+            for name in names {
+                index.entry(name).or_default().push(path.clone());
+            }
+        }
+        index
     }
 
-    /// The files whose paths end in `tail`, the nearest to `from` first.
-    pub fn ending_in(&self, tail: &str, from: &RelPath) -> Vec<&RelPath> {
-        let by_name = self.by_name.get_or_init(|| {
-            let mut by_name = HashMap::<_, Vec<_>>::new();
-            self.folders().values().flatten().for_each(|path| {
-                by_name
-                    .entry(path.folder_and_name().1.to_vec())
+    /// The files of a family of languages that may declare or extend a type of this name.
+    pub fn declaring_in_family(&self, family: &'static str, name: &str) -> Vec<RelPath> {
+        let mut types = self.types.borrow_mut();
+        let index = types
+            .entry(family)
+            .or_insert_with(|| self.index_types(family));
+        index.get(name).cloned().unwrap_or_default()
+    }
+}
+
+impl FileTree {
+    /// `paths` are in order.
+    fn of(paths: Vec<RelPath>) -> Self {
+        let mut tree = Self::default();
+        for path in paths {
+            for folder in path.and_folders().skip(1) {
+                if tree.by_folder.contains_key(&folder) {
+                    break;
+                }
+                tree.by_name
+                    .entry(folder.folder_and_name().1.to_vec())
                     .or_default()
-                    .push(path.clone())
-            });
-            by_name
-        });
-        let named = by_name
-            .get(tail.rsplit('/').next().unwrap_or(tail).as_bytes())
+                    .push(folder.clone());
+                tree.by_folder.insert(folder, Vec::new());
+            }
+            tree.by_name
+                .entry(path.folder_and_name().1.to_vec())
+                .or_default()
+                .push(path.clone());
+            tree.by_folder.entry(path.folder()).or_default().push(path);
+        }
+        tree
+    }
+}
+
+impl Files for Project<'_> {
+    fn exists(&self, path: &RelPath) -> bool {
+        self.in_folder(&path.folder()).binary_search(path).is_ok()
+    }
+
+    fn is_folder(&self, path: &RelPath) -> bool {
+        self.tree().by_folder.contains_key(path)
+    }
+
+    fn in_folder(&self, folder: &RelPath) -> &[RelPath] {
+        self.tree().by_folder.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    fn ending_in(&self, tail: &str) -> Vec<&RelPath> {
+        let name = tail.rsplit('/').next().unwrap_or(tail);
+        let named = self
+            .tree()
+            .by_name
+            .get(name.as_bytes())
             .into_iter()
             .flatten();
-        let mut found: Vec<_> = named
-            .filter(|path| {
-                matches!(
-                    path.as_bytes().strip_suffix(tail.as_bytes()),
-                    Some([] | [.., b'/'])
-                )
-            })
-            .collect();
-        let shared = |path: &RelPath| {
-            path.as_bytes()
-                .iter()
-                .zip(from.as_bytes())
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
-        found.sort_by_key(|path| {
-            (
-                std::cmp::Reverse(shared(path)),
-                path.as_bytes().len(),
-                *path,
+        let has_tail = |path: &&RelPath| {
+            matches!(
+                path.as_bytes().strip_suffix(tail.as_bytes()),
+                Some([] | [.., b'/'])
             )
-        });
-        found
+        };
+        named.filter(has_tail).collect()
     }
 
-    fn folders(&self) -> &HashMap<RelPath, Vec<RelPath>> {
-        self.by_folder.get_or_init(|| {
-            let mut folders = HashMap::<_, Vec<_>>::new();
-            let top = RelPath::default();
-            let paths = match &self.revision {
-                Some(revision) => Ok(revision.paths.clone()),
-                None => self
-                    .workspace
-                    .walk(&top, |_| Some(()))
-                    .map(|walked| walked.found.into_iter().map(|(path, ())| path).collect()),
-            };
-            for path in paths.unwrap_or_default() {
-                folders
-                    .entry(RelPath::new(path.folder_and_name().0))
-                    .or_default()
-                    .push(path);
+    fn mentions(&self, path: &RelPath, text: &str) -> bool {
+        let whole = self.text(path);
+        whole.is_some_and(|whole| memchr::memmem::find(whole.as_bytes(), text.as_bytes()).is_some())
+    }
+
+    fn names(&self, path: &RelPath) -> Option<Rc<Names>> {
+        Some(Rc::clone(&self.file(path)?.names))
+    }
+
+    fn declaring_type(&self, importer: &RelPath, name: &str) -> Vec<RelPath> {
+        match self.file(importer) {
+            Some(file) => self.declaring_in_family(file.naming.family, name),
+            None => Vec::new(),
+        }
+    }
+
+    fn manifest(&self, path: &RelPath) -> Option<Rc<Manifest>> {
+        match self.parsed_manifest(path)? {
+            Ok(manifest) => Some(manifest),
+            Err(problem) => {
+                self.broken_manifests
+                    .borrow_mut()
+                    .insert(path.clone(), problem);
+                None
             }
-            folders
-        })
+        }
+    }
+
+    fn declaring_package(&self, file_name: &str, name: &str) -> Vec<RelPath> {
+        let mut packages = self.packages.borrow_mut();
+        let index = packages
+            .entry(file_name.to_owned())
+            .or_insert_with(|| self.index_packages(file_name));
+        let mut found = index.get(name).cloned().unwrap_or_default();
+        for broken in index.get("").into_iter().flatten() {
+            if self.mentions(broken, name) || self.mentions(broken, &name.replace('_', "-")) {
+                self.manifest(broken);
+                found.push(broken.clone());
+            }
+        }
+        found
     }
 }

@@ -1,431 +1,303 @@
-//! Finds every use of a name, and judges where each leads.
+//! Finds the files that have some words, and parses them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use serde::Serialize;
+use rustc_hash::FxHashMap;
 
-use super::project::{File, Project};
-use super::resolve::{Place, Resolver, Symbol, Value};
+use super::project::{Parse, ParsedFile, Project, is_notebook};
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::base::path::RelPath;
-use crate::outline::names::{Expr, Family, Meaning, Names, ScopeKind, Use, UseKind};
+use crate::outline::names::{WantedWords, WordList};
 use crate::outline::{Language, Outline};
-use crate::read::definitions::Located;
+use crate::read::notes::too_large;
 use crate::source::role::Role;
-use crate::source::{Content, Scope, Survey, Workspace};
+use crate::source::{Content, Survey};
 
-/// An alias of an alias is followed this far.
-const MAX_ALIAS_ROUNDS: usize = 3;
-const PROSE_ENDINGS: [&str; 4] = [".md", ".mdx", ".rst", ".adoc"];
+/// Code that has no grammar here and that listings do not count as code: templates, and build scripts.
+const TEMPLATE_EXTENSIONS: WordList = WordList(
+    "html htm erb haml slim ejs hbs jinja j2 twig liquid tmpl gohtml jsp cshtml razor xaml heex eex gradle pyx pxd",
+);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Certainty {
-    Resolved,
-    Possible,
+/// Something to look for in every file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Lookout {
+    /// A whole word, whose occurrences are wanted.
+    Word(String),
+    /// A word whose occurrences are wanted only in the files that are parsed anyway, such as `super`.
+    Bystander(String),
+    /// Any text. A file that has it is parsed for what it declares.
+    Mark(String),
 }
 
-pub(super) struct Hit {
-    pub path: RelPath,
-    pub line: usize,
-    pub kind: UseKind,
-    pub certainty: Certainty,
-    /// The member of an interface, a trait or a base class that it goes through.
-    pub via: Option<String>,
-    /// Whether the line defines the member anew, or declares what the target implements.
-    pub redefines: bool,
+/// Keeps a search short: of the files that have one word, only those nearest to a path are parsed.
+#[derive(Clone)]
+pub(super) struct FileLimit {
+    pub near: RelPath,
+    pub max_files: usize,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
-pub(super) struct Excluded {
-    pub comments: usize,
-    pub strings: usize,
-    /// Bound to other definitions.
-    pub elsewhere: usize,
-}
-
-/// What a file that has one of the words gives.
-pub(super) struct Parsed {
-    pub names: Option<Names>,
-    pub outline: Option<Arc<Outline>>,
-    /// Its lines with a word, where it could not be parsed.
-    lines: Vec<usize>,
-    /// A document, whose mentions are no uses.
-    pub is_prose: bool,
-}
-
-/// Parses the files of `scope` that have one of `words`, or else `trigger`.
-pub(super) fn parse(
-    workspace: &Workspace,
-    scope: &Scope,
-    words: &BTreeSet<String>,
-    trigger: Option<&str>,
-) -> Result<Survey<Parsed>> {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    let has_word = |text: &str| {
-        words.iter().map(String::as_str).chain(trigger).any(|word| {
-            memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
-                !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
-            })
-        })
-    };
-    let is_prose = |path: &RelPath| {
-        PROSE_ENDINGS
-            .iter()
-            .any(|ending| path.as_bytes().ends_with(ending.as_bytes()))
-    };
-    let is_wanted = |path: &RelPath| {
-        Role::is_code(path) || path.to_os().extension().is_none() || is_prose(path)
-    };
-    scope.survey(is_wanted, |path, content| {
-        let Content::Text(content) = content else {
-            return Ok(None);
-        };
-        let text = content.as_str().ok_or_else(crate::read::notes::too_large)?;
-        if is_prose(path) {
-            return Ok(has_word(text).then(|| Parsed {
-                names: None,
-                outline: None,
-                lines: Vec::new(),
-                is_prose: true,
-            }));
-        }
-        let language = Language::detect(path.as_bytes(), text.as_bytes());
-        if !has_word(text) || (language.is_none() && !Role::is_code(path)) {
-            return Ok(None);
-        }
-        let names =
-            language.and_then(|language| Names::of(language, text, &|word| words.contains(word)));
-        let lines = (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| names.is_none() && has_word(line))
-            .map(|(number, _)| number)
-            .collect();
-        // The bindings tell where no outline is needed.
-        let word_is_bound = |names: &Names| {
-            words
-                .iter()
-                .flat_map(|word| names.bound(word))
-                .any(|each| !matches!(each.meaning, Meaning::Alias(_)))
-        };
-        let may_define = names.as_ref().is_none_or(|names| {
-            names.family.is_none_or(|family| family == Family::Script) || word_is_bound(names)
-        });
-        let outline = may_define
-            .then(|| workspace.outlines().of_text(path, &content).ok())
-            .flatten()
-            .map(|(_, outline)| outline);
-        Ok(Some(Parsed {
-            names,
-            outline,
-            lines,
-            is_prose: false,
-        }))
-    })
-}
-
-/// The files that have the name.
 pub(super) struct Search<'a> {
-    project: &'a Project<'a>,
-    files: Vec<Rc<File>>,
-    pub unparsed: Vec<(RelPath, Vec<usize>)>,
+    pub project: &'a Project<'a>,
+    lookouts: BTreeSet<Lookout>,
+    pub files: BTreeMap<RelPath, Rc<ParsedFile>>,
+    /// The outlines of those of them that may define a word.
+    pub outlines: BTreeMap<RelPath, Arc<Outline>>,
+    /// Code that could not be parsed, with each word in it and its line.
+    pub unparsed: BTreeMap<RelPath, Vec<(String, usize)>>,
+    /// Documents and data that have a word.
+    pub mentions: BTreeSet<RelPath>,
+    /// What was in more files than its [`FileLimit`] allows.
+    pub cut_short: BTreeSet<Lookout>,
+    /// Whether a [`FileLimit`] takes tests before other files.
+    pub prefers_tests: bool,
+    /// What the first pass over the files passed over.
+    pub first_pass: Option<Survey<Candidate>>,
+    by_word: FxHashMap<String, Vec<InFile>>,
+}
+
+/// A file that has a word, with the indices of the word's occurrences there.
+type InFile = (Rc<ParsedFile>, Vec<usize>);
+
+/// A file that has some of what is looked for.
+pub(super) struct Candidate {
+    has: BTreeSet<Lookout>,
+    /// `None` unless it is code.
+    text: Option<String>,
+}
+
+struct Examined {
+    parse: Option<Parse>,
+    outline: Option<Arc<Outline>>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(project: &'a Project<'a>, parsed: Vec<(RelPath, Parsed)>) -> Self {
-        let (mut files, mut unparsed) = (Vec::new(), Vec::new());
-        for (path, Parsed { names, lines, .. }) in
-            parsed.into_iter().filter(|(_, each)| !each.is_prose)
-        {
-            match names {
-                Some(names) => files.push(project.add(path, names)),
-                None => unparsed.push((path, lines)),
-            }
-        }
+    pub fn new(project: &'a Project<'a>) -> Self {
         Self {
             project,
-            files,
-            unparsed,
+            lookouts: BTreeSet::new(),
+            files: BTreeMap::new(),
+            outlines: BTreeMap::new(),
+            unparsed: BTreeMap::new(),
+            mentions: BTreeSet::new(),
+            cut_short: BTreeSet::new(),
+            prefers_tests: false,
+            first_pass: None,
+            by_word: FxHashMap::default(),
         }
     }
 
-    /// The same with the files that know the target by another name.
-    pub fn with_aliases(mut self, scope: &Scope, target: &Located, word: &str) -> Result<Self> {
-        let (mut words, mut trigger) = (BTreeSet::from([word.to_owned()]), None);
-        for _ in 0..MAX_ALIAS_ROUNDS {
-            let judge = Judge::new(&self, target, word);
-            let mut aliases = BTreeSet::new();
-            for file in &self.files {
-                for (name, binding) in file
-                    .names
-                    .bindings
-                    .iter()
-                    .flat_map(|(name, all)| all.iter().map(move |each| (name, each)))
-                {
-                    let Meaning::Alias(expr @ (Expr::Name(last, _) | Expr::Member(_, last))) =
-                        &binding.meaning
-                    else {
-                        continue;
-                    };
-                    let may_lead_there =
-                        name != last && (words.contains(last) || last == "default");
-                    if may_lead_there
-                        && matches!(judge.resolver.resolve(file, expr, true), Value::Symbol(found) if judge.is_target(&found))
-                    {
-                        aliases.insert(name.clone());
-                    }
-                }
-            }
-            // Whoever imports a default export names only its file.
-            let stem = target.path.to_os().with_extension("");
-            let stem = stem
+    pub fn occurrences_of(&self, word: &str) -> &[InFile] {
+        self.by_word.get(word).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds the files that have any of `lookouts`, in one pass. Returns whether any of them was new to the search.
+    pub fn widen(&mut self, mut lookouts: BTreeMap<Lookout, Option<FileLimit>>) -> Result<bool> {
+        lookouts.retain(|lookout, _| self.lookouts.insert(lookout.clone()));
+        if lookouts.is_empty() {
+            return Ok(false);
+        }
+        let mut survey = self.find_candidates(&lookouts)?;
+        let mut candidates = std::mem::take(&mut survey.found);
+        if self.first_pass.is_none() {
+            let not_code = candidates
                 .iter()
-                .rev()
-                .filter_map(|part| part.to_str())
-                .find(|part| *part != "index")
-                .map(str::to_owned);
-            let is_newly_default = aliases.remove("default") && trigger.is_none();
-            if aliases.is_subset(&words) && !is_newly_default {
-                break;
-            }
-            trigger = if is_newly_default { stem } else { trigger };
-            words.extend(aliases);
-            self = Self::new(
-                self.project,
-                parse(self.project.workspace, scope, &words, trigger.as_deref())?.found,
-            );
+                .filter(|(_, candidate)| candidate.text.is_none());
+            self.mentions = not_code.map(|(path, _)| path.clone()).collect();
+            self.first_pass = Some(survey);
         }
-        Ok(self)
-    }
-
-    pub fn hits(
-        &self,
-        target: &Located,
-        word: &str,
-        definitions: &[Located],
-    ) -> Result<(Vec<Hit>, Excluded)> {
-        let (judge, mut hits, mut excluded) = (
-            Judge::new(self, target, word),
-            Vec::new(),
-            Excluded::default(),
-        );
-        let declared: HashSet<_> = definitions
-            .iter()
-            .map(|each| (&each.path, each.definition().line))
+        candidates.retain(|(_, candidate)| candidate.text.is_some());
+        let chosen = self.choose_within_limits(&candidates, &lookouts);
+        let texts: Vec<_> = candidates
+            .into_iter()
+            .filter(|(path, _)| chosen.contains(path))
+            .filter_map(|(path, candidate)| Some((path, candidate.text?)))
             .collect();
-        for file in &self.files {
-            self.project.workspace.control.check()?;
-            excluded.comments += file.names.in_comments;
-            excluded.strings += file.names.in_strings;
-            let mut seen = HashSet::new();
-            for each in &file.names.uses {
-                // Where declarations are not known by their syntax, the first word on a definition's line is its name.
-                let is_declaration = (file.names.family.is_none() || judge.symbols.is_empty())
-                    && declared.contains(&(&file.path, each.line))
-                    && seen.insert(each.line);
-                match judge.verdict(file, each).filter(|_| !is_declaration) {
-                    Some((certainty, via)) => hits.push(Hit {
-                        path: file.path.clone(),
-                        line: each.line,
-                        kind: each.kind,
-                        certainty,
-                        via,
-                        redefines: false,
-                    }),
-                    None => excluded.elsewhere += usize::from(!is_declaration),
-                }
-            }
-            for (binding, each) in file
-                .names
-                .bound(word)
-                .iter()
-                .enumerate()
-                .filter(|(_, each)| each.is_member)
-            {
-                let other = Symbol {
-                    place: Place(Rc::clone(file), each.scope),
-                    name: word.to_owned(),
-                    binding,
-                };
-                let is_kin = |own: &Symbol| {
-                    judge.extends(own, &other.place) || judge.extends(&other, &own.place)
-                };
-                if !judge.is_target(&other) && judge.symbols.iter().any(is_kin) {
-                    hits.push(Hit {
-                        path: file.path.clone(),
-                        line: each.line,
-                        kind: UseKind::Other,
-                        certainty: Certainty::Possible,
-                        via: None,
-                        redefines: true,
-                    });
-                }
-            }
-        }
-        for (path, lines) in &self.unparsed {
-            hits.extend(lines.iter().map(|line| Hit {
-                path: path.clone(),
-                line: *line,
-                kind: UseKind::Other,
-                certainty: Certainty::Possible,
-                via: None,
-                redefines: false,
-            }));
-        }
-        hits.sort_by(|a, b| (&a.path, a.line, a.certainty).cmp(&(&b.path, b.line, b.certainty)));
-        hits.dedup_by(|a, b| a.path == b.path && a.line == b.line);
-        Ok((hits, excluded))
+        self.parse_all(texts)?;
+        Ok(true)
     }
-}
 
-/// Tells for one definition whether a use leads to it.
-struct Judge<'a> {
-    resolver: Resolver<'a>,
-    /// Empty where no binding stands for the definition, as in a language with no rules.
-    symbols: Vec<Symbol>,
-    family: Option<Family>,
-    word: &'a str,
-}
-
-impl<'a> Judge<'a> {
-    fn new(search: &Search<'a>, target: &Located, word: &'a str) -> Self {
-        let file = search.project.file(&target.path);
-        let symbols = file.iter().flat_map(|file| {
-            let declared = file.names.bound(word).iter().enumerate();
-            let own = declared.filter(|(_, each)| {
-                each.line == target.definition().line && !matches!(each.meaning, Meaning::Alias(_))
-            });
-            own.take(1).map(|(binding, each)| Symbol {
-                place: Place(Rc::clone(file), each.scope),
-                name: word.to_owned(),
-                binding,
+    fn find_candidates(
+        &self,
+        lookouts: &BTreeMap<Lookout, Option<FileLimit>>,
+    ) -> Result<Survey<Candidate>> {
+        let mut words = Vec::new();
+        let mut marks = Vec::new();
+        for lookout in lookouts.keys() {
+            match lookout {
+                Lookout::Word(word) => words.push(word.clone()),
+                Lookout::Mark(mark) => marks.push(mark),
+                Lookout::Bystander(_) => {}
+            }
+        }
+        let words = WantedWords::of(words);
+        let examine = |path: &RelPath, text: &str| {
+            let found: BTreeSet<_> = words.find_in(text).map(|range| &text[range]).collect();
+            let mut has: BTreeSet<_> = found
+                .into_iter()
+                .map(|word| Lookout::Word(word.to_owned()))
+                .collect();
+            let present = marks.iter().filter(|mark| text.contains(mark.as_str()));
+            has.extend(present.map(|mark| Lookout::Mark((*mark).clone())));
+            (!has.is_empty()).then(|| Candidate {
+                has,
+                text: is_code(path, text).then(|| text.to_owned()),
             })
-        });
-        let family = file.as_ref().and_then(|file| file.names.family);
-        Self {
-            resolver: Resolver::new(search.project, search.files.clone()),
-            symbols: symbols.collect(),
-            family,
-            word,
-        }
-    }
-
-    fn is_target(&self, found: &Symbol) -> bool {
-        self.symbols.iter().any(|own| own.is(found))
-    }
-
-    /// Whether the type that has `member` extends the one of `base`.
-    fn extends(&self, member: &Symbol, base: &Place) -> bool {
-        self.resolver
-            .ancestors(&member.place)
+        };
+        let root = self.project.workspace.root();
+        let overlay = &self.project.overlay;
+        // Only the first pass names the documents and data that have a word.
+        let takes_mentions = self.first_pass.is_none() && lookouts.values().all(Option::is_none);
+        let is_wanted = |path: &RelPath| {
+            let may_be_code = is_code(path, "") || path.to_os().extension().is_none();
+            !overlay.contains_key(path)
+                && (may_be_code || (takes_mentions && root.check_allowed(path).is_ok()))
+        };
+        let mut survey = self
+            .project
+            .scope
+            .survey(is_wanted, |path, content| match &content {
+                Content::Text(text) => match text.as_str() {
+                    Some(text) => Ok(examine(path, text)),
+                    None if is_code(path, "") => Err(too_large()),
+                    None => Ok(None),
+                },
+                _ => Ok(None),
+            })?;
+        for (path, text) in overlay
             .iter()
-            .any(|each| matches!(each, Value::Holder(place) if place.is(base)))
-    }
-
-    /// `None` for a use that provably leads elsewhere.
-    fn verdict(&self, file: &Rc<File>, each: &Use) -> Option<(Certainty, Option<String>)> {
-        let possible = Some((Certainty::Possible, None));
-        let found = self
-            .resolver
-            .resolve(file, &each.expr, each.kind == UseKind::Call);
-        if each.name != self.word {
-            return matches!(&found, Value::Symbol(found) if self.is_target(found))
-                .then_some((Certainty::Resolved, None));
-        }
-        let Some(own) = self
-            .symbols
-            .first()
-            .filter(|_| file.names.family == self.family)
-        else {
-            let is_bound = self.family != file.names.family && matches!(found, Value::Symbol(_));
-            return possible.filter(|_| !is_bound);
-        };
-        let is_member = own.binding().is_member;
-        match found {
-            Value::Symbol(found) if found.is(own) => self.among_overloads(own, each),
-            Value::Symbol(found) => {
-                // Go and TypeScript do not say what implements an interface, nor does a protocol of Python.
-                let is_structural = |place: &Place| {
-                    place.kind() == ScopeKind::Interface
-                        && matches!(
-                            self.family,
-                            Some(Family::Go | Family::Script | Family::Python)
-                        )
-                };
-                let is_through = is_member
-                    && found.binding().is_member
-                    && (is_structural(&found.place) || self.extends(own, &found.place));
-                let is_implementation = is_member
-                    && found.binding().is_member
-                    && (own.place.kind() == ScopeKind::Interface
-                        && self.extends(&found, &own.place));
-                let via = is_through.then(|| format!("{}.{}", found.place.name(), found.name));
-                (is_through || is_implementation).then_some((Certainty::Possible, via))
-            }
-            Value::Foreign(name) => {
-                let of = name.trim_start_matches('_');
-                let is_base = self
-                    .resolver
-                    .ancestors(&own.place)
-                    .iter()
-                    .any(|base| matches!(base, Value::Foreign(base) if base == of));
-                // A Rust trait can give a method to any type.
-                let is_open = self.family == Some(Family::Rust)
-                    && (own.place.kind() == ScopeKind::Interface
-                        || !matches!(self.resolver.owner(&own.place), Value::Holder(_)));
-                (is_member && matches!(each.expr, Expr::Member(..)) && (is_base || is_open)).then(
-                    || {
-                        (
-                            Certainty::Possible,
-                            is_base.then(|| format!("{of}.{}", own.name)),
-                        )
-                    },
-                )
-            }
-            Value::Unknown => {
-                let is_local = !is_member && own.place.kind() != ScopeKind::Module;
-                let can_reach = match &each.expr {
-                    Expr::Name(..) => {
-                        !is_local
-                            && (!is_member
-                                || matches!(self.family, Some(Family::Java | Family::Rust)))
-                    }
-                    _ if each.needs_member => is_member,
-                    _ => !is_local || self.family == Some(Family::Script),
-                };
-                possible.filter(|_| can_reach && self.among_overloads(own, each).is_some())
-            }
-            _ => None,
-        }
-    }
-
-    /// Of Java's methods of one name, only the number of arguments tells which is called.
-    fn among_overloads(&self, own: &Symbol, each: &Use) -> Option<(Certainty, Option<String>)> {
-        let fits = |meaning: &Meaning| match meaning {
-            Meaning::Function { parameters, .. } => parameters
-                .zip(each.arguments)
-                .is_none_or(|(takes, given)| takes == given),
-            _ => false,
-        };
-        if self.family != Some(Family::Java)
-            || !matches!(own.binding().meaning, Meaning::Function { .. })
+            .filter(|(path, _)| root.check_allowed(path).is_ok())
         {
-            return Some((Certainty::Resolved, None));
+            survey
+                .found
+                .extend(examine(path, text).map(|candidate| (path.clone(), candidate)));
         }
-        let siblings = own
-            .place
-            .0
-            .names
-            .bound(&own.name)
-            .iter()
-            .filter(|other| other.scope == own.place.1);
-        let certainty = if siblings.filter(|other| fits(&other.meaning)).count() > 1 {
-            Certainty::Possible
-        } else {
-            Certainty::Resolved
-        };
-        fits(&own.binding().meaning).then_some((certainty, None))
+        Ok(survey)
     }
+
+    fn choose_within_limits(
+        &mut self,
+        candidates: &[(RelPath, Candidate)],
+        lookouts: &BTreeMap<Lookout, Option<FileLimit>>,
+    ) -> BTreeSet<RelPath> {
+        let mut having = BTreeMap::<_, Vec<_>>::new();
+        for (path, candidate) in candidates {
+            for lookout in &candidate.has {
+                having.entry(lookout).or_default().push(path);
+            }
+        }
+        let mut chosen = BTreeSet::new();
+        for (lookout, mut paths) in having {
+            if let Some(Some(limit)) = lookouts.get(lookout)
+                && paths.len() > limit.max_files
+            {
+                let shared_start = |path: &RelPath| {
+                    let pairs = path.as_bytes().iter().zip(limit.near.as_bytes());
+                    pairs.take_while(|(own, near)| own == near).count()
+                };
+                let is_preferred = |path: &RelPath| {
+                    *path == limit.near
+                        || (self.prefers_tests && Role::of(path, [None; 2]) == Role::Test)
+                };
+                paths.sort_by_cached_key(|path| Reverse((is_preferred(path), shared_start(path))));
+                paths.truncate(limit.max_files);
+                self.cut_short.insert(lookout.clone());
+            }
+            chosen.extend(paths.into_iter().cloned());
+        }
+        chosen
+    }
+
+    fn parse_all(&mut self, texts: Vec<(RelPath, String)>) -> Result<()> {
+        let wanted = WantedWords::of(self.lookouts.iter().filter_map(|lookout| match lookout {
+            Lookout::Word(word) | Lookout::Bystander(word) => Some(word.clone()),
+            Lookout::Mark(_) => None,
+        }));
+        let workspace = self.project.workspace;
+        let examined = parallel::map(&texts, |(path, text)| {
+            workspace.control.check().ok()?;
+            let parse = Parse::of(path, text, &wanted);
+            let mut outline = None;
+            if parse
+                .as_ref()
+                .is_none_or(|parse| may_define(parse, &wanted))
+            {
+                outline = workspace.outlines().of_bytes(path, text.as_bytes());
+            }
+            Some(Examined { parse, outline })
+        });
+        workspace.control.check()?;
+        for ((path, text), examined) in texts.into_iter().zip(examined.into_iter().flatten()) {
+            self.project.keep_text(path.clone(), &text);
+            self.outlines
+                .extend(examined.outline.map(|outline| (path.clone(), outline)));
+            match examined.parse {
+                Some(parse) => {
+                    self.files
+                        .insert(path.clone(), self.project.add(path, parse));
+                }
+                None => {
+                    self.unparsed.insert(path, words_by_line(&text, &wanted));
+                }
+            }
+        }
+        self.index_words();
+        Ok(())
+    }
+
+    fn index_words(&mut self) {
+        self.by_word.clear();
+        for file in self.files.values() {
+            let mut in_file = FxHashMap::<&str, Vec<usize>>::default();
+            for (index, occurrence) in file.names.occurrences.iter().enumerate() {
+                in_file.entry(&occurrence.name).or_default().push(index);
+            }
+            for (word, indices) in in_file {
+                self.by_word
+                    .entry(word.to_owned())
+                    .or_default()
+                    .push((Rc::clone(file), indices));
+            }
+        }
+    }
+}
+
+/// `text` is only needed for a script that has no extension, whose shebang tells.
+fn is_code(path: &RelPath, text: &str) -> bool {
+    let is_template = || {
+        let extension = path
+            .as_bytes()
+            .rsplit(|byte| *byte == b'.')
+            .next()
+            .unwrap_or_default();
+        TEMPLATE_EXTENSIONS.has(&String::from_utf8_lossy(extension))
+    };
+    Role::is_code(path)
+        || is_notebook(path)
+        || is_template()
+        || Language::detect(path.as_bytes(), text.as_bytes()).is_some_and(Language::is_code)
+}
+
+/// Where every binding is known, they tell which files need no outline.
+fn may_define(parse: &Parse, wanted: &WantedWords) -> bool {
+    let names = &parse.names;
+    let mut bindings = names.binding_ids().map(|id| &names[id]);
+    !parse.naming.resolves
+        || parse.naming.defines_by_assignment
+        || bindings.any(|binding| !binding.is_alias() && wanted.has(&binding.name))
+}
+
+fn words_by_line(text: &str, wanted: &WantedWords) -> Vec<(String, usize)> {
+    let mut found = Vec::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        found.extend(
+            wanted
+                .find_in(line)
+                .map(|range| (line[range].to_owned(), number)),
+        );
+    }
+    found
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
-use crate::read::references::{self, ReferencesRequest};
+use crate::read::references::{self, DefinitionQuery, ReferencesRequest};
 use crate::reply::{Body, Page};
 use crate::source::Glob;
 use crate::tools::spec::{Context, Effect, Info, Tool};
@@ -12,8 +12,8 @@ use crate::tools::spec::{Context, Effect, Info, Tool};
 /// Lists the uses of a definition by their callers, with tests apart. It needs no language server, build or index.
 ///
 /// A use is `resolved` where scopes, imports or the receiver's evident type lead to the definition, and `possible`
-/// where nothing shows where the name leads. It is left out only when it provably leads elsewhere, or stands in a
-/// comment or a string. Where the name has several definitions and none is chosen, the reply lists them with their counts.
+/// where nothing shows where the name leads. What is proven to lead elsewhere is counted in `elsewhere`, and comments and
+/// strings in `excluded`. Implementations and bases come first. Where the name has several definitions and none is chosen, the reply lists them with their counts.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct FindReferences {
     /// The definition: `name` or `Class.method`.
@@ -23,6 +23,9 @@ pub(super) struct FindReferences {
     path: Option<String>,
     /// A line of that definition.
     line: Option<usize>,
+    /// Gives the shortest run of calls that leads from this definition to the other. It is a name, or `PATH:LINE`.
+    #[schemars(extend("hint" = "a caller: gives the chain of calls"))]
+    from: Option<String>,
     /// Where to look for uses. The root by default.
     #[serde(default)]
     paths: Vec<String>,
@@ -59,9 +62,16 @@ impl Tool for FindReferences {
             .map(|path| cx.root().resolve_readable(path))
             .transpose()?;
         let request = ReferencesRequest {
-            symbol: self.symbol.as_deref(),
-            path,
-            line: self.line,
+            definition: DefinitionQuery {
+                symbol: self.symbol.as_deref(),
+                path,
+                line: self.line,
+            },
+            from: self
+                .from
+                .as_deref()
+                .map(|from| name_or_place(cx, from))
+                .transpose()?,
             paths,
             glob: Glob::new(cx.root(), self.glob.as_deref())?,
             no_tests: self.no_tests,
@@ -76,4 +86,23 @@ impl Tool for FindReferences {
             }),
         )
     }
+}
+
+/// A definition that is given by its name, or as `PATH:LINE`.
+fn name_or_place<'a>(cx: &Context, text: &'a str) -> Result<DefinitionQuery<'a>> {
+    let place = text
+        .rsplit_once(':')
+        .and_then(|(path, line)| Some((path, line.parse().ok()?)));
+    Ok(match place {
+        Some((path, line)) => DefinitionQuery {
+            symbol: None,
+            path: Some(cx.root().resolve_readable(path)?),
+            line: Some(line),
+        },
+        None => DefinitionQuery {
+            symbol: Some(text),
+            path: None,
+            line: None,
+        },
+    })
 }

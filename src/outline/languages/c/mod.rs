@@ -1,6 +1,7 @@
 //! C and C++. One scanner reads both, since macros that are not expanded derail their grammars.
 
 mod head;
+mod names;
 mod scan;
 
 use bstr::ByteSlice;
@@ -19,6 +20,7 @@ pub(super) static C: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Scanner(scan::scan),
     is_foreign: is_objective_c_header,
     conditions: CONDITIONS,
+    naming: &names::NAMING,
     ..PLAIN
 };
 
@@ -39,6 +41,7 @@ pub(super) static CPP: LanguageEntry = LanguageEntry {
         is_used_by: looks_like_cpp,
     }),
     conditions: CONDITIONS,
+    naming: &names::NAMING,
     ..PLAIN
 };
 

@@ -1,186 +1,312 @@
-//! What a type, a module or a package has by a name, and what a type inherits.
+//! What a module, a package or a type has by a name.
 
 use std::rc::Rc;
 
-use super::{MAX_DEPTH, Place, Resolver, Value};
+use super::resolver::{Resolver, Topic};
+use super::value::{Leads, Outside, OutsideKind, Place, Value};
 use crate::base::path::RelPath;
-use crate::outline::names::{Expr, Family, Meaning, ScopeKind};
-use crate::read::references::modules::{Module, folder_of};
-use crate::read::references::project::File;
+use crate::outline::names::{DEFAULT_EXPORT, Extensions, Files, Namespaces, Reach, ScopeId};
+use crate::read::references::project::ParsedFile;
 
 impl Resolver<'_> {
-    /// `None` where it is known to have no such member.
-    pub(super) fn member(&self, holder: &Value, name: &str) -> Option<Value> {
-        match holder {
-            Value::Unknown | Value::Symbol(_) => Some(Value::Unknown),
-            Value::Foreign(of) => Some(Value::Foreign(if name.starts_with(char::is_uppercase) {
-                name.to_owned()
+    /// The member of whichever of `holders` is meant. One that lacks it gives an unknown, since a subtype may have it.
+    pub(super) fn member_of_any(
+        &self,
+        asker: &Rc<ParsedFile>,
+        holders: &Leads,
+        name: &str,
+        namespaces: Namespaces,
+    ) -> Leads {
+        let is_module = |holder: &Value| match holder {
+            Value::Holder(place) => !place.kind().has_members(),
+            Value::Package(_) => true,
+            _ => false,
+        };
+        let mut found = holders.flat_map(|holder| {
+            let found = self.member(asker, holder, name, namespaces);
+            if found.is_empty() && !is_module(holder) {
+                Leads::unknown_named(name)
             } else {
-                format!("_{of}")
-            })),
-            Value::Wrapped(_) => Some(Value::Foreign(name.to_owned())),
-            Value::Bases(place) => self.inherited(place, name),
-            Value::Holder(place) if place.kind() == ScopeKind::Module => {
-                let (file, family) = (&place.0, place.0.names.family);
-                if name == "super" && family == Some(Family::Rust) {
-                    return Some(self.parent_module(place));
-                }
-                let inside = || {
-                    let is_package = file.path.folder_and_name().1 == b"__init__.py";
-                    Some(
-                        self.opened(
-                            self.project
-                                .python_inside(&folder_of(&file.path), name)
-                                .filter(|_| is_package)?,
-                            file,
-                        ),
-                    )
-                };
-                let own = self
-                    .bound(place, name, |_| true)
-                    .or_else(|| self.through_globs(place, name));
-                own.clone()
-                    .filter(|value| !matches!(value, Value::Unknown))
-                    .or_else(inside)
-                    .or(own)
+                found
             }
-            Value::Holder(place) => {
-                let own = |place: &Place| self.bound(place, name, |each| each.is_member);
-                let (field, extensions) = (own(place), self.extensions(place, name));
-                let inherent = extensions
-                    .iter()
-                    .filter(|each| each.0.names.scopes[each.1].bases.is_empty());
-                let mut of_traits: Vec<_> = extensions.iter().filter_map(own).collect();
-                // Which of several traits' methods is meant depends on types that the text does not show.
-                let of_trait = if of_traits.len() > 1 {
-                    Some(Value::Unknown)
-                } else {
-                    of_traits.pop()
-                };
-                let inherited = || {
-                    [place]
-                        .into_iter()
-                        .chain(&extensions)
-                        .find_map(|each| self.inherited(each, name))
-                };
-                field
-                    .or_else(|| inherent.into_iter().find_map(own))
-                    .or(of_trait)
-                    .or_else(inherited)
+        });
+        // A Python package is both a file and a folder, and a name may be in either.
+        found.is_split |= found.values.len() > 1
+            && holders.values.len() > 1
+            && !holders.values.iter().all(is_module);
+        if !found.is_empty() {
+            return found;
+        }
+        // `use a::parse` brings in no type if `a` has only a function of that name.
+        let in_any_namespace =
+            holders.flat_map(|holder| self.member(asker, holder, name, Namespaces::ALL));
+        if namespaces != Namespaces::ALL && in_any_namespace.symbols().next().is_some() {
+            Leads::default()
+        } else {
+            Leads::unknown_named(name)
+        }
+    }
+
+    /// Empty where the holder is known to declare no such member.
+    pub(super) fn member(
+        &self,
+        asker: &Rc<ParsedFile>,
+        holder: &Value,
+        name: &str,
+        namespaces: Namespaces,
+    ) -> Leads {
+        match holder {
+            // The default export of a module that was not found is known by that module's name.
+            Value::Unknown(Some(_)) if name == DEFAULT_EXPORT && asker.naming.is_dynamic => {
+                holder.clone().into()
             }
-            Value::Folder(folder) => {
-                let in_go = self.go_files(folder, name).find_map(|file| {
-                    self.bound(&Place(file, 0), name, |each| {
-                        !matches!(each.meaning, Meaning::Alias(_))
-                    })
-                });
-                in_go.or_else(|| match self.project.python_inside(folder, name)? {
-                    Module::File(path) => Some(Value::Holder(Place(self.project.file(&path)?, 0))),
-                    _ => None,
+            Value::Unknown(_) | Value::Local | Value::Symbol(_) => Leads::unknown_named(name),
+            Value::Outside(outside) => member_of_outside(asker, outside, name),
+            Value::Container(_) => Value::built_in(OutsideKind::MemberOfBuiltIn).into(),
+            Value::Bases(place) => self.inherited(place, name, namespaces),
+            Value::Holder(place) | Value::Instance(place) if place.kind().has_members() => {
+                self.member_of_type(place, name, namespaces)
+            }
+            Value::Holder(module) | Value::Instance(module) => {
+                self.member_of_module(module, name, namespaces, &mut Vec::new())
+            }
+            Value::Package(package) => {
+                let importer = &package.importer;
+                let topic = Topic::InPackage(package.name.clone(), name.to_owned(), namespaces);
+                self.remembered(importer.id, topic, Leads::default, || {
+                    let find = importer.naming.find_in_package;
+                    let origins = find(&self.project.importer(importer), &package.name, name);
+                    self.open(importer, &origins, name, namespaces, OutsideKind::Item)
                 })
-            }
-            Value::Package(package, from) => {
-                let tail = format!("{package}/{name}");
-                let file = self
-                    .project
-                    .ending_in(format!("{tail}.java").trim_start_matches('/'), from)
-                    .first()
-                    .and_then(|path| self.project.file(path));
-                match file {
-                    Some(file) => self.bound(&Place(file, 0), name, |_| true),
-                    None if name.starts_with(char::is_uppercase) => {
-                        self.top_level_elsewhere(package, name)
-                    }
-                    None => Some(Value::Package(tail, from.clone())),
-                }
             }
         }
     }
 
-    /// A Java class that shares the file of another.
-    fn top_level_elsewhere(&self, package: &str, name: &str) -> Option<Value> {
-        let mut files = self
-            .extending
-            .iter()
-            .filter(|file| file.path.folder_and_name().0.ends_with(package.as_bytes()));
-        files.find_map(|file| {
-            self.bound(&Place(Rc::clone(file), 0), name, |each| {
-                matches!(each.meaning, Meaning::Holder(_))
+    /// `visited` has the modules whose globs have been searched, since globs may run in a circle.
+    fn member_of_module(
+        &self,
+        module: &Place,
+        name: &str,
+        namespaces: Namespaces,
+        visited: &mut Vec<Place>,
+    ) -> Leads {
+        let is_exported = module
+            .symbols(name)
+            .any(|symbol| symbol.binding().reach == Reach::Export);
+        let mut found = self.bound_in(module, name, namespaces, |binding| {
+            is_exported == (binding.reach == Reach::Export)
+        });
+        if found.is_empty() {
+            return self.through_globs(module, name, namespaces, visited);
+        }
+        // Its own binding may be one that it does not export, or that a later glob replaces.
+        if module.file.naming.is_dynamic && !is_exported {
+            let imported = self.through_globs(module, name, namespaces, visited);
+            imported
+                .symbols()
+                .for_each(|symbol| found.add(Value::Symbol(symbol.clone())));
+        }
+        found
+    }
+
+    /// What the globs of a scope import by this name. It has an unknown if a module that was not found may have it.
+    pub(super) fn through_globs(
+        &self,
+        place: &Place,
+        name: &str,
+        namespaces: Namespaces,
+        visited: &mut Vec<Place>,
+    ) -> Leads {
+        if place.scope().globs.is_empty() || visited.contains(place) {
+            return Leads::default();
+        }
+        visited.push(place.clone());
+        let mut modules = Leads::default();
+        for (index, glob) in place.scope().globs.iter().enumerate() {
+            modules.merge(self.remembered(
+                place.file.id,
+                Topic::Glob(place.id, index),
+                Leads::default,
+                || self.values(&place.file, glob).or_unknown(),
+            ));
+        }
+        self.step(|| {
+            modules.flat_map(|module| match module {
+                // What a foreign module has is not known, so a name that nothing else binds stays unknown.
+                Value::Outside(_) => Leads::default(),
+                Value::Holder(module) if !module.kind().has_members() => {
+                    self.member_of_module(module, name, namespaces, visited)
+                }
+                Value::Package(_) => {
+                    let mut found = self.member(&place.file, module, name, namespaces);
+                    found.values.retain(|value| value.symbol().is_some());
+                    found
+                }
+                _ => self.member(&place.file, module, name, namespaces),
             })
         })
     }
 
-    fn go_files<'s>(
-        &'s self,
-        folder: &RelPath,
-        word: &'s str,
-    ) -> impl Iterator<Item = Rc<File>> + 's {
-        let paths = self
-            .project
-            .in_folder(folder)
-            .iter()
-            .filter(|path| path.as_bytes().ends_with(b".go"));
-        paths
-            .filter(move |path| {
-                self.project
-                    .text(path)
-                    .is_some_and(|text| text.contains(word))
-            })
-            .filter_map(|path| self.project.file(path))
+    /// A type's own member, or else one that an extension gives it, or else an inherited one.
+    pub fn member_of_type(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
+        let topic = Topic::Member(place.id, name.to_owned(), namespaces);
+        self.remembered(place.file.id, topic, Leads::unknown, || {
+            let own = self.declared_in(place, name, namespaces);
+            if !own.is_empty() {
+                return own;
+            }
+            // A Rust method of the type's own hides those of its traits. Most are in the type's own file.
+            let nearby = self.extensions_in(place, std::slice::from_ref(&place.file.path));
+            let inherent = self.declared_by(&nearby, name, namespaces, |each| {
+                each.scope().bases.is_empty()
+            });
+            if !inherent.is_empty() && place.file.naming.extensions != Extensions::SameFolder {
+                return inherent;
+            }
+            let extensions = self.extensions_in(place, &self.extending_files(place, name));
+            let mut found = self.declared_by(&extensions, name, namespaces, |each| {
+                each.scope().bases.is_empty()
+            });
+            if found.is_empty() {
+                found = self.declared_by(&extensions, name, namespaces, |_| true);
+                // Which of several traits' methods is meant depends on types that the text does not show.
+                found.is_split |= found.values.len() > 1;
+            }
+            if found.is_empty() {
+                for holder in [place].into_iter().chain(&extensions) {
+                    let mut inherited = self.inherited(holder, name, namespaces);
+                    // A trait that was not found gives no more doubt than the traits that nothing names.
+                    inherited
+                        .values
+                        .retain(|value| !(holder.is_extension() && value.is_unknown()));
+                    found.merge(inherited);
+                }
+            }
+            found
+        })
     }
 
-    /// The `impl` blocks and Go methods of a type, in the files that may have its member `name`.
-    fn extensions(&self, of: &Place, name: &str) -> Vec<Place> {
-        let mut files: Vec<_> = match of.0.names.family {
-            Some(Family::Go) => self.go_files(&folder_of(&of.0.path), name).collect(),
-            Some(Family::Rust) => self
-                .extending
-                .iter()
-                .filter(|file| file.path != of.0.path && !file.names.bound(name).is_empty())
-                .cloned()
-                .collect(),
-            _ => return Vec::new(),
+    fn declared_in(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
+        self.bound_in(place, name, namespaces, |binding| {
+            binding.reach == Reach::Member
+        })
+    }
+
+    fn declared_by(
+        &self,
+        places: &[Place],
+        name: &str,
+        namespaces: Namespaces,
+        counts: impl Fn(&Place) -> bool,
+    ) -> Leads {
+        let mut found = Leads::default();
+        for place in places.iter().filter(|place| counts(place)) {
+            found.merge(self.declared_in(place, name, namespaces));
+        }
+        found
+    }
+
+    /// The files that may add the member `name` to a type.
+    fn extending_files(&self, place: &Place, name: &str) -> Vec<RelPath> {
+        let own = &place.file.path;
+        let mut files = match place.file.naming.extensions {
+            _ if place.name().is_empty() => return Vec::new(),
+            Extensions::None => return Vec::new(),
+            Extensions::SameFolder => {
+                let extension = own.to_os().extension().map(ToOwned::to_owned);
+                let mut beside = self.project.in_folder(&own.folder()).to_vec();
+                beside.retain(|path| path.to_os().extension() == extension.as_deref());
+                beside.retain(|path| {
+                    self.project.mentions(path, name) && self.project.mentions(path, place.name())
+                });
+                beside
+            }
+            Extensions::Anywhere => self
+                .project
+                .declaring_in_family(place.file.naming.family, place.name()),
         };
-        files.extend((of.0.names.family == Some(Family::Rust)).then(|| Rc::clone(&of.0)));
-        let places = files.iter().flat_map(|file| {
-            let scopes = file.names.scopes.iter().enumerate();
-            let named = scopes.filter(|(_, scope)| matches!(&scope.owner, Expr::Name(name, _) | Expr::Member(_, name) if name == of.name()));
-            // A trait may bring a method that its `impl` does not have.
-            let useful = named.filter(|(index, scope)| !scope.bases.is_empty() || file.names.bound(name).iter().any(|each| each.scope == *index));
-            useful.map(|(index, _)| Place(Rc::clone(file), index))
-        });
-        places
-            .filter(|place| matches!(self.owner(place), Value::Holder(owner) if owner.is(of)))
-            .collect()
+        if !files.contains(own) {
+            files.push(own.clone());
+        }
+        files
     }
 
-    fn bases(&self, place: &Place) -> Vec<Value> {
-        place.0.names.scopes[place.1]
-            .bases
-            .iter()
-            .map(|base| self.contents(self.value(&place.0, base, false)))
-            .collect()
-    }
-
-    pub(super) fn inherited(&self, place: &Place, name: &str) -> Option<Value> {
-        let own_bases = self
-            .bases(place)
-            .into_iter()
-            .filter(|base| matches!(base, Value::Holder(_)));
-        own_bases
-            .into_iter()
-            .find_map(|base| self.bounded(None, || self.member(&base, name)))
-    }
-
-    /// All that the type or the `impl` of `place` extends, at any remove.
-    pub fn ancestors(&self, place: &Place) -> Vec<Value> {
-        self.steps.set(0);
-        let mut all = self.bases(place);
-        for index in 0..MAX_DEPTH {
-            if let Some(Value::Holder(base)) = all.get(index) {
-                all.extend(self.bases(base));
+    /// The `impl` blocks and Go methods of a type that lie in some files.
+    fn extensions_in(&self, place: &Place, paths: &[RelPath]) -> Vec<Place> {
+        let mut found = Vec::new();
+        if place.file.naming.extensions == Extensions::None {
+            return found;
+        }
+        for file in paths.iter().filter_map(|path| self.project.file(path)) {
+            for id in file.names.extensions_of(place.name()) {
+                let extension = Place::new(&file, *id);
+                if self
+                    .owners(&extension)
+                    .values
+                    .iter()
+                    .any(|owner| owner.place() == Some(place))
+                {
+                    found.push(extension);
+                }
             }
         }
-        all
+        found
     }
+
+    /// What the first of a type's bases to have the member gives. It has an unknown if a base before that was not found.
+    pub(super) fn inherited(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
+        let mut found = Leads::default();
+        for base in &place.scope().bases {
+            for value in &self.values(&place.file, base.head()).values {
+                match value.place() {
+                    Some(base) if base.id != ScopeId::FILE => {
+                        found.merge(self.member_of_type(base, name, namespaces))
+                    }
+                    _ if value.is_unknown() => found.add(Value::Unknown(Some(name.into()))),
+                    _ => {}
+                }
+            }
+            // Go takes the shallowest of the embedded types' members, and Java may take an overload from any base.
+            if found.symbols().next().is_some() && place.file.naming.is_dynamic {
+                break;
+            }
+        }
+        found.is_split |= found.symbols().count() > 1 && !place.file.naming.has_overloads;
+        found
+    }
+
+    /// Adds the overloads of `name` that a type inherits and does not override.
+    pub(super) fn add_inherited_overloads(&self, place: &Place, name: &str, found: &mut Leads) {
+        let own: Vec<_> = found.symbols().cloned().collect();
+        for inherited in self.inherited(place, name, Namespaces::METHOD).symbols() {
+            let Some(signature) = inherited.binding().signature() else {
+                continue;
+            };
+            let mut own_signatures = own.iter().filter_map(|symbol| symbol.binding().signature());
+            if !own_signatures.any(|own| own.matches(signature)) {
+                found.add(Value::Symbol(inherited.clone()));
+            }
+        }
+    }
+}
+
+fn member_of_outside(asker: &ParsedFile, outside: &Outside, name: &str) -> Leads {
+    // A foreign module's variable may hold an object of the root's, as `settings` and `current_app` do.
+    let may_be_roots = asker.naming.is_dynamic
+        && !outside.is_standard
+        && !outside.name.starts_with(char::is_uppercase);
+    let kind = match outside.kind {
+        OutsideKind::Module => OutsideKind::Item,
+        OutsideKind::Item | OutsideKind::MemberOfItem if !may_be_roots => OutsideKind::MemberOfItem,
+        OutsideKind::Instance => OutsideKind::MemberOfInstance,
+        OutsideKind::BuiltIn => OutsideKind::MemberOfBuiltIn,
+        _ => return Leads::unknown_named(name),
+    };
+    let name = name.into();
+    Value::Outside(Outside {
+        kind,
+        name,
+        ..outside.clone()
+    })
+    .into()
 }

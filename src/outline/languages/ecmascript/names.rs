@@ -1,0 +1,437 @@
+//! How JavaScript and TypeScript declare and use names.
+
+use tree_sitter::Node;
+
+use super::expressions::{expected_type, expr, is_module, word_in_string};
+use super::imports;
+use crate::outline::names::{
+    Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming, NodeExt,
+    Parameter, ScopeId, ScopeKind, Signature, UseKind, WordList,
+};
+
+const SHARED: Naming = Naming {
+    family: "ecmascript",
+    declare,
+    expr,
+    word_in_string,
+    type_keywords: WordList("class interface"),
+    resolves: true,
+    find_module: imports::find_module,
+    find_unbound: imports::find_unbound,
+    import_marks: imports::import_marks,
+    import_words: WordList("require import"),
+    member_lookup: MemberLookup::Nowhere,
+    conformance: Conformance::DeclaredOrStructural,
+    is_dynamic: true,
+    globs_bind: false,
+    defines_by_assignment: true,
+    constructor_words: WordList("super"),
+    is_implicit_member: |name| matches!(name, "toString" | "toJSON" | "valueOf" | "then"),
+    pointers: WordList("Promise Readonly Partial Required NonNullable Awaited Omit Pick"),
+    containers: WordList("Array ReadonlyArray Set ReadonlySet"),
+    plain_types: WordList("Map ReadonlyMap WeakMap WeakSet Date RegExp URL"),
+    keeping_methods: WordList("filter slice concat sort reverse values"),
+    taking_methods: WordList("find pop shift at"),
+    ..NO_NAMING
+};
+
+#[cfg(feature = "lang-typescript")]
+pub(in crate::outline::languages) static TYPESCRIPT: Naming = SHARED;
+
+/// With no declared types, any assignment can change what a variable holds, or add a field.
+#[cfg(feature = "lang-javascript")]
+pub(in crate::outline::languages) static JAVASCRIPT: Naming = Naming {
+    declare: |file, node| {
+        declare(file, node);
+        if node.kind() == "assignment_expression" {
+            declare_assignment(file, node);
+        }
+    },
+    ..SHARED
+};
+
+const TYPE_OR_VALUE: Namespaces = Namespaces::TYPE.and(Namespaces::VALUE);
+const MEMBER: Namespaces = Namespaces::VALUE.and(Namespaces::FIELD);
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    match node.kind() {
+        "function_declaration" | "generator_function_declaration" | "function_signature" => {
+            file.declare_function(
+                node,
+                node.field("name"),
+                Namespaces::VALUE,
+                signature(file, node),
+            );
+        }
+        // The name of a function expression holds only inside it.
+        "function_expression" | "generator_function" => {
+            let scope = file.open(ScopeKind::Function, node);
+            if let Some(name) = node.field("name") {
+                file.declare(
+                    scope,
+                    name,
+                    Namespaces::VALUE,
+                    Meaning::Function(signature(file, node)),
+                );
+            }
+        }
+        "arrow_function" | "catch_clause" => {
+            let scope = file.open(ScopeKind::Block, node);
+            bind_pattern(
+                file,
+                scope,
+                node.field("parameter"),
+                Meaning::Value(Expr::Unknown),
+            );
+        }
+        "method_definition" | "method_signature" | "abstract_method_signature" => {
+            declare_method(file, node)
+        }
+        "class_declaration"
+        | "abstract_class_declaration"
+        | "class"
+        | "interface_declaration"
+        | "enum_declaration"
+        | "type_alias_declaration"
+        | "internal_module"
+        | "module" => declare_type(file, node),
+        "object" | "object_type" | "intersection_type" => declare_unnamed_type(file, node),
+        "statement_block" if matches!(file.ancestor_kind(1), "internal_module" | "module") => {}
+        "statement_block"
+        | "for_statement"
+        | "switch_body"
+        | "function_type"
+        | "constructor_type"
+        | "call_signature"
+        | "construct_signature"
+        | "index_signature"
+        | "conditional_type" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "for_in_statement" => {
+            let scope = file.open(ScopeKind::Block, node);
+            if node.field("kind").is_some() && node.has_token("of") {
+                let item = file.expr(node.field("right")).item();
+                bind_pattern(file, scope, node.field("left"), Meaning::Value(item));
+            } else if node.field("kind").is_some() {
+                bind_pattern(
+                    file,
+                    scope,
+                    node.field("left"),
+                    Meaning::Value(Expr::BuiltIn),
+                );
+            }
+        }
+        "variable_declarator" => declare_variable(file, node),
+        "formal_parameters" => declare_parameters(file, node),
+        "public_field_definition"
+        | "field_definition"
+        | "property_signature"
+        | "enum_assignment"
+        | "pair" => {
+            let name = node
+                .field("name")
+                .or(node.field("property"))
+                .or(node.field("key"));
+            declare_member(file, name, meaning_of(file, node));
+        }
+        "type_parameter" | "mapped_type_clause" | "infer_type" => {
+            if let Some(name) = node.part_of_kind("type_identifier") {
+                file.declare_type_parameter(name, file.expr(node.field("constraint")));
+            }
+        }
+        "jsx_attribute" => note_property(file, node),
+        "import_statement" | "export_statement" => imports::declare(file, node),
+        "assignment_expression" => imports::declare_assigned_export(file, node),
+        "call_expression" => {
+            imports::note_nameless_import(file, node);
+            if let Some(keyword) = node
+                .field("function")
+                .filter(|callee| callee.kind() == "super")
+            {
+                file.refer(keyword, file.expr(keyword), UseKind::Call);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn signature(file: &Builder, function: Node) -> Signature {
+    let listed = function
+        .field("parameters")
+        .map(NodeExt::parts)
+        .unwrap_or_default();
+    let parameter = |node: Node| Parameter {
+        type_name: None,
+        value: file.expr(node.field("type")).instance(),
+    };
+    Signature {
+        returns: file.expr(function.field("return_type")).instance(),
+        parameters: listed.into_iter().map(parameter).collect(),
+        is_variadic: true,
+        says_override: false,
+    }
+}
+
+/// What a variable, a field or a key stands for, by its declared type or else by its value.
+fn meaning_of(file: &Builder, declaration: Node) -> Meaning {
+    let declared = declaration.field("type");
+    let given = declared
+        .and_then(NodeExt::first_part)
+        .or(declaration.field("value"));
+    match given.map(|node| node.kind()) {
+        Some("arrow_function" | "function_expression" | "function_type") => Meaning::Function(
+            given
+                .map(|function| signature(file, function))
+                .unwrap_or_default(),
+        ),
+        _ if declared.is_some() => Meaning::Value(file.expr(declared).instance()),
+        _ => Meaning::Value(file.expr(given)),
+    }
+}
+
+fn declare_member(file: &mut Builder, name: Option<Node>, meaning: Meaning) {
+    if let Some(name) = name.filter(|name| name.kind() != "computed_property_name") {
+        file.declare(file.scope_around(name), name, MEMBER, meaning);
+    }
+}
+
+fn declare_method(file: &mut Builder, node: Node) {
+    let signature = signature(file, node);
+    let meaning = if node.has_token("get") {
+        Meaning::Value(signature.returns)
+    } else if node.has_token("set") {
+        Meaning::Value(Expr::Nothing)
+    } else {
+        Meaning::Function(signature)
+    };
+    declare_member(file, node.field("name"), meaning);
+    if file.text_of(node.field("name")) == "constructor" {
+        file.mark_constructor();
+    }
+    file.open(ScopeKind::Function, node);
+}
+
+fn declare_type(file: &mut Builder, node: Node) {
+    let name = node.field("name").filter(|name| name.child_count() == 0);
+    match node.kind() {
+        "type_alias_declaration" => {
+            if let Some(name) = name {
+                let meant = Meaning::Value(file.expr(node.field("value")));
+                file.declare(file.scope_around(node), name, Namespaces::TYPE, meant);
+            }
+            file.open(ScopeKind::Block, node);
+        }
+        "internal_module" | "module" => {
+            file.declare_holder(ScopeKind::Module, node, name, TYPE_OR_VALUE);
+        }
+        "interface_declaration" => {
+            let scope = file.declare_holder(ScopeKind::Interface, node, name, Namespaces::TYPE);
+            let bases = node.parts_inside("extends_type_clause");
+            file.names[scope].bases = bases.into_iter().map(|base| file.expr(base)).collect();
+        }
+        "enum_declaration" => {
+            let scope = file.declare_holder(ScopeKind::Type, node, name, TYPE_OR_VALUE);
+            for member in node
+                .field("body")
+                .map(|body| body.fields("name"))
+                .unwrap_or_default()
+            {
+                file.declare(
+                    scope,
+                    member,
+                    Namespaces::ALL,
+                    Meaning::Value(Expr::BuiltIn),
+                );
+            }
+        }
+        _ => {
+            let mut bases = Vec::new();
+            for part in node.parts_inside("class_heritage") {
+                match part.kind() {
+                    "extends_clause" => bases.extend(part.fields("value")),
+                    "implements_clause" => bases.extend(part.parts()),
+                    _ => bases.push(part),
+                }
+            }
+            let scope = file.declare_holder(ScopeKind::Type, node, name, TYPE_OR_VALUE);
+            file.names[scope].bases = bases.into_iter().map(|base| file.expr(base)).collect();
+        }
+    }
+}
+
+/// An object literal, `{ size: number }`, or `A & B`.
+fn declare_unnamed_type(file: &mut Builder, node: Node) {
+    if node.kind() == "intersection_type" {
+        // `A & B & C` nests, and is one type with three bases. A literal among them gives its members directly.
+        if file.ancestor_kind(1) != "intersection_type" {
+            let scope = file.open(ScopeKind::Interface, node);
+            let mut pending = node.parts();
+            while let Some(part) = pending.pop() {
+                match part.kind() {
+                    "intersection_type" => pending.extend(part.parts()),
+                    "object_type" => {}
+                    _ => {
+                        let base = file.expr(part);
+                        file.names[scope].bases.push(base);
+                    }
+                }
+            }
+            name_after_alias(file, scope);
+        }
+    } else if node.kind() == "object_type" {
+        if file.ancestor_kind(1) != "intersection_type" {
+            let scope = file.open(ScopeKind::Interface, node);
+            name_after_alias(file, scope);
+        }
+    } else {
+        let expected = expected_type(file, node);
+        let scope = file.open(ScopeKind::Object, node);
+        file.names[scope].bases.extend(expected);
+        for name in node
+            .parts()
+            .into_iter()
+            .filter(|part| part.kind() == "shorthand_property_identifier")
+        {
+            let variable = file.expr(name);
+            file.refer(name, variable.clone(), UseKind::Other);
+            file.declare(scope, name, MEMBER, Meaning::Value(variable));
+        }
+    }
+}
+
+fn name_after_alias(file: &mut Builder, scope: ScopeId) {
+    if let Some(alias) = file
+        .ancestor(1)
+        .filter(|outer| outer.kind() == "type_alias_declaration")
+    {
+        file.names[scope].name = file.text_of(alias.field("name")).to_owned();
+    }
+}
+
+fn declare_variable(file: &mut Builder, declarator: Node) {
+    // `var` belongs to the whole function.
+    let scope = if file.ancestor_kind(1) == "variable_declaration" {
+        let function = file
+            .ancestors()
+            .find(|outer| outer.field("parameters").is_some() || outer.kind() == "arrow_function");
+        function.map_or(ScopeId::FILE, |function| file.scope_around(function))
+    } else {
+        file.scope_around(declarator)
+    };
+    bind_pattern(
+        file,
+        scope,
+        declarator.field("name"),
+        meaning_of(file, declarator),
+    );
+}
+
+fn declare_parameters(file: &mut Builder, list: Node) {
+    let scope = file.scope_around(list);
+    for parameter in list.parts() {
+        let pattern = parameter.field("pattern").unwrap_or(parameter);
+        let value = file.expr(parameter.field("type")).instance();
+        bind_pattern(file, scope, Some(pattern), Meaning::Value(value.clone()));
+        // `constructor(private pool: Pool)` declares a field too.
+        let is_field = parameter.part_of_kind("accessibility_modifier").is_some()
+            || parameter.has_token("readonly");
+        if is_field && let Some(class) = file.names[scope].parent {
+            file.declare(class, pattern, MEMBER, Meaning::Value(value));
+        }
+    }
+}
+
+/// Binds the variables of a pattern. Those that take a module or one of its members are imports.
+fn bind_pattern(file: &mut Builder, scope: ScopeId, pattern: Option<Node>, meaning: Meaning) {
+    let mut pending = Vec::from_iter(pattern.map(|pattern| (pattern, meaning)));
+    while let Some((pattern, meaning)) = pending.pop() {
+        match (pattern.kind(), meaning) {
+            ("identifier" | "shorthand_property_identifier_pattern", Meaning::Value(value))
+                if is_module(value.start()) =>
+            {
+                file.refer(pattern, value.clone(), UseKind::Import);
+                file.bind(
+                    scope,
+                    file.text_of(pattern),
+                    pattern,
+                    Namespaces::ALL,
+                    Meaning::Alias(value),
+                );
+            }
+            ("identifier" | "shorthand_property_identifier_pattern", meaning) => {
+                file.declare(scope, pattern, Namespaces::VALUE, meaning);
+            }
+            ("object_pattern", Meaning::Value(holder)) => {
+                for item in pattern.parts() {
+                    let key = item.field("key").or(item.field("left")).unwrap_or(item);
+                    let mut value = Expr::Unknown;
+                    if key.kind().contains("property_identifier") {
+                        value = file.member(holder.clone(), Some(key), Namespaces::VALUE);
+                        let kind = if is_module(&holder) {
+                            UseKind::Import
+                        } else {
+                            UseKind::Other
+                        };
+                        file.refer(key, value.clone(), kind);
+                    }
+                    pending.push((item.field("value").unwrap_or(key), Meaning::Value(value)));
+                }
+            }
+            ("assignment_pattern" | "rest_pattern", _) => {
+                pending.extend(
+                    pattern
+                        .first_part()
+                        .map(|inner| (inner, Meaning::Value(Expr::Unknown))),
+                );
+            }
+            ("array_pattern", _) => {
+                pending.extend(
+                    pattern
+                        .parts()
+                        .into_iter()
+                        .map(|item| (item, Meaning::Value(Expr::Unknown))),
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `size` in `<List size={3} />` is a member of the component's first parameter.
+fn note_property(file: &mut Builder, attribute: Node) {
+    let component = file.expr(file.ancestor(1).and_then(|element| element.field("name")));
+    if let Some(name) = attribute.first_part() {
+        let property = file.member(component.parameter(0), Some(name), Namespaces::FIELD);
+        file.refer(name, property, UseKind::Other);
+    }
+}
+
+/// `pool = …` gives the variable one more value that it may hold, and `this.pool = …` gives the class a field.
+fn declare_assignment(file: &mut Builder, assignment: Node) {
+    let Some(target) = assignment.field("left") else {
+        return;
+    };
+    let value = Meaning::Value(file.expr(assignment.field("right")));
+    match file.expr(target) {
+        Expr::Name(word) => {
+            let mut around = file.names.scopes_at(word.offset);
+            let is_bound_in = |id: &ScopeId| {
+                !file.names[*id].kind.has_members() && !file.names.bound(*id, &word.text).is_empty()
+            };
+            let scope = around.find(is_bound_in);
+            drop(around);
+            if let Some(scope) = scope {
+                file.bind(scope, &word.text, target, Namespaces::VALUE, value);
+            }
+        }
+        Expr::Member(holder, word) => {
+            if let Expr::Instance(class) = *holder
+                && let Expr::Scope(class) = *class
+            {
+                file.bind(class, &word.text, target, MEMBER, value);
+            }
+        }
+        _ => {}
+    }
+}

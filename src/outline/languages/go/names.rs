@@ -1,0 +1,515 @@
+//! How Go declares and uses names, and where its packages lie.
+
+use tree_sitter::Node;
+
+use crate::base::path::RelPath;
+use crate::outline::names::{
+    Builder, Conformance, Expr, Extensions, Importer, Meaning, MemberLookup, NO_NAMING, Namespaces,
+    Naming, NodeExt, Origin, Parameter, Rebinding, ScopeId, ScopeKind, Signature, UseKind,
+    WordList,
+};
+
+pub(super) static NAMING: Naming = Naming {
+    family: "go",
+    declare,
+    expr,
+    type_keywords: WordList("type"),
+    resolves: true,
+    find_module,
+    find_in_package,
+    find_unbound,
+    member_lookup: MemberLookup::Nowhere,
+    rebinding: Rebinding::Shadows,
+    conformance: Conformance::Structural,
+    extensions: Extensions::SameFolder,
+    is_implicit_member: |name| IMPLICIT_METHODS.has(name),
+    plain_types: WordList("string"),
+    ..NO_NAMING
+};
+
+const TOP_LEVEL: Namespaces = Namespaces::TYPE.and(Namespaces::VALUE);
+const MEMBER: Namespaces = Namespaces::FIELD.and(Namespaces::METHOD);
+/// Methods of the standard library's commonest interfaces, through which it calls them.
+const IMPLICIT_METHODS: WordList = WordList(
+    "String Error Unwrap Read Write Close Len Less Swap ServeHTTP MarshalJSON UnmarshalJSON MarshalText UnmarshalText",
+);
+/// The first parts of the standard library's import paths.
+const STANDARD_PACKAGES: WordList = WordList(
+    "archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt \
+    go hash html image index io iter log maps math mime net os path plugin reflect regexp runtime slices sort \
+    strconv strings structs sync syscall testing text time unicode unique unsafe weak",
+);
+const BUILT_INS: WordList = WordList(
+    "append bool byte cap clear close complex copy delete error float32 float64 imag int int8 int16 int32 int64 len \
+    make max min new panic print println real recover rune string uint uint8 uint16 uint32 uint64 uintptr",
+);
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    match node.kind() {
+        "package_clause" => {
+            if let Some(name) = node.first_part() {
+                file.names.package = file.text_of(name).to_owned();
+                file.refer(name, Expr::Local, UseKind::Other);
+            }
+        }
+        "import_spec" => declare_import(file, node),
+        "function_declaration" | "func_literal" | "function_type" => {
+            file.declare_function(
+                node,
+                node.field("name"),
+                Namespaces::VALUE,
+                signature(file, node),
+            );
+        }
+        "method_declaration" | "method_elem" => {
+            if let Some(receiver) = node.field("receiver").and_then(NodeExt::first_part) {
+                file.open_extension(node, file.expr(receiver.field("type")));
+            }
+            file.declare_function(
+                node,
+                node.field("name"),
+                Namespaces::METHOD,
+                signature(file, node),
+            );
+        }
+        "type_spec" | "type_alias" => declare_type(file, node),
+        "struct_type" | "interface_type" if file.ancestor_kind(1) != "type_spec" => {
+            file.open(kind_of_type(Some(node)), node);
+        }
+        "field_declaration" => declare_field(file, node),
+        "type_elem" if file.ancestor_kind(1) == "interface_type" => {
+            let scope = file.scope_around(node);
+            let embedded = file.expr(node.first_part());
+            file.names[scope].bases.push(embedded);
+        }
+        "type_parameter_declaration" => {
+            for name in node.fields("name") {
+                file.declare_type_parameter(name, file.expr(node.field("type")));
+            }
+        }
+        "block"
+        | "if_statement"
+        | "for_statement"
+        | "expression_switch_statement"
+        | "expression_case"
+        | "type_case"
+        | "default_case"
+        | "communication_case" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "type_switch_statement" => {
+            file.open(ScopeKind::Block, node);
+            let names = node.field("alias").map(NodeExt::parts).unwrap_or_default();
+            let visible_from = node.field("value").map_or(0, |value| value.end_byte());
+            declare_variables(file, &names, Vec::new(), visible_from);
+        }
+        "keyed_element" => note_key(file, node),
+        _ => declare_values(file, node),
+    }
+}
+
+fn declare_values(file: &mut Builder, node: Node) {
+    let listed = |field| node.field(field).map(NodeExt::parts).unwrap_or_default();
+    let values = |field| {
+        listed(field)
+            .into_iter()
+            .map(|value| file.expr(value))
+            .collect()
+    };
+    match node.kind() {
+        "var_spec" | "const_spec" | "parameter_declaration" | "variadic_parameter_declaration" => {
+            let names = node.fields("name");
+            let values = match node.field("type") {
+                Some(item) if node.has_token("...") => vec![file.expr(item).instance().container()],
+                Some(declared) => vec![file.expr(declared).instance(); names.len()],
+                None => values("value"),
+            };
+            let scope = &file.names[file.scope_around(node)];
+            let visible_from = match scope.kind {
+                ScopeKind::Module => 0,
+                // A parameter does not hide a type or a package from the rest of the signature.
+                ScopeKind::Function if scope.body_start == scope.range.start => usize::MAX,
+                _ => scope.body_start.max(node.end_byte()),
+            };
+            declare_variables(file, &names, values, visible_from);
+        }
+        "short_var_declaration" => {
+            let values = values("right");
+            declare_variables(file, &listed("left"), values, node.end_byte());
+        }
+        "range_clause" | "receive_statement" if node.has_token(":=") => {
+            let item = file.expr(node.field("right")).item();
+            declare_variables(
+                file,
+                &listed("left"),
+                vec![Expr::Unknown, item],
+                node.end_byte(),
+            );
+        }
+        _ => {}
+    }
+}
+
+/// Of `pool, err := open()`, only the first name gets a value, which is the call's first result.
+fn declare_variables(file: &mut Builder, names: &[Node], values: Vec<Expr>, visible_from: usize) {
+    let mut values = values.into_iter();
+    for name in names {
+        let value = Meaning::Value(values.next().unwrap_or_default());
+        file.declare(file.scope_around(*name), *name, Namespaces::VALUE, value)
+            .visible_from = visible_from;
+    }
+}
+
+fn signature(file: &Builder, function: Node) -> Signature {
+    let mut parameters = Vec::new();
+    for group in function
+        .field("parameters")
+        .map(NodeExt::parts)
+        .unwrap_or_default()
+    {
+        // Only the type's own name is compared, since files may know its package by different names.
+        let spelt = file
+            .text_of(group.field("type"))
+            .rsplit(['.', '*', ']'])
+            .next()
+            .unwrap_or_default();
+        let is_comparable =
+            spelt.len() > 1 && spelt != "any" && spelt.chars().all(char::is_alphanumeric);
+        for _ in 0..group.fields("name").len().max(1) {
+            parameters.push(Parameter {
+                type_name: is_comparable.then(|| spelt.to_owned()),
+                value: Expr::Unknown,
+            });
+        }
+    }
+    let first_result = match function.field("result") {
+        Some(list) if list.kind() == "parameter_list" => {
+            list.first_part().and_then(|first| first.field("type"))
+        }
+        single => single,
+    };
+    Signature {
+        returns: file.expr(first_result).instance(),
+        parameters,
+        ..Signature::default()
+    }
+}
+
+fn kind_of_type(definition: Option<Node>) -> ScopeKind {
+    match definition.map(|node| node.kind()) {
+        Some("interface_type") => ScopeKind::Interface,
+        _ => ScopeKind::Type,
+    }
+}
+
+fn declare_type(file: &mut Builder, node: Node) {
+    let definition = node.field("type");
+    let Some(name) = node.field("name") else {
+        return;
+    };
+    if node.kind() == "type_alias" {
+        file.declare(
+            file.scope_around(node),
+            name,
+            Namespaces::TYPE,
+            Meaning::Value(file.expr(definition)),
+        );
+        return;
+    }
+    let scope = file.declare_holder(kind_of_type(definition), node, Some(name), Namespaces::TYPE);
+    // `type Admin User` has the fields of `User`.
+    if definition.is_some_and(|node| {
+        matches!(
+            node.kind(),
+            "type_identifier" | "qualified_type" | "generic_type"
+        )
+    }) {
+        let underlying = file.expr(definition);
+        file.names[scope].bases.push(underlying);
+    }
+}
+
+fn declare_field(file: &mut Builder, node: Node) {
+    let scope = file.scope_around(node);
+    let declared = file.expr(node.field("type"));
+    let names = node.fields("name");
+    for name in &names {
+        file.declare(
+            scope,
+            *name,
+            Namespaces::FIELD,
+            Meaning::Value(declared.clone().instance()),
+        );
+    }
+    // An embedded type gives its members, and is a field under its own name.
+    if names.is_empty()
+        && let Some(word) = declared.head().last_word()
+    {
+        let namespaces = Namespaces::FIELD;
+        let embedded = declared.head().clone().within(Namespaces::TYPE);
+        file.bind(
+            scope,
+            &word.text,
+            node,
+            namespaces,
+            Meaning::Value(embedded.instance()),
+        );
+        file.names[scope].bases.push(declared);
+    }
+}
+
+/// The key of `Pool{size: 3}` is a field, and that of `map[string]int{size: 3}` is a value.
+fn note_key(file: &mut Builder, element: Node) {
+    let Some(key) = element
+        .first_part()
+        .and_then(NodeExt::first_part)
+        .filter(|key| key.kind() == "identifier")
+    else {
+        return;
+    };
+    // The type of an inner literal is left out: `[]Pool{{size: 3}}`.
+    let mut levels = 0;
+    let mut spelt = None;
+    for outer in file.ancestors().take(12) {
+        if outer.kind() == "composite_literal" {
+            spelt = outer.field("type");
+            break;
+        }
+        levels += usize::from(outer.kind() == "literal_value");
+    }
+    for _ in 1..levels {
+        spelt = spelt.and_then(|outer| outer.field("element").or(outer.field("value")));
+    }
+    let holder = file.expr(spelt);
+    if matches!(holder, Expr::Container(_)) {
+        return;
+    }
+    // A named type may be a map too, which only its declaration tells.
+    let field = file.member(holder, Some(key), Namespaces::FIELD);
+    file.refer(
+        key,
+        Expr::Otherwise(Box::new(field), Box::new(file.expr(key))),
+        UseKind::Other,
+    );
+}
+
+fn expr(file: &Builder, node: Node) -> Expr {
+    let field = |name| file.expr(node.field(name));
+    match node.kind() {
+        "identifier" => Expr::Name(file.word(node, TOP_LEVEL)),
+        "type_identifier" | "package_identifier" => Expr::Name(file.word(node, Namespaces::TYPE)),
+        "field_identifier" => file.member(Expr::Unknown, Some(node), MEMBER),
+        "label_name" => Expr::Local,
+        "selector_expression" => {
+            let may_be_package = node
+                .field("operand")
+                .is_some_and(|operand| operand.kind() == "identifier");
+            let namespaces = if may_be_package {
+                Namespaces::ALL
+            } else {
+                MEMBER
+            };
+            file.member(field("operand"), node.field("field"), namespaces)
+        }
+        "qualified_type" => file.member(field("package"), node.field("name"), Namespaces::TYPE),
+        "call_expression" => {
+            let arguments = node
+                .field("arguments")
+                .map(NodeExt::parts)
+                .unwrap_or_default();
+            match file.text_of(node.field("function")) {
+                "new" | "make" | "append" => file.expr(arguments.first().copied()).instance(),
+                _ => field("function").called(Some(arguments.len())),
+            }
+        }
+        "composite_literal" => field("type").constructed(None),
+        "type_assertion_expression" | "type_conversion_expression" => field("type").instance(),
+        "pointer_type" => Expr::Concrete(Box::new(file.expr(node.first_part()))),
+        "generic_type" | "type_instantiation_expression" => field("type"),
+        "parenthesized_expression" | "parenthesized_type" | "type_constraint" | "type_elem" => {
+            file.expr(node.first_part())
+        }
+        "unary_expression" if node.has_token("&") || node.has_token("*") => field("operand"),
+        "index_expression" => field("operand").item(),
+        "slice_expression" => field("operand"),
+        "slice_type" | "array_type" | "implicit_length_array_type" => {
+            field("element").instance().container()
+        }
+        "map_type" => field("value").instance().container(),
+        "struct_type" | "interface_type" => Expr::ScopeAt(node.start_byte()),
+        "interpreted_string_literal" | "raw_string_literal" | "int_literal" => Expr::BuiltIn,
+        _ => Expr::Unknown,
+    }
+}
+
+fn declare_import(file: &mut Builder, spec: Node) {
+    let Some(path) = spec.field("path").map(|path| file.unquoted(path)) else {
+        return;
+    };
+    match spec.field("name") {
+        None => file.names.unnamed_imports.push(path),
+        Some(dot) if dot.kind() == "dot" => {
+            file.names[ScopeId::FILE].globs.push(Expr::Module(path))
+        }
+        Some(name) => {
+            file.import(name, None, Expr::Module(path));
+        }
+    }
+}
+
+/// A package in the root is known by its folder.
+fn find_module(importer: &Importer, path: &str) -> Vec<Origin> {
+    let files = importer.files;
+    let package =
+        |folder: RelPath| Origin::Package(String::from_utf8_lossy(folder.as_bytes()).into_owned());
+    let manifests = importer.files_above("go.mod");
+    let mut is_required = false;
+    // The module is the longest start of the path that a `go.mod` names.
+    for module in RelPath::new(path)
+        .and_folders()
+        .filter(|module| !module.is_root())
+    {
+        let module = module.to_argument();
+        let inside = &path[module.len().min(path.len())..];
+        let mut homes = files.declaring_package("go.mod", &module);
+        // Copies of one module, such as examples, each mean themselves.
+        if homes.iter().any(|home| manifests.contains(home)) {
+            homes.retain(|home| manifests.contains(home));
+        }
+        let mut folders: Vec<_> = homes.iter().map(RelPath::folder).collect();
+        for place in manifests.iter().take(1) {
+            let dependencies = files
+                .manifest(place)
+                .map(|manifest| manifest.dependencies.clone());
+            for dependency in dependencies
+                .into_iter()
+                .flatten()
+                .filter(|each| each.imported_as == module)
+            {
+                is_required |= dependency.folder.is_none();
+                folders.extend(
+                    dependency
+                        .folder
+                        .map(|folder| place.folder().reach(&folder)),
+                );
+                folders.push(place.folder().reach("vendor").reach(&module));
+            }
+        }
+        let found = folders.iter().map(|folder| folder.reach(inside));
+        let found: Vec<_> = found
+            .filter(|folder| files.is_folder(folder))
+            .map(package)
+            .collect();
+        if !found.is_empty() {
+            return found;
+        }
+        if is_required {
+            return vec![Origin::Dependency(module)];
+        }
+    }
+    if STANDARD_PACKAGES.has(path.split('/').next().unwrap_or(path)) {
+        return vec![Origin::Standard(path.to_owned())];
+    }
+    Vec::new()
+}
+
+/// The Go files of a folder that have `name` anywhere.
+fn files_with<'a>(
+    importer: &'a Importer,
+    folder: &RelPath,
+    name: &'a str,
+) -> impl Iterator<Item = &'a RelPath> + use<'a> {
+    let files = importer.files;
+    let in_go = files
+        .in_folder(folder)
+        .iter()
+        .filter(|path| path.as_bytes().ends_with(b".go"));
+    in_go.filter(move |path| files.mentions(path, name))
+}
+
+/// The files of a folder that declare `name` at their top level, and whose package passes `is_meant`.
+fn declaring(
+    importer: &Importer,
+    folder: &RelPath,
+    name: &str,
+    is_meant: impl Fn(&str) -> bool,
+) -> Vec<Origin> {
+    let mut found = Vec::new();
+    for path in files_with(importer, folder, name) {
+        if let Some(names) = importer.files.names(path)
+            && is_meant(&names.package)
+            && names
+                .bound(ScopeId::FILE, name)
+                .iter()
+                .any(|id| !names[*id].is_alias())
+        {
+            found.push(Origin::TopLevelOf(path.clone()));
+        }
+    }
+    found
+}
+
+fn can_be_imported(package: &str) -> bool {
+    package != "main" && !package.ends_with("_test")
+}
+
+fn find_in_package(importer: &Importer, folder: &str, name: &str) -> Vec<Origin> {
+    declaring(importer, &RelPath::new(folder), name, can_be_imported)
+}
+
+/// An imported package, something in another file of the importer's own, or a built-in.
+fn find_unbound(importer: &Importer, name: &str) -> Vec<Origin> {
+    let imports = &importer.names.unnamed_imports;
+    for path in imports
+        .iter()
+        .filter(|path| usual_names(path).contains(&name))
+    {
+        let origins = find_module(importer, path);
+        let is_other_name = |origin: &Origin| matches!(origin, Origin::Package(folder) if !is_called(importer, folder, name));
+        if !origins.is_empty() && !origins.iter().all(is_other_name) {
+            return origins;
+        }
+    }
+    let own = declaring(importer, &importer.folder(), name, |package| {
+        package == importer.names.package
+    });
+    if !own.is_empty() {
+        return own;
+    }
+    if BUILT_INS.has(name) {
+        return vec![Origin::Standard("builtin".to_owned())];
+    }
+    // A package need not be named as its folder is.
+    let all = imports.iter().flat_map(|path| find_module(importer, path));
+    all.filter(
+        |origin| matches!(origin, Origin::Package(folder) if is_called(importer, folder, name)),
+    )
+    .collect()
+}
+
+/// The names that the package at an import path has by custom: `yaml` for `gopkg.in/yaml.v3` and `a.io/go-yaml/v2`.
+fn usual_names(path: &str) -> Vec<&str> {
+    let is_version = |part: &str| {
+        part.strip_prefix('v')
+            .is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    let last = path.rsplit('/').next().unwrap_or(path);
+    let named = path
+        .rsplit('/')
+        .find(|part| !is_version(part))
+        .unwrap_or(path);
+    let bare = named.split('.').next().unwrap_or(named);
+    vec![last, bare.trim_start_matches("go-").trim_end_matches("-go")]
+}
+
+/// Whether the package in `folder` calls itself `name`.
+fn is_called(importer: &Importer, folder: &str, name: &str) -> bool {
+    let clause = format!("package {name}");
+    let mut candidates = files_with(importer, &RelPath::new(folder), &clause);
+    candidates.any(|path| {
+        importer
+            .files
+            .names(path)
+            .is_some_and(|names| names.package == name)
+    })
+}

@@ -1,0 +1,503 @@
+//! How Java declares and uses names, and which file has a class.
+
+use tree_sitter::Node;
+
+use crate::base::path::RelPath;
+use crate::outline::names::{
+    Builder, Expr, Importer, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin, Parameter,
+    Rebinding, ScopeId, ScopeKind, Signature, UseKind, WordList,
+};
+
+pub(super) static NAMING: Naming = Naming {
+    family: "jvm",
+    declare,
+    expr,
+    type_keywords: WordList("class interface enum record"),
+    resolves: true,
+    find_in_package,
+    find_module: |_, _| vec![Origin::Package(String::new())],
+    find_unbound,
+    rebinding: Rebinding::Shadows,
+    has_overloads: true,
+    constructor_words: WordList("super this"),
+    is_implicit_member: |name| {
+        matches!(
+            name,
+            "toString" | "equals" | "hashCode" | "clone" | "finalize"
+        )
+    },
+    containers: WordList("List ArrayList LinkedList Set HashSet Collection Optional Deque Queue"),
+    plain_types: WordList("String StringBuilder Map HashMap LinkedHashMap TreeMap Class"),
+    keeping_methods: WordList("iterator"),
+    taking_methods: WordList("get next poll peek orElse orElseThrow"),
+    ..NO_NAMING
+};
+
+const VARIABLE: Namespaces = Namespaces::VALUE.and(Namespaces::FIELD);
+const VARIABLE_OR_TYPE: Namespaces = VARIABLE.and(Namespaces::TYPE);
+const STANDARD_PACKAGES: WordList = WordList("java javax jdk sun");
+/// The commoner types of `java.lang`, which need no import.
+const JAVA_LANG: WordList = WordList(
+    "Appendable AssertionError AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable \
+    Comparable Deprecated Double Enum Error Exception Float IllegalArgumentException IllegalStateException Integer \
+    Iterable Long Math NullPointerException Number Object Override Process Runnable Runtime RuntimeException Short \
+    String StringBuffer StringBuilder SuppressWarnings System Thread ThreadLocal Throwable \
+    UnsupportedOperationException Void",
+);
+const BUILD_FILES: [&str; 3] = ["pom.xml", "build.gradle", "build.gradle.kts"];
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    match node.kind() {
+        "package_declaration" => {
+            let path = node.last_part();
+            file.names.package = file.text_of(path).to_owned();
+            for name in path_names(path) {
+                file.refer(name, Expr::Local, UseKind::Other);
+            }
+        }
+        "import_declaration" => declare_import(file, node),
+        "class_declaration" | "enum_declaration" | "record_declaration" => {
+            declare_type(file, node, ScopeKind::Type)
+        }
+        "interface_declaration" | "annotation_type_declaration" => {
+            declare_type(file, node, ScopeKind::Interface)
+        }
+        "class_body" => declare_anonymous_class(file, node),
+        "method_declaration" | "annotation_type_element_declaration" => {
+            file.declare_function(
+                node,
+                node.field("name"),
+                Namespaces::METHOD,
+                signature(file, node),
+            );
+        }
+        // No name leads to a constructor: `new Pool()` names the class.
+        "constructor_declaration" | "compact_constructor_declaration" => {
+            file.declare_function(
+                node,
+                node.field("name"),
+                Namespaces::NONE,
+                signature(file, node),
+            );
+            file.mark_constructor();
+        }
+        "lambda_expression" => {
+            file.open(ScopeKind::Block, node);
+            let names = match node.field("parameters") {
+                Some(list) if list.kind() == "inferred_parameters" => list.parts(),
+                single => Vec::from_iter(single.filter(|name| name.kind() == "identifier")),
+            };
+            for name in names {
+                declare_variable(file, Some(name), Expr::Unknown);
+            }
+        }
+        "block"
+        | "for_statement"
+        | "catch_clause"
+        | "try_with_resources_statement"
+        | "switch_block" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "enhanced_for_statement" => {
+            file.open(ScopeKind::Block, node);
+            let value = declared_or(
+                file,
+                node.field("type"),
+                file.expr(node.field("value")).item(),
+            );
+            declare_variable(file, node.field("name"), value);
+        }
+        "type_parameter" => {
+            let bound = file.expr(node.parts_inside("type_bound").first().copied());
+            if let Some(name) = node.part_of_kind("type_identifier") {
+                file.declare_type_parameter(name, bound);
+            }
+        }
+        "explicit_constructor_invocation"
+        | "element_value_pair"
+        | "switch_label"
+        | "method_reference" => {
+            note_implicit_use(file, node);
+        }
+        _ => declare_variables(file, node),
+    }
+}
+
+fn declare_variables(file: &mut Builder, node: Node) {
+    let value = match node.kind() {
+        "variable_declarator" => {
+            let declared = file
+                .ancestor(1)
+                .and_then(|declaration| declaration.field("type"));
+            declared_or(file, declared, file.expr(node.field("value")))
+        }
+        "formal_parameter" | "resource" => {
+            declared_or(file, node.field("type"), file.expr(node.field("value")))
+        }
+        "catch_formal_parameter" => {
+            let caught = node.parts_inside("catch_type");
+            Expr::Either(
+                caught
+                    .into_iter()
+                    .map(|each| file.expr(each).instance())
+                    .collect(),
+            )
+        }
+        "instanceof_expression" => file.expr(node.field("right")).instance(),
+        "enum_constant" => Expr::Scope(file.scope_around(node)).instance(),
+        "type_pattern" | "record_pattern_component" => {
+            declare_variable(
+                file,
+                node.last_part(),
+                file.expr(node.first_part()).instance(),
+            );
+            return;
+        }
+        _ => return,
+    };
+    let is_array = node.field("dimensions").is_some();
+    declare_variable(
+        file,
+        node.field("name"),
+        if is_array { value.container() } else { value },
+    );
+}
+
+/// A value of the declared type, or with `var` the one that is given.
+fn declared_or(file: &Builder, declared: Option<Node>, given: Expr) -> Expr {
+    if file.text_of(declared) == "var" {
+        given
+    } else {
+        file.expr(declared).instance()
+    }
+}
+
+fn declare_variable(file: &mut Builder, name: Option<Node>, value: Expr) {
+    let Some(name) = name else { return };
+    let scope = file.scope_around(name);
+    if !file.names[scope].kind.has_members() {
+        file.declare(scope, name, Namespaces::VALUE, Meaning::Value(value))
+            .visible_from = name.end_byte();
+        return;
+    }
+    // A record's component is a method too.
+    if file.ancestor_kind(2) == "record_declaration" && file.ancestor_kind(1) == "formal_parameters"
+    {
+        let accessor = Signature {
+            returns: value.clone(),
+            ..Signature::default()
+        };
+        file.bind(
+            scope,
+            file.text_of(name),
+            name,
+            Namespaces::METHOD,
+            Meaning::Function(accessor),
+        );
+    }
+    file.declare(scope, name, VARIABLE, Meaning::Value(value));
+}
+
+fn declare_type(file: &mut Builder, node: Node, kind: ScopeKind) {
+    let mut bases = node.parts_inside("superclass");
+    for clause in ["super_interfaces", "extends_interfaces"] {
+        bases.extend(
+            node.parts_inside(clause)
+                .into_iter()
+                .flat_map(NodeExt::parts),
+        );
+    }
+    let scope = file.declare_holder(kind, node, node.field("name"), Namespaces::TYPE);
+    file.names[scope].bases = bases.into_iter().map(|base| file.expr(base)).collect();
+}
+
+/// The body in `new Task() { … }`, or after an enum's constant.
+fn declare_anonymous_class(file: &mut Builder, body: Node) {
+    let base = match file.ancestor(1) {
+        Some(creation) if creation.kind() == "object_creation_expression" => {
+            file.expr(creation.field("type"))
+        }
+        Some(constant) if constant.kind() == "enum_constant" => {
+            Expr::Scope(file.scope_around(body))
+        }
+        _ => return,
+    };
+    let scope = file.open(ScopeKind::Type, body);
+    file.names[scope].bases.push(base);
+}
+
+fn signature(file: &Builder, method: Node) -> Signature {
+    let mut listed = method
+        .field("parameters")
+        .map(NodeExt::parts)
+        .unwrap_or_default();
+    listed.retain(|parameter| parameter.kind() != "receiver_parameter");
+    let parameter = |node: &Node| {
+        let spelt = file.text_of(node.field("type"));
+        let name = spelt
+            .split('<')
+            .next()
+            .and_then(|path| path.rsplit('.').next())
+            .unwrap_or(spelt);
+        // By custom, a type variable has no small letter.
+        let is_comparable = name.contains(char::is_lowercase);
+        Parameter {
+            type_name: is_comparable.then(|| name.to_owned()),
+            value: file.expr(node.field("type")).instance(),
+        }
+    };
+    Signature {
+        returns: file.expr(method.field("type")).instance(),
+        parameters: listed.iter().map(parameter).collect(),
+        is_variadic: listed
+            .iter()
+            .any(|parameter| parameter.kind() == "spread_parameter"),
+        ..Signature::default()
+    }
+}
+
+/// The names that mean something other than what a lookup at their place would find.
+fn note_implicit_use(file: &mut Builder, node: Node) {
+    match node.kind() {
+        "explicit_constructor_invocation" => {
+            if let Some(keyword) = node.field("constructor") {
+                let class = match file.expr(keyword) {
+                    Expr::Instance(own) => *own,
+                    bases => bases,
+                };
+                file.refer(keyword, class, UseKind::Call).arguments = argument_count(node);
+            }
+        }
+        // `Pool::new`
+        "method_reference" if node.has_token("new") => {
+            if let Some(class) = node.first_part().filter(|class| class.child_count() == 0) {
+                file.refer(class, file.expr(class), UseKind::Call);
+            }
+        }
+        "element_value_pair" => {
+            let annotation = file.expr(
+                file.ancestor(2)
+                    .and_then(|annotation| annotation.field("name")),
+            );
+            if let Some(key) = node.field("key") {
+                file.refer(
+                    key,
+                    file.member(annotation, Some(key), Namespaces::METHOD),
+                    UseKind::Other,
+                );
+            }
+        }
+        // `case RED:` is a constant of the enum that is switched on, or else an ordinary constant.
+        "switch_label" => {
+            let switch = file
+                .ancestors()
+                .find(|outer| outer.kind() == "switch_expression");
+            let subject = file.expr(switch.and_then(|switch| switch.field("condition")));
+            for name in node
+                .parts()
+                .into_iter()
+                .filter(|part| part.kind() == "identifier")
+            {
+                file.refer(
+                    name,
+                    file.member(subject.clone(), Some(name), VARIABLE),
+                    UseKind::Other,
+                );
+                file.refer(name, file.expr(name), UseKind::Other);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn argument_count(call: Node) -> Option<usize> {
+    Some(call.field("arguments")?.parts().len())
+}
+
+fn expr(file: &Builder, node: Node) -> Expr {
+    let field = |name| file.expr(node.field(name));
+    let own_type = || file.enclosing(node, ScopeKind::has_members);
+    match node.kind() {
+        "identifier" => Expr::Name(file.word(node, VARIABLE_OR_TYPE)),
+        "type_identifier" => Expr::Name(file.word(node, Namespaces::TYPE)),
+        "this" => own_type().map_or(Expr::Unknown, |scope| Expr::Scope(scope).instance()),
+        "super" => own_type().map_or(Expr::Unknown, Expr::Bases),
+        // `Outer.this`
+        "field_access" if file.text_of(node.field("field")) == "this" => field("object").instance(),
+        "field_access" => file.member(field("object"), node.field("field"), VARIABLE_OR_TYPE),
+        "scoped_identifier" => file.member(field("scope"), node.field("name"), VARIABLE_OR_TYPE),
+        "scoped_type_identifier" => file.member(
+            file.expr(node.first_part()),
+            node.last_part(),
+            Namespaces::TYPE,
+        ),
+        "method_reference" if !node.has_token("new") => file.member(
+            file.expr(node.first_part()),
+            node.last_part(),
+            Namespaces::METHOD,
+        ),
+        "method_invocation" => {
+            let callee = match node.field("object") {
+                Some(object) => {
+                    file.member(file.expr(object), node.field("name"), Namespaces::METHOD)
+                }
+                None => field("name").within(Namespaces::METHOD),
+            };
+            callee.called(argument_count(node))
+        }
+        "object_creation_expression" => field("type").constructed(argument_count(node)),
+        "cast_expression" => field("type").instance(),
+        "generic_type" => {
+            let first = node.parts_inside("type_arguments").first().copied();
+            file.expr(node.first_part()).generic(file.expr(first))
+        }
+        "parenthesized_expression" => file.expr(node.first_part()),
+        "annotated_type" => file.expr(node.last_part()),
+        "ternary_expression" => Expr::Either(vec![field("consequence"), field("alternative")]),
+        "array_type" => field("element").instance().container(),
+        "array_access" => field("array").item(),
+        "null_literal" => Expr::Nothing,
+        "string_literal"
+        | "class_literal"
+        | "integral_type"
+        | "floating_point_type"
+        | "boolean_type" => Expr::BuiltIn,
+        _ => Expr::Unknown,
+    }
+}
+
+/// The names of `a.b.C`, in order.
+fn path_names(path: Option<Node>) -> Vec<Node> {
+    let outwards = std::iter::successors(path, |node| node.field("scope")).take(32);
+    let mut names: Vec<_> = outwards
+        .map(|node| node.field("name").unwrap_or(node))
+        .collect();
+    names.reverse();
+    names
+}
+
+/// An import is a chain of members, which starts at the package that has no name.
+fn declare_import(file: &mut Builder, statement: Node) {
+    let names = path_names(statement.first_part());
+    let is_glob = statement.part_of_kind("asterisk").is_some();
+    let mut imported = Expr::Module(String::new());
+    for (index, name) in names.iter().enumerate() {
+        let is_bound = index + 1 == names.len() && !is_glob;
+        let namespaces = if is_bound && statement.has_token("static") {
+            Namespaces::ALL
+        } else {
+            Namespaces::TYPE
+        };
+        imported = file.member(imported, Some(*name), namespaces);
+        if is_bound {
+            file.import(*name, None, imported.clone()).namespaces = namespaces;
+        } else {
+            file.refer(*name, imported.clone(), UseKind::Import);
+        }
+    }
+    if is_glob {
+        file.names[ScopeId::FILE].globs.push(imported);
+    }
+}
+
+/// A package is known by its dotted name, and may lie in several folders.
+fn find_in_package(importer: &Importer, package: &str, name: &str) -> Vec<Origin> {
+    let whole = if package.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{package}.{name}")
+    };
+    let named_so = importer.files.ending_in(&format!("{name}.java"));
+    let in_root = classes_among(
+        importer,
+        named_so.into_iter().cloned().collect(),
+        package,
+        name,
+    );
+    if !in_root.is_empty() {
+        return in_root;
+    }
+    if !name.starts_with(char::is_uppercase) {
+        return vec![Origin::PossiblePackage(whole)];
+    }
+    if STANDARD_PACKAGES.has(package.split('.').next().unwrap_or(package)) {
+        return vec![Origin::Standard(package.to_owned())];
+    }
+    if JAVA_LANG.has(name) {
+        return Vec::new();
+    }
+    // A class may share the file of another, or be written in another language.
+    let declaring = importer.files.declaring_type(importer.path, name);
+    let in_root = classes_among(importer, declaring.clone(), package, name);
+    if !in_root.is_empty()
+        || declaring
+            .iter()
+            .any(|path| !path.as_bytes().ends_with(b".java"))
+    {
+        return in_root;
+    }
+    for manifest in importer.manifests_above("pom.xml") {
+        let is_in_group = |group: &str| {
+            whole
+                .strip_prefix(group)
+                .is_some_and(|rest| rest.starts_with('.'))
+        };
+        // The project's own group has classes that a build generates, and these may extend the root's.
+        let is_other_group =
+            |group: &str| is_in_group(group) && !importer.names.package.starts_with(group);
+        if let Some(listed) = manifest
+            .dependencies
+            .iter()
+            .find(|each| is_other_group(&each.imported_as))
+        {
+            return vec![Origin::Dependency(listed.imported_as.clone())];
+        }
+    }
+    Vec::new()
+}
+
+/// Those of `files` that declare the class. Where several modules have a copy, the importer's own has the one.
+fn classes_among(
+    importer: &Importer,
+    mut files: Vec<RelPath>,
+    package: &str,
+    name: &str,
+) -> Vec<Origin> {
+    files.retain(|path| {
+        let names = if importer.files.mentions(path, package) {
+            importer.files.names(path)
+        } else {
+            None
+        };
+        names.is_some_and(|names| {
+            let mut bound = names.bound(ScopeId::FILE, name).iter();
+            names.package == package && bound.any(|id| !names[*id].is_alias())
+        })
+    });
+    if files.len() > 1 {
+        let build_files = BUILD_FILES
+            .iter()
+            .flat_map(|name| importer.files_above(name));
+        let module = build_files
+            .map(|path| path.folder())
+            .max()
+            .unwrap_or_default();
+        if files.iter().any(|path| path.is_within(&module)) {
+            files.retain(|path| path.is_within(&module));
+        }
+    }
+    files.into_iter().map(Origin::TopLevelOf).collect()
+}
+
+/// A class of the same package or of `java.lang`, or the start of a package's name.
+fn find_unbound(importer: &Importer, name: &str) -> Vec<Origin> {
+    if !name.starts_with(char::is_uppercase) {
+        return vec![Origin::PossiblePackage(name.to_owned())];
+    }
+    let mut found = find_in_package(importer, &importer.names.package, name);
+    found.retain(|origin| matches!(origin, Origin::TopLevelOf(_)));
+    if found.is_empty() && JAVA_LANG.has(name) {
+        found.push(Origin::Standard("java.lang".to_owned()));
+    }
+    found
+}

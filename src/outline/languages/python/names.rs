@@ -1,0 +1,437 @@
+//! How Python declares and uses names.
+
+use tree_sitter::Node;
+
+use super::imports;
+use crate::outline::bodies::without_idle_bodies;
+use crate::outline::names::{
+    BindingId, Builder, Conformance, Expr, InString, Meaning, MemberLookup, NO_NAMING, Namespaces,
+    Naming, NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
+};
+
+pub(super) static NAMING: Naming = Naming {
+    family: "python",
+    declare,
+    expr,
+    word_in_string,
+    shorten: |text, wanted| without_idle_bodies(text, &|word| wanted.has(word)),
+    type_keywords: WordList("class"),
+    resolves: true,
+    find_module: imports::find_module,
+    find_in_package: imports::find_in_package,
+    find_unbound: imports::find_unbound,
+    member_lookup: MemberLookup::ClassBody,
+    conformance: Conformance::DeclaredOrStructural,
+    is_dynamic: true,
+    constructor_words: WordList("cls"),
+    is_implicit_member: |name| name.starts_with("__") && name.ends_with("__"),
+    pointers: WordList("Optional Type type Final ClassVar Annotated InitVar"),
+    containers: WordList("list List set Set frozenset FrozenSet deque Deque"),
+    plain_types: WordList(
+        "str bytes bytearray int float bool dict Dict tuple Tuple defaultdict OrderedDict",
+    ),
+    keeping_methods: WordList("copy"),
+    taking_methods: WordList("pop popleft"),
+    ..NO_NAMING
+};
+
+/// A keyword argument can set a field, as of a dataclass, and nothing else that has a name outside the call.
+const NO_FIELD: Namespaces = Namespaces::ALL.without(Namespaces::FIELD);
+const CONSTRUCTORS: WordList = WordList("__init__ __new__ __post_init__");
+const PROPERTY_DECORATORS: WordList = WordList("setter deleter getter");
+/// Decorators after which a function still returns what its annotation says.
+const HARMLESS_DECORATORS: WordList = WordList(
+    "staticmethod classmethod abstractmethod overload override final cache lru_cache wraps deprecated",
+);
+/// Functions that take the name of a type or an attribute as a string.
+const TAKERS_OF_NAMES: WordList =
+    WordList("getattr setattr hasattr delattr cast TypeVar patch object attrgetter methodcaller");
+
+fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    match node.kind() {
+        "function_definition" | "lambda" => declare_function(file, node),
+        "class_definition" => declare_class(file, node),
+        "list_comprehension"
+        | "set_comprehension"
+        | "dictionary_comprehension"
+        | "generator_expression" => {
+            file.open(ScopeKind::Block, node);
+        }
+        "assignment" => {
+            let value = match node.field("type") {
+                Some(declared) if !file.text_of(declared).ends_with("TypeAlias") => {
+                    file.expr(declared).instance()
+                }
+                _ => file.expr(node.field("right")),
+            };
+            assign(file, node.field("left"), value, node.end_byte());
+        }
+        "type_alias_statement" => {
+            let name = node.first_part().and_then(NodeExt::first_part);
+            assign(file, name, file.expr(node.last_part()), 0);
+        }
+        "named_expression" => assign(file, node.field("name"), file.expr(node.field("value")), 0),
+        "for_statement" | "for_in_clause" => {
+            assign(
+                file,
+                node.field("left"),
+                file.expr(node.field("right")).item(),
+                0,
+            );
+        }
+        "as_pattern" => {
+            let target = node.field("alias").and_then(NodeExt::first_part);
+            assign(file, target, Expr::Unknown, 0);
+        }
+        "global_statement" | "nonlocal_statement" => declare_outer_names(file, node),
+        "keyword_argument" => {
+            let callee = file.ancestor(2).and_then(|call| call.field("function"));
+            if let Some(name) = node.field("name") {
+                let field = file.member(file.expr(callee), Some(name), Namespaces::FIELD);
+                file.refer(name, field, UseKind::Other);
+            }
+        }
+        // `case Point(x=0)` reads the attribute `x`.
+        "keyword_pattern" => {
+            if let Some(name) = node.first_part() {
+                let attribute = file.member(Expr::Unknown, Some(name), Namespaces::ALL);
+                file.refer(name, attribute, UseKind::Other);
+            }
+        }
+        "import_statement" | "import_from_statement" => imports::declare(file, node),
+        _ => {}
+    }
+}
+
+/// The last names of the decorators of the present definition: `setter` for `@size.setter`.
+fn decorators<'a>(file: &Builder<'a>) -> Vec<&'a str> {
+    let Some(decorated) = file
+        .ancestor(1)
+        .filter(|node| node.kind() == "decorated_definition")
+    else {
+        return Vec::new();
+    };
+    let mut names = Vec::new();
+    for part in decorated
+        .parts()
+        .into_iter()
+        .filter(|part| part.kind() == "decorator")
+    {
+        let path = file
+            .text_of(part)
+            .split(['(', '#'])
+            .next()
+            .unwrap_or_default();
+        names.extend(path.trim().rsplit(['.', '@']).next());
+    }
+    names
+}
+
+fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let outer = file.scope_around(node);
+    let is_method = file.names[outer].kind.has_members() && node.kind() != "lambda";
+    let decorators = decorators(file);
+    if let Some(name) = node.field("name") {
+        let returns = file.expr(node.field("return_type")).instance();
+        let meaning = if decorators.iter().any(|each| each.ends_with("property")) {
+            Meaning::Value(returns)
+        } else if decorators.iter().any(|each| PROPERTY_DECORATORS.has(each)) {
+            Meaning::Value(Expr::Nothing)
+        } else if decorators.iter().all(|each| HARMLESS_DECORATORS.has(each)) {
+            Meaning::Function(Signature {
+                returns,
+                ..Signature::default()
+            })
+        } else {
+            Meaning::Function(Signature::default())
+        };
+        let visible_from = visible_from(file, outer, node.end_byte());
+        file.declare(outer, name, NO_FIELD, meaning).visible_from = visible_from;
+        if is_method && CONSTRUCTORS.has(file.text_of(name)) {
+            file.mark_constructor();
+        }
+    }
+    let scope = file.open(ScopeKind::Function, node);
+    let parameters = node
+        .field("parameters")
+        .map(NodeExt::parts)
+        .unwrap_or_default();
+    for (index, parameter) in parameters.into_iter().enumerate() {
+        let name = match parameter.kind() {
+            "identifier" => Some(parameter),
+            _ => parameter.first_part(),
+        };
+        let mut value = file.expr(parameter.field("type")).instance();
+        if index == 0 && is_method && !decorators.contains(&"staticmethod") {
+            value = Expr::Scope(outer);
+            if !decorators.contains(&"classmethod") && file.text_of(name) != "cls" {
+                value = value.instance();
+            }
+        }
+        assign(file, name, value, file.names[scope].body_start);
+    }
+}
+
+fn declare_class<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let listed = node
+        .field("superclasses")
+        .map(NodeExt::parts)
+        .unwrap_or_default();
+    let listed = listed
+        .into_iter()
+        .filter(|base| base.kind() != "keyword_argument");
+    let bases: Vec<_> = listed.map(|base| file.expr(base)).collect();
+    let is_protocol = |base: &Expr| {
+        base.head()
+            .last_word()
+            .is_some_and(|word| word.text == "Protocol")
+    };
+    let kind = if bases.iter().any(is_protocol) {
+        ScopeKind::Interface
+    } else {
+        ScopeKind::Type
+    };
+    let scope = file.declare_holder(kind, node, node.field("name"), NO_FIELD);
+    file.names[scope].bases = bases;
+}
+
+/// From where a name that is bound in `scope`, by a statement that ends at `bound_at`, hides one outside it.
+fn visible_from(file: &Builder, scope: ScopeId, bound_at: usize) -> usize {
+    match file.names[scope].kind {
+        // A name that a function assigns anywhere is local in all of its body.
+        ScopeKind::Function => file.names[scope].body_start,
+        ScopeKind::Type | ScopeKind::Interface => bound_at,
+        _ => 0,
+    }
+}
+
+/// Binds each name of an assignment's target.
+fn assign(file: &mut Builder, target: Option<Node>, value: Expr, bound_at: usize) {
+    let mut pending = Vec::from_iter(target.map(|target| (target, value)));
+    while let Some((target, value)) = pending.pop() {
+        match target.kind() {
+            "identifier" => assign_name(file, target, value, bound_at),
+            "attribute" => assign_attribute(file, target, value),
+            "pattern_list"
+            | "tuple_pattern"
+            | "list_pattern"
+            | "tuple"
+            | "list"
+            | "list_splat_pattern"
+            | "dictionary_splat_pattern" => {
+                pending.extend(target.parts().into_iter().map(|part| (part, Expr::Unknown)));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn assign_name(file: &mut Builder, name: Node, value: Expr, bound_at: usize) {
+    let scope = imports::binding_scope(file, name);
+    let namespaces = if file.names[scope].kind.has_members() {
+        Namespaces::ALL
+    } else {
+        NO_FIELD
+    };
+    let visible_from = visible_from(file, scope, bound_at);
+    file.declare(scope, name, namespaces, Meaning::Value(value))
+        .visible_from = visible_from;
+}
+
+/// `self.pool = …` gives the class a field.
+fn assign_attribute(file: &mut Builder, target: Node, value: Expr) {
+    let Some(function) = file.enclosing(target, |kind| kind == ScopeKind::Function) else {
+        return;
+    };
+    let receiver = file
+        .names
+        .bound(function, file.text_of(target.field("object")))
+        .first();
+    let is_self = receiver.is_some_and(|id| match &file.names[*id].meaning {
+        Meaning::Value(value) => matches!(value.head(), Expr::Scope(_)),
+        _ => false,
+    });
+    if is_self
+        && let Some(class) = file.names[function].parent
+        && let Some(name) = target.field("attribute")
+    {
+        // An assignment to a property calls its setter, and leaves its type as it is.
+        let text = file.text_of(name);
+        let is_property = |id: BindingId| {
+            !file.names[id].namespaces.meets(Namespaces::FIELD) && file.names[id].is_variable()
+        };
+        if !file
+            .names
+            .bound(class, text)
+            .first()
+            .copied()
+            .is_some_and(is_property)
+        {
+            file.bind(class, text, name, Namespaces::ALL, Meaning::Value(value))
+                .visible_from = usize::MAX;
+        }
+    }
+}
+
+fn declare_outer_names(file: &mut Builder, statement: Node) {
+    let scope = file.scope_around(statement);
+    for name in statement.parts() {
+        let text = file.text_of(name);
+        let outer = if statement.kind() == "global_statement" {
+            Expr::Scope(ScopeId::FILE)
+        } else {
+            let mut around = file.names.outwards_from(scope).skip(1);
+            let binder = around.find(|id| !file.names.bound(*id, text).is_empty());
+            binder.map_or(Expr::Unknown, Expr::Scope)
+        };
+        let variable = file.member(outer, Some(name), Namespaces::ALL);
+        if scope != ScopeId::FILE {
+            file.bind(scope, text, name, Namespaces::ALL, Meaning::Alias(variable));
+        }
+    }
+}
+
+fn expr(file: &Builder, node: Node) -> Expr {
+    match node.kind() {
+        "identifier" => name_or_self(file, node),
+        "attribute" => file.member(
+            file.expr(node.field("object")),
+            node.field("attribute"),
+            Namespaces::ALL,
+        ),
+        "member_type" => file.member(
+            file.expr(node.first_part()),
+            node.last_part(),
+            Namespaces::ALL,
+        ),
+        "dotted_name" => {
+            let mut parts = node.parts().into_iter().take(8);
+            let first = file.expr(parts.next());
+            parts.fold(first, |holder, name| {
+                file.member(holder, Some(name), Namespaces::ALL)
+            })
+        }
+        "call" => call(file, node),
+        "type" | "parenthesized_expression" | "await" => file.expr(node.first_part()),
+        "assignment" => file.expr(node.field("right")),
+        "generic_type" => generic(
+            file,
+            node.first_part(),
+            &node.parts_inside("type_parameter"),
+        ),
+        "subscript" => subscript(file, node),
+        "boolean_operator" | "union_type" => either(file, &node.parts()),
+        "binary_operator" if node.has_token("|") => either(file, &node.parts()),
+        "conditional_expression" => Expr::Either(vec![
+            file.expr(node.first_part()),
+            file.expr(node.last_part()),
+        ]),
+        "none" => Expr::Nothing,
+        "string" => quoted_type(file, node).unwrap_or(Expr::BuiltIn),
+        "list" | "set" | "list_comprehension" | "set_comprehension" => Expr::Unknown.container(),
+        "dictionary"
+        | "dictionary_comprehension"
+        | "tuple"
+        | "integer"
+        | "float"
+        | "true"
+        | "false" => Expr::BuiltIn,
+        _ => Expr::Unknown,
+    }
+}
+
+fn name_or_self(file: &Builder, node: Node) -> Expr {
+    if file.text_of(node) == "Self"
+        && let Some(class) = file.enclosing(node, ScopeKind::has_members)
+    {
+        return Expr::Scope(class);
+    }
+    Expr::Name(file.word(node, Namespaces::ALL))
+}
+
+fn either(file: &Builder, choices: &[Node]) -> Expr {
+    Expr::Either(choices.iter().map(|each| file.expr(*each)).collect())
+}
+
+fn call(file: &Builder, node: Node) -> Expr {
+    let callee = node.field("function");
+    if file.text_of(callee) == "super"
+        && let Some(class) = file.enclosing(node, ScopeKind::has_members)
+    {
+        return Expr::Bases(class);
+    }
+    let arguments = match node.field("arguments") {
+        Some(list) if list.kind() == "argument_list" => {
+            let given = list.parts();
+            let is_spread = given.iter().any(|each| each.kind().ends_with("splat"));
+            (!is_spread).then_some(given.len())
+        }
+        // A generator is the only argument.
+        _ => Some(1),
+    };
+    file.expr(callee).called(arguments)
+}
+
+/// `pools[0]` takes an item, and `Optional[Pool]` is a type. Only the capital tells them apart.
+fn subscript(file: &Builder, node: Node) -> Expr {
+    let value = node.field("value");
+    let indices = node.fields("subscript");
+    let name = file.text_of(value).rsplit('.').next().unwrap_or_default();
+    let is_type = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    if is_type || NAMING.containers.has(name) || NAMING.pointers.has(name) {
+        generic(file, value, &indices)
+    } else if indices.iter().any(|index| index.kind() == "slice") {
+        Expr::Unknown
+    } else {
+        file.expr(value).item()
+    }
+}
+
+fn generic(file: &Builder, head: Option<Node>, arguments: &[Node]) -> Expr {
+    if file.text_of(head).ends_with("Union") {
+        return either(file, arguments);
+    }
+    file.expr(head)
+        .generic(file.expr(arguments.first().copied()))
+}
+
+/// The type that a string in an annotation spells: `"Pool"`. A longer one, such as `"list[Pool]"`, is unknown.
+fn quoted_type(file: &Builder, string: Node) -> Option<Expr> {
+    if !matches!(string.parent()?.kind(), "type" | "subscript") {
+        return None;
+    }
+    let word = file.word(string, Namespaces::ALL);
+    if word.text.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        Some(Expr::Name(word))
+    } else {
+        Some(Expr::Unknown)
+    }
+}
+
+/// In an annotation, in `__all__`, as an argument of `getattr` and the like, and in `Optional["Pool"]`.
+fn word_in_string(file: &Builder, _: usize) -> InString {
+    let last_name = |node| file.text_of(node).rsplit('.').next().unwrap_or_default();
+    for node in file.ancestors().take(12) {
+        let is_name = match node.kind() {
+            "type" => true,
+            "subscript" => last_name(node.field("value")).starts_with(char::is_uppercase),
+            "assignment" | "augmented_assignment" => {
+                matches!(file.text_of(node.field("left")), "__all__" | "__slots__")
+                    || file.text_of(node.field("type")).ends_with("TypeAlias")
+            }
+            "call" => {
+                let callee = node.field("function");
+                if !file.text_of(callee).starts_with("__all__.") {
+                    return InString::any_name_if(TAKERS_OF_NAMES.has(last_name(callee)));
+                }
+                true
+            }
+            "block" => break,
+            _ => false,
+        };
+        if is_name {
+            return InString::Name;
+        }
+    }
+    InString::Text
+}

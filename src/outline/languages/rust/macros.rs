@@ -1,0 +1,172 @@
+//! Names inside Rust's macros, where the grammar sees only tokens.
+
+use tree_sitter::{Node, Tree};
+
+use super::imports::{name_or_self, path_start};
+use crate::outline::names::{
+    Builder, Expr, Meaning, Namespaces, NodeExt, ScopeKind, UseKind, WordList,
+};
+
+const ITEM_STARTS: WordList =
+    WordList("# pub fn use mod struct enum impl trait type const static async unsafe extern");
+/// A longer chain of members is not followed.
+const MAX_CHAIN: usize = 12;
+
+/// The text in which the items of `cfg_unix! { fn a() {} }` stand after the macro: `cfg_unix! {} fn a() {}`.
+pub(super) fn unwrap_item_macros(text: &str, tree: &Tree) -> Option<String> {
+    let mut bodies = Vec::new();
+    let mut lists = vec![tree.root_node()];
+    while let Some(list) = lists.pop() {
+        for item in list.parts() {
+            lists.extend(
+                item.field("body")
+                    .filter(|body| body.kind() == "declaration_list"),
+            );
+            if item.kind() == "macro_invocation" {
+                bodies.extend(item.last_part().filter(|body| holds_items(text, *body)));
+            }
+        }
+    }
+    if bodies.is_empty() {
+        return None;
+    }
+    bodies.sort_by_key(Node::start_byte);
+    let mut reshaped = String::new();
+    let mut copied = 0;
+    for body in bodies {
+        let inside = &text[body.start_byte() + 1..body.end_byte() - 1];
+        reshaped.extend([&text[copied..body.start_byte()], "{}", inside]);
+        copied = body.end_byte();
+    }
+    Some(reshaped + &text[copied..])
+}
+
+fn holds_items(text: &str, body: Node) -> bool {
+    let inside = &text[body.byte_range()];
+    let mut cursor = body.walk();
+    let first = body
+        .children(&mut cursor)
+        .skip(1)
+        .find(|token| !token.is_extra());
+    let starts_item = first.is_some_and(|token| ITEM_STARTS.has(&text[token.byte_range()]));
+    // `lazy_static!` and `bitflags!` have a syntax of their own.
+    let is_own_syntax = inside.contains("static ref ")
+        || text[..body.start_byte()].trim_end().ends_with("bitflags!");
+    starts_item && inside.starts_with('{') && inside.ends_with('}') && !is_own_syntax
+}
+
+/// Says what each name among the tokens refers to, going by the marks beside it.
+pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
+    let tokens: Vec<_> = tree
+        .children(&mut tree.walk())
+        .filter(|token| !token.is_extra())
+        .collect();
+    let spelling = |index: usize| {
+        tokens
+            .get(index)
+            .map_or("", |token| &file.text[token.byte_range()])
+    };
+    let spellings: Vec<_> = (0..tokens.len() + 2).map(spelling).collect();
+    // What a `macro_rules!` expands to is looked up where it is invoked.
+    let is_template = file
+        .ancestors()
+        .take(16)
+        .any(|node| node.kind() == "macro_rule");
+    file.open(ScopeKind::Block, tree);
+
+    // What the tokens so far refer to, and how many members deep it is.
+    let mut chain = Expr::Unknown;
+    let mut length = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        let before = if index > 0 { spellings[index - 1] } else { "" };
+        let after = spellings[index + 1];
+        let text = spellings[index];
+        if matches!(text, "." | "::") {
+            continue;
+        }
+        if !is_name(*token, text) {
+            chain = match text {
+                "?" => chain.item(),
+                _ if text.starts_with('(') && length > 0 => chain.called(None),
+                "$crate" => Expr::Module("crate".to_owned()),
+                _ => Expr::Unknown,
+            };
+            length += 1;
+            if length > MAX_CHAIN || matches!(chain, Expr::Unknown) {
+                chain = Expr::Unknown;
+                length = 0;
+            }
+            continue;
+        }
+        let namespaces = namespaces_between(before, after, spellings[index + 2]);
+        chain = if before == "." || before == "::" {
+            let holder = if length < MAX_CHAIN {
+                chain
+            } else {
+                Expr::Unknown
+            };
+            length += 1;
+            file.member(holder, Some(*token), namespaces)
+        } else {
+            length = 1;
+            if after == "::" {
+                path_start(file, *token)
+            } else {
+                name_or_self(file, *token, namespaces)
+            }
+        };
+        let is_called = after.starts_with('(') || namespaces == Namespaces::MACRO;
+        let kind = if is_called {
+            UseKind::Call
+        } else {
+            UseKind::Other
+        };
+        file.refer(*token, chain.clone(), kind);
+        // It may be a field that is being set, or a definition that the macro makes.
+        let is_listed =
+            matches!(before, "{" | ",") && matches!(after, ":" | "," | "}") && spellings[0] == "{";
+        if is_listed {
+            file.refer(
+                *token,
+                file.member(Expr::Unknown, Some(*token), Namespaces::FIELD),
+                kind,
+            );
+        }
+        if before == "fn" || (is_template && length == 1) {
+            file.refer(*token, Expr::Unknown, kind);
+        }
+        // A closure's parameter or a variable hides one of that name outside the macro.
+        let is_bound =
+            after == "|" || matches!(before, "let" | "for") || (before == "|" && after == ",");
+        if is_bound && length == 1 && text.starts_with(char::is_lowercase) {
+            let scope = file.scope_around(*token);
+            let variable = file.bind(
+                scope,
+                text,
+                *token,
+                Namespaces::VALUE,
+                Meaning::Value(Expr::Unknown),
+            );
+            variable.visible_from = token.end_byte();
+        }
+    }
+}
+
+fn is_name(token: Node, text: &str) -> bool {
+    // These are keywords only in some places.
+    matches!(token.kind(), "identifier" | "self" | "super" | "crate")
+        || matches!(text, "default" | "union" | "gen")
+}
+
+fn namespaces_between(before: &str, after: &str, after_that: &str) -> Namespaces {
+    match (before, after) {
+        (".", _) if after.starts_with('(') || after == "::" => Namespaces::METHOD,
+        (".", _) => Namespaces::FIELD,
+        (_, "!") if after_that.starts_with(['(', '[', '{']) => Namespaces::MACRO,
+        (_, "::") if after_that != "<" => Namespaces::TYPE,
+        (_, _) if after.starts_with('(') => Namespaces::VALUE,
+        _ => Namespaces::TYPE
+            .and(Namespaces::VALUE)
+            .and(Namespaces::MACRO),
+    }
+}

@@ -1,0 +1,282 @@
+//! The verdicts on every occurrence of a definition's names, gathered by line.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::follow::Quest;
+use super::judge::Judge;
+use super::project::ParsedFile;
+use super::resolve::{Place, Resolver};
+use super::search::Search;
+use super::verdict::{Certainty, Destination, Relation, Verdict};
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::outline::names::{Conformance, Occurrence, ScopeKind, UseKind};
+use crate::read::definitions::last_word;
+
+/// A line that has the target, or may have.
+#[derive(Clone)]
+pub(super) struct Finding {
+    pub path: RelPath,
+    pub line: usize,
+    pub kind: UseKind,
+    pub certainty: Certainty,
+    /// The member of an interface or a base class that it goes through.
+    pub via: Option<String>,
+    pub relation: Option<Relation>,
+    pub arguments: Option<usize>,
+    /// How many occurrences on the line it stands for.
+    pub count: usize,
+    pub is_in_test_module: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// In the order of their paths and lines.
+    pub listed: Vec<Finding>,
+    /// How many occurrences were proven to mean each other thing.
+    pub elsewhere: BTreeMap<Destination, usize>,
+    pub in_comments: usize,
+    pub in_strings: usize,
+    /// The files in which a syntax error made a verdict weaker.
+    pub damaged: BTreeSet<RelPath>,
+}
+
+impl Finding {
+    fn possible(path: &RelPath, line: usize) -> Self {
+        Self {
+            path: path.clone(),
+            line,
+            kind: UseKind::Other,
+            certainty: Certainty::Possible,
+            via: None,
+            relation: None,
+            arguments: None,
+            count: 1,
+            is_in_test_module: false,
+        }
+    }
+
+    /// A possible use.
+    pub fn at(file: &ParsedFile, occurrence: &Occurrence) -> Self {
+        let mut around = file
+            .names
+            .outwards_from(occurrence.scope)
+            .map(|id| &file.names[id]);
+        Self {
+            kind: occurrence.kind,
+            arguments: occurrence.arguments,
+            is_in_test_module: around.any(|scope| {
+                scope.kind == ScopeKind::Module && matches!(&*scope.name, "test" | "tests")
+            }),
+            ..Self::possible(&file.path, occurrence.line)
+        }
+    }
+
+    /// Whether it uses the target, as opposed to declaring it or something related to it.
+    pub fn is_use(&self) -> bool {
+        self.relation.is_none() && self.kind != UseKind::Declaration
+    }
+}
+
+impl Findings {
+    pub fn of(search: &Search, resolver: &Resolver, quest: &Quest) -> Result<Self> {
+        let judge = quest.judge(resolver);
+        let own_word = &quest.target.word;
+        let mut findings = Self::default();
+        for word in &quest.words {
+            for (file, indices) in search.occurrences_of(word) {
+                search.project.workspace.control.check()?;
+                let mut defined = HashMap::new();
+                if word == own_word {
+                    defined = declarations_by_outline(search, &judge, file);
+                }
+                for index in indices {
+                    let occurrence = &file.names.occurrences[*index];
+                    // The first occurrence on a definition's line is its name.
+                    let verdict = match defined.remove(&occurrence.line) {
+                        Some(verdict) => verdict,
+                        None => findings.weigh(file, occurrence, judge.verdict(file, *index)),
+                    };
+                    log::debug!("{}:{} {word}: {verdict:?}", file.path, occurrence.line);
+                    findings.add(file, occurrence, verdict);
+                }
+            }
+        }
+        for file in search.files.values() {
+            findings.in_comments += file
+                .names
+                .in_comments
+                .iter()
+                .filter(|word| *word == own_word)
+                .count();
+            findings.in_strings += file
+                .names
+                .in_strings
+                .iter()
+                .filter(|word| *word == own_word)
+                .count();
+        }
+        findings.add_unparsed(search, quest);
+        findings.add_structural_implementations(search, &judge);
+        findings.merge_lines();
+        Ok(findings)
+    }
+
+    /// Near a syntax error, nothing is proven.
+    fn weigh(&mut self, file: &ParsedFile, occurrence: &Occurrence, verdict: Verdict) -> Verdict {
+        if !occurrence.is_near_error || verdict.weakened() == verdict {
+            return verdict;
+        }
+        self.damaged.insert(file.path.clone());
+        verdict.weakened()
+    }
+
+    fn add(&mut self, file: &ParsedFile, occurrence: &Occurrence, verdict: Verdict) {
+        let mut finding = Finding::at(file, occurrence);
+        match verdict {
+            Verdict::Related(relation, certainty) => {
+                finding.relation = Some(relation);
+                finding.certainty = certainty;
+            }
+            Verdict::Use { certainty, via } => {
+                finding.certainty = certainty;
+                finding.via = via;
+            }
+            Verdict::Declaration => {
+                finding.kind = UseKind::Declaration;
+                finding.certainty = Certainty::Resolved;
+            }
+            Verdict::Elsewhere(destination) => {
+                *self.elsewhere.entry(destination).or_default() += 1;
+                return;
+            }
+            Verdict::Itself | Verdict::Unrelated => return,
+        }
+        self.listed.push(finding);
+    }
+
+    fn add_unparsed(&mut self, search: &Search, quest: &Quest) {
+        let own = quest.target.shown();
+        for (path, words) in &search.unparsed {
+            let mut own_line = (*path == own.path).then_some(own.definition.line);
+            for (word, line) in words {
+                let is_name = *word == quest.target.word
+                    || (quest.words.contains(word) && quest.import_names.contains(word));
+                if is_name && own_line.take_if(|own| own == line).is_none() {
+                    self.listed.push(Finding::possible(path, *line));
+                }
+            }
+        }
+    }
+
+    /// The types that implement a Go interface, though they do not name it.
+    fn add_structural_implementations(&mut self, search: &Search, judge: &Judge) {
+        for interface in judge
+            .own_scopes()
+            .filter(|own| own.file.naming.conformance == Conformance::Structural)
+        {
+            for file in search
+                .files
+                .values()
+                .filter(|file| file.naming.family == interface.file.naming.family)
+            {
+                let mut types = Vec::new();
+                for place in file.names.scope_ids().map(|id| Place::new(file, id)) {
+                    if matches!(place.kind(), ScopeKind::Type | ScopeKind::Extension)
+                        && !place.name().is_empty()
+                    {
+                        types.extend(
+                            judge
+                                .resolver
+                                .owners(&place)
+                                .values
+                                .iter()
+                                .filter_map(|owner| owner.place().cloned()),
+                        );
+                    }
+                }
+                types.dedup();
+                for place in types {
+                    if let Some(certainty) = judge.resolver.satisfies(&place, &interface) {
+                        self.listed.push(Finding {
+                            kind: UseKind::Type,
+                            certainty,
+                            relation: Some(Relation::Implementation),
+                            count: 0,
+                            ..Finding::possible(&place.file.path, place.scope().line)
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Keeps the strongest finding of each line.
+    fn merge_lines(&mut self) {
+        self.listed.sort_by(|one, other| {
+            let strength = |each: &Finding| {
+                (
+                    each.relation.is_none(),
+                    !each.is_use(),
+                    each.certainty,
+                    each.kind != UseKind::Call,
+                )
+            };
+            (&one.path, one.line, strength(one)).cmp(&(&other.path, other.line, strength(other)))
+        });
+        self.listed.dedup_by(|later, kept| {
+            let is_same_line = later.line == kept.line && later.path == kept.path;
+            if is_same_line {
+                kept.count += later.count;
+            }
+            is_same_line
+        });
+    }
+}
+
+/// By line, the verdicts on the definitions of the word that a file's outline has and that no binding stands for.
+fn declarations_by_outline(
+    search: &Search,
+    judge: &Judge,
+    file: &Rc<ParsedFile>,
+) -> HashMap<usize, Verdict> {
+    let mut verdicts = HashMap::new();
+    let Some(outline) = search.outlines.get(&file.path) else {
+        return verdicts;
+    };
+    let target = judge.target;
+    for definition in outline
+        .definitions()
+        .iter()
+        .filter(|each| last_word(&each.name) == target.word)
+    {
+        let line = definition.line;
+        let position = target
+            .declarations
+            .iter()
+            .position(|each| each.path == file.path && each.definition.line == line);
+        let is_named_after = matches!(
+            definition.kind,
+            "impl" | "extension" | "test" | "export" | "route"
+        );
+        let verdict = match position {
+            Some(0) => Verdict::Itself,
+            Some(_) => Verdict::Declaration,
+            // JavaScript's `pool.close = function () {}` may replace the target.
+            None if is_named_after || file.naming.resolves => continue,
+            None => Verdict::Elsewhere(Destination::Definition {
+                path: file.path.clone(),
+                line,
+            }),
+        };
+        verdicts.insert(line, verdict);
+    }
+    for occurrence in &file.names.occurrences {
+        let is_bound = occurrence.declares.is_some() || occurrence.kind == UseKind::Import;
+        if is_bound && occurrence.name == target.word {
+            verdicts.remove(&occurrence.line);
+        }
+    }
+    verdicts
+}

@@ -1,0 +1,530 @@
+//! Says what an occurrence is to one definition. It is left out only on proof that it means something else.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::project::ParsedFile;
+use super::resolve::{Leads, OutsideKind, Place, Resolver, Symbol, Value, fitting};
+use super::target::Target;
+use super::verdict::{Certainty, Destination, Relation, Verdict};
+use crate::outline::names::{
+    Conformance, Expr, Extensions, Meaning, MemberLookup, Namespaces, Occurrence, ScopeKind,
+    UseKind,
+};
+use crate::read::definitions::last_word;
+
+pub(super) struct Judge<'a, 'p> {
+    pub resolver: &'a Resolver<'p>,
+    pub target: &'a Target,
+    /// The bindings that declare the target. There are none in a language that notes no such binding.
+    pub symbols: Vec<Symbol>,
+    /// What an import that could not be followed may be named, if it brings in the target.
+    pub import_names: &'a BTreeSet<String>,
+}
+
+impl<'a, 'p> Judge<'a, 'p> {
+    pub fn new(
+        resolver: &'a Resolver<'p>,
+        target: &'a Target,
+        import_names: &'a BTreeSet<String>,
+    ) -> Self {
+        let mut symbols = Vec::new();
+        for declaration in &target.declarations {
+            let Some(file) = resolver.project.file(&declaration.path) else {
+                continue;
+            };
+            let declares_it = |symbol: &Symbol| {
+                let binding = symbol.binding();
+                binding.line == declaration.definition.line
+                    && last_word(&binding.name) == target.word
+                    && !binding.is_alias()
+            };
+            let mut on_line: Vec<_> = file
+                .names
+                .binding_ids()
+                .map(|id| Symbol::new(&file, id))
+                .filter(declares_it)
+                .collect();
+            // A parameter may have the name of its function, and a constructor that of its class.
+            let is_outer =
+                |symbol: &Symbol| symbol.is_member() || symbol.place().kind() == ScopeKind::Module;
+            if on_line.iter().any(is_outer) {
+                on_line.retain(is_outer);
+            }
+            let holder = declaration
+                .definition
+                .parent
+                .map(|parent| &declaration.outline.definitions()[parent].name);
+            if on_line
+                .iter()
+                .any(|symbol| Some(symbol.place().name()) == holder.map(String::as_str))
+            {
+                on_line.retain(|symbol| Some(symbol.place().name()) == holder.map(String::as_str));
+            } else if let Some(first) = on_line.first().map(Symbol::place) {
+                on_line.retain(|symbol| symbol.place() == first);
+            }
+            symbols.extend(on_line);
+        }
+        Self {
+            resolver,
+            target,
+            symbols,
+            import_names,
+        }
+    }
+
+    pub fn verdict(&self, file: &Rc<ParsedFile>, index: usize) -> Verdict {
+        let occurrence = &file.names.occurrences[index];
+        let all_leads = self.resolver.occurrence(file, index);
+        let mut verdicts = Vec::new();
+        if self.is_constructor() && occurrence.kind == UseKind::Call {
+            verdicts.extend(
+                all_leads
+                    .iter()
+                    .filter_map(|leads| self.construction(occurrence, leads)),
+            );
+        }
+        for (expr, leads) in occurrence.refers_to.iter().zip(&all_leads) {
+            if occurrence.name == self.target.word {
+                verdicts.push(self.reference(file, expr, leads));
+            } else if !self.is_constructor() {
+                verdicts.extend(self.alias(expr, leads));
+            }
+        }
+        if let Some(id) = occurrence
+            .declares
+            .filter(|_| occurrence.name == self.target.word)
+        {
+            let declared = self.declaration(&Symbol::new(file, id));
+            if declared == Verdict::Itself {
+                return declared;
+            }
+            verdicts.push(declared);
+        }
+        match verdicts.into_iter().min().unwrap_or(Verdict::Unrelated) {
+            Verdict::Use { certainty, .. } if occurrence.base_of.is_some() && self.is_type() => {
+                let is_only_type = !file.naming.resolves && self.is_only_type_of_its_name();
+                let certainty = if is_only_type {
+                    Certainty::Resolved
+                } else {
+                    certainty
+                };
+                Verdict::Related(Relation::Implementation, certainty)
+            }
+            verdict => verdict,
+        }
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.symbols.iter().any(Symbol::is_constructor)
+    }
+
+    fn is_type(&self) -> bool {
+        let is_type = |symbol: &Symbol| {
+            symbol.binding().namespaces.meets(Namespaces::TYPE)
+                && symbol.binding().signature().is_none()
+        };
+        self.symbols.iter().any(is_type)
+    }
+
+    fn is_only_type_of_its_name(&self) -> bool {
+        let namesakes = self
+            .resolver
+            .types_named(&self.symbols[0].place(), &self.target.word);
+        namesakes.iter().all(|namesake| namesake.is_proven)
+    }
+
+    /// Several bindings of one name in one scope are one thing, unless they are overloads or the later shadows the earlier.
+    pub fn is_target(&self, found: &Symbol) -> bool {
+        self.symbols.iter().any(|own| {
+            let (own_binding, binding) = (own.binding(), found.binding());
+            let is_overload = own.file.naming.has_overloads && binding.signature().is_some();
+            own == found
+                || (own_binding.scope == binding.scope
+                    && own.file.id == found.file.id
+                    && own_binding.name == binding.name
+                    && own_binding.namespaces.meets(binding.namespaces)
+                    && !is_overload
+                    && !own.place().rebinding_shadows())
+        })
+    }
+
+    /// The target's own name, as it refers to something.
+    fn reference(&self, file: &Rc<ParsedFile>, expr: &Expr, leads: &Leads) -> Verdict {
+        if leads.symbols().any(|found| self.is_target(found)) {
+            let is_all_target = leads
+                .values
+                .iter()
+                .all(|value| value.symbol().is_some_and(|found| self.is_target(found)));
+            return Verdict::used(Certainty::proven_if(!leads.is_split || is_all_target));
+        }
+        let of_value = |value: &Value| match value {
+            _ if value.is_unknown() => self.unknown(file, expr),
+            Value::Symbol(found) => self.other_symbol(found),
+            Value::Outside(outside) if self.may_be_reached_from_outside(outside.kind) => {
+                Verdict::POSSIBLE
+            }
+            Value::Outside(outside) => {
+                Verdict::Elsewhere(Destination::Package(outside.package.to_string()))
+            }
+            Value::Holder(module) => Verdict::Elsewhere(Destination::Definition {
+                path: module.file.path.clone(),
+                line: module.scope().line,
+            }),
+            _ => Verdict::LOCAL,
+        };
+        leads
+            .values
+            .iter()
+            .map(of_value)
+            .min()
+            .unwrap_or(Verdict::POSSIBLE)
+    }
+
+    /// A name that leads nowhere known is possible, unless the language keeps its kind of name apart from the target's.
+    fn unknown(&self, file: &Rc<ParsedFile>, expr: &Expr) -> Verdict {
+        let Some(word) = expr.last_word() else {
+            return Verdict::POSSIBLE;
+        };
+        let can_mean = |own: &Symbol| {
+            let binding = own.binding();
+            let naming = own.file.naming;
+            let is_bare = matches!(expr, Expr::Name(_));
+            let is_method = own.is_member() && binding.signature().is_some();
+            let is_nested = !own.is_member() && own.place().kind() != ScopeKind::Module;
+            let is_other_language = !std::ptr::eq(naming, file.naming)
+                && (naming.family != file.naming.family
+                    || !naming.resolves
+                    || !file.naming.resolves);
+            is_other_language
+                || (word.namespaces.meets(binding.namespaces)
+                    && !(is_bare && is_method && naming.member_lookup != MemberLookup::Inside)
+                    && !(is_nested && !naming.is_dynamic && own.file.id != file.id))
+        };
+        if self.symbols.is_empty() || self.symbols.iter().any(can_mean) {
+            Verdict::POSSIBLE
+        } else {
+            Verdict::LOCAL
+        }
+    }
+
+    /// A name that leads to another binding may reach the target all the same: by dispatch, or as a variable that holds it.
+    fn other_symbol(&self, found: &Symbol) -> Verdict {
+        if self.symbols.is_empty() && found.is_member() {
+            return Verdict::POSSIBLE;
+        }
+        let dispatched = self
+            .symbols
+            .iter()
+            .filter_map(|own| self.dispatch(own, found))
+            .min();
+        match dispatched {
+            Some(verdict) => verdict,
+            None if self.holds_target(found) => Verdict::POSSIBLE,
+            None => elsewhere(found),
+        }
+    }
+
+    fn dispatch(&self, own: &Symbol, found: &Symbol) -> Option<Verdict> {
+        if !are_like_members(own, found) {
+            return None;
+        }
+        let (own_place, found_place) = (own.place(), found.place());
+        let is_structural = found_place.kind() == ScopeKind::Interface
+            && match found.file.naming.conformance {
+                Conformance::Declared => false,
+                Conformance::DeclaredOrStructural => own_place.kind() != ScopeKind::Interface,
+                Conformance::Structural => own.binding().signature().is_some(),
+            };
+        if is_structural
+            || (self.resolver.descends(&own_place, &found_place).is_some() && fit(own, found))
+        {
+            return Some(Verdict::through(found.whole_name()));
+        }
+        let certainty = self.resolver.descends(&found_place, &own_place)?;
+        if own.binding().is_variable()
+            && found.binding().is_variable()
+            && own.file.naming.is_dynamic
+        {
+            // A subclass that assigns to a field uses its base's.
+            Some(Verdict::used(certainty))
+        } else if (own_place.kind() == ScopeKind::Interface || found.binding().is_variable())
+            && fit(found, own)
+        {
+            Some(Verdict::POSSIBLE)
+        } else {
+            None
+        }
+    }
+
+    /// `close = pool.close`, or `load` in `{ load }`.
+    fn holds_target(&self, variable: &Symbol) -> bool {
+        let is_callable = self.symbols.iter().any(|own| !own.binding().is_variable());
+        if !is_callable || !variable.binding().is_variable() {
+            return false;
+        }
+        let held = self
+            .resolver
+            .contents(&Value::Symbol(variable.clone()).into());
+        held.values.iter().any(|value| match value {
+            Value::Symbol(function) => self.is_target(function),
+            Value::Holder(place) => self.is_own_scope(place),
+            Value::Unknown(Some(name)) => **name == self.target.word,
+            _ => false,
+        })
+    }
+
+    pub fn is_own_scope(&self, place: &Place) -> bool {
+        self.own_scopes().any(|own| own == *place)
+    }
+
+    /// The scopes of the target's members, if it is a type.
+    pub fn own_scopes(&self) -> impl Iterator<Item = Place> {
+        self.symbols
+            .iter()
+            .filter_map(|own| match own.binding().meaning {
+                Meaning::Holder(scope) => Some(Place::new(&own.file, scope)),
+                _ => None,
+            })
+    }
+
+    /// Whether a foreign type's member can be the target: its type extends a foreign one, or it is added to one.
+    fn may_be_reached_from_outside(&self, kind: OutsideKind) -> bool {
+        if matches!(kind, OutsideKind::Module | OutsideKind::Item) {
+            return false;
+        }
+        let can_be_reached = |own: &Symbol| {
+            let (place, naming) = (own.place(), own.file.naming);
+            let is_foreign_owner = || {
+                self.resolver
+                    .owners(&place)
+                    .values
+                    .iter()
+                    .any(|owner| owner.place().is_none())
+            };
+            let is_added = naming.extensions == Extensions::Anywhere
+                && (place.kind() == ScopeKind::Interface || is_foreign_owner());
+            let bases = &self.resolver.ancestry(&place).outside;
+            let is_inherited = match kind {
+                OutsideKind::MemberOfBuiltIn => bases
+                    .iter()
+                    .any(|base| naming.containers.has(base) || naming.plain_types.has(base)),
+                OutsideKind::MemberOfItem => place.is_extension() && !bases.is_empty(),
+                // Where interfaces need no declaration, a foreign instance is known only if it is of no interface.
+                _ if naming.conformance != Conformance::Declared => false,
+                _ => !bases.is_empty() || (naming.is_implicit_member)(&own.binding().name),
+            };
+            is_added || is_inherited
+        };
+        self.symbols.is_empty()
+            || self
+                .symbols
+                .iter()
+                .filter(|own| own.is_member())
+                .any(can_be_reached)
+    }
+
+    /// Another word, which an import somewhere makes a name of the target.
+    pub fn alias(&self, expr: &Expr, leads: &Leads) -> Option<Verdict> {
+        if leads.symbols().any(|found| self.is_target(found)) {
+            return Some(Verdict::used(Certainty::proven_if(!leads.is_split)));
+        }
+        // `x.sum` of an unknown `x` is too far from an import of `total as sum` to count.
+        let own_name = match expr {
+            Expr::Member(holder, word)
+                if !matches!(**holder, Expr::Module(_) | Expr::Required(_)) =>
+            {
+                Some(&word.text)
+            }
+            _ => None,
+        };
+        let may_be_target = |value: &Value| match value {
+            Value::Unknown(Some(name)) => {
+                **name == self.target.word
+                    || (self.import_names.contains(&**name)
+                        && own_name.is_none_or(|own| **own != **name))
+            }
+            _ => false,
+        };
+        leads
+            .values
+            .iter()
+            .any(may_be_target)
+            .then_some(Verdict::POSSIBLE)
+    }
+
+    /// A call of a class, if it runs the constructor that is the target.
+    fn construction(&self, call: &Occurrence, leads: &Leads) -> Option<Verdict> {
+        let classes = self.resolver.contents(leads);
+        let of_class = |class: &Value| {
+            let constructors = match class {
+                Value::Holder(class) => self.constructors(Some(class), class),
+                Value::Bases(class) => self.constructors(None, class),
+                Value::Unknown(name) => {
+                    let name = name.as_deref().unwrap_or(&call.name);
+                    return self
+                        .import_names
+                        .contains(name)
+                        .then_some(Verdict::POSSIBLE);
+                }
+                _ => return None,
+            };
+            let constructors = fitting(constructors, call.arguments);
+            let is_run = constructors.symbols().any(|found| self.is_target(found));
+            let is_proven =
+                constructors.symbols().all(|found| self.is_target(found)) && !classes.is_split;
+            is_run.then_some(Verdict::used(Certainty::proven_if(is_proven)))
+        };
+        classes.values.iter().filter_map(of_class).min()
+    }
+
+    /// The constructors of `own`, or else of the nearest ancestor of `class` that has any.
+    fn constructors(&self, own: Option<&Place>, class: &Place) -> Leads {
+        let ancestry = self.resolver.ancestry(class);
+        let mut found = Leads::default();
+        for place in own
+            .into_iter()
+            .chain(ancestry.in_root.iter().map(|ancestor| &ancestor.place))
+        {
+            for symbol in place
+                .scope()
+                .constructors
+                .iter()
+                .map(|id| Symbol::new(&place.file, *id))
+            {
+                // Python runs both `__new__` and `__init__`, and finds each by itself.
+                if place.file.naming.has_overloads || symbol.binding().name == self.target.word {
+                    found.add(Value::Symbol(symbol));
+                }
+            }
+            if !found.is_empty() {
+                break;
+            }
+        }
+        found
+    }
+
+    /// The target's name, as it declares something.
+    fn declaration(&self, declared: &Symbol) -> Verdict {
+        if self.symbols.first() == Some(declared) {
+            return Verdict::Itself;
+        }
+        // Elixir's outline gives a protocol's function and its implementation one name.
+        if let Some(related @ Verdict::Related(..)) = self
+            .symbols
+            .first()
+            .and_then(|own| self.relation(own, declared))
+        {
+            return related;
+        }
+        if self.is_target(declared) {
+            // A property's setter is a variable that holds nothing.
+            let is_assignment = matches!(&declared.binding().meaning, Meaning::Value(value) if !matches!(value, Expr::Nothing));
+            let is_same_line = self.symbols.contains(declared)
+                && self.symbols[0].binding().line == declared.binding().line;
+            return match (is_same_line, is_assignment) {
+                (true, _) => Verdict::Itself,
+                (false, true) => Verdict::used(Certainty::Resolved),
+                (false, false) => Verdict::Declaration,
+            };
+        }
+        // Java's constructor has the name of its class, and must follow a rename.
+        if declared.is_constructor() && self.is_own_scope(&declared.place()) {
+            return Verdict::Declaration;
+        }
+        let related = self
+            .symbols
+            .iter()
+            .filter_map(|own| self.relation(own, declared))
+            .min();
+        related.unwrap_or_else(|| elsewhere(declared))
+    }
+
+    fn relation(&self, own: &Symbol, other: &Symbol) -> Option<Verdict> {
+        if !are_like_members(own, other) || own.is_constructor() {
+            return None;
+        }
+        let (own_place, other_place) = (own.place(), other.place());
+        let implements = |member: &Symbol, base: &Symbol| {
+            let (place, base_place) = (member.place(), base.place());
+            if let Some(certainty) = self.resolver.descends(&place, &base_place) {
+                return Some(certainty.max(overrides(member, base)?));
+            }
+            // Only a method is implemented without saying so.
+            base.binding().signature()?;
+            self.resolver.satisfies(&place, &base_place)
+        };
+        let is_data = other.binding().is_variable() && own.binding().is_variable();
+        if let Some(certainty) = implements(other, own) {
+            // A key of a typed object literal sets the field.
+            if other_place.kind() == ScopeKind::Object && is_data {
+                return Some(Verdict::used(certainty));
+            }
+            return Some(Verdict::Related(Relation::Implementation, certainty));
+        }
+        if let Some(certainty) = implements(own, other) {
+            return Some(Verdict::Related(Relation::Base, certainty));
+        }
+        // An object literal whose type is not known may be passed for any type that it fits.
+        let ancestry = self.resolver.ancestry(&other_place);
+        let is_untyped = other_place.kind() == ScopeKind::Object
+            && (ancestry.in_root.is_empty() || !ancestry.outside.is_empty());
+        let is_expected = own_place.kind() == ScopeKind::Interface
+            || (own_place.kind() == ScopeKind::Type && !is_data);
+        (is_untyped && is_expected).then_some(Verdict::POSSIBLE)
+    }
+}
+
+fn elsewhere(symbol: &Symbol) -> Verdict {
+    let binding = symbol.binding();
+    let is_outer = symbol.is_member() || symbol.place().kind() == ScopeKind::Module;
+    if binding.is_variable() && !is_outer {
+        return Verdict::LOCAL;
+    }
+    Verdict::Elsewhere(Destination::Definition {
+        path: symbol.file.path.clone(),
+        line: binding.line,
+    })
+}
+
+/// Whether both are members of different types, and of a name and a kind by which one could stand in for the other.
+fn are_like_members(one: &Symbol, other: &Symbol) -> bool {
+    one.is_member()
+        && other.is_member()
+        && one.place() != other.place()
+        && one.binding().name == other.binding().name
+        && one.file.naming.family == other.file.naming.family
+        && one.binding().namespaces.meets(other.binding().namespaces)
+}
+
+/// Whether the parameters of two members agree, where the language tells overloads apart by them.
+fn fit(one: &Symbol, other: &Symbol) -> bool {
+    match (one.binding().signature(), other.binding().signature()) {
+        (Some(signature), Some(others)) if one.file.naming.has_overloads => {
+            signature.matches(others)
+        }
+        _ => true,
+    }
+}
+
+/// Whether a member overrides one of a base of its type. Parameters that differ rule that out only if another overload
+/// fits better. Otherwise one of the two may just have been changed, and the other has yet to follow.
+fn overrides(member: &Symbol, base: &Symbol) -> Option<Certainty> {
+    if fit(member, base) {
+        return Some(Certainty::Resolved);
+    }
+    let name = &member.binding().name;
+    let has_better_fit = base
+        .place()
+        .symbols(name)
+        .any(|overload| fit(member, &overload))
+        || member
+            .place()
+            .symbols(name)
+            .any(|overload| fit(&overload, base));
+    let says_so = member
+        .binding()
+        .signature()
+        .is_some_and(|signature| signature.says_override);
+    (!has_better_fit).then_some(Certainty::proven_if(says_so))
+}

@@ -1,0 +1,177 @@
+//! References in Rust.
+
+use super::check;
+
+#[test]
+fn modules_results_and_macros_are_followed() {
+    check(
+        "Pool::close",
+        r#"
+--- src/db.rs
+pub struct Pool { close: bool }
+impl Pool {
+    pub fn new() -> Result<Self> { todo!() }
+    pub fn close(&self) {}
+}
+pub struct File;
+impl File { fn close(&self) {} }
+--- src/lib.rs
+mod db;
+use crate::db::{File, Pool};
+fn f(file: &File, all: Vec<Pool>, lazy: std::sync::LazyLock<Pool>) {
+    let pool = Pool::new()?;
+    pool.close(); // =YES
+    assert!(pool.close()); // =YES
+    file.close();
+    for each in all.iter() { each.close() } // =YES
+    lazy.close(); // =MAYBE
+    let pool = other();
+    pool.close(); // =MAYBE
+    let close = pool.close;
+}"#,
+    );
+}
+
+#[test]
+fn crates_are_found_by_their_manifests() {
+    check(
+        "load",
+        r#"
+--- db/src/lib.rs
+pub fn load() {}
+--- db/Cargo.toml
+[package]
+name    = "my-db"
+--- Cargo.toml
+[workspace.dependencies]
+store = { package = "my-db", version = "1" }
+--- one/Cargo.toml
+[dependencies]
+my-db = "1"
+serde = "1"
+--- one/src/main.rs
+fn main() {
+    my_db::load(); // =YES
+    serde::load();
+    mystery::load(); // =MAYBE
+}
+--- two/Cargo.toml
+[dependencies]
+store.workspace = true
+--- two/src/main.rs
+use store::load; // =YES"#,
+    );
+}
+
+#[test]
+fn a_binary_beside_a_library_is_a_crate_of_its_own() {
+    check(
+        "load",
+        r#"
+--- src/main.rs
+mod cli;
+fn load() {}
+--- src/cli.rs
+fn f() { crate::load() } // =YES
+--- src/lib.rs
+mod db;
+pub fn load() {}
+--- src/db.rs
+fn f() { crate::load() }
+--- src/bin/tool.rs
+fn load() {}
+fn f() { crate::load() }"#,
+    );
+}
+
+#[test]
+fn imports_under_cfg_lead_to_both() {
+    check(
+        "open",
+        r#"
+--- src/windows.rs
+pub fn open() {}
+--- src/unix.rs
+pub fn open() {}
+--- src/lib.rs
+mod unix;
+mod windows;
+#[cfg(unix)]
+use unix::open;
+#[cfg(windows)]
+use windows::open; // =YES
+fn f() { open() } // =YES"#,
+    );
+}
+
+#[test]
+fn a_field_is_used_by_its_shorthand() {
+    check(
+        "S::size",
+        r#"
+--- src/lib.rs
+struct S { size: u8 }
+fn f(size: u8) -> S {
+    let S { size: n } = g(); // =YES
+    let S { size } = g(); // =YES
+    S { size } // =YES
+}"#,
+    );
+}
+
+#[test]
+fn items_inside_a_macro_are_defined() {
+    check(
+        "load",
+        r#"
+--- src/io.rs
+cfg_io! {
+    pub fn load() {}
+}
+--- src/lib.rs
+cfg_io! {
+    mod io;
+    pub use io::load; // =YES
+}
+fn f() { load() } // =YES"#,
+    );
+}
+
+#[test]
+fn a_module_and_a_function_may_share_a_name() {
+    check(
+        "parse",
+        r#"
+--- src/parse.rs
+pub fn parse() {}
+pub fn other() {}
+--- src/lib.rs
+mod parse;
+pub use parse::parse; // =YES
+fn f(text: &str) {
+    parse(); // =YES
+    parse::other();
+    text.trim().parse();
+}"#,
+    );
+}
+
+#[test]
+fn a_trait_lists_its_implementations() {
+    check(
+        "Close::close",
+        r#"
+--- src/lib.rs
+trait Close { fn close(&self); }
+struct Pool;
+impl Close for Pool {
+    fn close(&self) {} // =IMPL
+}
+impl<T: Close> Close for Vec<T> {
+    fn close(&self) { // =IMPL
+        self[0].close() // =YES
+    }
+}
+fn f(a: &dyn Close) { a.close() } // =YES"#,
+    );
+}
