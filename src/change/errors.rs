@@ -25,9 +25,10 @@ fn lost_race(what: &str, race: Race) -> Error {
 
 /// `reason` completes a sentence, as "has a merge conflict" does.
 pub(crate) fn not_writable(path: &RelPath, reason: &str) -> Error {
-    let hint = match reason.contains("conflict") {
-        true => "Settle it with git_resolve first, or leave the file out.",
-        false => "Settle that with git first, or leave the file out.",
+    let hint = if reason.contains("conflict") {
+        message!("Settle it with <git_resolve> first, or leave the file out.")
+    } else {
+        message!("Settle that with git first, or leave the file out.")
     };
     ErrorKind::Conflict.error(format!("{path} {reason}."), hint)
 }
@@ -45,7 +46,7 @@ pub(crate) fn builds_on_unstaged(path: &RelPath) -> Error {
     );
     ErrorKind::Conflict.error(
         message,
-        "Select the whole file by `paths`, without `since`.",
+        message!("Select the whole file by `paths`, without `since`."),
     )
 }
 

@@ -14,6 +14,11 @@ impl Oid {
         Self(hex.as_ref().trim().to_str_lossy().into_owned())
     }
 
+    /// Stands in an entry for content that git has not stored yet, as zeros do in git's own diffs.
+    pub fn not_stored() -> Self {
+        Self::new("0")
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

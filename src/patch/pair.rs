@@ -31,7 +31,9 @@ pub(super) fn rows(diff: &Diff, hunk: &Hunk) -> Vec<Row> {
                 (new < next_new).then_some(removed + new),
             ));
         }
-        rows.extend((next_old < removed).then_some((Some(next_old), Some(removed + next_new))));
+        if next_old < removed {
+            rows.push((Some(next_old), Some(removed + next_new)));
+        }
         (old, new) = (next_old + 1, next_new + 1);
     }
     rows

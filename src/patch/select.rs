@@ -6,6 +6,7 @@ use super::id::DIGITS;
 use super::{Diff, Hunk, Id, pair};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::matcher::Matcher;
+use crate::base::message::message;
 use crate::base::wording::clip;
 
 const MIN_PREFIX: usize = 7;
@@ -67,8 +68,9 @@ impl PatchRef {
             } else {
                 ErrorKind::InvalidArgument
             };
-            let hint =
-                "Run git_list_patches, and give each ID's 12 hex digits, or its first 7 or more.";
+            let hint = message!(
+                "Run <git_list_patches>, and give each ID's 12 hex digits, or its first 7 or more."
+            );
             return Err(kind.error(format!("{:?} is not a patch ID.", clip(id, 60)), hint));
         }
         Ok(Self {
@@ -107,7 +109,9 @@ impl LineFilter {
             let hits = |matcher: &Matcher| row().any(|index| matcher.is_match(lines[index]));
             if !self.matching.as_ref().is_none_or(hits) || self.excluding.as_ref().is_some_and(hits)
             {
-                row().for_each(|index| mask[index] = false);
+                for index in row() {
+                    mask[index] = false;
+                }
             }
         }
     }

@@ -130,13 +130,13 @@ impl<'a> Weave<'a> {
                         stranded(self.strands[..*first].iter().rev()),
                         stranded(self.strands[last + 1..].iter()),
                     ];
-                    let around = beside
-                        .into_iter()
-                        .filter(|_| hunk.new.is_empty())
-                        .fold(among, Mark::max);
-                    needs
-                        .iter_mut()
-                        .for_each(|needed| *needed = around.max(*needed));
+                    let mut around = among;
+                    if hunk.new.is_empty() {
+                        around = beside.into_iter().fold(among, Mark::max);
+                    }
+                    for needed in &mut needs {
+                        *needed = around.max(*needed);
+                    }
                 }
                 needs.iter().copied().min().unwrap_or_default().max(among)
             }
@@ -207,10 +207,9 @@ impl<'a> Weave<'a> {
                     });
                 } else {
                     copy_up_to(&mut strands, self.latest[hunk.old.start + index] + 1);
-                    strands
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|strand| strand.goes = Some(mark(index)));
+                    if let Some(strand) = strands.last_mut() {
+                        strand.goes = Some(mark(index));
+                    }
                 }
             }
         }
@@ -230,10 +229,9 @@ impl<'a> Weave<'a> {
 
     pub fn text(&self, moment: Moment) -> Text {
         let mut text = Text::default();
-        self.strands
-            .iter()
-            .filter(|strand| strand.is_there(moment))
-            .for_each(|strand| text.push(strand.line));
+        for strand in self.strands.iter().filter(|strand| strand.is_there(moment)) {
+            text.push(strand.line);
+        }
         text
     }
 
@@ -244,34 +242,33 @@ impl<'a> Weave<'a> {
             new: Arc::new(self.text(to)),
             hunks: Vec::new(),
         };
-        let (mut runs, mut run) = (
-            Vec::new(),
-            Hunk {
-                old: 0..0,
-                new: 0..0,
-            },
-        );
+        // The runs of lines between those that both texts have.
+        let mut runs = Vec::new();
+        let mut run = Hunk {
+            old: 0..0,
+            new: 0..0,
+        };
         for strand in &self.strands {
             let (in_old, in_new) = (strand.is_there(from), strand.is_there(to));
-            let (old, new) = (
-                run.old.end + usize::from(in_old),
-                run.new.end + usize::from(in_new),
-            );
+            let old = run.old.end + usize::from(in_old);
+            let new = run.new.end + usize::from(in_new);
             // A last line differs from itself once it has been given an ending.
             if in_old && in_new && diff.old.line(old - 1).len() == diff.new.line(new - 1).len() {
-                let ended = std::mem::replace(
-                    &mut run,
-                    Hunk {
-                        old: old..old,
-                        new: new..new,
-                    },
-                );
-                runs.extend((ended.size() > 0).then_some(ended));
+                if run.size() > 0 {
+                    runs.push(run);
+                }
+                run = Hunk {
+                    old: old..old,
+                    new: new..new,
+                };
             } else {
-                (run.old.end, run.new.end) = (old, new);
+                run.old.end = old;
+                run.new.end = new;
             }
         }
-        runs.extend((run.size() > 0).then_some(run));
+        if run.size() > 0 {
+            runs.push(run);
+        }
         let is_whole = |run: &Hunk| {
             self.hunks.contains(&(
                 diff.old.slice(run.old.clone()),

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::notes::{LEAST_ROOM, slack, too_large};
 use crate::base::error::Result;
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, end_line, most_common, put};
 use crate::git::blame::Blame;
@@ -54,7 +55,7 @@ pub(crate) fn blame(
     request: &BlameRequest,
     pager: &Pager<Position>,
 ) -> Result<Page<BlameReply>> {
-    let (range, budget) = (request.range, request.budget);
+    let BlameRequest { range, budget, .. } = *request;
     let mut source = Source::new(workspace, request.commit.map(Oid::as_str))?;
     let path = source.resolve(request.path)?;
     let elsewhere = |error| {
@@ -81,142 +82,208 @@ pub(crate) fn blame(
     }
     // Git is asked about no more lines than a page could hold.
     lines.truncate(budget.map_or(usize::MAX, |budget| budget.room() + 1));
-    let blamed = lines.chunk_by(|a, b| a.0 + 1 == b.0);
-    let blamed: Vec<Span> = blamed.map(|run| run[0].0..=run[run.len() - 1].0).collect();
-    // A summary counts all of them.
-    let blamed = if may_summarise {
+    let blamed: Vec<Span> = if may_summarise {
+        // A summary counts all of them.
         spans
             .iter()
             .map(|span| *span.start()..=last.min(*span.end()))
             .collect()
     } else {
-        blamed
+        let runs = lines.chunk_by(|(above, _), (below, _)| above + 1 == *below);
+        runs.map(|run| run[0].0..=run[run.len() - 1].0).collect()
     };
-    let blame = match lines.is_empty() {
-        true => Blame::default(),
-        false => repo
+    let mut blame = Blame::default();
+    if !lines.is_empty() {
+        blame = repo
             .blame(request.commit, &path, &blamed, request.follow)
-            .map_err(elsewhere)?,
-    };
-    let cut_off = repo.shallow_commits();
-    let dominated = dominance(&blame)
-        .filter(|_| !request.follow && budget.is_none_or(|budget| budget.room() >= LEAST_ROOM));
+            .map_err(elsewhere)?;
+    }
+    let has_room_for_notes = budget.is_none_or(|budget| budget.room() >= LEAST_ROOM);
     let text = &window.text[..lines.iter().map(|(_, line)| line.len()).sum()];
-    let is_cut = window.overflowed && !text.ends_with('\n');
+    let pages = BlamePages {
+        dominance: if has_room_for_notes && !request.follow {
+            dominance(&blame)
+        } else {
+            None
+        },
+        shallow_commits: repo.shallow_commits().into_iter().collect(),
+        is_cut: window.overflowed && !text.ends_with('\n'),
+        column: request.column,
+        pager,
+        path,
+        blame,
+        lines,
+        text,
+        last,
+        total_lines,
+    };
+    if may_summarise && !pager.needs_no_summary(&pages.page(text.len(), MAX_SUBJECT_CHARS)) {
+        return Ok(pages.summary());
+    }
+    match budget {
+        Some(budget) => Ok(pages.fitting(budget)),
+        None if window.overflowed => Err(too_large()),
+        None => Ok(pages.page(text.len(), MAX_SUBJECT_CHARS)),
+    }
+}
 
-    let page = |bytes: usize, subject_chars: usize| {
-        let shown = first_bytes(&lines, bytes);
-        let (ranges, mut commits) = runs(&shown, &blame);
-        let is_long = |commit: &Commit| commit.subject.chars().nth(subject_chars).is_some();
-        let is_clipped = commits.iter().any(is_long);
+/// Blamed lines, of which a page shows the first so many bytes.
+struct BlamePages<'a> {
+    pager: &'a Pager<'a, Position>,
+    path: RelPath,
+    blame: Blame,
+    /// Each with its number.
+    lines: Vec<(usize, &'a str)>,
+    /// The same lines in one piece, and whether the last of them goes on past it.
+    text: &'a str,
+    is_cut: bool,
+    /// The column at which the first line begins.
+    column: usize,
+    /// The last line that was asked for.
+    last: usize,
+    total_lines: usize,
+    shallow_commits: HashSet<Oid>,
+    dominance: Option<Message>,
+}
+
+impl BlamePages<'_> {
+    fn fitting(&self, budget: Budget) -> Page<BlameReply> {
+        // Where one line passes the budget, the subject gives way first.
+        let first_line = self.lines.first().map_or(0, |(_, line)| line.len());
+        let mut subject_chars = MAX_SUBJECT_CHARS;
+        if !budget.fits(&self.page(first_line, subject_chars).text()) {
+            subject_chars = subject_chars.min(budget.room() / 20);
+        }
+        let lines = Lines {
+            text: self.text,
+            is_cut: self.is_cut,
+            slack: slack(budget),
+        };
+        budget.fill_lines(lines, |bytes| self.page(bytes, subject_chars))
+    }
+
+    fn page(&self, bytes: usize, subject_chars: usize) -> Page<BlameReply> {
+        let shown = first_bytes(&self.lines, bytes);
+        let reply = self.reply(&shown, subject_chars);
+        let end = shown.last().map_or(self.last, |(number, _)| *number);
+        let shown_text = &self.text[..bytes];
+        let rest = if shown_text.ends_with('\n') || (bytes == self.text.len() && !self.is_cut) {
+            Position::line(end + 1)
+        } else {
+            let start = Position {
+                line: end,
+                column: self.column,
+            };
+            Position {
+                line: end,
+                ..start.after(shown_text)
+            }
+        };
+        let has_more = rest.line <= self.last;
+        let mut notes = Vec::new();
+        if has_more {
+            let within = rest
+                .start_column()
+                .map(|column| format!(", to column {}", column - 1));
+            notes.push(message!(
+                "Up to line {} of {}{}.",
+                end,
+                self.last,
+                within.unwrap_or_default()
+            ));
+        }
+        let is_clipped = |commit: &Commit| {
+            self.blame
+                .commits
+                .get(&commit.sha)
+                .is_some_and(|whole| whole.subject != commit.subject)
+        };
+        if reply.commits.iter().any(is_clipped) {
+            notes.push(message!(
+                "<git_log> with a SHA and `count` 1 has the whole of a subject that ends in …."
+            ));
+        }
+        if let Some(oldest) = reply
+            .commits
+            .iter()
+            .find(|commit| self.shallow_commits.contains(&commit.sha))
+        {
+            notes.push(message!(
+                "Lines of {} may be older. {}",
+                oldest.sha.short(),
+                SHALLOW
+            ));
+        }
+        if self.total_lines == 0 {
+            notes.push(message!("The file is empty."));
+        }
+        notes.extend(self.dominance.clone());
+        self.pager
+            .page(reply, has_more.then_some(rest))
+            .notes(notes)
+    }
+
+    fn summary(&self) -> Page<BlameReply> {
+        let groups = groups(&self.blame);
+        let first = self.lines.first().map_or(1, |(number, _)| *number);
+        self.pager
+            .summary(Position::line(first), self.lines.len(), |shown| {
+                Page::new(self.reply(&self.lines[..shown], MAX_SUBJECT_CHARS))
+                    .note(groups.clone())
+                    .note(message!(
+                        "The first {} lines are shown; give `symbol`, or a range.",
+                        shown
+                    ))
+                    .note(self.dominance.clone())
+            })
+    }
+
+    fn reply(&self, lines: &[(usize, &str)], subject_chars: usize) -> BlameReply {
+        let (ranges, mut commits) = runs(lines, &self.blame);
         for commit in &mut commits {
             commit.subject = clip(&commit.subject, subject_chars).into_owned();
         }
-        let end = shown.last().map_or(last, |(number, _)| *number);
-        let start = Position {
-            line: end,
-            column: request.column,
-        };
-        let rest = match text[..bytes].ends_with('\n') || (bytes == text.len() && !is_cut) {
-            true => Position::line(end + 1),
-            false => Position {
-                line: end,
-                ..start.after(&text[..bytes])
-            },
-        };
-        let within = rest
-            .start_column()
-            .map(|column| format!(", to column {}", column - 1));
-        let oldest = commits.iter().find(|commit| cut_off.contains(&commit.sha));
-        let notes = [
-            (rest.line <= last)
-                .then(|| format!("Up to line {end} of {last}{}.", within.unwrap_or_default())),
-            is_clipped.then(|| "git_show has the whole of a subject that ends in ….".to_owned()),
-            oldest.map(|commit| format!("Lines of {} may be older. {SHALLOW}", commit.sha.short())),
-            (total_lines == 0).then(|| "The file is empty.".to_owned()),
-            dominated.clone(),
-        ];
-        let path = path.clone();
-        let reply = BlameReply {
-            path,
-            total_lines,
+        BlameReply {
+            path: self.path.clone(),
+            total_lines: self.total_lines,
             ranges,
             commits,
-        };
-        pager
-            .page(reply, (rest.line <= last).then_some(rest))
-            .notes(notes)
-    };
-    if may_summarise && !pager.needs_no_summary(&page(text.len(), MAX_SUBJECT_CHARS)) {
-        let groups = groups(&blame);
-        return Ok(
-            pager.summary(Position::line(lines[0].0), lines.len(), |shown| {
-                let (ranges, mut commits) = runs(&lines[..shown], &blame);
-                commits.iter_mut().for_each(|commit| {
-                    commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned()
-                });
-                let note = format!("The first {shown} lines are shown; give `symbol`, or a range.");
-                Page::new(BlameReply {
-                    path: path.clone(),
-                    total_lines,
-                    ranges,
-                    commits,
-                })
-                .notes([groups.clone(), note])
-                .note(dominated.clone())
-            }),
-        );
+        }
     }
-    let Some(budget) = budget else {
-        return match window.overflowed {
-            true => Err(too_large()),
-            false => Ok(page(text.len(), MAX_SUBJECT_CHARS)),
-        };
-    };
-    // Where one line passes the budget, the subject gives way first.
-    let first_line = lines.first().map_or(0, |(_, line)| line.len());
-    let chars = match budget.fits(&page(first_line, MAX_SUBJECT_CHARS).text()) {
-        true => MAX_SUBJECT_CHARS,
-        false => MAX_SUBJECT_CHARS.min(budget.room() / 20),
-    };
-    let slack = slack(budget);
-    Ok(budget.fill_lines(
-        Lines {
-            text,
-            is_cut,
-            slack,
-        },
-        |bytes| page(bytes, chars),
-    ))
 }
 
 /// Says so where one commit has most of the lines, as a move or a reformatting would.
-fn dominance(blame: &Blame) -> Option<String> {
+fn dominance(blame: &Blame) -> Option<Message> {
     let mut lines = HashMap::<_, usize>::new();
     for (sha, run) in &blame.runs {
         *lines.entry(sha).or_default() += run.clone().count();
     }
-    let (total, (sha, most)) = (
-        lines.values().sum::<usize>(),
-        lines.iter().max_by_key(|(_, lines)| **lines)?,
-    );
+    let total: usize = lines.values().sum();
+    let (sha, most) = lines.iter().max_by_key(|(_, lines)| **lines)?;
     let dominates = total >= MIN_DOMINATED_LINES
         && most * 4 >= total * 3
         && !sha.is_null()
         && !blame.roots.contains(*sha);
-    dominates.then(|| format!("{} has {most} of {total} lines. If it moved or reformatted them, `follow` looks through it.", sha.short()))
+    dominates.then(|| {
+        message!(
+            "{} has {} of {} lines. If it moved or reformatted them, `follow` looks through it.",
+            sha.short(),
+            most,
+            total
+        )
+    })
 }
 
 /// How many lines and commits there are, and the commits with the most lines.
 fn groups(blame: &Blame) -> String {
-    let name = |sha: &Oid| match blame.commits.get(sha).filter(|_| !sha.is_null()) {
-        Some(commit) => format!(
+    let name = |sha: &Oid| match blame.commits.get(sha) {
+        Some(commit) if !sha.is_null() => format!(
             "{} {} {:?}",
             sha.short(),
             commit.byline(),
             clip(&commit.subject, 40)
         ),
-        None => "uncommitted".to_owned(),
+        _ => "uncommitted".to_owned(),
     };
     let lines = blame
         .runs
@@ -261,7 +328,9 @@ fn numbered_lines(window: &Window) -> Vec<(usize, &str)> {
 
 /// The runs that `lines` fall into, and their commits.
 fn runs(lines: &[(usize, &str)], blame: &Blame) -> (Vec<Run>, Vec<Commit>) {
-    let (mut runs, mut commits, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut runs = Vec::new();
+    let mut commits = Vec::new();
+    let mut seen = HashSet::new();
     let mut rest = lines;
     for (sha, span) in &blame.runs {
         let (own, after) = rest.split_at(rest.partition_point(|(number, _)| number <= span.end()));
@@ -275,13 +344,9 @@ fn runs(lines: &[(usize, &str)], blame: &Blame) -> (Vec<Run>, Vec<Commit>) {
             end_line: *end_line,
             content,
         });
-        commits.extend(
-            blame
-                .commits
-                .get(sha)
-                .filter(|_| !sha.is_null() && seen.insert(sha))
-                .cloned(),
-        );
+        if !sha.is_null() && seen.insert(sha) {
+            commits.extend(blame.commits.get(sha).cloned());
+        }
         rest = after;
     }
     (runs, commits)
@@ -291,9 +356,10 @@ impl Body for BlameReply {
     fn write(&self, out: &mut String) {
         let mut commits = self.commits.iter().peekable();
         for run in &self.ranges {
-            let lines = match run.start_line == run.end_line {
-                true => run.end_line.to_string(),
-                false => format!("{}-{}", run.start_line, run.end_line),
+            let lines = if run.start_line == run.end_line {
+                run.end_line.to_string()
+            } else {
+                format!("{}-{}", run.start_line, run.end_line)
             };
             match commits.next_if(|commit| commit.sha == run.sha) {
                 Some(commit) => put!(out, "@{lines} {commit}"),

@@ -18,13 +18,20 @@ struct Place {
     lines: Vec<Span>,
 }
 
+/// Where a definition was before a commit moved it to another file.
+struct MovedFrom {
+    place: Place,
+    /// What the move changed in it, as lines of a diff.
+    edits: String,
+}
+
 /// One commit in a definition's history.
 pub(super) struct Step {
     pub change: LineChange,
     pub moved_from: Option<RelPath>,
 }
 
-/// At most `most` commits that changed the lines of `filter`,  which are a definition's.
+/// At most `most` commits that changed the lines of `filter`, which are a definition's.
 pub(super) fn trace(
     workspace: &Workspace,
     repo: &Repo,
@@ -80,13 +87,13 @@ pub(super) fn trace(
             .last_mut()
             .filter(|step| step.change.commit.sha == first.commit.sha)
         {
-            step.moved_from = Some(source.0.path.clone());
-            step.change.patch = source.1;
+            step.moved_from = Some(source.place.path.clone());
+            step.change.patch = source.edits;
         }
         if is_full {
             break;
         }
-        place = source.0;
+        place = source.place;
     }
     // A file may have had a denied name before.
     for step in steps.iter_mut().filter(|step| {
@@ -100,13 +107,8 @@ pub(super) fn trace(
     Ok(steps)
 }
 
-/// The definition, under any name, which `birth` took out of another file, if most of its lines came along, and the
-/// lines that did not.
-fn origin(
-    workspace: &Workspace,
-    repo: &Repo,
-    birth: &LineChange,
-) -> Result<Option<(Place, String)>> {
+/// The definition, under any name, which `birth` took out of another file, if most of its lines came along.
+fn origin(workspace: &Workspace, repo: &Repo, birth: &LineChange) -> Result<Option<MovedFrom>> {
     let Some(parent) = repo.parent(&birth.commit.sha)? else {
         return Ok(None);
     };
@@ -120,10 +122,9 @@ fn origin(
         .filter_map(|line| line.strip_prefix('+'))
         .collect();
     let came: HashSet<_> = new.iter().map(|line| line.trim()).collect();
-    let (mut scan, mut gone) = (
-        DiffScan::start(workspace, repo, &comparison, &[], Some(0))?,
-        BTreeMap::<_, HashSet<_>>::new(),
-    );
+    let mut scan = DiffScan::start(workspace, repo, &comparison, &[], Some(0))?;
+    // By file, the numbers of the removed lines that the new definition has too.
+    let mut gone = BTreeMap::<_, HashSet<_>>::new();
     while let Some(line) = scan.next_line()? {
         if let DiffLine::Content(place) = line
             && place.is_removed()
@@ -136,7 +137,8 @@ fn origin(
         }
     }
     gone.retain(|_, lines| lines.len() * 4 > new.len());
-    let mut best: Option<(isize, Place, String)> = None;
+    let mut best: Option<MovedFrom> = None;
+    let mut best_surplus = 0;
     let mut source = Source::new(workspace, Some(parent.as_str()))?;
     for (path, gone) in gone {
         let Ok(text) = source
@@ -158,17 +160,22 @@ fn origin(
             let shared = (each.start_line..=each.end_line)
                 .filter(|line| gone.contains(line))
                 .count();
+            // Positive where the lines that came along are more than half of the two versions' mean length.
             let surplus = (shared * 4) as isize - (old.len() + new.len()) as isize;
 
-            if surplus > best.as_ref().map_or(0, |(most, ..)| *most) {
+            if surplus > best_surplus {
                 let place = Place {
                     commit: parent.clone(),
                     path: path.clone(),
                     lines: vec![each.start_line..=each.end_line],
                 };
-                best = Some((surplus, place, super::overview::edits_of(old, &new)));
+                best = Some(MovedFrom {
+                    place,
+                    edits: super::overview::edits_of(old, &new),
+                });
+                best_surplus = surplus;
             }
         }
     }
-    Ok(best.map(|(_, place, edits)| (place, edits)))
+    Ok(best)
 }

@@ -23,10 +23,8 @@ pub(crate) struct SideHistory {
 
 impl SideHistory {
     pub fn read(repo: &Repo, base: &Oid, tip: &Oid, paths: &[RelPath]) -> Result<Self> {
-        let (oids, mut objects) = (
-            repo.commits_changing(base, tip, paths, MAX_COMMITS)?,
-            repo.objects()?,
-        );
+        let oids = repo.commits_changing(base, tip, paths, MAX_COMMITS)?;
+        let mut objects = repo.objects()?;
         let mut changes = HashMap::<_, Vec<_>>::new();
         repo.deltas_of_commits(&oids.iter().collect::<Vec<_>>(), paths, |index, file| {
             let hunks = file.edits.iter().flat_map(|edits| edits.iter());

@@ -129,7 +129,7 @@ pub(super) fn swaps(
             && entry.mode != Mode::Submodule
             && swap.before != swap.after
         {
-            listed.push((&update.path, &entry.oid));
+            listed.push((&update.path, entry.oid.clone()));
         }
     }
     // The bytes that were just read must be the ones that were merged.

@@ -32,7 +32,7 @@ pub(super) fn note_alignments(
                 .tracks
                 .iter()
                 .filter_map(|track| track.at(moment))
-                .map(|version| (version.path, version.oid))
+                .filter_map(|version| Some((version.path, version.oid?)))
                 .collect::<HashMap<_, _>>()
         });
     for track in &timeline.tracks {
@@ -41,11 +41,12 @@ pub(super) fn note_alignments(
             (Status::Unstaged, index, work_tree),
         ] {
             if let (Some(old), Some(new)) = (track.at(from), track.at(to))
-                && old.oid != new.oid
+                && let (Some(old_oid), Some(new_oid)) = (&old.oid, &new.oid)
+                && old_oid != new_oid
                 && let Some(diff) = track.diff(from, to)
             {
                 cache.put(
-                    &cache.alignment_key(status, &new.path, &old.oid, &new.oid),
+                    &cache.alignment_key(status, &new.path, old_oid, new_oid),
                     &diff.hunks,
                 );
             }

@@ -203,10 +203,13 @@ fn content(attempt: &mut Attempt, track: &Track, version: &Version) -> Result<Ar
         return Ok(text.clone());
     }
     let mut bytes = Vec::new();
-    if version.mode.is_regular() && version.stored {
+    if let Some(oid) = &version.oid
+        && version.mode.is_regular()
+        && version.stored
+    {
         let objects = attempt.loader.objects()?;
-        if objects.size(&version.oid)? <= MAX_SEARCHED_BYTES {
-            bytes = objects.read(&version.oid)?;
+        if objects.size(oid)? <= MAX_SEARCHED_BYTES {
+            bytes = objects.read(oid)?;
         }
     } else if version.mode.is_regular() {
         let path = latest_path(track, version);

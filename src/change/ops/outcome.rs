@@ -189,8 +189,8 @@ impl SyntaxCase {
 pub(crate) struct SyntaxCheck(JoinHandle<Vec<String>>);
 
 impl SyntaxCheck {
-    /// Checks the files that a partial selection makes. It must start before the timeline is stored, while a null ID
-    /// still marks a text that is new to git. Each step is two moments, and the place where the later one ends up.
+    /// Checks the files that a partial selection makes. It must start before the timeline is stored, while a text
+    /// that is new to git still has no ID. Each step is two moments, and the place where the later one ends up.
     pub fn start(
         timeline: &Timeline,
         steps: impl IntoIterator<Item = (Moment, Moment, String)>,
@@ -204,7 +204,7 @@ impl SyntaxCheck {
                     .filter_map(|transition| SyntaxCase::of(transition, place.clone())),
             );
         }
-        cases.retain(|case| case.after.oid.is_null());
+        cases.retain(|case| case.after.oid.is_none());
         Self::of_cases(cases)
     }
 
@@ -219,7 +219,7 @@ impl SyntaxCheck {
             } in cases
             {
                 // A whole file is as its author saved it, so less time goes to those.
-                let limit = if after.oid.is_null() {
+                let limit = if after.oid.is_none() {
                     MAX_CHECKED_BYTES
                 } else {
                     MAX_CHECKED_BYTES / 16

@@ -304,12 +304,7 @@ fn commit_merge(attempt: &mut Attempt, accept: bool) -> Result<()> {
     let step_alone = serde_json::Map::from_iter([("then".to_owned(), "continue".into())]);
     let made = conclude_merge(attempt, accept)
         .map_err(|error| error.with_call_to_go_on("git_resolve", &step_alone))?;
-    for warning in made.warnings {
-        // The resolutions have been checked for syntax already.
-        if !warning.contains("no longer parses") {
-            attempt.outcome.warnings.push(warning);
-        }
-    }
+    attempt.outcome.warnings.extend(made.warnings);
     attempt.outcome.merge_commit = made.operation;
     attempt.outcome.commits = made.commits;
     Ok(())

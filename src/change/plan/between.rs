@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 use crate::change::errors::changed_meanwhile;
 use crate::change::list::file::{FilePatches, Patch, PatchPart};
 use crate::patch::{Diff, Hunk, Text, without_ending};
@@ -47,15 +48,14 @@ pub(crate) fn in_steps(file: FilePatches) -> Result<Vec<FilePatches>> {
             .collect();
         if step.hunks.is_empty() {
             return Err(Error::invalid(
-                "`text` is what the index has there already.",
+                message!("`text` is what the index has there already."),
                 "Give the lines that are to be staged.",
             ));
         }
         rest.old = Arc::clone(&step.new);
-        rest.hunks
-            .iter_mut()
-            .zip(places)
-            .for_each(|(hunk, place)| hunk.old = place);
+        for (hunk, place) in rest.hunks.iter_mut().zip(places) {
+            hunk.old = place;
+        }
 
         let (mut hunks, mut chosen) = (Vec::new(), Vec::new());
         for (patch, hunk) in with_lines.iter().zip(&rest.hunks) {
@@ -100,15 +100,13 @@ pub(crate) fn in_steps(file: FilePatches) -> Result<Vec<FilePatches>> {
 }
 
 fn check_texts(file: &FilePatches) -> Result<&Diff> {
-    let (path, with_texts) = (
-        &file.change.path,
-        file.patches.iter().filter(|patch| !patch.texts.is_empty()),
-    );
+    let path = &file.change.path;
+    let with_texts = file.patches.iter().filter(|patch| !patch.texts.is_empty());
     let has_lines = with_texts.clone().all(|patch| file.lines(patch).is_some());
-    let Some(diff) = file.diff.as_ref().filter(|_| has_lines) else {
+    let (Some(diff), true) = (&file.diff, has_lines) else {
         return Err(Error::invalid(
             format!("That patch of {path} has no lines to replace."),
-            "Stage it with git_stage_patch.",
+            message!("Stage it with <git_stage_patch>."),
         ));
     };
     let is_ascii = with_texts
@@ -119,10 +117,14 @@ fn check_texts(file: &FilePatches) -> Result<&Diff> {
             .iter()
             .any(|side| str::from_utf8(side.bytes()).is_err())
     {
-        let message = format!("{path} is not UTF-8, so `text` would mix two encodings in it.");
-        return Err(
-            ErrorKind::Unsupported.error(message, "Choose `lines`, or keep `text` to ASCII.")
+        let message = message!(
+            "{} is not UTF-8, so `text` would mix two encodings in it.",
+            path
         );
+        return Err(ErrorKind::Unsupported.error(
+            message,
+            message!("Choose `lines`, or keep `text` to ASCII."),
+        ));
     }
     Ok(diff)
 }

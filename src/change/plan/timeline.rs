@@ -10,16 +10,17 @@ use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way};
 use crate::change::list::file::{FileChange, FilePatches, Patch, PatchPart};
 use crate::git::{Mode, Oid, Swap, TreeEntry};
-use crate::patch::{Diff, Mark, Moment, Placement, Text, Time, Weave};
+use crate::patch::{Change, Diff, Mark, Moment, Placement, Text, Time, Weave};
 
 /// A file at one moment.
 #[derive(Clone, Debug)]
 pub(crate) struct Version {
     pub path: RelPath,
     pub mode: Mode,
-    /// Null for a text that git has not seen yet.
-    pub oid: Oid,
+    /// None for a text that git has not seen yet.
+    pub oid: Option<Oid>,
     pub text: Option<Arc<Text>>,
+    /// Whether the repository has the blob. A file on disk has an ID before it is stored.
     pub stored: bool,
 }
 
@@ -27,12 +28,12 @@ impl Version {
     pub fn entry(&self) -> TreeEntry {
         TreeEntry {
             mode: self.mode,
-            oid: self.oid.clone(),
+            oid: self.oid.clone().unwrap_or_else(Oid::not_stored),
         }
     }
 
     pub fn has_content_of(&self, other: &Self) -> bool {
-        if self.oid.is_null() || other.oid.is_null() {
+        if self.oid.is_none() || other.oid.is_none() {
             self.text == other.text
         } else {
             self.oid == other.oid
@@ -60,8 +61,16 @@ impl Transition<'_> {
 struct ContentSpan<'a> {
     since: Mark,
     weave: Option<Weave<'a>>,
-    /// The versions that git has named: the first, and any after it by their text. With whether each is stored.
-    known: Vec<(Option<&'a Arc<Text>>, &'a Oid, bool)>,
+    /// The versions that git has named, the first one first.
+    known: Vec<KnownBlob<'a>>,
+}
+
+/// A version whose ID git has given. A later version with the same text is that same blob.
+struct KnownBlob<'a> {
+    /// None for content that is not taken apart into lines.
+    text: Option<&'a Arc<Text>>,
+    oid: &'a Oid,
+    is_stored: bool,
 }
 
 /// One file, under any of its names.
@@ -100,16 +109,18 @@ impl<'a> Timeline<'a> {
         schedule: &mut Schedule,
         explain: &dyn Fn(Dependency) -> Error,
     ) -> Result<Self> {
-        let (mut tracks, mut by_path) = (Vec::<Track>::new(), HashMap::new());
+        let mut tracks = Vec::<Track>::new();
+        // The track of the file that has each path after the changes so far.
+        let mut by_path = HashMap::new();
         for (index, file) in files.iter().enumerate() {
             let change = &file.change;
-            let at = by_path
-                .remove(&change.old_path)
-                .filter(|_| change.old.is_some())
-                .unwrap_or_else(|| {
+            let at = match by_path.remove(&change.old_path) {
+                Some(at) if change.old.is_some() => at,
+                _ => {
                     tracks.push(Track::starting_with(file));
                     tracks.len() - 1
-                });
+                }
+            };
             if tracks[at]
                 .steps
                 .last()
@@ -117,7 +128,9 @@ impl<'a> Timeline<'a> {
             {
                 return Err(changed_meanwhile(&change.path));
             }
-            by_path.extend(change.new.is_some().then_some((&change.path, at)));
+            if change.new.is_some() {
+                by_path.insert(&change.path, at);
+            }
             let added = tracks[at].add(file, index + 1, placement, &mut |_, patch, needs| {
                 schedule(index, patch, needs)
             });
@@ -150,7 +163,7 @@ impl<'a> Timeline<'a> {
     pub fn blobs_of_head(&self) -> HashSet<Oid> {
         self.tracks
             .iter()
-            .filter_map(|track| Some(track.at(Moment::Time(0))?.oid))
+            .filter_map(|track| track.at(Moment::Time(0))?.oid)
             .collect()
     }
 
@@ -223,22 +236,22 @@ impl<'a> Timeline<'a> {
 
     /// The same by path, as an index takes it. The later moment must have been stored.
     pub fn swaps(&self, from: Moment, to: Moment) -> Vec<Swap> {
-        let mut entries: BTreeMap<RelPath, [Option<TreeEntry>; 2]> = BTreeMap::new();
-        for transition in self.transitions(from, to) {
-            for (side, version) in [transition.before, transition.after]
-                .into_iter()
-                .enumerate()
-            {
-                version.into_iter().for_each(|version| {
-                    entries.entry(version.path.clone()).or_default()[side] = Some(version.entry())
-                });
+        let mut entries: BTreeMap<RelPath, Change<Option<TreeEntry>>> = BTreeMap::new();
+        for Transition { before, after, .. } in self.transitions(from, to) {
+            if let Some(before) = before {
+                entries.entry(before.path.clone()).or_default().before = Some(before.entry());
+            }
+            if let Some(after) = after {
+                entries.entry(after.path.clone()).or_default().after = Some(after.entry());
             }
         }
-        let swaps = entries.into_iter().map(|(path, [before, after])| Swap {
-            path,
-            before,
-            after,
-        });
+        let swaps = entries
+            .into_iter()
+            .map(|(path, Change { before, after })| Swap {
+                path,
+                before,
+                after,
+            });
         swaps.filter(|swap| swap.before != swap.after).collect()
     }
 }
@@ -269,7 +282,11 @@ impl<'a> Track<'a> {
         self.spans.push(ContentSpan {
             since,
             weave: None,
-            known: vec![(None, &entry.oid, stored)],
+            known: vec![KnownBlob {
+                text: None,
+                oid: &entry.oid,
+                is_stored: stored,
+            }],
         });
     }
 
@@ -286,7 +303,7 @@ impl<'a> Track<'a> {
         if let (Some(diff), Some(span)) = (&file.diff, self.spans.last_mut()) {
             span.weave
                 .get_or_insert_with(|| Weave::new(&diff.old, span.since));
-            span.known[0].0.get_or_insert(&diff.old);
+            span.known[0].text.get_or_insert(&diff.old);
         }
         let mut times = Vec::new();
         for patch in &file.patches {
@@ -323,7 +340,11 @@ impl<'a> Track<'a> {
                     self.spans.push(ContentSpan {
                         since: first,
                         weave: None,
-                        known: vec![(None, &new.oid, is_stored(new))],
+                        known: vec![KnownBlob {
+                            text: None,
+                            oid: &new.oid,
+                            is_stored: is_stored(new),
+                        }],
                     });
                 }
                 (PatchPart::Hunk(_), ..) => {}
@@ -337,13 +358,12 @@ impl<'a> Track<'a> {
             span.weave
                 .get_or_insert_with(|| Weave::new(&diff.old, span.since))
                 .add(diff, &hunk_times, step);
-            span.known[0].0.get_or_insert(&diff.new);
-            span.known.extend(
-                change
-                    .new
-                    .as_ref()
-                    .map(|new| (Some(&diff.new), &new.oid, is_stored(new))),
-            );
+            span.known[0].text.get_or_insert(&diff.new);
+            span.known.extend(change.new.as_ref().map(|new| KnownBlob {
+                text: Some(&diff.new),
+                oid: &new.oid,
+                is_stored: is_stored(new),
+            }));
         }
         self.steps.push(file);
         Ok(())
@@ -390,36 +410,31 @@ impl<'a> Track<'a> {
     }
 
     fn work_out(&self, moment: Moment) -> Option<Version> {
-        let (path, mode, span) = (
-            latest(&self.places, moment)??.clone(),
-            latest(&self.modes, moment)?,
-            self.span(moment)?,
-        );
+        let span = self.span(moment)?;
+        let mut version = Version {
+            path: latest(&self.places, moment)??.clone(),
+            mode: latest(&self.modes, moment)?,
+            oid: None,
+            text: None,
+            stored: false,
+        };
         let text = span.weave.as_ref().map(|weave| weave.text(moment));
         let same = span
             .known
             .iter()
-            .filter(|(known, ..)| known.map(|known| &**known) == text.as_ref());
-        Some(
-            match same.max_by_key(|(_, oid, stored)| (*stored, !oid.is_null())) {
-                Some((text, oid, stored)) => Version {
-                    path,
-                    mode,
-                    oid: (*oid).clone(),
-                    text: text.cloned(),
-                    stored: *stored,
-                },
-                None => Version {
-                    path,
-                    mode,
-                    oid: Oid::new("0"),
-                    text: text.map(Arc::new),
-                    stored: false,
-                },
-            },
-        )
+            .filter(|known| known.text.map(|text| &**text) == text.as_ref());
+        match same.max_by_key(|known| (known.is_stored, !known.oid.is_null())) {
+            Some(known) => {
+                version.oid = (!known.oid.is_null()).then(|| known.oid.clone());
+                version.text = known.text.cloned();
+                version.stored = known.is_stored;
+            }
+            None => version.text = text.map(Arc::new),
+        }
+        Some(version)
     }
 
+    /// The file at a moment; none while it does not exist.
     pub fn at(&self, moment: Moment) -> Option<Version> {
         match moment {
             Moment::Time(time) => self.states.range(..=time).next_back()?.1.clone(),

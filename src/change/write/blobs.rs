@@ -13,13 +13,13 @@ pub(crate) fn store(writer: &Writer, timeline: &mut Timeline, time: Time) -> Res
     for track in &mut timeline.tracks {
         for (at, version) in &mut track.states {
             let Some(version) = version else { continue };
-            let is_needed = *at <= time || version.oid.is_null();
+            let is_needed = *at <= time || version.oid.is_none();
             if !is_needed || version.stored || version.mode == Mode::Submodule {
                 continue;
             }
             match (track.steps.last(), &version.text) {
                 // On disk it has its latest name, whatever it was called then.
-                (Some(latest), None) => files.push((&latest.change.path, &version.oid)),
+                (Some(latest), None) => files.push((&latest.change.path, version.entry().oid)),
                 _ => texts.push(version),
             }
         }
@@ -27,13 +27,13 @@ pub(crate) fn store(writer: &Writer, timeline: &mut Timeline, time: Time) -> Res
     let contents = texts.iter().filter_map(|version| version.text.as_deref());
     let oids = writer.store_blobs(&contents.map(Text::bytes).collect::<Vec<_>>())?;
     for (version, oid) in texts.into_iter().zip(oids) {
-        version.oid = oid;
+        version.oid = Some(oid);
     }
     store_files(writer, &files)
 }
 
 /// Stores work-tree files, each of which must still make the blob that it was listed as.
-pub(crate) fn store_files(writer: &Writer, files: &[(&RelPath, &Oid)]) -> Result<()> {
+pub(crate) fn store_files(writer: &Writer, files: &[(&RelPath, Oid)]) -> Result<()> {
     let paths: Vec<_> = files.iter().map(|(path, _)| *path).collect();
     for ((path, listed), stored) in files.iter().zip(writer.store_files(&paths)?) {
         if stored.as_ref() != Some(listed) {

@@ -65,7 +65,9 @@ pub(crate) fn swaps(
     let listed = converted.flat_map(|job| &job.transition.before);
     blobs::store_files(
         writer,
-        &listed.map(|now| (&now.path, &now.oid)).collect::<Vec<_>>(),
+        &listed
+            .map(|now| (&now.path, now.entry().oid))
+            .collect::<Vec<_>>(),
     )?;
     check_reversible(writer, &jobs)?;
 

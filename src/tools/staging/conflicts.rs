@@ -42,17 +42,15 @@ impl Tool for ListConflicts {
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
-        let (paths, merge) = (
-            cx.root().resolve_all(&self.paths)?,
-            ConflictSet::read(&cx.repo()?, cx.root())?,
-        );
+        let paths = cx.root().resolve_all(&self.paths)?;
+        let conflicts = ConflictSet::read(&cx.repo()?, cx.root())?;
         let pager = cx.pager(self.max_tokens, |offset| Self {
             offset,
             ..self.clone()
         });
         change::list_conflicts(
             cx,
-            &merge,
+            &conflicts,
             &WantedConflicts {
                 paths: &paths,
                 ids: &self.ids,
@@ -247,13 +245,13 @@ impl Body for Resolved {
 }
 
 /// The first conflicts, leaving room for the rest of a reply.
-fn listing(cx: &Context, merge: &ConflictSet) -> Result<Page<ConflictListing>> {
+fn listing(cx: &Context, conflicts: &ConflictSet) -> Result<Page<ConflictListing>> {
     let pager = cx.pager(None, |offset| ListConflicts {
         offset,
         ..ListConflicts::default()
     });
     let pager = pager.within(pager.budget.at_most(pager.budget.room() * 3 / 4));
-    change::list_conflicts(cx, merge, &WantedConflicts::default(), &pager)
+    change::list_conflicts(cx, conflicts, &WantedConflicts::default(), &pager)
 }
 
 /// Fails with the conflicts of a write that merged in memory, if it left any.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::report::{Report, Wording};
 use super::selection::named;
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::change::{self, Selection, Session};
 use crate::patch::LineSet;
 use crate::reply::{Body, Page};
@@ -49,31 +50,24 @@ impl Tool for StagePatchLines {
             .filter(|lines| !lines.is_empty())
             .map(|lines| LineSet::parse(&lines.join(",")))
             .transpose()?;
-        if [
+        let ways = [
             lines.is_some(),
             ids[0].wanted.lines.is_some(),
             self.text.is_some(),
-        ]
-        .iter()
-        .filter(|given| **given)
-        .count()
-            != 1
-        {
+        ];
+        if ways.into_iter().filter(|is_given| *is_given).count() != 1 {
             return Err(Error::invalid(
-                "Exactly one of `lines`, `text` and an ID with lines is needed.",
-                "Give one of them; git_stage_patch stages a whole patch.",
+                message!("Exactly one of `lines`, `text` and an ID with lines is needed."),
+                message!("Give one of them; <git_stage_patch> stages a whole patch."),
             ));
         }
         ids[0].text = self.text;
         ids[0].wanted.lines = ids[0].wanted.lines.take().or(lines);
-        let (session, selection) = (
-            Session::new(cx, self.dry_run)?,
-            Selection {
-                ids,
-                ..Selection::default()
-            },
-        );
-        let outcome = change::stage(&session, &selection)?;
+        let selection = Selection {
+            ids,
+            ..Selection::default()
+        };
+        let outcome = change::stage(&Session::new(cx, self.dry_run)?, &selection)?;
         Ok(Report::page(
             cx,
             outcome,

@@ -202,6 +202,7 @@ fn sides_that_do_not_parse_together_are_taken_only_with_accept() {
     --
     Resolved 1 conflict in 1 file (operation 1).
     warning: a.rs no longer parses.
+    warning: a.rs no longer parses in the commit.
     Committed the merge as [sha1] (operation 2).
     "#);
 }
