@@ -4,6 +4,9 @@
 //! conflict, and may cut it in several at such lines. If each side appends a function, the markers hold two heads and
 //! bodies, and one `}` follows them. So each conflict is widened here, over the lines that its sides share, until both
 //! of its ends lie where neither side changed the base.
+//!
+//! Git also joins conflicts that are only a few lines apart. Those lines are then in both sides, and keeping both sides
+//! would double them. So such a conflict is cut again at the lines that neither side changed.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,6 +27,12 @@ pub(crate) struct MarkedRegion {
     pub lines: Range<usize>,
     /// The line of its first `<<<<<<<`.
     pub first_marker: usize,
+    /// The line of the `>>>>>>>` that closes that marker's set.
+    last_marker: usize,
+    /// Where it is in the file as git wrote it: at that marker, or inside the conflict that git joined it to.
+    pub line_as_written: usize,
+    /// Where git joined several conflicts into this one: the sides' lines between them, which neither side changed.
+    gaps: Vec<Merge<Range<usize>>>,
     pub sides: Merge<Arc<Text>>,
     /// False where an edit in or beside the markers hides which of the base's lines they stand for.
     pub is_base_known: bool,
@@ -41,7 +50,10 @@ struct RegionKey {
 
 #[derive(Clone, Debug)]
 pub(crate) struct MarkedText {
+    /// The file, with a set of markers for each conflict that git had joined to another.
     pub text: Text,
+    /// The file as git wrote it, if that is not `text`.
+    joined: Option<Text>,
     pub regions: Vec<MarkedRegion>,
     /// The first marker that is left of a conflict whose others were edited away.
     pub stray: Option<usize>,
@@ -51,10 +63,21 @@ pub(crate) struct MarkedText {
 
 impl MarkedText {
     pub fn new(text: Text, versions: Merge<Arc<Text>>) -> Self {
+        let marked = Self::as_marked(text, versions);
+        marked.cut_apart().unwrap_or(marked)
+    }
+
+    /// The bytes that it was made from.
+    pub fn as_written(&self) -> &[u8] {
+        self.joined.as_ref().unwrap_or(&self.text).bytes()
+    }
+
+    fn as_marked(text: Text, versions: Merge<Arc<Text>>) -> Self {
         let plain = versions.as_ref().map(|version| version.with_line_feeds());
         let found = find_markers(&text, &plain);
         let mut marked = Self {
             text,
+            joined: None,
             regions: Vec::new(),
             stray: found.stray,
             versions,
@@ -68,6 +91,74 @@ impl MarkedText {
             marked.regions = Widening::new(&marked, plain.map(Arc::new)).regions();
         }
         marked
+    }
+
+    /// The same file with a set of markers for each of the conflicts that git joined. None if it joined none.
+    fn cut_apart(&self) -> Option<Self> {
+        if self.regions.iter().all(|region| region.gaps.is_empty()) {
+            return None;
+        }
+        let mut lines_as_written = Vec::new();
+        let mut replacements = Vec::new();
+        for region in &self.regions {
+            if region.gaps.is_empty() {
+                lines_as_written.push(region.line_as_written);
+                replacements.push(None);
+            } else {
+                replacements.push(Some(self.marked_apart(region, &mut lines_as_written)));
+            }
+        }
+        let (text, _) = self.replaced(|index| replacements[index].as_ref());
+        let mut apart = Self::as_marked(text, self.versions.clone());
+        // Among lines of the file's own that look like markers, the new ones might be misread.
+        let gives_the_same = |side: MergeSide| apart.taking(side).0 == self.taking(side).0;
+        if apart.regions.len() != lines_as_written.len()
+            || !MergeSide::CHANGED.into_iter().all(gives_the_same)
+        {
+            return None;
+        }
+        for (region, line) in apart.regions.iter_mut().zip(lines_as_written) {
+            region.line_as_written = line;
+        }
+        apart.stray = self.stray;
+        apart.joined = Some(self.text.clone());
+        Some(apart)
+    }
+
+    /// One joined conflict with markers around each of its parts. Notes where each part was.
+    fn marked_apart(&self, region: &MarkedRegion, lines_as_written: &mut Vec<usize>) -> Text {
+        let open = self.text.line(region.first_marker);
+        let close = self.text.line(region.last_marker);
+        let size = close.iter().take_while(|byte| **byte == b'>').count();
+        let middle = [&b"=".repeat(size), &open[without_ending(open).len()..]].concat();
+        let Merge {
+            current, incoming, ..
+        } = &region.sides;
+        let end = region.sides.as_ref().map(|side| side.len()..side.len());
+
+        let mut text = Text::default();
+        let mut starts = Merge::<usize>::default();
+        for gap in region.gaps.iter().chain([&end]) {
+            let part = Merge::from_fn(|side| starts[side]..gap[side].start);
+            if current.slice(part.current.clone()) == incoming.slice(part.incoming.clone()) {
+                text.extend(current, part.current);
+            } else {
+                let below_marker = region.lines.start + 1 + part.current.start;
+                lines_as_written.push(if part.current.start == 0 {
+                    region.first_marker
+                } else {
+                    below_marker
+                });
+                text.push(open);
+                text.extend(current, part.current);
+                text.push(&middle);
+                text.extend(incoming, part.incoming);
+                text.push(close);
+            }
+            text.extend(current, gap.current.clone());
+            starts = gap.clone().map(|lines| lines.end);
+        }
+        text
     }
 
     fn region_as_marked(&self, set: &MarkerSet) -> MarkedRegion {
@@ -85,6 +176,9 @@ impl MarkedText {
         MarkedRegion {
             lines: set.open..set.close + 1,
             first_marker: set.open,
+            last_marker: set.close,
+            line_as_written: set.open,
+            gaps: Vec::new(),
             is_base_known: set.base.is_some(),
             key: RegionKey {
                 current: sides.current.with_line_feeds(),
@@ -99,7 +193,7 @@ impl MarkedText {
     pub fn first_marker(&self) -> Option<usize> {
         self.regions
             .first()
-            .map(|region| region.first_marker)
+            .map(|region| region.line_as_written)
             .or(self.stray)
     }
 
@@ -316,6 +410,12 @@ impl<'a> Widening<'a> {
             }
         }
         let base = self.base_position(start)?..self.base_position(end)?;
+        // The styles that show the base never join conflicts.
+        let gaps = if marked[first].is_base_known {
+            Vec::new()
+        } else {
+            self.gaps(&base, start)
+        };
         let side = |side: MergeSide| {
             let mut text = Text::default();
             let mut copied = lines.start;
@@ -336,11 +436,32 @@ impl<'a> Widening<'a> {
             MarkedRegion {
                 lines,
                 sides,
+                gaps,
                 is_base_known: true,
                 ..marked[first].clone()
             },
             last,
         ))
+    }
+
+    /// The unchanged runs inside a conflict that has the lines `base`, counted from its `start`.
+    fn gaps(&self, base: &Range<usize>, start: SidePositions) -> Vec<Merge<Range<usize>>> {
+        let starts = Merge {
+            base: base.start,
+            current: start.current,
+            incoming: start.incoming,
+        };
+        let first = self
+            .unchanged
+            .partition_point(|run| run.base.start < base.start);
+        let within = self.unchanged[first..]
+            .iter()
+            .take_while(|run| run.base.end <= base.end);
+        let runs = within.filter(|run| !run.base.is_empty());
+        runs.map(|run| {
+            Merge::from_fn(|side| run[side].start - starts[side]..run[side].end - starts[side])
+        })
+        .collect()
     }
 
     /// Some lines of the base. Where the checkout turned LF into CRLF, as the marker's ending shows, they get that too.
@@ -419,6 +540,17 @@ mod tests {
             ["k", "k _ f s t x }", "k _ g s t y }"],
         );
         assert_sides(&found, &[["", "_ f s t x }", "_ g s t y }"]]);
+    }
+
+    #[test]
+    fn conflicts_that_git_joined_are_cut_apart_and_keep_their_ids() {
+        let versions = ["a k b", "a1 k b1", "a2 k b2"];
+        let found = marked("< a1 k b1 = a2 k b2 >", versions);
+        assert_sides(&found, &[["a", "a1", "a2"], ["b", "b1", "b2"]]);
+        assert_eq!(
+            marked("a2 k < b1 = b2 >", versions).ids(b"f"),
+            found.ids(b"f")[1..]
+        );
     }
 
     #[test]

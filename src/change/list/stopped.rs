@@ -9,7 +9,7 @@ use super::conflicts::{self, ConflictedFile, MergeFacts, MergedFiles, NOT_BY_LIN
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
-use crate::git::{CommitObject, Objects, Repo, Stopped, TreeReader, Unmerged, short_name};
+use crate::git::{CommitObject, Objects, Repo, Stopped, Swap, TreeReader, Unmerged, short_name};
 use crate::patch::{MarkedText, Merge, Oid, TreeEntry};
 use crate::source::{RawKind, Root};
 
@@ -135,7 +135,7 @@ impl ConflictSet {
 
         let (name, incoming) = match &self.stopped {
             Some(stopped) => (incoming_name(repo, stopped)?, stopped.incoming().cloned()),
-            None => match find_stash(repo, unmerged)? {
+            None => match find_stash(repo, objects, unmerged)? {
                 Some((number, stash)) => {
                     self.is_stash = true;
                     (format!("stash@{{{number}}}"), Some(stash))
@@ -210,17 +210,28 @@ fn incoming_name(repo: &Repo, stopped: &Stopped) -> Result<String> {
 }
 
 /// Git keeps no note of a pop, so it is the entry of the stash that has the incoming side of the conflicts.
-fn find_stash(repo: &Repo, unmerged: &[Unmerged]) -> Result<Option<(usize, Oid)>> {
+fn find_stash(
+    repo: &Repo,
+    objects: &mut Objects,
+    unmerged: &[Unmerged],
+) -> Result<Option<(usize, Oid)>> {
     for (number, stash) in repo.stashes(MAX_STASHES)?.into_iter().enumerate() {
-        let mut tree = repo.tree(&stash)?;
-        let Some(parent) = tree.objects.commit(&stash)?.parents.into_iter().next() else {
+        let commit = objects.commit(&stash)?;
+        let Some(parent) = commit.parents.first() else {
             continue;
         };
-        let mut base = repo.tree(&parent)?;
-        for Unmerged { path, stages } in unmerged {
-            if base.entry(path)? == stages.base && tree.entry(path)? == stages.incoming {
-                return Ok(Some((number, stash)));
-            }
+        // The path is no guide, since the current side may have renamed the file.
+        let is_in_conflict = |swap: &Swap| {
+            unmerged.iter().any(|Unmerged { stages, .. }| {
+                swap.before == stages.base && swap.after == stages.incoming
+            })
+        };
+        if repo
+            .swaps(&objects.commit(parent)?.tree, &commit.tree)?
+            .iter()
+            .any(is_in_conflict)
+        {
+            return Ok(Some((number, stash)));
         }
     }
     Ok(None)

@@ -190,7 +190,7 @@ fn check_has_no_markers(
         .regions
         .first()
     {
-        Some(region) => Err(still_marked(path, region.first_marker)),
+        Some(region) => Err(still_marked(path, region.line_as_written)),
         None => Ok(()),
     }
 }

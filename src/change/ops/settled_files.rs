@@ -149,7 +149,7 @@ fn settled_path<'a>(
             Some(text) if !file.is_converted => {
                 if before
                     .as_ref()
-                    .is_none_or(|before| before.bytes != text.text.bytes())
+                    .is_none_or(|before| before.bytes != text.as_written())
                 {
                     return Err(changed_meanwhile(path));
                 }

@@ -318,7 +318,7 @@ fn lines_for(
     let given = match choice {
         Choice::Side(MergeSide::Base) if !region.is_base_known => {
             return Err(ErrorKind::Conflict.error(
-                format!("Which of the base's lines the conflict at {path}:{} stands for cannot be told.", region.first_marker + 1),
+                format!("Which of the base's lines the conflict at {path}:{} stands for cannot be told.", region.line_as_written + 1),
                 message!("Take another side, or give `text`."),
             ));
         }

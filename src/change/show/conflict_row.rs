@@ -169,7 +169,7 @@ impl FileRows<'_> {
                 ..self.bare_row()
             };
             if !self.file.is_in_memory {
-                row.line = Some(region.first_marker + 1);
+                row.line = Some(region.line_as_written + 1);
             }
             let first_marked_line = place.start + region.first_marker - region.lines.start + 1;
             if let Some(outline) = &outline

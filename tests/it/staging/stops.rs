@@ -72,6 +72,39 @@ fn a_change_that_both_sides_made_beside_a_conflict_is_part_of_it() {
 }
 
 #[test]
+fn both_does_not_double_the_lines_between_conflicts_that_git_joined() {
+    let with = |line: &str| format!("fn a() {{\n{line}}}\nfn b() {{\n{line}}}\n");
+    let repo = forked(
+        "a.rs",
+        [&with(""), &with("    ours();\n"), &with("    theirs();\n")],
+    );
+    repo.git_stops(&["merge", "side"]);
+    assert_eq!(repo.read("a.rs").matches("<<<<<<<").count(), 1);
+    let listed = conflicts(&repo);
+    assert_eq!(listed.len(), 2);
+    for conflict in listed {
+        repo.call(
+            "git_resolve",
+            json!({"resolutions": [{"id": conflict["id"], "take": "both"}]}),
+        );
+    }
+    assert_eq!(repo.staged("a.rs"), with("    ours();\n    theirs();\n"));
+}
+
+#[test]
+fn content_of_a_popped_stash_stays_denied_under_a_new_name() {
+    let secret = |value: &str| format!("KEY={value}\n{}", numbered(9));
+    let repo = Scratch::with(&[(".env", &secret("base"))]);
+    repo.write(".env", secret("stashed"));
+    repo.git(&["stash", "-q"]);
+    repo.git(&["mv", ".env", "conf"]);
+    repo.write("conf", secret("ours"));
+    repo.commit("rename");
+    repo.git_stops(&["stash", "pop"]);
+    assert_eq!(conflicts(&repo)[0]["note"], "denied");
+}
+
+#[test]
 fn the_base_gets_the_line_endings_of_the_checkout() {
     let repo = forked("f", ["a\nb\nc\n", "a\nours\nc\n", "a\ntheirs\nc\n"]);
     repo.git(&["config", "core.autocrlf", "true"]);
