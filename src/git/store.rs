@@ -29,6 +29,8 @@ impl Repo {
             "--quiet",
         ]);
         git.args(["--window=0", "--compression=1", "--no-use-bitmap-index"])
+            // A partial clone fetches nothing for it.
+            .arg("--missing=allow-promisor")
             .input(names)
     }
 }

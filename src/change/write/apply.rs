@@ -47,7 +47,12 @@ pub(super) fn apply(writer: &Writer, root: &Root, operation: &Operation) -> Resu
         put_checkpoint(writer, step)?;
     }
     swap_files(writer, root, operation)?;
-    writer.refresh(&entry_paths(operation, |step| step.swap.after.is_some()));
+    writer.intend_to_add(&entry_paths(operation, |step| {
+        step.is_intent_to_add && step.swap.after.is_none() && root.has(&step.swap.path)
+    }));
+    writer.refresh(&entry_paths(operation, |step| {
+        step.swap.after.is_some() && !step.is_sparse
+    }));
     // After the files, so that one which still has conflict markers is never taken for settled.
     swap_stages(writer, operation)?;
     for step in late {
@@ -62,26 +67,41 @@ fn entry_paths(operation: &Operation, is_wanted: impl Fn(&EntrySwap) -> bool) ->
 }
 
 fn swap_entries(writer: &Writer, root: &Root, operation: &Operation) -> Result<()> {
-    let swaps = operation.index_swaps();
-    if swaps.is_empty() {
-        return Ok(());
-    }
-    if let Err(error) = waiting("the index", || writer.swap(&swaps)) {
+    let (sparse, others): (Vec<_>, Vec<_>) = operation
+        .all::<EntrySwap>()
+        .partition(|step| step.is_sparse);
+    // Removals go first and additions last, since a file may take the place of a folder.
+    let (removals, additions): (Vec<_>, Vec<_>) = sparse
+        .into_iter()
+        .partition(|step| step.swap.after.is_none());
+    set_sparse_entries(writer, &removals)?;
+    let mut swaps: Vec<_> = others.iter().map(|step| step.swap.clone()).collect();
+    // A step with no entry on either side only brings back the mark of `git add -N`.
+    swaps.retain(|swap| swap.before.is_some() || swap.after.is_some());
+    if !swaps.is_empty()
+        && let Err(error) = waiting("the index", || writer.swap(&swaps))
+    {
         // If an entry has changed, that is a better cause than git's "patch does not apply".
         if error.kind() == ErrorKind::Git {
             check_index(writer, root, operation)?;
         }
         return Err(error);
     }
-    // A swap forgets the flags of an entry, so they are set again.
-    writer.intend_to_add(&entry_paths(operation, |step| {
-        step.is_intent_to_add && step.swap.after.is_none() && root.has(&step.swap.path)
-    }));
-    let sparse = entry_paths(operation, |step| step.is_sparse);
-    if !sparse.is_empty() {
-        waiting("the index", || writer.leave_out_of_checkout(&sparse))?;
+    set_sparse_entries(writer, &additions)
+}
+
+/// Sets entries that a sparse checkout leaves out. `git apply` would read their blobs, which a partial clone lacks.
+fn set_sparse_entries(writer: &Writer, steps: &[&EntrySwap]) -> Result<()> {
+    if steps.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    let paths: Vec<_> = steps.iter().map(|step| step.swap.path.clone()).collect();
+    let stages = steps
+        .iter()
+        .map(|step| [step.swap.after.clone(), None, None, None]);
+    let stages: Vec<_> = stages.collect();
+    waiting("the index", || writer.set_stages(paths.iter().zip(&stages)))?;
+    waiting("the index", || writer.leave_out_of_checkout(&paths))
 }
 
 fn swap_stages(writer: &Writer, operation: &Operation) -> Result<()> {

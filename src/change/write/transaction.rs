@@ -246,7 +246,8 @@ impl<'a> Transaction<'a> {
         let mut blobs: Vec<&TreeEntry> = Vec::new();
         for step in &operation.steps {
             match step {
-                OperationStep::Entry(step) => blobs.extend(&step.swap.before),
+                // A partial clone may lack the blob of an entry that is not checked out.
+                OperationStep::Entry(step) if !step.is_sparse => blobs.extend(&step.swap.before),
                 OperationStep::Stages(step) => blobs.extend(step.before.iter().flatten()),
                 OperationStep::Branch(step) => wanted.extend(&step.before),
                 OperationStep::Head(step) => wanted.extend(step.before.tip()),
