@@ -109,7 +109,7 @@ BUNDLES = {
         "claude-code",
         [
             "claude plugin validate --strict ../morsel",
-            "claude plugin validate --strict ../morsel/.claude-plugin/plugin.json",
+            "claude plugin validate --strict ../morsel/plugin/.claude-plugin/plugin.json",
             "claude plugin marketplace add ../morsel",
             "claude plugin install morsel@morsel",
         ],

@@ -18,7 +18,9 @@
 
 mod base;
 mod change;
+mod conversation;
 mod git;
+mod hooks;
 mod outline;
 mod patch;
 mod read;
@@ -29,9 +31,11 @@ mod toolbox;
 mod tools;
 
 pub use base::control::Control;
+pub use base::conversation::{Caller, Via};
 pub use base::error::{Error, ErrorKind};
 pub use base::message::{Message, Wording};
 pub use base::options::{Options, ReplyLimit};
+pub use hooks::{Hooks, ToolEvent, ToolUse};
 #[cfg(fuzzing)]
 pub use patch::fuzz;
 pub use reply::Output;

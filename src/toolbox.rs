@@ -8,10 +8,12 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use crate::base::control::Control;
+use crate::base::conversation::Caller;
 use crate::base::error::{Error, ErrorKind, Result, retrying};
 use crate::base::message::{Wording, argument, message};
 use crate::base::options::{Options, ReplyLimit};
 use crate::base::wording::clip;
+use crate::conversation::identify;
 use crate::reply::{Budget, MAX_REPLY_BYTES, Output};
 use crate::source::{self, Workspace};
 use crate::tools::REGISTRY;
@@ -28,6 +30,7 @@ pub struct Toolbox {
     /// The `work_tree` of a call that names none.
     work_tree: Option<String>,
     serving_since: Option<SystemTime>,
+    caller: Caller,
 }
 
 impl Toolbox {
@@ -73,6 +76,7 @@ impl Toolbox {
             wording: None,
             work_tree: None,
             serving_since: None,
+            caller: Caller::default(),
         })
     }
 
@@ -95,6 +99,15 @@ impl Toolbox {
     pub fn worded(&self, wording: impl Wording + 'static) -> Self {
         Self {
             wording: Some(Arc::new(wording)),
+            ..self.clone()
+        }
+    }
+
+    /// The same toolbox for the calls of one conversation, or of whichever one the hooks announce.
+    #[must_use]
+    pub fn called_by(&self, caller: Caller) -> Self {
+        Self {
+            caller,
             ..self.clone()
         }
     }
@@ -150,6 +163,7 @@ impl Toolbox {
         control: &Control,
     ) -> Result<Output, Error> {
         let usual_budget = self.budget(None);
+        let as_sent = arguments.clone();
         let read = self.find(tool).and_then(|spec| {
             let schema = spec.documented_schema();
             let writes = !spec.is_read_only();
@@ -163,7 +177,7 @@ impl Toolbox {
         let max_tokens = max_tokens.map(|tokens| tokens as usize);
         let budget = self.budget(max_tokens);
         let cx = self
-            .context(spec, arguments, control)
+            .context(spec, arguments, &as_sent, control)
             .map_err(|error| finish(error, &self.wording, budget))?;
         let output = if spec.is_read_only() {
             retrying(|| spec.run(&cx)).and_then(|output| {
@@ -201,10 +215,13 @@ impl Toolbox {
         &self,
         spec: &ToolSpec,
         mut arguments: Arguments,
+        as_sent: &Value,
         control: &Control,
     ) -> Result<Context> {
         let only_reads_files = spec.toolset() == "read";
         let own = self.workspace.for_call(control, only_reads_files);
+        let identity = identify(&own, &self.caller, spec.name(), as_sent);
+        let own = own.in_conversation(identity.map(|identity| identity.id));
         let values = &mut arguments.values;
         if let Some(folder) = &self.work_tree {
             values.entry(WORK_TREE).or_insert(folder.as_str().into());

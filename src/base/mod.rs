@@ -1,7 +1,9 @@
 //! What every layer uses: errors, paths, settings, cancellation and small pieces of wording.
 
 pub(crate) mod control;
+pub(crate) mod conversation;
 pub(crate) mod error;
+pub(crate) mod exact_keys;
 mod guard;
 pub(crate) mod labels;
 pub(crate) mod matcher;

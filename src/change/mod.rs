@@ -8,7 +8,6 @@
 mod errors;
 pub(crate) mod history;
 pub(crate) mod list;
-mod listing;
 mod merging;
 mod ops;
 mod plan;
@@ -16,7 +15,6 @@ mod show;
 mod write;
 
 pub(crate) use list::stopped::ConflictSet;
-pub(crate) use listing::{ListRequest, list_patches};
 pub(crate) use ops::checkpoint;
 pub(crate) use ops::commit_target::{CommitPlan, PlannedCommit};
 pub(crate) use ops::discard::{discard, revert};
@@ -25,8 +23,10 @@ pub(crate) use ops::resolve::{ResolveRequest, resolve};
 pub(crate) use ops::restore::{RestoreRequest, restore};
 pub(crate) use ops::session::Session;
 pub(crate) use ops::stage::{stage, unstage};
+pub(crate) use ops::start::{has_own_start, take_start};
 pub(crate) use ops::undo::{UndoRequest, undo};
 pub(crate) use plan::resolution::{Choice, ConflictRef, Resolution};
 pub(crate) use plan::selection::{SelectedId, Selection};
 pub(crate) use show::conflicts::{ConflictListing, WantedConflicts, list_conflicts};
+pub(crate) use show::patches::{ListRequest, list_patches};
 pub(crate) use write::journal::{Journal, LoggedOperation};

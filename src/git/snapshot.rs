@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use tempfile::TempDir;
@@ -13,15 +13,21 @@ use super::repo::Repo;
 use super::sandbox::Sandbox;
 use super::scratch::STAND_IN;
 use super::stages::Unmerged;
-use super::writer::Writer;
+use super::writer::{Writer, make_private, make_private_folder};
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, quote};
-use crate::patch::Oid;
+use crate::patch::{Mode, Oid, TreeEntry};
 
 /// A repository whose new objects go to a temporary folder, and which also has those of the checkpoints.
 pub(crate) struct Overlay {
     pub repo: Repo,
     index: PathBuf,
+}
+
+/// A file that git does not have yet.
+pub(crate) struct NewBlob {
+    pub mode: Mode,
+    pub bytes: Vec<u8>,
 }
 
 impl Repo {
@@ -36,6 +42,7 @@ impl Repo {
     }
 
     fn overlay_in(&self, folder: TempDir) -> Result<Overlay> {
+        make_private(folder.path());
         let own = self.variable("GIT_OBJECT_DIRECTORY").map_or_else(
             || self.common_dir().join("objects"),
             |path| self.top().join(path),
@@ -85,41 +92,74 @@ impl Overlay {
         Sandbox::new(&self.repo, tempfile::tempdir_in(inside).map_err(failed)?)
     }
 
-    /// The trees of the index and of the work tree. An unmerged index has none. In the second, the changed and
-    /// untracked files that `takes` refuses are as the index has them.
-    pub fn trees(&self, mut takes: impl FnMut(&RelPath) -> bool) -> Result<(Option<Oid>, Oid)> {
+    /// Copies the index into the overlay, and gives its tree. An unmerged index has none.
+    pub fn tree_of_index(&self) -> Result<Option<Oid>> {
         self.repo.copy_index_to(&self.index)?;
-        let index = self.git(["write-tree"]).line().ok().map(Oid::new);
-        let mut changed = self.repo.changed_files(&[])?;
-        changed.dedup();
-        changed.retain(|path| takes(path));
+        Ok(self.write_tree().ok())
+    }
+
+    /// After [`Overlay::tree_of_index`]: that tree with some files as they are on disk. The `overlooked` ones are
+    /// marked assume-unchanged or skip-worktree.
+    pub fn tree_with_files_on_disk(
+        &self,
+        changed: &[RelPath],
+        overlooked: &[RelPath],
+    ) -> Result<Oid> {
+        let update = |flags: &[&str], paths: &[&RelPath]| {
+            if paths.is_empty() {
+                return Ok(());
+            }
+            let git = self
+                .git(["update-index"])
+                .args(flags)
+                .args(["-z", "--stdin"]);
+            git.input(self.repo.names(paths.iter().copied()))
+                .output()
+                .map(drop)
+        };
+        for flag in ["--no-assume-unchanged", "--no-skip-worktree"] {
+            update(&[flag], &Vec::from_iter(overlooked))?;
+        }
         // A file may have taken the place of a folder, or a folder that of a file.
         let is_gone = |path: &&RelPath| {
-            let disk = self
-                .repo
-                .top()
-                .join(RelPath::new(self.repo.git_path(path)).to_os());
-            disk.symlink_metadata()
-                .is_ok_and(|found| found.is_dir() && !disk.join(".git").exists())
-                || disk.symlink_metadata().is_err()
+            let name = RelPath::new(self.repo.git_path(path)).to_os();
+            let disk = self.repo.top().join(name);
+            match disk.symlink_metadata() {
+                Ok(found) => found.is_dir() && !disk.join(".git").exists(),
+                Err(_) => true,
+            }
         };
-        let (gone, present): (Vec<_>, Vec<_>) = changed.iter().partition(is_gone);
-        for (flag, paths) in [("--force-remove", gone), ("--add", present)]
-            .into_iter()
-            .filter(|(_, paths)| !paths.is_empty())
-        {
-            self.git([
-                "update-index",
-                flag,
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-            ])
-            .input(self.repo.names(paths.into_iter()))
-            .output()?;
+        let (gone, present): (Vec<_>, Vec<_>) = changed.iter().chain(overlooked).partition(is_gone);
+        update(&["--force-remove", "--remove", "--replace"], &gone)?;
+        update(&["--add", "--remove", "--replace"], &present)?;
+        self.write_tree()
+    }
+
+    /// `tree` with some files set, or with `None` removed.
+    pub fn tree_with(&self, tree: &Oid, files: &[(RelPath, Option<NewBlob>)]) -> Result<Oid> {
+        let contents = files.iter().flat_map(|(_, file)| file);
+        let contents: Vec<_> = contents.map(|file| file.bytes.as_slice()).collect();
+        let folder = self.index.parent().unwrap_or(&self.index);
+        let mut blobs = self
+            .repo
+            .store_blobs_through(folder, &contents)?
+            .into_iter();
+        let mut entries = Vec::new();
+        for (path, file) in files {
+            let entry = file.as_ref().and_then(|file| {
+                let (mode, oid) = (file.mode, blobs.next()?);
+                Some(TreeEntry { mode, oid })
+            });
+            entries.push((RelPath::new(self.repo.git_path(path)), entry));
         }
-        Ok((index, Oid::new(self.git(["write-tree"]).line()?)))
+        let entries = entries.iter().map(|(path, entry)| (path, entry.as_ref()));
+        self.sandbox()?.builder.tree_with(tree, entries)
+    }
+
+    fn write_tree(&self) -> Result<Oid> {
+        self.git(["write-tree", "--missing-ok"])
+            .line()
+            .map(Oid::new)
     }
 }
 
@@ -129,8 +169,8 @@ impl Writer {
         self.overlay_in(self.scratch_folder()?)
     }
 
-    /// Packs `trees` among the checkpoints' objects, less what a remote's default branch keeps alive. Gives the pack's name.
-    pub fn keep_trees(&self, overlay: &Overlay, trees: &[&Oid]) -> Result<String> {
+    /// The latest commit of HEAD's that a remote's default branch has, and so keeps alive.
+    pub fn last_published_commit(&self) -> Result<Option<Oid>> {
         let unpushed = self
             .git([
                 "rev-list",
@@ -143,18 +183,30 @@ impl Writer {
                 "--",
             ])
             .finish()?;
-        let pushed = match unpushed
-            .stdout
-            .lines()
+        if unpushed.succeeded() && unpushed.stdout.is_empty() {
+            return self.head();
+        }
+        let mut commits = unpushed.stdout.lines();
+        Ok(commits
             .find_map(|line| line.strip_prefix(b"-"))
-        {
-            None if unpushed.succeeded() && unpushed.stdout.is_empty() => self.head()?,
-            boundary => boundary.map(Oid::new),
-        };
+            .map(Oid::new))
+    }
+
+    /// Packs `trees` among the checkpoints' objects, less what the commit `known` has. Gives the pack's name.
+    pub fn keep_trees(
+        &self,
+        overlay: &Overlay,
+        trees: &[&Oid],
+        known: Option<Oid>,
+    ) -> Result<String> {
         let folder = self.checkpoint_folder().join("pack");
-        fs::create_dir_all(&folder).map_err(|cause| Error::io("store the checkpoint", &cause))?;
-        let git = overlay.repo.pack_objects(trees, pushed.as_slice());
-        git.arg(folder.join("pack")).line()
+        make_private_folder(&folder).map_err(|cause| Error::io("store the checkpoint", &cause))?;
+        let git = overlay.repo.pack_objects(trees, known.as_slice());
+        let name = git.arg(folder.join("pack")).line()?;
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            make_private(&entry.path());
+        }
+        Ok(name)
     }
 
     /// Removes the checkpoints' packs but for those named.
@@ -163,17 +215,19 @@ impl Writer {
             .iter()
             .map(|name| format!("pack-{name}").into())
             .collect();
-        let files = fs::read_dir(self.checkpoint_folder().join("pack"))
+        let files = fs::read_dir(self.checkpoint_folder().join("pack"));
+        for path in files
             .into_iter()
             .flatten()
             .flatten()
-            .map(|entry| entry.path());
-        let is_kept = |path: &Path| {
-            path.file_stem()
-                .is_some_and(|stem| stems.iter().any(|kept| kept == stem))
-        };
-        files
-            .filter(|path| !is_kept(path))
-            .for_each(|path| _ = fs::remove_file(path));
+            .map(|entry| entry.path())
+        {
+            if !stems
+                .iter()
+                .any(|kept| Some(kept.as_os_str()) == path.file_stem())
+            {
+                _ = fs::remove_file(path);
+            }
+        }
     }
 }

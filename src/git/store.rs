@@ -1,5 +1,7 @@
 //! Puts objects into the repository, and packs copies of them for keeping outside it.
 
+use std::path::Path;
+
 use bstr::ByteSlice;
 
 use super::command::Git;
@@ -35,15 +37,16 @@ impl Repo {
     }
 }
 
-impl Writer {
-    /// Stores each content exactly as it is, through one process.
-    pub fn store_blobs(&self, contents: &[&[u8]]) -> Result<Vec<Oid>> {
-        if contents.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (folder, mut names) = (self.scratch_folder()?, String::new());
+impl Repo {
+    /// Stores each content exactly as it is, through one process, and through temporary files in `folder`.
+    pub(super) fn store_blobs_through(
+        &self,
+        folder: &Path,
+        contents: &[&[u8]],
+    ) -> Result<Vec<Oid>> {
+        let mut names = String::new();
         for (number, content) in contents.iter().enumerate() {
-            let path = folder.path().join(number.to_string());
+            let path = folder.join(number.to_string());
             write_scratch(&path, content)?;
             names += &(quote(path.as_os_str().as_encoded_bytes()) + "\n");
         }
@@ -52,6 +55,16 @@ impl Writer {
             .input(names)
             .output()?;
         Ok(ids.lines().map(Oid::new).collect())
+    }
+}
+
+impl Writer {
+    /// Stores each content exactly as it is, through one process.
+    pub fn store_blobs(&self, contents: &[&[u8]]) -> Result<Vec<Oid>> {
+        if contents.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.store_blobs_through(self.scratch_folder()?.path(), contents)
     }
 
     /// A pack of the `wanted` objects and all that they reach, less what the `known` commits reach.

@@ -73,6 +73,15 @@ impl TreeReader {
         Ok(entry)
     }
 
+    /// What another tree has at `path`, which counts from its top. The folders that trees share are read once.
+    pub fn entry_in(&mut self, oid: Oid, path: &RelPath) -> Result<Option<TreeEntry>> {
+        let mode = Mode::Tree;
+        let own_top = self.top.replace(TreeEntry { mode, oid });
+        let entry = self.entry(path);
+        self.top = own_top;
+        entry
+    }
+
     /// Everything below `folder` but the folders, in the order of the paths.
     pub fn files(&mut self, folder: &RelPath) -> Result<Vec<(RelPath, TreeEntry)>> {
         let mut pending: Vec<_> = self

@@ -10,5 +10,6 @@ pub(crate) mod pages;
 mod previous;
 mod scan;
 pub(crate) mod sides;
+mod since;
 pub(crate) mod status;
 mod to_do;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::previous::Versions;
+use super::since::{SinceCaveats, SinceTrees};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, argument, message};
 use crate::base::path::{PathSet, RelPath};
@@ -12,7 +13,6 @@ use crate::git::diff_filter::DiffFilter;
 use crate::git::{Comparison, Oid, Repo, Status};
 use crate::patch::Change;
 use crate::source::Workspace;
-use crate::source::checkpoint::{Since, snapshot};
 
 const WORK_TREE: &str = "work tree";
 
@@ -41,6 +41,7 @@ pub(crate) struct Sides {
     unrecorded: Vec<RelPath>,
     /// For two versions of a branch: how the old side was made.
     about_versions: Option<Message>,
+    caveats: SinceCaveats,
 }
 
 #[derive(Clone, Serialize)]
@@ -109,44 +110,21 @@ impl Sides {
 
     /// From a checkpoint, or a revision's merge base with HEAD, to the work tree with its untracked files.
     fn since(workspace: &Workspace, given: &str) -> Result<Self> {
-        let (repo, root) = (workspace.repo()?, workspace.root());
-        let (since, overlay) = (Since::find(&repo, given)?, repo.overlay()?);
-        let (from, old, (_, new, mut unrecorded)) = match &since {
-            Since::Checkpoint(checkpoint) => {
-                let is_unknown = checkpoint.blind_spots(&repo);
-                let now = snapshot(root, &overlay, |path| {
-                    is_unknown(path) || root.is_denied(path)
-                })?;
-                (
-                    format!("checkpoint {}", checkpoint.name),
-                    checkpoint.work_tree.clone(),
-                    now,
-                )
-            }
-            Since::Revision(commit) => {
-                let base = repo.merge_base(commit, &repo.commit("HEAD")?)?.ok_or_else(|| {
-                    let message = format!("{} and HEAD have no merge base.", clip(given, 60));
-                    ErrorKind::NotFound.error(message, "Compare the commits with A..B. In a shallow clone, fetch more history.")
-                })?;
-                (
-                    base.short().to_owned(),
-                    base,
-                    snapshot(root, &overlay, |_| false)?,
-                )
-            }
-        };
-        unrecorded.sort();
-        let compared = Compared {
-            from,
-            to: WORK_TREE.to_owned(),
-        };
+        let trees = SinceTrees::find(workspace, given)?;
         Ok(Self {
-            repo: overlay.repo,
-            comparison: Comparison::Trees { old, new },
-            compared,
+            repo: trees.repo,
+            comparison: Comparison::Trees {
+                old: trees.old,
+                new: trees.new,
+            },
+            compared: Compared {
+                from: trees.old_name,
+                to: WORK_TREE.to_owned(),
+            },
             revision: None,
-            unrecorded,
             about_versions: None,
+            unrecorded: trees.unrecorded,
+            caveats: trees.caveats,
         })
     }
 
@@ -188,6 +166,7 @@ impl Sides {
             revision,
             unrecorded: Vec::new(),
             about_versions: None,
+            caveats: SinceCaveats::default(),
         }
     }
 
@@ -214,6 +193,9 @@ impl Sides {
         unrecorded.retain(|path| wanted.has(path));
         if !unrecorded.is_empty() {
             note.push_sentence(format!("Not compared: {}.", some_of(unrecorded.iter())));
+        }
+        for sentence in self.caveats.sentences(&wanted) {
+            note.push_sentence(sentence);
         }
         if let Some(since) = self.since_with_uncommitted_changes(found_nothing)? {
             note.push_sentence(self.uncommitted_changes(paths, since, found_nothing)?);

@@ -2,6 +2,7 @@
 
 mod changed;
 pub(crate) mod checkpoint;
+pub(crate) mod contents;
 mod cursor;
 mod deny;
 mod edit;
@@ -17,6 +18,7 @@ mod renames;
 pub(crate) mod role;
 mod root;
 mod search;
+pub(crate) mod snapshot;
 mod suggest;
 mod survey;
 mod text;

@@ -18,7 +18,7 @@ impl PastState {
     /// `name` is a checkpoint or a revision. One that is both is refused.
     pub fn find(workspace: &Workspace, name: &str) -> Result<Self> {
         let repo = workspace.repo()?;
-        match Since::find(&repo, name)? {
+        match Since::find(workspace, name)? {
             Since::Checkpoint(checkpoint) => Self::of_checkpoint(&repo, &checkpoint),
             Since::Revision(commit) => Self::of_commit(repo, &commit),
         }

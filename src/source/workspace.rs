@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::outlines::Outlines;
 use super::root::{Root, find_root};
 use crate::base::control::Control;
+use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, ErrorKind, Race, Result};
 use crate::base::options::Options;
 use crate::base::path::RelPath;
@@ -24,6 +25,7 @@ pub(crate) struct Workspace {
     location: Arc<OnceLock<Result<Arc<Location>>>>,
     /// Git's environment. It may pin git to one work tree, so it does not follow a call into another.
     variables: Arc<[(OsString, OsString)]>,
+    conversation: Option<ConversationId>,
     pub control: Control,
 }
 
@@ -72,6 +74,7 @@ impl Workspace {
             }),
             location: Arc::default(),
             variables: variables.into(),
+            conversation: None,
             control: Control::default(),
         })
     }
@@ -117,6 +120,19 @@ impl Workspace {
             variables: allowed_variables(&self.variables).into(),
             ..self.clone()
         })
+    }
+
+    /// The same workspace, for a call of that conversation.
+    pub fn in_conversation(&self, conversation: Option<ConversationId>) -> Self {
+        Self {
+            conversation,
+            ..self.clone()
+        }
+    }
+
+    /// The conversation that the call belongs to, if that is known.
+    pub fn conversation(&self) -> Option<&ConversationId> {
+        self.conversation.as_ref()
     }
 
     pub fn options(&self) -> &Options {

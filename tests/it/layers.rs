@@ -11,7 +11,7 @@ use std::path::Path;
 /// Folders in one row stand side by side, and do not import each other.
 const LAYERS: &[&[&str]] = &[
     &["bin/", "lib.rs"],
-    &["toolbox.rs"],
+    &["toolbox.rs", "hooks.rs"],
     &["tools/"],
     &["tools/spec/"],
     &["review/"],
@@ -23,6 +23,7 @@ const LAYERS: &[&[&str]] = &[
     &["change/plan/"],
     &["change/list/"],
     &["change/errors.rs"],
+    &["conversation/"],
     &["source/"],
     &["git/"],
     &["reply/"],

@@ -1,5 +1,6 @@
 //! Tests of the tools from outside, in scratch repositories, with git as the oracle.
 
+mod conversations;
 mod files;
 mod front;
 mod history;

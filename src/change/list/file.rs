@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::base::matcher::Matcher;
 use crate::base::path::RelPath;
+use crate::conversation::Author;
 use crate::git::{Comparison, Mode, Oid, TreeEntry};
 use crate::patch::{Anchor, Diff, Edits, FileDiff, Hunk, Id, Text, Time};
 use crate::source::decode;
@@ -44,12 +45,16 @@ impl Serialize for PatchKind {
     }
 }
 
-/// When a patch was made. With no checkpoint to tell by, every patch counts as later.
+/// How a patch stands to a call's `since`. With no `since`, every patch counts as later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Age {
+    /// It was made before the checkpoint, or by another hand.
     Earlier,
+    /// It is the caller's.
     Later,
-    /// It changes again, at this line, what was changed before. 0 is the whole file.
+    /// It was made while a command of the caller's ran, but perhaps by another hand.
+    Unsure,
+    /// It is the caller's, and changes or is changed by another's work at this line. 0 is the whole file.
     Both(usize),
 }
 
@@ -112,6 +117,10 @@ impl FileChange {
 
     pub fn is_unstaged(&self) -> bool {
         self.side == Comparison::Unstaged
+    }
+
+    pub fn is_untracked(&self) -> bool {
+        self.is_unstaged() && self.old.is_none() && !self.intent_to_add
     }
 
     pub fn is_staged(&self) -> bool {
@@ -194,6 +203,8 @@ pub(crate) struct Patch {
     pub(crate) unstaged_id: Option<Id>,
     pub part: PatchPart,
     pub age: Age,
+    /// Known only in a call with `since`.
+    pub author: Author,
     /// For each line, or for a patch with none for itself: which of the call's selections took it.
     pub(crate) chosen: Vec<Option<usize>>,
     /// The states on its way that selections take, each with the selection's number.
@@ -297,6 +308,7 @@ impl FilePatches {
                 unstaged_id: None,
                 part,
                 age: Age::Later,
+                author: Author::Nobody,
                 texts: Vec::new(),
                 chosen: vec![None; change.hunk(part).map_or(1, Hunk::size)],
             }
@@ -334,6 +346,21 @@ impl FilePatches {
 
     pub(crate) fn is_chosen(&self) -> bool {
         self.patches.iter().any(Patch::is_chosen)
+    }
+
+    /// The same change under the hunks of `diff`, which has the same two texts.
+    pub(crate) fn with_hunks(self, diff: Diff) -> Self {
+        let change = FileChange {
+            edits: diff.edits(),
+            large: false,
+            ..self.change
+        };
+        let mut file = Self::new(change, Some(diff));
+        for patch in &mut file.patches {
+            let same = self.patches.iter().find(|old| old.id == patch.id);
+            patch.unstaged_id = same.and_then(|old| old.unstaged_id.clone());
+        }
+        file
     }
 
     /// The same change in two steps, by way of a text that git has not seen. A rename goes with the first step, and a

@@ -10,6 +10,7 @@ use super::file::{Age, FilePatches, Patch, PatchKind, PatchPart};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put};
+use crate::conversation::Author;
 use crate::git::Status;
 use crate::outline::Outline;
 use crate::patch::{Hunk, Id, without_ending};
@@ -279,8 +280,12 @@ impl Shown {
     /// What neither the kind nor the lines show.
     fn note(&self, patch: &Patch) -> Option<String> {
         let change = &self.file.change;
-        if matches!(patch.age, Age::Both(_)) {
-            return Some("changed before the checkpoint too".to_owned());
+        match (patch.age, &patch.author) {
+            (Age::Both(_), _) => return Some("overlaps work that is not yours".to_owned()),
+            (Age::Unsure, Author::Unsure { command, .. }) => {
+                return Some(format!("unsure: {command:?} ran"));
+            }
+            _ => {}
         }
         let note = match (
             patch.part,

@@ -4,20 +4,18 @@
 //! copied there: it stays among the checkpoints' packs for as long as the operation is one of the latest.
 
 use std::fs;
-use std::time::SystemTime;
 
 use super::outcome::Outcome;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::{RelPath, quote};
+use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::write::journal::Journal;
 use crate::change::write::operation::Operation;
 use crate::change::write::step::CheckpointSwap;
 use crate::change::write::transaction::Transaction;
-use crate::git::{Repo, Writer, make_private, make_private_folder};
-use crate::source::Root;
-use crate::source::checkpoint::{Checkpoint, VERSION, snapshot};
+use crate::git::{Repo, Writer};
+use crate::source::checkpoint::{Checkpoint, TakenBy};
 
 const MAX_CHECKPOINTS: usize = 50;
 const MAX_NAME_CHARS: usize = 100;
@@ -33,20 +31,25 @@ pub(crate) fn take(session: &Session, name: &str) -> Result<Outcome> {
         ));
     }
     session.run(|attempt| {
-        let (repo, root) = (attempt.repo, attempt.root);
-        let mut step = removal(repo, name);
-        if step.before.is_none() && Checkpoint::all(repo).0.len() >= MAX_CHECKPOINTS {
+        let workspace = attempt.workspace;
+        let stored_name = Checkpoint::stored_name(workspace, name);
+        let mut step = removal(attempt.repo, name, &stored_name);
+        // A conversation's own `start` does not count.
+        let (mut counted, _) = Checkpoint::all(attempt.repo);
+        counted.retain(|checkpoint| checkpoint.conversation().is_none());
+        if step.before.is_none() && stored_name == name && counted.len() >= MAX_CHECKPOINTS {
             return Err(ErrorKind::TooLarge.error(
                 "There are 50 checkpoints, which is the limit.",
                 "Delete one, or take a name again.",
             ));
         }
         let Some(transaction) = attempt.transaction else {
-            let (_, _, left_out) = snapshot(root, &repo.overlay()?, |path| root.is_denied(path))?;
+            let left_out = Checkpoint::would_leave_out(workspace)?;
             note_left_out(attempt, &left_out);
             return Ok(());
         };
-        let (checkpoint, left_out) = record(&transaction.writer, root, name)?;
+        let (checkpoint, left_out) =
+            Checkpoint::make(workspace, &transaction.writer, &stored_name, TakenBy::Call)?;
         note_left_out(attempt, &left_out);
         step.after = Some(serde_json::json!(checkpoint).to_string());
         attempt.outcome.operation = swap(transaction, "replace", step)?;
@@ -56,9 +59,13 @@ pub(crate) fn take(session: &Session, name: &str) -> Result<Outcome> {
 
 pub(crate) fn delete(session: &Session, name: &str) -> Result<Outcome> {
     session.run(|attempt| {
-        let step = removal(attempt.repo, name);
-        if step.before.is_none() {
-            return Err(Checkpoint::unknown(attempt.repo, name, "checkpoint"));
+        let stored_name = match Checkpoint::find(attempt.workspace, name) {
+            Ok(Some(found)) => found.name,
+            _ => Checkpoint::stored_name(attempt.workspace, name),
+        };
+        let step = removal(attempt.repo, name, &stored_name);
+        if step.before.is_none() || name.contains(':') {
+            return Err(Checkpoint::unknown(attempt.workspace, name, "checkpoint"));
         }
         if let Some(transaction) = attempt.transaction {
             attempt.outcome.operation = swap(transaction, "delete", step)?;
@@ -69,7 +76,8 @@ pub(crate) fn delete(session: &Session, name: &str) -> Result<Outcome> {
 
 /// Whether there is a checkpoint of that name, even a damaged one.
 pub(crate) fn exists(session: &Session, name: &str) -> bool {
-    removal(&session.repo, name).before.is_some()
+    let stored_name = Checkpoint::stored_name(session.workspace, name);
+    Checkpoint::path(&session.repo, &stored_name).exists()
 }
 
 /// Whether the files of the checkpoint that `step` puts in place are still kept.
@@ -81,8 +89,8 @@ pub(super) fn is_restorable(repo: &Repo, step: &CheckpointSwap) -> bool {
 }
 
 /// The step that removes the checkpoint `name`, as it is stored now.
-fn removal(repo: &Repo, name: &str) -> CheckpointSwap {
-    let path = Checkpoint::path(repo, name);
+fn removal(repo: &Repo, name: &str, stored_name: &str) -> CheckpointSwap {
+    let path = Checkpoint::path(repo, stored_name);
     let stored = fs::read(&path).ok();
     CheckpointSwap {
         name: name.to_owned(),
@@ -90,38 +98,6 @@ fn removal(repo: &Repo, name: &str) -> CheckpointSwap {
         before: stored.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
         after: None,
     }
-}
-
-/// Packs the work tree, and returns its record with the changed files that it leaves out.
-fn record(writer: &Writer, root: &Root, name: &str) -> Result<(Checkpoint, Vec<RelPath>)> {
-    let overlay = writer.overlay()?;
-    let (index, work_tree, left_out) = snapshot(root, &overlay, |path| root.is_denied(path))?;
-    let head = match writer.head()? {
-        Some(head) => writer.objects()?.commit(&head)?.tree,
-        None => writer.empty_tree(),
-    };
-    let trees: Vec<_> = [&head, &work_tree].into_iter().chain(&index).collect();
-    let packs = writer.checkpoint_folder().join("pack");
-    make_private_folder(&packs).map_err(|cause| Error::io("store the checkpoint", &cause))?;
-    let pack = writer.keep_trees(&overlay, &trees)?;
-    for entry in fs::read_dir(packs).into_iter().flatten().flatten() {
-        make_private(&entry.path());
-    }
-    let ignored = writer.ignored(&[])?;
-    let names = left_out.iter().chain(&ignored);
-    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let checkpoint = Checkpoint {
-        version: VERSION,
-        name: name.to_owned(),
-        time: since_1970.as_secs(),
-        root: quote(writer.prefix()),
-        left_out: names.map(|path| quote(&writer.git_path(path))).collect(),
-        pack,
-        head,
-        index,
-        work_tree,
-    };
-    Ok((checkpoint, left_out))
 }
 
 fn note_left_out(attempt: &mut Attempt, left_out: &[RelPath]) {
@@ -154,7 +130,7 @@ fn pack_of(record: &str) -> Option<String> {
 }
 
 /// Removes the packs that neither a checkpoint nor the undo of a recent replacement or deletion needs.
-fn prune(writer: &Writer) {
+pub(super) fn prune(writer: &Writer) {
     let (all, unreadable) = Checkpoint::all(writer);
     // Any pack may be the one that such a checkpoint needs.
     if unreadable > 0 {

@@ -1,25 +1,28 @@
 //! Takes changes out of the work tree: unstaged ones, or those of a commit. Bytes that were not selected stay.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::alignments::FinalTimes;
-use super::choose::choose;
+use super::choose::{SelectionSet, choose};
 use super::discard_rules;
-use super::lookup::where_to_look;
 use super::outcome::{self, Outcome, SyntaxCheck};
+use super::reverse;
 use super::select::Selected;
 use super::session::{Attempt, Session};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::PathSet;
+use crate::base::message::message;
+use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::not_writable;
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
+use crate::change::plan::lookup::where_to_look;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::operation::Operation;
 use crate::change::write::{blobs, work_tree};
 use crate::git::{Comparison, Mode, Status};
 use crate::patch::{Moment, Placement, Time};
+use crate::source::RawFile;
 
 /// What stays comes first, so the new work tree is the files before the selection.
 const KEPT: Time = 1;
@@ -32,9 +35,12 @@ const MAX_BYTES: u64 = 1 << 30;
 
 pub(crate) fn discard(session: &Session, selection: &Selection) -> Result<Outcome> {
     session.run(|attempt| {
+        if let Some(since) = &selection.since {
+            return discard_since(attempt, selection, since);
+        }
         check_size_early(attempt, selection)?;
         let selected = Selected::take(attempt, &[selection], Sides::Unstaged, None)?;
-        let timeline = take_out(attempt, &selected.files, "discard")?;
+        let timeline = take_out(attempt, &selected.files, &HashMap::new(), "discard")?;
         if attempt.transaction.is_some() {
             selected.keep_ids(
                 attempt,
@@ -50,18 +56,29 @@ pub(crate) fn discard(session: &Session, selection: &Selection) -> Result<Outcom
     })
 }
 
+fn discard_since(attempt: &mut Attempt, selection: &Selection, since: &str) -> Result<()> {
+    let reversing = reverse::select(attempt, selection, since)?;
+    take_out(attempt, &reversing.files, &reversing.exact, "discard")?;
+    Ok(())
+}
+
 /// Takes some of the patches of `revision` out of the work tree.
 pub(crate) fn revert(session: &Session, selection: &Selection, revision: &str) -> Result<Outcome> {
     session.run(|attempt| {
         if selection.since.is_some() {
             return Err(Error::invalid(
-                "`since` does not go with `revision`.",
+                message!("`since` does not go with `revision`."),
                 "Give one of them.",
             ));
         }
         let side = attempt.repo.compare_revision(revision)?;
         let mut files = attempt.loader.files(&side, &[])?;
-        choose(attempt, &mut files, Sides::Commits, &[selection], &[])?;
+        let choice = SelectionSet {
+            sides: Sides::Commits,
+            selections: &[selection],
+            hinted: &[],
+        };
+        choose(attempt, &mut files, &choice)?;
         files.retain(FilePatches::is_chosen);
         // What has happened to those files since, up to the work tree.
         let staged = attempt.repo.compare_status(Status::Staged)?;
@@ -95,7 +112,7 @@ pub(crate) fn revert(session: &Session, selection: &Selection, revision: &str) -
             return Err(not_writable(path, hold));
         }
         let selected = Selected::of_listed(&files);
-        take_out(attempt, &files, "revert")?;
+        take_out(attempt, &files, &HashMap::new(), "revert")?;
         if attempt.transaction.is_some() {
             selected.report_remaining(attempt);
         }
@@ -103,9 +120,11 @@ pub(crate) fn revert(session: &Session, selection: &Selection, revision: &str) -
     })
 }
 
+/// `exact` has the files that are to get these very bytes and permissions, and not those of a checkout.
 fn take_out<'a>(
     attempt: &mut Attempt,
     files: &'a [FilePatches],
+    exact: &HashMap<RelPath, RawFile>,
     verb: &str,
 ) -> Result<Timeline<'a>> {
     let mut timeline = Timeline::new(
@@ -147,7 +166,13 @@ fn take_out<'a>(
     let check = SyntaxCheck::start(&timeline, [(NOW, AFTERWARDS, "the work tree".to_owned())]);
     if let Some(transaction) = attempt.transaction {
         blobs::store(&transaction.writer, &mut timeline, KEPT)?;
-        let files = work_tree::swaps(transaction, &timeline, NOW, AFTERWARDS)?;
+        let mut files = work_tree::swaps(transaction, &timeline, NOW, AFTERWARDS)?;
+        for swap in &mut files {
+            if let Some(raw) = exact.get(&swap.path) {
+                swap.after = Some(raw.clone());
+            }
+        }
+        files.retain(|swap| swap.before != swap.after);
         if !files.is_empty() {
             let mut operation = Operation::new(attempt.outcome.summary(verb));
             operation.add_all(files);
@@ -162,7 +187,7 @@ fn take_out<'a>(
 
 /// Refuses by the sizes on disk, before any of it is read, where the files that the selection changes are known.
 fn check_size_early(attempt: &Attempt, selection: &Selection) -> Result<()> {
-    if selection.filter.is_given() || selection.since.is_some() {
+    if selection.filter.is_given() {
         return Ok(());
     }
     let mut paths: BTreeSet<_> = where_to_look(&attempt.loader, &[selection])

@@ -1,21 +1,23 @@
 //! Reads the files that a selection concerns and marks what it takes; after the write, keeps the other IDs good.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::alignments::{FinalTimes, note_alignments};
-use super::choose::choose;
-use super::lookup::where_to_look;
+use super::choose::{SelectionSet, choose};
 use super::outcome::ListedPatches;
 use super::session::Attempt;
+use super::since;
 use crate::base::error::{Error, Result};
+use crate::base::message::{argument, message};
 use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::not_writable;
 use crate::change::list::file::{FileChange, FilePatches, Patch};
 use crate::change::list::loader::PatchLoader;
 use crate::change::list::sides::Sides;
-use crate::change::list::since::Divider;
+use crate::change::list::since::divide_all;
 use crate::change::list::staged_ids;
 use crate::change::plan::between::in_steps;
+use crate::change::plan::lookup::where_to_look;
 use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::git::{Comparison, LargeFiles, Oid, Repo, Status};
@@ -43,105 +45,62 @@ impl Selected {
     ) -> Result<Self> {
         attempt.repo.control().report("Reading the changes");
         let (paths, hinted) = where_to_look(&attempt.loader, selections);
-        let takes_lines = |selection: &&Selection| {
-            selection.filter.is_given()
-                || selection
-                    .ids
-                    .iter()
-                    .any(|id| id.wanted.lines.is_some() || id.text.is_some())
-        };
-        if selections.iter().any(takes_lines) {
+        if selections.iter().any(|selection| selection.takes_lines()) {
             attempt.loader.large_files = LargeFiles::All;
         }
-        let mut unstaged = attempt.loader.scan(&Comparison::Unstaged, &paths);
-        let (mut files, mut conflicted) = (Vec::new(), Vec::new());
-        if let Some(side) = staged {
-            // A commit must know of every staged file that could be in the way of a new one.
-            let mut scan = attempt
-                .loader
-                .scan(side, if sides == Sides::Either { &[] } else { &paths });
-            files = attempt.loader.finish(&mut scan)?;
-            let seen = PathSet::new(&paths);
-            conflicted.extend(scan.conflicted.into_iter().filter(|path| seen.has(path)));
-            let renames = files
+        let changes = SelectableChanges::read(attempt, paths, sides, staged)?;
+        let listed = &ids(&changes.staged) | &ids(&changes.unstaged);
+        let mut wanted = Vec::new();
+        if sides != Sides::Unstaged {
+            let named = selections.iter().flat_map(|selection| &selection.ids);
+            wanted.extend(named.map(|named| &named.wanted));
+        }
+        let mut files = staged_ids::attach(&mut attempt.loader, changes.staged, &wanted)?;
+        files.extend(changes.unstaged);
+        for folder in selections.iter().flat_map(|selection| &selection.paths) {
+            if let Some(path) = changes
+                .conflicted
                 .iter()
-                .map(|file| [&file.change.path, &file.change.old_path]);
-            let unseen: Vec<_> = renames
-                .filter(|[new, old]| seen.has(new) != seen.has(old))
-                .flatten()
-                .cloned()
-                .collect();
-            if !unseen.is_empty() {
-                unstaged = attempt
-                    .loader
-                    .scan(&Comparison::Unstaged, &[paths, unseen].concat());
+                .find(|path| path.is_within(folder))
+            {
+                return Err(not_writable(path, "has a merge conflict"));
             }
         }
-        let mut unstaged_files = attempt.loader.finish(&mut unstaged)?;
-        if let Some(Comparison::Staged { head }) = staged.filter(|_| sides == Sides::Either) {
-            drop_vanished_intents(attempt.repo, head, &files, &mut unstaged_files)?;
-        }
-        conflicted.extend(unstaged.conflicted);
-        let listed = &ids(&files) | &ids(&unstaged_files);
-        let wanted = selections
-            .iter()
-            .filter(|_| sides != Sides::Unstaged)
-            .flat_map(|selection| &selection.ids);
-        files = staged_ids::attach(
-            &mut attempt.loader,
-            files,
-            &wanted.map(|named| &named.wanted).collect::<Vec<_>>(),
-        )?;
-        files.extend(unstaged_files);
-        let mut checkpoints: BTreeSet<_> = selections
-            .iter()
-            .filter_map(|selection| selection.since.as_ref())
-            .collect();
-        if let Some(since) = checkpoints.pop_first() {
-            if !checkpoints.is_empty() {
-                return Err(Error::invalid(
-                    "The plan names several checkpoints as `since`.",
-                    "Make a call for each.",
-                ));
-            }
-            files = Divider::open(attempt.repo, attempt.root, since)?.divide_all(files)?;
+        let choice = SelectionSet {
+            sides,
+            selections,
+            hinted: &hinted,
+        };
+        if let Some(mut authorship) = since::authorship(attempt, selections)? {
+            files = divide_all(&mut authorship, attempt.root, files)?;
+            let chosen = choose(attempt, &mut files, &choice);
+            let note = since::note(&authorship, &files, selections);
+            chosen.map_err(|error| error.with_notes(note.clone()))?;
+            since::check_unambiguous(attempt, &authorship, selections)?;
+            since::check_not_entangled(&authorship, &files, selections)?;
+            attempt.outcome.notes.extend(note);
             attempt.outcome.names_all_files = true;
+        } else {
+            choose(attempt, &mut files, &choice)?;
         }
-        let whole: Vec<_> = selections
-            .iter()
-            .flat_map(|selection| selection.paths.iter().cloned())
-            .collect();
-        if let Some(path) = conflicted
-            .iter()
-            .find(|path| whole.iter().any(|folder| path.is_within(folder)))
-        {
-            return Err(not_writable(path, "has a merge conflict"));
-        }
-        choose(attempt, &mut files, sides, selections, &hinted)?;
 
         let touched: HashSet<_> = attempt.outcome.paths.iter().collect();
         let is_touched = |change: &FileChange| {
             touched.contains(&change.path) || touched.contains(&change.old_path)
         };
-        let untouched = untouched(
-            files.iter().filter(|file| is_touched(&file.change)),
-            &listed,
-        );
+        let touched_files = files.iter().filter(|file| is_touched(&file.change));
+        let untouched = untouched(touched_files, &listed);
         let frees_a_path = |change: &FileChange| {
             change.is_staged() && (change.new.is_none() || change.path != change.old_path)
         };
-        files.retain(|file| {
-            is_touched(&file.change) || (sides == Sides::Either && frees_a_path(&file.change))
-        });
-        let files = files
-            .into_iter()
-            .map(in_steps)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect();
+        let mut steps = Vec::new();
+        for file in files {
+            if is_touched(&file.change) || (sides == Sides::Either && frees_a_path(&file.change)) {
+                steps.extend(in_steps(file)?);
+            }
+        }
         Ok(Self {
-            files,
+            files: steps,
             sides,
             untouched,
             listed,
@@ -156,13 +115,18 @@ impl Selected {
         };
         let mut scan = attempt.loader.scan(staged, &[]);
         let mut files = attempt.loader.finish(&mut scan)?;
-        scan.conflicted.first().map_or(Ok(()), |path| {
-            Err(not_writable(path, "has a merge conflict"))
-        })?;
+        if let Some(path) = scan.conflicted.first() {
+            return Err(not_writable(path, "has a merge conflict"));
+        }
         if files.is_empty() {
             return Err(nothing_staged());
         }
-        choose(attempt, &mut files, Sides::Staged, &[everything], &[])?;
+        let choice = SelectionSet {
+            sides: Sides::Staged,
+            selections: &[everything],
+            hinted: &[],
+        };
+        choose(attempt, &mut files, &choice)?;
         attempt.outcome.names_all_files = true;
         Ok(Self {
             sides: Sides::Staged,
@@ -186,10 +150,10 @@ impl Selected {
     /// The same for the files at the outcome's paths, which it reads.
     pub fn of_outcome(attempt: &mut Attempt) -> Result<Self> {
         let mut listed = Vec::new();
-        for status in [Status::Staged, Status::Unstaged]
-            .into_iter()
-            .filter(|_| !attempt.outcome.paths.is_empty())
-        {
+        if attempt.outcome.paths.is_empty() {
+            return Ok(Self::of_listed(&listed));
+        }
+        for status in [Status::Staged, Status::Unstaged] {
             listed.extend(attempt.loader.files(
                 &attempt.repo.compare_status(status)?,
                 &attempt.outcome.paths,
@@ -287,7 +251,9 @@ impl Selected {
                 Sides::Commits => &mut attempt.outcome.remaining,
                 _ => &mut attempt.outcome.merged,
             };
-            list.extend((!patches.is_empty()).then_some(ListedPatches { file, patches }));
+            if !patches.is_empty() {
+                list.push(ListedPatches { file, patches });
+            }
         }
         let new = attempt
             .outcome
@@ -304,6 +270,54 @@ impl Selected {
             )
         }));
         Ok(())
+    }
+}
+
+/// The uncommitted changes that a selection may concern.
+struct SelectableChanges {
+    staged: Vec<FilePatches>,
+    unstaged: Vec<FilePatches>,
+    conflicted: Vec<RelPath>,
+}
+
+impl SelectableChanges {
+    /// Reads the files at `paths`, none meaning all, and the other halves of their staged renames.
+    fn read(
+        attempt: &mut Attempt,
+        mut paths: Vec<RelPath>,
+        sides: Sides,
+        staged_side: Option<&Comparison>,
+    ) -> Result<Self> {
+        let loader = &mut attempt.loader;
+        let mut unstaged_scan = loader.scan(&Comparison::Unstaged, &paths);
+        let mut staged = Vec::new();
+        let mut conflicted = Vec::new();
+        if let Some(side) = staged_side {
+            // A commit must know of every staged file that could be in the way of a new one.
+            let mut scan = loader.scan(side, if sides == Sides::Either { &[] } else { &paths });
+            staged = loader.finish(&mut scan)?;
+            let seen = PathSet::new(&paths);
+            conflicted.extend(scan.conflicted.into_iter().filter(|path| seen.has(path)));
+            let path_count = paths.len();
+            for FilePatches { change, .. } in &staged {
+                if seen.has(&change.path) != seen.has(&change.old_path) {
+                    paths.extend([change.path.clone(), change.old_path.clone()]);
+                }
+            }
+            if paths.len() > path_count {
+                unstaged_scan = loader.scan(&Comparison::Unstaged, &paths);
+            }
+        }
+        let mut unstaged = loader.finish(&mut unstaged_scan)?;
+        if let (Some(Comparison::Staged { head }), Sides::Either) = (staged_side, sides) {
+            drop_vanished_intents(attempt.repo, head, &staged, &mut unstaged)?;
+        }
+        conflicted.extend(unstaged_scan.conflicted);
+        Ok(Self {
+            staged,
+            unstaged,
+            conflicted,
+        })
     }
 }
 
@@ -334,7 +348,10 @@ fn drop_vanished_intents(
 pub(crate) fn nothing_staged() -> Error {
     Error::invalid(
         "Nothing is staged, and nothing was selected.",
-        r#"Select by `ids` or `paths` (["."] is everything)."#,
+        message!(
+            "Select by `ids` or `paths` ({} is everything).",
+            argument("paths").set_to(["."])
+        ),
     )
 }
 

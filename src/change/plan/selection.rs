@@ -33,6 +33,8 @@ pub(crate) struct Selection {
     pub filter: LineFilter,
     /// A checkpoint: only what was changed after it is taken.
     pub since: Option<String>,
+    /// Whether the caller gave `since` with no path and no ID.
+    pub is_since_alone: bool,
     /// Whether untracked files are left out.
     pub tracked: bool,
 }
@@ -44,6 +46,12 @@ pub(crate) type PatchPlace = (usize, usize);
 pub(crate) struct IdIndex(HashMap<String, Vec<PatchPlace>>);
 
 impl Selection {
+    /// Whether it may take some lines of a patch and leave others.
+    pub fn takes_lines(&self) -> bool {
+        let has_lines = |id: &SelectedId| id.wanted.lines.is_some() || id.text.is_some();
+        self.filter.is_given() || self.ids.iter().any(has_lines)
+    }
+
     /// Whether it takes every change to a tracked file, and so all that is staged.
     pub fn is_all_tracked(&self) -> bool {
         self.tracked

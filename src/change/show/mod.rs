@@ -3,3 +3,4 @@
 mod conflict_row;
 mod conflict_sides;
 pub(super) mod conflicts;
+pub(super) mod patches;

@@ -82,6 +82,15 @@ impl ArgumentReader {
                 }
                 continue;
             };
+            if self.writes && value == "" && matches!(name, "since" | "matching") {
+                return Err(Error::invalid(
+                    message!(
+                        "{} is empty, and without it the write would take more.",
+                        argument(name)
+                    ),
+                    "Give it a value, or leave it out.",
+                ));
+            }
             // Left out, a part of a selection would widen the write; empty, it is refused.
             if is_absent(&value)
                 && !(self.writes && matches!(name, "ids" | "patches" | "paths" | "commits"))

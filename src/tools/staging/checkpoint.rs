@@ -72,13 +72,16 @@ impl Tool for GitCheckpoint {
             ));
         }
         if self.list {
-            let (all, unreadable) = Checkpoint::all(&cx.repo()?);
+            let (all, unreadable) = Checkpoint::visible(cx)?;
             let note = (unreadable > 0).then(|| {
                 format!("{unreadable} more cannot be read: damaged, or from a newer morsel.")
             });
             let checkpoints = all
                 .into_iter()
-                .map(|Checkpoint { name, time, .. }| CheckpointRow { name, time })
+                .map(|checkpoint| CheckpointRow {
+                    name: checkpoint.shown_name().to_owned(),
+                    time: checkpoint.time,
+                })
                 .collect();
             return Ok(Page::new(CheckpointReply::List { checkpoints }).note(note));
         }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::matcher::Matcher;
+use crate::base::message::{argument, message};
 use crate::base::path::RelPath;
 use crate::change::{SelectedId, Selection};
 use crate::patch::{LineFilter, PatchRef};
@@ -25,7 +26,7 @@ pub(crate) struct Select {
     matching: Option<String>,
     /// A regex: leave out the changed lines that match, with their counterparts.
     excluding: Option<String>,
-    /// A checkpoint: keep only the lines changed after it. Alone, all of those.
+    /// A checkpoint: keep only the lines changed after it. With hooks, `start` is this conversation's lines.
     pub since: Option<String>,
 }
 
@@ -76,6 +77,7 @@ impl Select {
         let mut selection = Selection {
             filter,
             since: self.since.clone(),
+            is_since_alone: self.ids.is_none() && self.patches.is_none() && self.paths.is_none(),
             ..Selection::default()
         };
         if self.ids.is_none() && self.patches.is_none() {
@@ -92,17 +94,25 @@ impl Select {
             let (path, ids) = (cx.root().resolve(path)?, ids.as_deref().unwrap_or_default());
             if ids.is_empty() != *all {
                 return Err(Error::invalid(
-                    format!("The entry of `patches` for {path} needs either `ids` or `all`."),
+                    message!(
+                        "The entry of `patches` for {} needs either \"ids\" or \"all\".",
+                        path
+                    ),
                     "Give one of them.",
                 ));
             }
-            selection.paths.extend(all.then(|| path.clone()));
+            if *all {
+                selection.paths.push(path.clone());
+            }
             selection.ids.extend(named(ids, [path].into())?);
         }
         if selection.ids.is_empty() && selection.paths.is_empty() {
             return Err(Error::invalid(
                 "Nothing is selected.",
-                r#"Give `ids` from git_list_patches, or `paths` alone (["."] is everything)."#,
+                message!(
+                    "Give `ids` from <git_list_patches>, or `paths` alone ({} is everything).",
+                    argument("paths").set_to(["."])
+                ),
             ));
         }
         Ok(selection)

@@ -22,7 +22,7 @@ use crate::support::Scratch;
 
 /// A process that has ended.
 #[derive(Debug)]
-struct Ran {
+pub struct Ran {
     code: Option<i32>,
     stdout: String,
     stderr: String,
@@ -30,7 +30,7 @@ struct Ran {
 
 impl Ran {
     #[track_caller]
-    fn ok(self) -> String {
+    pub fn ok(self) -> String {
         assert_eq!((self.code, self.stderr.as_str()), (Some(0), ""), "{self:?}");
         self.stdout
     }
@@ -56,7 +56,7 @@ fn run(command: &mut Command) -> Ran {
     run_with(command, b"")
 }
 
-fn run_with(command: &mut Command, input: &[u8]) -> Ran {
+pub fn run_with(command: &mut Command, input: &[u8]) -> Ran {
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -78,7 +78,7 @@ fn morsel(scratch: &Scratch, words: &[&str]) -> Ran {
 }
 
 /// A shell that finds the binary as `morsel`.
-fn shell(scratch: &Scratch, line: &str) -> Command {
+pub fn shell(scratch: &Scratch, line: &str) -> Command {
     let mut command = scratch.command("sh");
     command.args(["-c", line]).env(
         "PATH",

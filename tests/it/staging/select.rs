@@ -342,3 +342,39 @@ fn a_stale_error_says_where_the_id_is() {
         .contains(" is in f,")
     );
 }
+
+#[test]
+fn a_folder_leaves_an_untracked_denied_file_alone_and_its_path_or_id_takes_it() {
+    let repo = edited(&[2]);
+    repo.write(".env", "KEY=1\n");
+    repo.write("keys/server.pem", "secret\n");
+    insta::assert_snapshot!(repo.shown("git_discard", json!({"paths": ["."]})), @"
+    Discarded 1 patch in f (operation 1).
+    warning: Left alone, as untracked and on the deny list: .env, keys/server.pem. Its own path takes it.
+    ");
+    insta::assert_snapshot!(repo.shown("git_commit", json!({"paths": ["keys"], "message": "m"})), @"
+    error (invalid_argument): The selection has no changed line. Left alone, as untracked and on the deny list: keys/server.pem. Its own path takes it.
+    hint: git_list_patches shows what there is to select.
+    ");
+    repo.call("git_stage_patch", json!({"paths": [".env"]}));
+    repo.call(
+        "git_stage_patch",
+        json!({"ids": repo.ids_of(json!({"files": "keys"}))}),
+    );
+    assert_eq!(
+        repo.git(&["status", "--porcelain"]),
+        "A  .env\nA  keys/server.pem\n"
+    );
+}
+
+#[test]
+fn a_regex_leaves_alone_a_text_whose_lines_it_cannot_see() {
+    let repo = edited(&[2]);
+    repo.write(".git/info/attributes", "settings -diff\n");
+    repo.write("settings", "SECRET\n");
+    let selection = json!({"paths": ["."], "excluding": "SECRET"});
+    insta::assert_snapshot!(repo.shown("git_stage_patch", selection), @"
+    Staged 1 patch in f (operation 1).
+    warning: Left alone, as the regex sees no lines in it: settings. Its ID takes it.
+    ");
+}

@@ -1,6 +1,7 @@
 //! Checkpoints, and `since` in diffs, listings and writes.
 
 use fastrand::Rng;
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{edited, with_edits};
@@ -85,14 +86,16 @@ fn later_lines_are_committed_or_discarded_and_earlier_ones_stay() {
 }
 
 #[test]
-fn a_line_changed_before_and_after_is_a_conflict() {
+fn a_line_changed_before_and_after_is_no_part_of_a_commit_and_a_discard_restores_it() {
     let repo = edited(&[2]);
     checkpoint(&repo);
     repo.edit("f", "edit 2", "again");
-    assert!(
-        repo.refused("git_discard", json!({"since": "start"}), "conflict")
-            .contains("f:2 ")
-    );
+    assert_snapshot!(repo.shown("git_commit", json!({"since": "start", "message": "m"})), @"
+    error (conflict): f:2 (6d016f2c748f) was changed both before and after the checkpoint.
+    hint: Its changes cannot be told apart. Select the others by `ids` or `paths`, and this one without `since`.
+    ");
+    repo.call("git_discard", json!({"since": "start"}));
+    assert_eq!(repo.read("f"), with_edits(&[2]));
 }
 
 #[test]
@@ -130,7 +133,7 @@ fn a_checkpoint_outlives_gc_and_undo_and_is_named_clearly() {
         diff.contains("-committed") && diff.contains("-edit 2"),
         "{diff}"
     );
-    assert_eq!(repo.json("git_undo", json!({"list": true}))["total"], 1);
+    assert_eq!(repo.json("git_undo", json!({"list": true}))["total"], 2);
     assert!(
         repo.refused("git_diff", json!({"since": "begin"}), "not_found")
             .contains("start")
@@ -158,10 +161,9 @@ fn a_rename_does_not_make_earlier_work_later() {
     repo.call("git_discard", json!({"since": "start"}));
     assert_eq!(repo.read("g"), with_edits(&[5]));
     std::fs::rename(repo.root.join("notes"), repo.root.join("moved")).unwrap();
-    assert!(
-        repo.refused("git_discard", json!({"since": "start"}), "conflict")
-            .contains("moved")
-    );
+    repo.call("git_discard", json!({"since": "start"}));
+    assert_eq!(repo.read("notes"), "mine\n");
+    assert!(!repo.root.join("moved").exists());
 }
 
 #[test]
@@ -232,4 +234,18 @@ fn a_checkpoint_that_cannot_be_read_is_counted_and_keeps_its_objects() {
         repo.json("git_list_patches", json!({"since": "start"}))["total"],
         1
     );
+}
+
+#[test]
+fn an_empty_since_or_matching_widens_no_write() {
+    let repo = edited(&[2]);
+    assert_snapshot!(repo.shown("git_discard", json!({"since": "", "paths": ["f"]})), @"
+    error (invalid_argument): `since` is empty, and without it the write would take more.
+    hint: Give it a value, or leave it out.
+    ");
+    let plan = json!({"commits": [{"matching": "", "paths": ["f"], "message": "m"}]});
+    assert_snapshot!(repo.shown("git_commit", plan), @"
+    error (invalid_argument): `matching` is empty, and without it the write would take more.
+    hint: Give it a value, or leave it out.
+    ");
 }

@@ -20,6 +20,13 @@ pub fn run() -> ExitCode {
         .unwrap_or_else(|error| subcommands::advise(error, named_subcommand().as_deref()).exit());
     let (name, own) = matches.subcommand().expect("a subcommand is required");
     let levels = [&matches, own];
+    if install::is_hook(name) {
+        // A hook must not fail, not even for a bad setting.
+        if let Ok(settings) = Settings::read(levels) {
+            install::run_hook(name, own, &settings);
+        }
+        return ExitCode::SUCCESS;
+    }
     let terminal = Terminal::new(levels);
     let outcome = Settings::read(levels).and_then(|settings| match name {
         "call" => call::run(own, &settings, &terminal),
@@ -27,7 +34,6 @@ pub fn run() -> ExitCode {
         #[cfg(feature = "mcp")]
         "mcp" => crate::mcp::run(own, &settings),
         "install" | "uninstall" => install::run(name == "install", own, &settings, &terminal),
-        "session-start" => install::session_start(own, &settings),
         "completions" => print_completions(own),
         "man" => print_manual(own),
         _ => subcommands::run(name, own, &settings, &terminal),
@@ -50,7 +56,6 @@ fn command() -> Command {
         crate::mcp::command(),
         install::install_command(),
         install::uninstall_command(),
-        install::session_start_command(),
         completions(),
         manual(),
     ];
@@ -64,6 +69,7 @@ fn command() -> Command {
         .arg_required_else_help(true)
         .subcommands(subcommands::commands())
         .subcommands(others.map(|command| command.defer(with_shared_flags)))
+        .subcommands(install::hook_commands().map(|command| command.defer(with_shared_flags)))
         .after_help(examples(&[
             "morsel read src/app.py --symbol Flask.run # one definition of a long file",
             "morsel show HEAD # every file of a commit, within the budget",

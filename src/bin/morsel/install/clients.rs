@@ -1,5 +1,6 @@
 //! The table of clients: where each keeps its servers, skills, instructions and hooks, and in what form.
 
+use super::events::{self, ToolHooks};
 use super::places::Base::{self, Applications, ClineData, Home, Named, Zed};
 use super::places::{Place, XDG};
 
@@ -12,7 +13,9 @@ pub struct Client {
     pub skills: Place,
     pub instructions: Place,
     /// Its hook for the start of a conversation, if it has one.
-    pub hook: Option<(Hook, Place)>,
+    pub hook: Option<(HookFormat, Place)>,
+    /// Its hooks around tools, if morsel records steps from them. They go in the same file.
+    pub tool_hooks: Option<&'static ToolHooks>,
     /// What the user does next.
     pub then: &'static str,
 }
@@ -32,7 +35,7 @@ pub enum Style {
 
 /// How it spells a hook.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Hook {
+pub enum HookFormat {
     /// `hooks.SessionStart` lists groups, each with its `hooks`.
     Grouped,
     /// `hooks.sessionStart` lists the commands, and the file has a `version`.
@@ -73,9 +76,10 @@ pub const CLIENTS: [Client; 11] = [
             &[(CLAUDE, "CLAUDE.md")],
         ),
         hook: Some((
-            Hook::Grouped,
+            HookFormat::Grouped,
             place(&[".claude/settings.json"], &[(CLAUDE, "settings.json")]),
         )),
+        tool_hooks: Some(&events::CLAUDE_CODE),
         then: "Start Claude Code, and approve the server if it asks.",
     },
     Client {
@@ -87,6 +91,7 @@ pub const CLIENTS: [Client; 11] = [
         instructions: place(&[], &[(Home, ".agents/AGENTS.md")]),
         // Its TaskStart runs before every turn.
         hook: None,
+        tool_hooks: None,
         then: "Start Cline. The server works in that root whichever project is open, so install again to change it.",
     },
     Client {
@@ -97,9 +102,10 @@ pub const CLIENTS: [Client; 11] = [
         skills: SHARED_SKILLS,
         instructions: place(&["AGENTS.md"], &[(CODEX, "AGENTS.md")]),
         hook: Some((
-            Hook::Grouped,
+            HookFormat::Grouped,
             place(&[".codex/hooks.json"], &[(CODEX, "hooks.json")]),
         )),
+        tool_hooks: Some(&events::CODEX),
         then: "Start Codex, and trust the project and any hook if it asks.",
     },
     Client {
@@ -114,12 +120,13 @@ pub const CLIENTS: [Client; 11] = [
         skills: SHARED_SKILLS,
         instructions: place(&["AGENTS.md"], &[(COPILOT, "copilot-instructions.md")]),
         hook: Some((
-            Hook::Flat,
+            HookFormat::Flat,
             place(
                 &[".github/hooks/morsel.json"],
                 &[(COPILOT, "hooks/morsel.json")],
             ),
         )),
+        tool_hooks: None,
         then: "Start Copilot CLI, and trust the folder if it asks.",
     },
     Client {
@@ -130,9 +137,10 @@ pub const CLIENTS: [Client; 11] = [
         skills: SHARED_SKILLS,
         instructions: place(&["AGENTS.md"], &[]),
         hook: Some((
-            Hook::Flat,
+            HookFormat::Flat,
             place(&[".cursor/hooks.json"], &[(Home, ".cursor/hooks.json")]),
         )),
+        tool_hooks: None,
         then: "Turn the server on in Cursor's MCP settings.",
     },
     Client {
@@ -142,7 +150,8 @@ pub const CLIENTS: [Client; 11] = [
         style: Style::Plain,
         skills: place(&[".agents/skills"], &[(GEMINI_HOME, ".agents/skills")]),
         instructions: place(&["GEMINI.md"], &[(GEMINI_HOME, ".gemini/GEMINI.md")]),
-        hook: Some((Hook::Grouped, GEMINI_SETTINGS)),
+        hook: Some((HookFormat::Grouped, GEMINI_SETTINGS)),
+        tool_hooks: Some(&events::GEMINI),
         then: "Start Gemini CLI, and trust the folder if it asks.",
     },
     // As a plugin, since its config.yaml has neither projects nor hooks.
@@ -157,12 +166,13 @@ pub const CLIENTS: [Client; 11] = [
         skills: SHARED_SKILLS,
         instructions: place(&["AGENTS.md"], &[(GOOSE_HOME, ".agents/AGENTS.md")]),
         hook: Some((
-            Hook::Grouped,
+            HookFormat::Grouped,
             place(
                 &[".agents/plugins/morsel/hooks/hooks.json"],
                 &[(GOOSE_HOME, ".agents/plugins/morsel/hooks/hooks.json")],
             ),
         )),
+        tool_hooks: None,
         then: "Start a new Goose session at the top of the project.",
     },
     Client {
@@ -184,12 +194,13 @@ pub const CLIENTS: [Client; 11] = [
             &[(XDG, "kilo/AGENTS.md"), (Home, ".claude/CLAUDE.md")],
         ),
         hook: Some((
-            Hook::Module,
+            HookFormat::Module,
             place(
                 &[".kilo/plugins/morsel.js"],
                 &[(XDG, "kilo/plugins/morsel.js")],
             ),
         )),
+        tool_hooks: None,
         then: "Start Kilo Code.",
     },
     Client {
@@ -209,12 +220,13 @@ pub const CLIENTS: [Client; 11] = [
             &[(XDG, "opencode/AGENTS.md"), (Home, ".claude/CLAUDE.md")],
         ),
         hook: Some((
-            Hook::Module,
+            HookFormat::Module,
             place(
                 &[".opencode/plugins/morsel.js"],
                 &[(XDG, "opencode/plugins/morsel.js")],
             ),
         )),
+        tool_hooks: None,
         then: "Start opencode.",
     },
     Client {
@@ -231,12 +243,13 @@ pub const CLIENTS: [Client; 11] = [
             &[(Home, ".copilot/copilot-instructions.md")],
         ),
         hook: Some((
-            Hook::Flat,
+            HookFormat::Flat,
             place(
                 &[".github/hooks/morsel.json"],
                 &[(Home, ".copilot/hooks/morsel.json")],
             ),
         )),
+        tool_hooks: None,
         then: "Open the chat in VS Code, and trust the server if it asks.",
     },
     Client {
@@ -261,6 +274,7 @@ pub const CLIENTS: [Client; 11] = [
             &[(Zed, "AGENTS.md")],
         ),
         hook: None,
+        tool_hooks: None,
         then: "Open the agent panel in Zed, and trust the project if it asks.",
     },
 ];

@@ -23,7 +23,7 @@ pub fn install_command() -> Command {
             ),
             switch(
                 "hooks",
-                "Also take the `start` checkpoint when a conversation begins",
+                "Also record which conversation wrote each line, and what its shell destroys",
             ),
             switch(
                 "force",
@@ -41,7 +41,7 @@ pub fn uninstall_command() -> Command {
         .about("Take all that `install` added out of an agent")
         .args([
             switch("instructions", "Take out just the block of instructions"),
-            switch("hooks", "Take out just the hook"),
+            switch("hooks", "Take out just the hooks"),
             switch("force", "Also remove what you have edited"),
         ])
         .after_help(examples(&[

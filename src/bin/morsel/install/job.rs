@@ -7,6 +7,7 @@ use morsel::{ErrorKind, Toolbox};
 use super::clients::{CLIENTS, Client};
 use super::config::Config;
 use super::files::{Change, Files, is_same};
+use super::hooks::{HookGoal, HookPlan};
 use super::places::{Scope, in_use};
 use super::stamp::{self, MARKDOWN};
 use super::{entry, hooks, instructions};
@@ -65,7 +66,7 @@ impl Job<'_> {
         }
         self.plan_skills(true)?;
         self.plan_instructions(Some(&instructions::block(&served)))?;
-        self.plan_hook(true)?;
+        self.plan_hooks(true)?;
         Ok(words)
     }
 
@@ -80,7 +81,7 @@ impl Job<'_> {
             self.plan_instructions(None)?;
         }
         if everything || self.hooks {
-            self.plan_hook(false)?;
+            self.plan_hooks(false)?;
         }
         Ok(())
     }
@@ -124,9 +125,10 @@ impl Job<'_> {
         let stays = !wanted && self.is_shared(&folder, folder_of);
         for skill in SKILLS {
             let file = self.files.open(folder.join(skill.name).join("SKILL.md"))?;
-            match stays {
-                true => file.kept = file.before.as_ref().and(Some(SHARED)),
-                false => stamp::plan_file(file, skill.text, MARKDOWN, wanted, self.force),
+            if !stays {
+                stamp::plan_file(file, skill.text, MARKDOWN, wanted, self.force);
+            } else if file.before.is_some() {
+                file.kept = Some(SHARED);
             }
         }
         Ok(())
@@ -138,54 +140,63 @@ impl Job<'_> {
         let mut paths = instructions::paths(client, scope);
         paths.retain(|path| self.has(path, |text| text.lines().any(instructions::is_opening)));
         if self.instructions && block.is_some() {
-            let path = instructions::path(client, scope);
-            let note = || {
-                format!(
+            match instructions::path(client, scope) {
+                Some(path) => paths.push(path),
+                None => self.notes.push(format!(
                     "{} has no file of instructions for all projects, so none were added.",
                     client.name
-                )
-            };
-            self.notes.extend(path.is_none().then(note));
-            paths.extend(path);
+                )),
+            }
         }
         for path in paths {
             let stays = block.is_none()
                 && !self.instructions
                 && self.is_shared(&path, |other| instructions::path(other, scope));
             let file = self.files.open(path)?;
-            match stays {
-                true => file.kept = Some(SHARED),
-                false => instructions::plan(file, block, self.force, scope)?,
+            if stays {
+                file.kept = Some(SHARED);
+            } else {
+                instructions::plan(file, block, self.force, scope)?;
             }
         }
         Ok(())
     }
 
-    /// The same for the hook.
-    fn plan_hook(&mut self, wanted: bool) -> Result<(), Failure> {
-        let (client, scope, adds) = (self.client, self.scope, wanted && self.hooks);
-        let Some((form, place)) = &client.hook else {
-            let note = || {
-                format!(
-                    "{} has no hook for the start of a conversation, so none was added.",
-                    client.name
-                )
-            };
-            self.notes.extend(adds.then(note));
+    /// The same for the hooks.
+    fn plan_hooks(&mut self, is_wanted: bool) -> Result<(), Failure> {
+        let client = self.client;
+        let goal = match (is_wanted, self.hooks) {
+            (true, true) => HookGoal::Add,
+            (true, false) => HookGoal::Renew,
+            (false, _) => HookGoal::Remove,
+        };
+        let name = client.name;
+        let Some((format, place)) = &client.hook else {
+            if goal == HookGoal::Add {
+                let note = format!(
+                    "{name} has no hook for the start of a conversation, so none was added."
+                );
+                self.notes.push(note);
+            }
             return Ok(());
         };
-        let path = in_use(&place.paths(scope)).expect("a hook has a place in each scope");
-        if adds || self.has(&path, |text| hooks::is_in(text, client)) {
-            hooks::plan(
-                self.files.open(path)?,
-                client,
-                *form,
-                scope,
-                wanted,
-                self.force,
-            )?;
+        if goal == HookGoal::Add && client.tool_hooks.is_none() {
+            self.notes.push(format!(
+                "morsel records no steps from {name}, so there `start` selects by time, and a shell's losses cannot be undone."
+            ));
         }
-        Ok(())
+        let path = in_use(&place.paths(self.scope)).expect("a hook has a place in each scope");
+        if goal != HookGoal::Add && !self.has(&path, |text| hooks::is_in(text, client)) {
+            return Ok(());
+        }
+        let plan = HookPlan {
+            client,
+            format: *format,
+            scope: self.scope,
+            goal,
+            force: self.force,
+        };
+        plan.apply(self.files.open(path)?)
     }
 
     /// A file that cannot be read has nothing of morsel's, and must not fail a run that did not ask for it.

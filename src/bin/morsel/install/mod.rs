@@ -1,9 +1,10 @@
-//! Puts the server, the skills, the instructions and the hook into a client's files, and takes them out.
+//! Puts the server, the skills, the instructions and the hooks into a client's files, and takes them out.
 
 mod clients;
 mod command;
 mod config;
 mod entry;
+mod events;
 mod files;
 mod hooks;
 mod instructions;
@@ -17,4 +18,4 @@ mod stamp;
 mod toml;
 
 pub use command::{install_command, run, uninstall_command};
-pub use session::{session_start, session_start_command};
+pub use session::{hook_commands, is_hook, run_hook};

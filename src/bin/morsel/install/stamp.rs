@@ -11,9 +11,6 @@ pub const EDITED: &str = "it is not as morsel wrote it; see --force";
 
 const LABEL: &str = "written by morsel install, ";
 
-/// The hashes of the skills of 0.1.0, which had no stamp.
-const UNSTAMPED: [&str; 3] = ["464c1de97ba1", "b09417102023", "17b56814da24"];
-
 /// What opens and closes a comment.
 pub type Comment = [&'static str; 2];
 pub const MARKDOWN: Comment = ["<!-- ", " -->"];
@@ -35,7 +32,7 @@ pub fn is_untouched(text: &str, comment: Comment) -> bool {
         .trim_end()
         .replace("\r\n", "\n");
     let body = text.rsplit_once('\n').map_or("", |(body, _)| body);
-    stamped(body, comment) == text || UNSTAMPED.contains(&hash(&text).as_str())
+    stamped(body, comment) == text
 }
 
 /// Plans a file that is all morsel's: it gets `text` if it is `wanted`, and else goes.

@@ -14,8 +14,8 @@ use crate::change::history::plan::Model;
 use crate::change::history::stack::Stack;
 use crate::change::history::trees::by_lines::StackFiles;
 use crate::change::list::sides::Sides;
-use crate::change::ops::lookup::find_all;
 use crate::change::ops::outcome::Notes;
+use crate::change::plan::lookup::find_all;
 use crate::change::plan::selection::{self, SelectedId, Selection};
 use crate::git::{CommitObject, Oid, commit_name};
 

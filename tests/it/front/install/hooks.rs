@@ -131,8 +131,9 @@ fn a_hook_that_the_user_edited_stays_and_an_old_one_is_renewed() {
     scratch.write(SETTINGS, &edited);
     for line in ["install claude-code --hooks", "uninstall claude-code"] {
         assert!(morsel(&scratch, line).ok().contains("see --force"));
-        assert_eq!(scratch.read(SETTINGS), edited);
+        assert!(command(&scratch, SETTINGS).ends_with("&& mine"));
     }
+    assert_eq!(scratch.read(SETTINGS), edited);
 }
 
 #[test]

@@ -441,7 +441,7 @@ fn a_users_files_follow_the_clients_variable() {
 
 #[test]
 fn the_plugin_and_the_extension_are_this_version_with_every_toolset() {
-    for file in [".claude-plugin/plugin.json", "gemini-extension.json"] {
+    for file in ["plugin/.claude-plugin/plugin.json", "gemini-extension.json"] {
         let text = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
         let manifest: Value = serde_json::from_slice(&text).unwrap();
         assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"), "{file}");

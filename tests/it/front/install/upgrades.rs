@@ -10,7 +10,6 @@ const SKILL: &str = ".claude/skills/git-history/SKILL.md";
 
 #[test]
 fn a_skill_that_some_morsel_wrote_is_replaced_unless_edited() {
-    let released = include_str!("../../../fixtures/skill-0.1.0.md");
     let hash = String::from_iter(
         Sha1::digest("Other.")[..6]
             .iter()
@@ -20,7 +19,7 @@ fn a_skill_that_some_morsel_wrote_is_replaced_unless_edited() {
     let scratch = Scratch::folder();
     morsel(&scratch, "install claude-code").ok();
     let current = scratch.read(SKILL);
-    for old in [released, &stamped] {
+    for old in [stamped.as_str(), &current.clone()] {
         let (added_to, changed) = (format!("{old}Mine.\n"), format!("Mine. {old}"));
         for (text, expected) in [
             (old, current.as_str()),

@@ -12,7 +12,7 @@ use crate::change::plan::selection::{self, IdIndex, PatchPlace, SelectedId, Sele
 use crate::git::{Comparison, LargeFiles};
 
 /// The paths to diff, none meaning all; and the files in which the IDs were last listed.
-pub(super) fn where_to_look(
+pub(crate) fn where_to_look(
     loader: &PatchLoader,
     selections: &[&Selection],
 ) -> (Vec<RelPath>, Vec<Vec<RelPath>>) {

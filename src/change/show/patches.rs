@@ -4,19 +4,21 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::list::cursor::PatchCursor;
-use super::list::file::{Age, FilePatches};
-use super::list::loader::PatchLoader;
-use super::list::sides::Sides;
-use super::list::since::Divider;
-use super::list::view::{self, PatchDetail, PatchView, Shown};
-use super::ops::lookup::{find_all, look_up};
-use super::plan::selection::SelectedId;
 use crate::base::error::{Error, Result};
 use crate::base::matcher::Matcher;
+use crate::base::message::{Message, argument, message};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put, some_of};
+use crate::change::list::cursor::PatchCursor;
+use crate::change::list::file::{Age, FilePatches};
+use crate::change::list::loader::PatchLoader;
+use crate::change::list::sides::Sides;
+use crate::change::list::since::{divide_all, left_alone};
+use crate::change::list::view::{self, PatchDetail, PatchView, Shown};
+use crate::change::plan::lookup::{find_all, look_up};
+use crate::change::plan::selection::SelectedId;
+use crate::conversation::Authorship;
 use crate::git::{Comparison, LargeFiles, Status};
 use crate::reply::Budget;
 use crate::reply::{Body, Page, Pager};
@@ -60,6 +62,8 @@ struct PatchListing<'a> {
     conflicted: Vec<RelPath>,
     /// The files in which `pattern` was not tried.
     unsearched: Vec<RelPath>,
+    /// What `since` passed over.
+    since_note: Option<String>,
 }
 
 pub(crate) fn list_patches(
@@ -70,7 +74,7 @@ pub(crate) fn list_patches(
     let (repo, root) = (workspace.repo()?, workspace.root());
     let (comparison, sides, noun) = match (request.revision, request.status) {
         (Some(_), Status::Staged) => {
-            let message = "`revision` and `status` name two sides.";
+            let message = message!("`revision` and `status` name two sides.");
             return Err(Error::invalid(message, "Give one of them."));
         }
         (Some(revision), _) => (repo.compare_revision(revision)?, Sides::Commits, "patch"),
@@ -92,14 +96,10 @@ pub(crate) fn list_patches(
         total: 0,
         conflicted: Vec::new(),
         unsearched: Vec::new(),
+        since_note: None,
     };
     if let Some(since) = listing.request.since {
-        listing.divide(
-            &mut loader,
-            &comparison,
-            sides,
-            &mut Divider::open(&repo, root, since)?,
-        )?;
+        listing.divide(&mut loader, &comparison, sides, since)?;
     } else if listing.by_id {
         listing.look_up(&mut loader, &comparison, sides)?;
     } else {
@@ -116,12 +116,16 @@ pub(crate) fn list_patches(
     let mut page = listing.fit();
     if listing.total == 0 && sides == Sides::Unstaged {
         let staged = repo.differing(&repo.compare_status(Status::Staged)?)?.len();
-        page = page.note((staged > 0).then(|| {
-            format!(
-                "{} listed with `status` staged.",
-                count(staged, "file") + if staged == 1 { " is" } else { " are" }
-            )
-        }));
+        if staged > 0 {
+            let verb = if staged == 1 { "is" } else { "are" };
+            let side = argument("status").set_to("staged");
+            page = page.note(message!(
+                "{} {} listed with {}.",
+                count(staged, "file"),
+                verb,
+                side
+            ));
+        }
     }
     if sides != Sides::Commits && !workspace.options().read_only {
         let by_file = page.body.patches.chunk_by(|a, b| a.path == b.path);
@@ -149,33 +153,36 @@ impl PatchListing<'_> {
         Ok(())
     }
 
-    /// Finds the patches that were made after a checkpoint.
+    /// Finds the patches that `since` means.
     fn divide(
         &mut self,
         loader: &mut PatchLoader,
         comparison: &Comparison,
         sides: Sides,
-        divider: &mut Divider,
+        since: &str,
     ) -> Result<()> {
         if sides == Sides::Commits {
             return Err(Error::invalid(
-                "`since` does not go with `revision`.",
+                message!("`since` does not go with `revision`."),
                 "Give one of them.",
             ));
         }
         let mut scan = loader.scan(comparison, &self.request.paths);
-        let files = divider.divide_all(loader.finish(&mut scan)?)?;
-        let mut places = match self.by_id {
-            true => find_all(
-                &files,
-                sides,
-                &self.request.ids.iter().collect::<Vec<_>>(),
-                &[],
-            )?,
-            false => (0..files.len())
-                .flat_map(|at| (0..files[at].patches.len()).map(move |index| (at, index)))
-                .collect(),
-        };
+        let mut authorship = Authorship::since(self.workspace, since)?;
+        let files = divide_all(
+            &mut authorship,
+            self.workspace.root(),
+            loader.finish(&mut scan)?,
+        )?;
+        self.since_note = left_alone(&authorship, &files, |_| true, &[Age::Earlier]);
+        let mut places = Vec::new();
+        if self.by_id {
+            places = find_all(&files, sides, &Vec::from_iter(&self.request.ids), &[])?;
+        } else {
+            for (at, file) in files.iter().enumerate() {
+                places.extend((0..file.patches.len()).map(|index| (at, index)));
+            }
+        }
         places.retain(|(at, index)| files[*at].patches[*index].age != Age::Earlier);
         places.sort_unstable();
         self.conflicted = scan.conflicted;
@@ -287,7 +294,7 @@ impl PatchListing<'_> {
                 .iter_mut()
                 .for_each(|view| view.indexed = false);
             return self.pager.budget.first_fitting([
-                bare.note("`ids` shows a patch with the index of each line.".to_owned())
+                bare.note(message!("`ids` shows a patch with the index of each line."))
             ]);
         }
         BRIEF_CONTEXT
@@ -399,47 +406,53 @@ impl PatchListing<'_> {
         detail: PatchDetail,
         rest: Option<PatchCursor>,
     ) -> Page<PatchList> {
-        let (noun, total, mut notes) = (self.noun, self.total, Vec::new());
+        let (noun, total) = (self.noun, self.total);
+        let mut notes: Vec<Message> = Vec::new();
         if patches.len() < total && !patches.is_empty() {
             let last = self.skipped + patches.len();
-            notes.push(format!("Showing {} to {last}.", self.skipped + 1));
+            notes.push(format!("Showing {} to {last}.", self.skipped + 1).into());
         }
         if detail.context < self.context() {
-            notes.push("Context is left out to fit; `files` or `ids` brings it back.".to_owned());
-        }
-        notes.push(match patches.iter().filter(|view| view.shortened).count() {
-            0 => String::new(),
-            _ if self.by_id && detail.chars < usize::MAX => {
-                "A line is cut; git_diff_file or read_file shows all of it.".to_owned()
-            }
-            _ if self.by_id => "The patch's lines are paged.".to_owned(),
-            cut => format!("{} shortened; `ids` shows one whole.", count(cut, "patch")),
-        });
-        notes.push(match self.conflicted.as_slice() {
-            [] => String::new(),
-            [only] => format!("Not listed, for a merge conflict: {only}."),
-            [first, others @ ..] => format!(
-                "Not listed, for a merge conflict: {first} and {} more (see git_list_conflicts).",
-                others.len()
-            ),
-        });
-        if total == 0 && !self.unsearched.is_empty() {
-            notes.push(format!(
-                "Not searched, as binary, denied or large: {}.",
-                some_of(self.unsearched.iter())
+            notes.push(message!(
+                "Context is left out to fit; `files` or `ids` brings it back."
             ));
         }
-        notes.extend(
-            self.request
-                .since
-                .map(|_| "Changed after the checkpoint; select with the same `since`.".to_owned()),
-        );
+        match patches.iter().filter(|view| view.shortened).count() {
+            0 => {}
+            _ if self.by_id && detail.chars < usize::MAX => {
+                notes.push(message!(
+                    "A line is cut; <git_diff_file> or <read_file> shows all of it."
+                ));
+            }
+            _ if self.by_id => notes.push("The patch's lines are paged.".into()),
+            cut => notes.push(message!(
+                "{} shortened; `ids` shows one whole.",
+                count(cut, "patch")
+            )),
+        }
+        match self.conflicted.as_slice() {
+            [] => {}
+            [only] => notes.push(format!("Not listed, for a merge conflict: {only}.").into()),
+            [first, others @ ..] => notes.push(message!(
+                "Not listed, for a merge conflict: {} and {} more (see <git_list_conflicts>).",
+                first,
+                others.len()
+            )),
+        }
+        if total == 0 && !self.unsearched.is_empty() {
+            let files = some_of(self.unsearched.iter());
+            notes.push(format!("Not searched, as binary, denied or large: {files}.").into());
+        }
         let list = PatchList {
             noun,
             total,
             patches,
         };
-        self.pager.page(list, rest).notes(notes)
+        let mut page = self.pager.page(list, rest).notes(notes);
+        if self.request.since.is_some() && total > 0 {
+            page = page.note(message!("Select with the same `since`."));
+        }
+        page.note(self.since_note.clone())
     }
 }
 

@@ -1,0 +1,328 @@
+//! A discard with `since`: its patches lead from the files without the caller's changes to the files as they are.
+//!
+//! A plain discard goes back to the index. This goes back to what was there, so another hand's uncommitted lines that
+//! the caller deleted, moved or reformatted return.
+
+use std::collections::{HashMap, HashSet};
+
+use super::choose::{SelectionSet, choose};
+use super::session::Attempt;
+use super::since::{self, place};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::message::message;
+use crate::base::path::RelPath;
+use crate::base::wording::some_of;
+use crate::change::errors::not_writable;
+use crate::change::list::file::{Age, FileChange, FilePatches, Patch, PatchPart};
+use crate::change::list::sides::Sides;
+use crate::change::list::since::divide_all;
+use crate::change::plan::selection::Selection;
+use crate::conversation::{Authorship, Reversal, ReversalScope, Reversed};
+use crate::git::{Comparison, LargeFiles, Oid, Status, TreeEntry};
+use crate::patch::{Edits, hex_digest};
+use crate::source::RawFile;
+
+/// The chosen changes of a discard with `since`.
+pub(super) struct Reversing {
+    pub files: Vec<FilePatches>,
+    /// The very bytes and permissions of the files that go back whole.
+    pub exact: HashMap<RelPath, RawFile>,
+}
+
+pub(super) fn select(
+    attempt: &mut Attempt,
+    selection: &Selection,
+    given: &str,
+) -> Result<Reversing> {
+    attempt.repo.control().report("Reading the changes");
+    let mut authorship = Authorship::since(attempt.workspace, given)?;
+    if selection.takes_lines() {
+        attempt.loader.large_files = LargeFiles::All;
+    }
+    let mut scan = attempt.loader.scan(&Comparison::Unstaged, &[]);
+    let unstaged = attempt.loader.finish(&mut scan)?;
+    let mut listed = divide_all(&mut authorship, attempt.root, unstaged)?;
+    let is_selected = |path: &RelPath| selection.paths.iter().any(|folder| path.is_within(folder));
+    if let Some(path) = scan.conflicted.iter().find(|path| is_selected(path)) {
+        return Err(not_writable(path, "has a merge conflict"));
+    }
+
+    let mut named: HashSet<RelPath> = selection.paths.iter().cloned().collect();
+    for file in &listed {
+        let is_named = |patch: &Patch| patch.age == Age::Unsure && since::names(selection, patch);
+        if file.patches.iter().any(is_named) {
+            named.insert(file.change.path.clone());
+        }
+    }
+    let mut reversals = authorship.reversals(&ReversalScope {
+        keeps_staged: true,
+        takes_unsure: &|path| named.contains(path),
+    })?;
+    reversals.retain(|reversal| {
+        !scan.conflicted.contains(&reversal.path) && !attempt.root.is_denied(&reversal.path)
+    });
+    let overwritten = reversals
+        .iter()
+        .filter(|reversal| is_selected(&reversal.path));
+    check_not_overwritten(overwritten)?;
+    reversals.retain(Reversal::changes_something);
+
+    let mut files = Vec::new();
+    let mut old_contents = Vec::new();
+    for reversal in &reversals {
+        let same_file = listed.iter().find(|file| file.change.path == reversal.path);
+        let (mut file, old_content) = as_patches(attempt, &mut authorship, reversal, same_file);
+        if let (Some(same_file), false) = (same_file, selection.takes_lines()) {
+            answer_to_listed_ids(&mut file, same_file);
+        }
+        files.push(file);
+        old_contents.push(old_content);
+    }
+    listed.retain(|file| {
+        !named.contains(&file.change.path)
+            || file.patches.iter().any(|patch| patch.age != Age::Unsure)
+    });
+    let mut note = since::note(&authorship, &listed, &[selection]);
+    if let Some(staged) = staged_note(attempt, &mut authorship, selection)? {
+        note = Some(note.map_or(staged.clone(), |note| format!("{note} {staged}")));
+    }
+    let choice = SelectionSet {
+        sides: Sides::Unstaged,
+        selections: &[selection],
+        hinted: &[],
+    };
+    choose(attempt, &mut files, &choice).map_err(|error| error.with_notes(note.clone()))?;
+    since::check_unambiguous(attempt, &authorship, &[selection])?;
+    check_moved_lines_return(&files, &reversals)?;
+    check_no_unrecorded_file_is_deleted(attempt, &authorship, &files, selection)?;
+    attempt.outcome.notes.extend(note);
+    attempt.outcome.names_all_files = true;
+    store_old_contents(attempt, &mut files, &old_contents)?;
+
+    let mut exact = HashMap::new();
+    for (file, reversal) in files.iter().zip(reversals) {
+        if let (Some(raw), true) = (reversal.exact, is_wholly_chosen(file)) {
+            exact.insert(reversal.path, raw);
+        }
+    }
+    files.retain(FilePatches::is_chosen);
+    Ok(Reversing { files, exact })
+}
+
+fn is_wholly_chosen(file: &FilePatches) -> bool {
+    file.patches.iter().all(Patch::is_wholly_chosen)
+}
+
+/// A reversal as an unstaged change, and the content of its old side if git does not have that yet.
+fn as_patches(
+    attempt: &Attempt,
+    authorship: &mut Authorship,
+    reversal: &Reversal,
+    listed: Option<&FilePatches>,
+) -> (FilePatches, Option<Vec<u8>>) {
+    let is_hidden =
+        attempt.root.hides_content(&reversal.path) || listed.is_some_and(|file| file.change.denied);
+    let (mode, content, diff) = match &reversal.before {
+        Reversed::Lines { diff, mode } => (*mode, Some(diff.old.bytes().to_vec()), Some(diff)),
+        Reversed::Whole(file) => (file.mode(), authorship.content(file), None),
+    };
+    let is_same_content = diff.is_some_and(|diff| diff.hunks.is_empty());
+    let listed_diff = listed.and_then(|file| file.diff.as_ref());
+    let in_index = listed.and_then(|file| file.change.old.as_ref());
+    // Where the file goes back to the index's version, git's own hunks keep the IDs of a plain listing.
+    let back_to_index = listed_diff
+        .filter(|listed| diff.is_some_and(|diff| diff.old == listed.old && diff.new == listed.new));
+    let is_all_own =
+        listed.is_some_and(|file| file.patches.iter().all(|patch| patch.age == Age::Later));
+    let diff = if is_all_own {
+        back_to_index.or(diff)
+    } else {
+        diff
+    };
+    let known_oid = match &reversal.before {
+        Reversed::Lines { .. } if is_same_content => reversal.now.as_ref(),
+        Reversed::Lines { .. } => in_index.filter(|_| back_to_index.is_some()),
+        Reversed::Whole(_) => None,
+    };
+    // Until it is stored, a digest stands for the blob.
+    let stand_in = || Oid::new(hex_digest(&[content.as_deref().unwrap_or_default()]));
+    let oid = known_oid.map_or_else(stand_in, |entry| entry.oid.clone());
+    let diff = diff.filter(|diff| !diff.hunks.is_empty() && !is_hidden);
+    let change = FileChange {
+        side: Comparison::Unstaged,
+        path: reversal.path.clone(),
+        old_path: reversal.path.clone(),
+        old: mode.map(|mode| TreeEntry { mode, oid }),
+        new: reversal.now.clone(),
+        edits: diff.map_or_else(Edits::default, |diff| diff.edits()),
+        binary: matches!(reversal.before, Reversed::Whole(_)),
+        denied: is_hidden,
+        intent_to_add: listed.is_some_and(|file| file.change.intent_to_add),
+        large: false,
+    };
+    let to_store = if known_oid.is_none() && mode.is_some() {
+        content
+    } else {
+        None
+    };
+    (FilePatches::new(change, diff.cloned()), to_store)
+}
+
+/// Lets each patch be named by the ID that a listing with `since` gives to the same lines of the work tree.
+fn answer_to_listed_ids(file: &mut FilePatches, listed: &FilePatches) {
+    for patch in &mut file.patches {
+        let lines = file.change.hunk(patch.part).map(|hunk| &hunk.new);
+        let is_same = |other: &&Patch| match (lines, listed.change.hunk(other.part)) {
+            _ if other.age == Age::Earlier => false,
+            (Some(lines), Some(hunk)) => *lines == hunk.new,
+            _ => (other.part == PatchPart::Mode) == (patch.part == PatchPart::Mode),
+        };
+        let alias = listed.patches.iter().find(is_same);
+        patch.unstaged_id = alias.map(|other| other.id.clone());
+    }
+}
+
+/// Gives the old sides of the chosen files their real blobs.
+fn store_old_contents(
+    attempt: &Attempt,
+    files: &mut [FilePatches],
+    contents: &[Option<Vec<u8>>],
+) -> Result<()> {
+    let Some(transaction) = attempt.transaction else {
+        return Ok(());
+    };
+    let mut entries = Vec::new();
+    let mut blobs = Vec::new();
+    for (file, content) in files.iter_mut().zip(contents) {
+        if let (true, Some(content)) = (file.is_chosen(), content) {
+            entries.extend(&mut file.change.old);
+            blobs.push(content.as_slice());
+        }
+    }
+    for (entry, oid) in entries
+        .into_iter()
+        .zip(transaction.writer.store_blobs(&blobs)?)
+    {
+        entry.oid = oid;
+    }
+    Ok(())
+}
+
+/// A discard takes only unstaged changes, so it names the caller's staged ones.
+fn staged_note(
+    attempt: &mut Attempt,
+    authorship: &mut Authorship,
+    selection: &Selection,
+) -> Result<Option<String>> {
+    if selection.paths.is_empty() {
+        return Ok(None);
+    }
+    let side = attempt.repo.compare_status(Status::Staged)?;
+    let staged = attempt.loader.files(&side, &selection.paths)?;
+    let mut own = divide_all(authorship, attempt.root, staged)?;
+    own.retain(|file| {
+        file.patches
+            .iter()
+            .any(|patch| matches!(patch.age, Age::Later | Age::Both(_)))
+    });
+    if own.is_empty() {
+        return Ok(None);
+    }
+    let names = some_of(own.iter().map(|file| &file.change.path));
+    Ok(Some(format!(
+        "Staged changes stay until they are unstaged: {names}."
+    )))
+}
+
+fn check_not_overwritten<'a>(reversals: impl Iterator<Item = &'a Reversal>) -> Result<()> {
+    let mut places = Vec::new();
+    for reversal in reversals {
+        if let Some(index) = reversal.overwritten {
+            let has_lines = matches!(reversal.before, Reversed::Lines { .. });
+            places.push(place(&reversal.path, if has_lines { index + 1 } else { 0 }));
+        }
+    }
+    if places.is_empty() {
+        return Ok(());
+    }
+    Err(ErrorKind::Conflict.error(
+        format!("Another hand has changed this conversation's lines since: {}.", some_of(places.iter())),
+        message!("Nothing was changed. Select the other changes by `paths` or `ids`, and edit these by hand."),
+    ))
+}
+
+/// Refuses to remove another hand's moved lines unless they also come back where they were.
+fn check_moved_lines_return(files: &[FilePatches], reversals: &[Reversal]) -> Result<()> {
+    let all_return = |source: &RelPath| {
+        let Some(file) = files.iter().find(|file| file.change.path == *source) else {
+            return false;
+        };
+        let only_removes = |patch: &Patch| {
+            file.change
+                .hunk(patch.part)
+                .is_some_and(|hunk| hunk.old.is_empty())
+        };
+        file.patches.iter().all(|patch| {
+            patch.is_wholly_chosen() || only_removes(patch) || patch.part == PatchPart::Mode
+        })
+    };
+    for (file, reversal) in files.iter().zip(reversals) {
+        let is_removed = |line: usize| {
+            file.patches.iter().any(|patch| {
+                let hunk = file.change.hunk(patch.part);
+                patch.is_chosen()
+                    && patch.part != PatchPart::Mode
+                    && hunk.is_none_or(|hunk| hunk.new.contains(&line))
+            })
+        };
+        let sources: HashSet<_> = reversal.moved_in.iter().map(|(_, source)| source).collect();
+        for source in sources.into_iter().filter(|source| !all_return(source)) {
+            if reversal
+                .moved_in
+                .iter()
+                .any(|(line, from)| from == source && is_removed(*line))
+            {
+                return Err(ErrorKind::Conflict.error(
+                    format!("{} has the only copy of earlier work that was moved there from {source}.", reversal.path),
+                    format!("Nothing was changed. Select all of {source} too, so that the work goes back."),
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A new file may be an ignored or denied one under another name, of which no copy is kept.
+fn check_no_unrecorded_file_is_deleted(
+    attempt: &Attempt,
+    authorship: &Authorship,
+    files: &[FilePatches],
+    selection: &Selection,
+) -> Result<()> {
+    let mut deleted = Vec::new();
+    for file in files {
+        let is_named = selection.paths.contains(&file.change.path)
+            || file
+                .patches
+                .iter()
+                .any(|patch| since::names(selection, patch));
+        if file.change.old.is_none() && is_wholly_chosen(file) && !is_named {
+            deleted.push(&file.change.path);
+        }
+    }
+    let mut gone = authorship.names_only();
+    gone.retain(|path| !attempt.root.has(path));
+    gone.sort();
+    gone.dedup();
+    if deleted.is_empty() || gone.is_empty() {
+        return Ok(());
+    }
+    Err(ErrorKind::Conflict.error(
+        format!(
+            "{} was recorded by name only and is gone, so these new files may be its only copy: {}.",
+            some_of(gone.iter()),
+            some_of(deleted.iter())
+        ),
+        message!("Nothing was changed. To delete a new file, name it in `paths`."),
+    ))
+}

@@ -1,0 +1,45 @@
+//! Which conversation a call belongs to, and which conversation wrote each uncommitted line.
+//!
+//! A client's hooks run before and after each shell command and edit. What lies between the two is a *step*.
+//!
+//! The hooks only store. Lines are compared when somebody asks whose they are.
+//!
+//! | When | File | Job |
+//! |---|---|---|
+//! | at each hook | `registry` | the conversations of a repository, and the calls that their hooks have announced |
+//! | | `recorder`, `step`, `interval` | take a snapshot, and note which files changed under which open steps |
+//! | | `ledger`, `log`, `files` | store that, within bounds; the rule that gives each change its author |
+//! | at a question | `versions` | each file's versions, from the log or from a checkpoint |
+//! | | `lines`, `moves`, `whole_files` | replay them, so that each line knows its hands |
+//! | | `authorship`, `shares`, `reversal` | one conversation's part of a diff, and the files without it |
+//! | | `notes`, `by_time` | what was left alone; when a checkpoint alone is not enough to write by |
+
+#![allow(dead_code, unused_imports)]
+
+mod authorship;
+mod by_time;
+mod files;
+mod interval;
+mod ledger;
+mod lines;
+mod log;
+mod moves;
+mod notes;
+mod recorder;
+mod registry;
+mod reversal;
+mod shares;
+mod step;
+mod versions;
+mod whole_files;
+
+pub(crate) use authorship::{Authorship, Share};
+pub(crate) use by_time::{by_time_note, why_start_is_ambiguous};
+pub(crate) use files::age;
+pub(crate) use ledger::{IDLE_LIMIT, MAX_CONVERSATIONS};
+pub(crate) use log::Author;
+pub(crate) use notes::left_alone_note;
+pub(crate) use recorder::{Recorder, Recording, is_recorded};
+pub(crate) use registry::{Registry, active, digest_of, identify};
+pub(crate) use reversal::{Reversal, ReversalScope, Reversed};
+pub(crate) use step::{Action, ShellRun};

@@ -1,0 +1,298 @@
+//! The conversations of a repository, across its work trees, and the calls of morsel that their hooks have announced.
+//!
+//! A server or a shell often cannot say which conversation is calling. The hook that runs just before the call can, so
+//! it leaves a note here, which [`identify`] matches with the call.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::files::{self, FileLock, age, now};
+use super::ledger::forget_idle;
+use super::step::{OVERLAP_LIMIT, runs_morsel};
+use crate::base::conversation::{Caller, ConversationId, Via};
+use crate::base::error::Result;
+use crate::base::wording::clip_middle;
+use crate::git::Repo;
+use crate::patch::hex_digest;
+use crate::source::Workspace;
+
+/// A conversation that has been idle for longer is not counted as active.
+pub(crate) const ACTIVE_LIMIT: Duration = Duration::from_secs(3600);
+/// A conversation's time is only updated this often, so that most hooks need not write.
+const SEEN_PRECISION: Duration = Duration::from_secs(60);
+/// Of two like calls that were announced further apart than this, the earlier was probably refused.
+const SAME_MOMENT: Duration = Duration::from_secs(30);
+const MAX_CALLS: usize = 64;
+const MAX_COMMAND_CHARS: usize = 2_000;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Registry {
+    conversations: BTreeMap<ConversationId, KnownConversation>,
+    /// The oldest first.
+    calls: Vec<AnnouncedCall>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct KnownConversation {
+    seen: u64,
+    /// The folder that its last hook reported.
+    folder: Option<PathBuf>,
+    /// The top of the work tree of its last edit.
+    last_edit: Option<PathBuf>,
+    /// When it was last taken up again after its client had ended.
+    resumed: Option<u64>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct AnnouncedCall {
+    key: String,
+    conversation: ConversationId,
+    time: u64,
+    form: CallForm,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum CallForm {
+    Shell { command: String },
+    Mcp { tool: String, arguments: String },
+}
+
+/// The conversation of a call, and where its hooks have seen it at work.
+pub(crate) struct Identity {
+    pub id: ConversationId,
+    /// The folder that its last hook reported.
+    pub folder: Option<PathBuf>,
+    /// The top of the work tree of its last edit.
+    pub last_edit: Option<PathBuf>,
+}
+
+impl Registry {
+    fn path(repo: &Repo) -> PathBuf {
+        repo.shared_folder().join("conversations.json")
+    }
+
+    pub fn read(repo: &Repo) -> Self {
+        let stored = files::load(&Self::path(repo));
+        stored.ok().flatten().unwrap_or_default()
+    }
+
+    /// Changes the stored registry under its lock.
+    pub fn update(repo: &Repo, change: impl FnOnce(&mut Self)) -> Result<()> {
+        let _lock = FileLock::take(&repo.shared_folder().join("conversations.lock"))?;
+        let stored: Self = files::load(&Self::path(repo))?.unwrap_or_default();
+        let mut registry = stored.clone();
+        change(&mut registry);
+        registry.calls.retain(|call| age(call.time) < OVERLAP_LIMIT);
+        let excess = registry.calls.len().saturating_sub(MAX_CALLS);
+        registry.calls.drain(..excess);
+        forget_idle(&mut registry.conversations, |known| known.seen);
+        if registry == stored {
+            return Ok(());
+        }
+        files::save(&Self::path(repo), &registry)
+    }
+
+    fn entry(&mut self, conversation: &ConversationId) -> &mut KnownConversation {
+        let known = self.conversations.entry(conversation.clone()).or_default();
+        if age(known.seen) > SEEN_PRECISION {
+            known.seen = now();
+        }
+        known
+    }
+
+    pub fn note_folder(&mut self, conversation: &ConversationId, folder: &Path) {
+        self.entry(conversation).folder = Some(folder.to_owned());
+    }
+
+    /// The folder that the conversation's last hook reported.
+    pub fn folder(&self, conversation: &ConversationId) -> Option<PathBuf> {
+        self.conversations.get(conversation)?.folder.clone()
+    }
+
+    pub fn note_edit(&mut self, conversation: &ConversationId, work_tree: &Path) {
+        self.entry(conversation).last_edit = Some(work_tree.to_owned());
+    }
+
+    pub fn note_resumed(&mut self, conversation: &ConversationId) {
+        self.entry(conversation).resumed = Some(now());
+    }
+
+    /// The conversations that were resumed after `time`.
+    pub fn resumed_after(&self, time: u64) -> Vec<&ConversationId> {
+        let mut resumed = Vec::new();
+        for (conversation, known) in &self.conversations {
+            if known.resumed > Some(time) {
+                resumed.push(conversation);
+            }
+        }
+        resumed
+    }
+
+    /// When a hook of the conversation last ran, to the minute.
+    pub fn last_seen(&self, conversation: &ConversationId) -> Option<u64> {
+        Some(self.conversations.get(conversation)?.seen)
+    }
+
+    /// Notes a shell command that is about to run, if it runs morsel.
+    pub fn announce_command(&mut self, key: &str, conversation: &ConversationId, command: &str) {
+        if runs_morsel(command) {
+            let command = clip_middle(command, MAX_COMMAND_CHARS).into_owned();
+            self.announce(key, conversation, CallForm::Shell { command });
+        }
+    }
+
+    /// Notes a call that a client is about to send to morsel's server.
+    pub fn announce_mcp_call(
+        &mut self,
+        key: &str,
+        conversation: &ConversationId,
+        tool: &str,
+        arguments: &Value,
+    ) {
+        let form = CallForm::Mcp {
+            tool: tool.to_owned(),
+            arguments: digest_of(arguments),
+        };
+        self.announce(key, conversation, form);
+    }
+
+    fn announce(&mut self, key: &str, conversation: &ConversationId, form: CallForm) {
+        self.withdraw(key);
+        self.calls.push(AnnouncedCall {
+            key: key.to_owned(),
+            conversation: conversation.clone(),
+            time: now(),
+            form,
+        });
+    }
+
+    /// Notes that an announced call has ended.
+    pub fn withdraw(&mut self, key: &str) {
+        self.calls.retain(|call| call.key != key);
+    }
+
+    /// The conversation of this name. Codex names a subagent to a server or a shell without its parent.
+    fn named(&self, name: &str) -> ConversationId {
+        let ending = format!("/{name}");
+        let mut known = self.conversations.keys();
+        match known.find(|known| known.as_str().ends_with(&ending)) {
+            Some(subagent) => subagent.clone(),
+            None => ConversationId::new(name),
+        }
+    }
+
+    /// The one conversation that has announced this call, if there is one.
+    fn announcer(&self, caller: &Caller, tool: &str, arguments: &Value) -> Option<ConversationId> {
+        let mut calls: Vec<_> = self.calls.iter().collect();
+        calls.retain(|call| age(call.time) < OVERLAP_LIMIT);
+        calls.retain(|call| match (&call.form, &caller.via) {
+            (CallForm::Shell { .. }, Via::CommandLine(_)) => true,
+            (CallForm::Mcp { tool: named, .. }, Via::Mcp) => named == tool,
+            _ => false,
+        });
+        let digest = digest_of(arguments);
+        prefer(&mut calls, |call| match (&call.form, &caller.via) {
+            (CallForm::Shell { command }, Via::CommandLine(words)) => {
+                words.iter().all(|word| command.contains(word))
+            }
+            (CallForm::Mcp { arguments, .. }, _) => *arguments == digest,
+            _ => false,
+        });
+        if let Some(name) = &caller.inherited {
+            let inherited = self.named(name);
+            prefer(&mut calls, |call| inherited.includes(&call.conversation));
+        }
+        let newest = calls.pop()?;
+        let is_rival = |call: &&AnnouncedCall| {
+            let apart = Duration::from_nanos(newest.time.saturating_sub(call.time));
+            call.conversation != newest.conversation && apart < SAME_MOMENT
+        };
+        if calls.iter().any(is_rival) {
+            return None;
+        }
+        Some(newest.conversation.clone())
+    }
+}
+
+/// Keeps only the calls that `fits`, unless none does.
+fn prefer(calls: &mut Vec<&AnnouncedCall>, fits: impl Fn(&AnnouncedCall) -> bool) {
+    if calls.iter().any(|call| fits(call)) {
+        calls.retain(|call| fits(call));
+    }
+}
+
+/// A digest of JSON that does not depend on the order of its keys.
+pub(crate) fn digest_of(value: &Value) -> String {
+    let mut sorted = value.clone();
+    sorted.sort_all_objects();
+    hex_digest(&[sorted.to_string().as_bytes()])
+}
+
+/// The conversation that a call belongs to, if any is known. `arguments` are as the client sent them.
+pub(crate) fn identify(
+    workspace: &Workspace,
+    caller: &Caller,
+    tool: &str,
+    arguments: &Value,
+) -> Option<Identity> {
+    let is_anonymous = caller.named.is_none() && caller.inherited.is_none();
+    if is_anonymous && matches!(caller.via, Via::Library) {
+        return None;
+    }
+    let registry = match workspace.repo() {
+        Ok(repo) => Registry::read(&repo),
+        Err(_) => Registry::default(),
+    };
+    let id = match &caller.named {
+        Some(name) => registry.named(name),
+        None => match registry.announcer(caller, tool, arguments) {
+            Some(announcer) => announcer,
+            None => registry.named(caller.inherited.as_ref()?),
+        },
+    };
+    log::debug!("the call belongs to the conversation {id:?}");
+    let known = registry.conversations.get(&id).cloned().unwrap_or_default();
+    Some(Identity {
+        id,
+        folder: known.folder,
+        last_edit: known.last_edit,
+    })
+}
+
+/// The conversations whose hooks have run within the last hour.
+pub(crate) fn active(repo: &Repo) -> Vec<ConversationId> {
+    let mut conversations = Registry::read(repo).conversations;
+    conversations.retain(|_, known| age(known.seen) < ACTIVE_LIMIT);
+    conversations.into_keys().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn announcer(registry: &Registry, words: &str, inherited: Option<&str>) -> Option<String> {
+        let caller = Caller {
+            named: None,
+            inherited: inherited.map(String::from),
+            via: Via::CommandLine(words.split(' ').map(String::from).collect()),
+        };
+        Some(registry.announcer(&caller, "", &json!({}))?.to_string())
+    }
+
+    #[test]
+    fn commands_that_run_at_once_are_told_apart_by_their_words_or_not_at_all() {
+        let mut registry = Registry::default();
+        registry.announce_command("1", &ConversationId::new("a/x"), "morsel commit -m one");
+        registry.announce_command("2", &ConversationId::new("b"), "morsel commit -m two");
+        assert_eq!(announcer(&registry, "commit -m two", None).unwrap(), "b");
+        assert_eq!(announcer(&registry, "commit", None), None);
+        assert_eq!(announcer(&registry, "commit", Some("a")).unwrap(), "a/x");
+    }
+}

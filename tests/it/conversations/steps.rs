@@ -1,0 +1,194 @@
+//! Whose a change is, by the steps that were open when it happened.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use super::{Agent, committed, since_start, since_start_commit, status};
+use crate::support::Scratch;
+
+fn repo() -> Scratch {
+    Scratch::with(&[("f", "f\n"), ("g", "g\n"), ("h", "h\n")])
+}
+
+#[test]
+fn a_long_steps_changes_are_listed_as_unsure_and_taken_only_by_path_or_id() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    a.write("f", "f\nsure\n");
+    a.long_shell("echo 1 >> g; echo 2 >> h; echo 3 > new");
+    assert_snapshot!(a.shown("git_list_patches", since_start()), @r#"
+    4 unstaged patches. Select with the same `since`.
+    f:
+    c1b5ce8d3b29 L2
+     f
+    [0]+sure
+    g:
+    199c7f17714f L2 (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran)
+     g
+    [0]+1
+    h:
+    14173d84aadc L2 (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran)
+     h
+    [0]+2
+    new:
+    2f96d4198668 new (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran)
+    [0]+3
+    "#);
+    let everything = json!({"since": "start", "paths": ["."], "message": "m"});
+    assert_snapshot!(a.shown("git_commit", everything), @r#"
+    Committed 1 patch (operation 1).
+    [sha1] m (f)
+    Left alone: g (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran), h (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran), new (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran). An unsure change is taken by its file's path or its ID.
+    "#);
+    assert_eq!(status(&repo), " M g\n M h\n?? new\n");
+    a.call(
+        "git_commit",
+        json!({"since": "start", "paths": ["g"], "message": "m"}),
+    );
+    let listed = a.call("git_list_patches", since_start());
+    let id = &listed.json()["patches"][0]["id"];
+    a.call("git_discard", json!({"since": "start", "ids": [id]}));
+    assert_snapshot!(a.shown("git_discard", since_start()), @r#"
+    error (invalid_argument): The selection has no unstaged changed line of yours since the checkpoint.
+    Left alone: new (unsure: "echo 1 >> g; echo 2 >> h; echo 3 > new" ran). An unsure change is taken by its file's path or its ID.
+    hint: git_list_patches shows what there is to select.
+    "#);
+    assert_eq!(status(&repo), "?? new\n");
+}
+
+#[test]
+fn only_what_changes_while_two_shell_steps_overlap_is_unsure() {
+    let repo = repo();
+    let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    let step = a.open_shell("make");
+    repo.write("f", "before the overlap\n");
+    b.shell("echo during > g");
+    a.close(&step);
+    assert_snapshot!(a.shown("git_commit", since_start_commit()), @r#"
+    Committed 1 patch (operation 1).
+    [sha1] Mine (f)
+    Left alone: g (unsure: "echo during > g" ran). An unsure change is taken by its file's path or its ID.
+    "#);
+    assert_snapshot!(b.shown("git_commit", since_start_commit()), @r#"
+    error (invalid_argument): The selection has no changed line of yours since the checkpoint.
+    Left alone: g (unsure: "echo during > g" ran). An unsure change is taken by its file's path or its ID.
+    hint: git_list_patches shows what there is to select.
+    "#);
+}
+
+#[test]
+#[ignore = "writes and the command line do not yet report their conversation"]
+fn an_edit_or_a_write_inside_anothers_shell_step_is_its_own() {
+    let repo = repo();
+    let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    repo.write("h", "a person's\n");
+    let step = a.open_shell("make");
+    b.write("g", "by b\n");
+    b.call("git_discard", json!({"paths": ["h"]}));
+    repo.write("f", "by the command\n");
+    assert_eq!(a.close(&step), None);
+    a.commit();
+    assert_eq!(status(&repo), " M g\n");
+    b.call("git_discard", since_start());
+    assert_eq!([repo.read("g"), repo.read("h")], ["g\n", "a person's\n"]);
+}
+
+#[test]
+fn an_edit_owns_only_the_file_that_it_names() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    let step = a.open_edit("f");
+    repo.write("f", "edited\n");
+    repo.write("g", "saved by a person meanwhile\n");
+    a.close(&step);
+    a.commit();
+    assert_eq!(status(&repo), " M g\n");
+}
+
+#[test]
+fn a_step_that_is_never_closed_owns_nothing() {
+    let repo = repo();
+    let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    a.open_shell("refused");
+    b.open_edit("f");
+    repo.write("g", "a person's\n");
+    a.write("f", "own\n");
+    a.shell("echo own > h");
+    a.commit();
+    assert_eq!(status(&repo), " M g\n");
+}
+
+#[test]
+fn a_failed_edit_owns_nothing() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    let mut step = a.open_edit("f");
+    repo.write("f", "a person's, which made the edit fail\n");
+    step.has_failed = true;
+    a.close(&step);
+    assert_eq!(a.call("git_list_patches", since_start()).json()["total"], 0);
+}
+
+#[test]
+#[ignore = "writes and the command line do not yet report their conversation"]
+fn morsel_inside_a_shell_step_knows_the_conversation_and_the_lines_so_far() {
+    let repo = repo();
+    let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    b.write("g", "by b\n");
+    a.shell("echo own >> f && morsel commit --since start -m first && echo later >> h");
+    assert_eq!(committed(&repo, "f"), "f\nown\n");
+    assert_eq!(status(&repo), " M g\n M h\n");
+    a.commit();
+    assert_eq!(status(&repo), " M g\n");
+}
+
+#[test]
+fn a_file_that_only_comes_into_view_is_nobodys() {
+    let repo = Scratch::with(&[("f", "f\n"), (".gitignore", "local/\n")]);
+    let a = Agent::new(&repo, "a");
+    repo.write("local/notes", "a person's\n");
+    repo.git(&["update-index", "--assume-unchanged", "f"]);
+    repo.write("f", "a person's\n");
+    // The file system's clock must pass the time of these files.
+    a.shell("sleep 0.05");
+    a.shell(": > .gitignore; git update-index --no-assume-unchanged f");
+    a.call("git_discard", since_start());
+    assert_eq!(
+        [repo.read("f"), repo.read("local/notes")],
+        ["a person's\n"; 2]
+    );
+}
+
+#[test]
+fn the_only_copy_of_an_ignored_folder_is_not_deleted() {
+    let repo = Scratch::with(&[(".gitignore", "data/\n")]);
+    repo.write("data/set", "precious\n");
+    let a = Agent::new(&repo, "a");
+    a.shell("mv data kept");
+    assert_snapshot!(a.shown("git_discard", since_start()), @"
+    error (conflict): data was recorded by name only and is gone, so these new files may be its only copy: kept/set.
+    hint: Nothing was changed. To delete a new file, name it in `paths`.
+    ");
+    a.call(
+        "git_discard",
+        json!({"since": "start", "paths": ["kept/set"]}),
+    );
+    assert_eq!(status(&repo), "");
+}
+
+#[test]
+fn a_step_is_recorded_in_the_work_tree_of_its_files() {
+    let repo = repo();
+    repo.git(&["worktree", "add", "-q", "../linked"]);
+    let in_main = Agent::new(&repo, "a");
+    let mut in_linked = Agent::new(&repo, "a");
+    in_linked.folder = repo.root.with_file_name("linked");
+    in_main.write("../linked/f", "from the main folder\n");
+    in_linked.shell("echo own > g");
+    repo.write("../linked/h", "a person's\n");
+    in_linked.commit();
+    assert_eq!(
+        repo.git(&["-C", "../linked", "status", "--porcelain"]),
+        " M h\n"
+    );
+}
