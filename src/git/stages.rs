@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 
 use super::repo::Repo;
 use super::writer::{LockOutcome, Writer};
@@ -10,8 +11,49 @@ use crate::base::error::Result;
 use crate::base::path::{RelPath, quote};
 use crate::patch::{Merge, Mode, Oid, TreeEntry};
 
-/// A path's merged entry, and then those of the base, the current side and the incoming side.
-pub(crate) type Stages = [Option<TreeEntry>; 4];
+/// A path's entries in the index: either a merged one, or up to three of a conflict.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StagesByNumber", into = "StagesByNumber")]
+pub(crate) struct Stages {
+    pub merged: Option<TreeEntry>,
+    pub unmerged: Merge<Option<TreeEntry>>,
+}
+
+/// The entries by git's stage numbers, which is how journals store them.
+type StagesByNumber = [Option<TreeEntry>; 4];
+
+impl Stages {
+    /// Those of a path that has no conflict.
+    pub fn settled(merged: Option<TreeEntry>) -> Self {
+        Self {
+            merged,
+            unmerged: Merge::default(),
+        }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &TreeEntry> {
+        self.merged.iter().chain(self.unmerged.iter().flatten())
+    }
+}
+
+impl From<StagesByNumber> for Stages {
+    fn from([merged, base, current, incoming]: StagesByNumber) -> Self {
+        Self {
+            merged,
+            unmerged: Merge {
+                base,
+                current,
+                incoming,
+            },
+        }
+    }
+}
+
+impl From<Stages> for StagesByNumber {
+    fn from(Stages { merged, unmerged }: Stages) -> Self {
+        [merged, unmerged.base, unmerged.current, unmerged.incoming]
+    }
+}
 
 /// A path that git could not merge.
 #[derive(Clone, Debug)]
@@ -24,13 +66,9 @@ impl Unmerged {
     pub(super) fn all_in(rows: &[u8]) -> Vec<Self> {
         parse(rows)
             .into_iter()
-            .map(|(path, [_, base, current, incoming])| Self {
+            .map(|(path, stages)| Self {
                 path,
-                stages: Merge {
-                    base,
-                    current,
-                    incoming,
-                },
+                stages: stages.unmerged,
             })
             .collect()
     }
@@ -89,16 +127,15 @@ impl Writer {
     ) -> Result<LockOutcome> {
         let mut rows = Vec::new();
         for (path, stages) in paths {
-            let entries = stages.iter().enumerate().filter_map(|(stage, entry)| {
-                entry
-                    .as_ref()
-                    .map(|entry| format!("{} {} {stage}", entry.mode.octal(), entry.oid))
-            });
-            for row in [format!("0 {}", self.null_oid())]
-                .into_iter()
-                .chain(entries)
-            {
-                rows.extend([row.as_bytes(), b"\t", &self.git_path(path), b"\0"].concat());
+            let mut add = |fields: String| {
+                rows.extend([fields.as_bytes(), b"\t", &self.git_path(path), b"\0"].concat())
+            };
+            // Mode 0 removes every stage of the path.
+            add(format!("0 {}", self.null_oid()));
+            for (stage, entry) in StagesByNumber::from(stages.clone()).iter().enumerate() {
+                if let Some(entry) = entry {
+                    add(format!("{} {} {stage}", entry.mode.octal(), entry.oid));
+                }
             }
         }
         self.run(
@@ -112,7 +149,7 @@ impl Writer {
 
 /// Reads rows of `MODE ID STAGE\tPATH\0`.
 fn parse(rows: &[u8]) -> BTreeMap<RelPath, Stages> {
-    let mut found = BTreeMap::<_, Stages>::new();
+    let mut found = BTreeMap::<_, StagesByNumber>::new();
     for (fields, path) in rows
         .split_str("\0")
         .filter_map(|row| row.split_once_str("\t"))
@@ -126,4 +163,7 @@ fn parse(rows: &[u8]) -> BTreeMap<RelPath, Stages> {
         }
     }
     found
+        .into_iter()
+        .map(|(path, stages)| (path, stages.into()))
+        .collect()
 }

@@ -114,7 +114,7 @@ pub(super) fn operation(transaction: &Transaction, settled: &[SettledFile]) -> R
             each.path,
             each.before,
             after,
-            each.is_complete.then_some([each.entry, None, None, None]),
+            each.is_complete.then_some(Stages::settled(each.entry)),
         );
     }
     Ok(operation)

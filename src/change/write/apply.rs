@@ -14,7 +14,7 @@ use super::step::{
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, moved_meanwhile};
-use crate::git::{LockOutcome, RefUpdate, Writer, locked};
+use crate::git::{LockOutcome, RefUpdate, Stages, Writer, locked};
 use crate::source::Root;
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
@@ -98,7 +98,7 @@ fn set_sparse_entries(writer: &Writer, steps: &[&EntrySwap]) -> Result<()> {
     let paths: Vec<_> = steps.iter().map(|step| step.swap.path.clone()).collect();
     let stages = steps
         .iter()
-        .map(|step| [step.swap.after.clone(), None, None, None]);
+        .map(|step| Stages::settled(step.swap.after.clone()));
     let stages: Vec<_> = stages.collect();
     waiting("the index", || writer.set_stages(paths.iter().zip(&stages)))?;
     waiting("the index", || writer.leave_out_of_checkout(&paths))
@@ -113,7 +113,7 @@ fn swap_stages(writer: &Writer, operation: &Operation) -> Result<()> {
         writer.set_stages(steps.map(|step| (&step.path, &step.after)))
     })?;
     let steps = operation.all::<StageSwap>();
-    let settled = steps.filter(|step| step.after[0].is_some());
+    let settled = steps.filter(|step| step.after.merged.is_some());
     writer.refresh(&settled.map(|step| step.path.clone()).collect::<Vec<_>>());
     Ok(())
 }

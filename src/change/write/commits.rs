@@ -18,6 +18,7 @@ use crate::git::{
     Changes, CommitObject, CommitRequest, Comparison, Credit, Move, Oid, RefUpdate, ScratchIndex,
     Swap, TreeEntry, Writer, short_name,
 };
+use crate::patch::Merge;
 
 /// How far back a branch's log is searched beyond the planned commits, for those that hooks and others add.
 const EXTRA_MOVES: usize = 50;
@@ -250,7 +251,16 @@ fn set(
     for (path, [_, after]) in changes {
         let mut entry = after.clone();
         if let Some([planned, actual]) = deviations.remove(path) {
-            entry = merge(loader, writer, [&planned, after, &actual])?.unwrap_or(entry);
+            entry = merge(
+                loader,
+                writer,
+                Merge {
+                    base: &planned,
+                    current: after,
+                    incoming: &actual,
+                },
+            )?
+            .unwrap_or(entry);
             deviations
                 .extend((entry != *after).then(|| (path.clone(), [after.clone(), entry.clone()])));
         }
@@ -371,7 +381,11 @@ fn bring_index_along(
             swap.after = merge(
                 loader,
                 &transaction.writer,
-                [&swap.before, &now, &swap.after],
+                Merge {
+                    base: &swap.before,
+                    current: &now,
+                    incoming: &swap.after,
+                },
             )?
             .unwrap_or(now.clone());
             swap.before = now;
@@ -387,9 +401,21 @@ fn bring_index_along(
         let apart = apart_from(
             loader,
             &transaction.writer,
-            [&planned, &swap.after, &actual],
+            Merge {
+                base: &planned,
+                current: &swap.after,
+                incoming: &actual,
+            },
         )?;
-        let merged = merge(loader, &transaction.writer, [&planned, &apart, &actual])?;
+        let merged = merge(
+            loader,
+            &transaction.writer,
+            Merge {
+                base: &planned,
+                current: &apart,
+                incoming: &actual,
+            },
+        )?;
         if apart != swap.after || merged.is_none() {
             warnings.push(format!(
                 "Staged lines of {} gave way to what the hook committed there.",

@@ -12,11 +12,12 @@ use crate::source::{RawFile, RawKind};
 pub(super) fn merge(
     loader: &mut PatchLoader,
     writer: &Writer,
-    [base, ours, theirs]: [&Option<TreeEntry>; 3],
+    entries: Merge<&Option<TreeEntry>>,
 ) -> Result<Option<Option<TreeEntry>>> {
-    match (base, ours, theirs) {
-        _ if ours == base => Ok(Some(theirs.clone())),
-        _ if theirs == base || theirs == ours => Ok(Some(ours.clone())),
+    if let Some(&entry) = entries.trivial() {
+        return Ok(Some(entry.clone()));
+    }
+    match (entries.base, entries.current, entries.incoming) {
         (Some(base), Some(ours), Some(theirs))
             if [base, ours, theirs]
                 .iter()
@@ -46,14 +47,19 @@ pub(super) fn merge(
     }
 }
 
-/// `ours`, without its changes to `base` that touch those of `theirs`.
+/// The current entry, without its changes to the base that touch those of the incoming one.
 pub(super) fn apart_from(
     loader: &mut PatchLoader,
     writer: &Writer,
-    sides: [&Option<TreeEntry>; 3],
+    entries: Merge<&Option<TreeEntry>>,
 ) -> Result<Option<TreeEntry>> {
-    let [Some(base), Some(ours), Some(theirs)] = sides else {
-        return Ok(sides[1].clone());
+    let Merge {
+        base: Some(base),
+        current: Some(ours),
+        incoming: Some(theirs),
+    } = entries
+    else {
+        return Ok(entries.current.clone());
     };
     if ours == base
         || ours == theirs

@@ -248,7 +248,7 @@ impl<'a> Transaction<'a> {
             match step {
                 // A partial clone may lack the blob of an entry that is not checked out.
                 OperationStep::Entry(step) if !step.is_sparse => blobs.extend(&step.swap.before),
-                OperationStep::Stages(step) => blobs.extend(step.before.iter().flatten()),
+                OperationStep::Stages(step) => blobs.extend(step.before.entries()),
                 OperationStep::Branch(step) => wanted.extend(&step.before),
                 OperationStep::Head(step) => wanted.extend(step.before.tip()),
                 OperationStep::Stash(step) if !step.is_added => wanted.push(&step.commit),
