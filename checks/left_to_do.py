@@ -149,10 +149,10 @@ def measure(check: History, whole: int, partial: int, show: bool) -> Counter[str
     commits = check.run("git", "rev-list", "--no-merges", "--min-parents=1", "HEAD", "--", *PATHSPECS).split()
     for sha in commits[:whole]:
         places = check.places(sha)
-        named = [place for place in places if place["certainty"] == "resolved"]
+        named = [place for place in places if place["certainty"] != "possible"]
         tally.update({"whole": 1, "false alarm": bool(named), "only a count": bool(places) and not named})
         if show and named:
-            print(f"false alarm: {sha[:10]}", *(f"{each['of']} {each['path']}:{each['line']}" for each in named[:3]))
+            print(f"false alarm: {sha[:10]}", *(f"{each['of']} {each['certainty']} {each['path']}:{each['line']}" for each in named[:3]))
     for sha in commits:
         if tally["partial"] >= partial:
             break
@@ -160,7 +160,7 @@ def measure(check: History, whole: int, partial: int, show: bool) -> Counter[str
         for name, hunk in random.Random(sha).sample(cases, min(2, len(cases))):
             commit, lines = check.without(sha, hunk), range(hunk.start + 1, hunk.start + len(hunk.removed) + 1)
             found = {each["certainty"] for each in check.places(commit) if each["path"] == hunk.path and each["line"] in lines}
-            outcome = "named" if "resolved" in found else "counted" if found else "missed"
+            outcome = "named" if found - {"possible"} else "counted" if found else "missed"
             tally.update(["partial", outcome])
             if show and outcome != "named":
                 print(f"{outcome}: {sha[:10]} {name} {hunk.path}:{hunk.start + 1}\n    -{hunk.removed}\n    +{hunk.added}")

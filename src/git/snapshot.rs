@@ -8,11 +8,9 @@ use bstr::ByteSlice;
 use tempfile::TempDir;
 
 use super::command::Git;
-use super::merge::Drivers;
 use super::repo::Repo;
 use super::sandbox::Sandbox;
 use super::scratch::STAND_IN;
-use super::stages::Unmerged;
 use super::writer::{Writer, make_private, make_private_folder};
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, quote};
@@ -74,15 +72,6 @@ impl Overlay {
             .git([])
             .args(settings.flat_map(|setting| ["-c", setting]));
         git.env("GIT_INDEX_FILE", &self.index).args(arguments)
-    }
-
-    /// The tree of git's own merge of two commits, with markers where they conflict, and the paths that do. None if git cannot merge them.
-    pub fn merged(&self, one: &Oid, other: &Oid) -> Result<Option<(Oid, Vec<Unmerged>)>> {
-        let mut sandbox = self.sandbox()?;
-        let checked_out = sandbox.builder.objects.commit(one)?.tree;
-        let merged = sandbox.merge_commits(one, other, &checked_out, Drivers::BuiltIn);
-        self.repo.control().check()?;
-        Ok(merged.ok().map(|merged| (merged.tree, merged.unmerged)))
     }
 
     /// A place to merge in, whose new objects go to the overlay. It writes nothing in the repository.

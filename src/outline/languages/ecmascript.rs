@@ -257,6 +257,13 @@ fn is_optional(site: &Site<'_>) -> bool {
         {
             false
         }
+        (";", _)
+            if site
+                .previous()
+                .is_none_or(|last| matches!(last.kind(), "{" | "," | ";")) =>
+        {
+            false
+        }
         (";", _) => site.grandparent_kind != "for_statement" && is_implied_semicolon(site),
         ("parenthesized_expression", _) => only_groups(site),
         _ => false,

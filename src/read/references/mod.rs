@@ -10,7 +10,6 @@
 //! `trace` does the same for many definitions at once. `calls` and `chain` go the other way, from a caller to its callees.
 //! None of these knows any language: each language's `Naming`, in `outline/languages/`, says all that is particular to it.
 
-mod callers;
 #[allow(dead_code)]
 mod calls;
 mod chain;
@@ -30,11 +29,8 @@ mod trace;
 mod type_index;
 mod verdict;
 
-pub(crate) use callers::{Caller, callers};
 #[allow(unused_imports)]
 pub(crate) use calls::{Callee, callees, constants};
 pub(crate) use listing::{DefinitionQuery, ReferencesRequest, list};
-#[allow(unused_imports)]
 pub(crate) use trace::{Subject, Trace, Usage, trace};
-#[allow(unused_imports)]
 pub(crate) use verdict::{Certainty, Relation};

@@ -281,7 +281,7 @@ impl OverviewDraft<'_> {
             budget.at_most(budget.room() / 3),
         )?;
         self.resolutions = found.shown;
-        self.notes.extend(found.note);
+        self.notes.push(found.note);
         Ok(())
     }
 

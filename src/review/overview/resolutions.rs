@@ -8,7 +8,8 @@ use super::collect::{Collected, collect};
 use crate::base::error::Result;
 use crate::base::message::{Message, message};
 use crate::base::path::{PathSet, RelPath};
-use crate::git::{Comparison, Oid, Repo, TreeEntry};
+use crate::base::wording::some_of;
+use crate::git::{Comparison, Drivers, MergedTree, Oid, Overlay, Repo, TreeEntry};
 use crate::patch::{Change, Merge};
 use crate::reply::Budget;
 use crate::review::scan::DiffScan;
@@ -79,7 +80,7 @@ impl MergeResolution {
 /// The resolutions that fit a budget, and a note on the rest or on there being none.
 pub(super) struct MergeResolutions {
     pub shown: Vec<MergeResolution>,
-    pub note: Option<Message>,
+    pub note: Message,
 }
 
 pub(super) fn of_merge(
@@ -92,17 +93,20 @@ pub(super) fn of_merge(
 ) -> Result<MergeResolutions> {
     let overlay = repo.overlay()?;
     let merged = match parents {
-        [one, other] => overlay.merged(one, other)?,
+        [first, second] => merge_again(&overlay, first, second).ok(),
         _ => None,
     };
-    let Some((old, unmerged)) = merged else {
+    workspace.control.check()?;
+    let Some(merged) = merged else {
         return Ok(MergeResolutions {
             shown: Vec::new(),
-            note: Some("Git cannot repeat this merge, so its resolutions are not known.".into()),
+            note: "Git cannot repeat this merge, so its resolutions are not known.".into(),
         });
     };
-    let new = merge.clone();
-    let comparison = Comparison::Trees { old, new };
+    let comparison = Comparison::Trees {
+        old: merged.tree,
+        new: merge.clone(),
+    };
     let mut scan = DiffScan::start(workspace, &overlay.repo, &comparison, paths, None)?;
     let most_files = budget.room() / TOKENS_PER_FILE;
     let collected = collect(&mut scan, |_| true, 0..most_files, 2 * budget.most_bytes())?;
@@ -112,7 +116,7 @@ pub(super) fn of_merge(
     let differing: HashSet<_> = files.iter().map(|file| &file.path).collect();
     let mut result = repo.tree(merge)?;
     let mut choices = Vec::new();
-    for conflict in unmerged {
+    for conflict in merged.unmerged {
         if let Some(path) = repo.root_path(conflict.path.as_bytes())
             && wanted.has(&path)
             && !differing.contains(&path)
@@ -134,14 +138,29 @@ pub(super) fn of_merge(
     let shown = within(budget.largest(most_bytes.unwrap_or(0), |share| {
         within(share).iter().map(MergeResolution::text).collect()
     }));
-    let note = match total - shown.iter().filter(|each| !each.cut).count() {
-        _ if total == 0 => Some("The result is git's own merge.".into()),
-        0 => None,
-        lacking => Some(message!(
+    let lacking = total - shown.iter().filter(|each| !each.cut).count();
+    let mut note = Message::default();
+    if total == 0 {
+        note.push_sentence("The result is git's own merge.");
+    } else if lacking > 0 {
+        note.push_sentence(message!(
             "Resolutions are left out in {} of {} files; fewer `paths` or more `max_tokens` give them.",
             lacking,
             total
-        )),
-    };
+        ));
+    }
+    if !merged.skipped_drivers.is_empty() {
+        note.push_sentence(message!(
+            "The parents were merged by lines here, where git would have run the merge driver {}.",
+            some_of(merged.skipped_drivers.iter())
+        ));
+    }
     Ok(MergeResolutions { shown, note })
+}
+
+/// Git's own merge of two commits, with markers where they conflict. A read runs no merge driver.
+fn merge_again(overlay: &Overlay, first: &Oid, second: &Oid) -> Result<MergedTree> {
+    let mut sandbox = overlay.sandbox()?;
+    let checked_out = sandbox.builder.objects.commit(first)?.tree;
+    sandbox.merge_commits(first, second, &checked_out, Drivers::BuiltIn)
 }

@@ -6,12 +6,12 @@ use std::ops::RangeInclusive;
 use super::definitions::Redeclared;
 use super::edited::EditedFile;
 use super::fit::{self, Fit, TypeRules};
-use super::report::AffectedPlace;
-use super::trace::{Certainty, Relation, Usage};
+use super::report::{AffectedPlace, Confidence};
 use crate::base::path::RelPath;
 use crate::outline::names::UseKind;
 use crate::outline::{CallReader, CallSite, FunctionHead, Language, Outline};
 use crate::patch::Change;
+use crate::read::references::{Relation, Usage};
 
 /// A file that uses a function whose signature changed, in its new version.
 pub(super) struct UsingFile<'a> {
@@ -35,9 +35,24 @@ impl UsingFile<'_> {
     /// `None` for a use that has followed `function`, or that its signature does not concern.
     pub fn judge(&self, function: &Redeclared, usage: &Usage) -> Option<Unfollowed> {
         let mut place = AffectedPlace::of(usage);
-        if let Some(relation) = usage.relation {
-            let has_followed = self.has_followed(function, relation, usage.line);
-            return (!has_followed).then_some(Unfollowed::Implementation(place));
+        // A prototype has to agree with its function as a base does.
+        let is_prototype = usage.kind == UseKind::Declaration;
+        if let Some(relation) = usage.relation.or(is_prototype.then_some(Relation::Base)) {
+            let head = self
+                .reader
+                .as_ref()
+                .and_then(|reader| reader.function(&function.name, usage.line));
+            if self.has_followed(function, relation, head.as_ref(), usage.line) {
+                return None;
+            }
+            // Where nothing declares the relation, as in Go, it held if the member has the old parameters.
+            if let Some(own) = &head
+                && let Some(heads) = &function.heads
+                && self.agree(own, relation, &heads.before)
+            {
+                place.certainty = place.certainty.min(Confidence::Likely);
+            }
+            return Some(Unfollowed::Implementation(place));
         }
         let mut calls = Vec::new();
         if let Some(reader) = &self.reader {
@@ -60,7 +75,7 @@ impl UsingFile<'_> {
         };
         match needs {
             CallNeeds::Edit => {}
-            CallNeeds::EditUnlessOverload => place.certainty = Certainty::Possible,
+            CallNeeds::EditUnlessOverload => place.certainty = Confidence::Possible,
             CallNeeds::NothingAsItFits if is_call => place.fits = true,
             CallNeeds::NothingAsItFits | CallNeeds::NothingAsItWasEdited => return None,
         }
@@ -146,31 +161,20 @@ impl UsingFile<'_> {
     }
 
     /// Whether the member on `line`, which implements `function` or is its base, agrees with its new signature.
-    fn has_followed(&self, function: &Redeclared, relation: Relation, line: usize) -> bool {
-        let head = self
-            .reader
-            .as_ref()
-            .and_then(|reader| reader.function(&function.name, line));
+    fn has_followed(
+        &self,
+        function: &Redeclared,
+        relation: Relation,
+        head: Option<&FunctionHead>,
+        line: usize,
+    ) -> bool {
         let is_edited = self
             .edit
             .is_some_and(|edit| !edit.hunks_in(line..=line).is_empty());
         let (Some(own), Some(heads)) = (head, &function.heads) else {
             return is_edited;
         };
-        let types = self.type_rules();
-        let can_stand_for = |member: &FunctionHead, base: &FunctionHead| {
-            let heads = Change {
-                before: base.clone(),
-                after: member.clone(),
-            };
-            fit::takes_every_old_call(&heads, &types) || fit::takes_anything(member)
-        };
-        let agrees_with = |head: &FunctionHead| match relation {
-            Relation::Implementation => {
-                can_stand_for(&own, head) && types.takes(&own.result, &head.result)
-            }
-            Relation::Base => can_stand_for(head, &own) && types.takes(&head.result, &own.result),
-        };
+        let agrees_with = |other: &FunctionHead| self.agree(own, relation, other);
         if agrees_with(&heads.after) {
             return true;
         }
@@ -181,6 +185,21 @@ impl UsingFile<'_> {
                 || function.overloads.iter().any(agrees_with);
         }
         is_edited || !agrees_with(&heads.before)
+    }
+
+    /// Whether the implementation, of the two, takes every call of the base. `relation` says which of them `own` is.
+    fn agree(&self, own: &FunctionHead, relation: Relation, other: &FunctionHead) -> bool {
+        let (base, member) = match relation {
+            Relation::Implementation => (other, own),
+            Relation::Base => (own, other),
+        };
+        let heads = Change {
+            before: base.clone(),
+            after: member.clone(),
+        };
+        let types = self.type_rules();
+        (fit::takes_every_old_call(&heads, &types) || fit::takes_anything(member))
+            && types.takes(&member.result, &base.result)
     }
 }
 

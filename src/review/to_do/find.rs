@@ -6,12 +6,12 @@ use super::callers::{self, Unfollowed, UsingFile};
 use super::definitions::{self, Redeclared, RemovedDefinition};
 use super::edited::{EditReader, EditedFile};
 use super::report::{AffectedPlace, AffectedPlaces, ChangedSignature, LeftToDo, UsedDefinition};
-use super::trace::{Certainty, Subject, Trace, Usage, trace};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::git::Comparison;
 use crate::outline::{CallReader, Language};
+use crate::read::references::{Certainty, Subject, Trace, Usage, trace};
 use crate::review::scan::Summary;
 use crate::review::sides::Sides;
 use crate::source::role::Role;
@@ -21,6 +21,8 @@ use crate::source::{Content, Scope, Workspace};
 const MAX_TRACED: usize = 100;
 /// The tests of so many edited definitions are looked for.
 const MAX_TESTED: usize = 12;
+/// Of the files that have the name of such a definition, so many are parsed.
+const MAX_FILES_FOR_TESTS: usize = 30;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tracing {
@@ -69,6 +71,7 @@ impl<'a> Concerned<'a> {
                 concerned.edited.push(Subject {
                     line: Some(line),
                     wants_tests: true,
+                    max_files: MAX_FILES_FOR_TESTS,
                     ..Subject::new(file.paths.after.clone(), symbol)
                 });
             }
@@ -178,6 +181,7 @@ impl LeftToDo {
             removed_names: &removed_names,
         };
         judge.fill_in(&mut to_do.signatures, &concerned.redeclared, of_redeclared)?;
+        to_do.drop_repeated_places();
         for (subject, trace) in subjects[first_edited..].iter().zip(of_edited) {
             to_do.tests.extend(
                 trace

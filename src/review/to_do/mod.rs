@@ -12,7 +12,6 @@ mod edited;
 mod find;
 mod fit;
 mod report;
-mod trace;
 
 pub(crate) use find::Tracing;
 pub(crate) use report::LeftToDo;

@@ -1,31 +1,44 @@
 //! What a change leaves to do, as data and as a few lines of text.
 //!
-//! The text names only the places that are `resolved`, and counts the `possible` ones. It never says that nothing else
+//! The text names the places that are `resolved` or `likely`, and only counts the `possible` ones. It never says that nothing else
 //! is affected, since a use can be made in ways that no reading of the code shows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::trace::{Certainty, Usage};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put, some_of};
+use crate::read::references::{Certainty, Usage};
 use crate::reply::Budget;
 
 /// No list of a reply has more places.
 const MAX_PLACES: usize = 500;
 /// Of the places that the text does not name, JSON has only so many in each list.
 const MAX_UNNAMED_PLACES: usize = 20;
+/// Each place has its own path, ready to paste, unless those of one file would then take more than this.
+const MAX_REPEATED_PATH_BYTES: usize = 50;
 const MAX_TEST_FILES: usize = 4;
 /// A file with more tests than this is simply named.
 const MAX_TEST_NAMES: usize = 2;
+
+/// How sure it is that a place concerns a definition.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Confidence {
+    Resolved,
+    /// The receiver's type is not known, but nothing else in the root or outside it is seen to have the name. Or it is
+    /// a member whose parameters are just those that the definition had.
+    Likely,
+    Possible,
+}
 
 /// A line that concerns a changed definition.
 #[derive(Clone, Serialize)]
 pub(super) struct AffectedPlace {
     pub path: RelPath,
     pub line: usize,
-    pub certainty: Certainty,
+    pub certainty: Confidence,
     /// For a call: whether it evidently fits the new signature as it is.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fits: bool,
@@ -39,14 +52,18 @@ impl AffectedPlace {
         Self {
             path: usage.path.clone(),
             line: usage.line,
-            certainty: usage.certainty,
+            certainty: match usage.certainty {
+                Certainty::Resolved => Confidence::Resolved,
+                Certainty::Possible if usage.is_likely => Confidence::Likely,
+                Certainty::Possible => Confidence::Possible,
+            },
             fits: false,
             symbol: None,
         }
     }
 
     fn is_named(&self) -> bool {
-        self.certainty == Certainty::Resolved && !self.fits
+        self.certainty != Confidence::Possible && !self.fits
     }
 }
 
@@ -55,11 +72,11 @@ impl AffectedPlace {
 #[serde(transparent)]
 pub(super) struct AffectedPlaces {
     shown: Vec<AffectedPlace>,
-    /// How many there are in all, how many of those are resolved and need an edit, and how many possibly do.
+    /// How many there are in all, how many of those need an edit, and how many possibly do.
     #[serde(skip)]
     total: usize,
     #[serde(skip)]
-    resolved: usize,
+    named: usize,
     #[serde(skip)]
     possible: usize,
 }
@@ -67,11 +84,11 @@ pub(super) struct AffectedPlaces {
 impl AffectedPlaces {
     pub fn new(mut all: Vec<AffectedPlace>) -> Self {
         all.sort_by_key(|place| (place.fits, place.certainty));
-        let resolved = all.iter().filter(|place| place.is_named()).count();
+        let named = all.iter().filter(|place| place.is_named()).count();
         Self {
             total: all.len(),
-            resolved,
-            possible: all.iter().filter(|place| !place.fits).count() - resolved,
+            named,
+            possible: all.iter().filter(|place| !place.fits).count() - named,
             shown: all,
         }
     }
@@ -83,25 +100,30 @@ impl AffectedPlaces {
     /// Keeps at most `most` places, and gives how many are then left out.
     fn keep(&mut self, most: usize) -> usize {
         self.shown
-            .truncate(most.min(self.resolved + MAX_UNNAMED_PLACES));
+            .truncate(most.min(self.named + MAX_UNNAMED_PLACES));
         self.total - self.shown.len()
     }
 
-    /// Such as `a.py:3, b.py:4,9,12,20, 7 more, 2 possible`.
+    /// Such as `a.py:3, b.py:4,9,12,20, likely c.py:8, 7 more, 2 possible`.
     fn text(&self) -> String {
-        let named: Vec<_> = self.shown.iter().filter(|place| place.is_named()).collect();
+        let shown: Vec<_> = self.shown.iter().filter(|place| place.is_named()).collect();
         let mut parts = Vec::new();
-        for in_file in named.chunk_by(|a, b| a.path == b.path) {
-            let path = &in_file[0].path;
-            let lines: Vec<String> = in_file.iter().map(|place| place.line.to_string()).collect();
-            if lines.len() > 3 {
-                parts.push(format!("{path}:{}", lines.join(",")));
+        for run in shown.chunk_by(|a, b| a.path == b.path && a.certainty == b.certainty) {
+            let path = &run[0].path;
+            let mark = if run[0].certainty == Confidence::Likely {
+                "likely "
             } else {
-                parts.extend(lines.iter().map(|line| format!("{path}:{line}")));
+                ""
+            };
+            let lines: Vec<String> = run.iter().map(|place| place.line.to_string()).collect();
+            if path.as_bytes().len() * lines.len() > MAX_REPEATED_PATH_BYTES {
+                parts.push(format!("{mark}{path}:{}", lines.join(",")));
+            } else {
+                parts.extend(lines.iter().map(|line| format!("{mark}{path}:{line}")));
             }
         }
-        if self.resolved > named.len() {
-            parts.push(format!("{} more", self.resolved - named.len()));
+        if self.named > shown.len() {
+            parts.push(format!("{} more", self.named - shown.len()));
         }
         if self.possible > 0 {
             parts.push(format!("{} possible", self.possible));
@@ -159,6 +181,33 @@ pub(crate) struct LeftToDo {
 }
 
 impl LeftToDo {
+    /// Drops each possible place that is named for another definition, as a call is for an interface's method and then
+    /// again for each of its implementations.
+    pub(super) fn drop_repeated_places(&mut self) {
+        let mut lists: Vec<&mut AffectedPlaces> = Vec::new();
+        lists.extend(self.still_used.iter_mut().map(|each| &mut each.places));
+        for each in &mut self.signatures {
+            lists.extend(&mut each.callers);
+            lists.push(&mut each.implementations);
+        }
+        let mut named = HashSet::new();
+        for place in lists
+            .iter()
+            .flat_map(|list| &list.shown)
+            .filter(|place| place.is_named())
+        {
+            named.insert((place.path.clone(), place.line));
+        }
+        for list in lists {
+            let mut places = std::mem::take(&mut list.shown);
+            places.retain(|place| {
+                place.is_named() || !named.contains(&(place.path.clone(), place.line))
+            });
+            *list = AffectedPlaces::new(places);
+        }
+        self.still_used.retain(|each| !each.places.is_empty());
+    }
+
     /// As much of it as fits `budget`. First the places give way, then the tests, and then whole definitions.
     pub fn within(mut self, budget: Budget) -> Self {
         if !budget.fits(&self.with_places(1).text()) {
@@ -209,7 +258,7 @@ impl LeftToDo {
         let mut only_possible = Vec::new();
         for each in &self.still_used {
             let symbol = clip(&each.symbol, 120);
-            if each.places.resolved == 0 {
+            if each.places.named == 0 {
                 only_possible.push(format!("{symbol} ({})", each.places.possible));
                 continue;
             }
@@ -231,10 +280,10 @@ impl LeftToDo {
                 ("implementations not updated", &each.implementations),
             ];
             let possible = callers.possible + each.implementations.possible;
-            if callers.resolved + each.implementations.resolved > 0 {
+            if callers.named + each.implementations.named > 0 {
                 let mut line = format!("Signature of {symbol} changed");
                 for (title, places) in lists {
-                    if places.resolved + places.possible > 0 {
+                    if places.named + places.possible > 0 {
                         line += &format!("; {title}: {}", places.text());
                     }
                 }

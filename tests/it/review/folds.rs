@@ -119,6 +119,11 @@ fn what_a_language_or_a_tool_reads_is_no_layout() {
         ("a.js", "\"use client\";\n", "(\"use client\");\n"),
         ("a.js", "x = a ?? (b || c)\n", "x = a ?? b || c\n"),
         ("a.js", "x = (a?.b).c\n", "x = a?.b.c\n"),
+        (
+            "a.ts",
+            "type A = {\n  a: 1\n}\n",
+            "type A = {;\n  a: 1\n}\n",
+        ),
         ("a.js", "x = [1,]\n", "x = [1,,]\n"),
         (
             "a.ts",

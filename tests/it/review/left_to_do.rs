@@ -96,7 +96,7 @@ fn the_callers_of_a_constructor_are_those_of_its_class() {
     let uses = "from lib import Pool\nPool(1)\nclass Other(Exception):\n    def f(self):\n        super().__init__()\n";
     let repo = briefly(&[("lib.py", class), ("app.py", uses)]);
     edit(&repo, "lib.py", "size", "least, most");
-    assert_snapshot!(left_to_do(&repo), @"Signature of Pool.__init__ changed; calls not updated: app.py:2");
+    assert_snapshot!(left_to_do(&repo), @"Signature of Pool.__init__ changed; calls not updated: app.py:2, 1 possible");
 }
 
 #[test]
@@ -110,4 +110,127 @@ fn thousands_of_places_are_counted_within_the_budget() {
     assert_eq!(signature["more_callers"], 3000 - named);
     assert!(reply.text().contains(&format!(", {} more\n", 3000 - named)));
     assert!(crate::support::tokens(reply.text()) <= 440);
+}
+
+const POOL: [(&str, &str); 4] = [
+    (
+        "pool.py",
+        "class Pool:\n    def acquire(self):\n        return 1\n\n    def drain(self):\n        self.acquire()\n\ndef unused():\n    pass\n",
+    ),
+    (
+        "jobs.py",
+        "from pool import Pool\n\ndef run(pool: Pool, other):\n    pool.acquire()\n    other.acquire()  # acquire\n",
+    ),
+    (
+        "tests/test_pool.py",
+        "from pool import Pool\n\ndef test_acquire():\n    Pool().acquire()\n",
+    ),
+    (
+        "tests/test_jobs.py",
+        "from jobs import run\n\ndef test_run():\n    run(1, 2)\n",
+    ),
+];
+
+#[test]
+fn a_renamed_method_names_its_old_uses_and_counts_the_possible_ones() {
+    let repo = briefly(&POOL);
+    edit(&repo, "pool.py", "def acquire", "def take");
+    edit(&repo, "pool.py", "\ndef unused():\n    pass\n", "");
+    assert_snapshot!(left_to_do(&repo), @"Still used: Pool.acquire, which was renamed to take, at jobs.py:4, pool.py:6, tests/test_pool.py:4, 1 possible");
+    assert_snapshot!(repo.json("git_diff", json!({}))["still_used"], @r#"[{"symbol":"Pool.acquire","path":"pool.py","renamed_to":"take","places":[{"path":"jobs.py","line":4,"certainty":"resolved"},{"path":"pool.py","line":6,"certainty":"resolved"},{"path":"tests/test_pool.py","line":4,"certainty":"resolved"},{"path":"jobs.py","line":5,"certainty":"possible"}]}]"#);
+}
+
+#[test]
+fn a_finished_rename_leaves_only_the_tests() {
+    let repo = briefly(&POOL);
+    for (path, _) in &POOL[..3] {
+        edit(&repo, path, ".acquire", ".take");
+    }
+    edit(&repo, "pool.py", "def acquire", "def take");
+    assert_snapshot!(left_to_do(&repo), @"Tests that use it: tests/test_jobs.py, tests/test_pool.py");
+}
+
+#[test]
+fn tests_are_those_of_a_definition_and_of_its_callers() {
+    let repo = briefly(&POOL);
+    edit(&repo, "pool.py", "return 1", "return 2");
+    assert_snapshot!(repo.json("git_diff", json!({}))["tests"], @r#"[{"symbol":"Pool.acquire","path":"pool.py","places":[{"path":"tests/test_pool.py","line":4,"certainty":"resolved","symbol":"test_acquire"},{"path":"tests/test_jobs.py","line":4,"certainty":"resolved","symbol":"test_run"}]}]"#);
+}
+
+#[test]
+fn a_moved_function_is_still_used_only_through_its_old_module() {
+    let repo = briefly(&SEND);
+    repo.write("mail.py", SEND[0].1);
+    repo.write("lib.py", "LIMIT = 1\n");
+    assert_snapshot!(left_to_do(&repo), @"Still used: send, which is gone from lib.py, at app.py:1, app.py:2, app.py:3");
+    repo.write("lib.py", "from mail import send\n");
+    assert_eq!(left_to_do(&repo), "");
+}
+
+#[test]
+fn a_file_that_is_deleted_or_renamed_leaves_its_importers() {
+    let repo = briefly(&SEND);
+    repo.git(&["mv", "lib.py", "mail.py"]);
+    assert_snapshot!(repo.json("git_diff", json!({"status": "staged"}))["still_used"], @r#"[{"symbol":"send","path":"lib.py","places":[{"path":"app.py","line":1,"certainty":"resolved"},{"path":"app.py","line":2,"certainty":"resolved"},{"path":"app.py","line":3,"certainty":"resolved"}]}]"#);
+    repo.git(&["reset", "-q", "--hard"]);
+    std::fs::remove_file(repo.root.join("lib.py")).unwrap();
+    assert_snapshot!(left_to_do(&repo), @"Still used: send, which is gone from lib.py, at app.py:1, app.py:2, app.py:3");
+}
+
+#[test]
+fn implementations_must_follow_a_signature_and_a_name() {
+    let store = "package a\n\ntype Store interface {\n\tPut(key string) error\n}\n\nfunc save(s Store) { s.Put(\"k\") }\n";
+    let member = |name: &str| {
+        format!(
+            "package a\n\ntype {name} struct{{}}\n\nfunc (s {name}) Put(key string) error {{ return nil }}\n"
+        )
+    };
+    let repo = briefly(&[
+        ("go.mod", "module m\n"),
+        ("store.go", store),
+        ("disk.go", &member("Disk")),
+        ("memory.go", &member("Memory")),
+    ]);
+    for path in ["store.go", "disk.go"] {
+        edit(&repo, path, "key string", "key string, size int");
+    }
+    assert_snapshot!(left_to_do(&repo), @"Signature of Store.Put changed; calls not updated: store.go:7; implementations not updated: likely memory.go:5");
+
+    repo.git(&["checkout", "-q", "."]);
+    for path in ["store.go", "disk.go"] {
+        edit(&repo, path, "Put", "Write");
+    }
+    assert_snapshot!(left_to_do(&repo), @"Still used: Store.Put, which was renamed to Write, at memory.go:5");
+}
+
+#[test]
+fn a_monorepo_is_followed_across_its_packages() {
+    let repo = briefly(&[
+        ("package.json", r#"{"workspaces": ["packages/*"]}"#),
+        (
+            "packages/core/package.json",
+            r#"{"name": "@x/core", "main": "src/index.ts"}"#,
+        ),
+        ("packages/core/src/index.ts", "export * from './cache'\n"),
+        (
+            "packages/core/src/cache.ts",
+            "export class Cache {\n  clear() {}\n}\nexport function open(name: string) {\n  return new Cache()\n}\n",
+        ),
+        ("packages/app/package.json", r#"{"name": "@x/app"}"#),
+        (
+            "packages/app/src/main.ts",
+            "import { Cache, open as start } from '@x/core'\nfunction reset(cache: Cache) {\n  cache.clear()\n  new Map().clear()\n}\nstart('a')\n",
+        ),
+    ]);
+    edit(&repo, "packages/core/src/cache.ts", "clear", "empty");
+    edit(
+        &repo,
+        "packages/core/src/cache.ts",
+        "name: string",
+        "name: string, size: number",
+    );
+    assert_snapshot!(left_to_do(&repo), @"
+    Still used: Cache.clear, which was renamed to empty, at packages/app/src/main.ts:3
+    Signature of open changed; calls not updated: packages/app/src/main.ts:6
+    ");
 }
