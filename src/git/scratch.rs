@@ -112,9 +112,9 @@ impl ScratchIndex<'_> {
             .map(drop)
     }
 
-    /// Takes in the tracked files as they are on disk, as `git add --update` does.
+    /// Takes in the tracked files as they are on disk, also those outside a sparse checkout.
     pub fn add_tracked_files(&self) -> Result<()> {
-        let add = self.git(["-c", "core.safecrlf=false", "add", "--update"]);
+        let add = self.git(["-c", "core.safecrlf=false", "add", "--update", "--sparse"]);
         add.output().map(drop)
     }
 

@@ -128,9 +128,11 @@ impl<'a> CommitNames<'a> {
     /// The one commit of the branch that has taken the place of this one, if any.
     fn successor(&mut self, word: &str, commit: Option<&Oid>) -> Result<Option<Oid>> {
         let steps = self.replaced_by(word, commit);
-        let mut candidates = BTreeSet::new();
+        let mut candidates = Vec::new();
         for step in &steps {
-            candidates.extend(self.objects.find_commit(step.new.as_str())?);
+            if !candidates.contains(&step.new) {
+                candidates.extend(self.objects.find_commit(step.new.as_str())?);
+            }
         }
         let all: Vec<_> = candidates.iter().collect();
         let elsewhere = self.repo.not_reached_by(&self.head, &all)?;

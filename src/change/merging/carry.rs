@@ -10,7 +10,6 @@ use super::replay::{Replay, UncommittedTrees};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
-use crate::change::errors::not_writable;
 use crate::change::write::operation::Operation;
 use crate::change::write::step::EntrySwap;
 use crate::git::{IndexEntry, Mode, Oid, Swap, Writer};
@@ -34,11 +33,9 @@ impl Carry<'_> {
     pub fn add_steps(&self, replay: &mut Replay, operation: &mut Operation) -> Result<()> {
         let writer = replay.writer.clone();
         let target = self.route.last().unwrap_or(self.builds_on);
-        if let Some(entry) = writer.unmerged()?.first() {
-            return Err(not_writable(&entry.path, "has a merge conflict"));
-        }
-        let old = replay.uncommitted()?;
-        let staged = replay.tree_with(&old.index, &operation.index_swaps())?;
+        let planned = operation.index_swaps();
+        let old = replay.uncommitted(&planned)?;
+        let staged = replay.tree_with(&old.index, &planned)?;
         let index = replay.apply_uncommitted(
             "the staged changes",
             Merge {
@@ -185,13 +182,23 @@ impl Carry<'_> {
     ) -> Result<Vec<FileUpdate>> {
         let mut swaps = BTreeMap::new();
         // Git writes a file anew when it replays a commit that changes it, even if the content ends as it began.
+        let swapped: BTreeMap<_, _> = differences
+            .in_index
+            .iter()
+            .map(|swap| (&swap.path, &swap.after))
+            .collect();
         for path in differences.last_changed_in.keys() {
-            if let Some(found) = entries.get(path)
-                && found.hold.is_none()
-                && !differences.edited_after.contains_key(path)
+            let found = entries.get(path);
+            if differences.edited_after.contains_key(path)
+                || found.is_some_and(|found| found.hold.is_some())
             {
-                swaps.insert(path, Change::same(Some(found.entry.clone())));
+                continue;
             }
+            let entry = match swapped.get(path) {
+                Some(after) => Option::clone(after),
+                None => found.map(|found| found.entry.clone()),
+            };
+            swaps.insert(path, Change::same(entry));
         }
         let sandbox = &mut replay.sandbox;
         if sandbox.attribute_files(&old.work_tree)? != sandbox.attribute_files(&new.work_tree)? {

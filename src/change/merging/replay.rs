@@ -7,6 +7,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
+use crate::change::errors::not_writable;
 use crate::change::list::conflicts::{self, ConflictedFile, MergeFacts};
 use crate::change::list::stopped::ConflictSet;
 use crate::change::plan::resolution::{ConflictRef, Resolution, Resolutions, Resolved, settle};
@@ -113,12 +114,21 @@ impl<'a> Replay<'a> {
         self.sandbox.builder.tree_with(tree, entries)
     }
 
-    pub(super) fn uncommitted(&mut self) -> Result<UncommittedTrees> {
-        if let Some(known) = &self.uncommitted {
+    /// The files that `planned` swaps add to the index count as tracked.
+    pub(super) fn uncommitted(&mut self, planned: &[Swap]) -> Result<UncommittedTrees> {
+        let mut added = planned
+            .iter()
+            .filter(|swap| swap.before.is_none())
+            .peekable();
+        if let (Some(known), None) = (&self.uncommitted, added.peek()) {
             return Ok(known.clone());
+        }
+        if let Some(entry) = self.writer.unmerged()?.first() {
+            return Err(not_writable(&entry.path, "has a merge conflict"));
         }
         let copy = self.writer.copy_of_index()?;
         let index = copy.write_tree()?;
+        copy.set(added.map(|swap| (swap.path.as_bytes().to_vec(), swap.after.as_ref())))?;
         copy.add_tracked_files()?;
         let on_disk = copy.write_tree()?;
         // Git leaves a submodule's folder at whatever commit it is at, and does not take that for an edit to carry.
@@ -138,7 +148,7 @@ impl<'a> Replay<'a> {
     /// Lets uncommitted edits of `.gitattributes` count, as they do in `git merge`, `cherry-pick` and `revert`. A rebase
     /// sets such edits aside first. `head` is the tree of HEAD.
     pub fn mind_edited_attributes(&mut self, head: &Oid) -> Result<()> {
-        let work_tree = self.uncommitted()?.work_tree;
+        let work_tree = self.uncommitted(&[])?.work_tree;
         self.attribute_edits = self.writer.swaps(head, &work_tree)?;
         self.attribute_edits
             .retain(|swap| holds_attributes(&swap.path));

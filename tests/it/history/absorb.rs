@@ -1,5 +1,6 @@
 //! `git_absorb`.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{authorship, stack};
@@ -54,10 +55,11 @@ fn with_no_selection_it_takes_what_is_staged() {
     repo.git(&["add", "f"]);
     repo.edit("f", "edit 15", "unstaged");
     let before = repo.state();
-    assert!(
-        repo.text("git_absorb", json!({"dry_run": true}))
-            .contains("Edit 5 (gets ")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_absorb", json!({"dry_run": true}))), @"
+    Dry run: would absorb 1 patch.
+    [sha1] Edit 5 (gets 61296656ac83)
+    [sha2] Edit 15
+    ");
     assert_eq!(repo.state(), before);
     repo.call("git_absorb", json!({}));
     assert!(repo.at("HEAD~", "f").contains("staged") && repo.at("HEAD", "f").contains("edit 15"));
@@ -87,10 +89,10 @@ fn into_names_the_commit_unless_the_patch_builds_on_a_later_one() {
         json!({"paths": ".", "into": "HEAD~"}),
         "conflict",
     );
-    assert!(
-        text.contains(&repo.sha("HEAD")[..10]) && text.contains(" f "),
-        "{text}"
-    );
+    assert_snapshot!(repo.stable(&text), @r#"
+    error (conflict): The selected change to f builds on [sha1] "Edit 15", which comes later.
+    hint: Leave out `into`, or name that commit or a later one.
+    "#);
     repo.call("git_absorb", json!({"paths": "new", "into": "HEAD~"}));
     assert_eq!(repo.at("HEAD~", "new"), "file\n");
 }
@@ -140,10 +142,11 @@ fn the_default_base_is_the_nearest_default_branch_and_is_named() {
     let repo = stack(&[2, 12]);
     repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD~"]);
     repo.edit("f", "edit 2", "mended");
-    assert!(
-        repo.text("git_absorb", json!({"paths": "f"}))
-            .contains("The base is origin/main;")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_absorb", json!({"paths": "f"}))), @"
+    Nothing was changed.
+    adf112d624dd in f stays: no commit after the base changed its lines.
+    The base is origin/main; give an earlier `base`, or `into`.
+    ");
 }
 
 #[test]
@@ -154,10 +157,12 @@ fn force_alone_reaches_the_commits_of_a_pushed_branch() {
     repo.git(&["branch", "-qu", "origin/topic"]);
     repo.edit("f", "edit 2", "mended");
     repo.refused("git_absorb", json!({"paths": "."}), "invalid_argument");
-    assert!(
-        repo.text("git_absorb", json!({"paths": ".", "force": true}))
-            .contains("past origin/topic")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_absorb", json!({"paths": ".", "force": true}))), @"
+    Absorbed 1 patch (operation 1).
+    [sha1] Edit 2 (gets adf112d624dd)
+    [sha2] Edit 12
+    This went back past origin/topic, to the fork from main.
+    ");
     assert!(repo.at("HEAD~", "f").contains("mended"));
 }
 
@@ -166,7 +171,7 @@ fn a_dry_run_says_where_each_patch_would_go() {
     let repo = stack(&[5, 15]);
     repo.write("f", repo.read("f").replace("edit 5\n", "fixed 5\n"));
     let reply = repo.shown("git_absorb", json!({"paths": ["f"], "dry_run": true}));
-    insta::assert_snapshot!(reply, @"
+    assert_snapshot!(reply, @"
     Dry run: would absorb 1 patch.
     [sha1] Edit 5 (gets 11aedbd783dd)
     [sha2] Edit 15

@@ -1,5 +1,6 @@
 //! `git_commit` with `branch`, and `git_discard` with `revision`.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::stack;
@@ -44,28 +45,28 @@ fn an_existing_branch_gets_just_the_selection_or_a_conflict() {
     let mut repo = stack(&[2]);
     repo.write("f", with_edits(&[2, 12]).replace("edit 2\n", "again\n"));
     let ids = repo.ids();
-    assert!(
-        repo.refused(
+    assert_snapshot!(repo.stable(&repo.refused(
             "git_commit",
             json!({"ids": [ids[0]], "message": "m", "branch": "main"}),
             "conflict"
-        )
-        .contains(" in f.")
-    );
+        )), @"
+    error (conflict): The selection conflicts with main ([sha1]) in f.
+    hint: Commit it here, or on a new branch.
+    ");
     repo.call(
         "git_commit",
         json!({"ids": [ids[1]], "message": "m", "branch": "main"}),
     );
     assert_eq!(repo.at("main", "f"), with_edits(&[12]));
     repo.git(&["worktree", "add", "-q", "../linked", "main"]);
-    assert!(
-        repo.refused(
+    assert_snapshot!(repo.stable(&repo.refused(
             "git_commit",
             json!({"paths": "f", "message": "m", "branch": "main"}),
             "conflict"
-        )
-        .contains("checked out")
-    );
+        )), @r#"
+    error (conflict): main is checked out in "[home]/linked".
+    hint: Work on it there, or switch that work tree to another branch.
+    "#);
     repo.options.toolsets.pop();
     repo.refused(
         "git_commit",
@@ -118,14 +119,14 @@ fn a_revert_leaves_a_file_whose_edits_git_overlooks() {
     let repo = stack(&[2]);
     repo.git(&["update-index", "--assume-unchanged", "f"]);
     repo.edit("f", "line 22", "local");
-    assert!(
-        repo.refused(
+    assert_snapshot!(repo.stable(&repo.refused(
             "git_discard",
             json!({"revision": "HEAD", "paths": "f"}),
             "conflict"
-        )
-        .contains("assume")
-    );
+        )), @"
+    error (conflict): f is marked assume-unchanged.
+    hint: Settle that with git first, or leave the file out.
+    ");
 }
 
 #[test]
@@ -135,10 +136,17 @@ fn a_dry_run_on_another_branch_fails_as_the_call_would() {
     let on =
         |branch: &str| json!({"paths": "f", "message": "m", "branch": branch, "dry_run": true});
     repo.refused("git_commit", on("main"), "conflict");
-    assert!(
-        repo.text("git_commit", on("fresh"))
-            .starts_with("Dry run: would commit 1 patch on the new branch fresh.")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_commit", on("fresh"))), @"
+    Dry run: would commit 1 patch on the new branch fresh.
+    (new) m (f)
+    f:
+    @@ -1,4 +1,4 @@
+     line 1
+    -edit 2
+    +again
+     line 3
+     line 4
+    ");
 }
 
 #[test]
@@ -168,7 +176,10 @@ fn a_branch_that_is_published_or_being_rebased_is_left_alone() {
         json!({"paths": "new", "message": "m", "branch": "topic"}),
         "conflict",
     );
-    assert!(text.contains("being rebased"), "{text}");
+    assert_snapshot!(repo.stable(&text), @"
+    error (conflict): topic is being rebased.
+    hint: Finish or abort that first.
+    ");
     repo.call(
         "git_commit",
         json!({"paths": "new", "amend": true, "branch": "main", "force": true}),
@@ -328,10 +339,10 @@ fn switch_carries_the_rest_to_a_branch_that_is_elsewhere() {
     repo.write("f", with_edits(&[2, 3, 12]));
     let call =
         |ids: Vec<String>| json!({"ids": ids[1], "message": "m", "branch": "main", "switch": true});
-    assert!(
-        repo.refused("git_commit", call(repo.ids()), "conflict")
-            .contains("Uncommitted work in f")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_commit", call(repo.ids()), "conflict")), @"
+    error (conflict): Uncommitted work in f conflicts with main.
+    hint: Leave out `switch`, or commit that work first.
+    ");
     repo.write("f", with_edits(&[2, 12, 22]));
     let before = repo.state();
     repo.call("git_commit", call(repo.ids()));

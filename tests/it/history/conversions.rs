@@ -110,3 +110,20 @@ fn an_uncommitted_attribute_counts_for_a_merge_as_it_does_in_git() {
     repo.run(&["merge", "main"]);
     assert!(repo.read("NEWS").ends_with("topic\nmain\n"));
 }
+
+#[test]
+fn a_new_file_that_is_committed_on_another_branch_gets_its_attributes() {
+    let repo = forked(&["f"]);
+    repo.commit_on("main", "main", || {
+        repo.write(".gitattributes", "*.txt working-tree-encoding=UTF-16LE\n")
+    });
+    repo.write("new.txt", "a\n");
+    repo.run_undoably(&[
+        "commit", "new.txt", "-m", "m", "--branch", "main", "--switch",
+    ]);
+    assert_eq!(
+        (repo.read("new.txt"), repo.at("HEAD", "new.txt")),
+        ("a\0\n\0".into(), "a\n".into())
+    );
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}

@@ -12,6 +12,7 @@ mod merges_in_the_branch;
 mod names;
 mod random;
 mod rebase;
+mod recipes;
 mod rewrite;
 mod sparse;
 mod twins;

@@ -44,7 +44,7 @@ fn an_amended_commit_does_not_come_back_under_its_old_name() {
             repo.git(&["commit", "-qa", "--amend", "--no-edit"]);
             assert_snapshot!(repo.run_refused(&["reword", &old, "-m", "Work"]), @r#"
             error (invalid_argument): [sha1] "work debug" is not on this branch, and morsel has put no commit in its place.
-            hint: `morsel log` lists the branch's commits. To copy this one onto it: `morsel call `morsel rewrite` '{"partial":true,"commits":[{"from":["[sha1]"],"pick":true}]}'`.
+            hint: `morsel log` lists the branch's commits. To copy this one onto it: `morsel rewrite --partial --commits '[{"from":["[sha1]"],"pick":true}]'`.
             "#);
         }
         assert!(!repo.at("HEAD", "f").contains("debug"));
@@ -63,10 +63,10 @@ fn a_commit_that_was_split_has_no_one_successor() {
         "Part",
     ]);
     let error = repo.refused("git_rewrite", json!({"drop": old}), "invalid_argument");
-    assert!(
-        error.contains("\"Part\"") && error.contains("\"Both\""),
-        "{error}"
-    );
+    assert_snapshot!(repo.stable(&error), @r#"
+    error (invalid_argument): [sha1] has since become several commits: [sha2] "Both", [sha3] "Part".
+    hint: Nothing was changed. Name the one that you mean.
+    "#);
 }
 
 #[test]

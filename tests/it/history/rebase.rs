@@ -1,6 +1,7 @@
 //! `git_rewrite` with `onto`, against `git rebase`.
 
 use fastrand::Rng;
+use insta::assert_snapshot;
 use morsel::ErrorKind;
 use serde_json::{Value, json};
 
@@ -128,10 +129,12 @@ fn a_commit_that_the_target_has_is_left_out_and_named() {
     repo.commit("later");
     repo.git(&["switch", "-q", "topic"]);
     let text = repo.text("git_rewrite", json!({"onto": "ahead"}));
-    assert!(
-        text.contains("nothing to add") && text.contains("Left behind on the old commits: lower"),
-        "{text}"
-    );
+    assert_snapshot!(repo.stable(&text), @r#"
+    Rebased 1 commit (operation 1).
+    [sha1] second
+    warning: Left behind on the old commits: lower. With `stack`, branches follow.
+    Left out, with nothing to add to [sha2] "first": [sha3] "first".
+    "#);
     assert_eq!(repo.git(&["log", "-2", "--format=%s"]), "second\nlater\n");
 }
 
@@ -257,7 +260,7 @@ fn commits_that_build_on_each_other_change_places_by_resolutions() {
     }
     call["force"] = true.into();
     let error = repo.refused("git_rewrite", call.clone(), "conflict");
-    assert!(error.contains("other content in f"), "{error}");
+    assert_snapshot!(error.lines().next().unwrap(), @"error (conflict): In that order, the branch would end with other content in f.");
     call["accept"] = true.into();
     repo.call("git_rewrite", call);
     assert!(repo.at("HEAD~", "f").contains("again"));

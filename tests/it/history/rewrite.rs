@@ -1,5 +1,6 @@
 //! `git_rewrite`.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{authorship, stack};
@@ -25,10 +26,13 @@ fn one_plan_rewords_squashes_and_reorders_around_uncommitted_work() {
         repo.state(),
     );
     let plan = json!([{"from": [old[0]]}, {"from": [old[3]], "message": "Twenty"}, {"from": [old[1], old[2]]}]);
-    assert!(
-        repo.text("git_rewrite", json!({"commits": plan, "dry_run": true}))
-            .contains("(new) Twenty")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_rewrite", json!({"commits": plan, "dry_run": true}))), @r#"
+    Dry run: would rewrite the branch as 3 commits.
+    [sha1] Edit 2
+    (new) Twenty (f)
+    (new) Edit 8 (f)
+    warning: "Edit 8" no longer names Author 14 <14@example.com> as an author.
+    "#);
     assert_eq!(repo.state(), before);
     repo.call("git_rewrite", json!({"commits": plan}));
     assert_eq!(
@@ -112,10 +116,11 @@ fn what_is_left_out_must_be_dropped_and_then_stays_unstaged() {
         json!({"commits": from(&["HEAD~2", "HEAD"])}),
         "conflict",
     );
-    assert!(
-        text.contains("Edit 12") && text.contains("`drop`"),
-        "{text}"
-    );
+    assert_snapshot!(repo.stable(&text), @r#"
+    error (conflict): The plan leaves out changes of 1 commit after main:
+    [sha1] "Edit 12", in f
+    hint: Put each in some `from`, or give `partial` to leave them as they are. `drop` takes one off the branch.
+    "#);
     let last = &repo.ids_of(json!({"revision": "HEAD"}))[0];
     repo.call(
         "git_rewrite",
@@ -138,12 +143,11 @@ fn a_conflict_names_the_commits_and_the_file() {
         json!({"commits": from(&["HEAD", "HEAD~"])}),
         "conflict",
     );
-    assert!(
-        ["In f,", &repo.sha("HEAD")[..10], &repo.sha("HEAD~")[..10]]
-            .iter()
-            .all(|part| text.contains(part)),
-        "{text}"
-    );
+    let why = text
+        .lines()
+        .find(|line| line.contains("builds on"))
+        .unwrap();
+    assert_snapshot!(repo.stable(why), @r#"Pending, until those are settled: 1 later change to the same files. In f, [sha1] "Again" builds on [sha2] "Edit 2", which the plan puts later or drops."#);
 }
 
 #[test]
@@ -188,19 +192,19 @@ fn published_and_shared_commits_are_refused() {
     let repo = stack(&[2, 12]);
     let swap = json!({"base": "main", "commits": from(&["HEAD", "HEAD~"])});
     repo.git(&["update-ref", "refs/remotes/origin/topic", "HEAD~"]);
-    assert!(
-        repo.refused("git_rewrite", swap.clone(), "denied")
-            .contains("origin/topic")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_rewrite", swap.clone(), "denied")), @r#"
+    error (denied): [sha1] "Edit 2" is on origin/topic already.
+    hint: Make a new commit instead. If the user wants published history rewritten, this goes on: git_rewrite {"base":"main","commits":[{"from":["HEAD"]},{"from":["HEAD~"]}],"force":true}
+    "#);
     repo.call(
         "git_rewrite",
         json!({"commits": [{"from": "HEAD~"}, {"from": "HEAD", "message": "Unpublished"}]}),
     );
     repo.git(&["worktree", "add", "-qf", "../linked", "topic"]);
-    assert!(
-        repo.refused("git_rewrite", swap, "conflict")
-            .contains("linked")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_rewrite", swap, "conflict")), @r#"
+    error (conflict): topic is checked out in "[home]/linked".
+    hint: Work on it there, or switch that work tree to another branch.
+    "#);
 }
 
 #[test]
@@ -225,14 +229,18 @@ fn drop_alone_keeps_the_other_commits() {
         json!({"commits": [{"from": "HEAD"}]}),
         "conflict",
     );
-    assert!(
-        text.contains("\"Edit 2\"") && text.contains("\"Edit 12\""),
-        "{text}"
-    );
-    assert!(
-        repo.text("git_rewrite", json!({"drop": "HEAD~"}))
-            .contains("stay in the work tree")
-    );
+    assert_snapshot!(repo.stable(&text), @r#"
+    error (conflict): The plan leaves out changes of 2 commits after main:
+    [sha1] "Edit 2", in f
+    [sha2] "Edit 12", in f
+    hint: Put each in some `from`, or give `partial` to leave them as they are. `drop` takes one off the branch.
+    "#);
+    assert_snapshot!(repo.stable(&repo.text("git_rewrite", json!({"drop": "HEAD~"}))), @r#"
+    Rewrote the branch as 2 commits (operation 1).
+    [sha1] Edit 2
+    [sha2] Edit 22
+    Taken off the branch: [sha3] "Edit 12". The dropped changes stay in the work tree, unstaged, in 1 file.
+    "#);
     assert_eq!(repo.subjects(), ["base", "Edit 2", "Edit 22"]);
 }
 

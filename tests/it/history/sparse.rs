@@ -25,6 +25,13 @@ fn an_edit_follows_its_file_out_of_the_checkout() {
             repo.git(&["status", "--porcelain"]).trim(),
             if is_staged { "M  k/a" } else { "M k/a" }
         );
+        let tree = repo.at("main", "k/a").replace("line 2\n", "main\n");
+        repo.git(&["worktree", "add", "-q", "../main", "main"]);
+        repo.git(&["-C", "../main", "sparse-checkout", "disable"]);
+        repo.write("../main/k/a", tree);
+        repo.git(&["-C", "../main", "commit", "-qam", "Again"]);
+        repo.run(&["rebase", "main"]);
+        assert!(repo.read("k/a").contains("main\n") && repo.read("k/a").contains("uncommitted"));
     }
 }
 

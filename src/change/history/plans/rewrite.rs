@@ -88,6 +88,9 @@ fn try_rewrite(attempt: &mut Attempt, request: &RewriteRequest) -> Result<()> {
             plan.twins = twins::find(&mut replay, &stack, onto)?;
         }
         plan.drafts = rewrite.merged_drafts(&mut replay, &plan, None)?;
+        plan.keeps_content = plan.start() == stack.base.as_ref()
+            && rewrite.entries.picks().next().is_none()
+            && !stack.is_flattened;
     } else if rewrite.entries.keep_the_order() {
         let last_tree = |entry: &Entry| Some(stack.commits[entry.own().last()?].tree.clone());
         plan.drafts =

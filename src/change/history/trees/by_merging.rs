@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::change::history::graph::{Graph, Node};
-use crate::change::history::plan::{Content, Draft, Model, Plan};
+use crate::change::history::plan::{Content, Draft, Model, Plan, PlanKind};
 use crate::change::merging::Replay;
 use crate::git::{CommitObject, Oid, commit_name};
 use crate::patch::Merge;
@@ -104,10 +104,11 @@ impl BranchBuilder<'_> {
                     tree = replay.apply(&part.name, trees)?;
                     self.route.push(tree.clone());
                 }
-                // As in git, a commit that never had changes stays. One with no parts left has a twin.
-                let had_changes = parts
-                    .iter()
-                    .any(|part| part.trees.before != part.trees.after);
+                // As in git, the copy of a commit that never had changes stays. One with no parts left has a twin.
+                let had_changes = self.plan.kind == PlanKind::Revert
+                    || parts
+                        .iter()
+                        .any(|part| part.trees.before != part.trees.after);
                 if let [parent] = &parents[..]
                     && parent.tree == tree
                     && (had_changes || parts.is_empty())

@@ -239,7 +239,13 @@ impl Generator<'_> {
                 .filter(is_text)
                 .filter(|path| tree[*path].mode.starts_with("100"))
                 .collect();
-            let Some(path) = self.rng.choice(paths).cloned() else {
+            // Both sides often take the first file, so that they meet.
+            let among = if self.rng.bool() { 1 } else { paths.len() };
+            let Some(path) = self
+                .rng
+                .choice(&paths[..among.min(paths.len())])
+                .map(|path| String::clone(path))
+            else {
                 return self.add_file(tree, "last.txt".to_owned());
             };
             let ending = path.rsplit('.').next().unwrap();
@@ -285,7 +291,8 @@ impl Generator<'_> {
             .split_inclusive('\n')
             .map(str::to_owned)
             .collect();
-        let start = self.rng.usize(..=lines.len());
+        let reach = if self.rng.bool() { 2 } else { lines.len() };
+        let start = self.rng.usize(..=reach.min(lines.len()));
         let end = lines.len().min(start + self.rng.usize(..2));
         lines.splice(start..end, [self.line()]);
         file.content = lines.concat();

@@ -75,8 +75,12 @@ fn run(rng: &mut Rng) -> Ending {
     let gits = copy_of(&repo);
     let without_a_side = copy_of(&repo);
     let own_commits = repo.git(&["rev-list", "--no-merges", "main..topic"]);
+    let mut job = rng.choice(jobs).unwrap();
+    if job == Job::Pick && repo.git(&["rev-list", "topic..main"]).is_empty() {
+        job = Job::Rebase;
+    }
     let case = Case {
-        job: rng.choice(jobs).unwrap(),
+        job,
         side: rng.choice([Side::Current, Side::Incoming]).unwrap(),
         reverted: own_commits.lines().last().unwrap().to_owned(),
         work: Work::draw(&repo, rng),
