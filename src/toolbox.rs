@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::base::control::Control;
 use crate::base::conversation::Caller;
 use crate::base::error::{Error, ErrorKind, Result, retrying};
-use crate::base::message::{Wording, argument, message};
+use crate::base::message::{Wording, argument, message, tool_named};
 use crate::base::options::{Options, ReplyLimit};
 use crate::base::wording::clip;
 use crate::conversation::identify;
@@ -267,7 +267,7 @@ impl Toolbox {
     fn check_offered(&self, spec: &ToolSpec) -> Result<()> {
         let (options, name, toolset) = (self.workspace.options(), spec.name(), spec.toolset());
         if options.read_only && !spec.is_read_only() {
-            let message = format!("{name} writes, and morsel runs with --read-only.");
+            let message = message!("{} writes, and morsel runs with --read-only.", tool_named(name));
             return Err(ErrorKind::Denied
                 .error(message, "Ask the user to start morsel without --read-only."));
         }

@@ -74,6 +74,12 @@ pub(crate) fn call_with(tool: &'static str, arguments: Map<String, Value>) -> Me
     Mention::Call { tool, arguments }
 }
 
+/// A tool whose name is not fixed. For one that is, write `<read_file>` in the template.
+pub(crate) fn tool_named(tool: &'static str) -> Mention {
+    let arguments = None;
+    Mention::Call { tool, arguments }
+}
+
 /// An argument, to which [`Mention::set_to`] can give a value: `argument("offset").set_to(40)`.
 pub(crate) fn argument(name: &str) -> Mention {
     let name = name.to_owned();
@@ -221,10 +227,7 @@ impl Message {
             let name = &rest[..rest.len() - after.len()];
             let mention = match (opening, after.chars().next()) {
                 ("`", Some('`')) if !name.is_empty() => argument(name),
-                ("<", Some('>')) if name.contains('_') => Mention::Call {
-                    tool: name,
-                    arguments: None,
-                },
+                ("<", Some('>')) if name.contains('_') => tool_named(name),
                 _ => {
                     self.text.push_str(opening);
                     words = rest;

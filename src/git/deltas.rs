@@ -37,6 +37,17 @@ pub(crate) enum LargeFiles {
     All,
 }
 
+/// The untracked files, by how their patches are made.
+#[derive(Default)]
+struct Untracked {
+    /// For `update-index --index-info`: the files that git is to diff, each as an empty blob.
+    index_rows: Vec<u8>,
+    /// Those of them that are above the size limit.
+    large: HashSet<RelPath>,
+    /// The large files whose lines were not asked for.
+    without_lines: VecDeque<FileDiff>,
+}
+
 impl Repo {
     /// Pathspecs for at least `paths`.
     pub(super) fn few_pathspecs(&self, paths: &[RelPath]) -> Vec<std::ffi::OsString> {
@@ -96,7 +107,8 @@ impl Repo {
             .stream()?;
         let failed = |cause| Error::io("read git's diff", &cause);
         for index in 0..commits.len() {
-            let (mut text, mut files) = (Vec::new(), Vec::new());
+            let mut text = Vec::new();
+            let mut files = Vec::new();
             while stream.read_until(b'\n', &mut text).map_err(failed)? > 0 {
                 if text == END.as_bytes() || text.ends_with_str("\n//\n") {
                     text.truncate(text.len() - END.len());
@@ -108,7 +120,9 @@ impl Repo {
                 true
             })
             .map_err(failed)?;
-            files.into_iter().try_for_each(|file| take(index, file))?;
+            for file in files {
+ take(index, file)?;
+}
         }
         stream.finish()
     }
@@ -133,76 +147,83 @@ impl Repo {
         };
         private(self.git(["hash-object", "-w", "--stdin"])).output()?;
         let empty = self.empty_blob();
-        let (mut rows, mut large, mut unopened) = (Vec::new(), HashSet::new(), VecDeque::new());
-        for name in names.split_str("\0").filter(|name| !name.is_empty()) {
-            if let Some(path) = self.root_path(name)
-                && let Ok(metadata) = self.top().join(os_string(name)).symlink_metadata()
-                && metadata.len() > MAX_UNTRACKED_BYTES
-            {
-                if with_lines == LargeFiles::None
-                    || (with_lines == LargeFiles::Named && !paths.contains(&path))
-                {
-                    unopened.extend(
-                        PathSet::new(paths)
-                            .has(&path)
-                            .then(|| self.without_lines(path, &metadata))
-                            .transpose()?,
-                    );
-                    continue;
-                }
-                large.insert(path);
-            }
-            // A repository inside this one is listed as a folder.
-            let (mode, name) = name
-                .strip_suffix(b"/")
-                .map_or((Mode::File, name), |name| (Mode::Submodule, name));
-            rows.extend(
-                [
-                    format!("{} {empty}\t", mode.octal()).as_bytes(),
-                    name,
-                    b"\0",
-                ]
-                .concat(),
-            );
-        }
+        let Untracked {
+            index_rows,
+            large,
+            mut without_lines,
+        } = self.sort_untracked(paths, names, with_lines)?;
         let update = self.git([]).args(PRIVATE_INDEX.split_whitespace()).args([
             "update-index",
             "-z",
             "--index-info",
         ]);
-        private(update).input(rows).output()?;
+        private(update).input(index_rows).output()?;
         let diff = self
             .diff(&Comparison::Unstaged)
             .args(FLAGS.split_whitespace());
         let mut goes_on = true;
-        read(private(diff), |delta, _| {
-            while goes_on
-                && let Some(earlier) =
-                    unopened.pop_front_if(|file: &mut FileDiff| file.path < delta.path)
-            {
+        read(private(diff), |mut delta, _| {
+            // The files that git is not shown take their turns in the order of the paths.
+            while let Some(earlier) = without_lines.pop_front_if(|file| file.path < delta.path) {
                 goes_on = take(earlier);
+                if !goes_on {
+                    return false;
+                }
             }
-            let stored = |entry: TreeEntry| TreeEntry {
-                oid: if entry.oid.is_null() {
-                    empty.clone()
-                } else {
-                    entry.oid
-                },
-                ..entry
+            // The file has gone since git listed it.
+            let Some(new) = &mut delta.new else {
+                return true;
             };
-            goes_on = goes_on
-                && (delta.new.is_none()
-                    || take(FileDiff {
-                        old: None,
-                        untracked: true,
-                        large: large.contains(&delta.path),
-                        new: delta.new.map(stored),
-                        ..delta
-                    }));
+            if new.oid.is_null() {
+                new.oid = empty.clone();
+            }
+            delta.old = None;
+            delta.untracked = true;
+            delta.large = large.contains(&delta.path);
+            goes_on = take(delta);
             goes_on
         })?;
-        _ = goes_on && unopened.into_iter().all(take);
+        while goes_on && let Some(file) = without_lines.pop_front() {
+            goes_on = take(file);
+        }
         Ok(())
+    }
+
+    fn sort_untracked(
+        &self,
+        paths: &[RelPath],
+        names: &[u8],
+        with_lines: LargeFiles,
+    ) -> Result<Untracked> {
+        let empty = self.empty_blob();
+        let wanted = PathSet::new(paths);
+        let mut sorted = Untracked::default();
+        for name in names.split_str("\0").filter(|name| !name.is_empty()) {
+            if let Some(path) = self.root_path(name)
+                && let Ok(metadata) = self.top().join(os_string(name)).symlink_metadata()
+                && metadata.len() > MAX_UNTRACKED_BYTES
+            {
+                let has_lines = with_lines == LargeFiles::All
+                    || (with_lines == LargeFiles::Named && paths.contains(&path));
+                if !has_lines {
+                    if wanted.has(&path) {
+                        let file = self.without_lines(path, &metadata)?;
+                        sorted.without_lines.push_back(file);
+                    }
+                    continue;
+                }
+                sorted.large.insert(path);
+            }
+            // A repository inside this one is listed as a folder.
+            let (mode, name) = match name.strip_suffix(b"/") {
+                Some(folder) => (Mode::Submodule, folder),
+                None => (Mode::File, name),
+            };
+            let entry = format!("{} {empty}\t", mode.octal());
+            let row = [entry.as_bytes(), name, b"\0"];
+            sorted.index_rows.extend(row.concat());
+        }
+        Ok(sorted)
     }
 
     /// A large untracked file, hashed as a stream.
@@ -275,7 +296,8 @@ fn join(
                 new.oid = oid.clone();
             }
             delta.edits = section.edits;
-            (differs, ahead) = (true, next_section()?);
+            differs = true;
+            ahead = next_section()?;
         }
         if !take(delta, differs) {
             return Ok(false);

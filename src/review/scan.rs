@@ -199,9 +199,9 @@ impl<'a> DiffScan<'a> {
         }
     }
 
-    /// The old or the new side of the present file, unless it is too large to hold.
+    /// The old (0) or the new (1) side of the present file, unless it is too large to hold.
     fn content(&self, side: usize) -> Result<Option<Vec<u8>>> {
-        if side == NEW && self.comparison.ends_in_work_tree() {
+        if side == 1 && self.comparison.ends_in_work_tree() {
             let most = Content::MAX_HELD_BYTES as usize;
             return Ok(self
                 .files

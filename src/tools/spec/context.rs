@@ -59,7 +59,7 @@ impl Context {
 
     /// `app.py:888`, unless a file has that name. A column may follow, as compilers print it.
     pub fn split_line_off(&self, path: &mut Option<String>, line: &mut Option<usize>) {
-        let Some(given) = path.as_ref().filter(|_| line.is_none()) else {
+        let (Some(given), None) = (&path, &line) else {
             return;
         };
         let number = |text: &str| {
@@ -72,10 +72,17 @@ impl Context {
                 .resolve(path)
                 .is_ok_and(|path| self.root().has(&path))
         };
-        if let Some(last) = number(given).filter(|_| !exists(given)) {
-            let (file, number) = number(&last.0).filter(|_| !exists(&last.0)).unwrap_or(last);
-            (*path, *line) = (Some(file), Some(number));
+        let mut file = given.clone();
+        // The last number is the column, if another comes before it.
+        for _ in 0..2 {
+            if let Some((rest, number)) = number(&file)
+                && !exists(&file)
+            {
+                file = rest;
+                *line = Some(number);
+            }
         }
+        *path = Some(file);
     }
 
     /// The budget of the tool's reply, given the call's `max_tokens`.

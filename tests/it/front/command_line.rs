@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::process::Stdio;
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{morsel, run, run_with};
@@ -43,11 +44,11 @@ fn an_error_exits_1_and_a_wrong_command_line_2() {
         (Some(1), error.json())
     );
 
-    assert!(
-        morsel(&scratch, &["call", "read_file", "{path: 1}"])
-            .fails(1)
-            .contains("line 1 column 2")
-    );
+    assert_snapshot!(scratch.stable(&morsel(&scratch, &["call", "read_file", "{path: 1}"])
+            .fails(1)), @"
+    error (invalid_argument): The JSON does not parse: key must be a string at line 1 column 2.
+    hint: Give JSON in UTF-8, with its keys and strings in double quotes.
+    ");
     let flood = run_with(
         scratch.morsel().args(["call", "read_file", "-"]),
         &vec![b' '; 17 << 20],
@@ -69,11 +70,14 @@ fn an_error_exits_1_and_a_wrong_command_line_2() {
             "{words:?}"
         )
     });
-    assert!(
-        run(scratch.morsel().args(READ).env("MORSEL_READ_ONLY", "maybe"))
-            .fails(2)
-            .contains("MORSEL_READ_ONLY")
-    );
+    assert_snapshot!(scratch.stable(&run(scratch.morsel().args(READ).env("MORSEL_READ_ONLY", "maybe"))
+            .fails(2)), @r#"
+    error: MORSEL_READ_ONLY must be true or false, not "maybe"
+
+    Usage: morsel call [OPTIONS] <TOOL> [JSON]
+
+    For more information, try '--help'.
+    "#);
 }
 
 #[test]
@@ -278,4 +282,15 @@ mod on_a_terminal {
             "{shown:?}"
         );
     }
+}
+
+#[test]
+fn the_log_has_gits_commands_and_no_content() {
+    let scratch = Scratch::with(&[(".env", "hunter1\n"), ("a", "one\n")]);
+    scratch.write(".env", "hunter2\n");
+    scratch.write("a", "hunter3\n");
+    let logged = run(scratch.morsel().arg("diff").env("MORSEL_LOG", "1"));
+    assert_eq!(logged.stdout, morsel(&scratch, &["diff"]).ok());
+    let timed_diff = regex::Regex::new(r"(?m)^\[morsel::git\S*\] [\d.]+\S?s git .* diff-files ").unwrap();
+    assert!(timed_diff.is_match(&logged.stderr) && !logged.stderr.contains("hunter"), "{logged:?}");
 }

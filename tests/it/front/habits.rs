@@ -1,5 +1,7 @@
 //! The spellings of git, grep and ripgrep, with git as the oracle where it has one.
 
+use insta::assert_snapshot;
+
 use crate::staging::{edited, with_edits};
 use crate::support::Scratch;
 
@@ -106,10 +108,13 @@ fn short_forms_of_diffs_and_logs_are_gits() {
         repo.run(&words("log --stat -2"))
             .contains("last [d/new, f]")
     );
-    assert!(
-        repo.run(&words("read f:3-4"))
-            .contains("```\nline 3\nline 4\n```")
-    );
+    assert_snapshot!(repo.stable(&repo.run(&words("read f:3-4"))), @"
+    f, lines 3-4 of 30
+    ```
+    line 3
+    line 4
+    ```
+    ");
     assert!(
         repo.run(&words("blame HEAD~ -L 12,12 -- f"))
             .contains("line 12")
@@ -119,11 +124,11 @@ fn short_forms_of_diffs_and_logs_are_gits() {
         repo.git(&words("show --name-only --format=%s HEAD~")),
         "part\n\nd/new\n"
     );
-    let stat = repo.run(&["diff", "--stat"]);
-    assert!(
-        stat.contains("f +2 -2") && !stat.contains("edit 22"),
-        "{stat}"
-    );
+    assert_snapshot!(repo.run(&["diff", "--stat"]), @"
+    Compared: index → work tree.
+    f +2 -2 #1-20
+    `morsel diff` has the hunks.
+    ");
 }
 
 #[test]
@@ -132,10 +137,15 @@ fn status_has_gits_columns() {
     repo.git(&["add", "f"]);
     repo.write("f", "again\n");
     repo.write("new", "");
-    assert!(
-        repo.run(&["status", "-sb"])
-            .ends_with("staged:\nM  f\nunstaged:\n M f\nuntracked:\n?? new\n")
-    );
+    assert_snapshot!(repo.stable(&repo.run(&["status", "-sb"])), @"
+    On main at [sha1]
+    staged:
+    M  f
+    unstaged:
+     M f
+    untracked:
+    ?? new
+    ");
 }
 
 #[test]
@@ -170,21 +180,36 @@ fn writes_that_git_keeps_to_tracked_files_leave_the_others() {
 #[test]
 fn what_morsel_lacks_gets_the_call_that_does_its_job() {
     let repo = edited(&[2]);
-    for (line, tip) in [
-        ("commit --no-verify -m x", "never skips hooks"),
-        ("add -p", "morsel patches"),
-        ("rebase -i main", "morsel reword"),
-        ("log --graph", "`git log`"),
-        ("grep --passthru x", "`rg`"),
-        ("stash", "morsel discard"),
-        ("push", "git push"),
-    ] {
+    let lines = ["commit --no-verify -m x", "add -p", "rebase -i main", "log --graph", "grep --pcre2 x", "stash", "push"];
+    let tip = |line| {
         let (code, text) = refusal(&repo, line);
-        assert!(
-            code == Some(2) && text.contains(tip) && !text.contains("as a value"),
-            "{line}: {text}"
-        );
-    }
+        assert_eq!(code, Some(2), "{line}");
+        let said = text.lines().filter(|line| line.contains("error:") || line.contains("tip:"));
+        format!("$ {line}\n{}\n", said.collect::<Vec<_>>().join("\n"))
+    };
+    assert_snapshot!(lines.map(tip).concat(), @"
+    $ commit --no-verify -m x
+    error: unexpected argument '--no-verify' found
+      tip: morsel never skips hooks. Mend what the hook names
+    $ add -p
+    error: unexpected argument '-p' found
+      tip: `morsel patches` gives each patch an ID; name those to take
+    $ rebase -i main
+    error: morsel opens no editor: `morsel reword`, `squash`, `split` and `move` make one edit, and `morsel rewrite --commits` takes a whole plan
+    $ log --graph
+    error: unexpected argument '--graph' found
+      tip: a similar argument exists: '--grep'
+      tip: if you meant a flag of `git log`, morsel lacks it: use that
+    $ grep --pcre2 x
+    error: unexpected argument '--pcre2' found
+      tip: if you meant a flag of `rg`, morsel lacks it: use that
+    $ stash
+    error: unrecognized subcommand 'stash'
+      tip: `morsel discard PATH…` sets work aside and `morsel undo` brings it back; `morsel rebase` needs no stash
+    $ push
+    error: unrecognized subcommand 'push'
+      tip: use `git push`
+    ");
 }
 
 #[test]
@@ -194,35 +219,45 @@ fn a_subcommand_speaks_of_subcommands_and_leaves_the_users_words() {
         "def list_files():\n    return 'git_log `paths`'\n",
     )]);
     repo.write("new", "");
-    assert!(
-        repo.run(&["diff", "HEAD^!"])
-            .contains("; --since HEAD has them")
-    );
-    assert!(
-        repo.run(&["read", "read_file.py"])
-            .contains("'git_log `paths`'")
-    );
-    assert!(
-        refusal(&repo, "log nowhere")
-            .1
-            .contains("`morsel log` lists commits")
-    );
+    assert_snapshot!(repo.stable(&repo.run(&["diff", "HEAD^!"])), @"
+    diff --git a/read_file.py b/read_file.py
+    new file mode 100644
+    index 0000000..24eb72a
+    --- /dev/null
+    +++ b/read_file.py
+    @@ -0,0 +1,2 @@
+    +def list_files():
+    +    return 'git_log `paths`'
+    Not in this diff: 1 untracked file; --since HEAD has them. Compared: nothing → [sha1].
+    ");
+    assert_snapshot!(repo.stable(&repo.run(&["read", "read_file.py"])), @"
+    read_file.py, 2 lines
+    ```
+    def list_files():
+        return 'git_log `paths`'
+    ```
+    ");
+    assert_snapshot!(repo.stable(&refusal(&repo, "log nowhere")
+            .1), @r#"
+    error (not_found): There is no commit "nowhere".
+    hint: Give a branch, a tag or a SHA; `morsel log` lists commits. A path that no longer exists goes after --.
+    "#);
     assert!(refusal(&repo, "stage 0123456789ab --json").1.is_empty());
-    assert!(
-        refusal(&repo, "read -s list_filez")
-            .1
-            .contains("Did you mean list_files?")
-    );
-    assert!(
-        refusal(&repo, "read read_fil.py")
-            .1
-            .contains("read_file.py")
-    );
-    assert!(
-        refusal(&repo, r#"call git_stage_patch {"ids":"0123456789ab"}"#)
-            .1
-            .contains("git_list_patches")
-    );
+    assert_snapshot!(repo.stable(&refusal(&repo, "read -s list_filez")
+            .1), @r#"
+    error (not_found): No file that was searched defines "list_filez".
+    hint: Did you mean list_files?
+    "#);
+    assert_snapshot!(repo.stable(&refusal(&repo, "read read_fil.py")
+            .1), @"
+    error (not_found): There is no read_fil.py.
+    hint: Did you mean read_file.py?
+    ");
+    assert_snapshot!(repo.stable(&refusal(&repo, r#"call git_stage_patch {"ids":"0123456789ab"}"#)
+            .1), @"
+    error (stale): No unstaged patch has the ID 0123456789ab.
+    hint: Nothing was changed. Run git_list_patches again for the present IDs.
+    ");
 }
 
 #[test]
@@ -245,30 +280,24 @@ fn uses_are_narrowed_by_glob_or_role_and_the_rest_is_counted() {
         ("b.py", "from a import cat\n"),
         ("tests/test_a.py", "from a import cat\ncat()\n"),
     ]);
-    for (line, shown, hidden, rest) in [
-        (
-            "refs cat --no-tests",
-            "b.py",
-            "test_a",
-            "2 more uses in tests",
-        ),
-        (
-            "refs cat -g !tests",
-            "b.py",
-            "test_a",
-            "2 more uses in other",
-        ),
-        (
-            "refs cat -g test_* -g c.py",
-            "test_a",
-            "b.py",
-            "1 more use in other",
-        ),
-    ] {
-        let reply = repo.run(&words(line));
-        assert!(
-            reply.contains(shown) && !reply.contains(hidden) && reply.contains(rest),
-            "{line}: {reply}"
-        );
-    }
+    assert_snapshot!(repo.run(&words("refs cat --no-tests")), @"
+    a.py:1 cat: 1 use
+    b.py
+     1: from a import cat
+    2 more uses in tests.
+    ");
+    assert_snapshot!(repo.run(&words("refs cat -g !tests")), @"
+    a.py:1 cat: 1 use
+    b.py
+     1: from a import cat
+    2 more uses in other files.
+    ");
+    assert_snapshot!(repo.run(&words("refs cat -g test_* -g c.py")), @"
+    a.py:1 cat: 2 uses
+    in tests:
+    tests/test_a.py
+     1: from a import cat
+     2: cat()
+    1 more use in other files.
+    ");
 }

@@ -1,5 +1,6 @@
 //! The subcommands: their words and flags reach the right tool, and `next` can be pasted.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{morsel, run, run_with, shell};
@@ -122,15 +123,21 @@ fn each_reading_subcommand_is_its_tool() {
         );
     }
     std::fs::remove_file(scratch.root.join("src/a.py")).unwrap();
-    assert!(in_src(&scratch, "diff a.py").fails(1).contains("after --"));
+    assert_snapshot!(scratch.stable(&in_src(&scratch, "diff a.py").fails(1)), @r#"
+    error (not_found): There is no commit "a.py".
+    hint: Give a branch, a tag or a SHA. A file goes among the paths. A path that no longer exists goes after --.
+    "#);
     for line in ["diff -- a.py", "diff ./a.py", "diff -r HEAD a.py"] {
         assert!(in_src(&scratch, line).ok().contains("def two"), "{line}");
     }
-    assert!(
-        in_src(&scratch, "diff -r HEAD --staged")
-            .fails(2)
-            .contains("--status cannot be used with --revision")
-    );
+    assert_snapshot!(scratch.stable(&in_src(&scratch, "diff -r HEAD --staged")
+            .fails(2)), @"
+    error: --status cannot be used with --revision
+
+    Usage: morsel diff [OPTIONS] [REVISION|PATH]... [-- <PATH>...]
+
+    For more information, try '--help'.
+    ");
 }
 
 #[test]
@@ -181,16 +188,20 @@ fn names_need_not_be_utf8() {
     let scratch = Scratch::repo();
     let name = std::ffi::OsStr::from_bytes(b"src/caf\xe9");
     scratch.write(name, "the content\n");
-    assert!(
-        run(scratch.morsel().arg("read").arg(name))
-            .ok()
-            .contains("the content")
-    );
-    assert!(
-        in_src(&scratch, r#"read '"caf\351"'"#)
-            .ok()
-            .contains("the content")
-    );
+    assert_snapshot!(scratch.stable(&run(scratch.morsel().arg("read").arg(name))
+            .ok()), @r#"
+    "src/caf\351", 1 line
+    ```
+    the content
+    ```
+    "#);
+    assert_snapshot!(scratch.stable(&in_src(&scratch, r#"read '"caf\351"'"#)
+            .ok()), @r#"
+    "src/caf\351", 1 line
+    ```
+    the content
+    ```
+    "#);
 }
 
 #[test]
@@ -207,11 +218,11 @@ fn from_outside_the_root_a_path_may_start_at_either() {
             expected
         );
     }
-    assert!(
-        in_src(&scratch, "read ../../.gitconfig")
-            .fails(1)
-            .starts_with("error (outside_root)")
-    );
+    assert_snapshot!(scratch.stable(&in_src(&scratch, "read ../../.gitconfig")
+            .fails(1)), @r#"
+    error (outside_root): "src/../../.gitconfig" leads outside the root.
+    hint: Give a path inside [home]/root. To read another folder, start morsel with --also-read DIR.
+    "#);
 }
 
 #[test]
@@ -292,16 +303,13 @@ fn a_doubtful_word_never_widens_a_write() {
     ] {
         in_src(&scratch, line).fails(2);
     }
-    assert!(
-        in_src(&scratch, "discard")
-            .fails(1)
-            .starts_with("error (invalid_argument)")
-    );
-    assert!(
-        in_src(&scratch, "--read-only discard ..")
-            .fails(1)
-            .starts_with("error (denied)")
-    );
+    let unselected = in_src(&scratch, "discard").fails(1);
+    assert_snapshot!(unselected.lines().next().unwrap(), @"error (invalid_argument): Nothing is selected.");
+    assert_snapshot!(scratch.stable(&in_src(&scratch, "--read-only discard ..")
+            .fails(1)), @"
+    error (denied): `morsel discard` writes, and morsel runs with --read-only.
+    hint: Ask the user to start morsel without --read-only.
+    ");
     assert_eq!(scratch.git(&["status", "--short"]), before);
 }
 
@@ -347,12 +355,29 @@ fn counts_in_ranges_and_paths_for_status_read_as_in_git() {
     let printed = |words: &[&str]| {
         String::from_utf8(scratch.morsel().args(words).output().unwrap().stdout).unwrap()
     };
-    assert!(printed(&["read", "a", "-L", "3,+2"]).starts_with("a, lines 3-4 of 5"));
+    assert_snapshot!(scratch.stable(&printed(&["read", "a", "-L", "3,+2"])), @"
+    a, lines 3-4 of 5
+    ```
+    3
+    4
+    ```
+    ");
     scratch.write("kept", "");
     scratch.write("other", "");
-    let status = printed(&["status", "kept"]);
-    assert!(
-        status.contains("kept") && !status.contains("other"),
-        "{status}"
-    );
+    assert_snapshot!(scratch.stable(&printed(&["status", "kept"])), @"
+    On main at [sha1]
+    untracked:
+    ?? kept
+    ");
+}
+
+#[test]
+fn a_subcommands_help_has_its_own_flags_and_the_others_are_still_taken() {
+    let scratch = project();
+    let help = morsel(&scratch, &["reword", "--help"]).ok();
+    let rows = help.lines().map(str::trim_start).filter(|row| row.starts_with('-'));
+    let flags: Vec<_> = rows.filter_map(|row| row.split("  ").next()).collect();
+    assert_snapshot!(flags.join("; "), @"-m, --message <MESSAGE>; --stack; --force; --accept; -n, --dry-run; --text <ID=LINES>; -h, --help; --json; --max-tokens <N>");
+    let hidden = ["reword", "HEAD", "-m", "again", "--base", "HEAD~", "--dry-run"];
+    assert_snapshot!(morsel(&scratch, &hidden).ok().lines().next().unwrap(), @"Dry run: would write 1 commit.");
 }

@@ -1,5 +1,6 @@
 //! A reply says what it looked at, and a label only what was checked.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::Scratch;
@@ -20,17 +21,9 @@ fn a_diff_names_its_sides_and_the_changes_outside_them() {
         commit.json()["compared"],
         json!({"from": "nothing", "to": sha[..10]})
     );
-    assert!(
-        commit
-            .text()
-            .contains("1 unstaged file, 1 untracked file (new); `since` HEAD"),
-        "{}",
-        commit.text()
-    );
-    assert!(
-        repo.text("git_diff_file", search)
-            .contains("1 untracked file (new)")
-    );
+    assert_snapshot!(repo.stable(commit
+            .text()), @"No line matches. Not in this diff: 1 unstaged file, 1 untracked file (new); `since` HEAD has them. Compared: nothing → [sha1].");
+    assert_snapshot!(repo.stable(&repo.text("git_diff_file", search)), @"No line matches. Not in this diff: 1 untracked file (new); `since` HEAD has them. Compared: index → work tree.");
     assert_eq!(
         repo.json("git_diff", json!({}))["compared"],
         json!({"from": "index", "to": "work tree"})
@@ -120,17 +113,9 @@ fn what_is_searched_is_what_git_tracks_or_would_add() {
 fn an_empty_search_names_what_it_passed_over() {
     let repo = Scratch::with(&[(".gitignore", "build/\n"), ("a.ts", "let needle = '\0'\n")]);
     repo.write("build/out", "x\n");
-    let text = repo.text("grep_files", json!({"pattern": "needle"}));
-    assert!(
-        text.contains("matching binary file: a.ts") && text.contains("ignored path: build"),
-        "{text}"
-    );
-    for tool in ["grep_files", "list_files"] {
-        assert!(
-            repo.text(tool, json!({"pattern": "x", "glob": "*.ts,*.tsx"}))
-                .contains("No file matches the glob")
-        );
-    }
+    assert_snapshot!(repo.shown("grep_files", json!({"pattern": "needle"})), @"No matches. Skipped 1 matching binary file: a.ts. Skipped 1 ignored path: build.");
+    assert_snapshot!(repo.shown("grep_files", json!({"pattern": "x", "glob": "*.ts,*.tsx"})), @r#"No matches. No file matches the glob "*.ts,*.tsx"; write several as *.{ts,tsx}. Skipped 1 ignored path: build."#);
+    assert_snapshot!(repo.shown("list_files", json!({"glob": "*.ts,*.tsx"})), @r#"No file matches the glob "*.ts,*.tsx"; write several as *.{ts,tsx}. Skipped 1 ignored path: build."#);
 }
 
 #[test]
@@ -155,12 +140,8 @@ fn odd_line_ends_and_accents_are_explained_or_read() {
         ("a.py", "def a():\r    pass\r"),
         ("re\u{301}sume\u{301}.md", "text\n"),
     ]);
-    for tool in ["read_file", "list_code_definition_names"] {
-        assert!(
-            repo.text(tool, json!({"path": "a.py"}))
-                .contains("CR alone")
-        );
-    }
+    assert_snapshot!(repo.json("read_file", json!({"path": "a.py"}))["info"], @r#""Its lines end in CR alone, so git and morsel see one line. Convert them to LF for ranges and an outline.""#);
+    assert_snapshot!(repo.json("list_code_definition_names", json!({"path": "a.py"}))["info"], @r#""Its lines end in CR alone, so git and morsel see one line. Convert them to LF for ranges and an outline.""#);
     assert_eq!(
         repo.json("read_file", json!({"path": "r\u{e9}sum\u{e9}.md"}))["content"],
         "text\n"
@@ -176,13 +157,19 @@ fn a_repository_can_be_made_anew_under_a_running_server() {
     repo.write("f", "b\n");
     repo.git(&["init", "-q", "--object-format=sha256"]);
     repo.commit("anew");
-    assert!(
-        toolbox
+    assert_snapshot!(repo.stable(toolbox
             .call("git_diff_commit", json!({}))
             .unwrap()
-            .text()
-            .contains("+b")
-    );
+            .text()), @"
+    diff --git a/f b/f
+    new file mode 100644
+    index 0000000..9b69d30
+    --- /dev/null
+    +++ b/f
+    @@ -0,0 +1 @@
+    +b
+    Compared: nothing → [sha1].
+    ");
     assert_eq!(
         toolbox
             .call("read_file", json!({"path": "f"}))
@@ -196,13 +183,13 @@ fn a_repository_can_be_made_anew_under_a_running_server() {
 fn thousands_of_paths_still_get_a_page_of_status() {
     let repo = Scratch::with(&[]);
     let paths: Vec<_> = (0..1500).map(|number| format!("file-{number}")).collect();
-    paths
-        .iter()
-        .chain([&"other".to_owned()])
-        .for_each(|path| repo.write(path, ""));
+    for path in &paths {
+        repo.write(path, "");
+    }
+    repo.write("other", "");
     let page = repo.call("git_status", json!({"paths": paths, "max_tokens": 1000}));
     assert_eq!(page.json()["total"], 1500);
-    assert!(page.text().contains("repeat this call with `offset`"));
+    assert_snapshot!(page.json()["info"], @r#""Entries 1-156 of 1500 untracked. For more, repeat this call with `offset` 156.""#);
 }
 
 #[test]
@@ -247,31 +234,46 @@ fn every_empty_answer_names_what_it_passed_over() {
     repo.write("a.ts", "\0TODO\n function odd() {}\n");
     repo.write("c", "2\n");
     repo.git(&["add", "c"]);
-    for (tool, arguments, named) in [
-        ("find_code", json!({"query": "odd"}), "a.ts"),
-        ("find_references", json!({"symbol": "odd"}), "a.ts"),
-        ("read_file", json!({"symbol": "odd"}), "a.ts"),
-        ("list_code_definition_names", json!({}), "a.ts"),
-        ("git_diff_file", json!({"pattern": "TODO"}), "a.ts"),
-        ("grep_files", json!({"pattern": "needle"}), "b.txt"),
-        (
-            "grep_files",
-            json!({"pattern": "2", "exclude": "*"}),
-            "No file was searched",
-        ),
-        ("git_status", json!({"paths": "*.ts"}), "literal"),
-        (
-            "git_list_patches",
-            json!({"pattern": "2"}),
-            "`status` staged",
-        ),
-    ] {
-        let text = repo
-            .toolbox()
-            .call(tool, arguments)
-            .map_or_else(|error| error.text(), |reply| reply.text().to_owned());
-        assert!(text.contains(named), "{tool}: {text}");
-    }
+    let calls = [
+        ("find_code", json!({"query": "odd"})),
+        ("find_references", json!({"symbol": "odd"})),
+        ("read_file", json!({"symbol": "odd"})),
+        ("list_code_definition_names", json!({})),
+        ("git_diff_file", json!({"pattern": "TODO"})),
+        ("grep_files", json!({"pattern": "needle"})),
+        ("grep_files", json!({"pattern": "2", "exclude": "*"})),
+        ("git_status", json!({"paths": "*.ts"})),
+        ("git_list_patches", json!({"pattern": "2"})),
+    ];
+    let exchange = |(tool, arguments): (&str, serde_json::Value)| {
+        format!("$ {tool} {arguments}\n{}", repo.shown(tool, arguments.clone()))
+    };
+    assert_snapshot!(calls.map(exchange).concat(), @r#"
+    $ find_code {"query":"odd"}
+    No file has these words. Try others, or grep_files for exact text. Skipped 1 binary file: a.ts. Skipped 1 ignored path: b.txt. Files above 4 MiB are not ranked.
+    $ find_references {"symbol":"odd"}
+    error (not_found): No file that was searched defines "odd".
+    Skipped 1 binary file: a.ts. Skipped 1 ignored path: b.txt.
+    hint: find_code takes plain words, and grep_files exact text.
+    $ read_file {"symbol":"odd"}
+    error (not_found): No file that was searched defines "odd".
+    Skipped 1 binary file: a.ts. Skipped 1 ignored path: b.txt.
+    hint: find_code takes plain words, and grep_files exact text.
+    $ list_code_definition_names {}
+    No definitions were found. Skipped 1 binary file: a.ts. Skipped 1 ignored path: b.txt.
+    $ git_diff_file {"pattern":"TODO"}
+    No line matches. Not searched, as binary or denied: a.ts. Not in this diff: 1 staged file; `since` HEAD has them. Compared: index → work tree.
+    $ grep_files {"pattern":"needle"}
+    No matches. Skipped 1 ignored path: b.txt. Skipped 1 binary file: a.ts.
+    $ grep_files {"pattern":"2","exclude":"*"}
+    No matches. No file was searched. Skipped 1 ignored path: b.txt.
+    $ git_status {"paths":"*.ts"}
+    On main at [sha1]
+    No changes.
+    There is no *.ts; paths are literal.
+    $ git_list_patches {"pattern":"2"}
+    0 unstaged patches. Not searched, as binary, denied or large: a.ts. 1 file is listed with `status` staged.
+    "#);
 }
 
 #[test]

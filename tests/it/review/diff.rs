@@ -2,6 +2,7 @@
 
 mod repositories;
 
+use insta::assert_snapshot;
 use morsel::{ErrorKind, Output};
 use serde_json::{Value, json};
 
@@ -110,11 +111,8 @@ fn a_short_diff_is_just_the_diff() {
         ErrorKind::NotFound
     );
     scratch.git(&["rm", "-qf", "a"]);
-    assert!(
-        scratch
-            .text("git_diff_file", json!({"paths": "a"}))
-            .starts_with("No unstaged changes.")
-    );
+    assert_snapshot!(scratch.stable(&scratch
+            .text("git_diff_file", json!({"paths": "a"}))), @"No unstaged changes. Not in this diff: 1 staged file; `since` HEAD has them. Compared: index → work tree.");
 }
 
 #[test]
@@ -130,11 +128,7 @@ fn a_cut_diff_maps_every_file() {
         (&json!(500), &json!(whole.lines().count()))
     );
     assert_eq!(diff_of(json), lines(&whole, json));
-    assert!(
-        ["`pattern`", "`start_line`", "`end_line`"]
-            .iter()
-            .all(|way| json["info"].as_str().unwrap().contains(way))
-    );
+    assert_snapshot!(json["info"], @r#""Lines 1-500 of 3075. Search with `pattern`, or read on with `start_line`/`end_line`. Files and their #lines:""#);
     assert!(
         reply
             .text()
@@ -200,12 +194,12 @@ fn a_window_is_whole_and_marked() {
             ErrorKind::InvalidArgument
         );
     }
-    assert!(
-        scratch
+    assert_snapshot!(scratch.stable(&scratch
             .error("git_diff_file", json!({"start_line": 9999}))
-            .message()
-            .contains("3075")
-    );
+            .text()), @"
+    error (invalid_argument): `start_line` 9999 is past the end, after 3075 lines.
+    hint: Use a `start_line` from 1 to 3075.
+    ");
 }
 
 #[test]

@@ -70,11 +70,18 @@ fn the_users_own_line_ending_rules_still_hold() {
     scratch.write("a", "1\r\n2\r\n");
     scratch.commit("base");
     scratch.write("a", "1\r\n3\r\n");
-    assert!(
-        scratch
-            .text("git_diff_file", json!({}))
-            .contains(" 1\n-2\n+3\nCompared")
-    );
+    assert_snapshot!(scratch.stable(&scratch
+            .text("git_diff_file", json!({}))), @"
+    diff --git a/a b/a
+    index 1191247..2b2f2e1 100644
+    --- a/a
+    +++ b/a
+    @@ -1,2 +1,2 @@
+     1
+    -2
+    +3
+    Compared: index → work tree.
+    ");
 }
 
 #[test]
@@ -108,10 +115,15 @@ fn conflicts_read_as_git_prints_them() {
     let mut scratch = conflicted();
     assert!(!bare_diff(&scratch, json!({})).contains("hunter"));
     let found = scratch.text("git_diff_file", json!({"pattern": "theirs", "context": 0}));
-    assert!(
-        found.contains("@@@ -2,0 -2,1 +5,1 @@@\n+ theirs\n"),
-        "{found}"
-    );
+    assert_snapshot!(scratch.stable(&found), @"
+    diff --cc sub/both
+    index 070e23d,4e36794..0000000
+    --- a/sub/both
+    +++ b/sub/both
+    @@@ -2,0 -2,1 +5,1 @@@
+    + theirs
+    Matches at #15. Compared: index → work tree.
+    ");
     scratch.options.allow.push(".env".into());
     assert_eq!(bare_diff(&scratch, json!({})), oracle(&scratch, &[]));
     assert_eq!(
@@ -154,7 +166,7 @@ fn bytes_that_are_not_utf8_are_named() {
     scratch.write("a", b"caf\xe9\n");
     let reply = scratch.json("git_diff_file", json!({}));
     assert_eq!(diff_of(&reply), oracle(&scratch, &[]));
-    assert!(reply["info"].as_str().unwrap().contains("UTF-8"));
+    assert_snapshot!(scratch.stable(reply["info"].as_str().unwrap()), @"Bytes that are not UTF-8 show as �; read_file decodes the file.");
 }
 
 #[test]

@@ -54,7 +54,11 @@ pub fn add(mut command: Command, subcommand: &Subcommand) -> Command {
         }
         command = command.long_about(about);
     }
-    command = command.args(positionals(subcommand.words));
+    for word in positionals(subcommand.words) {
+        // Such a subcommand is about commits, and takes no paths.
+        let is_hidden = subcommand.shows.is_some() && word.get_id() == AFTER_DASHES;
+        command = command.arg(word.hide(is_hidden));
+    }
     for (name, schema) in subcommand.properties() {
         let is_shown = subcommand.shows.is_none_or(|shown| shown.contains(&name));
         for flag in flags_of_argument(subcommand, name, schema) {
