@@ -12,6 +12,7 @@
 
 mod base;
 mod checks;
+mod fixup_subject;
 mod followers;
 mod graph;
 mod names;
@@ -23,6 +24,7 @@ mod stack;
 mod store;
 mod trees;
 
+pub(crate) use fixup_subject::fixup_subject;
 pub(crate) use plan::HistoryOptions;
 pub(crate) use plans::absorb::{AbsorbRequest, absorb};
 pub(crate) use plans::amend::commit_and_restack;

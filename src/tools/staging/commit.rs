@@ -32,6 +32,9 @@ pub(super) struct GitCommit {
     tracked: bool,
     /// A plan instead: each commit with its message and its selection, the oldest first.
     commits: Option<Vec<CommitEntry>>,
+    /// Name the commit as a fixup of this one, for `autosquash` to fold in. A `message` becomes its body.
+    #[schemars(extend("unlisted" = true))]
+    fixup: Option<String>,
     /// Fold the selection into the last commit.
     #[serde(default)]
     amend: bool,
@@ -88,7 +91,14 @@ impl Tool for GitCommit {
             commits makes several at once from one listing.",
     };
 
-    fn run(self, cx: &Context) -> Result<Page<impl Body>> {
+    fn run(mut self, cx: &Context) -> Result<Page<impl Body>> {
+        let mut successor_note = None;
+        if let Some(target) = &self.fixup {
+            let subject;
+            (subject, successor_note) = history::fixup_subject(&cx.repo()?, target)?;
+            let body = self.message.take().unwrap_or_default();
+            self.message = Some(format!("{subject}\n\n{body}"));
+        }
         let plan = self.plan(cx)?;
         let outcome =
             history::commit_and_restack(&Session::new(cx, self.dry_run)?, &plan, self.stack)?;
@@ -98,11 +108,8 @@ impl Tool for GitCommit {
             (false, true) => ("Made", "make"),
             (false, false) => ("Committed", "commit"),
         };
-        Ok(Report::page(
-            cx,
-            outcome,
-            Wording::new(did, would, self.dry_run),
-        ))
+        let wording = Wording::new(did, would, self.dry_run);
+        Ok(Report::page(cx, outcome, wording).note(successor_note))
     }
 }
 

@@ -230,3 +230,22 @@ fn drop_takes_every_commit_after_it() {
         assert_eq!(repo.git(&["log", "--format=%s"]), "c\nbase\n", "{words}");
     }
 }
+
+#[test]
+fn a_fixup_has_gits_message_and_follows_a_reworded_commit() {
+    let repo = Scratch::with(&[("a", "0\n")]);
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.write("a", "1\n");
+    let target = repo.commit("A subject\nof two lines\n\nThe body");
+    let message_of = |line: &str| {
+        repo.write("a", "2\n");
+        printed(&repo, ".", line);
+        let message = repo.git(&["log", "-1", "--format=%B"]);
+        repo.git(&["reset", "-q", "--hard", "HEAD~"]);
+        message
+    };
+    let words = format!("commit -a --fixup {target} -m note");
+    assert_eq!(message_of(&format!("morsel {words}")), message_of(&format!("git {words}")));
+    repo.run(&["reword", &target, "-m", "Reworded"]);
+    assert_eq!(message_of(&format!("morsel {words}")), "fixup! Reworded\n\nnote\n\n");
+}

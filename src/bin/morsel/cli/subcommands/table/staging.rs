@@ -1,11 +1,8 @@
 //! The subcommands of the toolset `stage`.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::ArgMatches;
-use clap::{Arg, value_parser};
-use clap::{ArgAction, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::json;
 
 use crate::cli::subcommands::flags::{AFTER_DASHES, switch};
@@ -111,11 +108,6 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 switch("all", "Every change to a tracked file, in the whole root").short('a'),
                 QUIET.arg().short('q').hide(true),
                 file.help("Take the message from this file, or - for standard input"),
-                Arg::new("fixup")
-                    .long("fixup")
-                    .value_name("COMMIT")
-                    .conflicts_with("file")
-                    .help("Name the commit as a fixup of this one"),
             ])
         },
         prepare: take_commit,
@@ -208,9 +200,10 @@ pub fn take_resolutions(request: &mut Request, matches: &ArgMatches) -> Result<(
                 "ours and theirs are not taken, since they swap in a rebase: say current for what is being built on, or incoming for what is brought in",
             ));
         }
-        resolutions.push(match is_id(of) && !request.folder.has(Path::new(of)) {
-            true => json!({"id": of, "take": take}),
-            false => json!({"path": request.folder.argument(Path::new(of)), "take": take}),
+        resolutions.push(if is_id(of) && !request.folder.has(Path::new(of)) {
+            json!({"id": of, "take": take})
+        } else {
+            json!({"path": request.folder.argument(Path::new(of)), "take": take})
         });
     }
     for given in matches
@@ -258,23 +251,6 @@ fn take_commit(request: &mut Request, matches: &ArgMatches) -> Result<(), Failur
     take_all(request, matches)?;
     if let Some(file) = matches.get_one::<PathBuf>("file") {
         request.set("message", &read_text(file)?)?;
-    }
-    if let Some(revision) = matches.get_one::<String>("fixup") {
-        let log = request
-            .toolbox
-            .call("git_log", json!({"revision": revision, "count": 1}))?;
-        let subject = log.json()["commits"][0]["message"]
-            .as_str()
-            .and_then(|message| message.lines().next());
-        let body = request.arguments.remove("message").unwrap_or_default();
-        request.set(
-            "message",
-            &format!(
-                "fixup! {}\n\n{}",
-                subject.unwrap_or(revision),
-                body.as_str().unwrap_or_default()
-            ),
-        )?;
     }
     if matches.get_flag("dry_run") && std::env::args_os().all(|word| word != "--dry-run") {
         request.note =
