@@ -15,6 +15,7 @@ use crate::base::options::{Options, ReplyLimit};
 use crate::base::wording::clip;
 use crate::conversation::identify;
 use crate::reply::{Budget, MAX_REPLY_BYTES, Output};
+use crate::source::work_trees::LinkedWorkTrees;
 use crate::source::{self, Workspace};
 use crate::tools::REGISTRY;
 use crate::tools::spec::arguments::{self, Arguments, nearest};
@@ -220,17 +221,23 @@ impl Toolbox {
     ) -> Result<Context> {
         let only_reads_files = spec.toolset() == "read";
         let own = self.workspace.for_call(control, only_reads_files);
-        let identity = identify(&own, &self.caller, spec.name(), as_sent);
-        let own = own.in_conversation(identity.map(|identity| identity.id));
         let values = &mut arguments.values;
+        let asks_git = !only_reads_files || values.contains_key("revision");
+        // Finding the conversation starts git, which a plain read of a file is spared.
+        let may_move = self.serving_since.is_some() && LinkedWorkTrees::may_exist(&own);
+        let mut identity = None;
+        if asks_git || may_move {
+            identity = identify(&own, &self.caller, spec.name(), as_sent);
+        }
+        let own = own.in_conversation(identity.as_ref().map(|identity| identity.id.clone()));
         if let Some(folder) = &self.work_tree {
             values.entry(WORK_TREE).or_insert(folder.as_str().into());
         }
         let circumstances = Circumstances {
             writes: !spec.is_read_only() && values.get("list") != Some(&Value::Bool(true)),
-            asks_git: !only_reads_files || values.contains_key("revision"),
+            asks_git,
             serving_since: self.serving_since,
-            hook_folder: None,
+            identity: identity.as_ref(),
         };
         let (workspace, placement) = placement::place(&own, values, &circumstances)?;
         let mut wording = self.wording.clone();
@@ -267,7 +274,10 @@ impl Toolbox {
     fn check_offered(&self, spec: &ToolSpec) -> Result<()> {
         let (options, name, toolset) = (self.workspace.options(), spec.name(), spec.toolset());
         if options.read_only && !spec.is_read_only() {
-            let message = message!("{} writes, and morsel runs with --read-only.", tool_named(name));
+            let message = message!(
+                "{} writes, and morsel runs with --read-only.",
+                tool_named(name)
+            );
             return Err(ErrorKind::Denied
                 .error(message, "Ask the user to start morsel without --read-only."));
         }

@@ -40,6 +40,6 @@ pub(crate) use ledger::{IDLE_LIMIT, MAX_CONVERSATIONS};
 pub(crate) use log::Author;
 pub(crate) use notes::left_alone_note;
 pub(crate) use recorder::{Recorder, Recording, is_recorded};
-pub(crate) use registry::{Registry, active, digest_of, identify};
+pub(crate) use registry::{Identity, Registry, active, digest_of, identify};
 pub(crate) use reversal::{Reversal, ReversalScope, Reversed};
 pub(crate) use step::{Action, ShellRun};

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use super::log::{Commit, iso_date};
 use super::{Oid, Repo};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::{RelPath, os_string};
 
 const BLAME: &str = "-c mailmap.file= -c blame.showRoot=false  -c diff.indentHeuristic=true -c diff.algorithm=myers blame --incremental \
@@ -61,7 +62,7 @@ impl Repo {
         {
             return Err(ErrorKind::NotFound.error(
                 format!("{path} is in no commit yet."),
-                "read_file shows it.",
+                message!("<read_file> shows it."),
             ));
         }
         Ok(parse(&answer.ok()?))

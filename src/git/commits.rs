@@ -15,6 +15,7 @@ use super::repo::Repo;
 use super::scratch::ScratchIndex;
 use super::writer::{Writer, write_scratch};
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::path::os_string;
 use crate::base::wording::clip;
 use crate::patch::FileDiff;
@@ -289,7 +290,7 @@ impl ScratchIndex<'_> {
         {
             return Err(Error::invalid(
                 "The commit's message would be empty.",
-                "Give a `message`.",
+                message!("Give a `message`."),
             ));
         }
         // Git's own failures exit with 128, but for a few.

@@ -121,8 +121,8 @@ impl Repo {
             })
             .map_err(failed)?;
             for file in files {
- take(index, file)?;
-}
+                take(index, file)?;
+            }
         }
         stream.finish()
     }

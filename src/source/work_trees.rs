@@ -24,9 +24,8 @@ impl LinkedWorkTrees {
     /// In a repository that never had a linked work tree, this starts no git process.
     pub fn of(workspace: &Workspace) -> Self {
         let own_top = find_root(workspace.root().path());
-        let dot_git = own_top.join(".git");
         let mut all = Vec::new();
-        if dot_git.is_file() || dot_git.join("worktrees").exists() {
+        if Self::may_exist(workspace) {
             let listed = workspace.repo().and_then(|repo| repo.work_trees());
             all = listed.unwrap_or_default();
         }
@@ -34,6 +33,12 @@ impl LinkedWorkTrees {
             all.clear();
         }
         Self { own_top, all }
+    }
+
+    /// False if the files alone show that the repository has no linked work tree.
+    pub fn may_exist(workspace: &Workspace) -> bool {
+        let dot_git = find_root(workspace.root().path()).join(".git");
+        dot_git.is_file() || dot_git.join("worktrees").exists()
     }
 
     pub fn is_own(&self, work_tree: &ListedWorkTree) -> bool {

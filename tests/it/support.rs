@@ -97,7 +97,7 @@ impl Scratch {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            let prefixes = ["GIT_", "MORSEL_", "MAX_READ_LINES", "CLAUDE_"];
+            let prefixes = ["GIT_", "MORSEL_", "MAX_READ_LINES", "CLAUDE_", "CODEX_"];
             if prefixes
                 .iter()
                 .any(|prefix| name.to_string_lossy().starts_with(prefix))

@@ -2,6 +2,7 @@
 
 use super::file::{FileChange, PatchPart};
 use crate::base::error::{Error, Result};
+use crate::base::message::message;
 use crate::base::path::{RelPath, unquote};
 use crate::patch::Anchor;
 
@@ -56,7 +57,7 @@ impl PatchCursor {
         });
         parsed.ok_or_else(|| {
             Error::invalid(
-                "`cursor` is not one that a listing gave.",
+                message!("`cursor` is not one that a listing gave."),
                 "Leave it out, or send `next` as it is.",
             )
         })

@@ -402,8 +402,9 @@ fn whole_file(file: &ConflictedFile, choice: &Choice) -> Result<Vec<(RelPath, Re
             )])
         }
         (Choice::Both | Choice::Text(_), ..) => Err(Error::invalid(
-            format!(
-                "The conflict in {path} is not one of lines, so neither `both` nor `text` can settle it."
+            message!(
+                "The conflict in {} is not one of lines, so neither `both` nor `text` can settle it.",
+                path
             ),
             "Take `current` or `incoming`.",
         )),

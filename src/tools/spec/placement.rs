@@ -19,6 +19,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, Wording, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, some_of};
+use crate::conversation::Identity;
 use crate::git::work_trees::ListedWorkTree;
 use crate::source::Workspace;
 use crate::source::work_trees::{LinkedWorkTrees, real_path, shown};
@@ -33,8 +34,8 @@ pub(crate) struct Circumstances<'a> {
     pub asks_git: bool,
     /// When the server started. `None` for any other front end.
     pub serving_since: Option<SystemTime>,
-    /// Where the agent's hook says that it is working.
-    pub hook_folder: Option<&'a Path>,
+    /// The conversation, with what its hooks have reported.
+    pub identity: Option<&'a Identity>,
 }
 
 /// What a reply must say and carry because of where it was served.
@@ -89,7 +90,7 @@ pub(crate) fn place(
     } else if let Some(implied) = choice.implied_by(&absolute, has_relative_path, call)? {
         placement.was_implied = implied.root().path() != own.root().path();
         implied
-    } else if let Some(reported) = call.hook_folder.and_then(|folder| choice.reachable(folder)) {
+    } else if let Some(reported) = choice.reported_by_hook(call) {
         choice.enter(reported)?
     } else {
         if let (true, Some(start)) = (call.writes, call.serving_since) {
@@ -230,6 +231,18 @@ impl Choice<'_> {
                 "The paths do not all name the same work tree.",
                 message!("Make a call for each work tree, and name it as `work_tree`."),
             )),
+        }
+    }
+
+    /// The work tree of the folder that the agent's hook reported. An agent can edit one work tree while its shell
+    /// stands in another, so that counts only if its last edit was there too. A command line has its own current folder.
+    fn reported_by_hook(&self, call: &Circumstances) -> Option<&ListedWorkTree> {
+        call.serving_since?;
+        let identity = call.identity?;
+        let reported = self.reachable(&identity.folder.as_ref()?.canonicalize().ok()?)?;
+        match &identity.last_edit {
+            Some(edited) if self.linked.as_ref()?.holding(edited) != Some(reported) => None,
+            _ => Some(reported),
         }
     }
 

@@ -291,6 +291,10 @@ fn the_log_has_gits_commands_and_no_content() {
     scratch.write("a", "hunter3\n");
     let logged = run(scratch.morsel().arg("diff").env("MORSEL_LOG", "1"));
     assert_eq!(logged.stdout, morsel(&scratch, &["diff"]).ok());
-    let timed_diff = regex::Regex::new(r"(?m)^\[morsel::git\S*\] [\d.]+\S?s git .* diff-files ").unwrap();
-    assert!(timed_diff.is_match(&logged.stderr) && !logged.stderr.contains("hunter"), "{logged:?}");
+    let timed_diff =
+        regex::Regex::new(r"(?m)^\[morsel::git\S*\] [\d.]+\S?s git .* diff-files ").unwrap();
+    assert!(
+        timed_diff.is_match(&logged.stderr) && !logged.stderr.contains("hunter"),
+        "{logged:?}"
+    );
 }

@@ -245,7 +245,13 @@ fn a_fixup_has_gits_message_and_follows_a_reworded_commit() {
         message
     };
     let words = format!("commit -a --fixup {target} -m note");
-    assert_eq!(message_of(&format!("morsel {words}")), message_of(&format!("git {words}")));
+    assert_eq!(
+        message_of(&format!("morsel {words}")),
+        message_of(&format!("git {words}"))
+    );
     repo.run(&["reword", &target, "-m", "Reworded"]);
-    assert_eq!(message_of(&format!("morsel {words}")), "fixup! Reworded\n\nnote\n\n");
+    assert_eq!(
+        message_of(&format!("morsel {words}")),
+        "fixup! Reworded\n\nnote\n\n"
+    );
 }

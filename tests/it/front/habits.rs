@@ -180,11 +180,21 @@ fn writes_that_git_keeps_to_tracked_files_leave_the_others() {
 #[test]
 fn what_morsel_lacks_gets_the_call_that_does_its_job() {
     let repo = edited(&[2]);
-    let lines = ["commit --no-verify -m x", "add -p", "rebase -i main", "log --graph", "grep --pcre2 x", "stash", "push"];
+    let lines = [
+        "commit --no-verify -m x",
+        "add -p",
+        "rebase -i main",
+        "log --graph",
+        "grep --pcre2 x",
+        "stash",
+        "push",
+    ];
     let tip = |line| {
         let (code, text) = refusal(&repo, line);
         assert_eq!(code, Some(2), "{line}");
-        let said = text.lines().filter(|line| line.contains("error:") || line.contains("tip:"));
+        let said = text
+            .lines()
+            .filter(|line| line.contains("error:") || line.contains("tip:"));
         format!("$ {line}\n{}\n", said.collect::<Vec<_>>().join("\n"))
     };
     assert_snapshot!(lines.map(tip).concat(), @"

@@ -375,9 +375,20 @@ fn counts_in_ranges_and_paths_for_status_read_as_in_git() {
 fn a_subcommands_help_has_its_own_flags_and_the_others_are_still_taken() {
     let scratch = project();
     let help = morsel(&scratch, &["reword", "--help"]).ok();
-    let rows = help.lines().map(str::trim_start).filter(|row| row.starts_with('-'));
+    let rows = help
+        .lines()
+        .map(str::trim_start)
+        .filter(|row| row.starts_with('-'));
     let flags: Vec<_> = rows.filter_map(|row| row.split("  ").next()).collect();
     assert_snapshot!(flags.join("; "), @"-m, --message <MESSAGE>; --stack; --force; --accept; -n, --dry-run; --text <ID=LINES>; -h, --help; --json; --max-tokens <N>");
-    let hidden = ["reword", "HEAD", "-m", "again", "--base", "HEAD~", "--dry-run"];
+    let hidden = [
+        "reword",
+        "HEAD",
+        "-m",
+        "again",
+        "--base",
+        "HEAD~",
+        "--dry-run",
+    ];
     assert_snapshot!(morsel(&scratch, &hidden).ok().lines().next().unwrap(), @"Dry run: would write 1 commit.");
 }

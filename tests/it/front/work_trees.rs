@@ -1,13 +1,13 @@
 //! A call reaches the work tree that it means, and a server never writes to one on a guess.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use insta::assert_snapshot;
 use morsel::Toolbox;
 use serde_json::{Value, json};
 
 use super::client::Client;
-use super::{run, shell};
+use super::{run, run_with, shell};
 use crate::support::{Scratch, numbered};
 
 const INNER: &str = ".claude/worktrees/x";
@@ -93,6 +93,112 @@ fn only_a_work_tree_that_was_used_since_the_start_raises_the_doubt() {
         let staged = repo.git(&["diff", "--cached", "--name-only"]);
         assert_eq!(staged.is_empty(), is_refused, "{line}: {reply}");
     }
+}
+
+/// Runs both of Claude Code's hooks around `work`, as if the agent's shell stood in `folder`.
+fn hooked<T>(
+    repo: &Scratch,
+    folder: &Path,
+    tool: &str,
+    input: &Value,
+    work: impl FnOnce() -> T,
+) -> T {
+    let fire = |subcommand: &str, name: &str| {
+        let event = json!({
+            "session_id": "one", "cwd": folder, "hook_event_name": name,
+            "tool_name": tool, "tool_input": input, "tool_use_id": input.to_string(),
+        });
+        let mut hook = repo.morsel();
+        hook.args([subcommand, "claude-code"]).current_dir(folder);
+        run_with(&mut hook, event.to_string().as_bytes()).ok();
+    };
+    fire("before-tool", "PreToolUse");
+    let result = work();
+    fire("after-tool", "PostToolUse");
+    result
+}
+
+#[test]
+fn a_hooks_folder_decides_unless_the_last_edit_was_elsewhere() {
+    for folder in [INNER, "../outer"] {
+        let repo = project();
+        let mut client = server(&repo, &[]);
+        let other = add_work_tree(&repo, folder);
+        let mut call = |from: &Path, tool: &str, arguments: Value| {
+            let name = format!("mcp__morsel__{tool}");
+            hooked(&repo, from, &name, &arguments, || {
+                client.text(tool, arguments.clone())
+            })
+        };
+        let edit = |shell_folder: &Path, path: PathBuf| {
+            let input = json!({"file_path": path});
+            hooked(&repo, shell_folder, "Write", &input, || {
+                repo.write(&path, "new\n")
+            });
+        };
+        let staged = |top: &Path| {
+            repo.git(&[
+                "-C",
+                top.to_str().unwrap(),
+                "diff",
+                "--cached",
+                "--name-only",
+            ])
+        };
+        repo.write("a.py", "a = 'user'\n");
+        let read = call(&other, "read_file", json!({"path": "a.py"}));
+        assert!(read.contains("a = 'agent'"), "{read}");
+        call(&other, "git_stage_patch", json!({"paths": ["a.py"]}));
+        assert_eq!([staged(&other), staged(&repo.root)], ["a.py\n", ""]);
+
+        edit(&repo.root, other.join("b.py"));
+        let refusal = call(&repo.root, "git_stage_patch", json!({"paths": ["."]}));
+        assert!(
+            refusal.starts_with("error (invalid_argument)"),
+            "{folder}: {refusal}"
+        );
+        edit(&repo.root, repo.root.join("c.py"));
+        call(&repo.root, "git_stage_patch", json!({"paths": ["c.py"]}));
+        assert_eq!([staged(&other), staged(&repo.root)], ["a.py\n", "c.py\n"]);
+    }
+}
+
+#[test]
+fn a_flag_a_variable_or_a_calls_meta_names_the_conversation() {
+    let repo = project();
+    let path = repo.root.join("mine.py");
+    hooked(
+        &repo,
+        &repo.root,
+        "Write",
+        &json!({"file_path": path}),
+        || repo.write(&path, "1\n"),
+    );
+    repo.write("theirs.py", "2\n");
+    let line = "diff --since start --name-only";
+    for command in [
+        format!("morsel --conversation one {line}"),
+        format!("MORSEL_CONVERSATION=one CLAUDE_CODE_SESSION_ID=other morsel {line}"),
+        format!("CLAUDE_CODE_SESSION_ID=one morsel {line}"),
+    ] {
+        assert_eq!(
+            run(&mut shell(&repo, &command)).stdout,
+            "mine.py\n",
+            "{command}"
+        );
+    }
+    let mut stale = repo.morsel();
+    stale
+        .args(["mcp", "--format=json"])
+        .env("CLAUDE_CODE_SESSION_ID", "other");
+    let call =
+        json!({"name": "git_diff", "arguments": {"since": "start"}, "_meta": {"threadId": "one"}});
+    let reply = Client::new(&mut stale).request("tools/call", call);
+    let reply = &reply["structuredContent"];
+    assert_eq!(
+        (&reply["total_files"], &reply["files"][0]["path"]),
+        (&json!(1), &json!("mine.py"))
+    );
 }
 
 #[test]

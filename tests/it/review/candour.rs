@@ -246,7 +246,10 @@ fn every_empty_answer_names_what_it_passed_over() {
         ("git_list_patches", json!({"pattern": "2"})),
     ];
     let exchange = |(tool, arguments): (&str, serde_json::Value)| {
-        format!("$ {tool} {arguments}\n{}", repo.shown(tool, arguments.clone()))
+        format!(
+            "$ {tool} {arguments}\n{}",
+            repo.shown(tool, arguments.clone())
+        )
     };
     assert_snapshot!(calls.map(exchange).concat(), @r#"
     $ find_code {"query":"odd"}

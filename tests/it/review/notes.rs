@@ -19,7 +19,11 @@ fn one_side_of_a_rename_names_the_other() {
     let scratch = Scratch::with(&[("old", &numbered(30))]);
     scratch.git(&["mv", "old", "new"]);
     scratch.write("born", "x\n");
-    let note = info(&scratch, "git_diff_file", json!({"status": "staged", "paths": "new"}));
+    let note = info(
+        &scratch,
+        "git_diff_file",
+        json!({"status": "staged", "paths": "new"}),
+    );
     assert_snapshot!(note, @"old was renamed to new: give both as `paths` to see only what changed.");
     scratch.commit("move");
     for tool in ["git_diff", "git_diff_commit"] {

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use morsel::{Options, Toolbox};
+use morsel::{Caller, Options, Toolbox, Via};
 
 use super::failure::Failure;
 
@@ -18,7 +18,7 @@ const HEADING: &str = "Settings (each also a variable, such as MORSEL_MAX_TOKENS
 pub type Levels<'a> = [&'a ArgMatches; 2];
 
 /// Each flag with the name of its value, if it takes one, and its help.
-const FLAGS: [(&str, Option<&str>, &str); 11] = [
+const FLAGS: [(&str, Option<&str>, &str); 12] = [
     (
         "root",
         Some("DIR"),
@@ -70,6 +70,11 @@ const FLAGS: [(&str, Option<&str>, &str); 11] = [
         Some("FOLDER"),
         "Let the reading tools into this folder too, such as that of the dependencies; repeatable",
     ),
+    (
+        "conversation",
+        Some("ID"),
+        "The conversation that calls belong to [default: the one that the client or its hooks name]",
+    ),
 ];
 
 pub fn flags() -> impl Iterator<Item = Arg> {
@@ -100,6 +105,7 @@ pub struct Settings {
     pub words: Vec<String>,
     options: Options,
     brief_tokens: Option<usize>,
+    conversation: Option<String>,
 }
 
 impl Settings {
@@ -149,6 +155,7 @@ impl Settings {
             words,
             options,
             brief_tokens,
+            conversation: conversation(levels)?,
         })
     }
 
@@ -171,10 +178,25 @@ impl Settings {
     /// The toolbox of one call from the command line.
     pub fn toolbox(&self, is_json: bool) -> Result<Toolbox, Failure> {
         let options = self.for_models(is_json);
-        Ok(match &self.root {
+        let toolbox = match &self.root {
             Some(root) => Toolbox::new(root, options)?,
             None => Toolbox::discover(current_folder()?, options)?,
-        })
+        };
+        let words = env::args_os().skip(1);
+        let words = words.map(|word| word.to_string_lossy().into_owned());
+        Ok(toolbox.called_by(self.caller(Via::CommandLine(words.collect()))))
+    }
+
+    /// What the flags and the environment say of the conversation.
+    pub fn caller(&self, via: Via) -> Caller {
+        let mut inherited = Caller::VARIABLES
+            .iter()
+            .filter_map(|name| env::var(name).ok());
+        Caller {
+            named: self.conversation.clone(),
+            inherited: inherited.find(|id| is_conversation_id(id)),
+            via,
+        }
     }
 }
 
@@ -242,6 +264,24 @@ fn number(levels: Levels, name: &str) -> Result<Option<usize>, Failure> {
             u32::MAX
         ))),
     }
+}
+
+/// An ID is stored and shown, so it must be one short line.
+pub fn is_conversation_id(text: &str) -> bool {
+    !text.trim().is_empty() && text.len() <= 200 && !text.contains(char::is_control)
+}
+
+fn conversation(levels: Levels) -> Result<Option<String>, Failure> {
+    let id = match given(levels, "conversation").last() {
+        Some(id) => Some(id.clone()),
+        None => from_environment(variable("conversation"))?.map(|(_, id)| id),
+    };
+    if id.as_ref().is_some_and(|id| !is_conversation_id(id)) {
+        return Err(Failure::usage(
+            "a conversation's ID must be one line of 1 to 200 bytes",
+        ));
+    }
+    Ok(id)
 }
 
 fn switch(levels: Levels, name: &str) -> Result<bool, Failure> {

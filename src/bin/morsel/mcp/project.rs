@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use morsel::{Error, ErrorKind, Options, Toolbox};
+use morsel::{Caller, Error, ErrorKind, Options, Toolbox, Via};
 use percent_encoding::percent_decode_str;
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
@@ -17,6 +17,9 @@ use crate::common::settings::{self, Settings};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// The keys of a call's `_meta` that name its conversation: morsel's own, for any client, and that of Codex.
+const CONVERSATION_KEYS: [&str; 2] = ["morsel/conversation", "threadId"];
+
 pub struct Project {
     /// Has the tools on offer, even where its root is refused.
     pub own: Toolbox,
@@ -26,6 +29,7 @@ pub struct Project {
     pub refusal: Option<Error>,
     options: Options,
     start: SystemTime,
+    caller: Caller,
     /// Only a client that started the server may pick its folder. One on the network may not.
     asks_client: bool,
     /// The toolbox of the client's folder, kept for its caches.
@@ -47,18 +51,38 @@ impl Project {
         });
         let mut options = settings.for_models(json);
         options.git_env.extend(passed_author());
+        let mut caller = settings.caller(Via::Mcp);
+        // A server on the network has many clients, and its variables are not theirs.
+        if !asks_client {
+            caller.inherited = None;
+        }
         Ok(Self {
             own: Toolbox::new(folder, options.clone())?.serving_since(start),
             refusal,
             start,
+            caller,
             options,
             asks_client,
             opened: Mutex::default(),
         })
     }
 
-    /// The toolbox for one call. The client is asked each time, since its window may get another folder.
+    /// The toolbox for one call.
     pub async fn toolbox(&self, cx: &RequestContext<RoleServer>) -> Result<Toolbox, Error> {
+        let mut caller = self.caller.clone();
+        if caller.named.is_none() {
+            let mut ids = CONVERSATION_KEYS
+                .iter()
+                .filter_map(|key| cx.meta.get(*key)?.as_str());
+            caller.named = ids
+                .find(|id| settings::is_conversation_id(id))
+                .map(String::from);
+        }
+        Ok(self.of_folder(cx).await?.called_by(caller))
+    }
+
+    /// Where the client picks the folder it is asked each time, since its window may get another.
+    async fn of_folder(&self, cx: &RequestContext<RoleServer>) -> Result<Toolbox, Error> {
         let Some(refusal) = &self.refusal else {
             return Ok(self.own.clone());
         };
