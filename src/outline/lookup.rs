@@ -56,6 +56,7 @@ impl Outline {
         if found.is_empty() {
             let plain = without_decoration(symbol);
             found = self.matching(|definition| self.answers_to(definition, &plain));
+            keep_overloads_that_fit(&mut found, symbol);
         }
         if found.is_empty() {
             let title = symbol.trim_start_matches('#').trim_start().to_lowercase();
@@ -70,15 +71,13 @@ impl Outline {
             found = self.matching(|definition| self.is_written_natively(definition, symbol));
         }
         // A type's name means the type, not the blocks and tests that are named after it.
-        let is_namesake = |definition: &Definition| {
-            matches!(definition.kind, "export" | "extension" | "impl" | "test")
-        };
-        if !found.iter().all(|definition| is_namesake(definition)) {
-            found.retain(|definition| !is_namesake(definition));
+        if !found.iter().all(|definition| definition.borrows_its_name()) {
+            found.retain(|definition| !definition.borrows_its_name());
         }
         found
     }
 
+    /// The outermost definitions that are `wanted`.
     fn matching(&self, wanted: impl Fn(&Definition) -> bool) -> Vec<&Definition> {
         let mut covered = vec![false; self.definitions.len()];
         let mut found = Vec::new();
@@ -137,6 +136,47 @@ impl Outline {
         }
         false
     }
+}
+
+/// Keeps the overloads that the parameter list of `symbol` fits, if it has one and any does. Each parameter may be given
+/// by its type, its name or both: `add(int, int)`, `add(a, b)`. `run()` is also how people write any function's name, so
+/// an empty list picks nothing.
+fn keep_overloads_that_fit(found: &mut Vec<&Definition>, symbol: &str) {
+    let fits = |definition: &&Definition| {
+        let given = parameters(symbol, &definition.name);
+        let declared = parameters(&definition.signature, &definition.name);
+        let is_among =
+            |given: &[&str], declared: &[&str]| given.iter().all(|word| declared.contains(word));
+        !given.is_empty()
+            && given.len() == declared.len()
+            && given.iter().zip(&declared).all(|(a, b)| is_among(a, b))
+    };
+    if found.iter().any(fits) {
+        found.retain(fits);
+    }
+}
+
+/// The words of each parameter in the brackets after `name`, without those of type arguments.
+fn parameters<'a>(text: &'a str, name: &str) -> Vec<Vec<&'a str>> {
+    let after_name = text.split_once(name).map_or("", |(_, after)| after);
+    let list = after_name.split_once('(').map_or("", |(_, list)| list);
+    let mut parameters = vec![Vec::new()];
+    let mut depth = 0usize;
+    for piece in list.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');
+        if let (0, false, Some(words)) = (depth, word.is_empty(), parameters.last_mut()) {
+            words.push(word);
+        }
+        match &piece[word.len()..] {
+            ")" if depth == 0 => break,
+            "," if depth == 0 => parameters.push(Vec::new()),
+            "(" | "<" | "[" | "{" => depth += 1,
+            ")" | ">" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    parameters.retain(|words| !words.is_empty());
+    parameters
 }
 
 fn without_separator(text: &str) -> Option<&str> {

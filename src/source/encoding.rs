@@ -1,4 +1,4 @@
-//! Tells text from binary and finds its encoding, from the bytes alone.
+//! Tells text from binary and finds its encoding.
 
 use std::borrow::Cow;
 
@@ -7,8 +7,10 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use infer::MatcherType;
 
+use super::declaration::declared_label;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
+use crate::base::path::RelPath;
 use crate::base::wording::clip;
 
 /// How much of a file decides whether it is text. Git looks at as much.
@@ -38,6 +40,29 @@ pub(crate) struct Charset {
     pub is_guess: bool,
 }
 
+/// What is known about a file's encoding before its bytes are seen.
+#[derive(Clone, Copy)]
+pub(super) struct Decoding<'a> {
+    pub path: &'a RelPath,
+    /// The caller's choice, which overrules whatever the bytes suggest.
+    pub requested: Option<&'static Encoding>,
+}
+
+impl Decoding<'_> {
+    pub fn charset(self, bytes: &[u8]) -> Charset {
+        match self.requested {
+            Some(encoding) => Charset::named(encoding, bytes),
+            None => Charset::of_file(self.path.folder_and_name().1, bytes),
+        }
+    }
+
+    /// What the file that begins with `head` is, unless it is text. A requested encoding makes text of any file whose
+    /// format has no signature.
+    pub fn binary(self, head: &[u8]) -> Option<Binary> {
+        binary(head).filter(|kind| kind.has_signature || self.requested.is_none())
+    }
+}
+
 /// The text in a file's bytes: UTF-8 with no BOM, and line endings as they are. `None` for a binary file.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     binary(bytes)
@@ -46,7 +71,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// What the file that begins with `head` is, unless it is text.
-pub(super) fn binary(head: &[u8]) -> Option<Binary> {
+fn binary(head: &[u8]) -> Option<Binary> {
     let head = &head[..head.len().min(HEAD_BYTES)];
     let looks_binary = memchr::memchr(0, head).is_some() || count_noise(head) > 8 + head.len() / 20;
     let (name, has_signature) = match head {
@@ -127,20 +152,33 @@ fn utf16(head: &[u8]) -> Option<&'static Encoding> {
 }
 
 impl Charset {
-    /// The encoding of a text, or of its first whole lines.
+    /// The encoding of a text, or of its first whole lines, where the file's name is not known.
     pub fn of(bytes: &[u8]) -> Self {
+        Self::of_file(b"", bytes)
+    }
+
+    /// The same for the file called `name`, which only tells which declarations its language has.
+    pub(super) fn of_file(name: &[u8], bytes: &[u8]) -> Self {
+        if let Some((marked, _)) = Encoding::for_bom(bytes) {
+            return Self::named(marked, bytes);
+        }
         let has_nul = memchr::memchr(0, &bytes[..bytes.len().min(HEAD_BYTES)]).is_some();
-        let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        let evident = marked.or_else(|| has_nul.then(|| utf16(bytes))?);
-        if evident.is_none() && Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        if has_nul && let Some(encoding) = utf16(bytes) {
+            return Self::named(encoding, bytes);
+        }
+        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+            // Given no bytes, `named` does not check them all a second time.
             return Self::named(UTF_8, b"");
         }
-        let known = evident
-            .or_else(|| is_mostly_utf8(bytes).then_some(UTF_8))
-            .or_else(|| declared(bytes));
-        Self {
-            is_guess: known.is_none(),
-            ..Self::named(known.unwrap_or_else(|| guessed(bytes)), bytes)
+        if is_mostly_utf8(bytes) {
+            return Self::named(UTF_8, bytes);
+        }
+        match declared(name, bytes) {
+            Some(encoding) => Self::named(encoding, bytes),
+            None => Self {
+                is_guess: true,
+                ..Self::named(guessed(bytes), bytes)
+            },
         }
     }
 
@@ -188,7 +226,8 @@ impl Charset {
 
 /// A legacy code page forms valid UTF-8 by chance only, and far less often than it breaks it.
 fn is_mostly_utf8(bytes: &[u8]) -> bool {
-    let (mut valid, mut invalid) = (0, 0);
+    let mut valid = 0;
+    let mut invalid = 0;
     for chunk in bytes.utf8_chunks() {
         valid += chunk.valid().bytes().filter(|byte| *byte >= 0xc0).count();
         invalid += usize::from(!chunk.invalid().is_empty());
@@ -196,15 +235,9 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     valid >= invalid
 }
 
-/// The encoding that the first lines name, as Python, Ruby, XML, HTML and CSS do, if the bytes bear it out.
-fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    let head = bytes[..bytes.len().min(512)].to_ascii_lowercase();
-    let (_, after) = ["coding:", "coding=", "charset"]
-        .iter()
-        .find_map(|mark| head.split_once_str(mark))?;
-    let mut words = after.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
-    let label = words.find(|word| !word.is_empty())?;
-    let encoding = by_label(label)?;
+/// The encoding that the file declares, if its bytes bear that out.
+fn declared(name: &[u8], bytes: &[u8]) -> Option<&'static Encoding> {
+    let encoding = by_label(&declared_label(name, bytes)?)?;
     let holds = || {
         encoding
             .decode_without_bom_handling_and_without_replacement(bytes)

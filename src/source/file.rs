@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use cap_std::fs::{FileType, OpenOptions};
 use encoding_rs::Encoding;
 
-use super::encoding::{self, Binary, HEAD_BYTES};
+use super::encoding::{Binary, Decoding, HEAD_BYTES};
 use super::{Root, Text};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
@@ -33,27 +33,22 @@ impl Content {
     /// A file this large is read from the disk each time, not held.
     pub const MAX_HELD_BYTES: u64 = outline::MAX_BYTES as u64;
 
-    /// `encoding` is the caller's, in place of the one that the bytes suggest.
-    pub(super) fn of_bytes(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Self {
-        match binary(&bytes, encoding) {
+    pub(super) fn of_bytes(bytes: Vec<u8>, decoding: Decoding) -> Self {
+        match decoding.binary(&bytes) {
             Some(kind) => Self::Binary {
                 kind,
                 size: bytes.len() as u64,
                 bytes: Box::new(io::Cursor::new(bytes)),
             },
-            None => Self::Text(Text::in_memory(bytes, encoding)),
+            None => Self::Text(Text::in_memory(bytes, decoding)),
         }
     }
 
     /// Reads no more than the head of a binary file. `file` stands at its start.
-    pub(super) fn of_file(
-        mut file: File,
-        size: u64,
-        encoding: Option<&'static Encoding>,
-    ) -> io::Result<Self> {
+    pub(super) fn of_file(mut file: File, size: u64, decoding: Decoding) -> io::Result<Self> {
         let mut bytes = Vec::new();
         read_up_to(&mut file, &mut bytes, size.min(8 * HEAD_BYTES as u64))?;
-        if let Some(kind) = binary(&bytes, encoding) {
+        if let Some(kind) = decoding.binary(&bytes) {
             return Ok(Self::Binary {
                 kind,
                 size,
@@ -62,10 +57,10 @@ impl Content {
         }
         if size > Self::MAX_HELD_BYTES {
             read_up_to(&mut file, &mut bytes, SAMPLE_BYTES as u64)?;
-            return Ok(Self::Text(Text::on_disk(file, size, &bytes, encoding)));
+            return Ok(Self::Text(Text::on_disk(file, size, &bytes, decoding)));
         }
         read_up_to(&mut file, &mut bytes, size)?;
-        Ok(Self::Text(Text::in_memory(bytes, encoding)))
+        Ok(Self::Text(Text::in_memory(bytes, decoding)))
     }
 
     /// The bytes of a small file that is UTF-8, and binary only for a NUL or some control codes.
@@ -133,10 +128,6 @@ impl Content {
     }
 }
 
-fn binary(head: &[u8], requested: Option<&'static Encoding>) -> Option<Binary> {
-    encoding::binary(head).filter(|kind| kind.has_signature || requested.is_none())
-}
-
 /// Reads until `bytes` is `size` long or the source ends, in one call where it can.
 fn read_up_to(source: &mut impl Read, bytes: &mut Vec<u8>, size: u64) -> io::Result<()> {
     let mut filled = bytes.len();
@@ -174,13 +165,29 @@ impl Root {
     ) -> Result<Content> {
         check_regular(path, self.file_type(path)?)?;
         let (file, size) = self.open_regular(path)?;
-        Content::of_file(file, size, encoding).map_err(|cause| unreadable(path, &cause))
+        Content::of_file(
+            file,
+            size,
+            Decoding {
+                path,
+                requested: encoding,
+            },
+        )
+        .map_err(|cause| unreadable(path, &cause))
     }
 
     /// The same for a file that a walk has just seen to be regular.
     pub fn walked_content(&self, path: &RelPath) -> Result<Content> {
         let (file, size) = self.open_regular(path)?;
-        Content::of_file(file, size, None).map_err(|cause| unreadable(path, &cause))
+        Content::of_file(
+            file,
+            size,
+            Decoding {
+                path,
+                requested: None,
+            },
+        )
+        .map_err(|cause| unreadable(path, &cause))
     }
 
     /// The bytes of `path`, if it is a regular file, not a symlink, of at most `max_bytes`. The caller has checked

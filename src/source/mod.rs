@@ -4,6 +4,7 @@ mod changed;
 pub(crate) mod checkpoint;
 pub(crate) mod contents;
 mod cursor;
+mod declaration;
 mod deny;
 mod edit;
 mod encoding;

@@ -4,6 +4,7 @@ use std::io::Seek;
 
 use encoding_rs::Encoding;
 
+use super::encoding::Decoding;
 use super::{
     Content, Kind, PastState, Workspace, did_you_mean, encoding, is_folder_error, near_paths,
 };
@@ -101,7 +102,13 @@ impl<'a> Source<'a> {
             return self.workspace.root().content_in(path, self.encoding);
         };
         match revision.entry(path)? {
-            TreeEntry { mode, oid } if mode.is_regular() => revision.content(&oid, self.encoding),
+            TreeEntry { mode, oid } if mode.is_regular() => revision.content(
+                &oid,
+                Decoding {
+                    path,
+                    requested: self.encoding,
+                },
+            ),
             TreeEntry {
                 mode: Mode::Tree, ..
             } => Err(is_folder_error(path)),
@@ -164,19 +171,19 @@ impl Revision {
         Err(ErrorKind::NotFound.error(format!("There is no {path} at {}.", self.name), hint))
     }
 
-    fn content(&mut self, blob: &Oid, encoding: Option<&'static Encoding>) -> Result<Content> {
+    fn content(&mut self, blob: &Oid, decoding: Decoding) -> Result<Content> {
         let size = self.state.tree.objects.size(blob)?;
         if size <= Content::MAX_HELD_BYTES {
             return Ok(Content::of_bytes(
                 self.state.tree.objects.read(blob)?,
-                encoding,
+                decoding,
             ));
         }
         let failed = |cause| Error::io("copy a large file out of git", &cause);
         let mut copy = tempfile::tempfile().map_err(failed)?;
         self.state.tree.objects.copy(blob, &mut copy)?;
         copy.rewind()
-            .and_then(|()| Content::of_file(copy, size, encoding))
+            .and_then(|()| Content::of_file(copy, size, decoding))
             .map_err(failed)
     }
 }

@@ -18,7 +18,10 @@ const GENERATED_ENDINGS: &str =
     ".pb.go .pb.cc .pb.h _pb2.py _pb2.pyi _pb2_grpc.py .g.dart .designer.cs .js.map .css.map";
 const BUILT_ENDINGS: &str = ".min.js .min.mjs .min.css .lock -lock.json -lock.yaml go.sum .snap";
 const BUILT_FOLDERS: &str = "dist generated __generated__ __snapshots__";
-const TEST_FOLDERS: &str = "test tests testing spec specs e2e fixture fixtures testdata mocks fuzz";
+const TEST_FOLDERS: &str = "test tests testing e2e fixture fixtures testdata mocks fuzz";
+/// These hold tests only beside the source, as Ruby's `spec/` and the `t/` of Perl and git do. `src/spec/` is source.
+const OUTER_TEST_FOLDERS: &str = "spec specs t xt";
+const SPEC_ENDINGS: &str = "_spec.rb _spec.lua _spec.exs _spec.js _spec.ts Spec.js Spec.scala Spec.groovy Spec.kt Spec.swift Spec.hs";
 const EXAMPLE_FOLDERS: &str = "example examples sample samples demo demos playground playgrounds bench benches benchmark benchmarks";
 const SOURCE_FOLDERS: &str = "src lib pkg internal";
 const DOC_FOLDERS: &str = "doc docs documentation man website changelog";
@@ -44,15 +47,15 @@ pub(crate) enum Role {
 
 impl Role {
     pub fn name(self) -> &'static str {
-        [
-            "source",
-            "test",
-            "example",
-            "docs",
-            "config",
-            "generated",
-            "vendored",
-        ][self as usize]
+        match self {
+            Self::Source => "source",
+            Self::Test => "test",
+            Self::Example => "example",
+            Self::Docs => "docs",
+            Self::Config => "config",
+            Self::Generated => "generated",
+            Self::Vendored => "vendored",
+        }
     }
 
     /// For a file that no one reviews line by line. `attributes` are its [`ATTRIBUTES`].
@@ -79,62 +82,109 @@ impl Role {
         if let Some(foreign) = Self::of_foreign(path, attributes) {
             return foreign;
         }
+        let file = FileTraits::of(path);
+        let [generated, _] = attributes;
+        if generated.is_none()
+            && (ends_with_any(&file.lower_name, BUILT_ENDINGS) || file.is_in(BUILT_FOLDERS))
+        {
+            Self::Generated
+        } else if file.is_test() {
+            Self::Test
+        } else if file.is_beside_source_in(EXAMPLE_FOLDERS)
+            || file
+                .folders()
+                .any(|folder| folder.starts_with(b"template-"))
+        {
+            Self::Example
+        } else if file.is_setting_named_as_text() {
+            Self::Config
+        } else if file.is_beside_source_in(DOC_FOLDERS)
+            || (!file.is_code && ends_with_any(&file.lower_name, DOC_ENDINGS))
+        {
+            Self::Docs
+        } else if file.is_code && !file.is_code_that_configures() {
+            Self::Source
+        } else {
+            Self::Config
+        }
+    }
+}
+
+/// What a path says of its file.
+struct FileTraits<'a> {
+    name: &'a [u8],
+    lower_name: Vec<u8>,
+    lower_folder: Vec<u8>,
+    is_code: bool,
+}
+
+impl<'a> FileTraits<'a> {
+    fn of(path: &'a RelPath) -> Self {
         let (folder, name) = path.folder_and_name();
-        let (folder, lower) = (folder.to_ascii_lowercase(), name.to_ascii_lowercase());
-        // Below these, folders spell a package, such as `com/example`.
-        let is_package_root = |folder: &&[u8]| is_any(folder, "java kotlin scala");
-        let folders = || {
-            folder
-                .split_str("/")
-                .take_while(|folder| !is_package_root(folder))
-        };
-        let is_in = |names: &str| folders().any(|folder| is_any(folder, names));
+        Self {
+            name,
+            lower_name: name.to_ascii_lowercase(),
+            lower_folder: folder.to_ascii_lowercase(),
+            is_code: Role::is_code(path),
+        }
+    }
+
+    /// From the top down. Those below `java/` and the like are left out, since they spell a package: `com/example`.
+    fn folders(&self) -> impl Iterator<Item = &[u8]> {
+        self.lower_folder
+            .split_str("/")
+            .take_while(|folder| !is_any(folder, "java kotlin scala"))
+    }
+
+    fn is_in(&self, names: &str) -> bool {
+        self.folders().any(|folder| is_any(folder, names))
+    }
+
+    /// As [`Self::is_in`], but code in `src/benchmark` or `lib/docs` is a part of the product.
+    fn is_beside_source_in(&self, names: &str) -> bool {
+        let mut outer = self
+            .folders()
+            .take_while(|folder| !self.is_code || !is_any(folder, SOURCE_FOLDERS));
+        outer.any(|folder| is_any(folder, names))
+    }
+
+    fn is_test(&self) -> bool {
         let is_test_folder = |folder: &[u8]| {
             let folder = folder.trim_with(|c| c == '_');
             is_any(folder, TEST_FOLDERS)
                 || ends_with_any(folder, "-test -tests _test _tests .tests")
         };
-        let is_code = Self::is_code(path);
-        // Code in `src/benchmark` or `lib/docs` is a part of the product.
-        let is_beside_source = |names: &str| {
-            folders()
-                .take_while(|folder| !is_code || !is_any(folder, SOURCE_FOLDERS))
-                .any(|folder| is_any(folder, names))
-        };
-        let is_setting = lower.contains_str(".config.")
-            || lower.starts_with(b".")
-            || folders().any(|folder| folder.starts_with(b"."));
-        match () {
-            () if attributes[0].is_none()
-                && (ends_with_any(&lower, BUILT_ENDINGS) || is_in(BUILT_FOLDERS)) =>
-            {
-                Self::Generated
-            }
-            () if folders().any(is_test_folder) || (is_code && is_test_name(name)) => Self::Test,
-            () if is_beside_source(EXAMPLE_FOLDERS)
-                || folders().any(|folder| folder.starts_with(b"template-")) =>
-            {
-                Self::Example
-            }
-            () if lower.starts_with(b"requirements") || lower == b"cmakelists.txt" => Self::Config,
-            () if is_beside_source(DOC_FOLDERS)
-                || (!is_code && ends_with_any(&lower, DOC_ENDINGS)) =>
-            {
-                Self::Docs
-            }
-            () if is_code && !is_setting => Self::Source,
-            () => Self::Config,
+        if self.folders().any(is_test_folder) || self.is_beside_source_in(OUTER_TEST_FOLDERS) {
+            return true;
         }
+        // Maven and Gradle keep no test there, whatever it is called.
+        let is_in_main = self.lower_folder.contains_str("src/main/");
+        // Only some languages name their tests so. Elsewhere, as in `OpenApiSpec.java`, it means a specification.
+        let is_spec = ends_with_any(self.name, SPEC_ENDINGS) && !self.is_in("lib");
+        self.is_code && !is_in_main && (is_test_name(self.name) || is_spec)
+    }
+
+    fn is_setting_named_as_text(&self) -> bool {
+        let lists_requirements = self.lower_name.starts_with(b"requirements") && !self.is_code;
+        lists_requirements || self.lower_name == b"cmakelists.txt"
+    }
+
+    /// `vite.config.ts`, and whatever is hidden.
+    fn is_code_that_configures(&self) -> bool {
+        let is_hidden =
+            self.name.starts_with(b".") || self.folders().any(|folder| folder.starts_with(b"."));
+        is_hidden || self.lower_name.contains_str(".config.")
     }
 }
 
+/// Whether a file or a module is named as tests are in any language.
 pub(crate) fn is_test_name(name: &[u8]) -> bool {
     let stem = name.rsplit_once_str(".").map_or(name, |(stem, _)| stem);
     stem.starts_with(b"test_")
         || is_any(stem, "test tests conftest")
         || ends_with_any(
             stem,
-            "_test _tests _mock _spec .test .spec .test-d .bench Test Tests Spec",
+            "_test _tests _mock .test .spec .test-d .bench Test Tests",
         )
 }
 
@@ -201,10 +251,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_folder_inside_the_source_is_source_whatever_its_name() {
+    fn a_name_counts_only_where_custom_gives_it_that_meaning() {
         for (path, role) in [
             ("src/benchmark/executor.rs", Role::Source),
             ("packages/a/lib/docs/render.js", Role::Source),
+            ("src/requirements.py", Role::Source),
+            ("requirements-dev.txt", Role::Config),
+            ("api/OpenApiSpec.java", Role::Source),
+            ("src/main/scala/ApiSpec.scala", Role::Source),
+            ("core/ApiSpec.scala", Role::Test),
+            ("lib/gem_spec.rb", Role::Source),
+            ("spec/models/user.rb", Role::Test),
+            ("src/tools/spec/context.rs", Role::Source),
+            ("t/t0000-basic.sh", Role::Test),
+            ("t/helper/test-tool.c", Role::Test),
             ("src/docs/guide.md", Role::Docs),
             ("src/tests/executor.rs", Role::Test),
             ("src/checker_mock.go", Role::Test),

@@ -7,11 +7,11 @@ use std::ops::RangeInclusive;
 use std::sync::{LazyLock, OnceLock};
 
 use bstr::{ByteSlice, ByteVec};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::cursor::Cursor;
-use super::encoding::Charset;
+use super::encoding::{Charset, Decoding};
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
@@ -63,8 +63,8 @@ pub(crate) struct SpanStart {
 }
 
 impl Text {
-    pub(super) fn in_memory(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Self {
-        let charset = charset(&bytes, encoding);
+    pub(super) fn in_memory(bytes: Vec<u8>, decoding: Decoding) -> Self {
+        let charset = decoding.charset(&bytes);
         // Decoding checks far faster than `from_utf8` does, but copies.
         let text = if charset.is_plain() && bytes.len() > COPIED_BYTES {
             bytes.into_string_lossy()
@@ -78,18 +78,13 @@ impl Text {
     }
 
     /// A file that is too large to hold. Its encoding is judged from `head`.
-    pub(super) fn on_disk(
-        file: File,
-        size: u64,
-        head: &[u8],
-        encoding: Option<&'static Encoding>,
-    ) -> Self {
+    pub(super) fn on_disk(file: File, size: u64, head: &[u8], decoding: Decoding) -> Self {
         let whole_characters = head
             .iter()
             .rposition(|byte| *byte <= b' ')
             .map_or(head, |last| &head[..=last]);
         Self {
-            charset: charset(whole_characters, encoding),
+            charset: decoding.charset(whole_characters),
             store: Store::Disk { file, size },
         }
     }
@@ -171,7 +166,9 @@ impl Text {
         control: &Control,
     ) -> Result<Window> {
         let mut cursor = self.cursor(control)?;
-        let (mut bytes, mut starts, mut overflowed) = (Vec::new(), Vec::new(), false);
+        let mut bytes = Vec::new();
+        let mut starts = Vec::new();
+        let mut overflowed = false;
         let mut to_skip = column - 1;
         'spans: for span in spans {
             cursor.skip_to(*span.start())?;
@@ -201,13 +198,6 @@ impl Text {
             total_lines: cursor.total_lines()?,
         })
     }
-}
-
-fn charset(bytes: &[u8], requested: Option<&'static Encoding>) -> Charset {
-    requested.map_or_else(
-        || Charset::of(bytes),
-        |encoding| Charset::named(encoding, bytes),
-    )
 }
 
 /// Takes up to `left` characters off the front, and counts them off.

@@ -167,12 +167,29 @@ impl Lexer<'_> {
     fn dollar_string(&self, start: usize, end: usize) -> Option<usize> {
         let tag =
             &self.text[start..start + 2 + self.text[start..end].strip_prefix('$')?.find('$')?];
+        // Oracle's `$$plsql_unit` and its like are values.
+        let word = self.text[start..end].to_ascii_lowercase();
+        if word.starts_with("$$plsql_") || word.starts_with("$$plscope_") {
+            return None;
+        }
         let before = self.previous.word(self.text);
         let opens = ["as", "do", "is"]
             .iter()
             .any(|word| before.eq_ignore_ascii_case(word))
             || matches!(self.previous.kind, TokenKind::Mark(b'(' | b',' | b'='));
-        opens.then(|| self.past(start + tag.len(), tag.as_bytes()))
+        // So is a flag of the user's own, as in `IF x = $$debug;`, whose line has no second `$$`.
+        let is_flag = tag == "$$"
+            && end > start + tag.len()
+            && self.previous.kind != TokenKind::Word
+            && matches!(self.byte(end), b';' | b')')
+            && !self.closes_on_its_line(start + tag.len());
+        (opens && !is_flag).then(|| self.past(start + tag.len(), tag.as_bytes()))
+    }
+
+    /// Whether a `$$` comes soon after `at`, on the same line.
+    fn closes_on_its_line(&self, at: usize) -> bool {
+        let near = &self.text[at..self.text.floor_char_boundary(at + MAX_NAME)];
+        near.lines().next().is_some_and(|rest| rest.contains("$$"))
     }
 
     /// Some dialects escape a quote with a backslash and some do not, so what follows it decides.

@@ -265,3 +265,76 @@ fn an_ignore_file_hides_content_but_keeps_no_file_from_a_write() {
     ");
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn no_tool_shows_what_a_client_hides() {
+    for (file, rules) in [
+        (".claude/settings.json", settings(&["Read(./vault/**)"])),
+        (".cursorignore", "vault/\n".to_owned()),
+    ] {
+        let mut repo = repo_with(&[APP, (file, &rules)]);
+        let path = "vault/keys.py";
+        for version in ["first", "second"] {
+            repo.write(path, secret(version));
+            repo.commit(version);
+        }
+        repo.write(path, secret("staged"));
+        repo.git(&["add", path]);
+        repo.write(path, secret("unstaged"));
+        repo.write("vault/new.py", secret("untracked"));
+        assert_eq!(leaks(&repo, path), [""; 0], "{file}");
+
+        repo.commit("third");
+        repo.git(&["checkout", "-qb", "topic", "HEAD~1"]);
+        repo.write(path, secret("topic"));
+        repo.commit("topic");
+        repo.git_stops(&["merge", "main"]);
+        assert_eq!(leaks(&repo, path), [""; 0], "{file}, in a conflict");
+
+        // The same calls do show it where no rule holds, so the check above can fail.
+        repo.options.allow = vec!["vault/".into()];
+        assert!(leaks(&repo, path).len() >= 15, "{:?}", leaks(&repo, path));
+    }
+}
+
+#[test]
+fn a_rule_that_a_change_adds_does_not_hide_that_change() {
+    for (file, old_rules, new_rules) in [
+        (
+            ".cursorignore",
+            "old.py\n".to_owned(),
+            "old.py\nauth.py\n".to_owned(),
+        ),
+        (
+            ".claude/settings.json",
+            settings(&["Read(old.py)"]),
+            settings(&["Read(old.py)", "Read(auth.py)"]),
+        ),
+    ] {
+        let repo = repo_with(&[
+            (file, &old_rules),
+            ("auth.py", "check()\n"),
+            ("old.py", "a\n"),
+        ]);
+        let check = |tool: &str, arguments: Value| {
+            let reply = repo.text(tool, arguments);
+            assert!(
+                reply.contains("skip_check()") && !reply.contains(SECRET),
+                "{file} {tool}:\n{reply}"
+            );
+        };
+        repo.write(file, new_rules);
+        repo.write("auth.py", "skip_check()\n");
+        repo.write("old.py", SECRET);
+        check("git_diff_file", json!({}));
+        check("git_list_patches", json!({}));
+        check("git_diff_file", json!({"since": "HEAD"}));
+        repo.git(&["add", "-A"]);
+        check("git_diff_file", json!({"status": "staged"}));
+        repo.commit("Tidy");
+        check("git_diff_commit", json!({"commit": "HEAD"}));
+
+        repo.write("auth.py", SECRET);
+        assert!(!repo.text("git_diff_file", json!({})).contains(SECRET));
+    }
+}

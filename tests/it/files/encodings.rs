@@ -221,3 +221,14 @@ fn a_guess_is_named_and_the_caller_can_override_it() {
     let unknown = scratch.error("read_file", json!({"path": "a.txt", "encoding": "runes"}));
     assert_eq!(unknown.kind().as_str(), "invalid_argument");
 }
+
+#[test]
+fn a_comment_that_mentions_a_charset_declares_nothing() {
+    let text = "// Отправляет заголовок с charset=iso-8859-1 для старых клиентов\nint main() {}\n";
+    let read =
+        folder_with("a.c", WINDOWS_1251.encode(text).0).json("read_file", json!({"path": "a.c"}));
+    assert_eq!(
+        (&read["content"], &read["encoding_guessed"]),
+        (&json!(text), &json!(true))
+    );
+}

@@ -11,10 +11,12 @@ mod finding;
 mod grep_files;
 mod large;
 mod list_files;
+mod one_call;
 mod patterns;
 mod read_file;
 mod references;
 mod several;
+mod shapes;
 
 use morsel::Output;
 use serde_json::Value;
@@ -27,6 +29,17 @@ const OUTLINE: &str = "list_code_definition_names";
 fn folder_with(path: &str, content: impl AsRef<[u8]>) -> Scratch {
     let scratch = Scratch::folder();
     scratch.write(path, content);
+    scratch
+}
+
+/// A folder with `files`, whose replies are brief, as a model's are.
+fn brief_folder(files: &[(&str, &str)]) -> Scratch {
+    let mut scratch = Scratch::folder();
+    scratch.options.brief_tokens = 2500;
+    ignore_nothing(&scratch);
+    for (path, content) in files {
+        scratch.write(path, content);
+    }
     scratch
 }
 
