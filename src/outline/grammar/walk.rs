@@ -112,16 +112,7 @@ impl Walker<'_> {
             RuleRole::Plain => return Some(inner),
         };
         inner.is_local |= matches!(kind, "function" | "method" | "constructor" | "test");
-        let mut end = code_end(node);
-        // Ruby's grammar puts the body of a here-document after the statement that opens it.
-        if kind == "constant" && self.text(node.start_byte()..end).contains("<<") {
-            let bodies = std::iter::successors(node.next_sibling(), Node::next_sibling)
-                .take_while(|next| next.is_extra());
-            end = bodies
-                .filter(|next| next.kind() == "heredoc_body")
-                .last()
-                .map_or(end, |body| body.end_byte());
-        }
+        let end = code_end(node);
         let body = || {
             Some(
                 node.child_by_field_id(self.query.body_field?.get())?

@@ -46,11 +46,21 @@ const QUERY: &str = r#"
 /// An extended pattern is followed no further than this.
 const MAX_PATTERN_BYTES: usize = 256;
 
+/// Hides what the grammar misreads.
 fn mask(text: &str) -> Cow<'_, str> {
-    match without_false_end_words(text) {
-        Cow::Borrowed(text) => without_extended_globs(text),
-        Cow::Owned(text) => without_extended_globs(&text).into_owned().into(),
+    let masks = [
+        without_later_here_documents,
+        without_false_end_words,
+        without_extended_globs,
+        without_operators_in_expansions,
+    ];
+    let mut masked = Cow::Borrowed(text);
+    for mask in masks {
+        if let Cow::Owned(changed) = mask(&masked) {
+            masked = changed.into();
+        }
     }
+    masked
 }
 
 /// The grammar ends a here-document at any line that begins with its end word, such as `EOF_MARK` for `EOF`. This
@@ -134,3 +144,71 @@ static NAMING: Naming = Naming {
     word_in_string: |_, _| InString::AnyName,
     ..NO_NAMING
 };
+
+/// The grammar takes the `;` of `${x:+$x;}` for the end of a command. This overwrites such operators in each `${…}` that
+/// holds no command.
+fn without_operators_in_expansions(text: &str) -> Cow<'_, str> {
+    let bytes = text.as_bytes();
+    let mut operators: Vec<Range<usize>> = Vec::new();
+    for open in memchr::memmem::find_iter(bytes, b"${") {
+        let inside = &bytes[open + 2..bytes.len().min(open + MAX_PATTERN_BYTES)];
+        let Some(end) = inside.iter().position(|byte| b"{}(`\n".contains(byte)) else {
+            continue;
+        };
+        // `${ command; }` and `${| command; }` do hold one.
+        if inside[end] != b'}' || matches!(inside[0], b' ' | b'\t' | b'|') {
+            continue;
+        }
+        for (index, byte) in inside[..end].iter().enumerate() {
+            if b";&|<>".contains(byte) {
+                operators.push(open + 2 + index..open + 3 + index);
+            }
+        }
+    }
+    overwritten(text, &operators, 'x')
+}
+
+/// The grammar knows one here-document for each line. Of `cat <<A <<B`, this blanks `<<B` and the text that ends with `B`.
+fn without_later_here_documents(text: &str) -> Cow<'_, str> {
+    let mut blanked = Vec::new();
+    let mut rest = lines(text);
+    while let Some((start, line)) = rest.next() {
+        let operators = here_document_operators(line);
+        if operators.len() < 2 {
+            continue;
+        }
+        let mut ends = Vec::new();
+        for (_, word) in &operators {
+            match rest.find(|(_, line)| line.trim_start() == *word) {
+                Some((end_start, end_line)) => ends.push(end_start + end_line.len()),
+                None => return overwritten(text, &blanked, ' '),
+            }
+        }
+        for (operator, _) in &operators[1..] {
+            blanked.push(start + operator.start..start + operator.end);
+        }
+        blanked.push(ends[0] + 1..ends[ends.len() - 1]);
+    }
+    overwritten(text, &blanked, ' ')
+}
+
+/// Where each `<<WORD` outside quotes is in `line`, with its word.
+fn here_document_operators(line: &str) -> Vec<(Range<usize>, &str)> {
+    let mut operators = Vec::new();
+    for (start, _) in line.match_indices("<<").take(8) {
+        let (before, operator) = line.split_at(start);
+        let is_quoted = ['"', '\'']
+            .iter()
+            .any(|quote| before.matches(*quote).count() % 2 == 1);
+        if is_quoted || before.contains("((") || before.trim_start().starts_with('#') {
+            continue;
+        }
+        if let Some(word) = here_document_word(operator)
+            && let Some(offset) = operator.find(word)
+        {
+            let after = operator[offset + word.len()..].trim_start_matches(['"', '\'']);
+            operators.push((start..line.len() - after.len(), word));
+        }
+    }
+    operators
+}

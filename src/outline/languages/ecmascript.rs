@@ -66,6 +66,10 @@ pub(super) const QUERY: &str = r#"
 (assignment_expression
   left: [(identifier) @name (member_expression object: _ @owner property: _ @name)]
   right: (object)) @holder.variable
+; The first names of `a = b = function`. `with_aliases` settles what they are.
+(assignment_expression
+  left: [(identifier) @name (member_expression object: _ @owner property: _ @name)]
+  right: (assignment_expression)) @definition.alias
 
 ; Inside a function, a one-line callback in an object is an argument like any other.
 ((pair key: _ @name value: (arrow_function body: _ @body)) @definition.method (#top-level?))
@@ -107,7 +111,7 @@ pub(super) const QUERY: &str = r#"
 /// A statement that exports `*` keeps the name of its module.
 pub(super) fn re_exports_by_name(text: &str, found: Vec<Found>) -> Vec<Found> {
     let mut refined = Vec::with_capacity(found.len());
-    for each in found {
+    for each in with_aliases(found) {
         if each.kind != "export" {
             refined.push(each);
             continue;
@@ -337,4 +341,35 @@ fn only_groups(site: &Site<'_>) -> bool {
         _ => false,
     };
     needs_none && takes_any
+}
+
+/// In `A.prototype.a = A.prototype.b = function () {…}`, makes each name a definition of the whole statement. A chain
+/// that assigns anything but a function or a class is dropped.
+fn with_aliases(found: Vec<Found>) -> Vec<Found> {
+    let mut settled = Vec::with_capacity(found.len());
+    let mut aliases: Vec<Found> = Vec::new();
+    for mut each in found {
+        aliases.retain(|alias| alias.span.end == each.span.end);
+        if each.kind == "alias" {
+            aliases.push(each);
+            continue;
+        }
+        if let Some(first) = aliases.first()
+            && matches!(each.kind, "function" | "class")
+        {
+            each.span = first.span.clone();
+            for alias in &aliases {
+                let head = alias.head.start..each.head.end;
+                settled.push(Found {
+                    kind: each.kind,
+                    span: each.span.clone(),
+                    head,
+                    ..alias.clone()
+                });
+            }
+        }
+        aliases.clear();
+        settled.push(each);
+    }
+    settled
 }

@@ -54,13 +54,21 @@ const MAX_ANNOTATION_BYTES: usize = 4096;
 /// What stands in for an annotation, so that the declaration still begins there.
 const MODIFIER: &str = "open";
 
-/// Hides two things that mislead the grammar: `dynamic`, an ordinary name that it takes for a keyword, and annotations
+/// Hides two things that mislead the grammar: `dynamic` and `suspend` as names, which it takes for keywords, and annotations
 /// at the top level, after two of which it takes a declaration for an expression.
 fn mask(text: &str) -> Cow<'_, str> {
     let mut initials = Vec::new();
-    for (start, _) in text.match_indices("dynamic") {
-        initials.push(start..start + 1);
+    for word in ["dynamic", "suspend"] {
+        for (start, _) in text.match_indices(word) {
+            let is_name = ["fun ", "val ", "var ", "."]
+                .iter()
+                .any(|lead| text[..start].ends_with(lead));
+            if is_name || word == "dynamic" {
+                initials.push(start..start + 1);
+            }
+        }
     }
+    initials.sort_by_key(|initial| initial.start);
     let annotations = top_level_annotations(text);
     let mut masked =
         overwritten(&overwritten(text, &initials, 'x'), &annotations, ' ').into_owned();

@@ -4,11 +4,14 @@ use tree_sitter::Node;
 
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::found::Found;
 use crate::outline::lex::{Syntax, is_word_byte};
 use crate::outline::names::{
     Builder, Expr, Extensions, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature,
     UseKind, WordList,
 };
+
+use crate::outline::lines::lines;
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "ruby",
@@ -35,6 +38,8 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         ..Conditions::NONE
     },
     naming: &NAMING,
+
+    refine: with_here_documents,
     ..PLAIN
 };
 
@@ -190,3 +195,30 @@ fn note_call(file: &mut Builder, call: Node) {
         _ => {}
     }
 }
+
+/// Takes each definition on to the end of the here-documents that its last line opens, as in `def sql = run(<<~SQL)`. The
+/// grammar puts their text after the statement.
+fn with_here_documents(text: &str, mut found: Vec<Found>) -> Vec<Found> {
+    for each in &mut found {
+        let last_line = text[each.span.clone()]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default();
+        for after in last_line.split("<<").skip(1) {
+            let label = heredoc_label(after);
+            // `1<<BITS` looks the same, but no line has only that word.
+            let mut below = lines(&text[each.span.end..])
+                .skip(1)
+                .take(MAX_HERE_DOCUMENT_LINES);
+            if !label.is_empty()
+                && let Some((start, line)) = below.find(|(_, line)| line.trim() == label)
+            {
+                each.span.end += start + line.len();
+            }
+        }
+    }
+    found
+}
+
+/// The end of a here-document is looked for in so many lines.
+const MAX_HERE_DOCUMENT_LINES: usize = 5000;

@@ -6,6 +6,7 @@ mod names;
 
 use crate::outline::conditions::Conditions;
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
+use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{LayoutRules, Site};
 use crate::outline::lex::Syntax;
@@ -28,6 +29,8 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         ..Conditions::NONE
     },
     naming: &names::NAMING,
+
+    refine: blanket_impls_by_trait,
     ..PLAIN
 };
 
@@ -122,4 +125,42 @@ fn is_optional(site: &Site<'_>) -> bool {
             .starts_with('}'),
         _ => false,
     }
+}
+
+/// Names `impl<M> Matcher for &M` as `Matcher for &M`. A type parameter alone would not tell it from any other block.
+fn blanket_impls_by_trait(text: &str, mut found: Vec<Found>) -> Vec<Found> {
+    for block in found.iter_mut().filter(|each| each.kind == "impl") {
+        let name = &text[block.name.clone()];
+        let before_name = text
+            .get(block.head.start..block.name.start)
+            .unwrap_or_default();
+        let Some((head, _)) = before_name.rsplit_once(" for ") else {
+            continue;
+        };
+        let after_keyword = head.split_once("impl").map_or("", |(_, after)| after);
+        let (parameters, implemented) = after_keyword.split_at(generics_length(after_keyword));
+        let declares_name = parameters
+            .split(['<', ','])
+            .any(|each| each.split([':', '>']).next().map(str::trim) == Some(name));
+        if declares_name || name.len() == 1 {
+            block.name.start = block.head.start + head.len() - implemented.trim_start().len();
+        }
+    }
+    found
+}
+
+/// The length of the `<…>` that `text` begins with, or 0.
+fn generics_length(text: &str) -> usize {
+    let mut depth = 0;
+    for (index, character) in text.char_indices() {
+        match character {
+            '<' => depth += 1,
+            _ if depth == 0 => break,
+            '>' if text[..index].ends_with('-') => {}
+            '>' if depth == 1 => return index + 1,
+            '>' => depth -= 1,
+            _ => {}
+        }
+    }
+    0
 }

@@ -114,3 +114,50 @@ fn a_languages_own_notation_finds_its_definition() {
         assert_eq!(found, lines, "{symbol} in {extension}");
     }
 }
+
+#[test]
+fn constructs_that_grammars_misread_keep_their_definitions() {
+    for (extension, source, expected) in [
+        (
+            "sh",
+            "f() {\n  x=\"${x:+$x;}a\"\n}\ng() { :; }\n",
+            &["f 1-3", "g 4-4"][..],
+        ),
+        (
+            "sh",
+            "f() {\n  cat <<A 3<<-'B' | wc\na\nA\n}\n\tB\n}\ng() { :; }\n",
+            &["f 1-7", "g 8-8"],
+        ),
+        (
+            "kt",
+            "fun suspend() {\n}\nsuspend fun b() {}\n",
+            &["suspend 1-2", "b 3-3"],
+        ),
+        (
+            "sql",
+            "CREATE PROCEDURE a AS\nBEGIN\n  log($$plsql_unit);\n  x := $$debug;\nEND;\n/\nCREATE TABLE c (a INT);\n",
+            &["a 1-5", "c 7-7"],
+        ),
+        (
+            "js",
+            "A.prototype.a = A.prototype.b = function () {\n}\nx = y = 1\n",
+            &["A.a 1-2", "A.b 1-2"],
+        ),
+        (
+            "rb",
+            "def sql = run(<<~SQL)\n  select 1\nSQL\nBITS = 1<<N\n",
+            &["sql 1-3", "BITS 4-4"],
+        ),
+        (
+            "rs",
+            "impl<M: Matcher> Matcher for &M {\n    fn a() {}\n}\nimpl<T> Matcher for &Set<T> {}\n",
+            &["Matcher for &M 1-3", "Matcher for &M::a 2-2", "Set 4-4"],
+        ),
+    ] {
+        assert_eq!(
+            super::spans(&outline(extension, source)),
+            expected,
+            "{source}"
+        );
+    }
+}

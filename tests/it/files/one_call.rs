@@ -40,8 +40,47 @@ fn paths_mix_files_lines_ranges_and_symbols() {
         "db.py:Gone",
         "gone.py:3",
     ];
-    assert_snapshot!(folder.shown("read_file", json!({"paths": paths})), @"");
-    assert_snapshot!(folder.run(&["read", "db.py:with_retry", "a.txt:1-1"]), @"");
+    assert_snapshot!(folder.shown("read_file", json!({"paths": paths})), @r#"
+    a.txt, 3 lines
+    ```
+    one
+    two
+    three
+    ```
+    a.txt, lines 2-3 of 3
+    ```
+    two
+    three
+    ```
+    db.py with_retry, lines 19-21 of 21
+    ```
+    def with_retry(pool):
+        # 支付失败时自动重试
+        return pool.acquire()
+    ```
+    db.py, lines 19-21 of 21
+    ```
+    def with_retry(pool):
+        # 支付失败时自动重试
+        return pool.acquire()
+    ```
+    "db.py:Gone": error (not_found): db.py has no definition "Gone".
+    > hint: list_code_definition_names shows what it has; grep_files looks elsewhere.
+    "gone.py:3": error (not_found): There is no gone.py.
+    > hint: list_files shows what there is.
+    "#);
+    assert_snapshot!(folder.run(&["read", "db.py:with_retry", "a.txt:1-1"]), @"
+    db.py, lines 19-21 of 21
+    ```
+    def with_retry(pool):
+        # 支付失败时自动重试
+        return pool.acquire()
+    ```
+    a.txt, line 1 of 3
+    ```
+    one
+    ```
+    ");
     assert_eq!(
         folder.json("read_file", json!({"path": "a.txt:2-2"}))["content"],
         "two\n"
@@ -72,7 +111,37 @@ fn ranges_of_several_files_are_paged_to_their_ends_and_no_further() {
 fn docs_fold_to_a_line_and_nothing_else_does() {
     let java = "/**\n * Adds.\n *\n * @return the sum\n */\nclass A {\n  // One.\n  // Two.\n  int a() {\n    // In\n    // the body.\n  }\n}\n";
     let folder = brief_folder(&[("db.py", POOL), ("A.java", java)]);
-    assert_snapshot!(folder.run(&["read", "db.py", "A.java", "--no-docs", "-n"]), @"");
+    assert_snapshot!(folder.run(&["read", "db.py", "A.java", "--no-docs", "-n"]), @r#"
+    db.py, 21 lines
+    ```
+    1:"""Connections. … [4 lines of docs]
+    5:
+    6:class Pool:
+    7:    def acquire(
+    8:        self,
+    9:    ):
+    10:        """Takes a connection. … [4 lines of docs]
+    14:        if self.is_empty:
+    15:            """Not a docstring,
+    16:            but a string."""
+    17:        raise Busy("pool exhausted")
+    18:
+    19:def with_retry(pool):
+    20:    # 支付失败时自动重试
+    21:    return pool.acquire()
+    ```
+    A.java, 13 lines
+    ```
+    1:/** Adds. … [5 lines of docs]
+    6:class A {
+    7:  // One. … [2 lines of docs]
+    9:  int a() {
+    10:    // In
+    11:    // the body.
+    12:  }
+    13:}
+    ```
+    "#);
 }
 
 #[test]
@@ -86,7 +155,16 @@ fn a_line_in_a_very_long_function_gives_its_head_and_a_window() {
         .lines()
         .filter(|line| !line.starts_with("    step"))
         .collect();
-    assert_snapshot!(frame.join("\n"), @"");
+    assert_snapshot!(frame.join("\n"), @r#"
+    a.py run, lines 1-10 of 400
+    ```
+    def run():
+    ```
+    a.py, lines 260-340 of 400
+    ```
+    ```
+    It has 400 lines, so this is its head and the part around line 300. read_file {"path":"a.py","start_line":1,"end_line":400} gives all.
+    "#);
     let whole = folder.json("read_file", json!({"path": "a.py:300", "max_tokens": 9000}));
     assert_eq!(
         (&whole["start_line"], &whole["end_line"]),
@@ -102,7 +180,18 @@ fn a_few_short_namesakes_are_all_read_and_parameters_pick_an_overload() {
         ("b.py", "def load():\n    return 2\n"),
         ("A.java", java),
     ]);
-    assert_snapshot!(folder.shown("read_file", json!({"symbol": "load"})), @"");
+    assert_snapshot!(folder.shown("read_file", json!({"symbol": "load"})), @"
+    a.py, 2 lines
+    ```
+    def load():
+        return 1
+    ```
+    b.py, 2 lines
+    ```
+    def load():
+        return 2
+    ```
+    ");
     for (symbol, line) in [
         ("add(int, int)", 2),
         ("A.add(Map)", 3),
@@ -121,8 +210,17 @@ fn a_few_short_namesakes_are_all_read_and_parameters_pick_an_overload() {
 #[test]
 fn the_best_results_come_with_their_code() {
     let folder = brief_folder(&[("db.py", POOL)]);
-    assert_snapshot!(folder.shown("find_code", json!({"query": "支付失败重试", "count": 1})), @"");
-    assert_snapshot!(folder.run(&["find", "exhausted", "--no-code", "-n", "1"]), @"");
+    assert_snapshot!(folder.shown("find_code", json!({"query": "支付失败重试", "count": 1})), @"
+    db.py
+     19-21 with_retry
+    19:def with_retry(pool):
+    20:    # 支付失败时自动重试
+    21:    return pool.acquire()
+    ");
+    assert_snapshot!(folder.run(&["find", "exhausted", "--no-code", "-n", "1"]), @r#"
+    db.py
+     7-17 Pool.acquire  17: raise Busy("pool exhausted")
+    "#);
 }
 
 #[test]
@@ -181,6 +279,53 @@ fn several_packages_are_listed_and_mapped_by_package() {
             folder.write(format!("crates/{name}/src/part{number}.rs"), text);
         }
     }
-    assert_snapshot!(folder.shown("list_files", json!({})), @"");
-    assert_snapshot!(folder.shown(OUTLINE, json!({})), @"");
+    assert_snapshot!(folder.shown("list_files", json!({})), @r#"
+    Cargo.toml
+    README.md
+    crates/ (124 source, 3 config)
+    main packages:
+    crates/zone/ (103 source): The zone part. Entry src/lib.rs.
+    crates/app/ (20 source): The app part. Entry src/lib.rs. Uses zone.
+    crates/b/ (1 source): The b part. Entry src/lib.rs.
+    A summary of 129 files: 124 source, 1 docs, 4 config. Give a folder as `path` to list it.
+    next: {"tool":"list_files","arguments":{"max_tokens":20000}}
+    "#);
+    assert_snapshot!(folder.shown(OUTLINE, json!({})), @r#"
+    crates/zone/ (103 source): The zone part. Entry src/lib.rs.
+     src/lib.rs: start
+     src/part1.rs: run
+     src/part10.rs: run
+     src/part100.rs: run
+     src/part101.rs: run
+     src/part102.rs: run
+     src/part11.rs: run
+     src/part12.rs: run
+     src/part13.rs: run
+     src/part14.rs: run
+     src/part15.rs: run
+     src/part16.rs: run
+     src/part17.rs: run
+     src/part18.rs: run
+     src/part19.rs: run
+    crates/app/ (20 source): The app part. Entry src/lib.rs. Uses zone.
+     src/lib.rs: start
+     src/part1.rs: run
+     src/part10.rs: run
+     src/part11.rs: run
+     src/part12.rs: run
+     src/part13.rs: run
+     src/part14.rs: run
+     src/part15.rs: run
+     src/part16.rs: run
+     src/part17.rs: run
+     src/part18.rs: run
+     src/part19.rs: run
+     src/part2.rs: run
+     src/part3.rs: run
+    crates/b/ (1 source): The b part. Entry src/lib.rs.
+     src/lib.rs: start
+    readme: README.md
+    A map of the main 30 files among 124 source, 1 docs, 4 config. Give a package's folder for its own map.
+    next: {"tool":"list_code_definition_names","arguments":{"max_tokens":20000}}
+    "#);
 }

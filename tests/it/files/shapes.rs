@@ -39,7 +39,10 @@ fn a_stray_quote_swallows_no_rows() {
         );
     }
     let long_field = rows(",").replace("name 10,", "\"name\n10\",");
-    assert_snapshot!(described("a.csv", &format!("name,age\n{long_field}")), @"");
+    assert_snapshot!(described("a.csv", &format!("name,age\n{long_field}")), @"
+    5000 rows, 2 columns: name (text), age (number)
+    some quoted fields span lines, the first in row 11
+    ");
 }
 
 #[test]
@@ -63,7 +66,7 @@ fn the_header_is_found_under_a_title_and_whatever_its_delimiter() {
         );
     }
     let with_decimal_commas = rows(";").replace('\n', ",5\n");
-    assert_snapshot!(described("a.csv", &format!("\"name, first\";age\n{with_decimal_commas}")), @"");
+    assert_snapshot!(described("a.csv", &format!("\"name, first\";age\n{with_decimal_commas}")), @"5000 rows, 2 columns: name, first (text), age (number)");
 }
 
 #[test]
@@ -72,7 +75,19 @@ fn a_notebook_s_error_is_shown_after_any_number_of_outputs() {
     outputs.push(json!({"output_type": "error", "ename": "KeyError", "evalue": "'age'"}));
     let notebook = json!({"cells": [{"cell_type": "code", "source": "run()", "outputs": outputs}]});
     let folder = brief_folder(&[("a.ipynb", &notebook.to_string())]);
-    assert_snapshot!(folder.shown("read_file", json!({"path": "a.ipynb"})), @"");
+    assert_snapshot!(folder.shown("read_file", json!({"path": "a.ipynb"})), @"
+    a.ipynb, a notebook of 1 cells
+    # %% cell 1, code
+    run()
+    # out: step
+    # out: step
+    # out: step
+    # out: step
+    # out: step
+    # out: [1 more output]
+    # out: KeyError: 'age'
+    Outputs are shortened. `start_line` or `pattern` gives the file's own JSON.
+    ");
 }
 
 #[test]
@@ -97,7 +112,40 @@ fn a_log_gives_each_error_once_with_its_line_of_code() {
         ("web/pay.js", "await charge()\n"),
         (".env.js", "hush\n"),
     ]);
-    assert_snapshot!(folder.shown("read_file", json!({"path": "run.log"})), @"");
+    assert_snapshot!(folder.shown("read_file", json!({"path": "run.log"})), @r#"
+    run.log, 11715 bytes
+    327 lines
+    (?i)error|fatal|panic|exception|fail matches 312 lines, from line 1 to 327
+    3 distinct errors:
+    56:KeyError: 50 [3 times]
+     at app/db.py:2: raise KeyError(key)
+    57:10:50 ERROR timed out [3 times]
+     at web/pay.js:1: await charge()
+    59:FATAL no key [3 times]
+    its first and last lines:
+    1:10:0 INFO GET /errors/0
+    2:10:1 INFO GET /errors/1
+    3:10:2 INFO GET /errors/2
+    4:10:3 INFO GET /errors/3
+    5:10:4 INFO GET /errors/4
+    6:10:5 INFO GET /errors/5
+    7:10:6 INFO GET /errors/6
+    8:10:7 INFO GET /errors/7
+    9:10:8 INFO GET /errors/8
+    10:10:9 INFO GET /errors/9
+    318:10:290 INFO GET /errors/290
+    319:10:291 INFO GET /errors/291
+    320:10:292 INFO GET /errors/292
+    321:10:293 INFO GET /errors/293
+    322:10:294 INFO GET /errors/294
+    323:10:295 INFO GET /errors/295
+    324:10:296 INFO GET /errors/296
+    325:10:297 INFO GET /errors/297
+    326:10:298 INFO GET /errors/298
+    327:10:299 INFO GET /errors/299
+    This is its shape. For a part, give `start_line` and `end_line`, or `pattern`.
+    next: {"tool":"read_file","arguments":{"path":"run.log","start_line":1,"max_tokens":20000}}
+    "#);
 }
 
 #[test]
@@ -113,5 +161,13 @@ fn lock_files_and_long_yaml_have_shapes() {
         ("pnpm-lock.yaml", pnpm),
         ("a.yml", yaml),
     ];
-    assert_snapshot!(files.map(|(name, text)| described(name, &text)).join("\n"), @"");
+    assert_snapshot!(files.map(|(name, text)| described(name, &text)).join("\n"), @"
+    404 lines, 1 package: a 1.0.0
+    402 lines, 1 package: @s/b 2.1.0
+    402 lines, 1 package: @s/c 3.0.0
+    1203 lines, 3 of 3 keys shown
+    1-1202 jobs
+     2-1202 steps
+    1203 name
+    ");
 }
