@@ -1,5 +1,6 @@
 //! Turns what a reader found into definitions, with lines, nesting and signatures.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::definition::Definition;
@@ -24,13 +25,14 @@ const TYPES: [&str; 11] = [
     "trait",
 ];
 
+/// `found` may be in any order. The definitions are in source order, each after the one that holds it.
 pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec<Definition> {
     found.retain(|each| !text[each.name.clone()].trim().is_empty());
     for each in &mut found {
-        each.span.end =
-            (each.span.start + text[each.span.clone()].trim_end().len()).max(each.name.end);
+        let trimmed_end = each.span.start + text[each.span.clone()].trim_end().len();
+        each.span.end = trimmed_end.max(each.name.end);
     }
-    found.sort_by_key(|each| (each.span.start, usize::MAX - each.span.end));
+    found.sort_by_key(|each| (each.span.start, Reverse(each.span.end)));
     drop_unlisted(text, &mut found);
 
     let mut lines = LineCounter::new(text);
@@ -46,7 +48,7 @@ pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec
         let floor = floors[depth].min(each.span.start);
         let start = doc_comment_start(text, syntax, floor, each.span.start).max(latest_start);
         let name = label::name(text, syntax, each);
-        let definition = Definition {
+        definitions.push(Definition {
             kind: if is_method { "method" } else { each.kind },
             start_line: lines.at(start),
             line: lines.at(each.name.start),
@@ -59,8 +61,7 @@ pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec
                 .clone()
                 .and_then(|owner| label::owner(&text[owner], syntax)),
             name,
-        };
-        definitions.push(definition);
+        });
         latest_start = start;
         floors.truncate(depth);
         floors.extend([each.span.end, each.span.start]);
@@ -70,100 +71,112 @@ pub(super) fn assemble(text: &str, syntax: Syntax, mut found: Vec<Found>) -> Vec
 
 /// The index of the innermost span around each one. Equal spans are siblings.
 fn parents(found: &[Found]) -> Vec<Option<usize>> {
+    let mut parents = Vec::with_capacity(found.len());
+    // The spans around the present one, the outermost first.
     let mut open: Vec<usize> = Vec::new();
-    let parent_of = |(index, each): (usize, &Found)| {
-        while open
-            .pop_if(|outer| {
-                found[*outer].span.end < each.span.end || found[*outer].span == each.span
-            })
-            .is_some()
-        {}
-        let parent = open.last().copied();
+    for (index, each) in found.iter().enumerate() {
+        while let Some(&outer) = open.last()
+            && (found[outer].span.end < each.span.end || found[outer].span == each.span)
+        {
+            open.pop();
+        }
+        parents.push(open.last().copied());
         open.push(index);
-        parent
-    };
-    found.iter().enumerate().map(parent_of).collect()
+    }
+    parents
 }
 
+/// What makes a prototype and a definition the same thing.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    parent: Option<usize>,
+    name: &'a str,
+    /// In C, `struct stat` and the function `stat` are different things.
+    is_callable: bool,
+}
+
+/// Removes what is nested too deeply, and what its [`Listed`] rules out.
 fn drop_unlisted(text: &str, found: &mut Vec<Found>) {
     let parents = parents(found);
-    let key = |index: usize| (parents[index], &text[found[index].name.clone()]);
+    let identity = |index: usize| Identity {
+        parent: parents[index],
+        name: &text[found[index].name.clone()],
+        is_callable: matches!(found[index].kind, "function" | "method" | "constructor"),
+    };
     let mut defined = HashSet::new();
     if found
         .iter()
         .any(|each| each.listed == Listed::UnlessDefined)
     {
-        let has_body =
-            |index: &usize| found[*index].listed == Listed::Always && found[*index].kind != "macro";
-        defined.extend(
-            (0..found.len())
-                .filter(has_body)
-                .map(|index| (key(index), is_callable(&found[index]))),
-        );
+        for (index, each) in found.iter().enumerate() {
+            if each.listed == Listed::Always && each.kind != "macro" {
+                defined.insert(identity(index));
+            }
+        }
     }
     let mut depths = vec![0; found.len()];
     for (index, parent) in parents.iter().enumerate() {
         depths[index] = parent.map_or(0, |parent| depths[parent] + 1);
     }
+    // Backwards, so that whether a span holds anything that is kept is known by the time that it is reached.
+    let mut holds_kept = vec![false; found.len()];
     let mut kept = vec![false; found.len()];
     for (index, each) in found.iter().enumerate().rev() {
         let is_wanted = match each.listed {
             Listed::Always => true,
-            Listed::UnlessDefined => !defined.contains(&(key(index), is_callable(each))),
-            Listed::IfHolder => kept[index],
+            Listed::UnlessDefined => !defined.contains(&identity(index)),
+            Listed::IfHolder => holds_kept[index],
         };
         kept[index] = is_wanted && depths[index] < MAX_DEPTH;
-        if let Some(parent) = parents[index].filter(|_| kept[index]) {
-            kept[parent] = true;
+        if kept[index]
+            && let Some(parent) = parents[index]
+        {
+            holds_kept[parent] = true;
         }
     }
     let mut kept = kept.into_iter();
     found.retain(|_| kept.next() == Some(true));
 }
 
-fn is_callable(found: &Found) -> bool {
-    matches!(found.kind, "function" | "method" | "constructor")
-}
-
 /// Where the comments directly above `start` begin, not looking above `floor`.
 fn doc_comment_start(text: &str, syntax: Syntax, floor: usize, start: usize) -> usize {
-    // A docstring lies inside the body.
-    if matches!(syntax, Syntax::Python | Syntax::Markup) {
+    if syntax.has_docstrings() || syntax == Syntax::Markup {
         return start;
     }
-    // What stands on the line of the floor is not ours.
-    let floor = if floor == 0 {
-        0
-    } else {
-        text[floor..start]
-            .find('\n')
-            .map_or(start, |end| floor + end + 1)
+    // A comment on the floor's own line belongs to what ends there.
+    let floor = match text[floor..start].find('\n') {
+        _ if floor == 0 => 0,
+        Some(line_end) => floor + line_end + 1,
+        None => start,
     };
-    let above = text[floor..start].trim_end_matches([' ', '\t']);
-    let Some(above) = above.strip_suffix('\n') else {
+    let Some(above) = text[floor..start]
+        .trim_end_matches([' ', '\t'])
+        .strip_suffix('\n')
+    else {
         return start;
     };
-    let (mut top, mut line_start) = (start, floor + above.len() + 1);
+    let mut top = start;
+    let mut line_start = floor + above.len() + 1;
+    // The lines are read upwards, so a block comment is entered at its `*/`.
     let mut in_block = false;
     for whole in above.rsplit('\n') {
         line_start -= whole.len() + 1;
         let line = whole.trim();
-        let closes = syntax.has_block_comments() && line.ends_with("*/");
-        if line.starts_with("//!") && syntax == Syntax::Rust
-            || line.starts_with("#!")
-            || (in_block && closes)
-        {
+        let ends_block = syntax.has_block_comments() && line.ends_with("*/");
+        let is_about_file =
+            line.starts_with("#!") || (syntax == Syntax::Rust && line.starts_with("//!"));
+        if is_about_file || (in_block && ends_block) {
             break;
         }
-        if !in_block
-            && syntax
-                .line_comment()
-                .is_some_and(|mark| line.starts_with(mark))
-        {
+        let is_line_comment = syntax
+            .line_comment()
+            .is_some_and(|mark| line.starts_with(mark));
+        if is_line_comment && !in_block {
             top = line_start;
-        } else if (in_block || closes) && line.starts_with("/*") {
-            (top, in_block) = (line_start, false);
-        } else if in_block || (closes && !line.contains("/*")) {
+        } else if (in_block || ends_block) && line.starts_with("/*") {
+            top = line_start;
+            in_block = false;
+        } else if in_block || (ends_block && !line.contains("/*")) {
             in_block = true;
         } else {
             break;

@@ -13,6 +13,7 @@ pub(super) enum Listed {
     IfHolder,
 }
 
+/// A definition before it has lines, a parent or a signature.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Found {
     pub(super) kind: &'static str,

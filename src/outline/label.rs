@@ -7,37 +7,33 @@ use super::limits::MAX_LABEL;
 /// A head is read no further than this, however much of it is comment or white space.
 const MAX_HEAD: usize = 16 << 10;
 
+/// The name as a caller would write it: without quotes, and for a heading of HTML without tags.
 pub(super) fn name(text: &str, syntax: Syntax, found: &Found) -> String {
     let written = clip(&text[found.name.clone()], MAX_HEAD);
-    if found.kind == "heading" && written.starts_with("<h") && syntax == Syntax::Markup {
-        let pieces = written
+    if found.kind != "heading" {
+        return one_line(unquoted(written, syntax).unwrap_or(written));
+    }
+    if written.starts_with("<h") && syntax == Syntax::Markup {
+        let between_tags = written
             .split('<')
             .filter_map(|piece| Some(piece.split_once('>')?.1));
-        let title = one_line(&pieces.collect::<String>());
-        return if title.is_empty() {
-            one_line(written)
-        } else {
-            title
-        };
+        let title = one_line(&between_tags.collect::<String>());
+        if !title.is_empty() {
+            return title;
+        }
     }
-    let unquoted = |quote| {
-        written
-            .strip_prefix(quote)?
-            .strip_suffix(quote)
-            .filter(|inner| !inner.trim().is_empty())
+    one_line(written)
+}
+
+/// What stands between the quotes of a name, or SQL's square brackets, if it has them and is not blank.
+fn unquoted(written: &str, syntax: Syntax) -> Option<&str> {
+    let closing = match written.chars().next()? {
+        quote @ ('"' | '\'' | '`') => quote,
+        '[' if syntax == Syntax::Sql => ']',
+        _ => return None,
     };
-    let bracketed = || {
-        written
-            .strip_prefix('[')?
-            .strip_suffix(']')
-            .filter(|inner| syntax == Syntax::Sql && !inner.is_empty())
-    };
-    let bare = ['"', '\'', '`']
-        .into_iter()
-        .find_map(unquoted)
-        .or_else(bracketed)
-        .filter(|_| found.kind != "heading");
-    one_line(bare.unwrap_or(written))
+    let inner = written[1..].strip_suffix(closing)?;
+    (!inner.trim().is_empty()).then_some(inner)
 }
 
 /// The owner as a caller would write it: without type arguments or `.prototype`.
@@ -52,6 +48,7 @@ pub(super) fn owner(written: &str, syntax: Syntax) -> Option<String> {
     (!matches!(plain, "" | "this")).then(|| plain.to_owned())
 }
 
+/// The declaration on one line. It always holds `name`, and is only that where nothing better does.
 pub(super) fn signature(text: &str, syntax: Syntax, found: &Found, name: &str) -> String {
     let end = found.head.start + clip(&text[found.head.clone()], MAX_HEAD).len();
     let signature = match (found.kind, syntax) {
@@ -84,8 +81,10 @@ fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
     }
     let mut line = String::new();
     let mut previous = Token::START;
+    // What closes each bracket that is open.
     let mut closers = Vec::new();
     while let Some(mut token) = tokens.next() {
+        // The body of `typedef struct { … } Name` comes before the name.
         if syntax == Syntax::C && token.is(b'{') && token.end <= found.name.start {
             line.push_str(" {…");
             token = closing_brace(&mut tokens).unwrap_or(token);
@@ -93,19 +92,21 @@ fn declaration(text: &str, syntax: Syntax, found: &Found) -> String {
         }
         if closers.is_empty() && token.start >= found.name.end {
             let opens_body = token.is(b'{') && !has_body;
-            if token.indent.is_some() && !token.is(b'(')
-                || opens_body
-                || (is_value && token.is(b'=') && !text[token.end..].starts_with('>'))
-            {
+            let begins_line = token.indent.is_some() && !token.is(b'(');
+            let begins_value = is_value && token.is(b'=') && !text[token.end..].starts_with('>');
+            if begins_line || opens_body || begins_value {
                 break;
             }
         }
+        // The `>` of `=>` and `->` closes nothing.
         let closes = closers
             .pop_if(|close| token.is(*close) && !previous.is(b'=') && !previous.is(b'-'))
             .is_some();
+        // A list that was written over several lines loses its last comma.
         if closes && token.indent.is_some() && previous.is(b',') {
             line.pop();
         }
+        // Such a list also needs no space inside its brackets.
         let hugs = token.is(b',')
             || token.indent.is_some()
                 && (closes || matches!(previous.kind, TokenKind::Mark(b'(' | b'[' | b'<')));

@@ -24,6 +24,7 @@ impl<'a> LineCounter<'a> {
         }
     }
 
+    /// The line of `offset`, counted from the latest place that [`Self::at`] moved to.
     pub(super) fn peek(&self, offset: usize) -> usize {
         let between = &self.text.as_bytes()[offset.min(self.at)..offset.max(self.at)];
         let breaks = memchr::memchr_iter(b'\n', between).count();
@@ -34,8 +35,10 @@ impl<'a> LineCounter<'a> {
         }
     }
 
+    /// The line of `offset`, from which later lines are then counted.
     pub(super) fn at(&mut self, offset: usize) -> usize {
-        (self.line, self.at) = (self.peek(offset), offset);
+        self.line = self.peek(offset);
+        self.at = offset;
         self.line
     }
 }

@@ -16,21 +16,22 @@ impl Outline {
 
     /// The same, of those that share the line with no neighbour, and so hold whatever is on it.
     pub(crate) fn sole_enclosing(&self, line: usize) -> Option<&Definition> {
-        let mut lineage = self.lineage(self.enclosing(line)?).collect::<Vec<_>>();
-        // From the outside in: the definition just before each is its parent, or else the end of its neighbour.
-        lineage.reverse();
+        let inside_out: Vec<_> = self.lineage(self.enclosing(line)?).collect();
         let stands_alone = |definition: &&Definition| {
-            let before = self
-                .definitions
-                .element_offset(definition)
-                .and_then(|index| index.checked_sub(1));
-            let neighbour = before.and_then(|index| {
-                self.lineage(&self.definitions[index])
-                    .find(|other| other.depth == definition.depth)
-            });
-            neighbour.is_none_or(|neighbour| neighbour.end_line < line)
+            self.previous_sibling(definition)
+                .is_none_or(|sibling| sibling.end_line < line)
         };
-        lineage.into_iter().take_while(stands_alone).last()
+        inside_out.into_iter().rev().take_while(stands_alone).last()
+    }
+
+    /// The entry before a definition is its parent, or else its previous sibling or something inside that.
+    fn previous_sibling(&self, definition: &Definition) -> Option<&Definition> {
+        let before = self
+            .definitions
+            .element_offset(definition)?
+            .checked_sub(1)?;
+        self.lineage(&self.definitions[before])
+            .find(|other| other.depth == definition.depth)
     }
 
     /// The name with what holds it, as `Class.method` or `Type::method`. [`Outline::find`] accepts it.
@@ -46,7 +47,8 @@ impl Outline {
         )
     }
 
-    /// The definitions that `symbol` names, in source order. None of them lies inside another.
+    /// The definitions that `symbol` names, in source order. None of them lies inside another. The ways of writing a
+    /// symbol are tried from the most exact to the loosest, and the first that finds anything counts.
     pub(crate) fn find(&self, symbol: &str) -> Vec<&Definition> {
         let symbol = symbol.trim();
         let mut found = self.matching(|definition| self.answers_to(definition, symbol));

@@ -8,17 +8,26 @@ use super::lines::lines;
 
 /// The text without the marker lines of its merge conflicts, and the lines that each conflict spans.
 pub(super) fn conflicts(text: &str) -> (Cow<'_, str>, Vec<RangeInclusive<usize>>) {
-    let (mut markers, mut open, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
-    let has_any = memchr::memmem::find(text.as_bytes(), b"\n>>>>>>>").is_some();
-    let mut first = 0;
-    for (number, (start, line)) in (1..).zip(lines(if has_any { text } else { "" })) {
+    if memchr::memmem::find(text.as_bytes(), b"\n>>>>>>>").is_none() {
+        return (text.into(), Vec::new());
+    }
+    let mut markers = Vec::new();
+    let mut conflicts = Vec::new();
+    // The marker lines of a conflict count only once it is seen to close.
+    let mut open_markers = Vec::new();
+    let mut first_line = 0;
+    for (number, (start, line)) in (1..).zip(lines(text)) {
         let range = start..start + line.len();
         match line.split(' ').next().unwrap_or_default() {
-            "<<<<<<<" => (first, open) = (number, vec![range]),
-            "|||||||" | "=======" if !open.is_empty() => open.push(range),
-            ">>>>>>>" if open.len() > 1 => {
-                markers.extend(open.drain(..).chain([range]));
-                conflicts.push(first..=number);
+            "<<<<<<<" => {
+                first_line = number;
+                open_markers = vec![range];
+            }
+            "|||||||" | "=======" if !open_markers.is_empty() => open_markers.push(range),
+            ">>>>>>>" if open_markers.len() > 1 => {
+                markers.append(&mut open_markers);
+                markers.push(range);
+                conflicts.push(first_line..=number);
             }
             _ => {}
         }
@@ -29,12 +38,13 @@ pub(super) fn conflicts(text: &str) -> (Cow<'_, str>, Vec<RangeInclusive<usize>>
 /// Takes each definition that ends inside a conflict on to its closing marker, if it holds the opening one.
 pub(super) fn close_conflicts(definitions: &mut [Definition], conflicts: &[RangeInclusive<usize>]) {
     for each in definitions {
-        let around =
-            conflicts.get(conflicts.partition_point(|conflict| *conflict.end() < each.end_line));
-        let is_open = |conflict: &&RangeInclusive<usize>| {
-            each.start_line < *conflict.start() && each.end_line + 1 == *conflict.end()
-        };
-        each.end_line += usize::from(around.filter(is_open).is_some());
+        let next = conflicts.partition_point(|conflict| *conflict.end() < each.end_line);
+        if let Some(conflict) = conflicts.get(next)
+            && each.start_line < *conflict.start()
+            && each.end_line + 1 == *conflict.end()
+        {
+            each.end_line += 1;
+        }
     }
 }
 

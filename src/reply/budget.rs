@@ -11,16 +11,25 @@ pub(crate) const MAX_REPLY_BYTES: usize = 16 << 20;
 /// At most so many entries take the room of a `next` and its notes.
 const NEXT_ENTRIES: usize = 64;
 
-/// Few texts have more.
+/// Few texts have more bytes to a token than this.
 const ROUGH_BYTES_PER_TOKEN: usize = 8;
 
 /// Room for text, counted in tokens. Limits on bytes and lines are scaled to tokens, so one number serves for all.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
+    /// What is left to spend.
     room: usize,
+    /// The whole budget, and the client's limits that count as equal to it.
     tokens: usize,
     bytes: usize,
     lines: Option<usize>,
+}
+
+/// A number of entries that was tried, and what its text cost.
+#[derive(Clone, Copy)]
+struct Probe {
+    count: usize,
+    cost: usize,
 }
 
 impl Budget {
@@ -107,44 +116,54 @@ impl Budget {
     /// The largest `count` up to `most` whose text fits, or 0. Texts must grow with `count`, except that `most` may
     /// be shorter for needing no `next`. The work follows the size of the answer, not `most`.
     pub fn largest(&self, most: usize, mut text_of: impl FnMut(usize) -> String) -> usize {
-        let mut probe = |count: usize| (count, self.rough_cost(&text_of(count)));
-        // Where the line through two probes passes the room. Entries cost about alike, so a few such steps do.
-        let aim = |(low, low_cost): (usize, usize), (high, high_cost): (usize, usize)| {
-            let share = (self.room as f64 + 0.5 - low_cost as f64)
-                / (high_cost as f64 - low_cost as f64).max(0.5);
-            low.saturating_add((share * (high - low) as f64) as usize)
+        let mut probe = |count: usize| Probe {
+            count,
+            cost: self.rough_cost(&text_of(count)),
         };
-        let (mut fitting, mut too_many) = ((0, 0), probe(most.min(16)));
-        while too_many.1 <= self.room {
-            let count = too_many.0;
+        // First grow the count until it is too many.
+        let mut fitting = Probe { count: 0, cost: 0 };
+        let mut too_many = probe(most.min(16));
+        while too_many.cost <= self.room {
+            let count = too_many.count;
             if count == most {
                 return most;
             }
-            let further = aim(fitting, too_many).clamp(count + count / 8, count.saturating_mul(8));
-            (fitting, too_many) = (too_many, probe(further.min(most)));
+            let further = self
+                .aim(fitting, too_many)
+                .clamp(count + count / 8, count.saturating_mul(8));
+            fitting = too_many;
+            too_many = probe(further.min(most));
         }
-        if too_many.0 < most && most <= 2 * too_many.0 + NEXT_ENTRIES && probe(most).1 <= self.room
-        {
+        let is_near_end = too_many.count < most && most <= 2 * too_many.count + NEXT_ENTRIES;
+        if is_near_end && probe(most).cost <= self.room {
             return most;
         }
-        for step in 1.. {
-            if too_many.0 - fitting.0 <= 1 {
-                break;
-            }
+        // Then close in from both sides.
+        let mut step = 0;
+        while too_many.count - fitting.count > 1 {
+            step += 1;
             // Halving now and then bounds the steps where costs are uneven.
             let count = if step > 3 && step % 2 == 0 {
-                fitting.0.midpoint(too_many.0)
+                fitting.count.midpoint(too_many.count)
             } else {
-                aim(fitting, too_many)
+                self.aim(fitting, too_many)
             };
-            let tried = probe(count.clamp(fitting.0 + 1, too_many.0 - 1));
-            *(if tried.1 <= self.room {
-                &mut fitting
+            let tried = probe(count.clamp(fitting.count + 1, too_many.count - 1));
+            if tried.cost <= self.room {
+                fitting = tried;
             } else {
-                &mut too_many
-            }) = tried;
+                too_many = tried;
+            }
         }
-        fitting.0
+        fitting.count
+    }
+
+    /// The count at which the line through two probes passes the room. Entries cost about alike, so a few such steps do.
+    fn aim(&self, low: Probe, high: Probe) -> usize {
+        let share = (self.room as f64 + 0.5 - low.cost as f64)
+            / (high.cost as f64 - low.cost as f64).max(0.5);
+        low.count
+            .saturating_add((share * (high.count - low.count) as f64) as usize)
     }
 
     /// Shortens an error that does not fit, such as one with a hook's output. Both ends of its message are kept.

@@ -82,10 +82,10 @@ impl<'a, P> Pager<'a, P> {
     /// turns brief replies off.
     pub fn before_whole<B: Body>(&self, mut page: Page<B>, start: P) -> Page<B> {
         let mut next = (self.resume)(start);
-        next.arguments.extend(
-            self.brief
-                .map(|brief| ("max_tokens".to_owned(), brief.whole_tokens.into())),
-        );
+        if let Some(brief) = self.brief {
+            next.arguments
+                .insert("max_tokens".to_owned(), brief.whole_tokens.into());
+        }
         if self.within(self.summary_budget()).is_too_long(&next) {
             return page.note(message!(
                 "For the whole list, repeat this call with `max_tokens`."
@@ -313,11 +313,15 @@ impl Budget {
         }: Lines,
         page_of: impl Fn(usize) -> Page<B>,
     ) -> Page<B> {
+        // Where each whole line ends, after 0 for none.
         let mut ends = vec![0];
         ends.extend(memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1));
-        ends.extend((!is_cut && !text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
+        if !is_cut && !text.is_empty() && !text.ends_with('\n') {
+            ends.push(text.len());
+        }
         let count = self.largest(ends.len() - 1, |count| page_of(ends[count]).text());
-        let (start, whole_lines) = (ends[count], page_of(ends[count]));
+        let start = ends[count];
+        let whole_lines = page_of(start);
         if start == text.len()
             || (count > 0 && self.cost(&whole_lines.text()) + slack >= self.room())
         {
@@ -329,6 +333,7 @@ impl Budget {
         let last_cut = line.floor_char_boundary(line.len().saturating_sub(1));
         let cut = |bytes: usize| page_of(start + line.floor_char_boundary(bytes));
         match line.floor_char_boundary(self.largest(last_cut, |bytes| cut(bytes).text())) {
+            // None of the next line fits. If that would leave the page empty, it takes one character all the same.
             0 if count > 0 => whole_lines,
             0 if last_cut == 0 => page_of(end),
             0 => page_of(line.ceil_char_boundary(1)),

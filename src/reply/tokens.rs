@@ -96,6 +96,7 @@ pub(super) fn place(key: u64) -> (usize, u16) {
     ((key >> 50) as usize, ((key >> 39) as u16 & 0x7ff).max(1))
 }
 
+/// The cost that the table has for a key.
 #[inline(always)]
 fn look_up(key: u64) -> Option<usize> {
     let (bucket, tag) = place(key);
@@ -117,10 +118,11 @@ fn look_up(key: u64) -> Option<usize> {
 /// Reports the parts of `text`, and gives the cost of everything else.
 #[inline(always)]
 pub(super) fn split<'a>(text: &'a str, mut report: impl FnMut(Part<'a>)) -> usize {
-    let (mut fixed, mut blank_before) = (0, None);
+    let mut fixed = 0;
+    let mut blank_before = None;
     for line in text.split_inclusive('\n') {
         let is_blank = line.len() <= 17 && line.ends_with('\n') && line.bytes().all(is_space);
-        let shape = is_blank.then(|| blank_shape(line)).flatten();
+        let shape = if is_blank { blank_shape(line) } else { None };
         match (shape, blank_before) {
             // Beyond the characters, so that a blank line has keys of its own.
             (Some(shape), Some(before)) => {
@@ -149,13 +151,17 @@ fn blank_shape(line: &str) -> Option<u32> {
         .then_some(shape as u32)
 }
 
+/// As [`split`], for one line that is not blank.
 #[inline(always)]
 fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
     let bytes = line.as_bytes();
-    let (mut fixed, mut start) = (0, 0);
+    let mut fixed = 0;
+    let mut start = 0;
     while start < bytes.len() {
         let end = piece_end(bytes, start);
-        let (mut history, mut at) = (0x1f_ffff_u128, start);
+        // No character has this number, so it marks the start of a piece.
+        let mut history = 0x1f_ffff_u128;
+        let mut at = start;
         while at < end {
             let byte = bytes[at];
             let (character, length) = match byte {

@@ -20,19 +20,19 @@ pub(super) struct Cursor<'a> {
     end: usize,
     filled: usize,
     line: usize,
+    /// Whether it is past the first byte of that line.
     in_line: bool,
     control: &'a Control,
 }
 
 impl<'a> Cursor<'a> {
     pub fn over(bytes: &'a [u8], control: &'a Control) -> Self {
-        let (end, filled) = (bytes.len(), bytes.len());
         Self {
             source: None,
             buffer: bytes.into(),
             at: 0,
-            end,
-            filled,
+            end: bytes.len(),
+            filled: bytes.len(),
             line: 1,
             in_line: false,
             control,
@@ -66,7 +66,9 @@ impl<'a> Cursor<'a> {
         let buffer = self.buffer.to_mut();
         buffer.copy_within(self.end..self.filled, 0);
         self.filled -= self.end;
-        while let Some(source) = self.source.as_mut().filter(|_| self.filled < buffer.len()) {
+        while self.filled < buffer.len()
+            && let Some(source) = &mut self.source
+        {
             match source.read(&mut buffer[self.filled..]) {
                 Ok(0) => self.source = None,
                 Ok(count) => self.filled += count,
@@ -78,6 +80,7 @@ impl<'a> Cursor<'a> {
         self.end = match memrchr(b'\n', &buffer[..self.filled]) {
             _ if self.source.is_none() => self.filled,
             Some(newline) => newline + 1,
+            // A character that begins in the last three bytes may be incomplete, so it waits for the next block.
             None => (self.filled - 3..self.filled)
                 .rfind(|at| buffer[*at] >= 0xc0)
                 .unwrap_or(self.filled),

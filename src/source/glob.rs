@@ -22,11 +22,13 @@ pub(super) fn as_line(root: &Path, glob: &str) -> Option<String> {
     if parts.is_empty() {
         return Some(format!("{negation}{}", if is_anchored { "*" } else { "" }));
     }
-    let start = match () {
-        () if is_anchored => "/",
+    let start = if is_anchored {
+        "/"
+    } else if glob.starts_with('#') {
         // It would be a comment.
-        () if glob.starts_with('#') => "\\",
-        () => "",
+        "\\"
+    } else {
+        ""
     };
     Some(format!(
         "{negation}{start}{}{}",

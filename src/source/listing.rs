@@ -28,21 +28,13 @@ impl Workspace {
             return self.walk_with_ignored(folder, visit);
         }
         let root = self.root();
-        let repo = self.repo().ok().filter(|_| root.dir.is_dir(folder.to_os()));
-        let Some((repo, top)) = repo.map(|repo| self.innermost(repo, folder)) else {
-            return root.walk(folder, true, &self.control, visit);
+        let (repo, top) = match self.repo() {
+            Ok(repo) if root.dir.is_dir(folder.to_os()) => self.innermost(repo, folder),
+            _ => return root.walk(folder, true, &self.control, visit),
         };
-        let below = RelPath::from_os(
-            folder
-                .to_os()
-                .strip_prefix(top.to_os())
-                .unwrap_or(&folder.to_os()),
-        );
-        let below = if folder == &top {
-            RelPath::default()
-        } else {
-            below
-        };
+        // The folder as that repository names it.
+        let below = &folder.as_bytes()[top.as_bytes().len()..];
+        let below = RelPath::new(below.strip_prefix(b"/").unwrap_or(below));
         if repo.ignores_folder(&below)? {
             return root.walk(folder, true, &self.control, visit);
         }
@@ -55,6 +47,7 @@ impl Workspace {
             start: folder,
             folders: HashMap::new(),
         };
+        // Git lists a submodule or another repository as one path, which is then asked for its own files.
         let mut pending = vec![(repo, top, below)];
         while let Some((repo, top, below)) = pending.pop() {
             repo.with_known_files(&below, |known| {
@@ -97,7 +90,8 @@ impl Workspace {
         paths: &[RelPath],
         visit: impl Fn(&Visit) -> Option<T>,
     ) -> (Vec<(RelPath, T)>, Vec<RelPath>) {
-        let (mut found, mut folders) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut folders = Vec::new();
         for path in paths.iter().take_while(|_| self.control.check().is_ok()) {
             let Ok(metadata) = fs::symlink_metadata(self.root().path().join(path.to_os())) else {
                 continue;
@@ -190,9 +184,10 @@ impl IgnoreFiles<'_> {
     }
 
     fn read(&mut self, folder: &RelPath) -> Option<Rules> {
-        let mut rules = match folder.is_root() {
-            true => Rules::new(),
-            false => self.folder(&RelPath::new(folder.folder_and_name().0))?,
+        let mut rules = if folder.is_root() {
+            Rules::new()
+        } else {
+            self.folder(&RelPath::new(folder.folder_and_name().0))?
         };
         let whole = self.workspace.root().path().join(folder.to_os());
         // Git's index may still name files below a folder that has become a symlink.

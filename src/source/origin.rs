@@ -120,12 +120,6 @@ impl<'a> Source<'a> {
     }
 
     /// The regular files below `folder`.
-    pub fn files(&mut self, folder: &RelPath) -> Result<(Vec<RelPath>, Vec<RelPath>)> {
-        let FolderFiles { files, unreadable } = self.files_below(folder)?;
-        Ok((files, unreadable))
-    }
-
-    /// The regular files below `folder`.
     pub fn files_below(&mut self, folder: &RelPath) -> Result<FolderFiles> {
         if let Some(Revision { state, .. }) = &mut self.revision {
             let mut files = Vec::new();

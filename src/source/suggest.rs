@@ -77,43 +77,13 @@ impl Root {
 
 /// The few `candidates` most like `path`: by their own name first, then by their folders.
 pub(crate) fn near_paths(path: &RelPath, candidates: impl Iterator<Item = RelPath>) -> Vec<String> {
-    let parts = |path: &RelPath| {
-        let lower = path
-            .as_bytes()
-            .to_str_lossy()
-            .nfc()
-            .collect::<String>()
-            .to_lowercase();
-        let (folder, name) = lower.rsplit_once(['/', '\\']).unwrap_or(("", &lower));
-        let stem = name
-            .rsplit_once('.')
-            .map(|(stem, _)| stem)
-            .filter(|stem| !stem.is_empty())
-            .unwrap_or(name);
-        [folder, name, stem].map(str::to_owned)
-    };
-    let [folder, name, stem] = parts(path);
-    let most_edits = (1 + stem.len() / 5).min(3);
-    let scored = candidates
-        .filter(|candidate| !candidate.is_root())
-        .filter_map(|candidate| {
-            let [its_folder, its_name, its_stem] = parts(&candidate);
-            let edits = match () {
-                () if its_name == name => 0,
-                () if its_stem == stem => 1,
-                () if its_name.len().abs_diff(name.len()) > most_edits => return None,
-                // One edit would turn it into any short name.
-                () if name.len() < 3 => return None,
-                () => strsim::osa_distance(&name, &its_name),
-            };
-            (edits <= most_edits).then(|| {
-                (
-                    2 * edits + strsim::osa_distance(&folder, &its_folder).min(3),
-                    candidate,
-                )
-            })
-        });
-    let mut near: Vec<_> = scored.collect();
+    let wanted = PathSpelling::of(path);
+    let mut near = Vec::new();
+    for candidate in candidates.filter(|candidate| !candidate.is_root()) {
+        if let Some(distance) = wanted.distance_to(&PathSpelling::of(&candidate)) {
+            near.push((distance, candidate));
+        }
+    }
     let shared_tail = |other: &RelPath| {
         path.as_bytes()
             .iter()
@@ -130,6 +100,53 @@ pub(crate) fn near_paths(path: &RelPath, candidates: impl Iterator<Item = RelPat
         .take(MAX_SUGGESTIONS)
         .map(|(_, path)| path.to_string())
         .collect()
+}
+
+/// A path in lower case, and with its accents in one form.
+struct PathSpelling {
+    folder: String,
+    name: String,
+    stem: String,
+}
+
+impl PathSpelling {
+    fn of(path: &RelPath) -> Self {
+        let lower = path
+            .as_bytes()
+            .to_str_lossy()
+            .nfc()
+            .collect::<String>()
+            .to_lowercase();
+        let (folder, name) = lower.rsplit_once(['/', '\\']).unwrap_or(("", &lower));
+        let stem = match name.rsplit_once('.') {
+            Some((stem, _)) if !stem.is_empty() => stem,
+            _ => name,
+        };
+        Self {
+            folder: folder.to_owned(),
+            name: name.to_owned(),
+            stem: stem.to_owned(),
+        }
+    }
+
+    /// How unlike `other` it is, where the name counts more than the folder. `None` if the names differ by more than a typo.
+    fn distance_to(&self, other: &Self) -> Option<usize> {
+        let most_edits = (1 + self.stem.len() / 5).min(3);
+        // One edit would turn a very short name into any other.
+        let may_be_typo =
+            self.name.len() >= 3 && self.name.len().abs_diff(other.name.len()) <= most_edits;
+        let edits = if self.name == other.name {
+            0
+        } else if self.stem == other.stem {
+            1
+        } else if may_be_typo {
+            strsim::osa_distance(&self.name, &other.name)
+        } else {
+            return None;
+        };
+        (edits <= most_edits)
+            .then(|| 2 * edits + strsim::osa_distance(&self.folder, &other.folder).min(3))
+    }
 }
 
 pub(crate) fn did_you_mean(names: &[String]) -> Option<String> {

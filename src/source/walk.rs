@@ -27,11 +27,14 @@ pub(crate) enum Kind {
 
 impl Kind {
     pub(super) fn of(kind: std::fs::FileType) -> Self {
-        match () {
-            () if kind.is_file() => Self::File,
-            () if kind.is_dir() => Self::Folder,
-            () if kind.is_symlink() => Self::Symlink,
-            () => Self::Special,
+        if kind.is_file() {
+            Self::File
+        } else if kind.is_dir() {
+            Self::Folder
+        } else if kind.is_symlink() {
+            Self::Symlink
+        } else {
+            Self::Special
         }
     }
 }
@@ -160,22 +163,8 @@ impl Root {
             Box::new(|entry| {
                 match entry {
                     Ok(entry) => {
-                        let (path, kind) = (
-                            self.relative(entry.path()),
-                            entry.file_type().map_or(Kind::Special, Kind::of),
-                        );
-                        let size = (kind == Kind::File)
-                            .then(|| Some(entry.metadata().ok()?.len()))
-                            .flatten();
-                        let is_start = entry.depth() == 0 && kind == Kind::Folder;
-                        if let Some(kept) = (!is_start).then(|| {
-                            visit(&Visit {
-                                path: &path,
-                                kind,
-                                size,
-                            })
-                        }) {
-                            lock().found.extend(kept.map(|kept| (path, kept)));
+                        if let Some(found) = self.visit_entry(&entry, &visit) {
+                            lock().found.push(found);
                         }
                     }
                     Err(cause) => lock()
@@ -194,6 +183,27 @@ impl Root {
         walked.found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         walked.unreadable.sort_unstable();
         Ok(walked)
+    }
+
+    /// What `visit` gives for an entry, with its path. The folder that a walk starts in is not visited.
+    fn visit_entry<T>(
+        &self,
+        entry: &ignore::DirEntry,
+        visit: impl Fn(&Visit) -> Option<T>,
+    ) -> Option<(RelPath, T)> {
+        let kind = entry.file_type().map_or(Kind::Special, Kind::of);
+        let size = match kind {
+            Kind::Folder if entry.depth() == 0 => return None,
+            Kind::File => entry.metadata().ok().map(|metadata| metadata.len()),
+            _ => None,
+        };
+        let path = self.relative(entry.path());
+        let kept = visit(&Visit {
+            path: &path,
+            kind,
+            size,
+        })?;
+        Some((path, kept))
     }
 
     pub(super) fn walker(&self, folder: &RelPath) -> WalkBuilder {

@@ -81,7 +81,9 @@ impl BoundedParser {
     }
 
     fn run(&mut self, text: &str, gives_up: fn(&ParseState) -> bool) -> Result<Tree, Skipped> {
-        let (done, reached) = (Cell::new(self.work_done), Cell::new(self.reached));
+        // Cells, since both the lexer's feed and the progress callback count work.
+        let done = Cell::new(self.work_done);
+        let reached = Cell::new(self.reached);
         let is_spent = Cell::new(false);
         let spend = |work: usize| {
             done.set(done.get() + work);
@@ -123,14 +125,21 @@ impl BoundedParser {
         let tree = self
             .parser
             .parse_with_options(&mut feed, None, Some(options));
-        (self.work_done, self.reached) = (done.get(), reached.get());
-        tree.filter(|_| !is_spent.get()).ok_or(Skipped::TooMuchWork)
+        self.work_done = done.get();
+        self.reached = reached.get();
+        if is_spent.get() {
+            return Err(Skipped::TooMuchWork);
+        }
+        tree.ok_or(Skipped::TooMuchWork)
     }
 }
 
+/// Whether brackets nest so deeply that a parse would take too much memory or stack.
 /// A `<` counts until its statement ends: each may open type arguments, and the parser must keep both readings.
 fn has_deep_brackets(text: &str) -> bool {
-    let (mut depth, mut angles, mut previous) = (0usize, 0usize, 0);
+    let mut depth = 0usize;
+    let mut angles = 0usize;
+    let mut previous = 0;
     text.bytes().any(|byte| {
         match byte {
             b'(' | b'[' | b'{' => depth += 1,

@@ -32,11 +32,19 @@ struct ParsedPart {
     first_error: Option<usize>,
 }
 
+/// The heads and the closing braces of the blocks around a member, without which it would not parse.
+#[derive(Clone, Copy, Default)]
+struct Surroundings<'a> {
+    before: &'a str,
+    after: &'a str,
+}
+
 struct QueryRunner<'a> {
     parser: BoundedParser,
     query: &'a Query,
 }
 
+/// What the query of `sources` finds in `text`. `keep` says how to cut the text to its skeleton first.
 pub(in crate::outline) fn read(
     language: Language,
     sources: &[&'static str],
@@ -78,14 +86,16 @@ pub(crate) fn syntax_tree(
         return Err(Skipped::TooLarge);
     }
     let entry = language.entry();
-    entry
-        .grammar
-        .filter(|_| !entry.is_embedded)
-        .map(|load| BoundedParser::new(&load(), entry.can_take).parse(text))
-        .transpose()
+    match entry.grammar {
+        Some(load) if !entry.is_embedded => BoundedParser::new(&load(), entry.can_take)
+            .parse(text)
+            .map(Some),
+        _ => Ok(None),
+    }
 }
 
 impl QueryRunner<'_> {
+    /// Parses one range of the skeleton by itself, and runs the query on it.
     fn part(
         &mut self,
         skeleton: &Skeleton<'_>,
@@ -111,13 +121,19 @@ impl QueryRunner<'_> {
         let Some(from) = whole.first_error else {
             return Ok(whole.found);
         };
-        let (mut found, mut doubt) = (self.block_by_block(skeleton, whole.found, from), from);
+        let mut found = self.block_by_block(skeleton, whole.found, from);
+        let mut doubt = from;
+        // A culprit is a smallest part that does not parse. Without them, the rest may parse as a whole.
         let mut culprits = Vec::new();
-        for block in blocks(&skeleton.text, from)
-            .into_iter()
-            .filter(|_| skeleton.text.len() <= MAX_RETRY_BYTES)
-        {
-            self.culprits(&skeleton.text, ["", ""], block, &mut culprits);
+        if skeleton.text.len() <= MAX_RETRY_BYTES {
+            for block in blocks(&skeleton.text, from) {
+                self.culprits(
+                    &skeleton.text,
+                    Surroundings::default(),
+                    block,
+                    &mut culprits,
+                );
+            }
         }
         if let Some(first) = culprits.first()
             && let Some(tree) =
@@ -148,39 +164,38 @@ impl QueryRunner<'_> {
         Ok(found)
     }
 
-    /// Narrows an error in `block`, which stands between two texts, to the members that do not parse by themselves.
+    /// Narrows an error in `block` to the members that do not parse by themselves, and adds those to `found`.
     fn culprits(
         &mut self,
         text: &str,
-        [before, after]: [&str; 2],
+        around: Surroundings<'_>,
         block: Range<usize>,
         found: &mut Vec<Range<usize>>,
     ) {
         let mut parses = |inner: &str| {
             self.parser
-                .parse_if_clean(&[before, inner, after].concat())
+                .parse_if_clean(&[around.before, inner, around.after].concat())
                 .is_some()
         };
         if found.len() > MAX_CULPRITS || parses(&text[block.clone()]) {
             return;
         }
         let members = members(text, &block);
-        let shell = members
-            .first()
-            .zip(members.last())
-            .map(|(first, last)| [&text[block.start..first.start], &text[last.end..block.end]]);
-        let Some([head, tail]) =
-            shell.filter(|shell| before.len() < MAX_HEAD_BYTES && parses(&shell.concat()))
-        else {
+        let (Some(first), Some(last)) = (members.first(), members.last()) else {
             return found.push(block);
         };
+        let head = &text[block.start..first.start];
+        let tail = &text[last.end..block.end];
+        // If the block does not parse even when it is empty, the fault is its own.
+        if around.before.len() >= MAX_HEAD_BYTES || !parses(&[head, tail].concat()) {
+            return found.push(block);
+        }
+        let inner = Surroundings {
+            before: &[around.before, head].concat(),
+            after: &[tail, around.after].concat(),
+        };
         for member in members {
-            self.culprits(
-                text,
-                [&[before, head].concat(), &[tail, after].concat()],
-                member,
-                found,
-            );
+            self.culprits(text, inner, member, found);
         }
     }
 
@@ -253,25 +268,23 @@ fn members(text: &str, block: &Range<usize>) -> Vec<Range<usize>> {
         .skip_while(|(_, line)| !line.trim_end().ends_with('{'))
         .skip(1)
         .take_while(|(_, line)| indent(line) > outer);
-    let (mut members, mut level, mut goes_on) = (Vec::<Range<usize>>::new(), None, false);
+    let mut members: Vec<Range<usize>> = Vec::new();
+    let mut member_indent = None;
+    // Whether the line before was an annotation, which belongs to this one.
+    let mut goes_on = false;
     for (start, line) in inside {
-        let (bare, range) = (
-            line.trim(),
-            block.start + start..block.start + start + line.len(),
-        );
+        let bare = line.trim();
+        let range = block.start + start..block.start + start + line.len();
+        let is_deeper = indent(line) > *member_indent.get_or_insert(indent(line));
         match members.last_mut() {
-            Some(member)
-                if goes_on
-                    || Some(indent(line)) > level
-                    || bare.starts_with(['}', ')', ']', '{']) =>
-            {
+            Some(member) if goes_on || is_deeper || bare.starts_with(['}', ')', ']', '{']) => {
                 member.end = range.end
             }
-            last => {
-                last.into_iter().for_each(|member| member.end = range.start);
+            Some(member) => {
+                member.end = range.start;
                 members.push(range);
-                level = level.or(Some(indent(line)));
             }
+            None => members.push(range),
         }
         goes_on = bare.starts_with(['@', '#', '[']) && !bare.ends_with([';', '}']);
     }

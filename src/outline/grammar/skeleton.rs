@@ -16,8 +16,15 @@ pub(super) struct Skeleton<'a> {
     pub(super) text: Cow<'a, str>,
     /// Whether the source's brackets failed to pair up.
     pub(super) is_damaged: bool,
-    /// After each edit: an offset in the skeleton, and the same place in the source.
-    joints: Vec<(usize, usize)>,
+    /// One for the start, and one after each edit.
+    joints: Vec<Joint>,
+}
+
+/// A place from which the skeleton and the source are the same text, up to the next edit.
+#[derive(Clone, Copy, Default)]
+struct Joint {
+    in_skeleton: usize,
+    in_source: usize,
 }
 
 impl<'a> Skeleton<'a> {
@@ -26,7 +33,7 @@ impl<'a> Skeleton<'a> {
             source,
             text: Cow::Borrowed(source),
             is_damaged: false,
-            joints: vec![(0, 0)],
+            joints: vec![Joint::default()],
         }
     }
 
@@ -52,7 +59,9 @@ impl<'a> Skeleton<'a> {
         while let Some(token) = cutter.tokens.next() {
             cutter.take(token);
         }
-        let (mut text, mut joints, mut copied) = (String::new(), vec![(0, 0)], 0);
+        let mut text = String::new();
+        let mut joints = vec![Joint::default()];
+        let mut copied = 0;
         // A supplied bracket belongs before the comments that were read ahead of it.
         cutter
             .edits
@@ -61,7 +70,10 @@ impl<'a> Skeleton<'a> {
             text.push_str(&source[copied.min(range.start)..range.start]);
             text.push_str(replacement);
             copied = copied.max(range.end);
-            joints.push((text.len(), copied));
+            joints.push(Joint {
+                in_skeleton: text.len(),
+                in_source: copied,
+            });
         }
         text.push_str(&source[copied..]);
         Self {
@@ -74,7 +86,8 @@ impl<'a> Skeleton<'a> {
 
     pub(super) fn start_in_source(&self, offset: usize) -> usize {
         self.map(
-            self.joints.partition_point(|joint| joint.0 <= offset),
+            self.joints
+                .partition_point(|joint| joint.in_skeleton <= offset),
             offset,
         )
     }
@@ -82,19 +95,22 @@ impl<'a> Skeleton<'a> {
     /// As an end, an offset at a joint belongs to what comes before it.
     pub(super) fn end_in_source(&self, offset: usize) -> usize {
         self.map(
-            self.joints.partition_point(|joint| joint.0 < offset).max(1),
+            self.joints
+                .partition_point(|joint| joint.in_skeleton < offset)
+                .max(1),
             offset,
         )
     }
 
+    /// The place in the source of an `offset` that lies before the joint `next`.
     fn map(&self, next: usize, offset: usize) -> usize {
-        let (here, there) = self.joints[next - 1];
+        let last = self.joints[next - 1];
         let limit = self
             .joints
             .get(next)
-            .map_or(self.source.len(), |joint| joint.1);
+            .map_or(self.source.len(), |joint| joint.in_source);
         self.source
-            .floor_char_boundary(limit.min(there + offset - here))
+            .floor_char_boundary(limit.min(last.in_source + offset - last.in_skeleton))
     }
 }
 
@@ -102,6 +118,7 @@ impl<'a> Skeleton<'a> {
 #[derive(Default)]
 struct Level<'a> {
     content_start: usize,
+    /// How many edits had been noted when it opened.
     edits_before: usize,
     /// What stands for its content if that is not kept. Nothing if it cannot be cut.
     filler: Option<&'static str>,
@@ -122,6 +139,7 @@ struct Level<'a> {
     expects_arguments: bool,
 }
 
+/// Follows the tokens of a source, and notes the edits that make its skeleton.
 struct Cutter<'a> {
     source: &'a str,
     syntax: Syntax,
@@ -164,7 +182,8 @@ impl<'a> Cutter<'a> {
                 let level = &mut self.level;
                 level.next_container = None;
                 level.container.take_if(|word| *word == "enum");
-                (level.has_assigned, level.has_called) = (false, false);
+                level.has_assigned = false;
+                level.has_called = false;
             }
             // A type of call signatures, or markup.
             TokenKind::Mark(b'<')
@@ -219,12 +238,14 @@ impl<'a> Cutter<'a> {
             && !before.ends_with("=>")
     }
 
-    /// They hold no definition, and much that the grammar does not know.
+    /// Cuts the `<…>` after `name`. Type parameters hold no definition, and much that the grammar does not know.
     fn cut_type_parameters(&mut self, name: Token) {
         if name.end < self.looked_ahead || !self.source[name.end..].starts_with('<') {
             return;
         }
-        let (mut angles, mut brackets, mut previous) = (0, 0, name);
+        let mut angles = 0;
+        let mut brackets = 0;
+        let mut previous = name;
         for (count, token) in self.tokens.ahead().take(500).enumerate() {
             self.looked_ahead = token.end;
             match token.kind {
@@ -359,6 +380,7 @@ impl<'a> Cutter<'a> {
         self.declared_end == self.previous.start
     }
 
+    /// JavaScript: keeps the block around what looks like a method, which is `name(…)` and then `{`.
     fn note_method(&mut self, bracket: Token) {
         if bracket.is(b'{') {
             self.level.is_kept |= take(&mut self.level.has_called);
@@ -394,12 +416,15 @@ impl<'a> Cutter<'a> {
         };
         if self.level.holds_items && self.tokens.ahead().next().is_some_and(opens_item) {
             self.edits.push((self.path_start..bracket.start, "extern"));
-            (inner.is_kept, inner.holds_items) = (true, true);
+            inner.is_kept = true;
+            inner.holds_items = true;
         } else {
-            (inner.is_kept, inner.is_sealed) = (false, true);
+            inner.is_kept = false;
+            inner.is_sealed = true;
         }
     }
 
+    /// Ends a level. Unless it is kept, all its edits give way to one that cuts its content.
     fn close(&mut self, bracket: Token) {
         let Some(outer) = self.outer.pop() else {
             return;
@@ -409,9 +434,8 @@ impl<'a> Cutter<'a> {
         if inner.is_kept && !inner.is_sealed {
             // `interface{}` is no reason to keep a body.
             self.level.is_kept |= has_content || self.syntax != Syntax::Go;
-        } else if let Some(filler) = inner
-            .filler
-            .filter(|_| has_content || inner.filler == Some(""))
+        } else if let Some(filler) = inner.filler
+            && (has_content || filler.is_empty())
         {
             self.edits.truncate(inner.edits_before);
             self.edits
@@ -420,6 +444,7 @@ impl<'a> Cutter<'a> {
         self.supply_if_missing(bracket);
     }
 
+    /// Writes a closing bracket that `Balanced` made up, which has no width in the source.
     fn supply_if_missing(&mut self, bracket: Token) {
         if bracket.start == bracket.end {
             let mark = match bracket.kind {

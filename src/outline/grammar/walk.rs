@@ -17,6 +17,7 @@ struct Lead {
     wrapper: Option<(usize, u16)>,
 }
 
+/// What a node tells its children.
 #[derive(Clone, Copy, Default)]
 struct Parent {
     kind: u16,
@@ -32,6 +33,7 @@ struct Walker<'a> {
     found: Vec<Found>,
 }
 
+/// What `query` finds in `tree`, which is a parse of the skeleton from the offset `base` on.
 pub(super) fn definitions(
     query: &Query,
     tree: &Tree,
@@ -112,6 +114,19 @@ impl Walker<'_> {
             RuleRole::Plain => return Some(inner),
         };
         inner.is_local |= matches!(kind, "function" | "method" | "constructor" | "test");
+        self.record(node, &captures, lead, kind, listed);
+        Some(inner)
+    }
+
+    /// Adds the definition that a rule has matched at `node`.
+    fn record(
+        &mut self,
+        node: Node<'_>,
+        captures: &Captures,
+        lead: Lead,
+        kind: &'static str,
+        listed: Listed,
+    ) {
         let end = code_end(node);
         let body = || {
             Some(
@@ -138,9 +153,9 @@ impl Walker<'_> {
                 listed,
             });
         }
-        Some(inner)
     }
 
+    /// The captures of `rule`, if its pattern matches `node` and its predicates hold.
     fn try_rule(
         &self,
         rule: &Rule,

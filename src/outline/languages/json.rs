@@ -25,17 +25,20 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
 fn scan(text: &str) -> Vec<Found> {
     let mut tokens = Balanced::new(text, Syntax::Json, Repair::No);
     let found = keys(&mut tokens);
-    let repaired = tokens.is_damaged().then(|| {
-        keys(&mut Balanced::new(
-            text,
-            Syntax::Json,
-            Repair::ByIndentation,
-        ))
-    });
+    if !tokens.is_damaged() {
+        return found;
+    }
+    let repaired = keys(&mut Balanced::new(
+        text,
+        Syntax::Json,
+        Repair::ByIndentation,
+    ));
     // A text with no indentation loses keys by that repair.
-    repaired
-        .filter(|repaired| repaired.len() >= found.len())
-        .unwrap_or(found)
+    if repaired.len() >= found.len() {
+        repaired
+    } else {
+        found
+    }
 }
 
 fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
@@ -44,10 +47,13 @@ fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
     let mut objects: Vec<Option<usize>> = Vec::new();
     // How deep inside an array, whose items would repeat their keys, or past the limit of nesting.
     let mut passed = 0usize;
-    let (mut previous, mut end_before_previous) = (Token::START, 0);
+    let mut previous = Token::START;
+    let mut end_before_previous = 0;
     for token in tokens.filter(Token::is_code) {
         let mut close = |key: Option<usize>, end: usize| {
-            key.into_iter().for_each(|key| found[key].span.end = end)
+            if let Some(key) = key {
+                found[key].span.end = end;
+            }
         };
         match token.kind {
             TokenKind::Mark(b'{') if passed == 0 && objects.len() < MAX_DEPTH => objects.push(None),
@@ -77,7 +83,8 @@ fn keys(tokens: &mut Balanced<'_>) -> Vec<Found> {
             }
             _ => {}
         }
-        (end_before_previous, previous) = (previous.end, token);
+        end_before_previous = previous.end;
+        previous = token;
     }
     found
 }

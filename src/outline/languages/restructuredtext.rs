@@ -17,7 +17,11 @@ fn scan(text: &str) -> Vec<Found> {
     let all: Vec<_> = lines(text)
         .map(|(start, line)| (start, line.trim_end()))
         .collect();
-    let (mut found, mut styles, mut open) = (Vec::<Found>::new(), Vec::new(), Vec::new());
+    let mut found: Vec<Found> = Vec::new();
+    // Each style is a mark, and whether it is above the title too. Its index here is its level.
+    let mut styles = Vec::new();
+    // The level and index of each section that has not ended.
+    let mut open = Vec::new();
     for (index, pair) in all.windows(2).enumerate() {
         let [(start, title), (_, underline)] = *pair else {
             continue;
@@ -35,15 +39,15 @@ fn scan(text: &str) -> Vec<Found> {
         {
             continue;
         }
-        let overline = overline.filter(|_| index < 2 || all[index - 2].1.is_empty());
+        // Without a blank line before it, the rule above is the underline of another heading.
+        let follows_gap = index < 2 || all[index - 2].1.is_empty();
+        let overline = if follows_gap { overline } else { None };
         let style = (underline.as_bytes()[0], overline.is_some());
         if !styles.contains(&style) {
             styles.push(style);
         }
-        let (level, top) = (
-            styles.iter().position(|each| *each == style),
-            overline.map_or(start, |(top, _)| top),
-        );
+        let level = styles.iter().position(|each| *each == style);
+        let top = overline.map_or(start, |(top, _)| top);
         while let Some((_, ended)) = open.pop_if(|(outer, _): &mut (_, usize)| *outer >= level) {
             found[ended].span.end = top;
         }

@@ -69,6 +69,7 @@ fn scan(text: &str) -> Vec<Found> {
     found
 }
 
+/// Whether the token is one of `words`, in any case.
 fn is(text: &str, token: &Token, words: &[&str]) -> bool {
     words
         .iter()
@@ -76,6 +77,7 @@ fn is(text: &str, token: &Token, words: &[&str]) -> bool {
 }
 
 impl<I: Iterator<Item = Token>> SqlScanner<'_, I> {
+    /// What the statement makes whose `CREATE` is `first`.
     fn create(&mut self, first: Token) -> Option<Found> {
         let text = self.text;
         let is_past = |token: &Token| {
@@ -145,8 +147,15 @@ impl<I: Iterator<Item = Token>> SqlScanner<'_, I> {
                     || is(text, token, &["go", "delimiter"])
                     || (blocks == 0 && is(text, token, &["create"])))
         };
-        let (mut last, mut parameters_end, mut in_head) = (name, None, true);
-        let (mut brackets, mut blocks, mut declares) = (0usize, 0usize, is_package);
+        let mut last = name;
+        let mut parameters_end = None;
+        let mut in_head = true;
+        let mut brackets = 0usize;
+        // How many `BEGIN`s and `CASE`s are open.
+        let mut blocks = 0usize;
+        // Among declarations, a semicolon does not end the statement.
+        let mut declares = is_package;
+        // T-SQL: the code runs to the next `GO`.
         let mut fills_batch = false;
         while let Some(token) = self
             .tokens

@@ -69,6 +69,7 @@ fn scan(text: &str) -> Vec<Found> {
 }
 
 impl YamlScanner {
+    /// Ends the keys and items of that rank or deeper.
     fn close_to(&mut self, rank: usize) {
         self.value_column = None;
         while let Some(ended) = self.open.pop_if(|open| open.rank >= rank) {
@@ -78,6 +79,7 @@ impl YamlScanner {
         }
     }
 
+    /// Takes a line that has a key, a dash, or both. `start` is its offset, and `column` its indentation.
     fn entry(&mut self, start: usize, line: &str, mut column: usize) {
         let mut dash = None;
         while line[column..].starts_with("- ") || &line[column..] == "-" {
@@ -101,7 +103,11 @@ impl YamlScanner {
             });
         }
         let Some((key, value)) = split_pair(&line[column..]) else {
-            self.value_column = dash.filter(|_| !is_absent(&line[column..]));
+            self.value_column = if is_absent(&line[column..]) {
+                None
+            } else {
+                dash
+            };
             return;
         };
         self.close_to(2 * column);
@@ -109,11 +115,9 @@ impl YamlScanner {
         let outer = self.open.last();
         let in_list = outer.is_some_and(|outer| outer.in_list);
         let written = &line[column..][value.clone()];
-        let item = outer
-            .and_then(|outer| outer.index)
-            .filter(|_| in_list)
-            .map(|index| &mut self.found[index]);
-        if let Some(item) = item.filter(|_| key == "name" && !written.starts_with(['|', '>'])) {
+        let names_item = in_list && key == "name" && !written.starts_with(['|', '>']);
+        if names_item && let Some(index) = outer.and_then(|outer| outer.index) {
+            let item = &mut self.found[index];
             item.name = at + value.start..at + value.end;
             item.head = at..item.name.end;
         }

@@ -122,11 +122,9 @@ impl<'a> Balanced<'a> {
         if token.is(b'}') && top.close != b'}' {
             return true;
         }
-        let Some(indent) = token
-            .indent
-            .filter(|_| self.repair == Repair::ByIndentation && !top.is_flat)
-        else {
-            return false;
+        let indent = match token.indent {
+            Some(indent) if self.repair == Repair::ByIndentation && !top.is_flat => indent,
+            _ => return false,
         };
         if token.is(top.close) {
             indent < top.indent
@@ -135,6 +133,7 @@ impl<'a> Balanced<'a> {
         }
     }
 
+    /// Whether the token begins `case …:` or `public:`, which may stand as far left as its block does.
     fn is_label(&self, token: &Token) -> bool {
         let next = token.end + usize::from(self.lexer.byte(token.end) == b' ');
         let has_colon = self.lexer.byte(next) == b':' && self.lexer.byte(next + 1) != b':';
@@ -142,6 +141,7 @@ impl<'a> Balanced<'a> {
         word == "case" || (!word.is_empty() && has_colon)
     }
 
+    /// Whether a closing bracket closes nothing that is open.
     fn is_stray(&self, token: &Token) -> bool {
         self.open.last().is_none_or(|top| {
             let is_too_deep =
@@ -163,6 +163,7 @@ impl<'a> Balanced<'a> {
         })
     }
 
+    /// Takes note of the brackets that a token of code opens or closes, and of where its statement began.
     fn follow(&mut self, token: Token) -> Token {
         self.line_indent = token.indent.unwrap_or(self.line_indent);
         let indent = self
@@ -217,7 +218,7 @@ impl<'a> Balanced<'a> {
         token.is(b':')
             && token.start > 0
             && super::is_word_byte(self.lexer.byte(token.start - 1))
-            && { matches!(self.lexer.byte(token.end), b'\r' | b'\n') }
+            && matches!(self.lexer.byte(token.end), b'\r' | b'\n')
     }
 }
 

@@ -80,6 +80,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// The kind and the end of the token that begins at `start`.
     fn scan(&mut self, start: usize, starts_line: bool) -> (TokenKind, usize) {
         let (byte, next) = (self.byte(start), self.byte(start + 1));
         let syntax = self.syntax;
@@ -149,7 +150,9 @@ impl<'a> Lexer<'a> {
 
     fn comment_end(&self, start: usize) -> usize {
         let nests = self.syntax.nests_comments();
-        let (mut at, mut depth) = (start + 2, 1);
+        let mut at = start + 2;
+        let mut depth = 1;
+        // Just past the latest `/*`, whose star cannot also be that of a `*/`.
         let mut fresh = at;
         while let Some(offset) = memchr::memchr(b'/', self.rest(at)) {
             let slash = at + offset;

@@ -98,6 +98,7 @@ impl Lexer<'_> {
         self.string(start + 1, &[self.byte(start)], false)
     }
 
+    /// The end of a string whose text begins at `at`. A hole is an interpolation, such as `${…}`, which may hold quotes.
     fn string(&self, mut at: usize, close: &[u8], spans_lines: bool) -> usize {
         let hole: &[u8] = match (self.syntax, close) {
             _ if self.holes == MAX_HOLES => b"",
@@ -213,6 +214,7 @@ impl Lexer<'_> {
         }
     }
 
+    /// PHP: the end of `<<<LABEL … LABEL`.
     fn heredoc(&self, start: usize) -> Option<usize> {
         if !self.rest(start).starts_with(b"<<<") {
             return None;
@@ -235,6 +237,7 @@ impl Lexer<'_> {
             && !BEFORE_VALUE.contains(&self.previous.word(self.text))
     }
 
+    /// JavaScript: the end of the regex that the slash at `start` opens, unless what comes before makes it a division.
     fn regex(&mut self, start: usize) -> Option<usize> {
         let divides = match self.previous.kind {
             TokenKind::Mark(b'>') => !self.text[..self.previous.end].ends_with("=>"),
@@ -250,7 +253,8 @@ impl Lexer<'_> {
         if divides || start < self.no_regex_before {
             return None;
         }
-        let (mut at, mut in_class) = (start + 1, false);
+        let mut at = start + 1;
+        let mut in_class = false;
         while let Some(&byte) = self.text.as_bytes().get(at) {
             match byte {
                 b'\n' => break,

@@ -155,7 +155,7 @@ fn constructs_that_grammars_misread_keep_their_definitions() {
         ),
     ] {
         assert_eq!(
-            super::spans(&outline(extension, source)),
+            super::spans(extension, source),
             expected,
             "{source}"
         );

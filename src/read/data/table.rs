@@ -250,7 +250,12 @@ impl Column {
         if self.empty > 0 {
             about += &format!(", {} empty", self.empty);
         }
-        format!("{} ({about})", clip(&self.name, 60).escape_debug())
+        let name = clip(&self.name, 60);
+        // Commas part the columns in the reply too.
+        if name.contains(',') {
+            return format!("{name:?} ({about})");
+        }
+        format!("{} ({about})", name.escape_debug())
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct ReadRequest<'a> {
     pub context: Around,
     pub line_numbers: bool,
     pub calls: bool,
+    /// Whether a definition comes with its callers, tests and so on. It implies `calls`.
+    pub related: bool,
     /// Whether each doc comment and docstring is cut to one line.
     pub folds_docs: bool,
 }

@@ -8,6 +8,7 @@ mod lines;
 mod page;
 mod place;
 mod reader;
+mod related;
 mod reply;
 mod set;
 mod spans;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::related::Related;
 use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{count, end_line, put};
@@ -37,6 +38,8 @@ pub(crate) struct FilePage {
     /// The definitions in the root that `content` calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub calls: Option<Vec<Callee>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub related: Option<Box<Related>>,
     /// Where the read goes on.
     #[serde(skip)]
     pub rest: Option<Position>,
@@ -167,6 +170,9 @@ impl Body for FilePage {
                 .map(|each| format!("{} {}", each.name, each.line))
                 .collect();
             put!(out, "calls in {}: {}", in_file[0].path, names.join(", "));
+        }
+        if let Some(related) = &self.related {
+            related.write(out);
         }
         write_info(out, info);
         if !self.headings_suffice {

@@ -2,8 +2,10 @@
 
 use super::lines::{FileReader, cut_note};
 use super::page::FilePage;
+use super::related::{MOST_LISTED, Related};
 use crate::base::error::Result;
 use crate::base::matcher::Matcher;
+use crate::base::message::message;
 use crate::base::wording::some_of;
 use crate::read::references::callees;
 use crate::read::search::matches::{self, Match, MatchFetcher, most_rows};
@@ -16,13 +18,46 @@ const LINES_AROUND: usize = 20;
 
 impl FileReader<'_> {
     pub(super) fn page(&self) -> Result<Page<FilePage>> {
-        if !self.request.calls {
-            return self.selected_lines();
+        // The lines leave a share of the budget for each list that follows them.
+        let leaving = |fifths: usize| {
+            let budget = self
+                .budget
+                .map(|budget| budget.less(budget.room() * fifths / 5));
+            Self { budget, ..*self }
+        };
+        if self.request.related {
+            let page = leaving(2).selected_lines()?;
+            return self.with_related(leaving(1).with_calls(page));
         }
-        // A fifth of the budget is kept for the calls.
-        let budget = self.budget.map(|budget| budget.less(budget.room() / 5));
-        let page = Self { budget, ..*self }.selected_lines()?;
-        Ok(self.with_calls(page))
+        if self.request.calls {
+            return Ok(self.with_calls(leaving(1).selected_lines()?));
+        }
+        self.selected_lines()
+    }
+
+    fn with_related(&self, page: Page<FilePage>) -> Result<Page<FilePage>> {
+        let Some(named) = self.named()? else {
+            return Ok(page.note(message!(
+                "`related` needs a definition: give `symbol`, or a `line` inside one."
+            )));
+        };
+        let Some(related) = Related::of(self.workspace, self.path, self.text, &named)? else {
+            return Ok(page.note("Its uses are not known, since it is not code."));
+        };
+        let page_of = |most: usize| {
+            let mut page = page.clone();
+            page.body.related = Some(Box::new(related.shortened(most)));
+            if related.is_partial {
+                return page.note(message!(
+                    "Only the nearest files were searched; <find_references> searches all."
+                ));
+            }
+            page
+        };
+        let budget = self.budget.unwrap_or_else(Budget::unlimited);
+        Ok(page_of(
+            budget.largest(MOST_LISTED, |most| page_of(most).text()),
+        ))
     }
 
     fn with_calls(&self, page: Page<FilePage>) -> Page<FilePage> {
@@ -49,23 +84,32 @@ impl FileReader<'_> {
         })
     }
 
-    fn selected_lines(&self) -> Result<Page<FilePage>> {
+    /// The definitions that the call names, by a symbol or by a line inside one.
+    fn named(&self) -> Result<Option<NamedSpans>> {
         let range = self.request.range;
-        if let Some(symbol) = self.request.symbol {
-            return self.within(&symbol::find(
+        match (self.request.symbol, self.request.line) {
+            (Some(symbol), _) => {
+                symbol::find(self.workspace, self.path, self.text, symbol, range).map(Some)
+            }
+            (None, Some(line)) => Ok(symbol::around(
                 self.workspace,
                 self.path,
                 self.text,
-                symbol,
+                line,
                 range,
-            )?);
+            )),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn selected_lines(&self) -> Result<Page<FilePage>> {
+        if let Some(named) = self.named()? {
+            return self.within(&named);
         }
         if let Some(line) = self.request.line {
-            return match symbol::around(self.workspace, self.path, self.text, line, range) {
-                Some(named) => self.within(&named),
-                None => self.lines_around(line),
-            };
+            return self.lines_around(line);
         }
+        let range = self.request.range;
         match self.request.pattern {
             Some(pattern) => self.matching_lines(pattern, &[range.start()..=range.end()]),
             None if self.request.is_for_whole_file() => self.first_page(),

@@ -310,11 +310,21 @@ impl SetMember {
     }
 
     fn text(&self) -> String {
-        match self {
-            Self::Read(page) => page.text(),
-            Self::Failed { path, error } if error.message().contains(path) => error.text(),
-            Self::Failed { path, error } => format!("{:?}: {}", clip(path, 100), error.text()),
+        let (given, error) = match self {
+            Self::Read(page) => return page.text(),
+            Self::Failed { path, error } => (path, error),
+        };
+        // On one line, since a line that opens with `hint:` is reserved for a call that fails as a whole.
+        let line = format!(
+            "error ({}): {} {}\n",
+            error.kind().as_str(),
+            error.message(),
+            error.hint()
+        );
+        if error.message().contains(given) {
+            return line;
         }
+        format!("{:?}: {line}", clip(given, 100))
     }
 }
 

@@ -92,7 +92,9 @@ impl<'a> Project<'a> {
     pub fn new(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
         let mut revision_paths = None;
         if revision.is_some() {
-            let (paths, _) = Source::new(workspace, revision)?.files(&RelPath::default())?;
+            let paths = Source::new(workspace, revision)?
+                .files_below(&RelPath::default())?
+                .files;
             revision_paths = Some(paths);
         }
         Ok(Self {

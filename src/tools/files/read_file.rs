@@ -48,6 +48,11 @@ pub(super) struct ReadFile {
     /// Also lists the definitions in the root that the text calls. Off by default.
     #[serde(default)]
     calls: bool,
+    /// Also lists what a definition calls, its callers, its implementations, its tests, and the values of the constants
+    /// that it uses. Off by default.
+    #[serde(default)]
+    #[schemars(extend("hint" = "callers, tests, constants"))]
+    related: bool,
     /// False cuts each doc comment and docstring to one line. True by default.
     docs: Option<bool>,
     /// In a JSON file, the value to read, as a JSON Pointer: `/items/0`.
@@ -105,6 +110,7 @@ impl Tool for ReadFile {
                 context: Around::both(self.context.unwrap_or(3)),
                 line_numbers: self.line_numbers,
                 calls: self.calls,
+                related: self.related,
                 folds_docs: self.docs == Some(false),
             },
             revision: self.revision.as_deref(),
@@ -160,9 +166,9 @@ impl ReadFile {
     }
 
     fn check(&self) -> Result<()> {
-        if self.calls && self.revision.is_some() {
+        if (self.calls || self.related) && self.revision.is_some() {
             return Err(Error::invalid(
-                message!("`calls` follows the work tree, so it takes no `revision`."),
+                message!("`calls` and `related` follow the work tree, so they take no `revision`."),
                 "Leave one of them out.",
             ));
         }
@@ -186,6 +192,7 @@ impl ReadFile {
                 };
             }
             ReadRest::At { position, found } => {
+                next.related = false;
                 next.start_line = Some(position.line);
                 next.start_column = position.start_column();
                 if let Some(found) = found {

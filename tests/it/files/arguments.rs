@@ -1,5 +1,6 @@
 //! Arguments as models send them.
 
+use insta::assert_snapshot;
 use morsel::ErrorKind;
 use serde_json::json;
 
@@ -101,17 +102,11 @@ fn an_error_fits_the_budget() {
 #[test]
 fn a_call_that_cannot_find_anything_says_why() {
     let scratch = super::folder_with("d", "a\nb\n");
-    assert!(
-        scratch
-            .error("grep_files", json!({"pattern": "a", "paths": "*.py"}))
-            .hint()
-            .contains("`glob`")
-    );
-    assert!(
-        scratch
-            .text("grep_files", json!({"pattern": r"a\nb"}))
-            .contains("one line at a time")
-    );
+    assert_snapshot!(scratch.shown("grep_files", json!({"pattern": "a", "paths": "*.py"})), @"
+    error (not_found): There is no *.py.
+    hint: Paths are literal. grep_files and list_files take a `glob`.
+    ");
+    assert_snapshot!(scratch.shown("grep_files", json!({"pattern": r"a\nb"})), @r"No matches. A pattern sees one line at a time, without its \n, unless `multiline` is set.");
     assert_eq!(
         scratch.text("grep_files", json!({"pattern": r"a\nb", "literal": true})),
         "No matches.\n"

@@ -1,5 +1,6 @@
 //! `list_code_definition_names`: its fields, and how it sheds detail.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{OUTLINE, column, folder_with, items, pages_within, python};
@@ -50,10 +51,8 @@ fn a_syntax_error_spares_the_definitions_around_it() {
 #[test]
 fn a_file_with_no_grammar_says_so() {
     let reply = folder_with("a.xyz", "x\n").json(OUTLINE, json!({"path": "a.xyz"}));
-    assert!(
-        reply["definitions"] == json!([])
-            && reply["info"].as_str().unwrap().starts_with("No outline")
-    );
+    assert_eq!(reply["definitions"], json!([]));
+    assert_snapshot!(reply["info"].as_str().unwrap(), @"No outline: there is no grammar for this kind of file. read_file with `pattern` finds lines in it.");
 }
 
 #[test]

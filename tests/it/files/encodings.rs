@@ -1,6 +1,7 @@
 //! Files as people save them, and files that are not text.
 
 use encoding_rs::{Encoding, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+use insta::assert_snapshot;
 use morsel::ErrorKind;
 use serde_json::json;
 
@@ -156,7 +157,10 @@ fn images_come_as_images_up_to_the_limit() {
     }
     let error = folder_with("a", [heads[0].0, &vec![0; 5 << 20]].concat())
         .error("read_file", json!({"path": "a"}));
-    assert!(error.kind() == ErrorKind::TooLarge && error.message().contains("5 MB"));
+    assert_snapshot!(error.text(), @"
+    error (too_large): a is a PNG image of 5242888 bytes, past the limit of 5 MB for images.
+    hint: Make a smaller copy, and read that.
+    ");
 }
 
 #[test]
@@ -210,7 +214,12 @@ fn a_guess_is_named_and_the_caller_can_override_it() {
     let scratch = folder_with("a.txt", b"\xe4\xe0\n");
     let guessed = scratch.call("read_file", json!({"path": "a.txt"}));
     assert_eq!(guessed.json()["encoding_guessed"], true);
-    assert!(guessed.text().contains("a guess"));
+    assert_snapshot!(guessed.text(), @"
+    a.txt, 1 line, windows-1252 (a guess; `encoding` overrides it)
+    ```
+    äà
+    ```
+    ");
     for (encoding, text) in [("windows-1251", "да\n"), ("latin1", "äà\n")] {
         let read = scratch.json("read_file", json!({"path": "a.txt", "encoding": encoding}));
         assert_eq!(

@@ -1,5 +1,6 @@
 //! Finding code by words, by name and by line, and the options of a search.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::column;
@@ -55,15 +56,11 @@ fn words_messages_and_traces_find_the_innermost_definition() {
             .text("find_code", json!({"query": "secret pool"}))
             .contains(".env")
     );
-    assert!(
-        repo.text("find_code", json!({"query": "giraffe"}))
-            .contains("grep_files")
-    );
-    assert!(
-        repo.error("find_code", json!({"query": ""}))
-            .text()
-            .contains("grep_files")
-    );
+    assert_snapshot!(repo.shown("find_code", json!({"query": "giraffe"})), @"No file has these words. Try others, or grep_files for exact text. Skipped 1 denied file: .env. Files above 4 MiB are not ranked.");
+    assert_snapshot!(repo.shown("find_code", json!({"query": ""})), @"
+    error (invalid_argument): `query` has no word to look for.
+    hint: Say what the code does or prints. grep_files finds exact text.
+    ");
 }
 
 #[test]
@@ -139,15 +136,19 @@ fn a_definition_is_read_by_its_name_alone_or_by_a_line() {
         (&json!("src/net.py"), &acquire)
     );
     assert_eq!(several["files"][2]["error"]["kind"], "invalid_argument");
-    assert!(
-        repo.error("read_file", json!({"symbol": "with_retries"}))
-            .hint()
-            .contains("withRetries")
-    );
-    assert!(
-        repo.text("read_file", json!({"path": "notes.txt", "line": 2}))
-            .contains("zebra")
-    );
+    assert_snapshot!(repo.shown("read_file", json!({"symbol": "with_retries"})), @r#"
+    error (not_found): No file that was searched defines "with_retries".
+    Skipped 1 denied file: .env.
+    hint: Did you mean withRetries?
+    "#);
+    assert_snapshot!(repo.shown("read_file", json!({"path": "notes.txt", "line": 2})), @"
+    notes.txt, 2 lines
+    ```
+    Nothing about it.
+    The zebra crossing.
+    ```
+    No definition holds line 2.
+    ");
     assert_eq!(
         repo.error("read_file", json!({"path": "notes.txt", "line": 9}))
             .kind()

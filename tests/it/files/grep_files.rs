@@ -1,5 +1,6 @@
 //! `grep_files`, with `git grep` as the oracle.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{column, folder_with, items, pages_within, python};
@@ -148,12 +149,7 @@ fn a_long_line_is_shortened_around_its_match_only_when_it_must_be() {
         .skip(found["column"].as_u64().unwrap() as usize - 1)
         .collect();
     assert!(excerpt.contains("needle") && from_column.starts_with(excerpt));
-    assert!(
-        pages[0].json()["info"]
-            .as_str()
-            .unwrap()
-            .contains("start_column")
-    );
+    assert_snapshot!(pages[0].json()["info"].as_str().unwrap(), @"1 long line cut at …; read_file with `start_line` and `start_column` gives more.");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `list_files`.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::{column, items, pages_within};
@@ -47,12 +48,10 @@ fn path_depth_and_glob_narrow_the_list() {
         text(json!({"glob": "*.none"})),
         "No file matches the glob \"*.none\". Skipped 1 ignored path: src/a.o.\n"
     );
-    assert!(
-        scratch
-            .error("list_files", json!({"path": "srcc"}))
-            .hint()
-            .contains("src")
-    );
+    assert_snapshot!(scratch.shown("list_files", json!({"path": "srcc"})), @"
+    error (not_found): There is no srcc.
+    hint: Did you mean src?
+    ");
 }
 
 #[test]
@@ -71,13 +70,17 @@ fn a_crowded_folder_is_a_count_and_then_pages() {
         pages[0].json()["entries"][1],
         json!({"path": "data", "type": "directory", "files": 400})
     );
-    assert!(
-        pages[0].json()["total"] == 404
-            && pages[0].json()["info"]
-                .as_str()
-                .unwrap()
-                .contains("400 files")
-    );
+    assert_eq!(pages[0].json()["total"], 404);
+    assert_snapshot!(pages[0].text(), @"
+    .gitignore 4
+    data/ (400 files)
+    src-z 2K
+    src/
+     a.c 5
+     lib/
+      b.h 0
+    1 folder with 400 files shown as a count; give one as `path` to list it.
+    ");
     let pages = pages_within(&scratch, "list_files", json!({"path": "data"}), 300);
     assert_eq!(
         items(&pages, "entries")

@@ -64,10 +64,8 @@ fn paths_mix_files_lines_ranges_and_symbols() {
         # 支付失败时自动重试
         return pool.acquire()
     ```
-    "db.py:Gone": error (not_found): db.py has no definition "Gone".
-    > hint: list_code_definition_names shows what it has; grep_files looks elsewhere.
-    "gone.py:3": error (not_found): There is no gone.py.
-    > hint: list_files shows what there is.
+    "db.py:Gone": error (not_found): db.py has no definition "Gone". list_code_definition_names shows what it has; grep_files looks elsewhere.
+    "gone.py:3": error (not_found): There is no gone.py. list_files shows what there is.
     "#);
     assert_snapshot!(folder.run(&["read", "db.py:with_retry", "a.txt:1-1"]), @"
     db.py, lines 19-21 of 21
@@ -256,7 +254,35 @@ fn grep_takes_the_flags_that_hands_know() {
             folder.run(&[&["grep"], words].concat())
         );
     }
-    assert_snapshot!(shown, @"");
+    assert_snapshot!(shown, @r#"
+    $ grep ["-m", "1", "a", "a.txt"]
+    a.txt
+    1:a1 a2
+    $ grep ["-v", "a", "a.txt"]
+    a.txt
+    2:b
+    $ grep ["-o", "a\\d", "a.txt"]
+    a.txt
+    1:a1
+    1:a2
+    3:a3
+    $ grep ["", "a.txt"]
+    a.txt
+    1:a1 a2
+    2:b
+    3:a3
+    $ grep ["b", "a.txt", "gone"]
+    a.txt
+    2:b
+    There is no gone.
+    $ grep ["acquire|def with", "db.py"]
+    db.py
+    [7-17 in Pool]
+    7:    def acquire(
+    [19-21]
+    19:def with_retry(pool):
+    21:    return pool.acquire()
+    "#);
 }
 
 #[test]
@@ -328,4 +354,60 @@ fn several_packages_are_listed_and_mapped_by_package() {
     A map of the main 30 files among 124 source, 1 docs, 4 config. Give a package's folder for its own map.
     next: {"tool":"list_code_definition_names","arguments":{"max_tokens":20000}}
     "#);
+}
+
+#[test]
+fn related_adds_callers_implementations_tests_and_constants() {
+    let folder = brief_folder(&[
+        (
+            "db.py",
+            "LIMITS = {\n    'size': 3,\n}\n\ndef wait():\n    pass\n\nclass Pool:\n    def acquire(self):\n        wait()\n        return LIMITS\n",
+        ),
+        (
+            "api.py",
+            "from db import Pool\n\nclass Fast(Pool):\n    def acquire(self):\n        pass\n\ndef get(other):\n    Pool().acquire()\n    other.acquire()\n",
+        ),
+        (
+            "tests/test_db.py",
+            "from db import Pool\n\ndef test_acquire():\n    Pool().acquire()\n    Pool().acquire()\n",
+        ),
+    ]);
+    assert_snapshot!(folder.run(&["read", "db.py:Pool.acquire", "--related"]), @"
+    db.py, lines 9-11 of 11
+    ```
+        def acquire(self):
+            wait()
+            return LIMITS
+    ```
+    calls in db.py: wait 5
+    constants:
+     db.py:1 LIMITS = { 'size': 3, }
+    implementations:
+     api.py:4 Fast.acquire
+    callers:
+     api.py:8 get: Pool().acquire()
+     api.py:9? get: other.acquire()
+    tests:
+     tests/test_db.py:4 test_acquire
+    ");
+}
+
+#[test]
+fn standard_input_is_read_as_a_log_and_kept_for_the_next_command() {
+    let folder = brief_folder(&[("../input", &(numbered(5000) + "ERROR at last\n"))]);
+    let input = std::fs::File::open(folder.home.path().join("input")).unwrap();
+    let mut command = folder.morsel();
+    let output = command
+        .env("TMPDIR", folder.home.path())
+        .args(["read", "-"])
+        .stdin(input)
+        .output()
+        .unwrap();
+    let shape = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        shape.contains("1 distinct error:\n5001:ERROR at last\n"),
+        "{shape}"
+    );
+    let next: Vec<_> = shape.lines().last().unwrap().split(' ').skip(2).collect();
+    assert!(folder.run(&next).contains("line 2000\n"));
 }

@@ -1,5 +1,6 @@
 //! `read_file` on one file: whole, by range, by symbol, by pattern and at a revision.
 
+use insta::assert_snapshot;
 use morsel::{ErrorKind, ReplyLimit};
 use serde_json::json;
 
@@ -82,10 +83,7 @@ fn a_long_file_with_no_grammar_gives_its_first_page_and_says_so() {
         (&json!(numbered(7)), &json!([]))
     );
     let info = reply["info"].as_str().unwrap();
-    assert!(
-        info.starts_with("File truncated. Showing first 7 of 5000 lines. No code")
-            && info.contains("no outline")
-    );
+    assert_snapshot!(info, @"File truncated. Showing first 7 of 5000 lines. No code definitions were found, so there is no outline: there is no grammar for this kind of file.");
 }
 
 #[test]
@@ -211,11 +209,19 @@ fn several_matches_of_a_symbol_are_listed_and_shown_in_order() {
         column(&reply.json()["definitions"], "parent"),
         ["Circle", "Square"]
     );
-    assert!(
-        reply
-            .text()
-            .contains("** 2\n```\na.py Square.area, lines 9-10 of 12\n```\n    def area")
-    );
+    assert_snapshot!(reply.text(), @"
+    a.py Circle.area, lines 4-6 of 12
+    ```
+        @property
+        def area(self):
+            return math.pi * self.r ** 2
+    ```
+    a.py Square.area, lines 9-10 of 12
+    ```
+        def area(self):
+            return self.side ** 2
+    ```
+    ");
     let second = scratch.json(
         "read_file",
         json!({"path": "a.py", "symbol": "area", "start_line": 8}),
@@ -228,7 +234,10 @@ fn several_matches_of_a_symbol_are_listed_and_shown_in_order() {
         "read_file",
         json!({"path": "a.py", "symbol": "area", "end_line": 2}),
     );
-    assert!(outside.message().contains("4-6"));
+    assert_snapshot!(outside.text(), @r#"
+    error (invalid_argument): "area" is outside the range, at lines 4-6.
+    hint: Leave out `start_line` and `end_line`.
+    "#);
 }
 
 #[test]

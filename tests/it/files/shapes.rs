@@ -66,7 +66,7 @@ fn the_header_is_found_under_a_title_and_whatever_its_delimiter() {
         );
     }
     let with_decimal_commas = rows(";").replace('\n', ",5\n");
-    assert_snapshot!(described("a.csv", &format!("\"name, first\";age\n{with_decimal_commas}")), @"5000 rows, 2 columns: name, first (text), age (number)");
+    assert_snapshot!(described("a.csv", &format!("\"name, first\";age\n{with_decimal_commas}")), @r#"5000 rows, 2 columns: "name, first" (text), age (number)"#);
 }
 
 #[test]

@@ -168,6 +168,18 @@ impl Settings {
         options
     }
 
+    /// The same settings with `folder` as one more `--also-read`, which a reply's next command then repeats.
+    pub fn also_reading(&self, folder: Option<&std::path::Path>) -> Self {
+        let mut settings = self.clone();
+        if let Some(folder) = folder {
+            settings.options.also_read.push(folder.to_owned());
+            settings
+                .words
+                .extend(flag_words("also-read", &folder.to_string_lossy()));
+        }
+        settings
+    }
+
     /// The named root, or the usual one.
     pub fn root_or_default(&self) -> Result<PathBuf, Failure> {
         self.root

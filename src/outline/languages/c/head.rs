@@ -34,6 +34,7 @@ struct Declarator {
     parameters: usize,
 }
 
+/// The tokens of a declaration, up to its block or its semicolon. Its methods take indexes of `parts`.
 pub(super) struct Head<'a> {
     text: &'a str,
     tokens: &'a [Token],
@@ -101,12 +102,11 @@ impl<'a> Head<'a> {
 
     /// The indexes of the tokens that part several declarators.
     pub(super) fn commas(&self) -> Vec<usize> {
+        if self.position("operator").is_some() {
+            return Vec::new();
+        }
         let commas = (0..self.parts.len()).filter(|index| self.is(*index, b','));
-        let is_operator = self.position("operator").is_some();
-        commas
-            .filter(|_| !is_operator)
-            .map(|index| self.parts[index].first)
-            .collect()
+        commas.map(|index| self.parts[index].first).collect()
     }
 
     fn token(&self, index: usize) -> Token {

@@ -113,12 +113,10 @@ impl CScanner<'_> {
 
     /// Whether a gap parts this token from macro calls that had no semicolon.
     fn begins_afresh(&self, token: Token) -> bool {
-        let Some(last) = self
-            .head
-            .last()
-            .filter(|_| token.kind == TokenKind::Word && token.indent.is_some())
-        else {
-            return false;
+        let begins_line = token.kind == TokenKind::Word && token.indent.is_some();
+        let last = match self.head.last() {
+            Some(last) if begins_line => last,
+            _ => return false,
         };
         let gap = &self.text[last.end..token.start];
         self.head.len() == MAX_TOKENS || gap.bytes().filter(|&byte| byte == b'\n').nth(1).is_some()
@@ -132,10 +130,15 @@ impl CScanner<'_> {
         ) && !self.text[colon.end..].starts_with(':')
     }
 
+    /// Forgets the declaration so far.
     fn reset(&mut self) {
         self.head.clear();
-        (self.depth, self.is_macros, self.defined_type) = (0, true, None);
-        (self.value, self.before_if, self.before_else) = (None, 0, None);
+        self.depth = 0;
+        self.is_macros = true;
+        self.defined_type = None;
+        self.value = None;
+        self.before_if = 0;
+        self.before_else = None;
     }
 
     /// The closing brace of the block that was just opened.
@@ -222,6 +225,7 @@ impl CScanner<'_> {
         )
     }
 
+    /// Takes a `{` outside any bracket, by what the declaration so far says that it opens.
     fn open(&mut self, brace: Token) {
         let old_style = self.old_style.take();
         if self.head.is_empty() {
@@ -318,15 +322,17 @@ impl CScanner<'_> {
         let is_cut_off = |next: Token| {
             next.indent.is_some() && self.text[brace.end..next.start].matches('\n').count() > 1
         };
-        if let Some(outer) = scope
-            .outer
-            .filter(|_| !self.tokens.ahead().next().is_some_and(is_cut_off))
+        if let Some(outer) = scope.outer
+            && !self.tokens.ahead().next().is_some_and(is_cut_off)
         {
-            (self.head, self.is_macros, self.defined_type) = (outer, false, scope.index);
+            self.head = outer;
+            self.is_macros = false;
+            self.defined_type = scope.index;
             self.push(brace);
         }
     }
 
+    /// Takes the declaration so far, which a semicolon has ended at `end`.
     fn finish(&mut self, end: usize) {
         if self.head.is_empty() || self.head.len() >= MAX_TOKENS {
             return self.reset();
@@ -335,9 +341,8 @@ impl CScanner<'_> {
         if let Some(function) = head.old_style_function() {
             self.old_style = Some((function, self.found.len()));
         }
-        if let Some(commas) =
-            Some(head.commas()).filter(|commas| !commas.is_empty() && self.defined_type.is_none())
-        {
+        let commas = head.commas();
+        if !commas.is_empty() && self.defined_type.is_none() {
             let each = one_by_one(&self.head, &commas);
             let declared = each.iter().filter_map(|tokens| {
                 Head::new(self.text, tokens).before_semicolon(self.class_name(), end)
@@ -360,8 +365,9 @@ impl CScanner<'_> {
                 }
             }
             (Some(body), variable) => {
-                let is_named = !body.name.is_empty();
-                self.found.extend(variable.filter(|_| !is_named));
+                if body.name.is_empty() {
+                    self.found.extend(variable);
+                }
             }
             (None, declared) => self.found.extend(declared),
         }

@@ -11,6 +11,8 @@ pub struct Folder {
     /// The same before `--work-tree` named another.
     first_root: PathBuf,
     current: PathBuf,
+    /// The file that the path `-` stands for.
+    pub standard_input: Option<PathBuf>,
 }
 
 impl Folder {
@@ -19,6 +21,7 @@ impl Folder {
             root: root.to_owned(),
             first_root: root.to_owned(),
             current,
+            standard_input: None,
         }
     }
 
@@ -67,6 +70,11 @@ impl Folder {
 
     /// The argument for a path of the command line. A name that a reply showed in quotes can be pasted as it is.
     pub fn argument(&self, path: &Path) -> String {
+        if let Some(copy) = &self.standard_input
+            && path == Path::new("-")
+        {
+            return spell(copy);
+        }
         if let Some(name) = path.to_str().and_then(unquoted)
             && !self.has(path)
             && let Some(prefix) = self.prefix()

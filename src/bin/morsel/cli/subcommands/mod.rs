@@ -5,6 +5,7 @@
 mod flags;
 mod folder;
 mod habits;
+mod kept_input;
 mod next;
 mod parse;
 mod pathspecs;

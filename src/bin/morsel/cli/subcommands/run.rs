@@ -58,8 +58,11 @@ pub fn run(
     terminal: &Terminal,
 ) -> Result<(), Failure> {
     let subcommand = named(name);
+    let input = super::kept_input::keep_if_named(name, matches)?;
+    let settings = &settings.also_reading(input.as_deref().and_then(|copy| copy.parent()));
     let mut toolbox = settings.toolbox(terminal.json)?;
     let mut folder = Folder::new(toolbox.root(), settings::current_folder()?);
+    folder.standard_input = input;
     let spelling = |folder: &Folder| Spelling {
         subcommand,
         folder: folder.clone(),

@@ -1,10 +1,11 @@
 //! The subcommands of the toolset `read`.
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, Command};
 use clap::{ArgAction, ArgMatches};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::cli::subcommands::flags::switch;
+use crate::cli::subcommands::flags::{WORDS, switch};
 use crate::cli::subcommands::request::{Request, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::cli::subcommands::views::{FILES_WITH_MATCHES, NO_HEADING};
@@ -24,6 +25,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "morsel read -s Flask.run -s Flask.wsgi_app # definitions, wherever they are",
             "morsel read src/app.py:888 # the definition around a line",
             "morsel read src/app.py:Flask.run src/cli.py:40-90 --no-docs # several places, without docstrings",
+            "morsel read -s Flask.run --related # with its callers, tests and constants",
             "morsel read src/app.py -L 120,180 -r HEAD~1 # a range, as it was a commit ago",
         ],
         ..PLAIN
@@ -86,6 +88,10 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             // To a hand that knows grep, `-r` is "recursive".
             with_types(repeating(command, &["pattern", "glob"]))
                 .mut_arg("revision", |flag| flag.short(None))
+                // Unlike a path, the pattern may be empty.
+                .mut_arg(WORDS, |words| {
+                    words.value_parser(OsStringValueParser::new().map(PathBuf::from))
+                })
                 .mut_arg("max_count", |flag| flag.short('m'))
                 .mut_arg("invert_match", |flag| flag.short('v'))
                 .mut_arg("only_matching", |flag| flag.short('o'))
