@@ -154,10 +154,6 @@ fn constructs_that_grammars_misread_keep_their_definitions() {
             &["Matcher for &M 1-3", "Matcher for &M::a 2-2", "Set 4-4"],
         ),
     ] {
-        assert_eq!(
-            super::spans(extension, source),
-            expected,
-            "{source}"
-        );
+        assert_eq!(super::spans(extension, source), expected, "{source}");
     }
 }
