@@ -164,7 +164,7 @@ impl Hooks {
                     registry.note_edit(&conversation, &find_root(last.workspace.root().path()));
                 }
             });
-            let notices: Vec<String> = Vec::new();
+            let mut notices = Vec::new();
             for LocalStep { workspace, action } in &steps {
                 let Some(action) = action else {
                     continue;
@@ -172,7 +172,16 @@ impl Hooks {
                 let duration = event.duration.unwrap_or_default();
                 let recorder = Recorder::lock(workspace)?;
                 let runs = recorder.close(&key, action, event.has_failed, duration)?;
-                log::debug!("the step changed something in {} stretches", runs.len());
+                let Some(notice) = change::record_losses(workspace, &runs)? else {
+                    continue;
+                };
+                // Each work tree has a journal of its own.
+                let top = find_root(workspace.root().path());
+                if top == find_root(&event.folder) {
+                    notices.push(notice);
+                } else {
+                    notices.push(format!("In {top:?}, where any undo must run too: {notice}"));
+                }
             }
             Ok(Some(notices.join("\n")).filter(|text| !text.is_empty()))
         })

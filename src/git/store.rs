@@ -9,7 +9,7 @@ use super::oid::Oid;
 use super::repo::Repo;
 use super::writer::{Writer, write_scratch};
 use crate::base::error::Result;
-use crate::base::path::quote;
+use crate::base::path::{RelPath, os_string, quote};
 
 impl Repo {
     /// The command that packs the `wanted` objects and all that they reach, less what the `known` commits reach. The
@@ -59,6 +59,15 @@ impl Repo {
 }
 
 impl Writer {
+    /// What `git add` would store if the file at `path` had these bytes. The repository is not written to.
+    pub fn cleaned_as(&self, path: &RelPath, bytes: &[u8]) -> Result<Vec<u8>> {
+        let private = self.overlay()?.repo;
+        let named = os_string(&[b"--path=", &self.git_path(path)[..]].concat());
+        let git = private.git(["-c", "core.safecrlf=false", "hash-object", "-w", "--stdin"]);
+        let oid = git.arg(named).input(bytes).line()?;
+        private.objects()?.read(&Oid::new(oid))
+    }
+
     /// Stores each content exactly as it is, through one process.
     pub fn store_blobs(&self, contents: &[&[u8]]) -> Result<Vec<Oid>> {
         if contents.is_empty() {

@@ -95,11 +95,7 @@ impl Root {
         }
         let Some(file) = file else {
             self.dir.remove_file(&name).map_err(failed)?;
-            // As git does, this spares the folder that the caller is in.
-            let current = std::env::current_dir().unwrap_or_default();
-            let mut emptied =
-                folders(&name).take_while(|folder| self.path().join(folder) != current);
-            _ = emptied.try_for_each(|folder| self.dir.remove_dir(folder));
+            self.remove_emptied_folders(&name);
             return Ok(());
         };
         if self
@@ -122,6 +118,29 @@ impl Root {
         replace()
             .inspect_err(|_| self.remove_leftover(writer, path))
             .map_err(failed)
+    }
+
+    pub fn make_folder(&self, _: &Writer, path: &RelPath) -> Result<()> {
+        let made = self.dir.create_dir_all(path.to_os());
+        made.map_err(|cause| Error::io(format_args!("make the folder {path}"), &cause))
+    }
+
+    /// Removes a folder if it is empty, and then those above it that it leaves empty.
+    pub fn remove_empty_folder(&self, _: &Writer, path: &RelPath) {
+        let name = path.to_os();
+        if self.dir.remove_dir(&name).is_ok() {
+            self.remove_emptied_folders(&name);
+        }
+    }
+
+    /// Removes the folders above `name` for as long as they are empty. As git does, it spares the caller's own.
+    fn remove_emptied_folders(&self, name: &Path) {
+        let current = std::env::current_dir().unwrap_or_default();
+        for folder in folders(name) {
+            if self.path().join(folder) == current || self.dir.remove_dir(folder).is_err() {
+                break;
+            }
+        }
     }
 
     /// Removes what a write to `path` that was cut short left beside it.

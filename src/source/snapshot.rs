@@ -34,6 +34,9 @@ pub(crate) struct Snapshot {
     pub stashes: Vec<Stash>,
     /// Whether git has stopped in a merge, a rebase or the like.
     pub is_stopped: bool,
+    /// While it has, the name and the bytes of `MERGE_HEAD` and its like, so that an undo can bring the merge back.
+    #[serde(default)]
+    pub stop_files: Vec<(String, Vec<u8>)>,
     /// Whether `git merge --squash` has left its changes to be committed.
     pub is_squashing: bool,
     /// Any other path is as `head` has it, in the index and on disk, or else is ignored.
@@ -183,12 +186,20 @@ impl Snapshot {
             };
             files.insert(path, file);
         }
+        let is_stopped = repo.stopped()?.is_some();
+        let mut stop_files = Vec::new();
+        if is_stopped {
+            for (name, content) in repo.operation_files()? {
+                stop_files.push((name.to_owned(), content));
+            }
+        }
         Ok(Self {
             head: status.head,
             branch: status.branch,
             branches: status.branches,
             stashes: status.stashes,
-            is_stopped: repo.stopped()?.is_some(),
+            is_stopped,
+            stop_files,
             is_squashing: repo.is_squashing(),
             files,
         })

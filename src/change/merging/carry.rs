@@ -11,8 +11,8 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::write::operation::Operation;
-use crate::change::write::step::EntrySwap;
-use crate::git::{IndexEntry, Mode, Oid, Swap, Writer};
+use crate::change::write::step::{EmptyFolderSwap, EntrySwap};
+use crate::git::{IndexEntry, Mode, Oid, Swap, TreeEntry, Writer};
 use crate::patch::{Change, Merge};
 use crate::source::Root;
 
@@ -73,6 +73,9 @@ impl Carry<'_> {
                 is_sparse: left_out.contains(&swap.path),
                 swap: swap.clone(),
             });
+            if !left_out.contains(&swap.path) {
+                operation.add_all(self.submodule_folder(swap));
+            }
         }
         let updates = self.updates(replay, &differences, &entries, &old, &new)?;
         files::check_no_line_is_filtered_away(&writer, self.root, &updates)?;
@@ -100,6 +103,21 @@ impl Carry<'_> {
             operation.add(file);
         }
         Ok(())
+    }
+
+    /// As in git, a new submodule gets an empty folder, and one that goes loses its folder unless that holds anything.
+    fn submodule_folder(&self, swap: &Swap) -> Option<EmptyFolderSwap> {
+        let is_submodule = |side: &Option<TreeEntry>| {
+            side.as_ref()
+                .is_some_and(|entry| entry.mode == Mode::Submodule)
+        };
+        let is_added = is_submodule(&swap.after);
+        let has_folder = self.root.has(&swap.path) && matches!(self.root.raw(&swap.path), Ok(None));
+        if is_submodule(&swap.before) == is_added || has_folder == is_added {
+            return None;
+        }
+        let path = swap.path.clone();
+        Some(EmptyFolderSwap { path, is_added })
     }
 
     /// The changed paths that stay off the disk, as in a sparse checkout. Refuses to overwrite a file that git was told

@@ -326,6 +326,7 @@ impl PlannedWrite<'_> {
         let Some(transaction) = attempt.transaction else {
             return Ok(());
         };
+        let has_followers = restack.is_some();
         let go_along = |first: &CommitObject, operation: &mut Operation| match restack {
             Some(restack) => restack.add_steps(&writer, first, operation),
             None => Ok(()),
@@ -335,7 +336,7 @@ impl PlannedWrite<'_> {
             &mut attempt.loader,
             series,
             operation,
-            &go_along,
+            if has_followers { Some(&go_along) } else { None },
         )?;
         for (planned, commit) in attempt.outcome.commits.iter_mut().zip(made.commits) {
             planned.subject = commit.subject();

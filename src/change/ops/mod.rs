@@ -10,6 +10,7 @@ pub(crate) mod discard;
 pub(crate) mod discard_rules;
 pub(crate) mod outcome;
 pub(super) mod preconditions;
+pub(crate) mod rescue;
 pub(super) mod resolve;
 pub(crate) mod restore;
 mod reverse;

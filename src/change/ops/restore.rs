@@ -1,6 +1,7 @@
 //! Puts files of the work tree back as a checkpoint or a revision has them. The index stays as it is.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use super::outcome::Outcome;
 use super::select::Selected;
@@ -13,9 +14,11 @@ use crate::change::errors::not_writable;
 use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::FileSwap;
+use crate::conversation::{Author, Authorship, is_recorded};
 use crate::git::Attributes;
 use crate::git::{Mode, TreeEntry};
-use crate::source::PastState;
+use crate::patch::{Diff, Text};
+use crate::source::{PastState, RawFile};
 
 /// The journal must hold every byte that is overwritten.
 const MAX_BYTES: u64 = 1 << 30;
@@ -25,6 +28,8 @@ pub(crate) struct RestoreRequest {
     pub source: String,
     /// Files and folders.
     pub paths: Vec<RelPath>,
+    /// Whether it may overwrite uncommitted lines of another hand's.
+    pub accept: bool,
 }
 
 /// What each path is to hold. `None` deletes the file.
@@ -41,6 +46,9 @@ pub(crate) fn restore(session: &Session, request: &RestoreRequest) -> Result<Out
             let note = format!("The files are already as they are at {name}.");
             attempt.outcome.notes.push(note);
             return Ok(());
+        }
+        if !request.accept {
+            check_own_lines(attempt, &files)?;
         }
         attempt.outcome.paths = files.iter().map(|step| step.path.clone()).collect();
         attempt.outcome.names_all_files = true;
@@ -182,4 +190,73 @@ fn file_swaps(attempt: &Attempt, source: &PastState, wanted: &Wanted) -> Result<
         }
     }
     Ok(swaps)
+}
+
+/// Refuses to overwrite uncommitted lines that the recorded steps show to be another conversation's, or a person's.
+fn check_own_lines(attempt: &Attempt, files: &[FileSwap]) -> Result<()> {
+    let workspace = attempt.workspace;
+    let (Some(caller), true) = (workspace.conversation(), is_recorded(workspace)) else {
+        return Ok(());
+    };
+    let paths: Vec<_> = files.iter().map(|step| step.path.clone()).collect();
+    let mut authorship = Authorship::read(workspace)?;
+    let committed = committed_versions(attempt, &paths)?;
+    let mut foreign = Vec::new();
+    for (step, committed) in files.iter().zip(committed) {
+        let Some(now) = &step.before else { continue };
+        let uncommitted = lines_not_in(now, committed.as_ref());
+        let overwritten = lines_not_in(now, step.after.as_ref());
+        let authors = authorship.of_lines(&step.path, &now.bytes)?;
+        let is_own = |index: &usize| {
+            authors
+                .get(*index)
+                .is_some_and(|author: &Author| author.is(caller))
+        };
+        if !uncommitted.intersection(&overwritten).all(is_own) {
+            foreign.push(&step.path);
+        }
+    }
+    if foreign.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "That would overwrite uncommitted lines which this conversation did not write, in {}.",
+        some_of(foreign.iter())
+    );
+    let hint = message!(
+        "<git_discard> with `since` takes back only its own lines. If the others are to go too,"
+    );
+    Err(ErrorKind::Conflict.error(message, hint).lifted_by("accept"))
+}
+
+/// Each file as a checkout of HEAD would give it.
+fn committed_versions(attempt: &Attempt, paths: &[RelPath]) -> Result<Vec<Option<RawFile>>> {
+    let head = attempt.repo.head()?;
+    let mut tree = match &head {
+        Some(head) => attempt.repo.tree(head)?,
+        None => return Ok(vec![None; paths.len()]),
+    };
+    let entries = paths.iter().map(|path| tree.entry(path));
+    let entries = entries.collect::<Result<Vec<_>>>()?;
+    let files = paths.iter().zip(&entries).map(|(path, entry)| Checkout {
+        path,
+        entry: entry.as_ref(),
+        replaces: None,
+    });
+    checkouts(
+        &attempt.writer()?,
+        &files.collect::<Vec<_>>(),
+        Attributes::OnDisk,
+    )
+}
+
+/// The indexes of the lines of `file` that a diff to `other` removes.
+fn lines_not_in(file: &RawFile, other: Option<&RawFile>) -> HashSet<usize> {
+    let text = |bytes: &[u8]| Arc::new(Text::new(bytes));
+    let other = other.map_or(&[][..], |other| &other.bytes);
+    let diff = Diff::compute(text(&file.bytes), text(other));
+    diff.hunks
+        .iter()
+        .flat_map(|hunk| hunk.old.clone())
+        .collect()
 }

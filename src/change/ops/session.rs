@@ -2,11 +2,13 @@
 //! program changes something meanwhile.
 
 use super::outcome::Outcome;
+use super::rescue::record_losses_in;
 use crate::base::error::{Error, ErrorKind, Race, Result, retrying};
 use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::change::list::loader::PatchLoader;
 use crate::change::write::transaction::Transaction;
+use crate::conversation::{Recording, ShellRun};
 use crate::git::{Repo, Writer};
 use crate::source::{Root, Workspace};
 
@@ -64,19 +66,41 @@ impl<'a> Session<'a> {
         }
         let writer = self.repo.writer();
         let writer = writer.map_err(|error| explain_full_disk(error, false))?;
-        let transaction = Transaction::new(writer, self.root);
+        let transaction = Transaction::new(writer, self.workspace);
+        let (recording, shell_runs) = Recording::begin(self.workspace);
+        let result = self.run_locked(&transaction, &shell_runs, &write);
+        recording.end(&transaction.written_files());
+        result
+    }
+
+    /// `shell_runs` is what the caller's shell command has done before this write, as in `git reset --hard; morsel undo`.
+    fn run_locked(
+        &self,
+        transaction: &Transaction,
+        shell_runs: &[ShellRun],
+        write: &impl Fn(&mut Attempt) -> Result<()>,
+    ) -> Result<Outcome> {
+        let losses = record_losses_in(self.workspace, &transaction.uncancellable(), shell_runs);
+        let losses = losses.unwrap_or_else(|error| {
+            log::debug!("a loss was not recorded: {error}");
+            Vec::new()
+        });
         let recovered = transaction.uncancellable().recover();
         let recovered = recovered.map_err(|error| explain_full_disk(error, true))?;
-        match retrying(|| self.try_once(Some(&transaction), &write)) {
+        match retrying(|| self.try_once(Some(transaction), write)) {
             Ok(mut outcome) => {
                 let later = std::mem::take(&mut outcome.warnings);
                 outcome.warnings.extend(recovered);
+                if outcome.undone.is_none() {
+                    outcome.warnings.extend(losses);
+                }
                 outcome.warnings.extend(later);
                 Ok(outcome)
             }
             Err(error) => {
                 let has_changed = transaction.has_changed() || recovered.is_some();
-                Err(explain_full_disk(error, has_changed).with_notes(recovered))
+                let error = explain_full_disk(error, has_changed);
+                Err(error.with_notes(recovered).with_notes(losses))
             }
         }
     }

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use super::check::check_index;
 use super::operation::Operation;
 use super::step::{
-    BranchMove, CheckpointSwap, EntrySwap, FileSwap, HeadMove, HeadPlace, StageSwap, StashSwap,
-    StopFileSwap, UpstreamSwap,
+    BranchMove, CheckpointSwap, EmptyFolderSwap, EntrySwap, FileSwap, HeadMove, HeadPlace,
+    StageSwap, StashSwap, StopFileSwap, UpstreamSwap,
 };
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
@@ -46,7 +46,17 @@ pub(super) fn apply(writer: &Writer, root: &Root, operation: &Operation) -> Resu
     for step in operation.all::<CheckpointSwap>() {
         put_checkpoint(writer, step)?;
     }
+    // A file may take the place of a submodule's folder, or the folder that of a file.
+    let (added, removed): (Vec<_>, Vec<_>) = operation
+        .all::<EmptyFolderSwap>()
+        .partition(|step| step.is_added);
+    for step in removed {
+        root.remove_empty_folder(writer, &step.path);
+    }
     swap_files(writer, root, operation)?;
+    for step in added {
+        root.make_folder(writer, &step.path)?;
+    }
     writer.intend_to_add(&entry_paths(operation, |step| {
         step.is_intent_to_add && step.swap.after.is_none() && root.has(&step.swap.path)
     }));

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::operation::Operation;
-use super::step::{EntrySwap, HeadMove, HeadPlace, OperationStep, StageSwap, StepTarget};
+use super::step::{
+    EntrySwap, HeadMove, HeadPlace, OperationStep, StageSwap, StepTarget, StopFileSwap,
+};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::{changed_meanwhile, in_the_way, not_writable};
@@ -11,7 +13,7 @@ use crate::git::{IndexEntry, Repo, Stages};
 use crate::source::Root;
 
 /// Why a step cannot be applied.
-#[derive(Clone)]
+#[derive(PartialEq)]
 pub(crate) enum Mismatch {
     /// This is not in the step's state before.
     Changed(StepTarget),
@@ -75,6 +77,9 @@ impl<'a> Checker<'a> {
         let unmerged: Vec<_> = unmerged.collect();
         if !unmerged.is_empty() {
             checker.stages = repo.stages(&unmerged)?;
+        }
+        // An operation that begins or ends a stop has steps for git's files of it, and those are checked instead.
+        if !unmerged.is_empty() && !operation.has::<StopFileSwap>() {
             checker.stop = Some(repo.merge_identity()?);
         }
         Ok(checker)
@@ -84,13 +89,20 @@ impl<'a> Checker<'a> {
         let repo = self.repo;
         let is_due = match step {
             OperationStep::Entry(step) => is_as_before(repo, step, &self.entries),
-            OperationStep::Stages(step) if self.stop.as_ref() != Some(&step.during) => {
+            OperationStep::Stages(step)
+                if self.stop.as_ref().is_some_and(|now| *now != step.during) =>
+            {
                 return Ok(Some(Mismatch::StopHasEnded));
             }
             OperationStep::Stages(step) => {
                 self.stages.get(&step.path).cloned().unwrap_or_default() == step.before
             }
             OperationStep::File(step) => self.root.raw(&step.path)? == step.before,
+            OperationStep::EmptyFolder(step) => {
+                // A submodule that has been checked out since is no reason to refuse the rest.
+                let has_folder = self.root.has(&step.path) && self.root.raw(&step.path)?.is_none();
+                has_folder != step.is_added || self.root.has(&step.path.join(&RelPath::new(".git")))
+            }
             OperationStep::Branch(step) => repo.find_commit(&step.name)? == step.before,
             OperationStep::Head(step) => return self.head_mismatch(step),
             OperationStep::StopFile(step) => {

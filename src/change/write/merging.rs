@@ -8,92 +8,71 @@ use crate::git::{TreeEntry, Writer};
 use crate::patch::{Diff, Hunk, Merge, Text, merge_texts};
 use crate::source::{RawFile, RawKind};
 
-/// A three-way merge of entries; none where the two sides change the same lines.
-pub(super) fn merge(
-    loader: &mut PatchLoader,
-    writer: &Writer,
-    entries: Merge<&Option<TreeEntry>>,
-) -> Result<Option<Option<TreeEntry>>> {
-    if let Some(&entry) = entries.trivial() {
-        return Ok(Some(entry.clone()));
-    }
-    match (entries.base, entries.current, entries.incoming) {
-        (Some(base), Some(ours), Some(theirs))
-            if [base, ours, theirs]
-                .iter()
-                .all(|entry| entry.mode.is_regular()) =>
-        {
-            let old = loader.text(&base.oid)?;
-            let mut diff = |side: &TreeEntry| {
-                loader
-                    .text(&side.oid)
-                    .map(|new| Diff::compute(old.clone(), new))
-            };
-            let merged = diff(ours)?
-                .merge(&diff(theirs)?)
-                .filter(|text| !text.bytes().contains(&0));
-            let mode = if ours.mode == base.mode {
-                theirs.mode
-            } else {
-                ours.mode
-            };
-            let oid = merged
-                .map(|text| writer.store_blobs(&[text.bytes()]))
-                .transpose()?
-                .and_then(|mut oids| oids.pop());
-            Ok(oid.map(|oid| Some(TreeEntry { mode, oid })))
-        }
-        _ => Ok(None),
-    }
+/// The result of merging index entries. `None` inside is a path that has no entry.
+pub(crate) enum MergedEntry {
+    Clean(Option<TreeEntry>),
+    Conflict,
 }
 
-/// The current entry, without its changes to the base that touch those of the incoming one.
-pub(super) fn apart_from(
+/// Merges the entries of one path, by lines if both sides changed it, and stores the result.
+pub(crate) fn merge_entries(
     loader: &mut PatchLoader,
     writer: &Writer,
-    entries: Merge<&Option<TreeEntry>>,
-) -> Result<Option<TreeEntry>> {
-    let Merge {
-        base: Some(base),
-        current: Some(ours),
-        incoming: Some(theirs),
-    } = entries
-    else {
-        return Ok(entries.current.clone());
-    };
-    if ours == base
-        || ours == theirs
-        || ![base, ours, theirs]
-            .iter()
-            .all(|entry| entry.mode.is_regular())
-    {
-        return Ok(Some(ours.clone()));
+    sides: Merge<Option<&TreeEntry>>,
+) -> Result<MergedEntry> {
+    if let Some(entry) = sides.trivial() {
+        return Ok(MergedEntry::Clean(entry.cloned()));
     }
-    let old = loader.text(&base.oid)?;
-    let own = Diff::compute(old.clone(), loader.text(&ours.oid)?);
-    let other = Diff::compute(old.clone(), loader.text(&theirs.oid)?);
-    let stays = |hunk: &&Hunk| {
-        let next = other.hunks.get(
-            other
-                .hunks
-                .partition_point(|near| near.old.end < hunk.old.start),
-        );
-        next.is_none_or(|near| {
-            near.old.start > hunk.old.end || own.lines(hunk).eq(other.lines(near))
+    let Some(files) = regular_files(sides) else {
+        return Ok(MergedEntry::Conflict);
+    };
+    let texts = files.try_map(|entry| loader.text(&entry.oid))?;
+    // Hunks may touch, as a staged line and its committed neighbour do, so git's stricter rule does not apply.
+    let current = Diff::compute(texts.base.clone(), texts.current);
+    let merged = current.merge(&Diff::compute(texts.base, texts.incoming));
+    let Some(text) = merged.filter(|text| !text.bytes().contains(&0)) else {
+        return Ok(MergedEntry::Conflict);
+    };
+    let modes = files.map(|entry| entry.mode);
+    Ok(MergedEntry::Clean(Some(TreeEntry {
+        mode: *modes.trivial().unwrap_or(&modes.current),
+        oid: writer.store_blobs(&[text.bytes()])?.remove(0),
+    })))
+}
+
+/// The current side, without those of its hunks that touch a different hunk of the incoming side.
+pub(super) fn without_clashing_hunks(
+    loader: &mut PatchLoader,
+    writer: &Writer,
+    sides: Merge<Option<&TreeEntry>>,
+) -> Result<Option<TreeEntry>> {
+    let (None, Some(files)) = (sides.trivial(), regular_files(sides)) else {
+        return Ok(sides.current.cloned());
+    };
+    let texts = files.try_map(|entry| loader.text(&entry.oid))?;
+    let current = Diff::compute(texts.base.clone(), texts.current);
+    let incoming = Diff::compute(texts.base.clone(), texts.incoming);
+    let clashes = |hunk: &Hunk| {
+        let next = incoming
+            .hunks
+            .partition_point(|other| other.old.end < hunk.old.start);
+        incoming.hunks.get(next).is_some_and(|other| {
+            other.old.start <= hunk.old.end && !current.lines(hunk).eq(incoming.lines(other))
         })
     };
-    let kept = own
-        .hunks
-        .iter()
-        .filter(stays)
-        .map(|hunk| (hunk.old.clone(), &*own.new, hunk.new.clone()));
-    let oid = writer
-        .store_blobs(&[Diff::replacing(old, kept).new.bytes()])?
-        .pop();
-    Ok(oid.map(|oid| TreeEntry {
-        mode: ours.mode,
-        oid,
+    let kept = current.hunks.iter().filter(|hunk| !clashes(hunk));
+    let kept = kept.map(|hunk| (hunk.old.clone(), &*current.new, hunk.new.clone()));
+    let text = Diff::replacing(texts.base, kept).new;
+    Ok(Some(TreeEntry {
+        mode: files.current.mode,
+        oid: writer.store_blobs(&[text.bytes()])?.remove(0),
     }))
+}
+
+/// The three entries, if each is a file that is no symlink or submodule.
+fn regular_files(sides: Merge<Option<&TreeEntry>>) -> Option<Merge<&TreeEntry>> {
+    let regular = sides.try_map(|side| side.filter(|entry| entry.mode.is_regular()).ok_or(()));
+    regular.ok()
 }
 
 /// The file with the changes of both sides, by git's rule; none where they conflict, or it has no lines.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::step::{EntrySwap, OperationStep, StepKind};
+use crate::base::conversation::ConversationId;
 use crate::change::plan::timeline::Timeline;
 use crate::git::{Oid, Swap};
 use crate::patch::{Moment, Time};
@@ -14,6 +15,9 @@ pub(crate) struct Operation {
     pub info: OperationInfo,
     /// In any order. `apply.rs` decides which kind goes first.
     pub steps: Vec<OperationStep>,
+    /// For a loss, the files that are as git checks them out, or absent, both before and after. A rebase or an `rm -r`
+    /// may change thousands, so their bytes are not stored. An undo turns them into steps.
+    pub clean_files: Vec<Swap>,
     /// For a change of the index alone, the commit that it was staged against: HEAD, or the empty tree.
     pub staged_against: Option<Oid>,
     /// Set while a git command is running whose result cannot be known in advance.
@@ -38,7 +42,7 @@ pub(crate) struct OperationInfo {
     pub undo: Option<UndoLink>,
     /// The conversation that made it, if one is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub conversation: Option<String>,
+    pub conversation: Option<ConversationId>,
     /// The commits that it replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub successors: Vec<Successor>,
@@ -78,6 +82,9 @@ pub(crate) struct Committing {
     /// Begins the reflog entry of each commit.
     pub marker: String,
     pub count: usize,
+    /// Whether further steps depend on the commits, and so are not journalled yet. Recovery cannot finish such a series.
+    #[serde(default)]
+    pub lacks_steps: bool,
 }
 
 impl OperationInfo {
@@ -139,7 +146,7 @@ impl Operation {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+        self.steps.is_empty() && self.clean_files.is_empty()
     }
 
     pub fn add(&mut self, step: impl Into<OperationStep>) {
@@ -201,6 +208,9 @@ impl Operation {
         self.unpushed = None;
         for step in &mut self.steps {
             step.reverse();
+        }
+        for swap in &mut self.clean_files {
+            std::mem::swap(&mut swap.before, &mut swap.after);
         }
         self
     }

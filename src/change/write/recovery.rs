@@ -9,8 +9,8 @@ use std::path::Path;
 
 use super::apply::{apply, files_in_order};
 use super::check::Standing;
-use super::commits;
-use super::journal::{EntryState, Unfinished};
+use super::commits::reflog::SeriesLog;
+use super::journal::{EntryState, JournalEntry};
 use super::operation::{Committing, OpenEnd, Operation};
 use super::step::{BranchMove, EntrySwap, FileSwap, HeadMove};
 use super::transaction::Transaction;
@@ -58,7 +58,7 @@ impl Transaction<'_> {
     }
 
     /// Returns the end of the sentence that begins "An interrupted write".
-    fn put_right(&self, unfinished: Unfinished, mut operation: Operation) -> Result<String> {
+    fn put_right(&self, unfinished: JournalEntry, mut operation: Operation) -> Result<String> {
         for step in operation.all::<FileSwap>() {
             self.root.remove_leftover(&self.writer, &step.path);
         }
@@ -79,36 +79,39 @@ impl Transaction<'_> {
     /// Finds in the reflog how far a series of commits got. A complete series is finished, and any other rolled back.
     fn recover_commits(
         &self,
-        unfinished: Unfinished,
+        unfinished: JournalEntry,
         mut operation: Operation,
         committing: &Committing,
     ) -> Result<String> {
         let number = unfinished.number;
-        let mut made = None;
-        if let Some(branch) = operation.all_mut::<BranchMove>().next()
-            && let Some(last) = commits::last_made(&self.writer, branch, committing)?
-        {
-            branch.after = Some(last.commit.clone());
-            made = Some((branch.clone(), last));
-        }
-        let Some((mut branch, last)) = made else {
+        let Some(planned) = operation.all::<BranchMove>().next().cloned() else {
+            return self.settle(unfinished, operation);
+        };
+        let log = SeriesLog::read(&self.writer, &planned, committing)?;
+        let Some(last) = log.last_made() else {
             self.journal.abandon(number);
             return Ok("had made no commit".to_owned());
         };
+        let mut branch = BranchMove {
+            after: Some(last.clone()),
+            ..planned.clone()
+        };
         let name = short_name(&branch.name).to_owned();
-        let tip = last.commit.short();
+        let tip = last.short();
         if self.writer.find_commit(&branch.name)? != branch.after {
             self.journal.abandon(number);
             return Ok(format!(
                 "had made {tip}. {name} has moved since, so nothing was changed"
             ));
         }
-        if last.completes_the_series && unfinished.state == EntryState::Pending {
+        if log.is_complete() && !committing.lacks_steps && unfinished.state == EntryState::Pending {
+            operation.retain(|step: &BranchMove| step.name != branch.name);
+            operation.add(branch);
             return self.settle(unfinished, operation);
         }
 
         // The roll-back is an operation of its own, so that the commits can be had again.
-        branch.before = commits::start_of(&self.writer, &branch, committing)?;
+        branch.before = log.start_of_last_run();
         let partial = Operation {
             info: operation.info,
             steps: vec![branch.into()],
@@ -130,7 +133,7 @@ impl Transaction<'_> {
     }
 
     /// Finishes an operation that was killed, and rolls back one whose caller was told that it failed.
-    fn settle(&self, unfinished: Unfinished, operation: Operation) -> Result<String> {
+    fn settle(&self, unfinished: JournalEntry, operation: Operation) -> Result<String> {
         let number = unfinished.number;
         let division = self.divide(&operation)?;
         if division.done.is_empty() && !division.has_moved_on {
@@ -171,7 +174,7 @@ impl Transaction<'_> {
     /// The reason, if there is one, why changing the repository any further could surprise its user.
     fn why_it_stays(
         &self,
-        unfinished: Unfinished,
+        unfinished: JournalEntry,
         operation: &Operation,
         division: &Division,
     ) -> Result<Option<String>> {
@@ -268,7 +271,11 @@ impl Transaction<'_> {
         let mut last = None;
         for part in [edited, division.done] {
             if !part.is_empty() {
-                let next = last.map_or(number, |last| last + 1);
+                let next = if last.is_none() {
+                    number
+                } else {
+                    self.journal.next_number()
+                };
                 self.record(next, part)?;
                 last = Some(next);
             }

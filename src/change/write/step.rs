@@ -18,6 +18,7 @@ pub(crate) enum OperationStep {
     Entry(EntrySwap),
     Stages(StageSwap),
     File(FileSwap),
+    EmptyFolder(EmptyFolderSwap),
     Branch(BranchMove),
     Head(HeadMove),
     StopFile(StopFileSwap),
@@ -52,6 +53,13 @@ pub(crate) struct FileSwap {
     pub path: RelPath,
     pub before: Option<RawFile>,
     pub after: Option<RawFile>,
+}
+
+/// The folder that stands for a submodule which is not checked out. Once it holds anything, it is left as it is.
+#[derive(Clone)]
+pub(crate) struct EmptyFolderSwap {
+    pub path: RelPath,
+    pub is_added: bool,
 }
 
 /// The commit that a branch is at. `None` means that the branch does not exist.
@@ -149,6 +157,7 @@ impl OperationStep {
             Self::Branch(step) => swap(&mut step.before, &mut step.after),
             Self::Head(step) => swap(&mut step.before, &mut step.after),
             Self::StopFile(step) => swap(&mut step.before, &mut step.after),
+            Self::EmptyFolder(step) => step.is_added = !step.is_added,
             Self::Stash(step) => step.is_added = !step.is_added,
             Self::Upstream(step) => swap(&mut step.before, &mut step.after),
             Self::Checkpoint(step) => swap(&mut step.before, &mut step.after),
@@ -160,6 +169,7 @@ impl OperationStep {
             Self::Entry(step) => StepTarget::Entry(step.swap.path.clone()),
             Self::Stages(step) => StepTarget::Entry(step.path.clone()),
             Self::File(step) => StepTarget::File(step.path.clone()),
+            Self::EmptyFolder(step) => StepTarget::File(step.path.clone()),
             Self::Branch(step) => StepTarget::Branch(step.name.clone()),
             Self::Head(_) => StepTarget::Head,
             Self::StopFile(step) => StepTarget::StopFile(step.name.clone()),
@@ -260,6 +270,7 @@ step_kinds!(
     Entry(EntrySwap),
     Stages(StageSwap),
     File(FileSwap),
+    EmptyFolder(EmptyFolderSwap),
     Branch(BranchMove),
     Head(HeadMove),
     StopFile(StopFileSwap),

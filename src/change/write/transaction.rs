@@ -1,8 +1,7 @@
 //! The one way to change a repository. An operation is journalled first and then applied; if a step fails, those before
 //! it are rolled back.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::SystemTime;
 
@@ -16,14 +15,22 @@ use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::errors::after_a_change;
 use crate::git::{Mode, Oid, TreeEntry, Writer};
-use crate::source::Root;
+use crate::source::{Root, Workspace};
 
 pub(crate) struct Transaction<'a> {
     pub writer: Writer,
     pub root: &'a Root,
     pub(super) journal: Journal,
+    workspace: &'a Workspace,
+    effects: Arc<Mutex<Effects>>,
+}
+
+/// What a transaction has done so far.
+#[derive(Default)]
+struct Effects {
     /// Set once something has been changed for good, so that a later error cannot claim that nothing was.
-    has_changed: Arc<AtomicBool>,
+    has_changed: bool,
+    written_files: Vec<RelPath>,
 }
 
 /// What became of a git command that [`Transaction::observe`] ran.
@@ -34,30 +41,54 @@ pub(crate) struct ObservedRun<T> {
 }
 
 impl<'a> Transaction<'a> {
-    pub fn new(writer: Writer, root: &'a Root) -> Self {
+    pub fn new(writer: Writer, workspace: &'a Workspace) -> Self {
         Self {
             journal: Journal::new(&writer),
             writer,
-            root,
-            has_changed: Arc::default(),
+            root: workspace.root(),
+            workspace,
+            effects: Arc::default(),
         }
     }
 
     /// The same transaction, for work that must finish even if the call is cancelled.
     pub fn uncancellable(&self) -> Self {
         Self {
-            has_changed: Arc::clone(&self.has_changed),
-            ..Self::new(self.writer.uncancellable(), self.root)
+            effects: Arc::clone(&self.effects),
+            ..Self::new(self.writer.uncancellable(), self.workspace)
         }
     }
 
     /// Whether this transaction may have left the repository changed.
     pub fn has_changed(&self) -> bool {
-        self.has_changed.load(Ordering::Relaxed)
+        self.effects().has_changed
     }
 
     pub(super) fn note_change(&self) {
-        self.has_changed.store(true, Ordering::Relaxed);
+        self.effects().has_changed = true;
+    }
+
+    /// The files of the work tree that it has changed.
+    pub fn written_files(&self) -> Vec<RelPath> {
+        self.effects().written_files.clone()
+    }
+
+    pub(super) fn note_files(&self, operation: &Operation) {
+        let paths = operation.all::<FileSwap>().map(|step| step.path.clone());
+        self.effects().written_files.extend(paths);
+    }
+
+    fn effects(&self) -> MutexGuard<'_, Effects> {
+        self.effects.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Journals what a shell command has done already. Returns its number.
+    pub fn record_loss(&self, mut operation: Operation, is_told: bool) -> Result<u64> {
+        operation.info.time = seconds_since_1970();
+        operation.unpushed = Some(self.unpushed(&operation)?);
+        // The same command may have had git prune some of the objects. The files' bytes are still worth having.
+        operation.pack = self.pack_for_undo(&operation).unwrap_or_default();
+        self.journal.put_loss(&self.writer, &operation, is_told)
     }
 
     /// Journals the operation and applies it, whole or not at all. Returns its number.
@@ -147,6 +178,7 @@ impl<'a> Transaction<'a> {
             self.journal.abandon(number);
             return Ok(None);
         }
+        self.note_files(&operation);
         self.journal.put_pending(&self.writer, number, &operation)?;
         self.journal.finish(number);
         Ok(Some(number))
@@ -162,9 +194,9 @@ impl<'a> Transaction<'a> {
         });
         operation.unpushed = Some(unpushed?);
         operation.pack = pack.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        operation.info.time = since_1970.as_secs();
-        let number = self.journal.last_number() + 1;
+        operation.info.time = seconds_since_1970();
+        operation.info.conversation = self.workspace.conversation().cloned();
+        let number = self.journal.next_number();
         self.writer.control().check()?;
         self.journal.put_pending(&self.writer, number, operation)?;
         Ok(number)
@@ -180,6 +212,7 @@ impl<'a> Transaction<'a> {
         let Err(error) = apply(&self.writer, self.root, due) else {
             self.journal.finish(number);
             self.note_change();
+            self.note_files(operation);
             return Ok(());
         };
         let Err(cause) = self.roll_back(operation) else {
@@ -284,4 +317,9 @@ impl<'a> Transaction<'a> {
         }
         Ok(tips)
     }
+}
+
+fn seconds_since_1970() -> u64 {
+    let elapsed = SystemTime::UNIX_EPOCH.elapsed();
+    elapsed.unwrap_or_default().as_secs()
 }

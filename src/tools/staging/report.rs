@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::list_patches::ListPatches;
 use super::preview;
-use crate::base::message::Message;
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{self, clip, count, put};
 use crate::change::list::view::{self, PatchDetail, PatchView, Shown};
-use crate::change::{ListedPatches, Outcome};
+use crate::change::{ListedPatches, MadeCommit, Outcome};
 use crate::git::{Oid, Status};
 use crate::patch::Id;
 use crate::reply::{Body, Next, Page};
@@ -84,148 +84,100 @@ struct Stayed {
     reason: &'static str,
 }
 
-/// Everything that could be shown.
+/// Everything that the reply could show.
 struct Material {
     outcome: Outcome,
     wording: Wording,
-    /// The rows of the write's own preview, and then of each commit's.
-    previews: Vec<Vec<String>>,
+    /// The rows of a dry run's diff.
+    preview: Vec<String>,
+    /// The same for each of the outcome's commits.
+    commit_previews: Vec<Vec<String>>,
+}
+
+/// Patches whose IDs the write has changed, with the files that they are in.
+struct NewPatches {
+    files: Vec<Shown>,
+    /// For each patch, the index of its file and its index there.
+    patches: Vec<(usize, usize)>,
+}
+
+/// Those patches at one level of detail.
+struct PatchLists {
+    remaining: Vec<PatchView>,
+    merged: Vec<PatchView>,
 }
 
 impl Report {
+    /// The whole report if it fits. Otherwise patches are shortened, and every list is cut to one length.
     pub fn page(cx: &Context, mut outcome: Outcome, wording: Wording) -> Page<Self> {
-        let lists = [&mut outcome.remaining, &mut outcome.merged]
-            .map(|listed| shown(cx, std::mem::take(listed)));
-        let previews = [&outcome.preview]
-            .into_iter()
-            .chain(outcome.commits.iter().map(|commit| &commit.preview));
+        let remaining = NewPatches::of(cx, std::mem::take(&mut outcome.remaining));
+        let merged = NewPatches::of(cx, std::mem::take(&mut outcome.merged));
+        let lists = |detail: PatchDetail| PatchLists {
+            remaining: remaining.views(detail),
+            merged: merged.views(detail),
+        };
+        let commits = outcome.commits.iter();
         let material = Material {
-            previews: previews.map(|files| preview::rows(files)).collect(),
+            preview: preview::rows(&outcome.preview),
+            commit_previews: commits
+                .map(|commit| preview::rows(&commit.preview))
+                .collect(),
             outcome,
             wording,
         };
         let budget = cx.budget(None);
-        let views = |detail: PatchDetail| {
-            lists.each_ref().map(|(files, patches)| {
-                let views = patches.iter().map(|(at, index)| {
-                    let mut view = files[*at].view(*index, detail, false);
-                    view.status = Some(if files[*at].file.change.is_staged() {
-                        Status::Staged
-                    } else {
-                        Status::Unstaged
-                    });
-                    view
-                });
-                views.collect::<Vec<_>>()
-            })
-        };
-        let whole = material.report(&views(PatchDetail::LONG), usize::MAX);
+        let whole = material.report(&lists(PatchDetail::LONG), usize::MAX);
         if budget.fits(&whole.text()) {
             return whole;
         }
-        let short = views(PatchDetail::SHORT);
+        let short = lists(PatchDetail::SHORT);
         let most = budget.largest(budget.room(), |most| material.report(&short, most).text());
         material.report(&short, most)
     }
 }
 
-fn shown(cx: &Context, listed: Vec<ListedPatches>) -> (Vec<Shown>, Vec<(usize, usize)>) {
-    let patches: Vec<_> = listed
-        .iter()
-        .enumerate()
-        .flat_map(|(at, file)| file.patches.iter().map(move |index| (at, *index)))
-        .collect();
-    let mut files: Vec<_> = listed
-        .into_iter()
-        .map(|listed| Shown::new(listed.file))
-        .collect();
-    // No more than these can fit, at ten tokens a heading.
-    Shown::find_symbols(
-        cx,
-        &mut files,
-        &patches[..patches.len().min(cx.budget(None).room() / 10)],
-    );
-    (files, patches)
+impl NewPatches {
+    fn of(cx: &Context, listed: Vec<ListedPatches>) -> Self {
+        let mut files = Vec::new();
+        let mut patches = Vec::new();
+        for file in listed {
+            patches.extend(file.patches.iter().map(|index| (files.len(), *index)));
+            files.push(Shown::new(file.file));
+        }
+        // No more than these can fit, at ten tokens a heading.
+        let most = patches.len().min(cx.budget(None).room() / 10);
+        Shown::find_symbols(cx, &mut files, &patches[..most]);
+        Self { files, patches }
+    }
+
+    fn views(&self, detail: PatchDetail) -> Vec<PatchView> {
+        let mut views = Vec::new();
+        for (file, index) in &self.patches {
+            let shown = &self.files[*file];
+            let mut view = shown.view(*index, detail, false);
+            view.status = Some(if shown.file.change.is_staged() {
+                Status::Staged
+            } else {
+                Status::Unstaged
+            });
+            views.push(view);
+        }
+        views
+    }
 }
 
 impl Material {
-    /// With at most `most` entries in each list.
-    fn report(&self, [remaining, merged]: &[Vec<PatchView>; 2], most: usize) -> Page<Report> {
-        let (outcome, mut notes) = (&self.outcome, self.outcome.notes.clone());
-        let mut note = |all: usize, noun: &str, way_on: &str| {
-            notes.extend(
-                (all > most).then(|| format!("{} not shown{way_on}.", count(all - most, noun))),
-            );
-        };
-        note(remaining.len().max(merged.len()), "patch", "");
-        note(outcome.commits.len(), "commit", "; git_log lists them");
-        note(outcome.stayed.len(), "unmoved patch", "");
-        note(outcome.warnings.len(), "warning", "");
-        note(
-            self.previews.iter().map(Vec::len).max().unwrap_or(0),
-            "diff line",
-            "; try a smaller selection",
-        );
-        let first = |views: &[PatchView]| views[..views.len().min(most)].to_vec();
-        let cut = remaining.get(most).or(merged.get(most));
-        if remaining
-            .iter()
-            .chain(merged)
-            .take(most)
-            .any(|view| view.shortened)
-        {
-            notes.push("git_list_patches with `ids` shows a shortened patch whole.".to_owned());
-        }
-        let diff = |rows: &[String]| {
-            rows.iter()
-                .take(most)
-                .flat_map(|row| [row, "\n"])
-                .collect::<String>()
-        };
-        let commits = outcome
-            .commits
-            .iter()
-            .zip(&self.previews[1..])
-            .take(most)
-            .map(|(commit, rows)| {
-                let name = commit
-                    .sha
-                    .as_ref()
-                    .or(commit.was.as_ref())
-                    .map_or("(new)", Oid::short);
-                let subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned();
-                let detail = match (&commit.was, commit.absorbed.as_slice()) {
-                    (None, _) if commit.paths.is_empty() || commit.is_replayed => String::new(),
-                    (None, _) => format!(" ({})", self.files(&commit.paths, most)),
-                    (Some(_), []) => String::new(),
-                    (Some(_), ids)
-                        if outcome.applied.len() > MAX_NAMED_FILES && !self.wording.dry_run =>
-                    {
-                        format!(" (gets {})", count(ids.len(), "patch"))
-                    }
-                    (Some(_), ids) => format!(" (gets {})", named(ids, most, "patch")),
-                };
-                let headline = format!("{name} {subject}{detail}");
-                let (files, absorbed) = (commit.paths.clone(), commit.absorbed.clone());
-                CommitView {
-                    headline,
-                    sha: commit.sha.clone(),
-                    was: commit.was.clone(),
-                    subject,
-                    files,
-                    absorbed,
-                    diff: diff(rows),
-                }
-            });
-        let stayed = outcome
-            .stayed
-            .iter()
-            .take(most)
-            .map(|(id, path, reason)| Stayed {
-                id: id.clone(),
-                path: path.clone(),
-                reason,
-            });
+    /// The report with at most `most` entries in each list.
+    fn report(&self, lists: &PatchLists, most: usize) -> Page<Report> {
+        let outcome = &self.outcome;
+        let commits = outcome.commits.iter().zip(&self.commit_previews).take(most);
+        let commits = commits.map(|(commit, rows)| self.commit_view(commit, rows, most));
+        let stayed = outcome.stayed.iter().take(most);
+        let stayed = stayed.map(|(id, path, reason)| Stayed {
+            id: id.clone(),
+            path: path.clone(),
+            reason,
+        });
         let report = Report {
             headline: self.headline(most),
             operation: outcome.operation.map(|number| number.to_string()),
@@ -238,55 +190,133 @@ impl Material {
             files: outcome.paths.clone(),
             commits: commits.collect(),
             stayed: stayed.collect(),
-            diff: diff(&self.previews[0]),
-            remaining: first(remaining),
-            merged: first(merged),
+            diff: first_rows(&self.preview, most),
+            remaining: lists.remaining.iter().take(most).cloned().collect(),
+            merged: lists.merged.iter().take(most).cloned().collect(),
             warnings: outcome.warnings.iter().take(most).map(clipped).collect(),
         };
-        let mut page = Page::new(report).notes(notes);
-        page.next = cut.map(|view| Next::of(&ListPatches::starting_at(view)));
+        let mut page = Page::new(report)
+            .notes(outcome.notes.clone())
+            .notes(self.omissions(lists, most));
+        let first_cut = lists.remaining.get(most).or(lists.merged.get(most));
+        page.next = first_cut.map(|view| Next::of(&ListPatches::starting_at(view)));
         page
     }
 
+    /// A note for each thing that a report of `most` entries leaves out.
+    fn omissions(&self, lists: &PatchLists, most: usize) -> Vec<Message> {
+        let outcome = &self.outcome;
+        let previews = self.commit_previews.iter().chain([&self.preview]);
+        let longest_diff = previews.map(Vec::len).max().unwrap_or(0);
+        let lengths = [
+            (
+                lists.remaining.len().max(lists.merged.len()),
+                "patch",
+                Message::default(),
+            ),
+            (
+                outcome.commits.len(),
+                "commit",
+                message!("; <git_log> lists them"),
+            ),
+            (outcome.stayed.len(), "unmoved patch", Message::default()),
+            (outcome.warnings.len(), "warning", Message::default()),
+            (
+                longest_diff,
+                "diff line",
+                "; try a smaller selection".into(),
+            ),
+        ];
+        let mut notes = Vec::new();
+        for (length, noun, way_on) in lengths {
+            if length > most {
+                notes.push(message!(
+                    "{} not shown{}.",
+                    count(length - most, noun),
+                    way_on
+                ));
+            }
+        }
+        let mut shown = lists
+            .remaining
+            .iter()
+            .take(most)
+            .chain(lists.merged.iter().take(most));
+        if shown.any(|view| view.shortened) {
+            notes.push(message!(
+                "<git_list_patches> with `ids` shows a shortened patch whole."
+            ));
+        }
+        notes
+    }
+
+    fn commit_view(&self, commit: &MadeCommit, preview: &[String], most: usize) -> CommitView {
+        let name = commit.sha.as_ref().or(commit.was.as_ref());
+        let subject = clip(&commit.subject, MAX_SUBJECT_CHARS).into_owned();
+        let mut headline = format!("{} {subject}", name.map_or("(new)", Oid::short));
+        if commit.was.is_none() {
+            if !commit.paths.is_empty() && !commit.is_replayed {
+                headline += &format!(" ({})", self.files(&commit.paths, most));
+            }
+        } else if !commit.absorbed.is_empty() {
+            let names_none = self.outcome.applied.len() > MAX_NAMED_FILES && !self.wording.dry_run;
+            let most_named = if names_none { 0 } else { most };
+            headline += &format!(" (gets {})", named(&commit.absorbed, most_named, "patch"));
+        }
+        CommitView {
+            headline,
+            sha: commit.sha.clone(),
+            was: commit.was.clone(),
+            subject,
+            files: commit.paths.clone(),
+            absorbed: commit.absorbed.clone(),
+            diff: first_rows(preview, most),
+        }
+    }
+
+    /// "Staged 2 patches in a.rs (operation 3)."
     fn headline(&self, most: usize) -> String {
+        let Wording {
+            did,
+            would,
+            dry_run,
+        } = self.wording;
+        let mut what = self.object(most);
+        if let Some(place) = &self.outcome.place {
+            what += &format!(" on {}", clip(place, MAX_SUBJECT_CHARS));
+        }
+        match self.outcome.operation {
+            Some(number) => format!("{did} {what} (operation {number})."),
+            None if dry_run => format!("Dry run: would {would} {what}."),
+            None => "Nothing was changed.".to_owned(),
+        }
+    }
+
+    /// What the headline says was staged, committed and so on.
+    fn object(&self, most: usize) -> String {
         let Outcome {
-            operation,
-            undone,
             applied,
             paths,
             commits,
-            place,
             ..
         } = &self.outcome;
-        let what = match undone {
-            Some((number, summary)) => {
-                format!("operation {number}: {}", clip(summary, MAX_SUBJECT_CHARS))
-            }
-            None if applied.is_empty() && commits.is_empty() && paths.is_empty() => {
-                "nothing".to_owned()
-            }
-            None if !applied.is_empty() && commits.is_empty() => {
-                format!(
-                    "{} in {}",
-                    count(applied.len(), "patch"),
-                    self.files(paths, most)
-                )
-            }
-            None if !applied.is_empty() => count(applied.len(), "patch"),
-            None if commits.is_empty() => self.files(paths, most),
-            None => count(commits.len(), "commit"),
-        };
-        let what = self.outcome.object.clone().unwrap_or(what);
-        let what = place.as_ref().map_or_else(
-            || what.clone(),
-            |place| format!("{what} on {}", clip(place, MAX_SUBJECT_CHARS)),
-        );
-        match operation {
-            Some(number) => format!("{} {what} (operation {number}).", self.wording.did),
-            None if self.wording.dry_run => {
-                format!("Dry run: would {} {what}.", self.wording.would)
-            }
-            None => "Nothing was changed.".to_owned(),
+        if let Some(object) = &self.outcome.object {
+            return object.clone();
+        }
+        if let Some((number, summary)) = &self.outcome.undone {
+            return format!("operation {number}: {}", clip(summary, MAX_SUBJECT_CHARS));
+        }
+        let patches = count(applied.len(), "patch");
+        if !commits.is_empty() && applied.is_empty() {
+            count(commits.len(), "commit")
+        } else if !commits.is_empty() {
+            patches
+        } else if !applied.is_empty() {
+            format!("{patches} in {}", self.files(paths, most))
+        } else if !paths.is_empty() {
+            self.files(paths, most)
+        } else {
+            "nothing".to_owned()
         }
     }
 
@@ -299,21 +329,23 @@ impl Material {
     }
 }
 
+fn first_rows(rows: &[String], most: usize) -> String {
+    let mut text = String::new();
+    for row in rows.iter().take(most) {
+        text += row;
+        text.push('\n');
+    }
+    text
+}
+
 /// The first `most` by name, and the rest as a count.
 fn named(items: &[impl ToString], most: usize, noun: &str) -> String {
-    let rest = (items.len() > most).then(|| {
-        count(
-            items.len() - most,
-            &format!("{}{noun}", if most > 0 { "more " } else { "" }),
-        )
-    });
-    items
-        .iter()
-        .take(most)
-        .map(ToString::to_string)
-        .chain(rest)
-        .collect::<Vec<_>>()
-        .join(", ")
+    let mut names: Vec<_> = items.iter().take(most).map(ToString::to_string).collect();
+    if items.len() > most {
+        let more = if most > 0 { "more " } else { "" };
+        names.push(count(items.len() - most, &format!("{more}{noun}")));
+    }
+    names.join(", ")
 }
 
 /// A warning that quotes a long text, such as a hook's output, loses its middle.
@@ -340,9 +372,9 @@ impl Body for Report {
             put!(out, "{}", commit.headline);
             out.push_str(&commit.diff);
         }
-        self.stayed
-            .iter()
-            .for_each(|Stayed { id, path, reason }| put!(out, "{id} in {path} stays: {reason}."));
+        for Stayed { id, path, reason } in &self.stayed {
+            put!(out, "{id} in {path} stays: {reason}.");
+        }
         out.push_str(&wording::warnings(&self.warnings));
         for (title, views) in [
             ("Remaining, with new IDs:", &self.remaining),

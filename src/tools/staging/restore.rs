@@ -18,6 +18,9 @@ pub(super) struct Restore {
     source: String,
     /// Files and folders.
     paths: Vec<String>,
+    /// Overwrite uncommitted lines that another conversation or a person wrote.
+    #[serde(default)]
+    accept: bool,
     /// Say what would be done, and change nothing.
     #[serde(default)]
     dry_run: bool,
@@ -42,6 +45,7 @@ impl Tool for Restore {
         let request = RestoreRequest {
             source: self.source,
             paths: cx.root().resolve_all(&self.paths)?,
+            accept: self.accept,
         };
         let outcome = change::restore(&Session::new(cx, self.dry_run)?, &request)?;
         let wording = Wording::new("Restored", "restore", self.dry_run);

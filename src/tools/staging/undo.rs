@@ -6,23 +6,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::report::{Report, Wording};
+use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::wording::{clip, count, put};
-use crate::change::{self, Journal, LoggedOperation, Session, UndoRequest};
+use crate::change::{self, EntryState, Journal, LoggedOperation, Session, UndoRequest};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 const PAGE: usize = 50;
 
-/// Takes back a write of morsel's, to the exact bytes. Each call without `operation` goes one more step back. An undo
-/// is an operation too, so naming it redoes. Undoing a discard keeps later edits to other lines. If what it would overwrite has
-/// changed since, it is a `conflict`.
+/// Takes back a write of morsel's to the exact bytes or, where the hooks run, a shell command that destroyed work. Each
+/// call without `operation` goes one more step back in this conversation's own writes. An undo is an operation too, so
+/// naming it redoes. Later edits to other lines are kept. If what it would overwrite has changed since, it is a `conflict`.
 #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
 pub(super) struct Undo {
     /// The operation to take back. By default the latest that is still in effect.
     operation: Option<String>,
-    /// Of a discard, bring back only these files and folders.
+    /// Of a discard or a shell command, bring back only these files and folders.
     paths: Option<Vec<String>>,
     /// Take back a commit even if it has been pushed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -52,6 +53,13 @@ struct OperationRow {
     /// Seconds since 1970.
     time: u64,
     undone: bool,
+    /// Whether it is what a shell command destroyed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    loss: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conversation: Option<ConversationId>,
+    #[serde(skip)]
+    is_anothers: bool,
 }
 
 impl Tool for Undo {
@@ -60,7 +68,7 @@ impl Tool for Undo {
         aliases: &[],
         toolset: "stage",
         effect: Effect::Replaces,
-        description: "Take back morsel's last write, or a given operation. Undoing an undo redoes.",
+        description: "Take back your last write, a destructive shell command, or a given operation. Undoing an undo redoes.",
     };
 
     fn run(self, cx: &Context) -> Result<Page<impl Body>> {
@@ -114,11 +122,16 @@ fn list(cx: &Context, log: &[LoggedOperation], offset: usize) -> Page<UndoReply>
                 Ok(info) => (info.summary.as_str(), info.time),
                 Err(_) => ("(damaged, or from a newer morsel)", 0),
             };
+            let info = logged.info.as_ref().ok();
+            let conversation = info.and_then(|info| info.conversation.as_ref());
             OperationRow {
                 operation: logged.number.to_string(),
                 summary: clip(summary, 100).into_owned(),
                 time,
                 undone: logged.is_undone,
+                loss: logged.state != EntryState::Write,
+                is_anothers: cx.conversation().is_some() && cx.conversation() != conversation,
+                conversation: conversation.cloned(),
             }
         };
         let list = UndoReply::List {
@@ -159,8 +172,20 @@ impl Body for UndoReply {
             Self::List { total, operations } => {
                 put!(out, "{}.", count(*total, "operation"));
                 for row in operations {
-                    let (age, undone) = (age(row.time), if row.undone { ", undone" } else { "" });
-                    put!(out, "{} {} ({age}{undone})", row.operation, row.summary);
+                    let mut facts = vec![age(row.time)];
+                    if row.is_anothers {
+                        facts.push("not this conversation's".to_owned());
+                    }
+                    if row.undone {
+                        facts.push("undone".to_owned());
+                    }
+                    put!(
+                        out,
+                        "{} {} ({})",
+                        row.operation,
+                        row.summary,
+                        facts.join(", ")
+                    );
                 }
             }
         }

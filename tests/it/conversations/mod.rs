@@ -4,6 +4,7 @@ mod by_time;
 mod clients;
 mod lines;
 mod model;
+mod rescue;
 mod steps;
 mod trouble;
 

@@ -405,7 +405,7 @@ fn amending_names_the_signature_and_the_note_that_stay_behind() {
     assert_snapshot!(repo.stable(&text), @"
     Amended with 1 patch (operation 1).
     [sha1] base (f)
-    warning: The new commits lack the note of [sha2].
+    warning: The new commits lack the note in refs/notes/commits of [sha2].
     warning: The new commits lack the signature of [sha2].
     ");
     assert!(!repo.git(&["cat-file", "commit", "HEAD"]).contains("gpgsig"));

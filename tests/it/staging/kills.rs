@@ -79,6 +79,21 @@ fn a_rebase() {
 }
 
 #[test]
+fn a_merge() {
+    check_kills(&writes::MERGE);
+}
+
+#[test]
+fn a_revert() {
+    check_kills(&writes::REVERT);
+}
+
+#[test]
+fn an_amend_that_other_branches_follow() {
+    check_kills(&writes::AMEND_WITH_STACK);
+}
+
+#[test]
 fn an_undo() {
     check_kills(&writes::UNDO_OF_A_SWITCH);
 }

@@ -150,10 +150,10 @@ fn a_pushed_commit_is_taken_back_only_with_force() {
     let plan = json!([{"message": "one", "ids": ids[0]}, {"message": "two", "ids": ids[1]}]);
     repo.call("git_commit", json!({"commits": plan}));
     repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD~"]);
-    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({}), "denied")), @"
+    assert_snapshot!(repo.stable(&repo.refused("git_undo", json!({}), "denied")), @r#"
     error (denied): [sha1] is on origin/main already.
-    hint: Make a new commit instead, or pass `force` if the user wants published history rewritten.
-    ");
+    hint: Make a new commit instead. If the user wants published history rewritten, this goes on: git_undo {"force":true}
+    "#);
     assert_snapshot!(repo.shown("git_undo", json!({"force": true})), @"
     Undid operation 1: make 2 commits (operation 2).
     warning: [sha1] is on origin/main already, and stays there.

@@ -32,9 +32,9 @@ struct World {
 fn no_line_is_lost_whatever_comes_between_writes() {
     for seed in seeds(2) {
         let repo = Scratch::with(&FILES.map(|name| (name, "first\n")));
-        BRANCHES[1..]
-            .iter()
-            .for_each(|name| _ = repo.git(&["branch", name]));
+        for name in &BRANCHES[1..] {
+            repo.git(&["branch", name]);
+        }
         let mut world = World {
             repo,
             rng: Rng::with_seed(seed),
@@ -56,7 +56,12 @@ impl World {
         match self.rng.usize(0..10) {
             0..=2 => self.edit(),
             3..=4 => self.plain_git(),
-            way => self.write(way),
+            5 => self.killed_write(),
+            6 => {
+                let at_step = self.rng.usize(1..5);
+                self.write(at_step)
+            }
+            _ => self.write(usize::MAX),
         }
     }
 
@@ -104,21 +109,23 @@ impl World {
         format!("git {command}")
     }
 
-    /// `way` picks a plain call, a killed one or a cancelled one.
-    fn write(&mut self, way: usize) -> String {
+    fn killed_write(&mut self) -> String {
         let (tool, arguments) = self.request();
-        if way == 5 {
-            let nth = self.rng.usize(1..45);
-            killed_before_git(&self.repo, Counted::FromTheStart, nth, tool, &arguments);
-            // Its last git process holds the lock until it ends.
-            _ = fs::File::open(self.repo.root.join(".git/morsel/lock")).map(|lock| lock.lock());
-            return format!("{tool} {arguments}, killed before git {nth}");
-        }
-        let steps_left = AtomicUsize::new(if way == 6 {
-            self.rng.usize(1..5)
+        let (counted, nth) = if self.rng.bool() {
+            (Counted::FromTheStart, self.rng.usize(1..45))
         } else {
-            usize::MAX
-        });
+            (Counted::OnceJournalled, self.rng.usize(1..10))
+        };
+        killed_before_git(&self.repo, counted, nth, tool, &arguments);
+        // Its last git process holds the lock until it ends.
+        _ = fs::File::open(self.repo.root.join(".git/morsel/lock")).map(|lock| lock.lock());
+        format!("{tool} {arguments}, killed before git {nth}")
+    }
+
+    /// A call that is cancelled when it reports progress for the `cancelled_at`th time.
+    fn write(&mut self, cancelled_at: usize) -> String {
+        let (tool, arguments) = self.request();
+        let steps_left = AtomicUsize::new(cancelled_at);
         let handle = Arc::new(OnceLock::<Control>::new());
         let own = Arc::downgrade(&handle);
         let control = handle.get_or_init(|| {
@@ -148,55 +155,71 @@ impl World {
             .iter()
             .map(|id| json!({"message": id, "ids": [id]}))
             .collect();
-        let (branch, both) = (
-            self.rng.choice(BRANCHES),
-            json!([{"path": ".", "take": "both"}]),
-        );
-        match self.rng.usize(0..18) {
-            12 => (
-                "git_rewrite",
-                json!({"onto": branch, "stack": true, "force": true}),
-            ),
-            13 => (
-                "git_rewrite",
-                json!({"onto": branch, "force": true, "resolutions": both}),
-            ),
-            14 => (
-                "git_rewrite",
-                json!({"partial": true, "commits": [{"from": branch}], "force": true}),
-            ),
-            15 => (
-                "git_commit",
-                json!({"ids": ids, "message": "m", "branch": branch, "switch": true}),
-            ),
-            16 => (
-                "git_resolve",
-                json!({"resolutions": [{"path": ".", "take": "incoming"}]}),
-            ),
-            17 => (
-                "git_resolve",
-                json!({"then": self.rng.choice(["abort", "continue"])}),
-            ),
-            0 => ("git_stage_patch", json!({"ids": ids})),
-            1 => ("git_unstage", json!({"paths": "."})),
-            2 => ("git_discard", json!({"ids": ids})),
-            3 => ("git_discard", json!({"paths": "."})),
-            4..=5 => ("git_commit", json!({"commits": plan})),
-            6 => (
+        let branch = self.rng.choice(BRANCHES);
+        let both = json!([{"path": ".", "take": "both"}]);
+        let requests = [
+            ("git_stage_patch", json!({"ids": ids})),
+            ("git_unstage", json!({"paths": "."})),
+            ("git_discard", json!({"ids": ids})),
+            ("git_discard", json!({"paths": "."})),
+            ("git_commit", json!({"commits": plan})),
+            ("git_commit", json!({"commits": plan})),
+            (
                 "git_commit",
                 json!({"ids": ids, "message": "m", "branch": branch}),
             ),
-            7 => (
+            (
+                "git_commit",
+                json!({"ids": ids, "message": "m", "branch": branch, "switch": true}),
+            ),
+            (
+                "git_commit",
+                json!({"ids": ids, "amend": true, "stack": true, "force": true}),
+            ),
+            (
                 "git_absorb",
                 json!({"paths": ".", "base": "root", "force": true}),
             ),
-            8 => (
+            (
                 "git_rewrite",
                 json!({"base": "HEAD~", "drop": "HEAD", "force": true}),
             ),
-            9 => ("git_undo", json!({"operation": self.rng.usize(1..8)})),
-            _ => ("git_undo", json!({})),
-        }
+            (
+                "git_rewrite",
+                json!({"onto": branch, "stack": true, "force": true}),
+            ),
+            (
+                "git_rewrite",
+                json!({"onto": branch, "force": true, "resolutions": both}),
+            ),
+            (
+                "git_rewrite",
+                json!({"partial": true, "commits": [{"from": branch, "pick": true}], "force": true}),
+            ),
+            ("git_rewrite", json!({"merge": branch})),
+            ("git_rewrite", json!({"merge": branch, "resolutions": both})),
+            ("git_rewrite", json!({"revert": ["HEAD"]})),
+            (
+                "git_resolve",
+                json!({"resolutions": [{"path": ".", "take": "incoming"}]}),
+            ),
+            (
+                "git_resolve",
+                json!({"then": self.rng.choice(["abort", "continue"])}),
+            ),
+            ("git_checkpoint", json!({})),
+            (
+                "git_restore",
+                json!({"source": self.rng.choice(["start", "HEAD~"]), "paths": "."}),
+            ),
+            (
+                "git_undo",
+                json!({"operation": self.rng.usize(1..8), "force": true}),
+            ),
+            ("git_undo", json!({})),
+            ("git_undo", json!({})),
+        ];
+        self.rng.choice(requests).unwrap()
     }
 
     fn kept_lines(&self) -> BTreeSet<String> {

@@ -58,6 +58,22 @@ pub const REBASE: Write = Write {
     arguments: |_| json!({"onto": "main", "stack": true}),
 };
 
+pub const MERGE: Write = Write {
+    arguments: |_| json!({"merge": "main"}),
+    ..REBASE
+};
+
+pub const REVERT: Write = Write {
+    arguments: |_| json!({"revert": ["HEAD"]}),
+    ..REBASE
+};
+
+pub const AMEND_WITH_STACK: Write = Write {
+    set_up: dirty_and_behind,
+    tool: "git_commit",
+    arguments: |repo| json!({"ids": repo.ids()[0], "amend": true, "stack": true}),
+};
+
 pub const UNDO_OF_A_SWITCH: Write = Write {
     set_up: || {
         let repo = dirty_and_behind();
@@ -98,6 +114,9 @@ pub const ALL: &[Write] = &[
     COMMIT_AND_SWITCH,
     ABSORB,
     REBASE,
+    MERGE,
+    REVERT,
+    AMEND_WITH_STACK,
     UNDO_OF_A_SWITCH,
     RESOLVE,
     RESTORE,

@@ -10,7 +10,8 @@ use crate::change::write::check::Mismatch;
 use crate::change::write::journal::{EntryState, Journal};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::{
-    BranchMove, CheckpointSwap, EntrySwap, FileSwap, HeadMove, HeadPlace, StageSwap, StopFileSwap,
+    BranchMove, CheckpointSwap, EntrySwap, FileSwap, HeadMove, HeadPlace, StageSwap, StepTarget,
+    StopFileSwap,
 };
 use crate::git::{Comparison, Repo, short_name};
 
@@ -51,11 +52,26 @@ pub(super) fn overtaken(
         ),
     };
     let files = undoing.all::<FileSwap>().count();
-    if files > 1 && files == undoing.steps.len() {
+    let state = journal
+        .state_of_finished(number)
+        .unwrap_or(EntryState::Write);
+    let takes_paths = state != EntryState::Write || files == undoing.steps.len();
+    if takes_paths && files > 0 && undoing.steps.len() > 1 {
         error.hint += message!(" Given `paths`, it brings back only those files.");
     }
+    for step in undoing.all::<BranchMove>() {
+        if *mismatch == Mismatch::Changed(StepTarget::Branch(step.name.clone()))
+            && let Some(tip) = &step.after
+        {
+            error.hint += format!(
+                " Before it, {} was at {}.",
+                short_name(&step.name),
+                tip.short()
+            );
+        }
+    }
     if files > 0 {
-        let entry = journal.path(number, EntryState::Done);
+        let entry = journal.path(number, state);
         error.hint += format!(" The earlier bytes are kept in {}.", entry.display());
     }
     error

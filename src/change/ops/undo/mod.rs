@@ -2,6 +2,7 @@
 
 mod choice;
 mod guards;
+mod later_edits;
 
 use std::collections::HashSet;
 
@@ -13,13 +14,10 @@ use crate::base::message::message;
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{count, some_of};
 use crate::change::write::check::Standing;
-use crate::change::write::journal::Journal;
-use crate::change::write::merging::merge_files;
+use crate::change::write::journal::{EntryState, Journal};
 use crate::change::write::operation::Operation;
-use crate::change::write::step::{BranchMove, EntrySwap, FileSwap};
+use crate::change::write::step::{BranchMove, EntrySwap, FileSwap, OperationStep};
 use crate::change::write::transaction::Transaction;
-use crate::patch::Merge;
-use crate::source::Root;
 
 pub(crate) struct UndoRequest {
     /// `None` takes the latest that is still in effect.
@@ -40,7 +38,8 @@ pub(crate) fn undo(session: &Session, request: &UndoRequest) -> Result<Outcome> 
 fn try_undo(attempt: &mut Attempt, transaction: &Transaction, request: &UndoRequest) -> Result<()> {
     let (repo, root) = (attempt.repo, attempt.root);
     let journal = Journal::new(repo);
-    let (number, done) = choice::choose(&journal, request.operation)?;
+    let (number, done) = choice::choose(repo, attempt.workspace.conversation(), request.operation)?;
+    let is_loss = journal.state_of_finished(number) != Some(EntryState::Write);
     let mut what = done.info.summary.clone();
     // Its refusal waits for those that `force` does not lift.
     let pushed = guards::check_not_pushed(repo, &done, request.force);
@@ -49,13 +48,18 @@ fn try_undo(attempt: &mut Attempt, transaction: &Transaction, request: &UndoRequ
         ..done.reversed()
     };
     let undone_already = guards::undone_already(&journal, number, &undoing);
-    if !request.paths.is_empty() && keep_only(&mut undoing, number, &request.paths)? {
+    transaction.writer.unpack(&undoing.pack)?;
+    later_edits::check_out_clean_files(transaction, &mut undoing)?;
+    if !request.paths.is_empty() && keep_only(&mut undoing, number, &request.paths, is_loss)? {
         what = format!("only its {}", some_of(file_paths(&undoing).iter()));
     }
     guards::check_branches(repo, &undoing)?;
     guards::check_unmerged(repo, &undoing)?;
     if undone_already.is_none() {
-        merge_later_edits(root, &mut undoing)?;
+        later_edits::merge_into_files(root, &mut undoing)?;
+        if is_loss {
+            later_edits::merge_into_index(transaction, &mut attempt.loader, &mut undoing)?;
+        }
     }
     if undoing.is_empty() {
         return Err(ErrorKind::Conflict.error(
@@ -68,7 +72,6 @@ fn try_undo(attempt: &mut Attempt, transaction: &Transaction, request: &UndoRequ
         return Err(undone_already.unwrap_or_else(overtaken));
     }
     guards::check_not_committed(repo, number, &undoing)?;
-    transaction.writer.unpack(&undoing.pack)?;
     guards::check_still_stored(repo, &undoing)?;
 
     let outcome = &mut attempt.outcome;
@@ -96,17 +99,23 @@ fn file_paths(operation: &Operation) -> Vec<RelPath> {
     files.map(|step| step.path.clone()).collect()
 }
 
-/// Narrows the undoing of a discard to the files at and below `paths`. Returns whether that leaves any out.
+/// Narrows the undoing of a discard or a loss to the files at and below `paths`. Returns whether that leaves any step out.
 ///
-/// Those stay discarded, so the narrowed operation is a write of its own, and the original is still in effect.
-fn keep_only(undoing: &mut Operation, number: u64, paths: &[RelPath]) -> Result<bool> {
+/// Those are not undone, so the narrowed operation is a write of its own, and the original is still in effect.
+fn keep_only(
+    undoing: &mut Operation,
+    number: u64,
+    paths: &[RelPath],
+    is_loss: bool,
+) -> Result<bool> {
     let files = file_paths(undoing);
-    if files.len() < undoing.steps.len() {
+    let all_steps = undoing.steps.len();
+    if files.len() < all_steps && !is_loss {
         return Err(Error::invalid(
             format!(
                 "Operation {number} changed the index or a branch, and is taken back only whole."
             ),
-            message!("`paths` is for a discard. Leave it out."),
+            message!("`paths` is for a discard or a shell command. Leave it out."),
         ));
     }
     let covered: HashSet<_> = files.iter().flat_map(RelPath::and_folders).collect();
@@ -117,36 +126,14 @@ fn keep_only(undoing: &mut Operation, number: u64, paths: &[RelPath]) -> Result<
         ));
     }
     let wanted = PathSet::new(paths);
-    undoing.retain(|step: &FileSwap| wanted.has(&step.path));
-    if undoing.steps.len() == files.len() {
+    let is_wanted =
+        |step: &OperationStep| matches!(step, OperationStep::File(file) if wanted.has(&file.path));
+    undoing.steps.retain(is_wanted);
+    if undoing.steps.len() == all_steps {
         return Ok(false);
     }
     let restored = count(undoing.steps.len(), "file");
     undoing.info.summary = format!("restore {restored} of operation {number}");
     undoing.info.undo = None;
     Ok(true)
-}
-
-/// Lets each file keep the edits that it got after the operation, by a three-way merge.
-///
-/// Where they clash with the undo, the step stays as it is, and so fails its check.
-fn merge_later_edits(root: &Root, undoing: &mut Operation) -> Result<()> {
-    for step in undoing.all_mut::<FileSwap>() {
-        let now = root.raw(&step.path)?;
-        if now == step.after {
-            step.before = now;
-        } else if now != step.before
-            && let (Some(base), Some(edited), Some(restored)) = (&step.before, &now, &step.after)
-            && let Some(merged) = merge_files(Merge {
-                base,
-                current: edited,
-                incoming: restored,
-            })
-        {
-            step.before = now;
-            step.after = Some(merged);
-        }
-    }
-    undoing.retain(|step: &FileSwap| step.before != step.after);
-    Ok(())
 }

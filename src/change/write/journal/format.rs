@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
 use super::released::FieldsLine;
-use super::stored::{StepsLine, StoredFile, StoredFileSwap, StoredStages, StoredStep};
+use super::stored::{StepsLine, StoredFile, StoredFileSwap, StoredStages, StoredStep, StoredSwap};
 use crate::base::path::{RelPath, quote, unquote};
 use crate::change::write::operation::{Operation, OperationInfo};
-use crate::change::write::step::{EntrySwap, FileSwap, OperationStep, StageSwap, StopFileSwap};
+use crate::change::write::step::{
+    EmptyFolderSwap, EntrySwap, FileSwap, OperationStep, StageSwap, StopFileSwap,
+};
 use crate::git::{Repo, Swap};
 use crate::source::RawFile;
 
@@ -49,8 +51,14 @@ pub(super) fn write(file: &mut File, repo: &Repo, operation: &Operation) -> io::
         info: operation.info.clone(),
     };
     let steps = operation.steps.iter().map(|step| stored_form(repo, step));
+    let clean_files = operation.clean_files.iter().map(|swap| StoredSwap {
+        path: quote(&repo.git_path(&swap.path)),
+        before: swap.before.clone(),
+        after: swap.after.clone(),
+    });
     let steps = StepsLine {
         steps: steps.collect(),
+        clean_files: clean_files.collect(),
         staged_against: operation.staged_against.clone(),
         open_end: operation.open_end.clone(),
         unpushed: operation.unpushed.clone(),
@@ -107,6 +115,10 @@ fn stored_form(repo: &Repo, step: &OperationStep) -> StoredStep {
             before: step.before.as_deref().map(quote),
             after: step.after.as_deref().map(quote),
         },
+        OperationStep::EmptyFolder(step) => StoredStep::EmptyFolder {
+            path: name(&step.path),
+            is_added: step.is_added,
+        },
         OperationStep::Branch(step) => StoredStep::Branch(step.clone()),
         OperationStep::Head(step) => StoredStep::Head(step.clone()),
         OperationStep::Stash(step) => StoredStep::Stash(step.clone()),
@@ -143,6 +155,19 @@ pub(super) fn read(file: File, repo: &Repo) -> Result<Operation, Unreadable> {
     for step in line.steps {
         operation.add(load(step, &mut reader, repo)?);
     }
+    for StoredSwap {
+        path,
+        before,
+        after,
+    } in line.clean_files
+    {
+        let path = in_root(repo, path)?;
+        operation.clean_files.push(Swap {
+            path,
+            before,
+            after,
+        });
+    }
     operation.pack = read_bytes(&mut reader, line.pack_length)?;
     read_bytes(&mut reader, checksum_bytes)?;
     if !reader.fill_buf()?.is_empty() {
@@ -166,10 +191,6 @@ fn load(
     reader: &mut impl Read,
     repo: &Repo,
 ) -> Result<OperationStep, Unreadable> {
-    let in_root = |name: String| -> Result<RelPath, Unreadable> {
-        let path = repo.root_path(&unquoted(&name)?);
-        path.ok_or(Unreadable::OutsideRoot(name))
-    };
     let mut with_bytes = |file: StoredFile| -> io::Result<RawFile> {
         Ok(RawFile {
             kind: file.kind,
@@ -185,7 +206,7 @@ fn load(
             sparse,
         } => OperationStep::Entry(EntrySwap {
             swap: Swap {
-                path: in_root(path)?,
+                path: in_root(repo, path)?,
                 before,
                 after,
             },
@@ -193,13 +214,13 @@ fn load(
             is_sparse: sparse,
         }),
         StoredStep::Stages(step) => OperationStep::Stages(StageSwap {
-            path: in_root(step.path)?,
+            path: in_root(repo, step.path)?,
             before: step.before,
             after: step.after,
             during: step.during,
         }),
         StoredStep::File(step) => OperationStep::File(FileSwap {
-            path: in_root(step.path)?,
+            path: in_root(repo, step.path)?,
             before: step.before.map(&mut with_bytes).transpose()?,
             after: step.after.map(&mut with_bytes).transpose()?,
         }),
@@ -212,12 +233,21 @@ fn load(
             before: before.as_deref().map(unquoted).transpose()?,
             after: after.as_deref().map(unquoted).transpose()?,
         }),
+        StoredStep::EmptyFolder { path, is_added } => OperationStep::EmptyFolder(EmptyFolderSwap {
+            path: in_root(repo, path)?,
+            is_added,
+        }),
         StoredStep::Branch(step) => step.into(),
         StoredStep::Head(step) => step.into(),
         StoredStep::Stash(step) => step.into(),
         StoredStep::Upstream(step) => step.into(),
         StoredStep::Checkpoint(step) => step.into(),
     })
+}
+
+fn in_root(repo: &Repo, name: String) -> Result<RelPath, Unreadable> {
+    let path = repo.root_path(&unquoted(&name)?);
+    path.ok_or(Unreadable::OutsideRoot(name))
 }
 
 fn unquoted(text: &str) -> io::Result<Vec<u8>> {

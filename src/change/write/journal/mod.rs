@@ -6,6 +6,7 @@ mod format;
 mod released;
 mod stored;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
@@ -16,34 +17,61 @@ use super::operation::{Operation, OperationInfo, Successor, UndoLink};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::git::{Repo, Writer};
 
-const MAX_OPERATIONS: usize = 500;
-const MAX_BYTES: u64 = 2 << 30;
+/// Writes and losses are counted apart, so that no number of shell commands pushes a write out.
+const WRITES: Retention = Retention {
+    states: &[EntryState::Write],
+    most: 500,
+    most_bytes: 2 << 30,
+};
+const LOSSES: Retention = Retention {
+    states: &[EntryState::ToldLoss, EntryState::SilentLoss],
+    most: 100,
+    most_bytes: 1 << 30,
+};
+/// An entry that is larger has some step.
+const MAX_EMPTY_ENTRY_BYTES: u64 = 1024;
 
-/// How far an operation has got. The ending of its file's name says so, and a rename changes it in one step.
+/// How many entries of some states are kept.
+struct Retention {
+    /// The entries of the first state are the last to go. Within a state, the oldest go first.
+    states: &'static [EntryState],
+    most: usize,
+    most_bytes: u64,
+}
+
+/// What an operation is, and how far it has got. The ending of its file's name says so, and a rename changes it in
+/// one step.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum EntryState {
-    /// From before its first change until after its last.
+    /// A write, from before its first change until after its last.
     Pending,
-    /// It failed, and so did rolling it back.
+    /// A write that failed, and could not be rolled back.
     Failed,
-    Done,
+    /// A finished write.
+    Write,
+    /// What a shell command destroyed, of which the agent was not told.
+    SilentLoss,
+    ToldLoss,
 }
 
 impl EntryState {
-    const ALL: [Self; 3] = [Self::Done, Self::Pending, Self::Failed];
+    const FINISHED: [Self; 3] = [Self::Write, Self::SilentLoss, Self::ToldLoss];
+    const UNFINISHED: [Self; 2] = [Self::Pending, Self::Failed];
 
     fn ending(self) -> &'static str {
         match self {
             Self::Pending => "pending",
             Self::Failed => "failed",
-            Self::Done => "op",
+            Self::Write => "op",
+            Self::SilentLoss => "loss",
+            Self::ToldLoss => "told",
         }
     }
 }
 
-/// An operation that is pending or has failed.
+/// One file of the journal.
 #[derive(Clone, Copy)]
-pub(super) struct Unfinished {
+pub(super) struct JournalEntry {
     pub number: u64,
     pub state: EntryState,
 }
@@ -51,6 +79,7 @@ pub(super) struct Unfinished {
 /// A finished operation, without its steps.
 pub(crate) struct LoggedOperation {
     pub number: u64,
+    pub state: EntryState,
     /// An error if the entry is damaged, or from a newer morsel.
     pub info: Result<OperationInfo>,
     /// Whether a later operation has taken it back, and none has redone it.
@@ -70,18 +99,17 @@ impl Journal {
         }
     }
 
-    /// The number of the latest finished operation, or 0.
-    pub fn last_number(&self) -> u64 {
-        let done = self.numbers(EntryState::Done);
-        done.first().copied().unwrap_or(0)
+    pub(super) fn next_number(&self) -> u64 {
+        let all = [&EntryState::FINISHED[..], &EntryState::UNFINISHED].concat();
+        self.entries(&all).first().map_or(1, |last| last.number + 1)
     }
 
     /// The finished operations, the newest first. Each entry's first line is read when the iterator gets to it.
     pub fn log(&self) -> impl Iterator<Item = LoggedOperation> {
         // For each chain of undos and redos, whether its latest link left the change in place.
         let mut in_place = HashMap::new();
-        let numbers = self.numbers(EntryState::Done).into_iter();
-        numbers.map(move |number| {
+        let entries = self.entries(&EntryState::FINISHED).into_iter();
+        entries.map(move |JournalEntry { number, state }| {
             let info = self.info(number);
             let mut is_undone = false;
             if let Ok(info) = &info {
@@ -90,6 +118,7 @@ impl Journal {
             }
             LoggedOperation {
                 number,
+                state,
                 info,
                 is_undone,
             }
@@ -114,17 +143,26 @@ impl Journal {
         read().map_err(|cause| self.unreadable(number, cause))
     }
 
+    /// Whether the entry has no step. Version 2 wrote such entries for aborts that changed no file.
+    pub fn is_empty(&self, number: u64) -> bool {
+        let size = self.open(number).and_then(|file| file.metadata());
+        size.is_ok_and(|found| found.len() <= MAX_EMPTY_ENTRY_BYTES)
+            && self
+                .read(number)
+                .is_ok_and(|operation| operation.is_empty())
+    }
+
+    pub fn state_of_finished(&self, number: u64) -> Option<EntryState> {
+        let mut states = EntryState::FINISHED.into_iter();
+        states.find(|state| self.path(number, *state).exists())
+    }
+
     pub fn path(&self, number: u64, state: EntryState) -> PathBuf {
         self.folder.join(format!("{number}.{}", state.ending()))
     }
 
-    pub(super) fn unfinished(&self) -> Option<Unfinished> {
-        for state in [EntryState::Pending, EntryState::Failed] {
-            if let Some(number) = self.numbers(state).pop() {
-                return Some(Unfinished { number, state });
-            }
-        }
-        None
+    pub(super) fn unfinished(&self) -> Option<JournalEntry> {
+        self.entries(&EntryState::UNFINISHED).pop()
     }
 
     /// Stores an operation as pending, in place of any unfinished one of that number.
@@ -134,27 +172,56 @@ impl Journal {
         number: u64,
         operation: &Operation,
     ) -> Result<()> {
-        let path = self.path(number, EntryState::Pending);
-        writer
-            .put_own_file_with(&path, |file| format::write(file, &self.repo, operation))
-            .map_err(|cause| Error::io("write the undo journal", &cause))?;
+        self.put(writer, self.path(number, EntryState::Pending), operation)?;
         _ = fs::remove_file(self.path(number, EntryState::Failed));
         Ok(())
     }
 
-    /// Marks an operation as done, and drops the oldest beyond the limits. If that fails, the next write does it.
+    /// Stores what a shell command has done, and returns its number.
+    pub(super) fn put_loss(
+        &self,
+        writer: &Writer,
+        operation: &Operation,
+        is_told: bool,
+    ) -> Result<u64> {
+        let state = if is_told {
+            EntryState::ToldLoss
+        } else {
+            EntryState::SilentLoss
+        };
+        let number = self.next_number();
+        self.put(writer, self.path(number, state), operation)?;
+        self.drop_oldest(&LOSSES, number);
+        Ok(number)
+    }
+
+    fn put(&self, writer: &Writer, path: PathBuf, operation: &Operation) -> Result<()> {
+        writer
+            .put_own_file_with(&path, |file| format::write(file, &self.repo, operation))
+            .map_err(|cause| Error::io("write the undo journal", &cause))
+    }
+
+    /// Marks a write as finished. If that fails, the next write does it.
     pub(super) fn finish(&self, number: u64) {
         for state in [EntryState::Failed, EntryState::Pending] {
             _ = fs::rename(
                 self.path(number, state),
-                self.path(number, EntryState::Done),
+                self.path(number, EntryState::Write),
             );
         }
+        self.drop_oldest(&WRITES, number);
+    }
+
+    /// Removes the entries beyond the limits. The one that was just added, `newest`, stays whatever its size.
+    fn drop_oldest(&self, retention: &Retention, newest: u64) {
+        let mut entries = self.entries(retention.states);
+        let rank = |state| retention.states.iter().position(|other| *other == state);
+        entries.sort_by_key(|entry| (entry.number != newest, rank(entry.state)));
         let mut bytes = 0;
-        for (newer, number) in self.numbers(EntryState::Done).into_iter().enumerate() {
-            let path = self.path(number, EntryState::Done);
+        for (kept, entry) in entries.into_iter().enumerate() {
+            let path = self.path(entry.number, entry.state);
             bytes += fs::metadata(&path).map_or(0, |metadata| metadata.len());
-            if newer >= MAX_OPERATIONS || (newer > 0 && bytes > MAX_BYTES) {
+            if kept >= retention.most || (kept > 0 && bytes > retention.most_bytes) {
                 _ = fs::remove_file(path);
             }
         }
@@ -173,21 +240,26 @@ impl Journal {
         }
     }
 
-    /// The operations in one state, the newest first.
-    fn numbers(&self, state: EntryState) -> Vec<u64> {
-        let ending = format!(".{}", state.ending());
-        let mut numbers = Vec::new();
-        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            let stem = name.to_str().and_then(|name| name.strip_suffix(&ending));
-            numbers.extend(stem.and_then(|stem| stem.parse::<u64>().ok()));
+    /// The entries in any of `states`, the newest first.
+    fn entries(&self, states: &[EntryState]) -> Vec<JournalEntry> {
+        let mut entries = Vec::new();
+        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if let Some((stem, ending)) = file.file_name().to_string_lossy().split_once('.')
+                && let Some(&state) = states.iter().find(|state| state.ending() == ending)
+                && let Ok(number) = stem.parse()
+            {
+                entries.push(JournalEntry { number, state });
+            }
         }
-        numbers.sort_unstable_by(|a, b| b.cmp(a));
-        numbers
+        entries.sort_unstable_by_key(|entry| Reverse(entry.number));
+        entries
     }
 
     fn open(&self, number: u64) -> io::Result<File> {
-        for state in EntryState::ALL {
+        for state in EntryState::FINISHED
+            .into_iter()
+            .chain(EntryState::UNFINISHED)
+        {
             match File::open(self.path(number, state)) {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
                 opened => return opened,

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::stored::{StepsLine, StoredFileSwap, StoredStages, StoredStep};
+use super::stored::{StepsLine, StoredFileSwap, StoredStages, StoredStep, StoredSwap};
 use crate::base::path::quote;
 use crate::change::write::operation::{Committing, OpenEnd};
 use crate::change::write::step::{BranchMove, HeadMove};
-use crate::git::{Oid, TreeEntry};
+use crate::git::Oid;
 
 #[derive(Deserialize)]
 pub(super) struct FieldsLine {
-    index: Vec<IndexField>,
+    index: Vec<StoredSwap>,
     intents: HashSet<String>,
     head: Option<Oid>,
     files: Vec<StoredFileSwap>,
@@ -26,13 +26,6 @@ pub(super) struct FieldsLine {
     sparse: HashSet<String>,
     merge: Vec<MergeField>,
     pack_length: usize,
-}
-
-#[derive(Deserialize)]
-struct IndexField {
-    path: String,
-    before: Option<TreeEntry>,
-    after: Option<TreeEntry>,
 }
 
 #[derive(Deserialize)]
@@ -94,6 +87,7 @@ impl From<FieldsLine> for StepsLine {
         }
         Self {
             steps,
+            clean_files: Vec::new(),
             staged_against: line.head,
             open_end,
             unpushed: None,

@@ -12,6 +12,8 @@ use crate::source::RawKind;
 #[derive(Serialize, Deserialize)]
 pub(super) struct StepsLine {
     pub steps: Vec<StoredStep>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clean_files: Vec<StoredSwap>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub staged_against: Option<Oid>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -35,6 +37,10 @@ pub(super) enum StoredStep {
     },
     Stages(StoredStages),
     File(StoredFileSwap),
+    EmptyFolder {
+        path: String,
+        is_added: bool,
+    },
     Branch(BranchMove),
     Head(HeadMove),
     /// The contents are quoted like paths, since a message need not be UTF-8.
@@ -46,6 +52,13 @@ pub(super) enum StoredStep {
     Stash(StashSwap),
     Upstream(UpstreamSwap),
     Checkpoint(CheckpointSwap),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredSwap {
+    pub path: String,
+    pub before: Option<TreeEntry>,
+    pub after: Option<TreeEntry>,
 }
 
 #[derive(Serialize, Deserialize)]

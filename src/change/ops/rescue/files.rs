@@ -1,0 +1,263 @@
+//! Finds the dirty and untracked files whose work a shell command destroyed.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use super::findings::{Finding, GoneWork};
+use super::places::Places;
+use super::work::{FileContent, Work};
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::conversation::ShellRun;
+use crate::git::{Indexed, TreeEntry};
+use crate::source::Root;
+use crate::source::contents::{ContentStore, OnDisk};
+use crate::source::snapshot::DirtyFile;
+
+/// The git commands that overwrite a file with a committed version.
+const DISCARDING_COMMANDS: [&str; 3] = ["checkout", "restore", "reset"];
+
+/// The files that may have lost work. It runs no git, so that an ordinary command costs nothing.
+pub(super) fn suspects<'a>(
+    root: &Root,
+    store: &ContentStore,
+    run: &'a ShellRun,
+) -> Result<Vec<&'a RelPath>> {
+    let may_discard = names_a_discarding_command(&run.command);
+    let newcomers = run.after.files.iter();
+    let newcomers = newcomers.filter(|(path, _)| !run.before.files.contains_key(path));
+    let moved: HashSet<_> = newcomers
+        .filter_map(|(_, file)| file.disk.digest())
+        .collect();
+    let mut suspects = Vec::new();
+    for (path, before) in &run.before.files {
+        let is_suspect = match run.after.files.get(path) {
+            _ if matches!(before.disk, OnDisk::NameOnly { .. }) => false,
+            Some(after) if after.disk == before.disk => false,
+            Some(after) => after.disk == OnDisk::Absent || staged(after).is_some() || may_discard,
+            // A file that was committed, or is now ignored, is no longer listed, and yet has not changed. Its staged
+            // version may still have been thrown away.
+            None if root.raw(path)? == store.read(&before.disk)? => {
+                staged(before).is_some() && run.before.head == run.after.head
+            }
+            None => true,
+        };
+        let was_moved = before
+            .disk
+            .digest()
+            .is_some_and(|digest| moved.contains(digest));
+        if is_suspect && (root.has(path) || !was_moved) {
+            suspects.push(path);
+        }
+    }
+    Ok(suspects)
+}
+
+/// The files that were recorded by name only, and that the command removed or put back to their committed state.
+pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
+    let (before, after) = (&run.before, &run.after);
+    let has_stashed = after
+        .stashes
+        .iter()
+        .any(|stash| !before.stashes.contains(stash));
+    if has_stashed || (after.is_stopped && !before.is_stopped) {
+        return Vec::new();
+    }
+    let mut unkept = Vec::new();
+    for (path, file) in &before.files {
+        let is_listed = |file: &DirtyFile| file.disk != OnDisk::Absent;
+        if !matches!(file.disk, OnDisk::NameOnly { .. })
+            || after.files.get(path).is_some_and(is_listed)
+        {
+            continue;
+        }
+        // A huge folder has no stamp. It is the output of a build or an install far more often than anyone's work.
+        let Some(then) = file.stamp else { continue };
+        let is_same = |now: &DirtyFile| now.disk == file.disk;
+        let is_untouched = root
+            .stamp(path)
+            .is_some_and(|now| now.modified == then.modified);
+        if !is_untouched && !after.files.values().any(is_same) {
+            unkept.push(path.clone());
+        }
+    }
+    unkept
+}
+
+/// Decides whether a suspect has lost work.
+pub(super) fn examine(
+    places: &mut Places,
+    run: &ShellRun,
+    path: &RelPath,
+) -> Result<Option<Finding<RelPath>>> {
+    let before = &run.before.files[path];
+    let loss = |gone: Vec<GoneWork>| {
+        let thing = path.clone();
+        Ok(Some(Finding { thing, gone }))
+    };
+    if let Indexed::Unmerged { .. } = before.index {
+        return match resolution_by_hand(places, run, path)? {
+            Some(gone) if gone.lines.is_empty() => loss(Vec::new()),
+            Some(gone) => loss(vec![gone]),
+            None => Ok(None),
+        };
+    }
+    let work = work_in(places, run, path)?;
+    let versions = places.versions(path)?;
+    let Some(missing) = work.missing_from(&versions) else {
+        // What a stopped merge had staged is no one's work, but giving the merge up can be undone.
+        let is_put_back = !run.after.files.contains_key(path);
+        return if run.before.is_stopped && gives_up_merge(run) && is_put_back {
+            loss(Vec::new())
+        } else {
+            Ok(None)
+        };
+    };
+    let was_discarded = missing.is_all && names_a_discarding_command(&run.command);
+    if !was_discarded && was_only_edited(places, run, path, &work)? {
+        return Ok(None);
+    }
+    if let Some(version) = &work.version {
+        let arrivals = places.arrivals_like(path, run.before.head.as_ref())?;
+        let is_gone = run
+            .after
+            .files
+            .get(path)
+            .is_none_or(|after| after.disk == OnDisk::Absent)
+            && versions.first().is_none_or(Option::is_none);
+        if is_gone && arrivals.iter().any(|arrival| arrival.is_like(version)) {
+            return Ok(None);
+        }
+        let has_twin = run
+            .after
+            .files
+            .values()
+            .any(|other| other.disk == before.disk);
+        let is_renamed = is_gone && arrivals.iter().any(|arrival| version.resembles(arrival));
+        if has_twin || is_renamed {
+            return loss(Vec::new());
+        }
+    }
+    let mut gone = GoneWork::new(path, work, missing);
+    // Steps record the bytes on disk, and behind a filter those have other lines.
+    if places.is_converted(path) {
+        gone.lines.clear();
+    }
+    loss(vec![gone])
+}
+
+/// The uncommitted work that a file had before the command.
+fn work_in(places: &mut Places, run: &ShellRun, path: &RelPath) -> Result<Work> {
+    let file = &run.before.files[path];
+    let head = places.stored(file.head.as_ref())?;
+    let on_disk = places.on_disk(path, &file.disk)?;
+    let index = match &file.index {
+        Indexed::Entry(entry) => places.stored(Some(entry))?,
+        _ => None,
+    };
+    // While git is stopped, what is staged is what it has merged.
+    if run.before.is_stopped {
+        return Ok(Work {
+            base: index,
+            version: on_disk,
+        });
+    }
+    let is_only_staged = are_alike(head.as_ref(), on_disk.as_ref()) && staged(file).is_some();
+    Ok(Work {
+        base: head,
+        version: if is_only_staged { index } else { on_disk },
+    })
+}
+
+/// Whether the command changed the file further, as a formatter does, rather than put it back. It may then have
+/// committed or stashed the result.
+fn was_only_edited(
+    places: &mut Places,
+    run: &ShellRun,
+    path: &RelPath,
+    work: &Work,
+) -> Result<bool> {
+    if let Some(after) = run.after.files.get(path)
+        && after.disk != OnDisk::Absent
+    {
+        // `git checkout -- FILE` puts it back to a staged version that stays as it is.
+        let has_same_index = after.index == run.before.files[path].index;
+        let index = places.stored(staged(after))?;
+        let on_disk = places.on_disk(path, &after.disk)?;
+        return Ok(!has_same_index || !are_alike(index.as_ref(), on_disk.as_ref()));
+    }
+    let earlier = [work.base.as_ref(), work.version.as_ref()];
+    let made = places.versions_made_now(path)?;
+    let has_new_lines = |made: &FileContent| !made.lines_not_in(&earlier).is_empty();
+    Ok(made.iter().flatten().any(has_new_lines))
+}
+
+/// The lines that somebody wrote into an unmerged file, if the command gave up the merge and they are nowhere.
+fn resolution_by_hand(
+    places: &mut Places,
+    run: &ShellRun,
+    path: &RelPath,
+) -> Result<Option<GoneWork>> {
+    let file = &run.before.files[path];
+    let (
+        Indexed::Unmerged {
+            base,
+            current,
+            incoming,
+        },
+        Some(version),
+    ) = (&file.index, places.on_disk(path, &file.disk)?)
+    else {
+        return Ok(None);
+    };
+    if run.after.files.contains_key(path) {
+        return Ok(None);
+    }
+    let mut known = places.versions(path)?;
+    for side in [base, current, incoming] {
+        known.push(places.stored(side.as_ref())?);
+    }
+    let known: Vec<_> = known.iter().map(Option::as_ref).collect();
+    let text: Vec<_> = version.bytes.lines().collect();
+    let is_marker = |line: &[u8]| {
+        let signs = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
+        signs.iter().any(|sign| line.starts_with_str(sign))
+    };
+    let mut lines = version.lines_not_in(&known);
+    lines.retain(|index| !is_marker(text[*index]));
+    if lines.is_empty() && !gives_up_merge(run) {
+        return Ok(None);
+    }
+    Ok(Some(GoneWork {
+        path: path.clone(),
+        bytes: version.bytes,
+        lines,
+        is_new_file: false,
+    }))
+}
+
+/// Whether a command that began at a conflict has ended it without a commit.
+fn gives_up_merge(run: &ShellRun) -> bool {
+    !run.after.is_stopped && run.before.head == run.after.head
+}
+
+/// The file's index entry, if that differs from HEAD's.
+fn staged(file: &DirtyFile) -> Option<&TreeEntry> {
+    match &file.index {
+        Indexed::Entry(entry) if file.head.as_ref() != Some(entry) => Some(entry),
+        _ => None,
+    }
+}
+
+fn are_alike(one: Option<&FileContent>, other: Option<&FileContent>) -> bool {
+    match (one, other) {
+        (Some(one), Some(other)) => one.is_like(other),
+        _ => one == other,
+    }
+}
+
+fn names_a_discarding_command(command: &str) -> bool {
+    let mut words = command.split_whitespace();
+    command.contains("git") && words.any(|word| DISCARDING_COMMANDS.contains(&word))
+}

@@ -1,0 +1,129 @@
+//! What the agent is told of a loss: only work that its conversation did not write, and that is now nowhere.
+
+use super::findings::{Finding, Findings, GoneWork};
+use crate::base::conversation::ConversationId;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::base::wording::{clip, some_of};
+use crate::conversation::{Author, Authorship, ShellRun};
+use crate::git::short_name;
+use crate::source::Workspace;
+
+const MESSAGE_CHARS: usize = 60;
+
+#[derive(Default)]
+pub(super) struct Notice {
+    /// A sentence for each kind of thing that an undo brings back.
+    sentences: Vec<String>,
+    /// A sentence on the files that nothing brings back.
+    unkept: Option<String>,
+}
+
+impl Notice {
+    pub fn of(workspace: &Workspace, run: &ShellRun, findings: &Findings) -> Result<Self> {
+        let mut notice = Self::default();
+        let has_gone_work = findings.files.iter().any(|found| !found.gone.is_empty())
+            || findings.stashes.iter().any(|found| !found.gone.is_empty())
+            || findings.tips.iter().any(|found| !found.gone.is_empty());
+        if !has_gone_work && findings.unkept.is_empty() {
+            return Ok(notice);
+        }
+        let mut judge = Judge {
+            // If the steps cannot be read, no work is known to be the conversation's own.
+            authorship: Authorship::read(workspace).ok(),
+            conversation: &run.conversation,
+        };
+        let files = judge.foreign(&findings.files);
+        notice.add(
+            "removed uncommitted work",
+            files.iter().map(|path| path.to_string()),
+        );
+        let stashes = judge.foreign(&findings.stashes);
+        let messages = stashes
+            .iter()
+            .map(|stash| format!("{:?}", clip(&stash.message, MESSAGE_CHARS)));
+        notice.add("dropped stashed work", messages);
+        let tips = judge.foreign(&findings.tips);
+        let names = tips
+            .iter()
+            .map(|tip| format!("{} was at {}", short_name(&tip.name), tip.commit.short()));
+        notice.add("dropped committed work", names);
+
+        let mut unkept: Vec<_> = findings.unkept.iter().collect();
+        unkept.retain(|path| !judge.has_changed_alone(path));
+        if !unkept.is_empty() {
+            notice.unkept = Some(format!(
+                "It destroyed files that are denied, very large or repositories, of which morsel keeps no copy: {}. Tell the user.",
+                some_of(unkept.iter())
+            ));
+        }
+        Ok(notice)
+    }
+
+    fn add(&mut self, deed: &str, names: impl ExactSizeIterator<Item = String>) {
+        if names.len() > 0 {
+            let names = some_of(names);
+            let sentence = format!("That {deed} which this conversation did not write: {names}.");
+            self.sentences.push(sentence);
+        }
+    }
+
+    /// Whether the agent is told of the operation.
+    pub fn offers_undo(&self) -> bool {
+        !self.sentences.is_empty()
+    }
+
+    /// `operation` is the number that the loss has in the journal.
+    pub fn text(mut self, operation: Option<u64>) -> Option<String> {
+        if self.offers_undo()
+            && let Some(number) = operation
+        {
+            let offer = format!("If that was not intended, `morsel undo {number}` brings it back.");
+            self.sentences.push(offer);
+        }
+        self.sentences.extend(self.unkept);
+        Some(self.sentences.join(" ")).filter(|text| !text.is_empty())
+    }
+}
+
+/// Decides whether work is a conversation's own.
+struct Judge<'a> {
+    authorship: Option<Authorship>,
+    conversation: &'a ConversationId,
+}
+
+impl Judge<'_> {
+    /// The things that had work of another hand's which is now nowhere.
+    fn foreign<'f, T>(&mut self, findings: &'f [Finding<T>]) -> Vec<&'f T> {
+        let mut foreign = Vec::new();
+        for finding in findings {
+            if !finding.gone.iter().all(|work| self.is_own(work)) {
+                foreign.push(&finding.thing);
+            }
+        }
+        foreign
+    }
+
+    fn is_own(&mut self, work: &GoneWork) -> bool {
+        let Some(authorship) = &mut self.authorship else {
+            return false;
+        };
+        if work.lines.is_empty() {
+            return authorship.changed_only_by(&work.path, self.conversation);
+        }
+        let Ok(authors) = authorship.of_lines(&work.path, &work.bytes) else {
+            return false;
+        };
+        // A new file that appeared during the conversation's own long command is most likely that command's output.
+        let is_own = |author: &Author| {
+            author.is(self.conversation) || (work.is_new_file && author.may_be(self.conversation))
+        };
+        let mut lines = work.lines.iter();
+        lines.all(|index| authors.get(*index).is_some_and(is_own))
+    }
+
+    fn has_changed_alone(&mut self, path: &RelPath) -> bool {
+        let authorship = self.authorship.as_mut();
+        authorship.is_some_and(|authorship| authorship.changed_only_by(path, self.conversation))
+    }
+}
