@@ -192,6 +192,13 @@ impl Repo {
         Ok(files.into_iter().map(|file| file.path).collect())
     }
 
+    /// Whether HEAD has a file that the index lacks. False before the first commit.
+    pub fn has_staged_deletion(&self) -> Result<bool> {
+        let git = self.git(["diff-index", "--cached", "--quiet", "--diff-filter=D"]);
+        let answer = git.args(["--ita-invisible-in-index", "HEAD", "--"]).finish()?;
+        Ok(answer.code == Some(1))
+    }
+
     /// The changed files among `paths` of which a side's blob is not in the repository. It fetches nothing.
     pub fn with_missing_blobs(
         &self,

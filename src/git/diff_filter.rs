@@ -41,6 +41,10 @@ impl DiffFilter {
         Ok(filter)
     }
 
+    pub fn has_globs(&self) -> bool {
+        !self.picked.is_empty() || !self.excluded.is_empty()
+    }
+
     /// Whether a call with no paths means less than the whole root.
     pub(super) fn picks_files(&self) -> bool {
         !self.picked.is_empty()

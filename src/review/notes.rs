@@ -49,6 +49,9 @@ pub(crate) fn why_empty(
             ));
         }
     }
+    if repo.diff_filter.has_globs() {
+        return Ok("No changes in the files that the patterns pick.".into());
+    }
     if matches!(comparison, Comparison::Unstaged) {
         let entries = repo.index_entries(paths)?;
         let held = entries

@@ -58,6 +58,12 @@ impl<'a> DiffScan<'a> {
         unified: Option<usize>,
     ) -> Result<Self> {
         let reader = DiffReader::new(repo.default_diff(comparison, paths, unified)?);
+        // Every unstaged diff needs these, and git works on the diff meanwhile.
+        let mut renamed_from_hidden = None;
+        if *comparison == Comparison::Unstaged {
+            let root = workspace.root();
+            renamed_from_hidden = Some(root.renamed_from_hidden(repo, comparison, paths)?);
+        }
         Ok(Self {
             reader,
             repo,
@@ -73,7 +79,7 @@ impl<'a> DiffScan<'a> {
             charsets: [None; 2],
             comparison: comparison.clone(),
             paths: paths.to_vec(),
-            renamed_from_hidden: None,
+            renamed_from_hidden,
         })
     }
 

@@ -19,6 +19,8 @@ impl Root {
         paths: &[RelPath],
     ) -> Result<HashSet<RelPath>> {
         let comparison = match comparison {
+            // As a rule there is none, which one process can tell.
+            Comparison::Unstaged if !repo.has_staged_deletion()? => return Ok(HashSet::new()),
             Comparison::Unstaged => &repo.compare_status(Status::Staged)?,
             other => other,
         };

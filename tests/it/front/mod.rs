@@ -5,6 +5,7 @@ mod command_line;
 mod git_words;
 mod habits;
 mod harmless_reads;
+mod hints;
 mod http;
 mod impostors;
 mod install;

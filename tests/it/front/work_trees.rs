@@ -336,6 +336,15 @@ fn a_path_in_another_repository_is_never_said_to_have_no_changes() {
 }
 
 #[test]
+fn on_the_command_line_a_path_into_a_neighbouring_work_tree_names_it() {
+    let repo = project();
+    add_work_tree(&repo, "../outer");
+    repo.write("a.py", "a = 'user'\n");
+    repo.run(&["commit", "../outer/a.py", "-m", "there"]);
+    assert_eq!([subjects(&repo, "outer"), subjects(&repo, "main")], ["there\nbase\n", "base\n"]);
+}
+
+#[test]
 fn a_folder_that_is_no_work_tree_is_refused() {
     let mut repo = project();
     repo.options.linked_work_trees = true;

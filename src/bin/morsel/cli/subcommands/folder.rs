@@ -88,7 +88,7 @@ impl Folder {
     /// From outside the root, as with git, a path that does not lead into the root starts from it.
     fn rooted(&self, path: &Path) -> PathBuf {
         if let Some(prefix) = self.prefix() {
-            return prefix.join(path);
+            return self.in_other_work_tree(path).unwrap_or_else(|| prefix.join(path));
         }
         let joined = self.current.join(path);
         let real = joined
@@ -99,6 +99,18 @@ impl Folder {
         } else {
             path.to_owned()
         }
+    }
+
+    /// `path` made absolute, if it leads by `..` out of the root and into a work tree. That names the work tree.
+    fn in_other_work_tree(&self, path: &Path) -> Option<PathBuf> {
+        if !path.starts_with("..") {
+            return None;
+        }
+        let joined = self.current.join(path);
+        let mut existing = joined.ancestors().filter_map(|folder| folder.canonicalize().ok());
+        let real = existing.next()?;
+        let is_in_work_tree = Toolbox::find_root(&real).join(".git").exists();
+        (is_in_work_tree && !real.starts_with(&self.root)).then_some(joined)
     }
 
     /// The word that `argument` turns into this argument. It is on one line.
@@ -113,7 +125,7 @@ impl Folder {
     }
 
     fn relative(&self, argument: &str) -> Option<String> {
-        let path = Path::new(argument);
+        let path = Path::new(if argument == "." { "" } else { argument });
         let word = match self.prefix() {
             _ if path.is_absolute() => path.to_owned(),
             None => self.root.join(path),

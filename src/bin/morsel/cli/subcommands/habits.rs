@@ -262,6 +262,9 @@ fn for_flag(subcommand: Option<&str>, flag: &str) -> Option<Tip> {
             "`--root DIR` names another folder, and after the subcommand `--work-tree DIR` another work tree",
         ));
     }
+    if flag == "--work-tree" && subcommand.is_none() {
+        return Some(Tip::sure("`--work-tree DIR` goes after the subcommand"));
+    }
     if !flag.starts_with('-') {
         return None;
     }
