@@ -195,7 +195,9 @@ impl Repo {
     /// Whether HEAD has a file that the index lacks. False before the first commit.
     pub fn has_staged_deletion(&self) -> Result<bool> {
         let git = self.git(["diff-index", "--cached", "--quiet", "--diff-filter=D"]);
-        let answer = git.args(["--ita-invisible-in-index", "HEAD", "--"]).finish()?;
+        let answer = git
+            .args(["--ita-invisible-in-index", "HEAD", "--"])
+            .finish()?;
         Ok(answer.code == Some(1))
     }
 

@@ -114,7 +114,8 @@ impl<'a> Source<'a> {
             } => Err(is_folder_error(path)),
             TreeEntry { oid, .. } => {
                 let message = format!("{path} is a submodule, at commit {}.", oid.short());
-                Err(ErrorKind::Unsupported.error(message, "Read its files without `revision`."))
+                Err(ErrorKind::Unsupported
+                    .error(message, message!("Read its files without `revision`.")))
             }
         }
     }

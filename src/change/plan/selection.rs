@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::{Message, argument, message};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, put};
 use crate::change::list::file::{Age, FileChange, FilePatches};
@@ -336,10 +337,13 @@ pub(crate) fn stale<'a>(
         room -= shown;
     }
     let how = match sides {
-        Sides::Staged => ", with status staged,",
-        Sides::Commits => ", with `revision`,",
-        Sides::Unstaged | Sides::Either => "",
+        Sides::Staged => message!(", with {},", argument("status").set_to("staged")),
+        Sides::Commits => message!(", with `revision`,"),
+        Sides::Unstaged | Sides::Either => Message::default(),
     };
-    let hint = format!("Nothing was changed. Run git_list_patches again{how} for the present IDs.");
+    let hint = message!(
+        "Nothing was changed. Run <git_list_patches> again{} for the present IDs.",
+        how
+    );
     ErrorKind::Stale.error(message.trim_end(), hint)
 }

@@ -170,7 +170,7 @@ fn a_word_that_is_not_honoured_is_refused() {
         "discard src '*.md'",
         "log -- ':!docs'",
         "status '*.ts'",
-        "grep line . ':!src'",
+        "grep line . ':!*.md'",
         "diff -- ':(icase)SRC'",
         "diff HEAD HEAD~ HEAD~2",
         "log --grep '^fix'",
@@ -185,8 +185,8 @@ fn a_word_that_is_not_honoured_is_refused() {
       error: :!docs is a pattern, and here paths are literal. Name the files; `diff` and `show` take such patterns, and `grep`, `ls` and `outline` take -g. For a file of just that name, write :(literal):!docs
     status '*.ts'
       error: *.ts is a pattern, and here paths are literal. Name the files; `diff` and `show` take such patterns, and `grep`, `ls` and `outline` take -g. For a file of just that name, write :(literal)*.ts
-    grep line . ':!src'
-      error: :!src is a pattern, and here paths are literal. Name the files; `diff` and `show` take such patterns, and `grep`, `ls` and `outline` take -g. For a file of just that name, write :(literal):!src
+    grep line . ':!*.md'
+      error: :!*.md is a pattern, and here paths are literal. Name the files; `diff` and `show` take such patterns, and `grep`, `ls` and `outline` take -g. For a file of just that name, write :(literal):!*.md
     diff -- ':(icase)SRC'
       error: morsel lacks git's :(icase); use git
     diff HEAD HEAD~ HEAD~2

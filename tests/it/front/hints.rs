@@ -21,7 +21,8 @@ impl Checker {
         let tokens = r##"(?s)//[^\n]*|'(?:\\.|[^\\'])'|(?<use>message!\(\s*|debug!\(\s*|description:\s*|"hint" = )?(?<text>r#".*?"#|r"[^"]*"|"(?:\\.|[^"\\])*")"##;
         let mut checker = Self {
             tokens: Regex::new(tokens).unwrap(),
-            names: Regex::new(r"<(?<tool>[a-z]+_[a-z_]+)>|`(?<argument>\w+)`|\{\w*\}|(?<word>\w+)").unwrap(),
+            names: Regex::new(r"<(?<tool>[a-z]+_[a-z_]+)>|`(?<argument>\w+)`|\{\w*\}|(?<word>\w+)")
+                .unwrap(),
             tools: BTreeSet::new(),
             arguments: BTreeSet::new(),
         };
@@ -29,7 +30,9 @@ impl Checker {
             checker.tools.insert(spec.name());
             checker.tools.extend(spec.aliases());
             let properties = spec.documented_schema()["properties"].as_object().unwrap();
-            checker.arguments.extend(properties.keys().map(String::as_str));
+            checker
+                .arguments
+                .extend(properties.keys().map(String::as_str));
         }
         checker
     }
@@ -74,7 +77,10 @@ fn library_sources(folder: &Path, found: &mut Vec<PathBuf>) {
 #[test]
 fn no_plain_string_names_a_tool_or_an_argument() {
     let mut files = Vec::new();
-    library_sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut files);
+    library_sources(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
+        &mut files,
+    );
     let checker = Checker::new();
     let mut faults = String::new();
     for path in files {
@@ -82,7 +88,10 @@ fn no_plain_string_names_a_tool_or_an_argument() {
             faults += &format!("{}: {text}\n", path.display());
         }
     }
-    assert!(faults.is_empty(), "Write these with `message!` (src/base/message.rs):\n{faults}");
+    assert!(
+        faults.is_empty(),
+        "Write these with `message!` (src/base/message.rs):\n{faults}"
+    );
 }
 
 #[test]
@@ -92,6 +101,14 @@ fn the_check_tells_right_from_wrong() {
         f('"', "Give `paths`.", "Use git_log.", "Run `git log`.");
         f(message!("<git_log> takes `paths`."), message!("Use git_log."), message!("Use <git_lag>."));
     "#;
-    let wrong = ["Give `paths`.", "Use git_log.", "Use git_log.", "Use <git_lag>."];
-    assert_eq!(Checker::new().faults(source), wrong.map(|text| format!("{text:?}")));
+    let wrong = [
+        "Give `paths`.",
+        "Use git_log.",
+        "Use git_log.",
+        "Use <git_lag>.",
+    ];
+    assert_eq!(
+        Checker::new().faults(source),
+        wrong.map(|text| format!("{text:?}"))
+    );
 }

@@ -341,7 +341,10 @@ fn on_the_command_line_a_path_into_a_neighbouring_work_tree_names_it() {
     add_work_tree(&repo, "../outer");
     repo.write("a.py", "a = 'user'\n");
     repo.run(&["commit", "../outer/a.py", "-m", "there"]);
-    assert_eq!([subjects(&repo, "outer"), subjects(&repo, "main")], ["there\nbase\n", "base\n"]);
+    assert_eq!(
+        [subjects(&repo, "outer"), subjects(&repo, "main")],
+        ["there\nbase\n", "base\n"]
+    );
 }
 
 #[test]

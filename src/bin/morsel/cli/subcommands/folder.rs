@@ -88,7 +88,9 @@ impl Folder {
     /// From outside the root, as with git, a path that does not lead into the root starts from it.
     fn rooted(&self, path: &Path) -> PathBuf {
         if let Some(prefix) = self.prefix() {
-            return self.in_other_work_tree(path).unwrap_or_else(|| prefix.join(path));
+            return self
+                .in_other_work_tree(path)
+                .unwrap_or_else(|| prefix.join(path));
         }
         let joined = self.current.join(path);
         let real = joined
@@ -107,7 +109,9 @@ impl Folder {
             return None;
         }
         let joined = self.current.join(path);
-        let mut existing = joined.ancestors().filter_map(|folder| folder.canonicalize().ok());
+        let mut existing = joined
+            .ancestors()
+            .filter_map(|folder| folder.canonicalize().ok());
         let real = existing.next()?;
         let is_in_work_tree = Toolbox::find_root(&real).join(".git").exists();
         (is_in_work_tree && !real.starts_with(&self.root)).then_some(joined)

@@ -247,9 +247,6 @@ fn take_words(
     let has_words = !request.words.is_empty();
     match subcommand.words {
         Words::Only(name) if has_words => request.take_word(name)?,
-        Words::PatternAndPaths if !request.arguments.contains_key("pattern") && has_words => {
-            request.take_word("pattern")?;
-        }
         Words::Selection => request.take_ids()?,
         _ => {}
     }

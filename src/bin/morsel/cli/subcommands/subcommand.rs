@@ -37,7 +37,7 @@ pub enum Words {
 
     /// Files or folders; by default the current folder.
     Folder,
-    /// A pattern, then paths; by default the current folder.
+    /// A pattern, which `prepare` takes, then paths; by default the current folder.
     PatternAndPaths,
     /// Revisions, which `prepare` takes, and paths.
     RevisionAndPaths,

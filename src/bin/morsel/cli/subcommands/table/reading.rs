@@ -1,9 +1,9 @@
 //! The subcommands of the toolset `read`.
 
-use clap::builder::{OsStringValueParser, TypedValueParser};
-use clap::{Arg, Command};
-use clap::{ArgAction, ArgMatches};
 use std::path::{Path, PathBuf};
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::cli::subcommands::flags::{WORDS, switch};
 use crate::cli::subcommands::request::{Request, text};
@@ -231,59 +231,57 @@ fn all_of(matches: &ArgMatches, flag: &str) -> Vec<String> {
 }
 
 fn take_search(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
-    let (patterns, arguments) = (all_of(matches, "pattern"), &mut request.arguments);
-    if patterns.len() > 1 {
-        let is_literal = arguments.remove("literal").is_some();
-        let grouped = patterns.iter().map(|pattern| {
-            if is_literal {
-                regex::escape(pattern)
-            } else {
-                format!("(?:{pattern})")
-            }
-        });
-        arguments.insert(
-            "pattern".into(),
-            grouped.collect::<Vec<_>>().join("|").into(),
-        );
+    let mut patterns = all_of(matches, "pattern");
+    if patterns.is_empty() && !request.words.is_empty() {
+        patterns.push(text(request.words.remove(0))?.to_owned());
     }
-    let first_word = request
-        .words
-        .first()
-        .filter(|_| patterns.is_empty())
-        .map(|word| word.to_string_lossy().into_owned());
-    let has_capital = patterns
-        .iter()
-        .chain(&first_word)
-        .any(|pattern| pattern.contains(char::is_uppercase));
-    for (name, is_set) in [
-        (
-            "ignore_case",
-            matches.get_flag("smart-case") && !has_capital,
-        ),
-        ("files_only", matches.get_flag(FILES_WITH_MATCHES.flag)),
-    ] {
-        arguments.extend(is_set.then(|| (name.to_owned(), true.into())));
+    take_patterns(request, &patterns);
+    let has_capital = patterns.concat().contains(char::is_uppercase);
+    if matches.get_flag("smart-case") && !has_capital {
+        request.arguments.insert("ignore_case".into(), true.into());
     }
-    // An empty pattern matches every line. To a tool, an empty argument is an absent one.
-    if patterns == [""] || first_word.as_deref() == Some("") {
-        arguments.remove("literal");
-        arguments.remove("word");
-        if first_word.is_some() {
-            request.words[0] = Path::new("^");
+    if matches.get_flag(FILES_WITH_MATCHES.flag) {
+        request.arguments.insert("files_only".into(), true.into());
+    }
+    // As for `git grep`, a path with a star is a glob. One with git's magic, such as `:!*.md`, is not just that.
+    let mut globs = Vec::new();
+    for word in std::mem::take(&mut request.words) {
+        let name = word.to_string_lossy();
+        if name.contains('*') && !name.starts_with(':') && !request.folder.has(word) {
+            globs.push(name.into_owned());
         } else {
-            arguments.insert("pattern".into(), "^".into());
+            request.words.push(word);
         }
     }
-    // As for `git grep`, a path with a star is a glob.
-    let is_glob =
-        |word: &mut &Path| word.to_string_lossy().contains('*') && !request.folder.has(word);
-    let first_path = usize::from(patterns.is_empty()).min(request.words.len());
-    let globs = request
-        .words
-        .extract_if(first_path.., is_glob)
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
     take_globs(request, matches, globs, true)
+}
+
+/// Makes the one `pattern` that matches where any of `patterns` does.
+fn take_patterns(request: &mut Request, patterns: &[String]) {
+    let arguments = &mut request.arguments;
+    let pattern = match patterns {
+        [] => return,
+        // An empty pattern matches every line. To a tool, an empty argument is an absent one.
+        [only] if only.is_empty() => {
+            arguments.remove("literal");
+            arguments.remove("word");
+            "^".to_owned()
+        }
+        [only] => only.clone(),
+        several => {
+            let is_literal = arguments.remove("literal").is_some();
+            let mut choices = Vec::new();
+            for pattern in several {
+                if is_literal {
+                    choices.push(regex::escape(pattern));
+                } else {
+                    choices.push(format!("(?:{pattern})"));
+                }
+            }
+            choices.join("|")
+        }
+    };
+    arguments.insert("pattern".into(), pattern.into());
 }
 
 /// Makes one `glob` of several, and of types. As in ripgrep, a glob that picks files overrules a type.
@@ -326,17 +324,17 @@ fn take_globs(
     if !picked.is_empty() {
         arguments.insert("glob".into(), either(&picked).into());
     }
-    match (&excluded[..], takes_exclude) {
-        ([], _) => {}
-        (_, true) => _ = arguments.insert("exclude".into(), excluded.into()),
-        (_, false) if picked.is_empty() => {
-            _ = arguments.insert("glob".into(), format!("!{}", either(&excluded)).into())
-        }
-        (_, false) => {
-            return Err(Failure::usage(
-                "give globs that pick files, or globs with ! that leave them out",
-            ));
-        }
+    if excluded.is_empty() {
+        return Ok(());
+    }
+    if takes_exclude {
+        arguments.insert("exclude".into(), excluded.into());
+    } else if picked.is_empty() {
+        arguments.insert("glob".into(), format!("!{}", either(&excluded)).into());
+    } else {
+        return Err(Failure::usage(
+            "give globs that pick files, or globs with ! that leave them out",
+        ));
     }
     Ok(())
 }
@@ -345,12 +343,10 @@ fn globs_of_types(names: &[String]) -> Result<Vec<String>, Failure> {
     if names.is_empty() {
         return Ok(Vec::new());
     }
-    let (known, mut globs) = (
-        ignore::types::TypesBuilder::new()
-            .add_defaults()
-            .definitions(),
-        Vec::new(),
-    );
+    let known = ignore::types::TypesBuilder::new()
+        .add_defaults()
+        .definitions();
+    let mut globs = Vec::new();
     for name in names {
         let found = known.iter().find(|known| known.name() == name);
         let found = found.ok_or_else(|| {
