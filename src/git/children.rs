@@ -1,6 +1,7 @@
-//! Finds the hooks and filters that a git process left running when it was ended, and sees them out.
+//! Finds the hooks and filters that a git process left running when it was ended, and waits for them or ends them.
 //!
-//! They are known by a variable that they inherit. They cannot always have a process group of their own.
+//! They are found by an environment variable that they inherit. A process group would not do: at a terminal they must stay
+//! in ours, so that signing can ask for a passphrase.
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -29,22 +30,27 @@ pub(super) fn new_mark() -> String {
     )
 }
 
-/// Returns once no process has `mark`. Those that outlast `grace` are told to stop, and then it gives true.
+/// Returns once no process has `mark`. Those that outlast `grace` are ended. Returns whether any had to be.
 pub(super) fn see_out(mark: &str, grace: Duration) -> bool {
     if have_ended(mark, None, grace) {
         return false;
     }
     // pre-commit, lint-staged and lefthook put the edits back on an interrupt, and on no other signal.
     let signals = [Signal::Interrupt, Signal::Term, Signal::Kill];
-    let gentlest = usize::from(grace.is_zero());
-    _ = signals[gentlest..]
-        .iter()
-        .any(|signal| have_ended(mark, Some(*signal), SIGNAL_GRACE));
+    // What gets no grace has set nothing aside.
+    let first = if grace.is_zero() { 1 } else { 0 };
+    for signal in &signals[first..] {
+        if have_ended(mark, Some(*signal), SIGNAL_GRACE) {
+            break;
+        }
+    }
     true
 }
 
+/// Sends `signal`, if any, to the processes that have `mark`, and waits up to `patience` for them all to end.
 fn have_ended(mark: &str, mut signal: Option<Signal>, patience: Duration) -> bool {
-    let (variable, start) = (OsString::from(format!("{VARIABLE}={mark}")), Instant::now());
+    let variable = OsString::from(format!("{VARIABLE}={mark}"));
+    let start = Instant::now();
     let details = ProcessRefreshKind::nothing()
         .without_tasks()
         .with_environ(UpdateKind::Always);
@@ -66,9 +72,9 @@ fn have_ended(mark: &str, mut signal: Option<Signal>, patience: Duration) -> boo
             continue;
         }
         if let Some(signal) = signal.take() {
-            marked
-                .iter()
-                .for_each(|process| _ = process.kill_with(signal));
+            for process in marked {
+                _ = process.kill_with(signal);
+            }
         }
         if start.elapsed() >= patience {
             return false;

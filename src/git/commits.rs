@@ -149,20 +149,6 @@ impl Repo {
         Ok(files.into_iter().map(change).collect())
     }
 
-    /// Whether any hook that can refuse a commit is set up, as a file or in the configuration.
-    pub(super) fn has_commit_hook(&self) -> Result<bool> {
-        let folder = self.git(["rev-parse", "--git-path", "hooks"]).output()?;
-        let folder = self.top().join(os_string(folder.trim_end()));
-        let is_file = ["pre-commit", "prepare-commit-msg", "commit-msg"]
-            .iter()
-            .any(|name| folder.join(name).exists());
-        Ok(is_file
-            || self
-                .git(["config", "--get-regexp", r"^hook\..*\.event$"])
-                .finish()?
-                .succeeded())
-    }
-
     /// `Name <email> seconds zone` for a new commit. `role` is `AUTHOR` or `COMMITTER`.
     pub fn identity(&self, role: &str) -> Result<Vec<u8>> {
         let line = self.git(["var", &format!("GIT_{role}_IDENT")]).output()?;
@@ -293,8 +279,7 @@ impl ScratchIndex<'_> {
                 message!("Give a `message`."),
             ));
         }
-        // Git's own failures exit with 128, but for a few.
-        Err(answer.refusal(answer.code == Some(1) && self.writer.has_commit_hook()?))
+        Err(answer.refusal())
     }
 
     /// The message that git prepared, less its list of conflicts, where git would take the subject for a comment.

@@ -80,22 +80,23 @@ impl Finished {
         Some(format!("{}.lock", before.rsplit_once(" '")?.1))
     }
 
-    /// The error of a command that runs hooks. `by_hook` says that only a hook can have made it fail.
-    pub fn refusal(&self, by_hook: bool) -> Error {
-        let hook = match &self.failed_hook {
-            Some(name) => format!("The {name} hook"),
-            None if by_hook || self.stderr.contains("aborted by hook") => "A git hook".to_owned(),
-            None => {
-                return match self.held_lock() {
-                    Some(lock) => locked("the branch", &lock),
-                    None => self.failure(),
-                };
-            }
-        };
+    /// The error of a command that runs hooks, or takes a lock of git's.
+    pub fn refusal(&self) -> Error {
+        if let Some(hook) = &self.failed_hook {
+            return self.refusal_by(hook);
+        }
+        match self.held_lock() {
+            Some(lock) => locked("the branch", &lock),
+            None => self.failure(),
+        }
+    }
+
+    /// The error of a command that `hook` is known to have made fail.
+    pub fn refusal_by(&self, hook: &str) -> Error {
         let message = if self.stderr.is_empty() {
-            format!("{hook} refused. It printed nothing.")
+            format!("The {hook} hook refused. It printed nothing.")
         } else {
-            format!("{hook} refused.\n{}", self.stderr)
+            format!("The {hook} hook refused.\n{}", self.stderr)
         };
         ErrorKind::HookFailed.error(message, "Mend what it names, then call again.")
     }
@@ -156,7 +157,9 @@ pub(crate) fn locked(what: &str, lock: &str) -> Error {
 
 /// What a process printed, up to [`END_OF_MESSAGES`]. Of a flood, both ends are kept: the cause tends to come last.
 pub(super) fn read_messages(mut source: impl Read) -> String {
-    let (mut kept, mut cut, mut block) = (Vec::new(), 0, [0; 16 << 10]);
+    let mut kept = Vec::new();
+    let mut cut = 0;
+    let mut block = [0; 16 << 10];
     while let Ok(count @ 1..) = source.read(&mut block) {
         let unsearched = kept.len().saturating_sub(END_OF_MESSAGES.len());
         kept.extend_from_slice(&block[..count]);

@@ -31,7 +31,7 @@ impl Writer {
         let answer = self.run(git.args(arguments).env("GIT_EDITOR", ":"))?;
         self.control().check()?;
         if !answer.succeeded() {
-            return Err(answer.refusal(true));
+            return Err(answer.refusal_by(name));
         }
         Ok(())
     }

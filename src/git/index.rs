@@ -52,14 +52,12 @@ impl Repo {
         }
     }
 
-    /// The names, each ended by a NUL, of the untracked files at and below at least `paths`. A write will need the index's entries
-    /// there too, and gets both from one process.
+    /// The names, each ended by a NUL, of the untracked files at and below at least `paths`.
+    ///
+    /// A write will need the index's entries there too. With `for_a_write`, the same process reads and remembers them.
     pub fn untracked_names(&self, paths: &[RelPath], for_a_write: bool) -> Result<Vec<u8>> {
-        let (git, stamp) = (
-            self.git(["ls-files", "-z", "--others", "--exclude-standard"]),
-            self.index_stamp(),
-        );
-        let Some(stamp) = stamp.filter(|_| for_a_write) else {
+        let git = self.git(["ls-files", "-z", "--others", "--exclude-standard"]);
+        let (true, Some(stamp)) = (for_a_write, self.index_stamp()) else {
             return git.args(self.few_pathspecs(paths)).output();
         };
         let rows = git
@@ -79,9 +77,10 @@ impl Repo {
         Ok(names)
     }
 
-    /// The checksum that ends the index, unless git is set to write none.
+    /// The checksum that ends the index, which tells whether it has changed. `None` if git is set to write none.
     fn index_stamp(&self) -> Option<[u8; 20]> {
-        let (mut file, mut end) = (File::open(self.index_path()).ok()?, [0; 20]);
+        let mut file = File::open(self.index_path()).ok()?;
+        let mut end = [0; 20];
         file.seek(SeekFrom::End(-20))
             .and_then(|_| file.read_exact(&mut end))
             .ok()?;
@@ -132,9 +131,13 @@ impl Repo {
 
     /// The files at and below `path` that the index lacks, the ignored ones too.
     pub fn all_untracked(&self, path: &RelPath) -> Result<Vec<RelPath>> {
+        self.all_untracked_in(std::slice::from_ref(path))
+    }
+
+    pub(super) fn all_untracked_in(&self, paths: &[RelPath]) -> Result<Vec<RelPath>> {
         let names = self
             .git(["ls-files", "-z", "--others"])
-            .args(self.pathspecs(std::slice::from_ref(path)))
+            .args(self.pathspecs(paths))
             .output()?;
         Ok(names
             .split_str("\0")
@@ -179,37 +182,33 @@ impl Repo {
 impl Writer {
     /// One `git apply`, which checks every old ID under git's own lock. The new objects must be stored.
     pub fn swap(&self, swaps: &[Swap]) -> Result<LockOutcome> {
-        let mut patch = String::new();
-        let same_type = |old: &TreeEntry, new: &TreeEntry| {
-            old.mode == new.mode || (old.mode.is_regular() && new.mode.is_regular())
-        };
         // Removals go first, since a file may take the place of a folder.
-        for additions in [false, true] {
-            for swap in swaps {
-                match (swap.before.as_ref(), swap.after.as_ref()) {
-                    (Some(old), Some(new)) if same_type(old, new) => {
-                        patch.extend(
-                            additions.then(|| self.blob_patch(&swap.path, Some(old), Some(new))),
-                        );
-                    }
-                    (_, Some(new)) if additions => {
-                        patch += &self.blob_patch(&swap.path, None, Some(new))
-                    }
-                    (Some(old), _) if !additions => {
-                        patch += &self.blob_patch(&swap.path, Some(old), None)
-                    }
-                    _ => {}
-                }
+        let mut removals = String::new();
+        let mut others = String::new();
+        for Swap {
+            path,
+            before,
+            after,
+        } in swaps
+        {
+            let (before, after) = (before.as_ref(), after.as_ref());
+            if let (Some(old), Some(new)) = (before, after)
+                && (old.mode == new.mode || (old.mode.is_regular() && new.mode.is_regular()))
+            {
+                others += &self.blob_patch(path, before, after);
+                continue;
+            }
+            // A patch cannot change a file into a symlink or a submodule, so that takes two.
+            if before.is_some() {
+                removals += &self.blob_patch(path, before, None);
+            }
+            if after.is_some() {
+                others += &self.blob_patch(path, None, after);
             }
         }
-        let apply = self.git([
-            "-c",
-            "apply.ignoreWhitespace=no",
-            "apply",
-            "--cached",
-            "--whitespace=nowarn",
-        ]);
-        self.run(apply.input(patch).sheltered())?.lock_outcome()
+        let apply = self.git(["-c", "apply.ignoreWhitespace=no", "apply", "--cached"]);
+        let apply = apply.arg("--whitespace=nowarn").input(removals + &others);
+        self.run(apply.sheltered())?.lock_outcome()
     }
 
     /// A patch that names two blobs and has no content, so that nothing can be misplaced.
@@ -219,37 +218,42 @@ impl Writer {
         old: Option<&TreeEntry>,
         new: Option<&TreeEntry>,
     ) -> String {
-        let [a, b] = [b"a/", b"b/"].map(|side| quote(&[side, &self.git_path(path)[..]].concat()));
-        let [old_id, new_id] =
-            [old, new].map(|side| side.map_or_else(|| self.null_oid(), |entry| entry.oid.clone()));
-        let modes = match [old, new].map(|side| side.map(|entry| entry.mode.octal())) {
-            [Some(old), Some(new)] if old == new => format!("index {old_id}..{new_id} {old}"),
-            [Some(old), Some(new)] => {
-                format!("old mode {old}\nnew mode {new}\nindex {old_id}..{new_id}")
-            }
-            [None, new] => format!(
-                "new file mode {}\nindex {old_id}..{new_id}",
-                new.unwrap_or_default()
-            ),
-            [Some(old), None] => format!("deleted file mode {old}\nindex {old_id}..{new_id}"),
+        let name = |side: &[u8]| quote(&[side, &self.git_path(path)].concat());
+        let id = |side: Option<&TreeEntry>| {
+            side.map_or_else(|| self.null_oid(), |entry| entry.oid.clone())
         };
-        let header = format!("diff --git {a} {b}\n{modes}\n");
+        let mode = |side: Option<&TreeEntry>| side.map(|entry| entry.mode.octal());
+        let index = format!("index {}..{}", id(old), id(new));
+        let modes = match (mode(old), mode(new)) {
+            (Some(old), Some(new)) if old == new => format!("{index} {old}"),
+            (Some(old), Some(new)) => format!("old mode {old}\nnew mode {new}\n{index}"),
+            (Some(old), None) => format!("deleted file mode {old}\n{index}"),
+            (None, new) => format!("new file mode {}\n{index}", new.unwrap_or_default()),
+        };
+        let header = format!("diff --git {} {}\n{modes}\n", name(b"a/"), name(b"b/"));
         if old
             .or(new)
             .is_none_or(|entry| entry.mode != Mode::Submodule)
         {
             return header + "Binary files a and b differ\n";
         }
-        let side = |entry: Option<&TreeEntry>, name: &str, sign: char| match entry {
-            Some(entry) => (
-                name.to_owned(),
-                "1",
-                format!("{sign}Subproject commit {}\n", entry.oid),
-            ),
-            None => ("/dev/null".to_owned(), "0,0", String::new()),
+        // A submodule has no blob, so its patch is the line of text that `git diff` shows for it.
+        let file = |side: Option<&TreeEntry>, prefix| {
+            side.map_or("/dev/null".to_owned(), |_| name(prefix))
         };
-        let ((a, from, removed), (b, to, added)) = (side(old, &a, '-'), side(new, &b, '+'));
-        format!("{header}--- {a}\n+++ {b}\n@@ -{from} +{to} @@\n{removed}{added}")
+        let range = |side: Option<&TreeEntry>| if side.is_some() { "1" } else { "0,0" };
+        let mut patch = format!(
+            "{header}--- {}\n+++ {}\n",
+            file(old, b"a/"),
+            file(new, b"b/")
+        );
+        patch += &format!("@@ -{} +{} @@\n", range(old), range(new));
+        for (sign, side) in [('-', old), ('+', new)] {
+            if let Some(entry) = side {
+                patch += &format!("{sign}Subproject commit {}\n", entry.oid);
+            }
+        }
+        patch
     }
 
     /// Notes which of these files now match the index, so that git need not read them again. It may fail harmlessly.

@@ -1,4 +1,4 @@
-//! Branches: where they are, who has them, and moving one by compare-and-swap.
+//! Branches: where they are, who has them, and moving them by compare-and-swap.
 
 use std::fs;
 
@@ -123,13 +123,13 @@ impl Repo {
         let folders: Vec<_> = trees
             .filter_map(|tree| tree.split_str("\0").next()?.strip_prefix(b"worktree "))
             .collect();
-        let own = usize::from(self.current_ref()? == branch);
-        let other = folders
-            .iter()
-            .find(|folder| folder.to_os_str_lossy() != self.top().as_os_str());
-        Ok(other
-            .filter(|_| folders.len() > own)
-            .map(|folder| folder.to_str_lossy().into_owned()))
+        // Git may list this work tree under another path, as it does for a submodule.
+        if folders.len() == 1 && self.current_ref()? == branch {
+            return Ok(None);
+        }
+        let mut others = folders.into_iter();
+        let other = others.find(|folder| folder.to_os_str_lossy() != self.top().as_os_str());
+        Ok(other.map(|folder| folder.to_str_lossy().into_owned()))
     }
 
     /// Whether the repository has `commit` and all that it reaches.
@@ -295,9 +295,10 @@ impl Writer {
             short_name(from),
             short_name(to)
         );
-        let git = match to.starts_with("refs/") {
-            true => self.git(["symbolic-ref"]),
-            false => self.git(["update-ref", "--no-deref"]),
+        let git = if to.starts_with("refs/") {
+            self.git(["symbolic-ref"])
+        } else {
+            self.git(["update-ref", "--no-deref"])
         };
         self.run(git.args(["-m", &reason, "HEAD", to]).sheltered())?
             .lock_outcome()

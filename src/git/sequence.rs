@@ -8,12 +8,13 @@ use serde::Deserialize;
 
 use super::command::Git;
 use super::commits::{as_author, without_git_comments};
+use super::deltas::MAX_PATHSPECS;
 use super::refs::short_name;
 use super::repo::Repo;
 use super::stopped::{StopReason, Stopped};
 use super::writer::Writer;
 use crate::base::error::{ErrorKind, Result};
-use crate::base::path::RelPath;
+use crate::base::path::{RelPath, os_string};
 use crate::patch::Oid;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -50,6 +51,64 @@ impl Repo {
         names
             .map(|name| self.root_path(name).ok_or_else(outside))
             .collect()
+    }
+
+    /// The untracked files, ignored ones too, that are in the way of a commit which a rebase or a series of picks may yet
+    /// check out, or go back to. Git overwrites an ignored file without a word, and as it aborts, any other.
+    pub fn untracked_in_the_way(&self) -> Result<BTreeSet<RelPath>> {
+        let only_names = ["-z", "--name-only", "--no-renames", "--no-relative"];
+        let log = || {
+            let git = self.git([
+                "log",
+                "--format=",
+                "--no-show-signature",
+                "--ignore-missing",
+            ]);
+            git.args(["--root", "--diff-merges=first-parent"])
+                .args(only_names)
+        };
+        let mut names = Vec::new();
+        for file in [
+            "rebase-merge/orig-head",
+            "rebase-apply/orig-head",
+            "sequencer/head",
+        ] {
+            let start = self.state(file);
+            if is_object_id(&start) {
+                let diff = self.git(["diff-tree", "-r"]).args(only_names);
+                names.extend(diff.args(["HEAD", &start, "--"]).output()?);
+                names.extend(log().args([&start, "^HEAD", "--"]).output()?);
+            }
+        }
+        let to_do =
+            self.state("rebase-merge/git-rebase-todo") + "\n" + &self.state("sequencer/todo");
+        let commits = to_do.lines().filter_map(|line| line.split(' ').nth(1));
+        let commits: Vec<_> = commits.filter(|word| is_object_id(word)).collect();
+        if !commits.is_empty() {
+            let git = log().args(["--no-walk", "--stdin"]);
+            names.extend(git.input(commits.join("\n") + "\n").output()?);
+        }
+
+        let names = names.split_str("\0").filter(|name| !name.is_empty());
+        let paths: BTreeSet<_> = names.filter_map(|name| self.root_path(name)).collect();
+        // A file is also in the way of a folder.
+        let mut places = BTreeSet::new();
+        for path in &paths {
+            for place in path.and_folders().filter(|place| !place.is_root()) {
+                let on_disk = self.top().join(os_string(&self.git_path(&place)));
+                if on_disk
+                    .symlink_metadata()
+                    .is_ok_and(|found| !found.is_dir() || place == *path)
+                {
+                    places.insert(place);
+                }
+            }
+        }
+        let mut untracked = BTreeSet::new();
+        for places in Vec::from_iter(places).chunks(MAX_PATHSPECS) {
+            untracked.extend(self.all_untracked_in(places)?);
+        }
+        Ok(untracked)
     }
 
     /// The tree that git's last merge wrote to the work tree, markers and all.
@@ -97,8 +156,7 @@ impl Writer {
         if step == SequenceStep::Continue
             && let Some(commit) = self.commit_keeping_message(stopped)?
         {
-            let runs_hooks = !matches!(stopped, Stopped::Rebase(_));
-            self.run_step(commit, runs_hooks)?;
+            self.run_step(commit)?;
             // The commit was all that a single cherry-pick had left to do.
             if self
                 .stopped()?
@@ -112,24 +170,19 @@ impl Writer {
         }
         if step == SequenceStep::Continue && matches!(stopped, Stopped::Merge { .. }) {
             // An editor that does nothing would leave git's comments in the message under other settings.
-            return self.run_step(
-                self.git(["commit", "--quiet", "--no-edit", "--cleanup=strip"]),
-                true,
-            );
+            return self.run_step(self.git(["commit", "--quiet", "--no-edit", "--cleanup=strip"]));
         }
         let git = self.git([stopped.command(), &format!("--{}", step.name())]);
-        self.run_step(git, false)
+        self.run_step(git)
     }
 
-    /// `is_commit` says that the command is a `git commit` that runs hooks.
-    fn run_step(&self, git: Git, is_commit: bool) -> Result<()> {
+    fn run_step(&self, git: Git) -> Result<()> {
         let answer = self.run(git.env("GIT_EDITOR", ":"))?;
         self.control().check()?;
         if answer.succeeded() {
             return Ok(());
         }
-        // A hook's refusal ends `git commit` with 1. Git's own failures, such as that of signing, end it with 128.
-        Err(answer.refusal(is_commit && answer.code == Some(1) && self.has_commit_hook()?))
+        Err(answer.refusal())
     }
 
     /// The commit that git is about to make as it continues, where git's own way would change the message: it takes each
@@ -187,4 +240,9 @@ impl Writer {
         ]);
         Ok(!git.finish()?.succeeded())
     }
+}
+
+/// Whether a word of git's state files is a commit's ID, whole or abbreviated.
+fn is_object_id(word: &str) -> bool {
+    word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -194,7 +194,7 @@ impl Finished {
         match self.held_lock() {
             Some(lock) => Ok(LockOutcome::HeldByAnother(lock)),
             None if self.succeeded() => Ok(LockOutcome::Done),
-            None => Err(self.refusal(false)),
+            None => Err(self.refusal()),
         }
     }
 }

@@ -83,15 +83,18 @@ impl Root {
     pub fn put_raw(&self, writer: &Writer, path: &RelPath, file: Option<&RawFile>) -> Result<()> {
         let name = path.to_os();
         let failed = |cause| Error::io(format_args!("write {path}"), &cause);
-        let in_the_way = |what: &Path| {
+        let in_the_way = |what: &str, obstacle: &Path| {
             let message = format!(
-                "{path} cannot be restored while {} is in its way.",
-                RelPath::from_os(what)
+                "{path} cannot be written while the {what} {} is in its way.",
+                RelPath::from_os(obstacle)
             );
-            ErrorKind::Conflict.error(message, "Select that too, or move it away.")
+            ErrorKind::Conflict.error(
+                message,
+                "Move that away, then call again. A discard can also select it.",
+            )
         };
         if let Some(obstacle) = self.obstacle(&name) {
-            return Err(in_the_way(&obstacle));
+            return Err(in_the_way("file", &obstacle));
         }
         let Some(file) = file else {
             self.dir.remove_file(&name).map_err(failed)?;
@@ -104,7 +107,7 @@ impl Root {
             .is_ok_and(|metadata| metadata.is_dir())
             && self.dir.remove_dir(&name).is_err()
         {
-            return Err(in_the_way(&name));
+            return Err(in_the_way("folder", &name));
         }
         let temporary = name.with_file_name(TEMPORARY_NAME);
         let replace = || {

@@ -204,7 +204,8 @@ impl Root {
                 .collect()
         };
         let mut pending: Vec<OsString> = parts_of(Path::new(&os_string(&bytes)));
-        let (mut here, mut links) = (self.path.clone(), 0);
+        let mut here = self.path.clone();
+        let mut links = 0;
         while let Some(part) = pending.pop() {
             match Path::new(&part).components().next() {
                 Some(Component::CurDir) => {}

@@ -19,7 +19,7 @@ use crate::change::plan::resolution::{
 };
 use crate::change::write::operation::Operation;
 use crate::change::write::transaction::Transaction;
-use crate::git::{SequenceStep, Stopped, commit_name};
+use crate::git::{CommitObject, Comparison, Repo, SequenceStep, Stopped, commit_name};
 use crate::patch::{MarkedText, Merge, MergeSide, Text};
 
 pub(crate) struct ResolveRequest {
@@ -268,10 +268,14 @@ fn take_step(
         return commit_merge(attempt, accept);
     }
     // Skipping and aborting destroy edits, so those are journalled.
-    let at_risk = match step {
+    let mut at_risk = match step {
         SequenceStep::Continue => BTreeSet::new(),
         SequenceStep::Skip | SequenceStep::Abort => writer.edited_since_head()?,
     };
+    let untracked = writer.untracked_in_the_way()?;
+    at_risk.extend(untracked.iter().cloned());
+    let emptied = emptied_commit(writer, stopped, step)?;
+    let written_before = transaction.written_files().len();
     let identity = writer.merge_identity()?;
     let command = stopped.command();
     let run = transaction.observe(format!("{} the {command}", step.name()), at_risk, || {
@@ -282,11 +286,22 @@ fn take_step(
             "Undoing operation {number} brings back the files as they were, but not the {command}."
         ));
     }
+    let mut overwritten = transaction.written_files().split_off(written_before);
+    overwritten.retain(|path| untracked.contains(path));
+    if !overwritten.is_empty() {
+        let names = some_of(overwritten.iter());
+        let warning = format!("Git overwrote files that it did not track: {names}.");
+        attempt.outcome.warnings.push(warning);
+    }
     let repo = writer.uninterruptible();
     // Git also fails when it stops at the next conflict.
     let has_stopped_again = repo.merge_identity()? != identity && !repo.unmerged()?.is_empty();
     if !has_stopped_again {
         run.result?;
+    }
+    if let Some(commit) = emptied {
+        let note = format!("Left out, with nothing to add: {}.", commit_name(&commit));
+        attempt.outcome.notes.push(note);
     }
     let head = repo.objects()?.commit(&repo.commit("HEAD")?)?;
     let note = format!(
@@ -296,6 +311,22 @@ fn take_step(
     );
     attempt.outcome.notes.push(note);
     Ok(())
+}
+
+/// The commit that a rebase is about to drop as it continues, since its resolution has left nothing staged.
+fn emptied_commit(
+    repo: &Repo,
+    stopped: &Stopped,
+    step: SequenceStep,
+) -> Result<Option<CommitObject>> {
+    let (SequenceStep::Continue, Some(commit)) = (step, stopped.replayed()) else {
+        return Ok(None);
+    };
+    let head = repo.commit("HEAD")?;
+    if !repo.differing(&Comparison::Staged { head })?.is_empty() {
+        return Ok(None);
+    }
+    repo.objects()?.commit(commit).map(Some)
 }
 
 /// The commit is an operation of its own, after that of the resolutions.

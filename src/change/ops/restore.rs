@@ -41,9 +41,15 @@ pub(crate) fn restore(session: &Session, request: &RestoreRequest) -> Result<Out
         let name = clip(&request.source, 60).escape_debug().to_string();
         let mut wanted = look_up(attempt, &mut source, &name, &request.paths)?;
         leave_out_unchanged(attempt, &mut wanted, &request.paths)?;
-        let files = file_swaps(attempt, &source, &wanted)?;
+        let mut files = file_swaps(attempt, &source, &wanted)?;
+        spare_hidden_files(attempt, &mut files, &request.paths)?;
         if files.is_empty() {
-            let note = format!("The files are already as they are at {name}.");
+            let other = if attempt.outcome.notes.is_empty() {
+                ""
+            } else {
+                "other "
+            };
+            let note = format!("The {other}files are already as they are at {name}.");
             attempt.outcome.notes.push(note);
             return Ok(());
         }
@@ -190,6 +196,39 @@ fn file_swaps(attempt: &Attempt, source: &PastState, wanted: &Wanted) -> Result<
         }
     }
     Ok(swaps)
+}
+
+/// A folder does not take the untracked files in it that are denied or ignored: the caller may not know that they exist.
+/// Their own paths do.
+fn spare_hidden_files(
+    attempt: &mut Attempt,
+    files: &mut Vec<FileSwap>,
+    paths: &[RelPath],
+) -> Result<()> {
+    let tracked = attempt.repo.index_entries(paths)?;
+    let listed: HashSet<_> = attempt.repo.changed_files(paths)?.into_iter().collect();
+    let mut spared = Vec::new();
+    for step in std::mem::take(files) {
+        let path = &step.path;
+        let is_denied = attempt.root.is_denied(path);
+        let is_untracked = step.before.is_some() && !tracked.contains_key(path);
+        if is_untracked && (is_denied || !listed.contains(path)) && !paths.contains(path) {
+            spared.push(step.path);
+            continue;
+        }
+        if is_denied {
+            let warning = format!("{path} is on the deny list, and is part of this write.");
+            attempt.outcome.warnings.push(warning);
+        }
+        files.push(step);
+    }
+    if !spared.is_empty() {
+        attempt.outcome.notes.push(format!(
+            "Left alone, as untracked and denied or ignored: {}. A file's own path takes it.",
+            some_of(spared.iter())
+        ));
+    }
+    Ok(())
 }
 
 /// Refuses to overwrite uncommitted lines that the recorded steps show to be another conversation's, or a person's.

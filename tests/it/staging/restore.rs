@@ -175,3 +175,29 @@ fn what_holds_uncommitted_content_is_for_its_owner_only() {
     assert!(found.status.success());
     assert_eq!(String::from_utf8_lossy(&found.stdout), "");
 }
+
+#[test]
+fn a_folder_spares_untracked_files_that_are_denied_or_ignored() {
+    let repo = Scratch::with(&[(".env", "old\n"), ("local", "old\n"), ("plain", "old\n")]);
+    repo.git(&["rm", "-q", "--cached", ".env", "local", "plain"]);
+    repo.write(".git/info/exclude", "local\n");
+    for name in [".env", "local", "plain"] {
+        repo.write(name, "mine\n");
+    }
+    assert_snapshot!(repo.shown("git_restore", json!({"source": "HEAD", "paths": "."})), @"
+    Restored plain (operation 1).
+    Remaining, with new IDs:
+    plain:
+    1ec547606c0a new
+    [0]+old
+    Left alone, as untracked and denied or ignored: .env, local. A file's own path takes it.
+    ");
+    assert_eq!([repo.read(".env"), repo.read("local")], ["mine\n"; 2]);
+    assert_snapshot!(repo.shown("git_restore", json!({"source": "HEAD", "paths": ".env"})), @"
+    Restored .env (operation 2).
+    warning: .env is on the deny list, and is part of this write.
+    Remaining, with new IDs:
+    .env:
+    67bfd4ad8d29 new (denied: content not shown)
+    ");
+}

@@ -186,7 +186,7 @@ fn a_commit_with_a_hash_line_that_is_left_empty_is_dropped_as_by_git() {
     repo.git_stops(&["rebase", "main", "side"]);
     assert_snapshot!(repo.shown("git_resolve", take_and_continue("f", "current")), @r#"
     Resolved 1 conflict in 1 file (operation 1).
-    Ran git's rebase --continue, which undo cannot take back. HEAD is [sha1] "current".
+    Left out, with nothing to add: [sha1] "incoming". Ran git's rebase --continue, which undo cannot take back. HEAD is [sha2] "current".
     "#);
     assert_eq!(repo.sha("side"), repo.sha("main"));
 }

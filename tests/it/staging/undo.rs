@@ -236,3 +236,68 @@ fn a_line_that_was_typed_again_beside_another_edit_is_not_doubled() {
     hint: If morsel made that change, undo it first; git_undo with `list` shows its writes. The earlier bytes are kept in [home]/root/.git/morsel/journal/1.op.
     ");
 }
+
+#[test]
+fn an_ignored_file_that_gits_own_step_overwrites_comes_back() {
+    let mut replies = String::new();
+    for (command, step) in [
+        ("rebase", "abort"),
+        ("rebase", "skip"),
+        ("rebase", "continue"),
+        ("cherry-pick", "skip"),
+    ] {
+        let repo = diverged();
+        repo.write("folder/new", "committed\n");
+        repo.commit("new");
+        if command == "rebase" {
+            repo.git_stops(&["rebase", "side"]);
+        } else {
+            repo.git(&["switch", "-q", "side"]);
+            repo.git_stops(&["cherry-pick", "..main"]);
+        }
+        repo.write(".git/info/exclude", "folder\n");
+        repo.write("folder/new", "mine\n");
+        let resolutions = json!([{"path": "f", "take": "current"}]);
+        repo.call("git_resolve", json!({"resolutions": resolutions}));
+        replies += &repo.shown("git_resolve", json!({"then": step}));
+        assert_eq!(repo.read("folder/new"), "committed\n");
+        repo.call("git_undo", json!({}));
+        assert_eq!(repo.read("folder/new"), "mine\n", "{command} --{step}");
+    }
+    assert_snapshot!(replies, @r#"
+    warning: Git overwrote files that it did not track: folder/new.
+    Undoing operation 2 brings back the files as they were, but not the rebase. Ran git's rebase --abort, which undo cannot take back. HEAD is [sha1] "new".
+    warning: Git overwrote files that it did not track: folder/new.
+    Undoing operation 2 brings back the files as they were, but not the rebase. Ran git's rebase --skip, which undo cannot take back. HEAD is [sha1] "new".
+    warning: Git overwrote files that it did not track: folder/new.
+    Undoing operation 2 brings back the files as they were, but not the rebase. Left out, with nothing to add: [sha1] "main". Ran git's rebase --continue, which undo cannot take back. HEAD is [sha2] "new".
+    warning: Git overwrote files that it did not track: folder/new.
+    Undoing operation 2 brings back the files as they were, but not the cherry-pick. Ran git's cherry-pick --skip, which undo cannot take back. HEAD is [sha1] "new".
+    "#);
+}
+
+#[test]
+fn the_oldest_commit_of_a_shallow_clone_is_not_amended() {
+    let repo = diverged();
+    repo.write(".git/shallow", repo.git(&["rev-parse", "main"]));
+    let amend = json!({"amend": true, "message": "m"});
+    assert_snapshot!(repo.stable(&repo.refused("git_commit", amend, "invalid_argument")), @"
+    error (invalid_argument): The history before [sha1] is not in this shallow clone.
+    hint: Nothing was changed. `git fetch --deepen=1` gets enough of it.
+    ");
+}
+
+#[test]
+fn a_new_submodule_gets_an_empty_folder_that_an_undo_removes() {
+    let repo = diverged();
+    repo.git(&["switch", "-qc", "linked"]);
+    let link = format!("160000,{},vendor/sub", repo.sha("side"));
+    repo.git(&["update-index", "--add", "--cacheinfo", &link]);
+    repo.git(&["commit", "-qm", "link"]);
+    repo.git(&["switch", "-q", "main"]);
+    repo.call("git_rewrite", json!({"merge": "linked"}));
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    assert!(repo.root.join("vendor/sub").is_dir());
+    repo.call("git_undo", json!({}));
+    assert!(!repo.root.join("vendor").exists());
+}

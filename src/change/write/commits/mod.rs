@@ -59,6 +59,9 @@ pub(crate) fn commit(
     mut operation: Operation,
     go_along: Option<GoAlong>,
 ) -> Result<MadeCommits> {
+    if series.amend {
+        check_not_shallow(&transaction.writer, loader, series.start.as_ref())?;
+    }
     let nanos = SystemTime::UNIX_EPOCH
         .elapsed()
         .map_or(0, |since| since.subsec_nanos());
@@ -123,6 +126,24 @@ pub(crate) fn commit(
     due.retain(|_: &StopFileSwap| false);
     transaction.complete(number, &operation, &due)?;
     Ok(made)
+}
+
+/// Refuses to amend the oldest commit of a shallow clone. Git would drop its parents, and so cut the history off.
+fn check_not_shallow(writer: &Writer, loader: &mut PatchLoader, tip: Option<&Oid>) -> Result<()> {
+    let shallow = writer.shallow_commits();
+    let Some(tip) = tip.filter(|tip| shallow.contains(tip)) else {
+        return Ok(());
+    };
+    if loader.objects()?.commit(tip)?.parents.is_empty() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format!(
+            "The history before {} is not in this shallow clone.",
+            tip.short()
+        ),
+        "Nothing was changed. `git fetch --deepen=1` gets enough of it.",
+    ))
 }
 
 /// Takes the commits made so far off the branch again. Returns `error`, with whatever had to stay.
