@@ -4,31 +4,22 @@
 //! since counts as the caller's. Either way each file gets a list of versions, which are replayed line by line.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
 
-use bstr::ByteSlice;
-
-use super::lines::{Cause, FileLines, Hand, NOBODY};
+use super::lines::{FileLines, Hand, NOBODY};
 use super::log::{Author, Import};
-use super::moves::find_moves;
 use super::recorder::{Recorder, is_recorded};
-use super::versions::{
-    self, FileHistory, FileVersion, Histories, Kept, PastFile, Restart, VersionReader,
-};
+use super::versions::{self, FileHistory, FileVersion, Histories, Kept, PastFile, Restart, VersionReader};
 use super::whole_files::{WholeChange, whole_changes};
 use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Mode, Oid, Overlay, TreeEntry};
-use crate::patch::{Diff, Hunk, Text, hex_digest};
+use crate::git::{Comparison, Oid, Overlay, TreeEntry};
+use crate::patch::{Diff, Hunk};
 use crate::source::Workspace;
 use crate::source::checkpoint::{Checkpoint, START, Since};
-use crate::source::contents::{ContentStore, OnDisk};
+use crate::source::contents::ContentStore;
 use crate::source::snapshot::{SnapshotTrees, TreeRules};
-
-/// Of a file with more versions, the older are replayed only where the author changes.
-const EXACT_VERSIONS: usize = 32;
 
 pub(crate) struct Authorship {
     /// The conversation that asks.
@@ -188,133 +179,6 @@ impl Authorship {
         })
     }
 
-    /// Replays the files that differ from HEAD, and those that lost uncommitted lines which may live on in these.
-    fn replay_uncommitted(&mut self) -> Result<()> {
-        let mut paths = Vec::new();
-        for (path, history) in &self.histories {
-            let in_head = self.reader.in_git(self.head.as_ref(), path);
-            let mut trees = [&self.now.work_tree].into_iter().chain(&self.now.index);
-            let is_dirty = trees.any(|tree| self.reader.in_git(Some(tree), path) != in_head);
-            let has_lost_lines = history.versions.windows(2).any(|pair| {
-                let was_stored = matches!(pair[0].kept, Kept::Raw(OnDisk::Stored { .. }));
-                was_stored
-                    && pair[0].author != pair[1].author
-                    && !pair[1].imports.contains(&Import::Merge)
-            });
-            if is_dirty || has_lost_lines {
-                paths.push(path.clone());
-            }
-        }
-        self.replay(&paths)
-    }
-
-    /// Replays those of `paths` that have not been, and looks for moves among all that have.
-    pub(super) fn replay(&mut self, paths: &[RelPath]) -> Result<()> {
-        let mut is_any_new = false;
-        for path in paths {
-            if let (Some(history), false) =
-                (self.histories.get(path), self.lines.contains_key(path))
-            {
-                self.overlay.repo.control().check()?;
-                let lines = self.replay_file(path, &history.clone());
-                self.lines.insert(path.clone(), lines);
-                is_any_new = true;
-            }
-        }
-        if is_any_new {
-            let files = self.lines.iter_mut();
-            let files = files.filter_map(|(path, lines)| Some((path, lines.as_mut()?)));
-            find_moves(&mut Vec::from_iter(files));
-        }
-        Ok(())
-    }
-
-    /// `None` if some version is not text, or a filter makes git's form of the file another than that on disk.
-    fn replay_file(&mut self, path: &RelPath, history: &FileHistory) -> Option<FileLines> {
-        let now = self.reader.in_git(Some(&self.now.work_tree), path);
-        let now_text = self.reader.text(&now)?;
-        let strips_cr = self.git_strips_cr(path, history, &now_text)?;
-        let mut file: Option<FileLines> = None;
-        let mut head_entry = PastFile::Unknown;
-        let versions = &history.versions;
-        for (position, version) in versions.iter().enumerate() {
-            if position + EXACT_VERSIONS < versions.len()
-                && position > 0
-                && is_superseded(version, &versions[position + 1])
-            {
-                continue;
-            }
-            let committed = self.committed(history, version.head_before.as_ref(), &version.path);
-            if committed != head_entry {
-                let text = self.reader.text(&committed).unwrap_or_default();
-                match &mut file {
-                    Some(file) => file.set_head(&text, NOBODY),
-                    None => file = Some(FileLines::committed(&text)),
-                }
-                head_entry = committed;
-            }
-            let content = self.reader.file(version);
-            let mut text = self.reader.text(&content)?;
-            if strips_cr && matches!(content, PastFile::Raw(_)) {
-                text = without_cr(&text);
-            }
-            let cause = Cause {
-                hand: self.hand_of(&version.author),
-                interval: version.interval,
-                is_morsels: version.is_morsels,
-                imported: self.reader.imported(version),
-            };
-            file.get_or_insert_default().apply(&text, &cause);
-        }
-        let mut file = file?;
-        // The file may have been checked out since its last recorded change.
-        let mut unrecorded = Cause::default();
-        unrecorded.imported.is_everything = true;
-        file.apply(&now_text, &unrecorded);
-
-        let mut unseen = NOBODY;
-        if let (Some(checkpoint), false) = (&self.checkpoint, self.is_by_steps) {
-            let staged_then = self
-                .reader
-                .text_in(checkpoint.index.as_ref(), &versions[0].path);
-            file.locate(&staged_then, NOBODY);
-            unseen = self.hand_of(&Author::Conversation(self.asker.clone()));
-        }
-        let committed = self.committed(history, self.head.clone().as_ref(), path);
-        file.set_head(&self.reader.text(&committed).unwrap_or_default(), unseen);
-        Some(file)
-    }
-
-    /// The file in a commit, under its name `path` or, if it has been renamed, under its other one.
-    fn committed(
-        &mut self,
-        history: &FileHistory,
-        commit: Option<&Oid>,
-        path: &RelPath,
-    ) -> PastFile {
-        match (self.reader.in_git(commit, path), &history.renamed) {
-            (PastFile::Absent, Some(rename)) => self.reader.in_git(commit, &rename.from),
-            (found, _) => found,
-        }
-    }
-
-    /// Whether git turns the file's CRLF into LF. `None` if it converts the file in another way.
-    fn git_strips_cr(&mut self, path: &RelPath, history: &FileHistory, now: &Text) -> Option<bool> {
-        let has_crlf = |text: &Text| text.bytes().contains_str("\r\n");
-        let in_head = self.committed(history, self.head.clone().as_ref(), path);
-        let is_tracked_with_lf = in_head != PastFile::Absent
-            && !has_crlf(&self.reader.text(&in_head).unwrap_or_default());
-        let last = history.versions.last()?;
-        let is_current = self.reader.in_git(Some(&self.now.work_tree), path) != in_head;
-        if let (PastFile::Raw(raw), true) = (self.reader.file(last), is_current)
-            && raw.bytes != now.bytes()
-        {
-            let is_only_endings = *without_cr(&Text::new(raw.bytes)) == *now;
-            return is_only_endings.then_some(true);
-        }
-        Some(is_tracked_with_lf && !has_crlf(now))
-    }
-
     pub(super) fn hand_of(&mut self, author: &Author) -> Hand {
         let known = self.authors.iter().position(|known| known == author);
         Hand(known.unwrap_or_else(|| {
@@ -354,74 +218,6 @@ impl Authorship {
         Some(hunks)
     }
 
-    /// Whose the change to a file's content is, taken as one.
-    pub fn whole_share(&self, path: &RelPath) -> Share {
-        let authors = self.whole.get(path).map(|change| &change.authors);
-        let authors = Vec::from_iter(authors.into_iter().flatten());
-        let surely = authors.iter().find(|author| author.is(&self.asker));
-        let perhaps = authors.iter().find(|author| author.may_be(&self.asker));
-        let author = surely.or(perhaps).or(authors.last()).copied();
-        Share {
-            author: author.cloned().unwrap_or_default(),
-            is_entangled: surely.is_some() && authors.iter().any(|other| !other.is(&self.asker)),
-        }
-    }
-
-    /// Who last made a file appear or vanish.
-    pub fn author_of_existence(&mut self, path: &RelPath) -> Author {
-        self.last_change(path, |before, after| before.is_some() != after.is_some())
-    }
-
-    /// Who last changed the mode of a file.
-    pub fn author_of_mode(&mut self, path: &RelPath) -> Author {
-        self.last_change(path, |before, after| {
-            before.is_some() && after.is_some() && before != after
-        })
-    }
-
-    pub fn author_of_rename(&mut self, from: &RelPath, to: &RelPath) -> Author {
-        match self
-            .histories
-            .get(to)
-            .and_then(|history| history.renamed.as_ref())
-        {
-            Some(rename) if rename.from == *from => rename.author.clone(),
-            _ => self.author_of_existence(from),
-        }
-    }
-
-    /// The author of the last version whose mode, or absence, `differs` from that of the one before.
-    fn last_change(
-        &mut self,
-        path: &RelPath,
-        differs: impl Fn(Option<Mode>, Option<Mode>) -> bool,
-    ) -> Author {
-        let Some(history) = self.histories.get(path) else {
-            return Author::Nobody;
-        };
-        let mut pairs = history.versions.windows(2).rev();
-        match pairs.find(|pair| differs(self.reader.mode(&pair[0]), self.reader.mode(&pair[1]))) {
-            // What a stash or a merge brings is whose it was.
-            Some([_, last])
-                if last.imports.contains(&Import::Merge)
-                    || last.is_morsels
-                    || self.reader.is_from_stash(last) =>
-            {
-                let mut earlier = pairs.filter(|pair| {
-                    self.reader.mode(&pair[1]) == self.reader.mode(last)
-                        && self.reader.mode(&pair[0]) != self.reader.mode(last)
-                });
-                match earlier.next() {
-                    Some(pair) => pair[1].author.clone(),
-                    None if last.is_morsels => last.author.clone(),
-                    None => Author::Nobody,
-                }
-            }
-            Some(pair) => pair[1].author.clone(),
-            None => Author::Nobody,
-        }
-    }
-
     /// Whether any change to the file is known.
     pub fn has_changed(&self, path: &RelPath) -> bool {
         self.histories.contains_key(path)
@@ -429,18 +225,6 @@ impl Authorship {
 
     pub fn content(&mut self, file: &PastFile) -> Option<Vec<u8>> {
         self.reader.bytes(file)
-    }
-
-    /// Whether every change to the file since it was last clean was `conversation`'s. If it is clean now, this is
-    /// about the changes before the one that made it so.
-    pub fn changed_only_by(&self, path: &RelPath, conversation: &ConversationId) -> bool {
-        let Some(history) = self.histories.get(path) else {
-            return false;
-        };
-        let newest_first = history.versions.iter().rev();
-        let dirty = newest_first.skip_while(|version| version.is_clean());
-        let mut dirty = dirty.take_while(|version| !version.is_clean()).peekable();
-        dirty.peek().is_some() && dirty.all(|version| version.author.is(conversation))
     }
 
     /// By time: whether the index had this entry at the checkpoint.
@@ -456,60 +240,6 @@ impl Authorship {
         self.reader.in_git(Some(&index), path) == expected
     }
 
-    /// Whose each line of a present or recent version of a file is. For a file that is not text, there is one author
-    /// for the whole.
-    pub fn of_lines(&mut self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Author>> {
-        self.replay(std::slice::from_ref(path))?;
-        let text = Text::new(bytes);
-        let file = match self.lines.get(path) {
-            None => return Ok(vec![Author::Nobody; text.len().max(1)]),
-            Some(None) => return Ok(vec![self.author_of_content(path, bytes); text.len().max(1)]),
-            Some(Some(file)) => file,
-        };
-        let has_cr = file.lines.iter().any(|line| line.text.ends_with(b"\r\n"));
-        let text = if has_cr {
-            Arc::new(text)
-        } else {
-            without_cr(&text)
-        };
-        let mut file = file.clone();
-        let ids = file.locate(&text, NOBODY);
-        // A line that a checkout has restored is still its first writer's.
-        let writer = |id: &usize| match &file.lines[*id] {
-            line if line.source.is_some() => line.owner(),
-            line => line.events[0].hand,
-        };
-        Ok(ids
-            .iter()
-            .map(|id| self.authors[writer(id).0].clone())
-            .collect())
-    }
-
-    /// The author of the first version with these bytes, if the versions since the file was clean are all that one's.
-    fn author_of_content(&self, path: &RelPath, bytes: &[u8]) -> Author {
-        let digest = hex_digest(&[bytes]);
-        let mut authors = BTreeSet::new();
-        for version in self
-            .histories
-            .get(path)
-            .into_iter()
-            .flat_map(|history| &history.versions)
-        {
-            if version.is_clean() {
-                authors.clear();
-                continue;
-            }
-            authors.insert(&version.author);
-            if matches!(&version.kept, Kept::Raw(disk) if disk.digest() == Some(&digest)) {
-                return if authors.len() == 1 {
-                    version.author.clone()
-                } else {
-                    Author::Nobody
-                };
-            }
-        }
-        Author::Nobody
-    }
 }
 
 /// A caller of no known conversation can only select by time, where it stands for every hand since the checkpoint.
@@ -518,17 +248,3 @@ fn asker_of(workspace: &Workspace) -> ConversationId {
     known.unwrap_or_else(|| ConversationId::new(""))
 }
 
-/// Whether replaying only `next` gives its author the same lines.
-fn is_superseded(version: &FileVersion, next: &FileVersion) -> bool {
-    let is_plain = |version: &FileVersion| {
-        version.imports.is_empty() && !version.is_morsels && version.head == version.head_before
-    };
-    version.author == next.author
-        && is_plain(version)
-        && is_plain(next)
-        && version.head == next.head
-}
-
-pub(super) fn without_cr(text: &Text) -> Arc<Text> {
-    Arc::new(Text::new(text.bytes().replace("\r\n", "\n")))
-}

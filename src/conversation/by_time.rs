@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use super::files;
+use super::ledger::Ledger;
 use super::registry::{ACTIVE_LIMIT, Registry};
 use crate::base::conversation::ConversationId;
 use crate::base::error::Result;
 use crate::source::Workspace;
 use crate::source::checkpoint::{Checkpoint, START};
+use crate::source::contents::steps_folder;
 
 /// What a reply says of the weaker answer. A checkpoint of another name promises no more than a moment.
 pub(crate) fn by_time_note(checkpoint: &Checkpoint) -> Option<&'static str> {
@@ -39,6 +42,12 @@ pub(crate) fn why_start_is_ambiguous(
             .any(|other| other.conversation().as_ref() == Some(resumed))
         {
             return Ok(Some("Another conversation has gone on since the start"));
+        }
+    }
+    let ledger = files::load::<Ledger>(&Ledger::path(&steps_folder(&repo)))?;
+    for (other, last_step) in ledger.unwrap_or_default().conversations {
+        if last_step > start.exact_time() && !is_own(&other) {
+            return Ok(Some("Another conversation has worked here since the start"));
         }
     }
     for other in starts.iter().filter(|other| other.name != start.name) {

@@ -10,14 +10,17 @@
 //! | | `recorder`, `step`, `interval` | take a snapshot, and note which files changed under which open steps |
 //! | | `ledger`, `log`, `files` | store that, within bounds; the rule that gives each change its author |
 //! | at a question | `versions` | each file's versions, from the log or from a checkpoint |
-//! | | `lines`, `moves`, `whole_files` | replay them, so that each line knows its hands |
+//! | | `replay`, `applying`, `placing`, `moves` | replay them, so that each of the file's `lines` knows its hands |
+//! | | `whole_files`, `file_authors` | the same for what has no lines: an image, a mode, a name |
 //! | | `authorship`, `shares`, `reversal` | one conversation's part of a diff, and the files without it |
 //! | | `notes`, `by_time` | what was left alone; when a checkpoint alone is not enough to write by |
 
 #![allow(dead_code, unused_imports)]
 
+mod applying;
 mod authorship;
 mod by_time;
+mod file_authors;
 mod files;
 mod interval;
 mod ledger;
@@ -25,8 +28,10 @@ mod lines;
 mod log;
 mod moves;
 mod notes;
+mod placing;
 mod recorder;
 mod registry;
+mod replay;
 mod reversal;
 mod shares;
 mod step;

@@ -65,7 +65,7 @@ pub(super) fn find_moves(files: &mut [(&RelPath, &mut FileLines)]) {
 fn cuts(files: &[(&RelPath, &mut FileLines)]) -> Vec<Cut> {
     let mut by_hunk: BTreeMap<_, Cut> = BTreeMap::new();
     for (file, (_, lines)) in files.iter().enumerate() {
-        for id in lines.those(|line| line.is_lost()) {
+        for id in lines.those(|line| line.is_lost() && !line.was_moved) {
             let Some(removal) = lines.lines[id].removal() else {
                 continue;
             };
@@ -157,7 +157,7 @@ fn link(files: &mut [(&RelPath, &mut FileLines)], source_file: usize, run: &Past
 
 #[cfg(test)]
 mod tests {
-    use super::super::lines::tests::history;
+    use super::super::applying::tests::history;
     use super::*;
 
     /// The owners of the second file's present lines.

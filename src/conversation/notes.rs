@@ -20,6 +20,8 @@ impl Authorship {
 
     /// The uncommitted changes that are not surely the asker's, by file and author. `dirty` are the changed files.
     pub fn others_in(&self, dirty: impl Iterator<Item = RelPath>) -> Vec<(RelPath, Author)> {
+        let renames = self.histories.values().flat_map(|history| &history.renamed);
+        let old_names: BTreeSet<_> = renames.map(|rename| &rename.from).collect();
         let mut others = Vec::new();
         for path in dirty {
             let mut authors = BTreeSet::new();
@@ -28,12 +30,7 @@ impl Authorship {
                 authors.extend(hands.map(|hand| &self.authors[hand.0]));
             } else if let Some(change) = self.whole.get(&path) {
                 authors.extend(&change.authors);
-            } else if !self.histories.values().any(|history| {
-                history
-                    .renamed
-                    .as_ref()
-                    .is_some_and(|rename| rename.from == path)
-            }) {
+            } else if !old_names.contains(&path) {
                 authors.insert(&Author::Nobody);
             }
             for author in authors.into_iter().filter(|author| !author.is(&self.asker)) {

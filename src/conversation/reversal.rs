@@ -4,7 +4,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::authorship::{Authorship, without_cr};
+use super::authorship::Authorship;
+use super::replay::without_cr;
 use super::lines::{Hand, LineId};
 use super::log::{Author, Import};
 use super::versions::{FileHistory, FileVersion, Kept, PastFile};
@@ -87,7 +88,7 @@ impl Authorship {
         for path in &paths {
             let history = self.histories[path].clone();
             let now = match self.reader.in_git(Some(&self.now.work_tree), path) {
-                _ if self.now.left_out.contains(path) => continue,
+                _ if self.now.left_out.binary_search(path).is_ok() => continue,
                 PastFile::InGit(entry) => Some(entry),
                 _ => None,
             };
@@ -126,140 +127,96 @@ impl Authorship {
         self.now.index.clone().or(self.head.clone())
     }
 
-    fn reverse_lines(
-        &mut self,
-        reversal: &mut Reversal,
-        diff: Diff,
-        history: &FileHistory,
-        scope: &ReversalScope,
-    ) {
-        let path = &reversal.path;
-        let mode_now = reversal.now.as_ref().map(|entry| entry.mode);
-        let staged = self
-            .reader
-            .in_git(self.index_or_head().as_ref(), path)
-            .mode();
-        let (existence, mode_change) = (self.author_of_existence(path), self.author_of_mode(path));
-        let modes: Vec<_> = history
-            .versions
-            .iter()
-            .map(|version| self.reader.mode(version))
-            .collect();
-
-        // The last version that had a file, and how the file was before it last came or went.
-        let last_present = modes.iter().rposition(Option::is_some);
-        let mut mode = last_present.and_then(|position| modes[position]);
-        if mode_now.is_some() {
-            mode = mode_now;
+    fn reverse_lines(&mut self, reversal: &mut Reversal, diff: Diff, history: &FileHistory, scope: &ReversalScope) {
+        let mut mode = self.mode_without_own_changes(reversal, history, scope);
+        if diff.old.len() == 0 && !self.exists_without_lines(reversal, history, scope) {
+            mode = None;
         }
-        if counts(&mode_change, &self.asker, path, scope) && !(scope.keeps_staged && staged == mode)
-        {
-            let other = modes
-                .iter()
-                .rev()
-                .flatten()
-                .find(|other| Some(**other) != mode);
-            mode = other.copied().or(mode);
-        }
-        if diff.old.len() == 0 {
-            let last_content =
-                last_present.map(|position| self.reader.file(&history.versions[position]));
-            let was_empty = last_content
-                .and_then(|file| self.reader.bytes(&file))
-                .is_some_and(|bytes| bytes.is_empty());
-            let is_askers = counts(&existence, &self.asker, path, scope);
-            let is_settled = |exists: bool| scope.keeps_staged && staged.is_some() == exists;
-            let exists = match mode_now {
-                Some(_) => !is_askers || is_settled(true),
-                // An untracked file is in no index, so its removal is never staged.
-                None => {
-                    is_askers && was_empty && !(is_settled(false) && history.versions[0].is_clean())
-                }
-            };
-            if !exists {
-                mode = None;
-            }
-        }
-        for version in history.versions.iter().rev() {
-            if let Kept::Raw(OnDisk::Stored { .. }) = version.kept
-                && mode_now.is_none()
-                && let file @ PastFile::Raw(_) = self.reader.file(version)
-                && file.mode() == mode
-                && let PastFile::Raw(raw) = file
-                && (raw.bytes == diff.old.bytes()
-                    || without_cr(&Text::new(raw.bytes.clone())) == diff.old)
-            {
-                reversal.exact = Some(raw);
-                break;
-            }
+        if reversal.now.is_none() && mode.is_some() {
+            reversal.exact = self.stored_version(history, &diff.old, mode);
         }
         reversal.before = Reversed::Lines { diff, mode };
     }
 
+    /// The mode that the file has, or had last, unless the asker gave it that.
+    fn mode_without_own_changes(&mut self, reversal: &Reversal, history: &FileHistory, scope: &ReversalScope) -> Option<Mode> {
+        let path = &reversal.path;
+        let mut newest_first = Vec::from_iter(reversal.now.as_ref().map(|entry| entry.mode));
+        for version in history.versions.iter().rev() {
+            newest_first.extend(self.reader.mode(version));
+        }
+        newest_first.dedup();
+        let latest = newest_first.first().copied();
+        let is_staged = scope.keeps_staged && self.staged(path).mode() == latest;
+        if !is_staged && counts(&self.author_of_mode(path), &self.asker, path, scope) {
+            return newest_first.get(1).copied().or(latest);
+        }
+        latest
+    }
+
+    /// Whether a file that has no lines without the asker's changes would be there, empty.
+    fn exists_without_lines(&mut self, reversal: &Reversal, history: &FileHistory, scope: &ReversalScope) -> bool {
+        let path = &reversal.path;
+        let is_askers = counts(&self.author_of_existence(path), &self.asker, path, scope);
+        let is_in_index = self.staged(path) != PastFile::Absent;
+        if reversal.now.is_some() {
+            return !is_askers || (scope.keeps_staged && is_in_index);
+        }
+        let mut newest_first = history.versions.iter().rev();
+        let Some(deleted) = newest_first.find(|version| self.reader.mode(version).is_some()) else {
+            return false;
+        };
+        let file = self.reader.file(deleted);
+        let was_empty = self.reader.bytes(&file).is_some_and(|bytes| bytes.is_empty());
+        let is_deletion_staged = scope.keeps_staged && deleted.is_clean() && !is_in_index;
+        is_askers && was_empty && !is_deletion_staged
+    }
+
+    /// The latest stored version with this text and mode.
+    fn stored_version(&mut self, history: &FileHistory, text: &Text, mode: Option<Mode>) -> Option<RawFile> {
+        for version in history.versions.iter().rev() {
+            if let Kept::Raw(OnDisk::Stored { .. }) = version.kept
+                && self.reader.mode(version) == mode
+                && let PastFile::Raw(raw) = self.reader.file(version)
+                && (raw.bytes == text.bytes() || *without_cr(&Text::new(raw.bytes.clone())) == *text)
+            {
+                return Some(raw);
+            }
+        }
+        None
+    }
+
+    fn staged(&mut self, path: &RelPath) -> PastFile {
+        self.reader.in_git(self.index_or_head().as_ref(), path)
+    }
+
     /// Goes back to the version before the asker's last run of changes.
-    fn reverse_whole(
-        &mut self,
-        reversal: &mut Reversal,
-        history: &FileHistory,
-        scope: &ReversalScope,
-    ) {
+    fn reverse_whole(&mut self, reversal: &mut Reversal, history: &FileHistory, scope: &ReversalScope) {
         let path = reversal.path.clone();
-        let now = reversal
-            .now
-            .clone()
-            .map_or(PastFile::Absent, PastFile::InGit);
-        let staged = self.reader.in_git(self.index_or_head().as_ref(), &path);
-        let versions = &history.versions;
-        let mut first_own = versions.len();
-        while first_own > 1 {
-            let version = &versions[first_own - 1];
-            let is_imported =
-                version.imports.contains(&Import::Merge) || self.reader.is_from_stash(version);
+        let now = reversal.now.clone().map_or(PastFile::Absent, PastFile::InGit);
+        reversal.before = Reversed::Whole(now.clone());
+
+        let mut own_count = 0;
+        for version in history.versions.iter().skip(1).rev() {
+            let is_imported = version.imports.contains(&Import::Merge) || self.reader.is_from_stash(version);
             if is_imported || !counts(&version.author, &self.asker, &path, scope) {
                 break;
             }
-            first_own -= 1;
+            own_count += 1;
         }
-        reversal.before = Reversed::Whole(now.clone());
-        let (Some(last), Some(earlier)) = (
-            versions.get(first_own..).and_then(<[_]>::last),
-            versions.get(first_own - 1),
-        ) else {
-            let authors = &self.whole[&path].authors;
-            if now != staged
-                && authors.len() > 1
-                && authors.iter().any(|author| author.is(&self.asker))
-            {
+        let (others, own) = history.versions.split_at(history.versions.len() - own_count);
+        let (Some(earlier), false) = (others.last(), own.is_empty()) else {
+            if now != self.staged(&path) && self.whole_share(&path).is_entangled {
                 reversal.overwritten = Some(0);
             }
             return;
         };
-        let committed = |version: &FileVersion, this: &mut Self| {
-            this.reader.in_git(version.head.as_ref(), &version.path)
+        let before = if scope.keeps_staged {
+            self.whole_file_before(&path, &now, earlier, own)
+        } else {
+            self.reader.file(earlier)
         };
-        let has_new_commit =
-            committed(earlier, self) != self.reader.in_git(self.head.clone().as_ref(), &path);
-        let mut before = self.reader.file(earlier);
-        if scope.keeps_staged {
-            // A checkout by the asker also leaves the file as the index has it, and that is reversed.
-            let is_checkout = last.is_clean() && !has_new_commit;
-            if now == staged && !is_checkout {
-                return;
-            }
-            let staged_bytes = self.reader.bytes(&staged);
-            let has_staged_own = versions[first_own..].iter().any(|version| {
-                let file = self.reader.file(version);
-                !version.is_clean()
-                    && staged != PastFile::Absent
-                    && self.reader.bytes(&file) == staged_bytes
-            });
-            let has_staged_since =
-                !self.is_by_steps && !self.was_staged_then(&path, staged.entry());
-            if earlier.is_clean() || has_new_commit || has_staged_own || has_staged_since {
-                before = staged;
-            }
-        }
-        if before == PastFile::Unknown {
+        if before == PastFile::Unknown || before == now {
             return;
         }
         if let Some(from) = &self.whole[&path].moved_from {
@@ -269,6 +226,31 @@ impl Authorship {
             reversal.exact = Some(raw.clone());
         }
         reversal.before = Reversed::Whole(before);
+    }
+
+    /// What a file goes back to if the asker's versions `own` are reversed: the `earlier` one, or the index's where one
+    /// of them has been staged or committed.
+    fn whole_file_before(&mut self, path: &RelPath, now: &PastFile, earlier: &FileVersion, own: &[FileVersion]) -> PastFile {
+        let staged = self.staged(path);
+        let has_new_commit = self.reader.in_git(earlier.head.as_ref(), &earlier.path) != self.reader.in_git(self.head.as_ref(), path);
+        // A checkout by the asker also leaves the file as the index has it, and that is reversed.
+        let is_checked_out = own.last().is_some_and(FileVersion::is_clean) && !has_new_commit;
+        if (*now == staged && !is_checked_out) || earlier.is_clean() || has_new_commit {
+            return staged;
+        }
+        let has_staged_own = if self.is_by_steps {
+            let staged_bytes = self.reader.bytes(&staged);
+            own.iter().any(|version| {
+                let file = self.reader.file(version);
+                matches!(file, PastFile::Raw(_)) && staged != PastFile::Absent && self.reader.bytes(&file) == staged_bytes
+            })
+        } else {
+            !is_checked_out && !self.was_staged_then(path, staged.entry())
+        };
+        if has_staged_own {
+            return staged;
+        }
+        self.reader.file(earlier)
     }
 
     /// The files and folders that were recorded by name only, whether they are still there or not.

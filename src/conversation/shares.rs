@@ -333,7 +333,7 @@ fn refined(diff: &Diff) -> Diff {
 
 #[cfg(test)]
 mod tests {
-    use super::super::lines::tests::{history, text};
+    use super::super::applying::tests::{history, text};
     use super::*;
 
     /// Each hunk's hand, with `!` if it is entangled, as hand 1 sees it.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::lines::Imported;
+use super::applying::Imported;
 use super::log::{Author, Endings, Import, LogEntry};
 use crate::base::conversation::ConversationId;
 use crate::base::error::Result;

@@ -1,5 +1,6 @@
 //! A changed file as a list of patches, each with its ID.
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
@@ -100,7 +101,10 @@ impl FileChange {
         let has_lines =
             !binary && !denied && old.iter().chain(&new).all(|entry| entry.mode.is_regular());
         let intent_to_add = *side == Comparison::Unstaged && old.is_none() && !untracked;
-        let edits = edits.filter(|_| has_lines).unwrap_or_default();
+        let edits = match edits {
+            Some(edits) if has_lines => edits,
+            _ => Edits::default(),
+        };
         Self {
             side: side.clone(),
             path,
@@ -356,9 +360,10 @@ impl FilePatches {
             ..self.change
         };
         let mut file = Self::new(change, Some(diff));
+        let old = self.patches.into_iter();
+        let mut former_ids: HashMap<_, _> = old.map(|old| (old.id, old.unstaged_id)).collect();
         for patch in &mut file.patches {
-            let same = self.patches.iter().find(|old| old.id == patch.id);
-            patch.unstaged_id = same.and_then(|old| old.unstaged_id.clone());
+            patch.unstaged_id = former_ids.remove(&patch.id).flatten();
         }
         file
     }
@@ -367,10 +372,11 @@ impl FilePatches {
     /// change of mode with the second.
     pub(crate) fn split(&self, first: Diff, second: Diff) -> [Self; 2] {
         let FileChange { old, new, .. } = &self.change;
-        let same = [(old, &first), (new, &second)]
-            .into_iter()
-            .find_map(|(side, diff)| side.as_ref().filter(|_| diff.hunks.is_empty()));
-        let oid = same.map_or_else(|| Oid::new("0"), |entry| entry.oid.clone());
+        let oid = match (old, new) {
+            (Some(old), _) if first.hunks.is_empty() => old.oid.clone(),
+            (_, Some(new)) if second.hunks.is_empty() => new.oid.clone(),
+            _ => Oid::not_stored(),
+        };
         let middle = old.as_ref().or(new.as_ref()).map(|entry| TreeEntry {
             mode: entry.mode,
             oid,

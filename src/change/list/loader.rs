@@ -1,6 +1,6 @@
 //! Finds the changed files of one side, in the order of their paths, and loads those whose IDs are needed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::iter::Peekable;
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -13,7 +13,7 @@ use crate::base::path::{PathSet, RelPath};
 use crate::change::errors::changed_meanwhile;
 use crate::git::{CommitObject, Comparison, LargeFiles, Objects, Oid, Repo, Status};
 use crate::patch::{FileDiff, Id, PatchRef, Text};
-use crate::source::{ChangeRules, Root};
+use crate::source::{ChangeTexts, Root};
 
 type Deltas = Peekable<Box<dyn Iterator<Item = Result<FileDiff>> + Send>>;
 
@@ -29,12 +29,8 @@ pub(crate) struct ChangeScan {
 
 pub(crate) struct PatchLoader<'a> {
     repo: Repo,
-    root: &'a Root,
-    /// The deny list for the side that was loaded last.
-    rules: Option<ChangeRules<'a>>,
+    texts: ChangeTexts<'a>,
     pub(crate) cache: IdCache,
-    objects: Option<Objects>,
-    texts: HashMap<Oid, Arc<Text>>,
     pub large_files: LargeFiles,
     pub is_for_a_write: bool,
 }
@@ -43,30 +39,27 @@ impl<'a> PatchLoader<'a> {
     pub fn new(repo: &Repo, root: &'a Root) -> Self {
         Self {
             repo: repo.clone(),
-            root,
-            rules: None,
+            texts: ChangeTexts::new(repo, root),
             cache: IdCache::new(repo),
-            objects: None,
-            texts: HashMap::new(),
             large_files: LargeFiles::None,
             is_for_a_write: false,
         }
     }
 
     pub fn scan(&self, side: &Comparison, paths: &[RelPath]) -> ChangeScan {
-        let inputs = || (self.repo.clone(), side.clone(), paths.to_vec());
-        let (repo, comparison, wanted) = inputs();
+        let (repo, comparison, wanted) = (self.repo.clone(), side.clone(), paths.to_vec());
         let tracked = in_background(move |take| tracked(&repo, &comparison, &wanted, take));
-        let ((repo, comparison, wanted), large_files, for_a_write) =
-            (inputs(), self.large_files, self.is_for_a_write);
-        let untracked = in_background(move |take| match comparison {
-            Comparison::Unstaged => repo.untracked_deltas(
-                &wanted,
-                &repo.untracked_names(&wanted, for_a_write)?,
-                large_files,
-                take,
-            ),
-            _ => Ok(()),
+
+        let repo = self.repo.clone();
+        let wanted = paths.to_vec();
+        let has_untracked = *side == Comparison::Unstaged;
+        let Self { large_files, is_for_a_write, .. } = *self;
+        let untracked = in_background(move |take| {
+            if !has_untracked {
+                return Ok(());
+            }
+            let names = repo.untracked_names(&wanted, is_for_a_write)?;
+            repo.untracked_deltas(&wanted, &names, large_files, take)
         });
         ChangeScan {
             side: side.clone(),
@@ -120,7 +113,8 @@ impl<'a> PatchLoader<'a> {
         &mut self,
         commits: &[CommitObject],
     ) -> Result<Vec<(usize, FilePatches)>> {
-        let (repo, mut files) = (self.repo.clone(), Vec::new());
+        let repo = self.repo.clone();
+        let mut files = Vec::new();
         let oids: Vec<_> = commits.iter().map(|commit| &commit.oid).collect();
         repo.deltas_of_commits(&oids, &[], |index, delta| {
             repo.control().report(&format!(
@@ -152,9 +146,12 @@ impl<'a> PatchLoader<'a> {
         side: &Comparison,
         paths: &[RelPath],
     ) -> Result<Vec<FilePatches>> {
-        let (wanted, mut deltas): (HashSet<_>, _) = (paths.iter().collect(), Vec::new());
+        let wanted: HashSet<_> = paths.iter().collect();
+        let mut deltas = Vec::new();
         self.repo.deltas(side, paths, false, |delta| {
-            deltas.extend(wanted.contains(&delta.path).then_some(delta));
+            if wanted.contains(&delta.path) {
+                deltas.push(delta);
+            }
             true
         })?;
         deltas
@@ -169,11 +166,7 @@ impl<'a> PatchLoader<'a> {
     /// Git's hunks, unless morsel's last write to the file left others: a diff may align differently after a write,
     /// and the IDs that the caller holds would go stale.
     fn change(&mut self, side: &Comparison, delta: FileDiff) -> Result<FileChange> {
-        self.rules.take_if(|rules| !rules.is_for(side));
-        let rules = self
-            .rules
-            .get_or_insert_with(|| self.root.rules_for_change(&self.repo, side));
-        let denied = rules.hides_content(&delta.path) || rules.hides_content(&delta.old_path);
+        let denied = self.texts.is_hidden(side, &delta)?;
         let mut change = FileChange::new(side, delta, denied);
         let status = if change.is_staged() {
             Status::Staged
@@ -218,7 +211,7 @@ impl<'a> PatchLoader<'a> {
         Ok(FilePatches::new(change, Some(diff)))
     }
 
-    /// As [`File::matching_parts`], but it loads the file only to decode it: one line is too short to tell an encoding.
+    /// As [`FilePatches::matching_parts`], but it loads the file only to decode it: one line is too short to tell an encoding.
     pub fn matching_parts(
         &mut self,
         change: &FileChange,
@@ -240,19 +233,11 @@ impl<'a> PatchLoader<'a> {
     }
 
     pub(crate) fn text(&mut self, blob: &Oid) -> Result<Arc<Text>> {
-        if !self.texts.contains_key(blob) {
-            let text = Arc::new(Text::new(self.objects()?.read(blob)?));
-            self.texts.insert(blob.clone(), text);
-        }
-        Ok(Arc::clone(&self.texts[blob]))
+        self.texts.text(blob)
     }
 
     pub(crate) fn objects(&mut self) -> Result<&mut Objects> {
-        let objects = self
-            .objects
-            .take()
-            .map_or_else(|| self.repo.objects(), Ok)?;
-        Ok(self.objects.insert(objects))
+        self.texts.objects()
     }
 
     /// Notes where IDs that a caller is shown are, so that a write need not diff every file to find them.

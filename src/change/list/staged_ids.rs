@@ -48,12 +48,10 @@ pub(crate) fn key(
 /// A staged rename has a note for each of its paths.
 fn pieces_of(cache: &IdCache, change: &FileChange) -> Vec<StagedPiece> {
     let [old, new] = [&change.old, &change.new].map(|side| side.as_ref().map(|entry| &entry.oid));
-    let keys = match change.path == change.old_path {
-        true => vec![key(cache, &change.path, old, new)],
-        false => vec![
-            key(cache, &change.old_path, old, None),
-            key(cache, &change.path, None, new),
-        ],
+    let keys = if change.path == change.old_path {
+        vec![key(cache, &change.path, old, new)]
+    } else {
+        vec![key(cache, &change.old_path, old, None), key(cache, &change.path, None, new)]
     };
     keys.iter()
         .filter_map(|key| cache.get::<Vec<StagedPiece>>(key))
@@ -125,7 +123,9 @@ fn patch_of(file: &FilePatches, piece: &StagedPiece) -> Option<usize> {
             .then_some(last)
         }
         PieceKind::Lines { removed, hunk, .. } => {
-            let diff = file.diff.as_ref().filter(|_| change.old.is_some())?;
+            let (Some(diff), Some(_)) = (&file.diff, &change.old) else {
+                return None;
+            };
             let index = diff
                 .hunks
                 .binary_search_by_key(&hunk.new.start, |staged| staged.new.start)
@@ -144,7 +144,9 @@ fn split(
     file: &FilePatches,
     pieces: impl Iterator<Item = StagedPiece>,
 ) -> Option<[FilePatches; 2]> {
-    let staged = file.diff.as_ref().filter(|_| file.change.new.is_some())?;
+    let (Some(staged), Some(_)) = (&file.diff, &file.change.new) else {
+        return None;
+    };
     let (mut parts, mut mode) = (Vec::new(), None);
     for StagedPiece { id, what } in pieces {
         match what {
@@ -265,10 +267,10 @@ fn staged_whole(file: &FilePatches) -> Vec<StagedPiece> {
             }
             _ => PieceKind::Content(before.clone()),
         };
-        pieces.extend(patch.is_wholly_chosen().then(|| StagedPiece {
-            id: patch.id.clone(),
-            what,
-        }));
+        if patch.is_wholly_chosen() {
+            let id = patch.id.clone();
+            pieces.push(StagedPiece { id, what });
+        }
     }
     pieces
 }

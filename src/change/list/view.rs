@@ -133,10 +133,10 @@ impl Shown {
 
     /// The side, and the line of it, that tells which definition a patch is in.
     fn symbol_line(&self, patch: &Patch) -> Option<(usize, usize)> {
-        let (diff, hunk) = self
-            .file
-            .lines(patch)
-            .filter(|_| self.file.change.kind(patch.part) == PatchKind::Text)?;
+        if self.file.change.kind(patch.part) != PatchKind::Text {
+            return None;
+        }
+        let (diff, hunk) = self.file.lines(patch)?;
         let (side, text, lines) = if hunk.new.is_empty() {
             (0, &diff.old, &hunk.old)
         } else {

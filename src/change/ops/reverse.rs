@@ -4,6 +4,7 @@
 //! the caller deleted, moved or reformatted return.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::choose::{SelectionSet, choose};
 use super::session::Attempt;
@@ -19,7 +20,7 @@ use crate::change::list::since::divide_all;
 use crate::change::plan::selection::Selection;
 use crate::conversation::{Authorship, Reversal, ReversalScope, Reversed};
 use crate::git::{Comparison, LargeFiles, Oid, Status, TreeEntry};
-use crate::patch::{Edits, hex_digest};
+use crate::patch::{Diff, hex_digest};
 use crate::source::RawFile;
 
 /// The chosen changes of a discard with `since`.
@@ -67,12 +68,13 @@ pub(super) fn select(
     check_not_overwritten(overwritten)?;
     reversals.retain(Reversal::changes_something);
 
+    let listed_by_path = by_path(&listed);
     let mut files = Vec::new();
     let mut old_contents = Vec::new();
     for reversal in &reversals {
-        let same_file = listed.iter().find(|file| file.change.path == reversal.path);
+        let same_file = listed_by_path.get(&reversal.path).copied();
         let (mut file, old_content) = as_patches(attempt, &mut authorship, reversal, same_file);
-        if let (Some(same_file), false) = (same_file, selection.takes_lines()) {
+        if let (Some(same_file), false) = (same_file, selection.ids.is_empty() || selection.takes_lines()) {
             answer_to_listed_ids(&mut file, same_file);
         }
         files.push(file);
@@ -109,76 +111,78 @@ pub(super) fn select(
     Ok(Reversing { files, exact })
 }
 
+fn by_path(files: &[FilePatches]) -> HashMap<&RelPath, &FilePatches> {
+    files.iter().map(|file| (&file.change.path, file)).collect()
+}
+
 fn is_wholly_chosen(file: &FilePatches) -> bool {
     file.patches.iter().all(Patch::is_wholly_chosen)
 }
 
 /// A reversal as an unstaged change, and the content of its old side if git does not have that yet.
-fn as_patches(
-    attempt: &Attempt,
-    authorship: &mut Authorship,
-    reversal: &Reversal,
-    listed: Option<&FilePatches>,
-) -> (FilePatches, Option<Vec<u8>>) {
-    let is_hidden =
-        attempt.root.hides_content(&reversal.path) || listed.is_some_and(|file| file.change.denied);
-    let (mode, content, diff) = match &reversal.before {
-        Reversed::Lines { diff, mode } => (*mode, Some(diff.old.bytes().to_vec()), Some(diff)),
-        Reversed::Whole(file) => (file.mode(), authorship.content(file), None),
-    };
-    let is_same_content = diff.is_some_and(|diff| diff.hunks.is_empty());
-    let listed_diff = listed.and_then(|file| file.diff.as_ref());
-    let in_index = listed.and_then(|file| file.change.old.as_ref());
+fn as_patches(attempt: &Attempt, authorship: &mut Authorship, reversal: &Reversal, listed: Option<&FilePatches>) -> (FilePatches, Option<Vec<u8>>) {
     // Where the file goes back to the index's version, git's own hunks keep the IDs of a plain listing.
-    let back_to_index = listed_diff
-        .filter(|listed| diff.is_some_and(|diff| diff.old == listed.old && diff.new == listed.new));
-    let is_all_own =
-        listed.is_some_and(|file| file.patches.iter().all(|patch| patch.age == Age::Later));
-    let diff = if is_all_own {
-        back_to_index.or(diff)
-    } else {
-        diff
+    if let (Some(listed), Reversed::Lines { diff, mode }) = (listed, &reversal.before)
+        && listed.patches.iter().all(|patch| patch.age == Age::Later)
+        && listed.change.old.as_ref().map(|entry| entry.mode) == *mode
+        && listed.diff.as_ref().is_some_and(|own| own.old == diff.old && own.new == diff.new)
+    {
+        return (listed.clone(), None);
+    }
+    let (mode, content, mut diff) = match &reversal.before {
+        Reversed::Lines { diff, mode } => (*mode, diff.old.bytes().to_vec(), Some(diff.clone())),
+        Reversed::Whole(file) => (file.mode(), authorship.content(file).unwrap_or_default(), None),
     };
-    let known_oid = match &reversal.before {
-        Reversed::Lines { .. } if is_same_content => reversal.now.as_ref(),
-        Reversed::Lines { .. } => in_index.filter(|_| back_to_index.is_some()),
-        Reversed::Whole(_) => None,
+    let changes_no_line = diff.take_if(|diff| diff.hunks.is_empty()).is_some();
+    let (oid, to_store) = match &reversal.now {
+        Some(now) if changes_no_line => (now.oid.clone(), None),
+        // Until it is stored, a digest stands for the blob.
+        _ => (Oid::new(hex_digest(&[&content])), mode.and(Some(content))),
     };
-    // Until it is stored, a digest stands for the blob.
-    let stand_in = || Oid::new(hex_digest(&[content.as_deref().unwrap_or_default()]));
-    let oid = known_oid.map_or_else(stand_in, |entry| entry.oid.clone());
-    let diff = diff.filter(|diff| !diff.hunks.is_empty() && !is_hidden);
+    let is_hidden = attempt.root.hides_content(&reversal.path) || listed.is_some_and(|file| file.change.denied);
+    if is_hidden {
+        diff = None;
+    }
     let change = FileChange {
         side: Comparison::Unstaged,
         path: reversal.path.clone(),
         old_path: reversal.path.clone(),
         old: mode.map(|mode| TreeEntry { mode, oid }),
         new: reversal.now.clone(),
-        edits: diff.map_or_else(Edits::default, |diff| diff.edits()),
+        edits: diff.as_ref().map(Diff::edits).unwrap_or_default(),
         binary: matches!(reversal.before, Reversed::Whole(_)),
         denied: is_hidden,
         intent_to_add: listed.is_some_and(|file| file.change.intent_to_add),
         large: false,
     };
-    let to_store = if known_oid.is_none() && mode.is_some() {
-        content
-    } else {
-        None
-    };
-    (FilePatches::new(change, diff.cloned()), to_store)
+    (FilePatches::new(change, diff), to_store)
 }
 
 /// Lets each patch be named by the ID that a listing with `since` gives to the same lines of the work tree.
 fn answer_to_listed_ids(file: &mut FilePatches, listed: &FilePatches) {
+    let mut by_lines = HashMap::new();
+    for patch in listed.patches.iter().filter(|patch| patch.age != Age::Earlier) {
+        by_lines.insert(place_in_work_tree(&listed.change, patch), &patch.id);
+    }
     for patch in &mut file.patches {
-        let lines = file.change.hunk(patch.part).map(|hunk| &hunk.new);
-        let is_same = |other: &&Patch| match (lines, listed.change.hunk(other.part)) {
-            _ if other.age == Age::Earlier => false,
-            (Some(lines), Some(hunk)) => *lines == hunk.new,
-            _ => (other.part == PatchPart::Mode) == (patch.part == PatchPart::Mode),
-        };
-        let alias = listed.patches.iter().find(is_same);
-        patch.unstaged_id = alias.map(|other| other.id.clone());
+        let listed_id = by_lines.get(&place_in_work_tree(&file.change, patch));
+        patch.unstaged_id = listed_id.map(|id| (*id).clone());
+    }
+}
+
+/// What of the work tree's file a patch is about.
+#[derive(PartialEq, Eq, Hash)]
+enum WorkTreePlace {
+    Mode,
+    Whole,
+    Lines(Range<usize>),
+}
+
+fn place_in_work_tree(change: &FileChange, patch: &Patch) -> WorkTreePlace {
+    match change.hunk(patch.part) {
+        Some(hunk) => WorkTreePlace::Lines(hunk.new.clone()),
+        None if patch.part == PatchPart::Mode => WorkTreePlace::Mode,
+        None => WorkTreePlace::Whole,
     }
 }
 
@@ -253,8 +257,9 @@ fn check_not_overwritten<'a>(reversals: impl Iterator<Item = &'a Reversal>) -> R
 
 /// Refuses to remove another hand's moved lines unless they also come back where they were.
 fn check_moved_lines_return(files: &[FilePatches], reversals: &[Reversal]) -> Result<()> {
+    let files_by_path = by_path(files);
     let all_return = |source: &RelPath| {
-        let Some(file) = files.iter().find(|file| file.change.path == *source) else {
+        let Some(file) = files_by_path.get(source) else {
             return false;
         };
         let only_removes = |patch: &Patch| {

@@ -264,9 +264,10 @@ impl PatchListing<'_> {
 
     /// None where the caller has said what to show.
     fn brief(&self) -> Option<Budget> {
-        self.pager
-            .brief()
-            .filter(|_| self.request.context.is_none() && !self.by_id)
+        if self.request.context.is_some() || self.by_id {
+            return None;
+        }
+        self.pager.brief()
     }
 
     /// The lines of context that the caller can expect.
@@ -324,10 +325,9 @@ impl PatchListing<'_> {
             return self.lines_of_first(first, cursor.line);
         }
         let has_all = self.skipped + self.patches.len() == self.total;
-        if let Some(page) = self
-            .brief()
-            .filter(|_| has_all)
-            .and_then(|brief| self.briefly(brief))
+        if has_all
+            && let Some(brief) = self.brief()
+            && let Some(page) = self.briefly(brief)
         {
             return page;
         }

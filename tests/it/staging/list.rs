@@ -229,3 +229,11 @@ fn a_denied_file_is_named_and_never_shown() {
     );
     assert_eq!(repo.staged(".env"), "KEY=secret\n");
 }
+
+#[test]
+fn a_denied_file_stays_hidden_under_its_new_name() {
+    let repo = Scratch::with(&[(".env", "KEY=old\nOTHER=1\nMORE=2\n")]);
+    repo.git(&["mv", ".env", "conf"]);
+    repo.write("conf", "KEY=new\nOTHER=1\nMORE=2\n");
+    insta::assert_snapshot!(repo.shown("git_list_patches", json!({})), @"");
+}

@@ -273,7 +273,7 @@ fn read_only_refuses_every_write() {
     let writers: Vec<_> = morsel::Toolbox::all_specs()
         .filter(|spec| !spec.is_read_only())
         .collect();
-    assert_eq!(writers.len(), 10);
+    assert_eq!(writers.len(), 11);
     for spec in writers {
         repo.refused(spec.name(), json!({"paths": ["f"]}), "denied");
     }

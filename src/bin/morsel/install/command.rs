@@ -96,9 +96,11 @@ pub fn run(
         files: Files::new(&scope),
         notes: Vec::new(),
     };
-    let words = match installs {
-        true => job.install(&flags, toolbox)?,
-        false => job.uninstall().map(|()| Vec::new())?,
+    let words = if installs {
+        job.install(&flags, toolbox)?
+    } else {
+        job.uninstall()?;
+        Vec::new()
     };
     if !dry_run {
         job.files.apply()?;
@@ -130,7 +132,9 @@ pub fn run(
     if installs {
         text += &format!("command:  {}\n", words.join(" "));
         text.extend(job.notes.iter().map(|note| format!("{note}\n")));
-        text.extend((!dry_run).then(|| format!("{}\n", client.then)));
+        if !dry_run {
+            text += &format!("{}\n", client.then);
+        }
     } else if changes.iter().all(|change| change.before == change.after) {
         text += "Nothing to remove.\n";
     }

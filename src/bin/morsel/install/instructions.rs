@@ -93,15 +93,19 @@ pub fn plan(
     Ok(())
 }
 
+/// The text without the block and the line ends that came with it. `None` if the file was made for the block.
 fn without(text: &str, block: Range<usize>) -> Option<String> {
-    let (before, after) = (&text[..block.start], &text[block.end..]);
+    let before = &text[..block.start];
+    let below = text[block.end..].split_once('\n').map(|(_, below)| below);
+    if before.is_empty() && below.is_none_or(str::is_empty) {
+        return None;
+    }
     let above = without_line_end(before).filter(|above| is_whole_lines(above));
-    let Some((_, below)) = after.split_once('\n') else {
-        let above = above.map(|above| without_line_end(above).unwrap_or(above));
-        return Some(above.unwrap_or(before).to_owned()).filter(|_| !before.is_empty());
-    };
-    Some([above.unwrap_or(before), below].concat())
-        .filter(|_| !before.is_empty() || !below.is_empty())
+    Some(match (above, below) {
+        (above, Some(below)) => [above.unwrap_or(before), below].concat(),
+        (Some(above), None) => without_line_end(above).unwrap_or(above).to_owned(),
+        (None, None) => before.to_owned(),
+    })
 }
 
 pub fn is_opening(line: &str) -> bool {

@@ -75,10 +75,7 @@ impl Toml {
         }
         // The comments above a table count as its own, but may be about anything.
         if is_emptied || above.contains('#') {
-            let kept = match is_emptied {
-                true => without_line_end(above).unwrap_or(above),
-                false => above,
-            };
+            let kept = if is_emptied { without_line_end(above).unwrap_or(above) } else { above };
             let below = self.document.trailing().as_str().unwrap_or_default();
             self.document.set_trailing(format!("{kept}{below}"));
         }
@@ -109,7 +106,9 @@ fn with_line_ends_of(old: &str, new: &str) -> String {
     let mut text = String::new();
     for line in lines {
         text += line;
-        text.extend((!line.ends_with('\n')).then(|| line_end(old)));
+        if !line.ends_with('\n') {
+            text += line_end(old);
+        }
     }
     if !(old.is_empty() || old.ends_with('\n')) || !new.ends_with('\n') {
         text.truncate(without_line_end(&text).map_or(0, str::len));

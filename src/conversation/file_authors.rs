@@ -1,0 +1,151 @@
+//! Who changed a file as a whole: its content taken as one, its mode, its name, and whether it exists. Also who wrote
+//! a version of it that may be gone.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::authorship::{Authorship, Share};
+use super::lines::NOBODY;
+use super::log::{Author, Import};
+use super::replay::without_cr;
+use super::versions::{FileVersion, Kept};
+use crate::base::conversation::ConversationId;
+use crate::base::error::Result;
+use crate::base::path::RelPath;
+use crate::git::Mode;
+use crate::patch::{Change, Text, hex_digest};
+use crate::source::contents::OnDisk;
+
+impl Authorship {
+    /// Whose the change to a file's content is, taken as one.
+    pub fn whole_share(&self, path: &RelPath) -> Share {
+        let authors = self.whole.get(path).map(|change| &change.authors);
+        let authors = Vec::from_iter(authors.into_iter().flatten());
+        let surely = authors.iter().find(|author| author.is(&self.asker));
+        let perhaps = authors.iter().find(|author| author.may_be(&self.asker));
+        let author = surely.or(perhaps).or(authors.last()).copied();
+        Share {
+            author: author.cloned().unwrap_or_default(),
+            is_entangled: surely.is_some() && authors.iter().any(|other| !other.is(&self.asker)),
+        }
+    }
+
+    /// Who last made a file appear or vanish.
+    pub fn author_of_existence(&mut self, path: &RelPath) -> Author {
+        self.author_of_last(path, |mode| mode.before.is_some() != mode.after.is_some())
+    }
+
+    /// Who last changed the mode of a file.
+    pub fn author_of_mode(&mut self, path: &RelPath) -> Author {
+        self.author_of_last(path, |mode| {
+            mode.before.is_some() && mode.after.is_some() && mode.before != mode.after
+        })
+    }
+
+    pub fn author_of_rename(&mut self, from: &RelPath, to: &RelPath) -> Author {
+        let history = self.histories.get(to);
+        match history.and_then(|history| history.renamed.as_ref()) {
+            Some(rename) if rename.from == *from => rename.author.clone(),
+            _ => self.author_of_existence(from),
+        }
+    }
+
+    /// The author of the last change of mode that `counts`. An absent file has no mode. Where a stash, a merge or an
+    /// undo made the change, it is whose it was when it was made before.
+    fn author_of_last(&mut self, path: &RelPath, counts: impl Fn(&Change<Option<Mode>>) -> bool) -> Author {
+        let mut author = Author::Nobody;
+        let mut mode_now = None;
+        let versions = self.histories.get(path).map_or(&[][..], |history| &history.versions);
+        for pair in versions.windows(2).rev() {
+            let version = &pair[1];
+            let mode = Change {
+                before: self.reader.mode(&pair[0]),
+                after: self.reader.mode(version),
+            };
+            if !counts(&mode) || *mode_now.get_or_insert(mode.after) != mode.after {
+                continue;
+            }
+            if version.imports.contains(&Import::Merge) || self.reader.is_from_stash(version) {
+                continue;
+            }
+            author = version.author.clone();
+            if !version.is_morsels {
+                break;
+            }
+        }
+        author
+    }
+
+    /// Whether every change to the file since it was last clean was `conversation`'s. If it is clean now, this is
+    /// about the changes before the one that made it so.
+    pub fn changed_only_by(&self, path: &RelPath, conversation: &ConversationId) -> bool {
+        let Some(history) = self.histories.get(path) else {
+            return false;
+        };
+        let newest_first = history.versions.iter().rev();
+        let dirty = newest_first.skip_while(|version| version.is_clean());
+        let mut dirty = dirty.take_while(|version| !version.is_clean()).peekable();
+        dirty.peek().is_some() && dirty.all(|version| version.author.is(conversation))
+    }
+
+    /// Whose each line of a present or recent version of a file is. If the file is not text, all have one author.
+    pub fn of_lines(&mut self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Author>> {
+        self.replay_with_later_changes(path)?;
+        let mut text = Arc::new(Text::new(bytes));
+        let line_count = text.len().max(1);
+        let mut file = match self.lines.get(path) {
+            None => return Ok(vec![Author::Nobody; line_count]),
+            Some(None) => return Ok(vec![self.author_of_content(path, bytes); line_count]),
+            Some(Some(file)) => file.clone(),
+        };
+        if !file.lines.iter().any(|line| line.text.ends_with(b"\r\n")) {
+            text = without_cr(&text);
+        }
+        let mut authors = Vec::new();
+        for id in file.locate(&text, NOBODY) {
+            let line = &file.lines[id];
+            // A line that a checkout has restored is still its first writer's.
+            let writer = match line.source {
+                Some(_) => line.owner(),
+                None => line.events[0].hand,
+            };
+            authors.push(self.authors[writer.0].clone());
+        }
+        Ok(authors)
+    }
+
+    /// Replays `path`, and with it the files that changed at the same time or later, which are asked for next.
+    fn replay_with_later_changes(&mut self, path: &RelPath) -> Result<()> {
+        let last_interval = |versions: &[FileVersion]| versions.last().map(|version| version.interval);
+        let (Some(history), false) = (self.histories.get(path), self.lines.contains_key(path)) else {
+            return Ok(());
+        };
+        let mut paths = Vec::new();
+        for (other, others) in &self.histories {
+            if last_interval(&others.versions) >= last_interval(&history.versions) {
+                paths.push(other.clone());
+            }
+        }
+        self.replay(&paths)
+    }
+
+    /// The author of the first version with these bytes, if the versions since the file was clean are all that one's.
+    fn author_of_content(&self, path: &RelPath, bytes: &[u8]) -> Author {
+        let digest = hex_digest(&[bytes]);
+        let mut authors = BTreeSet::new();
+        for version in &self.histories[path].versions {
+            if version.is_clean() || version.kept == Kept::Raw(OnDisk::Absent) {
+                authors.clear();
+                continue;
+            }
+            authors.insert(&version.author);
+            if matches!(&version.kept, Kept::Raw(disk) if disk.digest() == Some(&digest)) {
+                if authors.len() == 1 {
+                    return version.author.clone();
+                }
+                break;
+            }
+        }
+        Author::Nobody
+    }
+}
