@@ -15,6 +15,7 @@ from pathlib import Path
 
 import growth
 import growth_history
+import hook_cost
 import peaks
 import programs
 import report
@@ -80,6 +81,7 @@ def sections(clones: list[Path]) -> dict[str, Section]:
                 "find-code": time_search.find_code,
                 "references": time_search.find_references,
                 "tail": time_files.log_tail,
+                "hooks": hook_cost.hook_times,
             },
         ),
         "growth": Section(
@@ -101,6 +103,7 @@ def sections(clones: list[Path]) -> dict[str, Section]:
                 "find-memory": peaks.find_code,
                 "json": peaks.json_page,
                 "server": resources.memory,
+                "hook-store": hook_cost.store_size,
             },
         ),
     }

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::lines::{DISTINCTIVE_CHARS, FileLines, Hand, LineEvent, NOBODY, TrackedLine, distinctive_chars};
+use super::lines::{
+    DISTINCTIVE_CHARS, FileLines, Hand, LineEvent, NOBODY, TrackedLine, distinctive_chars,
+};
 use super::placing::{Insertions, Placed};
 use crate::patch::{Diff, Text};
 
@@ -85,10 +87,7 @@ impl FileLines {
         for (offset, line) in text.lines(hunk.added.clone()).enumerate() {
             let is_imported = cause.imported.adds(line);
             let Some(id) = hunk.known[offset] else {
-                new.add(
-                    above,
-                    self.new_line(line, &[event(is_imported, false)]),
-                );
+                new.add(above, self.new_line(line, &[event(is_imported, false)]));
                 continue;
             };
             let known = &mut self.lines[id];
@@ -100,10 +99,7 @@ impl FileLines {
                 known.events.pop();
                 has_come_back = true;
             } else {
-                new.add(
-                    Some(id),
-                    self.new_line(line, &[event(false, false)]),
-                );
+                new.add(Some(id), self.new_line(line, &[event(false, false)]));
             }
             above = Some(id);
         }

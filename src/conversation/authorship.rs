@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::lines::{FileLines, Hand, NOBODY};
 use super::log::{Author, Import};
 use super::recorder::{Recorder, is_recorded};
-use super::versions::{self, FileHistory, FileVersion, Histories, Kept, PastFile, Restart, VersionReader};
+use super::versions::{
+    self, FileHistory, FileVersion, Histories, Kept, PastFile, Restart, VersionReader,
+};
 use super::whole_files::{WholeChange, whole_changes};
 use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, Result};
@@ -239,7 +241,6 @@ impl Authorship {
         let expected = entry.cloned().map_or(PastFile::Absent, PastFile::InGit);
         self.reader.in_git(Some(&index), path) == expected
     }
-
 }
 
 /// A caller of no known conversation can only select by time, where it stands for every hand since the checkpoint.
@@ -247,4 +248,3 @@ fn asker_of(workspace: &Workspace) -> ConversationId {
     let known = workspace.conversation().cloned();
     known.unwrap_or_else(|| ConversationId::new(""))
 }
-

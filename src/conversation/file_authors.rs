@@ -52,10 +52,17 @@ impl Authorship {
 
     /// The author of the last change of mode that `counts`. An absent file has no mode. Where a stash, a merge or an
     /// undo made the change, it is whose it was when it was made before.
-    fn author_of_last(&mut self, path: &RelPath, counts: impl Fn(&Change<Option<Mode>>) -> bool) -> Author {
+    fn author_of_last(
+        &mut self,
+        path: &RelPath,
+        counts: impl Fn(&Change<Option<Mode>>) -> bool,
+    ) -> Author {
         let mut author = Author::Nobody;
         let mut mode_now = None;
-        let versions = self.histories.get(path).map_or(&[][..], |history| &history.versions);
+        let versions = self
+            .histories
+            .get(path)
+            .map_or(&[][..], |history| &history.versions);
         for pair in versions.windows(2).rev() {
             let version = &pair[1];
             let mode = Change {
@@ -116,8 +123,10 @@ impl Authorship {
 
     /// Replays `path`, and with it the files that changed at the same time or later, which are asked for next.
     fn replay_with_later_changes(&mut self, path: &RelPath) -> Result<()> {
-        let last_interval = |versions: &[FileVersion]| versions.last().map(|version| version.interval);
-        let (Some(history), false) = (self.histories.get(path), self.lines.contains_key(path)) else {
+        let last_interval =
+            |versions: &[FileVersion]| versions.last().map(|version| version.interval);
+        let (Some(history), false) = (self.histories.get(path), self.lines.contains_key(path))
+        else {
             return Ok(());
         };
         let mut paths = Vec::new();

@@ -295,4 +295,3 @@ impl Insertions {
         *order = merged;
     }
 }
-

@@ -5,9 +5,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::authorship::Authorship;
-use super::replay::without_cr;
 use super::lines::{Hand, LineId};
 use super::log::{Author, Import};
+use super::replay::without_cr;
 use super::versions::{FileHistory, FileVersion, Kept, PastFile};
 use crate::base::conversation::ConversationId;
 use crate::base::error::Result;
@@ -127,7 +127,13 @@ impl Authorship {
         self.now.index.clone().or(self.head.clone())
     }
 
-    fn reverse_lines(&mut self, reversal: &mut Reversal, diff: Diff, history: &FileHistory, scope: &ReversalScope) {
+    fn reverse_lines(
+        &mut self,
+        reversal: &mut Reversal,
+        diff: Diff,
+        history: &FileHistory,
+        scope: &ReversalScope,
+    ) {
         let mut mode = self.mode_without_own_changes(reversal, history, scope);
         if diff.old.len() == 0 && !self.exists_without_lines(reversal, history, scope) {
             mode = None;
@@ -139,7 +145,12 @@ impl Authorship {
     }
 
     /// The mode that the file has, or had last, unless the asker gave it that.
-    fn mode_without_own_changes(&mut self, reversal: &Reversal, history: &FileHistory, scope: &ReversalScope) -> Option<Mode> {
+    fn mode_without_own_changes(
+        &mut self,
+        reversal: &Reversal,
+        history: &FileHistory,
+        scope: &ReversalScope,
+    ) -> Option<Mode> {
         let path = &reversal.path;
         let mut newest_first = Vec::from_iter(reversal.now.as_ref().map(|entry| entry.mode));
         for version in history.versions.iter().rev() {
@@ -155,7 +166,12 @@ impl Authorship {
     }
 
     /// Whether a file that has no lines without the asker's changes would be there, empty.
-    fn exists_without_lines(&mut self, reversal: &Reversal, history: &FileHistory, scope: &ReversalScope) -> bool {
+    fn exists_without_lines(
+        &mut self,
+        reversal: &Reversal,
+        history: &FileHistory,
+        scope: &ReversalScope,
+    ) -> bool {
         let path = &reversal.path;
         let is_askers = counts(&self.author_of_existence(path), &self.asker, path, scope);
         let is_in_index = self.staged(path) != PastFile::Absent;
@@ -167,18 +183,27 @@ impl Authorship {
             return false;
         };
         let file = self.reader.file(deleted);
-        let was_empty = self.reader.bytes(&file).is_some_and(|bytes| bytes.is_empty());
+        let was_empty = self
+            .reader
+            .bytes(&file)
+            .is_some_and(|bytes| bytes.is_empty());
         let is_deletion_staged = scope.keeps_staged && deleted.is_clean() && !is_in_index;
         is_askers && was_empty && !is_deletion_staged
     }
 
     /// The latest stored version with this text and mode.
-    fn stored_version(&mut self, history: &FileHistory, text: &Text, mode: Option<Mode>) -> Option<RawFile> {
+    fn stored_version(
+        &mut self,
+        history: &FileHistory,
+        text: &Text,
+        mode: Option<Mode>,
+    ) -> Option<RawFile> {
         for version in history.versions.iter().rev() {
             if let Kept::Raw(OnDisk::Stored { .. }) = version.kept
                 && self.reader.mode(version) == mode
                 && let PastFile::Raw(raw) = self.reader.file(version)
-                && (raw.bytes == text.bytes() || *without_cr(&Text::new(raw.bytes.clone())) == *text)
+                && (raw.bytes == text.bytes()
+                    || *without_cr(&Text::new(raw.bytes.clone())) == *text)
             {
                 return Some(raw);
             }
@@ -191,20 +216,31 @@ impl Authorship {
     }
 
     /// Goes back to the version before the asker's last run of changes.
-    fn reverse_whole(&mut self, reversal: &mut Reversal, history: &FileHistory, scope: &ReversalScope) {
+    fn reverse_whole(
+        &mut self,
+        reversal: &mut Reversal,
+        history: &FileHistory,
+        scope: &ReversalScope,
+    ) {
         let path = reversal.path.clone();
-        let now = reversal.now.clone().map_or(PastFile::Absent, PastFile::InGit);
+        let now = reversal
+            .now
+            .clone()
+            .map_or(PastFile::Absent, PastFile::InGit);
         reversal.before = Reversed::Whole(now.clone());
 
         let mut own_count = 0;
         for version in history.versions.iter().skip(1).rev() {
-            let is_imported = version.imports.contains(&Import::Merge) || self.reader.is_from_stash(version);
+            let is_imported =
+                version.imports.contains(&Import::Merge) || self.reader.is_from_stash(version);
             if is_imported || !counts(&version.author, &self.asker, &path, scope) {
                 break;
             }
             own_count += 1;
         }
-        let (others, own) = history.versions.split_at(history.versions.len() - own_count);
+        let (others, own) = history
+            .versions
+            .split_at(history.versions.len() - own_count);
         let (Some(earlier), false) = (others.last(), own.is_empty()) else {
             if now != self.staged(&path) && self.whole_share(&path).is_entangled {
                 reversal.overwritten = Some(0);
@@ -230,9 +266,16 @@ impl Authorship {
 
     /// What a file goes back to if the asker's versions `own` are reversed: the `earlier` one, or the index's where one
     /// of them has been staged or committed.
-    fn whole_file_before(&mut self, path: &RelPath, now: &PastFile, earlier: &FileVersion, own: &[FileVersion]) -> PastFile {
+    fn whole_file_before(
+        &mut self,
+        path: &RelPath,
+        now: &PastFile,
+        earlier: &FileVersion,
+        own: &[FileVersion],
+    ) -> PastFile {
         let staged = self.staged(path);
-        let has_new_commit = self.reader.in_git(earlier.head.as_ref(), &earlier.path) != self.reader.in_git(self.head.as_ref(), path);
+        let has_new_commit = self.reader.in_git(earlier.head.as_ref(), &earlier.path)
+            != self.reader.in_git(self.head.as_ref(), path);
         // A checkout by the asker also leaves the file as the index has it, and that is reversed.
         let is_checked_out = own.last().is_some_and(FileVersion::is_clean) && !has_new_commit;
         if (*now == staged && !is_checked_out) || earlier.is_clean() || has_new_commit {
@@ -242,7 +285,9 @@ impl Authorship {
             let staged_bytes = self.reader.bytes(&staged);
             own.iter().any(|version| {
                 let file = self.reader.file(version);
-                matches!(file, PastFile::Raw(_)) && staged != PastFile::Absent && self.reader.bytes(&file) == staged_bytes
+                matches!(file, PastFile::Raw(_))
+                    && staged != PastFile::Absent
+                    && self.reader.bytes(&file) == staged_bytes
             })
         } else {
             !is_checked_out && !self.was_staged_then(path, staged.entry())

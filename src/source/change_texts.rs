@@ -36,7 +36,9 @@ impl<'a> ChangeTexts<'a> {
     /// Whether the lines of a changed file are hidden, under its name or under one that it had.
     pub fn is_hidden(&mut self, side: &Comparison, file: &FileDiff) -> Result<bool> {
         self.rules.take_if(|rules| !rules.is_for(side));
-        let rules = self.rules.get_or_insert_with(|| self.root.rules_for_change(&self.repo, side));
+        let rules = self
+            .rules
+            .get_or_insert_with(|| self.root.rules_for_change(&self.repo, side));
         if rules.hides_content(&file.path) || rules.hides_content(&file.old_path) {
             return Ok(true);
         }
@@ -45,7 +47,8 @@ impl<'a> ChangeTexts<'a> {
             return Ok(false);
         }
         if self.renamed_from_hidden.is_none() {
-            self.renamed_from_hidden = Some(self.root.renamed_from_hidden(&self.repo, side, &[])?);
+            self.renamed_from_hidden =
+                Some(self.root.renamed_from_hidden(&self.repo, side, &[])?);
         }
         let names = self.renamed_from_hidden.as_ref();
         Ok(names.is_some_and(|names| names.contains(&file.path)))

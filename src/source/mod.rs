@@ -1,5 +1,6 @@
 //! The one way to a file's text, in the work tree or in a revision. The root and the deny list hold in both.
 
+mod change_texts;
 mod changed;
 pub(crate) mod checkpoint;
 pub(crate) mod contents;
@@ -27,6 +28,7 @@ mod walk;
 pub(crate) mod work_trees;
 mod workspace;
 
+pub(crate) use change_texts::ChangeTexts;
 pub(crate) use changed::ChangedFileReader;
 pub(crate) use deny::ChangeRules;
 pub(crate) use edit::{RawFile, RawKind};

@@ -53,7 +53,11 @@ impl<'a> PatchLoader<'a> {
         let repo = self.repo.clone();
         let wanted = paths.to_vec();
         let has_untracked = *side == Comparison::Unstaged;
-        let Self { large_files, is_for_a_write, .. } = *self;
+        let Self {
+            large_files,
+            is_for_a_write,
+            ..
+        } = *self;
         let untracked = in_background(move |take| {
             if !has_untracked {
                 return Ok(());

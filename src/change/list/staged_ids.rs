@@ -51,7 +51,10 @@ fn pieces_of(cache: &IdCache, change: &FileChange) -> Vec<StagedPiece> {
     let keys = if change.path == change.old_path {
         vec![key(cache, &change.path, old, new)]
     } else {
-        vec![key(cache, &change.old_path, old, None), key(cache, &change.path, None, new)]
+        vec![
+            key(cache, &change.old_path, old, None),
+            key(cache, &change.path, None, new),
+        ]
     };
     keys.iter()
         .filter_map(|key| cache.get::<Vec<StagedPiece>>(key))

@@ -74,7 +74,10 @@ pub(super) fn select(
     for reversal in &reversals {
         let same_file = listed_by_path.get(&reversal.path).copied();
         let (mut file, old_content) = as_patches(attempt, &mut authorship, reversal, same_file);
-        if let (Some(same_file), false) = (same_file, selection.ids.is_empty() || selection.takes_lines()) {
+        if let (Some(same_file), false) = (
+            same_file,
+            selection.ids.is_empty() || selection.takes_lines(),
+        ) {
             answer_to_listed_ids(&mut file, same_file);
         }
         files.push(file);
@@ -120,18 +123,30 @@ fn is_wholly_chosen(file: &FilePatches) -> bool {
 }
 
 /// A reversal as an unstaged change, and the content of its old side if git does not have that yet.
-fn as_patches(attempt: &Attempt, authorship: &mut Authorship, reversal: &Reversal, listed: Option<&FilePatches>) -> (FilePatches, Option<Vec<u8>>) {
+fn as_patches(
+    attempt: &Attempt,
+    authorship: &mut Authorship,
+    reversal: &Reversal,
+    listed: Option<&FilePatches>,
+) -> (FilePatches, Option<Vec<u8>>) {
     // Where the file goes back to the index's version, git's own hunks keep the IDs of a plain listing.
     if let (Some(listed), Reversed::Lines { diff, mode }) = (listed, &reversal.before)
         && listed.patches.iter().all(|patch| patch.age == Age::Later)
         && listed.change.old.as_ref().map(|entry| entry.mode) == *mode
-        && listed.diff.as_ref().is_some_and(|own| own.old == diff.old && own.new == diff.new)
+        && listed
+            .diff
+            .as_ref()
+            .is_some_and(|own| own.old == diff.old && own.new == diff.new)
     {
         return (listed.clone(), None);
     }
     let (mode, content, mut diff) = match &reversal.before {
         Reversed::Lines { diff, mode } => (*mode, diff.old.bytes().to_vec(), Some(diff.clone())),
-        Reversed::Whole(file) => (file.mode(), authorship.content(file).unwrap_or_default(), None),
+        Reversed::Whole(file) => (
+            file.mode(),
+            authorship.content(file).unwrap_or_default(),
+            None,
+        ),
     };
     let changes_no_line = diff.take_if(|diff| diff.hunks.is_empty()).is_some();
     let (oid, to_store) = match &reversal.now {
@@ -139,7 +154,8 @@ fn as_patches(attempt: &Attempt, authorship: &mut Authorship, reversal: &Reversa
         // Until it is stored, a digest stands for the blob.
         _ => (Oid::new(hex_digest(&[&content])), mode.and(Some(content))),
     };
-    let is_hidden = attempt.root.hides_content(&reversal.path) || listed.is_some_and(|file| file.change.denied);
+    let is_hidden =
+        attempt.root.hides_content(&reversal.path) || listed.is_some_and(|file| file.change.denied);
     if is_hidden {
         diff = None;
     }
@@ -161,7 +177,11 @@ fn as_patches(attempt: &Attempt, authorship: &mut Authorship, reversal: &Reversa
 /// Lets each patch be named by the ID that a listing with `since` gives to the same lines of the work tree.
 fn answer_to_listed_ids(file: &mut FilePatches, listed: &FilePatches) {
     let mut by_lines = HashMap::new();
-    for patch in listed.patches.iter().filter(|patch| patch.age != Age::Earlier) {
+    for patch in listed
+        .patches
+        .iter()
+        .filter(|patch| patch.age != Age::Earlier)
+    {
         by_lines.insert(place_in_work_tree(&listed.change, patch), &patch.id);
     }
     for patch in &mut file.patches {

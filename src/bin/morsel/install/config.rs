@@ -39,7 +39,11 @@ impl Config {
     /// Fails unless the text parses and has room for a server.
     pub fn of(file: &Change, client: &Client, scope: &Scope) -> Result<Self, Failure> {
         let (text, section) = (file.after.as_deref(), client.section);
-        let tree = if file.path.extension().is_some_and(|end| end == "toml") { Toml::parse(text).map(|toml| Tree::Toml(toml.into())) } else { Json::parse(text).map(Tree::Json) };
+        let tree = if file.path.extension().is_some_and(|end| end == "toml") {
+            Toml::parse(text).map(|toml| Tree::Toml(toml.into()))
+        } else {
+            Json::parse(text).map(Tree::Json)
+        };
         let tree = tree.map_err(|cause| file.refuse(scope, &cause))?;
         let has_room = match &tree {
             Tree::Json(json) => json.has_room(&[section, NAME]),

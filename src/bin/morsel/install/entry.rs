@@ -53,7 +53,11 @@ pub fn write(
     if !names_toolsets {
         flags.extend(["--toolsets".into(), ALL_TOOLSETS.into()]);
     }
-    let launcher = if old.is_null() || launcher::is_ours(&old_launcher) { launcher::words(scope)? } else { old_launcher };
+    let launcher = if old.is_null() || launcher::is_ours(&old_launcher) {
+        launcher::words(scope)?
+    } else {
+        old_launcher
+    };
     let words = [launcher.clone(), vec!["mcp".into()], flags.clone()].concat();
 
     // In a window with no folder or with several, VS Code fails on the variable. The server asks for the folder instead.

@@ -154,7 +154,11 @@ impl Json {
 
     fn append(&mut self, container: &Container, key: &str, value: &Value) {
         let (inside, eol) = (container.inside.clone(), self.line_end());
-        let label = if container.is_list { String::new() } else { format!("{}: ", Value::from(key)) };
+        let label = if container.is_list {
+            String::new()
+        } else {
+            format!("{}: ", Value::from(key))
+        };
         let end = inside.start + self.text[inside.clone()].trim_end().len();
         let outer = self.indent_at(inside.start).to_owned();
         let inner = format!("{outer}{}", self.step());

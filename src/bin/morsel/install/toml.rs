@@ -75,7 +75,11 @@ impl Toml {
         }
         // The comments above a table count as its own, but may be about anything.
         if is_emptied || above.contains('#') {
-            let kept = if is_emptied { without_line_end(above).unwrap_or(above) } else { above };
+            let kept = if is_emptied {
+                without_line_end(above).unwrap_or(above)
+            } else {
+                above
+            };
             let below = self.document.trailing().as_str().unwrap_or_default();
             self.document.set_trailing(format!("{kept}{below}"));
         }
