@@ -74,7 +74,7 @@ impl Authorship {
     }
 
     fn by_steps(workspace: &Workspace, start: Option<Checkpoint>) -> Result<Self> {
-        let (log, store) = Recorder::read_up_to_now(workspace)?;
+        let recorded = Recorder::read_up_to_now(workspace)?;
         // A conversation that takes its `start` again begins anew.
         let restart = match (&start, workspace.conversation()) {
             (Some(start), Some(conversation))
@@ -85,7 +85,7 @@ impl Authorship {
             }
             _ => None,
         };
-        let histories = versions::from_log(&log, restart);
+        let histories = versions::from_log(&recorded.log, &recorded.now, restart);
         let (root, overlay) = (workspace.root(), workspace.repo()?.overlay()?);
         let rules = TreeRules {
             leaves_out: &|path| root.is_denied(path) || !histories.contains_key(path),
@@ -95,7 +95,7 @@ impl Authorship {
         let now = SnapshotTrees::take(root, &overlay, &rules)?;
         let mut trees = vec![&now.work_tree];
         trees.extend(&now.index);
-        let reader = VersionReader::new(&overlay.repo, store, &trees)?;
+        let reader = VersionReader::new(&overlay.repo, recorded.store, &trees)?;
         let mut authorship = Self::new(workspace, overlay, now, reader, histories)?;
         authorship.is_by_steps = true;
         authorship.checkpoint = start;

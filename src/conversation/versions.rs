@@ -11,6 +11,7 @@ use crate::base::path::RelPath;
 use crate::git::{Comparison, Mode, Oid, Repo, TreeEntry, TreeReader};
 use crate::patch::Text;
 use crate::source::contents::{ContentStore, OnDisk};
+use crate::source::snapshot::Snapshot;
 use crate::source::{RawFile, RawKind};
 
 /// Where a version's content is.
@@ -110,7 +111,8 @@ pub(super) struct Restart<'a> {
     pub time: u64,
 }
 
-pub(super) fn from_log(log: &[LogEntry], restart: Option<Restart>) -> Histories {
+/// `now` is the snapshot at the end of the log.
+pub(super) fn from_log(log: &[LogEntry], now: &Snapshot, restart: Option<Restart>) -> Histories {
     let endings = Endings::of(log);
     let mut histories = Histories::new();
     for entry in log {
@@ -153,6 +155,17 @@ pub(super) fn from_log(log: &[LogEntry], restart: Option<Restart>) -> Histories 
                 imports: interval.imports.clone(),
                 is_morsels: verdict.is_morsels,
             });
+        }
+    }
+    // Cutting the log may have dropped a file's latest change and kept earlier ones.
+    for (path, history) in &mut histories {
+        if let (Some(file), Some(last)) = (now.files.get(path), history.versions.last())
+            && last.kept != Kept::Raw(file.disk.clone())
+        {
+            let kept = Kept::Raw(file.disk.clone());
+            let mut found = FileVersion::found(path, kept, now.head.clone(), u64::MAX);
+            found.imports.push(Import::Merge);
+            history.versions.push(found);
         }
     }
     histories

@@ -6,6 +6,7 @@ use super::log::{Author, Import};
 use super::versions::{FileVersion, Histories, Kept, PastFile, VersionReader};
 use crate::base::path::RelPath;
 use crate::patch::hex_digest;
+use crate::source::contents::OnDisk;
 
 /// The hands in a file's uncommitted change.
 #[derive(Clone, Default)]
@@ -15,13 +16,20 @@ pub(super) struct WholeChange {
     pub moved_from: Option<RelPath>,
 }
 
+/// One version of a file and the next.
+struct VersionPair<'a> {
+    path: &'a RelPath,
+    before: &'a FileVersion,
+    after: &'a FileVersion,
+}
+
 /// For each file, who has changed it since it was last as HEAD has it. Content that went and came back, here or under
 /// another name, is whose it was.
 pub(super) fn whole_changes(
     histories: &Histories,
     reader: &mut VersionReader,
 ) -> HashMap<RelPath, WholeChange> {
-    let mut changes: Vec<(&RelPath, &FileVersion, &FileVersion)> = Vec::new();
+    let mut changes = Vec::new();
     let mut result: HashMap<RelPath, WholeChange> = HashMap::new();
     for (path, history) in histories {
         let found = result.entry(path.clone()).or_default();
@@ -30,44 +38,52 @@ pub(super) fn whole_changes(
         {
             found.authors.insert(first.author.clone());
         }
-        let pairs = history.versions.windows(2);
-        changes.extend(pairs.map(|pair| (path, &pair[0], &pair[1])));
+        for (before, after) in history.versions.iter().zip(history.versions.iter().skip(1)) {
+            changes.push(VersionPair { path, before, after });
+        }
     }
-    changes.sort_by_key(|(_, _, after)| after.interval);
+    changes.sort_by_key(|pair| pair.after.interval);
 
+    // Uncommitted content that a change has done away with, wherever it was.
     let mut displaced: HashMap<String, WholeChange> = HashMap::new();
-    for interval in changes.chunk_by(|a, b| a.2.interval == b.2.interval) {
-        for (path, before, after) in interval {
-            // A version that is followed by one that nobody made was committed, and not displaced.
-            let was_committed =
-                after.is_clean() && after.head != before.head && after.head == after.head_before;
+    // Every uncommitted state that each file has had, for when a commit of it is taken back.
+    let mut earlier_states: HashMap<(&RelPath, Option<&str>), WholeChange> = HashMap::new();
+    for interval in changes.chunk_by(|a, b| a.after.interval == b.after.interval) {
+        for VersionPair { path, before, after } in interval {
+            let was_committed = after.is_clean() && after.head != before.head && after.head == after.head_before;
             if let (Some(content), false) = (content_of(before, reader), was_committed) {
-                let authors = result[*path].authors.clone();
-                let moved_from = Some((*path).clone());
-                displaced.insert(
-                    content,
-                    WholeChange {
-                        authors,
-                        moved_from,
-                    },
-                );
+                let change = WholeChange {
+                    authors: result[*path].authors.clone(),
+                    moved_from: Some((*path).clone()),
+                };
+                displaced.insert(content, change);
             }
         }
-        for (path, before, after) in interval {
-            let content = content_of(after, reader);
-            let earlier = content.as_ref().and_then(|content| displaced.get(content));
+        for VersionPair { path, before, after } in interval {
             let change = result.entry((*path).clone()).or_default();
+            let content = content_of(after, reader);
+            let state = match &after.kept {
+                Kept::Raw(OnDisk::NameOnly { .. }) | Kept::InGit(_) => None,
+                Kept::Raw(disk) => Some((*path, disk.digest())),
+            };
+            let stays_absent = reader.mode(before).is_none() && reader.mode(after).is_none();
+            let is_by_nobody = after.author == Author::Nobody || stays_absent;
             if after.is_clean() {
                 *change = WholeChange::default();
             } else if content.is_some() && content == content_of(before, reader) {
                 // Only its mode changed.
-            } else if let Some(earlier) = earlier {
+            } else if let Some(earlier) = content.and_then(|content| displaced.get(&content)) {
                 *change = earlier.clone();
                 change.moved_from.take_if(|from| from == *path);
-            } else if after.imports.contains(&Import::Merge) || reader.is_from_stash(after) {
+            } else if is_by_nobody && let Some(earlier) = state.and_then(|state| earlier_states.get(&state)) {
+                *change = earlier.clone();
+            } else if is_by_nobody || after.imports.contains(&Import::Merge) || reader.is_from_stash(after) {
                 change.authors.insert(Author::Nobody);
             } else {
                 change.authors.insert(after.author.clone());
+            }
+            if let Some(state) = state {
+                earlier_states.insert(state, change.clone());
             }
         }
     }

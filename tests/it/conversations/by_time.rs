@@ -187,3 +187,13 @@ fn after_a_pull_a_diff_says_that_head_moved_and_a_discard_keeps_what_came() {
     repo.call("git_discard", since_start());
     assert_eq!(status(&repo), "");
 }
+
+#[test]
+fn a_write_by_time_does_not_pass_over_another_conversations_steps() {
+    let repo = repo();
+    let (hooked, unhooked) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    hooked.begin();
+    unhooked.begin();
+    hooked.write("f", "by a\n");
+    assert_snapshot!(unhooked.shown("git_commit", since_start_commit()), @"");
+}

@@ -350,3 +350,17 @@ fn taking_start_again_begins_anew() {
     ");
     assert_eq!(committed(&repo, "f"), BASE.replace("four", "FOUR"));
 }
+
+#[test]
+fn whole_files_are_whose_they_were_when_a_commit_is_taken_back() {
+    let repo = Scratch::with(&[("f", BASE), ("old-image", "\0old")]);
+    let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    a.write("image", b"\0new");
+    a.shell("rm old-image; touch empty; sleep 0.05");
+    a.commit();
+    b.shell("git reset -q HEAD~; echo own >> f");
+    b.commit();
+    assert_eq!(status(&repo), " D old-image\n?? empty\n?? image\n");
+    a.commit();
+    assert_eq!(status(&repo), "");
+}
