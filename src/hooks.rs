@@ -22,6 +22,8 @@ use crate::source::{Workspace, find_root};
 const DEADLINE: Duration = Duration::from_secs(5);
 /// How long a tool's hook waits for another write to end before it goes on without taking a `start`.
 const WRITER_WAIT: Duration = Duration::from_millis(300);
+/// The same for the hook at the start of a conversation, which no tool is waiting for.
+const WRITER_WAIT_AT_START: Duration = Duration::from_secs(2);
 
 /// Records the steps of conversations in one project, and in its linked work trees.
 ///
@@ -96,7 +98,11 @@ impl Hooks {
         {
             return self.resume(conversation);
         }
-        change::take_start(&workspace, &workspace.repo()?.writer()?)
+        if let Some(conversation) = workspace.conversation() {
+            let note = |registry: &mut Registry| registry.note_folder(conversation, folder);
+            update_registries(&self.project, &[], note);
+        }
+        take_start(&workspace, WRITER_WAIT_AT_START)
     }
 
     /// Notes that a conversation goes on after a break, in which anybody may have changed anything.
@@ -127,10 +133,13 @@ impl Hooks {
             });
             for LocalStep { workspace, action } in &steps {
                 let mut recorder = Recorder::lock(workspace)?;
+                // A conversation that enters a work tree gets its `start` there with its first tool.
                 if recorder.meet_caller() && !change::has_own_start(workspace) {
                     // A checkpoint takes a while, and other hooks may be waiting for the lock.
                     recorder.save()?;
-                    self.try_to_take_start(workspace);
+                    if let Err(error) = take_start(workspace, WRITER_WAIT) {
+                        log::debug!("no start was taken: {error}");
+                    }
                     recorder = Recorder::lock(workspace)?;
                 }
                 match action {
@@ -198,18 +207,6 @@ impl Hooks {
         project.control = Control::default();
         cancelling_after(time, &project.control, || work(&project))
     }
-
-    /// A conversation that enters a work tree gets its `start` there with its first tool.
-    fn try_to_take_start(&self, workspace: &Workspace) {
-        let mut impatient = workspace.clone();
-        impatient.control = Control::default();
-        let lock = || impatient.repo()?.writer();
-        let taken = cancelling_after(WRITER_WAIT, &impatient.control, lock)
-            .and_then(|writer| change::take_start(workspace, &writer.uncancellable()));
-        if let Err(error) = taken {
-            log::debug!("no start was taken: {error}");
-        }
-    }
 }
 
 impl std::fmt::Debug for Hooks {
@@ -230,6 +227,16 @@ impl ToolEvent {
         };
         digest_of(&Value::from([self.conversation.clone(), shared]))
     }
+}
+
+/// Takes the conversation's `start`, unless another write holds the lock for longer than `wait`.
+fn take_start(workspace: &Workspace, wait: Duration) -> Result<()> {
+    // If the new one fails or is cut short, an earlier one must not pass for it.
+    change::remove_start(workspace)?;
+    let mut impatient = workspace.clone();
+    impatient.control = Control::default();
+    let writer = cancelling_after(wait, &impatient.control, || impatient.repo()?.writer())?;
+    change::take_start(workspace, &writer.uncancellable())
 }
 
 fn cancelling_after<T>(time: Duration, control: &Control, work: impl FnOnce() -> T) -> T {

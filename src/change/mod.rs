@@ -24,7 +24,7 @@ pub(crate) use ops::resolve::{ResolveRequest, resolve};
 pub(crate) use ops::restore::{RestoreRequest, restore};
 pub(crate) use ops::session::Session;
 pub(crate) use ops::stage::{stage, unstage};
-pub(crate) use ops::start::{has_own_start, take_start};
+pub(crate) use ops::start::{has_own_start, remove_start, take_start};
 pub(crate) use ops::undo::{UndoRequest, undo};
 pub(crate) use plan::resolution::{Choice, ConflictRef, Resolution};
 pub(crate) use plan::selection::{SelectedId, Selection};

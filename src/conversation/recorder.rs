@@ -36,6 +36,14 @@ pub(crate) struct Recorder<'a> {
     new_entries: Vec<LogEntry>,
 }
 
+pub(super) struct RecordedSteps {
+    pub log: Vec<LogEntry>,
+    /// The snapshot at the end of the log.
+    pub now: Snapshot,
+    /// Has the contents that the log refers to.
+    pub store: ContentStore,
+}
+
 impl<'a> Recorder<'a> {
     /// Waits a moment for other hooks. Fails if the git folder cannot be written.
     pub fn lock(workspace: &'a Workspace) -> Result<Self> {
@@ -53,13 +61,17 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// The whole log up to this moment, and the store of the contents in it. It writes nothing.
-    pub(super) fn read_up_to_now(workspace: &Workspace) -> Result<(Vec<LogEntry>, ContentStore)> {
+    /// Reads the log, and brings it up to this moment in memory. It writes nothing.
+    pub(super) fn read_up_to_now(workspace: &Workspace) -> Result<RecordedSteps> {
         let repo = workspace.repo()?;
         let folder = steps_folder(&repo);
         let store = ContentStore::without_saving(&repo);
         let Some(ledger) = files::load::<Ledger>(&Ledger::path(&folder))? else {
-            return Ok((Vec::new(), store));
+            return Ok(RecordedSteps {
+                log: Vec::new(),
+                now: Snapshot::default(),
+                store,
+            });
         };
         let mut log = ledger.read_log(&folder);
         let mut recorder = Recorder {
@@ -74,7 +86,11 @@ impl<'a> Recorder<'a> {
         recorder.observe()?;
         recorder.cut_callers_steps();
         log.append(&mut recorder.new_entries);
-        Ok((log, recorder.store))
+        Ok(RecordedSteps {
+            log,
+            now: recorder.ledger.snapshot,
+            store: recorder.store,
+        })
     }
 
     /// Notes that the hooks of the workspace's conversation run here. Returns true the first time.
@@ -104,14 +120,14 @@ impl<'a> Recorder<'a> {
         has_failed: bool,
         duration: Duration,
     ) -> Result<Vec<ShellRun>> {
-        if !self.ledger.open.iter().any(|step| step.key == key) {
+        let Some(step) = self.ledger.open.iter().find(|step| step.key == key) else {
             return self.close_unopened(key, action).map(|()| Vec::new());
-        }
+        };
+        let is_long = age(step.opened).max(duration) > SHORT_STEP;
         self.observe()?;
         let Some(mut step) = self.remove_step(key) else {
             return Ok(Vec::new());
         };
-        let is_long = age(step.opened).max(duration) > SHORT_STEP;
         let runs = take_runs(&mut step, &self.ledger.snapshot, is_long);
         match &step.kind {
             StepKind::Shell(_) => self.log_shell_end(&step, is_long),

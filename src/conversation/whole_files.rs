@@ -39,7 +39,11 @@ pub(super) fn whole_changes(
             found.authors.insert(first.author.clone());
         }
         for (before, after) in history.versions.iter().zip(history.versions.iter().skip(1)) {
-            changes.push(VersionPair { path, before, after });
+            changes.push(VersionPair {
+                path,
+                before,
+                after,
+            });
         }
     }
     changes.sort_by_key(|pair| pair.after.interval);
@@ -49,8 +53,14 @@ pub(super) fn whole_changes(
     // Every uncommitted state that each file has had, for when a commit of it is taken back.
     let mut earlier_states: HashMap<(&RelPath, Option<&str>), WholeChange> = HashMap::new();
     for interval in changes.chunk_by(|a, b| a.after.interval == b.after.interval) {
-        for VersionPair { path, before, after } in interval {
-            let was_committed = after.is_clean() && after.head != before.head && after.head == after.head_before;
+        for VersionPair {
+            path,
+            before,
+            after,
+        } in interval
+        {
+            let was_committed =
+                after.is_clean() && after.head != before.head && after.head == after.head_before;
             if let (Some(content), false) = (content_of(before, reader), was_committed) {
                 let change = WholeChange {
                     authors: result[*path].authors.clone(),
@@ -59,7 +69,12 @@ pub(super) fn whole_changes(
                 displaced.insert(content, change);
             }
         }
-        for VersionPair { path, before, after } in interval {
+        for VersionPair {
+            path,
+            before,
+            after,
+        } in interval
+        {
             let change = result.entry((*path).clone()).or_default();
             let content = content_of(after, reader);
             let state = match &after.kept {
@@ -75,9 +90,14 @@ pub(super) fn whole_changes(
             } else if let Some(earlier) = content.and_then(|content| displaced.get(&content)) {
                 *change = earlier.clone();
                 change.moved_from.take_if(|from| from == *path);
-            } else if is_by_nobody && let Some(earlier) = state.and_then(|state| earlier_states.get(&state)) {
+            } else if is_by_nobody
+                && let Some(earlier) = state.and_then(|state| earlier_states.get(&state))
+            {
                 *change = earlier.clone();
-            } else if is_by_nobody || after.imports.contains(&Import::Merge) || reader.is_from_stash(after) {
+            } else if is_by_nobody
+                || after.imports.contains(&Import::Merge)
+                || reader.is_from_stash(after)
+            {
                 change.authors.insert(Author::Nobody);
             } else {
                 change.authors.insert(after.author.clone());

@@ -16,11 +16,15 @@ pub(crate) fn has_own_start(workspace: &Workspace) -> bool {
     workspace.conversation().is_some() && workspace.repo().is_ok_and(is_stored)
 }
 
+pub(crate) fn remove_start(workspace: &Workspace) -> Result<()> {
+    let name = Checkpoint::stored_name(workspace, START);
+    _ = fs::remove_file(Checkpoint::path(&workspace.repo()?, &name));
+    Ok(())
+}
+
 pub(crate) fn take_start(workspace: &Workspace, writer: &Writer) -> Result<()> {
     let name = Checkpoint::stored_name(workspace, START);
     let path = Checkpoint::path(writer, &name);
-    // If the new one fails or is cut short, an earlier one must not pass for it.
-    _ = fs::remove_file(&path);
     remove_expired_starts(writer);
     let (checkpoint, _) = Checkpoint::make(workspace, writer, &name, TakenBy::Hook)?;
     let store = || writer.put_own_file(&path, &serde_json::to_vec(&checkpoint)?);

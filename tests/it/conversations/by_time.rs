@@ -195,5 +195,8 @@ fn a_write_by_time_does_not_pass_over_another_conversations_steps() {
     hooked.begin();
     unhooked.begin();
     hooked.write("f", "by a\n");
-    assert_snapshot!(unhooked.shown("git_commit", since_start_commit()), @"");
+    assert_snapshot!(unhooked.shown("git_commit", since_start_commit()), @"
+    error (conflict): Another conversation has worked here since the start, so these changed files may not all be yours: f.
+    hint: Nothing was changed. Name your own by `paths` or `ids`. With `morsel install CLIENT --hooks`, morsel knows whose each line is.
+    ");
 }

@@ -104,7 +104,6 @@ pub fn installed(client: &str, files: &[(&str, &str)]) -> Scratch {
 }
 
 #[test]
-#[ignore = "writes and the command line do not yet report their conversation"]
 fn two_conversations_of_each_client_commit_their_own_lines_from_the_shell() {
     for name in CLIENTS {
         let repo = installed(name, &[("f", "one\ntwo\n")]);

@@ -235,5 +235,9 @@ fn a_denied_file_stays_hidden_under_its_new_name() {
     let repo = Scratch::with(&[(".env", "KEY=old\nOTHER=1\nMORE=2\n")]);
     repo.git(&["mv", ".env", "conf"]);
     repo.write("conf", "KEY=new\nOTHER=1\nMORE=2\n");
-    insta::assert_snapshot!(repo.shown("git_list_patches", json!({})), @"");
+    insta::assert_snapshot!(repo.shown("git_list_patches", json!({})), @"
+    1 unstaged patch.
+    conf:
+    c16d30ab4d0d text (denied: content not shown)
+    ");
 }
