@@ -15,8 +15,6 @@
 //! | | `authorship`, `shares`, `reversal` | one conversation's part of a diff, and the files without it |
 //! | | `notes`, `by_time` | what was left alone; when a checkpoint alone is not enough to write by |
 
-#![allow(dead_code, unused_imports)]
-
 mod applying;
 mod authorship;
 mod by_time;

@@ -148,7 +148,7 @@ impl FileLines {
         if self.spell(ids, text) {
             return Vec::new();
         }
-        let mut diff = Diff::compute(self.text_of(ids), Arc::clone(text));
+        let mut diff = Diff::compute(self.text_to_compare(ids), Arc::clone(text));
         self.slide_to_seams(ids, &mut diff);
         let mut positions = vec![0; self.lines.len()];
         for (position, id) in self.order.iter().enumerate() {
@@ -182,6 +182,20 @@ impl FileLines {
             });
         }
         placed
+    }
+
+    /// As [`FileLines::text_of`], except that a line with no ending never passes for the same line with one.
+    fn text_to_compare(&self, ids: &[LineId]) -> Arc<Text> {
+        let mut text = Text::default();
+        for (position, id) in ids.iter().enumerate() {
+            let line = &self.lines[*id].text;
+            if line.ends_with(b"\n") || position + 1 == ids.len() {
+                text.push(line);
+            } else {
+                text.push(&[line, &b"\0\n"[..]].concat());
+            }
+        }
+        Arc::new(text)
     }
 
     /// For each of some lines of `text`, the same line among `candidates`, keeping their order.

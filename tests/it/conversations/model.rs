@@ -343,7 +343,6 @@ fn forget_sure_lines_if_slow(model: &mut Model, started: Instant) {
 }
 
 #[test]
-#[ignore = "writes and the command line do not yet report their conversation"]
 fn since_takes_only_the_callers_lines_and_one_undo_takes_back_a_loss() {
     for seed in seeds(3) {
         let repo = Scratch::with(&[("f", "f1\nf2\nf3\nf4\n")]);

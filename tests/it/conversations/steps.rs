@@ -77,7 +77,6 @@ fn only_what_changes_while_two_shell_steps_overlap_is_unsure() {
 }
 
 #[test]
-#[ignore = "writes and the command line do not yet report their conversation"]
 fn an_edit_or_a_write_inside_anothers_shell_step_is_its_own() {
     let repo = repo();
     let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
@@ -130,7 +129,6 @@ fn a_failed_edit_owns_nothing() {
 }
 
 #[test]
-#[ignore = "writes and the command line do not yet report their conversation"]
 fn morsel_inside_a_shell_step_knows_the_conversation_and_the_lines_so_far() {
     let repo = repo();
     let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
