@@ -22,7 +22,7 @@ const LITERAL_WORDS: [&str; 9] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WordKind {
     Identifier,
-    /// A word of a comment or a docstring.
+    /// A word of a comment, of a docstring, or of the path in an import.
     Prose,
     /// A keyword, a word in a string, or one that is not understood.
     Other,
@@ -83,7 +83,7 @@ impl<'a> Surroundings<'a> {
             kind.contains("identifier") || self.language.entry().identifier_kinds.contains(&kind);
         if is_identifier && node.is_named() {
             WordKind::Identifier
-        } else if kind.contains("comment") || node.parent().is_some_and(is_docstring) {
+        } else if kind.contains("comment") || node.parent().is_some_and(|string| is_docstring(string) || is_module_path(string)) {
             WordKind::Prose
         } else {
             WordKind::Other
@@ -255,4 +255,9 @@ fn is_docstring(node: Node) -> bool {
         && node
             .parent()
             .is_some_and(|parent| parent.kind() == "expression_statement")
+}
+
+/// Whether the node is the string in an import, as in `import "a/b"`.
+fn is_module_path(node: Node) -> bool {
+    is_literal(node) && node.parent().is_some_and(|parent| parent.kind().starts_with("import_"))
 }

@@ -13,3 +13,4 @@ pub(crate) mod sides;
 mod since;
 pub(crate) mod status;
 mod to_do;
+mod words;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::formatting::Formatting;
 use super::moves::MovedDefinition;
 use super::replacements::Replacement;
-use super::words::is_letter;
+use crate::review::words::is_letter;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{put, some_of};

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::stretch::{NumberedLine, Stretch};
 use super::versions::FileVersion;
-use super::words::words;
+use crate::review::words::words;
 use crate::base::path::RelPath;
 use crate::outline::{LayoutProof, Leeway};
 use crate::patch::Hunk;

@@ -26,7 +26,6 @@ mod shares;
 mod stretch;
 mod symbols;
 mod versions;
-mod words;
 
 pub(crate) use draft::{OverviewRequest, overview};
 pub(super) use moves::edits_of;

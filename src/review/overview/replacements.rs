@@ -3,7 +3,8 @@
 //! A replacement names no places, so it is claimed only where they do not matter. The syntax tree must show an identifier
 //! on both sides, and the same exchange may then be followed in comments and documents. These stay in the hunks:
 //!
-//! - keywords, words in strings, and constants that the change does not define, such as `O_RDONLY`;
+//! - keywords, and words in strings;
+//! - names such as `O_RDONLY` and `assertTrue`, unless the change renames their definition;
 //! - two names that are exchanged for each other, or one name that becomes two;
 //! - a file that has both names before and after, where only the places tell what changed.
 
@@ -14,8 +15,8 @@ use serde::Serialize;
 
 use super::stretch::{NumberedLine, Stretch, differences};
 use super::versions::{FileVersion, FileVersions};
-use super::words::{
-    differing_parts, is_in_capitals, is_letter, is_meaningful, without_style, words_with_offsets,
+use crate::review::words::{
+    differing_parts, is_in_capitals, is_letter, is_meaningful, whole_words, without_style, words_with_offsets,
 };
 use crate::base::parallel;
 use crate::outline::{Surroundings, WordKind};
@@ -209,7 +210,7 @@ fn likely_keys(pairs: &[Vec<LinePair>]) -> HashSet<ExchangeKey> {
     let mut likely = HashSet::new();
     for (&(old, new), &count) in &counts {
         let is_swap = counts.contains_key(&(new.clone(), old.clone()));
-        if count >= MIN_COUNT && !is_swap && !is_meaningful(old) && !is_meaningful(new) {
+        if count >= MIN_COUNT && !is_swap {
             likely.insert((old.clone(), new.clone()));
         }
     }
@@ -249,12 +250,11 @@ fn weigh_evidence(
             }
         }
     }
-    let outlines = files.iter().filter_map(|file| file.before.outline.as_ref());
-    let definitions = outlines.flat_map(|outline| outline.definitions());
-    let defined: HashSet<&str> = definitions.map(|each| each.name.as_str()).collect();
+    let old_names = defined_names(files.iter().map(|file| &file.before));
+    let undefined = &old_names - &defined_names(files.iter().map(|file| &file.after));
     let groups: Vec<_> = by_files.into_iter().collect();
     let verdicts = parallel::map(&groups, |((from, to), exchanges)| {
-        evidence_in(&files[*from].before, &files[*to].after, exchanges, &defined)
+        evidence_in(&files[*from].before, &files[*to].after, exchanges, &undefined)
     });
     for ((_, exchanges), verdicts) in groups.into_iter().zip(verdicts) {
         for (exchange, evidence) in exchanges.into_iter().zip(verdicts) {
@@ -263,12 +263,18 @@ fn weigh_evidence(
     }
 }
 
-/// `defined` has the names that the changed files defined before the change.
+fn defined_names<'a>(versions: impl Iterator<Item = &'a FileVersion>) -> HashSet<&'a str> {
+    let outlines = versions.filter_map(|version| version.outline.as_ref());
+    let definitions = outlines.flat_map(|outline| outline.definitions());
+    definitions.map(|each| each.name.as_str()).collect()
+}
+
+/// `undefined` has the names whose definitions the change removed or renamed.
 fn evidence_in(
     old: &FileVersion,
     new: &FileVersion,
     exchanges: &[&mut Exchange],
-    defined: &HashSet<&str>,
+    undefined: &HashSet<&str>,
 ) -> Vec<Evidence> {
     if !Role::is_code(&new.path) && Role::of(&new.path, [None; 2]) == Role::Docs {
         return vec![Evidence::Follows; exchanges.len()];
@@ -286,11 +292,13 @@ fn evidence_in(
         });
         let old_kind = old_syntax.word_kind(offsets.before..offsets.before + before.len());
         let new_kind = new_syntax.word_kind(offsets.after..offsets.after + after.len());
-        let is_too_long = before.len().max(after.len()) > MAX_WORD_BYTES;
-        let is_foreign_constant = is_in_capitals(before) && !defined.contains(before);
+        let is_no_name = |word: &str| word.len() > MAX_WORD_BYTES || is_meaningful(word);
+        let must_show = is_ambiguous || is_no_name(before) || is_no_name(after);
+        let (old_part, new_part) = &exchange.key;
+        let may_be_value = is_in_capitals(before) || is_meaningful(old_part) || is_meaningful(new_part);
         verdicts.push(match old_kind {
-            _ if old_kind != new_kind || is_ambiguous || is_too_long => Evidence::Lacking,
-            WordKind::Identifier if is_foreign_constant => Evidence::Follows,
+            _ if old_kind != new_kind || must_show => Evidence::Lacking,
+            WordKind::Identifier if may_be_value && !undefined.contains(before) => Evidence::Follows,
             WordKind::Identifier => Evidence::Proves,
             WordKind::Prose => Evidence::Follows,
             WordKind::Other => Evidence::Lacking,
@@ -302,13 +310,6 @@ fn evidence_in(
 fn has_identifier(version: &FileVersion, syntax: &Surroundings, name: &str) -> bool {
     whole_words(&version.text, name)
         .any(|start| syntax.word_kind(start..start + name.len()) == WordKind::Identifier)
-}
-
-/// The offsets at which `text` has `word`, and not as a part of a longer one.
-pub(super) fn whole_words(text: &str, word: &str) -> impl Iterator<Item = usize> {
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |start| {
-        !text[..*start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
-    })
 }
 
 /// What is left of a hunk without the lines of `pairs`.

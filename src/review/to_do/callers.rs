@@ -11,6 +11,7 @@ use crate::base::path::RelPath;
 use crate::outline::names::UseKind;
 use crate::outline::{CallReader, CallSite, FunctionHead, Language, Outline};
 use crate::patch::Change;
+use crate::review::words::{whole_words, words};
 use crate::read::references::{Relation, Usage};
 
 /// A file that uses a function whose signature changed, in its new version.
@@ -105,14 +106,14 @@ impl UsingFile<'_> {
             _ if is_edited => true,
             Fit::Fits => return CallNeeds::NothingAsItFits,
             // The value may have been changed where it is made, and the result where it is used.
-            Fit::OtherParameters(arguments) => {
+            Fit::OtherTypes(arguments) => {
                 let added = self.added_around(*lines.start()).unwrap_or_default();
                 arguments
                     .iter()
                     .all(|argument| shares_a_name(argument, &added))
             }
             Fit::OtherResult => self.added_around(*lines.start()).is_some(),
-            Fit::Unknown => false,
+            Fit::Shifted | Fit::Unknown => false,
         };
         if is_seen_to {
             return CallNeeds::NothingAsItWasEdited;
@@ -212,12 +213,11 @@ enum CallNeeds {
     NothingAsItWasEdited,
 }
 
+/// Whether `text` has one of the names in `argument`. The words of a string are no names.
 fn shares_a_name(argument: &str, text: &str) -> bool {
-    let names = |text| {
-        let words = str::split(text, |each: char| !each.is_alphanumeric() && each != '_');
-        words.filter(|word| word.starts_with(|first: char| !first.is_numeric()))
-    };
-    names(argument).any(|name| names(text).any(|other| other == name))
+    let argument = argument.split(['"', '\'']).next().unwrap_or_default();
+    let mut names = words(argument).filter(|word| !word.starts_with(char::is_numeric));
+    names.any(|name| whole_words(text, name).next().is_some())
 }
 
 /// The uses of several functions, by their file. Each comes with the index of its function.

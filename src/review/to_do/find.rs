@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::callers::{self, Unfollowed, UsingFile};
 use super::definitions::{self, Redeclared, RemovedDefinition};
 use super::edited::{EditReader, EditedFile};
-use super::report::{AffectedPlace, AffectedPlaces, ChangedSignature, LeftToDo, UsedDefinition};
+use super::report::{AffectedPlace, AffectedPlaces, ChangedSignature, Confidence, LeftToDo, UsedDefinition};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -14,15 +14,20 @@ use crate::outline::{CallReader, Language};
 use crate::read::references::{Certainty, Subject, Trace, Usage, trace};
 use crate::review::scan::Summary;
 use crate::review::sides::Sides;
+use crate::review::words::whole_words;
 use crate::source::role::Role;
 use crate::source::{Content, Scope, Workspace};
 
 /// Of more removed definitions, or more changed signatures, the uses are not looked for. The reply says so.
 const MAX_TRACED: usize = 100;
 /// The tests of so many edited definitions are looked for.
-const MAX_TESTED: usize = 12;
-/// Of the files that have the name of such a definition, so many are parsed.
-const MAX_FILES_FOR_TESTS: usize = 30;
+const MAX_TESTED: usize = 20;
+/// About so many files are parsed for the uses of all definitions together, and so many for their tests. Where more
+/// have a name, those nearest to its definition are taken.
+const FILES_FOR_USES: usize = 1500;
+const FILES_FOR_TESTS: usize = 40;
+/// Each definition gets at least so many of them.
+const LEAST_FILES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tracing {
@@ -71,12 +76,37 @@ impl<'a> Concerned<'a> {
                 concerned.edited.push(Subject {
                     line: Some(line),
                     wants_tests: true,
-                    max_files: MAX_FILES_FOR_TESTS,
                     ..Subject::new(file.paths.after.clone(), symbol)
                 });
             }
         }
         concerned
+    }
+
+    /// What to trace: the removed definitions, then the redeclared, then the edited.
+    fn subjects(&self) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        for (file, definition) in &self.removed {
+            subjects.push(Subject {
+                removed_from: Some(file.texts.before.clone()),
+                ..Subject::new(file.paths.before.clone(), definition.symbol.clone())
+            });
+        }
+        for (file, function) in &self.redeclared {
+            subjects.push(Subject {
+                line: Some(function.line),
+                ..Subject::new(file.paths.after.clone(), function.symbol.clone())
+            });
+        }
+        let mut edited = self.edited.clone();
+        for (group, files) in [(&mut subjects, FILES_FOR_USES), (&mut edited, FILES_FOR_TESTS)] {
+            let each = LEAST_FILES.max(files / group.len().max(1));
+            for subject in group {
+                subject.max_files = each;
+            }
+        }
+        subjects.append(&mut edited);
+        subjects
     }
 }
 
@@ -140,23 +170,11 @@ impl LeftToDo {
             .collect();
         concerned.removed.truncate(MAX_TRACED);
         concerned.redeclared.truncate(MAX_TRACED);
+        to_do.untraced_for_tests = concerned.edited.len().saturating_sub(MAX_TESTED);
         concerned.edited.truncate(MAX_TESTED);
 
-        let mut subjects = Vec::new();
-        for (file, definition) in &concerned.removed {
-            subjects.push(Subject {
-                removed_from: Some(file.texts.before.clone()),
-                ..Subject::new(file.paths.before.clone(), definition.symbol.clone())
-            });
-        }
-        for (file, function) in &concerned.redeclared {
-            subjects.push(Subject {
-                line: Some(function.line),
-                ..Subject::new(file.paths.after.clone(), function.symbol.clone())
-            });
-        }
-        let first_edited = subjects.len();
-        subjects.append(&mut concerned.edited);
+        let subjects = concerned.subjects();
+        let first_edited = subjects.len() - concerned.edited.len();
         if subjects.is_empty() {
             return Ok(to_do);
         }
@@ -173,7 +191,7 @@ impl LeftToDo {
             let is_moved = concerned.added_names.contains(&definition.name);
             to_do
                 .still_used
-                .extend(still_used(file, definition, uses_of(trace), is_moved));
+                .extend(still_used(file, definition, uses_of(trace), is_moved, &edited.files));
         }
         let judge = SignatureJudge {
             workspace,
@@ -219,14 +237,24 @@ fn still_used(
     definition: &RemovedDefinition,
     uses: &[Usage],
     is_moved: bool,
+    edited: &[EditedFile],
 ) -> Option<UsedDefinition> {
     let mut places = Vec::new();
     for usage in uses {
         // A member may outlive the one that it implemented, or that implemented it. It cannot keep its name alone.
-        let is_harmless = usage.relation.is_some() && definition.renamed_to.is_none();
-        if !is_harmless && (usage.certainty == Certainty::Resolved || !is_moved) {
-            places.push(AffectedPlace::of(usage));
+        if usage.relation.is_some() && definition.renamed_to.is_none() {
+            continue;
         }
+        let mut place = AffectedPlace::of(usage);
+        if usage.certainty == Certainty::Possible {
+            if is_moved {
+                continue;
+            }
+            if has_lost_its_import(definition, usage, edited) {
+                place.certainty = Confidence::Likely;
+            }
+        }
+        places.push(place);
     }
     if places.is_empty() {
         return None;
@@ -238,6 +266,18 @@ fn still_used(
         places: AffectedPlaces::new(places),
         more_places: 0,
     })
+}
+
+/// Whether a use of a top-level definition is in a file from whose other lines the change took the name. That is how
+/// a forgotten call looks once its import has been updated, when nothing leads from it to the definition any more.
+fn has_lost_its_import(definition: &RemovedDefinition, usage: &Usage, edited: &[EditedFile]) -> bool {
+    let name = &definition.name;
+    let is_bare = whole_words(&usage.text, name).any(|start| !usage.text[..start].ends_with(['.', ':', '>']));
+    let has_fewer = |file: &EditedFile| {
+        let counts = file.texts.as_ref().map(|text| whole_words(text, name).count());
+        counts.after < counts.before
+    };
+    definition.symbol == *name && is_bare && edited.iter().any(|file| file.paths.after == usage.path && has_fewer(file))
 }
 
 fn tests(subject: &Subject, uses: &[Usage]) -> Option<UsedDefinition> {

@@ -4,20 +4,23 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::outline::{CallArgument, CallSite, FunctionHead, Parameter, Passing};
 use crate::patch::Change;
+use crate::review::words::is_letter;
 
 /// A parameter of one of these types takes whatever it took before.
 const ANY_TYPES: [&str; 5] = ["any", "unknown", "object", "interface{}", "mixed"];
 /// Words of a type that do not change what it takes.
 const IDLE_WORDS: [&str; 5] = ["final", "readonly", "const", "dyn", "_"];
-/// The same in a hint that the language does not check, where they only spell a union.
-const IDLE_HINT_WORDS: [&str; 2] = ["optional", "union"];
+/// The same in a hint that the language does not check, where they only spell a union or leave a type open.
+const IDLE_HINT_WORDS: [&str; 4] = ["optional", "union", "none", "any"];
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fit<'a> {
     /// Its arguments are too many or too few, or one has a name that is gone.
     Broken,
-    /// These arguments now go to a parameter of another type, or to one that had another position.
-    OtherParameters(Vec<&'a str>),
+    /// An argument now goes to a parameter that had another position.
+    Shifted,
+    /// These arguments now go to a parameter of another type.
+    OtherTypes(Vec<&'a str>),
     /// The function returns something else, or is called in another way.
     OtherResult,
     /// The call or the function is not understood.
@@ -61,12 +64,15 @@ pub(super) fn judge<'a>(
     for ((argument, old), (_, new)) in old.into_iter().zip(new) {
         // A parameter that was only renamed has a name that is new, in the place of one that is gone.
         let is_shifted = old.name != new.name && (has(after, &old.name) || has(before, &new.name));
-        if is_shifted || !types.takes(&old.r#type, &new.r#type) {
+        if is_shifted {
+ return Fit::Shifted;
+}
+        if !types.takes(&old.r#type, &new.r#type) {
             doubtful.push(argument.text);
         }
     }
     if !doubtful.is_empty() {
-        Fit::OtherParameters(doubtful)
+        Fit::OtherTypes(doubtful)
     } else if before.modifiers != after.modifiers || (call.uses_result && !has_same_result) {
         Fit::OtherResult
     } else {
@@ -141,7 +147,8 @@ impl TypeRules<'_> {
         }
         let given = parts(given);
         let wanted = parts(wanted);
-        if ANY_TYPES.contains(&wanted.concat().to_lowercase().as_str()) {
+        let is_any = |member: &[&str]| ANY_TYPES.contains(&member.concat().to_lowercase().as_str());
+        if wanted.split(|part| *part == "|").any(is_any) {
             return true;
         }
         if self.are_hints {
@@ -151,7 +158,7 @@ impl TypeRules<'_> {
                     .filter(|word| !self.removed.contains(**word))
                     .map(|word| word.to_lowercase());
                 words
-                    .filter(|word| !IDLE_HINT_WORDS.contains(&word.as_str()) && word != "none")
+                    .filter(|word| !IDLE_HINT_WORDS.contains(&word.as_str()))
                     .collect()
             };
             return names(&given).is_subset(&names(&wanted));
@@ -170,10 +177,6 @@ impl TypeRules<'_> {
                 .any(|wanted| is_same(given, wanted))
         })
     }
-}
-
-fn is_letter(each: char) -> bool {
-    each.is_alphanumeric() || each == '_'
 }
 
 /// The words and marks of a type, without qualifiers such as `std::io::`, and without Rust's lifetimes.
@@ -238,7 +241,7 @@ mod tests {
             ("a", "a, b=2", "f(1)", "Fits"),
             ("a", "b", "f(1)", "Fits"),
             ("a", "b", "f(a=1)", "Broken"),
-            ("a, b", "b, a", "f(1, 2)", r#"OtherParameters(["1", "2"])"#),
+            ("a, b", "b, a", "f(1, 2)", "Shifted"),
             ("a, b", "b, a", "f(a=1, b=2)", "Fits"),
             ("a, b=1", "a, *, b=1", "f(1, 2)", "Broken"),
             ("a, b", "a, **rest", "f(1, b=2)", "Fits"),
@@ -253,7 +256,7 @@ mod tests {
                 "f(x)",
                 "Fits",
             ),
-            ("a: int", "a: str", "f(1)", r#"OtherParameters(["1"])"#),
+            ("a: int", "a: str", "f(1)", r#"OtherTypes(["1"])"#),
         ] {
             let define = |parameters| format!("def f({parameters}): pass\n");
             assert_eq!(
@@ -266,7 +269,7 @@ mod tests {
 
     #[test]
     fn typed_languages_compare_counts_types_and_results() {
-        let other = r#"OtherParameters(["x"])"#;
+        let other = r#"OtherTypes(["x"])"#;
         for (path, old, new, call, expected) in [
             (
                 "a.ts",

@@ -178,6 +178,9 @@ pub(crate) struct LeftToDo {
     /// How many files of code were too large or too many to look into.
     #[serde(skip_serializing_if = "is_zero")]
     pub(super) untraced_files: usize,
+    /// How many changed definitions there are beyond those whose tests were looked for.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) untraced_for_tests: usize,
 }
 
 impl LeftToDo {
@@ -347,7 +350,8 @@ impl LeftToDo {
             parts.push(count(files.len() - MAX_TEST_FILES, "more file"));
         }
         if !parts.is_empty() {
-            put!(out, "Tests that use it: {}", parts.join(", "));
+            let extent = if self.untraced_for_tests > 0 { "a part of it" } else { "it" };
+            put!(out, "Tests that use {extent}: {}", parts.join(", "));
         }
     }
 }

@@ -49,6 +49,13 @@ pub(super) fn words_with_offsets(text: &str) -> impl Iterator<Item = (usize, &st
     words(text).map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
+/// The offsets at which `text` has `word`, and not as a part of a longer one.
+pub(super) fn whole_words(text: &str, word: &str) -> impl Iterator<Item = usize> {
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |start| {
+        !text[..*start].ends_with(is_letter) && !text[start + word.len()..].starts_with(is_letter)
+    })
+}
+
 /// Whether a word is spelt as constants are, like `O_RDONLY`.
 pub(super) fn is_in_capitals(word: &str) -> bool {
     word.chars().filter(|each| each.is_uppercase()).count() > 1
