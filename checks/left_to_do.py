@@ -47,7 +47,7 @@ def hunks(diff: str) -> Iterator[Hunk]:
     for section in re.split(r"^diff --git ", diff, flags=re.MULTILINE)[1:]:
         path = section.split("\n", 1)[0].split(" b/")[-1]
         for start, count, body in re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))? @@.*\n((?:[-+\\].*\n)*)", section, re.MULTILINE):
-            removed, added = ([line[1:] for line in body.split("\n") if line.startswith(sign)] for sign in "-+")
+            removed, added = ([line[1:] for line in body.split("\n") if line.startswith(sign)] for sign in ["-", "+"])
             yield Hunk(path, int(start) - (count != "0"), removed, added)
 
 
@@ -81,7 +81,7 @@ def calls(name: str, code: str) -> list[list[str]]:
 
 
 def balance(code: str) -> list[int]:
-    return [code.count(opening) - code.count(closing) for opening, closing in ["()", "[]", "{}"]]
+    return [code.count(opening) - code.count(closing) for opening, closing in zip("([{", ")]}", strict=True)]
 
 
 class History(Check):

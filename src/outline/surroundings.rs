@@ -83,7 +83,11 @@ impl<'a> Surroundings<'a> {
             kind.contains("identifier") || self.language.entry().identifier_kinds.contains(&kind);
         if is_identifier && node.is_named() {
             WordKind::Identifier
-        } else if kind.contains("comment") || node.parent().is_some_and(|string| is_docstring(string) || is_module_path(string)) {
+        } else if kind.contains("comment")
+            || node
+                .parent()
+                .is_some_and(|string| is_docstring(string) || is_module_path(string))
+        {
             WordKind::Prose
         } else {
             WordKind::Other
@@ -259,5 +263,8 @@ fn is_docstring(node: Node) -> bool {
 
 /// Whether the node is the string in an import, as in `import "a/b"`.
 fn is_module_path(node: Node) -> bool {
-    is_literal(node) && node.parent().is_some_and(|parent| parent.kind().starts_with("import_"))
+    is_literal(node)
+        && node
+            .parent()
+            .is_some_and(|parent| parent.kind().starts_with("import_"))
 }

@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::formatting::Formatting;
 use super::moves::MovedDefinition;
 use super::replacements::Replacement;
-use crate::review::words::is_letter;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{put, some_of};
+use crate::review::words::is_letter;
 use crate::source::{Content, Scope, Workspace};
 
 #[derive(Clone, Default, Serialize)]

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::stretch::{NumberedLine, Stretch};
 use super::versions::FileVersion;
-use crate::review::words::words;
 use crate::base::path::RelPath;
 use crate::outline::{LayoutProof, Leeway};
 use crate::patch::Hunk;
+use crate::review::words::words;
 
 /// So many parses may go into telling the hunks that are layout from those that only look so.
 const MAX_PROOFS: usize = 16;

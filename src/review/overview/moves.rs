@@ -237,8 +237,14 @@ pub(super) fn find<'a>(
             continue;
         }
         // One that was only renamed where it stood has not come from a look-alike in another file.
-        let mut alike = by_wording.get(&new.wording()).into_iter().flatten().rev().take(MAX_COMPARED);
-        if alike.any(|old| old.file == new.file && !old.stays && old.neighbour() == new.neighbour()) {
+        let mut alike = by_wording
+            .get(&new.wording())
+            .into_iter()
+            .flatten()
+            .rev()
+            .take(MAX_COMPARED);
+        if alike.any(|old| old.file == new.file && !old.stays && old.neighbour() == new.neighbour())
+        {
             continue;
         }
         let mut olds: Vec<&MoveCandidate> = Vec::new();

@@ -15,12 +15,13 @@ use serde::Serialize;
 
 use super::stretch::{NumberedLine, Stretch, differences};
 use super::versions::{FileVersion, FileVersions};
-use crate::review::words::{
-    differing_parts, is_in_capitals, is_letter, is_meaningful, whole_words, without_style, words_with_offsets,
-};
 use crate::base::parallel;
 use crate::outline::{Surroundings, WordKind};
 use crate::patch::{Change, Hunk};
+use crate::review::words::{
+    differing_parts, is_in_capitals, is_letter, is_meaningful, whole_words, without_style,
+    words_with_offsets,
+};
 use crate::source::role::Role;
 
 const MIN_COUNT: usize = 3;
@@ -254,7 +255,12 @@ fn weigh_evidence(
     let undefined = &old_names - &defined_names(files.iter().map(|file| &file.after));
     let groups: Vec<_> = by_files.into_iter().collect();
     let verdicts = parallel::map(&groups, |((from, to), exchanges)| {
-        evidence_in(&files[*from].before, &files[*to].after, exchanges, &undefined)
+        evidence_in(
+            &files[*from].before,
+            &files[*to].after,
+            exchanges,
+            &undefined,
+        )
     });
     for ((_, exchanges), verdicts) in groups.into_iter().zip(verdicts) {
         for (exchange, evidence) in exchanges.into_iter().zip(verdicts) {
@@ -295,10 +301,13 @@ fn evidence_in(
         let is_no_name = |word: &str| word.len() > MAX_WORD_BYTES || is_meaningful(word);
         let must_show = is_ambiguous || is_no_name(before) || is_no_name(after);
         let (old_part, new_part) = &exchange.key;
-        let may_be_value = is_in_capitals(before) || is_meaningful(old_part) || is_meaningful(new_part);
+        let may_be_value =
+            is_in_capitals(before) || is_meaningful(old_part) || is_meaningful(new_part);
         verdicts.push(match old_kind {
             _ if old_kind != new_kind || must_show => Evidence::Lacking,
-            WordKind::Identifier if may_be_value && !undefined.contains(before) => Evidence::Follows,
+            WordKind::Identifier if may_be_value && !undefined.contains(before) => {
+                Evidence::Follows
+            }
             WordKind::Identifier => Evidence::Proves,
             WordKind::Prose => Evidence::Follows,
             WordKind::Other => Evidence::Lacking,

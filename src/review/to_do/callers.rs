@@ -8,11 +8,12 @@ use super::edited::EditedFile;
 use super::fit::{self, Fit, TypeRules};
 use super::report::{AffectedPlace, Confidence};
 use crate::base::path::RelPath;
+use crate::base::wording::put;
 use crate::outline::names::UseKind;
 use crate::outline::{CallReader, CallSite, FunctionHead, Language, Outline};
 use crate::patch::Change;
-use crate::review::words::{whole_words, words};
 use crate::read::references::{Relation, Usage};
+use crate::review::words::{whole_words, words};
 
 /// A file that uses a function whose signature changed, in its new version.
 pub(super) struct UsingFile<'a> {
@@ -107,12 +108,14 @@ impl UsingFile<'_> {
             Fit::Fits => return CallNeeds::NothingAsItFits,
             // The value may have been changed where it is made, and the result where it is used.
             Fit::OtherTypes(arguments) => {
-                let added = self.added_around(*lines.start()).unwrap_or_default();
+                let added = self
+                    .bindings_added_around(*lines.start())
+                    .unwrap_or_default();
                 arguments
                     .iter()
                     .all(|argument| shares_a_name(argument, &added))
             }
-            Fit::OtherResult => self.added_around(*lines.start()).is_some(),
+            Fit::OtherResult => self.bindings_added_around(*lines.start()).is_some(),
             Fit::Shifted | Fit::Unknown => false,
         };
         if is_seen_to {
@@ -148,17 +151,31 @@ impl UsingFile<'_> {
         all.take(*lines.end()).skip(lines.start() - 1)
     }
 
-    /// The lines that the change added to the definition around `line`. `None` if it left that definition alone.
-    fn added_around(&self, line: usize) -> Option<String> {
+    /// Where the change binds names anew in the definition around `line`: in its declaration, and on the left of its
+    /// assignments. `None` if it left that definition alone.
+    fn bindings_added_around(&self, line: usize) -> Option<String> {
         let holder = self.outline?.enclosing(line)?;
         let hunks = self.edit?.hunks_in(holder.start_line..=holder.end_line);
         if hunks.is_empty() {
             return None;
         }
-        let added = hunks
-            .iter()
-            .flat_map(|hunk| self.lines(hunk.new.start + 1..=hunk.new.end));
-        Some(added.collect())
+        let mut from_name = self.lines(holder.line..=holder.end_line);
+        let head_end = holder.line
+            + from_name
+                .position(|line| line.trim_end().ends_with(['{', ':']))
+                .unwrap_or(0);
+        let mut bindings = String::new();
+        for hunk in hunks {
+            let numbers = hunk.new.start + 1..=hunk.new.end;
+            for (number, text) in numbers.clone().zip(self.lines(numbers)) {
+                if number <= head_end {
+                    bindings.push_str(text);
+                } else if let Some((left, _)) = text.split_once(" = ").or(text.split_once(" := ")) {
+                    put!(bindings, "{left}");
+                }
+            }
+        }
+        Some(bindings)
     }
 
     /// Whether the member on `line`, which implements `function` or is its base, agrees with its new signature.

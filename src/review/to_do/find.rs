@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use super::callers::{self, Unfollowed, UsingFile};
 use super::definitions::{self, Redeclared, RemovedDefinition};
 use super::edited::{EditReader, EditedFile};
-use super::report::{AffectedPlace, AffectedPlaces, ChangedSignature, Confidence, LeftToDo, UsedDefinition};
+use super::report::{
+    AffectedPlace, AffectedPlaces, ChangedSignature, Confidence, LeftToDo, UsedDefinition,
+};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -99,7 +101,10 @@ impl<'a> Concerned<'a> {
             });
         }
         let mut edited = self.edited.clone();
-        for (group, files) in [(&mut subjects, FILES_FOR_USES), (&mut edited, FILES_FOR_TESTS)] {
+        for (group, files) in [
+            (&mut subjects, FILES_FOR_USES),
+            (&mut edited, FILES_FOR_TESTS),
+        ] {
             let each = LEAST_FILES.max(files / group.len().max(1));
             for subject in group {
                 subject.max_files = each;
@@ -189,9 +194,13 @@ impl LeftToDo {
 
         for ((file, definition), trace) in concerned.removed.iter().zip(of_removed) {
             let is_moved = concerned.added_names.contains(&definition.name);
-            to_do
-                .still_used
-                .extend(still_used(file, definition, uses_of(trace), is_moved, &edited.files));
+            to_do.still_used.extend(still_used(
+                file,
+                definition,
+                uses_of(trace),
+                is_moved,
+                &edited.files,
+            ));
         }
         let judge = SignatureJudge {
             workspace,
@@ -270,14 +279,26 @@ fn still_used(
 
 /// Whether a use of a top-level definition is in a file from whose other lines the change took the name. That is how
 /// a forgotten call looks once its import has been updated, when nothing leads from it to the definition any more.
-fn has_lost_its_import(definition: &RemovedDefinition, usage: &Usage, edited: &[EditedFile]) -> bool {
+fn has_lost_its_import(
+    definition: &RemovedDefinition,
+    usage: &Usage,
+    edited: &[EditedFile],
+) -> bool {
     let name = &definition.name;
-    let is_bare = whole_words(&usage.text, name).any(|start| !usage.text[..start].ends_with(['.', ':', '>']));
+    let is_bare =
+        whole_words(&usage.text, name).any(|start| !usage.text[..start].ends_with(['.', ':', '>']));
     let has_fewer = |file: &EditedFile| {
-        let counts = file.texts.as_ref().map(|text| whole_words(text, name).count());
+        let counts = file
+            .texts
+            .as_ref()
+            .map(|text| whole_words(text, name).count());
         counts.after < counts.before
     };
-    definition.symbol == *name && is_bare && edited.iter().any(|file| file.paths.after == usage.path && has_fewer(file))
+    definition.symbol == *name
+        && is_bare
+        && edited
+            .iter()
+            .any(|file| file.paths.after == usage.path && has_fewer(file))
 }
 
 fn tests(subject: &Subject, uses: &[Usage]) -> Option<UsedDefinition> {

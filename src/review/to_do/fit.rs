@@ -65,8 +65,8 @@ pub(super) fn judge<'a>(
         // A parameter that was only renamed has a name that is new, in the place of one that is gone.
         let is_shifted = old.name != new.name && (has(after, &old.name) || has(before, &new.name));
         if is_shifted {
- return Fit::Shifted;
-}
+            return Fit::Shifted;
+        }
         if !types.takes(&old.r#type, &new.r#type) {
             doubtful.push(argument.text);
         }

@@ -350,7 +350,11 @@ impl LeftToDo {
             parts.push(count(files.len() - MAX_TEST_FILES, "more file"));
         }
         if !parts.is_empty() {
-            let extent = if self.untraced_for_tests > 0 { "a part of it" } else { "it" };
+            let extent = if self.untraced_for_tests > 0 {
+                "a part of it"
+            } else {
+                "it"
+            };
             put!(out, "Tests that use {extent}: {}", parts.join(", "));
         }
     }

@@ -239,6 +239,11 @@ fn a_monorepo_is_followed_across_its_packages() {
 fn a_call_whose_import_was_updated_without_it_is_named() {
     let repo = briefly(&SEND);
     edit(&repo, "lib.py", "send", "post");
-    edit(&repo, "app.py", "import send\nsend(1)", "import post\npost(1)");
+    edit(
+        &repo,
+        "app.py",
+        "import send\nsend(1)",
+        "import post\npost(1)",
+    );
     assert_snapshot!(left_to_do(&repo), @"Still used: send, which was renamed to post, at likely app.py:3");
 }
