@@ -3,14 +3,11 @@
 use std::fs;
 
 use bstr::ByteSlice;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::command::Git;
 use super::comparison::{Comparison, RAW, records};
 use super::objects::Objects;
 use super::oid::{Oid, TreeEntry};
-use super::refs::short_name;
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
 use super::writer::{Writer, write_scratch};
@@ -72,15 +69,6 @@ pub(crate) fn subject_of(message: &str) -> String {
 /// A commit in a sentence: its short SHA, and its subject in quotes.
 pub(crate) fn commit_name(commit: &CommitObject) -> String {
     format!("{} {:?}", commit.oid.short(), clip(&commit.subject(), 60))
-}
-
-/// When a merge only moves the branch, instead of making a commit.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum FastForward {
-    Allow,
-    Never,
-    Only,
 }
 
 impl Objects {
@@ -166,27 +154,6 @@ impl Repo {
             message: Vec::new(),
             other_headers: Vec::new(),
         })
-    }
-
-    /// What the settings say about a merge into `branch`, which is a full name.
-    pub fn fast_forward(&self, branch: &str) -> Result<FastForward> {
-        let setting = |key: &str| self.git(["config", "--default=", "--get", key]).line();
-        let options = setting(&format!("branch.{}.mergeOptions", short_name(branch)))?;
-        for option in options.split_whitespace().rev() {
-            match option {
-                "--ff" => return Ok(FastForward::Allow),
-                "--no-ff" => return Ok(FastForward::Never),
-                "--ff-only" => return Ok(FastForward::Only),
-                _ => {}
-            }
-        }
-        if setting("merge.ff")? == "only" {
-            return Ok(FastForward::Only);
-        }
-        match self.switch("merge.ff")? {
-            Some(false) => Ok(FastForward::Never),
-            _ => Ok(FastForward::Allow),
-        }
     }
 
     /// What begins a comment in a message.

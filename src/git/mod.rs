@@ -20,6 +20,7 @@ mod hooks;
 mod index;
 pub(crate) mod log;
 mod merge;
+mod merge_settings;
 mod messages;
 mod notes;
 mod objects;
@@ -56,7 +57,7 @@ pub(crate) use ancestry::Ancestry;
 pub(crate) use checkout::Attributes;
 pub(crate) use command::{Stream, allowed_variables};
 pub(crate) use commits::{
-    Changes, CommitObject, CommitRequest, Credit, FastForward, commit_name, subject_of,
+    Changes, CommitObject, CommitRequest, Credit, commit_name, subject_of,
 };
 pub(crate) use comparison::{Comparison, Status};
 pub(crate) use deltas::LargeFiles;
@@ -64,6 +65,7 @@ pub(crate) use finished::locked;
 pub(crate) use hooks::MessageHook;
 pub(crate) use index::{IndexEntry, Swap};
 pub(crate) use merge::{Drivers, MergedTree};
+pub(crate) use merge_settings::FastForward;
 pub(crate) use objects::Objects;
 pub(crate) use reach::Keepers;
 pub(crate) use refs::{Move, RefUpdate, short_name};

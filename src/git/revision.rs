@@ -60,6 +60,12 @@ impl Repo {
         list.unwrap_or_default().lines().map(Oid::new).collect()
     }
 
+    /// The objects for which `git replace` shows another.
+    pub fn replaced_objects(&self) -> Result<Vec<Oid>> {
+        let list = self.git(["replace", "--list", "--format=short"]).output()?;
+        Ok(list.lines().map(Oid::new).collect())
+    }
+
     pub fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Oid>> {
         let answer = self
             .git(["merge-base", one.as_str(), other.as_str()])

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use super::plan::Model;
 use crate::git::{CommitObject, Oid};
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum NodeId {
     /// A commit that the repository has.
     Old(Oid),

@@ -9,7 +9,7 @@ use crate::base::message::{Message, call, message};
 use crate::base::wording::some_of;
 use crate::change::write::journal::Journal;
 use crate::change::write::operation::Successor;
-use crate::git::{Objects, Oid, Repo, commit_name};
+use crate::git::{CommitObject, Objects, Oid, Repo, commit_name};
 
 /// The fewest digits that are taken for a SHA.
 const SHA_DIGITS: usize = 7;
@@ -22,6 +22,8 @@ pub(super) struct CommitNames<'a> {
     successors: Option<Vec<Successor>>,
     /// Each SHA that stood for its successor, as "OLD is now NEW".
     followed: BTreeSet<String>,
+    /// Each word whose successor has other commits folded into it, with that successor.
+    squashed: HashMap<String, CommitObject>,
 }
 
 impl<'a> CommitNames<'a> {
@@ -32,6 +34,7 @@ impl<'a> CommitNames<'a> {
             objects: repo.objects()?,
             successors: None,
             followed: BTreeSet::new(),
+            squashed: HashMap::new(),
         })
     }
 
@@ -82,6 +85,20 @@ impl<'a> CommitNames<'a> {
     /// Whether `word` names a commit, or one that git has collected since morsel replaced it.
     pub fn is_commit(&mut self, word: &str) -> Result<bool> {
         Ok(self.find(word)?.is_some() || !self.replaced_by(word, None).is_empty())
+    }
+
+    /// For a word whose change is to be taken back or dropped: its successor must not hold other commits, which would go too.
+    pub fn check_stands_alone(&self, word: &str) -> Result<()> {
+        let Some(successor) = self.squashed.get(word) else {
+            return Ok(());
+        };
+        Err(Error::invalid(
+            format!(
+                "{word} has since been squashed with other commits, into {}.",
+                commit_name(successor)
+            ),
+            "Nothing was changed. Name that commit if all of it is meant, or else split it first.",
+        ))
     }
 
     /// What the reply says of the SHAs that stood for their successors.
@@ -147,6 +164,13 @@ impl<'a> CommitNames<'a> {
             (Some(first), [only]) => {
                 self.followed
                     .insert(format!("{} is now {}", first.old.short(), only.oid.short()));
+                let takes_in_others = |step: &Successor| {
+                    let mut all = self.successors.iter().flatten();
+                    all.any(|other| other.new == step.new && other.old != step.old)
+                };
+                if steps.iter().any(takes_in_others) {
+                    self.squashed.insert(word.to_owned(), only.clone());
+                }
                 Ok(Some(only.oid.clone()))
             }
             (Some(first), several) => Err(Error::invalid(
@@ -169,7 +193,7 @@ impl<'a> CommitNames<'a> {
             Err(unknown) => unknown,
             Ok(commit) => Error::invalid(
                 format!(
-                    "{} is not on this branch, and morsel has put no commit in its place.",
+                    "{} is not on this branch, nor is any commit that morsel made of it.",
                     commit_name(&commit)
                 ),
                 message!(

@@ -86,6 +86,7 @@ impl Stack {
 
         let mut objects = repo.objects()?;
         let shallow = repo.shallow_commits();
+        let replaced = repo.replaced_objects()?;
         let listed: HashSet<_> = listed.into_iter().collect();
         for oid in may_change {
             let commit = objects.commit(oid)?;
@@ -96,6 +97,12 @@ impl Stack {
                         commit_name(&commit)
                     ),
                     "Nothing was changed. `git fetch --unshallow` gets it.",
+                ));
+            }
+            if replaced.contains(oid) {
+                return Err(ErrorKind::Unsupported.error(
+                    format!("Git shows another commit in the place of {}, and a rewrite would copy that one.", oid.short()),
+                    format!("Nothing was changed. `git replace -d {}` takes the replacement away.", oid.short()),
                 ));
             }
             if listed.contains(oid) {

@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// How much of a file git looks at to call it binary.
 const BINARY_PROBE: usize = 8000;
 /// How the text begins that git stores in place of a file in Git LFS.
-const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+pub(crate) const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 /// One unmerged file, under all of its names.
 #[derive(Clone)]

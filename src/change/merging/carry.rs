@@ -78,7 +78,7 @@ impl Carry<'_> {
             }
         }
         let updates = self.updates(replay, &differences, &entries, &old, &new)?;
-        files::check_no_line_is_filtered_away(&writer, self.root, &updates)?;
+        files::check_no_line_is_filtered_away(replay, self.root, &updates, &new.work_tree)?;
         if self.is_dry_run {
             return Ok(());
         }

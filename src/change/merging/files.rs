@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use bstr::ByteSlice;
 
 use super::replay::Replay;
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::changed_meanwhile;
+use crate::change::list::conflicts::LFS_POINTER;
 use crate::change::write::blobs;
 use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::step::FileSwap;
@@ -40,51 +41,80 @@ impl FileUpdate {
     }
 }
 
-/// Refuses to merge an edited file from which a clean filter takes lines, as one does with a notebook's outputs. The
-/// merge sees only what the filter leaves, so those lines would be gone from the disk.
+/// Refuses to write a file anew from which a clean filter takes lines, as one does with a notebook's outputs. The merge
+/// sees only what the filter leaves, so those lines would be gone from the disk.
+///
+/// `new_work_tree` has the attributes that an edited file will get. They may name no filter to bring its lines back.
 pub(super) fn check_no_line_is_filtered_away(
-    writer: &Writer,
+    replay: &mut Replay,
     root: &Root,
     updates: &[FileUpdate],
+    new_work_tree: &Oid,
 ) -> Result<()> {
-    let mut edited = Vec::new();
+    let writer = replay.writer.clone();
+    let mut overwritten = Vec::new();
     for update in updates {
         if let Some(entry) = update.regular_before()
-            && update.is_edited
             && !update.keeps_its_edits()
         {
-            edited.push((&update.path, entry));
+            overwritten.push((update, entry));
         }
     }
-    if edited.is_empty() {
+    if overwritten.is_empty() {
         return Ok(());
     }
-    let mut is_filtered = writer
-        .are_filtered(edited.iter().map(|(path, _)| *path))?
-        .into_iter();
-    edited.retain(|_| is_filtered.next().unwrap_or(false));
-    for ((path, _), again) in edited
-        .iter()
-        .zip(writer.check_out(&edited, Attributes::OnDisk)?)
-    {
-        let on_disk = root.raw(path)?.ok_or_else(|| changed_meanwhile(path))?;
-        if !has_every_line(&again.bytes, &on_disk.bytes) {
-            return Err(filtered_away(path));
+    let are_filtered = writer.are_filtered(overwritten.iter().map(|(update, _)| &update.path))?;
+    let mut edited = Vec::new();
+    // These look unchanged to git, which would overwrite them.
+    let mut unedited = Vec::new();
+    for ((update, entry), is_filtered) in overwritten.into_iter().zip(are_filtered) {
+        if is_filtered && update.is_edited {
+            edited.push((&update.path, entry));
+        } else if is_filtered && !replay.accept {
+            // Git LFS loses nothing, and to check a file out it may have to download it.
+            let stored = replay.sandbox.builder.objects.read(&entry.oid)?;
+            if !stored.starts_with(LFS_POINTER) {
+                unedited.push((&update.path, entry));
+            }
         }
     }
+
+    let new_attributes = Attributes::Of(new_work_tree, &mut replay.sandbox);
+    if let Some(path) = first_with_lost_lines(&writer, root, &edited, new_attributes)? {
+        return Err(ErrorKind::Conflict.error(
+            format!("{path} has uncommitted lines that its clean filter takes out, so a merge would lose them."),
+            "Nothing was changed. Commit that file first, or copy it elsewhere and discard its changes.",
+        ));
+    }
+    if let Some(path) = first_with_lost_lines(&writer, root, &unedited, Attributes::OnDisk)? {
+        let error = ErrorKind::Conflict.error(
+            format!("{path} has lines that its clean filter takes out, and it would be written anew without them."),
+            "Nothing was changed. Copy that file elsewhere if they matter. Then",
+        );
+        return Err(error.lifted_by("accept"));
+    }
     Ok(())
+}
+
+/// The first of `files` that has a line on disk which a checkout of its entry lacks.
+fn first_with_lost_lines<'a>(
+    writer: &Writer,
+    root: &Root,
+    files: &[(&'a RelPath, &TreeEntry)],
+    attributes: Attributes,
+) -> Result<Option<&'a RelPath>> {
+    for ((path, _), again) in files.iter().zip(writer.check_out(files, attributes)?) {
+        let on_disk = root.raw(path)?.ok_or_else(|| changed_meanwhile(path))?;
+        if !has_every_line(&again.bytes, &on_disk.bytes) {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
 }
 
 fn has_every_line(text: &[u8], of: &[u8]) -> bool {
     let lines: HashSet<_> = text.lines().collect();
     of.lines().all(|line| lines.contains(line))
-}
-
-fn filtered_away(path: &RelPath) -> Error {
-    ErrorKind::Conflict.error(
-        format!("{path} has uncommitted lines that its clean filter takes out, so a merge would lose them."),
-        "Nothing was changed. Commit that file first, or copy it elsewhere and discard its changes.",
-    )
 }
 
 /// The steps for those of the files whose bytes or permissions change.
@@ -121,6 +151,15 @@ pub(super) fn swaps(
             swaps[index].after = file;
         }
     }
+    for (update, swap) in updates.iter().zip(&mut swaps) {
+        // With `core.fileMode` off, a file can be executable on disk alone.
+        if let (Some(old), Some(new)) = (update.regular_before(), &update.entry.after)
+            && let (Some(before), Some(after)) = (&swap.before, &mut swap.after)
+            && old.mode == new.mode
+        {
+            after.kind = before.kind;
+        }
+    }
     spare_edited_files(&writer, &updates, &mut swaps)?;
 
     let mut listed = Vec::new();
@@ -138,7 +177,8 @@ pub(super) fn swaps(
     Ok(swaps)
 }
 
-/// An edited file that the merge leaves alone stays as it is on disk, unless the new attributes convert it differently.
+/// An edited file that the merge leaves alone stays as it is on disk, unless the new attributes give it other line endings
+/// or another encoding. One with a filter stays rather than lose a line: what is stored of it may be no more than a pointer.
 fn spare_edited_files(
     writer: &Writer,
     updates: &[FileUpdate],
@@ -155,15 +195,17 @@ fn spare_edited_files(
             kept.push(swap);
         }
     }
+    if kept.is_empty() {
+        return Ok(());
+    }
+    let are_filtered = writer.are_filtered(entries.iter().map(|(path, _)| *path))?;
     let as_now = writer.check_out(&entries, Attributes::OnDisk)?;
-    for (swap, as_now) in kept.into_iter().zip(as_now) {
+    for ((swap, as_now), is_filtered) in kept.into_iter().zip(as_now).zip(are_filtered) {
         let (Some(before), Some(after)) = (&swap.before, &swap.after) else {
             continue;
         };
-        if after.bytes == as_now.bytes {
+        if after.bytes == as_now.bytes || (is_filtered && !has_every_line(&after.bytes, &before.bytes)) {
             swap.after = swap.before.clone();
-        } else if !has_every_line(&as_now.bytes, &before.bytes) {
-            return Err(filtered_away(&swap.path));
         }
     }
     Ok(())

@@ -37,8 +37,8 @@ pub(crate) struct Replay<'a> {
     pub writer: Writer,
     pub sandbox: Sandbox,
     resolutions: Resolutions<'a>,
-    /// Whether a side may be taken that leaves its file unable to parse.
-    accept: bool,
+    /// Whether doubtful content goes through, such as a taken side that leaves its file unable to parse.
+    pub(super) accept: bool,
     /// The uncommitted state of the index and the work tree, once it has been read.
     uncommitted: Option<UncommittedTrees>,
     /// Uncommitted edits of `.gitattributes` files that count for each merge.

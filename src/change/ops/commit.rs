@@ -296,6 +296,7 @@ impl PlannedWrite<'_> {
             let old = replay.commit(start)?.tree;
             let amended = tree_after(&mut replay.sandbox, &old, &series.steps[0])?;
             restack.try_on(&mut replay, &amended)?;
+            attempt.outcome.warnings.extend(replay.warnings);
         }
         let ends_there = target.branch.checked_out || target.switch.is_some();
         if target.branch.checked_out {

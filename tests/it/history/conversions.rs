@@ -127,3 +127,38 @@ fn a_new_file_that_is_committed_on_another_branch_gets_its_attributes() {
     );
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn lines_that_a_clean_filter_hides_count_even_as_the_only_edit() {
+    let repo = forked(&["f"]);
+    repo.write(".git/info/attributes", "f filter=strip\n");
+    repo.git(&["config", "filter.strip.clean", "grep -v output"]);
+    repo.main_edits("f", 1, "main");
+    repo.edit("f", "line 20", "line 20\noutput");
+    assert_snapshot!(repo.run_refused(&["rebase", "main"]), @"");
+    repo.run_undoably(&["rebase", "main", "--accept"]);
+}
+
+#[test]
+fn uncommitted_content_stays_on_disk_when_its_filter_goes() {
+    let repo = forked(&["f"]);
+    repo.git(&["lfs", "install", "--local", "--skip-repo"]);
+    repo.write(".gitattributes", "*.bin filter=lfs -text\n");
+    repo.commit("Use LFS");
+    repo.write("a.bin", "precious\n");
+    repo.git(&["add", "a.bin"]);
+    repo.run_undoably(&["revert", "HEAD"]);
+    assert_eq!(repo.read("a.bin"), "precious\n");
+}
+
+#[test]
+fn a_file_that_is_executable_only_on_disk_stays_so() {
+    use std::os::unix::fs::PermissionsExt;
+    let repo = forked(&["f"]);
+    repo.main_edits("f", 1, "main");
+    repo.git(&["config", "core.fileMode", "false"]);
+    let path = repo.root.join("f");
+    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o700)).unwrap();
+    repo.run(&["rebase", "main"]);
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+}

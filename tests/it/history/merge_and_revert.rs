@@ -231,3 +231,21 @@ fn a_shallow_boundary_is_refused_with_the_way_on() {
         assert!(repo.run_refused(call).contains("`git fetch --"), "{call:?}");
     }
 }
+
+#[test]
+fn a_setting_that_would_give_git_another_merge_is_refused() {
+    for (key, value) in [
+        ("branch.topic.mergeOptions", "--no-ff -s ours"),
+        ("branch.topic.mergeOptions", "--squash"),
+        ("merge.verifySignatures", "true"),
+        ("pull.twohead", "ours"),
+    ] {
+        let repo = forked(&["f"]);
+        repo.main_edits("f", 1, "main");
+        repo.git(&["config", key, value]);
+        assert_eq!(
+            repo.run_refused(&["merge", "main"]).lines().next().unwrap(),
+            format!("error (unsupported): {key} is {value:?}, which morsel's merge does not follow.")
+        );
+    }
+}

@@ -15,6 +15,7 @@ mod rebase;
 mod recipes;
 mod rewrite;
 mod sparse;
+mod stacked;
 mod twins;
 
 use crate::staging::{edited, with_edits};

@@ -107,3 +107,21 @@ fn an_amend_names_the_branches_on_it_or_takes_them_along() {
     ");
     repo.run_refused(&["commit", "f", "--amend", "--stack", "--dry-run"]);
 }
+
+#[test]
+fn a_commit_that_was_squashed_since_is_not_reverted_or_dropped_with_the_others() {
+    let repo = stack(&[2, 12]);
+    let first = repo.sha("HEAD~")[..10].to_owned();
+    repo.run(&["squash", "HEAD~", "HEAD"]);
+    let refusal = repo.run_refused(&["revert", &first]);
+    assert_snapshot!(refusal, @"");
+    assert_eq!(repo.run_refused(&["rewrite", "--drop", &first]), refusal);
+}
+
+#[test]
+fn a_commit_for_which_git_shows_another_is_not_rewritten() {
+    let repo = stack(&[2, 12]);
+    let other = repo.git(&["commit-tree", "-p", "main", "-m", "other", "main^{tree}"]);
+    repo.git(&["replace", "HEAD~", other.trim()]);
+    assert_snapshot!(repo.run_refused(&["reword", "HEAD~", "-m", "first"]), @"");
+}

@@ -166,3 +166,54 @@ fn a_commit_is_left_out_only_if_the_target_has_its_change() {
         assert_eq!(own_subjects(&repo), wanted, "seed {seed}");
     }
 }
+
+#[test]
+fn a_change_that_the_target_took_back_by_a_longer_way_is_not_left_out() {
+    type Step = fn(&Scratch);
+    let five: Step = |repo| repo.edit("f", "line 5", "five");
+    let cases: [(Step, &[Step]); 5] = [
+        (
+            five,
+            &[
+                |repo| _ = repo.git(&["mv", "f", "g"]),
+                |repo| repo.edit("g", "five", "line 5"),
+            ],
+        ),
+        (
+            five,
+            &[
+                |repo| repo.edit("f", "five", "between"),
+                |repo| repo.edit("f", "between", "line 5"),
+            ],
+        ),
+        (
+            |repo| repo.write("f", repo.read("f").replace("line 5\n", "")),
+            &[
+                |repo| repo.edit("f", "line 4", "four"),
+                |repo| repo.edit("f", "four", "four\nline 5"),
+            ],
+        ),
+        (
+            |repo| repo.write("z", "z\n"),
+            &[
+                |repo| _ = repo.git(&["mv", "z", "y"]),
+                |repo| _ = repo.git(&["rm", "-q", "y"]),
+            ],
+        ),
+        (
+            |repo| _ = repo.git(&["rm", "-q", "f"]),
+            &[|repo| repo.write("f", repo.at("HEAD~", "f") + "more\n")],
+        ),
+    ];
+    for (number, (change, later)) in cases.into_iter().enumerate() {
+        let repo = forked(&["f", "other"]);
+        change(&repo);
+        repo.commit("own");
+        squash_into_main(&repo, "topic");
+        for step in later {
+            repo.commit_on("main", "later", || step(&repo));
+        }
+        repo.run(&["rebase", "main", ".=incoming"]);
+        assert_eq!(own_subjects(&repo), ["own"], "case {number}");
+    }
+}

@@ -37,7 +37,7 @@ pub(in crate::change::history) fn check_nothing_is_lost(
                 commit_name(merge),
                 some_of(lost.iter())
             ),
-            message!("Nothing was changed. `merge` instead of a rebase keeps them. If they may go, or you will make them again,"),
+            message!("Nothing was changed. A merge instead of a rebase keeps them. If they may go, or you will make them again,"),
         ).lifted_by("accept"));
     }
     Ok(())

@@ -1,4 +1,5 @@
 //! Names what old commits carry that their new versions will not: signatures, other headers, notes and authors.
+//! It also names the commit that a switch leaves on no branch.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -7,7 +8,8 @@ use bstr::ByteSlice;
 use crate::base::error::Result;
 use crate::base::message::{Message, message};
 use crate::base::wording::{clip, some_of};
-use crate::git::{CommitObject, Repo};
+use crate::change::ops::commit_target::CommitTarget;
+use crate::git::{CommitObject, Repo, commit_name};
 
 pub(in crate::change::history) fn of_rewriting(
     repo: &Repo,
@@ -32,6 +34,28 @@ pub(in crate::change::history) fn of_amending(
     let mut commit = tip.clone();
     commit.other_headers.retain(|name| is_signature(name));
     warnings(repo, &[&commit], Some("amend"))
+}
+
+/// A switch away from a detached HEAD leaves behind the commits that no branch or tag has.
+pub(in crate::change::history) fn of_switching(
+    repo: &Repo,
+    target: &CommitTarget,
+) -> Result<Option<Message>> {
+    let Some(head) = &target.head else {
+        return Ok(None);
+    };
+    if target.switch.is_none()
+        || !target.is_elsewhere()
+        || !repo.refs_with(head)?.is_empty()
+        || repo.published_on(head)?.is_some()
+    {
+        return Ok(None);
+    }
+    Ok(Some(message!(
+        "{} is left behind, on no branch. `git branch NAME {}` keeps it.",
+        commit_name(&repo.objects()?.commit(head)?),
+        head.short()
+    )))
 }
 
 fn is_signature(header: &str) -> bool {

@@ -24,10 +24,15 @@ pub(crate) fn commit_and_restack(
     stack: Option<bool>,
 ) -> Result<Outcome> {
     session.run(|attempt| {
+        let repo = attempt.repo;
+        if plan.switch {
+            let target = CommitTarget::find(repo, plan, repo.head()?)?;
+            let warning = losses::of_switching(repo, &target)?;
+            attempt.outcome.warnings.extend(warning);
+        }
         if !plan.amend {
             return try_commit(attempt, plan, None);
         }
-        let repo = attempt.repo;
         let target = CommitTarget::find(repo, plan, repo.head()?)?;
         let Some(tip) = &target.start else {
             return try_commit(attempt, plan, None);

@@ -41,10 +41,8 @@ fn try_merge(attempt: &mut Attempt, request: &MergeRequest) -> Result<()> {
             .push(message!("The branch has {} already.", name));
         return Ok(());
     }
-    let fast_forward = match request.fast_forward {
-        Some(asked) => asked,
-        None => repo.fast_forward(&stack.branch)?,
-    };
+    let by_default = repo.merge_settings(&stack.branch)?;
+    let fast_forward = request.fast_forward.unwrap_or(by_default);
     if base != *head && fast_forward == FastForward::Only {
         return Err(ErrorKind::Conflict.error(
             format!(

@@ -102,6 +102,9 @@ impl RewriteRequest {
         }
         words.extend(&dropped_words);
         let own = names.on_branch(&words)?;
+        for word in &dropped_words {
+            names.check_stands_alone(word)?;
+        }
         Ok(Named {
             dropped_commits: dropped_words.iter().map(|word| own[word].clone()).collect(),
             own,

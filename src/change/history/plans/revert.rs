@@ -37,6 +37,7 @@ fn try_revert(attempt: &mut Attempt, request: &RevertRequest) -> Result<()> {
         } else {
             vec![names.anywhere(word)?]
         };
+        names.check_stands_alone(word)?;
         for oid in named.into_iter().rev() {
             if !oids.contains(&oid) {
                 oids.push(oid);

@@ -295,6 +295,9 @@ impl<'a> Rewrite<'a> {
         if attempt.outcome.operation.is_some() {
             selected.report_remaining(attempt);
         }
+        if attempt.outcome.commits.is_empty() {
+            attempt.outcome.object = Some(count(0, "commit"));
+        }
         note_dropped(&mut attempt.outcome, &selected);
         Ok(())
     }

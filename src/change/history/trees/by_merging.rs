@@ -45,6 +45,7 @@ pub(in crate::change::history) fn new_branch(
         builder.add(replay, draft)?;
     }
     builder.place_those_that_are_gone(&plan.stack.range);
+    builder.place_each_after_those_before_it();
     let Some(tip) = builder.tip else {
         return Err(Error::invalid(
             "The plan leaves the branch with no commit.",
@@ -181,6 +182,25 @@ impl BranchBuilder<'_> {
         }
         side.reverse();
         Ok(side)
+    }
+
+    /// A branch at an old commit also had all the commits before it. So where a commit was folded or moved down, its place
+    /// is not its new version, but the first new commit that has all of those too.
+    fn place_each_after_those_before_it(&mut self) {
+        let mut positions = HashMap::new();
+        for (position, (_, node)) in self.line.iter().enumerate() {
+            positions.insert(&node.id, position);
+        }
+        let mut furthest = None;
+        for commit in &self.plan.stack.commits {
+            let Some(place) = self.graph.places.get_mut(&commit.oid) else {
+                continue;
+            };
+            furthest = furthest.max(positions.get(&place.id).copied());
+            if let Some(position) = furthest {
+                *place = self.line[position].1.clone();
+            }
+        }
     }
 
     /// Sends each of `commits` that no draft replaces, such as a dropped one or a flattened merge, to the place of the

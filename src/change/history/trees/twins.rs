@@ -18,7 +18,7 @@ use crate::base::path::RelPath;
 use crate::change::history::plan::Twin;
 use crate::change::history::stack::Stack;
 use crate::change::merging::Replay;
-use crate::git::{CommitObject, Drivers, Mode, Oid, Swap, TreeEntry};
+use crate::git::{CommitObject, Comparison, Drivers, Mode, Oid, Swap, TreeEntry};
 use crate::patch::{Change, Merge};
 
 /// How many of the target's latest commits to the branch's files are looked at.
@@ -27,6 +27,9 @@ const MAX_CANDIDATES: usize = 5000;
 const MAX_TRIALS: usize = 100;
 /// A larger file counts as one line.
 const MAX_TEXT_BYTES: u64 = 4 << 20;
+
+/// For the hash of each line whose number of copies changes, by how many.
+type NetLines = HashMap<u64, i64>;
 
 /// A commit that is no merge, or a run of commits, as one change.
 struct Changeset {
@@ -267,18 +270,38 @@ impl<'a, 'r> Search<'a, 'r> {
         if on_tip.as_ref() == Some(&tip) {
             return Ok(false);
         }
-        let later = self.replay.writer.commits_touching(&twin, onto, &paths)?;
-        for oid in later.iter().rev().take(MAX_TRIALS) {
+        let mut later = Vec::new();
+        let oids = self.replay.writer.commits_touching(&twin, onto, &paths)?;
+        for oid in oids.iter().rev().take(MAX_TRIALS) {
             let commit = self.replay.commit(oid)?;
-            let Some(again) = self.replayed(&trees, &commit.tree)? else {
-                continue;
-            };
-            if again != commit.tree && self.takes_back(&commit, &again)? {
+            if let Some(again) = self.replayed(&trees, &commit.tree)?
+                && again != commit.tree
+                && self.takes_back(&commit, &again)?
+            {
                 return Ok(true);
             }
+            later.push(commit);
         }
-        // The change is missing from the tip, and no commit that was tried accounts for that.
-        Ok(on_tip.is_some() && (later.is_empty() || later.len() > MAX_TRIALS))
+
+        // No single commit took it back, but several may have, or one that came after a rename.
+        let mut paths: HashSet<_> = paths.into_iter().collect();
+        let missing = if let Some(restored) = &on_tip {
+            // Its lines may have gone to any file that changed together with its own.
+            for change in changesets(self.replay, &later)? {
+                paths.extend(change.swaps.into_iter().map(|swap| swap.path));
+            }
+            self.net_lines(&self.replay.writer.swaps(&tip, restored)?)?
+        } else {
+            // Its lines were changed again, so those that it added are gone either way. Those that it removed tell.
+            let mut removed = self.net_lines(&self.candidates[candidate].1.swaps.clone())?;
+            removed.retain(|_, count| *count < 0);
+            if removed.is_empty() {
+                return Ok(false);
+            }
+            removed
+        };
+        let done = self.net_lines_in(&trees.after, &tip, paths)?;
+        Ok(undoes_most(&done, &missing))
     }
 
     /// Whether `commit` itself undid most of what leads from its tree to `restored`, and put it nowhere else.
@@ -286,10 +309,26 @@ impl<'a, 'r> Search<'a, 'r> {
         let parent = self.replay.tree_of(commit.parents.first())?;
         let done = self.net_lines(&self.replay.writer.swaps(&parent, &commit.tree)?)?;
         let missing = self.net_lines(&self.replay.writer.swaps(&commit.tree, restored)?)?;
-        let is_undone =
-            |(line, count): (&u64, &i64)| done.get(line).is_some_and(|own| own * count < 0);
-        let undone = missing.iter().filter(|each| is_undone(*each)).count();
-        Ok(missing.is_empty() || undone * 2 > missing.len())
+        Ok(undoes_most(&done, &missing))
+    }
+
+    /// The net lines from one tree to another, in the files at `paths` and in what they were renamed to.
+    fn net_lines_in(&mut self, old: &Oid, new: &Oid, mut paths: HashSet<RelPath>) -> Result<NetLines> {
+        let mut swaps = self.replay.writer.swaps(old, new)?;
+        let is_gone = |swap: &Swap| swap.after.is_none() && paths.contains(&swap.path);
+        if swaps.iter().any(is_gone) {
+            let comparison = Comparison::Trees {
+                old: old.clone(),
+                new: new.clone(),
+            };
+            for renamed in self.replay.writer.renames(&comparison)? {
+                if paths.contains(&renamed.old_path) {
+                    paths.insert(renamed.path);
+                }
+            }
+        }
+        swaps.retain(|swap| paths.contains(&swap.path));
+        self.net_lines(&swaps)
     }
 
     /// The tree `onto` with `change` merged in, or `None` if they conflict.
@@ -327,8 +366,7 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(self.sums[entry])
     }
 
-    /// For each line whose number of copies changes, by how many.
-    fn net_lines(&mut self, swaps: &[Swap]) -> Result<HashMap<u64, i64>> {
+    fn net_lines(&mut self, swaps: &[Swap]) -> Result<NetLines> {
         let mut counts = HashMap::new();
         for swap in swaps {
             for (entry, sign) in [(&swap.before, -1), (&swap.after, 1)] {
@@ -378,6 +416,18 @@ impl<'a> RunSums<'a> {
             self.unsummed.push(swap);
         }
     }
+}
+
+/// Whether `done` goes the other way for most lines of `change`. A change that only reorders lines shows in no count, so
+/// nothing proves that it still stands.
+fn undoes_most(done: &NetLines, change: &NetLines) -> bool {
+    let mut undone = 0;
+    for (line, count) in change {
+        if done.get(line).is_some_and(|own| own * count < 0) {
+            undone += 1;
+        }
+    }
+    change.is_empty() || undone * 2 > change.len()
 }
 
 fn sum_of_names(swaps: &[Swap]) -> u64 {
