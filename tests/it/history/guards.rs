@@ -84,7 +84,7 @@ fn a_side_that_breaks_its_file_needs_accept() {
     repo.commit("topic");
     assert_snapshot!(repo.run_refused(&["rebase", "main", "a.rs=incoming", "--force"]), @r#"
     error (conflict): a.rs would no longer parse with the sides that are taken, though both sides do.
-    hint: Nothing was changed. Give `text` for its conflicts. If it is meant so, this goes on: `morsel call `morsel rewrite` '{"force":true,"onto":"main","resolutions":[{"path":"a.rs","take":"incoming"}],"accept":true}'`
+    hint: Nothing was changed. Give `text` for its conflicts. If it is meant so, this goes on: `morsel rewrite --force --onto main --resolutions '[{"path":"a.rs","take":"incoming"}]' --accept`
     "#);
     repo.run(&["rebase", "main", "a.rs=incoming", "--accept"]);
 }
@@ -105,7 +105,7 @@ fn a_branch_that_a_shallow_clone_pushed_is_not_rewritten() {
     repo.git(&["push", "-qu", "origin", "own"]);
     assert_snapshot!(repo.run_refused(&["reword", "HEAD", "-m", "Other"]), @r#"
     error (denied): [sha1] "own" is taken to be on origin already, since this clone does not track the branch's upstream there.
-    hint: Make a new commit instead. If the user wants published history rewritten, this goes on: `morsel call `morsel rewrite` '{"partial":true,"commits":[{"from":["HEAD"],"message":"Other"}],"force":true}'`
+    hint: Make a new commit instead. If the user wants published history rewritten, this goes on: `morsel rewrite --partial --commits '[{"from":["HEAD"],"message":"Other"}]' --force`
     "#);
 }
 

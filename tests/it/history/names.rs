@@ -43,7 +43,7 @@ fn an_amended_commit_does_not_come_back_under_its_old_name() {
         } else {
             repo.git(&["commit", "-qa", "--amend", "--no-edit"]);
             assert_snapshot!(repo.run_refused(&["reword", &old, "-m", "Work"]), @r#"
-            error (invalid_argument): [sha1] "work debug" is not on this branch, and morsel has put no commit in its place.
+            error (invalid_argument): [sha1] "work debug" is not on this branch, nor is any commit that morsel made of it.
             hint: `morsel log` lists the branch's commits. To copy this one onto it: `morsel rewrite --partial --commits '[{"from":["[sha1]"],"pick":true}]'`.
             "#);
         }
@@ -114,7 +114,10 @@ fn a_commit_that_was_squashed_since_is_not_reverted_or_dropped_with_the_others()
     let first = repo.sha("HEAD~")[..10].to_owned();
     repo.run(&["squash", "HEAD~", "HEAD"]);
     let refusal = repo.run_refused(&["revert", &first]);
-    assert_snapshot!(refusal, @"");
+    assert_snapshot!(refusal, @r#"
+    error (invalid_argument): [sha1] has since been squashed with other commits, into [sha2] "Edit 2".
+    hint: Nothing was changed. Name that commit if all of it is meant, or else split it first.
+    "#);
     assert_eq!(repo.run_refused(&["rewrite", "--drop", &first]), refusal);
 }
 
@@ -123,5 +126,8 @@ fn a_commit_for_which_git_shows_another_is_not_rewritten() {
     let repo = stack(&[2, 12]);
     let other = repo.git(&["commit-tree", "-p", "main", "-m", "other", "main^{tree}"]);
     repo.git(&["replace", "HEAD~", other.trim()]);
-    assert_snapshot!(repo.run_refused(&["reword", "HEAD~", "-m", "first"]), @"");
+    assert_snapshot!(repo.run_refused(&["reword", "HEAD~", "-m", "first"]), @"
+    error (unsupported): Git shows another commit in the place of [sha1], and a rewrite would copy that one.
+    hint: Nothing was changed. `git replace -d [sha1]` takes the replacement away.
+    ");
 }

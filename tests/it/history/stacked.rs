@@ -68,7 +68,12 @@ fn a_stacked_commit_that_an_amend_empties_is_named() {
     repo.git(&["branch", "child"]);
     repo.commit_on("child", "Fix", || repo.write("one", "fixed\n"));
     repo.write("one", "fixed\n");
-    assert_snapshot!(repo.run_undoably(&["commit", "one", "--amend", "--stack"]), @"");
+    assert_snapshot!(repo.run_undoably(&["commit", "one", "--amend", "--stack"]), @r#"
+    Amended with 1 patch (operation 1).
+    [sha1] one (one)
+    warning: [sha2] "Fix" is left out, with nothing to add.
+    Moved along: child.
+    "#);
 }
 
 #[test]
@@ -78,5 +83,9 @@ fn a_switch_names_the_commit_that_it_leaves_on_no_branch() {
     add_file(&repo, "detached");
     repo.edit("f", "line 5", "five");
     let reply = repo.run(&["commit", "f", "-m", "Five", "-b", "topic", "--switch"]);
-    assert_snapshot!(repo.stable(&reply), @"");
+    assert_snapshot!(repo.stable(&reply), @r#"
+    Committed 1 patch on topic, switching to it (operation 1).
+    [sha1] Five (f)
+    warning: [sha2] "detached" is left behind, on no branch. `git branch NAME [sha2]` keeps it.
+    "#);
 }
