@@ -90,9 +90,9 @@ fn parse(output: &[u8]) -> Blame {
         let fields: HashMap<_, _> = fields
             .map(|line| line.split_once_str(" ").unwrap_or((line, b"")))
             .collect();
-        blame
-            .roots
-            .extend(fields.contains_key(&b"boundary"[..]).then(|| sha.clone()));
+        if fields.contains_key(&b"boundary"[..]) {
+            blame.roots.push(sha.clone());
+        }
         let field = |name: &str| fields.get(name.as_bytes()).copied().unwrap_or_default();
         blame.commits.entry(sha.clone()).or_insert_with(|| {
             let date = iso_date(

@@ -15,13 +15,13 @@ use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::path::os_string;
 use crate::base::wording::clip;
-use crate::patch::FileDiff;
+use crate::patch::Change;
 
 /// The settings that say who makes a commit, how it is signed, and which hooks see it.
 const IDENTITY: &str = r"^(user|author|committer|gpg)\.|^commit\.gpgsign$|^core\.hookspath$";
 
 /// By git's path, an entry before and after.
-pub(crate) type Changes = Vec<(Vec<u8>, [Option<TreeEntry>; 2])>;
+pub(crate) type Changes = Vec<(Vec<u8>, Change<Option<TreeEntry>>)>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct CommitObject {
@@ -133,8 +133,15 @@ impl Repo {
     pub fn differing(&self, comparison: &Comparison) -> Result<Changes> {
         let git = self.diff(comparison).args(RAW);
         let files = records(git.args(["--no-relative", "--ignore-submodules=none"]))?;
-        let change = |file: FileDiff| (file.path.as_bytes().to_vec(), [file.old, file.new]);
-        Ok(files.into_iter().map(change).collect())
+        let mut changes = Changes::new();
+        for file in files {
+            let entries = Change {
+                before: file.old,
+                after: file.new,
+            };
+            changes.push((file.path.as_bytes().to_vec(), entries));
+        }
+        Ok(changes)
     }
 
     /// `Name <email> seconds zone` for a new commit. `role` is `AUTHOR` or `COMMITTER`.

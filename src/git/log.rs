@@ -154,12 +154,13 @@ impl Repo {
             .into_iter()
             .find_map(|dots| Some((revision.split_once(dots)?, dots)));
         let end = |name: &str| self.commit(if name.is_empty() { "HEAD" } else { name });
-        match range.filter(|_| !revision.starts_with(":/")) {
-            Some(((base, tip), dots)) => Ok(Walk {
+        match range {
+            // After `:/` comes a text to search for, which may have dots.
+            Some(((base, tip), dots)) if !revision.starts_with(":/") => Ok(Walk {
                 base: Some((end(base)?, dots)),
                 tip: end(tip)?,
             }),
-            None => Ok(Walk {
+            _ => Ok(Walk {
                 tip: self.commit(revision)?,
                 base: None,
             }),

@@ -35,7 +35,7 @@ pub(super) fn conflicts(text: &str) -> (Cow<'_, str>, Vec<RangeInclusive<usize>>
     (overwritten(text, &markers, ' '), conflicts)
 }
 
-/// Takes each definition that ends inside a conflict on to its closing marker, if it holds the opening one.
+/// A definition that holds a conflict's opening marker, and ends just before the closing one, takes that in too.
 pub(super) fn close_conflicts(definitions: &mut [Definition], conflicts: &[RangeInclusive<usize>]) {
     for each in definitions {
         let next = conflicts.partition_point(|conflict| *conflict.end() < each.end_line);

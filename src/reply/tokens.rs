@@ -187,7 +187,7 @@ fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
                     // The `+` of a diff makes one token with a lone letter, but hardly ever with a word.
                     b'a'..=b'z' | b'A'..=b'Z' if at == 1 && bytes[0] == b'+' && end > 2 => ONE,
                     0x80.. if at - start > 9 && opens_drawn_run(history, character) => ONE,
-                    0x80.. => usize::from(repeats_unmerged(history, character)) * ONE,
+                    0x80.. => usize::from(is_costly_repeat(history, character)) * ONE,
                     _ if at - start > LONGEST_WORD && is_letter(byte) && bytes[at - 2] != byte => {
                         ONE / 5
                     }
@@ -263,9 +263,10 @@ fn opens_drawn_run(history: u128, character: u32) -> bool {
     matches!(character, 0x2500..=0x25ff) && matches!(repeats, 0 | 2)
 }
 
-/// Whether `character` is the third of a run. Beyond ASCII, only what draws rules or pads has tokens for its runs.
+/// Whether `character` is the third or later of a run that the tokenizer has no token for. Beyond ASCII, only what draws
+/// rules or pads has such tokens. `history` holds the latest characters, this one too, in 21 bits each.
 #[inline(always)]
-fn repeats_unmerged(history: u128, character: u32) -> bool {
+fn is_costly_repeat(history: u128, character: u32) -> bool {
     let is_filler = matches!(
         character,
         0xa0 | 0x2014 | 0x2026 | 0x2500..=0x25a1 | 0x3000 | 0xfffd

@@ -44,11 +44,10 @@ impl Root {
     /// The file or symlink at `path`. As for git, there is none behind a symlink, or where a folder stands.
     pub fn raw(&self, path: &RelPath) -> Result<Option<RawFile>> {
         let name = path.to_os();
-        let metadata = self
-            .dir
-            .symlink_metadata(&name)
-            .ok()
-            .filter(|_| self.obstacle(&name).is_none());
+        let metadata = self.dir.symlink_metadata(&name).ok();
+        if metadata.is_some() && self.obstacle(&name).is_some() {
+            return Ok(None);
+        }
         let read = || match &metadata {
             Some(metadata) if metadata.is_symlink() => {
                 let bytes = self

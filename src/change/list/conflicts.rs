@@ -110,7 +110,7 @@ impl ConflictedFile {
     }
 
     /// Makes it one conflict, which is settled by taking a side's whole file.
-    fn take_whole(&mut self, why: &str) {
+    fn mark_as_whole_file(&mut self, why: &str) {
         self.kind = ConflictKind::Binary;
         self.note = Some(why.to_owned());
     }
@@ -379,7 +379,7 @@ impl ConflictReader<'_> {
                 });
             }
         } else if is_in_lfs {
-            file.take_whole("both sides changed this Git LFS file");
+            file.mark_as_whole_file("both sides changed this Git LFS file");
         } else if file.unmarked.iter().any(Option::is_some) {
             file.note = Some("a file that both sides edited was renamed to this name, which the other side uses too".to_owned());
         } else {
@@ -405,7 +405,7 @@ impl ConflictReader<'_> {
             ));
         } else if text.regions.is_empty() {
             if let Some(why) = self.merged.why_unsettled(&file.path, &text)? {
-                file.take_whole(why);
+                file.mark_as_whole_file(why);
                 return Ok(());
             }
             file.is_ready = true;

@@ -13,8 +13,8 @@ use crate::change::plan::selection::Selection;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::commits::{CommitSeries, CommitStep};
 use crate::change::write::step::{BranchMove, HeadMove, UpstreamSwap};
-use crate::git::{Comparison, Credit, Drivers, Oid, Repo, Sandbox, Writer, short_name};
-use crate::patch::{Merge, Moment, Time};
+use crate::git::{Comparison, Credit, Drivers, Oid, Repo, Sandbox, Swap, Writer, short_name};
+use crate::patch::{Change, Merge, Moment, Time};
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -201,12 +201,18 @@ pub(super) fn prepare<'a>(
     let mut steps = Vec::new();
     for (time, planned) in (1..).zip(&plan.commits) {
         let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
-        let changes = swaps
-            .into_iter()
-            .map(|swap| (writer.git_path(&swap.path), [swap.before, swap.after]));
+        let mut changes = Vec::new();
+        for Swap {
+            path,
+            before,
+            after,
+        } in swaps
+        {
+            changes.push((writer.git_path(&path), Change { before, after }));
+        }
         steps.push(CommitStep {
             message: planned.message.as_deref(),
-            changes: changes.collect(),
+            changes,
         });
     }
     let last_tree = merge_into_branch(writer, target, &mut steps, outcome)?;
@@ -288,6 +294,6 @@ pub(super) fn tree_after(sandbox: &mut Sandbox, tree: &Oid, step: &CommitStep) -
         .iter()
         .map(|(path, _)| RelPath::new(path.clone()))
         .collect();
-    let entries = step.changes.iter().map(|(_, [_, after])| after.as_ref());
+    let entries = step.changes.iter().map(|(_, change)| change.after.as_ref());
     sandbox.builder.tree_with(tree, paths.iter().zip(entries))
 }

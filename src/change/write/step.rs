@@ -185,15 +185,15 @@ impl HeadMove {
     /// the same operation moves or creates.
     pub fn onto(current: String, tip: Oid, to: String) -> Self {
         Self {
-            before: HeadPlace::staying(current, tip),
+            before: HeadPlace::unmoved(current, tip),
             after: HeadPlace::MovedBranch { name: to },
         }
     }
 }
 
 impl HeadPlace {
-    /// `current` is a branch's full name, or `HEAD` if detached.
-    pub fn staying(current: String, tip: Oid) -> Self {
+    /// HEAD on a branch that the operation does not move. `current` is its full name, or `HEAD` if detached.
+    pub fn unmoved(current: String, tip: Oid) -> Self {
         if current == "HEAD" {
             Self::Detached { tip }
         } else {

@@ -1,7 +1,6 @@
 //! The languages, one file each.
 //!
-//! To add one, copy the file of a similar language (`lua.rs` is the shortest with a query), list it below, and put its
-//! grammar behind a feature in `Cargo.toml`. `entry.rs` says what each field means.
+//! `docs/outlines.md` says how to add one, and `entry.rs` what each field of its entry means.
 
 #[cfg(feature = "lang-bash")]
 mod bash;

@@ -1,4 +1,5 @@
-//! Each file in `samples/` is a source text, a line of tildes, and its outline.
+//! Each file in `samples/` is a source text, a line of tildes, and its outline. A row of that is
+//! `FIRST-LAST@LINE_OF_NAME KIND QUALIFIED_NAME | SIGNATURE`.
 
 mod damage;
 mod limits;

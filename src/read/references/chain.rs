@@ -78,7 +78,7 @@ pub(super) fn find_chain(
     let name = |located: &Located| located.row().name;
     let lines = LineReader::new(&project);
     let mut chain = Vec::new();
-    let mut reached = stops.last().filter(|_| is_found);
+    let mut reached = if is_found { stops.last() } else { None };
     while let Some(Stop {
         located,
         arrival: Some(arrival),

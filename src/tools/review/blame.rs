@@ -64,9 +64,10 @@ impl Tool for GitBlame {
             range,
             column,
             follow: self.follow,
-            budget: match range.is_explicit() {
-                true => cx.range_budget(self.max_tokens),
-                false => Some(pager.budget),
+            budget: if range.is_explicit() {
+                cx.range_budget(self.max_tokens)
+            } else {
+                Some(pager.budget)
             },
         };
         blame(cx, &repo, &request, &pager)

@@ -143,19 +143,19 @@ fn gone_between(
         new: commit.clone(),
     };
     let mut gone = Vec::new();
-    for (path, [old, new]) in repo.differing(&comparison)? {
+    for (path, change) in repo.differing(&comparison)? {
         let Some(path) = repo.root_path(&path) else {
             continue;
         };
         if gone.len() >= MAX_GONE_FILES {
             break;
         }
-        if places.has_entry(&path, new.as_ref())? {
+        if places.has_entry(&path, change.after.as_ref())? {
             continue;
         }
         let mut work = Work {
-            base: places.stored(old.as_ref())?,
-            version: places.stored(new.as_ref())?,
+            base: places.stored(change.before.as_ref())?,
+            version: places.stored(change.after.as_ref())?,
         };
         let mut versions = places.versions(&path)?;
         if work.missing_from(&versions).is_none() {

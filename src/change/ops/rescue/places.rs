@@ -211,10 +211,11 @@ impl<'a> Places<'a> {
                 old: old.clone(),
                 new: place.commit.clone(),
             };
-            for (path, [was, entry]) in self.writer.differing(&comparison)? {
-                if was.is_none()
+            for (path, change) in self.writer.differing(&comparison)? {
+                if change.before.is_none()
                     && let Some(path) = self.writer.root_path(&path)
                 {
+                    let entry = change.after;
                     arrivals.push(Arrival { path, entry });
                 }
             }

@@ -132,11 +132,11 @@ impl StepMaker<'_> {
             old: tree(before),
             new: tree(after),
         };
-        for (path, [before, after]) in repo.differing(&comparison)? {
+        for (path, change) in repo.differing(&comparison)? {
             let Some(path) = repo.root_path(&path) else {
                 return Ok(None);
             };
-            entries.insert(path, Change { before, after });
+            entries.insert(path, change);
         }
         Ok(Some(entries))
     }
@@ -300,7 +300,7 @@ impl StepMaker<'_> {
             return HeadPlace::MovedBranch { name };
         }
         match &side.head {
-            Some(tip) => HeadPlace::staying(name, tip.clone()),
+            Some(tip) => HeadPlace::unmoved(name, tip.clone()),
             None => HeadPlace::MovedBranch { name },
         }
     }

@@ -38,7 +38,9 @@ impl HookChanges {
             new: committed.clone(),
         };
         let mut paths = Vec::new();
-        for (path, [planned, committed]) in writer.differing(&comparison)? {
+        for (path, change) in writer.differing(&comparison)? {
+            let planned = change.before;
+            let committed = change.after;
             paths.push(RelPath::new(path.clone()));
             // If an earlier hook changed the file, `planned` has that change too, so the older one stays.
             let planned = self

@@ -229,7 +229,8 @@ fn make_commits(
         // This also drops whatever a hook staged after the commit before.
         index.reset(tip.as_ref().unwrap_or(&writer.empty_tree()))?;
         let mut entries = Vec::new();
-        for (path, [_, after]) in &step.changes {
+        for (path, change) in &step.changes {
+            let after = &change.after;
             entries.push((path, hook_changes.carry_into(loader, writer, path, after)?));
         }
         index.set(

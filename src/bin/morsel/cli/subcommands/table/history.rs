@@ -341,18 +341,12 @@ fn plan_with_message(
 fn take_move(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {
     let mut names = take_names(request)?;
     let given = |flag| Some((flag, matches.get_one::<String>(flag)?.as_str()));
+    let mut target = ["before", "after", "into"].into_iter().find_map(given);
     // With no flag, the last word is the commit, as in `mv`.
-    let last = || {
-        names
-            .pop()
-            .filter(|_| !names.is_empty())
-            .map(|commit| ("into", commit))
-    };
-    let entries = match ["before", "after", "into"]
-        .into_iter()
-        .find_map(given)
-        .or_else(last)
-    {
+    if target.is_none() && names.len() > 1 {
+        target = names.pop().map(|commit| ("into", commit));
+    }
+    let entries = match target {
         Some(("into", commit)) => vec![json!({"from": [commit], "ids": names})],
         Some((side, commit)) => names
             .iter()
