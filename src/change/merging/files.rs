@@ -204,7 +204,9 @@ fn spare_edited_files(
         let (Some(before), Some(after)) = (&swap.before, &swap.after) else {
             continue;
         };
-        if after.bytes == as_now.bytes || (is_filtered && !has_every_line(&after.bytes, &before.bytes)) {
+        if after.bytes == as_now.bytes
+            || (is_filtered && !has_every_line(&after.bytes, &before.bytes))
+        {
             swap.after = swap.before.clone();
         }
     }

@@ -245,7 +245,9 @@ fn a_setting_that_would_give_git_another_merge_is_refused() {
         repo.git(&["config", key, value]);
         assert_eq!(
             repo.run_refused(&["merge", "main"]).lines().next().unwrap(),
-            format!("error (unsupported): {key} is {value:?}, which morsel's merge does not follow.")
+            format!(
+                "error (unsupported): {key} is {value:?}, which morsel's merge does not follow."
+            )
         );
     }
 }

@@ -313,7 +313,12 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     /// The net lines from one tree to another, in the files at `paths` and in what they were renamed to.
-    fn net_lines_in(&mut self, old: &Oid, new: &Oid, mut paths: HashSet<RelPath>) -> Result<NetLines> {
+    fn net_lines_in(
+        &mut self,
+        old: &Oid,
+        new: &Oid,
+        mut paths: HashSet<RelPath>,
+    ) -> Result<NetLines> {
         let mut swaps = self.replay.writer.swaps(old, new)?;
         let is_gone = |swap: &Swap| swap.after.is_none() && paths.contains(&swap.path);
         if swaps.iter().any(is_gone) {
