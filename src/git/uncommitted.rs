@@ -61,6 +61,8 @@ pub(crate) struct Uncommitted {
     /// The newest first.
     pub stashes: Vec<Stash>,
     pub files: BTreeMap<RelPath, StatusEntry>,
+    /// The files and folders that an ignore rule matches.
+    pub ignored: Vec<RelPath>,
 }
 
 impl Repo {
@@ -73,16 +75,19 @@ impl Repo {
                     .args(["refs/heads", "refs/stash"])
                     .output()
             });
-            (self.status_records("--ignore-submodules=all"), refs.join())
+            (self.status_records(&["--ignore-submodules=all", "--ignored=matching"]), refs.join())
         });
         let refs = refs.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
 
         let mut found = Uncommitted::default();
         let mut stash_count = 0;
         for record in status?.split_str("\0") {
-            match record.strip_prefix(b"# ") {
-                Some(header) => found.read_header(&header.to_str_lossy(), &mut stash_count),
-                None => self.read_status_record(record, &mut found.files),
+            if let Some(header) = record.strip_prefix(b"# ") {
+                found.read_header(&header.to_str_lossy(), &mut stash_count);
+            } else if let Some(name) = record.strip_prefix(b"! ") {
+                found.ignored.extend(self.root_path(name.strip_suffix(b"/").unwrap_or(name)));
+            } else {
+                self.read_status_record(record, &mut found.files);
             }
         }
         for line in refs.to_str_lossy().lines() {
@@ -105,7 +110,7 @@ impl Repo {
     pub fn uncommitted_files(&self) -> Result<BTreeMap<RelPath, StatusEntry>> {
         let mut files = BTreeMap::new();
         for record in self
-            .status_records("--ignore-submodules=dirty")?
+            .status_records(&["--ignore-submodules=dirty"])?
             .split_str("\0")
         {
             self.read_status_record(record, &mut files);
@@ -113,9 +118,9 @@ impl Repo {
         Ok(files)
     }
 
-    fn status_records(&self, submodules: &str) -> Result<Vec<u8>> {
+    fn status_records(&self, options: &[&str]) -> Result<Vec<u8>> {
         let status = self.git([]).args(STATUS.split_whitespace());
-        status.arg(submodules).args(self.pathspecs(&[])).output()
+        status.args(options).args(self.pathspecs(&[])).output()
     }
 
     fn stash_list(&self) -> Result<Vec<Stash>> {

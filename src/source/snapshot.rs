@@ -19,6 +19,8 @@ pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Past either of these, the remaining files of a snapshot are recorded by name only.
 const MAX_STORED_BYTES: u64 = 256 << 20;
 const MAX_STORED_FILES: usize = 10_000;
+/// So many ignored files and folders are named.
+const MAX_IGNORED_NAMES: usize = 200;
 /// A folder with more new untracked files, such as a `node_modules` that nobody has ignored, is recorded as one name.
 const MAX_FILES_IN_FOLDER: usize = 2_000;
 
@@ -42,6 +44,15 @@ pub(crate) struct Snapshot {
     /// Any other path is as `head` has it, in the index and on disk, or else is ignored.
     #[serde(with = "exact_keys")]
     pub files: BTreeMap<RelPath, DirtyFile>,
+    /// Some of the ignored files and folders. Nothing of them is stored, but they can be named if they go.
+    #[serde(default, with = "exact_keys")]
+    pub ignored: BTreeMap<RelPath, IgnoredEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct IgnoredEntry {
+    /// A denied one, such as `.env`, is somebody's work. Most others are the output of a build.
+    pub is_denied: bool,
 }
 
 /// A path that differs from HEAD in the index or on disk.
@@ -200,6 +211,7 @@ impl Snapshot {
             stashes: status.stashes,
             is_stopped,
             stop_files,
+            ignored: named_ignored(root, status.ignored),
             is_squashing: repo.is_squashing(),
             files,
         })
@@ -268,6 +280,17 @@ impl Root {
         let metadata = self.dir.symlink_metadata(path.to_os()).ok()?;
         Some(FileStamp::of(&metadata))
     }
+}
+
+/// The ignored entries that are nearest the root, where a `.env` or a `data` folder is, unlike most object files.
+fn named_ignored(root: &Root, mut paths: Vec<RelPath>) -> BTreeMap<RelPath, IgnoredEntry> {
+    paths.sort_by_cached_key(|path| path.and_folders().count());
+    let mut named = BTreeMap::new();
+    for path in paths.into_iter().take(MAX_IGNORED_NAMES) {
+        let is_denied = root.is_denied(&path);
+        named.insert(path, IgnoredEntry { is_denied });
+    }
+    named
 }
 
 /// Removes the untracked files of each folder that has too many, and gives those folders. The deepest go first, so

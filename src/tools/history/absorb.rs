@@ -10,7 +10,7 @@ use crate::change::history::{self, AbsorbRequest, HistoryOptions};
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 use crate::tools::staging::conflicts;
-use crate::tools::staging::report::{Report, Wording};
+use crate::tools::staging::report::{Report, WriteVerbs};
 use crate::tools::staging::selection::Select;
 
 /// Folds each selected patch, staged or unstaged, into the commit after `base` that last changed its lines, and replays
@@ -66,7 +66,7 @@ impl Tool for Absorb {
             &outcome,
             message!("Leave out `stack`, or absorb into a later commit with `into`."),
         )?;
-        let wording = Wording::new("Absorbed", "absorb", self.dry_run);
+        let wording = WriteVerbs::new("Absorbed", "absorb", self.dry_run);
         Ok(Report::page(cx, outcome, wording))
     }
 }

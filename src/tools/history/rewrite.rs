@@ -13,7 +13,7 @@ use crate::git::FastForward;
 use crate::patch::PatchRef;
 use crate::reply::{Body, Page};
 use crate::tools::spec::{Context, Effect, Info, Tool};
-use crate::tools::staging::report::{Report, Wording};
+use crate::tools::staging::report::{Report, WriteVerbs};
 use crate::tools::staging::{conflicts, message as commit_message};
 
 /// Replaces the commits after `base` by one plan, which rewords, squashes, reorders, splits and moves patches between
@@ -213,7 +213,7 @@ impl Rewrite {
         Ok(job)
     }
 
-    fn wording(&self, job: Job) -> Wording {
+    fn wording(&self, job: Job) -> WriteVerbs {
         let (did, would) = match job {
             Job::Merge => ("Merged", "merge"),
             Job::Revert => ("Reverted", "revert"),
@@ -225,7 +225,7 @@ impl Rewrite {
             Job::Plan if self.partial => ("Wrote", "write"),
             Job::Plan => ("Rewrote the branch as", "rewrite the branch as"),
         };
-        Wording::new(did, would, self.dry_run)
+        WriteVerbs::new(did, would, self.dry_run)
     }
 
     fn perform(self, cx: &Context, job: Job) -> Result<Outcome> {

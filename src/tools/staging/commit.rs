@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use super::selection::Select;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
@@ -108,7 +108,7 @@ impl Tool for GitCommit {
             (false, true) => ("Made", "make"),
             (false, false) => ("Committed", "commit"),
         };
-        let wording = Wording::new(did, would, self.dry_run);
+        let wording = WriteVerbs::new(did, would, self.dry_run);
         Ok(Report::page(cx, outcome, wording).note(successor_note))
     }
 }

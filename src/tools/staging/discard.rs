@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use super::selection::Select;
 use crate::base::error::Result;
 use crate::change::Selection;
@@ -48,14 +48,14 @@ impl Tool for Discard {
             return Ok(Report::page(
                 cx,
                 change::discard(&session, &selection)?,
-                Wording::new("Discarded", "discard", self.dry_run),
+                WriteVerbs::new("Discarded", "discard", self.dry_run),
             ));
         };
         cx.options().check_toolset("history", "`revision`")?;
         Ok(Report::page(
             cx,
             change::revert(&session, &selection, revision)?,
-            Wording::new("Reverted", "revert", self.dry_run),
+            WriteVerbs::new("Reverted", "revert", self.dry_run),
         ))
     }
 }

@@ -22,14 +22,14 @@ const MAX_WARNING_CHARS: usize = 600;
 const MAX_SUBJECT_CHARS: usize = 100;
 
 /// How a tool speaks of its work.
-pub(crate) struct Wording {
+pub(crate) struct WriteVerbs {
     /// Such as "Staged" and "stage".
     pub did: &'static str,
     pub would: &'static str,
     pub dry_run: bool,
 }
 
-impl Wording {
+impl WriteVerbs {
     pub fn new(did: &'static str, would: &'static str, dry_run: bool) -> Self {
         Self {
             did,
@@ -87,7 +87,7 @@ struct Stayed {
 /// Everything that the reply could show.
 struct Material {
     outcome: Outcome,
-    wording: Wording,
+    wording: WriteVerbs,
     /// The rows of a dry run's diff.
     preview: Vec<String>,
     /// The same for each of the outcome's commits.
@@ -109,7 +109,7 @@ struct PatchLists {
 
 impl Report {
     /// The whole report if it fits. Otherwise patches are shortened, and every list is cut to one length.
-    pub fn page(cx: &Context, mut outcome: Outcome, wording: Wording) -> Page<Self> {
+    pub fn page(cx: &Context, mut outcome: Outcome, wording: WriteVerbs) -> Page<Self> {
         let remaining = NewPatches::of(cx, std::mem::take(&mut outcome.remaining));
         let merged = NewPatches::of(cx, std::mem::take(&mut outcome.merged));
         let lists = |detail: PatchDetail| PatchLists {
@@ -276,7 +276,7 @@ impl Material {
 
     /// "Staged 2 patches in a.rs (operation 3)."
     fn headline(&self, most: usize) -> String {
-        let Wording {
+        let WriteVerbs {
             did,
             would,
             dry_run,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::change::{self, RestoreRequest, Session};
@@ -48,7 +48,7 @@ impl Tool for Restore {
             accept: self.accept,
         };
         let outcome = change::restore(&Session::new(cx, self.dry_run)?, &request)?;
-        let wording = Wording::new("Restored", "restore", self.dry_run);
+        let wording = WriteVerbs::new("Restored", "restore", self.dry_run);
         Ok(Report::page(cx, outcome, wording))
     }
 }

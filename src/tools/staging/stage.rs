@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use super::selection::Select;
 use crate::base::error::Result;
 use crate::change::Selection;
@@ -45,7 +45,7 @@ impl Tool for StagePatch {
         Ok(Report::page(
             cx,
             outcome,
-            Wording::new("Staged", "stage", self.dry_run),
+            WriteVerbs::new("Staged", "stage", self.dry_run),
         ))
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use super::selection::named;
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
@@ -71,7 +71,7 @@ impl Tool for StagePatchLines {
         Ok(Report::page(
             cx,
             outcome,
-            Wording::new("Staged part of", "stage part of", self.dry_run),
+            WriteVerbs::new("Staged part of", "stage part of", self.dry_run),
         ))
     }
 }

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
@@ -104,7 +104,7 @@ impl Tool for Undo {
             force: self.force,
         };
         let outcome = change::undo(&Session::new(cx, false)?, &request)?;
-        let page = Report::page(cx, outcome, Wording::new("Undid", "undo", false));
+        let page = Report::page(cx, outcome, WriteVerbs::new("Undid", "undo", false));
         Ok(page.map(|report| UndoReply::Done(Box::new(report))))
     }
 }

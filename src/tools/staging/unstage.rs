@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::report::{Report, Wording};
+use super::report::{Report, WriteVerbs};
 use super::selection::Select;
 use crate::base::error::Result;
 use crate::change::{self, Session};
@@ -36,7 +36,7 @@ impl Tool for Unstage {
         Ok(Report::page(
             cx,
             outcome,
-            Wording::new("Unstaged", "unstage", self.dry_run),
+            WriteVerbs::new("Unstaged", "unstage", self.dry_run),
         ))
     }
 }

@@ -392,7 +392,7 @@ fn a_denied_file_is_named_and_never_stored() {
     let repo = project();
     repo.write(".env", "TOKEN=hunter2\n");
     repo.write("notes", "notes\n");
-    assert_snapshot!(Agent::new(&repo, "a").told("git clean -fd"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. It destroyed files that are denied, very large or repositories, of which morsel keeps no copy: .env. Tell the user.");
+    assert_snapshot!(Agent::new(&repo, "a").told("git clean -fd"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: .env.");
     assert_eq!(shell(&repo, "grep -rl hunter2 .git"), "");
 }
 
@@ -455,4 +455,18 @@ fn a_restore_spares_another_hands_lines_unless_they_are_accepted() {
     [1]+main 2
     ");
     assert_snapshot!(restore(json!(["src"]), true), @"Restored src/a (operation 2).");
+}
+
+#[test]
+fn ignored_files_are_named_if_they_are_denied_or_go_with_other_work() {
+    let repo = project();
+    repo.write(".git/info/exclude", "target\n.env\n");
+    let agent = Agent::new(&repo, "a");
+    repo.write("target/out", "built\n");
+    agent.silently("git clean -fdx");
+    repo.write(".env", "TOKEN=1\n");
+    assert_snapshot!(agent.told("git clean -fdx"), @"The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: .env.");
+    repo.write("target/out", "built\n");
+    repo.write("notes", "notes\n");
+    assert_snapshot!(agent.told("git clean -fdx"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: target.");
 }

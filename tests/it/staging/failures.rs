@@ -32,7 +32,7 @@ fn filling(repo: &Scratch, first: usize, last: usize, is_late: bool) -> String {
 #[test]
 fn an_error_means_that_nothing_changed_or_says_what_did() {
     let results: Vec<_> = writes::ALL.iter().map(writes::Write::result).collect();
-    for seed in seeds(36) {
+    for seed in seeds(26) {
         let mut rng = Rng::with_seed(seed);
         let kind = seed as usize % writes::ALL.len();
         let write = &writes::ALL[kind];

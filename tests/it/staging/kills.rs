@@ -99,6 +99,11 @@ fn an_undo() {
 }
 
 #[test]
+fn the_undo_of_a_shell_command() {
+    check_kills(&writes::UNDO_OF_A_LOSS);
+}
+
+#[test]
 fn a_resolution() {
     check_kills(&writes::RESOLVE);
 }

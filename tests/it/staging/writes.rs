@@ -6,6 +6,7 @@ use std::process::Output;
 use serde_json::{Value, json};
 
 use super::{edited, with_edits};
+use crate::conversations::Agent;
 use crate::support::Scratch;
 
 /// A call that succeeds in the repository that `set_up` makes.
@@ -84,6 +85,15 @@ pub const UNDO_OF_A_SWITCH: Write = Write {
     arguments: |_| json!({}),
 };
 
+pub const UNDO_OF_A_LOSS: Write = Write {
+    set_up: || {
+        let repo = dirty_and_behind();
+        Agent::new(&repo, "a").shell("git checkout -f main; git branch -D topic lower");
+        repo
+    },
+    ..UNDO_OF_A_SWITCH
+};
+
 pub const RESOLVE: Write = Write {
     set_up: || {
         let repo = dirty_and_behind();
@@ -118,6 +128,7 @@ pub const ALL: &[Write] = &[
     REVERT,
     AMEND_WITH_STACK,
     UNDO_OF_A_SWITCH,
+    UNDO_OF_A_LOSS,
     RESOLVE,
     RESTORE,
 ];

@@ -1,7 +1,7 @@
 //! Finds the stashes that a shell command dropped and the commits that it left on no branch, and what of their work is
 //! now nowhere.
 
-use super::findings::{Finding, GoneWork, LeftTip};
+use super::findings::{LostThing, GoneWork, LeftTip};
 use super::places::Places;
 use super::work::Work;
 use crate::base::error::Result;
@@ -65,7 +65,7 @@ pub(super) fn examine_stash(
     places: &mut Places,
     run: &ShellRun,
     stash: &Stash,
-) -> Result<Option<Finding<Stash>>> {
+) -> Result<Option<LostThing<Stash>>> {
     let parents = places.writer.objects()?.commit(&stash.oid)?.parents;
     let mut gone = gone_between(places, parents.first(), &stash.oid, |_| None)?;
     if let Some(untracked) = parents.get(2) {
@@ -80,16 +80,16 @@ pub(super) fn examine_stash(
         return Ok(None);
     }
     let thing = stash.clone();
-    Ok(Some(Finding { thing, gone }))
+    Ok(Some(LostThing { thing, gone }))
 }
 
 pub(super) fn examine_tip(
     places: &mut Places,
     run: &ShellRun,
     tip: LeftTip,
-) -> Result<Finding<LeftTip>> {
+) -> Result<LostThing<LeftTip>> {
     let gone = gone_with_tip(places, run, &tip)?;
-    Ok(Finding { thing: tip, gone })
+    Ok(LostThing { thing: tip, gone })
 }
 
 fn gone_with_tip(places: &mut Places, run: &ShellRun, tip: &LeftTip) -> Result<Vec<GoneWork>> {

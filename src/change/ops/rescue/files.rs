@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
-use super::findings::{Finding, GoneWork};
+use super::findings::{LostThing, GoneWork};
 use super::places::Places;
 use super::work::{FileContent, Work};
 use crate::base::error::Result;
@@ -85,16 +85,33 @@ pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
     unkept
 }
 
+/// The ignored files and folders that have gone: the denied ones or, without `are_denied`, the others.
+pub(super) fn removed_ignored(root: &Root, run: &ShellRun, are_denied: bool) -> Vec<RelPath> {
+    let (before, after) = (&run.before, &run.after);
+    let has_stashed = after.stashes.iter().any(|stash| !before.stashes.contains(stash));
+    let mut words = run.command.split_whitespace();
+    if has_stashed || words.any(|word| word == "mv") {
+        return Vec::new();
+    }
+    let mut removed = Vec::new();
+    for (path, entry) in &before.ignored {
+        if entry.is_denied == are_denied && !after.ignored.contains_key(path) && !root.has(path) {
+            removed.push(path.clone());
+        }
+    }
+    removed
+}
+
 /// Decides whether a suspect has lost work.
 pub(super) fn examine(
     places: &mut Places,
     run: &ShellRun,
     path: &RelPath,
-) -> Result<Option<Finding<RelPath>>> {
+) -> Result<Option<LostThing<RelPath>>> {
     let before = &run.before.files[path];
     let loss = |gone: Vec<GoneWork>| {
         let thing = path.clone();
-        Ok(Some(Finding { thing, gone }))
+        Ok(Some(LostThing { thing, gone }))
     };
     if let Indexed::Unmerged { .. } = before.index {
         return match resolution_by_hand(places, run, path)? {
@@ -129,11 +146,7 @@ pub(super) fn examine(
         if is_gone && arrivals.iter().any(|arrival| arrival.is_like(version)) {
             return Ok(None);
         }
-        let has_twin = run
-            .after
-            .files
-            .values()
-            .any(|other| other.disk == before.disk);
+        let has_twin = places.is_on_disk_somewhere(&before.disk);
         let is_renamed = is_gone && arrivals.iter().any(|arrival| version.resembles(arrival));
         if has_twin || is_renamed {
             return loss(Vec::new());

@@ -6,15 +6,15 @@ use crate::git::{Oid, Stash};
 
 /// The things that a shell command did away with.
 #[derive(Default)]
-pub(super) struct Findings {
-    pub files: Vec<Finding<RelPath>>,
-    pub stashes: Vec<Finding<Stash>>,
-    pub tips: Vec<Finding<LeftTip>>,
+pub(super) struct LostThings {
+    pub files: Vec<LostThing<RelPath>>,
+    pub stashes: Vec<LostThing<Stash>>,
+    pub tips: Vec<LostThing<LeftTip>>,
     /// The destroyed files of which a snapshot has only the name.
     pub unkept: Vec<RelPath>,
 }
 
-pub(super) struct Finding<T> {
+pub(super) struct LostThing<T> {
     pub thing: T,
     /// The work in it that is now nowhere. Empty if all of it is somewhere else too.
     pub gone: Vec<GoneWork>,
@@ -49,7 +49,7 @@ impl GoneWork {
     }
 }
 
-impl Findings {
+impl LostThings {
     /// Whether there is anything that an undo could bring back.
     pub fn is_a_loss(&self) -> bool {
         !self.files.is_empty() || !self.stashes.is_empty() || !self.tips.is_empty()

@@ -19,7 +19,7 @@ mod places;
 mod steps;
 mod work;
 
-use self::findings::{Findings, LeftTip};
+use self::findings::{LostThings, LeftTip};
 use self::notice::Notice;
 use self::places::Places;
 use crate::base::error::Result;
@@ -81,7 +81,7 @@ impl<'a> Suspects<'a> {
     fn find(repo: &Repo, root: &Root, run: &'a ShellRun) -> Result<Self> {
         Ok(Self {
             files: files::suspects(root, &ContentStore::of(repo), run)?,
-            unkept: files::unkept(root, run),
+            unkept: [files::unkept(root, run), files::removed_ignored(root, run, true)].concat(),
             stashes: commits::missing_stashes(repo, run),
             tips: commits::left_tips(repo, run)?,
         })
@@ -94,11 +94,11 @@ impl<'a> Suspects<'a> {
             && self.tips.is_empty()
     }
 
-    fn examine(self, transaction: &Transaction, run: &ShellRun) -> Result<Findings> {
+    fn examine(self, transaction: &Transaction, run: &ShellRun) -> Result<LostThings> {
         let mut places = Places::new(&transaction.writer, run)?;
-        let mut findings = Findings {
+        let mut findings = LostThings {
             unkept: self.unkept,
-            ..Findings::default()
+            ..LostThings::default()
         };
         for path in self.files {
             findings
@@ -149,7 +149,7 @@ fn record(
 fn is_recorded_by_another(
     repo: &Repo,
     run: &ShellRun,
-    findings: &Findings,
+    findings: &LostThings,
     operation: &Operation,
 ) -> bool {
     let journal = Journal::new(repo);

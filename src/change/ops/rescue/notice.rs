@@ -1,6 +1,7 @@
 //! What the agent is told of a loss: only work that its conversation did not write, and that is now nowhere.
 
-use super::findings::{Finding, Findings, GoneWork};
+use super::files::removed_ignored;
+use super::findings::{LostThing, LostThings, GoneWork};
 use crate::base::conversation::ConversationId;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -20,7 +21,7 @@ pub(super) struct Notice {
 }
 
 impl Notice {
-    pub fn of(workspace: &Workspace, run: &ShellRun, findings: &Findings) -> Result<Self> {
+    pub fn of(workspace: &Workspace, run: &ShellRun, findings: &LostThings) -> Result<Self> {
         let mut notice = Self::default();
         let has_gone_work = findings.files.iter().any(|found| !found.gone.is_empty())
             || findings.stashes.iter().any(|found| !found.gone.is_empty())
@@ -28,12 +29,14 @@ impl Notice {
         if !has_gone_work && findings.unkept.is_empty() {
             return Ok(notice);
         }
-        let mut judge = Judge {
+        let mut judge = OwnWork {
             // If the steps cannot be read, no work is known to be the conversation's own.
             authorship: Authorship::read(workspace).ok(),
             conversation: &run.conversation,
         };
-        let files = judge.foreign(&findings.files);
+        // Comparing lines is slow, and a conversation may remove thousands of its own files at once.
+        let shared = findings.files.iter().filter(|found| !judge.has_changed_alone(&found.thing));
+        let files = judge.foreign(shared.collect::<Vec<_>>());
         notice.add(
             "removed uncommitted work",
             files.iter().map(|path| path.to_string()),
@@ -49,11 +52,15 @@ impl Notice {
             .map(|tip| format!("{} was at {}", short_name(&tip.name), tip.commit.short()));
         notice.add("dropped committed work", names);
 
-        let mut unkept: Vec<_> = findings.unkept.iter().collect();
+        let mut unkept = findings.unkept.clone();
         unkept.retain(|path| !judge.has_changed_alone(path));
+        // Cleaning a build is no news by itself. But an undo must not seem to bring back more than it does.
+        if notice.offers_undo() || !unkept.is_empty() {
+            unkept.extend(removed_ignored(workspace.root(), run, false));
+        }
         if !unkept.is_empty() {
             notice.unkept = Some(format!(
-                "It destroyed files that are denied, very large or repositories, of which morsel keeps no copy: {}. Tell the user.",
+                "The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: {}.",
                 some_of(unkept.iter())
             ));
         }
@@ -87,14 +94,14 @@ impl Notice {
 }
 
 /// Decides whether work is a conversation's own.
-struct Judge<'a> {
+struct OwnWork<'a> {
     authorship: Option<Authorship>,
     conversation: &'a ConversationId,
 }
 
-impl Judge<'_> {
+impl OwnWork<'_> {
     /// The things that had work of another hand's which is now nowhere.
-    fn foreign<'f, T>(&mut self, findings: &'f [Finding<T>]) -> Vec<&'f T> {
+    fn foreign<'f, T: 'f>(&mut self, findings: impl IntoIterator<Item = &'f LostThing<T>>) -> Vec<&'f T> {
         let mut foreign = Vec::new();
         for finding in findings {
             if !finding.gone.iter().all(|work| self.is_own(work)) {
@@ -108,6 +115,10 @@ impl Judge<'_> {
         let Some(authorship) = &mut self.authorship else {
             return false;
         };
+        // An empty file has no work in it.
+        if work.is_new_file && work.bytes.is_empty() {
+            return true;
+        }
         if work.lines.is_empty() {
             return authorship.changed_only_by(&work.path, self.conversation);
         }
@@ -122,8 +133,8 @@ impl Judge<'_> {
         lines.all(|index| authors.get(*index).is_some_and(is_own))
     }
 
-    fn has_changed_alone(&mut self, path: &RelPath) -> bool {
-        let authorship = self.authorship.as_mut();
+    fn has_changed_alone(&self, path: &RelPath) -> bool {
+        let authorship = self.authorship.as_ref();
         authorship.is_some_and(|authorship| authorship.changed_only_by(path, self.conversation))
     }
 }

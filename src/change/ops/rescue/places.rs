@@ -1,7 +1,7 @@
 //! The places where work can be once a shell command has ended: the work tree, the commits that HEAD and the branches
 //! have moved to, and new stashes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::work::FileContent;
 use crate::base::error::Result;
@@ -22,7 +22,9 @@ pub(super) struct Places<'a> {
     objects: Objects,
     commits: Vec<CommitPlace>,
     /// For each commit that has been asked about, the files that have appeared since.
-    arrivals: HashMap<Oid, Vec<Arrival>>,
+    arrivals: HashMap<Oid, Vec<NewFile>>,
+    /// The digests of the dirty and untracked files.
+    digests: HashSet<&'a str>,
     /// The paths whose bytes on disk pass through a filter or a change of encoding.
     converted: BTreeSet<RelPath>,
 }
@@ -45,7 +47,7 @@ enum CommitOrigin {
 
 /// A file at a path that had none.
 #[derive(Clone)]
-struct Arrival {
+struct NewFile {
     path: RelPath,
     /// `None` for a file on disk.
     entry: Option<TreeEntry>,
@@ -60,6 +62,7 @@ impl<'a> Places<'a> {
             objects: writer.objects()?,
             commits: Vec::new(),
             arrivals: HashMap::new(),
+            digests: run.after.files.values().filter_map(|file| file.disk.digest()).collect(),
             converted: BTreeSet::new(),
         };
         let (before, after) = (&run.before, &run.after);
@@ -182,13 +185,13 @@ impl<'a> Places<'a> {
                 .insert(since.clone(), self.find_arrivals(&since)?);
         }
         let all = &self.arrivals[&since];
-        let is_candidate = |arrival: &&Arrival| {
+        let is_candidate = |arrival: &&NewFile| {
             let is_namesake = arrival.path.folder_and_name().1 == path.folder_and_name().1;
             arrival.path != *path && (is_namesake || all.len() <= MAX_RENAME_CANDIDATES)
         };
         let candidates = all.iter().filter(is_candidate).take(MAX_RENAME_CANDIDATES);
         let mut contents = Vec::new();
-        for Arrival { path, entry } in candidates.cloned().collect::<Vec<_>>() {
+        for NewFile { path, entry } in candidates.cloned().collect::<Vec<_>>() {
             contents.extend(match entry {
                 Some(entry) => self.stored(Some(&entry))?,
                 None => self.on_disk(&path, &self.run.after.files[&path].disk)?,
@@ -197,13 +200,13 @@ impl<'a> Places<'a> {
         Ok(contents)
     }
 
-    fn find_arrivals(&self, old: &Oid) -> Result<Vec<Arrival>> {
+    fn find_arrivals(&self, old: &Oid) -> Result<Vec<NewFile>> {
         let (before, after) = (&self.run.before, &self.run.after);
         let mut arrivals = Vec::new();
         for (path, file) in &after.files {
             if file.head.is_none() && !before.files.contains_key(path) {
                 let path = path.clone();
-                arrivals.push(Arrival { path, entry: None });
+                arrivals.push(NewFile { path, entry: None });
             }
         }
         for place in self.commits.iter().filter(|place| place.commit != *old) {
@@ -216,7 +219,7 @@ impl<'a> Places<'a> {
                     && let Some(path) = self.writer.root_path(&path)
                 {
                     let entry = change.after;
-                    arrivals.push(Arrival { path, entry });
+                    arrivals.push(NewFile { path, entry });
                 }
             }
         }
@@ -250,6 +253,11 @@ impl<'a> Places<'a> {
             bytes = self.writer.cleaned_as(path, &bytes)?;
         }
         Ok(Some(FileContent { mode, bytes }))
+    }
+
+    /// Whether some dirty or untracked file has these very bytes.
+    pub fn is_on_disk_somewhere(&self, disk: &OnDisk) -> bool {
+        disk.digest().is_some_and(|digest| self.digests.contains(digest))
     }
 
     pub fn is_converted(&self, path: &RelPath) -> bool {

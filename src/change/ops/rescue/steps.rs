@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::findings::Findings;
+use super::findings::LostThings;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::change::write::checkout::{Checkout, checkouts};
@@ -44,7 +44,7 @@ struct StepMaker<'a> {
 pub(super) fn operation_of(
     transaction: &Transaction,
     run: &ShellRun,
-    findings: &Findings,
+    findings: &LostThings,
 ) -> Result<Operation> {
     let mut maker = StepMaker {
         transaction,
@@ -305,7 +305,7 @@ impl StepMaker<'_> {
         }
     }
 
-    fn add_branches_and_stashes(&mut self, findings: &Findings) {
+    fn add_branches_and_stashes(&mut self, findings: &LostThings) {
         let (before, after) = (&self.run.before, &self.run.after);
         for tip in findings.tips.iter().map(|found| &found.thing) {
             let is_added = self

@@ -22,7 +22,7 @@ const ACTIVE_WRITER: Duration = Duration::from_secs(30 * 60);
 const SUMMARY_CHARS: usize = 60;
 
 /// An operation whose changes are in place.
-struct Candidate {
+struct Undoable {
     number: u64,
     info: OperationInfo,
 }
@@ -51,11 +51,11 @@ fn latest(repo: &Repo, journal: &Journal, caller: Option<&ConversationId>) -> Re
     if caller.is_none() {
         check_at_most_one_is_active(repo, journal)?;
     }
-    let mut loss: Option<Candidate> = None;
+    let mut loss: Option<Undoable> = None;
     let mut anothers = None;
     let mut is_callers_latest = true;
     for logged in journal.log() {
-        let candidate = Candidate {
+        let candidate = Undoable {
             number: logged.number,
             info: logged.info?,
         };
@@ -95,7 +95,7 @@ fn check_at_most_one_is_active(repo: &Repo, journal: &Journal) -> Result<()> {
         let Ok(info) = logged.info else { continue };
         let is_in_place = !logged.is_undone && info.effect(logged.number).redoes;
         let number = logged.number;
-        let candidate = Candidate { number, info };
+        let candidate = Undoable { number, info };
         if candidate.age() > ACTIVE_WRITER {
             break;
         }
@@ -120,7 +120,7 @@ fn check_at_most_one_is_active(repo: &Repo, journal: &Journal) -> Result<()> {
     ))
 }
 
-fn loss_or_write(loss: &Candidate, write: &Candidate) -> Error {
+fn loss_or_write(loss: &Undoable, write: &Undoable) -> Error {
     ErrorKind::Conflict.error(
         format!("That could mean operation {loss}, or this conversation's last write, operation {write}."),
         message!(
@@ -132,7 +132,7 @@ fn loss_or_write(loss: &Candidate, write: &Candidate) -> Error {
 }
 
 /// `anothers` is the latest operation in place that is not the caller's.
-fn nothing_to_undo(anothers: Option<Candidate>) -> Error {
+fn nothing_to_undo(anothers: Option<Undoable>) -> Error {
     match anothers {
         Some(other) => ErrorKind::NotFound.error(
             format!(
@@ -147,7 +147,7 @@ fn nothing_to_undo(anothers: Option<Candidate>) -> Error {
     }
 }
 
-impl Candidate {
+impl Undoable {
     fn age(&self) -> Duration {
         let time = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(self.info.time));
         time.and_then(|time| time.elapsed().ok())
@@ -155,7 +155,7 @@ impl Candidate {
     }
 }
 
-impl std::fmt::Display for Candidate {
+impl std::fmt::Display for Undoable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,

@@ -24,7 +24,7 @@ const FIRST_VERSION_WITH_STEPS: u64 = 3;
 const CHECKSUM_BYTES: usize = 20;
 
 /// Why an entry cannot be used.
-pub(super) enum Unreadable {
+pub(super) enum UnreadableEntry {
     Damaged(io::Error),
     /// Its version is later than this program's.
     Newer,
@@ -32,7 +32,7 @@ pub(super) enum Unreadable {
     OutsideRoot(String),
 }
 
-impl From<io::Error> for Unreadable {
+impl From<io::Error> for UnreadableEntry {
     fn from(cause: io::Error) -> Self {
         Self::Damaged(cause)
     }
@@ -128,11 +128,11 @@ fn stored_form(repo: &Repo, step: &OperationStep) -> StoredStep {
 }
 
 /// Reads the first line alone, and does not verify the checksum.
-pub(super) fn read_info(file: File) -> Result<OperationInfo, Unreadable> {
+pub(super) fn read_info(file: File) -> Result<OperationInfo, UnreadableEntry> {
     Ok(read_info_line(&mut BufReader::new(file))?.info)
 }
 
-pub(super) fn read(file: File, repo: &Repo) -> Result<Operation, Unreadable> {
+pub(super) fn read(file: File, repo: &Repo) -> Result<Operation, UnreadableEntry> {
     let mut reader = BufReader::new(file);
     let InfoLine { version, info } = read_info_line(&mut reader)?;
     let mut checksum_bytes = 0;
@@ -176,11 +176,11 @@ pub(super) fn read(file: File, repo: &Repo) -> Result<Operation, Unreadable> {
     Ok(operation)
 }
 
-fn read_info_line(reader: &mut impl BufRead) -> Result<InfoLine, Unreadable> {
+fn read_info_line(reader: &mut impl BufRead) -> Result<InfoLine, UnreadableEntry> {
     // The version is looked at first, since a later one may have any other fields.
     let line: serde_json::Value = read_line(reader)?;
     if line["version"].as_u64() > Some(VERSION) {
-        return Err(Unreadable::Newer);
+        return Err(UnreadableEntry::Newer);
     }
     Ok(InfoLine::deserialize(line).map_err(io::Error::from)?)
 }
@@ -190,7 +190,7 @@ fn load(
     step: StoredStep,
     reader: &mut impl Read,
     repo: &Repo,
-) -> Result<OperationStep, Unreadable> {
+) -> Result<OperationStep, UnreadableEntry> {
     let mut with_bytes = |file: StoredFile| -> io::Result<RawFile> {
         Ok(RawFile {
             kind: file.kind,
@@ -245,9 +245,9 @@ fn load(
     })
 }
 
-fn in_root(repo: &Repo, name: String) -> Result<RelPath, Unreadable> {
+fn in_root(repo: &Repo, name: String) -> Result<RelPath, UnreadableEntry> {
     let path = repo.root_path(&unquoted(&name)?);
-    path.ok_or(Unreadable::OutsideRoot(name))
+    path.ok_or(UnreadableEntry::OutsideRoot(name))
 }
 
 fn unquoted(text: &str) -> io::Result<Vec<u8>> {

@@ -12,7 +12,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 
-use self::format::Unreadable;
+use self::format::UnreadableEntry;
 use super::operation::{Operation, OperationInfo, Successor, UndoLink};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::git::{Repo, Writer};
@@ -268,17 +268,17 @@ impl Journal {
         Err(io::ErrorKind::NotFound.into())
     }
 
-    fn unreadable(&self, number: u64, cause: Unreadable) -> Error {
+    fn unreadable(&self, number: u64, cause: UnreadableEntry) -> Error {
         match cause {
-            Unreadable::Newer => ErrorKind::Unsupported.error(
+            UnreadableEntry::Newer => ErrorKind::Unsupported.error(
                 format!("Operation {number} was journalled by a newer morsel."),
                 "Upgrade morsel.",
             ),
-            Unreadable::OutsideRoot(path) => ErrorKind::OutsideRoot.error(
+            UnreadableEntry::OutsideRoot(path) => ErrorKind::OutsideRoot.error(
                 format!("Operation {number} changes {path}, which is outside the root."),
                 "Run morsel from the top of the work tree.",
             ),
-            Unreadable::Damaged(cause) => ErrorKind::Io.error(
+            UnreadableEntry::Damaged(cause) => ErrorKind::Io.error(
                 format!("Operation {number} cannot be read from the journal: {cause}."),
                 format!(
                     "To go on without it, remove its file from {}.",
