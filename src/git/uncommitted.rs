@@ -75,7 +75,10 @@ impl Repo {
                     .args(["refs/heads", "refs/stash"])
                     .output()
             });
-            (self.status_records(&["--ignore-submodules=all", "--ignored=matching"]), refs.join())
+            (
+                self.status_records(&["--ignore-submodules=all", "--ignored=matching"]),
+                refs.join(),
+            )
         });
         let refs = refs.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
 
@@ -85,7 +88,9 @@ impl Repo {
             if let Some(header) = record.strip_prefix(b"# ") {
                 found.read_header(&header.to_str_lossy(), &mut stash_count);
             } else if let Some(name) = record.strip_prefix(b"! ") {
-                found.ignored.extend(self.root_path(name.strip_suffix(b"/").unwrap_or(name)));
+                found
+                    .ignored
+                    .extend(self.root_path(name.strip_suffix(b"/").unwrap_or(name)));
             } else {
                 self.read_status_record(record, &mut found.files);
             }

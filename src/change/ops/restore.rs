@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::outcome::Outcome;
 use super::select::Selected;
 use super::session::{Attempt, Session};
+use crate::base::conversation::ConversationId;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
@@ -14,10 +15,10 @@ use crate::change::errors::not_writable;
 use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::FileSwap;
-use crate::conversation::{Author, Authorship, is_recorded};
+use crate::conversation::{Authorship, is_recorded};
 use crate::git::Attributes;
 use crate::git::{Mode, TreeEntry};
-use crate::patch::{Diff, Text};
+use crate::patch::{Diff, Hunk, Text};
 use crate::source::{PastState, RawFile};
 
 /// The journal must hold every byte that is overwritten.
@@ -242,16 +243,10 @@ fn check_own_lines(attempt: &Attempt, files: &[FileSwap]) -> Result<()> {
     let committed = committed_versions(attempt, &paths)?;
     let mut foreign = Vec::new();
     for (step, committed) in files.iter().zip(committed) {
-        let Some(now) = &step.before else { continue };
-        let uncommitted = lines_not_in(now, committed.as_ref());
-        let overwritten = lines_not_in(now, step.after.as_ref());
-        let authors = authorship.of_lines(&step.path, &now.bytes)?;
-        let is_own = |index: &usize| {
-            authors
-                .get(*index)
-                .is_some_and(|author: &Author| author.is(caller))
-        };
-        if !uncommitted.intersection(&overwritten).all(is_own) {
+        let committed = committed.as_ref();
+        if overwrites_anothers_lines(&mut authorship, caller, step, committed)?
+            || undoes_anothers_deletion(&mut authorship, caller, step, committed)
+        {
             foreign.push(&step.path);
         }
     }
@@ -259,13 +254,59 @@ fn check_own_lines(attempt: &Attempt, files: &[FileSwap]) -> Result<()> {
         return Ok(());
     }
     let message = format!(
-        "That would overwrite uncommitted lines which this conversation did not write, in {}.",
+        "That would overwrite uncommitted changes which this conversation did not make, in {}.",
         some_of(foreign.iter())
     );
     let hint = message!(
         "<git_discard> with `since` takes back only its own lines. If the others are to go too,"
     );
     Err(ErrorKind::Conflict.error(message, hint).lifted_by("accept"))
+}
+
+fn overwrites_anothers_lines(
+    authorship: &mut Authorship,
+    caller: &ConversationId,
+    step: &FileSwap,
+    committed: Option<&RawFile>,
+) -> Result<bool> {
+    let Some(now) = &step.before else {
+        return Ok(false);
+    };
+    let uncommitted = lines_not_in(now, committed);
+    let overwritten = lines_not_in(now, step.after.as_ref());
+    let authors = authorship.of_lines(&step.path, &now.bytes)?;
+    let is_own = |index: &usize| authors.get(*index).is_some_and(|author| author.is(caller));
+    Ok(!uncommitted.intersection(&overwritten).all(is_own))
+}
+
+/// Whether the step brings back a committed file, or committed lines, that another hand has deleted.
+fn undoes_anothers_deletion(
+    authorship: &mut Authorship,
+    caller: &ConversationId,
+    step: &FileSwap,
+    committed: Option<&RawFile>,
+) -> bool {
+    let (Some(committed), Some(restored)) = (committed, &step.after) else {
+        return false;
+    };
+    if authorship.changed_only_by(&step.path, caller) {
+        return false;
+    }
+    let Some(now) = &step.before else {
+        return !authorship.author_of_existence(&step.path).is(caller);
+    };
+    let staying_away = lines_not_in(committed, Some(restored));
+    let comes_back = |hunk: &Hunk| hunk.old.clone().any(|index| !staying_away.contains(&index));
+    let diff = diff(committed, Some(now));
+    if !diff.hunks.iter().any(comes_back) {
+        return false;
+    }
+    match authorship.divide(&step.path, &diff) {
+        Some(hunks) => hunks
+            .iter()
+            .any(|(hunk, share)| comes_back(hunk) && !share.author.is(caller)),
+        None => true,
+    }
 }
 
 /// Each file as a checkout of HEAD would give it.
@@ -291,11 +332,12 @@ fn committed_versions(attempt: &Attempt, paths: &[RelPath]) -> Result<Vec<Option
 
 /// The indexes of the lines of `file` that a diff to `other` removes.
 fn lines_not_in(file: &RawFile, other: Option<&RawFile>) -> HashSet<usize> {
+    let hunks = diff(file, other).hunks;
+    hunks.iter().flat_map(|hunk| hunk.old.clone()).collect()
+}
+
+fn diff(old: &RawFile, new: Option<&RawFile>) -> Diff {
     let text = |bytes: &[u8]| Arc::new(Text::new(bytes));
-    let other = other.map_or(&[][..], |other| &other.bytes);
-    let diff = Diff::compute(text(&file.bytes), text(other));
-    diff.hunks
-        .iter()
-        .flat_map(|hunk| hunk.old.clone())
-        .collect()
+    let new = new.map_or(&[][..], |new| &new.bytes);
+    Diff::compute(text(&old.bytes), text(new))
 }

@@ -443,7 +443,7 @@ fn a_restore_spares_another_hands_lines_unless_they_are_accepted() {
         )
     };
     assert_snapshot!(restore(json!(["f", "src"]), false), @r#"
-    error (conflict): That would overwrite uncommitted lines which this conversation did not write, in src/a.
+    error (conflict): That would overwrite uncommitted changes which this conversation did not make, in src/a.
     hint: git_discard with `since` takes back only its own lines. If the others are to go too, this goes on: git_restore {"source":"main","paths":["f","src"],"accept":true}
     "#);
     assert_snapshot!(restore(json!(["f", "src/b"]), false), @"
@@ -469,4 +469,33 @@ fn ignored_files_are_named_if_they_are_denied_or_go_with_other_work() {
     repo.write("target/out", "built\n");
     repo.write("notes", "notes\n");
     assert_snapshot!(agent.told("git clean -fdx"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: target.");
+}
+
+#[test]
+fn a_restore_spares_another_hands_deletions_too() {
+    let repo = project();
+    let agent = Agent::new(&repo, "a");
+    agent.replace("f", "line 5\n", "");
+    agent.replace("src/a", "line 25\n", "mine\n");
+    shell(
+        &repo,
+        "sed 5,9d src/a > target; cat target > src/a; rm src/b",
+    );
+    let restore =
+        |path: &str| agent.try_call("git_restore", json!({"source": "HEAD", "paths": path}));
+    for path in ["src/a", "src/b"] {
+        assert_eq!(restore(path).err().unwrap().kind().as_str(), "conflict");
+    }
+    restore("f").unwrap();
+}
+
+#[test]
+fn a_folder_that_took_a_lost_files_place_gives_way() {
+    let repo = project();
+    repo.write("n", "precious\n");
+    let before = everything(&repo);
+    let agent = Agent::new(&repo, "a");
+    agent.told("rm n; mkdir n; echo x > n/x");
+    let reply = agent.undo();
+    assert_eq!(everything(&repo), before, "{reply}");
 }

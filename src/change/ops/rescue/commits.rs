@@ -1,7 +1,7 @@
 //! Finds the stashes that a shell command dropped and the commits that it left on no branch, and what of their work is
 //! now nowhere.
 
-use super::findings::{LostThing, GoneWork, LeftTip};
+use super::findings::{GoneWork, LeftTip, LostThing};
 use super::places::Places;
 use super::work::Work;
 use crate::base::error::Result;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
-use super::findings::{LostThing, GoneWork};
+use super::findings::{GoneWork, LostThing};
 use super::places::Places;
 use super::work::{FileContent, Work};
 use crate::base::error::Result;
@@ -61,7 +61,7 @@ pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
         .stashes
         .iter()
         .any(|stash| !before.stashes.contains(stash));
-    if has_stashed || (after.is_stopped && !before.is_stopped) {
+    if has_stashed || names_a_move(&run.command) || (after.is_stopped && !before.is_stopped) {
         return Vec::new();
     }
     let mut unkept = Vec::new();
@@ -88,9 +88,11 @@ pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
 /// The ignored files and folders that have gone: the denied ones or, without `are_denied`, the others.
 pub(super) fn removed_ignored(root: &Root, run: &ShellRun, are_denied: bool) -> Vec<RelPath> {
     let (before, after) = (&run.before, &run.after);
-    let has_stashed = after.stashes.iter().any(|stash| !before.stashes.contains(stash));
-    let mut words = run.command.split_whitespace();
-    if has_stashed || words.any(|word| word == "mv") {
+    let has_stashed = after
+        .stashes
+        .iter()
+        .any(|stash| !before.stashes.contains(stash));
+    if has_stashed || names_a_move(&run.command) {
         return Vec::new();
     }
     let mut removed = Vec::new();
@@ -268,6 +270,11 @@ fn are_alike(one: Option<&FileContent>, other: Option<&FileContent>) -> bool {
         (Some(one), Some(other)) => one.is_like(other),
         _ => one == other,
     }
+}
+
+/// Of a file that has only its name recorded, nothing else tells whether it was moved or removed.
+fn names_a_move(command: &str) -> bool {
+    command.split_whitespace().any(|word| word == "mv")
 }
 
 fn names_a_discarding_command(command: &str) -> bool {

@@ -19,7 +19,7 @@ mod places;
 mod steps;
 mod work;
 
-use self::findings::{LostThings, LeftTip};
+use self::findings::{LeftTip, LostThings};
 use self::notice::Notice;
 use self::places::Places;
 use crate::base::error::Result;
@@ -51,9 +51,10 @@ pub(crate) fn record_losses(workspace: &Workspace, runs: &[ShellRun]) -> Result<
     let mut notices = Vec::new();
     for run in runs {
         let repo = workspace.repo()?;
-        let suspects = Suspects::find(&repo, workspace.root(), run)?;
+        // A hook gives up after a few seconds. Here, where the only copy of something may be at stake, that ends
+        // nothing but the wait for another's write.
+        let suspects = Suspects::find(&repo.uninterruptible(), workspace.root(), run)?;
         if !suspects.is_empty() {
-            // A hook gives up after a few seconds, but not once it may be saving the only copy of something.
             let transaction = Transaction::new(repo.writer()?, workspace).uncancellable();
             notices.extend(record(workspace, &transaction, run, suspects)?);
         }
@@ -81,7 +82,11 @@ impl<'a> Suspects<'a> {
     fn find(repo: &Repo, root: &Root, run: &'a ShellRun) -> Result<Self> {
         Ok(Self {
             files: files::suspects(root, &ContentStore::of(repo), run)?,
-            unkept: [files::unkept(root, run), files::removed_ignored(root, run, true)].concat(),
+            unkept: [
+                files::unkept(root, run),
+                files::removed_ignored(root, run, true),
+            ]
+            .concat(),
             stashes: commits::missing_stashes(repo, run),
             tips: commits::left_tips(repo, run)?,
         })

@@ -1,7 +1,8 @@
 //! What the agent is told of a loss: only work that its conversation did not write, and that is now nowhere.
 
 use super::files::removed_ignored;
-use super::findings::{LostThing, LostThings, GoneWork};
+use super::findings::{GoneWork, LostThing, LostThings};
+use crate::base::control::Control;
 use crate::base::conversation::ConversationId;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -29,13 +30,19 @@ impl Notice {
         if !has_gone_work && findings.unkept.is_empty() {
             return Ok(notice);
         }
+        // The hook's deadline may have passed, and the conversation's own work must not seem another's for that.
+        let mut patient = workspace.clone();
+        patient.control = Control::default();
         let mut judge = OwnWork {
             // If the steps cannot be read, no work is known to be the conversation's own.
-            authorship: Authorship::read(workspace).ok(),
+            authorship: Authorship::read(&patient).ok(),
             conversation: &run.conversation,
         };
         // Comparing lines is slow, and a conversation may remove thousands of its own files at once.
-        let shared = findings.files.iter().filter(|found| !judge.has_changed_alone(&found.thing));
+        let shared = findings
+            .files
+            .iter()
+            .filter(|found| !judge.has_changed_alone(&found.thing));
         let files = judge.foreign(shared.collect::<Vec<_>>());
         notice.add(
             "removed uncommitted work",
@@ -101,7 +108,10 @@ struct OwnWork<'a> {
 
 impl OwnWork<'_> {
     /// The things that had work of another hand's which is now nowhere.
-    fn foreign<'f, T: 'f>(&mut self, findings: impl IntoIterator<Item = &'f LostThing<T>>) -> Vec<&'f T> {
+    fn foreign<'f, T: 'f>(
+        &mut self,
+        findings: impl IntoIterator<Item = &'f LostThing<T>>,
+    ) -> Vec<&'f T> {
         let mut foreign = Vec::new();
         for finding in findings {
             if !finding.gone.iter().all(|work| self.is_own(work)) {

@@ -62,7 +62,12 @@ impl<'a> Places<'a> {
             objects: writer.objects()?,
             commits: Vec::new(),
             arrivals: HashMap::new(),
-            digests: run.after.files.values().filter_map(|file| file.disk.digest()).collect(),
+            digests: run
+                .after
+                .files
+                .values()
+                .filter_map(|file| file.disk.digest())
+                .collect(),
             converted: BTreeSet::new(),
         };
         let (before, after) = (&run.before, &run.after);
@@ -257,7 +262,8 @@ impl<'a> Places<'a> {
 
     /// Whether some dirty or untracked file has these very bytes.
     pub fn is_on_disk_somewhere(&self, disk: &OnDisk) -> bool {
-        disk.digest().is_some_and(|digest| self.digests.contains(digest))
+        disk.digest()
+            .is_some_and(|digest| self.digests.contains(digest))
     }
 
     pub fn is_converted(&self, path: &RelPath) -> bool {

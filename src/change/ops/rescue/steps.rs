@@ -90,6 +90,11 @@ impl StepMaker<'_> {
                 after: file.head.clone(),
             });
         }
+        let lost_folders: HashSet<_> = self
+            .lost
+            .iter()
+            .flat_map(|path| path.and_folders())
+            .collect();
         let mut stop = None;
         for (path, head) in heads {
             let old = PathState::of(before, &path, head.before);
@@ -100,7 +105,11 @@ impl StepMaker<'_> {
             // In a long command, a person or another agent may have made this edit.
             let is_edit = matches!(new.disk, DiskState::Dirty(OnDisk::Stored { .. }));
             let is_new = is_edit && old.disk.is_absent();
-            let is_left = is_new || (is_edit && !self.run.is_sure && !self.lost.contains(&path));
+            let is_anyones = is_edit && !self.run.is_sure && !self.lost.contains(&path);
+            // A new file has to go if it has taken the place of a lost folder, or its folder that of a lost file.
+            let is_in_the_way = lost_folders.contains(&path)
+                || path.and_folders().any(|folder| self.lost.contains(&folder));
+            let is_left = (is_new || is_anyones) && !is_in_the_way;
             if !is_left && !before.hides(&path) && !after.hides(&path) {
                 self.add_file(path, old.disk, new.disk);
             }
