@@ -1,174 +1,158 @@
 #!/usr/bin/env python3
-"""Compares find_references with compiler-grade indexes of real packages, and prints a table.
+"""Compares find_references with what compilers say of whole repositories, and prints a table.
 
-A use is a line. Each figure is a mean over sampled definitions that have a use, half of them with a name that another
-definition shares. Only files that the oracle indexed count, and a listed line that it does not confirm is wrong.
-Needs npm, apt-get, a JDK 17, Go 1.19 or later, rust-analyzer with the standard library's source, and rg.
+Give each repository as LANGUAGE:CLONE. A use is a line. Each figure is a mean over sampled definitions that have a use,
+half of them with a name that another definition shares. Only files that the oracle indexed count, and a listed line that
+it does not confirm is wrong. Implementations are counted over sampled members that have one.
+
+The oracles need npm, a JDK 17, Go 1.23, rust-analyzer with the standard library's source, PHP 8 and Ruby. Those for PHP
+and Ruby load the repository's code, so give them only code that you trust.
 """
 
 import json
 import random
-import shutil
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
 
-import corpus
 import harness
 import references_oracles as oracles
 from references_oracles import Occurrence
 
 Line = tuple[str, int]
-Figures = dict[str, list[float]]
+Figures = defaultdict[str, list[float]]
 
-LISTED, RIGHT, RESOLVED, SHARED, RG = COLUMNS = [
+LISTED, NONE, RIGHT, RESOLVED, SHARED, RG, IMPLEMENTATIONS = COLUMNS = [
     "True uses listed",
+    "Said to have none",
     "`resolved` that are right",
     "True uses `resolved`",
     "Listed that are right, shared name",
     "The same for `rg -w`",
+    "Implementations listed",
 ]
-FLOORS = {LISTED: 0.98, RIGHT: 0.95, RESOLVED: 0.70, SHARED: 0.55}
+FLOORS = {LISTED: 0.995, RIGHT: 0.98, RESOLVED: 0.70, SHARED: 0.55, IMPLEMENTATIONS: 0.98}
 
 
-class Package(NamedTuple):
-    language: str
-    name: str
-    is_tuned_on: bool
-    folder: Callable[[], Path]
-    oracle: oracles.Oracle
+@dataclass
+class Measurement:
+    check: harness.Check
+    index: list[Occurrence]
+    is_verbose: bool
+    figures: Figures = field(default_factory=lambda: defaultdict(list))
 
+    def __post_init__(self) -> None:
+        self.indexed = {each.path for each in self.index}
+        self.lines: defaultdict[tuple[str, str], set[Line]] = defaultdict(set)
+        for each in self.index:
+            self.lines[each.role, each.symbol].add((each.path, each.line))
+        self.definitions = {each.symbol: each for each in reversed(self.index) if each.role in ("code", "data")}
 
-def wheel(name: str, version: str, *, tuned: bool = False) -> Package:
-    return Package("Python", f"{name}-{version}", tuned, lambda: corpus.pypi(name, version), oracles.python)
+    def sample(self, role: str, count: int) -> None:
+        names = Counter(each.name for each in self.definitions.values())
+        pool = sorted(each for each in self.definitions.values() if each.role == role and self.true_uses(each))
+        for is_shared in (False, True):
+            for definition in some([each for each in pool if (names[each.name] > 1) == is_shared], count // 2):
+                self.measure_uses(definition, is_shared)
+        implemented = [each for each in self.definitions.values() if self.lines["implementation", each.symbol]]
+        for definition in some(sorted(each for each in implemented if each.role == role), count // 2):
+            self.measure_implementations(definition)
 
+    def own_lines(self, definition: Occurrence) -> set[Line]:
+        return self.lines["code", definition.symbol] | self.lines["data", definition.symbol]
 
-def npm(name: str, version: str, folder: str, *, tuned: bool = False) -> Package:
-    label = f"{name.split('/')[-1]}-{version}"
-    return Package("TypeScript, JavaScript", label, tuned, lambda: corpus.npm(name, version) / folder, oracles.typescript)
+    def true_uses(self, definition: Occurrence) -> set[Line]:
+        return self.lines["use", definition.symbol] - self.own_lines(definition)
 
-
-def crate(name: str, version: str, *, tuned: bool = False) -> Package:
-    return Package("Rust", f"{name}-{version}", tuned, lambda: corpus.crate(name, version), oracles.rust)
-
-
-def go(owner: str, name: str, *, tuned: bool = False) -> Package:
-    def folder() -> Path:
-        files = corpus.debian(f"golang-github-{owner}-{name}-dev")
-        return min(files.glob("**/go.mod"), key=lambda path: len(path.parts)).parent
-
-    return Package("Go", name, tuned, folder, oracles.go)
-
-
-def jdk(module: str, *, tuned: bool = False) -> Package:
-    def unpack(work: Path) -> Path:
-        archive = max(file for file in corpus.debian("openjdk-17-source").glob("**/lib/src.zip") if file.is_file())
-        shutil.unpack_archive(archive, work / "files")
-        return work / "files" / module
-
-    return Package("Java", module, tuned, lambda: corpus.cached(f"jdk-{module}", unpack), oracles.java(module))
-
-
-PACKAGES = [
-    wheel("click", "8.1.7", tuned=True),
-    npm("@tanstack/query-core", "5.62.0", "src", tuned=True),
-    go("spf13", "cobra", tuned=True),
-    jdk("jdk.httpserver", tuned=True),
-    jdk("java.logging", tuned=True),
-    crate("toml_edit", "0.22.22", tuned=True),
-    wheel("httpx", "0.28.1"),
-    npm("@trpc/server", "10.45.2", "src"),
-    crate("tar", "0.4.43"),
-    go("burntsushi", "toml"),
-    jdk("java.prefs"),
-]
-
-
-def sample(index: list[Occurrence], role: str, count: int) -> list[tuple[Occurrence, bool]]:
-    """Definitions that have a use, each with whether its name is shared."""
-    used = {each.symbol for each in index if each.role == "use"}
-    first = {each.symbol: each for each in reversed(index) if each.role != "use"}
-    names = Counter(each.name for each in first.values())
-    chosen: list[tuple[Occurrence, bool]] = []
-    for is_shared in (False, True):
-        pool = [each for each in first.values() if each.role == role and each.symbol in used]
-        pool = sorted(each for each in pool if (names[each.name] > 1) == is_shared)
-        chosen += [(each, is_shared) for each in random.Random(0).sample(pool, min(len(pool), count // 2))]
-    return chosen
-
-
-def measure(package: Package, morsel: Path, role: str, count: int, is_verbose: bool) -> Figures:
-    folder = package.folder()
-    index = oracles.index(package.name, folder, package.oracle)
-    indexed = {each.path for each in index}
-    uses: defaultdict[str, set[Line]] = defaultdict(set)
-    definitions: defaultdict[str, set[Line]] = defaultdict(set)
-    for each in index:
-        (uses if each.role == "use" else definitions)[each.symbol].add((each.path, each.line))
-    check, figures = harness.Check(folder, morsel), defaultdict(list)
-    for definition, is_shared in sample(index, role, count):
-        own = definitions[definition.symbol]
-        true = uses[definition.symbol] - own
-        if not true:
-            continue
+    def references(self, definition: Occurrence) -> list[harness.Json]:
         arguments = {"symbol": definition.name, "path": definition.path, "line": definition.line, "max_tokens": 10**7}
-        command = [*check.command("find_references"), "--json", "--root", "."]
-        reply = json.loads(check.attempt(*command, stdin=json.dumps(arguments)).stdout)
-        found = [each for each in reply.get("references", []) if each["path"] in indexed]
-        listed = {(each["path"], each["line"]) for each in found} - own
-        resolved = {(each["path"], each["line"]) for each in found if each["certainty"] == "resolved"} - own
-        figures[LISTED].append(len(true & listed) / len(true))
-        figures[RESOLVED].append(len(true & resolved) / len(true))
+        command = [*self.check.command("find_references"), "--json", "--root", "."]
+        reply = json.loads(self.check.attempt(*command, stdin=json.dumps(arguments)).stdout)
+        return [each for each in reply.get("references", []) if each["path"] in self.indexed]
+
+    def measure_uses(self, definition: Occurrence, is_shared: bool) -> None:
+        true, own = self.true_uses(definition), self.own_lines(definition)
+        # A line that declares the same member, or one that overrides it, claims to be no use.
+        found = [each for each in self.references(definition) if (each["path"], each["line"]) in true or is_use(each)]
+        listed = places(found) - own
+        resolved = places([each for each in found if each["certainty"] == "resolved"]) - own
+        self.figures[LISTED].append(len(true & listed) / len(true))
+        self.figures[NONE].append(not listed)
+        self.figures[RESOLVED].append(len(true & resolved) / len(true))
         if resolved:
-            figures[RIGHT].append(len(true & resolved) / len(resolved))
+            self.figures[RIGHT].append(len(true & resolved) / len(resolved))
         if is_shared:
-            rows = check.attempt("rg", "--no-ignore", "-nwF", definition.name, ".").stdout.decode().split("\n")
-            hits = {(row.split(":")[0][2:], int(row.split(":")[1])) for row in rows if row}
-            hits = {hit for hit in hits if hit[0] in indexed} - own
-            figures[SHARED].append(len(true & listed) / max(len(listed), 1))
-            figures[RG].append(len(true & hits) / max(len(hits), 1))
-        if is_verbose:
-            faults = {"missed": true - listed, "wrong": resolved - true, "unsure": true & listed - resolved}
-            for fault, lines in (faults | {"extra": listed - resolved - true}).items():
-                for path, line in sorted(lines)[:2]:
-                    text = (folder / path).read_text().split("\n")[line - 1].strip()[:100]
-                    place = f"{definition.name} {definition.path}:{definition.line}"
-                    print(f"{fault} {len(lines)}/{len(true)} {place} <- {path}:{line}: {text}", file=sys.stderr)
-    return figures
+            rows = self.check.attempt("rg", "--no-ignore", "-nwF", definition.name, ".").stdout.decode(errors="replace")
+            hits = {(row.split(":")[0][2:], int(row.split(":")[1])) for row in rows.split("\n") if row.count(":") > 1}
+            hits = {hit for hit in hits if hit[0] in self.indexed} - own
+            self.figures[SHARED].append(len(true & listed) / max(len(listed), 1))
+            self.figures[RG].append(len(true & hits) / max(len(hits), 1))
+        self.show("missed", definition, true - listed)
+        self.show("wrong", definition, resolved - true)
+        self.show("unsure", definition, true & listed - resolved)
+        self.show("extra", definition, listed - resolved - true)
+
+    def measure_implementations(self, definition: Occurrence) -> None:
+        true = self.lines["implementation", definition.symbol]
+        listed = places([each for each in self.references(definition) if each.get("relation") == "implementation"])
+        self.figures[IMPLEMENTATIONS].append(len(true & listed) / len(true))
+        self.show("unimplemented", definition, true - listed)
+
+    def show(self, fault: str, definition: Occurrence, lines: set[Line]) -> None:
+        if self.is_verbose and lines:
+            path, line = min(lines)
+            text = (self.check.repository / path).read_text(errors="replace").split("\n")[line - 1].strip()[:100]
+            place = f"{definition.name} {definition.path}:{definition.line}"
+            print(f"{fault} {len(lines)} {place} <- {path}:{line}: {text}", file=sys.stderr, flush=True)
 
 
-def row(label: str, names: str, figures: Figures) -> str:
-    cells = [f"{mean(figures[column]):.1%}" if figures[column] else "" for column in COLUMNS]
-    return f"| {label} | {names} | {len(figures[LISTED])} | {' | '.join(cells)} |"
+def some(pool: list[Occurrence], count: int) -> list[Occurrence]:
+    return random.Random(0).sample(pool, min(len(pool), count))
+
+
+def is_use(reference: harness.Json) -> bool:
+    return not reference.get("relation") and not reference.get("redefines") and reference["kind"] != "declaration"
+
+
+def places(references: list[harness.Json]) -> set[Line]:
+    return {(each["path"], each["line"]) for each in references}
+
+
+def row(language: str, names: str, figures: Figures) -> str:
+    cells = {column: f"{mean(figures[column]):.1%}" if figures[column] else "" for column in COLUMNS}
+    if figures[NONE]:
+        cells[NONE] = f"{sum(figures[NONE]):.0f}"
+    if figures[IMPLEMENTATIONS]:
+        cells[IMPLEMENTATIONS] += f" of {len(figures[IMPLEMENTATIONS])}"
+    return f"| {language} | {names} | {len(figures[LISTED]) or ''} | {' | '.join(cells.values())} |"
 
 
 def main() -> None:
     parser = harness.options(__doc__)
-    parser.add_argument("names", nargs="*", help="only the packages whose name or language starts so")
-    parser.add_argument("--tuned", action="store_true", help="the packages that the resolver was tuned on")
+    parser.add_argument("repositories", nargs="+", metavar="LANGUAGE:CLONE", help=f"one of {', '.join(oracles.ORACLES)}")
     parser.add_argument("--data", action="store_true", help="fields, variables and constants, not functions and types")
-    parser.add_argument("--count", type=int, default=100, help="definitions to sample from each package")
-    parser.add_argument("--verbose", action="store_true", help="print the lines on which the two disagree")
+    parser.add_argument("--count", type=int, default=100, help="definitions to sample from each repository")
+    parser.add_argument("--verbose", action="store_true", help="print a line for each kind of disagreement")
     options = parser.parse_args()
-    starts = tuple(options.names or [""])
-    chosen = [each for each in PACKAGES if each.name.startswith(starts) or each.language.startswith(starts)]
-    chosen = [each for each in chosen if each.is_tuned_on == options.tuned]
-    print(f"| Language | Packages | Definitions | {' | '.join(COLUMNS)} |\n|---|---|{'--:|' * (len(COLUMNS) + 1)}")
+    clones = defaultdict(list)
+    for language, _, clone in (each.partition(":") for each in options.repositories):
+        clones[language].append(Path(clone).resolve())
+    print(f"| Language | Repositories | Definitions | {' | '.join(COLUMNS)} |\n|---|---|{'--:|' * (len(COLUMNS) + 1)}")
     overall: Figures = defaultdict(list)
-    for language in dict.fromkeys(each.language for each in chosen):
-        packages = [each for each in chosen if each.language == language]
+    for language, folders in clones.items():
         figures: Figures = defaultdict(list)
-        for package in packages:
-            role = "data" if options.data else "code"
-            for column, values in measure(package, options.morsel, role, options.count, options.verbose).items():
+        for clone in folders:
+            measurement = Measurement(harness.Check(clone, options.morsel), oracles.index(language, clone), options.verbose)
+            measurement.sample("data" if options.data else "code", options.count)
+            for column, values in measurement.figures.items():
                 figures[column] += values
                 overall[column] += values
-        print(row(language, ", ".join(each.name for each in packages), figures), flush=True)
+        print(row(language, ", ".join(clone.name for clone in folders), figures), flush=True)
     print(row("All", "", overall))
-    sys.exit(any(mean(overall[column]) < floor for column, floor in FLOORS.items()))
+    is_low = any(overall[column] and mean(overall[column]) < floor for column, floor in FLOORS.items())
+    sys.exit(is_low or any(overall[NONE]))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""What a compiler, or an indexer built on one, says that each name in a package refers to."""
+"""What a compiler, or an indexer built on one, says that each name in a repository refers to."""
 
 import json
 import os
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,8 @@ PRONOUNS = {"Self", "cls", "constructor", "crate", "default", "self", "super", "
 
 class Occurrence(NamedTuple):
     role: str
-    """`use`, or a definition: `code` for a function, method or type, and `data` for a field, variable or constant."""
+    """`use`; a definition, which is `code` for a function, method or type and `data` for a field, variable or constant;
+    or `implementation`, for a member that implements or overrides `symbol`."""
     path: str
     line: int
     name: str
@@ -58,6 +60,17 @@ def integers(packed: bytes) -> list[int]:
     return [sum((byte & 127) << 7 * place for place, byte in enumerate(one)) for one in each]
 
 
+def implemented(document: bytes) -> dict[str, list[str]]:
+    """For each method of a document, the methods that it implements."""
+    found: dict[str, list[str]] = {}
+    for information in parts(document, 3):
+        symbol = parts(information, 1)[0].decode()
+        related = [each for each in parts(information, 4) if dict(fields(each)).get(3)]
+        if symbol.endswith(")."):
+            found[symbol] = [parts(each, 1)[0].decode() for each in related]
+    return found
+
+
 def scip(folder: Path) -> Iterator[Occurrence]:
     """Reads the index that an indexer left in the folder."""
     for document in parts((folder / "index.scip").read_bytes(), 2):
@@ -65,6 +78,7 @@ def scip(folder: Path) -> Iterator[Occurrence]:
         if path.startswith("..") or not (folder / path).is_file():
             continue
         lines = (folder / path).read_text().split("\n")
+        bases = implemented(document)
         for occurrence in parts(document, 2):
             span, symbol = integers(parts(occurrence, 1)[0]), b"".join(parts(occurrence, 2)).decode()
             name = lines[span[0]][span[1] : span[2]] if len(span) == 3 else ""
@@ -76,65 +90,117 @@ def scip(folder: Path) -> Iterator[Occurrence]:
             # The end of a symbol tells its kind. Parameters and modules are left out.
             elif symbol.endswith((").", "#", "!")):
                 yield Occurrence("code", path, span[0] + 1, name, symbol)
+                yield from (Occurrence("implementation", path, span[0] + 1, name, base) for base in bases.get(symbol, []))
             elif symbol.endswith("."):
                 yield Occurrence("data", path, span[0] + 1, name, symbol)
 
 
-def node_program(package: str, version: str) -> str:
+def node_package(package: str, version: str) -> Path:
     def install(work: Path) -> Path:
-        corpus.run(["npm", "install", "--ignore-scripts", "--prefix", "files", f"@sourcegraph/{package}@{version}"], work)
+        corpus.run(["npm", "install", "--ignore-scripts", "--prefix", "files", f"{package}@{version}"], work)
         return work / "files"
 
-    return str(corpus.cached(f"oracle-{package}-{version}", install) / "node_modules" / ".bin" / package)
+    return corpus.cached(f"oracle-{package.split('/')[-1]}-{version}", install) / "node_modules" / package
 
 
 def python(folder: Path) -> Iterator[Occurrence]:
+    """scip-python, which is built on pyright. Each project's folder and `src` are on the search path."""
+    projects = [path.parent for name in ("pyproject.toml", "setup.py") for path in folder.glob(f"**/{name}")]
+    roots = [str(path) for project in projects for path in (project / "src", project) if path.is_dir()]
+    (folder / "pyrightconfig.json").write_text(json.dumps({"extraPaths": roots}))
     (folder / "environment.json").write_text("[]")
     options = ["--project-name", "package", "--project-version", "1", "--environment", "environment.json"]
-    corpus.run([node_program("scip-python", "0.6.6"), "index", ".", *options], folder)
+    corpus.run(["node", str(node_package("@sourcegraph/scip-python", "0.6.6") / "index.js"), "index", ".", *options], folder)
     return scip(folder)
 
 
 def typescript(folder: Path) -> Iterator[Occurrence]:
-    options = {"strict": True, "target": "esnext", "moduleResolution": "bundler", "module": "esnext", "allowJs": True}
-    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options | {"types": []}}))
-    (folder / "package.json").write_text('{"name": "package", "version": "1.0.0"}')
-    corpus.run([node_program("scip-typescript", "0.4.0"), "index"], folder)
-    return scip(folder)
+    return rows(["node", str(PROGRAMS / "references.js"), str(node_package("typescript", "5.6.3"))], folder)
 
 
 def rust(folder: Path) -> Iterator[Occurrence]:
     """Needs `rust-analyzer` and the standard library's source, or their places in RUST_ANALYZER and RUST_SRC_PATH."""
-    manifest = folder / "Cargo.toml"
-    manifest.write_text(manifest.read_text() + "\n[workspace]\n")
-    corpus.run([os.environ.get("RUST_ANALYZER", "rust-analyzer"), "scip", "."], folder)
-    return scip(folder)
+    (folder / "analyzer.json").write_text('{"cargo": {"buildScripts": {"enable": false}, "features": "all"}}')
+    corpus.run([os.environ.get("RUST_ANALYZER", "rust-analyzer"), "scip", ".", "--config-path", "analyzer.json"], folder)
+    found = list(scip(folder))
+    yield from found
+    # The method of `impl Trait for Type` is named `impl#[Type][Trait]method().`, and the trait's own `Trait#method().`.
+    of_traits = defaultdict(list)
+    for each in found:
+        if each.role == "code":
+            of_traits[re.split(r"[/ ]", each.symbol)[-1]].append(each.symbol)
+    for each in found:
+        if each.role == "code" and (match := re.search(r"\]\[`?(\w+)[^\]]*\](\w+\(\)\.)$", each.symbol)):
+            bases = of_traits[f"{match[1]}#{match[2]}"]
+            if len(bases) == 1:
+                yield each._replace(role="implementation", symbol=bases[0])
 
 
 def rows(command: list[str], folder: Path) -> Iterator[Occurrence]:
     for row in corpus.run(command, folder).splitlines():
-        role, path, line, name, symbol = row.split("\t")
-        yield Occurrence(role, path, int(line), name, symbol)
+        # A library that is loaded may print something of its own.
+        if row.count("\t") == 4:
+            role, path, line, name, symbol = row.split("\t")
+            yield Occurrence(role, path, int(line), name, symbol)
 
 
 def go(folder: Path) -> Iterator[Occurrence]:
-    module = re.findall(r"^module (\S+)", (folder / "go.mod").read_text(), re.MULTILINE)[0]
     corpus.run(["go", "build", "-o", str(folder / "oracle"), "references.go"], PROGRAMS)
-    return rows([str(folder / "oracle"), module], folder)
+    return rows([str(folder / "oracle")], folder)
 
 
-def java(module: str) -> Oracle:
-    return lambda folder: rows(["java", str(PROGRAMS / "References.java"), module], folder)
+def marked(pattern: str, method: str, overridable: str) -> Oracle:
+    """For a language whose compiler makes an override say `override`, and that is not run here.
+
+    A method so marked implements the repository's only unmarked, overridable method of its name. One that in truth
+    overrides a dependency's method counts against morsel.
+    """
+
+    def oracle(folder: Path) -> Iterator[Occurrence]:
+        bases, overrides = defaultdict(list), []
+        for file in sorted(folder.glob(pattern)):
+            path = str(file.relative_to(folder))
+            for line, text in enumerate(file.read_text(errors="replace").split("\n"), 1):
+                match = re.search(method, text)
+                if not match or text.lstrip().startswith(("//", "*")):
+                    continue
+                found = Occurrence("code", path, line, match[1], match[1])
+                if re.search(r"\boverride\b", text):
+                    overrides.append(found._replace(role="implementation"))
+                elif re.search(overridable, text):
+                    bases[found.name].append(found)
+        yield from (only[0] for only in bases.values() if len(only) == 1)
+        yield from overrides
+
+    return oracle
 
 
-def index(key: str, folder: Path, oracle: Oracle) -> list[Occurrence]:
-    """The oracle's answer, which it gives once, on a copy of the package."""
+ORACLES: dict[str, Oracle] = {
+    "python": python,
+    "typescript": typescript,
+    "javascript": typescript,
+    "rust": rust,
+    "go": go,
+    "java": lambda folder: rows(["java", str(PROGRAMS / "References.java")], folder),
+    "php": lambda folder: rows(["php", str(PROGRAMS / "references.php")], folder),
+    "ruby": lambda folder: rows(["ruby", "-W0", str(PROGRAMS / "references.rb")], folder),
+    "csharp": marked("**/*.cs", r"^[^=(]*[\w>?\]] (\w+)(?:<[\w, ]+>)?\(", r"\b(abstract|virtual)\b"),
+    "cpp": marked("**/*.[hc]*", r"^[^=(]*[\w>&*] +[&*]?(\w+) ?\(", r"\bvirtual\b"),
+    "kotlin": marked("**/*.kt", r"\bfun (?:<[^>]*> )?(\w+)\(", r"\b(abstract|open)\b|\)(: [^={]*)?$"),
+    "swift": marked("**/*.swift", r"\bfunc (\w+)[(<]", r"\{"),
+    "scala": marked("**/*.scala", r"\bdef (\w+)", r"^[^=]*$"),
+}
+
+
+def index(language: str, clone: Path) -> list[Occurrence]:
+    """The oracle's answer for the clone's HEAD, which it gives once, on a copy."""
 
     def make(work: Path) -> Path:
-        shutil.copytree(folder, work / "copy")
+        shutil.copytree(clone, work / "copy", symlinks=True, ignore=shutil.ignore_patterns(".git"))
         (work / "index").mkdir()
-        (work / "index" / "occurrences.json").write_text(json.dumps(sorted(set(oracle(work / "copy")))))
+        (work / "index" / "occurrences.json").write_text(json.dumps(sorted(set(ORACLES[language](work / "copy")))))
         return work / "index"
 
-    stored = corpus.cached(f"references-{key}", make) / "occurrences.json"
+    commit = corpus.run(["git", "rev-parse", "--short", "HEAD"], clone).strip()
+    stored = corpus.cached(f"references-{language}-{clone.name}-{commit}", make) / "occurrences.json"
     return [Occurrence(*each) for each in json.loads(stored.read_text())]

@@ -1,4 +1,4 @@
-// Every definition and use that javac sees in a module of the JDK in the current folder. Usage: java References.java MODULE
+// Every definition, use and override that javac sees below the current folder. Usage: java References.java
 
 import com.sun.source.tree.*;
 import com.sun.source.util.*;
@@ -6,6 +6,7 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.regex.*;
 import javax.lang.model.element.*;
+import javax.lang.model.util.ElementFilter;
 import javax.tools.*;
 
 public class References {
@@ -14,7 +15,8 @@ public class References {
         var manager = compiler.getStandardFileManager(null, null, null);
         var root = Path.of("").toAbsolutePath();
         var paths = Files.walk(root).filter(path -> path.toString().endsWith(".java") && !path.endsWith("module-info.java"));
-        var options = List.of("--patch-module", arguments[0] + "=" + root, "-proc:none");
+        // Dependencies are missing, so the compiler is told to go on after errors.
+        var options = List.of("-proc:none", "-XDshould-stop.ifError=FLOW", "-encoding", "UTF-8");
         var task = (JavacTask) compiler.getTask(null, manager, problem -> {}, options, null, manager.getJavaFileObjectsFromPaths(paths.toList()));
         var units = task.parse();
         task.analyze();
@@ -27,13 +29,29 @@ public class References {
             new TreePathScanner<Void, Void>() {
                 // What the compiler made up has no end, or is not spelled out at its place.
                 void row(String role, Tree tree, Name name, long from) {
-                    var element = trees.getElement(getCurrentPath());
+                    row(role, tree, name, from, trees.getElement(getCurrentPath()));
+                }
+
+                void row(String role, Tree tree, Name name, long from, Element element) {
                     long end = positions.getEndPosition(unit, tree);
                     if (element == null || name.isEmpty() || from < 0 || end < from) return;
                     var word = Pattern.compile("(?<![\\w$])" + Pattern.quote(name.toString()) + "(?![\\w$])").matcher(text);
                     if (!word.region((int) from, (int) end).find()) return;
                     int number = numbers.computeIfAbsent(element, key -> numbers.size());
                     System.out.println(role + "\t" + path + "\t" + unit.getLineMap().getLineNumber(word.start()) + "\t" + name + "\t" + number);
+                }
+
+                void overrides(MethodTree tree, ExecutableElement method, Element type) {
+                    for (var parent : task.getTypes().directSupertypes(type.asType())) {
+                        var ancestor = task.getTypes().asElement(parent);
+                        if (ancestor == null) continue;
+                        for (var base : ElementFilter.methodsIn(ancestor.getEnclosedElements())) {
+                            if (task.getElements().overrides(method, base, (TypeElement) method.getEnclosingElement())) {
+                                row("implementation", tree, tree.getName(), after(tree.getReturnType(), tree), base);
+                            }
+                        }
+                        overrides(tree, method, ancestor);
+                    }
                 }
 
                 long after(Tree before, Tree tree) {
@@ -47,6 +65,7 @@ public class References {
 
                 @Override public Void visitMethod(MethodTree tree, Void none) {
                     row("code", tree, tree.getName(), after(tree.getReturnType(), tree));
+                    if (trees.getElement(getCurrentPath()) instanceof ExecutableElement method) overrides(tree, method, method.getEnclosingElement());
                     return super.visitMethod(tree, none);
                 }
 
