@@ -10,7 +10,6 @@
 #![cfg_attr(not(feature = "languages"), allow(dead_code, unused_imports))]
 
 mod assemble;
-mod bodies;
 mod calls;
 mod conditions;
 mod definition;

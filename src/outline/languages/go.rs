@@ -1,5 +1,6 @@
 //! Go: functions, methods with their receiver, types, interface methods, constants and variables.
 
+mod imports;
 mod names;
 
 use crate::outline::conditions::Conditions;

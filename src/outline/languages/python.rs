@@ -1,5 +1,6 @@
 //! Python: `def`, `class` and module-level values, with spans from the indentation of logical lines.
 
+mod bodies;
 mod imports;
 mod names;
 

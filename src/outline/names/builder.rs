@@ -314,7 +314,16 @@ impl Builder<'_> {
             Namespaces::ALL
         };
         let word = self.word(name, namespaces);
-        let expr = if before.ends_with('.') || before.ends_with("->") || before.ends_with("::") {
+        // In `Pool(size = size)` and `Pool(size: size)`, the first name is no variable.
+        let after = self.text[name.end_byte()..].trim_start();
+        let is_label = before.ends_with(['(', '{', ','])
+            && after.starts_with(['=', ':'])
+            && !after[1..].starts_with(['=', ':', '>']);
+        let expr = if is_label
+            || before.ends_with('.')
+            || before.ends_with("->")
+            || before.ends_with("::")
+        {
             Expr::Unknown.member(word)
         } else {
             Expr::Name(word)

@@ -8,6 +8,7 @@ use super::judge::Judge;
 use super::project::ParsedFile;
 use super::resolve::{Place, Resolver};
 use super::search::Search;
+use super::target::is_named_after_another;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -160,6 +161,22 @@ impl Findings {
         let own = quest.target.shown();
         for (path, words) in &search.unparsed {
             let mut own_line = (*path == own.path).then_some(own.definition.line);
+            // A Vue component may import a default export under any name.
+            if quest.is_default_export {
+                let text = search.project.text(path).unwrap_or_default();
+                for (number, line) in (1..).zip(text.lines()) {
+                    let has_mark = quest
+                        .marks
+                        .iter()
+                        .any(|mark| mark.starts_with('/') && line.contains(mark));
+                    if has_mark && (line.contains("import") || line.contains("require")) {
+                        self.listed.push(Finding {
+                            count: 0,
+                            ..Finding::possible(path, number)
+                        });
+                    }
+                }
+            }
             for (word, line) in words {
                 let is_name = *word == quest.target.word
                     || (quest.words.contains(word) && quest.import_names.contains(word));
@@ -256,15 +273,12 @@ fn declarations_by_outline(
             .declarations
             .iter()
             .position(|each| each.path == file.path && each.definition.line == line);
-        let is_named_after = matches!(
-            definition.kind,
-            "impl" | "extension" | "test" | "export" | "route"
-        );
+
         let verdict = match position {
             Some(0) => Verdict::Itself,
             Some(_) => Verdict::Declaration,
             // JavaScript's `pool.close = function () {}` may replace the target.
-            None if is_named_after || file.naming.resolves => continue,
+            None if is_named_after_another(definition) || file.naming.resolves => continue,
             None => Verdict::Elsewhere(Destination::Definition {
                 path: file.path.clone(),
                 line,

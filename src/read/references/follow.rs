@@ -25,6 +25,7 @@ pub(super) struct Quest {
     pub import_names: BTreeSet<String>,
     /// Pieces of the specifiers by which it is imported as a default export, and other text that leads to it.
     pub marks: BTreeSet<String>,
+    pub is_default_export: bool,
     bystanders: BTreeSet<String>,
 }
 
@@ -35,6 +36,7 @@ struct Clues {
     import_names: Vec<String>,
     marks: Vec<String>,
     bystanders: Vec<String>,
+    is_default_export: bool,
 }
 
 impl Quest {
@@ -45,6 +47,7 @@ impl Quest {
             limit,
             import_names: BTreeSet::new(),
             marks: BTreeSet::new(),
+            is_default_export: false,
             bystanders: BTreeSet::new(),
         }
     }
@@ -68,6 +71,7 @@ impl Quest {
     /// Returns whether any of them was new.
     fn learn(&mut self, clues: Clues) -> bool {
         let known = self.words.len() + self.import_names.len() + self.marks.len();
+        self.is_default_export |= clues.is_default_export;
         self.words.extend(clues.words);
         self.words.extend(clues.bystanders.iter().cloned());
         self.bystanders.extend(clues.bystanders);
@@ -182,6 +186,7 @@ fn note_default_export(judge: &Judge, file: &Rc<ParsedFile>, clues: &mut Clues) 
     clues
         .bystanders
         .extend(file.naming.import_words.words().map(str::to_owned));
+    clues.is_default_export = true;
     let stem = file.path.to_os().with_extension("");
     let named = stem
         .iter()

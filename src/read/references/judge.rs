@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::project::ParsedFile;
+use super::relations::{dispatch, relation};
 use super::resolve::{Leads, OutsideKind, Place, Resolver, Symbol, Value, fitting};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
@@ -83,6 +84,12 @@ impl<'a, 'p> Judge<'a, 'p> {
                     .iter()
                     .filter_map(|leads| self.construction(occurrence, leads)),
             );
+        }
+        // C++ constructs with no call, in `Pool pool;`. Where names are not resolved, any mention of the class may.
+        let is_class =
+            self.import_names.contains(&occurrence.name) && occurrence.declares.is_none();
+        if is_class && !file.naming.resolves && self.is_constructor() {
+            verdicts.push(Verdict::POSSIBLE);
         }
         for (expr, leads) in occurrence.refers_to.iter().zip(&all_leads) {
             if occurrence.name == self.target.word {
@@ -199,7 +206,10 @@ impl<'a, 'p> Judge<'a, 'p> {
             is_other_language
                 || (word.namespaces.meets(binding.namespaces)
                     && !(is_bare && is_method && naming.member_lookup != MemberLookup::Inside)
-                    && !(is_nested && !naming.is_dynamic && own.file.id != file.id))
+                    && !(is_nested
+                        && naming.resolves
+                        && !naming.is_dynamic
+                        && own.file.id != file.id))
         };
         if self.symbols.is_empty() || self.symbols.iter().any(can_mean) {
             Verdict::POSSIBLE
@@ -216,44 +226,12 @@ impl<'a, 'p> Judge<'a, 'p> {
         let dispatched = self
             .symbols
             .iter()
-            .filter_map(|own| self.dispatch(own, found))
+            .filter_map(|own| dispatch(self.resolver, own, found))
             .min();
         match dispatched {
             Some(verdict) => verdict,
             None if self.holds_target(found) => Verdict::POSSIBLE,
             None => elsewhere(found),
-        }
-    }
-
-    fn dispatch(&self, own: &Symbol, found: &Symbol) -> Option<Verdict> {
-        if !are_like_members(own, found) {
-            return None;
-        }
-        let (own_place, found_place) = (own.place(), found.place());
-        let is_structural = found_place.kind() == ScopeKind::Interface
-            && match found.file.naming.conformance {
-                Conformance::Declared => false,
-                Conformance::DeclaredOrStructural => own_place.kind() != ScopeKind::Interface,
-                Conformance::Structural => own.binding().signature().is_some(),
-            };
-        if is_structural
-            || (self.resolver.descends(&own_place, &found_place).is_some() && fit(own, found))
-        {
-            return Some(Verdict::through(found.whole_name()));
-        }
-        let certainty = self.resolver.descends(&found_place, &own_place)?;
-        if own.binding().is_variable()
-            && found.binding().is_variable()
-            && own.file.naming.is_dynamic
-        {
-            // A subclass that assigns to a field uses its base's.
-            Some(Verdict::used(certainty))
-        } else if (own_place.kind() == ScopeKind::Interface || found.binding().is_variable())
-            && fit(found, own)
-        {
-            Some(Verdict::POSSIBLE)
-        } else {
-            None
         }
     }
 
@@ -413,7 +391,7 @@ impl<'a, 'p> Judge<'a, 'p> {
         if let Some(related @ Verdict::Related(..)) = self
             .symbols
             .first()
-            .and_then(|own| self.relation(own, declared))
+            .and_then(|own| relation(self.resolver, own, declared))
         {
             return related;
         }
@@ -435,43 +413,9 @@ impl<'a, 'p> Judge<'a, 'p> {
         let related = self
             .symbols
             .iter()
-            .filter_map(|own| self.relation(own, declared))
+            .filter_map(|own| relation(self.resolver, own, declared))
             .min();
         related.unwrap_or_else(|| elsewhere(declared))
-    }
-
-    fn relation(&self, own: &Symbol, other: &Symbol) -> Option<Verdict> {
-        if !are_like_members(own, other) || own.is_constructor() {
-            return None;
-        }
-        let (own_place, other_place) = (own.place(), other.place());
-        let implements = |member: &Symbol, base: &Symbol| {
-            let (place, base_place) = (member.place(), base.place());
-            if let Some(certainty) = self.resolver.descends(&place, &base_place) {
-                return Some(certainty.max(overrides(member, base)?));
-            }
-            // Only a method is implemented without saying so.
-            base.binding().signature()?;
-            self.resolver.satisfies(&place, &base_place)
-        };
-        let is_data = other.binding().is_variable() && own.binding().is_variable();
-        if let Some(certainty) = implements(other, own) {
-            // A key of a typed object literal sets the field.
-            if other_place.kind() == ScopeKind::Object && is_data {
-                return Some(Verdict::used(certainty));
-            }
-            return Some(Verdict::Related(Relation::Implementation, certainty));
-        }
-        if let Some(certainty) = implements(own, other) {
-            return Some(Verdict::Related(Relation::Base, certainty));
-        }
-        // An object literal whose type is not known may be passed for any type that it fits.
-        let ancestry = self.resolver.ancestry(&other_place);
-        let is_untyped = other_place.kind() == ScopeKind::Object
-            && (ancestry.in_root.is_empty() || !ancestry.outside.is_empty());
-        let is_expected = own_place.kind() == ScopeKind::Interface
-            || (own_place.kind() == ScopeKind::Type && !is_data);
-        (is_untyped && is_expected).then_some(Verdict::POSSIBLE)
     }
 }
 
@@ -485,46 +429,4 @@ fn elsewhere(symbol: &Symbol) -> Verdict {
         path: symbol.file.path.clone(),
         line: binding.line,
     })
-}
-
-/// Whether both are members of different types, and of a name and a kind by which one could stand in for the other.
-fn are_like_members(one: &Symbol, other: &Symbol) -> bool {
-    one.is_member()
-        && other.is_member()
-        && one.place() != other.place()
-        && one.binding().name == other.binding().name
-        && one.file.naming.family == other.file.naming.family
-        && one.binding().namespaces.meets(other.binding().namespaces)
-}
-
-/// Whether the parameters of two members agree, where the language tells overloads apart by them.
-fn fit(one: &Symbol, other: &Symbol) -> bool {
-    match (one.binding().signature(), other.binding().signature()) {
-        (Some(signature), Some(others)) if one.file.naming.has_overloads => {
-            signature.matches(others)
-        }
-        _ => true,
-    }
-}
-
-/// Whether a member overrides one of a base of its type. Parameters that differ rule that out only if another overload
-/// fits better. Otherwise one of the two may just have been changed, and the other has yet to follow.
-fn overrides(member: &Symbol, base: &Symbol) -> Option<Certainty> {
-    if fit(member, base) {
-        return Some(Certainty::Resolved);
-    }
-    let name = &member.binding().name;
-    let has_better_fit = base
-        .place()
-        .symbols(name)
-        .any(|overload| fit(member, &overload))
-        || member
-            .place()
-            .symbols(name)
-            .any(|overload| fit(&overload, base));
-    let says_so = member
-        .binding()
-        .signature()
-        .is_some_and(|signature| signature.says_override);
-    (!has_better_fit).then_some(Certainty::proven_if(says_so))
 }

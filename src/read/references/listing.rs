@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::caveats::{limits_of_search, unseen_callers};
 use super::chain::find_chain;
 use super::findings::{Finding, Findings};
 use super::follow::{Quest, follow};
-use super::judge::Judge;
 use super::lines::LineReader;
 use super::project::Project;
 use super::reply::{
@@ -25,7 +25,7 @@ use crate::base::wording::{clip, count, most_common};
 use crate::outline::Definition;
 use crate::outline::names::UseKind;
 use crate::read::definitions::{Located, last_word, the_one, unknown};
-use crate::read::notes::{passed_over, skipped};
+use crate::read::notes::skipped;
 use crate::reply::{Described, Entries, Page, Pager};
 use crate::source::role::Role;
 use crate::source::{Glob, Scope, Source, Workspace};
@@ -36,7 +36,7 @@ const MAX_COUNTED: usize = 30;
 const MAX_MIXED: usize = 40;
 /// Of more other things that the name means, the rarest share one row.
 const MAX_ELSEWHERE: usize = 50;
-const MAX_NOTE_CHARS: usize = 120;
+const MAX_NAME_CHARS: usize = 120;
 
 pub(crate) struct ReferencesRequest<'a> {
     pub definition: DefinitionQuery<'a>,
@@ -379,85 +379,6 @@ fn narrow(
     entries
 }
 
-/// For a definition that nothing is seen to use: what may call it without naming it.
-fn unseen_callers(judge: &Judge) -> Option<String> {
-    let own = judge
-        .symbols
-        .iter()
-        .find(|own| own.is_member() && own.binding().signature().is_some())?;
-    let place = own.place();
-    if own.is_constructor() {
-        return Some(
-            "A constructor also runs where its class is extended, or passed as a value.".to_owned(),
-        );
-    }
-    if (own.file.naming.is_implicit_member)(&own.binding().name) {
-        return Some(
-            "The language or its library calls a method of this name by itself.".to_owned(),
-        );
-    }
-    let ancestry = judge.resolver.ancestry(&place);
-    let base = ancestry.outside.iter().find(|name| !name.is_empty())?;
-    Some(format!(
-        "It may be called through {}, which is not in the root.",
-        clip(base, MAX_NOTE_CHARS)
-    ))
-}
-
-/// What the search could not read, or could not understand, and what that does to the answer.
-fn limits_of_search(search: &Search, findings: &Findings) -> Vec<Option<String>> {
-    let project = search.project;
-    let mut notes = Vec::new();
-    if let Some(survey) = &search.first_pass {
-        notes = passed_over(
-            project.workspace,
-            &project.scope,
-            survey,
-            None,
-            findings.listed.is_empty(),
-        );
-    }
-    let naming_files = |lead: &str, noun: &str, paths: Vec<RelPath>| {
-        skipped(noun, &paths).map(|sentence| sentence.replacen("Skipped", lead, 1))
-    };
-    let (documents, data) = search
-        .mentions
-        .iter()
-        .cloned()
-        .partition(|path| Role::of(path, [None; 2]) == Role::Docs);
-    notes.push(naming_files("The word is also in", "document", documents));
-    notes.push(naming_files("The word is also in", "data file", data));
-    let unparsed = search
-        .unparsed
-        .iter()
-        .filter(|(_, words)| !words.is_empty());
-    let unparsed = unparsed.map(|(path, _)| path.clone()).collect();
-    notes.push(naming_files(
-        "Searched as text, for want of a parse,",
-        "file",
-        unparsed,
-    ));
-    let damaged = findings.damaged.iter().cloned().collect();
-    notes.push(naming_files(
-        "Uses near a syntax error are only possible, in",
-        "file",
-        damaged,
-    ));
-    let broken = project.broken_manifests();
-    if let Some((path, problem)) = broken.first_key_value() {
-        let more = if broken.len() > 1 {
-            format!(" (and {} more)", broken.len() - 1)
-        } else {
-            String::new()
-        };
-        let problem = clip(problem, MAX_NOTE_CHARS);
-        notes.push(Some(format!(
-            "{path}{more} does not parse, so what it would resolve is only possible: {problem:?}."
-        )));
-    }
-    notes
-}
-
 /// The commonest first.
 fn elsewhere_rows(counts: &BTreeMap<Destination, usize>) -> Vec<ElsewhereRow> {
     let mut rows = Vec::new();
@@ -472,7 +393,7 @@ fn elsewhere_rows(counts: &BTreeMap<Destination, usize>) -> Vec<ElsewhereRow> {
                 row.line = Some(*line);
             }
             Destination::Package(package) => {
-                row.package = Some(clip(package, MAX_NOTE_CHARS).into_owned())
+                row.package = Some(clip(package, MAX_NAME_CHARS).into_owned())
             }
             Destination::Local => row.local = true,
         }
@@ -502,7 +423,7 @@ fn describe(lines: &LineReader, entries: &[Entry], is_member: bool) -> Vec<Refer
         text: lines.shown(&finding.path, finding.line),
         symbol: lines
             .enclosing(&finding.path, finding.line)
-            .map(|name| clip(&name, MAX_NOTE_CHARS).into_owned()),
+            .map(|name| clip(&name, MAX_NAME_CHARS).into_owned()),
         kind: finding.kind,
         certainty: finding.certainty,
         via: finding.via.clone(),

@@ -12,6 +12,7 @@
 
 #[allow(dead_code)]
 mod calls;
+mod caveats;
 mod chain;
 mod findings;
 mod follow;
@@ -20,6 +21,7 @@ mod lines;
 mod listing;
 mod notebook;
 mod project;
+mod relations;
 mod reply;
 mod resolve;
 mod search;

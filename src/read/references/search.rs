@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
 use super::project::{Parse, ParsedFile, Project, is_notebook};
@@ -134,14 +135,26 @@ impl<'a> Search<'a> {
             }
         }
         let words = WantedWords::of(words);
+        let mark_finder = AhoCorasick::new(&marks).ok();
         let examine = |path: &RelPath, text: &str| {
             let found: BTreeSet<_> = words.find_in(text).map(|range| &text[range]).collect();
             let mut has: BTreeSet<_> = found
                 .into_iter()
                 .map(|word| Lookout::Word(word.to_owned()))
                 .collect();
-            let present = marks.iter().filter(|mark| text.contains(mark.as_str()));
-            has.extend(present.map(|mark| Lookout::Mark((*mark).clone())));
+            let present: BTreeSet<_> = match &mark_finder {
+                _ if marks.is_empty() => BTreeSet::new(),
+                Some(finder) => finder
+                    .find_overlapping_iter(text)
+                    .map(|found| found.pattern().as_usize())
+                    .collect(),
+                None => (0..marks.len()).collect(),
+            };
+            has.extend(
+                present
+                    .into_iter()
+                    .map(|index| Lookout::Mark(marks[index].clone())),
+            );
             (!has.is_empty()).then(|| Candidate {
                 has,
                 text: is_code(path, text).then(|| text.to_owned()),

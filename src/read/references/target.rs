@@ -23,7 +23,6 @@ pub(super) struct Target {
 pub(super) struct Namesakes<'a, 'p> {
     search: &'a Search<'p>,
     word: String,
-    /// Those in source first.
     pub all: Vec<Located>,
     outlined: Vec<(RelPath, Arc<Outline>)>,
 }
@@ -48,10 +47,23 @@ impl<'a, 'p> Namesakes<'a, 'p> {
             .filter(|(_, outline)| has_word(outline))
             .map(|(path, outline)| (path.clone(), Arc::clone(outline)))
             .collect();
+        let mut all = Vec::new();
+        for (path, outline) in &outlined {
+            let named = outline
+                .find(word)
+                .into_iter()
+                .filter(|each| !is_named_after_another(each));
+            all.extend(named.map(|definition| Located {
+                path: path.clone(),
+                role: Role::of(path, [None; 2]),
+                outline: Arc::clone(outline),
+                definition: definition.clone(),
+            }));
+        }
         Self {
             search,
             word: word.to_owned(),
-            all: among(search.project.workspace, &outlined, word),
+            all,
             outlined,
         }
     }
@@ -227,4 +239,12 @@ pub(super) fn whole_name(located: &Located) -> String {
         .outline
         .qualified_name(&located.definition)
         .replace("::", ".")
+}
+
+/// Whether an outline's entry only repeats the name of something that is defined elsewhere, as `impl Pool` does.
+pub(super) fn is_named_after_another(definition: &Definition) -> bool {
+    matches!(
+        definition.kind,
+        "impl" | "extension" | "test" | "export" | "route"
+    )
 }

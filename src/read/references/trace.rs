@@ -8,7 +8,7 @@ use super::lines::LineReader;
 use super::project::Project;
 use super::resolve::Resolver;
 use super::search::{FileLimit, Lookout, Search};
-use super::target::Namesakes;
+use super::target::{Namesakes, is_named_after_another};
 use super::verdict::{Certainty, Destination, Relation};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -216,8 +216,7 @@ fn definitions_of(project: &Project, subject: &Subject) -> Vec<Located> {
         .iter()
         .filter(|each| each.name.contains(word))
     {
-        let is_named_after = matches!(definition.kind, "impl" | "extension" | "test" | "export");
-        if !is_named_after
+        if !is_named_after_another(definition)
             && subject.line.is_none_or(|line| line == definition.line)
             && outline.qualified_name(definition) == subject.symbol
         {

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
+use super::bodies::without_idle_bodies;
 use super::imports;
-use crate::outline::bodies::without_idle_bodies;
 use crate::outline::names::{
     BindingId, Builder, Conformance, Expr, InString, Meaning, MemberLookup, NO_NAMING, Namespaces,
     Naming, NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,

@@ -121,7 +121,12 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         } else {
             UseKind::Other
         };
-        file.refer(*token, chain.clone(), kind);
+        // A macro can make anything of a name that means nothing where it stands, such as a method's call.
+        let meant = match &chain {
+            Expr::Name(_) => Expr::Otherwise(Box::new(chain.clone()), Box::new(Expr::Unknown)),
+            _ => chain.clone(),
+        };
+        file.refer(*token, meant, kind);
         // It may be a field that is being set, or a definition that the macro makes.
         let is_listed =
             matches!(before, "{" | ",") && matches!(after, ":" | "," | "}") && spellings[0] == "{";

@@ -42,6 +42,8 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             let is_method = file.names[file.scope_around(node)].kind.has_members();
             let namespaces = if is_method {
                 Namespaces::VALUE.and(Namespaces::METHOD)
+            } else if is_procedural_macro(file, node) {
+                Namespaces::VALUE.and(Namespaces::MACRO)
             } else {
                 Namespaces::VALUE
             };
@@ -115,6 +117,14 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "token_tree" | "token_repetition" => macros::note_tokens(file, node),
         _ => {}
     }
+}
+
+/// Whether `#[proc_macro]` is among the attributes, which are the lines since the last closing brace.
+fn is_procedural_macro(file: &Builder, function: Node) -> bool {
+    let mut above = file.text[..function.start_byte()].lines().rev().take(8);
+    above
+        .find(|line| line.starts_with('}') || line.starts_with("#[proc_macro"))
+        .is_some_and(|line| line.starts_with('#'))
 }
 
 fn declare_holder<'a>(file: &mut Builder<'a>, node: Node<'a>) {

@@ -228,3 +228,17 @@ a.close() // =MAYBE
 new File().close()"#,
     );
 }
+
+#[test]
+fn a_component_may_import_a_default_export_under_any_name() {
+    check(
+        "load",
+        r#"
+--- src/loader.ts
+export default function load() {}
+--- src/App.vue
+<script>
+import fetchAll from '@/loader' // =MAYBE
+</script>"#,
+    );
+}

@@ -212,3 +212,32 @@ clean() { :; }
 trap 'clean' EXIT # =MAYBE"#,
     );
 }
+
+#[test]
+fn a_ruby_method_in_a_block_is_called_from_anywhere() {
+    check(
+        "close",
+        r#"
+--- a.rb
+Pool = Struct.new(:size) do
+  def close; end
+end
+--- b.rb
+pool.close # =MAYBE"#,
+    );
+}
+
+#[test]
+fn a_label_is_no_variable() {
+    check(
+        "Pool.size",
+        r#"
+--- a.cs
+class Pool {
+    public int size { get; set; }
+    Pool Make(int size) {
+        return new Pool { size = size }; // =MAYBE
+    }
+}"#,
+    );
+}

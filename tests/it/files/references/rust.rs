@@ -175,3 +175,31 @@ impl<T: Close> Close for Vec<T> {
 fn f(a: &dyn Close) { a.close() } // =YES"#,
     );
 }
+
+#[test]
+fn a_macro_may_make_a_call_of_a_bare_name() {
+    check(
+        "Pool::close",
+        r#"
+--- src/lib.rs
+struct Pool;
+impl Pool { fn close(&self) {} }
+forward!(Pool, close); // =MAYBE"#,
+    );
+}
+
+#[test]
+fn a_procedural_macro_is_used_by_its_invocations() {
+    check(
+        "sql",
+        r#"
+--- macros/src/lib.rs
+#[proc_macro]
+pub fn sql(input: TokenStream) -> TokenStream { input }
+--- macros/Cargo.toml
+[package]
+name = "macros"
+--- src/main.rs
+fn main() { macros::sql!(); } // =YES"#,
+    );
+}

@@ -4,12 +4,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::lines::lines;
+use crate::outline::lines::lines;
 
 /// The bytes of each outermost `def`'s body, where its head is one line and its end is plain.
 fn bodies(text: &str) -> Vec<Range<usize>> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut bodies, mut open) = (Vec::new(), None::<(usize, usize)>);
+    let mut bodies = Vec::new();
+    // The indentation of the `def` that has not ended, and the start of its body.
+    let mut open = None::<(usize, usize)>;
     for (start, line) in lines(text)
         .chain([(text.len(), "#")])
         .filter(|(_, line)| !line.trim().is_empty())
@@ -25,8 +27,9 @@ fn bodies(text: &str) -> Vec<Range<usize>> {
             let has_pairs = ["\"\"\"", "'''"]
                 .iter()
                 .all(|quotes| body.matches(quotes).count().is_multiple_of(2));
-            bodies
-                .extend((is_whole && has_pairs && !body.trim().is_empty()).then_some(from..start));
+            if is_whole && has_pairs && !body.trim().is_empty() {
+                bodies.push(from..start);
+            }
         }
         if open.is_none()
             && head.trim_start_matches("async ").starts_with("def ")
@@ -58,12 +61,14 @@ pub(super) fn without_idle_bodies<'a>(
             .any(|word| !word.is_empty() && wanted(word))
             && !body.lines().any(binds_outside)
     };
-    let (mut shorter, mut copied) = (String::new(), 0);
+    let mut shorter = String::new();
+    let mut copied = 0;
     for body in bodies(text)
         .into_iter()
         .filter(|body| is_idle(&text[body.clone()]))
     {
-        let (before, lines) = (&text[copied..body.start], &text[body.clone()]);
+        let before = &text[copied..body.start];
+        let lines = &text[body.clone()];
         shorter.extend([
             before.trim_end(),
             "0",

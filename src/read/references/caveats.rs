@@ -1,0 +1,90 @@
+//! The notes that say what a list of uses may lack, and why some of it is only possible.
+
+use super::findings::Findings;
+use super::judge::Judge;
+use super::search::Search;
+use crate::base::path::RelPath;
+use crate::base::wording::clip;
+use crate::read::notes::{passed_over, skipped};
+use crate::source::role::Role;
+
+const MAX_NOTE_CHARS: usize = 120;
+
+/// For a definition that nothing is seen to use: what may call it without naming it.
+pub(super) fn unseen_callers(judge: &Judge) -> Option<String> {
+    let own = judge
+        .symbols
+        .iter()
+        .find(|own| own.is_member() && own.binding().signature().is_some())?;
+    let place = own.place();
+    if own.is_constructor() {
+        return Some(
+            "A constructor also runs where its class is extended, or passed as a value.".to_owned(),
+        );
+    }
+    if (own.file.naming.is_implicit_member)(&own.binding().name) {
+        return Some(
+            "The language or its library calls a method of this name by itself.".to_owned(),
+        );
+    }
+    let ancestry = judge.resolver.ancestry(&place);
+    let base = ancestry.outside.iter().find(|name| !name.is_empty())?;
+    Some(format!(
+        "It may be called through {}, which is not in the root.",
+        clip(base, MAX_NOTE_CHARS)
+    ))
+}
+
+/// What the search could not read, or could not understand, and what that does to the answer.
+pub(super) fn limits_of_search(search: &Search, findings: &Findings) -> Vec<Option<String>> {
+    let project = search.project;
+    let mut notes = Vec::new();
+    if let Some(survey) = &search.first_pass {
+        notes = passed_over(
+            project.workspace,
+            &project.scope,
+            survey,
+            None,
+            findings.listed.is_empty(),
+        );
+    }
+    let naming_files = |lead: &str, noun: &str, paths: Vec<RelPath>| {
+        skipped(noun, &paths).map(|sentence| sentence.replacen("Skipped", lead, 1))
+    };
+    let (documents, data) = search
+        .mentions
+        .iter()
+        .cloned()
+        .partition(|path| Role::of(path, [None; 2]) == Role::Docs);
+    notes.push(naming_files("The word is also in", "document", documents));
+    notes.push(naming_files("The word is also in", "data file", data));
+    let unparsed = search
+        .unparsed
+        .iter()
+        .filter(|(_, words)| !words.is_empty());
+    let unparsed = unparsed.map(|(path, _)| path.clone()).collect();
+    notes.push(naming_files(
+        "Searched as text, for want of a parse,",
+        "file",
+        unparsed,
+    ));
+    let damaged = findings.damaged.iter().cloned().collect();
+    notes.push(naming_files(
+        "Uses near a syntax error are only possible, in",
+        "file",
+        damaged,
+    ));
+    let broken = project.broken_manifests();
+    if let Some((path, problem)) = broken.first_key_value() {
+        let more = if broken.len() > 1 {
+            format!(" (and {} more)", broken.len() - 1)
+        } else {
+            String::new()
+        };
+        let problem = clip(problem, MAX_NOTE_CHARS);
+        notes.push(Some(format!(
+            "{path}{more} does not parse, so what it would resolve is only possible: {problem:?}."
+        )));
+    }
+    notes
+}

@@ -1,0 +1,110 @@
+//! How two members of one name stand to each other, by what their types extend or implement.
+
+use super::resolve::{Resolver, Symbol};
+use super::verdict::{Certainty, Relation, Verdict};
+use crate::outline::names::{Conformance, ScopeKind};
+
+/// What a use that leads to the member `found` is to the member `own`. `None` if it cannot reach `own`.
+pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Option<Verdict> {
+    if !are_like_members(own, found) {
+        return None;
+    }
+    let (own_place, found_place) = (own.place(), found.place());
+    let is_structural = found_place.kind() == ScopeKind::Interface
+        && match found.file.naming.conformance {
+            Conformance::Declared => false,
+            Conformance::DeclaredOrStructural => own_place.kind() != ScopeKind::Interface,
+            Conformance::Structural => own.binding().signature().is_some(),
+        };
+    if is_structural || (resolver.descends(&own_place, &found_place).is_some() && fit(own, found)) {
+        return Some(Verdict::through(found.whole_name()));
+    }
+    let certainty = resolver.descends(&found_place, &own_place)?;
+    if own.binding().is_variable() && found.binding().is_variable() && own.file.naming.is_dynamic {
+        // A subclass that assigns to a field uses its base's.
+        Some(Verdict::used(certainty))
+    } else if (own_place.kind() == ScopeKind::Interface || found.binding().is_variable())
+        && fit(found, own)
+    {
+        Some(Verdict::POSSIBLE)
+    } else {
+        None
+    }
+}
+
+/// What the declaration of the member `other` is to the member `own`. `None` if they are unrelated.
+pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Option<Verdict> {
+    if !are_like_members(own, other) || own.is_constructor() {
+        return None;
+    }
+    let (own_place, other_place) = (own.place(), other.place());
+    let implements = |member: &Symbol, base: &Symbol| {
+        let (place, base_place) = (member.place(), base.place());
+        if let Some(certainty) = resolver.descends(&place, &base_place) {
+            return Some(certainty.max(overrides(member, base)?));
+        }
+        // Only a method is implemented without saying so.
+        base.binding().signature()?;
+        resolver.satisfies(&place, &base_place)
+    };
+    let is_data = other.binding().is_variable() && own.binding().is_variable();
+    if let Some(certainty) = implements(other, own) {
+        // A key of a typed object literal sets the field.
+        if other_place.kind() == ScopeKind::Object && is_data {
+            return Some(Verdict::used(certainty));
+        }
+        return Some(Verdict::Related(Relation::Implementation, certainty));
+    }
+    if let Some(certainty) = implements(own, other) {
+        return Some(Verdict::Related(Relation::Base, certainty));
+    }
+    // An object literal whose type is not known may be passed for any type that it fits.
+    let ancestry = resolver.ancestry(&other_place);
+    let is_untyped = other_place.kind() == ScopeKind::Object
+        && (ancestry.in_root.is_empty() || !ancestry.outside.is_empty());
+    let is_expected = own_place.kind() == ScopeKind::Interface
+        || (own_place.kind() == ScopeKind::Type && !is_data);
+    (is_untyped && is_expected).then_some(Verdict::POSSIBLE)
+}
+
+/// Whether both are members of different types, and of a name and a kind by which one could stand in for the other.
+fn are_like_members(one: &Symbol, other: &Symbol) -> bool {
+    one.is_member()
+        && other.is_member()
+        && one.place() != other.place()
+        && one.binding().name == other.binding().name
+        && one.file.naming.family == other.file.naming.family
+        && one.binding().namespaces.meets(other.binding().namespaces)
+}
+
+/// Whether the parameters of two members agree, where the language tells overloads apart by them.
+fn fit(one: &Symbol, other: &Symbol) -> bool {
+    match (one.binding().signature(), other.binding().signature()) {
+        (Some(signature), Some(others)) if one.file.naming.has_overloads => {
+            signature.matches(others)
+        }
+        _ => true,
+    }
+}
+
+/// Whether a member overrides one of a base of its type. Parameters that differ rule that out only if another overload
+/// fits better. Otherwise one of the two may just have been changed, and the other has yet to follow.
+fn overrides(member: &Symbol, base: &Symbol) -> Option<Certainty> {
+    if fit(member, base) {
+        return Some(Certainty::Resolved);
+    }
+    let name = &member.binding().name;
+    let has_better_fit = base
+        .place()
+        .symbols(name)
+        .any(|overload| fit(member, &overload))
+        || member
+            .place()
+            .symbols(name)
+            .any(|overload| fit(&overload, base));
+    let says_so = member
+        .binding()
+        .signature()
+        .is_some_and(|signature| signature.says_override);
+    (!has_better_fit).then_some(Certainty::proven_if(says_so))
+}
