@@ -25,7 +25,6 @@ pub(super) struct Finding {
     /// The member of an interface or a base class that it goes through.
     pub via: Option<String>,
     pub relation: Option<Relation>,
-    pub arguments: Option<usize>,
     /// How many occurrences on the line it stands for.
     pub count: usize,
     pub is_in_test_module: bool,
@@ -52,7 +51,6 @@ impl Finding {
             certainty: Certainty::Possible,
             via: None,
             relation: None,
-            arguments: None,
             count: 1,
             is_in_test_module: false,
         }
@@ -66,7 +64,6 @@ impl Finding {
             .map(|id| &file.names[id]);
         Self {
             kind: occurrence.kind,
-            arguments: occurrence.arguments,
             is_in_test_module: around.any(|scope| {
                 scope.kind == ScopeKind::Module && matches!(&*scope.name, "test" | "tests")
             }),

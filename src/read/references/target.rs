@@ -23,7 +23,7 @@ pub(super) struct Target {
 pub(super) struct Namesakes<'a, 'p> {
     search: &'a Search<'p>,
     word: String,
-    pub all: Vec<Located>,
+    all: Vec<Located>,
     outlined: Vec<(RelPath, Arc<Outline>)>,
 }
 

@@ -47,8 +47,6 @@ pub(crate) struct Trace {
     pub tests: Vec<Usage>,
     /// Whether some files that have the name were left out for `max_files`.
     pub is_partial: bool,
-    /// How many other definitions have its name.
-    pub namesakes: usize,
 }
 
 #[derive(Clone)]
@@ -65,8 +63,6 @@ pub(crate) struct Usage {
     /// The qualified name of the definition around it.
     pub symbol: Option<String>,
     pub in_test: bool,
-    /// Of a call, unless a spread hides their number.
-    pub arguments: Option<usize>,
     /// The line, and for a call the further lines that its parentheses reach.
     pub text: String,
     /// The member of an interface or a base class that it goes through.
@@ -146,7 +142,7 @@ struct Traced {
 fn trace_in(search: &mut Search, subjects: &[&Subject]) -> Result<Vec<Option<Traced>>> {
     search.widen(lookouts(subjects.iter().copied()))?;
     let mut quests = Vec::new();
-    let mut namesake_counts = Vec::new();
+    let mut are_defined = Vec::new();
     let mut by_word = HashMap::new();
     for subject in subjects {
         let word = last_word(&subject.symbol);
@@ -154,27 +150,19 @@ fn trace_in(search: &mut Search, subjects: &[&Subject]) -> Result<Vec<Option<Tra
             .entry(word)
             .or_insert_with(|| Namesakes::new(search, word));
         let meant = definitions_of(search.project, subject);
-        if meant.is_empty() {
-            namesake_counts.push(None);
-            continue;
-        }
-        let target = namesakes.target(meant);
-        namesake_counts.push(Some(
-            namesakes
-                .all
-                .len()
-                .saturating_sub(target.declarations.len()),
-        ));
-        quests.push(Quest::new(target, Some(subject.limit())));
+        are_defined.push(!meant.is_empty());
+if !meant.is_empty() {
+quests.push(Quest::new(namesakes.target(meant), Some(subject.limit())));
+}
     }
     drop(by_word);
     let resolver = follow(search, &mut quests)?;
     let lines = LineReader::new(search.project);
     let mut quests = quests.iter();
     let mut all = Vec::new();
-    for namesakes in namesake_counts {
-        let Some((namesakes, quest)) = namesakes.and_then(|count| Some((count, quests.next()?)))
-        else {
+for is_defined in are_defined {
+let quest = if is_defined { quests.next() } else { None };
+let Some(quest) = quest else {
             all.push(None);
             continue;
         };
@@ -190,7 +178,6 @@ fn trace_in(search: &mut Search, subjects: &[&Subject]) -> Result<Vec<Option<Tra
             is_partial: quest
                 .lookouts()
                 .any(|lookout| search.cut_short.contains(&lookout)),
-            namesakes,
         };
         all.push(Some(Traced {
             trace,
@@ -242,7 +229,6 @@ fn describe(lines: &LineReader, findings: &[Finding], is_likely: bool) -> Vec<Us
         relation: finding.relation,
         symbol: lines.enclosing(&finding.path, finding.line),
         in_test: finding.is_in_test_module || Role::of(&finding.path, [None; 2]) == Role::Test,
-        arguments: finding.arguments,
         text: lines.call(&finding.path, finding.line),
         via: finding.via.clone(),
     };
