@@ -15,7 +15,6 @@ const MAX_ENTRY_POINTS: usize = 8;
 const MAX_MANIFEST_BYTES: usize = 1 << 20;
 
 /// A folder that has a manifest.
-#[allow(dead_code)]
 pub(crate) struct Package {
     pub folder: RelPath,
     pub manifest: RelPath,

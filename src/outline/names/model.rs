@@ -108,6 +108,8 @@ pub(crate) struct Signature {
     pub is_variadic: bool,
     /// Whether its head has `override` or `@Override`.
     pub says_override: bool,
+    /// Whether a framework calls it for each parameter that has its name, as pytest does a fixture.
+    pub is_injected: bool,
 }
 
 #[derive(Debug, Default)]

@@ -198,7 +198,13 @@ impl<'a, 'p> Judge<'a, 'p> {
             let naming = own.file.naming;
             let is_bare = matches!(expr, Expr::Name(_));
             let is_method = own.is_member() && binding.signature().is_some();
-            let is_nested = !own.is_member() && own.place().kind() != ScopeKind::Module;
+            // What a function declares for itself cannot be named from another file, nor as the member of a value.
+            let names = &own.file.names;
+            let is_nested = !own.is_member()
+                && naming.resolves
+                && names
+                    .outwards_from(binding.scope)
+                    .any(|id| names[id].kind == ScopeKind::Function);
             let is_other_language = !std::ptr::eq(naming, file.naming)
                 && (naming.family != file.naming.family
                     || !naming.resolves
@@ -206,10 +212,7 @@ impl<'a, 'p> Judge<'a, 'p> {
             is_other_language
                 || (word.namespaces.meets(binding.namespaces)
                     && !(is_bare && is_method && naming.member_lookup != MemberLookup::Inside)
-                    && !(is_nested
-                        && naming.resolves
-                        && !naming.is_dynamic
-                        && own.file.id != file.id))
+                    && (!is_nested || own.file.id == file.id && (is_bare || !naming.is_dynamic)))
         };
         if self.symbols.is_empty() || self.symbols.iter().any(can_mean) {
             Verdict::POSSIBLE
@@ -230,7 +233,7 @@ impl<'a, 'p> Judge<'a, 'p> {
             .min();
         match dispatched {
             Some(verdict) => verdict,
-            None if self.holds_target(found) => Verdict::POSSIBLE,
+            None if self.holds_target(found) || self.is_injected_into(found) => Verdict::POSSIBLE,
             None => elsewhere(found),
         }
     }
@@ -250,6 +253,15 @@ impl<'a, 'p> Judge<'a, 'p> {
             Value::Unknown(Some(name)) => **name == self.target.word,
             _ => false,
         })
+    }
+
+    fn is_injected_into(&self, variable: &Symbol) -> bool {
+        let mut signatures = self
+            .symbols
+            .iter()
+            .filter_map(|own| own.binding().signature());
+        variable.place().kind() == ScopeKind::Function
+            && signatures.any(|signature| signature.is_injected)
     }
 
     pub fn is_own_scope(&self, place: &Place) -> bool {
@@ -415,7 +427,11 @@ impl<'a, 'p> Judge<'a, 'p> {
             .iter()
             .filter_map(|own| relation(self.resolver, own, declared))
             .min();
-        related.unwrap_or_else(|| elsewhere(declared))
+        match related {
+            Some(verdict) => verdict,
+            None if self.is_injected_into(declared) => Verdict::POSSIBLE,
+            None => elsewhere(declared),
+        }
     }
 }
 

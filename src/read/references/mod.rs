@@ -10,7 +10,6 @@
 //! `trace` does the same for many definitions at once. `calls` and `chain` go the other way, from a caller to its callees.
 //! None of these knows any language: each language's `Naming`, in `outline/languages/`, says all that is particular to it.
 
-#[allow(dead_code)]
 mod calls;
 mod caveats;
 mod chain;
@@ -26,12 +25,10 @@ mod reply;
 mod resolve;
 mod search;
 mod target;
-#[allow(dead_code)]
 mod trace;
 mod type_index;
 mod verdict;
 
-#[allow(unused_imports)]
 pub(crate) use calls::{Callee, callees, constants};
 pub(crate) use listing::{DefinitionQuery, ReferencesRequest, list};
 pub(crate) use trace::{Subject, Trace, Usage, trace};

@@ -151,18 +151,18 @@ fn trace_in(search: &mut Search, subjects: &[&Subject]) -> Result<Vec<Option<Tra
             .or_insert_with(|| Namesakes::new(search, word));
         let meant = definitions_of(search.project, subject);
         are_defined.push(!meant.is_empty());
-if !meant.is_empty() {
-quests.push(Quest::new(namesakes.target(meant), Some(subject.limit())));
-}
+        if !meant.is_empty() {
+            quests.push(Quest::new(namesakes.target(meant), Some(subject.limit())));
+        }
     }
     drop(by_word);
     let resolver = follow(search, &mut quests)?;
     let lines = LineReader::new(search.project);
     let mut quests = quests.iter();
     let mut all = Vec::new();
-for is_defined in are_defined {
-let quest = if is_defined { quests.next() } else { None };
-let Some(quest) = quest else {
+    for is_defined in are_defined {
+        let quest = if is_defined { quests.next() } else { None };
+        let Some(quest) = quest else {
             all.push(None);
             continue;
         };

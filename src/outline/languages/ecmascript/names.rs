@@ -169,7 +169,7 @@ fn signature(file: &Builder, function: Node) -> Signature {
         returns: file.expr(function.field("return_type")).instance(),
         parameters: listed.into_iter().map(parameter).collect(),
         is_variadic: true,
-        says_override: false,
+        ..Signature::default()
     }
 }
 

@@ -174,15 +174,17 @@ fn find_absolute(importer: &Importer, tail: &str) -> Vec<Origin> {
     let top = tail.split('/').next().unwrap_or(tail);
     let outside = find_outside(importer, top);
     let mut roots = search_roots(importer, tail);
+    let mut may_be_outside = false;
     if outside.is_some() {
         // `app/types.py` does not hide the standard library's `types`, nor `app/cache/redis.py` a dependency.
         let is_standard = STANDARD_MODULES.has(top);
-        let is_own_package = !importer
+        roots.retain(|root| !root.is_package && (root.is_near || !is_standard));
+        // One project of a monorepo lists another as a dependency.
+        may_be_outside = importer
             .files
             .declaring_package("pyproject.toml", top)
             .is_empty();
-        roots.retain(|root| !root.is_package && (root.is_near || (is_own_package && !is_standard)));
-        if roots.is_empty() && !is_own_package {
+        if roots.is_empty() && may_be_outside {
             return Vec::from_iter(outside);
         }
     }
@@ -198,6 +200,10 @@ fn find_absolute(importer: &Importer, tail: &str) -> Vec<Origin> {
         .iter()
         .all(|origin| matches!(origin, Origin::Package(_)))
     {
+        // A folder with no `__init__.py` does not hide a package that is installed.
+        if may_be_outside {
+            found.extend(outside);
+        }
         return found;
     }
     // One candidate near the importer is taken to be the one. Without that, only a package with no rival is.
@@ -207,7 +213,8 @@ fn find_absolute(importer: &Importer, tail: &str) -> Vec<Origin> {
         .collect();
     match (&near[..], &roots[..]) {
         ([only], _) => return module_at(importer, &only.folder.reach(tail)),
-        ([], [only]) if !only.is_package || only.is_near || tail.contains('/') => {}
+        ([], [only])
+            if !may_be_outside && (!only.is_package || only.is_near || tail.contains('/')) => {}
         _ => found.push(Origin::Unknown),
     }
     found

@@ -81,7 +81,15 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         }
         "as_pattern" => {
             let target = node.field("alias").and_then(NodeExt::first_part);
-            assign(file, target, Expr::Unknown, 0);
+            let mut value = Expr::Unknown;
+            if let Some(manager) = node.first_part()
+                && file.ancestor_kind(1) == "with_item"
+            {
+                let mut enter = file.word(manager, Namespaces::ALL);
+                enter.text = "__enter__".to_owned();
+                value = file.expr(manager).member(enter).called(Some(0));
+            }
+            assign(file, target, value, 0);
         }
         "global_statement" | "nonlocal_statement" => declare_outer_names(file, node),
         "keyword_argument" => {
@@ -143,7 +151,10 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 ..Signature::default()
             })
         } else {
-            Meaning::Function(Signature::default())
+            Meaning::Function(Signature {
+                is_injected: decorators.contains(&"fixture"),
+                ..Signature::default()
+            })
         };
         let visible_from = visible_from(file, outer, node.end_byte());
         file.declare(outer, name, NO_FIELD, meaning).visible_from = visible_from;
@@ -408,8 +419,19 @@ fn quoted_type(file: &Builder, string: Node) -> Option<Expr> {
     }
 }
 
-/// In an annotation, in `__all__`, as an argument of `getattr` and the like, and in `Optional["Pool"]`.
-fn word_in_string(file: &Builder, _: usize) -> InString {
+/// In a path such as `"app.views.index"`, in an annotation, in `__all__`, as an argument of `getattr` and the like, and in `Optional["Pool"]`.
+fn word_in_string(file: &Builder, offset: usize) -> InString {
+    let string = file
+        .ancestors()
+        .take(2)
+        .find(|node| node.kind() == "string_content");
+    let is_path = file
+        .text_of(string)
+        .chars()
+        .all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | ':'));
+    if is_path && file.text[..offset].ends_with(['.', ':']) {
+        return InString::AnyName;
+    }
     let last_name = |node| file.text_of(node).rsplit('.').next().unwrap_or_default();
     for node in file.ancestors().take(12) {
         let is_name = match node.kind() {

@@ -70,6 +70,18 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             declare_typed(file, node, Namespaces::VALUE)
         }
         "field_declaration" => declare_typed(file, node, Namespaces::FIELD),
+        "ordered_field_declaration_list" => {
+            for (index, declared) in node.fields("type").into_iter().enumerate() {
+                let value = Meaning::Value(file.expr(declared).instance());
+                file.bind(
+                    file.scope_around(node),
+                    &index.to_string(),
+                    declared,
+                    Namespaces::FIELD,
+                    value,
+                );
+            }
+        }
         "type_parameter" => {
             if let Some(name) = name {
                 file.declare_type_parameter(name, file.expr(node.field("bounds")));
@@ -210,11 +222,19 @@ fn bind_pattern(file: &mut Builder, pattern: Option<Node>, value: Expr, visible_
                 pending.extend(parts.pop().map(|inner| (inner, value)));
             }
             "tuple_struct_pattern" => {
-                let inner = match file.text_of(pattern.field("type")) {
-                    "Some" | "Ok" => value.item(),
-                    _ => Expr::Unknown,
-                };
-                pending.extend(parts.into_iter().skip(1).map(|part| (part, inner.clone())));
+                let variant = pattern.field("type");
+                // After `..`, the positions are not known.
+                let is_counted = pattern.part_of_kind("remaining_field_pattern").is_none();
+                for (index, part) in parts.into_iter().skip(1).enumerate() {
+                    let mut position = file.word(part, Namespaces::FIELD);
+                    position.text = index.to_string();
+                    let inner = match file.text_of(variant) {
+                        "Some" | "Ok" => value.clone().item(),
+                        _ if is_counted => file.expr(variant).member(position),
+                        _ => Expr::Unknown,
+                    };
+                    pending.push((part, inner));
+                }
             }
             "struct_pattern" => {
                 let holder = file.expr(pattern.field("type"));

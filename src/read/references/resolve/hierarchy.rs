@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::resolver::{Ancestor, Ancestry, Resolver};
-use super::value::{Place, Value};
+use super::value::{Leads, Place, Value};
 use crate::outline::names::{Conformance, Expr, Extensions, ScopeKind};
 use crate::read::references::verdict::Certainty;
 
@@ -18,9 +18,8 @@ impl Resolver<'_> {
             return Rc::clone(known);
         }
         let mut ancestry = Ancestry::default();
-        let parts = self.parts_of_type(place);
-        let mut seen: Vec<_> = parts.iter().map(|part| part.place.clone()).collect();
-        let mut pending = VecDeque::from(parts);
+        let mut seen = vec![place.clone()];
+        let mut pending = VecDeque::from(self.parts_of_type(place));
         while let Some(Ancestor { place, is_proven }) = pending.pop_front() {
             for base in &place.scope().bases {
                 for mut ancestor in self.find_base(&place, base, &mut ancestry.outside) {
@@ -66,16 +65,23 @@ impl Resolver<'_> {
         parts
     }
 
+    /// The type that one of a scope's bases names. It may be wrapped, as in `Partial<Store>` or `Promise<Store>`.
+    pub(super) fn base_values(&self, place: &Place, base: &Expr) -> Leads {
+        let is_wrapped = base
+            .head()
+            .last_word()
+            .is_some_and(|word| place.file.naming.pointers.has(&word.text));
+        if is_wrapped || place.kind() == ScopeKind::Object {
+            self.values(&place.file, base)
+        } else {
+            self.values(&place.file, base.head())
+        }
+    }
+
     fn find_base(&self, place: &Place, base: &Expr, outside: &mut Vec<String>) -> Vec<Ancestor> {
         let spelt = base.head().last_word().map_or("", |word| &word.text);
-        // The type that an object literal's context expects may be wrapped, as in `Promise<Store>`.
-        let meant = if place.kind() == ScopeKind::Object {
-            base
-        } else {
-            base.head()
-        };
         let mut found = Vec::new();
-        for value in &self.values(&place.file, meant).or_unknown().values {
+        for value in &self.base_values(place, base).or_unknown().values {
             match value {
                 Value::Holder(base) | Value::Instance(base) => found.push(Ancestor {
                     place: base.clone(),
@@ -128,7 +134,13 @@ impl Resolver<'_> {
 
     /// Whether the type of `place` declares, at any remove, that it extends or implements the type of `base`.
     pub fn descends(&self, place: &Place, base: &Place) -> Option<Certainty> {
-        let owners = self.owners(base);
+        let mut owners = self.owners(base);
+        // The methods of `impl<T: Close> Close for Box<T>` are not the trait's own.
+        owners.values.retain(|owner| {
+            owner
+                .place()
+                .is_some_and(|owner| owner.kind() != ScopeKind::Interface)
+        });
         let is_base = |ancestor: &&Ancestor| {
             ancestor.place == *base
                 || owners

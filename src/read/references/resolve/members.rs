@@ -257,7 +257,7 @@ impl Resolver<'_> {
     pub(super) fn inherited(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
         let mut found = Leads::default();
         for base in &place.scope().bases {
-            for value in &self.values(&place.file, base.head()).values {
+            for value in &self.base_values(place, base).values {
                 match value.place() {
                     Some(base) if base.id != ScopeId::FILE => {
                         found.merge(self.member_of_type(base, name, namespaces))

@@ -242,3 +242,19 @@ import fetchAll from '@/loader' // =MAYBE
 </script>"#,
     );
 }
+
+#[test]
+fn a_base_may_be_wrapped() {
+    check(
+        "Store.save",
+        r#"
+--- a.ts
+interface Store {
+  save(): void
+}
+class Disk implements Omit<Store, 'load'> {
+  save() {} // =IMPL
+}
+function f(store: Partial<Store>) { store.save() } // =YES"#,
+    );
+}

@@ -248,3 +248,33 @@ def load(): pass
  ]}]}"#,
     );
 }
+
+#[test]
+fn a_dependency_may_be_a_project_of_the_same_repository() {
+    check(
+        "load",
+        r#"
+--- libs/core/core/__init__.py
+def load(): pass
+--- app/requirements.txt
+core==1.0
+--- app/main.py
+from core import load # =MAYBE"#,
+    );
+}
+
+#[test]
+fn a_framework_finds_a_function_by_a_parameter_or_a_path() {
+    check(
+        "pool",
+        r#"
+--- conftest.py
+import pytest
+@pytest.fixture
+def pool(): pass
+--- test_a.py
+def test_open(pool): pass # =MAYBE
+HOOKS = ["conftest.pool"] # =MAYBE
+print("a pool")"#,
+    );
+}

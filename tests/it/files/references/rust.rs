@@ -172,6 +172,9 @@ impl<T: Close> Close for Vec<T> {
         self[0].close() // =YES
     }
 }
+impl<T: Close> Close for &T {
+    fn close(&self) {} // =IMPL
+}
 fn f(a: &dyn Close) { a.close() } // =YES"#,
     );
 }
@@ -201,5 +204,22 @@ pub fn sql(input: TokenStream) -> TokenStream { input }
 name = "macros"
 --- src/main.rs
 fn main() { macros::sql!(); } // =YES"#,
+    );
+}
+
+#[test]
+fn a_positional_field_has_its_type() {
+    check(
+        "Pool::close",
+        r#"
+--- src/lib.rs
+struct Pool;
+impl Pool { fn close(&self) {} }
+struct Shared(u8, Pool);
+enum Source { Pooled(Pool) }
+fn f(shared: Shared, source: Source) {
+    shared.1.close(); // =YES
+    match source { Source::Pooled(pool) => pool.close() } // =YES
+}"#,
     );
 }
