@@ -137,6 +137,7 @@ impl<'a> Builder<'a> {
             kind,
             range: node.byte_range(),
             body_start: node.field("body").unwrap_or(node).start_byte(),
+            outside: 0..0,
             parent,
             name: String::new(),
             line: node.start_position().row + 1,
@@ -253,10 +254,29 @@ impl<'a> Builder<'a> {
             scope,
             line: node.start_position().row + 1,
             visible_from: 0,
+            is_conditional: false,
             namespaces,
             reach,
             meaning,
         })
+    }
+
+    /// Notes one more value that the variable `name` may hold, as after an assignment or a test of its type.
+    pub fn may_also_hold(&mut self, name: Node, value: Expr) {
+        let text = self.text_of(name);
+        let mut around = self
+            .names
+            .scopes_at(name.start_byte())
+            .filter(|id| !self.names[*id].kind.has_members());
+        let nearest = around.find_map(|id| self.names.bound(id, text).first().copied());
+        drop(around);
+        if let Some(variable) = nearest.map(|id| &self.names[id])
+            && variable.is_variable()
+        {
+            let (scope, namespaces) = (variable.scope, variable.namespaces);
+            self.bind(scope, text, name, namespaces, Meaning::Value(value))
+                .visible_from = usize::MAX;
+        }
     }
 
     /// Declares a type parameter, which has the members of its `bound` and is no member itself.

@@ -52,6 +52,8 @@ pub(crate) struct LexicalScope {
     pub range: Range<usize>,
     /// What stands before this offset, such as a default value or a base class, is evaluated outside the scope.
     pub body_start: usize,
+    /// A part of its range that does not see its names: `items()` in `[x for x in items()]`.
+    pub outside: Range<usize>,
     pub parent: Option<ScopeId>,
     /// Empty if it has none. An extension has the name of its type.
     pub name: String,
@@ -73,6 +75,8 @@ pub(crate) struct Binding {
     pub line: usize,
     /// Before this offset, the bare name means something else.
     pub visible_from: usize,
+    /// Whether it is in scope only on some paths, as after Java's `instanceof`, so that it may not hide an outer one.
+    pub is_conditional: bool,
     pub namespaces: Namespaces,
     pub reach: Reach,
     pub meaning: Meaning,

@@ -48,6 +48,8 @@ pub(crate) struct Naming {
 
     pub member_lookup: MemberLookup,
     pub rebinding: Rebinding,
+    /// Whether a function inside another sees that one's variables.
+    pub functions_capture: bool,
     pub conformance: Conformance,
     /// Whether functions of one name in one scope are different functions.
     pub has_overloads: bool,
@@ -94,6 +96,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     import_words: WordList(""),
     member_lookup: MemberLookup::Inside,
     rebinding: Rebinding::Adds,
+    functions_capture: true,
     conformance: Conformance::Declared,
     has_overloads: false,
     has_prototypes: false,

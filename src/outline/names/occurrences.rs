@@ -10,7 +10,7 @@ use tree_sitter::{Node, Tree, TreeCursor};
 use super::builder::Builder;
 use super::expr::{Expr, Namespaces, ScopeId, Word};
 use super::model::{Names, Occurrence, ScopeKind, UseKind};
-use super::naming::{InString, Naming};
+use super::naming::{Conformance, InString, Naming};
 use super::syntax::WordList;
 use super::wanted::WantedWords;
 
@@ -35,7 +35,7 @@ pub(super) fn note_occurrences<'a>(
     errors: &[Range<usize>],
 ) {
     let text = builder.text;
-    let bases = bases_by_offset(&builder.names);
+    let bases = bases_by_offset(&builder.names, naming);
     let damaged = damaged_ranges(&builder.names, text, errors);
     let mut cursor = tree.walk();
     let mut line = 1;
@@ -250,12 +250,19 @@ fn in_string(
 }
 
 /// The types that declare a base, by the offset of the base's name.
-fn bases_by_offset(names: &Names) -> FxHashMap<usize, ScopeId> {
+fn bases_by_offset(names: &Names, naming: &Naming) -> FxHashMap<usize, ScopeId> {
     let mut found = FxHashMap::default();
-    for id in names
-        .scope_ids()
-        .filter(|id| names[*id].kind != ScopeKind::Object)
-    {
+    for id in names.scope_ids() {
+        let declares_bases = match names[id].kind {
+            ScopeKind::Object => false,
+            // `A & B` is no type of its own.
+            ScopeKind::Interface => !names[id].name.is_empty(),
+            // A Go struct holds what it embeds, and implements by its methods alone.
+            _ => naming.conformance != Conformance::Structural,
+        };
+        if !declares_bases {
+            continue;
+        }
         for base in &names[id].bases {
             if let Some(word) = base.head().last_word() {
                 found.insert(word.offset, id);

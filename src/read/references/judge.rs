@@ -167,6 +167,9 @@ impl<'a, 'p> Judge<'a, 'p> {
         }
         let of_value = |value: &Value| match value {
             _ if value.is_unknown() => self.unknown(file, expr),
+            Value::Symbol(found) if leads.is_overridable => {
+                self.other_symbol(found).min(self.unknown(file, expr))
+            }
             Value::Symbol(found) => self.other_symbol(found),
             Value::Outside(outside) if self.may_be_reached_from_outside(outside.kind) => {
                 Verdict::POSSIBLE
@@ -250,6 +253,8 @@ impl<'a, 'p> Judge<'a, 'p> {
         held.values.iter().any(|value| match value {
             Value::Symbol(function) => self.is_target(function),
             Value::Holder(place) => self.is_own_scope(place),
+            // An embedded field of Go is named by its type.
+            Value::Instance(place) => variable.is_member() && self.is_own_scope(place),
             Value::Unknown(Some(name)) => **name == self.target.word,
             _ => false,
         })
@@ -304,7 +309,12 @@ impl<'a, 'p> Judge<'a, 'p> {
                 _ if naming.conformance != Conformance::Declared => false,
                 _ => !bases.is_empty() || (naming.is_implicit_member)(&own.binding().name),
             };
-            is_added || is_inherited
+            // TypeScript's `interface Array<T>` adds to the built-in type.
+            let is_merged = place.kind() == ScopeKind::Interface
+                && naming.is_dynamic
+                && !(naming.find_unbound)(&self.resolver.project.importer(&own.file), place.name())
+                    .is_empty();
+            is_added || is_inherited || is_merged
         };
         self.symbols.is_empty()
             || self

@@ -23,7 +23,7 @@ use crate::base::message::message;
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, most_common};
 use crate::outline::Definition;
-use crate::outline::names::UseKind;
+use crate::outline::names::{Reach, UseKind};
 use crate::read::definitions::{Located, last_word, the_one, unknown};
 use crate::read::notes::skipped;
 use crate::reply::{Described, Entries, Page, Pager};
@@ -113,8 +113,15 @@ fn find_definitions(
         }
         _ => None,
     };
+    let field = match (&pointed, query.line) {
+        (Some(around), Some(line)) if around.definition.line != line => {
+            field_at(search.project, around, line)
+        }
+        _ => None,
+    };
     let symbol = query
         .symbol
+        .or(field.as_deref())
         .or(pointed.as_ref().map(|each| each.definition.name.as_str()));
     let Some(symbol) = symbol else {
         return Err(match (&query.path, query.line) {
@@ -186,6 +193,19 @@ fn definition_at(
         outline: Arc::clone(&outline),
         definition,
     }))
+}
+
+/// The name of a field that the type `around` declares on this line. Outlines leave fields out.
+fn field_at(project: &Project, around: &Located, line: usize) -> Option<String> {
+    let file = project.file(&around.path)?;
+    let mut bindings = file.names.binding_ids().map(|id| &file.names[id]);
+    let field = bindings.find(|binding| {
+        binding.line == line
+            && binding.reach == Reach::Member
+            && file.names[binding.scope].name == around.definition.name
+            && binding.name.starts_with(|c: char| !c.is_ascii_digit())
+    })?;
+    Some(field.name.clone())
 }
 
 fn no_definition_at(path: &RelPath, line: usize) -> Error {

@@ -62,6 +62,15 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
     let ancestry = resolver.ancestry(&other_place);
     let is_untyped = other_place.kind() == ScopeKind::Object
         && (ancestry.in_root.is_empty() || !ancestry.outside.is_empty());
+    if is_untyped
+        && own_place.kind() == ScopeKind::Interface
+        && other.binding().signature().is_some()
+    {
+        return Some(Verdict::Related(
+            Relation::Implementation,
+            Certainty::Possible,
+        ));
+    }
     let is_expected = own_place.kind() == ScopeKind::Interface
         || (own_place.kind() == ScopeKind::Type && !is_data);
     (is_untyped && is_expected).then_some(Verdict::POSSIBLE)

@@ -25,7 +25,7 @@ const SHARED: Naming = Naming {
     is_dynamic: true,
     globs_bind: false,
     defines_by_assignment: true,
-    constructor_words: WordList("super"),
+    constructor_words: WordList("super this"),
     is_implicit_member: |name| matches!(name, "toString" | "toJSON" | "valueOf" | "then"),
     pointers: WordList("Promise Readonly Partial Required NonNullable Awaited Omit Pick"),
     containers: WordList("Array ReadonlyArray Set ReadonlySet"),
@@ -138,6 +138,20 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "type_parameter" | "mapped_type_clause" | "infer_type" => {
             if let Some(name) = node.part_of_kind("type_identifier") {
                 file.declare_type_parameter(name, file.expr(node.field("constraint")));
+            }
+        }
+        "binary_expression" if node.has_token("instanceof") => {
+            if let Some(variable) = node.field("left") {
+                file.may_also_hold(variable, file.expr(node.field("right")).instance());
+            }
+        }
+        // In a static method, `this` is the class.
+        "new_expression" => {
+            if let Some(keyword) = node
+                .field("constructor")
+                .filter(|class| class.kind() == "this")
+            {
+                file.refer(keyword, file.expr(keyword).head().clone(), UseKind::Call);
             }
         }
         "jsx_attribute" => note_property(file, node),
@@ -412,24 +426,14 @@ fn declare_assignment(file: &mut Builder, assignment: Node) {
     let Some(target) = assignment.field("left") else {
         return;
     };
-    let value = Meaning::Value(file.expr(assignment.field("right")));
+    let value = file.expr(assignment.field("right"));
     match file.expr(target) {
-        Expr::Name(word) => {
-            let mut around = file.names.scopes_at(word.offset);
-            let is_bound_in = |id: &ScopeId| {
-                !file.names[*id].kind.has_members() && !file.names.bound(*id, &word.text).is_empty()
-            };
-            let scope = around.find(is_bound_in);
-            drop(around);
-            if let Some(scope) = scope {
-                file.bind(scope, &word.text, target, Namespaces::VALUE, value);
-            }
-        }
+        Expr::Name(_) => file.may_also_hold(target, value),
         Expr::Member(holder, word) => {
             if let Expr::Instance(class) = *holder
                 && let Expr::Scope(class) = *class
             {
-                file.bind(class, &word.text, target, MEMBER, value);
+                file.bind(class, &word.text, target, MEMBER, Meaning::Value(value));
             }
         }
         _ => {}

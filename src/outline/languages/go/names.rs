@@ -204,7 +204,13 @@ fn declare_type(file: &mut Builder, node: Node) {
         );
         return;
     }
-    let scope = file.declare_holder(kind_of_type(definition), node, Some(name), Namespaces::TYPE);
+    // Where it is embedded, its name is a field too.
+    let scope = file.declare_holder(
+        kind_of_type(definition),
+        node,
+        Some(name),
+        Namespaces::TYPE.and(Namespaces::FIELD),
+    );
     // `type Admin User` has the fields of `User`.
     if definition.is_some_and(|node| {
         matches!(

@@ -89,7 +89,11 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             file.open(ScopeKind::Block, node);
         }
         "enhanced_for_statement" => {
-            file.open(ScopeKind::Block, node);
+            let scope = file.open(ScopeKind::Block, node);
+            file.names[scope].outside = node
+                .field("value")
+                .map(|value| value.byte_range())
+                .unwrap_or_default();
             let value = declared_or(
                 file,
                 node.field("type"),
@@ -166,8 +170,15 @@ fn declare_variable(file: &mut Builder, name: Option<Node>, value: Expr) {
     let Some(name) = name else { return };
     let scope = file.scope_around(name);
     if !file.names[scope].kind.has_members() {
-        file.declare(scope, name, Namespaces::VALUE, Meaning::Value(value))
-            .visible_from = name.end_byte();
+        let is_pattern = name.parent().is_some_and(|outer| {
+            matches!(
+                outer.kind(),
+                "instanceof_expression" | "type_pattern" | "record_pattern_component"
+            )
+        });
+        let variable = file.declare(scope, name, Namespaces::VALUE, Meaning::Value(value));
+        variable.visible_from = name.end_byte();
+        variable.is_conditional = is_pattern;
         return;
     }
     // A record's component is a method too.

@@ -55,7 +55,23 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         | "set_comprehension"
         | "dictionary_comprehension"
         | "generator_expression" => {
-            file.open(ScopeKind::Block, node);
+            let scope = file.open(ScopeKind::Block, node);
+            if let Some(iterable) = node
+                .part_of_kind("for_in_clause")
+                .and_then(|first| first.field("right"))
+            {
+                file.names[scope].outside = iterable.byte_range();
+            }
+        }
+        "call" if file.text_of(node.field("function")) == "isinstance" => {
+            if let [variable, tested] = node.parts_inside("argument_list")[..] {
+                let classes = if tested.kind() == "tuple" {
+                    tested.parts()
+                } else {
+                    vec![tested]
+                };
+                file.may_also_hold(variable, either(file, &classes).instance());
+            }
         }
         "assignment" => {
             let value = match node.field("type") {
@@ -388,7 +404,8 @@ fn subscript(file: &Builder, node: Node) -> Expr {
     let value = node.field("value");
     let indices = node.fields("subscript");
     let name = file.text_of(value).rsplit('.').next().unwrap_or_default();
-    let is_type = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    let is_type = name.trim_start_matches('_').starts_with(char::is_uppercase)
+        && name.contains(char::is_lowercase);
     if is_type || NAMING.containers.has(name) || NAMING.pointers.has(name) {
         generic(file, value, &indices)
     } else if indices.iter().any(|index| index.kind() == "slice") {

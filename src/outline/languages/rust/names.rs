@@ -20,6 +20,7 @@ pub(super) static NAMING: Naming = Naming {
     find_unbound: imports::find_unbound,
     member_lookup: MemberLookup::Nowhere,
     rebinding: Rebinding::Shadows,
+    functions_capture: false,
     extensions: Extensions::Anywhere,
     pointers: WordList("Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard"),
     containers: WordList("Option Result Vec VecDeque HashSet BTreeSet BinaryHeap"),
@@ -87,7 +88,12 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 file.declare_type_parameter(name, file.expr(node.field("bounds")));
             }
         }
-        "block" | "closure_expression" | "if_expression" | "while_expression" => {
+        // What `if let` binds is not in scope in the `else`.
+        "if_expression" => {
+            let scope = file.open(ScopeKind::Block, node);
+            file.names[scope].range.end = node.field("consequence").unwrap_or(node).end_byte();
+        }
+        "block" | "closure_expression" | "while_expression" => {
             file.open(ScopeKind::Block, node);
         }
         "for_expression" => {

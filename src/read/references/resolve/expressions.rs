@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::resolver::{Resolver, Topic};
 use super::value::{Leads, Outside, OutsideKind, Place, Symbol, Value};
-use crate::outline::names::{Conformance, Expr, Meaning, Namespaces, ScopeId, WHOLE_EXPORT, Word};
+use crate::outline::names::{
+    Conformance, Expr, Meaning, Namespaces, ScopeId, ScopeKind, WHOLE_EXPORT, Word,
+};
 use crate::read::references::project::ParsedFile;
 
 /// Of more assignments to one variable, the rest count as unknown.
@@ -142,6 +144,10 @@ impl Resolver<'_> {
                 for assignment in &assignments {
                     if let Meaning::Value(expr) = &assignment.binding().meaning {
                         all.merge(self.values(&symbol.file, expr));
+                        let is_declared = matches!(expr, Expr::Instance(_));
+                        all.is_overridable |= !is_declared
+                            && symbol.file.naming.is_dynamic
+                            && place.kind() == ScopeKind::Type;
                     }
                 }
                 if assignments.len() == MAX_ASSIGNMENTS {

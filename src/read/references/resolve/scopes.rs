@@ -25,8 +25,13 @@ impl Resolver<'_> {
         }
         let mut is_inside_function = false;
         let mut is_past_unknown_glob = false;
+        // A variable that may not be in scope here, so that the search goes on past it.
+        let mut conditional = Leads::default();
         for id in file.names.scopes_at(word.offset) {
             let place = Place::new(file, id);
+            if place.scope().outside.contains(&word.offset) {
+                continue;
+            }
             let is_in_body = word.offset >= place.scope().body_start;
             let sees_members = match file.naming.member_lookup {
                 MemberLookup::Nowhere => false,
@@ -34,6 +39,19 @@ impl Resolver<'_> {
                 MemberLookup::Inside => is_in_body && file.naming.resolves,
             };
             let mut found = self.visible_in(&place, word, namespaces, sees_members);
+            if is_inside_function && !file.naming.functions_capture {
+                found.values.retain(|value| {
+                    value
+                        .symbol()
+                        .is_none_or(|symbol| symbol.binding().visible_from == 0)
+                });
+            }
+            if found
+                .symbols()
+                .any(|symbol| symbol.binding().is_conditional)
+            {
+                conditional.merge(std::mem::take(&mut found));
+            }
             if found.is_empty() && sees_members && file.naming.member_lookup == MemberLookup::Inside
             {
                 found = self.inherited_in_scope(&place, word, namespaces);
@@ -54,6 +72,12 @@ impl Resolver<'_> {
             }
             if found.is_empty() && id == ScopeId::FILE {
                 found = self.unbound(file, &word.text, namespaces);
+            }
+            if !found.is_empty() && !conditional.is_empty() {
+                found.values.retain(|value| value.symbol().is_some());
+                conditional.is_split = !found.is_empty();
+                conditional.merge(found);
+                return conditional;
             }
             if !found.is_empty() {
                 if is_past_unknown_glob {

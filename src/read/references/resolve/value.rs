@@ -81,6 +81,8 @@ pub(crate) struct Leads {
     /// Whether they differ because a receiver may have several types. One of them is then meant, and nothing shows
     /// which. Otherwise the name has several bindings, as under `cfg`, and it means all of them.
     pub is_split: bool,
+    /// Whether they come from a field with no declared type, to which a subclass may give a value of any other.
+    pub is_overridable: bool,
 }
 
 /// Of more values, the rest count as unknown.
@@ -228,6 +230,7 @@ impl Leads {
 
     pub fn merge(&mut self, other: Self) {
         self.is_split |= other.is_split;
+        self.is_overridable |= other.is_overridable;
         for value in other.values {
             self.add(value);
         }
@@ -235,7 +238,10 @@ impl Leads {
 
     /// All that `step` gives for any of the values.
     pub fn flat_map(&self, mut step: impl FnMut(&Value) -> Self) -> Self {
-        let mut all = Self::default();
+        let mut all = Self {
+            is_overridable: self.is_overridable,
+            ..Self::default()
+        };
         for value in &self.values {
             all.merge(step(value));
         }
@@ -255,7 +261,7 @@ impl From<Value> for Leads {
     fn from(value: Value) -> Self {
         Self {
             values: vec![value],
-            is_split: false,
+            ..Self::default()
         }
     }
 }

@@ -175,7 +175,7 @@ function take(store: Store) {
   store.save() // =YES
 }
 take({ save() {} }) // =IMPL
-const loose = { save() {} } // =MAYBE"#,
+const loose = { save() {} } // =IMPL?"#,
     );
     check(
         "memory.save",
@@ -199,6 +199,7 @@ fn a_constructor_is_used_by_new_and_super() {
 --- a.ts
 export class Pool {
   constructor(size: number) {}
+  static small() { return new this(1) } // =YES
 }
 class Big extends Pool {
   constructor() {
@@ -256,5 +257,33 @@ class Disk implements Omit<Store, 'load'> {
   save() {} // =IMPL
 }
 function f(store: Partial<Store>) { store.save() } // =YES"#,
+    );
+}
+
+#[test]
+fn a_member_may_be_added_to_a_built_in_type() {
+    check(
+        "lastOne",
+        r#"
+--- a.d.ts
+interface Array<T> {
+  lastOne(): T
+}
+--- b.ts
+function f(x: string[]) { x.lastOne() } // =MAYBE"#,
+    );
+}
+
+#[test]
+fn a_test_may_give_a_value_another_type() {
+    check(
+        "Pool.close",
+        r#"
+--- a.ts
+class Pool { close() {} }
+class Other { close() {} }
+function f(x: Other) {
+  if (x instanceof Pool) x.close() // =MAYBE
+}"#,
     );
 }

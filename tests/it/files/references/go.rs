@@ -140,3 +140,16 @@ var c = map[int]int{size: 1} // =YES
 var d = M{size: 1} // =YES"#,
     );
 }
+
+#[test]
+fn an_embedded_field_is_named_by_its_type() {
+    check(
+        "Pool",
+        r#"
+--- a.go
+package a
+type Pool struct{}
+type Wrap struct{ *Pool } // =YES
+func f(w Wrap) { _ = w.Pool } // =MAYBE"#,
+    );
+}

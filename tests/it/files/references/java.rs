@@ -108,3 +108,24 @@ class Disk implements Store {} // =IMPL
 class User { Store store; } // =YES"#,
     );
 }
+
+#[test]
+fn a_pattern_variable_may_not_hide_a_field() {
+    check(
+        "Conn.close",
+        r#"
+--- A.java
+class Conn { void close() {} }
+class Other { void close() {} }
+class A {
+  Conn c;
+  void f(Object o) {
+    if (o instanceof Conn only) {
+      only.close(); // =YES
+    }
+    if (o instanceof Other c) { return; }
+    c.close(); // =MAYBE
+  }
+}"#,
+    );
+}

@@ -278,3 +278,38 @@ HOOKS = ["conftest.pool"] # =MAYBE
 print("a pool")"#,
     );
 }
+
+#[test]
+fn a_subclass_or_a_test_may_give_a_value_another_type() {
+    check(
+        "Dog.speak",
+        r#"
+--- a.py
+class Dog:
+    def speak(self): pass
+class Cat:
+    def speak(self): pass
+class Keeper:
+    pet = Cat()
+    def run(self): self.pet.speak() # =MAYBE
+class DogKeeper(Keeper):
+    pet = Dog()
+def f(a: dict, b: Cat):
+    if isinstance(a, Dog): a.speak() # =MAYBE
+    if isinstance(b, (Dog, int)): b.speak() # =MAYBE
+class _Generic(Dog, Generic[T]): pass
+class Puppy(_Generic[int]):
+    def speak(self): pass # =IMPL"#,
+    );
+}
+
+#[test]
+fn the_first_iterable_of_a_comprehension_is_outside_it() {
+    check(
+        "items",
+        r#"
+--- a.py
+def items(): pass
+def f(): return [items for items in items()] # =YES"#,
+    );
+}

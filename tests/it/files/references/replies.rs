@@ -187,3 +187,10 @@ fn the_log_says_why_a_name_was_resolved_so() {
         "{log}"
     );
 }
+
+#[test]
+fn the_line_of_a_field_means_the_field() {
+    let reply = repo_of("\n--- a.py\nclass Pool:\n    size = 1")
+        .json("find_references", json!({"path": "a.py:2"}));
+    assert_eq!(column(&reply["definitions"], "name"), ["Pool.size"]);
+}

@@ -223,3 +223,21 @@ fn f(shared: Shared, source: Source) {
 }"#,
     );
 }
+
+#[test]
+fn a_variable_hides_nothing_where_it_is_out_of_scope() {
+    check(
+        "path",
+        r#"
+--- src/lib.rs
+fn path() {}
+fn a(o: Option<u8>) {
+    if let Some(path) = o { path } else {
+        path() // =YES
+    }
+}
+fn b(path: u8) {
+    fn inner() { path() } // =YES
+}"#,
+    );
+}
