@@ -17,7 +17,6 @@ const MAX_MANIFEST_BYTES: usize = 1 << 20;
 /// A folder that has a manifest.
 pub(crate) struct Package {
     pub folder: RelPath,
-    pub manifest: RelPath,
     /// `None` for a manifest that only gathers a workspace, and for one that does not parse.
     pub name: Option<String>,
     pub description: Option<String>,
@@ -62,7 +61,6 @@ pub(crate) fn packages(workspace: &Workspace, paths: &[&RelPath], roles: &[Role]
             }
         }
         packages.push(Package {
-            manifest: path.clone(),
             name: manifest.name.clone(),
             description: manifest.description.clone(),
             entry_points: existing_entry_points(manifest, &folder, &source),

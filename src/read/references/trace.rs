@@ -43,7 +43,7 @@ pub(crate) struct Subject {
 pub(crate) struct Trace {
     /// In the order of their paths and lines. For a removed definition, those that now lead to nothing else.
     pub uses: Vec<Usage>,
-    /// The resolved uses in tests, of the definition or of a function that uses it. `via` then names that function.
+    /// The resolved uses in tests, of the definition or of a function that uses it.
     pub tests: Vec<Usage>,
     /// Whether some files that have the name were left out for `max_files`.
     pub is_partial: bool,
@@ -65,8 +65,6 @@ pub(crate) struct Usage {
     pub in_test: bool,
     /// The line, and for a call the further lines that its parentheses reach.
     pub text: String,
-    /// The member of an interface or a base class that it goes through.
-    pub via: Option<String>,
 }
 
 impl Subject {
@@ -230,7 +228,6 @@ fn describe(lines: &LineReader, findings: &[Finding], is_likely: bool) -> Vec<Us
         symbol: lines.enclosing(&finding.path, finding.line),
         in_test: finding.is_in_test_module || Role::of(&finding.path, [None; 2]) == Role::Test,
         text: lines.call(&finding.path, finding.line),
-        via: finding.via.clone(),
     };
     findings.iter().map(describe_one).collect()
 }
@@ -300,13 +297,11 @@ fn add_tests(
         };
         let mut tests = tests_in(trace);
         for index in own {
-            for test in of_callers[index]
-                .iter()
-                .flat_map(|caller| tests_in(&caller.trace))
-            {
-                let via = Some(callers[index].symbol.clone());
-                tests.push(Usage { via, ..test });
-            }
+            tests.extend(
+                of_callers[index]
+                    .iter()
+                    .flat_map(|caller| tests_in(&caller.trace)),
+            );
         }
         let mut seen = HashSet::new();
         tests.retain(|test| seen.insert((test.path.clone(), test.line)));
