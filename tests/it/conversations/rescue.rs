@@ -204,6 +204,11 @@ fn after_any_loss_one_undo_gives_everything_back() {
         let agent = Agent::new(&repo, "a");
         let told = agent.told(&command);
         let after = everything(&repo);
+        // As when all is staged, and the command checks out from the index.
+        if after == before {
+            assert_eq!(told, "");
+            continue;
+        }
         repo.git(&["gc", "-q", "--prune=now"]);
         let reply = agent.undo();
         let context = format!("seed {seed}: {prepare}, then {command}\n{told}\n{reply}");
