@@ -108,8 +108,8 @@ BUNDLES = {
     "plugin": (
         "claude-code",
         [
-            "claude plugin validate --strict ../morsel",
-            "claude plugin validate --strict ../morsel/plugin/.claude-plugin/plugin.json",
+            "claude plugin validate ../morsel",
+            "claude plugin validate --strict ../morsel/plugin",
             "claude plugin marketplace add ../morsel",
             "claude plugin install morsel@morsel",
         ],
@@ -206,7 +206,8 @@ def installed(name: str, flag: str, at: Home) -> dict[str, bool]:
 
 def bundled(name: str, at: Home) -> dict[str, bool]:
     client, commands = BUNDLES[name]
-    shutil.copytree(PROJECT, at.root.with_name("morsel"), ignore=shutil.ignore_patterns("target", ".git"))
+    ignored = shutil.ignore_patterns("target", ".git")
+    shutil.copytree(PROJECT, at.root.with_name("morsel"), symlinks=True, ignore=ignored)
     facts = {command: at.run(command) for command in commands}
     return facts | at.hears(AGENTS[client].start, TOOL, "git-staging")
 

@@ -20,6 +20,7 @@ use crate::source::{Workspace, find_root};
 
 /// After this long a hook gives up, so that the agent's command can run.
 const DEADLINE: Duration = Duration::from_secs(5);
+const TOO_SLOW: &str = "morsel ran out of time to record that step. Its changes do not count as this conversation's, and no undo takes them back.";
 /// How long a tool's hook waits for another write to end before it goes on without taking a `start`.
 const WRITER_WAIT: Duration = Duration::from_millis(300);
 /// The same for the hook at the start of a conversation, which no tool is waiting for.
@@ -79,6 +80,13 @@ struct LocalStep {
     action: Option<Action>,
 }
 
+/// Why a step was not recorded.
+struct HookFailure {
+    error: Error,
+    /// Whether it ran into the [`DEADLINE`].
+    is_too_slow: bool,
+}
+
 impl Hooks {
     /// `root` and `options` should be those of the server, so that a file which it denies is not stored.
     pub fn new(root: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
@@ -131,21 +139,12 @@ impl Hooks {
                     ToolUse::Edit(_) => {}
                 }
             });
-            for LocalStep { workspace, action } in &steps {
-                let mut recorder = Recorder::lock(workspace)?;
-                // A conversation that enters a work tree gets its `start` there with its first tool.
-                if recorder.meet_caller() && !change::has_own_start(workspace) {
-                    // A checkpoint takes a while, and other hooks may be waiting for the lock.
-                    recorder.save()?;
-                    if let Err(error) = take_start(workspace, WRITER_WAIT) {
-                        log::debug!("no start was taken: {error}");
-                    }
-                    recorder = Recorder::lock(workspace)?;
+            for step in &steps {
+                let opened = step.open(&key);
+                if opened.as_ref().is_err_and(|failure| failure.is_too_slow) {
+                    update_registries(project, &[], |registry| registry.note_too_slow(&key));
                 }
-                match action {
-                    Some(action) => recorder.open(&key, action)?,
-                    None => recorder.save()?,
-                }
+                opened.map_err(|failure| failure.error)?;
             }
             Ok(())
         })
@@ -158,7 +157,8 @@ impl Hooks {
         self.within(DEADLINE, &conversation, |project| {
             // A command may have changed the agent's folder, and its step is where it began.
             let registry = project.repo().map(|repo| Registry::read(&repo));
-            let began_in = registry.ok().and_then(|known| known.folder(&conversation));
+            let registry = registry.unwrap_or_default();
+            let began_in = registry.folder(&conversation);
             let folder = match (&event.tool, &began_in) {
                 (ToolUse::Shell { .. }, Some(folder)) => folder,
                 _ => &event.folder,
@@ -174,16 +174,17 @@ impl Hooks {
                 }
             });
             let mut notices = Vec::new();
-            for LocalStep { workspace, action } in &steps {
-                let Some(action) = action else {
-                    continue;
+            if registry.was_too_slow(&key) {
+                notices.push(TOO_SLOW.to_owned());
+            }
+            for step in &steps {
+                let notice = match step.close(&key, event) {
+                    Ok(Some(notice)) => notice,
+                    Ok(None) => continue,
+                    Err(failure) if failure.is_too_slow => return Ok(Some(TOO_SLOW.to_owned())),
+                    Err(failure) => return Err(failure.error),
                 };
-                let duration = event.duration.unwrap_or_default();
-                let recorder = Recorder::lock(workspace)?;
-                let runs = recorder.close(&key, action, event.has_failed, duration)?;
-                let Some(notice) = change::record_losses(workspace, &runs)? else {
-                    continue;
-                };
+                let workspace = &step.workspace;
                 // Each work tree has a journal of its own.
                 let top = find_root(workspace.root().path());
                 if top == find_root(&event.folder) {
@@ -206,6 +207,55 @@ impl Hooks {
         let mut project = self.project.in_conversation(Some(conversation.clone()));
         project.control = Control::default();
         cancelling_after(time, &project.control, || work(&project))
+    }
+}
+
+impl LocalStep {
+    fn open(&self, key: &str) -> Result<(), HookFailure> {
+        // A conversation that enters a work tree gets its `start` there with its first tool. That takes a while, so
+        // it happens without the lock, and the step then has all its time again.
+        for may_take_start in [true, false] {
+            let is_open = self.in_time(|workspace| {
+                let mut recorder = Recorder::lock(workspace)?;
+                let needs_start =
+                    recorder.meet_caller() && may_take_start && !change::has_own_start(workspace);
+                match &self.action {
+                    Some(action) if !needs_start => recorder.open(key, action)?,
+                    _ => recorder.save()?,
+                }
+                Ok(!needs_start)
+            })?;
+            if is_open {
+                break;
+            }
+            if let Err(error) = take_start(&self.workspace, WRITER_WAIT) {
+                log::debug!("no start was taken: {error}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives what to tell the agent of a loss.
+    fn close(&self, key: &str, event: &ToolEvent) -> Result<Option<String>, HookFailure> {
+        let Some(action) = &self.action else {
+            return Ok(None);
+        };
+        let duration = event.duration.unwrap_or_default();
+        let runs = self.in_time(|workspace| {
+            Recorder::lock(workspace)?.close(key, action, event.has_failed, duration)
+        })?;
+        self.in_time(|workspace| change::record_losses(workspace, &runs))
+    }
+
+    fn in_time<T>(&self, work: impl FnOnce(&Workspace) -> Result<T>) -> Result<T, HookFailure> {
+        let mut workspace = self.workspace.clone();
+        workspace.control = Control::default();
+        cancelling_after(DEADLINE, &workspace.control, || work(&workspace)).map_err(|error| {
+            HookFailure {
+                error,
+                is_too_slow: workspace.control.check().is_err(),
+            }
+        })
     }
 }
 

@@ -64,7 +64,7 @@ impl FileLines {
         let hunks = if self.spell(&committed, text) {
             self.hunks_to_head()
         } else {
-            self.place(&present, text)
+            self.place(&present, text, cause.hand)
         };
         let mut insertions = Insertions::default();
         for hunk in hunks {
@@ -202,6 +202,14 @@ pub(super) mod tests {
     fn lines_that_are_put_back_are_whose_they_were() {
         let file = history("a b", &[(1, "a B"), (2, "a b"), (3, "a B")]);
         assert_eq!(changes(&file), "-b1 +B1");
+    }
+
+    #[test]
+    fn of_two_equal_lines_a_hand_removes_its_own() {
+        for (remover, left) in [(1, "+x2"), (2, "+x1")] {
+            let file = history("a b", &[(1, "a x b"), (2, "a x x b"), (remover, "a x b")]);
+            assert_eq!(changes(&file), left);
+        }
     }
 
     #[test]

@@ -33,6 +33,10 @@ pub(crate) struct Authorship {
     /// The index and the work tree as they are now, and the repository that has those trees.
     pub now: SnapshotTrees,
     pub overlay: Overlay,
+    /// The new files that may be the only copy of something that was never recorded.
+    pub arrivals: BTreeSet<RelPath>,
+    /// Those of them that may be a denied file under a new name. `since` neither shows nor selects them.
+    pub withheld: BTreeSet<RelPath>,
     pub(super) head: Option<Oid>,
     pub(super) reader: VersionReader,
     pub(super) histories: Histories,
@@ -99,6 +103,7 @@ impl Authorship {
         let mut authorship = Self::new(workspace, overlay, now, reader, histories)?;
         authorship.is_by_steps = true;
         authorship.checkpoint = start;
+        authorship.find_arrivals(root);
         authorship.replay_uncommitted()?;
         Ok(authorship)
     }
@@ -115,6 +120,7 @@ impl Authorship {
         let asker = Author::Conversation(asker_of(workspace));
         let (head_then, head_now) = (Some(checkpoint.head.clone()), repo.head()?);
         let is_unknown = checkpoint.blind_spots(&repo);
+        let taken = checkpoint.file_system_time(&repo);
         let mut histories = Histories::new();
         let mut paths = BTreeSet::new();
         // A file that is as it was may have been changed, staged and changed back.
@@ -127,6 +133,7 @@ impl Authorship {
             if is_unknown(&path) || root.is_denied(&path) {
                 continue;
             }
+            let is_new = reader.in_git(Some(&checkpoint.work_tree), &path) == PastFile::Absent;
             let mut kept_as = |tree: &Oid, head: &Option<Oid>| {
                 let is_clean =
                     reader.in_git(Some(tree), &path) == reader.in_git(head.as_ref(), &path);
@@ -139,7 +146,11 @@ impl Authorship {
             let then = kept_as(&checkpoint.work_tree, &head_then);
             let mut earlier = FileVersion::found(&path, then, head_then.clone(), 0);
             earlier.author = Author::BeforeCheckpoint;
+            let was_written_earlier = root
+                .stamp(&path)
+                .is_some_and(|stamp| stamp.modified < taken);
             let later = FileVersion {
+                is_older_than_its_name: is_new && was_written_earlier,
                 kept: kept_as(&now.work_tree, &head_now),
                 author: asker.clone(),
                 interval: 1,
@@ -153,6 +164,7 @@ impl Authorship {
         }
         let mut authorship = Self::new(workspace, overlay, now, reader, histories)?;
         authorship.checkpoint = Some(checkpoint);
+        authorship.find_arrivals(root);
         let paths: Vec<_> = authorship.histories.keys().cloned().collect();
         authorship.replay(&paths)?;
         Ok(authorship)
@@ -176,6 +188,8 @@ impl Authorship {
             overlay,
             reader,
             histories,
+            arrivals: BTreeSet::new(),
+            withheld: BTreeSet::new(),
             lines: BTreeMap::new(),
             authors: vec![Author::Nobody],
         })

@@ -67,6 +67,7 @@ fn changed_files(
                 after: new.cloned(),
                 edits: Vec::new(),
                 only_came_into_view: false,
+                is_older_than_its_name: false,
             };
             files.insert(path.clone(), change);
         }
@@ -90,6 +91,11 @@ fn changed_files(
             && !changes_ignore_rules
             && folders.any(|folder| !folder.is_root() && !is_untouched(&folder));
         change.only_came_into_view = before.hides(path) || (is_untouched(path) && !may_have_moved);
+        let was_written_earlier = after.files[path]
+            .stamp
+            .is_some_and(|stamp| stamp.modified < earlier.time);
+        change.is_older_than_its_name =
+            is_new && was_written_earlier && !change.only_came_into_view;
     }
     files
 }
@@ -137,6 +143,7 @@ fn add_committed_at_once(
                 after: None,
                 edits: Vec::new(),
                 only_came_into_view: false,
+                is_older_than_its_name: false,
             });
         }
     }

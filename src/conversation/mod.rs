@@ -13,9 +13,11 @@
 //! | | `replay`, `applying`, `placing`, `moves` | replay them, so that each of the file's `lines` knows its hands |
 //! | | `whole_files`, `file_authors` | the same for what has no lines: an image, a mode, a name |
 //! | | `authorship`, `shares`, `reversal` | one conversation's part of a diff, and the files without it |
+//! | | `arrivals` | new files that came from where nothing is recorded |
 //! | | `notes`, `by_time` | what was left alone; when a checkpoint alone is not enough to write by |
 
 mod applying;
+mod arrivals;
 mod authorship;
 mod by_time;
 mod file_authors;

@@ -38,7 +38,7 @@ impl FileLines {
         let nearest = self.nearest_to(text);
         let mut wanted: HashSet<_> = nearest.iter().copied().collect();
         let mut insertions = Insertions::default();
-        for hunk in self.place(&nearest, text) {
+        for hunk in self.place(&nearest, text, unseen) {
             let event = LineEvent {
                 hand: unseen,
                 hunk: self.next_hunk_number(),
@@ -143,13 +143,14 @@ impl FileLines {
         hunks
     }
 
-    /// The hunks from some of the lines to `text`.
-    pub fn place(&self, ids: &[LineId], text: &Arc<Text>) -> Vec<Placed> {
+    /// The hunks by which `hand` turns some of the lines into `text`.
+    pub fn place(&self, ids: &[LineId], text: &Arc<Text>, hand: Hand) -> Vec<Placed> {
         if self.spell(ids, text) {
             return Vec::new();
         }
         let mut diff = Diff::compute(self.text_to_compare(ids), Arc::clone(text));
         self.slide_to_seams(ids, &mut diff);
+        self.slide_to_own_lines(ids, &mut diff, hand);
         let mut positions = vec![0; self.lines.len()];
         for (position, id) in self.order.iter().enumerate() {
             positions[*id] = position;
@@ -220,6 +221,23 @@ impl FileLines {
             (self.lines[id].text == line).then_some(id)
         };
         text.lines(lines).enumerate().map(find).collect()
+    }
+
+    /// Of two equal lines, a hand is taken to remove its own.
+    fn slide_to_own_lines(&self, ids: &[LineId], diff: &mut Diff, hand: Hand) {
+        let removes_own = |hunk: &Hunk| {
+            let mut lines = ids[hunk.old.clone()].iter().map(|id| &self.lines[*id]);
+            lines.all(|line| !line.is_committed && line.owner() == hand)
+        };
+        for index in 0..diff.hunks.len() {
+            let hunk = &diff.hunks[index];
+            if hunk.new.is_empty()
+                && !removes_own(hunk)
+                && let Some(own) = other_places(diff, index).into_iter().find(removes_own)
+            {
+                diff.hunks[index] = own;
+            }
+        }
     }
 
     /// Where equal lines let a pure insertion or removal lie at several places, moves it to one that does not cut

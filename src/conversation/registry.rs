@@ -34,6 +34,9 @@ pub(crate) struct Registry {
     conversations: BTreeMap<ConversationId, KnownConversation>,
     /// The oldest first.
     calls: Vec<AnnouncedCall>,
+    /// The keys of the steps whose first hook ran out of time, for the second to tell. The oldest first.
+    #[serde(default)]
+    too_slow: Vec<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -174,6 +177,18 @@ impl Registry {
     /// Notes that an announced call has ended.
     pub fn withdraw(&mut self, key: &str) {
         self.calls.retain(|call| call.key != key);
+        self.too_slow.retain(|slow| slow != key);
+    }
+
+    pub fn note_too_slow(&mut self, key: &str) {
+        if self.too_slow.len() >= MAX_CALLS {
+            self.too_slow.remove(0);
+        }
+        self.too_slow.push(key.to_owned());
+    }
+
+    pub fn was_too_slow(&self, key: &str) -> bool {
+        self.too_slow.iter().any(|slow| slow == key)
     }
 
     /// The conversation of this name. Codex names a subagent to a server or a shell without its parent.

@@ -88,6 +88,7 @@ impl Authorship {
         for path in &paths {
             let history = self.histories[path].clone();
             let now = match self.reader.in_git(Some(&self.now.work_tree), path) {
+                _ if self.withheld.contains(path) => continue,
                 _ if self.now.left_out.binary_search(path).is_ok() => continue,
                 PastFile::InGit(entry) => Some(entry),
                 _ => None,
@@ -176,7 +177,9 @@ impl Authorship {
         let is_askers = counts(&self.author_of_existence(path), &self.asker, path, scope);
         let is_in_index = self.staged(path) != PastFile::Absent;
         if reversal.now.is_some() {
-            return !is_askers || (scope.keeps_staged && is_in_index);
+            // Whoever made the file may only have renamed one of the asker's.
+            let is_only_renamed = self.whole[path].moved_from.is_some() && !is_in_index;
+            return !(is_askers || is_only_renamed) || (scope.keeps_staged && is_in_index);
         }
         let mut newest_first = history.versions.iter().rev();
         let Some(deleted) = newest_first.find(|version| self.reader.mode(version).is_some()) else {

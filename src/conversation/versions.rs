@@ -35,6 +35,8 @@ pub(super) struct FileVersion {
     pub head: Option<Oid>,
     pub imports: Vec<Import>,
     pub is_morsels: bool,
+    /// Whether the file is new with this version, and yet was last written before it.
+    pub is_older_than_its_name: bool,
 }
 
 #[derive(Clone, Default)]
@@ -75,6 +77,7 @@ impl FileVersion {
             head,
             imports: Vec::new(),
             is_morsels: false,
+            is_older_than_its_name: false,
         }
     }
 
@@ -154,6 +157,7 @@ pub(super) fn from_log(log: &[LogEntry], now: &Snapshot, restart: Option<Restart
                 head: interval.head_after.clone(),
                 imports: interval.imports.clone(),
                 is_morsels: verdict.is_morsels,
+                is_older_than_its_name: change.is_older_than_its_name,
             });
         }
     }

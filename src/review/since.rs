@@ -48,6 +48,7 @@ impl SinceTrees {
         let others = authorship.others_in(dirty);
         let mut unrecorded = authorship.now.left_out.clone();
         unrecorded.retain(|path| authorship.has_changed(path));
+        unrecorded.extend(authorship.withheld.iter().cloned());
         Ok(Self {
             repo: authorship.overlay.repo,
             old,

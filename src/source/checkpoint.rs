@@ -95,6 +95,16 @@ impl Checkpoint {
         whole_seconds.saturating_add(self.nanoseconds.into())
     }
 
+    /// When it was taken, by the file system's clock, which lags the system's. Nanoseconds since 1970.
+    pub fn file_system_time(&self, repo: &Repo) -> u64 {
+        let stored = fs::metadata(Self::path(repo, &self.name)).and_then(|file| file.modified());
+        let since_1970 = stored
+            .ok()
+            .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        self.exact_time()
+            .min(since_1970.unwrap_or_default().as_nanos() as u64)
+    }
+
     /// Records the work tree and stores its objects. The caller stores the checkpoint itself. Also gives the changed
     /// files that it leaves out.
     pub fn make(

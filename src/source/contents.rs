@@ -15,7 +15,7 @@ use crate::git::{Repo, make_private_folder};
 use crate::patch::hex_digest;
 
 /// What is at a path of the work tree.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum OnDisk {
     Absent,

@@ -13,7 +13,7 @@ use crate::git::Writer;
 /// Fixed, so that the write after a kill can remove it, and odd enough to be nobody's own file.
 const TEMPORARY_NAME: &str = ".morsel-7c41e09b5d.tmp";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum RawKind {
     /// With these permission bits.

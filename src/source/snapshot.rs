@@ -3,7 +3,7 @@
 //! A [`Snapshot`] lists only what differs from HEAD, so its size is that of the uncommitted work and not of the
 //! repository. [`SnapshotTrees`] is the same listing as git trees, which is what checkpoints store and diffs compare.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -161,6 +161,7 @@ impl Snapshot {
             };
             files.insert(folder, entry);
         }
+        let unstored = earlier.unstored_files();
         let mut stored_bytes = 0;
         for (path, entry) in status.files {
             repo.control().check()?;
@@ -178,6 +179,8 @@ impl Snapshot {
                 (None, _) => OnDisk::Absent,
                 (Some(stamp), _) if root.is_denied(&path) => stamp.name_only(),
                 (Some(_), Some(known)) => known.clone(),
+                // `mv .env conf` keeps the size and the time of the last write.
+                (Some(stamp), None) if unstored.contains(&stamp.name_only()) => stamp.name_only(),
                 (Some(stamp), None) if !has_room(stamp) => stamp.name_only(),
                 (Some(stamp), None) => match root.raw(&path) {
                     Ok(Some(file)) => store.add(file)?,
@@ -228,6 +231,14 @@ impl Snapshot {
 }
 
 impl<'a> EarlierSnapshot<'a> {
+    /// The files that it has by name only.
+    fn unstored_files(&self) -> HashSet<&'a OnDisk> {
+        let files = self.snapshot.files.values().map(|file| &file.disk);
+        files
+            .filter(|disk| matches!(disk, OnDisk::NameOnly { .. }))
+            .collect()
+    }
+
     /// What the file was then, if its stamp proves that it still is.
     pub fn unchanged(&self, path: &RelPath, stamp: Option<FileStamp>) -> Option<&'a OnDisk> {
         let known = self.snapshot.files.get(path)?;

@@ -59,6 +59,9 @@ fn divide(authorship: &mut Authorship, root: &Root, mut file: FilePatches) -> Fi
 
 /// The author of all of a file's change, where its lines need not be looked at.
 fn settled_author(authorship: &mut Authorship, root: &Root, change: &FileChange) -> Option<Author> {
+    if authorship.withheld.contains(&change.path) {
+        return Some(Author::Nobody);
+    }
     if authorship.is_by_steps {
         let is_denied = root.is_denied(&change.path) || root.is_denied(&change.old_path);
         return is_denied.then_some(Author::Nobody);

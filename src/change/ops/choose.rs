@@ -89,7 +89,9 @@ enum Spared {
 impl Spared {
     fn of(root: &Root, change: &FileChange, selection: &Selection, is_named: bool) -> Option<Self> {
         if change.is_untracked() && !is_named {
-            if change.denied && root.is_denied(&change.path) {
+            // A file that is hidden, and not for its own name, has the content of one that is.
+            let is_renamed = || !root.hides_content(&change.path);
+            if change.denied && (root.is_denied(&change.path) || is_renamed()) {
                 return Some(Self::UntrackedAndDenied);
             }
             if change

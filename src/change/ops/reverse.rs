@@ -87,6 +87,12 @@ pub(super) fn select(
         !named.contains(&file.change.path)
             || file.patches.iter().any(|patch| patch.age != Age::Unsure)
     });
+    // Another hand's lines that go back to where they came from are not left alone.
+    let moved_back = reversals
+        .iter()
+        .filter(|reversal| !reversal.moved_in.is_empty());
+    let moved_back: HashSet<_> = moved_back.map(|reversal| &reversal.path).collect();
+    listed.retain(|file| !moved_back.contains(&file.change.path));
     let mut note = since::note(&authorship, &listed, &[selection]);
     if let Some(staged) = staged_note(attempt, &mut authorship, selection)? {
         note = Some(note.map_or(staged.clone(), |note| format!("{note} {staged}")));
@@ -335,19 +341,26 @@ fn check_no_unrecorded_file_is_deleted(
             deleted.push(&file.change.path);
         }
     }
+    let mut arrivals = deleted.clone();
+    arrivals.retain(|path| authorship.arrivals.contains(path));
     let mut gone = authorship.names_only();
     gone.retain(|path| !attempt.root.has(path));
     gone.sort();
     gone.dedup();
-    if deleted.is_empty() || gone.is_empty() {
-        return Ok(());
-    }
-    Err(ErrorKind::Conflict.error(
+    let message = if !deleted.is_empty() && !gone.is_empty() {
         format!(
             "{} was recorded by name only and is gone, so these new files may be its only copy: {}.",
             some_of(gone.iter()),
             some_of(deleted.iter())
-        ),
-        message!("Nothing was changed. To delete a new file, name it in `paths`."),
-    ))
+        )
+    } else if !arrivals.is_empty() {
+        format!(
+            "These new files were moved here from an ignored folder or from outside, so they may be the only copy: {}.",
+            some_of(arrivals.iter())
+        )
+    } else {
+        return Ok(());
+    };
+    let hint = message!("Nothing was changed. To delete a new file, name it in `paths`.");
+    Err(ErrorKind::Conflict.error(message, hint))
 }

@@ -323,15 +323,23 @@ impl<'a> Track<'a> {
             time: time.copied().unwrap_or_default(),
             step,
         };
+        // A file comes with its first line, and goes with its last, however many patches those are in.
+        let all_times = || times.iter().flatten();
+        match (&change.old, &change.new) {
+            _ if times.is_empty() => {}
+            (None, Some(new)) => {
+                self.begin(mark(all_times().min()), &change.path, new, is_stored(new))
+            }
+            (_, None) => self.places.push((mark(all_times().max()), None)),
+            (Some(_), Some(_)) => {}
+        }
         let mut hunk_times = Vec::new();
         for (patch, times) in file.patches.iter().zip(times) {
             let (first, last) = (mark(times.iter().min()), mark(times.iter().max()));
             match (patch.part, &change.old, &change.new) {
                 (PatchPart::Rename, ..) => self.places.push((first, Some(&change.path))),
                 (PatchPart::Mode, _, Some(new)) => self.modes.push((first, new.mode)),
-                // A file comes with its first line, and goes with its last.
-                (_, None, Some(new)) => self.begin(first, &change.path, new, is_stored(new)),
-                (_, _, None) => self.places.push((last, None)),
+                (_, None, _) | (_, _, None) => {}
                 (PatchPart::Whole, Some(old), Some(new)) => {
                     self.modes.extend(
                         (old.mode.is_regular() != new.mode.is_regular() || !new.mode.is_regular())

@@ -364,3 +364,30 @@ fn whole_files_are_whose_they_were_when_a_commit_is_taken_back() {
     a.commit();
     assert_eq!(status(&repo), "");
 }
+
+#[test]
+fn anothers_lines_at_either_end_of_a_new_file_are_not_taken() {
+    for text in ["own\nother\n", "other\nown\n", "other\nown\nlast\n"] {
+        for before_commit in ["true", "git add -N new", "git add new"] {
+            let repo = repo();
+            let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+            a.write("new", "own\n");
+            b.write("new", text);
+            b.shell(before_commit);
+            a.commit();
+            assert_eq!(committed(&repo, "new"), "own\n", "{before_commit}");
+        }
+    }
+}
+
+#[test]
+fn a_discard_leaves_no_empty_file_and_names_none_that_it_removed() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    repo.write("notes", "a person's\n");
+    a.write("own", "own\n");
+    std::fs::rename(repo.root.join("own"), repo.root.join("renamed")).unwrap();
+    a.shell("mv notes moved");
+    assert_snapshot!(a.shown("git_discard", since_start()), @"Discarded 3 patches in moved, notes, renamed (operation 1).");
+    assert_eq!(status(&repo), "?? notes\n");
+}

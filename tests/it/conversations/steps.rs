@@ -190,3 +190,56 @@ fn a_step_is_recorded_in_the_work_tree_of_its_files() {
         " M h\n"
     );
 }
+
+#[test]
+fn a_file_that_was_moved_out_of_an_ignored_folder_is_deleted_only_by_name() {
+    for has_hooks in [true, false] {
+        let repo = Scratch::with(&[(".gitignore", "out/\n"), ("f", "f\n")]);
+        let a = Agent::new(&repo, "a");
+        repo.write("out/report", "precious\n");
+        repo.write("out/stays", "");
+        a.run_unrecorded("touch -t 202001010000 out/report f");
+        a.begin();
+        let command = "mv out/report report; mv f renamed";
+        if has_hooks {
+            a.shell(command);
+        } else {
+            a.run_unrecorded(command);
+        }
+        let refusal = a.shown("git_discard", since_start());
+        insta::allow_duplicates!(assert_snapshot!(refusal, @"
+        error (conflict): These new files were moved here from an ignored folder or from outside, so they may be the only copy: report.
+        hint: Nothing was changed. To delete a new file, name it in `paths`.
+        "));
+        a.call(
+            "git_discard",
+            json!({"since": "start", "paths": [".", "report"]}),
+        );
+        assert_eq!(status(&repo), "");
+    }
+}
+
+#[test]
+fn a_denied_file_that_a_command_renames_is_neither_shown_nor_committed() {
+    for setup in [
+        "true",
+        "git add .env; git commit -qm env",
+        "echo .env > .git/info/exclude",
+    ] {
+        let repo = repo();
+        let a = Agent::new(&repo, "a");
+        repo.write(".env", "SECRET=hunter2\n");
+        a.run_unrecorded(&format!(
+            "mkdir -p .git/info; touch -t 202001010000 .env; {setup}"
+        ));
+        a.shell("mv .env conf; echo own >> f");
+        for tool in ["git_diff_file", "git_list_patches"] {
+            assert!(!a.shown(tool, since_start()).contains("hunter2"), "{setup}");
+        }
+        if setup.contains("commit") {
+            assert!(!a.shown("git_list_patches", json!({})).contains("hunter2"));
+        }
+        a.commit();
+        assert!(status(&repo).contains("?? conf"), "{setup}");
+    }
+}

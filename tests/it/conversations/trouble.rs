@@ -199,3 +199,15 @@ fn the_log_is_cut_and_keeps_the_lines_that_are_still_uncommitted() {
     assert!(logs[0].metadata().unwrap().len() <= 4 << 20);
     assert_eq!(own_patches(&a), 1);
 }
+
+#[test]
+fn the_agent_is_told_of_a_step_that_ran_out_of_time() {
+    let repo = Scratch::with(&[("f", "f\n")]);
+    let a = Agent::new(&repo, "a");
+    let step = a.open_shell("git checkout f");
+    // A file of the same size must be read to be compared, and so goes through the filter.
+    repo.write(".git/info/attributes", "f filter=slow\n");
+    repo.git(&["config", "filter.slow.clean", "exec sleep 20"]);
+    repo.write("f", "g\n");
+    assert_snapshot!(a.close(&step).unwrap(), @"morsel ran out of time to record that step. Its changes do not count as this conversation's, and no undo takes them back.");
+}
