@@ -82,7 +82,7 @@ struct LocalStep {
 
 /// Why a step was not recorded.
 struct HookFailure {
-    error: Error,
+    error: Box<Error>,
     /// Whether it ran into the [`DEADLINE`].
     is_too_slow: bool,
 }
@@ -144,7 +144,7 @@ impl Hooks {
                 if opened.as_ref().is_err_and(|failure| failure.is_too_slow) {
                     update_registries(project, &[], |registry| registry.note_too_slow(&key));
                 }
-                opened.map_err(|failure| failure.error)?;
+                opened.map_err(|failure| *failure.error)?;
             }
             Ok(())
         })
@@ -182,7 +182,7 @@ impl Hooks {
                     Ok(Some(notice)) => notice,
                     Ok(None) => continue,
                     Err(failure) if failure.is_too_slow => return Ok(Some(TOO_SLOW.to_owned())),
-                    Err(failure) => return Err(failure.error),
+                    Err(failure) => return Err(*failure.error),
                 };
                 let workspace = &step.workspace;
                 // Each work tree has a journal of its own.
@@ -252,7 +252,7 @@ impl LocalStep {
         workspace.control = Control::default();
         cancelling_after(DEADLINE, &workspace.control, || work(&workspace)).map_err(|error| {
             HookFailure {
-                error,
+                error: Box::new(error),
                 is_too_slow: workspace.control.check().is_err(),
             }
         })

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use bstr::ByteSlice;
+
 use super::session::Attempt;
 use super::since::names;
 use crate::base::error::{Error, Result};
@@ -80,8 +82,8 @@ pub(crate) fn choose(
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Spared {
     UntrackedAndDenied,
-    /// Git would add a link to its commit, which no clone can follow.
-    OtherRepository,
+    /// An agent's work tree below the root. Git would add it as a submodule, which no clone can follow.
+    LinkedWorkTree,
     /// It is text, but a regex cannot see its lines, and so cannot keep any out.
     HiddenFromRegex,
 }
@@ -94,12 +96,12 @@ impl Spared {
             if change.denied && (root.is_denied(&change.path) || is_renamed()) {
                 return Some(Self::UntrackedAndDenied);
             }
-            if change
+            let is_link = change
                 .new
                 .as_ref()
-                .is_some_and(|new| new.mode == Mode::Submodule)
-            {
-                return Some(Self::OtherRepository);
+                .is_some_and(|new| new.mode == Mode::Submodule);
+            if is_link && is_linked_work_tree(root, &change.path) {
+                return Some(Self::LinkedWorkTree);
             }
         }
         // An attribute can tell git to treat a text file as binary.
@@ -115,11 +117,17 @@ impl Spared {
     fn warning(self, paths: &str) -> String {
         let (reason, way_on) = match self {
             Self::UntrackedAndDenied => ("untracked and on the deny list", "own path"),
-            Self::OtherRepository => ("another git repository", "own path"),
+            Self::LinkedWorkTree => ("a linked work tree", "own path"),
             Self::HiddenFromRegex => ("the regex sees no lines in it", "ID"),
         };
         format!("Left alone, as {reason}: {paths}. Its {way_on} takes it.")
     }
+}
+
+/// Its `.git` is a file that leads into the `worktrees` of some git folder.
+fn is_linked_work_tree(root: &Root, folder: &RelPath) -> bool {
+    let pointer = root.raw(&folder.join(&RelPath::new(".git")));
+    matches!(pointer, Ok(Some(file)) if file.bytes.contains_str("/worktrees/"))
 }
 
 /// Unmarks what a selection has merely covered, and takes only by name: the [`Spared`] files, which it returns, and

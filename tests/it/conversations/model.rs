@@ -230,10 +230,8 @@ impl Game<'_> {
         let command = LOSSES[self.rng.usize(0..LOSSES.len())];
         self.story.push(format!("  {command}"));
         let last_operation = || {
-            let listed = self
-                .repo
-                .json("git_undo", json!({"list": true, "work_tree": model.folder}));
-            listed["operations"][0]["operation"].clone()
+            let listed = agent.call("git_undo", json!({"list": true}));
+            listed.json()["operations"][0]["operation"].clone()
         };
         let (before, earlier_operation) = (model.state(self.repo), last_operation());
         agent.shell(command);
@@ -346,9 +344,13 @@ fn forget_sure_lines_if_slow(model: &mut Model, started: Instant) {
 fn since_takes_only_the_callers_lines_and_one_undo_takes_back_a_loss() {
     for seed in seeds(3) {
         let repo = Scratch::with(&[("f", "f1\nf2\nf3\nf4\n")]);
-        repo.write("g", "g1\ng2\ng3\n");
-        repo.commit("second");
         repo.git(&["worktree", "add", "-q", "../linked"]);
+        // Each branch has a last commit of its own, so that resetting it is a loss.
+        for folder in ["../root", "../linked"] {
+            repo.write(format!("{folder}/g"), "g1\ng2\ng3\n");
+            repo.git(&["-C", folder, "add", "g"]);
+            repo.git(&["-C", folder, "commit", "-qm", folder]);
+        }
         let mut models = ["root", "linked"].map(|name| Model {
             folder: repo.root.with_file_name(name),
             ..Model::default()

@@ -252,19 +252,24 @@ fn a_marked_file_that_was_removed_is_nothing_to_commit() {
 }
 
 #[test]
-fn a_repository_inside_is_committed_only_by_name() {
+fn a_linked_work_tree_inside_is_committed_only_by_name() {
+    let repo = edited(&[]);
+    repo.git(&["worktree", "add", "-q", "inner"]);
+    assert_snapshot!(repo.shown("git_commit", json!({"paths": ".", "message": "m"})), @"
+    error (invalid_argument): The selection has no changed line. Left alone, as a linked work tree: inner. Its own path takes it.
+    hint: git_list_patches shows what there is to select.
+    ");
+}
+
+#[test]
+fn committing_a_repository_inside_earns_a_warning() {
     let repo = edited(&[]);
     repo.git(&["init", "-q", "inner"]);
     repo.git(&["-C", "inner", "commit", "-q", "--allow-empty", "-m", "m"]);
     assert_snapshot!(repo.shown("git_commit", json!({"paths": ".", "message": "m"})), @"
-    error (invalid_argument): The selection has no changed line. Left alone, as another git repository: inner. Its own path takes it.
-    hint: git_list_patches shows what there is to select.
-    ");
-    assert_snapshot!(repo.shown("git_commit", json!({"paths": "inner", "message": "m"})), @"
     Committed 1 patch (operation 1).
     [sha1] m (inner)
     warning: inner is another git repository: only a link to its commit is taken, and a clone will not have its files.
-    Not looked into, as a submodule or another work tree: inner. For the changes in there, give it as `work_tree`.
     ");
 }
 
