@@ -33,6 +33,8 @@ pub(crate) struct Parameter {
     /// Empty if none is written.
     pub r#type: String,
     pub is_optional: bool,
+    /// Whether it stands before Python's `/`, so that no call may name it.
+    pub is_position_only: bool,
     pub passing: Passing,
 }
 
@@ -164,6 +166,11 @@ impl<'a> CallReader<'a> {
                 is_default_value = true;
                 continue;
             }
+            if text == "/" {
+                for earlier in &mut head.parameters {
+                    earlier.is_position_only = true;
+                }
+            }
             are_named_only |= text == "*";
             let is_mark = matches!(text, "*" | "/" | "void") || (!node.is_named() && text != "...");
             let is_modifier = ["attribute", "modifier", "block"]
@@ -239,6 +246,7 @@ impl<'a> CallReader<'a> {
                 || children
                     .iter()
                     .any(|child| matches!(child.kind(), "=" | "?")),
+            is_position_only: false,
             passing,
         }
     }

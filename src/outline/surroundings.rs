@@ -24,7 +24,7 @@ pub(crate) enum WordKind {
     Identifier,
     /// A word of a comment, of a docstring, or of the path in an import.
     Prose,
-    /// A keyword, a word in a string, or one that is not understood.
+    /// A keyword, a word in a string, the key of an object, or one that is not understood.
     Other,
 }
 
@@ -81,7 +81,9 @@ impl<'a> Surroundings<'a> {
         let kind = node.kind();
         let is_identifier =
             kind.contains("identifier") || self.language.entry().identifier_kinds.contains(&kind);
-        if is_identifier && node.is_named() {
+        if is_identifier && is_also_data(node) {
+            WordKind::Other
+        } else if is_identifier && node.is_named() {
             WordKind::Identifier
         } else if kind.contains("comment")
             || node
@@ -267,4 +269,19 @@ fn is_module_path(node: Node) -> bool {
         && node
             .parent()
             .is_some_and(|parent| parent.kind().starts_with("import_"))
+}
+
+/// Whether a program can see an identifier's spelling: as the key in `{ uid }` or `{ uid: 1 }`, or in `f"{uid=}"`.
+fn is_also_data(node: Node) -> bool {
+    let is_key = node.parent().is_some_and(|parent| {
+        node.kind() == "property_identifier" && parent.child_by_field_name("key") == Some(node)
+    });
+    let mut above = std::iter::successors(node.parent(), Node::parent).take(4);
+    let is_printed = above.any(|outer| {
+        outer.kind() == "interpolation"
+            && outer
+                .children(&mut outer.walk())
+                .any(|child| child.kind() == "=")
+    });
+    node.kind().starts_with("shorthand_property") || is_key || is_printed
 }

@@ -340,7 +340,11 @@ fn only_groups(site: &Site<'_>) -> bool {
         }
         _ => false,
     };
-    needs_none && takes_any
+    // After a JSDoc comment, as in `/** @type {T} */ (a)`, they make a cast.
+    let may_be_cast = site.source[..site.node().start_byte()]
+        .trim_end()
+        .ends_with("*/");
+    needs_none && takes_any && !may_be_cast
 }
 
 /// In `A.prototype.a = A.prototype.b = function () {…}`, makes each name a definition of the whole statement. A chain

@@ -147,7 +147,12 @@ fn trace_in(search: &mut Search, subjects: &[&Subject]) -> Result<Vec<Option<Tra
         let namesakes = by_word
             .entry(word)
             .or_insert_with(|| Namesakes::new(search, word));
-        let meant = definitions_of(search.project, subject);
+        let mut meant = definitions_of(search.project, subject);
+        if let Some(line) = subject.line
+            && meant.is_empty()
+        {
+            meant.extend(namesakes.unlisted_at(&subject.path, line));
+        }
         are_defined.push(!meant.is_empty());
         if !meant.is_empty() {
             quests.push(Quest::new(namesakes.target(meant), Some(subject.limit())));

@@ -139,6 +139,12 @@ impl Claims {
             for encloser in &each.now_under {
                 route += &format!(", into `{encloser}`");
             }
+            if !each.rebound.is_empty() {
+                remarks.push(format!(
+                    "with another {} there",
+                    some_of(each.rebound.iter())
+                ));
+            }
             if each.reindented {
                 remarks.push("reindented".to_owned());
             }

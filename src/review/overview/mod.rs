@@ -6,6 +6,7 @@
 //! A fold is a proof: a line leaves the hunks only where a claim accounts for every byte of its change. Whatever is not
 //! understood is shown.
 
+mod bindings;
 mod claims;
 mod collect;
 mod draft;

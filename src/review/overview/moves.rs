@@ -1,11 +1,12 @@
 //! Pairs the definitions that left one place with those that came to another.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use serde::Serialize;
 
+use super::bindings::TopLevelNames;
 use super::stretch::{NumberedLine, Stretch};
 use super::symbols::qualified_names;
 use super::versions::{FileVersion, FileVersions};
@@ -13,6 +14,7 @@ use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
 use crate::outline::{Definition, Encloser, Outline, Surroundings};
 use crate::patch::{Change, Hunk};
+use crate::review::words::words;
 
 /// A shorter definition is as cheap to show as to name.
 const MIN_LINES: usize = 3;
@@ -39,6 +41,9 @@ pub(super) struct MovedDefinition {
     /// Those that it is under only now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub now_under: Vec<String>,
+    /// The names in it that its new file defines or imports in another way than its old one did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rebound: Vec<String>,
     /// Whether replacements account for all of its edits.
     #[serde(skip)]
     pub is_only_replaced: bool,
@@ -50,6 +55,7 @@ struct SearchedVersion<'a> {
     lines: &'a [NumberedLine<'a>],
     surroundings: OnceCell<Option<Surroundings<'a>>>,
     lines_inside_literals: OnceCell<HashSet<usize>>,
+    top_level_names: OnceCell<TopLevelNames<'a>>,
 }
 
 impl<'a> SearchedVersion<'a> {
@@ -59,6 +65,7 @@ impl<'a> SearchedVersion<'a> {
             lines,
             surroundings: OnceCell::new(),
             lines_inside_literals: OnceCell::new(),
+            top_level_names: OnceCell::new(),
         }
     }
 
@@ -66,6 +73,11 @@ impl<'a> SearchedVersion<'a> {
         self.surroundings
             .get_or_init(|| self.version.surroundings())
             .as_ref()
+    }
+
+    fn top_level_names(&self) -> &TopLevelNames<'a> {
+        self.top_level_names
+            .get_or_init(|| TopLevelNames::of(self.version))
     }
 
     fn is_inside_literal(&self, number: usize) -> bool {
@@ -330,7 +342,11 @@ fn unindented<'a>(
     Some(lines)
 }
 
-fn describe(old: &MoveCandidate, new: &MoveCandidate, stretch: &Stretch) -> MovedDefinition {
+fn describe<'a>(
+    old: &MoveCandidate<'_, 'a>,
+    new: &MoveCandidate<'_, 'a>,
+    stretch: &Stretch,
+) -> MovedDefinition {
     let mut old_enclosers = old.enclosers();
     let mut new_enclosers = new.enclosers();
     // The two qualified names already tell of a move to another class.
@@ -354,8 +370,28 @@ fn describe(old: &MoveCandidate, new: &MoveCandidate, stretch: &Stretch) -> Move
         reindented: lines.any(|line| line.compared != line.text),
         was_under: only_in(&old_enclosers, &new_enclosers),
         now_under: only_in(&new_enclosers, &old_enclosers),
+        rebound: rebound_names(old, new),
         is_only_replaced: false,
     }
+}
+
+fn rebound_names<'a>(old: &MoveCandidate<'_, 'a>, new: &MoveCandidate<'_, 'a>) -> Vec<String> {
+    if old.file == new.file {
+        return Vec::new();
+    }
+    let old_names = old.home.top_level_names();
+    let new_names = new.home.top_level_names();
+    let used: BTreeSet<&str> = new
+        .lines()
+        .iter()
+        .flat_map(|line| words(line.text))
+        .collect();
+    let rebound = used
+        .into_iter()
+        .filter(|name| old_names.differs_in(new_names, new.home.version, name));
+    rebound
+        .map(|name| clip(name, MAX_NAME_CHARS).into_owned())
+        .collect()
 }
 
 /// The lines in which two versions of a moved definition differ, apart from its indentation.

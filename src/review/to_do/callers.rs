@@ -76,7 +76,9 @@ impl UsingFile<'_> {
             each.min()?
         };
         match needs {
-            CallNeeds::Edit => {}
+            CallNeeds::Edit if is_call => {}
+            // Whether a function that is passed as a value still fits depends on who calls it.
+            CallNeeds::Edit => place.certainty = Confidence::Possible,
             CallNeeds::EditUnlessOverload => place.certainty = Confidence::Possible,
             CallNeeds::NothingAsItFits if is_call => place.fits = true,
             CallNeeds::NothingAsItFits | CallNeeds::NothingAsItWasEdited => return None,

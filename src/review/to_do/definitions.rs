@@ -14,6 +14,8 @@ const UNNAMED_KINDS: [&str; 5] = ["impl", "namespace", "extension", "test", "exp
 pub(super) struct RemovedDefinition {
     pub symbol: String,
     pub name: String,
+    /// Its line in the old version.
+    pub line: usize,
     /// The name of the definition that took its place.
     pub renamed_to: Option<String>,
 }
@@ -39,8 +41,8 @@ pub(super) struct DefinitionChanges {
     pub redeclared: Vec<Redeclared>,
     /// The qualified name and the line of each definition that holds a change, those that existed before first.
     pub edited: Vec<(String, usize)>,
-    /// The names that are new in the file.
-    pub added_names: Vec<String>,
+    /// The definitions that are new in the file.
+    pub added: Vec<Definition>,
 }
 
 type ByName<'a> = HashMap<String, Vec<&'a Definition>>;
@@ -59,7 +61,7 @@ pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> Definiti
         removed: removed(file, outlines.before, &by_name.after, &added),
         redeclared: redeclared(file, outlines.after, &by_name),
         edited: edited(file, outlines.after, &by_name.before),
-        added_names: added.iter().map(|each| each.name.clone()).collect(),
+        added: added.into_iter().cloned().collect(),
     }
 }
 
@@ -109,6 +111,7 @@ fn removed(
         removed.push(RemovedDefinition {
             symbol,
             name: definition.name.clone(),
+            line: definition.line,
             renamed_to: successor(file, definition, added),
         });
     }
@@ -185,6 +188,42 @@ fn redeclared(file: &EditedFile, outline: &Outline, by_name: &Change<ByName>) ->
         });
     }
     found
+}
+
+/// A function that left `from` and came to `to` as `new`, if it takes other parameters there.
+pub(super) fn redeclared_on_the_way(
+    old: &RemovedDefinition,
+    from: &EditedFile,
+    new: &Definition,
+    to: &EditedFile,
+) -> Option<Redeclared> {
+    // A declaration that the old text has word for word spares the two parses.
+    if !FUNCTION_KINDS.contains(&new.kind) || from.texts.before.contains(&new.signature) {
+        return None;
+    }
+    let head = |file: &EditedFile, text: &str, line| {
+        CallReader::new(file.language()?, text)?.function(&new.name, line)
+    };
+    let heads = Change {
+        before: head(from, &from.texts.before, old.line)?,
+        after: head(to, &to.texts.after, new.line)?,
+    };
+    if heads.before == heads.after {
+        return None;
+    }
+    let old_line = from.texts.before.lines().nth(old.line - 1)?;
+    Some(Redeclared {
+        symbol: old.symbol.clone(),
+        name: new.name.clone(),
+        line: new.line,
+        called_as: vec![new.name.clone()],
+        signatures: Change {
+            before: old_line.trim().trim_end_matches([' ', '{', ':']).to_owned(),
+            after: new.signature.clone(),
+        },
+        heads: Some(heads),
+        overloads: Vec::new(),
+    })
 }
 
 /// Pairs the functions of one name whose declarations may have changed. Of overloads, those that only one version has

@@ -1,10 +1,11 @@
 //! Finds what a change leaves to do. All the definitions that it concerns are traced in one search of the root.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::callers::{self, Unfollowed, UsingFile};
 use super::definitions::{self, Redeclared, RemovedDefinition};
 use super::edited::{EditReader, EditedFile};
+use super::members;
 use super::report::{
     AffectedPlace, AffectedPlaces, ChangedSignature, Confidence, LeftToDo, UsedDefinition,
 };
@@ -12,7 +13,7 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::git::Comparison;
-use crate::outline::{CallReader, Language};
+use crate::outline::{CallReader, Definition, Language};
 use crate::read::references::{Certainty, Subject, Trace, Usage, trace};
 use crate::review::scan::Summary;
 use crate::review::sides::Sides;
@@ -44,7 +45,8 @@ struct Concerned<'a> {
     removed: Vec<(&'a EditedFile, RemovedDefinition)>,
     redeclared: Vec<(&'a EditedFile, Redeclared)>,
     edited: Vec<Subject>,
-    added_names: HashSet<String>,
+    /// By their own names.
+    added: HashMap<String, Vec<(&'a EditedFile, Definition)>>,
 }
 
 impl<'a> Concerned<'a> {
@@ -56,10 +58,12 @@ impl<'a> Concerned<'a> {
         files.sort_by_key(|(role, _)| *role);
         let all = parallel::map(&files, |(_, file)| {
             let outlines = file.outlines(workspace)?;
-            Some(definitions::changes(
-                file,
-                outlines.as_ref().map(|outline| &**outline),
-            ))
+            let mut changes =
+                definitions::changes(file, outlines.as_ref().map(|outline| &**outline));
+            changes
+                .removed
+                .extend(members::removed(file, &outlines.before));
+            Some(changes)
         });
         let mut concerned = Self::default();
         for ((role, file), changes) in files.into_iter().zip(all) {
@@ -70,7 +74,13 @@ impl<'a> Concerned<'a> {
             concerned
                 .redeclared
                 .extend(changes.redeclared.into_iter().map(|each| (file, each)));
-            concerned.added_names.extend(changes.added_names);
+            for definition in changes.added {
+                concerned
+                    .added
+                    .entry(definition.name.clone())
+                    .or_default()
+                    .push((file, definition));
+            }
             if role != Role::Source {
                 continue;
             }
@@ -82,6 +92,13 @@ impl<'a> Concerned<'a> {
                 });
             }
         }
+        for (from, old) in concerned.removed.iter().take(MAX_TRACED) {
+            if let Some([(to, new)]) = concerned.added.get(&old.name).map(Vec::as_slice)
+                && let Some(function) = definitions::redeclared_on_the_way(old, from, new, to)
+            {
+                concerned.redeclared.push((*to, function));
+            }
+        }
         concerned
     }
 
@@ -90,6 +107,7 @@ impl<'a> Concerned<'a> {
         let mut subjects = Vec::new();
         for (file, definition) in &self.removed {
             subjects.push(Subject {
+                line: Some(definition.line),
                 removed_from: Some(file.texts.before.clone()),
                 ..Subject::new(file.paths.before.clone(), definition.symbol.clone())
             });
@@ -193,7 +211,7 @@ impl LeftToDo {
             .count();
 
         for ((file, definition), trace) in concerned.removed.iter().zip(of_removed) {
-            let is_moved = concerned.added_names.contains(&definition.name);
+            let is_moved = concerned.added.contains_key(&definition.name);
             to_do.still_used.extend(still_used(
                 file,
                 definition,

@@ -71,7 +71,11 @@ pub(super) fn judge<'a>(
             doubtful.push(argument.text);
         }
     }
-    if !doubtful.is_empty() {
+    // A method of Python that becomes static is called as it was. Any other change of the receiver concerns each call.
+    let becomes_static = types.are_hints && before.has_receiver;
+    if before.has_receiver != after.has_receiver && !becomes_static {
+        Fit::Unknown
+    } else if !doubtful.is_empty() {
         Fit::OtherTypes(doubtful)
     } else if before.modifiers != after.modifiers || (call.uses_result && !has_same_result) {
         Fit::OtherResult
@@ -90,6 +94,7 @@ pub(super) fn takes_every_old_call(heads: &Change<FunctionHead>, types: &TypeRul
         let is_known_by_name =
             old.passing == Passing::NameOnly || kept.iter().any(|each| each.name == old.name);
         old.passing == new.passing
+            && (old.is_position_only || !new.is_position_only)
             && (old.name == new.name || !is_known_by_name)
             && (new.is_optional || !old.is_optional)
             && types.takes(&old.r#type, &new.r#type)
@@ -126,7 +131,7 @@ pub(super) fn bind<'c, 'a, 'h>(
             Some(name) => {
                 let mut named = by_position.clone().chain(with(Passing::NameOnly));
                 named
-                    .find(|each| each.name == name)
+                    .find(|each| each.name == name && !each.is_position_only)
                     .or(with(Passing::NamedRest).next())
             }
         };
@@ -247,6 +252,8 @@ mod tests {
             ("a, b", "a, **rest", "f(1, b=2)", "Fits"),
             ("self, a", "self, a, b", "x.f(1)", "Broken"),
             ("self, a", "self, a, b", "Base.f(self, 1)", "Broken"),
+            ("a", "a, /", "f(a=1)", "Broken"),
+            ("a", "self, a", "C.f(1)", "Unknown"),
             ("a", "a, b", "f(*all)", "Unknown"),
             ("a", "a, b=1", "f(*all)", "Fits"),
             ("a", "a: int", "f(1)", "Fits"),

@@ -11,6 +11,7 @@ mod definitions;
 mod edited;
 mod find;
 mod fit;
+mod members;
 mod report;
 
 pub(crate) use find::Tracing;

@@ -124,6 +124,11 @@ fn what_a_language_or_a_tool_reads_is_no_layout() {
             "type A = {\n  a: 1\n}\n",
             "type A = {;\n  a: 1\n}\n",
         ),
+        (
+            "a.js",
+            "x = /** @type {A} */ (q())\n",
+            "x = /** @type {A} */ q()\n",
+        ),
         ("a.js", "x = [1,]\n", "x = [1,,]\n"),
         (
             "a.ts",
@@ -285,6 +290,9 @@ fn a_replacement_is_one_of_identifiers() {
         ("a.c", "int aN = O_READ;", "int aN = O_WRITE;"),
         ("a.c", "int aN;", "long aN;"),
         ("a.js", "let aN = 1", "const aN = 1"),
+        ("a.ts", "post(N, { uid })", "post(N, { userId })"),
+        ("a.ts", "post({ uid: N })", "post({ userId: N })"),
+        ("a.py", "f(N, f'{u.uid=}')", "f(N, f'{u.user=}')"),
         ("a.yaml", "aN: allow", "aN: deny"),
         ("a.unknown", "alpha N", "beta N"),
     ] {
@@ -312,4 +320,16 @@ fn one_word_inside_many_identifiers_is_one_replacement() {
     -key = 'cursor_at'
     +key = 'caret_at'
     ");
+}
+
+#[test]
+fn a_move_names_what_is_bound_in_another_way_in_its_new_file() {
+    let function = "def f(x):\n    y = helper(x, os.sep)\n    return y + TIMEOUT\n";
+    let old_home = "import os\nfrom fast import helper\nTIMEOUT = 1\n";
+    let new_home = "import os\nfrom slow import helper\nTIMEOUT = 99\n";
+    let claimed = claims(&[
+        ("a.py", &format!("{old_home}{function}"), old_home),
+        ("b.py", new_home, &format!("{new_home}{function}")),
+    ]);
+    assert_snapshot!(claimed, @"Moved 0/a.py → 1/b.py: f (with another TIMEOUT, helper there)");
 }

@@ -57,6 +57,16 @@ fn the_text_is_silent_where_old_calls_still_fit() {
 }
 
 #[test]
+fn a_function_that_is_passed_as_a_value_is_only_counted() {
+    let repo = briefly(&[
+        SEND[0],
+        ("app.py", "from lib import send\nHOOKS = (send,)\n"),
+    ]);
+    edit(&repo, "lib.py", "body", "body, retries");
+    assert_snapshot!(left_to_do(&repo), @"Possible uses, not proven to be affected: send (1)");
+}
+
+#[test]
 fn a_call_that_was_edited_wrongly_is_named() {
     let repo = briefly(&SEND);
     edit(&repo, "lib.py", "body", "body, *, retries");
@@ -246,4 +256,42 @@ fn a_call_whose_import_was_updated_without_it_is_named() {
         "import post\npost(1)",
     );
     assert_snapshot!(left_to_do(&repo), @"Still used: send, which was renamed to post, at likely app.py:3");
+}
+
+#[test]
+fn a_function_that_moves_and_changes_its_signature_names_its_calls() {
+    let repo = briefly(&[
+        ("go.mod", "module m\n"),
+        ("a.go", "package a\n\nfunc Foo(a int) {}\n"),
+        ("b.go", "package a\n"),
+        ("u.go", "package a\n\nfunc use() { Foo(1) }\n"),
+    ]);
+    repo.write("a.go", "package a\n");
+    repo.write("b.go", "package a\n\nfunc Foo(a, b int) {}\n");
+    assert_snapshot!(left_to_do(&repo), @"Signature of Foo changed; calls not updated: u.go:3");
+}
+
+#[test]
+fn fields_variants_and_short_variables_are_definitions_too() {
+    let repo = briefly(&[
+        ("Cargo.toml", "[package]\nname = \"a\"\n"),
+        (
+            "src/lib.rs",
+            "mod u;\npub enum E {\n    Alpha,\n    Beta,\n}\npub struct S {\n    pub old: u8,\n}\n",
+        ),
+        (
+            "src/u.rs",
+            "use crate::{E, S};\nfn f(s: S) {\n    g(E::Beta);\n    g(s.old);\n}\n",
+        ),
+        ("l.py", "settings = make()\nlimit = 2\n"),
+        ("u.py", "from l import limit, settings\nprint(limit)\n"),
+    ]);
+    edit(&repo, "src/lib.rs", "    Beta,\n", "");
+    edit(&repo, "src/lib.rs", "old", "new");
+    edit(&repo, "l.py", "limit = 2\n", "");
+    assert_snapshot!(left_to_do(&repo), @"
+    Still used: limit, which is gone from l.py, at u.py:1, u.py:2
+    Still used: E.Beta, which is gone from src/lib.rs, at src/u.rs:3
+    Still used: S.old, which is gone from src/lib.rs, at src/u.rs:4
+    ");
 }
