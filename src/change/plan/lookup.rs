@@ -101,9 +101,10 @@ pub(crate) fn find_all(
     let present = files
         .iter()
         .filter(|file| sides.offers(&file.change) && known.contains(&file.change.path));
-    let notes = selection::whereabouts(
-        files,
-        &missing.iter().map(|index| ids[*index]).collect::<Vec<_>>(),
-    );
+    let missing: Vec<_> = missing.iter().map(|index| ids[*index]).collect();
+    if let Some(error) = selection::misplaced(files, &missing) {
+        return Err(error);
+    }
+    let notes = selection::whereabouts(files, &missing);
     Err(selection::stale(&names, sides, &notes, present))
 }

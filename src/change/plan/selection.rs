@@ -258,17 +258,32 @@ pub(crate) fn whereabouts(files: &[FilePatches], missing: &[&SelectedId]) -> Str
             continue;
         };
         let (change, id) = (&files[at].change, &named.wanted.prefix);
-        match () {
-            () if !named.admits(change) => put!(
-                lines,
-                "{id} is in {}, not in the path given for it.",
-                change.path
-            ),
-            () if change.is_staged() => put!(lines, "{id} is staged."),
-            () => put!(lines, "{id} is not staged."),
+        if !named.admits(change) {
+            let path = &change.path;
+            put!(lines, "{id} is in {path}, not in the path given for it.");
+        } else if change.is_staged() {
+            put!(lines, "{id} is staged.");
+        } else {
+            put!(lines, "{id} is not staged.");
         }
     }
     lines
+}
+
+/// The error for IDs that all name patches, but in other files than the paths given beside them.
+pub(crate) fn misplaced(files: &[FilePatches], missing: &[&SelectedId]) -> Option<Error> {
+    let finder = IdIndex::new(files, &|_| true);
+    for named in missing {
+        let anywhere = SelectedId::anywhere(named.wanted.clone());
+        let (at, _) = finder.find(files, &anywhere).ok()??;
+        if named.admits(&files[at].change) {
+            return None;
+        }
+    }
+    Some(ErrorKind::Stale.error(
+        whereabouts(files, missing).trim_end(),
+        "Nothing was changed. Beside IDs, paths only say where the IDs are. To take another file too, give its IDs.",
+    ))
 }
 
 /// The error for IDs that name nothing. `files` are those that they were last seen in.

@@ -17,7 +17,7 @@ const MIN_BYTES_TO_SHOW_AS_ALIKE: usize = 400;
 pub(super) struct SideBlock {
     pub heading: &'static str,
     pub side: MergeSide,
-    /// Each begins with a space, `-` or `+`.
+    /// In a diff each begins with a space, `-` or `+`, and in a whole version with `|`.
     pub lines: String,
 }
 
@@ -30,9 +30,9 @@ impl SideBlock {
         }
     }
 
-    /// A side's own lines, as they are.
+    /// A side's own lines, as they are. A space before each would pass for indentation, and be copied with the line.
     pub fn whole(side: MergeSide, text: &Text) -> Self {
-        Self::new(side, prefixed(b" ", text, 0..text.len()))
+        Self::new(side, prefixed(b"|", text, 0..text.len()))
     }
 }
 

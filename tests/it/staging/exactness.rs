@@ -206,12 +206,7 @@ fn a_rewrite_names_what_it_cannot_keep() {
     repo.git(&["tag", "v1"]);
     repo.edit("f", "edit 2", "mended");
     let text = repo.text("git_absorb", json!({"paths": "f", "base": "HEAD~"}));
-    assert!(
-        ["\"change-id\" header", "the note of", "low, tag v1"]
-            .iter()
-            .all(|part| text.contains(part)),
-        "{text}"
-    );
+    insta::assert_snapshot!(repo.stable(&text), @"");
 }
 
 #[test]
@@ -363,4 +358,13 @@ fn post_rewrite_is_run_by_git_wherever_git_finds_it() {
         (repo.read(".git/rewritten"), marker.exists()),
         (format!("{old} {}\n", repo.sha("HEAD")), git_runs_it)
     );
+}
+
+#[test]
+fn a_path_beside_ids_that_are_elsewhere_is_not_blamed_on_the_ids() {
+    let repo = edited(&[2]);
+    repo.write("notes", "notes\n");
+    let listed = repo.call("git_list_patches", json!({"files": "f"}));
+    let call = json!({"ids": listed.json()["patches"][0]["id"], "paths": "notes", "message": "m"});
+    insta::assert_snapshot!(repo.refused("git_commit", call, "stale"), @"");
 }

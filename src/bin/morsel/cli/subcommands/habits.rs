@@ -166,6 +166,10 @@ const COMMANDS: &[(&str, &str)] = &[
     ),
     ("amend", "`morsel commit --amend`"),
     (
+        "range-diff",
+        "`morsel show --previous COMMIT`, for what changed since that version of the branch",
+    ),
+    (
         "clean",
         "`morsel discard PATH…` removes untracked files too, and `morsel undo` brings them back",
     ),
@@ -185,7 +189,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("tree ls-files ls-tree", "`morsel ls`"),
 ];
 
-const GIT_ONLY: &str = "am apply archive bisect bundle clone config describe fetch format-patch fsck gc init merge-base notes push range-diff \
+const GIT_ONLY: &str = "am apply archive bisect bundle clone config describe fetch format-patch fsck gc init merge-base notes push \
     remote rev-list rev-parse shortlog sparse-checkout submodule tag worktree";
 
 fn has(words: &str, word: &str) -> bool {
