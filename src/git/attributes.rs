@@ -42,7 +42,7 @@ impl Repo {
         Ok(flags.iter().map(|flags| *flags == [Some(true)]).collect())
     }
 
-    fn attributes<'a, const N: usize>(
+    pub(super) fn attributes<'a, const N: usize>(
         &self,
         git: Git,
         names: [&str; N],

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::fs;
 
+use super::command::Git;
 use super::oid::{Oid, TreeEntry};
 use super::sandbox::Sandbox;
+use super::scratch::ScratchIndex;
 use super::writer::Writer;
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, os_string};
@@ -37,24 +39,7 @@ impl Writer {
             .iter()
             .map(|(path, _)| RelPath::new(self.git_path(path)))
             .collect();
-        let (index, git) = match attributes {
-            Attributes::OnDisk => {
-                // A copy, since git looks there for a `.gitattributes` that is not on disk.
-                let index = self.copy_of_index()?;
-                let git = index.git([]);
-                (index, git)
-            }
-            Attributes::Of(tree, sandbox) => {
-                // Only the files above these paths are read, which a sparse partial clone has.
-                let folders: HashSet<_> = paths.iter().flat_map(RelPath::and_folders).collect();
-                let mut needed = (*sandbox.attribute_files(tree)?).clone();
-                needed.retain(|path, _| folders.contains(&RelPath::new(path.folder_and_name().0)));
-                sandbox.lay_attributes(&needed)?;
-                let index = self.empty_index()?;
-                let git = sandbox.git(&index.path())?;
-                (index, git)
-            }
-        };
+        let (index, git) = self.git_with(attributes, &paths)?;
         let entries = paths.iter().zip(files);
         index.set(entries.map(|(path, (_, entry))| (path.as_bytes().to_vec(), Some(*entry))))?;
         let out = index.folder.path().join("out/");
@@ -74,6 +59,39 @@ impl Writer {
             });
         }
         Ok(converted)
+    }
+
+    /// For each path, whether these attributes give it a filter. Paths count from the top of the work tree.
+    pub fn are_filtered_by(&self, paths: &[RelPath], attributes: Attributes) -> Result<Vec<bool>> {
+        let (_index, git) = self.git_with(attributes, paths)?;
+        let flags = self.attributes(git, ["filter"], paths.iter())?;
+        Ok(flags.iter().map(|flags| *flags == [Some(true)]).collect())
+    }
+
+    /// A git command that sees `attributes` for `paths`, and the index of its own that it uses.
+    fn git_with(
+        &self,
+        attributes: Attributes,
+        paths: &[RelPath],
+    ) -> Result<(ScratchIndex<'_>, Git)> {
+        Ok(match attributes {
+            Attributes::OnDisk => {
+                // A copy, since git looks there for a `.gitattributes` that is not on disk.
+                let index = self.copy_of_index()?;
+                let git = index.git([]);
+                (index, git)
+            }
+            Attributes::Of(tree, sandbox) => {
+                // Only the files above these paths are read, which a sparse partial clone has.
+                let folders: HashSet<_> = paths.iter().flat_map(RelPath::and_folders).collect();
+                let mut needed = (*sandbox.attribute_files(tree)?).clone();
+                needed.retain(|path, _| folders.contains(&RelPath::new(path.folder_and_name().0)));
+                sandbox.lay_attributes(&needed)?;
+                let index = self.empty_index()?;
+                let git = sandbox.git(&index.path())?;
+                (index, git)
+            }
+        })
     }
 }
 

@@ -63,7 +63,7 @@ impl Sides {
         let mut sides = if let Some(since) = names.since {
             Self::since(workspace, since)?
         } else if let Some(previous) = names.previous {
-            Self::of_versions(repo, previous, names.revision.unwrap_or("HEAD"))?
+            Self::of_versions(workspace, repo, previous, names.revision.unwrap_or("HEAD"))?
         } else if let Some(revision) = names.revision {
             // `COMMIT^!` is git's way to say what a bare commit means here.
             let revision = revision.strip_suffix("^!").unwrap_or(revision);
@@ -128,8 +128,8 @@ impl Sides {
         })
     }
 
-    fn of_versions(repo: Repo, before: &str, after: &str) -> Result<Self> {
-        let versions = Versions::compare(repo, Change { before, after })?;
+    fn of_versions(workspace: &Workspace, repo: Repo, before: &str, after: &str) -> Result<Self> {
+        let versions = Versions::compare(workspace.root(), repo, Change { before, after })?;
         let tips = &versions.tips;
         let range = format!("{}..{}", tips.before, tips.after);
         let comparison = Comparison::Trees {
@@ -138,7 +138,7 @@ impl Sides {
         };
         let mut sides = Self::new(versions.repo, comparison, Some(range));
         sides.compared.from = tips.before.short().to_owned();
-        if versions.old_side != tips.before {
+        if versions.is_rebased {
             sides.compared.from += ", rebased";
         }
         sides.about_versions = Some(versions.note);

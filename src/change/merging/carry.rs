@@ -3,16 +3,17 @@
 //! What is staged is merged onto the new commit as one more change, and what is not staged as another, so each stays on
 //! its side. Git's paths are the root's here, since these writes run only from the top of the work tree.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::files::{self, FileUpdate};
+use super::filters::FilterCheck;
 use super::replay::{Replay, UncommittedTrees};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::write::operation::Operation;
 use crate::change::write::step::{EmptyFolderSwap, EntrySwap};
-use crate::git::{IndexEntry, Mode, Oid, Swap, TreeEntry, Writer};
+use crate::git::{Comparison, IndexEntry, Mode, Oid, Swap, TreeEntry, Writer};
 use crate::patch::{Change, Merge};
 use crate::source::Root;
 
@@ -53,7 +54,7 @@ impl Carry<'_> {
             },
         )?;
         if !replay.is_settled() {
-            return Ok(());
+            return self.add_staged_renames(replay, staged);
         }
 
         let new = UncommittedTrees { index, work_tree };
@@ -78,7 +79,16 @@ impl Carry<'_> {
             }
         }
         let updates = self.updates(replay, &differences, &entries, &old, &new)?;
-        files::check_no_line_is_filtered_away(replay, self.root, &updates, &new.work_tree)?;
+        let check = FilterCheck {
+            root: self.root,
+            updates: &updates,
+            work_trees: Change {
+                before: &old.work_tree,
+                after: &new.work_tree,
+            },
+            committed: &differences.edited_before,
+        };
+        check.run(replay)?;
         if self.is_dry_run {
             return Ok(());
         }
@@ -120,6 +130,25 @@ impl Carry<'_> {
         Some(EmptyFolderSwap { path, is_added })
     }
 
+    /// The unstaged changes are merged after the staged ones, so their conflicts know a file only by its staged name. Its
+    /// name before may be a denied one.
+    fn add_staged_renames(&self, replay: &mut Replay, staged: Oid) -> Result<()> {
+        let comparison = Comparison::Trees {
+            old: self.builds_on.clone(),
+            new: staged,
+        };
+        let mut old_names = HashMap::new();
+        for renamed in replay.writer.renames(&comparison)? {
+            old_names.insert(renamed.path, renamed.old_path);
+        }
+        for file in &mut replay.unsettled.files {
+            let names = file.names().filter_map(|name| old_names.get(name));
+            let names: Vec<_> = names.cloned().collect();
+            file.former_names.extend(names);
+        }
+        Ok(())
+    }
+
     /// The changed paths that stay off the disk, as in a sparse checkout. Refuses to overwrite a file that git was told
     /// to overlook, since it may have edits that no tree has.
     fn left_out(
@@ -133,7 +162,7 @@ impl Carry<'_> {
         for Swap { path, .. } in &differences.in_index {
             // Uncommitted work that a rename takes out of the checkout is written all the same.
             let gains_edits = differences.edited_after.contains_key(path)
-                && !differences.edited_before.contains(path);
+                && !differences.edited_before.contains_key(path);
             let Some(entry) = entries.get(path) else {
                 if !gains_edits && !self.root.has(path) {
                     new_paths.push(path.clone());
@@ -245,7 +274,7 @@ impl Carry<'_> {
             updates.push(FileUpdate {
                 path: path.clone(),
                 entry,
-                is_edited: differences.edited_before.contains(path),
+                is_edited: differences.edited_before.contains_key(path),
                 attributes: attributes.clone(),
             });
         }
@@ -257,8 +286,8 @@ impl Carry<'_> {
 struct Differences {
     in_index: Vec<Swap>,
     on_disk: Vec<Swap>,
-    /// The paths that have uncommitted work on disk now.
-    edited_before: HashSet<RelPath>,
+    /// The paths that have uncommitted work on disk now, each with the entry that it builds on.
+    edited_before: HashMap<RelPath, Option<TreeEntry>>,
     /// Those that will have afterwards, each with its difference from the target.
     edited_after: BTreeMap<RelPath, Swap>,
     /// For each path that changes along the route, the last tree in which it does.
@@ -286,7 +315,10 @@ impl Differences {
         let mut differences = Self {
             in_index: next(),
             on_disk: next(),
-            edited_before: next().into_iter().map(|swap| swap.path).collect(),
+            edited_before: next()
+                .into_iter()
+                .map(|swap| (swap.path, swap.before))
+                .collect(),
             edited_after: next()
                 .into_iter()
                 .map(|swap| (swap.path.clone(), swap))

@@ -1,14 +1,10 @@
 //! The bytes that a carry puts on disk, converted as git would convert them.
 
-use std::collections::{BTreeMap, HashSet};
-
-use bstr::ByteSlice;
+use std::collections::BTreeMap;
 
 use super::replay::Replay;
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::change::errors::changed_meanwhile;
-use crate::change::list::conflicts::LFS_POINTER;
 use crate::change::write::blobs;
 use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::step::FileSwap;
@@ -28,7 +24,7 @@ pub(super) struct FileUpdate {
 }
 
 impl FileUpdate {
-    fn regular_before(&self) -> Option<&TreeEntry> {
+    pub fn regular_before(&self) -> Option<&TreeEntry> {
         self.entry
             .before
             .as_ref()
@@ -36,85 +32,9 @@ impl FileUpdate {
     }
 
     /// Whether it is an edited file that the merge leaves alone.
-    fn keeps_its_edits(&self) -> bool {
+    pub fn keeps_its_edits(&self) -> bool {
         self.is_edited && self.entry.before == self.entry.after
     }
-}
-
-/// Refuses to write a file anew from which a clean filter takes lines, as one does with a notebook's outputs. The merge
-/// sees only what the filter leaves, so those lines would be gone from the disk.
-///
-/// `new_work_tree` has the attributes that an edited file will get. They may name no filter to bring its lines back.
-pub(super) fn check_no_line_is_filtered_away(
-    replay: &mut Replay,
-    root: &Root,
-    updates: &[FileUpdate],
-    new_work_tree: &Oid,
-) -> Result<()> {
-    let writer = replay.writer.clone();
-    let mut overwritten = Vec::new();
-    for update in updates {
-        if let Some(entry) = update.regular_before()
-            && !update.keeps_its_edits()
-        {
-            overwritten.push((update, entry));
-        }
-    }
-    if overwritten.is_empty() {
-        return Ok(());
-    }
-    let are_filtered = writer.are_filtered(overwritten.iter().map(|(update, _)| &update.path))?;
-    let mut edited = Vec::new();
-    // These look unchanged to git, which would overwrite them.
-    let mut unedited = Vec::new();
-    for ((update, entry), is_filtered) in overwritten.into_iter().zip(are_filtered) {
-        if is_filtered && update.is_edited {
-            edited.push((&update.path, entry));
-        } else if is_filtered && !replay.accept {
-            // Git LFS loses nothing, and to check a file out it may have to download it.
-            let stored = replay.sandbox.builder.objects.read(&entry.oid)?;
-            if !stored.starts_with(LFS_POINTER) {
-                unedited.push((&update.path, entry));
-            }
-        }
-    }
-
-    let new_attributes = Attributes::Of(new_work_tree, &mut replay.sandbox);
-    if let Some(path) = first_with_lost_lines(&writer, root, &edited, new_attributes)? {
-        return Err(ErrorKind::Conflict.error(
-            format!("{path} has uncommitted lines that its clean filter takes out, so a merge would lose them."),
-            "Nothing was changed. Commit that file first, or copy it elsewhere and discard its changes.",
-        ));
-    }
-    if let Some(path) = first_with_lost_lines(&writer, root, &unedited, Attributes::OnDisk)? {
-        let error = ErrorKind::Conflict.error(
-            format!("{path} has lines that its clean filter takes out, and it would be written anew without them."),
-            "Nothing was changed. Copy that file elsewhere if they matter. Then",
-        );
-        return Err(error.lifted_by("accept"));
-    }
-    Ok(())
-}
-
-/// The first of `files` that has a line on disk which a checkout of its entry lacks.
-fn first_with_lost_lines<'a>(
-    writer: &Writer,
-    root: &Root,
-    files: &[(&'a RelPath, &TreeEntry)],
-    attributes: Attributes,
-) -> Result<Option<&'a RelPath>> {
-    for ((path, _), again) in files.iter().zip(writer.check_out(files, attributes)?) {
-        let on_disk = root.raw(path)?.ok_or_else(|| changed_meanwhile(path))?;
-        if !has_every_line(&again.bytes, &on_disk.bytes) {
-            return Ok(Some(path));
-        }
-    }
-    Ok(None)
-}
-
-fn has_every_line(text: &[u8], of: &[u8]) -> bool {
-    let lines: HashSet<_> = text.lines().collect();
-    of.lines().all(|line| lines.contains(line))
 }
 
 /// The steps for those of the files whose bytes or permissions change.
@@ -177,8 +97,7 @@ pub(super) fn swaps(
     Ok(swaps)
 }
 
-/// An edited file that the merge leaves alone stays as it is on disk, unless the new attributes give it other line endings
-/// or another encoding. One with a filter stays rather than lose a line: what is stored of it may be no more than a pointer.
+/// An edited file that the merge leaves alone stays as it is on disk, unless the new attributes convert it differently.
 fn spare_edited_files(
     writer: &Writer,
     updates: &[FileUpdate],
@@ -195,17 +114,12 @@ fn spare_edited_files(
             kept.push(swap);
         }
     }
-    if kept.is_empty() {
-        return Ok(());
-    }
-    let are_filtered = writer.are_filtered(entries.iter().map(|(path, _)| *path))?;
     let as_now = writer.check_out(&entries, Attributes::OnDisk)?;
-    for ((swap, as_now), is_filtered) in kept.into_iter().zip(as_now).zip(are_filtered) {
-        let (Some(before), Some(after)) = (&swap.before, &swap.after) else {
-            continue;
-        };
-        if after.bytes == as_now.bytes
-            || (is_filtered && !has_every_line(&after.bytes, &before.bytes))
+    for (swap, as_now) in kept.into_iter().zip(as_now) {
+        if swap
+            .after
+            .as_ref()
+            .is_some_and(|after| after.bytes == as_now.bytes)
         {
             swap.after = swap.before.clone();
         }

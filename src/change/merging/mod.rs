@@ -7,6 +7,7 @@
 mod blocked;
 mod carry;
 mod files;
+mod filters;
 mod replay;
 
 pub(crate) use carry::Carry;

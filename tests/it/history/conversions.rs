@@ -143,15 +143,14 @@ fn lines_that_a_clean_filter_hides_count_even_as_the_only_edit() {
 }
 
 #[test]
-fn uncommitted_content_stays_on_disk_when_its_filter_goes() {
+fn uncommitted_content_is_not_left_as_a_pointer_when_its_filter_goes() {
     let repo = forked(&["f"]);
     repo.git(&["lfs", "install", "--local", "--skip-repo"]);
     repo.write(".gitattributes", "*.bin filter=lfs -text\n");
     repo.commit("Use LFS");
     repo.write("a.bin", "precious\n");
     repo.git(&["add", "a.bin"]);
-    repo.run_undoably(&["revert", "HEAD"]);
-    assert_eq!(repo.read("a.bin"), "precious\n");
+    assert_snapshot!(repo.run_refused(&["revert", "HEAD"]), @"");
 }
 
 #[test]
@@ -164,4 +163,33 @@ fn a_file_that_is_executable_only_on_disk_stays_so() {
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o700)).unwrap();
     repo.run(&["rebase", "main"]);
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn uncommitted_lines_are_not_written_through_another_filter_than_they_were_read_by() {
+    const FILTERED: &str = "f filter=swap\n";
+    type Step = fn(&Scratch);
+    // What the attributes are at first, and what main does.
+    let cases: [(&str, Step); 3] = [
+        (FILTERED, |repo| _ = repo.git(&["mv", "f", "g"])),
+        ("", |repo| repo.write(".gitattributes", FILTERED)),
+        (FILTERED, |repo| repo.write(".gitattributes", "")),
+    ];
+    for (attributes, change) in cases {
+        let repo = forked(&["f"]);
+        repo.git(&["config", "filter.swap.clean", "tr xy yx"]);
+        repo.git(&["config", "filter.swap.smudge", "tr xy yx"]);
+        repo.write(".gitattributes", attributes);
+        repo.commit("Attributes");
+        repo.git(&["branch", "-f", "main"]);
+        repo.commit_on("main", "main", || change(&repo));
+        repo.edit("f", "line 9", "x");
+        assert_eq!(
+            repo.run_refused(&["rebase", "main"])
+                .lines()
+                .next()
+                .unwrap(),
+            "error (conflict): The filter of f would change, and its uncommitted lines would not come through that."
+        );
+    }
 }

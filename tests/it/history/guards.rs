@@ -224,3 +224,16 @@ fn a_commit_that_comes_before_its_definition_gets_a_warning() {
             .contains("warning")
     );
 }
+
+#[test]
+fn a_conflict_hides_a_denied_file_whose_rename_is_staged() {
+    let repo = super::forked(&[".env"]);
+    repo.main_edits(".env", 5, "SECRET");
+    repo.git(&["mv", ".env", "conf"]);
+    repo.edit("conf", "line 5", "SECRET too");
+    let refusal = repo.run_refused(&["rebase", "main"]);
+    assert!(
+        refusal.contains("denied") && !refusal.contains("SECRET"),
+        "{refusal}"
+    );
+}

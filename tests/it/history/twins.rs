@@ -171,7 +171,14 @@ fn a_commit_is_left_out_only_if_the_target_has_its_change() {
 fn a_change_that_the_target_took_back_by_a_longer_way_is_not_left_out() {
     type Step = fn(&Scratch);
     let five: Step = |repo| repo.edit("f", "line 5", "five");
-    let cases: [(Step, &[Step]); 5] = [
+    let cases: [(Step, &[Step]); 6] = [
+        (
+            five,
+            &[
+                |repo| repo.write("f", repo.read("f").replace('\n', "\n  ")),
+                |repo| repo.edit("f", "  five", "  line 5"),
+            ],
+        ),
         (
             five,
             &[

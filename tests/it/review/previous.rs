@@ -205,3 +205,24 @@ fn what_cannot_be_told_is_said() {
     hint: Give one of them.
     ");
 }
+
+#[test]
+fn a_denied_file_that_either_version_renamed_stays_hidden() {
+    for renamer in ["topic", "main"] {
+        let repo = Scratch::with(&[(".env", &numbered(20)), ("f", &numbered(20))]);
+        git(&repo, "switch -qc topic");
+        edit(&repo, 10, "own");
+        git(
+            &repo,
+            &format!("switch -q {renamer}; mv .env conf; commit -qm move"),
+        );
+        git(&repo, "switch -q topic; tag v1; rebase -q main");
+        repo.write("conf", numbered(20) + "SECRET\n");
+        git(&repo, "commit -qa --amend --no-edit");
+        let text = repo.text("git_diff", json!({"previous": "v1"}));
+        assert!(
+            text.contains("not shown: conf") && !text.contains("SECRET"),
+            "{text}"
+        );
+    }
+}

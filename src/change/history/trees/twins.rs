@@ -274,6 +274,12 @@ impl<'a, 'r> Search<'a, 'r> {
         let oids = self.replay.writer.commits_touching(&twin, onto, &paths)?;
         for oid in oids.iter().rev().take(MAX_TRIALS) {
             let commit = self.replay.commit(oid)?;
+            if commit
+                .message
+                .contains_str(format!("This reverts commit {twin}"))
+            {
+                return Ok(true);
+            }
             if let Some(again) = self.replayed(&trees, &commit.tree)?
                 && again != commit.tree
                 && self.takes_back(&commit, &again)?
@@ -385,14 +391,15 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(counts)
     }
 
-    /// A hash of each line of a file, and one of its mode.
+    /// A hash of each line of a file, and one of its mode. A line stays the same when it is indented anew.
     fn lines(&mut self, entry: &TreeEntry) -> Result<Vec<u64>> {
         let objects = &mut self.replay.sandbox.builder.objects;
         let mut lines = vec![hash(entry.mode)];
         if entry.mode == Mode::Submodule || objects.size(&entry.oid)? > MAX_TEXT_BYTES {
             lines.push(hash(&entry.oid));
         } else {
-            lines.extend(objects.read(&entry.oid)?.lines_with_terminator().map(hash));
+            let text = objects.read(&entry.oid)?;
+            lines.extend(text.lines().map(|line| hash(line.trim_ascii())));
         }
         Ok(lines)
     }
