@@ -72,6 +72,14 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         .ancestors()
         .take(16)
         .any(|node| node.kind() == "macro_rule");
+    // What `quote!` holds is code for another crate.
+    let invocation = file
+        .ancestors()
+        .take(16)
+        .find(|node| node.kind() == "macro_invocation");
+    let is_quoted = file
+        .text_of(invocation.and_then(|node| node.field("macro")))
+        .contains("quote");
     file.open(ScopeKind::Block, tree);
 
     // What the tokens so far refer to, and how many members deep it is.
@@ -123,6 +131,7 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         };
         // A macro can make anything of a name that means nothing where it stands, such as a method's call.
         let meant = match &chain {
+            _ if is_quoted && before != "#" => Expr::Unknown,
             Expr::Name(_) => Expr::Otherwise(Box::new(chain.clone()), Box::new(Expr::Unknown)),
             _ => chain.clone(),
         };

@@ -241,3 +241,14 @@ fn b(path: u8) {
 }"#,
     );
 }
+
+#[test]
+fn quoted_code_is_looked_up_somewhere_else() {
+    check(
+        "Rule",
+        r#"
+--- src/lib.rs
+struct Rule;
+fn f() { quote! { impl Parser<Rule> for A {} } } // =MAYBE"#,
+    );
+}
