@@ -150,7 +150,10 @@ fn uncommitted_content_is_not_left_as_a_pointer_when_its_filter_goes() {
     repo.commit("Use LFS");
     repo.write("a.bin", "precious\n");
     repo.git(&["add", "a.bin"]);
-    assert_snapshot!(repo.run_refused(&["revert", "HEAD"]), @"");
+    assert_snapshot!(repo.run_refused(&["revert", "HEAD"]), @"
+    error (conflict): The filter of a.bin would change, and its uncommitted lines would not come through that.
+    hint: Nothing was changed. Commit that file first, or copy it elsewhere and discard its changes.
+    ");
 }
 
 #[test]
