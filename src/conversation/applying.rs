@@ -17,6 +17,9 @@ pub(super) struct Cause {
     /// One of morsel's writes adds no line of its own, but brings lines back.
     pub is_morsels: bool,
     pub imported: Imported,
+    /// The hands whose changes count as never made if this takes them out. A conversation that discards an unsure
+    /// change has claimed it, so a later discard must not bring it back as another's lost work.
+    pub claimed: Vec<Hand>,
 }
 
 /// The changes that a pull, a switch, a merge or a stash may have made.
@@ -25,6 +28,16 @@ pub(super) struct Imported {
     pub is_everything: bool,
     pub added: HashSet<Vec<u8>>,
     pub removed: HashSet<Vec<u8>>,
+}
+
+impl Cause {
+    /// `event` as the next of `line`: by the hand whose change it takes out, if that is a claimed one.
+    fn after(&self, line: &TrackedLine, mut event: LineEvent) -> LineEvent {
+        if event.returned_to_head && self.claimed.contains(&line.last_hand()) {
+            event.hand = line.last_hand();
+        }
+        event
+    }
 }
 
 impl Imported {
@@ -92,7 +105,9 @@ impl FileLines {
             };
             let known = &mut self.lines[id];
             if known.is_committed {
-                known.events.push(event(is_imported, true));
+                known
+                    .events
+                    .push(cause.after(known, event(is_imported, true)));
             } else if is_imported
                 || (known.is_lost() && (cause.is_morsels || is_recognised[offset]))
             {
@@ -112,7 +127,8 @@ impl FileLines {
                 line.events.pop();
             } else {
                 let is_uncommitted = !line.is_committed;
-                line.events.push(event(is_imported, is_uncommitted));
+                line.events
+                    .push(cause.after(line, event(is_imported, is_uncommitted)));
             }
         }
     }

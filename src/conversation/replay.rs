@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::applying::Cause;
 use super::authorship::Authorship;
-use super::lines::{FileLines, NOBODY};
+use super::lines::{FileLines, Hand, NOBODY};
 use super::log::{Author, Import};
 use super::moves::find_moves;
 use super::versions::{FileHistory, FileVersion, Kept, PastFile};
@@ -95,6 +95,7 @@ impl Authorship {
                 interval: version.interval,
                 is_morsels: version.is_morsels,
                 imported: self.reader.imported(version),
+                claimed: self.claimed_by(version),
             };
             file.get_or_insert_default().apply(&text, &cause);
         }
@@ -115,6 +116,17 @@ impl Authorship {
         let committed = self.committed(history, self.head.clone().as_ref(), path);
         file.set_head(&self.reader.text(&committed).unwrap_or_default(), unseen);
         Some(file)
+    }
+
+    /// For one of morsel's writes, the unsure hands that may be its caller's.
+    fn claimed_by(&self, version: &FileVersion) -> Vec<Hand> {
+        let mut hands = Vec::new();
+        for (number, author) in self.authors.iter().enumerate() {
+            if version.claims(author) {
+                hands.push(Hand(number));
+            }
+        }
+        hands
     }
 
     /// The file in a commit, under its name `path` or, if it has been renamed, under its other one.

@@ -250,6 +250,10 @@ impl Authorship {
             }
             return;
         };
+        // The asker has discarded an unsure change, and so claimed it.
+        if own.iter().all(|version| version.claims(&earlier.author)) {
+            return;
+        }
         let before = if scope.keeps_staged {
             self.whole_file_before(&path, &now, earlier, own)
         } else {

@@ -81,6 +81,16 @@ impl FileVersion {
         }
     }
 
+    /// Whether this is one of morsel's writes, and `other` is unsure and may be its caller.
+    pub fn claims(&self, other: &Author) -> bool {
+        match (&self.author, other) {
+            (Author::Conversation(caller), Author::Unsure { .. }) => {
+                self.is_morsels && other.may_be(caller)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the file was then as HEAD had it.
     pub fn is_clean(&self) -> bool {
         self.kept == Kept::InGit(self.head.clone())

@@ -1,5 +1,6 @@
 //! `git_list_patches`.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{edited, id};
@@ -223,10 +224,10 @@ fn a_denied_file_is_named_and_never_shown() {
         [&listing, &dry].iter().all(|text| text.contains(".env"))
             && ![listing, probe, dry].concat().contains("KEY")
     );
-    assert!(
-        repo.text("git_stage_patch", json!({"ids": repo.ids()}))
-            .contains("warning: .env is on the deny list")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_stage_patch", json!({"ids": repo.ids()}))), @"
+    Staged 1 patch in .env (operation 1).
+    warning: .env is on the deny list, and is part of this write.
+    ");
     assert_eq!(repo.staged(".env"), "KEY=secret\n");
 }
 
@@ -235,7 +236,7 @@ fn a_denied_file_stays_hidden_under_its_new_name() {
     let repo = Scratch::with(&[(".env", "KEY=old\nOTHER=1\nMORE=2\n")]);
     repo.git(&["mv", ".env", "conf"]);
     repo.write("conf", "KEY=new\nOTHER=1\nMORE=2\n");
-    insta::assert_snapshot!(repo.shown("git_list_patches", json!({})), @"
+    assert_snapshot!(repo.shown("git_list_patches", json!({})), @"
     1 unstaged patch.
     conf:
     c16d30ab4d0d text (denied: content not shown)

@@ -1,5 +1,6 @@
 //! The ways to select, and what each stages.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::{edited, id, with_edits};
@@ -310,13 +311,10 @@ fn arguments_that_could_do_nothing_are_warned_of() {
         json!({"ids": repo.ids_of(json!({"files": "f"})), "paths": ["f", "binary"]}),
     );
     assert!(beside.contains("Nothing of binary was taken"), "{beside}");
-    assert!(
-        repo.text(
-            "git_stage_patch",
-            json!({"paths": "binary", "excluding": "debug"})
-        )
-        .contains("taken whole")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_stage_patch", json!({"paths": "binary", "excluding": "debug"}))), @"
+    Staged 1 patch in binary (operation 2).
+    warning: binary was taken whole: `excluding` sees no lines in it.
+    ");
 }
 
 #[test]
@@ -325,22 +323,24 @@ fn a_stale_error_says_where_the_id_is() {
     repo.write("other", "new\n");
     let ids = repo.ids();
     repo.call("git_stage_patch", json!({"ids": [ids[0]]}));
-    assert!(
-        repo.refused("git_stage_patch", json!({"ids": [ids[0]]}), "stale")
-            .contains(" is staged.")
-    );
-    assert!(
-        repo.refused("git_unstage", json!({"ids": [ids[1]]}), "stale")
-            .contains(" is not staged.")
-    );
-    assert!(
-        repo.refused(
-            "git_stage_patch",
-            json!({"ids": [ids[1]], "paths": "other"}),
-            "stale"
-        )
-        .contains(" is in f,")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_stage_patch", json!({"ids": [ids[0]]}), "stale")), @"
+    error (stale): No unstaged patch has the ID f7f2eefae2fb.
+    f7f2eefae2fb is staged.
+    f now has 1 patch:
+    5c34bafbe565 L12 +edit 12
+    hint: Nothing was changed. Run git_list_patches again for the present IDs.
+    ");
+    assert_snapshot!(repo.stable(&repo.refused("git_unstage", json!({"ids": [ids[1]]}), "stale")), @"
+    error (stale): No staged patch has the ID 5c34bafbe565.
+    5c34bafbe565 is not staged.
+    f now has 1 staged patch:
+    12dfa2a03041 L2 +edit 2
+    hint: Nothing was changed. Run git_list_patches again, with `status` staged, for the present IDs.
+    ");
+    assert_snapshot!(repo.stable(&repo.refused("git_stage_patch", json!({"ids": [ids[1]], "paths": "other"}), "stale")), @"
+    error (stale): 5c34bafbe565 is in f, not in the path given for it.
+    hint: Nothing was changed. Beside IDs, paths only say where the IDs are. To take another file too, give its IDs.
+    ");
 }
 
 #[test]
@@ -348,11 +348,11 @@ fn a_folder_leaves_an_untracked_denied_file_alone_and_its_path_or_id_takes_it() 
     let repo = edited(&[2]);
     repo.write(".env", "KEY=1\n");
     repo.write("keys/server.pem", "secret\n");
-    insta::assert_snapshot!(repo.shown("git_discard", json!({"paths": ["."]})), @"
+    assert_snapshot!(repo.shown("git_discard", json!({"paths": ["."]})), @"
     Discarded 1 patch in f (operation 1).
     warning: Left alone, as untracked and on the deny list: .env, keys/server.pem. Its own path takes it.
     ");
-    insta::assert_snapshot!(repo.shown("git_commit", json!({"paths": ["keys"], "message": "m"})), @"
+    assert_snapshot!(repo.shown("git_commit", json!({"paths": ["keys"], "message": "m"})), @"
     error (invalid_argument): The selection has no changed line. Left alone, as untracked and on the deny list: keys/server.pem. Its own path takes it.
     hint: git_list_patches shows what there is to select.
     ");
@@ -373,7 +373,7 @@ fn a_regex_leaves_alone_a_text_whose_lines_it_cannot_see() {
     repo.write(".git/info/attributes", "settings -diff\n");
     repo.write("settings", "SECRET\n");
     let selection = json!({"paths": ["."], "excluding": "SECRET"});
-    insta::assert_snapshot!(repo.shown("git_stage_patch", selection), @"
+    assert_snapshot!(repo.shown("git_stage_patch", selection), @"
     Staged 1 patch in f (operation 1).
     warning: Left alone, as the regex sees no lines in it: settings. Its ID takes it.
     ");

@@ -43,10 +43,10 @@ fn since_a_revision_is_the_net_diff_from_the_merge_base() {
     );
     repo.git(&["checkout", "-q", "--orphan", "apart"]);
     repo.commit("apart");
-    assert!(
-        repo.refused("git_diff", json!({"since": "main"}), "not_found")
-            .contains("no merge base")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_diff", json!({"since": "main"}), "not_found")), @"
+    error (not_found): main and HEAD have no merge base.
+    hint: Compare the commits with A..B. In a shallow clone, fetch more history.
+    ");
 }
 
 #[test]
@@ -134,15 +134,15 @@ fn a_checkpoint_outlives_gc_and_undo_and_is_named_clearly() {
         "{diff}"
     );
     assert_eq!(repo.json("git_undo", json!({"list": true}))["total"], 2);
-    assert!(
-        repo.refused("git_diff", json!({"since": "begin"}), "not_found")
-            .contains("start")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_diff", json!({"since": "begin"}), "not_found")), @r#"
+    error (not_found): There is no checkpoint or revision "begin".
+    hint: The checkpoints are start.
+    "#);
     repo.git(&["branch", "start"]);
-    assert!(
-        repo.refused("git_diff", json!({"since": "start"}), "invalid_argument")
-            .contains("checkpoint:start")
-    );
+    assert_snapshot!(repo.stable(&repo.refused("git_diff", json!({"since": "start"}), "invalid_argument")), @r#"
+    error (invalid_argument): "start" is both a checkpoint and a revision.
+    hint: Write checkpoint:start for the one, or start^0 for the other.
+    "#);
     repo.call("git_diff", json!({"since": "checkpoint:start"}));
     repo.call("git_checkpoint", json!({"delete": true}));
     assert_eq!(
@@ -183,10 +183,16 @@ fn a_checkpoint_outlives_the_remote_branch_that_it_was_taken_on() {
     ] {
         repo.git(&line.split(' ').collect::<Vec<_>>());
     }
-    assert!(
-        repo.text("git_diff_file", json!({"since": "start"}))
-            .contains("-pushed")
-    );
+    assert_snapshot!(repo.stable(&repo.text("git_diff_file", json!({"since": "start"}))), @"
+    diff --git a/new b/new
+    deleted file mode 100644
+    index 89e64b8..0000000
+    --- a/new
+    +++ /dev/null
+    @@ -1 +0,0 @@
+    -pushed
+    By time, as no hooks record this conversation: anyone's edits since the start count. HEAD has moved since, so this includes what was committed, pulled or switched to. Compared: checkpoint start → work tree.
+    ");
 }
 
 #[test]
