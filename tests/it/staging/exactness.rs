@@ -206,7 +206,13 @@ fn a_rewrite_names_what_it_cannot_keep() {
     repo.git(&["tag", "v1"]);
     repo.edit("f", "edit 2", "mended");
     let text = repo.text("git_absorb", json!({"paths": "f", "base": "HEAD~"}));
-    insta::assert_snapshot!(repo.stable(&text), @"");
+    insta::assert_snapshot!(repo.stable(&text), @r#"
+    Absorbed 1 patch (operation 1).
+    [sha1] two (gets adf112d624dd)
+    warning: The new commits lack the "change-id" header of [sha2].
+    warning: The new commits lack the note in refs/notes/commits of [sha2].
+    warning: Left behind on the old commits: low, tag v1. With `stack`, branches follow.
+    "#);
 }
 
 #[test]
@@ -366,5 +372,8 @@ fn a_path_beside_ids_that_are_elsewhere_is_not_blamed_on_the_ids() {
     repo.write("notes", "notes\n");
     let listed = repo.call("git_list_patches", json!({"files": "f"}));
     let call = json!({"ids": listed.json()["patches"][0]["id"], "paths": "notes", "message": "m"});
-    insta::assert_snapshot!(repo.refused("git_commit", call, "stale"), @"");
+    insta::assert_snapshot!(repo.refused("git_commit", call, "stale"), @"
+    error (stale): f7f2eefae2fb is in f, not in the path given for it.
+    hint: Nothing was changed. Beside IDs, paths only say where the IDs are. To take another file too, give its IDs.
+    ");
 }
