@@ -33,7 +33,7 @@ pub(crate) struct Authorship {
     /// The index and the work tree as they are now, and the repository that has those trees.
     pub now: SnapshotTrees,
     pub overlay: Overlay,
-    /// The new files that may be the only copy of something that was never recorded.
+    /// The files that may be the only copy of something that was never recorded.
     pub arrivals: BTreeSet<RelPath>,
     /// Those of them that may be a denied file under a new name. `since` neither shows nor selects them.
     pub withheld: BTreeSet<RelPath>,
@@ -133,7 +133,6 @@ impl Authorship {
             if is_unknown(&path) || root.is_denied(&path) {
                 continue;
             }
-            let is_new = reader.in_git(Some(&checkpoint.work_tree), &path) == PastFile::Absent;
             let mut kept_as = |tree: &Oid, head: &Option<Oid>| {
                 let is_clean =
                     reader.in_git(Some(tree), &path) == reader.in_git(head.as_ref(), &path);
@@ -150,7 +149,7 @@ impl Authorship {
                 .stamp(&path)
                 .is_some_and(|stamp| stamp.modified < taken);
             let later = FileVersion {
-                is_older_than_its_name: is_new && was_written_earlier,
+                is_older_than_its_name: was_written_earlier,
                 kept: kept_as(&now.work_tree, &head_now),
                 author: asker.clone(),
                 interval: 1,

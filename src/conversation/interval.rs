@@ -81,21 +81,25 @@ fn changed_files(
             .is_some_and(|stamp| stamp.changed < earlier.time)
     };
     for (path, change) in &mut files {
-        if change.before.is_some() || change.after == Some(OnDisk::Absent) {
+        if change.after == Some(OnDisk::Absent) {
             continue;
         }
-        // Moving a folder leaves the stamps of the files in it alone.
-        let is_new = after.files[path].head.is_none();
-        let mut folders = path.and_folders().skip(1);
-        let may_have_moved = is_new
-            && !changes_ignore_rules
-            && folders.any(|folder| !folder.is_root() && !is_untouched(&folder));
-        change.only_came_into_view = before.hides(path) || (is_untouched(path) && !may_have_moved);
-        let was_written_earlier = after.files[path]
+        let Some(file) = after.files.get(path) else {
+            continue;
+        };
+        if change.before.is_none() {
+            // Moving a folder leaves the stamps of the files in it alone.
+            let mut folders = path.and_folders().skip(1);
+            let may_have_moved = file.head.is_none()
+                && !changes_ignore_rules
+                && folders.any(|folder| !folder.is_root() && !is_untouched(&folder));
+            change.only_came_into_view =
+                before.hides(path) || (is_untouched(path) && !may_have_moved);
+        }
+        let was_written_earlier = file
             .stamp
             .is_some_and(|stamp| stamp.modified < earlier.time);
-        change.is_older_than_its_name =
-            is_new && was_written_earlier && !change.only_came_into_view;
+        change.is_older_than_its_name = was_written_earlier && !change.only_came_into_view;
     }
     files
 }

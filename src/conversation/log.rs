@@ -61,7 +61,7 @@ pub(super) struct LoggedChange {
     /// The file did not change, but git began to list it, as when it is no longer ignored.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub only_came_into_view: bool,
-    /// The file is new here, and was last written before the interval began. So it was moved, or copied with its times.
+    /// The file was last written before the interval began. So it was moved here, or copied with its times.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_older_than_its_name: bool,
 }

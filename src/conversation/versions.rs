@@ -35,7 +35,7 @@ pub(super) struct FileVersion {
     pub head: Option<Oid>,
     pub imports: Vec<Import>,
     pub is_morsels: bool,
-    /// Whether the file is new with this version, and yet was last written before it.
+    /// Whether the file was last written before it got this version, as after `mv`.
     pub is_older_than_its_name: bool,
 }
 

@@ -14,20 +14,21 @@ pub(crate) struct DiffFilter {
     picked: Vec<String>,
     excluded: Vec<String>,
     pub left_out: Vec<RelPath>,
+    /// Whether changes were taken out of the diff beforehand, by giving both sides the same entry.
+    pub hides_changes: bool,
 }
 
 impl DiffFilter {
     /// As in a pathspec, `*` also matches `/`. A glob that opens with `!` leaves files out.
-    pub fn of_globs(globs: &[String]) -> Result<Self> {
+    pub fn set_globs(&mut self, globs: &[String]) -> Result<()> {
         if globs.len() > MAX_GLOBS {
             let cause = message!("`globs` passes the limit of {}.", MAX_GLOBS);
             return Err(Error::invalid(cause, "Give fewer."));
         }
-        let mut filter = Self::default();
         for given in globs {
             let (list, glob) = match given.strip_prefix('!') {
-                Some(glob) => (&mut filter.excluded, glob),
-                None => (&mut filter.picked, given.as_str()),
+                Some(glob) => (&mut self.excluded, glob),
+                None => (&mut self.picked, given.as_str()),
             };
             let leads_out = glob.starts_with('/') || glob.split('/').any(|part| part == "..");
             if glob.is_empty() || glob.len() > 1024 || glob.contains('\0') || leads_out {
@@ -38,7 +39,7 @@ impl DiffFilter {
             }
             list.push(glob.to_owned());
         }
-        Ok(filter)
+        Ok(())
     }
 
     pub fn has_globs(&self) -> bool {

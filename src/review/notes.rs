@@ -36,7 +36,7 @@ pub(crate) fn why_empty(
     comparison: &Comparison,
     paths: &[RelPath],
 ) -> Result<Message> {
-    if !repo.diff_filter.left_out.is_empty() {
+    if !repo.diff_filter.left_out.is_empty() || repo.diff_filter.hides_changes {
         return Ok("No change can be shown.".into());
     }
     if !paths.is_empty() && !repo.has_any(comparison, paths)? {

@@ -111,6 +111,7 @@ impl Versions {
             "Changed too, but renamed from a denied file and not shown: {}.",
             some_of(paths.iter())
         ));
+        self.repo.diff_filter.hides_changes = true;
         let entries = swaps.iter().map(|swap| (&swap.path, swap.after.as_ref()));
         self.old_side = sandbox.builder.tree_with(&self.old_side, entries)?;
         Ok(())

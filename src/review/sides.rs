@@ -9,7 +9,6 @@ use crate::base::message::{Message, argument, message};
 use crate::base::path::{PathSet, RelPath};
 use crate::base::wording::{clip, count, some_of};
 use crate::git::comparison::Ends;
-use crate::git::diff_filter::DiffFilter;
 use crate::git::{Comparison, Oid, Repo, Status};
 use crate::patch::Change;
 use crate::source::Workspace;
@@ -80,7 +79,7 @@ impl Sides {
             }
             sides
         };
-        sides.repo.diff_filter = DiffFilter::of_globs(names.globs)?;
+        sides.repo.diff_filter.set_globs(names.globs)?;
         Ok(sides)
     }
 

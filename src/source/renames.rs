@@ -6,6 +6,7 @@ use super::root::Root;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Repo, Status};
+use crate::patch::FileDiff;
 
 impl Root {
     /// The new names, among `paths`, of the files that were renamed away from a name whose content is hidden.
@@ -18,9 +19,20 @@ impl Root {
         comparison: &Comparison,
         paths: &[RelPath],
     ) -> Result<HashSet<RelPath>> {
+        let renames = self.renames_from_hidden(repo, comparison, paths)?;
+        Ok(renames.into_iter().map(|file| file.path).collect())
+    }
+
+    /// The same files, with both their names.
+    pub fn renames_from_hidden(
+        &self,
+        repo: &Repo,
+        comparison: &Comparison,
+        paths: &[RelPath],
+    ) -> Result<Vec<FileDiff>> {
         let comparison = match comparison {
             // As a rule there is none, which one process can tell.
-            Comparison::Unstaged if !repo.has_staged_deletion()? => return Ok(HashSet::new()),
+            Comparison::Unstaged if !repo.has_staged_deletion()? => return Ok(Vec::new()),
             Comparison::Unstaged => &repo.compare_status(Status::Staged)?,
             other => other,
         };
@@ -28,19 +40,15 @@ impl Root {
         let rules = self.rules_for_change(repo, comparison);
         old_names.retain(|path| rules.hides_content(path));
         if old_names.is_empty() {
-            return Ok(HashSet::new());
+            return Ok(Vec::new());
         }
         let both_names = if paths.is_empty() {
             Vec::new()
         } else {
             [&old_names, paths].concat()
         };
-        let mut new_names = HashSet::new();
-        for file in repo.renames_among(comparison, &both_names)? {
-            if old_names.contains(&file.old_path) {
-                new_names.insert(file.path);
-            }
-        }
-        Ok(new_names)
+        let mut renames = repo.renames_among(comparison, &both_names)?;
+        renames.retain(|file| old_names.contains(&file.old_path));
+        Ok(renames)
     }
 }

@@ -80,6 +80,12 @@ pub(super) fn run(
         carry.add_steps(&mut replay, &mut plan.operation)?;
     }
     if !replay.is_settled() {
+        if let Some(base) = &stack.base {
+            for tip in [Some(&stack.head.oid), plan.start()].into_iter().flatten() {
+                let conflicts = &mut replay.unsettled;
+                conflicts.follow_denied_renames(repo, attempt.root, base, tip)?;
+            }
+        }
         attempt.outcome = Outcome {
             conflicts: replay.unsettled,
             ..Outcome::default()

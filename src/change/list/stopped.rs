@@ -9,7 +9,9 @@ use super::conflicts::{self, ConflictedFile, MergeFacts, MergedFiles, NOT_BY_LIN
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
-use crate::git::{CommitObject, Objects, Repo, Stopped, Swap, TreeReader, Unmerged, short_name};
+use crate::git::{
+    CommitObject, Comparison, Objects, Repo, Stopped, Swap, TreeReader, Unmerged, short_name,
+};
 use crate::patch::{MarkedText, Merge, Oid, TreeEntry};
 use crate::source::{RawKind, Root};
 
@@ -97,7 +99,37 @@ impl ConflictSet {
         for file in &mut set.files {
             file.is_converted = files.cleaned.contains_key(&file.path);
         }
+        if let Some(commits) = set.commits.clone()
+            && trees.is_some()
+            && !set.is_of_branches()
+            && let Some(fork) = repo.merge_base(&commits.current, &commits.incoming)?
+        {
+            set.follow_denied_renames(repo, root, &fork, &commits.incoming)?;
+        }
         Ok(set)
+    }
+
+    /// In a series of merges, each knows a file only by its latest names. This adds the denied name that it had in `old`,
+    /// if it was renamed on the way to `new`, so that its content stays hidden.
+    pub fn follow_denied_renames(
+        &mut self,
+        repo: &Repo,
+        root: &Root,
+        old: &Oid,
+        new: &Oid,
+    ) -> Result<()> {
+        let comparison = Comparison::Trees {
+            old: old.clone(),
+            new: new.clone(),
+        };
+        for renamed in root.renames_from_hidden(repo, &comparison, &[])? {
+            for file in &mut self.files {
+                if file.names().any(|name| *name == renamed.path) {
+                    file.former_names.push(renamed.old_path.clone());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whether the incoming side is a whole branch, and not one change.

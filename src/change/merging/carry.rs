@@ -54,7 +54,8 @@ impl Carry<'_> {
             },
         )?;
         if !replay.is_settled() {
-            return self.add_staged_renames(replay, staged);
+            let conflicts = &mut replay.unsettled;
+            return conflicts.follow_denied_renames(&writer, self.root, self.builds_on, &staged);
         }
 
         let new = UncommittedTrees { index, work_tree };
@@ -79,13 +80,11 @@ impl Carry<'_> {
             }
         }
         let updates = self.updates(replay, &differences, &entries, &old, &new)?;
+        self.check_nothing_is_exposed(&updates)?;
         let check = FilterCheck {
             root: self.root,
             updates: &updates,
-            work_trees: Change {
-                before: &old.work_tree,
-                after: &new.work_tree,
-            },
+            new_work_tree: &new.work_tree,
             committed: &differences.edited_before,
         };
         check.run(replay)?;
@@ -130,21 +129,15 @@ impl Carry<'_> {
         Some(EmptyFolderSwap { path, is_added })
     }
 
-    /// The unstaged changes are merged after the staged ones, so their conflicts know a file only by its staged name. Its
-    /// name before may be a denied one.
-    fn add_staged_renames(&self, replay: &mut Replay, staged: Oid) -> Result<()> {
-        let comparison = Comparison::Trees {
-            old: self.builds_on.clone(),
-            new: staged,
-        };
-        let mut old_names = HashMap::new();
-        for renamed in replay.writer.renames(&comparison)? {
-            old_names.insert(renamed.path, renamed.old_path);
-        }
-        for file in &mut replay.unsettled.files {
-            let names = file.names().filter_map(|name| old_names.get(name));
-            let names: Vec<_> = names.cloned().collect();
-            file.former_names.extend(names);
+    /// Refuses to take uncommitted lines from a denied file to a name under which they would be shown and committed.
+    fn check_nothing_is_exposed(&self, updates: &[FileUpdate]) -> Result<()> {
+        for FileUpdate { path, new_path, .. } in updates.iter().filter(|update| update.is_edited) {
+            if self.root.hides_content(path) && !self.root.hides_content(new_path) {
+                return Err(ErrorKind::Conflict.error(
+                    format!("That would move the uncommitted lines of {path}, which is denied, to {new_path}, which is not."),
+                    "Nothing was changed. Ask the user to commit those lines, or to put them aside.",
+                ));
+            }
         }
         Ok(())
     }
@@ -265,6 +258,20 @@ impl Carry<'_> {
             swaps.insert(&swap.path, Change { before, after });
         }
 
+        let mut new_paths = HashMap::new();
+        let is_edited = |path: &RelPath| differences.edited_before.contains_key(path);
+        if swaps
+            .iter()
+            .any(|(path, entry)| is_edited(path) && entry.after.is_none())
+        {
+            let comparison = Comparison::Trees {
+                old: old.work_tree.clone(),
+                new: new.work_tree.clone(),
+            };
+            for renamed in replay.writer.renames(&comparison)? {
+                new_paths.insert(renamed.old_path, renamed.path);
+            }
+        }
         let mut updates = Vec::new();
         for (path, entry) in swaps {
             let attributes = match differences.last_changed_in.get(path) {
@@ -273,8 +280,9 @@ impl Carry<'_> {
             };
             updates.push(FileUpdate {
                 path: path.clone(),
+                new_path: new_paths.get(path).unwrap_or(path).clone(),
                 entry,
-                is_edited: differences.edited_before.contains_key(path),
+                is_edited: is_edited(path),
                 attributes: attributes.clone(),
             });
         }

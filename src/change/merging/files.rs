@@ -15,6 +15,8 @@ use crate::source::Root;
 /// A file of the work tree that is to be checked out anew, or removed.
 pub(super) struct FileUpdate {
     pub path: RelPath,
+    /// Where its uncommitted work goes: the same path, unless the merge renames it.
+    pub new_path: RelPath,
     /// What `git add` would store of it now, and what it is to have. They are the same if only its conversion may change.
     pub entry: Change<Option<TreeEntry>>,
     /// Whether it has uncommitted work.

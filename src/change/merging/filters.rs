@@ -14,15 +14,14 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::change::errors::changed_meanwhile;
 use crate::change::list::conflicts::LFS_POINTER;
-use crate::git::{Attributes, Comparison, Oid, TreeEntry};
-use crate::patch::Change;
+use crate::git::{Attributes, Oid, TreeEntry};
 use crate::source::Root;
 
 pub(super) struct FilterCheck<'a> {
     pub root: &'a Root,
     pub updates: &'a [FileUpdate],
-    /// The tracked files as they are on disk, and as they are to be.
-    pub work_trees: Change<&'a Oid>,
+    /// The tracked files as they are to be on disk, and so the attributes that edited files get.
+    pub new_work_tree: &'a Oid,
     /// For each path that has uncommitted work, the entry which that builds on.
     pub committed: &'a HashMap<RelPath, Option<TreeEntry>>,
 }
@@ -31,16 +30,19 @@ pub(super) struct FilterCheck<'a> {
 struct Present<'a> {
     update: &'a FileUpdate,
     entry: &'a TreeEntry,
-    /// Its own path, unless the merge renames it.
-    new_path: RelPath,
 }
 
 impl FilterCheck<'_> {
     pub fn run(&self, replay: &mut Replay) -> Result<()> {
-        let (edited, unedited) = self
-            .present(replay)?
-            .into_iter()
-            .partition(|file| file.update.is_edited);
+        let mut edited = Vec::new();
+        let mut unedited = Vec::new();
+        for update in self.updates {
+            match update.regular_before() {
+                Some(entry) if update.is_edited => edited.push(Present { update, entry }),
+                Some(entry) => unedited.push(Present { update, entry }),
+                None => {}
+            }
+        }
         self.check_edited(replay, edited)?;
         if !replay.accept {
             self.check_unedited(replay, unedited)?;
@@ -48,39 +50,16 @@ impl FilterCheck<'_> {
         Ok(())
     }
 
-    fn present(&self, replay: &Replay) -> Result<Vec<Present<'_>>> {
-        let mut new_paths = HashMap::new();
-        let may_be_renamed = |update: &FileUpdate| update.is_edited && update.entry.after.is_none();
-        if self.updates.iter().any(may_be_renamed) {
-            let comparison = Comparison::Trees {
-                old: self.work_trees.before.clone(),
-                new: self.work_trees.after.clone(),
-            };
-            for renamed in replay.writer.renames(&comparison)? {
-                new_paths.insert(renamed.old_path, renamed.path);
-            }
-        }
-        let mut files = Vec::new();
-        for update in self.updates {
-            if let Some(entry) = update.regular_before() {
-                let new_path = new_paths.get(&update.path).unwrap_or(&update.path).clone();
-                files.push(Present {
-                    update,
-                    entry,
-                    new_path,
-                });
-            }
-        }
-        Ok(files)
-    }
-
     fn check_edited(&self, replay: &mut Replay, files: Vec<Present>) -> Result<()> {
         if files.is_empty() {
             return Ok(());
         }
         let writer = replay.writer.clone();
-        let new_tree = self.work_trees.after;
-        let new_paths: Vec<_> = files.iter().map(|file| file.new_path.clone()).collect();
+        let new_tree = self.new_work_tree;
+        let new_paths: Vec<_> = files
+            .iter()
+            .map(|file| file.update.new_path.clone())
+            .collect();
         let has_filter = writer.are_filtered(files.iter().map(|file| &file.update.path))?;
         let gets_filter =
             writer.are_filtered_by(&new_paths, Attributes::Of(new_tree, &mut replay.sandbox))?;
@@ -97,7 +76,7 @@ impl FilterCheck<'_> {
             .collect();
         let there: Vec<_> = filtered
             .iter()
-            .map(|file| (&file.new_path, file.entry))
+            .map(|file| (&file.update.new_path, file.entry))
             .collect();
         let as_now = writer.check_out(&here, Attributes::OnDisk)?;
         let anew = writer.check_out(&there, Attributes::Of(new_tree, &mut replay.sandbox))?;

@@ -323,7 +323,7 @@ fn check_moved_lines_return(files: &[FilePatches], reversals: &[Reversal]) -> Re
     Ok(())
 }
 
-/// A new file may be an ignored or denied one under another name, of which no copy is kept.
+/// A file may be an ignored or denied one under another name, of which no copy is kept.
 fn check_no_unrecorded_file_is_deleted(
     attempt: &Attempt,
     authorship: &Authorship,
@@ -331,18 +331,23 @@ fn check_no_unrecorded_file_is_deleted(
     selection: &Selection,
 ) -> Result<()> {
     let mut deleted = Vec::new();
+    let mut arrivals = Vec::new();
     for file in files {
         let is_named = selection.paths.contains(&file.change.path)
             || file
                 .patches
                 .iter()
                 .any(|patch| since::names(selection, patch));
-        if file.change.old.is_none() && is_wholly_chosen(file) && !is_named {
+        if is_named || !is_wholly_chosen(file) {
+            continue;
+        }
+        if file.change.old.is_none() {
             deleted.push(&file.change.path);
         }
+        if authorship.arrivals.contains(&file.change.path) {
+            arrivals.push(&file.change.path);
+        }
     }
-    let mut arrivals = deleted.clone();
-    arrivals.retain(|path| authorship.arrivals.contains(path));
     let mut gone = authorship.names_only();
     gone.retain(|path| !attempt.root.has(path));
     gone.sort();
@@ -355,12 +360,12 @@ fn check_no_unrecorded_file_is_deleted(
         )
     } else if !arrivals.is_empty() {
         format!(
-            "These new files were moved here from an ignored folder or from outside, so they may be the only copy: {}.",
+            "These files may have been moved here from an ignored folder or from outside, and be the only copy: {}.",
             some_of(arrivals.iter())
         )
     } else {
         return Ok(());
     };
-    let hint = message!("Nothing was changed. To delete a new file, name it in `paths`.");
+    let hint = message!("Nothing was changed. To discard such a file, name it in `paths`.");
     Err(ErrorKind::Conflict.error(message, hint))
 }

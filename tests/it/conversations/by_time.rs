@@ -144,7 +144,7 @@ fn the_only_copy_of_an_ignored_folder_is_not_deleted() {
     std::fs::rename(repo.root.join("data"), repo.root.join("kept")).unwrap();
     assert_snapshot!(repo.shown("git_discard", since_start()), @"
     error (conflict): data was recorded by name only and is gone, so these new files may be its only copy: kept/set.
-    hint: Nothing was changed. To delete a new file, name it in `paths`.
+    hint: Nothing was changed. To discard such a file, name it in `paths`.
     ");
 }
 

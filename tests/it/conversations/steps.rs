@@ -165,7 +165,7 @@ fn the_only_copy_of_an_ignored_folder_is_not_deleted() {
     a.shell("mv data kept");
     assert_snapshot!(a.shown("git_discard", since_start()), @"
     error (conflict): data was recorded by name only and is gone, so these new files may be its only copy: kept/set.
-    hint: Nothing was changed. To delete a new file, name it in `paths`.
+    hint: Nothing was changed. To discard such a file, name it in `paths`.
     ");
     a.call(
         "git_discard",
@@ -208,8 +208,8 @@ fn a_file_that_was_moved_out_of_an_ignored_folder_is_deleted_only_by_name() {
         }
         let refusal = a.shown("git_discard", since_start());
         insta::allow_duplicates!(assert_snapshot!(refusal, @"
-        error (conflict): These new files were moved here from an ignored folder or from outside, so they may be the only copy: report.
-        hint: Nothing was changed. To delete a new file, name it in `paths`.
+        error (conflict): These files may have been moved here from an ignored folder or from outside, and be the only copy: report.
+        hint: Nothing was changed. To discard such a file, name it in `paths`.
         "));
         a.call(
             "git_discard",
@@ -217,6 +217,43 @@ fn a_file_that_was_moved_out_of_an_ignored_folder_is_deleted_only_by_name() {
         );
         assert_eq!(status(&repo), "");
     }
+}
+
+#[test]
+fn a_file_that_was_moved_in_is_guarded_wherever_it_goes() {
+    for commands in [
+        &["mv out/report f"][..],
+        &["mv out/report one", "mv one two"],
+        &["mv out/report one", "git stash -uq", "git stash pop -q"],
+    ] {
+        let repo = Scratch::with(&[(".gitignore", "out/\n"), ("f", "f\n")]);
+        let a = Agent::new(&repo, "a");
+        repo.write("out/report", "precious\n");
+        repo.write("out/stays", "");
+        a.run_unrecorded("touch -t 202001010000 out/report");
+        a.begin();
+        for command in commands {
+            a.shell(command);
+        }
+        let refusal = a.shown("git_discard", since_start());
+        assert!(
+            refusal.contains("be the only copy"),
+            "{commands:?}: {refusal}"
+        );
+    }
+}
+
+#[test]
+fn a_denied_file_that_is_moved_over_a_tracked_one_is_neither_shown_nor_discarded() {
+    let repo = Scratch::with(&[("f", "f\n")]);
+    let a = Agent::new(&repo, "a");
+    repo.write(".env", "SECRET\n");
+    a.run_unrecorded("touch -t 202001010000 .env");
+    a.begin();
+    a.shell("mv .env f");
+    let replies = a.shown("git_diff", since_start()) + &a.shown("git_discard", since_start());
+    assert!(!replies.contains("SECRET"), "{replies}");
+    assert_eq!(repo.read("f"), "SECRET\n");
 }
 
 #[test]

@@ -237,3 +237,35 @@ fn a_conflict_hides_a_denied_file_whose_rename_is_staged() {
         "{refusal}"
     );
 }
+
+#[test]
+fn a_conflict_hides_a_denied_file_that_an_earlier_commit_renamed() {
+    let repo = super::forked(&[".env"]);
+    repo.main_edits(".env", 5, "SECRET");
+    repo.git(&["mv", ".env", "conf"]);
+    repo.commit("Rename");
+    repo.edit("conf", "line 5", "SECRET too");
+    repo.commit("Edit");
+    let in_memory = repo.run_refused(&["rebase", "main"]);
+    repo.git_stops(&["rebase", "main"]);
+    for reply in [in_memory, repo.run(&["conflicts"])] {
+        assert!(
+            reply.contains("denied") && !reply.contains("|SECRET") && !reply.contains("+SECRET"),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn uncommitted_lines_are_not_carried_out_of_a_denied_file() {
+    let repo = super::forked(&[".env"]);
+    repo.commit_on("main", "Rename", || _ = repo.git(&["mv", ".env", "conf"]));
+    repo.edit(".env", "line 5", "SECRET");
+    assert_eq!(
+        repo.run_refused(&["rebase", "main"])
+            .lines()
+            .next()
+            .unwrap(),
+        "error (conflict): That would move the uncommitted lines of .env, which is denied, to conf, which is not."
+    );
+}

@@ -224,3 +224,17 @@ fn a_change_that_the_target_took_back_by_a_longer_way_is_not_left_out() {
         assert_eq!(own_subjects(&repo), ["own"], "case {number}");
     }
 }
+
+#[test]
+fn a_revert_that_only_its_subject_gives_away_counts() {
+    let repo = forked(&["f"]);
+    repo.commit_edit("f", 5, "five");
+    squash_into_main(&repo, "topic");
+    repo.commit_on("main", "Format", || {
+        repo.write("f", repo.read("f").replace('\n', ";\n"))
+    });
+    repo.commit_on("main", "Revert \"Squashed\" (#2)", || {
+        repo.edit("f", "five;", "line 5;")
+    });
+    repo.refused("git_rewrite", json!({"onto": "main"}), "conflict");
+}

@@ -263,7 +263,11 @@ impl<'a, 'r> Search<'a, 'r> {
     /// elsewhere, does not.
     fn is_reverted(&mut self, candidate: usize, onto: &Oid) -> Result<bool> {
         let (twin, change) = &self.candidates[candidate];
-        let (twin, trees) = (twin.oid.clone(), change.trees.clone());
+        // What git and the forges write in the message of a revert.
+        let by_id = format!("This reverts commit {}", twin.oid);
+        let by_subject = format!("Revert \"{}", without_number(&twin.subject()));
+        let twin = twin.oid.clone();
+        let trees = change.trees.clone();
         let paths: Vec<_> = change.swaps.iter().map(|swap| swap.path.clone()).collect();
         let tip = self.replay.tree_of(Some(onto))?;
         let on_tip = self.replayed(&trees, &tip)?;
@@ -274,10 +278,7 @@ impl<'a, 'r> Search<'a, 'r> {
         let oids = self.replay.writer.commits_touching(&twin, onto, &paths)?;
         for oid in oids.iter().rev().take(MAX_TRIALS) {
             let commit = self.replay.commit(oid)?;
-            if commit
-                .message
-                .contains_str(format!("This reverts commit {twin}"))
-            {
+            if commit.message.contains_str(&by_id) || commit.subject().starts_with(&by_subject) {
                 return Ok(true);
             }
             if let Some(again) = self.replayed(&trees, &commit.tree)?
@@ -440,6 +441,13 @@ fn undoes_most(done: &NetLines, change: &NetLines) -> bool {
         }
     }
     change.is_empty() || undone * 2 > change.len()
+}
+
+/// A forge adds the number of the pull request to a squash's subject, and may leave it out when it quotes that.
+fn without_number(subject: &str) -> &str {
+    subject
+        .rsplit_once(" (#")
+        .map_or(subject, |(title, _)| title)
 }
 
 fn sum_of_names(swaps: &[Swap]) -> u64 {
