@@ -147,7 +147,7 @@ struct Stage {
 }
 
 fn unmerged(repo: &Scratch) -> Vec<Stage> {
-    let rows = repo.git(&["ls-files", "--unmerged"]);
+    let rows = repo.git(&["-c", "core.quotePath=false", "ls-files", "--unmerged"]);
     let stage = |row: &str| {
         let fields: Vec<_> = row.split([' ', '\t']).collect();
         Stage {
