@@ -10,7 +10,7 @@ use std::path::Path;
 use std::{env, fs, process::ExitCode};
 
 use tiktoken_rs::o200k_base_singleton;
-use tokens::{BUCKETS, ONE, Part, ROOT_BITS};
+use tokens::{BUCKETS, ONE, ROOT_BITS, TokenPart};
 
 /// What is learned is scaled by this, so that a text with more rare words than usual stays within its budget.
 const MARGIN: f64 = 1.7;
@@ -66,7 +66,7 @@ impl Tally {
     }
 }
 
-type Keys = [u64; Part::KEYS];
+type Keys = [u64; TokenPart::KEYS];
 
 fn main() -> ExitCode {
     let words: Vec<_> = env::args().skip(1).collect();

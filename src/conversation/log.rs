@@ -143,7 +143,7 @@ impl Author {
 }
 
 /// A change's author, and whether one of morsel's writes made it.
-pub(super) struct Verdict {
+pub(super) struct Attribution {
     pub author: Author,
     pub is_morsels: bool,
 }
@@ -162,7 +162,7 @@ impl<'a> Endings<'a> {
         Self(endings)
     }
 
-    pub fn judge(&self, interval: &Interval, path: &RelPath, change: &LoggedChange) -> Verdict {
+    pub fn judge(&self, interval: &Interval, path: &RelPath, change: &LoggedChange) -> Attribution {
         let mut editors = BTreeSet::new();
         let mut unfinished = Vec::new();
         let mut is_morsels = false;
@@ -189,7 +189,7 @@ impl<'a> Endings<'a> {
                 command: "two edits at once".to_owned(),
             },
         };
-        Verdict { author, is_morsels }
+        Attribution { author, is_morsels }
     }
 
     /// The author of a change that no edit claims. `unfinished` are the edits that named the file and never ended.

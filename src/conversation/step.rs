@@ -72,11 +72,11 @@ pub(super) struct ShellState {
     /// Where its present stretch began. `None` while nothing has changed since.
     pub before: Option<Snapshot>,
     /// The earlier stretches, which other conversations' writes ended.
-    pub stretches: Vec<Stretch>,
+    pub stretches: Vec<StepStretch>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Stretch {
+pub(super) struct StepStretch {
     pub before: Snapshot,
     pub after: Snapshot,
 }
@@ -113,7 +113,7 @@ impl ShellState {
             && before != *now
         {
             let after = now.clone();
-            self.stretches.push(Stretch { before, after });
+            self.stretches.push(StepStretch { before, after });
         }
     }
 

@@ -15,11 +15,11 @@ const FOCUSED_FILES: f64 = 5.0;
 #[derive(Default)]
 pub(crate) struct Activity {
     /// The latest first.
-    commits: Vec<Commit>,
+    commits: Vec<ActivityCommit>,
     lately: Churn,
 }
 
-struct Commit {
+struct ActivityCommit {
     subject: Vec<u8>,
     files: Vec<RelPath>,
 }
@@ -47,7 +47,7 @@ impl Activity {
     /// A commit counts by its `weight`, given its age, and half as much as one `half_life` commits later.
     pub fn churn(&self, half_life: f64, weight: impl Fn(usize) -> f64) -> Churn {
         let mut changes = HashMap::new();
-        for (age, Commit { files, .. }) in self.commits.iter().enumerate() {
+        for (age, ActivityCommit { files, .. }) in self.commits.iter().enumerate() {
             let focus = (FOCUSED_FILES / files.len() as f64).min(1.0);
             let each = weight(age) * focus * (-(age as f64) / half_life).exp2();
             for path in files {
@@ -75,7 +75,7 @@ impl Repo {
         let commits = log.split_str("\x01").skip(1).map(|commit| {
             let (subject, names) = commit.split_once_str("\0\n").unwrap_or_default();
             let names = names.split_str("\0").filter(|name| !name.is_empty());
-            Commit {
+            ActivityCommit {
                 subject: subject.to_vec(),
                 files: names.filter_map(|name| self.root_path(name)).collect(),
             }

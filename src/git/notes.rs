@@ -7,7 +7,7 @@ use super::repo::Repo;
 use crate::base::error::Result;
 
 /// The commits that have a note under one ref.
-pub(crate) struct Notes {
+pub(crate) struct NotedCommits {
     /// Such as `refs/notes/review`.
     pub name: String,
     pub commits: Vec<Oid>,
@@ -15,7 +15,7 @@ pub(crate) struct Notes {
 
 impl Repo {
     /// The notes that `command`, which is `rebase` or `amend`, would not copy to the new commits.
-    pub fn uncopied_notes(&self, command: &str) -> Result<Vec<Notes>> {
+    pub fn uncopied_notes(&self, command: &str) -> Result<Vec<NotedCommits>> {
         let list = ["for-each-ref", "--format=%(refname)"];
         let all = self.git(list).arg("refs/notes").line()?;
         if all.is_empty() {
@@ -33,7 +33,7 @@ impl Repo {
             }
             let rows = self.git(["notes", "--ref", name, "list"]).finish()?.stdout;
             let commits = rows.lines().filter_map(|row| row.fields().nth(1));
-            notes.push(Notes {
+            notes.push(NotedCommits {
                 name: name.to_owned(),
                 commits: commits.map(Oid::new).collect(),
             });

@@ -37,7 +37,7 @@ pub(crate) struct Sandbox {
     pub builder: ObjectBuilder,
     pub(super) folder: TempDir,
     /// Read when first needed.
-    surroundings: Option<Rc<Surroundings>>,
+    surroundings: Option<Rc<SandboxSettings>>,
     /// By the ID of a tree or subtree, so that a series of trees costs only the folders that differ.
     found: HashMap<Oid, Rc<AttributeFiles>>,
     /// The attribute files that are in the sandbox now.
@@ -45,7 +45,7 @@ pub(crate) struct Sandbox {
 }
 
 /// What git would take from the user's configuration and work tree, beside a commit's own files.
-pub(super) struct Surroundings {
+pub(super) struct SandboxSettings {
     pub programs: Programs,
     pub is_sparse: bool,
     /// The content of `core.attributesFile`, which `merge-tree` does not read in git 2.39.
@@ -103,11 +103,11 @@ impl Sandbox {
         Ok(git)
     }
 
-    pub(super) fn surroundings(&mut self) -> Result<Rc<Surroundings>> {
+    pub(super) fn surroundings(&mut self) -> Result<Rc<SandboxSettings>> {
         if let Some(known) = &self.surroundings {
             return Ok(Rc::clone(known));
         }
-        let read = Rc::new(Surroundings::read(&self.repo)?);
+        let read = Rc::new(SandboxSettings::read(&self.repo)?);
         self.surroundings = Some(Rc::clone(&read));
         Ok(read)
     }
@@ -181,7 +181,7 @@ impl Sandbox {
     }
 }
 
-impl Surroundings {
+impl SandboxSettings {
     fn read(repo: &Repo) -> Result<Self> {
         let keys = r"^core\.attributesfile$";
         let setting = repo.git(["config", "--type=path", "-z", "--get-regexp", keys]);

@@ -88,7 +88,7 @@ fn parents(found: &[Found]) -> Vec<Option<usize>> {
 
 /// What makes a prototype and a definition the same thing.
 #[derive(PartialEq, Eq, Hash)]
-struct Identity<'a> {
+struct DefinitionKey<'a> {
     parent: Option<usize>,
     name: &'a str,
     /// In C, `struct stat` and the function `stat` are different things.
@@ -98,7 +98,7 @@ struct Identity<'a> {
 /// Removes what is nested too deeply, and what its [`Listed`] rules out.
 fn drop_unlisted(text: &str, found: &mut Vec<Found>) {
     let parents = parents(found);
-    let identity = |index: usize| Identity {
+    let identity = |index: usize| DefinitionKey {
         parent: parents[index],
         name: &text[found[index].name.clone()],
         is_callable: matches!(found[index].kind, "function" | "method" | "constructor"),

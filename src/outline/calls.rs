@@ -20,7 +20,7 @@ const CALL_MODIFIERS: [&str; 4] = ["async", "suspend", "unsafe", "static"];
 pub(crate) struct FunctionHead {
     /// Whether it declares `self` or the like, which is not among `parameters`.
     pub has_receiver: bool,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<DeclaredParameter>,
     /// The type that it returns, if that is written.
     pub result: String,
     /// Such as `async`.
@@ -28,7 +28,7 @@ pub(crate) struct FunctionHead {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Parameter {
+pub(crate) struct DeclaredParameter {
     pub name: String,
     /// Empty if none is written.
     pub r#type: String,
@@ -202,7 +202,7 @@ impl<'a> CallReader<'a> {
         Some(head)
     }
 
-    fn parameter(&self, node: Node) -> Parameter {
+    fn parameter(&self, node: Node) -> DeclaredParameter {
         let text = self.text_of(node);
         let children: Vec<Node> = node.children(&mut node.walk()).collect();
         let name = ["name", "pattern", "left", "declarator"]
@@ -236,7 +236,7 @@ impl<'a> CallReader<'a> {
         } else {
             Passing::Position
         };
-        Parameter {
+        DeclaredParameter {
             name: self
                 .text_of(name)
                 .trim_start_matches(['$', '*', '&', '.'])

@@ -33,7 +33,9 @@ mod surroundings;
 #[cfg(all(test, feature = "languages"))]
 mod tests;
 
-pub(crate) use calls::{CallArgument, CallReader, CallSite, FunctionHead, Parameter, Passing};
+pub(crate) use calls::{
+    CallArgument, CallReader, CallSite, DeclaredParameter, FunctionHead, Passing,
+};
 pub(crate) use definition::Definition;
 pub(crate) use docs::doc_spans;
 pub(crate) use language::Language;

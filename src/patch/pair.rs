@@ -8,10 +8,10 @@ const MIN_SIMILARITY: f32 = 0.3;
 const REACH: usize = 200;
 
 /// A removed line, an added line, or a pair, by their indexes in the hunk.
-pub(super) type Row = (Option<usize>, Option<usize>);
+pub(super) type PairedRow = (Option<usize>, Option<usize>);
 
 /// Every line of the hunk once, in the order that a partial selection keeps them in.
-pub(super) fn rows(diff: &Diff, hunk: &Hunk) -> Vec<Row> {
+pub(super) fn rows(diff: &Diff, hunk: &Hunk) -> Vec<PairedRow> {
     let (removed, added) = (hunk.old.len(), hunk.new.len());
     let prints: Vec<_> = if removed * added > 1 {
         diff.lines(hunk).map(Print::of).collect()
@@ -105,7 +105,7 @@ mod tests {
     use super::super::diff::tests::diff;
     use super::*;
 
-    fn paired(old: &str, new: &str) -> Vec<Row> {
+    fn paired(old: &str, new: &str) -> Vec<PairedRow> {
         let diff = diff(old, new);
         rows(&diff, &diff.hunks[0])
     }

@@ -9,7 +9,7 @@ use crate::base::wording::clip;
 use crate::outline::{Definition, Outline};
 use crate::read::listing::catalog::span;
 use crate::reply::LineRange;
-use crate::source::{Span, Text, Workspace, did_you_mean};
+use crate::source::{FileText, Span, Workspace, did_you_mean};
 
 pub(super) const MAX_NAME_CHARS: usize = 100;
 const MAX_SUGGESTIONS: usize = 3;
@@ -58,7 +58,7 @@ impl NamedSpans {
 pub(crate) fn find(
     workspace: &Workspace,
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     symbol: &str,
     range: LineRange,
 ) -> Result<NamedSpans> {
@@ -96,7 +96,7 @@ pub(crate) fn find(
 pub(crate) fn around(
     workspace: &Workspace,
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     line: usize,
     range: LineRange,
 ) -> Option<NamedSpans> {

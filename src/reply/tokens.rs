@@ -32,7 +32,7 @@ pub(super) fn estimate(text: &str) -> usize {
 }
 
 /// A character or a blank line whose cost the table gives.
-pub(super) struct Part<'a> {
+pub(super) struct TokenPart<'a> {
     pub bytes: &'a [u8],
     /// The last characters of its piece, 21 bits each and its own lowest, under a mark for the piece's start.
     history: u128,
@@ -47,7 +47,7 @@ struct Least {
     if_unfamiliar: usize,
 }
 
-impl Part<'_> {
+impl TokenPart<'_> {
     /// How many keys a part has.
     pub const KEYS: usize = 5;
 
@@ -117,7 +117,7 @@ fn look_up(key: u64) -> Option<usize> {
 
 /// Reports the parts of `text`, and gives the cost of everything else.
 #[inline(always)]
-pub(super) fn split<'a>(text: &'a str, mut report: impl FnMut(Part<'a>)) -> usize {
+pub(super) fn split<'a>(text: &'a str, mut report: impl FnMut(TokenPart<'a>)) -> usize {
     let mut fixed = 0;
     let mut blank_before = None;
     for line in text.split_inclusive('\n') {
@@ -127,7 +127,7 @@ pub(super) fn split<'a>(text: &'a str, mut report: impl FnMut(Part<'a>)) -> usiz
             // Beyond the characters, so that a blank line has keys of its own.
             (Some(shape), Some(before)) => {
                 let history = u128::from(0x18_0000 + before) << 21 | u128::from(0x18_0000 + shape);
-                report(Part {
+                report(TokenPart {
                     bytes: line.as_bytes(),
                     history,
                     least: Least::default(),
@@ -153,7 +153,7 @@ fn blank_shape(line: &str) -> Option<u32> {
 
 /// As [`split`], for one line that is not blank.
 #[inline(always)]
-fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
+fn split_line<'a>(line: &'a str, report: &mut impl FnMut(TokenPart<'a>)) -> usize {
     let bytes = line.as_bytes();
     let mut fixed = 0;
     let mut start = 0;
@@ -193,7 +193,7 @@ fn split_line<'a>(line: &'a str, report: &mut impl FnMut(Part<'a>)) -> usize {
                     }
                     _ => 0,
                 });
-                report(Part {
+                report(TokenPart {
                     bytes: &bytes[at..at + length],
                     history,
                     least,

@@ -12,7 +12,7 @@ use crate::review::scan::DiffScan;
 use crate::source::{Source, Span, Workspace};
 
 /// Where a definition is, as of a commit.
-struct Place {
+struct DefinitionPlace {
     commit: Oid,
     path: RelPath,
     lines: Vec<Span>,
@@ -20,7 +20,7 @@ struct Place {
 
 /// Where a definition was before a commit moved it to another file.
 struct MovedFrom {
-    place: Place,
+    place: DefinitionPlace,
     /// What the move changed in it, as lines of a diff.
     edits: String,
 }
@@ -39,7 +39,7 @@ pub(super) fn trace(
     filter: &Filter,
     most: usize,
 ) -> Result<Vec<Step>> {
-    let mut place = Place {
+    let mut place = DefinitionPlace {
         commit: walk.tip.clone(),
         path: filter.paths[0].clone(),
         lines: filter.lines.to_vec(),
@@ -164,7 +164,7 @@ fn origin(workspace: &Workspace, repo: &Repo, birth: &LineChange) -> Result<Opti
             let surplus = (shared * 4) as isize - (old.len() + new.len()) as isize;
 
             if surplus > best_surplus {
-                let place = Place {
+                let place = DefinitionPlace {
                     commit: parent.clone(),
                     path: path.clone(),
                     lines: vec![each.start_line..=each.end_line],

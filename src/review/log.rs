@@ -50,7 +50,7 @@ pub(crate) enum LogRest {
 }
 
 #[derive(Clone, Serialize)]
-struct LogEntry {
+struct ListedCommit {
     #[serde(flatten)]
     commit: Commit,
     #[serde(flatten)]
@@ -70,7 +70,7 @@ struct LogEntry {
     names_then: Vec<RelPath>,
 }
 
-impl LogEntry {
+impl ListedCommit {
     /// The subject keeps one character more than is ever shown, so that a page can tell that it was cut.
     fn new(mut commit: Commit) -> Self {
         commit.subject = clip(&commit.subject, MAX_SUBJECT_CHARS + 1).into_owned();
@@ -140,7 +140,7 @@ impl LogEntry {
 
 #[derive(Default, Serialize)]
 pub(crate) struct LogReply {
-    commits: Vec<LogEntry>,
+    commits: Vec<ListedCommit>,
     /// Whether the text gives a day and an author only where they change.
     #[serde(skip)]
     is_brief: bool,
@@ -222,11 +222,11 @@ pub(crate) fn log(
 }
 
 /// "40 commits, from DAY to DAY, by AUTHORS." `found` is never empty, and has the newest first.
-fn overview(found: &[LogEntry], has_more: bool) -> String {
+fn overview(found: &[ListedCommit], has_more: bool) -> String {
     let at_least = if has_more { "More than " } else { "" };
     let authors = most_common(found.iter().map(|entry| entry.commit.author.clone()));
-    let oldest = found.last().map_or("", LogEntry::day);
-    let newest = found.first().map_or("", LogEntry::day);
+    let oldest = found.last().map_or("", ListedCommit::day);
+    let newest = found.first().map_or("", ListedCommit::day);
     format!(
         "{at_least}{} commits, from {oldest} to {newest}, by {authors}.",
         found.len()
@@ -234,7 +234,7 @@ fn overview(found: &[LogEntry], has_more: bool) -> String {
 }
 
 /// Gives each entry the branches and tags that are at it.
-fn add_refs(repo: &Repo, entries: &mut [LogEntry]) -> Result<()> {
+fn add_refs(repo: &Repo, entries: &mut [ListedCommit]) -> Result<()> {
     let commits: HashSet<_> = entries.iter().map(|entry| &entry.commit.sha).collect();
     let mut names = repo.names_at(&commits)?;
     for entry in entries {
@@ -248,7 +248,7 @@ fn add_patches(
     workspace: &Workspace,
     repo: &Repo,
     paths: &[RelPath],
-    entries: &mut [LogEntry],
+    entries: &mut [ListedCommit],
     budget: Budget,
 ) -> Result<()> {
     let mut spent = 0;
@@ -343,16 +343,16 @@ fn read(
     repo: &Repo,
     request: &LogRequest,
     wanted: Range<usize>,
-) -> Result<Vec<LogEntry>> {
+) -> Result<Vec<ListedCommit>> {
     if request.symbol.is_some() {
         let steps = lineage::trace(workspace, repo, request.walk, &request.filter, wanted.end)?;
         if steps.len() < wanted.end {
             check_offset(wanted.start, steps.len())?;
         }
-        let entry = |Step { change, moved_from }| LogEntry {
+        let entry = |Step { change, moved_from }| ListedCommit {
             moved_from,
             patch: request.with_patch.then_some(change.patch),
-            ..LogEntry::new(change.commit)
+            ..ListedCommit::new(change.commit)
         };
         return Ok(steps.into_iter().skip(wanted.start).map(entry).collect());
     }
@@ -384,8 +384,8 @@ fn read(
     Ok(entries)
 }
 
-fn entry_with_files(commit: Commit, mut files: Vec<FileDiff>, filter: &Filter) -> LogEntry {
-    let mut entry = LogEntry::new(commit);
+fn entry_with_files(commit: Commit, mut files: Vec<FileDiff>, filter: &Filter) -> ListedCommit {
+    let mut entry = ListedCommit::new(commit);
     if filter.follow {
         entry.names_then = files
             .iter()
@@ -411,7 +411,7 @@ fn entry_with_files(commit: Commit, mut files: Vec<FileDiff>, filter: &Filter) -
 /// The one commit of `entry` with its message from the character `column` on.
 fn whole_message(
     repo: &Repo,
-    entry: &LogEntry,
+    entry: &ListedCommit,
     column: usize,
     pager: &Pager<LogRest>,
 ) -> Result<Page<LogReply>> {

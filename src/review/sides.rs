@@ -30,7 +30,7 @@ pub(crate) struct SideNames<'a> {
 }
 
 /// What a call asked to compare.
-pub(crate) struct Sides {
+pub(crate) struct DiffSides {
     pub repo: Repo,
     pub comparison: Comparison,
     pub compared: Compared,
@@ -55,7 +55,7 @@ impl Compared {
     }
 }
 
-impl Sides {
+impl DiffSides {
     pub fn named(workspace: &Workspace, names: &SideNames) -> Result<Self> {
         names.check()?;
         let repo = workspace.repo()?;
@@ -84,7 +84,7 @@ impl Sides {
     }
 
     /// Makes a `reply` of the diff. Git gives up at a blob that it cannot read, so the reply is then made again
-    /// without the files that have one, and [`Sides::left_out`] names them.
+    /// without the files that have one, and [`DiffSides::left_out`] names them.
     pub fn around_missing_blobs<T>(
         mut self,
         paths: &[RelPath],

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::cursor::Cursor;
 use super::text::{character_start, count_characters};
-use super::{Hit, Span, Text};
+use super::{FileText, Hit, Span};
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::matcher::without_line_end;
@@ -104,7 +104,7 @@ impl RowAllowance {
     }
 }
 
-impl Text {
+impl FileText {
     /// Each hit with `context` lines each side, as far as they lie in the one of `spans` that holds the hit.
     pub fn rows(
         &self,

@@ -7,7 +7,7 @@ use cap_std::fs::{FileType, OpenOptions};
 use encoding_rs::Encoding;
 
 use super::encoding::{Binary, Decoding, HEAD_BYTES};
-use super::{Root, Text};
+use super::{FileText, Root};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
@@ -21,7 +21,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 
 /// What a regular file holds.
 pub(crate) enum Content {
-    Text(Text),
+    Text(FileText),
     Binary {
         kind: Binary,
         size: u64,
@@ -40,7 +40,7 @@ impl Content {
                 size: bytes.len() as u64,
                 bytes: Box::new(io::Cursor::new(bytes)),
             },
-            None => Self::Text(Text::in_memory(bytes, decoding)),
+            None => Self::Text(FileText::in_memory(bytes, decoding)),
         }
     }
 
@@ -57,10 +57,10 @@ impl Content {
         }
         if size > Self::MAX_HELD_BYTES {
             read_up_to(&mut file, &mut bytes, SAMPLE_BYTES as u64)?;
-            return Ok(Self::Text(Text::on_disk(file, size, &bytes, decoding)));
+            return Ok(Self::Text(FileText::on_disk(file, size, &bytes, decoding)));
         }
         read_up_to(&mut file, &mut bytes, size)?;
-        Ok(Self::Text(Text::in_memory(bytes, decoding)))
+        Ok(Self::Text(FileText::in_memory(bytes, decoding)))
     }
 
     /// The bytes of a small file that is UTF-8, and binary only for a NUL or some control codes.
@@ -82,7 +82,7 @@ impl Content {
     }
 
     /// The text, or `unsupported`.
-    pub fn text(self, path: &RelPath) -> Result<Text> {
+    pub fn text(self, path: &RelPath) -> Result<FileText> {
         match self {
             Self::Text(text) => Ok(text),
             Self::Binary { kind, size, .. } => {

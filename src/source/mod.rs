@@ -43,6 +43,6 @@ pub(crate) use root::{Root, find_root};
 pub(crate) use search::{Declares, Hit};
 pub(crate) use suggest::{did_you_mean, near_paths};
 pub(crate) use survey::{Scope, Survey};
-pub(crate) use text::{Span, Text, Window};
+pub(crate) use text::{FileText, Span, Window};
 pub(crate) use walk::{Glob, Kind};
 pub(crate) use workspace::Workspace;

@@ -6,7 +6,7 @@ use quick_cache::sync::Cache;
 use quick_cache::{OptionsBuilder, Weighter};
 
 use super::text::{Digest, digest};
-use super::{Text, decode};
+use super::{FileText, decode};
 use crate::base::path::RelPath;
 use crate::outline::{Language, Outline, Skipped};
 
@@ -60,7 +60,7 @@ impl Outlines {
     pub fn of_text(
         &self,
         path: &RelPath,
-        text: &Text,
+        text: &FileText,
     ) -> Result<(Language, Arc<Outline>), NoOutline> {
         let Some((text, digest)) = text.whole() else {
             let has_grammar = detect(path, "").is_some();

@@ -4,7 +4,7 @@ use grep_searcher::{SearcherBuilder, sinks};
 use memchr::memrchr;
 
 use super::cursor::{Cursor, count_newlines};
-use super::{Span, Text};
+use super::{FileText, Span};
 use crate::base::control::Control;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::matcher::{Matcher, without_line_end};
@@ -37,7 +37,7 @@ pub(crate) enum Declares {
     Likely,
 }
 
-impl Text {
+impl FileText {
     /// Reports each line of `span` that matches, and gives the text's number of lines.
     pub fn search(
         &self,

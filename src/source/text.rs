@@ -31,7 +31,7 @@ pub(super) fn digest(text: &str) -> Digest {
     (text.len(), HASHER.hash_one(text))
 }
 
-pub(crate) struct Text {
+pub(crate) struct FileText {
     charset: Charset,
     store: Store,
 }
@@ -62,7 +62,7 @@ pub(crate) struct SpanStart {
     pub offset: usize,
 }
 
-impl Text {
+impl FileText {
     pub(super) fn in_memory(bytes: Vec<u8>, decoding: Decoding) -> Self {
         let charset = decoding.charset(&bytes);
         // Decoding checks far faster than `from_utf8` does, but copies.

@@ -9,6 +9,7 @@ use super::report;
 use super::store::StoredCommits;
 use super::trees::by_merging::{self, NewBranch};
 use crate::base::error::Result;
+use crate::change::list::stopped::ConflictSet;
 use crate::change::merging::{Carry, Replay};
 use crate::change::ops::outcome::Outcome;
 use crate::change::ops::session::Attempt;
@@ -67,30 +68,9 @@ pub(super) fn run(
         content::check_is_kept(&replay, &plan, &branch.tip.tree)?;
         flattening::check_nothing_is_lost(&mut replay, &plan, &branch.tip.tree)?;
     }
-    // Even where it ends with the same content, git's rebase writes the files that it passes through.
-    if branch.tip.tree != plan.builds_on || (is_moved && plan.onto.is_some()) {
-        branch.route.insert(0, stack.head.tree.clone());
-        branch.route.dedup();
-        let carry = Carry {
-            root: attempt.root,
-            builds_on: &plan.builds_on,
-            route: &branch.route,
-            is_dry_run,
-        };
-        carry.add_steps(&mut replay, &mut plan.operation)?;
-    }
+    carry_uncommitted_work(attempt, &mut replay, &mut plan, &branch)?;
     if !replay.is_settled() {
-        if let Some(base) = &stack.base {
-            for tip in [Some(&stack.head.oid), plan.start()].into_iter().flatten() {
-                let conflicts = &mut replay.unsettled;
-                conflicts.follow_denied_renames(repo, attempt.root, base, tip)?;
-            }
-        }
-        attempt.outcome = Outcome {
-            conflicts: replay.unsettled,
-            ..Outcome::default()
-        };
-        return Ok(());
+        return list_conflicts(attempt, replay.unsettled, &plan);
     }
     replay.check_resolutions_used()?;
 
@@ -139,6 +119,46 @@ pub(super) fn run(
         outcome.operation = Some(transaction.perform(operation)?);
         announce(&replay.writer.uncancellable(), &plan, &branch, &stored);
     }
+    Ok(())
+}
+
+fn carry_uncommitted_work(
+    attempt: &Attempt,
+    replay: &mut Replay,
+    plan: &mut Plan,
+    branch: &NewBranch,
+) -> Result<()> {
+    let head = &plan.stack.head;
+    // Even where it ends with the same content, git's rebase writes the files that it passes through.
+    let is_rebased = plan.onto.is_some() && !branch.tip.is(&head.oid);
+    if branch.tip.tree == plan.builds_on && !is_rebased {
+        return Ok(());
+    }
+    let mut route = vec![head.tree.clone()];
+    route.extend(branch.route.iter().cloned());
+    route.dedup();
+    let carry = Carry {
+        root: attempt.root,
+        builds_on: &plan.builds_on,
+        route: &route,
+        is_dry_run: attempt.transaction.is_none(),
+    };
+    carry.add_steps(replay, &mut plan.operation)
+}
+
+fn list_conflicts(attempt: &mut Attempt, mut conflicts: ConflictSet, plan: &Plan) -> Result<()> {
+    if let Some(base) = &plan.stack.base {
+        for tip in [Some(&plan.stack.head.oid), plan.start()]
+            .into_iter()
+            .flatten()
+        {
+            conflicts.follow_denied_renames(attempt.repo, attempt.root, base, tip)?;
+        }
+    }
+    attempt.outcome = Outcome {
+        conflicts,
+        ..Outcome::default()
+    };
     Ok(())
 }
 

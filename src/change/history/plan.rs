@@ -90,7 +90,7 @@ impl<'a> Plan<'a> {
 /// A commit that is to be made.
 pub(super) struct Draft {
     pub model: Model,
-    pub content: Content,
+    pub content: DraftContent,
 }
 
 /// Whose a new commit is, what it says, and what it stands for.
@@ -142,11 +142,11 @@ impl Model {
 }
 
 /// How a draft gets its tree.
-pub(super) enum Content {
+pub(super) enum DraftContent {
     /// It is known already.
     Tree(Oid),
     /// By merging these changes onto the commit before it, one after the other.
-    Changes(Vec<Part>),
+    Changes(Vec<MergedChange>),
     /// By merging this commit, which becomes its second parent. `base` is their merge base.
     MergeOf {
         commit: Oid,
@@ -156,7 +156,7 @@ pub(super) enum Content {
 }
 
 /// A change to merge: what leads from one tree to another.
-pub(super) struct Part {
+pub(super) struct MergedChange {
     /// What its conflicts are listed under. It is part of their IDs, so it must be the same in each call.
     pub name: String,
     pub trees: Change<Oid>,

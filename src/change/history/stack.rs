@@ -24,7 +24,7 @@ pub(super) const MAX_COMMITS: usize = 1000;
 const MAX_ANCESTORS: usize = 100_000;
 
 /// What becomes of the merges after the base.
-pub(super) enum Shape<'a> {
+pub(super) enum MergeTreatment<'a> {
     Flattened,
     Kept {
         /// The commits that the line must pass through. Elsewhere it follows first parents.
@@ -65,16 +65,16 @@ impl Stack {
         })
     }
 
-    pub fn open(repo: &Repo, base: &Base, shape: Shape) -> Result<Self> {
+    pub fn open(repo: &Repo, base: &Base, shape: MergeTreatment) -> Result<Self> {
         let mut stack = Self::at_head(repo)?;
         let most = match shape {
-            Shape::Flattened => MAX_COMMITS,
-            Shape::Kept { .. } => MAX_ANCESTORS,
+            MergeTreatment::Flattened => MAX_COMMITS,
+            MergeTreatment::Kept { .. } => MAX_ANCESTORS,
         };
         let ancestry = repo.ancestry(base.commit.as_ref(), &stack.head.oid, most + 1)?;
         let (listed, may_change) = match shape {
-            Shape::Flattened => flattened(&ancestry),
-            Shape::Kept { through, also } => {
+            MergeTreatment::Flattened => flattened(&ancestry),
+            MergeTreatment::Kept { through, also } => {
                 let line = line_through(&ancestry, through);
                 let may_change = with_descendants(&ancestry, line.iter().copied().chain(also));
                 (line, may_change)
@@ -113,7 +113,8 @@ impl Stack {
         if let Some(first) = stack.commits.first() {
             stack.base = first.parents.first().cloned();
         }
-        stack.is_flattened = matches!(shape, Shape::Flattened) && stack.merges().next().is_some();
+        stack.is_flattened =
+            matches!(shape, MergeTreatment::Flattened) && stack.merges().next().is_some();
         Ok(stack)
     }
 
@@ -238,11 +239,11 @@ fn with_descendants<'a, 'c>(
     in_order
 }
 
-fn too_many(base: &Base, shape: &Shape) -> Error {
+fn too_many(base: &Base, shape: &MergeTreatment) -> Error {
     let hint = match shape {
         // With `onto`, a nearer base would take the commits before it off the branch.
-        Shape::Flattened => message!("Use `merge` instead, or `git rebase`."),
-        Shape::Kept { .. } => message!("Give a nearer `base`."),
+        MergeTreatment::Flattened => message!("Use `merge` instead, or `git rebase`."),
+        MergeTreatment::Kept { .. } => message!("Give a nearer `base`."),
     };
     let message = format!(
         "There are more commits after {} than the limit of {MAX_COMMITS}.",

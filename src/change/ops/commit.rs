@@ -18,7 +18,7 @@ use crate::change::errors::builds_on_unstaged;
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
 use crate::change::merging::{Carry, Replay};
-use crate::change::plan::timeline::{Dependency, Timeline};
+use crate::change::plan::timeline::{MisorderedChange, Timeline};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::StopFileSwap;
 use crate::change::write::{blobs, commits};
@@ -206,7 +206,7 @@ fn timeline_of<'a>(files: &'a [FilePatches], times: &FinalTimes) -> Result<Timel
             times.work_tree
         }
     };
-    let explain = |dependency: Dependency| {
+    let explain = |dependency: MisorderedChange| {
         let path = &files[dependency.early].change.path;
         if !files[dependency.needed].change.is_staged() {
             return builds_on_unstaged(path);

@@ -34,7 +34,7 @@ pub(crate) struct RestoreRequest {
 }
 
 /// What each path is to hold. `None` deletes the file.
-type Wanted = BTreeMap<RelPath, Option<TreeEntry>>;
+type RestoredFiles = BTreeMap<RelPath, Option<TreeEntry>>;
 
 pub(crate) fn restore(session: &Session, request: &RestoreRequest) -> Result<Outcome> {
     session.run(|attempt| {
@@ -90,8 +90,8 @@ fn look_up(
     source: &mut PastState,
     name: &str,
     paths: &[RelPath],
-) -> Result<Wanted> {
-    let mut wanted = Wanted::new();
+) -> Result<RestoredFiles> {
+    let mut wanted = RestoredFiles::new();
     let mut unknown = Vec::new();
     for path in paths {
         source.check_recorded(path)?;
@@ -138,7 +138,11 @@ fn check_deletable(attempt: &Attempt, name: &str, path: &RelPath) -> Result<()> 
 }
 
 /// Spares the checkout of the files that git knows to be as wanted, and refuses those that must not be written.
-fn leave_out_unchanged(attempt: &Attempt, wanted: &mut Wanted, paths: &[RelPath]) -> Result<()> {
+fn leave_out_unchanged(
+    attempt: &Attempt,
+    wanted: &mut RestoredFiles,
+    paths: &[RelPath],
+) -> Result<()> {
     let entries = attempt.repo.index_entries(paths)?;
     let changed: HashSet<_> = attempt.repo.changed_files(paths)?.into_iter().collect();
     let mut unchanged = Vec::new();
@@ -164,7 +168,11 @@ fn leave_out_unchanged(attempt: &Attempt, wanted: &mut Wanted, paths: &[RelPath]
     Ok(())
 }
 
-fn file_swaps(attempt: &Attempt, source: &PastState, wanted: &Wanted) -> Result<Vec<FileSwap>> {
+fn file_swaps(
+    attempt: &Attempt,
+    source: &PastState,
+    wanted: &RestoredFiles,
+) -> Result<Vec<FileSwap>> {
     let root = attempt.root;
     if wanted.keys().map(|path| root.raw_size(path)).sum::<u64>() > MAX_BYTES {
         return Err(ErrorKind::TooLarge.error(

@@ -89,7 +89,7 @@ pub(crate) struct Track<'a> {
 pub(crate) type Schedule<'s> = dyn FnMut(usize, &Patch, &[Mark]) -> Vec<Time> + 's;
 
 /// A change that was given a time before one that it builds on. Both are indexes of files.
-pub(crate) struct Dependency {
+pub(crate) struct MisorderedChange {
     pub early: usize,
     pub needed: usize,
 }
@@ -107,7 +107,7 @@ impl<'a> Timeline<'a> {
         files: &'a [FilePatches],
         placement: Placement,
         schedule: &mut Schedule,
-        explain: &dyn Fn(Dependency) -> Error,
+        explain: &dyn Fn(MisorderedChange) -> Error,
     ) -> Result<Self> {
         let mut tracks = Vec::<Track>::new();
         // The track of the file that has each path after the changes so far.
@@ -135,7 +135,7 @@ impl<'a> Timeline<'a> {
                 schedule(index, patch, needs)
             });
             added.map_err(|needed| {
-                explain(Dependency {
+                explain(MisorderedChange {
                     early: index,
                     needed: needed.step - 1,
                 })

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::step::{EntrySwap, OperationStep, StepKind};
+use super::step::{EntrySwap, OperationStep, StepVariant};
 use crate::base::conversation::ConversationId;
 use crate::change::plan::timeline::Timeline;
 use crate::git::{Oid, Swap};
@@ -158,20 +158,20 @@ impl Operation {
     }
 
     /// The steps of one kind, as in `operation.all::<FileSwap>()`.
-    pub fn all<K: StepKind>(&self) -> impl Iterator<Item = &K> {
+    pub fn all<K: StepVariant>(&self) -> impl Iterator<Item = &K> {
         self.steps.iter().filter_map(K::of)
     }
 
-    pub fn all_mut<K: StepKind>(&mut self) -> impl Iterator<Item = &mut K> {
+    pub fn all_mut<K: StepVariant>(&mut self) -> impl Iterator<Item = &mut K> {
         self.steps.iter_mut().filter_map(K::of_mut)
     }
 
-    pub fn has<K: StepKind>(&self) -> bool {
+    pub fn has<K: StepVariant>(&self) -> bool {
         self.all::<K>().next().is_some()
     }
 
     /// Removes the steps of one kind that `keep` refuses. Steps of other kinds stay.
-    pub fn retain<K: StepKind>(&mut self, mut keep: impl FnMut(&K) -> bool) {
+    pub fn retain<K: StepVariant>(&mut self, mut keep: impl FnMut(&K) -> bool) {
         self.steps.retain(|step| K::of(step).is_none_or(&mut keep));
     }
 

@@ -235,7 +235,7 @@ impl fmt::Display for StepTarget {
 }
 
 /// The content of one variant of [`OperationStep`]. It lets an operation give all its steps of one kind.
-pub(crate) trait StepKind: Into<OperationStep> + 'static {
+pub(crate) trait StepVariant: Into<OperationStep> + 'static {
     fn of(step: &OperationStep) -> Option<&Self>;
     fn of_mut(step: &mut OperationStep) -> Option<&mut Self>;
 }
@@ -248,7 +248,7 @@ macro_rules! step_kinds {
             }
         }
 
-        impl StepKind for $kind {
+        impl StepVariant for $kind {
             fn of(step: &OperationStep) -> Option<&Self> {
                 match step {
                     OperationStep::$variant(step) => Some(step),

@@ -35,14 +35,14 @@ pub(super) struct Rule {
     pub(super) allowed: Vec<&'static str>,
 }
 
-pub(super) struct Query {
+pub(super) struct OutlineQuery {
     rules: Vec<Rule>,
     /// For each kind of node, the rules that can match it, in the order of the file.
     by_kind: Vec<Vec<usize>>,
     pub(super) body_field: Option<NonZeroU16>,
 }
 
-impl Query {
+impl OutlineQuery {
     /// The files are part of the program, and tested. A mistake in one is a bug, and panics.
     pub(super) fn new(grammar: &tree_sitter::Language, sources: &[&'static str]) -> Self {
         let mut words: Vec<&'static str> =

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::keep::Keep;
 use super::parser::BoundedParser;
-use super::query::Query;
+use super::query::OutlineQuery;
 use super::skeleton::Skeleton;
 use super::walk;
 use crate::outline::found::{Found, NOT_UNDERSTOOD};
@@ -23,7 +23,7 @@ const MAX_CULPRITS: usize = 50;
 const MAX_HEAD_BYTES: usize = 2000;
 
 /// The compiled query of each language, in the order of `languages::ALL`.
-static QUERIES: LazyLock<Vec<OnceLock<Query>>> =
+static QUERIES: LazyLock<Vec<OnceLock<OutlineQuery>>> =
     LazyLock::new(|| languages::ALL.iter().map(|_| OnceLock::new()).collect());
 
 struct ParsedPart {
@@ -34,14 +34,14 @@ struct ParsedPart {
 
 /// The heads and the closing braces of the blocks around a member, without which it would not parse.
 #[derive(Clone, Copy, Default)]
-struct Surroundings<'a> {
+struct EnclosingBlocks<'a> {
     before: &'a str,
     after: &'a str,
 }
 
 struct QueryRunner<'a> {
     parser: BoundedParser,
-    query: &'a Query,
+    query: &'a OutlineQuery,
 }
 
 /// What the query of `sources` finds in `text`. `keep` says how to cut the text to its skeleton first.
@@ -55,7 +55,7 @@ pub(in crate::outline) fn read(
     let Some(grammar) = entry.grammar.map(|load| load()) else {
         return Ok(Vec::new());
     };
-    let query = QUERIES[language.0].get_or_init(|| Query::new(&grammar, sources));
+    let query = QUERIES[language.0].get_or_init(|| OutlineQuery::new(&grammar, sources));
     let mut reader = QueryRunner {
         parser: BoundedParser::new(&grammar, entry.can_take),
         query,
@@ -129,7 +129,7 @@ impl QueryRunner<'_> {
             for block in blocks(&skeleton.text, from) {
                 self.culprits(
                     &skeleton.text,
-                    Surroundings::default(),
+                    EnclosingBlocks::default(),
                     block,
                     &mut culprits,
                 );
@@ -168,7 +168,7 @@ impl QueryRunner<'_> {
     fn culprits(
         &mut self,
         text: &str,
-        around: Surroundings<'_>,
+        around: EnclosingBlocks<'_>,
         block: Range<usize>,
         found: &mut Vec<Range<usize>>,
     ) {
@@ -190,7 +190,7 @@ impl QueryRunner<'_> {
         if around.before.len() >= MAX_HEAD_BYTES || !parses(&[head, tail].concat()) {
             return found.push(block);
         }
-        let inner = Surroundings {
+        let inner = EnclosingBlocks {
             before: &[around.before, head].concat(),
             after: &[tail, around.after].concat(),
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
 use super::pattern::{Capture, Captures, Predicate};
-use super::query::{Query, Rule, RuleRole};
+use super::query::{OutlineQuery, Rule, RuleRole};
 use super::skeleton::Skeleton;
 use crate::outline::found::{Found, Listed};
 
@@ -25,7 +25,7 @@ struct Parent {
 }
 
 struct Walker<'a> {
-    query: &'a Query,
+    query: &'a OutlineQuery,
     skeleton: &'a Skeleton<'a>,
     /// Where in the skeleton the tree's text begins.
     base: usize,
@@ -35,7 +35,7 @@ struct Walker<'a> {
 
 /// What `query` finds in `tree`, which is a parse of the skeleton from the offset `base` on.
 pub(super) fn definitions(
-    query: &Query,
+    query: &OutlineQuery,
     tree: &Tree,
     skeleton: &Skeleton<'_>,
     base: usize,

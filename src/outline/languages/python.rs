@@ -55,7 +55,9 @@ fn scan(text: &str) -> Vec<Found> {
         // No expression holds these words, so they end a bracket that was left open.
         let resumes =
             || matches!(token.word(text), "def" | "class") || resumes_with_prefix(text, &token);
-        if let Some(indent) = token.indent.filter(|_| depth == 0 || resumes()) {
+        if let Some(indent) = token.indent
+            && (depth == 0 || resumes())
+        {
             let next = Statement {
                 indent,
                 first: [Token::START; 3],
@@ -141,11 +143,13 @@ impl PythonScanner {
                     && statement.assigns
                     && (second.is(b'=') || second.is(b':')) =>
             {
-                match name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) {
-                    true => ("constant", first),
+                if name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) {
+                    ("constant", first)
+                } else if text[whole.clone()].contains('\n') {
+                    ("variable", first)
+                } else {
                     // Grep shows a one-line value whole.
-                    false if text[whole.clone()].contains('\n') => ("variable", first),
-                    false => return,
+                    return;
                 }
             }
             _ => return,
@@ -157,7 +161,10 @@ impl PythonScanner {
         if has_block {
             self.open.push((statement.indent, self.found.len()));
         }
-        let head = first.start..statement.colon.filter(|_| has_block).unwrap_or(whole.end);
+        let head = match statement.colon {
+            Some(colon) if has_block => first.start..colon,
+            _ => first.start..whole.end,
+        };
         self.found.push(Found {
             kind,
             span: start..whole.end,

@@ -21,7 +21,7 @@ const TEXT_KINDS: WordList =
     WordList("jsx_text regex_pattern text quoted_content line_str_text multi_line_str_text");
 
 #[derive(PartialEq)]
-enum Surroundings {
+enum OccurrenceContext {
     Code,
     Comment,
     String,
@@ -63,15 +63,15 @@ pub(super) fn note_occurrences<'a>(
             || builder.references.contains_key(&range.start);
         let mut occurrence = match surroundings(builder, node, range.start) {
             _ if is_noted => noted(builder, name, range.start),
-            Surroundings::Code => in_code(builder, naming, node, name, range.start),
-            Surroundings::String => match word_in_string(builder, naming, node, range.start) {
+            OccurrenceContext::Code => in_code(builder, naming, node, name, range.start),
+            OccurrenceContext::String => match word_in_string(builder, naming, node, range.start) {
                 InString::Text => {
                     builder.names.in_strings.push(name);
                     continue;
                 }
                 meaning => in_string(builder, naming, node, meaning, name, range.start),
             },
-            Surroundings::Comment => {
+            OccurrenceContext::Comment => {
                 builder.names.in_comments.push(name);
                 continue;
             }
@@ -114,13 +114,13 @@ fn is_identifier(node: Node) -> bool {
     node.child_count() == 0 && node.kind().contains("identifier")
 }
 
-fn surroundings(builder: &Builder, node: Node, offset: usize) -> Surroundings {
+fn surroundings(builder: &Builder, node: Node, offset: usize) -> OccurrenceContext {
     let nearest = || [node].into_iter().chain(builder.ancestors());
     if nearest()
         .take(3)
         .any(|each| each.is_named() && each.kind().ends_with("comment"))
     {
-        return Surroundings::Comment;
+        return OccurrenceContext::Comment;
     }
     let is_text = |each: Node| {
         let kind = each.kind();
@@ -130,9 +130,9 @@ fn surroundings(builder: &Builder, node: Node, offset: usize) -> Surroundings {
     let is_interpolated =
         builder.text[..offset].ends_with("${") || builder.text[..offset].ends_with("#{");
     if !is_identifier(node) && !is_interpolated && nearest().take(2).any(is_text) {
-        Surroundings::String
+        OccurrenceContext::String
     } else {
-        Surroundings::Code
+        OccurrenceContext::Code
     }
 }
 

@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 use crate::base::control::Control;
 use crate::base::error::{Error, Result};
 use crate::base::wording::{clip, put};
-use crate::source::Text;
+use crate::source::FileText;
 
 /// A line is shown up to this many characters.
 pub(super) const LINE_CHARS: usize = 200;
@@ -22,15 +22,19 @@ const MAX_LINE_BYTES: u64 = 1000;
 pub(super) const KEPT_LINES: usize = 10;
 
 #[derive(Default)]
-pub(super) struct Ends {
+pub(super) struct FileEnds {
     first: Vec<Vec<u8>>,
     last: VecDeque<Vec<u8>>,
     pub total_lines: usize,
 }
 
-impl Ends {
+impl FileEnds {
     /// `visit` gets the number and the start of each line, without colour codes.
-    pub fn of(text: &Text, control: &Control, mut visit: impl FnMut(usize, &[u8])) -> Result<Self> {
+    pub fn of(
+        text: &FileText,
+        control: &Control,
+        mut visit: impl FnMut(usize, &[u8]),
+    ) -> Result<Self> {
         let failed = |cause| Error::io("read the file", &cause);
         let mut reader = text.reader(control)?;
         let mut ends = Self::default();

@@ -6,14 +6,14 @@ use serde::de::DeserializeSeed;
 use serde_json::value::RawValue;
 
 use super::Malformed;
-use super::ends::{Ends, LINE_CHARS};
+use super::ends::{FileEnds, LINE_CHARS};
 use super::json_shape::{AtPointer, JsonShape, ShapeDetail, ShapeLearner};
 use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};
-use crate::source::Text;
+use crate::source::FileText;
 
 /// From the most detail to the least.
 const DETAILS: [ShapeDetail; 8] = [
@@ -55,13 +55,13 @@ pub(super) struct PointedValue {
     pub shapes: Vec<String>,
 }
 
-pub(super) fn shapes(text: &Text, control: &Control) -> Result<Result<Vec<String>, Malformed>> {
+pub(super) fn shapes(text: &FileText, control: &Control) -> Result<Result<Vec<String>, Malformed>> {
     Ok(shape_at(text, &[], control)?.map(|shape| texts(&shape, "top")))
 }
 
 /// The shape of the records, merged, with the first and the last of them.
 pub(super) fn shapes_of_lines(
-    text: &Text,
+    text: &FileText,
     control: &Control,
 ) -> Result<Result<Vec<String>, Malformed>> {
     let mut shape = JsonShape::default();
@@ -76,7 +76,7 @@ pub(super) fn shapes_of_lines(
             return Ok(Err(cause.to_string()));
         }
     }
-    let ends = Ends::of(text, control, |_, _| {})?.text(1);
+    let ends = FileEnds::of(text, control, |_, _| {})?.text(1);
     let mut shapes = Vec::new();
     for shape in texts(&shape, &count(shape.seen, "record")) {
         shapes.push(format!("{shape}{ends}"));
@@ -88,7 +88,7 @@ pub(super) fn shapes_of_lines(
 /// Finds the value at `pointer`, and reads its text if that is at most about `max_bytes` long.
 pub(super) fn value_at(
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     pointer: &str,
     max_bytes: usize,
     control: &Control,
@@ -136,7 +136,7 @@ fn steps_of(pointer: &str) -> Vec<String> {
 }
 
 fn shape_at(
-    text: &Text,
+    text: &FileText,
     steps: &[String],
     control: &Control,
 ) -> Result<Result<JsonShape, Malformed>> {
@@ -150,7 +150,7 @@ fn shape_at(
 }
 
 /// Runs `seed` over the one JSON value that the text must be.
-fn stream<S, V>(text: &Text, control: &Control, seed: S) -> Result<Result<V, Malformed>>
+fn stream<S, V>(text: &FileText, control: &Control, seed: S) -> Result<Result<V, Malformed>>
 where
     S: for<'de> DeserializeSeed<'de, Value = V>,
 {

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::ends::Ends;
+use super::ends::FileEnds;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::wording::{clip, count};
-use crate::source::Text;
+use crate::source::FileText;
 
 const MAX_NAMED: usize = 150;
 
@@ -32,10 +32,10 @@ static NAME: LazyLock<Regex> =
 static VERSION: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"^(?:version = |  version:? )"?([^"\s]+)"?$"#));
 
-pub(super) fn shapes(text: &Text, control: &Control) -> Result<Vec<String>> {
+pub(super) fn shapes(text: &FileText, control: &Control) -> Result<Vec<String>> {
     let mut packages = std::collections::BTreeSet::new();
     let mut pending_name = None;
-    let ends = Ends::of(text, control, |_, line| {
+    let ends = FileEnds::of(text, control, |_, line| {
         if let Some(both) = captured(&NAME_AND_VERSION, line) {
             packages.insert(both);
         } else if let Some(name) = captured(&NAME, line) {

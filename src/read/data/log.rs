@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::ends::{Ends, KEPT_LINES, LINE_CHARS};
+use super::ends::{FileEnds, KEPT_LINES, LINE_CHARS};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put};
 use crate::read::frames::{Frame, frames_in, has_python_frame};
 use crate::read::search::matches::without_numbers;
-use crate::source::{Kind, Source, Text, Workspace};
+use crate::source::{FileText, Kind, Source, Workspace};
 
 /// Errors of further kinds are only counted, which bounds the memory.
 const MAX_DISTINCT: usize = 2000;
@@ -84,9 +84,9 @@ struct LogScan {
     awaiting_trace: Option<usize>,
 }
 
-pub(super) fn shapes(workspace: &Workspace, text: &Text) -> Result<Vec<String>> {
+pub(super) fn shapes(workspace: &Workspace, text: &FileText) -> Result<Vec<String>> {
     let mut scan = LogScan::default();
-    let ends = Ends::of(text, &workspace.control, |number, line| {
+    let ends = FileEnds::of(text, &workspace.control, |number, line| {
         scan.take(number, line)
     })?;
     let mut top = format!("{}\n", count(ends.total_lines, "line"));

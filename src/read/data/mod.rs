@@ -21,7 +21,7 @@ use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
 use crate::reply::{Body, Budget, Page, Pager, Position};
-use crate::source::{Text, Workspace};
+use crate::source::{FileText, Workspace};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -89,7 +89,7 @@ pub(crate) struct DataPage {
 pub(super) struct DataReader<'a> {
     pub workspace: &'a Workspace,
     pub path: &'a RelPath,
-    pub text: &'a Text,
+    pub text: &'a FileText,
     pub pager: &'a Pager<'a, Position>,
 }
 
@@ -140,7 +140,7 @@ impl DataReader<'_> {
 
     /// The outline of the keys, in shares of a summary's room; or the first and last lines, where it has no keys.
     fn shapes_of_keys(&self) -> Result<Vec<String>> {
-        let ends = ends::Ends::of(self.text, &self.workspace.control, |_, _| {})?;
+        let ends = ends::FileEnds::of(self.text, &self.workspace.control, |_, _| {})?;
         let lines = count(ends.total_lines, "line");
         let outline = match self.workspace.outlines().of_text(self.path, self.text) {
             Ok((_, outline)) if !outline.definitions().is_empty() => outline,

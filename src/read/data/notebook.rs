@@ -11,7 +11,7 @@ use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip_middle, count, end_line, put};
 use crate::reply::{Body, Budget, Entries, Page, Pager};
-use crate::source::{Text, Workspace};
+use crate::source::{FileText, Workspace};
 
 const OUTPUT_CHARS: usize = 400;
 const OUTPUTS_PER_CELL: usize = 5;
@@ -117,7 +117,7 @@ struct Cell {
 pub(crate) fn cells(
     workspace: &Workspace,
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     offset: usize,
     pager: &Pager,
 ) -> Result<Result<Page<Cells>, Malformed>> {

@@ -9,11 +9,11 @@ use std::io::Read;
 use csv::{ByteRecord, ReaderBuilder};
 
 use super::Malformed;
-use super::ends::Ends;
+use super::ends::FileEnds;
 use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::wording::{clip, count};
-use crate::source::Text;
+use crate::source::FileText;
 
 /// Where two fit equally well, the later one is taken.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
@@ -44,8 +44,8 @@ struct Column {
     empty: usize,
 }
 
-pub(super) fn shapes(text: &Text, control: &Control) -> Result<Result<Vec<String>, Malformed>> {
-    let ends = Ends::of(text, control, |_, _| {})?;
+pub(super) fn shapes(text: &FileText, control: &Control) -> Result<Result<Vec<String>, Malformed>> {
+    let ends = FileEnds::of(text, control, |_, _| {})?;
     let mut sample = Vec::new();
     // The pass above has met any failure to read.
     _ = text

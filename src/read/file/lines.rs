@@ -10,7 +10,7 @@ use crate::base::wording::count;
 use crate::outline::doc_spans;
 use crate::read::notes::too_large;
 use crate::reply::{Budget, LineRange, Lines, MAX_REPLY_BYTES, Page, Pager, Position};
-use crate::source::{Around, Span, Text, Window, Workspace};
+use crate::source::{Around, FileText, Span, Window, Workspace};
 
 /// Where whole lines leave more than this percentage of a page unused, the line after them is cut to fill it.
 const MOST_SLACK: usize = 20;
@@ -77,7 +77,7 @@ pub(super) struct FileReader<'a> {
     pub workspace: &'a Workspace,
     pub request: ReadRequest<'a>,
     pub path: &'a RelPath,
-    pub text: &'a Text,
+    pub text: &'a FileText,
     /// `None` for a range that is the caller's own window.
     pub budget: Option<Budget>,
     /// The size of a brief reply, where those are on.

@@ -26,7 +26,7 @@ use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::reply::{Budget, Page, Pager, Position};
-use crate::source::{Scope, Source, Text, Workspace};
+use crate::source::{FileText, Scope, Source, Workspace};
 
 /// In a brief reply, up to so many definitions of one name are all read, if they have few lines between them.
 const MAX_NAMESAKES: usize = 4;
@@ -310,7 +310,7 @@ impl ReadCall<'_> {
         ))
     }
 
-    fn is_too_long_as_text(&self, format: DataFormat, text: &Text) -> bool {
+    fn is_too_long_as_text(&self, format: DataFormat, text: &FileText) -> bool {
         let Some(whole) = text.as_str() else {
             return true;
         };

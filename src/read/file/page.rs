@@ -11,7 +11,7 @@ use crate::base::wording::{count, end_line, put};
 use crate::read::listing::catalog::{self, OutlineRow};
 use crate::read::references::Callee;
 use crate::reply::{Body, Position, write_info};
-use crate::source::{Span, Text};
+use crate::source::{FileText, Span};
 
 /// Up to this length a fence is longer than any in the content; past it, it only differs from each.
 const MAX_OUTER_FENCE: usize = 8;
@@ -67,7 +67,7 @@ pub(crate) struct PageSection {
 
 impl FilePage {
     /// A page with no lines yet.
-    pub fn new(path: &RelPath, text: &Text) -> Self {
+    pub fn new(path: &RelPath, text: &FileText) -> Self {
         let encoding_remark = match text.encoding() {
             Some(name) if text.encoding_is_guess() => {
                 message!(", {} (a guess; `encoding` overrides it)", name)

@@ -9,7 +9,7 @@ use crate::base::wording::{clip, put};
 use crate::outline::names::UseKind;
 use crate::read::references::{Callee, Certainty, Relation, Subject, Usage, constants, trace};
 use crate::read::symbol::NamedSpans;
-use crate::source::{Source, Text, Workspace};
+use crate::source::{FileText, Source, Workspace};
 
 /// No list is longer than this.
 pub(super) const MOST_LISTED: usize = 12;
@@ -51,7 +51,7 @@ impl Related {
     pub(super) fn of(
         workspace: &Workspace,
         path: &RelPath,
-        text: &Text,
+        text: &FileText,
         named: &NamedSpans,
     ) -> Result<Option<Self>> {
         let definition = &named.outline.definitions()[named.indexes[0]];

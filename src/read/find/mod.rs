@@ -21,7 +21,7 @@ use serde_json::json;
 
 use self::passages::{Passage, PassageSplitter};
 use self::query::{Query, Term, TermKind};
-use self::results::{Finding, Findings};
+use self::results::{RankedPassage, RankedPassages};
 use self::score::{CandidateFile, FileCounts, FileScorer, PassageScorer, SplitFile, role_of};
 use self::terms::{TermCounts, Worth};
 use self::weights::WEIGHTS;
@@ -35,7 +35,7 @@ use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};
 use crate::reply::{Budget, Entries, Page, Pager};
-use crate::source::{Content, Declares, Scope, Survey, Text, Workspace};
+use crate::source::{Content, Declares, FileText, Scope, Survey, Workspace};
 
 pub(crate) const USUAL_COUNT: usize = 10;
 
@@ -89,7 +89,7 @@ pub(crate) fn find(
     workspace: &Workspace,
     request: &FindRequest,
     pager: &Pager,
-) -> Result<Page<Findings>> {
+) -> Result<Page<RankedPassages>> {
     let finder = Finder::new(workspace, request)?;
     let (survey, activity) = workspace.with_activity(|| {
         request
@@ -111,8 +111,8 @@ pub(crate) fn find(
     let mut results = finder.best_passages(&files, &worth);
 
     let notes = finder.notes(&survey, results.is_empty());
-    let page_of = |results: &[Finding]| {
-        Page::new(Findings {
+    let page_of = |results: &[RankedPassage]| {
+        Page::new(RankedPassages {
             results: results.to_vec(),
         })
         .note(notes.clone())
@@ -214,7 +214,7 @@ impl<'a, 's> Finder<'a, 's> {
     }
 
     /// `None` for a file that has changed since it was counted.
-    fn text_of(&self, path: &RelPath) -> Option<Text> {
+    fn text_of(&self, path: &RelPath) -> Option<FileText> {
         self.request.scope.content(path).ok()?.text(path).ok()
     }
 
@@ -241,7 +241,7 @@ impl<'a, 's> Finder<'a, 's> {
             .collect())
     }
 
-    fn best_passages(&self, files: &[SplitFile], worth: &Worth) -> Vec<Finding> {
+    fn best_passages(&self, files: &[SplitFile], worth: &Worth) -> Vec<RankedPassage> {
         let scorer = PassageScorer::new(&self.query, worth, files);
         let best_first = |a: &ScoredPassage, b: &ScoredPassage| b.score.total_cmp(&a.score);
         let mut ranked = Vec::new();
@@ -273,12 +273,17 @@ impl<'a, 's> Finder<'a, 's> {
         ranked.truncate(self.wanted());
         ranked
             .iter()
-            .map(|each| Finding::new(&self.query, each.file.path, each.passage))
+            .map(|each| RankedPassage::new(&self.query, each.file.path, each.passage))
             .collect()
     }
 
     /// Gives the first results their code, for as long as the reply `fits`.
-    fn add_code(&self, results: &mut [Finding], budget: Budget, fits: impl Fn(&[Finding]) -> bool) {
+    fn add_code(
+        &self,
+        results: &mut [RankedPassage],
+        budget: Budget,
+        fits: impl Fn(&[RankedPassage]) -> bool,
+    ) {
         // A larger budget gives more of each result, and then more results.
         let scale = (budget.room() / CODE_TOKENS).max(1);
         for index in 0..results.len().min(CODE_LINES.len() * scale) {

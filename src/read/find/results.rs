@@ -16,12 +16,12 @@ const CODE_LINE_CHARS: usize = 200;
 const HEAD_LINES: usize = 2;
 
 #[derive(Serialize)]
-pub(crate) struct Findings {
-    pub(super) results: Vec<Finding>,
+pub(crate) struct RankedPassages {
+    pub(super) results: Vec<RankedPassage>,
 }
 
 #[derive(Clone, Serialize)]
-pub(super) struct Finding {
+pub(super) struct RankedPassage {
     pub path: RelPath,
     symbol: Option<String>,
     start_line: usize,
@@ -40,7 +40,7 @@ pub(super) struct Finding {
     pub is_named_by_query: bool,
 }
 
-impl Finding {
+impl RankedPassage {
     pub fn new(query: &Query, path: &RelPath, passage: &Passage) -> Self {
         let name = passage.name.as_ref();
         Self {
@@ -121,7 +121,7 @@ fn around_first_term(query: &Query, line: &str) -> String {
     format!("…{}", clip(&line[start..], LINE_CHARS))
 }
 
-impl Body for Findings {
+impl Body for RankedPassages {
     fn write(&self, out: &mut String) {
         for in_file in self.results.chunk_by(|a, b| a.path == b.path) {
             put!(out, "{}", in_file[0].path);

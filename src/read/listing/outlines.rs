@@ -15,7 +15,7 @@ use crate::read::definitions::may_have_grammar;
 use crate::read::notes::skipped;
 use crate::reply::{Body, Page, Pager, check_offset};
 use crate::source::role::Role;
-use crate::source::{Content, FolderFiles, Glob, NoOutline, Source, Text, Workspace};
+use crate::source::{Content, FileText, FolderFiles, Glob, NoOutline, Source, Workspace};
 
 /// The outlines of more files are taken to pass the size of a brief reply, unread.
 const MAX_UNMAPPED_FILES: usize = 500;
@@ -275,7 +275,7 @@ impl Outliner<'_> {
     fn add_files(
         &mut self,
         workspace: &Workspace,
-        texts: &[(RelPath, Text)],
+        texts: &[(RelPath, FileText)],
         gaps: &mut OutlineGaps,
     ) -> usize {
         let outlines = parallel::map(texts, |(path, text)| {
@@ -493,7 +493,7 @@ fn texts_of(
     source: &mut Source,
     paths: &[RelPath],
     gaps: &mut OutlineGaps,
-) -> Vec<(RelPath, Text)> {
+) -> Vec<(RelPath, FileText)> {
     let mut texts = Vec::new();
     for path in paths.iter().cloned() {
         if workspace.root().hides_content(&path) {

@@ -8,7 +8,7 @@ use super::project::{Parse, Project};
 use super::resolve::{Resolver, Symbol};
 use crate::base::path::RelPath;
 use crate::outline::names::{Namespaces, Occurrence, ScopeKind, UseKind, WantedWords};
-use crate::source::{Span, Text, Workspace};
+use crate::source::{FileText, Span, Workspace};
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Callee {
@@ -22,7 +22,7 @@ pub(crate) struct Callee {
 pub(crate) fn callees(
     workspace: &Workspace,
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     spans: &[Span],
 ) -> Option<(Vec<Callee>, Vec<String>)> {
     let is_callee = |symbol: &Symbol| !symbol.binding().is_variable() || is_outer(symbol);
@@ -40,7 +40,7 @@ pub(crate) fn callees(
 pub(crate) fn constants(
     workspace: &Workspace,
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     spans: &[Span],
 ) -> Option<Vec<Callee>> {
     let is_constant = |symbol: &Symbol| {
@@ -67,7 +67,7 @@ fn is_outer(symbol: &Symbol) -> bool {
 fn used_by(
     workspace: &Workspace,
     path: &RelPath,
-    text: &Text,
+    text: &FileText,
     spans: &[Span],
     is_wanted_use: fn(&Occurrence) -> bool,
     is_wanted_symbol: fn(&Symbol) -> bool,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::follow::Quest;
 use super::judge::Judge;
 use super::project::ParsedFile;
-use super::resolve::{Place, Resolver};
+use super::resolve::{FileScope, Resolver};
 use super::search::Search;
 use super::target::is_named_after_another;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
@@ -196,7 +196,7 @@ impl Findings {
                 .filter(|file| file.naming.family == interface.file.naming.family)
             {
                 let mut types = Vec::new();
-                for place in file.names.scope_ids().map(|id| Place::new(file, id)) {
+                for place in file.names.scope_ids().map(|id| FileScope::new(file, id)) {
                     if matches!(place.kind(), ScopeKind::Type | ScopeKind::Extension)
                         && !place.name().is_empty()
                     {

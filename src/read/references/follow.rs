@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::judge::Judge;
 use super::project::ParsedFile;
-use super::resolve::{Place, Resolver, Symbol, Value};
+use super::resolve::{FileScope, Resolver, Symbol, Value};
 use super::search::{FileLimit, Lookout, Search};
 use super::target::Target;
 use crate::base::error::Result;
@@ -210,7 +210,7 @@ fn find_classes(judge: &Judge, quest: &Quest, search: &Search, clues: &mut Clues
                     .iter()
                     .filter_map(|index| file.names.occurrences[*index].base_of)
                 {
-                    let subclass = Place::new(file, id);
+                    let subclass = FileScope::new(file, id);
                     let inherits_it =
                         subclass.scope().constructors.is_empty() && !subclass.name().is_empty();
                     if inherits_it && judge.resolver.descends(&subclass, &class).is_some() {

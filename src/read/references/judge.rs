@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::project::ParsedFile;
 use super::relations::{dispatch, relation};
-use super::resolve::{Leads, OutsideKind, Place, Resolver, Symbol, Value, fitting};
+use super::resolve::{FileScope, Leads, OutsideKind, Resolver, Symbol, Value, fitting};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::outline::names::{
@@ -98,9 +98,8 @@ impl<'a, 'p> Judge<'a, 'p> {
                 verdicts.extend(self.alias(expr, leads));
             }
         }
-        if let Some(id) = occurrence
-            .declares
-            .filter(|_| occurrence.name == self.target.word)
+        if let Some(id) = occurrence.declares
+            && occurrence.name == self.target.word
         {
             let declared = self.declaration(&Symbol::new(file, id));
             if declared == Verdict::Itself {
@@ -269,16 +268,16 @@ impl<'a, 'p> Judge<'a, 'p> {
             && signatures.any(|signature| signature.is_injected)
     }
 
-    pub fn is_own_scope(&self, place: &Place) -> bool {
+    pub fn is_own_scope(&self, place: &FileScope) -> bool {
         self.own_scopes().any(|own| own == *place)
     }
 
     /// The scopes of the target's members, if it is a type.
-    pub fn own_scopes(&self) -> impl Iterator<Item = Place> {
+    pub fn own_scopes(&self) -> impl Iterator<Item = FileScope> {
         self.symbols
             .iter()
             .filter_map(|own| match own.binding().meaning {
-                Meaning::Holder(scope) => Some(Place::new(&own.file, scope)),
+                Meaning::Holder(scope) => Some(FileScope::new(&own.file, scope)),
                 _ => None,
             })
     }
@@ -379,7 +378,7 @@ impl<'a, 'p> Judge<'a, 'p> {
     }
 
     /// The constructors of `own`, or else of the nearest ancestor of `class` that has any.
-    fn constructors(&self, own: Option<&Place>, class: &Place) -> Leads {
+    fn constructors(&self, own: Option<&FileScope>, class: &FileScope) -> Leads {
         let ancestry = self.resolver.ancestry(class);
         let mut found = Leads::default();
         for place in own

@@ -19,10 +19,10 @@ const MAX_CALL_BYTES: usize = 4000;
 /// Splits and outlines each file once.
 pub(super) struct LineReader<'a> {
     project: &'a Project<'a>,
-    files: RefCell<HashMap<RelPath, Rc<SplitFile>>>,
+    files: RefCell<HashMap<RelPath, Rc<LinesOfFile>>>,
 }
 
-struct SplitFile {
+struct LinesOfFile {
     text: Rc<str>,
     /// The offset of each line.
     starts: Vec<usize>,
@@ -58,7 +58,7 @@ impl<'a> LineReader<'a> {
             starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
             self.files.borrow_mut().insert(
                 path.clone(),
-                Rc::new(SplitFile {
+                Rc::new(LinesOfFile {
                     text,
                     starts,
                     outline,
@@ -67,7 +67,7 @@ impl<'a> LineReader<'a> {
         }
     }
 
-    fn file(&self, path: &RelPath) -> Rc<SplitFile> {
+    fn file(&self, path: &RelPath) -> Rc<LinesOfFile> {
         if !self.files.borrow().contains_key(path) {
             self.prepare([path].into_iter());
         }
@@ -114,7 +114,7 @@ impl<'a> LineReader<'a> {
     }
 }
 
-impl SplitFile {
+impl LinesOfFile {
     fn line(&self, number: usize) -> &str {
         let Some(start) = self.starts.get(number - 1) else {
             return "";

@@ -56,7 +56,7 @@ pub(crate) struct DefinitionQuery<'a> {
 }
 
 /// A finding with the part of the list that it goes in.
-struct Entry {
+struct ListedFinding {
     finding: Finding,
     section: UseSection,
     role: Role,
@@ -350,7 +350,7 @@ fn narrow(
     request: &ReferencesRequest,
     findings: Vec<Finding>,
     notes: &mut Vec<Option<String>>,
-) -> Vec<Entry> {
+) -> Vec<ListedFinding> {
     let (wanted, in_other_files): (Vec<_>, Vec<_>) =
         findings.into_iter().partition(request.path_filter());
     let mut paths: Vec<_> = wanted.iter().map(|finding| &finding.path).collect();
@@ -389,7 +389,7 @@ fn narrow(
             None if role == Role::Test => UseSection::UsesInTests,
             None => UseSection::Uses,
         };
-        entries.push(Entry {
+        entries.push(ListedFinding {
             finding,
             section,
             role,
@@ -431,13 +431,13 @@ fn elsewhere_rows(counts: &BTreeMap<Destination, usize>) -> Vec<ElsewhereRow> {
     rows
 }
 
-fn describe(lines: &LineReader, entries: &[Entry], is_member: bool) -> Vec<Reference> {
+fn describe(lines: &LineReader, entries: &[ListedFinding], is_member: bool) -> Vec<Reference> {
     lines.prepare(entries.iter().map(|entry| &entry.finding.path));
-    let describe_one = |Entry {
+    let describe_one = |ListedFinding {
                             finding,
                             section,
                             role,
-                        }: &Entry| Reference {
+                        }: &ListedFinding| Reference {
         path: finding.path.clone(),
         line: finding.line,
         text: lines.shown(&finding.path, finding.line),

@@ -40,7 +40,7 @@ pub(super) struct Project<'a> {
     pub overlay: BTreeMap<RelPath, String>,
     /// The occurrences to note in a file that a name leads into.
     pub wanted_on_demand: WantedWords,
-    tree: OnceCell<FileTree>,
+    tree: OnceCell<ProjectFiles>,
     texts: RefCell<FxHashMap<RelPath, Option<Rc<str>>>>,
     files: RefCell<FxHashMap<RelPath, Option<Rc<ParsedFile>>>>,
     parses: Cell<usize>,
@@ -56,7 +56,7 @@ pub(super) struct Project<'a> {
 type ManifestOrProblem = std::result::Result<Rc<Manifest>, String>;
 
 #[derive(Default)]
-struct FileTree {
+struct ProjectFiles {
     /// Every folder, with the files directly in it, in order.
     by_folder: FxHashMap<RelPath, Vec<RelPath>>,
     /// Files and folders by the last part of their paths.
@@ -191,7 +191,7 @@ impl<'a> Project<'a> {
         self.broken_manifests.borrow().clone()
     }
 
-    fn tree(&self) -> &FileTree {
+    fn tree(&self) -> &ProjectFiles {
         self.tree.get_or_init(|| {
             let mut paths = self.revision_paths.clone().unwrap_or_else(|| {
                 let walked = self.workspace.walk(&RelPath::default(), |visit| {
@@ -203,7 +203,7 @@ impl<'a> Project<'a> {
             paths.extend(self.overlay.keys().cloned());
             paths.sort();
             paths.dedup();
-            FileTree::of(paths)
+            ProjectFiles::of(paths)
         })
     }
 
@@ -288,7 +288,7 @@ impl<'a> Project<'a> {
     }
 }
 
-impl FileTree {
+impl ProjectFiles {
     /// `paths` are in order.
     fn of(paths: Vec<RelPath>) -> Self {
         let mut tree = Self::default();

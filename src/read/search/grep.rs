@@ -13,7 +13,7 @@ use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
 use crate::read::notes::{passed_over, skipped};
 use crate::reply::{Body, Budget, Entries, Page, Pager, check_offset};
-use crate::source::{Around, Content, Declares, Hit, Scope, Survey, Text, Workspace};
+use crate::source::{Around, Content, Declares, FileText, Hit, Scope, Survey, Workspace};
 
 /// No match is shown in fewer tokens.
 const LEAST_MATCH_COST: usize = 4;
@@ -142,7 +142,7 @@ pub(crate) fn search(
 
 impl Grep<'_, '_> {
     /// Reports the lines of `text` that the call takes.
-    fn each_hit(&self, text: &Text, mut report: impl FnMut(Hit)) -> Result<()> {
+    fn each_hit(&self, text: &FileText, mut report: impl FnMut(Hit)) -> Result<()> {
         let mut left = self.request.max_count.unwrap_or(usize::MAX);
         let limited = |hit| {
             if left > 0 {

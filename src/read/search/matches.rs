@@ -10,7 +10,7 @@ use crate::base::wording::{clip, count, put};
 use crate::outline::Outline;
 use crate::read::listing::catalog;
 use crate::reply::{Body, Budget, Page};
-use crate::source::{Around, Hit, Row, RowAllowance, Span, Text, Workspace};
+use crate::source::{Around, FileText, Hit, Row, RowAllowance, Span, Workspace};
 
 /// The characters that a shortened line keeps; fewer only where one such line would pass the budget.
 const WIDTHS: [usize; 3] = [240, 60, 15];
@@ -133,7 +133,7 @@ impl<'a> MatchFetcher<'a> {
     pub fn fetch(
         &self,
         path: &RelPath,
-        text: &Text,
+        text: &FileText,
         hits: &[Hit],
         spans: &[Span],
     ) -> Result<Vec<MatchRows>> {

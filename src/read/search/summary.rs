@@ -14,7 +14,7 @@ use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
 use crate::reply::{Body, Page, Pager};
 use crate::source::role::{Role, by_role};
-use crate::source::{Around, Declares, Hit, RowAllowance, Scope, Text, Workspace};
+use crate::source::{Around, Declares, FileText, Hit, RowAllowance, Scope, Workspace};
 
 /// So many of the best files give lines, and so many more are looked into for a definition of the name.
 const FILES_WITH_LINES: usize = 10;
@@ -215,7 +215,7 @@ impl LinePicker<'_, '_> {
     }
 
     /// The lines of the definitions whose whole name the pattern matches.
-    fn lines_that_define(&self, path: &RelPath, text: &Text) -> Vec<usize> {
+    fn lines_that_define(&self, path: &RelPath, text: &FileText) -> Vec<usize> {
         let Ok((_, outline)) = self.workspace.outlines().of_text(path, text) else {
             return Vec::new();
         };
@@ -230,7 +230,7 @@ impl LinePicker<'_, '_> {
         named.map(|each| each.line).collect()
     }
 
-    fn similar_lines(&self, text: &Text, hits: &[Hit]) -> Result<Vec<SimilarLines>> {
+    fn similar_lines(&self, text: &FileText, hits: &[Hit]) -> Result<Vec<SimilarLines>> {
         let mut allowance =
             RowAllowance::new(LINE_CHARS, usize::MAX, usize::MAX).without_long_lines();
         let rows = text.rows(
@@ -256,7 +256,7 @@ impl LinePicker<'_, '_> {
         Ok(groups.into_values().collect())
     }
 
-    fn fetch(&self, path: &RelPath, text: &Text, mut hits: Vec<Hit>) -> Result<Vec<Match>> {
+    fn fetch(&self, path: &RelPath, text: &FileText, mut hits: Vec<Hit>) -> Result<Vec<Match>> {
         hits.sort_by_key(|hit| hit.line);
         let fetched = self.fetcher.fetch(path, text, &hits, &[EVERY_LINE])?;
         Ok(fetched

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::versions::FileVersion;
+use super::versions::ComparedFile;
 use crate::outline::names::{Expr, Meaning, Names, ScopeId, WantedWords};
 use crate::review::words::words;
 
@@ -21,7 +21,7 @@ pub(super) struct TopLevelNames<'a> {
 }
 
 impl<'a> TopLevelNames<'a> {
-    pub fn of(version: &'a FileVersion) -> Self {
+    pub fn of(version: &'a ComparedFile) -> Self {
         let mut found = Self::default();
         let language = version.language();
         let Some(names) =
@@ -48,7 +48,7 @@ impl<'a> TopLevelNames<'a> {
 
     /// Whether `name` means something else in `other`, which are the names of the file version `there`. What came along
     /// with the change does not count, and neither does an import that may only be spelt in another way.
-    pub fn differs_in(&self, other: &Self, there: &FileVersion, name: &str) -> bool {
+    pub fn differs_in(&self, other: &Self, there: &ComparedFile, name: &str) -> bool {
         let (Some((old, _)), Some((new, line))) = (self.by_name.get(name), other.by_name.get(name))
         else {
             return false;

@@ -19,7 +19,7 @@ use crate::reply::{Budget, Page, Pager, check_offset};
 use crate::review::map::MapEntry;
 use crate::review::notes::{LEAST_ROOM, not_utf8, why_empty, why_one_sided};
 use crate::review::scan::{DiffScan, Summary};
-use crate::review::sides::Sides;
+use crate::review::sides::DiffSides;
 use crate::review::to_do::{LeftToDo, Tracing};
 use crate::source::Workspace;
 use crate::source::role::{self, Role};
@@ -33,7 +33,7 @@ const LEAST_TOKENS_PER_LINE: usize = 5;
 type OverviewPager<'a> = Pager<'a, (usize, String)>;
 
 pub(crate) struct OverviewRequest<'a> {
-    pub sides: &'a Sides,
+    pub sides: &'a DiffSides,
     pub paths: Vec<RelPath>,
     pub with_hunks: bool,
     /// Whether to leave out tests and docs.
@@ -60,7 +60,7 @@ pub(crate) fn overview(
     request: &OverviewRequest,
     pager: &OverviewPager,
 ) -> Result<Page<Overview>> {
-    let Sides {
+    let DiffSides {
         repo, comparison, ..
     } = request.sides;
     let budget = pager.budget;
@@ -186,7 +186,7 @@ impl OverviewDraft<'_> {
     /// Adds what only the first page has.
     fn introduce(&mut self) -> Result<()> {
         let OverviewRequest { sides, paths, .. } = self.request;
-        let Sides {
+        let DiffSides {
             repo, comparison, ..
         } = sides;
         let budget = self.pager.budget;

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde::Serialize;
 
 use super::stretch::{NumberedLine, Stretch};
-use super::versions::FileVersion;
+use super::versions::ComparedFile;
 use crate::base::path::RelPath;
 use crate::outline::{LayoutProof, Leeway};
 use crate::patch::Hunk;
@@ -33,7 +33,7 @@ pub(super) struct Formatting {
 }
 
 /// `stretch` has the lines of the file, less those that moved.
-pub(super) fn fold(new: &FileVersion, stretch: &mut Stretch) -> Option<Formatting> {
+pub(super) fn fold(new: &ComparedFile, stretch: &mut Stretch) -> Option<Formatting> {
     let mut like_layout = candidates(stretch, looks_like_layout);
     drop_those_within_edits(&mut like_layout, &stretch.hunks);
     // A stray blank line is no reformatting, and costs less to show than to account for.
@@ -141,7 +141,7 @@ fn drop_those_within_edits(candidates: &mut Vec<Hunk>, hunks: &[Hunk]) {
 fn proven(
     proof: &LayoutProof,
     leeway: Leeway,
-    new: &FileVersion,
+    new: &ComparedFile,
     stretch: &Stretch,
     candidates: &[Hunk],
 ) -> Vec<Hunk> {

@@ -9,7 +9,7 @@ use super::hunks::Hunks;
 use super::lockfile::{LockFormat, PackageChange};
 use super::noise::{self, LinguistAttributes, Noise};
 use super::symbols::{self, ChangedName, TouchedOutline};
-use super::versions::{FileVersion, FileVersions, LineRuns};
+use super::versions::{ComparedFile, FileVersions, LineRuns};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::git::{Comparison, Mode, Repo};
@@ -158,13 +158,13 @@ impl<'a> ReviewedFile<'a> {
             && let Ok(new_text) = after.to_str()
         {
             findings.versions = Some(Change {
-                before: FileVersion {
+                before: ComparedFile {
                     path: header.old_path.clone(),
                     text: old_text.to_owned(),
                     outline: outlines.before,
                     touched: self.diff.touched.before.clone(),
                 },
-                after: FileVersion {
+                after: ComparedFile {
                     path: path.clone(),
                     text: new_text.to_owned(),
                     outline: outlines.after,

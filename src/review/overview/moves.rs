@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::bindings::TopLevelNames;
 use super::stretch::{NumberedLine, Stretch};
 use super::symbols::qualified_names;
-use super::versions::{FileVersion, FileVersions};
+use super::versions::{ComparedFile, FileVersions};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
 use crate::outline::{Definition, Encloser, Outline, Surroundings};
@@ -51,7 +51,7 @@ pub(super) struct MovedDefinition {
 
 /// One version of a file, as the search for moves goes through it.
 struct SearchedVersion<'a> {
-    version: &'a FileVersion,
+    version: &'a ComparedFile,
     lines: &'a [NumberedLine<'a>],
     surroundings: OnceCell<Option<Surroundings<'a>>>,
     lines_inside_literals: OnceCell<HashSet<usize>>,
@@ -59,7 +59,7 @@ struct SearchedVersion<'a> {
 }
 
 impl<'a> SearchedVersion<'a> {
-    fn new(version: &'a FileVersion, lines: &'a [NumberedLine<'a>]) -> Self {
+    fn new(version: &'a ComparedFile, lines: &'a [NumberedLine<'a>]) -> Self {
         Self {
             version,
             lines,
@@ -161,7 +161,7 @@ impl<'a> MoveCandidate<'_, 'a> {
 fn candidates<'s, 'a>(
     file: usize,
     home: &'s SearchedVersion<'a>,
-    other: &FileVersion,
+    other: &ComparedFile,
 ) -> Vec<MoveCandidate<'s, 'a>> {
     let Some(outline) = home.version.outline.as_deref() else {
         return Vec::new();

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::Serialize;
 
 use super::stretch::{NumberedLine, Stretch, differences};
-use super::versions::{FileVersion, FileVersions};
+use super::versions::{ComparedFile, FileVersions};
 use crate::base::parallel;
 use crate::outline::{Surroundings, WordKind};
 use crate::patch::{Change, Hunk};
@@ -269,7 +269,7 @@ fn weigh_evidence(
     }
 }
 
-fn defined_names<'a>(versions: impl Iterator<Item = &'a FileVersion>) -> HashSet<&'a str> {
+fn defined_names<'a>(versions: impl Iterator<Item = &'a ComparedFile>) -> HashSet<&'a str> {
     let outlines = versions.filter_map(|version| version.outline.as_ref());
     let definitions = outlines.flat_map(|outline| outline.definitions());
     definitions.map(|each| each.name.as_str()).collect()
@@ -277,8 +277,8 @@ fn defined_names<'a>(versions: impl Iterator<Item = &'a FileVersion>) -> HashSet
 
 /// `undefined` has the names whose definitions the change removed or renamed.
 fn evidence_in(
-    old: &FileVersion,
-    new: &FileVersion,
+    old: &ComparedFile,
+    new: &ComparedFile,
     exchanges: &[&mut Exchange],
     undefined: &HashSet<&str>,
 ) -> Vec<Evidence> {
@@ -316,7 +316,7 @@ fn evidence_in(
     verdicts
 }
 
-fn has_identifier(version: &FileVersion, syntax: &Surroundings, name: &str) -> bool {
+fn has_identifier(version: &ComparedFile, syntax: &Surroundings, name: &str) -> bool {
     whole_words(&version.text, name)
         .any(|start| syntax.word_kind(start..start + name.len()) == WordKind::Identifier)
 }

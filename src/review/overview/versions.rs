@@ -35,7 +35,7 @@ impl LineRuns {
 }
 
 /// A text file before a change, or after it. Where the file does not exist, the text is empty.
-pub(super) struct FileVersion {
+pub(super) struct ComparedFile {
     pub path: RelPath,
     pub text: String,
     /// A version that the change does not touch may have none.
@@ -44,9 +44,9 @@ pub(super) struct FileVersion {
     pub touched: LineRuns,
 }
 
-pub(super) type FileVersions = Change<FileVersion>;
+pub(super) type FileVersions = Change<ComparedFile>;
 
-impl FileVersion {
+impl ComparedFile {
     pub fn language(&self) -> Option<Language> {
         Language::detect(self.path.as_bytes(), self.text.as_bytes())
     }

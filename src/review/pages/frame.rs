@@ -88,7 +88,7 @@ impl Gauge {
     }
 }
 
-pub(super) struct Frame<'a> {
+pub(super) struct PageFrame<'a> {
     pub pager: &'a DiffPager<'a>,
     pub summary: &'a Summary,
     pub compared: &'a Compared,
@@ -101,7 +101,7 @@ pub(super) struct Frame<'a> {
     pub to_do: LeftToDo,
 }
 
-impl Frame<'_> {
+impl PageFrame<'_> {
     /// The page of `diff`, which stops before `end`.
     pub fn page(
         &self,

@@ -1,7 +1,7 @@
 //! Reads a diff once, and picks the page that was asked for.
 
 use super::collector::DiffSearch;
-use super::frame::{DiffPage, DiffPager, Frame, Limits};
+use super::frame::{DiffPage, DiffPager, Limits, PageFrame};
 use super::window::DiffWindow;
 use crate::base::error::Result;
 use crate::base::message::{Message, message};
@@ -11,7 +11,7 @@ use crate::reply::{Page, Position};
 use crate::review::map;
 use crate::review::notes::{why_empty, why_one_sided};
 use crate::review::scan::DiffScan;
-use crate::review::sides::Sides;
+use crate::review::sides::DiffSides;
 use crate::review::to_do::{LeftToDo, Tracing};
 use crate::source::Workspace;
 
@@ -27,15 +27,15 @@ pub(crate) struct PageRequest<'a> {
 }
 
 /// Picks the page from what was collected, once the whole diff is known.
-type Selector = Box<dyn Fn(&Frame) -> Page<DiffPage>>;
+type Selector = Box<dyn Fn(&PageFrame) -> Page<DiffPage>>;
 
 pub(crate) fn page(
     workspace: &Workspace,
-    sides: &Sides,
+    sides: &DiffSides,
     request: &PageRequest,
     pager: &DiffPager,
 ) -> Result<Page<DiffPage>> {
-    let Sides {
+    let DiffSides {
         repo, comparison, ..
     } = sides;
     let paths = &request.paths;
@@ -54,7 +54,7 @@ pub(crate) fn page(
         }
     };
     let summary = scan.finish(request.snapshot)?;
-    let mut frame = Frame {
+    let mut frame = PageFrame {
         pager,
         summary: &summary,
         compared: &sides.compared,

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::collector::DiffSearch;
-use super::frame::{DiffPage, Frame};
+use super::frame::{DiffPage, PageFrame};
 use super::regions::{EXCERPT_BYTES, RegionRow, render};
 use crate::base::message::message;
 use crate::reply::{Page, Position};
@@ -14,7 +14,7 @@ const NAMED_MATCHES: usize = 8;
 
 impl DiffSearch {
     /// The page with the most rows that fit. Long lines are cut around their matches before any row is left out.
-    pub fn select(&self, frame: &Frame) -> Page<DiffPage> {
+    pub fn select(&self, frame: &PageFrame) -> Page<DiffPage> {
         let page = |rows: usize, width: usize| self.page(frame, rows, width);
         let Some(budget) = frame.limits.budget else {
             return page(self.rows.len(), usize::MAX);
@@ -49,7 +49,7 @@ impl DiffSearch {
     }
 
     /// The page of the first `count` rows, with lines of at most `width` bytes.
-    fn page(&self, frame: &Frame, count: usize, width: usize) -> Page<DiffPage> {
+    fn page(&self, frame: &PageFrame, count: usize, width: usize) -> Page<DiffPage> {
         let shown = &self.rows[..count];
         let end_line = match (self.rows.get(count), shown.last()) {
             (Some(next), _) => next.number - 1,

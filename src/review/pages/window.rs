@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::frame::{DiffPage, Frame, Gauge, Limits};
+use super::frame::{DiffPage, Gauge, Limits, PageFrame};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::reply::{Lines, Page, Position};
@@ -53,7 +53,7 @@ impl DiffWindow {
         Ok(window)
     }
 
-    pub fn select(&self, frame: &Frame) -> Page<DiffPage> {
+    pub fn select(&self, frame: &PageFrame) -> Page<DiffPage> {
         let (line, column) = (frame.limits.range.start(), self.start_column);
         let is_roomy = frame
             .limits

@@ -16,7 +16,7 @@ use crate::git::Comparison;
 use crate::outline::{CallReader, Definition, Language};
 use crate::read::references::{Certainty, Subject, Trace, Usage, trace};
 use crate::review::scan::Summary;
-use crate::review::sides::Sides;
+use crate::review::sides::DiffSides;
 use crate::review::words::whole_words;
 use crate::source::role::Role;
 use crate::source::{Content, Scope, Workspace};
@@ -137,7 +137,7 @@ impl LeftToDo {
     /// For the files of a diff, which was read with `paths` and gave `summary`. Their uses may be anywhere in the root.
     pub fn find(
         workspace: &Workspace,
-        sides: &Sides,
+        sides: &DiffSides,
         paths: &[RelPath],
         summary: &Summary,
         tracing: Tracing,
@@ -168,7 +168,7 @@ impl LeftToDo {
 
     fn of_files(
         workspace: &Workspace,
-        sides: &Sides,
+        sides: &DiffSides,
         edited: &EditReader,
         tracing: Tracing,
     ) -> Result<Self> {
@@ -339,7 +339,7 @@ fn tests(subject: &Subject, uses: &[Usage]) -> Option<UsedDefinition> {
 /// Reads the files that use the functions whose signatures changed.
 struct SignatureJudge<'a> {
     workspace: &'a Workspace,
-    sides: &'a Sides,
+    sides: &'a DiffSides,
     removed_names: &'a HashSet<String>,
 }
 
@@ -406,7 +406,7 @@ impl SignatureJudge<'_> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        let Sides {
+        let DiffSides {
             repo, comparison, ..
         } = self.sides;
         let wanted = paths.iter().collect();

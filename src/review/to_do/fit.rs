@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::outline::{CallArgument, CallSite, FunctionHead, Parameter, Passing};
+use crate::outline::{CallArgument, CallSite, DeclaredParameter, FunctionHead, Passing};
 use crate::patch::Change;
 use crate::review::words::is_letter;
 
@@ -90,7 +90,7 @@ pub(super) fn takes_every_old_call(heads: &Change<FunctionHead>, types: &TypeRul
     let Some((kept, more)) = heads.after.parameters.split_at_checked(old.len()) else {
         return false;
     };
-    let is_kept = |(old, new): (&Parameter, &Parameter)| {
+    let is_kept = |(old, new): (&DeclaredParameter, &DeclaredParameter)| {
         let is_known_by_name =
             old.passing == Passing::NameOnly || kept.iter().any(|each| each.name == old.name);
         old.passing == new.passing
@@ -104,11 +104,12 @@ pub(super) fn takes_every_old_call(heads: &Change<FunctionHead>, types: &TypeRul
 
 /// Whether it has only parameters such as `*args` and `**options`.
 pub(super) fn takes_anything(head: &FunctionHead) -> bool {
-    let is_rest = |each: &Parameter| matches!(each.passing, Passing::Rest | Passing::NamedRest);
+    let is_rest =
+        |each: &DeclaredParameter| matches!(each.passing, Passing::Rest | Passing::NamedRest);
     !head.parameters.is_empty() && head.parameters.iter().all(is_rest)
 }
 
-fn is_required(parameter: &Parameter) -> bool {
+fn is_required(parameter: &DeclaredParameter) -> bool {
     !parameter.is_optional && matches!(parameter.passing, Passing::Position | Passing::NameOnly)
 }
 
@@ -116,7 +117,7 @@ fn is_required(parameter: &Parameter) -> bool {
 pub(super) fn bind<'c, 'a, 'h>(
     head: &'h FunctionHead,
     call: &'c CallSite<'a>,
-) -> Option<Vec<(&'c CallArgument<'a>, &'h Parameter)>> {
+) -> Option<Vec<(&'c CallArgument<'a>, &'h DeclaredParameter)>> {
     let receivers = usize::from(head.has_receiver && call.passes_receiver);
     let with = |passing: Passing| {
         head.parameters
@@ -124,7 +125,7 @@ pub(super) fn bind<'c, 'a, 'h>(
             .filter(move |each| each.passing == passing)
     };
     let mut by_position = with(Passing::Position);
-    let mut bound: Vec<(&CallArgument, &Parameter)> = Vec::new();
+    let mut bound: Vec<(&CallArgument, &DeclaredParameter)> = Vec::new();
     for argument in call.arguments.get(receivers..)? {
         let parameter = match argument.name {
             None => by_position.next().or(with(Passing::Rest).next()),
@@ -137,8 +138,9 @@ pub(super) fn bind<'c, 'a, 'h>(
         };
         bound.push((argument, parameter?));
     }
-    let is_given =
-        |parameter: &Parameter| bound.iter().any(|(_, each)| std::ptr::eq(*each, parameter));
+    let is_given = |parameter: &DeclaredParameter| {
+        bound.iter().any(|(_, each)| std::ptr::eq(*each, parameter))
+    };
     let mut required = head.parameters.iter().filter(|each| is_required(each));
     required.all(is_given).then_some(bound)
 }

@@ -65,7 +65,7 @@ pub(super) struct Rewrite {
     fast_forward: Option<FastForward>,
     /// As in `git_resolve`, for the conflicts that an earlier call returned.
     #[serde(default)]
-    resolutions: Vec<conflicts::Entry>,
+    resolutions: Vec<conflicts::ResolutionEntry>,
     /// Local branches among the commits, or built on them, move too. By default those among them do, if
     /// `rebase.updateRefs` is set.
     stack: Option<bool>,
@@ -119,7 +119,7 @@ impl RewriteEntry {
 
 /// The one thing that a call does.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Job {
+enum RewriteJob {
     Plan,
     Merge,
     Revert,
@@ -148,16 +148,16 @@ impl Tool for Rewrite {
 
 impl Rewrite {
     /// Fails on an argument that the job would not honour, since the caller expects it to count.
-    fn job(&self) -> Result<Job> {
+    fn job(&self) -> Result<RewriteJob> {
         let job = if self.merge.is_some() {
-            Job::Merge
+            RewriteJob::Merge
         } else if !self.revert.is_empty() {
-            Job::Revert
+            RewriteJob::Revert
         } else {
-            Job::Plan
+            RewriteJob::Plan
         };
         let picks = self.commits.iter().flatten().any(|entry| entry.pick);
-        let is_plan = job == Job::Plan;
+        let is_plan = job == RewriteJob::Plan;
         // Each argument: whether it is given, and whether the job takes it.
         let arguments = [
             ("base", self.base.is_some(), is_plan),
@@ -170,18 +170,18 @@ impl Rewrite {
             ("partial", self.partial, is_plan && !self.autosquash),
             ("autosquash", self.autosquash, is_plan),
             ("onto", self.onto.is_some(), is_plan),
-            ("revert", !self.revert.is_empty(), job == Job::Revert),
+            ("revert", !self.revert.is_empty(), job == RewriteJob::Revert),
             (
                 "mainline",
                 self.mainline.is_some(),
-                picks || job == Job::Revert,
+                picks || job == RewriteJob::Revert,
             ),
             ("record_origin", self.record_origin, picks),
             ("message", self.message.is_some(), !is_plan),
             (
                 "fast_forward",
                 self.fast_forward.is_some(),
-                job == Job::Merge,
+                job == RewriteJob::Merge,
             ),
         ];
         if let Some((name, ..)) = arguments
@@ -189,10 +189,10 @@ impl Rewrite {
             .find(|(_, is_given, is_taken)| *is_given && !is_taken)
         {
             let what = match job {
-                Job::Merge => "a merge",
-                Job::Revert => "a revert",
-                Job::Plan if self.autosquash => "an autosquash, which makes the plan itself",
-                Job::Plan => "this plan",
+                RewriteJob::Merge => "a merge",
+                RewriteJob::Revert => "a revert",
+                RewriteJob::Plan if self.autosquash => "an autosquash, which makes the plan itself",
+                RewriteJob::Plan => "this plan",
             };
             return Err(Error::invalid(
                 message!("{} does not go with {}.", argument(name), what),
@@ -213,22 +213,22 @@ impl Rewrite {
         Ok(job)
     }
 
-    fn wording(&self, job: Job) -> WriteVerbs {
+    fn wording(&self, job: RewriteJob) -> WriteVerbs {
         let (did, would) = match job {
-            Job::Merge => ("Merged", "merge"),
-            Job::Revert => ("Reverted", "revert"),
-            Job::Plan if self.autosquash => (
+            RewriteJob::Merge => ("Merged", "merge"),
+            RewriteJob::Revert => ("Reverted", "revert"),
+            RewriteJob::Plan if self.autosquash => (
                 "Folded the fixups in, and wrote",
                 "fold the fixups in, and write",
             ),
-            Job::Plan if self.onto.is_some() => ("Rebased", "rebase"),
-            Job::Plan if self.partial => ("Wrote", "write"),
-            Job::Plan => ("Rewrote the branch as", "rewrite the branch as"),
+            RewriteJob::Plan if self.onto.is_some() => ("Rebased", "rebase"),
+            RewriteJob::Plan if self.partial => ("Wrote", "write"),
+            RewriteJob::Plan => ("Rewrote the branch as", "rewrite the branch as"),
         };
         WriteVerbs::new(did, would, self.dry_run)
     }
 
-    fn perform(self, cx: &Context, job: Job) -> Result<Outcome> {
+    fn perform(self, cx: &Context, job: RewriteJob) -> Result<Outcome> {
         let options = HistoryOptions {
             stack: self.stack,
             force: self.force,
@@ -238,7 +238,7 @@ impl Rewrite {
         let message = self.message.as_deref().map(commit_message).transpose()?;
         let session = Session::new(cx, self.dry_run)?;
         match job {
-            Job::Merge => {
+            RewriteJob::Merge => {
                 let request = MergeRequest {
                     revision: self.merge.unwrap_or_default(),
                     message,
@@ -247,7 +247,7 @@ impl Rewrite {
                 };
                 history::merge(&session, &request)
             }
-            Job::Revert => {
+            RewriteJob::Revert => {
                 let request = RevertRequest {
                     commits: self.revert,
                     mainline: self.mainline,
@@ -256,7 +256,7 @@ impl Rewrite {
                 };
                 history::revert(&session, &request)
             }
-            Job::Plan => {
+            RewriteJob::Plan => {
                 let requested = |entries: Vec<RewriteEntry>| {
                     entries.into_iter().map(RewriteEntry::requested).collect()
                 };

@@ -11,7 +11,7 @@ use crate::base::message::{Message, call_with, message};
 use crate::git::Status;
 use crate::reply::{Body, Next, Page};
 use crate::review::overview::{OverviewRequest, overview};
-use crate::review::sides::{SideNames, Sides};
+use crate::review::sides::{DiffSides, SideNames};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Longer `paths` are referred to, not repeated.
@@ -81,7 +81,7 @@ impl Tool for GitDiff {
             previous: self.previous.as_deref(),
             globs: &self.globs,
         };
-        let sides = Sides::named(cx, &names)?;
+        let sides = DiffSides::named(cx, &names)?;
         let pager = cx.pager(self.max_tokens, |(offset, snapshot)| Self {
             offset,
             snapshot: Some(snapshot),

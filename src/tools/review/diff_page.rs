@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::message::{Message, message};
 use crate::reply::{Call, LineRange, Page, Position, first_column};
 use crate::review::pages::{self, DiffPage, Limits, PageRequest};
-use crate::review::sides::{SideNames, Sides};
+use crate::review::sides::{DiffSides, SideNames};
 use crate::tools::spec::Context;
 
 // The arguments that both diff tools share. A doc comment here would join their help.
@@ -83,7 +83,7 @@ impl PageArguments {
             }
         };
         let globs = &self.globs;
-        let sides = Sides::named(cx, &SideNames { globs, ..names })?;
+        let sides = DiffSides::named(cx, &SideNames { globs, ..names })?;
         let request = PageRequest {
             paths: cx.root().resolve_all(&self.paths)?,
             pattern: self.pattern.as_deref().zip(self.context.or(Some(3))),

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::arguments::Arguments;
-use super::placement::Placement;
+use super::placement::CallPlacement;
 use crate::base::message::{Message, Wording};
 use crate::base::options::ReplyLimit;
 use crate::base::wording::{self, put};
@@ -19,7 +19,7 @@ pub(crate) struct Context {
     pub workspace: Workspace,
     pub arguments: Arguments,
     pub limit: ReplyLimit,
-    pub placement: Placement,
+    pub placement: CallPlacement,
     /// How the front end names tools and arguments, unless it does so as the library does.
     pub wording: Option<Arc<dyn Wording>>,
 }

@@ -40,7 +40,7 @@ pub(crate) struct Circumstances<'a> {
 
 /// What a reply must say and carry because of where it was served.
 #[derive(Clone, Default)]
-pub(crate) struct Placement {
+pub(crate) struct CallPlacement {
     /// The root that served the call, if the reply names it.
     pub named_root: Option<String>,
     /// Whether it is one that the caller neither named nor started in.
@@ -51,7 +51,7 @@ pub(crate) struct Placement {
     pub note: Message,
 }
 
-impl Placement {
+impl CallPlacement {
     /// The line that opens the reply, or nothing.
     pub fn heading(&self) -> Message {
         match &self.named_root {
@@ -70,21 +70,21 @@ pub(crate) fn place(
     own: &Workspace,
     arguments: &mut Map<String, Value>,
     call: &Circumstances,
-) -> Result<(Workspace, Placement)> {
+) -> Result<(Workspace, CallPlacement)> {
     let named = arguments.remove(WORK_TREE);
     let named = named.as_ref().and_then(Value::as_str);
     let paths = path_arguments(arguments);
     let absolute: Vec<_> = paths.iter().filter_map(|path| absolute(path)).collect();
     if named.is_none() && paths.is_empty() && call.serving_since.is_none() {
-        return Ok((own.clone(), Placement::default()));
+        return Ok((own.clone(), CallPlacement::default()));
     }
     let has_relative_path = absolute.len() < paths.len();
     let needs_list = named.is_some() || !absolute.is_empty() || call.serving_since.is_some();
-    let choice = Choice {
+    let choice = WorkTreeChoice {
         own,
         linked: needs_list.then(|| LinkedWorkTrees::of(own)),
     };
-    let mut placement = Placement::default();
+    let mut placement = CallPlacement::default();
     let mut workspace = if let Some(folder) = named {
         choice.named(folder)?
     } else if let Some(implied) = choice.implied_by(&absolute, has_relative_path, call)? {
@@ -123,17 +123,17 @@ pub(crate) fn place(
 /// The workspace at the `work_tree` that a caller named.
 pub(crate) fn named_work_tree(own: &Workspace, folder: &str) -> Result<Workspace> {
     let linked = Some(LinkedWorkTrees::of(own));
-    Choice { own, linked }.named(folder)
+    WorkTreeChoice { own, linked }.named(folder)
 }
 
 /// The choice among the work trees of the root's repository.
-struct Choice<'a> {
+struct WorkTreeChoice<'a> {
     own: &'a Workspace,
     /// `None` where the call has nothing that could point to another one.
     linked: Option<LinkedWorkTrees>,
 }
 
-impl Choice<'_> {
+impl WorkTreeChoice<'_> {
     fn all(&self) -> &[ListedWorkTree] {
         self.linked.as_ref().map_or(&[], |linked| &linked.all)
     }

@@ -67,7 +67,7 @@ impl Tool for ListConflicts {
 pub(super) struct Resolve {
     /// Each has `id` or `path`, and `take` or `text`.
     #[serde(default)]
-    resolutions: Vec<Entry>,
+    resolutions: Vec<ResolutionEntry>,
     /// Git's own step afterwards, with no editor. Undo takes back the commit of a merge, and no other step; but `skip`
     /// and `abort` first journal the edits that they would destroy.
     then: Option<SequenceStep>,
@@ -80,7 +80,7 @@ pub(super) struct Resolve {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub(in crate::tools) struct Entry {
+pub(in crate::tools) struct ResolutionEntry {
     /// One conflict.
     id: Option<String>,
     /// All the conflicts of a file or a folder. What merged cleanly stays.
@@ -102,7 +102,7 @@ enum Take {
 }
 
 #[derive(Serialize)]
-struct Resolved {
+struct ResolveReply {
     operation: Option<u64>,
     resolved: Vec<Id>,
     dry_run: bool,
@@ -120,14 +120,17 @@ struct Resolved {
 /// The fewest digits that name a conflict.
 const MIN_ID_DIGITS: usize = 7;
 
-pub(in crate::tools) fn resolutions(cx: &Context, entries: Vec<Entry>) -> Result<Vec<Resolution>> {
+pub(in crate::tools) fn resolutions(
+    cx: &Context,
+    entries: Vec<ResolutionEntry>,
+) -> Result<Vec<Resolution>> {
     entries
         .into_iter()
         .map(|entry| entry.resolution(cx))
         .collect()
 }
 
-impl Entry {
+impl ResolutionEntry {
     fn resolution(self, cx: &Context) -> Result<Resolution> {
         let of = match (self.id, self.path) {
             (Some(id), None) if id.len() >= MIN_ID_DIGITS => ConflictRef::Id(id),
@@ -201,7 +204,7 @@ impl Tool for Resolve {
                 sha.short()
             ));
         }
-        Ok(page.map(|listing| Resolved {
+        Ok(page.map(|listing| ResolveReply {
             operation: outcome.merge_commit.or(outcome.operation),
             resolving_operation: outcome.operation,
             resolved: outcome.applied,
@@ -214,7 +217,7 @@ impl Tool for Resolve {
     }
 }
 
-impl Body for Resolved {
+impl Body for ResolveReply {
     fn messages(&mut self) -> Vec<&mut Message> {
         self.warnings.iter_mut().collect()
     }

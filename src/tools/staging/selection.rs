@@ -21,7 +21,7 @@ pub(crate) struct Select {
     /// Alone, every patch of these files and folders. Beside `ids`, only where those are.
     paths: Option<Vec<String>>,
     /// IDs file by file, or with `all` a whole file among them.
-    patches: Option<Vec<InFile>>,
+    patches: Option<Vec<FileSelection>>,
     /// A regex: keep only the changed lines that match, with their counterparts.
     matching: Option<String>,
     /// A regex: leave out the changed lines that match, with their counterparts.
@@ -31,7 +31,7 @@ pub(crate) struct Select {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct InFile {
+struct FileSelection {
     /// A file or a folder.
     path: String,
     /// Patch IDs in it.
@@ -90,7 +90,7 @@ impl Select {
         } else {
             selection.ids = named(self.ids.as_deref().unwrap_or_default(), paths.into())?;
         }
-        for InFile { path, ids, all } in self.patches.iter().flatten() {
+        for FileSelection { path, ids, all } in self.patches.iter().flatten() {
             let (path, ids) = (cx.root().resolve(path)?, ids.as_deref().unwrap_or_default());
             if ids.is_empty() != *all {
                 return Err(Error::invalid(

@@ -1,19 +1,19 @@
 //! The table of clients: where each keeps its servers, skills, instructions and hooks, and in what form.
 
 use super::events::{self, ToolHooks};
-use super::places::Base::{self, Applications, ClineData, Home, Named, Zed};
-use super::places::{Place, XDG};
+use super::places::UserFolder::{self, Applications, ClineData, Home, Named, Zed};
+use super::places::{ClientPaths, XDG};
 
 pub struct Client {
     pub name: &'static str,
-    pub servers: Place,
+    pub servers: ClientPaths,
     /// The key that holds the servers.
     pub section: &'static str,
     pub style: Style,
-    pub skills: Place,
-    pub instructions: Place,
+    pub skills: ClientPaths,
+    pub instructions: ClientPaths,
     /// Its hook for the start of a conversation, if it has one.
-    pub hook: Option<(HookFormat, Place)>,
+    pub hook: Option<(HookFormat, ClientPaths)>,
     /// Its hooks around tools, if morsel records steps from them. They go in the same file.
     pub tool_hooks: Option<&'static ToolHooks>,
     /// What the user does next.
@@ -44,18 +44,21 @@ pub enum HookFormat {
     Module,
 }
 
-const CLAUDE: Base = Named("CLAUDE_CONFIG_DIR", ".claude");
-const CODEX: Base = Named("CODEX_HOME", ".codex");
-const COPILOT: Base = Named("COPILOT_HOME", ".copilot");
-const GEMINI_HOME: Base = Named("GEMINI_CLI_HOME", "");
-const GOOSE_HOME: Base = Named("GOOSE_PATH_ROOT", "");
+const CLAUDE: UserFolder = Named("CLAUDE_CONFIG_DIR", ".claude");
+const CODEX: UserFolder = Named("CODEX_HOME", ".codex");
+const COPILOT: UserFolder = Named("COPILOT_HOME", ".copilot");
+const GEMINI_HOME: UserFolder = Named("GEMINI_CLI_HOME", "");
+const GOOSE_HOME: UserFolder = Named("GOOSE_PATH_ROOT", "");
 
-const fn place(project: &'static [&'static str], user: &'static [(Base, &'static str)]) -> Place {
-    Place { project, user }
+const fn place(
+    project: &'static [&'static str],
+    user: &'static [(UserFolder, &'static str)],
+) -> ClientPaths {
+    ClientPaths { project, user }
 }
 
-const SHARED_SKILLS: Place = place(&[".agents/skills"], &[(Home, ".agents/skills")]);
-const GEMINI_SETTINGS: Place = place(
+const SHARED_SKILLS: ClientPaths = place(&[".agents/skills"], &[(Home, ".agents/skills")]);
+const GEMINI_SETTINGS: ClientPaths = place(
     &[".gemini/settings.json"],
     &[(GEMINI_HOME, ".gemini/settings.json")],
 );

@@ -5,9 +5,9 @@ use morsel::ErrorKind;
 use serde_json::json;
 
 use super::clients;
-use super::files::{Change, Files};
+use super::files::{FileEdit, InstallFiles};
 use super::job::Job;
-use super::places::Scope;
+use super::places::InstallScope;
 use crate::common::failure::Failure;
 use crate::common::help::examples;
 use crate::common::settings::Settings;
@@ -75,12 +75,12 @@ pub fn run(
     let toolbox = settings.toolbox(false)?;
     let scope = if matches.get_flag("user") {
         let no_home = || Failure::new(ErrorKind::NotFound, "There is no home folder.", "Set HOME.");
-        Scope::User(std::env::home_dir().ok_or_else(no_home)?)
+        InstallScope::User(std::env::home_dir().ok_or_else(no_home)?)
     } else {
-        Scope::Project(toolbox.root().to_owned())
+        InstallScope::Project(toolbox.root().to_owned())
     };
     let mut flags = settings.words.clone();
-    if matches!(scope, Scope::User(_)) && settings.root.is_some() {
+    if matches!(scope, InstallScope::User(_)) && settings.root.is_some() {
         flags.extend([
             "--root".into(),
             toolbox.root().to_string_lossy().into_owned(),
@@ -93,7 +93,7 @@ pub fn run(
         force: matches.get_flag("force"),
         instructions: matches.get_flag("instructions"),
         hooks: matches.get_flag("hooks"),
-        files: Files::new(&scope),
+        files: InstallFiles::new(&scope),
         notes: Vec::new(),
     };
     let words = if installs {
@@ -107,8 +107,7 @@ pub fn run(
     }
     let changes = &job.files.changes;
     if terminal.json {
-        let file =
-            |change: &Change| json!({"path": scope.shown(&change.path), "action": change.action()});
+        let file = |change: &FileEdit| json!({"path": scope.shown(&change.path), "action": change.action()});
         let files: Vec<_> = changes.iter().map(file).collect();
         return terminal::print_json(
             &json!({"dry_run": dry_run, "files": files, "command": words, "notes": job.notes}),

@@ -5,9 +5,9 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::clients::Client;
-use super::files::Change;
+use super::files::FileEdit;
 use super::json::Json;
-use super::places::Scope;
+use super::places::InstallScope;
 use super::toml::Toml;
 use crate::common::failure::Failure;
 
@@ -25,19 +25,19 @@ enum Tree {
 
 impl Config {
     /// The client's file as it is on disk, if it has the entry.
-    pub fn installed(client: &Client, scope: &Scope) -> Option<Self> {
+    pub fn installed(client: &Client, scope: &InstallScope) -> Option<Self> {
         let mut paths = client.servers.paths(scope).into_iter();
         paths.find_map(|path| Self::installed_at(&path, client, scope))
     }
 
-    pub fn installed_at(path: &Path, client: &Client, scope: &Scope) -> Option<Self> {
-        let file = Change::read(path.into(), scope).ok()?;
+    pub fn installed_at(path: &Path, client: &Client, scope: &InstallScope) -> Option<Self> {
+        let file = FileEdit::read(path.into(), scope).ok()?;
         let config = Self::of(&file, client, scope).ok()?;
         config.entry().map(|_| config)
     }
 
     /// Fails unless the text parses and has room for a server.
-    pub fn of(file: &Change, client: &Client, scope: &Scope) -> Result<Self, Failure> {
+    pub fn of(file: &FileEdit, client: &Client, scope: &InstallScope) -> Result<Self, Failure> {
         let (text, section) = (file.after.as_deref(), client.section);
         let tree = if file.path.extension().is_some_and(|end| end == "toml") {
             Toml::parse(text).map(|toml| Tree::Toml(toml.into()))
@@ -103,7 +103,7 @@ impl Config {
         }
     }
 
-    pub fn store(&self, file: &mut Change) {
+    pub fn store(&self, file: &mut FileEdit) {
         match &self.tree {
             Tree::Json(json) => file.plan(json.text(), "{}\n"),
             Tree::Toml(toml) => file.plan(toml.text(), ""),

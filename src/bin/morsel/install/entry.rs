@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::clients::{Client, Style};
 use super::config::Config;
 use super::launcher;
-use super::places::Scope;
+use super::places::InstallScope;
 use crate::common::failure::Failure;
 use crate::common::settings::{self, Settings};
 use crate::common::skills::SKILLS;
@@ -33,7 +33,7 @@ const GEMINI_DROPS: [(&str, &str); 3] = [
 pub fn write(
     config: &mut Config,
     client: &Client,
-    scope: &Scope,
+    scope: &InstallScope,
     given: &[String],
 ) -> Result<Vec<String>, Failure> {
     let (old, command) = (config.entry().unwrap_or_default(), config.command());
@@ -61,7 +61,7 @@ pub fn write(
     let words = [launcher.clone(), vec!["mcp".into()], flags.clone()].concat();
 
     // In a window with no folder or with several, VS Code fails on the variable. The server asks for the folder instead.
-    let has_folder = client.name != "vscode" || matches!(scope, Scope::Project(_));
+    let has_folder = client.name != "vscode" || matches!(scope, InstallScope::Project(_));
     let mut fields = Map::new();
     if client.style != Style::Plain && old.is_null() {
         let kind = if client.style == Style::OneList {
@@ -94,7 +94,7 @@ pub fn write(
 }
 
 /// Whether morsel was installed for this client, and not just for another that has the same file.
-pub fn is_installed(client: &Client, scope: &Scope) -> bool {
+pub fn is_installed(client: &Client, scope: &InstallScope) -> bool {
     let Some(entry) = Config::installed(client, scope).and_then(|config| config.entry()) else {
         return false;
     };

@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 
 use morsel::ErrorKind;
 
-use super::places::Scope;
+use super::places::InstallScope;
 use crate::common::failure::Failure;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The files that one run has read, each once however many paths lead to it.
-pub struct Files<'a> {
-    scope: &'a Scope,
-    pub changes: Vec<Change>,
+pub struct InstallFiles<'a> {
+    scope: &'a InstallScope,
+    pub changes: Vec<FileEdit>,
 }
 
-impl<'a> Files<'a> {
-    pub fn new(scope: &'a Scope) -> Self {
+impl<'a> InstallFiles<'a> {
+    pub fn new(scope: &'a InstallScope) -> Self {
         Self {
             scope,
             changes: Vec::new(),
@@ -26,8 +26,8 @@ impl<'a> Files<'a> {
     }
 
     /// The file, with the changes that are planned for it so far.
-    pub fn open(&mut self, path: PathBuf) -> Result<&mut Change, Failure> {
-        let change = Change::read(path, self.scope)?;
+    pub fn open(&mut self, path: PathBuf) -> Result<&mut FileEdit, Failure> {
+        let change = FileEdit::read(path, self.scope)?;
         let known = self.changes.iter().position(|c| c.target == change.target);
         let at = known.unwrap_or_else(|| {
             self.changes.push(change);
@@ -41,9 +41,9 @@ impl<'a> Files<'a> {
         for (done, change) in self.changes.iter().enumerate() {
             change
                 .apply()
-                .inspect_err(|_| self.changes[..done].iter().for_each(Change::revert))?;
+                .inspect_err(|_| self.changes[..done].iter().for_each(FileEdit::revert))?;
         }
-        let (Scope::Project(base) | Scope::User(base)) = self.scope;
+        let (InstallScope::Project(base) | InstallScope::User(base)) = self.scope;
         self.changes.iter().for_each(|change| change.prune(base));
         Ok(())
     }
@@ -55,7 +55,7 @@ pub fn is_same(one: &Path, other: &Path) -> bool {
 }
 
 /// One file as it is, and as it is to be. `None` is no file.
-pub struct Change {
+pub struct FileEdit {
     pub path: PathBuf,
     /// Where symlinks lead, so that a link into a repository of dotfiles stays a link.
     target: PathBuf,
@@ -65,12 +65,12 @@ pub struct Change {
     pub kept: Option<&'static str>,
 }
 
-impl Change {
+impl FileEdit {
     /// The file as it is, with no change yet.
-    pub fn read(path: PathBuf, scope: &Scope) -> Result<Self, Failure> {
+    pub fn read(path: PathBuf, scope: &InstallScope) -> Result<Self, Failure> {
         let failed = |cause| Failure::io(format_args!("read {}", path.display()), &cause);
         let target = follow_links(&path).map_err(failed)?;
-        if matches!(scope, Scope::Project(root) if !target.starts_with(root)) {
+        if matches!(scope, InstallScope::Project(root) if !target.starts_with(root)) {
             let message = format!("{} leads outside the project.", path.display());
             return Err(Failure::new(
                 ErrorKind::OutsideRoot,
@@ -118,7 +118,7 @@ impl Change {
     }
 
     /// The error for a file whose text has no place for morsel's part.
-    pub fn refuse(&self, scope: &Scope, cause: &str) -> Failure {
+    pub fn refuse(&self, scope: &InstallScope, cause: &str) -> Failure {
         Failure::new(
             ErrorKind::Conflict,
             format!("{} cannot be edited: {cause}.", scope.shown(&self.path)),

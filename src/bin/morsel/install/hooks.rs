@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::clients::{Client, HookFormat};
-use super::files::Change;
+use super::files::FileEdit;
 use super::json::Json;
 use super::launcher;
-use super::places::Scope;
+use super::places::InstallScope;
 use super::stamp::{self, JAVASCRIPT};
 use crate::common::failure::Failure;
 
@@ -48,7 +48,7 @@ struct Hook {
 pub struct HookPlan<'a> {
     pub client: &'a Client,
     pub format: HookFormat,
-    pub scope: &'a Scope,
+    pub scope: &'a InstallScope,
     pub goal: HookGoal,
     /// Whether a hook that the user has edited is replaced or removed too.
     pub force: bool,
@@ -76,7 +76,7 @@ fn runs(text: &str, subcommand: &str, client: &Client) -> bool {
 }
 
 impl HookPlan<'_> {
-    pub fn apply(&self, file: &mut Change) -> Result<(), Failure> {
+    pub fn apply(&self, file: &mut FileEdit) -> Result<(), Failure> {
         let is_wanted = self.goal != HookGoal::Remove;
         let launcher = if is_wanted {
             launcher::words(self.scope)?
@@ -131,7 +131,7 @@ impl HookPlan<'_> {
     /// The words after the program.
     fn arguments(&self, subcommand: &str) -> Vec<String> {
         let mut arguments = vec![subcommand.to_owned(), self.client.name.into()];
-        if matches!(self.scope, Scope::User(_)) {
+        if matches!(self.scope, InstallScope::User(_)) {
             arguments.push("--user".into());
         }
         arguments
@@ -139,7 +139,7 @@ impl HookPlan<'_> {
 
     fn apply_one(
         &self,
-        file: &mut Change,
+        file: &mut FileEdit,
         json: &mut Json,
         hook: &Hook,
         launcher: &[String],

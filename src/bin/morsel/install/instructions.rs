@@ -7,10 +7,10 @@ use morsel::Toolbox;
 use serde_json::Value;
 
 use super::clients::Client;
-use super::files::Change;
+use super::files::FileEdit;
 use super::json::Json;
 use super::lines::{BOM, line_end, without_line_end};
-use super::places::{Scope, in_use};
+use super::places::{InstallScope, in_use};
 use super::stamp::{self, MARKDOWN};
 use crate::common::failure::Failure;
 use crate::common::habits;
@@ -26,12 +26,12 @@ pub fn block(toolbox: &Toolbox) -> String {
 }
 
 /// Every file that may have the client's block.
-pub fn paths(client: &Client, scope: &Scope) -> Vec<PathBuf> {
+pub fn paths(client: &Client, scope: &InstallScope) -> Vec<PathBuf> {
     [renamed(client, scope), client.instructions.paths(scope)].concat()
 }
 
 /// The file that the client reads.
-pub fn path(client: &Client, scope: &Scope) -> Option<PathBuf> {
+pub fn path(client: &Client, scope: &InstallScope) -> Option<PathBuf> {
     let mut paths = renamed(client, scope);
     if paths.is_empty() {
         paths = client.instructions.paths(scope);
@@ -44,9 +44,9 @@ pub fn path(client: &Client, scope: &Scope) -> Option<PathBuf> {
 }
 
 /// The files that Gemini CLI's settings name in place of GEMINI.md.
-fn renamed(client: &Client, scope: &Scope) -> Vec<PathBuf> {
+fn renamed(client: &Client, scope: &InstallScope) -> Vec<PathBuf> {
     let named = || {
-        let settings = Change::read(client.servers.paths(scope).pop()?, scope).ok()?;
+        let settings = FileEdit::read(client.servers.paths(scope).pop()?, scope).ok()?;
         let names = Json::parse(settings.before.as_deref())
             .ok()?
             .get(&["context", "fileName"])?;
@@ -66,10 +66,10 @@ fn renamed(client: &Client, scope: &Scope) -> Vec<PathBuf> {
 
 /// Plans the file with `block` in it, or with none.
 pub fn plan(
-    file: &mut Change,
+    file: &mut FileEdit,
     block: Option<&str>,
     force: bool,
-    scope: &Scope,
+    scope: &InstallScope,
 ) -> Result<(), Failure> {
     let old = file.after.clone().unwrap_or_default();
     let eol = line_end(&old);

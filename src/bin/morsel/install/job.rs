@@ -6,9 +6,9 @@ use morsel::{ErrorKind, Toolbox};
 
 use super::clients::{CLIENTS, Client};
 use super::config::Config;
-use super::files::{Change, Files, is_same};
+use super::files::{FileEdit, InstallFiles, is_same};
 use super::hooks::{HookGoal, HookPlan};
-use super::places::{Scope, in_use};
+use super::places::{InstallScope, in_use};
 use super::stamp::{self, MARKDOWN};
 use super::{entry, hooks, instructions};
 use crate::common::failure::Failure;
@@ -18,12 +18,12 @@ const SHARED: &str = "another client uses it";
 
 pub struct Job<'a> {
     pub client: &'static Client,
-    pub scope: &'a Scope,
+    pub scope: &'a InstallScope,
     pub force: bool,
     /// Whether the command line names the instructions, and the hook.
     pub instructions: bool,
     pub hooks: bool,
-    pub files: Files<'a>,
+    pub files: InstallFiles<'a>,
     /// What was asked for, and the client has no place for.
     pub notes: Vec<String>,
 }
@@ -201,7 +201,7 @@ impl Job<'_> {
 
     /// A file that cannot be read has nothing of morsel's, and must not fail a run that did not ask for it.
     fn has(&self, path: &Path, part: impl Fn(&str) -> bool) -> bool {
-        Change::read(path.into(), self.scope)
+        FileEdit::read(path.into(), self.scope)
             .is_ok_and(|file| file.before.is_some_and(|text| part(&text)))
     }
 

@@ -7,12 +7,12 @@ use std::{env, fs};
 use morsel::ErrorKind;
 use serde_json::Value;
 
-use super::places::Scope;
+use super::places::InstallScope;
 use crate::common::failure::Failure;
 
 const PACKAGE: &str = env!("CARGO_PKG_NAME");
 
-pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
+pub fn words(scope: &InstallScope) -> Result<Vec<String>, Failure> {
     let program = env::current_exe().map_err(|cause| Failure::io("find this program", &cause))?;
     let has = |names: &[&str]| {
         program
@@ -24,7 +24,7 @@ pub fn words(scope: &Scope) -> Result<Vec<String>, Failure> {
         &["uvx", "--from", &source(&program)?, "morsel"]
     } else if has(&["pipx"]) && has(&[".cache", "Cache", "Caches"]) {
         &["pipx", "run", "--spec", &source(&program)?, "morsel"]
-    } else if matches!(scope, Scope::Project(_)) && is_on_path(&program) {
+    } else if matches!(scope, InstallScope::Project(_)) && is_on_path(&program) {
         // A project's file is shared, so it names no path of this machine.
         &["morsel"]
     } else {

@@ -4,12 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 /// The folder that an installation is for.
-pub enum Scope {
+pub enum InstallScope {
     Project(PathBuf),
     User(PathBuf),
 }
 
-impl Scope {
+impl InstallScope {
     pub fn shown(&self, path: &Path) -> String {
         let short = match self {
             Self::Project(root) => path.strip_prefix(root).unwrap_or(path),
@@ -20,16 +20,18 @@ impl Scope {
 }
 
 /// The paths at which a client looks for one thing, in its own order.
-pub struct Place {
+pub struct ClientPaths {
     pub project: &'static [&'static str],
-    pub user: &'static [(Base, &'static str)],
+    pub user: &'static [(UserFolder, &'static str)],
 }
 
-impl Place {
-    pub fn paths(&self, scope: &Scope) -> Vec<PathBuf> {
+impl ClientPaths {
+    pub fn paths(&self, scope: &InstallScope) -> Vec<PathBuf> {
         match scope {
-            Scope::Project(root) => self.project.iter().map(|path| root.join(path)).collect(),
-            Scope::User(home) => {
+            InstallScope::Project(root) => {
+                self.project.iter().map(|path| root.join(path)).collect()
+            }
+            InstallScope::User(home) => {
                 let paths = self.user.iter();
                 paths.map(|(base, path)| base.of(home).join(path)).collect()
             }
@@ -44,7 +46,7 @@ pub fn in_use(paths: &[PathBuf]) -> Option<PathBuf> {
 }
 
 /// A folder of the user's.
-pub enum Base {
+pub enum UserFolder {
     Home,
     /// What this variable names, or else this path below the home folder.
     Named(&'static str, &'static str),
@@ -54,9 +56,9 @@ pub enum Base {
     Zed,
 }
 
-pub const XDG: Base = Base::Named("XDG_CONFIG_HOME", ".config");
+pub const XDG: UserFolder = UserFolder::Named("XDG_CONFIG_HOME", ".config");
 
-impl Base {
+impl UserFolder {
     fn of(&self, home: &Path) -> PathBuf {
         match (self, env::consts::OS) {
             (Self::Home, _) => home.into(),

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::config::Config;
 use super::hooks::{AFTER_TOOL, BEFORE_TOOL, SESSION_START};
-use super::places::Scope;
+use super::places::InstallScope;
 use super::{clients, entry};
 use crate::common::help::examples;
 use crate::common::json::read_json;
@@ -140,9 +140,9 @@ fn hooks_for(folder: &Path, matches: &ArgMatches, own_settings: &Settings) -> Op
         None => root::unnamed(folder),
     };
     let scope = if matches.get_flag("user") {
-        Scope::User(std::env::home_dir()?)
+        InstallScope::User(std::env::home_dir()?)
     } else {
-        Scope::Project(project.clone())
+        InstallScope::Project(project.clone())
     };
     let installed = match Config::installed(clients::named(matches), &scope) {
         Some(config) => Some(entry::settings(&config)?),

@@ -4,7 +4,7 @@
 
 use sha1::{Digest, Sha1};
 
-use super::files::Change;
+use super::files::FileEdit;
 use super::lines::{BOM, line_end};
 
 pub const EDITED: &str = "it is not as morsel wrote it; see --force";
@@ -36,7 +36,7 @@ pub fn is_untouched(text: &str, comment: Comment) -> bool {
 }
 
 /// Plans a file that is all morsel's: it gets `text` if it is `wanted`, and else goes.
-pub fn plan_file(file: &mut Change, text: &str, comment: Comment, wanted: bool, force: bool) {
+pub fn plan_file(file: &mut FileEdit, text: &str, comment: Comment, wanted: bool, force: bool) {
     let old = file.after.clone().unwrap_or_default();
     let is_ours = is_untouched(&old, comment) || old.lines().eq(text.lines());
     if file.after.is_some() && !is_ours && !force {

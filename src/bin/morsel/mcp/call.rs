@@ -13,7 +13,7 @@ const MAX_SHRINKS: usize = 6;
 /// The most that JSON is expected to outgrow the text of a write's reply, which cannot be made again.
 const JSON_GROWTH: usize = 4;
 
-pub struct Call {
+pub struct ToolCall {
     pub toolbox: Toolbox,
     pub spec: &'static ToolSpec,
     pub arguments: Value,
@@ -22,7 +22,7 @@ pub struct Call {
     pub control: Control,
 }
 
-impl Call {
+impl ToolCall {
     pub fn run(self) -> CallToolResult {
         result(catch_panic(|| self.within_limit()), self.json)
     }

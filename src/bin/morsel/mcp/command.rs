@@ -8,7 +8,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio_util::sync::CancellationToken;
 
-use super::project::Project;
+use super::project::ServedProject;
 use super::server::Server;
 use super::{http, stdio};
 use crate::common::failure::Failure;
@@ -40,7 +40,7 @@ pub fn run(matches: &ArgMatches, settings: &Settings) -> Result<(), Failure> {
         .get_one::<String>("format")
         .is_some_and(|format| format == "json");
     let endpoint = http::Endpoint::read(matches)?;
-    let project = Project::choose(settings, json, endpoint.is_none())?;
+    let project = ServedProject::choose(settings, json, endpoint.is_none())?;
     if let Some(refusal) = &project.refusal {
         eprint!("{}", refusal.text());
     }

@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// The keys of a call's `_meta` that name its conversation: morsel's own, for any client, and that of Codex.
 const CONVERSATION_KEYS: [&str; 2] = ["morsel/conversation", "threadId"];
 
-pub struct Project {
+pub struct ServedProject {
     /// Has the tools on offer, even where its root is refused.
     pub own: Toolbox,
     /// The answer to a call where nobody named the root and it is too wide to serve.
@@ -36,7 +36,7 @@ pub struct Project {
     opened: Mutex<Option<Toolbox>>,
 }
 
-impl Project {
+impl ServedProject {
     pub fn choose(settings: &Settings, json: bool, asks_client: bool) -> Result<Self, Failure> {
         let start = SystemTime::now();
         let folder = match &settings.root {

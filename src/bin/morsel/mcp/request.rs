@@ -60,9 +60,9 @@ fn without_lone_surrogates(text: &str) -> String {
 
 /// The `id` of a broken message, if it comes before the fault or the fault is in a value that can be skipped.
 fn id_of(text: &str) -> Option<Value> {
-    struct Finder<'a>(&'a mut Option<Value>);
+    struct RequestFinder<'a>(&'a mut Option<Value>);
 
-    impl<'de> serde::de::Visitor<'de> for Finder<'_> {
+    impl<'de> serde::de::Visitor<'de> for RequestFinder<'_> {
         type Value = ();
 
         fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -82,6 +82,6 @@ fn id_of(text: &str) -> Option<Value> {
     }
 
     let mut id = None;
-    _ = serde_json::Deserializer::from_str(text).deserialize_map(Finder(&mut id));
+    _ = serde_json::Deserializer::from_str(text).deserialize_map(RequestFinder(&mut id));
     id
 }

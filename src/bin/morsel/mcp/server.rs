@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{Instant, interval_at};
 
-use super::call::{self, Call};
-use super::project::Project;
+use super::call::{self, ToolCall};
+use super::project::ServedProject;
 use super::{limits, request};
 use crate::common::skills::{SKILLS, Skill};
 use crate::common::{definitions, habits};
@@ -37,17 +37,17 @@ const ALWAYS_LOADED: [&str; 6] = [
     "git_commit",
 ];
 
-type Context = RequestContext<RoleServer>;
+type RpcContext = RequestContext<RoleServer>;
 
 #[derive(Clone)]
 pub struct Server {
-    project: Arc<Project>,
+    project: Arc<ServedProject>,
     json: bool,
     turns: Arc<Semaphore>,
 }
 
 impl Server {
-    pub fn new(project: Project, json: bool) -> Self {
+    pub fn new(project: ServedProject, json: bool) -> Self {
         Self {
             project: Arc::new(project),
             json,
@@ -70,9 +70,9 @@ impl Server {
 
     async fn run(
         &self,
-        call: Call,
+        call: ToolCall,
         step: watch::Receiver<String>,
-        cx: &Context,
+        cx: &RpcContext,
     ) -> Option<CallToolResult> {
         let _cancel = CancelOnDrop(call.control.clone());
         let turn = self.turns.clone().acquire_owned().await.ok()?;
@@ -128,7 +128,7 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: RpcContext,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = serde_json::from_value(self.project.own.specs().map(definition).collect());
         tools
@@ -139,7 +139,7 @@ impl ServerHandler for Server {
     async fn list_prompts(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        _: RpcContext,
     ) -> Result<ListPromptsResult, ErrorData> {
         let prompts = self
             .skills()
@@ -150,7 +150,7 @@ impl ServerHandler for Server {
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: Context,
+        _: RpcContext,
     ) -> Result<GetPromptResponse, ErrorData> {
         let Some(skill) = self.skills().find(|skill| skill.name == request.name) else {
             let names: Vec<_> = self.skills().map(|skill| skill.name).collect();
@@ -168,7 +168,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        cx: Context,
+        cx: RpcContext,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(spec) = definitions::find(&request.name) else {
             // The toolbox runs nothing for such a name, and words the error with the nearest one.
@@ -183,7 +183,7 @@ impl ServerHandler for Server {
             Err(refusal) => return Ok(call::result(Err(refusal), self.json).into()),
         };
         let (report, step) = watch::channel(format!("running {}", spec.name()));
-        let call = Call {
+        let call = ToolCall {
             toolbox,
             spec,
             arguments: request::arguments(request.arguments),

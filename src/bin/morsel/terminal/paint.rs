@@ -39,9 +39,9 @@ pub fn error(text: &str) -> String {
 }
 
 /// A style, and how many bytes at the start of the line take it.
-type Span = Option<(Style, usize)>;
+type StyledSpan = Option<(Style, usize)>;
 
-fn lines(text: &str, span_of: impl Fn(&str) -> Span) -> String {
+fn lines(text: &str, span_of: impl Fn(&str) -> StyledSpan) -> String {
     let paint = |line: &str| match span_of(line.trim_end_matches(['\r', '\n'])) {
         Some((style, end)) => format!("{style}{}{style:#}{}", &line[..end], &line[end..]),
         None => line.to_owned(),
@@ -49,14 +49,14 @@ fn lines(text: &str, span_of: impl Fn(&str) -> Span) -> String {
     text.split_inclusive('\n').map(paint).collect()
 }
 
-fn label(line: &str) -> Span {
+fn label(line: &str) -> StyledSpan {
     LABELS
         .iter()
         .find(|(label, _)| line.starts_with(label))
         .map(|(label, style)| (*style, label.len()))
 }
 
-fn diff_line(line: &str) -> Span {
+fn diff_line(line: &str) -> StyledSpan {
     let is_header = [
         "diff --git ",
         "--- a/",
@@ -75,14 +75,14 @@ fn diff_line(line: &str) -> Span {
 }
 
 /// A changed line of a listing of patches, which opens with `[index]`.
-fn patch_line(line: &str) -> Span {
+fn patch_line(line: &str) -> StyledSpan {
     let (index, change) = line.strip_prefix('[')?.split_once(']')?;
     index.parse::<usize>().ok()?;
     diff_line(change.trim_start().get(..1)?).map(|(style, _)| (style, line.len()))
 }
 
 /// A patch ID or a commit.
-fn leading_id(line: &str) -> Span {
+fn leading_id(line: &str) -> StyledSpan {
     let word = line.split(' ').next()?;
     (word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .then_some((ID, word.len()))

@@ -11,8 +11,8 @@ use crate::base::path::RelPath;
 use crate::change::history::base::Base;
 use crate::change::history::names::CommitNames;
 use crate::change::history::pipeline;
-use crate::change::history::plan::{Content, Draft, HistoryOptions, Model, Plan, PlanKind};
-use crate::change::history::stack::{MAX_COMMITS, Shape, Stack};
+use crate::change::history::plan::{Draft, DraftContent, HistoryOptions, Model, Plan, PlanKind};
+use crate::change::history::stack::{MAX_COMMITS, MergeTreatment, Stack};
 use crate::change::history::trees::by_lines::{self, StackFiles};
 use crate::change::list::file::Patch;
 use crate::change::list::sides::Sides;
@@ -22,7 +22,7 @@ use crate::change::ops::outcome::Outcome;
 use crate::change::ops::select::Selected;
 use crate::change::ops::session::{Attempt, Session};
 use crate::change::plan::selection::Selection;
-use crate::change::plan::timeline::{Dependency, Timeline};
+use crate::change::plan::timeline::{MisorderedChange, Timeline};
 use crate::change::write::operation::Operation;
 use crate::git::{Comparison, Oid, Repo};
 use crate::patch::{Id, Mark, Moment, Placement, Time};
@@ -63,9 +63,13 @@ pub(crate) fn absorb(session: &Session, request: &AbsorbRequest) -> Result<Outco
 
 fn try_absorb(attempt: &mut Attempt, request: &AbsorbRequest) -> Result<()> {
     let repo = attempt.repo;
-    let reach = Reach::find(attempt, request)?;
+    let reach = OwnerRange::find(attempt, request)?;
     let through = reach.into.as_slice();
-    let stack = Stack::open(repo, &reach.base, Shape::Kept { through, also: &[] })?;
+    let stack = Stack::open(
+        repo,
+        &reach.base,
+        MergeTreatment::Kept { through, also: &[] },
+    )?;
     attempt
         .outcome
         .notes
@@ -130,7 +134,7 @@ fn try_absorb(attempt: &mut Attempt, request: &AbsorbRequest) -> Result<()> {
         plan.builds_on = tree.clone();
         plan.drafts.push(Draft {
             model,
-            content: Content::Tree(tree),
+            content: DraftContent::Tree(tree),
         });
     }
     pipeline::run(attempt, replay, plan, &request.options)?;
@@ -142,14 +146,14 @@ fn try_absorb(attempt: &mut Attempt, request: &AbsorbRequest) -> Result<()> {
 }
 
 /// How far back the commits go that may take a patch.
-struct Reach {
+struct OwnerRange {
     base: Base,
     into: Option<Oid>,
     /// The usual base, where `force` reaches back past it to the fork from the default branch.
     upstream: Option<Base>,
 }
 
-impl Reach {
+impl OwnerRange {
     fn find(attempt: &mut Attempt, request: &AbsorbRequest) -> Result<Self> {
         let repo = attempt.repo;
         let mut names = CommitNames::new(repo)?;
@@ -227,7 +231,7 @@ impl<'a> Owners<'a> {
 
     fn timeline(&mut self) -> Result<Timeline<'a>> {
         let (stack, files) = (self.stack, self.files);
-        let explain = |Dependency { early, needed }| {
+        let explain = |MisorderedChange { early, needed }| {
             let message = format!(
                 "The selected change to {} builds on {}, which comes later.",
                 files.files[early].change.path,

@@ -19,13 +19,13 @@ use crate::change::plan::lookup::find_all;
 use crate::change::plan::selection::{self, SelectedId, Selection};
 use crate::git::{CommitObject, Oid, commit_name};
 
-pub(super) enum Source {
+pub(super) enum EntrySource {
     /// A commit of the branch, by its index in the stack.
     Own(usize),
     Picked(Pick),
 }
 
-impl Source {
+impl EntrySource {
     pub fn commit<'a>(&'a self, stack: &'a Stack) -> &'a CommitObject {
         match self {
             Self::Own(index) => &stack.commits[*index],
@@ -36,8 +36,8 @@ impl Source {
 
 /// What a new commit takes, or what is dropped.
 #[derive(Default)]
-pub(super) struct Entry {
-    pub from: Vec<Source>,
+pub(super) struct PlanEntry {
+    pub from: Vec<EntrySource>,
     selection: Selection,
     message: Option<String>,
     /// The index in the stack of the commit that has its first patch.
@@ -52,22 +52,22 @@ enum Side {
     After,
 }
 
-pub(super) struct Entries {
+pub(super) struct PlanEntries {
     /// One for each new commit, the oldest first.
-    pub kept: Vec<Entry>,
-    pub dropped: Entry,
+    pub kept: Vec<PlanEntry>,
+    pub dropped: PlanEntry,
     /// New messages for commits beside the stack's line.
     pub side_messages: HashMap<Oid, String>,
     joining: Joining,
 }
 
-impl Entries {
+impl PlanEntries {
     /// Each fix with the commit that it names. Also returns a warning if some name none.
     pub fn autosquash(stack: &Stack) -> (Self, Option<Message>) {
         let groups = fixups::group(&stack.commits);
         let entries = Self {
-            kept: groups.commits.into_iter().map(Entry::whole).collect(),
-            dropped: Entry::default(),
+            kept: groups.commits.into_iter().map(PlanEntry::whole).collect(),
+            dropped: PlanEntry::default(),
             side_messages: HashMap::new(),
             joining: Joining::Autosquash,
         };
@@ -94,7 +94,7 @@ impl Entries {
         stack: &Stack,
         files: Option<&StackFiles>,
     ) -> Result<Self> {
-        let mut dropped = Entry::default();
+        let mut dropped = PlanEntry::default();
         dropped.selection.ids = named
             .dropped_patches
             .iter()
@@ -102,7 +102,7 @@ impl Entries {
             .map(SelectedId::anywhere)
             .collect();
         for commit in &named.dropped_commits {
-            dropped.from.push(Source::Own(stack.position(commit)?));
+            dropped.from.push(EntrySource::Own(stack.position(commit)?));
         }
 
         let is_whole = request.commits.is_some() && !request.partial;
@@ -115,15 +115,15 @@ impl Entries {
                 }
                 continue;
             }
-            for entry in Entry::read(requested, number, named, stack, files)? {
+            for entry in PlanEntry::read(requested, number, named, stack, files)? {
                 placed.push((place(requested, &entry, is_whole, named, stack)?, entry));
             }
         }
         if !is_whole {
             let entries = placed.iter().map(|(_, entry)| entry).chain([&dropped]);
-            let taken: HashSet<_> = entries.flat_map(Entry::own).collect();
+            let taken: HashSet<_> = entries.flat_map(PlanEntry::own).collect();
             for index in (0..stack.commits.len()).filter(|index| !taken.contains(index)) {
-                placed.push(((index, Side::Instead), Entry::whole(vec![index])));
+                placed.push(((index, Side::Instead), PlanEntry::whole(vec![index])));
             }
         }
         placed.sort_by_key(|(place, _)| *place);
@@ -136,7 +136,7 @@ impl Entries {
     }
 
     /// The entries of the new commits, and last that of what is dropped.
-    fn all(&self) -> impl Iterator<Item = &Entry> {
+    fn all(&self) -> impl Iterator<Item = &PlanEntry> {
         self.kept.iter().chain([&self.dropped])
     }
 
@@ -145,8 +145,8 @@ impl Entries {
             .iter()
             .flat_map(|entry| &entry.from)
             .filter_map(|source| match source {
-                Source::Own(_) => None,
-                Source::Picked(pick) => Some(pick),
+                EntrySource::Own(_) => None,
+                EntrySource::Picked(pick) => Some(pick),
             })
     }
 
@@ -158,18 +158,18 @@ impl Entries {
     pub fn take_all_commits_whole(&self, stack: &Stack) -> bool {
         !self.drops_anything()
             && self.kept.iter().all(|entry| entry.selection.ids.is_empty())
-            && self.kept.iter().flat_map(Entry::own).count() == stack.commits.len()
+            && self.kept.iter().flat_map(PlanEntry::own).count() == stack.commits.len()
     }
 
     /// Whether the stack's commits stay in their order.
     pub fn keep_the_order(&self) -> bool {
-        self.kept.iter().flat_map(Entry::own).is_sorted()
+        self.kept.iter().flat_map(PlanEntry::own).is_sorted()
     }
 
     /// Fails if a commit is taken twice, or if a merge would not stay one.
     pub fn check(&self, stack: &Stack) -> Result<()> {
         let mut taken = HashSet::new();
-        for index in self.all().flat_map(Entry::own) {
+        for index in self.all().flat_map(PlanEntry::own) {
             if !taken.insert(index) {
                 return Err(Error::invalid(
                     format!(
@@ -184,8 +184,7 @@ impl Entries {
         }
         let mut later_entries = self.kept.iter();
         for (index, merge) in stack.commits.iter().enumerate() {
-            let is_its_entry =
-                |entry: &Entry| matches!(entry.from[..], [Source::Own(own)] if own == index);
+            let is_its_entry = |entry: &PlanEntry| matches!(entry.from[..], [EntrySource::Own(own)] if own == index);
             if merge.is_merge() && !later_entries.any(is_its_entry) {
                 return Err(ErrorKind::Conflict.error(
                     format!("{} is a merge, which a plan cannot squash, drop or move past another.", commit_name(merge)),
@@ -249,7 +248,7 @@ fn beside_the_line<'a>(
 /// Sorting by this puts the entries in their order. In a whole plan they all have one place, and so stay as given.
 fn place(
     requested: &RequestedCommit,
-    entry: &Entry,
+    entry: &PlanEntry,
     is_whole: bool,
     named: &Named,
     stack: &Stack,
@@ -258,8 +257,8 @@ fn place(
     match (&requested.before, &requested.after) {
         (None, None) if is_whole => Ok((0, Side::Instead)),
         (None, None) => Ok(match entry.from.first() {
-            Some(Source::Own(index)) => (*index, Side::Instead),
-            Some(Source::Picked(_)) => (stack.commits.len(), Side::After),
+            Some(EntrySource::Own(index)) => (*index, Side::Instead),
+            Some(EntrySource::Picked(_)) => (stack.commits.len(), Side::After),
             None => (entry.first_source.unwrap_or_default(), Side::Before),
         }),
         (Some(later), None) if !is_whole => Ok((position(later)?, Side::Before)),
@@ -271,10 +270,10 @@ fn place(
     }
 }
 
-impl Entry {
+impl PlanEntry {
     fn whole(indexes: Vec<usize>) -> Self {
         Self {
-            from: indexes.into_iter().map(Source::Own).collect(),
+            from: indexes.into_iter().map(EntrySource::Own).collect(),
             ..Self::default()
         }
     }
@@ -293,10 +292,12 @@ impl Entry {
         };
         for word in &requested.from {
             match named.picked.get(&(number, word.as_str())) {
-                Some(picks) => entry.from.extend(picks.iter().cloned().map(Source::Picked)),
+                Some(picks) => entry
+                    .from
+                    .extend(picks.iter().cloned().map(EntrySource::Picked)),
                 None => entry
                     .from
-                    .push(Source::Own(stack.position(&named.own[word.as_str()])?)),
+                    .push(EntrySource::Own(stack.position(&named.own[word.as_str()])?)),
             }
         }
         if let Some(files) = files
@@ -324,8 +325,8 @@ impl Entry {
     /// The indexes of the stack's commits that it takes whole.
     pub fn own(&self) -> impl Iterator<Item = usize> {
         self.from.iter().filter_map(|source| match source {
-            Source::Own(index) => Some(*index),
-            Source::Picked(_) => None,
+            EntrySource::Own(index) => Some(*index),
+            EntrySource::Picked(_) => None,
         })
     }
 

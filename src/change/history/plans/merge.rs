@@ -6,7 +6,7 @@ use crate::base::error::{ErrorKind, Result};
 use crate::base::message::message;
 use crate::change::history::base::Base;
 use crate::change::history::pipeline;
-use crate::change::history::plan::{Content, Draft, HistoryOptions, Model, Plan, PlanKind};
+use crate::change::history::plan::{Draft, DraftContent, HistoryOptions, Model, Plan, PlanKind};
 use crate::change::history::stack::Stack;
 use crate::change::ops::outcome::Outcome;
 use crate::change::ops::session::{Attempt, Session};
@@ -75,7 +75,7 @@ fn try_merge(attempt: &mut Attempt, request: &MergeRequest) -> Result<()> {
         let name = format!("merge of {}", commit.short());
         plan.drafts.push(Draft {
             model: Model::new(repo.blank_commit()?, Some(message)),
-            content: Content::MergeOf { commit, base, name },
+            content: DraftContent::MergeOf { commit, base, name },
         });
     }
     pipeline::run(attempt, replay, plan, &request.options)

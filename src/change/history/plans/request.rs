@@ -8,7 +8,7 @@ use crate::base::message::message;
 use crate::change::history::base::Base;
 use crate::change::history::names::CommitNames;
 use crate::change::history::plan::HistoryOptions;
-use crate::change::history::stack::{Shape, Stack};
+use crate::change::history::stack::{MergeTreatment, Stack};
 use crate::change::ops::session::Attempt;
 use crate::change::plan::selection::{IdIndex, SelectedId};
 use crate::git::Oid;
@@ -145,7 +145,7 @@ impl RewriteRequest {
 
     pub(super) fn stack(&self, attempt: &Attempt, base: &Base, named: &Named) -> Result<Stack> {
         if self.onto.is_some() {
-            return Stack::open(attempt.repo, base, Shape::Flattened);
+            return Stack::open(attempt.repo, base, MergeTreatment::Flattened);
         }
         let mut through = named.dropped_commits.clone();
         for entry in self.entries().iter().filter(|entry| !entry.only_rewords()) {
@@ -157,7 +157,7 @@ impl RewriteRequest {
             );
         }
         let also: Vec<_> = named.own.values().cloned().collect();
-        let shape = Shape::Kept {
+        let shape = MergeTreatment::Kept {
             through: &through,
             also: &also,
         };

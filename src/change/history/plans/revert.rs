@@ -5,7 +5,9 @@ use crate::base::error::Result;
 use crate::base::wording::count;
 use crate::change::history::names::CommitNames;
 use crate::change::history::pipeline;
-use crate::change::history::plan::{Content, Draft, HistoryOptions, Model, Part, Plan, PlanKind};
+use crate::change::history::plan::{
+    Draft, DraftContent, HistoryOptions, MergedChange, Model, Plan, PlanKind,
+};
 use crate::change::history::stack::Stack;
 use crate::change::ops::outcome::Outcome;
 use crate::change::ops::session::{Attempt, Session};
@@ -62,7 +64,7 @@ fn try_revert(attempt: &mut Attempt, request: &RevertRequest) -> Result<()> {
             Some(message) => message.clone(),
             None => repo.revert_message(&commit, mainline)?,
         };
-        let part = Part {
+        let part = MergedChange {
             name: commit_name(&commit),
             trees: Change {
                 before: commit.tree.clone(),
@@ -77,7 +79,7 @@ fn try_revert(attempt: &mut Attempt, request: &RevertRequest) -> Result<()> {
         };
         plan.drafts.push(Draft {
             model: Model::new(like, Some(message)),
-            content: Content::Changes(vec![part]),
+            content: DraftContent::Changes(vec![part]),
         });
     }
     pipeline::run(attempt, replay, plan, &request.options)

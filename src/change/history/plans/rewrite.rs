@@ -10,7 +10,7 @@
 
 use std::cell::Cell;
 
-use super::entries::{Entries, Entry, Source, leaves_out};
+use super::entries::{EntrySource, PlanEntries, PlanEntry, leaves_out};
 use super::request::RewriteRequest;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, message};
@@ -20,7 +20,7 @@ use crate::change::history::base::Base;
 use crate::change::history::checks::losses;
 use crate::change::history::names::CommitNames;
 use crate::change::history::pipeline;
-use crate::change::history::plan::{Content, Draft, Model, Part, Plan, PlanKind};
+use crate::change::history::plan::{Draft, DraftContent, MergedChange, Model, Plan, PlanKind};
 use crate::change::history::stack::Stack;
 use crate::change::history::trees::by_lines::{self, StackFiles};
 use crate::change::history::trees::twins;
@@ -29,7 +29,7 @@ use crate::change::merging::Replay;
 use crate::change::ops::outcome::{self, Outcome};
 use crate::change::ops::select::Selected;
 use crate::change::ops::session::{Attempt, Session};
-use crate::change::plan::timeline::{Dependency, Timeline};
+use crate::change::plan::timeline::{MisorderedChange, Timeline};
 use crate::change::write::operation::Operation;
 use crate::git::{Comparison, Oid, commit_name};
 use crate::patch::{Change, Mark, Merge, Moment, Placement};
@@ -59,11 +59,11 @@ fn try_rewrite(attempt: &mut Attempt, request: &RewriteRequest) -> Result<()> {
         files = Some(read_files(attempt, &mut replay, &stack)?);
     }
     let entries = if request.autosquash {
-        let (entries, warning) = Entries::autosquash(&stack);
+        let (entries, warning) = PlanEntries::autosquash(&stack);
         attempt.outcome.warnings.extend(warning);
         entries
     } else {
-        Entries::read(request, &named, &stack, files.as_ref())?
+        PlanEntries::read(request, &named, &stack, files.as_ref())?
     };
     entries.check(&stack)?;
     let picked: Vec<_> = entries.picks().map(|pick| &pick.commit).collect();
@@ -72,7 +72,7 @@ fn try_rewrite(attempt: &mut Attempt, request: &RewriteRequest) -> Result<()> {
         .warnings
         .extend(losses::of_picking(repo, &picked)?);
 
-    let rewrite = Rewrite {
+    let rewrite = RewritePlanner {
         request,
         models: entries.models(&stack, &mut attempt.outcome.warnings)?,
         entries,
@@ -92,7 +92,7 @@ fn try_rewrite(attempt: &mut Attempt, request: &RewriteRequest) -> Result<()> {
             && rewrite.entries.picks().next().is_none()
             && !stack.is_flattened;
     } else if rewrite.entries.keep_the_order() {
-        let last_tree = |entry: &Entry| Some(stack.commits[entry.own().last()?].tree.clone());
+        let last_tree = |entry: &PlanEntry| Some(stack.commits[entry.own().last()?].tree.clone());
         plan.drafts =
             rewrite.drafts_with(rewrite.entries.kept.iter().filter_map(last_tree).collect());
     } else {
@@ -116,16 +116,16 @@ fn read_files(attempt: &mut Attempt, replay: &mut Replay, stack: &Stack) -> Resu
     StackFiles::read(stack, &mut attempt.loader, replay)
 }
 
-struct Rewrite<'a> {
+struct RewritePlanner<'a> {
     request: &'a RewriteRequest,
     stack: &'a Stack,
     base: Base,
-    entries: Entries,
+    entries: PlanEntries,
     /// One for each of the entries that are kept.
     models: Vec<Model>,
 }
 
-impl<'a> Rewrite<'a> {
+impl<'a> RewritePlanner<'a> {
     /// Whether anything comes from elsewhere or goes elsewhere.
     fn merges(&self) -> bool {
         self.request.onto.is_some() || self.entries.picks().next().is_some()
@@ -175,7 +175,7 @@ impl<'a> Rewrite<'a> {
         let both = self.models.iter().cloned().zip(trees);
         both.map(|(model, tree)| Draft {
             model,
-            content: Content::Tree(tree),
+            content: DraftContent::Tree(tree),
         })
         .collect()
     }
@@ -191,7 +191,7 @@ impl<'a> Rewrite<'a> {
         let stack = self.stack;
         let mut drafts = Vec::new();
         for (number, (entry, model)) in self.entries.kept.iter().zip(&self.models).enumerate() {
-            let mut own_part = cut.map(|trees| Part {
+            let mut own_part = cut.map(|trees| MergedChange {
                 name: commit_name(&model.like),
                 trees: Change {
                     before: trees[number].clone(),
@@ -202,19 +202,19 @@ impl<'a> Rewrite<'a> {
             for source in &entry.from {
                 let commit = source.commit(stack);
                 let parent = match source {
-                    Source::Own(_) if cut.is_some() => {
+                    EntrySource::Own(_) if cut.is_some() => {
                         parts.extend(own_part.take());
                         continue;
                     }
-                    Source::Own(_) if plan.has_twin(&commit.oid) => continue,
-                    Source::Own(index) => stack.parent_of(*index),
-                    Source::Picked(pick) => pick.parent.as_ref(),
+                    EntrySource::Own(_) if plan.has_twin(&commit.oid) => continue,
+                    EntrySource::Own(index) => stack.parent_of(*index),
+                    EntrySource::Picked(pick) => pick.parent.as_ref(),
                 };
                 let trees = Change {
                     before: replay.tree_of(parent)?,
                     after: commit.tree.clone(),
                 };
-                parts.push(Part {
+                parts.push(MergedChange {
                     name: commit_name(commit),
                     trees,
                 });
@@ -222,7 +222,7 @@ impl<'a> Rewrite<'a> {
             parts.extend(own_part);
             drafts.push(Draft {
                 model: model.clone(),
-                content: Content::Changes(parts),
+                content: DraftContent::Changes(parts),
             });
         }
         Ok(drafts)
@@ -326,7 +326,7 @@ impl<'a> Rewrite<'a> {
             )
         };
         let is_out_of_order = Cell::new(false);
-        let explain = |Dependency { early, needed }| {
+        let explain = |MisorderedChange { early, needed }| {
             is_out_of_order.set(true);
             let why = format!(
                 "In {}, {} builds on {}, which the plan puts later or drops.",

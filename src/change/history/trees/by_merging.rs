@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::change::history::graph::{Graph, Node};
-use crate::change::history::plan::{Content, Draft, Model, Plan, PlanKind};
+use crate::change::history::plan::{Draft, DraftContent, Model, Plan, PlanKind};
 use crate::change::merging::Replay;
 use crate::git::{CommitObject, Oid, commit_name};
 use crate::patch::Merge;
@@ -84,8 +84,8 @@ impl BranchBuilder<'_> {
         let model = &draft.model;
         let mut parents = self.parents(replay, model)?;
         let tree = match &draft.content {
-            Content::Tree(tree) => tree.clone(),
-            Content::MergeOf { commit, base, name } => {
+            DraftContent::Tree(tree) => tree.clone(),
+            DraftContent::MergeOf { commit, base, name } => {
                 parents.push(Node::old(&replay.commit(commit)?));
                 let commits = Merge {
                     base,
@@ -94,7 +94,7 @@ impl BranchBuilder<'_> {
                 };
                 replay.merge_commits(name, commits)?
             }
-            Content::Changes(parts) => {
+            DraftContent::Changes(parts) => {
                 let mut tree = self.tree(replay);
                 for part in parts {
                     let trees = Merge {

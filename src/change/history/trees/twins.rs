@@ -38,14 +38,14 @@ struct Changeset {
 }
 
 /// Commits of the branch whose sums are those of a commit of the target.
-struct Match {
+struct PossibleTwin {
     covers: Vec<Oid>,
     trees: Change<Oid>,
-    /// An index in [`Search::candidates`].
+    /// An index in [`TwinSearch::candidates`].
     candidate: usize,
 }
 
-struct Search<'a, 'r> {
+struct TwinSearch<'a, 'r> {
     replay: &'a mut Replay<'r>,
     /// The target's commits, the newest first.
     candidates: Vec<(CommitObject, Changeset)>,
@@ -70,7 +70,7 @@ pub(in crate::change::history) fn find(
     if paths.is_empty() {
         return Ok(Vec::new());
     }
-    let mut search = Search::new(replay, &stack.head.oid, onto, &paths)?;
+    let mut search = TwinSearch::new(replay, &stack.head.oid, onto, &paths)?;
     if search.candidates.is_empty() {
         return Ok(Vec::new());
     }
@@ -123,7 +123,7 @@ fn changesets_between(replay: &Replay, trees: Vec<Change<Oid>>) -> Result<Vec<Ch
         .collect())
 }
 
-impl<'a, 'r> Search<'a, 'r> {
+impl<'a, 'r> TwinSearch<'a, 'r> {
     fn new(replay: &'a mut Replay<'r>, head: &Oid, onto: &Oid, paths: &[RelPath]) -> Result<Self> {
         let mut oids = replay.writer.commits_touching(head, onto, paths)?;
         oids.truncate(MAX_CANDIDATES);
@@ -151,7 +151,7 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     /// The matches among the runs in which each commit is the parent of the next.
-    fn straight_runs(&mut self, stack: &Stack, own: &[Changeset]) -> Result<Vec<Match>> {
+    fn straight_runs(&mut self, stack: &Stack, own: &[Changeset]) -> Result<Vec<PossibleTwin>> {
         let commits = &stack.commits;
         let mut matches = Vec::new();
         for first in 0..commits.len() {
@@ -173,7 +173,7 @@ impl<'a, 'r> Search<'a, 'r> {
                         .wrapping_add(self.sum_of_lines(std::slice::from_ref(swap))?);
                 }
                 for candidate in self.candidates_with(run.names, run.lines)? {
-                    matches.push(Match {
+                    matches.push(PossibleTwin {
                         covers: commits[first..=last]
                             .iter()
                             .map(|commit| commit.oid.clone())
@@ -192,7 +192,7 @@ impl<'a, 'r> Search<'a, 'r> {
 
     /// The matches among the beginnings of the branch that have a merge in them. A branch that had the target merged
     /// into it is squashed as its difference from their last merge base.
-    fn runs_with_merges(&mut self, stack: &Stack, onto: &Oid) -> Result<Vec<Match>> {
+    fn runs_with_merges(&mut self, stack: &Stack, onto: &Oid) -> Result<Vec<PossibleTwin>> {
         let mut bases: HashMap<&Oid, Oid> = HashMap::new();
         let mut ends = Vec::new();
         let mut trees = Vec::new();
@@ -225,7 +225,7 @@ impl<'a, 'r> Search<'a, 'r> {
             }
             let lines = self.sum_of_lines(&change.swaps)?;
             for candidate in self.candidates_with(names, lines)? {
-                matches.push(Match {
+                matches.push(PossibleTwin {
                     covers: ancestors(stack, end),
                     trees: change.trees.clone(),
                     candidate,
@@ -254,7 +254,7 @@ impl<'a, 'r> Search<'a, 'r> {
             .unwrap_or_default())
     }
 
-    fn gives_its_tree(&mut self, found: &Match) -> Result<bool> {
+    fn gives_its_tree(&mut self, found: &PossibleTwin) -> Result<bool> {
         let twin = self.candidates[found.candidate].1.trees.clone();
         Ok(self.replayed(&found.trees, &twin.before)? == Some(twin.after))
     }

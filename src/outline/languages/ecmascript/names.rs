@@ -63,18 +63,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 signature(file, node),
             );
         }
-        // The name of a function expression holds only inside it.
-        "function_expression" | "generator_function" => {
-            let scope = file.open(ScopeKind::Function, node);
-            if let Some(name) = node.field("name") {
-                file.declare(
-                    scope,
-                    name,
-                    Namespaces::VALUE,
-                    Meaning::Function(signature(file, node)),
-                );
-            }
-        }
+        "function_expression" | "generator_function" => declare_function_expression(file, node),
         "arrow_function" | "catch_clause" => {
             let scope = file.open(ScopeKind::Block, node);
             bind_pattern(
@@ -108,20 +97,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         | "conditional_type" => {
             file.open(ScopeKind::Block, node);
         }
-        "for_in_statement" => {
-            let scope = file.open(ScopeKind::Block, node);
-            if node.field("kind").is_some() && node.has_token("of") {
-                let item = file.expr(node.field("right")).item();
-                bind_pattern(file, scope, node.field("left"), Meaning::Value(item));
-            } else if node.field("kind").is_some() {
-                bind_pattern(
-                    file,
-                    scope,
-                    node.field("left"),
-                    Meaning::Value(Expr::BuiltIn),
-                );
-            }
-        }
+        "for_in_statement" => declare_loop(file, node),
         "variable_declarator" => declare_variable(file, node),
         "formal_parameters" => declare_parameters(file, node),
         "public_field_definition"
@@ -201,6 +177,35 @@ fn meaning_of(file: &Builder, declaration: Node) -> Meaning {
         ),
         _ if declared.is_some() => Meaning::Value(file.expr(declared).instance()),
         _ => Meaning::Value(file.expr(given)),
+    }
+}
+
+/// `for (… of …)` binds the items of a value, and `for (… in …)` its keys.
+fn declare_loop<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let scope = file.open(ScopeKind::Block, node);
+    if node.field("kind").is_some() && node.has_token("of") {
+        let item = file.expr(node.field("right")).item();
+        bind_pattern(file, scope, node.field("left"), Meaning::Value(item));
+    } else if node.field("kind").is_some() {
+        bind_pattern(
+            file,
+            scope,
+            node.field("left"),
+            Meaning::Value(Expr::BuiltIn),
+        );
+    }
+}
+
+/// The name of a function expression holds only inside it.
+fn declare_function_expression<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    let scope = file.open(ScopeKind::Function, node);
+    if let Some(name) = node.field("name") {
+        file.declare(
+            scope,
+            name,
+            Namespaces::VALUE,
+            Meaning::Function(signature(file, node)),
+        );
     }
 }
 

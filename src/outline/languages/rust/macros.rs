@@ -55,6 +55,29 @@ fn holds_items(text: &str, body: Node) -> bool {
     starts_item && inside.starts_with('{') && inside.ends_with('}') && !is_own_syntax
 }
 
+/// What `quote!` holds is code for another crate.
+fn is_in_quote(file: &Builder) -> bool {
+    let invocation = file
+        .ancestors()
+        .take(16)
+        .find(|node| node.kind() == "macro_invocation");
+    file.text_of(invocation.and_then(|node| node.field("macro")))
+        .contains("quote")
+}
+
+/// Binds a variable of which nothing is known, from its name onwards.
+fn bind_variable(file: &mut Builder, token: Node, text: &str) {
+    let scope = file.scope_around(token);
+    let variable = file.bind(
+        scope,
+        text,
+        token,
+        Namespaces::VALUE,
+        Meaning::Value(Expr::Unknown),
+    );
+    variable.visible_from = token.end_byte();
+}
+
 /// Says what each name among the tokens refers to, going by the marks beside it.
 pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
     let tokens: Vec<_> = tree
@@ -72,14 +95,7 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         .ancestors()
         .take(16)
         .any(|node| node.kind() == "macro_rule");
-    // What `quote!` holds is code for another crate.
-    let invocation = file
-        .ancestors()
-        .take(16)
-        .find(|node| node.kind() == "macro_invocation");
-    let is_quoted = file
-        .text_of(invocation.and_then(|node| node.field("macro")))
-        .contains("quote");
+    let is_quoted = is_in_quote(file);
     file.open(ScopeKind::Block, tree);
 
     // What the tokens so far refer to, and how many members deep it is.
@@ -153,15 +169,7 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         let is_bound =
             after == "|" || matches!(before, "let" | "for") || (before == "|" && after == ",");
         if is_bound && length == 1 && text.starts_with(char::is_lowercase) {
-            let scope = file.scope_around(*token);
-            let variable = file.bind(
-                scope,
-                text,
-                *token,
-                Namespaces::VALUE,
-                Meaning::Value(Expr::Unknown),
-            );
-            variable.visible_from = token.end_byte();
+            bind_variable(file, *token, text);
         }
     }
 }

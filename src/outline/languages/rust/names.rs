@@ -39,26 +39,7 @@ const TYPE_OR_VALUE: Namespaces = Namespaces::TYPE.and(Namespaces::VALUE);
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     let name = node.field("name");
     match node.kind() {
-        "function_item" | "function_signature_item" => {
-            let is_method = file.names[file.scope_around(node)].kind.has_members();
-            let namespaces = if is_method {
-                Namespaces::VALUE.and(Namespaces::METHOD)
-            } else if is_procedural_macro(file, node) {
-                Namespaces::VALUE.and(Namespaces::MACRO)
-            } else {
-                Namespaces::VALUE
-            };
-            let returns = file.expr(node.field("return_type")).instance();
-            file.declare_function(
-                node,
-                name,
-                namespaces,
-                Signature {
-                    returns,
-                    ..Signature::default()
-                },
-            );
-        }
+        "function_item" | "function_signature_item" => declare_function(file, node, name),
         "macro_definition" => {
             file.declare_function(node, name, Namespaces::MACRO, Signature::default());
         }
@@ -143,6 +124,27 @@ fn is_procedural_macro(file: &Builder, function: Node) -> bool {
     above
         .find(|line| line.starts_with('}') || line.starts_with("#[proc_macro"))
         .is_some_and(|line| line.starts_with('#'))
+}
+
+fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>, name: Option<Node<'a>>) {
+    let is_method = file.names[file.scope_around(node)].kind.has_members();
+    let namespaces = if is_method {
+        Namespaces::VALUE.and(Namespaces::METHOD)
+    } else if is_procedural_macro(file, node) {
+        Namespaces::VALUE.and(Namespaces::MACRO)
+    } else {
+        Namespaces::VALUE
+    };
+    let returns = file.expr(node.field("return_type")).instance();
+    file.declare_function(
+        node,
+        name,
+        namespaces,
+        Signature {
+            returns,
+            ..Signature::default()
+        },
+    );
 }
 
 fn declare_holder<'a>(file: &mut Builder<'a>, node: Node<'a>) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::resolver::{Resolver, Topic};
-use super::value::{Leads, Outside, OutsideKind, Place, Symbol, Value};
+use super::value::{FileScope, Leads, Outside, OutsideKind, Symbol, Value};
 use crate::outline::names::{
     Conformance, Expr, Meaning, Namespaces, ScopeId, ScopeKind, WHOLE_EXPORT, Word,
 };
@@ -96,14 +96,14 @@ impl Resolver<'_> {
                 }
                 leads
             }
-            Expr::Scope(scope) => self.owners(&Place::new(file, *scope)),
+            Expr::Scope(scope) => self.owners(&FileScope::new(file, *scope)),
             Expr::ScopeAt(start) => match file.names.scopes_at(*start).next() {
                 Some(scope) if file.names[scope].range.start == *start => {
-                    Value::Holder(Place::new(file, scope)).into()
+                    Value::Holder(FileScope::new(file, scope)).into()
                 }
                 _ => Leads::unknown(),
             },
-            Expr::Bases(scope) => Value::Bases(Place::new(file, *scope)).into(),
+            Expr::Bases(scope) => Value::Bases(FileScope::new(file, *scope)).into(),
             Expr::Module(specifier) => self.module(file, specifier),
             Expr::Required(specifier) => self.required(file, specifier),
             Expr::Parameter { callee, index } => self.parameter(file, callee, *index),
@@ -114,7 +114,9 @@ impl Resolver<'_> {
     pub fn contents(&self, leads: &Leads) -> Leads {
         leads.flat_map(|value| match value {
             Value::Symbol(symbol) => match &symbol.binding().meaning {
-                Meaning::Holder(scope) => Value::Holder(Place::new(&symbol.file, *scope)).into(),
+                Meaning::Holder(scope) => {
+                    Value::Holder(FileScope::new(&symbol.file, *scope)).into()
+                }
                 Meaning::Function(_) => value.clone().into(),
                 Meaning::Value(_) | Meaning::Alias(_) => self.variable(symbol),
             },
@@ -159,7 +161,7 @@ impl Resolver<'_> {
     }
 
     /// The type or module whose members a scope holds. For an extension, that is the type which it extends.
-    pub fn owners(&self, place: &Place) -> Leads {
+    pub fn owners(&self, place: &FileScope) -> Leads {
         if !place.is_extension() {
             return Value::Holder(place.clone()).into();
         }

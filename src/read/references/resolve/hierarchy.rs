@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::resolver::{Ancestor, Ancestry, Resolver};
-use super::value::{Leads, Place, Value};
+use super::resolver::{Ancestor, Resolver, Supertypes};
+use super::value::{FileScope, Leads, Value};
 use crate::outline::names::{Conformance, Expr, Extensions, ScopeKind};
 use crate::read::references::verdict::Certainty;
 
@@ -12,12 +12,12 @@ use crate::read::references::verdict::Certainty;
 const MAX_ANCESTORS: usize = 200;
 
 impl Resolver<'_> {
-    pub fn ancestry(&self, place: &Place) -> Rc<Ancestry> {
+    pub fn ancestry(&self, place: &FileScope) -> Rc<Supertypes> {
         let key = (place.file.id, place.id);
         if let Some(known) = self.ancestries.borrow().get(&key) {
             return Rc::clone(known);
         }
-        let mut ancestry = Ancestry::default();
+        let mut ancestry = Supertypes::default();
         let mut seen = vec![place.clone()];
         let mut pending = VecDeque::from(self.parts_of_type(place));
         while let Some(Ancestor { place, is_proven }) = pending.pop_front() {
@@ -41,8 +41,8 @@ impl Resolver<'_> {
 
     /// The scopes whose bases count for a member of `place`: itself, the type that it extends, and where names are not
     /// resolved, the other parts of a type that may be declared in several.
-    fn parts_of_type(&self, place: &Place) -> Vec<Ancestor> {
-        let proven = |place: &Place| Ancestor {
+    fn parts_of_type(&self, place: &FileScope) -> Vec<Ancestor> {
+        let proven = |place: &FileScope| Ancestor {
             place: place.clone(),
             is_proven: true,
         };
@@ -58,7 +58,8 @@ impl Resolver<'_> {
             );
         } else if naming.extensions == Extensions::Anywhere || place.is_extension() {
             // Two whole declarations of one name may be two types. One that names bases is taken to be whole.
-            let is_whole = |place: &Place| !place.is_extension() && !place.scope().bases.is_empty();
+            let is_whole =
+                |place: &FileScope| !place.is_extension() && !place.scope().bases.is_empty();
             let namesakes = self.types_named(place, place.name()).into_iter();
             parts.extend(namesakes.filter(|other| !(is_whole(place) && is_whole(&other.place))));
         }
@@ -66,7 +67,7 @@ impl Resolver<'_> {
     }
 
     /// The type that one of a scope's bases names. It may be wrapped, as in `Partial<Store>` or `Promise<Store>`.
-    pub(super) fn base_values(&self, place: &Place, base: &Expr) -> Leads {
+    pub(super) fn base_values(&self, place: &FileScope, base: &Expr) -> Leads {
         let is_wrapped = base
             .head()
             .last_word()
@@ -78,7 +79,12 @@ impl Resolver<'_> {
         }
     }
 
-    fn find_base(&self, place: &Place, base: &Expr, outside: &mut Vec<String>) -> Vec<Ancestor> {
+    fn find_base(
+        &self,
+        place: &FileScope,
+        base: &Expr,
+        outside: &mut Vec<String>,
+    ) -> Vec<Ancestor> {
         let spelt = base.head().last_word().map_or("", |word| &word.text);
         let mut found = Vec::new();
         for value in &self.base_values(place, base).or_unknown().values {
@@ -109,7 +115,7 @@ impl Resolver<'_> {
 
     /// The types of this name, and their extensions, in the languages of `asker`'s family. They are proven to be what
     /// the name means if only one type has it.
-    pub fn types_named(&self, asker: &Place, name: &str) -> Vec<Ancestor> {
+    pub fn types_named(&self, asker: &FileScope, name: &str) -> Vec<Ancestor> {
         let mut places = Vec::new();
         let paths = self
             .project
@@ -122,7 +128,7 @@ impl Resolver<'_> {
             let ids = file.names.scope_ids();
             let named =
                 ids.filter(|id| file.names[*id].kind.has_members() && file.names[*id].name == name);
-            places.extend(named.map(|id| Place::new(&file, id)));
+            places.extend(named.map(|id| FileScope::new(&file, id)));
         }
         places.retain(|place| !(place.is_extension() && place.file.naming.resolves));
         let is_proven = places.iter().filter(|place| !place.is_extension()).count() <= 1;
@@ -133,7 +139,7 @@ impl Resolver<'_> {
     }
 
     /// Whether the type of `place` declares, at any remove, that it extends or implements the type of `base`.
-    pub fn descends(&self, place: &Place, base: &Place) -> Option<Certainty> {
+    pub fn descends(&self, place: &FileScope, base: &FileScope) -> Option<Certainty> {
         let mut owners = self.owners(base);
         // The methods of `impl<T: Close> Close for Box<T>` are not the trait's own.
         owners.values.retain(|owner| {
@@ -154,7 +160,7 @@ impl Resolver<'_> {
     }
 
     /// Whether the type of `place` has all the methods of `interface`, in a language where that is enough.
-    pub fn satisfies(&self, place: &Place, interface: &Place) -> Option<Certainty> {
+    pub fn satisfies(&self, place: &FileScope, interface: &FileScope) -> Option<Certainty> {
         let conformance = interface.file.naming.conformance;
         if conformance == Conformance::Declared || interface.kind() != ScopeKind::Interface {
             return None;

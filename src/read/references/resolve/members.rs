@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::resolver::{Resolver, Topic};
-use super::value::{Leads, Outside, OutsideKind, Place, Value};
+use super::value::{FileScope, Leads, Outside, OutsideKind, Value};
 use crate::base::path::RelPath;
 use crate::outline::names::{DEFAULT_EXPORT, Extensions, Files, Namespaces, Reach, ScopeId};
 use crate::read::references::project::ParsedFile;
@@ -85,10 +85,10 @@ impl Resolver<'_> {
     /// `visited` has the modules whose globs have been searched, since globs may run in a circle.
     fn member_of_module(
         &self,
-        module: &Place,
+        module: &FileScope,
         name: &str,
         namespaces: Namespaces,
-        visited: &mut Vec<Place>,
+        visited: &mut Vec<FileScope>,
     ) -> Leads {
         let is_exported = module
             .symbols(name)
@@ -112,10 +112,10 @@ impl Resolver<'_> {
     /// What the globs of a scope import by this name. It has an unknown if a module that was not found may have it.
     pub(super) fn through_globs(
         &self,
-        place: &Place,
+        place: &FileScope,
         name: &str,
         namespaces: Namespaces,
-        visited: &mut Vec<Place>,
+        visited: &mut Vec<FileScope>,
     ) -> Leads {
         if place.scope().globs.is_empty() || visited.contains(place) {
             return Leads::default();
@@ -148,7 +148,7 @@ impl Resolver<'_> {
     }
 
     /// A type's own member, or else one that an extension gives it, or else an inherited one.
-    pub fn member_of_type(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
+    pub fn member_of_type(&self, place: &FileScope, name: &str, namespaces: Namespaces) -> Leads {
         let topic = Topic::Member(place.id, name.to_owned(), namespaces);
         self.remembered(place.file.id, topic, Leads::unknown, || {
             let own = self.declared_in(place, name, namespaces);
@@ -186,7 +186,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn declared_in(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
+    fn declared_in(&self, place: &FileScope, name: &str, namespaces: Namespaces) -> Leads {
         self.bound_in(place, name, namespaces, |binding| {
             binding.reach == Reach::Member
         })
@@ -194,10 +194,10 @@ impl Resolver<'_> {
 
     fn declared_by(
         &self,
-        places: &[Place],
+        places: &[FileScope],
         name: &str,
         namespaces: Namespaces,
-        counts: impl Fn(&Place) -> bool,
+        counts: impl Fn(&FileScope) -> bool,
     ) -> Leads {
         let mut found = Leads::default();
         for place in places.iter().filter(|place| counts(place)) {
@@ -207,7 +207,7 @@ impl Resolver<'_> {
     }
 
     /// The files that may add the member `name` to a type.
-    fn extending_files(&self, place: &Place, name: &str) -> Vec<RelPath> {
+    fn extending_files(&self, place: &FileScope, name: &str) -> Vec<RelPath> {
         let own = &place.file.path;
         let mut files = match place.file.naming.extensions {
             _ if place.name().is_empty() => return Vec::new(),
@@ -232,14 +232,14 @@ impl Resolver<'_> {
     }
 
     /// The `impl` blocks and Go methods of a type that lie in some files.
-    fn extensions_in(&self, place: &Place, paths: &[RelPath]) -> Vec<Place> {
+    fn extensions_in(&self, place: &FileScope, paths: &[RelPath]) -> Vec<FileScope> {
         let mut found = Vec::new();
         if place.file.naming.extensions == Extensions::None {
             return found;
         }
         for file in paths.iter().filter_map(|path| self.project.file(path)) {
             for id in file.names.extensions_of(place.name()) {
-                let extension = Place::new(&file, *id);
+                let extension = FileScope::new(&file, *id);
                 if self
                     .owners(&extension)
                     .values
@@ -254,7 +254,7 @@ impl Resolver<'_> {
     }
 
     /// What the first of a type's bases to have the member gives. It has an unknown if a base before that was not found.
-    pub(super) fn inherited(&self, place: &Place, name: &str, namespaces: Namespaces) -> Leads {
+    pub(super) fn inherited(&self, place: &FileScope, name: &str, namespaces: Namespaces) -> Leads {
         let mut found = Leads::default();
         for base in &place.scope().bases {
             for value in &self.base_values(place, base).values {
@@ -276,7 +276,7 @@ impl Resolver<'_> {
     }
 
     /// Adds the overloads of `name` that a type inherits and does not override.
-    pub(super) fn add_inherited_overloads(&self, place: &Place, name: &str, found: &mut Leads) {
+    pub(super) fn add_inherited_overloads(&self, place: &FileScope, name: &str, found: &mut Leads) {
         let own: Vec<_> = found.symbols().cloned().collect();
         for inherited in self.inherited(place, name, Namespaces::METHOD).symbols() {
             let Some(signature) = inherited.binding().signature() else {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::value::{Leads, Place};
+use super::value::{FileScope, Leads};
 use crate::outline::names::{BindingId, Namespaces, ScopeId};
 use crate::read::references::project::Project;
 
@@ -23,7 +23,7 @@ pub(crate) struct Resolver<'a> {
     cycle_start: Cell<usize>,
     steps: Cell<usize>,
     depth: Cell<usize>,
-    pub(super) ancestries: RefCell<FxHashMap<(usize, ScopeId), Rc<Ancestry>>>,
+    pub(super) ancestries: RefCell<FxHashMap<(usize, ScopeId), Rc<Supertypes>>>,
 }
 
 /// A question about one file.
@@ -51,7 +51,7 @@ pub(super) enum Topic {
 
 /// All that a type extends or declares that it implements, at any remove, the nearest first.
 #[derive(Default)]
-pub(crate) struct Ancestry {
+pub(crate) struct Supertypes {
     pub in_root: Vec<Ancestor>,
     /// The names of the bases that are foreign, or were not found.
     pub outside: Vec<String>,
@@ -59,7 +59,7 @@ pub(crate) struct Ancestry {
 
 #[derive(Clone)]
 pub(crate) struct Ancestor {
-    pub place: Place,
+    pub place: FileScope,
     /// False where it was found by a name that several types have, or past an import that could not be followed.
     pub is_proven: bool,
 }

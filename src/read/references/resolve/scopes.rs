@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::resolver::{Resolver, Topic};
-use super::value::{Leads, Outside, OutsideKind, PackageValue, Place, Symbol, Value};
+use super::value::{FileScope, Leads, Outside, OutsideKind, PackageValue, Symbol, Value};
 use crate::outline::names::{
     Binding, Expr, Meaning, MemberLookup, Namespaces, Origin, Reach, ScopeId, ScopeKind, Word,
 };
@@ -28,7 +28,7 @@ impl Resolver<'_> {
         // A variable that may not be in scope here, so that the search goes on past it.
         let mut conditional = Leads::default();
         for id in file.names.scopes_at(word.offset) {
-            let place = Place::new(file, id);
+            let place = FileScope::new(file, id);
             if place.scope().outside.contains(&word.offset) {
                 continue;
             }
@@ -93,7 +93,7 @@ impl Resolver<'_> {
     /// The bindings of one scope that a bare name sees.
     fn visible_in(
         &self,
-        place: &Place,
+        place: &FileScope,
         word: &Word,
         namespaces: Namespaces,
         sees_members: bool,
@@ -133,7 +133,7 @@ impl Resolver<'_> {
     }
 
     /// Java's `close()` inside a subclass. A base that was not found is passed over, or no outer name could be resolved.
-    fn inherited_in_scope(&self, place: &Place, word: &Word, namespaces: Namespaces) -> Leads {
+    fn inherited_in_scope(&self, place: &FileScope, word: &Word, namespaces: Namespaces) -> Leads {
         if !place.kind().has_members() {
             return Leads::default();
         }
@@ -145,7 +145,7 @@ impl Resolver<'_> {
     /// All bindings of `name` in one scope that `admits`, with each import followed. Assignments to one variable give one.
     pub(super) fn bound_in(
         &self,
-        place: &Place,
+        place: &FileScope,
         name: &str,
         namespaces: Namespaces,
         admits: impl Fn(&Binding) -> bool,
@@ -205,7 +205,7 @@ impl Resolver<'_> {
                 let mut imported = Leads::default();
                 if file.naming.globs_bind {
                     imported = self.through_globs(
-                        &Place::new(file, ScopeId::FILE),
+                        &FileScope::new(file, ScopeId::FILE),
                         name,
                         namespaces,
                         &mut Vec::new(),
@@ -262,12 +262,12 @@ impl Resolver<'_> {
         for origin in origins {
             match origin {
                 Origin::File(path) => found.add(match self.project.file(path) {
-                    Some(file) => Value::Holder(Place::new(&file, ScopeId::FILE)),
+                    Some(file) => Value::Holder(FileScope::new(&file, ScopeId::FILE)),
                     None => Value::Unknown(Some(name.into())),
                 }),
                 Origin::TopLevelOf(path) => {
                     if let Some(file) = self.project.file(path) {
-                        let top = Place::new(&file, ScopeId::FILE);
+                        let top = FileScope::new(&file, ScopeId::FILE);
                         found.merge(
                             self.bound_in(&top, name, namespaces, |binding| !binding.is_alias()),
                         );

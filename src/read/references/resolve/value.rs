@@ -10,7 +10,7 @@ use crate::read::references::project::ParsedFile;
 
 /// A scope of a file.
 #[derive(Clone)]
-pub(crate) struct Place {
+pub(crate) struct FileScope {
     pub file: Rc<ParsedFile>,
     pub id: ScopeId,
 }
@@ -31,11 +31,11 @@ pub(crate) enum Value {
     Outside(Outside),
     Symbol(Symbol),
     /// A type or a module.
-    Holder(Place),
+    Holder(FileScope),
     /// A value of a type, or of one of its subtypes.
-    Instance(Place),
+    Instance(FileScope),
     /// What a type extends, as `super` sees it.
-    Bases(Place),
+    Bases(FileScope),
     Package(PackageValue),
     /// An array or an optional, with what it holds.
     Container(Leads),
@@ -88,7 +88,7 @@ pub(crate) struct Leads {
 /// Of more values, the rest count as unknown.
 const MAX_LEADS: usize = 64;
 
-impl Place {
+impl FileScope {
     pub fn new(file: &Rc<ParsedFile>, id: ScopeId) -> Self {
         Self {
             file: Rc::clone(file),
@@ -137,8 +137,8 @@ impl Symbol {
         &self.file.names[self.id]
     }
 
-    pub fn place(&self) -> Place {
-        Place::new(&self.file, self.binding().scope)
+    pub fn place(&self) -> FileScope {
+        FileScope::new(&self.file, self.binding().scope)
     }
 
     pub fn is_member(&self) -> bool {
@@ -172,7 +172,7 @@ impl Value {
     }
 
     /// The scope of the type or module that it is, or is a value of.
-    pub fn place(&self) -> Option<&Place> {
+    pub fn place(&self) -> Option<&FileScope> {
         match self {
             Self::Holder(place) | Self::Instance(place) => Some(place),
             _ => None,
@@ -266,7 +266,7 @@ impl From<Value> for Leads {
     }
 }
 
-impl PartialEq for Place {
+impl PartialEq for FileScope {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id && self.file.id == other.file.id
     }

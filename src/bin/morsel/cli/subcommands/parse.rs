@@ -17,12 +17,12 @@ use crate::common::definitions;
 use crate::common::failure::Failure;
 use crate::common::json::read_json;
 
-type Arguments = Map<String, Value>;
+type CallArguments = Map<String, Value>;
 
 /// The call that a command line stands for.
 pub struct ParsedCall {
     pub tool: &'static str,
-    pub arguments: Arguments,
+    pub arguments: CallArguments,
     /// What the caller should know of how the command line was read.
     pub note: Option<String>,
     /// Whether a word was taken for a revision only because no file has that name.
@@ -97,7 +97,7 @@ fn takes(schema: &Value, argument: &str) -> bool {
 }
 
 /// A tool that works on one patch takes its ID as `patch_id`.
-fn place_id(arguments: &mut Arguments, schema: &Value) -> Result<(), Failure> {
+fn place_id(arguments: &mut CallArguments, schema: &Value) -> Result<(), Failure> {
     if !takes(schema, "patch_id") || arguments.contains_key("patch_id") {
         return Ok(());
     }
@@ -114,7 +114,7 @@ fn place_id(arguments: &mut Arguments, schema: &Value) -> Result<(), Failure> {
 
 /// Gives the paths under the name that the tool has for them.
 fn place_paths(
-    arguments: &mut Arguments,
+    arguments: &mut CallArguments,
     paths: Vec<String>,
     tool: &str,
     schema: &Value,
@@ -137,7 +137,11 @@ fn place_paths(
 }
 
 /// Refuses a flag that the tool lacks, and the lack of one that it needs. `chosen_by` is the argument that picked it.
-fn check(arguments: &Arguments, schema: &Value, chosen_by: Option<&str>) -> Result<(), Failure> {
+fn check(
+    arguments: &CallArguments,
+    schema: &Value,
+    chosen_by: Option<&str>,
+) -> Result<(), Failure> {
     if let Some(stray) = arguments.keys().find(|name| !takes(schema, name)) {
         let other = match chosen_by {
             Some(argument) => format!("--{}", flag_name(argument)),
