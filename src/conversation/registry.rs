@@ -206,20 +206,31 @@ impl Registry {
         let mut calls: Vec<_> = self.calls.iter().collect();
         calls.retain(|call| age(call.time) < OVERLAP_LIMIT);
         calls.retain(|call| match (&call.form, &caller.via) {
-            (CallForm::Shell { .. }, Via::CommandLine(_)) => true,
+            (CallForm::Shell { command }, Via::CommandLine(words)) => {
+                words.first().is_none_or(|first| command.contains(first))
+            }
             (CallForm::Mcp { tool: named, .. }, Via::Mcp) => named == tool,
             _ => false,
         });
         let digest = digest_of(arguments);
-        prefer(&mut calls, |call| match (&call.form, &caller.via) {
+        let is_this_very_call = |call: &AnnouncedCall| match (&call.form, &caller.via) {
             (CallForm::Shell { command }, Via::CommandLine(words)) => {
                 words.iter().all(|word| command.contains(word))
             }
             (CallForm::Mcp { arguments, .. }, _) => *arguments == digest,
             _ => false,
-        });
+        };
+        prefer(&mut calls, is_this_very_call);
         if let Some(name) = &caller.inherited {
             let inherited = self.named(name);
+            // A script's calls are not announced, and another conversation's step may be open meanwhile.
+            if matches!(caller.via, Via::CommandLine(_))
+                && self.conversations.contains_key(&inherited)
+            {
+                calls.retain(|call| {
+                    inherited.includes(&call.conversation) || is_this_very_call(call)
+                });
+            }
             prefer(&mut calls, |call| inherited.includes(&call.conversation));
         }
         let newest = calls.pop()?;
@@ -309,5 +320,21 @@ mod tests {
         assert_eq!(announcer(&registry, "commit -m two", None).unwrap(), "b");
         assert_eq!(announcer(&registry, "commit", None), None);
         assert_eq!(announcer(&registry, "commit", Some("a")).unwrap(), "a/x");
+    }
+
+    #[test]
+    fn another_conversations_open_step_does_not_claim_a_call_that_it_does_not_spell() {
+        let mut registry = Registry::default();
+        registry
+            .conversations
+            .entry(ConversationId::new("a"))
+            .or_default();
+        registry.announce_command("1", &ConversationId::new("b"), "morsel commit -m one; make");
+        assert_eq!(announcer(&registry, "discard --since start", None), None);
+        assert_eq!(announcer(&registry, "commit -m two", Some("a")), None);
+        assert_eq!(
+            announcer(&registry, "commit -m one", Some("a")).unwrap(),
+            "b"
+        );
     }
 }

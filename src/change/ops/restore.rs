@@ -252,7 +252,8 @@ fn check_own_lines(attempt: &Attempt, files: &[FileSwap]) -> Result<()> {
     let mut foreign = Vec::new();
     for (step, committed) in files.iter().zip(committed) {
         let committed = committed.as_ref();
-        if overwrites_anothers_lines(&mut authorship, caller, step, committed)?
+        if authorship.arrivals.contains(&step.path)
+            || overwrites_anothers_lines(&mut authorship, caller, step, committed)?
             || undoes_anothers_deletion(&mut authorship, caller, step, committed)
         {
             foreign.push(&step.path);

@@ -253,6 +253,7 @@ fn a_denied_file_that_is_moved_over_a_tracked_one_is_neither_shown_nor_discarded
     a.shell("mv .env f");
     let replies = a.shown("git_diff", since_start()) + &a.shown("git_discard", since_start());
     assert!(!replies.contains("SECRET"), "{replies}");
+    a.shown("git_restore", json!({"source": "HEAD", "paths": ["."]}));
     assert_eq!(repo.read("f"), "SECRET\n");
 }
 

@@ -247,8 +247,11 @@ fn a_conflict_hides_a_denied_file_that_an_earlier_commit_renamed() {
     repo.edit("conf", "line 5", "SECRET too");
     repo.commit("Edit");
     let in_memory = repo.run_refused(&["rebase", "main"]);
+    repo.git(&["switch", "-q", "main"]);
+    let picked = repo.run_refused(&["pick", "main..topic"]);
+    repo.git(&["switch", "-q", "topic"]);
     repo.git_stops(&["rebase", "main"]);
-    for reply in [in_memory, repo.run(&["conflicts"])] {
+    for reply in [in_memory, picked, repo.run(&["conflicts"])] {
         assert!(
             reply.contains("denied") && !reply.contains("|SECRET") && !reply.contains("+SECRET"),
             "{reply}"

@@ -171,7 +171,15 @@ fn a_commit_is_left_out_only_if_the_target_has_its_change() {
 fn a_change_that_the_target_took_back_by_a_longer_way_is_not_left_out() {
     type Step = fn(&Scratch);
     let five: Step = |repo| repo.edit("f", "line 5", "five");
-    let cases: [(Step, &[Step]); 6] = [
+    let cases: [(Step, &[Step]); 7] = [
+        (
+            five,
+            &[
+                |repo| _ = repo.git(&["mv", "f", "g"]),
+                |repo| repo.write("g", repo.read("g").replace('\n', "\n  ")),
+                |repo| repo.edit("g", "  five", "  line 5"),
+            ],
+        ),
         (
             five,
             &[

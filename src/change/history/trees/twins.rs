@@ -305,6 +305,17 @@ impl<'a, 'r> TwinSearch<'a, 'r> {
             if removed.is_empty() {
                 return Ok(false);
             }
+            // A file that is renamed and then reformatted is no longer like its old self, so go commit by commit.
+            for change in changesets(self.replay, &later)? {
+                let is_gone = |swap: &Swap| swap.after.is_none() && paths.contains(&swap.path);
+                if change.swaps.iter().any(is_gone) {
+                    let created = change
+                        .swaps
+                        .into_iter()
+                        .filter(|swap| swap.before.is_none());
+                    paths.extend(created.map(|swap| swap.path));
+                }
+            }
             removed
         };
         let done = self.net_lines_in(&trees.after, &tip, paths)?;
