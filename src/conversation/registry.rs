@@ -3,7 +3,7 @@
 //! A server or a shell often cannot say which conversation is calling. The hook that runs just before the call can, so
 //! it leaves a note here, which [`identify`] matches with the call.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -141,9 +141,10 @@ impl Registry {
         Some(self.conversations.get(conversation)?.seen)
     }
 
-    /// Notes a shell command that is about to run, if it runs morsel.
+    /// Notes a shell command that is about to run, if it runs morsel. A subagent's may do so through a script, and has only
+    /// its parent's name in its variables, so all of those are noted.
     pub fn announce_command(&mut self, key: &str, conversation: &ConversationId, command: &str) {
-        if runs_morsel(command) {
+        if runs_morsel(command) || conversation.parent().is_some() {
             let command = clip_middle(command, MAX_COMMAND_CHARS).into_owned();
             self.announce(key, conversation, CallForm::Shell { command });
         }
@@ -201,13 +202,34 @@ impl Registry {
         }
     }
 
+    /// Whose a command line is that no hook announced, and whose variables name `parent`. As the parent's, a subagent's call
+    /// would take its siblings' lines too. So it goes to the subagent that has a shell step open, and among several to a
+    /// name that owns nothing.
+    fn runner_within(&self, parent: ConversationId) -> ConversationId {
+        let mut running = BTreeSet::new();
+        for call in &self.calls {
+            if matches!(call.form, CallForm::Shell { .. })
+                && age(call.time) < OVERLAP_LIMIT
+                && call.conversation != parent
+                && parent.includes(&call.conversation)
+            {
+                running.insert(&call.conversation);
+            }
+        }
+        match Vec::from_iter(running)[..] {
+            [] => parent,
+            [only] => only.clone(),
+            _ => ConversationId::new(&format!("{}/unknown", parent.as_str())),
+        }
+    }
+
     /// The one conversation that has announced this call, if there is one.
     fn announcer(&self, caller: &Caller, tool: &str, arguments: &Value) -> Option<ConversationId> {
         let mut calls: Vec<_> = self.calls.iter().collect();
         calls.retain(|call| age(call.time) < OVERLAP_LIMIT);
         calls.retain(|call| match (&call.form, &caller.via) {
             (CallForm::Shell { command }, Via::CommandLine(words)) => {
-                words.first().is_none_or(|first| command.contains(first))
+                runs_morsel(command) && words.first().is_none_or(|first| command.contains(first))
             }
             (CallForm::Mcp { tool: named, .. }, Via::Mcp) => named == tool,
             _ => false,
@@ -278,6 +300,9 @@ pub(crate) fn identify(
         Some(name) => registry.named(name),
         None => match registry.announcer(caller, tool, arguments) {
             Some(announcer) => announcer,
+            None if matches!(caller.via, Via::CommandLine(_)) => {
+                registry.runner_within(registry.named(caller.inherited.as_ref()?))
+            }
             None => registry.named(caller.inherited.as_ref()?),
         },
     };
@@ -336,5 +361,19 @@ mod tests {
             announcer(&registry, "commit -m one", Some("a")).unwrap(),
             "b"
         );
+    }
+
+    #[test]
+    fn a_subagents_script_does_not_act_as_its_parent() {
+        let runner =
+            |registry: &Registry| registry.runner_within(ConversationId::new("a")).to_string();
+        let mut registry = Registry::default();
+        registry.announce_command("1", &ConversationId::new("b/x"), "sh commit.sh");
+        assert_eq!(announcer(&registry, "commit", None), None);
+        assert_eq!(runner(&registry), "a");
+        registry.announce_command("2", &ConversationId::new("a/x"), "sh commit.sh");
+        assert_eq!(runner(&registry), "a/x");
+        registry.announce_command("3", &ConversationId::new("a/y"), "make");
+        assert_eq!(runner(&registry), "a/unknown");
     }
 }
