@@ -42,7 +42,7 @@ struct NamedWhole {
 }
 
 /// At most `most` of the weightiest definitions in a file. They tell more than its path does: what only wraps the file
-/// is looked into, and so is a lone class that is called what the file is.
+/// is looked into, and a lone class that is called what the file is comes with its members.
 pub(super) fn chief_definitions(
     path: &RelPath,
     all: &[Definition],
@@ -61,10 +61,11 @@ pub(super) fn chief_definitions(
         most,
         spread,
     );
-    let lone = match chief.indexes[..] {
-        [index] if repeats_name(path, &all[index].name) => &all[index].name,
+    let class = match chief.indexes[..] {
+        [index] if repeats_name(path, &all[index].name) => index,
         _ => return chief,
     };
+    let lone = &all[class].name;
     let is_member = |index: &usize| {
         let each = &all[*index];
         let holder = each
@@ -73,13 +74,18 @@ pub(super) fn chief_definitions(
             .or(each.parent.map(|parent| &all[parent].name));
         holder == Some(lone) && each.name != *lone
     };
-    weightiest(
+    let members = (0..all.len()).filter(is_member);
+    let mut chief = weightiest(
         all,
-        (0..all.len()).filter(is_member),
+        members,
         |each| &each.name,
-        most,
+        most.saturating_sub(1),
         spread,
-    )
+    );
+    // The path does not tell how the class is spelt, nor that it is one.
+    chief.indexes.push(class);
+    chief.indexes.sort_unstable();
+    chief
 }
 
 /// Whether `name` is the file's own name, give or take case and marks: `HttpClient` in `http_client.rb`.

@@ -319,35 +319,35 @@ fn several_packages_are_listed_and_mapped_by_package() {
     assert_snapshot!(folder.shown(OUTLINE, json!({})), @r#"
     crates/zone/ (103 source): The zone part. Entry src/lib.rs.
      src/lib.rs: start
-     src/part1.rs: run
-     src/part10.rs: run
-     src/part100.rs: run
-     src/part101.rs: run
-     src/part102.rs: run
-     src/part11.rs: run
-     src/part12.rs: run
-     src/part13.rs: run
-     src/part14.rs: run
-     src/part15.rs: run
-     src/part16.rs: run
-     src/part17.rs: run
-     src/part18.rs: run
-     src/part19.rs: run
+     src/part1.rs: Part1, run
+     src/part10.rs: Part10, run
+     src/part100.rs: Part100, run
+     src/part101.rs: Part101, run
+     src/part102.rs: Part102, run
+     src/part11.rs: Part11, run
+     src/part12.rs: Part12, run
+     src/part13.rs: Part13, run
+     src/part14.rs: Part14, run
+     src/part15.rs: Part15, run
+     src/part16.rs: Part16, run
+     src/part17.rs: Part17, run
+     src/part18.rs: Part18, run
+     src/part19.rs: Part19, run
     crates/app/ (20 source): The app part. Entry src/lib.rs. Uses zone.
      src/lib.rs: start
-     src/part1.rs: run
-     src/part10.rs: run
-     src/part11.rs: run
-     src/part12.rs: run
-     src/part13.rs: run
-     src/part14.rs: run
-     src/part15.rs: run
-     src/part16.rs: run
-     src/part17.rs: run
-     src/part18.rs: run
-     src/part19.rs: run
-     src/part2.rs: run
-     src/part3.rs: run
+     src/part1.rs: Part1, run
+     src/part10.rs: Part10, run
+     src/part11.rs: Part11, run
+     src/part12.rs: Part12, run
+     src/part13.rs: Part13, run
+     src/part14.rs: Part14, run
+     src/part15.rs: Part15, run
+     src/part16.rs: Part16, run
+     src/part17.rs: Part17, run
+     src/part18.rs: Part18, run
+     src/part19.rs: Part19, run
+     src/part2.rs: Part2, run
+     src/part3.rs: Part3, run
     crates/b/ (1 source): The b part. Entry src/lib.rs.
      src/lib.rs: start
     readme: README.md

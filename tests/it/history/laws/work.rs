@@ -79,7 +79,7 @@ impl Work {
                 0..=3 => work.unstaged.push(insert(repo, rng, path)),
                 4..=7 => {
                     work.staged.push(insert(repo, rng, path));
-                    repo.git(&["add", path]);
+                    repo.git(&["add", "--force", path]);
                     if rng.bool() {
                         work.unstaged.push(insert(repo, rng, path));
                     }
