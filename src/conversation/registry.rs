@@ -219,7 +219,7 @@ impl Registry {
         match Vec::from_iter(running)[..] {
             [] => parent,
             [only] => only.clone(),
-            _ => ConversationId::new(&format!("{}/unknown", parent.as_str())),
+            _ => ConversationId::new(format!("{}/unknown", parent.as_str())),
         }
     }
 
