@@ -195,7 +195,7 @@ fn projects(root: &Path, home: Option<&Path>) -> Vec<PathBuf> {
 }
 
 /// The main work tree, if `folder` is the top of a linked one. Its `.git` file then names `MAIN/.git/worktrees/NAME`.
-fn main_work_tree(folder: &Path) -> Option<PathBuf> {
+pub(super) fn main_work_tree(folder: &Path) -> Option<PathBuf> {
     let link = read_text(&folder.join(".git"))?;
     let git_dir = folder.join(link.strip_prefix("gitdir:")?.trim());
     let work_trees = git_dir.parent()?;

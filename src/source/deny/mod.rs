@@ -186,6 +186,37 @@ impl DenyList {
                 });
             }
         }
+        self.denial_in_linked_work_tree(path)
+    }
+
+    /// A linked work tree below the root has the same files, so a rule for `a/b` also holds for its `a/b`.
+    fn denial_in_linked_work_tree(&self, path: &RelPath) -> Option<Denial> {
+        if path.is_outside() || (self.deny.is_empty() && self.rule_files().is_empty()) {
+            return None;
+        }
+        let bytes = path.as_bytes();
+        for slash in memchr::memchr_iter(b'/', bytes) {
+            let inner = RelPath::new(&bytes[slash + 1..]);
+            let mut denial = self
+                .operator_glob(&self.deny, &inner, &[])
+                .map(|glob| Denial::by(format_args!("--deny {glob}")));
+            for file in self.rule_files() {
+                if denial.is_none()
+                    && let Some(rule) = file.rule_against(&self.absolute(&inner))
+                {
+                    denial = Some(Denial {
+                        rule,
+                        hides_content_only: file.hides_content_only(),
+                    });
+                }
+            }
+            // The disk is asked last, since few paths get this far.
+            if denial.is_some()
+                && clients::main_work_tree(&self.absolute(&RelPath::new(&bytes[..slash]))).is_some()
+            {
+                return denial;
+            }
+        }
         None
     }
 

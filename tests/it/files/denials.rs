@@ -338,3 +338,12 @@ fn a_rule_that_a_change_adds_does_not_hide_that_change() {
         assert!(!repo.text("git_diff_file", json!({})).contains(SECRET));
     }
 }
+
+#[test]
+fn an_anchored_rule_holds_in_a_linked_work_tree_below_the_root() {
+    let repo = repo_with(&[("sec/x", SECRET), ("plain/sec/x", "plain\n")]);
+    repo.write(".claude/settings.local.json", settings(&["Read(/sec/**)"]));
+    repo.git(&["worktree", "add", "-q", ".claude/w"]);
+    repo.refused("read_file", json!({"path": ".claude/w/sec/x"}), "denied");
+    repo.call("read_file", json!({"path": "plain/sec/x"}));
+}
