@@ -150,8 +150,11 @@ fn a_filter_that_fails_or_is_missing_is_named_and_nothing_changes() {
             repo.git(&["config", &format!("filter.broken.{filter}"), program]);
             let error = repo.refused(tool, arguments.clone(), "git");
             // The rest is git's own wording, which differs between its versions.
+            // Git names a process only if it has ended before git writes to it, which is a race.
+            let is_named =
+                error.contains(program) || (filter == "process" && error.contains("hung up"));
             assert!(
-                error.contains(program) && error.contains("A filter"),
+                is_named && error.contains("A filter"),
                 "{filter}, {tool}: {error}"
             );
         }
