@@ -1,9 +1,7 @@
 //! A file with conflict markers, and what each of the three versions truly has at each conflict.
 //!
-//! Git's markers do not show that. Unless the style is `diff3`, git moves the lines that both sides share out of a
-//! conflict, and may cut it in several at such lines. If each side appends a function, the markers hold two heads and
-//! bodies, and one `}` follows them. So each conflict is widened here, over the lines that its sides share, until both
-//! of its ends lie where neither side changed the base.
+//! Git's markers do not show that. `markers.rs` finds them, and `widening.rs` gives each conflict the lines that git moved
+//! out of it.
 //!
 //! Git also joins conflicts that are only a few lines apart. Those lines are then in both sides, and keeping both sides
 //! would double them. So such a conflict is cut again at the lines that neither side changed.
@@ -11,42 +9,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use super::diff::Diff;
 use super::id::Id;
-use super::markers::{MarkerSet, find_markers};
-use super::merge::{Merge, MergeSide, chunks};
-use super::text::{Text, without_ending};
-
-/// One conflict.
-#[derive(Clone, Debug)]
-pub(crate) struct MarkedRegion {
-    /// The lines that a resolution replaces: the markers, and the shared lines that git moved out of them.
-    pub lines: Range<usize>,
-    /// The line of its first `<<<<<<<`.
-    pub first_marker: usize,
-    /// The line of the `>>>>>>>` that closes that marker's set.
-    last_marker: usize,
-    /// Where it is in the file as git wrote it: at that marker, or inside the conflict that git joined it to.
-    pub line_as_written: usize,
-    /// Where git joined several conflicts into this one: the sides' lines between them, which neither side changed.
-    gaps: Vec<Merge<Range<usize>>>,
-    pub sides: Merge<Arc<Text>>,
-    /// False where an edit in or beside the markers hides which of the base's lines they stand for.
-    pub is_base_known: bool,
-    /// What its ID is made of. It comes from the first set of markers alone, which settling a neighbour leaves as it is.
-    key: RegionKey,
-}
-
-#[derive(Clone, Debug)]
-struct RegionKey {
-    current: Text,
-    incoming: Text,
-    /// Its first line in the current version, where that is known.
-    place: Option<usize>,
-}
+use super::marked_region::{MarkedRegion, replace_regions};
+use super::markers::find_markers;
+use super::merge::{Merge, MergeSide};
+use super::text::{Text, with_line_feeds, without_ending};
+use super::widening::Widening;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MarkedText {
@@ -73,24 +43,22 @@ impl MarkedText {
     }
 
     fn as_marked(text: Text, versions: Merge<Arc<Text>>) -> Self {
-        let plain = versions.as_ref().map(|version| version.with_line_feeds());
-        let found = find_markers(&text, &plain);
-        let mut marked = Self {
+        let plain = versions.clone().map(with_line_feeds);
+        let found = find_markers(&text, &versions, &plain);
+        let mut regions = Vec::new();
+        for set in &found.sets {
+            regions.push(MarkedRegion::as_marked(&text, &versions, set));
+        }
+        if !regions.is_empty() {
+            regions = Widening::new(&text, &regions, &versions, plain).regions();
+        }
+        Self {
             text,
             joined: None,
-            regions: Vec::new(),
+            regions,
             stray: found.stray,
             versions,
-        };
-        if !found.sets.is_empty() {
-            marked.regions = found
-                .sets
-                .iter()
-                .map(|set| marked.region_as_marked(set))
-                .collect();
-            marked.regions = Widening::new(&marked, plain.map(Arc::new)).regions();
         }
-        marked
     }
 
     /// The same file with a set of markers for each of the conflicts that git joined. None if it joined none.
@@ -161,34 +129,6 @@ impl MarkedText {
         text
     }
 
-    fn region_as_marked(&self, set: &MarkerSet) -> MarkedRegion {
-        let ranges = set.sides();
-        let sides = Merge::from_fn(|side| {
-            let mut lines = self.text.slice(ranges[side].clone());
-            // Git ends a last line that had no ending, to put a marker after it.
-            let version = self.versions[side].bytes();
-            if set.close + 1 == self.text.len() && version.last().is_some_and(|byte| *byte != b'\n')
-            {
-                lines = without_ending(lines);
-            }
-            Arc::new(Text::new(lines))
-        });
-        MarkedRegion {
-            lines: set.open..set.close + 1,
-            first_marker: set.open,
-            last_marker: set.close,
-            line_as_written: set.open,
-            gaps: Vec::new(),
-            is_base_known: set.base.is_some(),
-            key: RegionKey {
-                current: sides.current.with_line_feeds(),
-                incoming: sides.incoming.with_line_feeds(),
-                place: None,
-            },
-            sides,
-        }
-    }
-
     /// The line of the first marker, whole set or not.
     pub fn first_marker(&self) -> Option<usize> {
         self.regions
@@ -200,23 +140,9 @@ impl MarkedText {
     /// The text with some conflicts replaced, and the lines that each conflict has become.
     pub fn replaced<'a>(
         &self,
-        mut replacement: impl FnMut(usize) -> Option<&'a Text>,
+        replacement: impl FnMut(usize) -> Option<&'a Text>,
     ) -> (Text, Vec<Range<usize>>) {
-        let mut text = Text::default();
-        let mut spots = Vec::new();
-        let mut copied = 0;
-        for (index, region) in self.regions.iter().enumerate() {
-            text.extend(&self.text, copied..region.lines.start);
-            let start = text.len();
-            match replacement(index) {
-                Some(lines) => text.extend(lines, 0..lines.len()),
-                None => text.extend(&self.text, region.lines.clone()),
-            }
-            spots.push(start..text.len());
-            copied = region.lines.end;
-        }
-        text.extend(&self.text, copied..self.text.len());
-        (text, spots)
+        replace_regions(&self.text, &self.regions, replacement)
     }
 
     /// The text with every conflict settled for one side, and where each then is.
@@ -268,214 +194,6 @@ fn line_counts(text: &Text) -> FxHashMap<&[u8], usize> {
         *counts.entry(without_ending(line)).or_default() += 1;
     }
     counts
-}
-
-/// A position between two lines, in the current and in the incoming version.
-#[derive(Clone, Copy, PartialEq)]
-struct SidePositions {
-    current: usize,
-    incoming: usize,
-}
-
-/// Widens the regions of a text, which are as git marked them.
-struct Widening<'a> {
-    marked: &'a MarkedText,
-    /// The versions, with line feeds alone.
-    plain: Merge<Arc<Text>>,
-    /// The runs of lines that neither side changed, in order. The first and the last may be empty.
-    unchanged: Vec<Merge<Range<usize>>>,
-    /// For each region, where its sides are in their versions. `None` if they have been edited.
-    places: Vec<Option<Range<SidePositions>>>,
-}
-
-impl<'a> Widening<'a> {
-    fn new(marked: &'a MarkedText, plain: Merge<Arc<Text>>) -> Self {
-        let mut unchanged = Vec::new();
-        let mut starts = Merge::<usize>::default();
-        for chunk in chunks(marked.versions.as_ref()) {
-            unchanged.push(Merge::from_fn(|side| starts[side]..chunk[side].start));
-            starts = chunk.map(|lines| lines.end);
-        }
-        unchanged.push(Merge::from_fn(|side| starts[side]..plain[side].len()));
-
-        let find = |side: MergeSide| -> Vec<_> {
-            let (taken, spots) = marked.taking(side);
-            let diff = Diff::for_merging(Arc::new(taken.with_line_feeds()), plain[side].clone());
-            spots.iter().map(|spot| diff.follow(spot)).collect()
-        };
-        let both = find(MergeSide::Current)
-            .into_iter()
-            .zip(find(MergeSide::Incoming));
-        let places = both.map(|(current, incoming)| {
-            let (current, incoming) = current.zip(incoming)?;
-            let start = SidePositions {
-                current: current.start,
-                incoming: incoming.start,
-            };
-            Some(
-                start..SidePositions {
-                    current: current.end,
-                    incoming: incoming.end,
-                },
-            )
-        });
-        Self {
-            marked,
-            places: places.collect(),
-            plain,
-            unchanged,
-        }
-    }
-
-    fn regions(&self) -> Vec<MarkedRegion> {
-        let mut regions: Vec<MarkedRegion> = Vec::new();
-        let mut next = 0;
-        while let Some(first) = self.marked.regions.get(next) {
-            let floor = regions.last().map_or(0, |region| region.lines.end);
-            let (mut region, last) = self
-                .widened(next, floor)
-                .unwrap_or_else(|| (first.clone(), next));
-            region.key.place = self.places[next].as_ref().map(|place| place.start.current);
-            regions.push(region);
-            next = last + 1;
-        }
-        regions
-    }
-
-    /// The base's position at `at`, if neither side changed the base there.
-    fn base_position(&self, at: SidePositions) -> Option<usize> {
-        let first = self
-            .unchanged
-            .partition_point(|run| run.current.end < at.current);
-        let runs = self.unchanged[first..]
-            .iter()
-            .take_while(|run| run.current.start <= at.current);
-        for run in runs {
-            let offset = at.current - run.current.start;
-            if run.incoming.start + offset == at.incoming {
-                return Some(run.base.start + offset);
-            }
-        }
-        None
-    }
-
-    /// Whether both versions have the marked text's `line` after the position `at`.
-    fn is_shared(&self, line: usize, at: SidePositions) -> bool {
-        let is_at = |version: &Text, index: usize| {
-            index < version.len()
-                && without_ending(version.line(index))
-                    == without_ending(self.marked.text.line(line))
-        };
-        line < self.marked.text.len()
-            && is_at(&self.plain.current, at.current)
-            && is_at(&self.plain.incoming, at.incoming)
-    }
-
-    /// The conflict that begins with the marked region `first`, and the last marked region that it takes in. It begins
-    /// no earlier than the line `floor`. `None` if the lines around the markers are not the versions' own.
-    fn widened(&self, first: usize, floor: usize) -> Option<(MarkedRegion, usize)> {
-        let marked = &self.marked.regions;
-        let Range { mut start, mut end } = self.places[first].clone()?;
-        let mut lines = marked[first].lines.clone();
-        while self.base_position(start).is_none() {
-            lines.start = lines.start.checked_sub(1)?;
-            start = SidePositions {
-                current: start.current.checked_sub(1)?,
-                incoming: start.incoming.checked_sub(1)?,
-            };
-            if lines.start < floor || !self.is_shared(lines.start, start) {
-                return None;
-            }
-        }
-        let mut last = first;
-        while self.base_position(end).is_none() {
-            if marked
-                .get(last + 1)
-                .is_some_and(|next| next.lines.start == lines.end)
-            {
-                last += 1;
-                let place = self.places[last]
-                    .as_ref()
-                    .filter(|place| place.start == end)?;
-                end = place.end;
-                lines.end = marked[last].lines.end;
-            } else if self.is_shared(lines.end, end) {
-                end = SidePositions {
-                    current: end.current + 1,
-                    incoming: end.incoming + 1,
-                };
-                lines.end += 1;
-            } else {
-                return None;
-            }
-        }
-        let base = self.base_position(start)?..self.base_position(end)?;
-        // The styles that show the base never join conflicts.
-        let gaps = if marked[first].is_base_known {
-            Vec::new()
-        } else {
-            self.gaps(&base, start)
-        };
-        let side = |side: MergeSide| {
-            let mut text = Text::default();
-            let mut copied = lines.start;
-            for region in &marked[first..=last] {
-                text.extend(&self.marked.text, copied..region.lines.start);
-                text.extend(&region.sides[side], 0..region.sides[side].len());
-                copied = region.lines.end;
-            }
-            text.extend(&self.marked.text, copied..lines.end);
-            Arc::new(text)
-        };
-        let sides = Merge {
-            base: Arc::new(self.base_as_checked_out(base, marked[first].first_marker)),
-            current: side(MergeSide::Current),
-            incoming: side(MergeSide::Incoming),
-        };
-        Some((
-            MarkedRegion {
-                lines,
-                sides,
-                gaps,
-                is_base_known: true,
-                ..marked[first].clone()
-            },
-            last,
-        ))
-    }
-
-    /// The unchanged runs inside a conflict that has the lines `base`, counted from its `start`.
-    fn gaps(&self, base: &Range<usize>, start: SidePositions) -> Vec<Merge<Range<usize>>> {
-        let starts = Merge {
-            base: base.start,
-            current: start.current,
-            incoming: start.incoming,
-        };
-        let first = self
-            .unchanged
-            .partition_point(|run| run.base.start < base.start);
-        let within = self.unchanged[first..]
-            .iter()
-            .take_while(|run| run.base.end <= base.end);
-        let runs = within.filter(|run| !run.base.is_empty());
-        runs.map(|run| {
-            Merge::from_fn(|side| run[side].start - starts[side]..run[side].end - starts[side])
-        })
-        .collect()
-    }
-
-    /// Some lines of the base. Where the checkout turned LF into CRLF, as the marker's ending shows, they get that too.
-    fn base_as_checked_out(&self, lines: Range<usize>, marker: usize) -> Text {
-        let base = &self.marked.versions.base;
-        let is_crlf = |text: &Text, line: usize| text.ending_near(line) == Some(b"\r\n");
-        let bytes = base.slice(lines);
-        // Git writes markers with CRLF of its own accord only if the base's first line has it.
-        if is_crlf(&self.marked.text, marker) && !is_crlf(base, 0) {
-            Text::new(bytes.replace("\r\n", "\n").replace("\n", "\r\n"))
-        } else {
-            Text::new(bytes)
-        }
-    }
 }
 
 #[cfg(test)]
@@ -576,6 +294,14 @@ mod tests {
         let [manual, longer] = ["< p = q >", "intro < p = q >"].map(lines);
         assert_eq!(added_markers(longer.bytes(), &[manual.bytes()]), None);
         assert_eq!(added_markers(longer.bytes(), &[]), Some(1));
+    }
+
+    #[test]
+    fn a_line_like_the_base_marker_can_be_a_side() {
+        let versions = ["a | k > <", "a | | k > <", "a z | k > <"];
+        assert_sides(&marked("a < | = z > | k > <", versions), &[["", "|", "z"]]);
+        let edited = marked("a < | = z > | k > < mine", versions);
+        assert_sides(&edited, &[["", "|", "z"]]);
     }
 
     #[test]

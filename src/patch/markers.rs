@@ -1,15 +1,19 @@
 //! Finds the conflict markers that git writes into a file, in any style and of any size.
 //!
 //! A file may have lines of its own that look like markers, as a manual of git does, or a heading with `=======` under
-//! it. They are told from git's by the three versions that were merged.
+//! it. They are told from git's by the three versions that were merged: exactly, by `exact_markers.rs`, while the file is
+//! as git wrote it, and here by the lines beside them once it has been edited.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
+use super::exact_markers::exact_sets;
+use super::marker_lines::{MarkerLine, MarkerSet, bare, marker_lines};
 use super::merge::{Merge, MergeSide};
-use super::text::{Text, without_ending};
+use super::text::{Text, with_line_feeds};
 
 /// Git's size, unless the `conflict-marker-size` attribute sets another.
 const USUAL_SIZE: usize = 7;
@@ -22,70 +26,10 @@ const MAX_CANDIDATES: usize = 32;
 /// How many sets are compared with the versions in a file that has git's very markers among its own lines.
 const MAX_TRIED_SETS: usize = 5000;
 
-/// The line indexes of one conflict's markers.
-pub(super) struct MarkerSet {
-    /// `<<<<<<<`
-    pub open: usize,
-    /// `|||||||`, in the diff3 and zdiff3 styles.
-    pub base: Option<usize>,
-    /// `=======`
-    pub middle: usize,
-    /// `>>>>>>>`
-    pub close: usize,
-}
-
-impl MarkerSet {
-    /// The lines between the markers. The base's are empty where the style does not show them.
-    pub fn sides(&self) -> Merge<Range<usize>> {
-        Merge {
-            base: self.base.map_or(0..0, |base| base + 1..self.middle),
-            current: self.open + 1..self.base.unwrap_or(self.middle),
-            incoming: self.middle + 1..self.close,
-        }
-    }
-}
-
 pub(super) struct FoundMarkers {
     pub sets: Vec<MarkerSet>,
     /// The first marker that is left of a conflict whose others were edited away.
     pub stray: Option<usize>,
-}
-
-/// A line that has the form of a marker.
-#[derive(Clone, Copy)]
-struct MarkerLine {
-    index: usize,
-    sign: u8,
-    size: usize,
-    /// Whether none of the merged versions has this line.
-    is_new: bool,
-}
-
-/// A line without its ending, or the byte order mark that may open a file.
-fn bare(line: &[u8]) -> &[u8] {
-    without_ending(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))
-}
-
-fn marker_lines(text: &Text) -> Vec<MarkerLine> {
-    let mut found = Vec::new();
-    for (index, line) in text.lines(0..text.len()).map(bare).enumerate() {
-        let Some(&sign @ (b'<' | b'|' | b'=' | b'>')) = line.first() else {
-            continue;
-        };
-        let size = line.iter().take_while(|byte| **byte == sign).count();
-        if line
-            .get(size)
-            .is_none_or(|next| *next == b' ' && sign != b'=')
-        {
-            found.push(MarkerLine {
-                index,
-                sign,
-                size,
-                is_new: false,
-            });
-        }
-    }
-    found
 }
 
 /// The first line of a whole set of markers, of git's usual size or longer, that none of the `earlier` texts has.
@@ -99,9 +43,24 @@ pub(crate) fn added_markers(text: &[u8], earlier: &[&[u8]]) -> Option<usize> {
     sets.first().map(|set| set.open)
 }
 
-/// The markers that git wrote into `text` when it merged `versions`, whose lines end in a line feed alone.
-pub(super) fn find_markers(text: &Text, versions: &Merge<Text>) -> FoundMarkers {
-    let all = foreign_markers(text, &versions.iter().collect::<Vec<_>>());
+/// The markers that git wrote into `text` when it merged `versions`. `plain` has those with line feeds alone.
+pub(super) fn find_markers(
+    text: &Text,
+    versions: &Merge<Arc<Text>>,
+    plain: &Merge<Arc<Text>>,
+) -> FoundMarkers {
+    let is_in_doubt = versions
+        .iter()
+        .any(|version| !marker_lines(version).is_empty());
+    if is_in_doubt && let Some(sets) = exact_sets(text, versions) {
+        return FoundMarkers { sets, stray: None };
+    }
+    likely_markers(text, plain)
+}
+
+/// Goes by each marker's label and neighbours. The lines of `versions` end in a line feed alone.
+fn likely_markers(text: &Text, versions: &Merge<Arc<Text>>) -> FoundMarkers {
+    let all = foreign_markers(text, &versions.iter().map(Arc::as_ref).collect::<Vec<_>>());
     let mut plain = all.clone();
     plain.retain(|marker| marker.size >= SMALLEST_PLAIN_SIZE);
     let (mut sets, loose) = pair_up(text, versions, &plain);
@@ -137,7 +96,7 @@ fn with_neighbour(text: &Text, marker: MarkerLine) -> (&[u8], &[u8]) {
 
 /// Where a file has git's own labels among its lines, as `<<<<<<< HEAD`, their form proves nothing. This finds the sets
 /// whose sides the versions have. None if the labels are not in doubt, or if those sets leave a marker unexplained.
-fn sets_by_content(text: &Text, versions: &Merge<Text>) -> Option<Vec<MarkerSet>> {
+fn sets_by_content(text: &Text, versions: &Merge<Arc<Text>>) -> Option<Vec<MarkerSet>> {
     let mut own = FxHashSet::default();
     for version in versions.iter() {
         own.extend(
@@ -175,7 +134,10 @@ fn sets_by_content(text: &Text, versions: &Merge<Text>) -> Option<Vec<MarkerSet>
             .enumerate()
             .filter(|(_, marker)| marker.sign == b'>')
         {
-            for set in candidate_sets(open.index..close.index, &later[..end]) {
+            let mut candidates = candidate_sets(open.index..close.index, &later[..end]);
+            // If the current version has a `|||||||` in this very place, it is that version's own.
+            candidates.sort_by_key(|set| set.base.is_some());
+            for set in candidates {
                 tries += 1;
                 if tries > MAX_TRIED_SETS {
                     return None;
@@ -199,13 +161,13 @@ fn sets_by_content(text: &Text, versions: &Merge<Text>) -> Option<Vec<MarkerSet>
 }
 
 /// Whether each side's version has its lines, between the two lines that are around the set. So it is as git wrote it.
-fn is_proven(text: &Text, versions: &Merge<Text>, set: &MarkerSet) -> bool {
+fn is_proven(text: &Text, versions: &Merge<Arc<Text>>, set: &MarkerSet) -> bool {
     let sides = set.sides();
     let above = text.slice(set.open.saturating_sub(1)..set.open);
     let below = text.slice(set.close + 1..text.len().min(set.close + 2));
     let has_side = |side: MergeSide| {
-        let lines =
-            Text::new([above, text.slice(sides[side].clone()), below].concat()).with_line_feeds();
+        let lines = Text::new([above, text.slice(sides[side].clone()), below].concat());
+        let lines = with_line_feeds(Arc::new(lines));
         let version = versions[side].bytes();
         match (above.is_empty(), below.is_empty()) {
             (true, true) => version == lines.bytes(),
@@ -221,7 +183,7 @@ fn is_proven(text: &Text, versions: &Merge<Text>, set: &MarkerSet) -> bool {
 
 /// Whether `version`, whose lines end in a line feed alone, has these whole lines in a row.
 fn has_lines(version: &Text, lines: &[u8]) -> bool {
-    let lines = Text::new(lines).with_line_feeds();
+    let lines = with_line_feeds(Arc::new(Text::new(lines)));
     version.bytes().starts_with(lines.bytes())
         || version
             .bytes()
@@ -285,7 +247,7 @@ fn foreign_markers(text: &Text, versions: &[&Text]) -> Vec<MarkerLine> {
 /// The whole sets among `markers`, and the markers that belong to none.
 fn pair_up(
     text: &Text,
-    versions: &Merge<Text>,
+    versions: &Merge<Arc<Text>>,
     markers: &[MarkerLine],
 ) -> (Vec<MarkerSet>, Vec<MarkerLine>) {
     let mut sets = Vec::new();
@@ -320,7 +282,7 @@ fn pair_up(
 /// Chooses among the `inner` markers of a conflict those that leave each side with lines that its version has.
 fn part_sides(
     text: &Text,
-    versions: &Merge<Text>,
+    versions: &Merge<Arc<Text>>,
     ends: Range<usize>,
     inner: &[MarkerLine],
 ) -> Option<MarkerSet> {

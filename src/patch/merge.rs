@@ -115,13 +115,23 @@ impl<T> IndexMut<MergeSide> for Merge<T> {
 
 /// The text with the changes of both sides, or `None` if they conflict.
 pub(crate) fn merge_texts(texts: Merge<&Arc<Text>>) -> Option<Arc<Text>> {
+    merge_chunks(texts, &chunks(texts), None)
+}
+
+/// The text with the changes of both sides. Where they conflict it has `winner`'s lines, as after `git merge -X ours`;
+/// with no winner there is then no text.
+pub(super) fn merge_chunks(
+    texts: Merge<&Arc<Text>>,
+    chunks: &[Merge<Range<usize>>],
+    winner: Option<MergeSide>,
+) -> Option<Arc<Text>> {
     let mut parts = Vec::new();
-    for chunk in chunks(texts) {
+    for chunk in chunks {
         let lines = Merge::from_fn(|side| texts[side].slice(chunk[side].clone()));
-        let side = if *lines.trivial()? == lines.current {
-            MergeSide::Current
-        } else {
-            MergeSide::Incoming
+        let side = match lines.trivial() {
+            Some(result) if *result == lines.current => MergeSide::Current,
+            Some(_) => MergeSide::Incoming,
+            None => winner?,
         };
         parts.push((chunk.base.clone(), &**texts[side], chunk[side].clone()));
     }

@@ -2,11 +2,14 @@
 
 mod change;
 mod diff;
+mod exact_markers;
 mod file_diff;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod id;
+mod marked_region;
 mod marked_text;
+mod marker_lines;
 mod markers;
 mod merge;
 pub(crate) mod oid;
@@ -15,12 +18,14 @@ mod parse;
 mod select;
 mod text;
 mod weave;
+mod widening;
 
 pub(crate) use change::Change;
 pub(crate) use diff::{Diff, Edits, Hunk};
 pub(crate) use file_diff::{FileDiff, read_field, read_records};
 pub(crate) use id::{Anchor, Id, hex_digest};
-pub(crate) use marked_text::{MarkedRegion, MarkedText};
+pub(crate) use marked_region::MarkedRegion;
+pub(crate) use marked_text::MarkedText;
 pub(crate) use markers::added_markers;
 pub(crate) use merge::{Merge, MergeSide, merge_texts};
 pub(crate) use oid::{Mode, Oid, TreeEntry};

@@ -1,6 +1,7 @@
 //! A file's bytes, with the place of each line.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Lines count from 0 and keep their endings. Only the last may lack one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,16 +57,6 @@ impl Text {
             .find_map(ending)
     }
 
-    /// The same lines, each ended by a line feed alone.
-    pub fn with_line_feeds(&self) -> Self {
-        let mut bytes = Vec::with_capacity(self.bytes.len() + 1);
-        for line in self.lines(0..self.len()) {
-            bytes.extend_from_slice(without_ending(line));
-            bytes.push(b'\n');
-        }
-        Self::new(bytes)
-    }
-
     /// Adds a line. Two lines are never joined: one that lacked its ending gets that of a neighbour.
     pub fn push(&mut self, line: &[u8]) {
         self.end_last_line(line);
@@ -106,6 +97,20 @@ impl Text {
             self.ends.push(self.bytes.len());
         }
     }
+}
+
+/// The same lines, each ended by a line feed alone. Most texts are so already, and are not copied.
+pub(super) fn with_line_feeds(text: Arc<Text>) -> Arc<Text> {
+    let is_ended = text.bytes.last().is_none_or(|byte| *byte == b'\n');
+    if is_ended && memchr::memmem::find(&text.bytes, b"\r\n").is_none() {
+        return text;
+    }
+    let mut bytes = Vec::with_capacity(text.bytes.len() + 1);
+    for line in text.lines(0..text.len()) {
+        bytes.extend_from_slice(without_ending(line));
+        bytes.push(b'\n');
+    }
+    Arc::new(Text::new(bytes))
 }
 
 fn ending(line: &[u8]) -> Option<&'static [u8]> {

@@ -6,13 +6,15 @@
 //! for the same side. For any other, it is that side's own tree.
 
 use std::collections::HashSet;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Stdio};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, numbered, seeds};
 
-const CASES: usize = 5;
+const CASES: usize = 20;
 const COMMON_LINES: [&str; 3] = ["}", "", "    end"];
 const LIKE_MARKERS: [&str; 7] = [
     "<<<<<<< HEAD",
@@ -306,7 +308,50 @@ fn expected_entries(repo: &Scratch, cases: &[Case], side: &str) -> Vec<String> {
             .filter(|row| row.contains(&format!("\t{number}/")) && !is_renamed_away(row));
         rows.extend(of_case.map(str::to_owned));
     }
+    rows.sort_by_key(|row| row.split_once('\t').unwrap().1.to_owned());
     rows
+}
+
+/// A running `git cat-file --batch`, since a process for each side of each conflict would take most of the test's time.
+struct Blobs {
+    git: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Blobs {
+    fn of(repo: &Scratch) -> Self {
+        let mut command = repo.command("git");
+        command.args(["cat-file", "--batch"]);
+        let mut git = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let answers = BufReader::new(git.stdout.take().unwrap());
+        Self { git, answers }
+    }
+
+    /// A file in a commit, or with `""` in the index.
+    fn at(&mut self, commit: &str, path: &str) -> String {
+        writeln!(self.git.stdin.as_mut().unwrap(), "{commit}:{path}").unwrap();
+        let mut header = String::new();
+        self.answers.read_line(&mut header).unwrap();
+        let size: usize = header
+            .split_whitespace()
+            .nth(2)
+            .expect(&header)
+            .parse()
+            .unwrap();
+        let mut content = vec![0; size + 1];
+        self.answers.read_exact(&mut content).unwrap();
+        String::from_utf8_lossy(&content[..size]).into_owned()
+    }
+}
+
+impl Drop for Blobs {
+    fn drop(&mut self) {
+        _ = self.git.wait();
+    }
 }
 
 /// For each place where `lines` occur in `text`, the line above and the line below.
@@ -322,12 +367,12 @@ fn surroundings(text: &str, lines: &str) -> HashSet<(Option<String>, Option<Stri
 
 /// Each version must have its side's lines, between the same two lines as the other versions have theirs.
 #[track_caller]
-fn check_sides_are_true(repo: &Scratch, conflict: &Value, seed: u64) {
+fn check_sides_are_true(blobs: &mut Blobs, conflict: &Value, seed: u64) {
     let path = conflict["path"].as_str().unwrap();
     let mut shared: Option<HashSet<_>> = None;
     for (side, commit) in [("base", "base"), ("current", "main"), ("incoming", "side")] {
         if let Some(lines) = conflict[side].as_str() {
-            let found = surroundings(&repo.at(commit, path), lines);
+            let found = surroundings(&blobs.at(commit, path), lines);
             assert!(!found.is_empty(), "seed {seed}: {side} of {conflict:#}");
             shared = Some(shared.map_or(found.clone(), |shared| &shared & &found));
         }
@@ -403,8 +448,9 @@ fn check_seed(seed: u64) -> (usize, usize) {
     let has_lines =
         |conflict: &&Value| conflict["kind"] == "text" && conflict.get("current").is_some();
     let with_lines: Vec<_> = listed.iter().filter(has_lines).collect();
+    let mut blobs = Blobs::of(&repo);
     for conflict in &with_lines {
-        check_sides_are_true(&repo, conflict, seed);
+        check_sides_are_true(&mut blobs, conflict, seed);
     }
 
     let before = repo.state();
@@ -439,6 +485,7 @@ fn check_seed(seed: u64) -> (usize, usize) {
 
     let choice = |conflict: &Value| json!({"id": conflict["id"], "take": if has_lines(&conflict) { "both" } else { side }});
     settle(&repo, stop, listed.iter().map(choice).collect());
+    let mut blobs = Blobs::of(&repo);
     for conflict in &with_lines {
         let lines = |side: &str| {
             conflict[side]
@@ -448,7 +495,7 @@ fn check_seed(seed: u64) -> (usize, usize) {
                 .map(|line| format!("{line}\n"))
                 .collect::<String>()
         };
-        let settled = repo.staged(conflict["path"].as_str().unwrap());
+        let settled = blobs.at("", conflict["path"].as_str().unwrap());
         assert!(
             !surroundings(&settled, &(lines("current") + &lines("incoming"))).is_empty(),
             "seed {seed}: {conflict:#}"
@@ -466,7 +513,7 @@ fn check_seed(seed: u64) -> (usize, usize) {
 #[test]
 fn listed_sides_are_true_and_each_can_be_taken() {
     let (mut with_lines, mut with_base) = (0, 0);
-    for seed in seeds(8) {
+    for seed in seeds(4) {
         let counts = check_seed(seed);
         with_lines += counts.0;
         with_base += counts.1;
