@@ -298,10 +298,13 @@ mod tests {
 
     #[test]
     fn a_line_like_the_base_marker_can_be_a_side() {
-        let versions = ["a | k > <", "a | | k > <", "a z | k > <"];
-        assert_sides(&marked("a < | = z > | k > <", versions), &[["", "|", "z"]]);
+        let versions = ["a k > <", "a | | k > <", "a z | k > <"];
+        assert_sides(
+            &marked("a < | = z > | k > <", versions),
+            &[["", "| |", "z |"]],
+        );
         let edited = marked("a < | = z > | k > < mine", versions);
-        assert_sides(&edited, &[["", "|", "z"]]);
+        assert_sides(&edited, &[["", "| |", "z |"]]);
     }
 
     #[test]
