@@ -1,6 +1,7 @@
 //! What JavaScript and TypeScript share. It is not a language of its own.
 
 mod expressions;
+mod idle;
 mod imports;
 pub(super) mod names;
 

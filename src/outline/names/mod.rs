@@ -1,11 +1,13 @@
 //! What one file says of its names: its scopes, what is bound in each, and where the wanted names occur.
 //!
+//! `idle` cuts the code that cannot matter.
 //! `read` walks a syntax tree and shows each node to the language's [`Naming`], which notes scopes and bindings through a
 //! [`Builder`]. `occurrences` then finds every wanted word in the text and says what it is there. Nothing here follows a
 //! name into another file: `read/references/` does that, and asks the [`Naming`] where an import leads.
 
 mod builder;
 mod expr;
+mod idle;
 mod model;
 mod naming;
 mod occurrences;
@@ -15,6 +17,7 @@ mod wanted;
 
 pub(crate) use builder::Builder;
 pub(crate) use expr::{Expr, Namespaces, ScopeId, Word};
+pub(crate) use idle::{IdleRules, Statement};
 pub(crate) use model::{
     Binding, BindingId, DEFAULT_EXPORT, LexicalScope, Meaning, Names, Occurrence, Parameter, Reach,
     ScopeKind, Signature, UseKind, WHOLE_EXPORT,

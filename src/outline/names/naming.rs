@@ -6,6 +6,7 @@ use std::rc::Rc;
 use tree_sitter::{Node, Tree};
 
 use super::builder::{Builder, ExprReader};
+use super::idle::IdleRules;
 use super::model::Names;
 use super::syntax::WordList;
 use super::wanted::WantedWords;
@@ -28,6 +29,8 @@ pub(crate) struct Naming {
     pub word_in_string: fn(&Builder, usize) -> InString,
     /// Leaves out what cannot matter to the wanted words, or would derail the grammar. Lines keep their numbers.
     pub shorten: for<'a> fn(&'a str, &WantedWords) -> Cow<'a, str>,
+    /// For a language with braces: which of its code need not be parsed.
+    pub idle: Option<IdleRules>,
     /// A text with the same lines to parse instead, in which the grammar sees more.
     pub reshape: fn(&str, &Tree) -> Option<String>,
     /// The words that begin the declaration of a type or an extension. Files are searched for them to find a type by name.
@@ -43,6 +46,8 @@ pub(crate) struct Naming {
     pub find_unbound: fn(&Importer, name: &str) -> Vec<Origin>,
     /// Pieces of text, one of which any import of this file has. They find who imports its default export.
     pub import_marks: fn(&Importer) -> Vec<String>,
+    /// Pieces of text, one of which a module has if it passes on names that it does not spell. With none, any may.
+    pub glob_marks: &'static [&'static str],
     /// Words that can use a default export without naming it, as in `require("./load")()`.
     pub import_words: WordList,
 
@@ -86,6 +91,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     expr: |file, node| file.expr_by_punctuation(node),
     word_in_string: |_, _| InString::Text,
     shorten: |text, _| text.into(),
+    idle: None,
     reshape: |_, _| None,
     type_keywords: WordList(""),
     resolves: false,
@@ -93,6 +99,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     find_in_package: |_, _, _| Vec::new(),
     find_unbound: |_, _| Vec::new(),
     import_marks: |_| Vec::new(),
+    glob_marks: &[],
     import_words: WordList(""),
     member_lookup: MemberLookup::Inside,
     rebinding: Rebinding::Adds,

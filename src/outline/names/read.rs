@@ -6,12 +6,14 @@ use std::ops::Range;
 use tree_sitter::Tree;
 
 use super::builder::Builder;
+use super::idle::without_idle_code;
 use super::model::Names;
 use super::naming::Naming;
 use super::occurrences::note_occurrences;
 use super::wanted::WantedWords;
 use crate::outline::grammar::syntax_tree;
 use crate::outline::language::Language;
+use crate::outline::limits::MAX_BYTES;
 
 /// A text is reshaped at most so many times, since one macro may hold another.
 const MAX_RESHAPES: usize = 3;
@@ -20,8 +22,7 @@ impl Names {
     /// `None` where the language has no grammar for the whole text, or the text is past a limit of the parser.
     pub fn of(language: Language, text: &str, wanted: &WantedWords) -> Option<Self> {
         let naming = language.naming();
-        let mut text = (naming.shorten)(text, wanted);
-        let mut tree = syntax_tree(language, &text).ok()??;
+        let (mut text, mut tree) = parse_what_matters(language, text, wanted)?;
         for _ in 0..MAX_RESHAPES {
             let Some(reshaped) = (naming.reshape)(&text, &tree) else {
                 break;
@@ -37,6 +38,31 @@ impl Names {
         note_occurrences(&mut builder, naming, &tree, wanted, &errors);
         Some(builder.names)
     }
+}
+
+/// The tree of a text without its idle code, and that shorter text.
+pub(crate) fn parse_what_matters<'a>(
+    language: Language,
+    text: &'a str,
+    wanted: &WantedWords,
+) -> Option<(Cow<'a, str>, Tree)> {
+    let naming = language.naming();
+    if text.len() > MAX_BYTES {
+        return None;
+    }
+    let text = (naming.shorten)(text, wanted);
+    // The cuts go by tokens alone. An error may mean that these misled, so the whole text then decides.
+    if let Some(rules) = &naming.idle
+        && let Some(shorter) = without_idle_code(&text, rules, wanted)
+        && let Ok(Some(tree)) = syntax_tree(language, &shorter)
+        && !tree.root_node().has_error()
+    {
+        log::debug!("parsed {} of {} bytes", shorter.len(), text.len());
+        return Some((Cow::Owned(shorter), tree));
+    }
+    log::debug!("parsed all {} bytes", text.len());
+    let tree = syntax_tree(language, &text).ok()??;
+    Some((text, tree))
 }
 
 /// Shows each node to the language, parents first. Returns the bytes of the syntax errors, in the order of their starts.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 pub(crate) enum WantedWords {
     /// Only the file's declarations are wanted.
@@ -22,7 +22,13 @@ pub(super) fn is_letter(c: char) -> bool {
 impl WantedWords {
     pub fn of(words: impl IntoIterator<Item = String>) -> Self {
         let words: BTreeSet<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
-        match AhoCorasick::new(&words) {
+        // Whole words of letters cannot overlap, and a search that need not mind overlaps is several times faster.
+        let kind = if words.iter().all(|word| word.chars().all(is_letter)) {
+            MatchKind::LeftmostLongest
+        } else {
+            MatchKind::Standard
+        };
+        match AhoCorasick::builder().match_kind(kind).build(&words) {
             Ok(finder) => Self::Some { words, finder },
             // Too many words for one automaton. All words include them.
             Err(_) => Self::All,
@@ -35,6 +41,12 @@ impl WantedWords {
             Self::All => true,
             Self::Some { words, .. } => words.contains(word),
         }
+    }
+
+    /// The wanted words that a text has.
+    pub fn present_in(&self, text: &str) -> BTreeSet<String> {
+        let present: BTreeSet<_> = self.find_in(text).map(|range| &text[range]).collect();
+        present.into_iter().map(str::to_owned).collect()
     }
 
     /// The bytes of each whole word that is wanted, in order.
@@ -51,13 +63,21 @@ impl WantedWords {
                 }))
             }
             Self::Some { finder, .. } => {
-                let matches = finder
-                    .find_overlapping_iter(text)
-                    .map(|found| found.range());
-                Box::new(matches.filter(|range| {
+                let is_whole = |range: &Range<usize>| {
                     !text[..range.start].ends_with(is_letter)
                         && !text[range.end..].starts_with(is_letter)
-                }))
+                };
+                if finder.match_kind() == MatchKind::Standard {
+                    let matches = finder.find_overlapping_iter(text);
+                    Box::new(matches.map(|found| found.range()).filter(is_whole))
+                } else {
+                    Box::new(
+                        finder
+                            .find_iter(text)
+                            .map(|found| found.range())
+                            .filter(is_whole),
+                    )
+                }
             }
         }
     }

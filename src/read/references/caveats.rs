@@ -2,10 +2,14 @@
 
 use super::findings::Findings;
 use super::judge::Judge;
+use super::project::Project;
 use super::search::Search;
+use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
+use crate::outline::names::WantedWords;
 use crate::read::notes::{passed_over, skipped};
+use crate::source::Scope;
 use crate::source::role::Role;
 
 const MAX_NOTE_CHARS: usize = 120;
@@ -36,14 +40,18 @@ pub(super) fn unseen_callers(judge: &Judge) -> Option<String> {
 }
 
 /// What the search could not read, or could not understand, and what that does to the answer.
-pub(super) fn limits_of_search(search: &Search, findings: &Findings) -> Vec<Option<String>> {
+pub(super) fn limits_of_search(
+    search: &Search,
+    word: &str,
+    findings: &Findings,
+) -> Vec<Option<String>> {
     let project = search.project;
     let mut notes = Vec::new();
-    if let Some(survey) = &search.first_pass {
+    if let Some(code) = project.code_files() {
         notes = passed_over(
             project.workspace,
             &project.scope,
-            survey,
+            &code.survey,
             None,
             findings.listed.is_empty(),
         );
@@ -51,10 +59,8 @@ pub(super) fn limits_of_search(search: &Search, findings: &Findings) -> Vec<Opti
     let naming_files = |lead: &str, noun: &str, paths: Vec<RelPath>| {
         skipped(noun, &paths).map(|sentence| sentence.replacen("Skipped", lead, 1))
     };
-    let (documents, data) = search
-        .mentions
-        .iter()
-        .cloned()
+    let (documents, data) = mentions(project, word)
+        .into_iter()
         .partition(|path| Role::of(path, [None; 2]) == Role::Docs);
     notes.push(naming_files("The word is also in", "document", documents));
     notes.push(naming_files("The word is also in", "data file", data));
@@ -87,4 +93,22 @@ pub(super) fn limits_of_search(search: &Search, findings: &Findings) -> Vec<Opti
         )));
     }
     notes
+}
+
+/// The documents and data files that have the word.
+fn mentions(project: &Project, word: &str) -> Vec<RelPath> {
+    let Some(code) = project.code_files() else {
+        return Vec::new();
+    };
+    let root = project.workspace.root();
+    let scope: &Scope = &project.scope;
+    let wanted = WantedWords::of([word.to_owned()]);
+    let readable = |path: &&RelPath| root.check_allowed(path).is_ok() && !root.hides_content(path);
+    let others: Vec<_> = code.others().filter(readable).collect();
+    let having = parallel::map(&others, |path| {
+        let text = scope.content(path).ok()?.text(path).ok()?;
+        wanted.find_in(text.as_str()?).next()?;
+        Some((*path).clone())
+    });
+    having.into_iter().flatten().collect()
 }

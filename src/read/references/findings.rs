@@ -256,10 +256,15 @@ fn declarations_by_outline(
     file: &Rc<ParsedFile>,
 ) -> HashMap<usize, Verdict> {
     let mut verdicts = HashMap::new();
-    let Some(outline) = search.outlines.get(&file.path) else {
+    let target = judge.target;
+    let declared_here = target
+        .declarations
+        .iter()
+        .find(|each| each.path == file.path);
+    let own_outline = declared_here.map(|each| &each.outline);
+    let Some(outline) = search.outlines.get(&file.path).or(own_outline) else {
         return verdicts;
     };
-    let target = judge.target;
     for definition in outline
         .definitions()
         .iter()

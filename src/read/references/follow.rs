@@ -1,13 +1,13 @@
 //! Widens a search to the files that use a definition without spelling its name: under an alias, as a default export, by
 //! calling its class, or by having an interface's methods.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::judge::Judge;
 use super::project::ParsedFile;
 use super::resolve::{FileScope, Resolver, Symbol, Value};
-use super::search::{FileLimit, Lookout, Search};
+use super::search::{FileLimit, Lookout, Lookouts, Search};
 use super::target::Target;
 use crate::base::error::Result;
 use crate::outline::names::{Conformance, DEFAULT_EXPORT, Expr, Meaning, ScopeKind, WHOLE_EXPORT};
@@ -86,7 +86,7 @@ impl Quest {
 pub(super) fn follow<'a>(search: &mut Search<'a>, quests: &mut [Quest]) -> Result<Resolver<'a>> {
     let mut resolver = Resolver::new(search.project);
     for _ in 0..MAX_ROUNDS {
-        let mut lookouts = BTreeMap::new();
+        let mut lookouts = Lookouts::default();
         let mut has_learnt = false;
         let renamings = renamings(search);
         for quest in quests.iter_mut() {
@@ -97,11 +97,9 @@ pub(super) fn follow<'a>(search: &mut Search<'a>, quests: &mut [Quest]) -> Resul
             find_classes(&judge, quest, search, &mut clues);
             find_implementers(&judge, search, &mut clues);
             has_learnt |= quest.learn(clues);
-            lookouts.extend(
-                quest
-                    .lookouts()
-                    .map(|lookout| (lookout, quest.limit.clone())),
-            );
+            for lookout in quest.lookouts() {
+                lookouts.add(lookout, quest.limit.clone());
+            }
         }
         if search.widen(lookouts)? {
             resolver = Resolver::new(search.project);

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::project::{Project, is_notebook};
-use crate::base::parallel;
+use super::notebook::is_notebook;
+use super::project::Project;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
 use crate::outline::Outline;
@@ -20,13 +20,13 @@ const MAX_CALL_BYTES: usize = 4000;
 pub(super) struct LineReader<'a> {
     project: &'a Project<'a>,
     files: RefCell<HashMap<RelPath, Rc<LinesOfFile>>>,
+    outlines: RefCell<HashMap<RelPath, Option<Arc<Outline>>>>,
 }
 
 struct LinesOfFile {
     text: Rc<str>,
     /// The offset of each line.
     starts: Vec<usize>,
-    outline: Option<Arc<Outline>>,
 }
 
 impl<'a> LineReader<'a> {
@@ -34,44 +34,32 @@ impl<'a> LineReader<'a> {
         Self {
             project,
             files: RefCell::default(),
+            outlines: RefCell::default(),
         }
     }
 
     /// Outlines these files on all cores. The other methods would do it one by one.
     pub fn prepare<'p>(&self, paths: impl Iterator<Item = &'p RelPath>) {
-        let new: BTreeSet<_> = paths
-            .filter(|path| !self.files.borrow().contains_key(path))
-            .collect();
-        let texts: Vec<_> = new
-            .iter()
-            .map(|path| self.project.text(path).unwrap_or_default())
-            .collect();
-        let jobs: Vec<_> = new
-            .iter()
-            .zip(&texts)
-            .map(|(path, text)| (*path, text.as_bytes()))
-            .collect();
-        let outlines = self.project.workspace.outlines();
-        let outlined = parallel::map(&jobs, |(path, text)| outlines.of_bytes(path, text));
-        for ((path, text), outline) in new.into_iter().zip(texts).zip(outlined) {
-            let mut starts = vec![0];
-            starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
-            self.files.borrow_mut().insert(
-                path.clone(),
-                Rc::new(LinesOfFile {
-                    text,
-                    starts,
-                    outline,
-                }),
-            );
-        }
+        let mut outlines = self.outlines.borrow_mut();
+        let new: BTreeSet<_> = paths.filter(|path| !outlines.contains_key(path)).collect();
+        let new = Vec::from_iter(new);
+        let outlined = self.project.outline_all(&new);
+        outlines.extend(new.into_iter().cloned().zip(outlined));
     }
 
     fn file(&self, path: &RelPath) -> Rc<LinesOfFile> {
-        if !self.files.borrow().contains_key(path) {
-            self.prepare([path].into_iter());
-        }
-        Rc::clone(&self.files.borrow()[path])
+        let split = || {
+            let text = self.project.text(path).unwrap_or_default();
+            let mut starts = vec![0];
+            starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
+            Rc::new(LinesOfFile { text, starts })
+        };
+        Rc::clone(
+            self.files
+                .borrow_mut()
+                .entry(path.clone())
+                .or_insert_with(split),
+        )
     }
 
     /// One line, trimmed and clipped. A notebook's is without the quotes that its JSON gives it.
@@ -104,7 +92,8 @@ impl<'a> LineReader<'a> {
     }
 
     pub fn outline(&self, path: &RelPath) -> Option<Arc<Outline>> {
-        self.file(path).outline.clone()
+        self.prepare([path].into_iter());
+        self.outlines.borrow()[path].clone()
     }
 
     /// The qualified name of the definition around a line.

@@ -15,7 +15,7 @@ use super::reply::{
     CountedDefinition, ElsewhereRow, ExcludedCounts, Reference, ReferencesReply, UseList,
     UseSection, UseTally,
 };
-use super::search::{Lookout, Search};
+use super::search::{Lookout, Lookouts, Outlining, Search};
 use super::target::{Namesakes, Target, whole_name};
 use super::verdict::{Certainty, Destination, Relation};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -68,7 +68,7 @@ pub(crate) fn list(
     pager: &Pager,
 ) -> Result<Page<ReferencesReply>> {
     let project = Project::new(workspace, None)?;
-    let mut search = Search::new(&project);
+    let mut search = Search::new(&project, Outlining::Definers);
     let (word, meant) = find_definitions(&mut search, &request.definition)?;
     let namesakes = Namesakes::new(&search, &word);
     let Some(first) = the_one(&meant) else {
@@ -133,7 +133,9 @@ fn find_definitions(
         });
     };
     let word = last_word(symbol).to_owned();
-    search.widen(BTreeMap::from([(Lookout::Word(word.clone()), None)]))?;
+    let mut lookouts = Lookouts::default();
+    lookouts.add(Lookout::Word(word.clone()), None);
+    search.widen(lookouts)?;
     let namesakes = Namesakes::new(search, &word);
     if let (Some(path), Some(line)) = (&query.path, query.line) {
         let is_named_there = pointed
@@ -285,7 +287,7 @@ fn list_uses(
     if !findings.listed.iter().any(Finding::is_use) {
         notes.push(unseen_callers(&quest.judge(&resolver)));
     }
-    notes.extend(limits_of_search(search, &findings));
+    notes.extend(limits_of_search(search, &quest.target.word, &findings));
     notes.push(other_definitions);
     let entries = narrow(
         search.project,

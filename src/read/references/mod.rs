@@ -13,6 +13,7 @@
 mod calls;
 mod caveats;
 mod chain;
+mod code_files;
 mod findings;
 mod follow;
 mod judge;
@@ -21,9 +22,11 @@ mod listing;
 mod notebook;
 mod project;
 mod relations;
+mod removed;
 mod reply;
 mod resolve;
 mod search;
+mod subject;
 mod target;
 mod trace;
 mod type_index;
@@ -31,5 +34,6 @@ mod verdict;
 
 pub(crate) use calls::{Callee, callees, constants};
 pub(crate) use listing::{DefinitionQuery, ReferencesRequest, list};
-pub(crate) use trace::{Subject, Trace, Usage, trace};
+pub(crate) use subject::{Subject, Trace, Usage};
+pub(crate) use trace::trace;
 pub(crate) use verdict::{Certainty, Relation};

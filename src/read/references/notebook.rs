@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::base::path::RelPath;
+
 #[derive(Deserialize)]
 struct RawNotebook<'a> {
     #[serde(borrow)]
@@ -22,6 +24,10 @@ pub(super) struct NotebookCode {
     pub text: String,
     /// For each line of `text`, its line in the notebook's JSON.
     lines: Vec<usize>,
+}
+
+pub(super) fn is_notebook(path: &RelPath) -> bool {
+    path.as_bytes().ends_with(b".ipynb")
 }
 
 impl NotebookCode {

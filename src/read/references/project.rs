@@ -1,19 +1,21 @@
 //! The files that names can lead into, each read and parsed when it is first needed.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::notebook::NotebookCode;
+use super::code_files::{CodeFiles, FoundInFiles, is_code};
+use super::notebook::{NotebookCode, is_notebook};
 use super::type_index::declared_type_names;
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::base::path::RelPath;
-use crate::outline::names::{Files, Importer, Names, Naming, WantedWords};
+use crate::outline::names::{Files, Importer, Names, Naming, Origin, WantedWords};
 use crate::outline::{Language, Manifest, Outline};
-use crate::source::{Content, Kind, Scope, Source, Workspace};
+use crate::source::{Content, Scope, Workspace};
 
 pub(super) struct ParsedFile {
     /// Differs for each parse, also of one path.
@@ -21,29 +23,33 @@ pub(super) struct ParsedFile {
     pub path: RelPath,
     pub naming: &'static Naming,
     pub names: Rc<Names>,
+    /// The words whose occurrences `names` has, if a search asked for them.
+    searched_for: BTreeSet<String>,
 }
 
 /// What parsing a text gives. Unlike a [`ParsedFile`], it can be made on another thread.
 pub(super) struct Parse {
     pub naming: &'static Naming,
     pub names: Names,
+    searched_for: BTreeSet<String>,
 }
 
 type PathsByName = FxHashMap<String, Vec<RelPath>>;
 
 pub(super) struct Project<'a> {
     pub workspace: &'a Workspace,
-    pub scope: Scope<'a>,
-    /// The paths of the revision, unless the files are the work tree's.
-    revision_paths: Option<Vec<RelPath>>,
+    pub scope: Rc<Scope<'a>>,
+    code: Rc<OnceCell<CodeFiles>>,
     /// Texts that stand in for those files, whether they exist or not.
     pub overlay: BTreeMap<RelPath, String>,
     /// The occurrences to note in a file that a name leads into.
     pub wanted_on_demand: WantedWords,
-    tree: OnceCell<ProjectFiles>,
+    tree: OnceCell<Rc<ProjectFiles>>,
     texts: RefCell<FxHashMap<RelPath, Option<Rc<str>>>>,
     files: RefCell<FxHashMap<RelPath, Option<Rc<ParsedFile>>>>,
     parses: Cell<usize>,
+    /// Where each import leads, by the id of its file and its specifier.
+    imports: RefCell<FxHashMap<(usize, String), Vec<Origin>>>,
     manifests: RefCell<FxHashMap<RelPath, Option<ManifestOrProblem>>>,
     /// The manifests that an import needed and that do not parse, with the parser's complaint.
     broken_manifests: RefCell<BTreeMap<RelPath, String>>,
@@ -79,28 +85,44 @@ impl Parse {
         Some(Self {
             naming: language.naming(),
             names: Names::of(language, text, wanted)?,
+            searched_for: match wanted {
+                WantedWords::Some { .. } => wanted.present_in(text),
+                WantedWords::None | WantedWords::All => BTreeSet::new(),
+            },
         })
     }
-}
-
-pub(super) fn is_notebook(path: &RelPath) -> bool {
-    path.as_bytes().ends_with(b".ipynb")
 }
 
 impl<'a> Project<'a> {
     /// The files of `revision`, or else of the work tree.
     pub fn new(workspace: &'a Workspace, revision: Option<&str>) -> Result<Self> {
-        let mut revision_paths = None;
-        if revision.is_some() {
-            let paths = Source::new(workspace, revision)?
-                .files_below(&RelPath::default())?
-                .files;
-            revision_paths = Some(paths);
+        let scope = Scope::new(workspace, revision, &[])?;
+        Ok(Self::of_scope(workspace, Rc::new(scope)))
+    }
+
+    /// The same files, with these texts standing in for some. What has been read and parsed of the others is shared.
+    pub fn with_overlay(&self, overlay: BTreeMap<RelPath, String>) -> Self {
+        let mut files = self.files.borrow().clone();
+        files.retain(|path, _| !overlay.contains_key(path));
+        let mut tree = OnceCell::new();
+        if overlay.keys().all(|path| self.exists(path)) {
+            tree = self.tree.clone();
         }
-        Ok(Self {
+        Self {
+            code: Rc::clone(&self.code),
+            overlay,
+            tree,
+            files: RefCell::new(files),
+            parses: self.parses.clone(),
+            ..Self::of_scope(self.workspace, Rc::clone(&self.scope))
+        }
+    }
+
+    fn of_scope(workspace: &'a Workspace, scope: Rc<Scope<'a>>) -> Self {
+        Self {
             workspace,
-            scope: Scope::new(workspace, revision, &[])?,
-            revision_paths,
+            scope,
+            code: Rc::default(),
             overlay: BTreeMap::new(),
             wanted_on_demand: WantedWords::None,
             tree: OnceCell::new(),
@@ -111,7 +133,67 @@ impl<'a> Project<'a> {
             broken_manifests: RefCell::default(),
             types: RefCell::default(),
             packages: RefCell::default(),
-        })
+            imports: RefCell::default(),
+        }
+    }
+
+    /// What `look` makes of the code in each file that `admits`. The first pass reads the files, and the others share that.
+    pub fn pass<T: Send>(
+        &self,
+        admits: impl Fn(&RelPath) -> bool + Sync,
+        look: impl Fn(&RelPath, &str) -> Option<T> + Sync,
+    ) -> Result<FoundInFiles<T>> {
+        let overlay = &self.overlay;
+        let is_stored = |path: &RelPath| admits(path) && !overlay.contains_key(path);
+        let mut found = match self.code.get() {
+            Some(code) => code.pass(&self.scope, is_stored, &look),
+            None => {
+                let look_if_stored = |path: &RelPath, text: &str| {
+                    if is_stored(path) {
+                        look(path, text)
+                    } else {
+                        None
+                    }
+                };
+                let (code, found) = CodeFiles::read(&self.scope, look_if_stored)?;
+                self.code.get_or_init(|| code);
+                found
+            }
+        };
+        for (path, text) in overlay {
+            let is_allowed = self.workspace.root().check_allowed(path).is_ok();
+            if is_allowed && admits(path) && is_code(path, text) {
+                found.extend(look(path, text).map(|result| (path.clone(), result)));
+            }
+        }
+        self.workspace.control.check()?;
+        Ok(found)
+    }
+
+    /// `None` until the first pass.
+    pub fn code_files(&self) -> Option<&CodeFiles> {
+        self.code.get()
+    }
+
+    /// The parse of a file, if one has been made that has the occurrences of all these words.
+    pub fn parsed_for(&self, path: &RelPath, words: &BTreeSet<String>) -> Option<Rc<ParsedFile>> {
+        let known = self.files.borrow().get(path)?.clone()?;
+        words.is_subset(&known.searched_for).then_some(known)
+    }
+
+    /// Where the module that `file` imports as `specifier` lies.
+    pub fn find_module(&self, file: &ParsedFile, specifier: &str) -> Vec<Origin> {
+        let key = (file.id, specifier.to_owned());
+        if let Some(known) = self.imports.borrow().get(&key) {
+            return known.clone();
+        }
+        let origins = (file.naming.find_module)(&self.importer(file), specifier);
+        log::debug!(
+            "{}: the import {specifier:?} leads to {origins:?}",
+            file.path
+        );
+        self.imports.borrow_mut().insert(key, origins.clone());
+        origins
     }
 
     /// Takes in a file that was parsed elsewhere, in place of any earlier parse of it.
@@ -121,16 +203,13 @@ impl<'a> Project<'a> {
             path: path.clone(),
             naming: parse.naming,
             names: Rc::new(parse.names),
+            searched_for: parse.searched_for,
         });
         self.files.borrow_mut().insert(path, Some(Rc::clone(&file)));
         file
     }
 
-    /// Keeps a text that was read elsewhere, so that lines are shown from the very text that was parsed.
-    pub fn keep_text(&self, path: RelPath, text: &str) {
-        self.texts.borrow_mut().insert(path, Some(text.into()));
-    }
-
+    /// A file is read once, so that its lines are shown from the very text that was parsed.
     pub fn text(&self, path: &RelPath) -> Option<Rc<str>> {
         let mut texts = self.texts.borrow_mut();
         if let Some(known) = texts.get(path) {
@@ -146,6 +225,9 @@ impl<'a> Project<'a> {
         root.check_allowed(path).ok()?;
         if let Some(text) = self.overlay.get(path) {
             return Some(text.as_str().into());
+        }
+        if let Some(text) = self.code.get().and_then(|code| code.kept_text(path)) {
+            return Some(text.into());
         }
         if self.scope.is_work_tree() {
             root.check_allowed(&root.resolve_target(&path.to_argument()).ok()?)
@@ -179,6 +261,21 @@ impl<'a> Project<'a> {
             .of_bytes(path, self.text(path)?.as_bytes())
     }
 
+    /// The outline of each of these files, made on all cores.
+    pub fn outline_all(&self, paths: &[&RelPath]) -> Vec<Option<Arc<Outline>>> {
+        let texts: Vec<_> = paths
+            .iter()
+            .map(|path| self.text(path).unwrap_or_default())
+            .collect();
+        let jobs: Vec<_> = paths
+            .iter()
+            .zip(&texts)
+            .map(|(path, text)| (*path, text.as_bytes()))
+            .collect();
+        let outlines = self.workspace.outlines();
+        parallel::map(&jobs, |(path, text)| outlines.of_bytes(path, text))
+    }
+
     pub fn importer<'f>(&'f self, file: &'f ParsedFile) -> Importer<'f> {
         Importer {
             files: self,
@@ -193,17 +290,14 @@ impl<'a> Project<'a> {
 
     fn tree(&self) -> &ProjectFiles {
         self.tree.get_or_init(|| {
-            let mut paths = self.revision_paths.clone().unwrap_or_else(|| {
-                let walked = self.workspace.walk(&RelPath::default(), |visit| {
-                    (visit.kind != Kind::Folder).then_some(())
-                });
-                let found = walked.map(|walked| walked.found).unwrap_or_default();
-                found.into_iter().map(|(path, ())| path).collect()
-            });
+            let mut paths = match self.code.get() {
+                Some(code) => code.paths.clone(),
+                None => CodeFiles::list(&self.scope).unwrap_or_default(),
+            };
             paths.extend(self.overlay.keys().cloned());
             paths.sort();
             paths.dedup();
-            ProjectFiles::of(paths)
+            Rc::new(ProjectFiles::of(paths))
         })
     }
 
@@ -252,25 +346,9 @@ impl<'a> Project<'a> {
         let declared_in = |path: &RelPath, text: &str| {
             Some(declared_type_names(text, naming_of(path)?.type_keywords))
         };
-        let survey = self.scope.survey(
-            |path| naming_of(path).is_some(),
-            |path, content| {
-                Ok(content
-                    .text(path)?
-                    .as_str()
-                    .and_then(|text| declared_in(path, text)))
-            },
-        );
-        let mut declared: BTreeMap<_, _> = survey
-            .map(|survey| survey.found)
-            .unwrap_or_default()
-            .into_iter()
-            .collect();
-        for (path, text) in &self.overlay {
-            declared.insert(path.clone(), declared_in(path, text).unwrap_or_default());
-        }
+        let declared = self.pass(|path| naming_of(path).is_some(), declared_in);
         let mut index = PathsByName::default();
-        for (path, names) in declared {
+        for (path, names) in declared.unwrap_or_default() {
             for name in names {
                 index.entry(name).or_default().push(path.clone());
             }

@@ -8,20 +8,13 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
-use super::project::{Parse, ParsedFile, Project, is_notebook};
+use super::project::{Parse, ParsedFile, Project};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
-use crate::outline::names::{WantedWords, WordList};
-use crate::outline::{Language, Outline};
-use crate::read::notes::too_large;
+use crate::outline::Outline;
+use crate::outline::names::{Names, Naming, WantedWords};
 use crate::source::role::Role;
-use crate::source::{Content, Survey};
-
-/// Code that has no grammar here and that listings do not count as code: templates, and build scripts.
-const TEMPLATE_EXTENSIONS: WordList = WordList(
-    "html htm erb haml slim ejs hbs jinja j2 twig liquid tmpl gohtml jsp cshtml razor xaml heex eex gradle pyx pxd",
-);
 
 /// Something to look for in every file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,24 +32,29 @@ pub(super) enum Lookout {
 pub(super) struct FileLimit {
     pub near: RelPath,
     pub max_files: usize,
+    /// Of those files, at most so many may be ones that hold no test.
+    pub max_without_tests: usize,
+}
+
+/// Which of a search's files are outlined.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outlining {
+    /// All that may define a word, so that a caller can choose among its definitions.
+    Definers,
+    /// Only those whose bindings do not show all their definitions.
+    Unresolved,
 }
 
 pub(super) struct Search<'a> {
     pub project: &'a Project<'a>,
+    outlining: Outlining,
     lookouts: BTreeSet<Lookout>,
     pub files: BTreeMap<RelPath, Rc<ParsedFile>>,
-    /// The outlines of those of them that may define a word.
     pub outlines: BTreeMap<RelPath, Arc<Outline>>,
     /// Code that could not be parsed, with each word in it and its line.
     pub unparsed: BTreeMap<RelPath, Vec<(String, usize)>>,
-    /// Documents and data that have a word.
-    pub mentions: BTreeSet<RelPath>,
     /// What was in more files than its [`FileLimit`] allows.
     pub cut_short: BTreeSet<Lookout>,
-    /// Whether a [`FileLimit`] takes tests before other files.
-    pub prefers_tests: bool,
-    /// What the first pass over the files passed over.
-    pub first_pass: Option<Survey<Candidate>>,
     by_word: FxHashMap<String, Vec<InFile>>,
 }
 
@@ -64,29 +62,42 @@ pub(super) struct Search<'a> {
 type InFile = (Rc<ParsedFile>, Vec<usize>);
 
 /// A file that has some of what is looked for.
-pub(super) struct Candidate {
+struct Candidate {
     has: BTreeSet<Lookout>,
-    /// `None` unless it is code.
-    text: Option<String>,
+    may_hold_tests: bool,
 }
 
-struct Examined {
-    parse: Option<Parse>,
-    outline: Option<Arc<Outline>>,
+/// What is looked for, each with the limit on its files.
+#[derive(Default)]
+pub(super) struct Lookouts(BTreeMap<Lookout, Option<FileLimit>>);
+
+impl Lookouts {
+    /// Where one thing is looked for twice, the wider limit counts.
+    pub fn add(&mut self, lookout: Lookout, limit: Option<FileLimit>) {
+        let width = |limit: &Option<FileLimit>| match limit {
+            Some(limit) => (limit.max_without_tests, limit.max_files),
+            None => (usize::MAX, usize::MAX),
+        };
+        if self
+            .0
+            .get(&lookout)
+            .is_none_or(|known| width(known) < width(&limit))
+        {
+            self.0.insert(lookout, limit);
+        }
+    }
 }
 
 impl<'a> Search<'a> {
-    pub fn new(project: &'a Project<'a>) -> Self {
+    pub fn new(project: &'a Project<'a>, outlining: Outlining) -> Self {
         Self {
             project,
+            outlining,
             lookouts: BTreeSet::new(),
             files: BTreeMap::new(),
             outlines: BTreeMap::new(),
             unparsed: BTreeMap::new(),
-            mentions: BTreeSet::new(),
             cut_short: BTreeSet::new(),
-            prefers_tests: false,
-            first_pass: None,
             by_word: FxHashMap::default(),
         }
     }
@@ -96,35 +107,27 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the files that have any of `lookouts`, in one pass. Returns whether any of them was new to the search.
-    pub fn widen(&mut self, mut lookouts: BTreeMap<Lookout, Option<FileLimit>>) -> Result<bool> {
+    pub fn widen(&mut self, Lookouts(mut lookouts): Lookouts) -> Result<bool> {
         lookouts.retain(|lookout, _| self.lookouts.insert(lookout.clone()));
         if lookouts.is_empty() {
             return Ok(false);
         }
-        let mut survey = self.find_candidates(&lookouts)?;
-        let mut candidates = std::mem::take(&mut survey.found);
-        if self.first_pass.is_none() {
-            let not_code = candidates
-                .iter()
-                .filter(|(_, candidate)| candidate.text.is_none());
-            self.mentions = not_code.map(|(path, _)| path.clone()).collect();
-            self.first_pass = Some(survey);
+        let candidates = self.find_candidates(&lookouts)?;
+        let mut chosen = self.choose_within_limits(&candidates, &lookouts);
+        if lookouts
+            .keys()
+            .any(|each| matches!(each, Lookout::Bystander(_)))
+        {
+            chosen.extend(self.files.keys().cloned());
         }
-        candidates.retain(|(_, candidate)| candidate.text.is_some());
-        let chosen = self.choose_within_limits(&candidates, &lookouts);
-        let texts: Vec<_> = candidates
-            .into_iter()
-            .filter(|(path, _)| chosen.contains(path))
-            .filter_map(|(path, candidate)| Some((path, candidate.text?)))
-            .collect();
-        self.parse_all(texts)?;
+        self.parse_all(chosen)?;
         Ok(true)
     }
 
     fn find_candidates(
         &self,
         lookouts: &BTreeMap<Lookout, Option<FileLimit>>,
-    ) -> Result<Survey<Candidate>> {
+    ) -> Result<Vec<(RelPath, Candidate)>> {
         let mut words = Vec::new();
         let mut marks = Vec::new();
         for lookout in lookouts.keys() {
@@ -137,10 +140,10 @@ impl<'a> Search<'a> {
         let words = WantedWords::of(words);
         let mark_finder = AhoCorasick::new(&marks).ok();
         let examine = |path: &RelPath, text: &str| {
-            let found: BTreeSet<_> = words.find_in(text).map(|range| &text[range]).collect();
-            let mut has: BTreeSet<_> = found
+            let mut has: BTreeSet<_> = words
+                .present_in(text)
                 .into_iter()
-                .map(|word| Lookout::Word(word.to_owned()))
+                .map(Lookout::Word)
                 .collect();
             let present: BTreeSet<_> = match &mark_finder {
                 _ if marks.is_empty() => BTreeSet::new(),
@@ -150,45 +153,21 @@ impl<'a> Search<'a> {
                     .collect(),
                 None => (0..marks.len()).collect(),
             };
-            has.extend(
-                present
-                    .into_iter()
-                    .map(|index| Lookout::Mark(marks[index].clone())),
-            );
-            (!has.is_empty()).then(|| Candidate {
+            for index in present {
+                has.insert(Lookout::Mark(marks[index].clone()));
+            }
+            if has.is_empty() {
+                return None;
+            }
+            // Rust keeps tests in a module of the file that they test.
+            let may_hold_tests =
+                Role::of(path, [None; 2]) == Role::Test || text.contains("mod test");
+            Some(Candidate {
                 has,
-                text: is_code(path, text).then(|| text.to_owned()),
+                may_hold_tests,
             })
         };
-        let root = self.project.workspace.root();
-        let overlay = &self.project.overlay;
-        // Only the first pass names the documents and data that have a word.
-        let takes_mentions = self.first_pass.is_none() && lookouts.values().all(Option::is_none);
-        let is_wanted = |path: &RelPath| {
-            let may_be_code = is_code(path, "") || path.to_os().extension().is_none();
-            !overlay.contains_key(path)
-                && (may_be_code || (takes_mentions && root.check_allowed(path).is_ok()))
-        };
-        let mut survey = self
-            .project
-            .scope
-            .survey(is_wanted, |path, content| match &content {
-                Content::Text(text) => match text.as_str() {
-                    Some(text) => Ok(examine(path, text)),
-                    None if is_code(path, "") => Err(too_large()),
-                    None => Ok(None),
-                },
-                _ => Ok(None),
-            })?;
-        for (path, text) in overlay
-            .iter()
-            .filter(|(path, _)| root.check_allowed(path).is_ok())
-        {
-            survey
-                .found
-                .extend(examine(path, text).map(|candidate| (path.clone(), candidate)));
-        }
-        Ok(survey)
+        self.project.pass(|_| true, examine)
     }
 
     fn choose_within_limits(
@@ -197,68 +176,89 @@ impl<'a> Search<'a> {
         lookouts: &BTreeMap<Lookout, Option<FileLimit>>,
     ) -> BTreeSet<RelPath> {
         let mut having = BTreeMap::<_, Vec<_>>::new();
-        for (path, candidate) in candidates {
-            for lookout in &candidate.has {
-                having.entry(lookout).or_default().push(path);
+        for file in candidates {
+            for lookout in &file.1.has {
+                having.entry(lookout).or_default().push(file);
             }
         }
         let mut chosen = BTreeSet::new();
-        for (lookout, mut paths) in having {
-            if let Some(Some(limit)) = lookouts.get(lookout)
-                && paths.len() > limit.max_files
-            {
-                let shared_start = |path: &RelPath| {
-                    let pairs = path.as_bytes().iter().zip(limit.near.as_bytes());
-                    pairs.take_while(|(own, near)| own == near).count()
-                };
-                let is_preferred = |path: &RelPath| {
-                    *path == limit.near
-                        || (self.prefers_tests && Role::of(path, [None; 2]) == Role::Test)
-                };
-                paths.sort_by_cached_key(|path| Reverse((is_preferred(path), shared_start(path))));
-                paths.truncate(limit.max_files);
-                self.cut_short.insert(lookout.clone());
+        for (lookout, mut files) in having {
+            if let Some(Some(limit)) = lookouts.get(lookout) {
+                let all = files.len();
+                files.sort_by_cached_key(|(path, _)| Reverse(nearness(path, &limit.near)));
+                let mut without_tests = 0;
+                files.retain(|(_, candidate)| {
+                    without_tests += usize::from(!candidate.may_hold_tests);
+                    candidate.may_hold_tests || without_tests <= limit.max_without_tests
+                });
+                files.truncate(limit.max_files);
+                if files.len() < all {
+                    self.cut_short.insert(lookout.clone());
+                }
             }
-            chosen.extend(paths.into_iter().cloned());
+            chosen.extend(files.into_iter().map(|(path, _)| path.clone()));
         }
         chosen
     }
 
-    fn parse_all(&mut self, texts: Vec<(RelPath, String)>) -> Result<()> {
+    /// Parses those of the files that have no parse yet with all their wanted words.
+    fn parse_all(&mut self, paths: BTreeSet<RelPath>) -> Result<()> {
         let wanted = WantedWords::of(self.lookouts.iter().filter_map(|lookout| match lookout {
             Lookout::Word(word) | Lookout::Bystander(word) => Some(word.clone()),
             Lookout::Mark(_) => None,
         }));
-        let workspace = self.project.workspace;
-        let examined = parallel::map(&texts, |(path, text)| {
-            workspace.control.check().ok()?;
-            let parse = Parse::of(path, text, &wanted);
-            let mut outline = None;
-            if parse
-                .as_ref()
-                .is_none_or(|parse| may_define(parse, &wanted))
-            {
-                outline = workspace.outlines().of_bytes(path, text.as_bytes());
+        let project = self.project;
+        let mut texts = Vec::new();
+        for path in paths {
+            let Some(text) = project.text(&path) else {
+                continue;
+            };
+            match project.parsed_for(&path, &wanted.present_in(&text)) {
+                Some(file) => {
+                    self.files.insert(path, file);
+                }
+                None => texts.push((path, text)),
             }
-            Some(Examined { parse, outline })
+        }
+        let jobs: Vec<(&RelPath, &str)> =
+            texts.iter().map(|(path, text)| (path, &**text)).collect();
+        let control = &project.workspace.control;
+        let parses = parallel::map(&jobs, |(path, text)| {
+            control.check().ok()?;
+            Parse::of(path, text, &wanted)
         });
-        workspace.control.check()?;
-        for ((path, text), examined) in texts.into_iter().zip(examined.into_iter().flatten()) {
-            self.project.keep_text(path.clone(), &text);
-            self.outlines
-                .extend(examined.outline.map(|outline| (path.clone(), outline)));
-            match examined.parse {
+        control.check()?;
+        for ((path, text), parse) in texts.into_iter().zip(parses) {
+            match parse {
                 Some(parse) => {
-                    self.files
-                        .insert(path.clone(), self.project.add(path, parse));
+                    self.files.insert(path.clone(), project.add(path, parse));
                 }
                 None => {
                     self.unparsed.insert(path, words_by_line(&text, &wanted));
                 }
             }
         }
+        self.outline_files(&wanted);
         self.index_words();
         Ok(())
+    }
+
+    fn outline_files(&mut self, wanted: &WantedWords) {
+        let mut paths: Vec<_> = self.unparsed.keys().collect();
+        for (path, file) in &self.files {
+            let is_definer = self.outlining == Outlining::Definers
+                && may_define(file.naming, &file.names, wanted);
+            if is_definer || !file.naming.resolves {
+                paths.push(path);
+            }
+        }
+        paths.retain(|path| !self.outlines.contains_key(*path));
+        let outlines = self.project.outline_all(&paths);
+        for (path, outline) in paths.into_iter().zip(outlines) {
+            if let Some(outline) = outline {
+                self.outlines.insert(path.clone(), outline);
+            }
+        }
     }
 
     fn index_words(&mut self) {
@@ -278,28 +278,20 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `text` is only needed for a script that has no extension, whose shebang tells.
-fn is_code(path: &RelPath, text: &str) -> bool {
-    let is_template = || {
-        let extension = path
-            .as_bytes()
-            .rsplit(|byte| *byte == b'.')
-            .next()
-            .unwrap_or_default();
-        TEMPLATE_EXTENSIONS.has(&String::from_utf8_lossy(extension))
-    };
-    Role::is_code(path)
-        || is_notebook(path)
-        || is_template()
-        || Language::detect(path.as_bytes(), text.as_bytes()).is_some_and(Language::is_code)
+/// How near two files are. One with the other's name in its own, as a test has, goes before one in a nearer folder.
+fn nearness(path: &RelPath, near: &RelPath) -> (bool, bool, usize) {
+    let name = near.folder_and_name().1;
+    let stem = name.split(|byte| *byte == b'.').next().unwrap_or(name);
+    let is_named_after = memchr::memmem::find(path.folder_and_name().1, stem).is_some();
+    let pairs = path.as_bytes().iter().zip(near.as_bytes());
+    let shared_start = pairs.take_while(|(own, near)| own == near).count();
+    (path == near, is_named_after, shared_start)
 }
 
 /// Where every binding is known, they tell which files need no outline.
-fn may_define(parse: &Parse, wanted: &WantedWords) -> bool {
-    let names = &parse.names;
+fn may_define(naming: &Naming, names: &Names, wanted: &WantedWords) -> bool {
     let mut bindings = names.binding_ids().map(|id| &names[id]);
-    !parse.naming.resolves
-        || parse.naming.defines_by_assignment
+    naming.defines_by_assignment
         || bindings.any(|binding| !binding.is_alias() && wanted.has(&binding.name))
 }
 

@@ -88,6 +88,7 @@ impl<'a> Concerned<'a> {
                 concerned.edited.push(Subject {
                     line: Some(line),
                     wants_tests: true,
+                    wants_uses: false,
                     ..Subject::new(file.paths.after.clone(), symbol)
                 });
             }

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::expressions::{expected_type, expr, is_module, word_in_string};
-use super::imports;
+use super::{idle, imports};
 use crate::outline::names::{
     Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming, NodeExt,
     Parameter, ScopeId, ScopeKind, Signature, UseKind, WordList,
@@ -14,11 +14,13 @@ const SHARED: Naming = Naming {
     declare,
     expr,
     word_in_string,
+    idle: Some(idle::TYPED),
     type_keywords: WordList("class interface"),
     resolves: true,
     find_module: imports::find_module,
     find_unbound: imports::find_unbound,
     import_marks: imports::import_marks,
+    glob_marks: &["export *", "export*", "export type *", "exports"],
     import_words: WordList("require import"),
     member_lookup: MemberLookup::Nowhere,
     conformance: Conformance::DeclaredOrStructural,
@@ -47,6 +49,7 @@ pub(in crate::outline::languages) static JAVASCRIPT: Naming = Naming {
             declare_assignment(file, node);
         }
     },
+    idle: Some(idle::UNTYPED),
     ..SHARED
 };
 

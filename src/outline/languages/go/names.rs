@@ -3,15 +3,21 @@
 use tree_sitter::Node;
 
 use super::imports::{declare_import, find_in_package, find_module, find_unbound};
+use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Conformance, Expr, Extensions, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming,
-    NodeExt, Parameter, Rebinding, ScopeKind, Signature, UseKind, WordList,
+    Builder, Conformance, Expr, Extensions, IdleRules, Meaning, MemberLookup, NO_NAMING,
+    Namespaces, Naming, NodeExt, Parameter, Rebinding, ScopeKind, Signature, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
     family: "go",
     declare,
     expr,
+    idle: Some(IdleRules {
+        syntax: Syntax::Go,
+        opens_body: |head| !matches!(head.before_end(0), "struct" | "interface"),
+        binds_outside: |_| false,
+    }),
     type_keywords: WordList("type"),
     resolves: true,
     find_module,

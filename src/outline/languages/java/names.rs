@@ -3,15 +3,21 @@
 use tree_sitter::Node;
 
 use super::imports::{declare_import, find_in_package, find_unbound, path_names};
+use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Expr, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin, Parameter, Rebinding,
-    ScopeKind, Signature, UseKind, WordList,
+    Builder, Expr, IdleRules, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin, Parameter,
+    Rebinding, ScopeKind, Signature, Statement, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
     family: "jvm",
     declare,
     expr,
+    idle: Some(IdleRules {
+        syntax: Syntax::Java,
+        opens_body,
+        binds_outside: |_| false,
+    }),
     type_keywords: WordList("class interface enum record"),
     resolves: true,
     find_in_package,
@@ -35,6 +41,15 @@ pub(super) static NAMING: Naming = Naming {
 
 const VARIABLE: Namespaces = Namespaces::VALUE.and(Namespaces::FIELD);
 const VARIABLE_OR_TYPE: Namespaces = VARIABLE.and(Namespaces::TYPE);
+
+/// The block of a method, a lambda or a statement, or the body of an anonymous class.
+fn opens_body(head: Statement) -> bool {
+    let is_of_type = head.spellings().any(|each| NAMING.type_keywords.has(each));
+    let is_lambda = head.before_end(0) == ">" && head.before_end(1) == "-";
+    let ends_parameters =
+        head.before_end(0) == ")" || head.spellings().any(|each| each == "throws");
+    is_lambda || (ends_parameters && !is_of_type)
+}
 
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     match node.kind() {

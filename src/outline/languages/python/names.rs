@@ -20,6 +20,7 @@ pub(super) static NAMING: Naming = Naming {
     find_module: imports::find_module,
     find_in_package: imports::find_in_package,
     find_unbound: imports::find_unbound,
+    glob_marks: &["import *", "import*"],
     member_lookup: MemberLookup::ClassBody,
     conformance: Conformance::DeclaredOrStructural,
     is_dynamic: true,

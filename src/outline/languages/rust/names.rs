@@ -3,9 +3,10 @@
 use tree_sitter::Node;
 
 use super::{imports, macros};
+use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Expr, Extensions, InString, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming,
-    NodeExt, Rebinding, ScopeKind, Signature, UseKind, WordList,
+    Builder, Expr, Extensions, IdleRules, InString, Meaning, MemberLookup, NO_NAMING, Namespaces,
+    Naming, NodeExt, Rebinding, ScopeKind, Signature, Statement, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -14,6 +15,11 @@ pub(super) static NAMING: Naming = Naming {
     expr,
     word_in_string,
     reshape: macros::unwrap_item_macros,
+    idle: Some(IdleRules {
+        syntax: Syntax::Rust,
+        opens_body,
+        binds_outside: |_| false,
+    }),
     type_keywords: WordList("impl struct enum trait"),
     resolves: true,
     find_module: imports::find_module,
@@ -35,6 +41,12 @@ pub(super) static NAMING: Naming = Naming {
 };
 
 const TYPE_OR_VALUE: Namespaces = Namespaces::TYPE.and(Namespaces::VALUE);
+
+/// `fn` with no name after it is a type, as in `impl Run for fn() {`.
+fn opens_body(head: Statement) -> bool {
+    let mut from_keyword = head.spellings().skip_while(|each| *each != "fn");
+    from_keyword.nth(1).is_some_and(|name| name != "(")
+}
 
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     let name = node.field("name");

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::resolver::{Resolver, Topic};
 use super::value::{FileScope, Leads, Outside, OutsideKind, Value};
 use crate::base::path::RelPath;
-use crate::outline::names::{DEFAULT_EXPORT, Extensions, Files, Namespaces, Reach, ScopeId};
+use crate::outline::names::{
+    DEFAULT_EXPORT, Expr, Extensions, Files, Namespaces, Origin, Reach, ScopeId,
+};
 use crate::read::references::project::ParsedFile;
 
 impl Resolver<'_> {
@@ -123,6 +125,9 @@ impl Resolver<'_> {
         visited.push(place.clone());
         let mut modules = Leads::default();
         for (index, glob) in place.scope().globs.iter().enumerate() {
+            if self.surely_lacks(&place.file, glob, name) {
+                continue;
+            }
             modules.merge(self.remembered(
                 place.file.id,
                 Topic::Glob(place.id, index),
@@ -145,6 +150,24 @@ impl Resolver<'_> {
                 _ => self.member(&place.file, module, name, namespaces),
             })
         })
+    }
+
+    /// Whether the text of the module that a glob imports shows that it has no such name, so that it need not be parsed.
+    fn surely_lacks(&self, importer: &ParsedFile, glob: &Expr, name: &str) -> bool {
+        let marks = importer.naming.glob_marks;
+        let Expr::Module(specifier) = glob else {
+            return false;
+        };
+        let lacks_it = |origin: &Origin| {
+            let Origin::File(path) = origin else {
+                return false;
+            };
+            self.project.text(path).is_some_and(|text| {
+                !text.contains(name) && !marks.iter().any(|mark| text.contains(mark))
+            })
+        };
+        let origins = self.project.find_module(importer, specifier);
+        !marks.is_empty() && !origins.is_empty() && origins.iter().all(lacks_it)
     }
 
     /// A type's own member, or else one that an extension gives it, or else an inherited one.

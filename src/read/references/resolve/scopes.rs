@@ -232,11 +232,7 @@ impl Resolver<'_> {
             Topic::Module(specifier.to_owned()),
             Leads::unknown,
             || {
-                let origins = (file.naming.find_module)(&self.project.importer(file), specifier);
-                log::debug!(
-                    "{}: the import {specifier:?} leads to {origins:?}",
-                    file.path
-                );
+                let origins = self.project.find_module(file, specifier);
                 let last_part = specifier.rsplit('/').next().unwrap_or(specifier);
                 let name = last_part.split('.').next().unwrap_or(last_part);
                 let modules = self.open(file, &origins, name, Namespaces::ALL, OutsideKind::Module);
