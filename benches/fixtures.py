@@ -210,20 +210,22 @@ def many_files(count: int) -> Path:
     return repository(f"files-{count}", fill)
 
 
-def many_commits(count: int) -> Path:
-    """On `topic`, `count` commits that each edit one of ten functions in a file. `main` has moved on by another file."""
+def many_commits(count: int, *, same_files: bool = False) -> Path:
+    """On `topic`, `count` commits that each edit one of ten functions in a file. `main` has moved on by another file, or
+    with `same_files` by a line at the top of each."""
 
     def text(file: int, edits: int) -> str:
         return "".join(function(10 * file + index, edited=index < edits) for index in range(10))
 
     def fill(folder: Path) -> None:
         import_commits(folder, "fork", [{task_path(file): text(file, 0) for file in range(count // 10)}])
-        import_commits(folder, "main", [{"notes.txt": "Notes\n"}], "fork")
+        headed = {task_path(file): "import steps\n\n" + text(file, 0) for file in range(count // 10)}
+        import_commits(folder, "main", [headed if same_files else {"notes.txt": "Notes\n"}], "fork")
         steps = [{task_path(number // 10): text(number // 10, number % 10 + 1)} for number in range(count)]
         import_commits(folder, "topic", steps, "fork")
         git(folder, "checkout", "--quiet", "--force", "topic")
 
-    return repository(f"commits-{count}", fill)
+    return repository(f"commits-{count}" + "-same" * same_files, fill)
 
 
 def many_conflicts(count: int) -> Path:
@@ -240,6 +242,18 @@ def many_conflicts(count: int) -> Path:
         git(folder, "checkout", "--quiet", "--force", "main")
 
     return repository(f"conflicts-{count}", fill)
+
+
+def large_conflict(separator: str) -> Path:
+    """`main` and `topic` differ at the start of `bundle.js`, which has 12 MB of statements with `separator` between them."""
+
+    def fill(folder: Path) -> None:
+        statements = separator.join(f'var a{number} = f({number}, "x");' for number in range(420_000))
+        for branch, parent in [("fork", ""), ("main", "fork"), ("topic", "fork")]:
+            import_commits(folder, branch, [{"bundle.js": f'var v = "{branch}";{separator}{statements}\n'}], parent)
+        git(folder, "checkout", "--quiet", "--force", "main")
+
+    return repository(f"large-conflict-{ord(separator)}", fill)
 
 
 def many_moves(count: int) -> Path:

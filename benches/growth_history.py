@@ -80,14 +80,20 @@ def list_conflicts(folder: Path, size: int) -> Contestant:
     )
 
 
+def take_incoming() -> list[str]:
+    return morsel_command("git_resolve", resolutions=[{"path": ".", "take": "incoming"}])
+
+
+def has_incoming(folder: Path) -> bool:
+    return not git(folder, "diff", "topic") and not git(folder, "ls-files", "--unmerged")
+
+
 def resolve(folder: Path, _: int) -> Contestant:
     def prepare() -> list[str]:
         start_merge(folder)
-        return morsel_command("git_resolve", resolutions=[{"path": ".", "take": "incoming"}])
+        return take_incoming()
 
-    return afresh(
-        folder, prepare, lambda: not git(folder, "diff", "topic") and not git(folder, "ls-files", "--unmerged")
-    )
+    return afresh(folder, prepare, lambda: has_incoming(folder))
 
 
 def in_conflicts() -> list[Comparison]:

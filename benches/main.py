@@ -74,6 +74,7 @@ def sections(clones: list[Path]) -> dict[str, Section]:
             {
                 "list": time_git.list_patches,
                 "stage": time_git.stage_one,
+                "long-rebase": time_git.long_rebase,
                 "read": time_files.read_with_outline,
                 "scanner": time_files.outline_c,
                 "grammar": time_files.outline_by_grammar,
@@ -95,11 +96,15 @@ def sections(clones: list[Path]) -> dict[str, Section]:
                 "conflicts": growth_history.in_conflicts,
             },
         ),
-        "processes": Section(partial(by_size, "10 changed files", "1,000"), {"processes": resources.processes}),
+        "processes": Section(
+            partial(by_size, "10 changed files", "1,000"),
+            {"processes": resources.processes, "settling": resources.settling},
+        ),
         "usage": Section(
             partial(by_contestant, "Figure"),
             {
                 "reverse": peaks.reverse,
+                "long-line": peaks.long_line,
                 "find-memory": peaks.find_code,
                 "json": peaks.json_page,
                 "server": resources.memory,

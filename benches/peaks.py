@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import fixtures
-from growth_history import is_reversed, reversing, topic_commits
+from growth_history import has_incoming, is_reversed, reversing, start_merge, take_incoming, topic_commits
 from programs import locate, output
 from results import Comparison, Entry, Wrong, expect
 from servers import morsel_command
@@ -50,6 +50,25 @@ def reverse() -> list[Comparison]:
         Comparison(f"{work}, seconds of CPU", ours.cpu, gits.cpu, 1),
         within(work, ours.peak, 128, gits.peak),
     ]
+
+
+def long_line() -> list[Comparison]:
+    def measure(name: str, folder: Path) -> tuple[Usage, Usage]:
+        fixtures.restore(folder)
+        start_merge(folder)
+        listing = usage(name, folder, morsel_command("git_list_conflicts"), lambda reply: 'v = "topic"' in reply)
+        settling = usage(name, folder, take_incoming(), lambda _: has_incoming(folder))
+        fixtures.restore(folder)
+        return listing, settling
+
+    long = measure("morsel", fixtures.large_conflict(" "))
+    short = measure("morsel, with 12 MB of short lines", fixtures.large_conflict("\n"))
+    comparisons = []
+    for verb, ours, baseline in zip(["list", "settle"], long, short, strict=True):
+        work = f"{verb} a conflict in a 12 MB line"
+        comparisons.append(Comparison(f"{work}, seconds of CPU", ours.cpu, baseline.cpu, 1))
+        comparisons.append(within(work, ours.peak, 256, baseline.peak))
+    return comparisons
 
 
 def find_code() -> list[Comparison]:

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import fixtures
+from growth_history import has_incoming, start_merge, take_incoming
 from harness import Json
 from oracles import symbols, unseen
 from programs import ENVIRONMENT, git, locate, output
@@ -13,7 +14,7 @@ from results import Comparison, Entry, Wrong, expect
 from servers import MORSEL_ID, Server, morsel_command, serve
 
 CALLS = 10_000
-MOST_PROCESSES = {"git_stage_patch": 8, "git_commit": 15}
+MOST_PROCESSES = {"git_stage_patch": 8, "git_commit": 15, "git_resolve": 30}
 EVERYTHING: Json = {"paths": ["."]}
 
 # Each call finds the repository as the one before it left it, and leaves so many of its edits staged and unstaged.
@@ -31,37 +32,62 @@ SEQUENCE: list[tuple[str, Json, tuple[bool, bool]]] = [
 ]
 
 
-def count_processes(files: int) -> list[Entry]:
+def counted(folder: Path, command: list[str]) -> int:
     """A `git` that comes first on the path notes each start. Git finds its own helpers elsewhere."""
+    with tempfile.TemporaryDirectory() as scratch:
+        shim, starts = (Path(scratch) / name for name in ["git", "starts"])
+        shim.write_text(f'#!/bin/sh\necho >>{shlex.quote(str(starts))}\nexec {shlex.quote(locate("git"))} "$@"\n')
+        shim.chmod(0o755)
+        expect(output(folder, *command, path=scratch + os.pathsep + ENVIRONMENT["PATH"]), "gives no reply")
+        return len(starts.read_text())
+
+
+def count_processes(files: int) -> list[Entry]:
     entries = []
     with tempfile.TemporaryDirectory() as scratch:
         # A copy, since a run that ends between the discard and its undo would spoil the work tree.
-        folder, shim, starts = (Path(scratch) / name for name in ["repository", "git", "starts"])
+        folder = Path(scratch) / "repository"
         output(Path(scratch), "cp", "-a", str(fixtures.many_files(files)), str(folder))
         fixtures.reset(folder)
-        shim.write_text(f'#!/bin/sh\necho >>{shlex.quote(str(starts))}\nexec {shlex.quote(locate("git"))} "$@"\n')
-        shim.chmod(0o755)
         for tool, arguments, (staged, unstaged) in SEQUENCE:
-            starts.write_text("")
             try:
-                reply = output(
-                    folder, *morsel_command(tool, **arguments), path=scratch + os.pathsep + ENVIRONMENT["PATH"]
-                )
+                starts = counted(folder, morsel_command(tool, **arguments))
                 counts = [git(folder, "diff", "--name-only", *side).count("\n") for side in [["--cached"], []]]
-                expect(reply and counts == [staged * files // 10, unstaged * files // 10], "leaves the wrong state")
-                entries.append(Entry("morsel", len(starts.read_text())))
+                expect(counts == [staged * files // 10, unstaged * files // 10], "leaves the wrong state")
+                entries.append(Entry("morsel", starts))
             except Wrong as wrong:
                 entries.append(Entry("morsel", fault=str(wrong)))
     return entries
 
 
+def count_to_settle(files: int) -> Entry:
+    """Each file has ten conflicts."""
+    folder = fixtures.many_conflicts(10 * files)
+    fixtures.restore(folder)
+    start_merge(folder)
+    try:
+        starts = counted(folder, take_incoming())
+        expect(has_incoming(folder), "leaves the wrong state")
+        return Entry("morsel", starts)
+    except Wrong as wrong:
+        return Entry("morsel", fault=str(wrong))
+    finally:
+        fixtures.restore(folder)
+
+
+def compare_counts(tool: str, few: Entry, many: Entry) -> Comparison:
+    most = MOST_PROCESSES.get(tool)
+    misses = [f"more than {most}"] if most and max(few.value or 0, many.value or 0) > most else []
+    return Comparison(f"`{tool}`" + (f", at most {most}" if most else ""), many, few, 1, misses=misses)
+
+
+def settling() -> list[Comparison]:
+    return [compare_counts("git_resolve", count_to_settle(10), count_to_settle(1_000))]
+
+
 def processes() -> list[Comparison]:
-    comparisons = []
-    for (tool, *_), few, many in zip(SEQUENCE, count_processes(100), count_processes(10_000), strict=True):
-        most = MOST_PROCESSES.get(tool)
-        misses = [f"more than {most}"] if most and max(few.value or 0, many.value or 0) > most else []
-        comparisons.append(Comparison(f"`{tool}`" + (f", at most {most}" if most else ""), many, few, 1, misses=misses))
-    return comparisons
+    counts = zip(SEQUENCE, count_processes(100), count_processes(10_000), strict=True)
+    return [compare_counts(tool, few, many) for (tool, *_), few, many in counts]
 
 
 def resident_mebibytes(server: Server) -> float:

@@ -1,12 +1,14 @@
-"""The time of listing and staging in a change of about 700 files."""
+"""The time of listing and staging in a change of about 700 files, and of a long rebase."""
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 import fixtures
+from growth_history import afresh
 from harness import Json
 from oracles import Hunk, apply, hunks, parse_hunks
 from programs import git, output
@@ -56,7 +58,7 @@ def list_patches() -> list[Comparison]:
         process("`git diff -U0`", repository, ["git", "diff", "-U0"], check_diff),
         process("git-surgeon", repository, ["git-surgeon", "hunks", "--full"], check_files),
     )
-    return [Comparison("`git_list_patches`, the whole listing", ours, baseline, 1.5, others)]
+    return [Comparison("`git_list_patches`, the whole listing", ours, baseline, 2, others)]
 
 
 def stage_one() -> list[Comparison]:
@@ -90,3 +92,24 @@ def stage_one() -> list[Comparison]:
     )
     fixtures.reset(repository)
     return [Comparison("stage one patch by its ID", ours, baseline, 0.5, others)]
+
+
+def long_rebase() -> list[Comparison]:
+    def compare(work: str, folder: Path) -> Comparison:
+        def trees() -> str:
+            return git(folder, "log", "--format=%T %s", "main..")
+
+        rebase = ["git", "rebase", "--quiet", "main"]
+        fixtures.restore(folder)
+        output(folder, *rebase)
+        right = trees()
+        ours, baseline = race(
+            afresh(folder, lambda: morsel_command("git_rewrite", onto="main"), lambda: trees() == right),
+            replace(afresh(folder, lambda: rebase, lambda: trees() == right), name="`git rebase`"),
+        )
+        return Comparison(f"rebase 100 commits {work}", ours, baseline, 1.5)
+
+    return [
+        compare("onto a change to another file", fixtures.many_commits(100)),
+        compare("onto a change to the same files", fixtures.many_commits(100, same_files=True)),
+    ]

@@ -1,4 +1,4 @@
-//! Writes trees and commits, any number of them through one process for each kind. No index is used and no ref moves.
+//! Writes blobs, trees and commits, any number of them through one process for each kind. No index is used and no ref moves.
 //!
 //! The cost of a tree is that of the folders which change, and no blob is looked at, so a partial clone fetches nothing.
 
@@ -27,9 +27,10 @@ type Edit<'a> = (&'a [u8], Option<&'a TreeEntry>);
 pub(crate) struct ObjectBuilder {
     repo: Repo,
     pub objects: Objects,
+    blobs: Option<Dialogue>,
     trees: Option<Dialogue>,
     commits: Option<Dialogue>,
-    /// Holds the file from which git reads each commit.
+    /// Holds the file from which git reads each blob and commit.
     folder: TempDir,
 }
 
@@ -44,6 +45,7 @@ impl ObjectBuilder {
         Ok(Self {
             repo: repo.clone(),
             objects: repo.objects()?,
+            blobs: None,
             trees: None,
             commits: None,
             folder,
@@ -103,7 +105,7 @@ impl ObjectBuilder {
         self.store_folder(&entries).map(Some)
     }
 
-    fn store_folder(&mut self, entries: &BTreeMap<Vec<u8>, TreeEntry>) -> Result<Oid> {
+    pub(super) fn store_folder(&mut self, entries: &BTreeMap<Vec<u8>, TreeEntry>) -> Result<Oid> {
         let mut request = Vec::new();
         for (name, TreeEntry { mode, oid }) in entries {
             let kind = match mode {
@@ -135,13 +137,29 @@ impl ObjectBuilder {
         object.push(b'\n');
         object.extend(&commit.message);
 
-        let file = self.folder.path().join("commit");
-        write_scratch(&file, &object)?;
-        let request = quote(file.as_os_str().as_encoded_bytes()) + "\n";
+        let request = self.hand_over(&object)?;
         // Without --literally, git refuses the odd author lines that old commits have.
         let flags = ["-w", "--literally", "--no-filters", "--stdin-paths"];
         let git = self.repo.git(["hash-object", "-t", "commit"]).args(flags);
         ask(&mut self.commits, git, request.as_bytes())
+    }
+
+    /// Stores content exactly as it is.
+    pub fn blob(&mut self, content: &[u8]) -> Result<Oid> {
+        let request = self.hand_over(content)?;
+        let git = self
+            .repo
+            .git(["hash-object", "-w", "--no-filters", "--stdin-paths"]);
+        ask(&mut self.blobs, git, request.as_bytes())
+    }
+
+    /// Puts `object` in a file, and returns the line that names it to `hash-object --stdin-paths`.
+    fn hand_over(&self, object: &[u8]) -> Result<String> {
+        let file = self.folder.path().join("object");
+        // Ext4 starts to write a file to the disk at once if it was overwritten, and not if it is new.
+        _ = std::fs::remove_file(&file);
+        write_scratch(&file, object)?;
+        Ok(quote(file.as_os_str().as_encoded_bytes()) + "\n")
     }
 
     /// Stores a commit that only stands for `tree`, for a git command that takes no trees.

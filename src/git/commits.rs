@@ -10,15 +10,13 @@ use super::objects::Objects;
 use super::oid::{Oid, TreeEntry};
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
+use super::settings::Setting;
 use super::writer::{Writer, write_scratch};
 use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::path::os_string;
 use crate::base::wording::clip;
 use crate::patch::Change;
-
-/// The settings that say who makes a commit, how it is signed, and which hooks see it.
-const IDENTITY: &str = r"^(user|author|committer|gpg)\.|^commit\.gpgsign$|^core\.hookspath$";
 
 /// By git's path, an entry before and after.
 pub(crate) type Changes = Vec<(Vec<u8>, Change<Option<TreeEntry>>)>;
@@ -300,17 +298,24 @@ impl ScratchIndex<'_> {
             .output()?;
         }
         // An `includeIf` on the git folder would miss this one, and the commit would get another identity.
-        let settings = repo
-            .git(["config", "-z", "--get-regexp", IDENTITY])
-            .finish()?
-            .stdout;
-        let settings = settings
-            .split_str("\0")
-            .filter(|setting| !setting.is_empty());
-        Ok(within(git).args(
-            settings.flat_map(|setting| ["-c".into(), os_string(&setting.replacen("\n", "=", 1))]),
-        ))
+        let mut git = within(git);
+        for setting in repo
+            .settings()?
+            .iter()
+            .filter(|setting| is_of_identity(setting))
+        {
+            git = git.setting(&setting.key, setting.value.as_deref().unwrap_or(b"true"));
+        }
+        Ok(git)
     }
+}
+
+/// Whether a setting says who makes a commit, how it is signed, or which hooks see it.
+fn is_of_identity(setting: &Setting) -> bool {
+    matches!(
+        setting.section(),
+        b"user" | b"author" | b"committer" | b"gpg"
+    ) || matches!(&setting.key[..], b"commit.gpgsign" | b"core.hookspath")
 }
 
 impl Writer {

@@ -79,8 +79,11 @@ impl Writer {
             .iter()
             .map(|(old, new)| format!("{old} {new}\n"))
             .collect();
-        let copy_notes = self.git(["notes", "copy", "--for-rewrite=rebase"]);
-        _ = self.run(copy_notes.input(pairs.as_str()));
+        let globs = self.globs_of_copied_notes("rebase");
+        if !globs.is_ok_and(|globs| globs.is_empty()) {
+            let copy_notes = self.git(["notes", "copy", "--for-rewrite=rebase"]);
+            _ = self.run(copy_notes.input(pairs.as_str()));
+        }
         _ = self.run_post_rewrite(pairs);
     }
 

@@ -1,11 +1,12 @@
 //! Git's own three-way merge, run by `merge-tree` in a [`Sandbox`], so that it changes no file, index entry or ref.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
+use super::command::Git;
 use super::oid::{Mode, Oid};
 use super::programs::Program;
 use super::sandbox::{AttributeFiles, Sandbox};
@@ -54,22 +55,58 @@ impl Sandbox {
         checked_out: &Oid,
         drivers: Drivers,
     ) -> Result<MergedTree> {
-        // Git 2.39 takes only commits, and finds their base itself, so both sides become children of the base.
         let base = self.builder.stand_in(trees.base, Vec::new())?.oid;
-        let current = self
-            .builder
-            .stand_in(trees.current, vec![base.clone()])?
-            .oid;
-        let incoming = self
-            .builder
-            .stand_in(trees.incoming, vec![base.clone()])?
-            .oid;
+        let current = self.child_of(&base, trees.current)?;
+        let incoming = self.child_of(&base, trees.incoming)?;
         self.merge(&MergeJob {
             current: &current,
             incoming: &incoming,
             checked_out,
             drivers,
         })
+    }
+
+    /// Git 2.39 merges only commits, and finds their base itself, so each side becomes a child of the base.
+    fn child_of(&mut self, base: &Oid, tree: &Oid) -> Result<Oid> {
+        Ok(self.builder.stand_in(tree, vec![base.clone()])?.oid)
+    }
+
+    /// The results of many merges of trees, through one process, up to the first that has a conflict. There are none if
+    /// any needs a driver. Their current sides must all have the same attributes.
+    pub fn clean_merges(&mut self, merges: &[Merge<Oid>]) -> Result<Vec<Oid>> {
+        let Some(first) = merges.first() else {
+            return Ok(Vec::new());
+        };
+        let mut requests = String::new();
+        // In a series of commits, each one's tree is the base of the next, so one commit can stand for both.
+        let mut stand_ins = HashMap::<&Oid, Oid>::new();
+        for trees in merges {
+            let base = match stand_ins.get(&trees.base) {
+                Some(known) => known.clone(),
+                None => self.builder.stand_in(&trees.base, Vec::new())?.oid,
+            };
+            let current = self.child_of(&base, &trees.current)?;
+            let incoming = self.child_of(&base, &trees.incoming)?;
+            requests += &format!("{current} {incoming}\n");
+            stand_ins.insert(&trees.incoming, incoming);
+        }
+        let attributes = self.attributes_on_disk(&first.current)?;
+        self.lay_attributes(&attributes)?;
+        let drivers = self.harmless_drivers(Drivers::All)?;
+        let git = self.merge_tree(Drivers::All, &drivers)?;
+        let answers = git.arg("--stdin").input(requests).output()?;
+        if !self.drivers_that_ran(&drivers).is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut trees = Vec::new();
+        let mut rest = &answers[..];
+        while let Some(clean) = rest.strip_prefix(b"1\0")
+            && let Some((tree, after)) = clean.split_once_str("\0\0")
+        {
+            trees.push(Oid::new(tree));
+            rest = after;
+        }
+        Ok(trees)
     }
 
     /// Merges two commits as `git merge` does, from their merge bases. Unrelated ones are merged from nothing.
@@ -113,10 +150,17 @@ impl Sandbox {
         Ok(files)
     }
 
-    /// Merges with each external driver replaced by a merge of lines that leaves a note of having run.
     fn merge_without_programs(&mut self, job: &MergeJob) -> Result<MergedTree> {
+        let drivers = self.harmless_drivers(job.drivers)?;
+        let mut merged = self.run_merge_tree(job, &drivers)?;
+        merged.skipped_drivers = self.drivers_that_ran(&drivers);
+        Ok(merged)
+    }
+
+    /// Each external driver, replaced by a merge of lines that leaves a note of having run.
+    fn harmless_drivers(&mut self, allowed: Drivers) -> Result<Vec<Program>> {
         let mut drivers = self.surroundings()?.programs.drivers.clone();
-        if job.drivers == Drivers::None {
+        if allowed == Drivers::None {
             // A configured driver overrules the built-in one of its name.
             let key = b"merge.union.driver".to_vec();
             let command = Vec::new();
@@ -128,30 +172,41 @@ impl Sandbox {
         for (number, driver) in drivers.iter_mut().enumerate() {
             driver.command = format!(": > ../driver-{number}; {MERGE_BY_LINES}").into();
         }
-        let mut merged = self.run_merge_tree(job, &drivers)?;
-        for (number, driver) in drivers.iter().enumerate() {
-            if fs::remove_file(self.folder.path().join(format!("driver-{number}"))).is_ok() {
-                merged.skipped_drivers.push(driver.name());
-            }
-        }
-        Ok(merged)
+        Ok(drivers)
     }
 
-    fn run_merge_tree(&mut self, job: &MergeJob, drivers: &[Program]) -> Result<MergedTree> {
+    /// The names of those of the harmless `drivers` that have left a note. It removes the notes.
+    fn drivers_that_ran(&self, drivers: &[Program]) -> Vec<String> {
+        let mut names = Vec::new();
+        for (number, driver) in drivers.iter().enumerate() {
+            if fs::remove_file(self.folder.path().join(format!("driver-{number}"))).is_ok() {
+                names.push(driver.name());
+            }
+        }
+        names
+    }
+
+    /// The command, still without what it is to merge.
+    fn merge_tree(&mut self, allowed: Drivers, drivers: &[Program]) -> Result<Git> {
         let mut git = self.git(&self.index())?;
         for driver in drivers {
             git = git.setting(&driver.key, &driver.command);
         }
-        if job.drivers == Drivers::None {
+        if allowed == Drivers::None {
             // A new file stays in the folder where its author put it.
             git = git.args(["-c", "merge.directoryRenames=false"]);
-        } else if job.drivers == Drivers::BuiltIn {
+        } else if allowed == Drivers::BuiltIn {
             // What a read shows does not depend on the user's settings.
             git = git.args(["-c", "merge.conflictStyle=merge"]);
         }
-        let answer = git
+        Ok(git
             .args(["merge-tree", "--write-tree", "-z", "--no-messages"])
-            .arg("--allow-unrelated-histories")
+            .arg("--allow-unrelated-histories"))
+    }
+
+    fn run_merge_tree(&mut self, job: &MergeJob, drivers: &[Program]) -> Result<MergedTree> {
+        let answer = self
+            .merge_tree(job.drivers, drivers)?
             .args([job.current.as_str(), job.incoming.as_str()])
             .finish()?;
         let (Some(0 | 1), Some((tree, rows))) = (answer.code, answer.stdout.split_once_str("\0"))

@@ -39,16 +39,17 @@ impl Repo {
     /// What the settings say about a merge into `branch`, which is a full name. Fails on a setting that would give git
     /// another result, and that morsel does not follow.
     pub fn merge_settings(&self, branch: &str) -> Result<FastForward> {
-        let setting = |key: &str| self.git(["config", "--default=", "--get", key]).line();
+        let settings = self.settings()?;
+        let setting = |key: &str| settings.text(key).unwrap_or_default();
         if self.switch("merge.verifySignatures")? == Some(true) {
             return Err(not_followed("merge.verifySignatures", "true"));
         }
-        let strategy = setting("pull.twohead")?;
+        let strategy = setting("pull.twohead");
         if !matches!(strategy.as_str(), "" | "ort" | "recursive") {
             return Err(not_followed("pull.twohead", &strategy));
         }
 
-        let mut fast_forward = if setting("merge.ff")? == "only" {
+        let mut fast_forward = if setting("merge.ff") == "only" {
             FastForward::Only
         } else if self.switch("merge.ff")? == Some(false) {
             FastForward::Never
@@ -56,7 +57,7 @@ impl Repo {
             FastForward::Allow
         };
         let key = format!("branch.{}.mergeOptions", short_name(branch));
-        let options = setting(&key)?;
+        let options = setting(&key);
         for option in options.split_whitespace() {
             match option {
                 "--ff" => fast_forward = FastForward::Allow,

@@ -41,17 +41,18 @@ impl Repo {
         Ok(notes)
     }
 
-    fn globs_of_copied_notes(&self, command: &str) -> Result<Vec<String>> {
+    /// The refs whose notes `command` copies.
+    pub(super) fn globs_of_copied_notes(&self, command: &str) -> Result<Vec<String>> {
         if self.switch(&format!("notes.rewrite.{command}"))? == Some(false) {
             return Ok(Vec::new());
         }
-        let globs = match self.variable("GIT_NOTES_REWRITE_REF") {
-            Some(globs) => globs.to_string_lossy().replace(':', "\n"),
-            None => {
-                let setting = self.git(["config", "--get-all", "notes.rewriteRef"]);
-                setting.finish()?.stdout.to_str_lossy().into_owned()
-            }
-        };
-        Ok(globs.lines().map(str::to_owned).collect())
+        Ok(match self.variable("GIT_NOTES_REWRITE_REF") {
+            Some(globs) => globs
+                .to_string_lossy()
+                .split(':')
+                .map(str::to_owned)
+                .collect(),
+            None => self.settings()?.texts("notes.rewriteRef"),
+        })
     }
 }

@@ -30,17 +30,15 @@ pub(super) struct Programs {
 
 impl Repo {
     pub(super) fn programs(&self) -> Result<Programs> {
-        let keys = r"^merge\..+\.driver$|^filter\..+\.(clean|smudge|process)$";
-        let rows = self.git(["config", "-z", "--get-regexp", keys]).finish()?;
         let mut programs = Programs::default();
-        for row in rows.stdout.split_str("\0") {
-            let Some((key, command)) = row.split_once_str("\n") else {
-                continue;
+        for setting in self.settings()?.iter() {
+            let list = match (setting.section(), setting.name_in_subsection()) {
+                (b"merge", Some(b"driver")) => &mut programs.drivers,
+                (b"filter", Some(b"clean" | b"smudge" | b"process")) => &mut programs.filters,
+                _ => continue,
             };
-            let list = if key.starts_with(b"merge.") {
-                &mut programs.drivers
-            } else {
-                &mut programs.filters
+            let (key, Some(command)) = (&setting.key[..], &setting.value) else {
+                continue;
             };
             // The last value of a setting counts, and an empty one turns it off.
             list.retain(|earlier| earlier.key != key);

@@ -11,6 +11,8 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
 
+pub(super) const USUAL_DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
+
 /// Where git notes the branch that a detached HEAD will return to.
 const USERS_OF_A_BRANCH: [(&str, &str); 3] = [
     ("rebase-merge/head-name", "rebased"),
@@ -113,6 +115,9 @@ impl Repo {
 
     /// The folder of a work tree other than this one that has the branch checked out.
     fn checked_out_elsewhere(&self, branch: &str) -> Result<Option<String>> {
+        if !self.common_dir().join("worktrees").exists() {
+            return Ok(None);
+        }
         let listing = self
             .git(["worktree", "list", "--porcelain", "-z"])
             .output()?;
@@ -197,11 +202,10 @@ impl Repo {
         let remote_heads = self
             .git(["for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD"])
             .line()?;
-        let configured = self.git(["config", "init.defaultBranch"]).finish()?.stdout;
-        let configured = configured.trim().to_str_lossy();
-        let usual = ["main", "master", "trunk", &configured]
+        let configured = self.settings()?.text("init.defaultBranch");
+        let usual = USUAL_DEFAULT_BRANCHES
             .into_iter()
-            .filter(|name| !name.is_empty());
+            .chain(configured.as_deref());
         let usual = usual.flat_map(|name| {
             [
                 format!("refs/heads/{name}"),

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::refs::short_name;
+use super::refs::{USUAL_DEFAULT_BRANCHES, short_name};
 use super::repo::Repo;
 use super::upstream::Upstream;
 use crate::base::error::{Error, Result};
@@ -45,6 +45,10 @@ impl Repo {
         &self,
         branch: &str,
     ) -> Result<Option<DefaultBranchDistance>> {
+        // The commonest case needs no process.
+        if USUAL_DEFAULT_BRANCHES.contains(&short_name(branch)) {
+            return Ok(None);
+        }
         let candidates = self.default_branches()?;
         if candidates.iter().any(|name| name == branch) {
             return Ok(None);
@@ -151,12 +155,10 @@ impl Repo {
         if found.len() < 2 {
             return Ok(found.pop());
         }
-        let preferred = self
-            .git(["config", "--default=", "--get", "checkout.defaultRemote"])
-            .line()?;
+        let preferred = self.settings()?.text("checkout.defaultRemote");
         if let Some(index) = found
             .iter()
-            .position(|(_, upstream)| upstream.remote == preferred)
+            .position(|(_, upstream)| Some(&upstream.remote) == preferred.as_ref())
         {
             return Ok(Some(found.swap_remove(index)));
         }

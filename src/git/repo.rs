@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::command::{Git, allowed_variables};
 use super::diff_filter::DiffFilter;
 use super::oid::Oid;
+use super::settings::Settings;
 use crate::base::control::Control;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::{PathSet, RelPath, os_string};
@@ -151,6 +152,8 @@ pub(crate) struct Repo {
     /// Where new objects go, if not into the repository.
     _overlay: Option<Arc<TempDir>>,
     reading: Arc<Mutex<Option<Arc<IndexReading>>>>,
+    /// Read when the first is needed.
+    settings: Arc<Mutex<Option<Arc<Settings>>>>,
     /// Narrows [`Repo::default_diff`], and nothing else.
     pub diff_filter: DiffFilter,
     /// Whether a command fails when a clean or smudge filter does. Git itself goes on with the unfiltered content.
@@ -180,6 +183,7 @@ impl Repo {
             control,
             _overlay: None,
             reading: Arc::default(),
+            settings: Arc::default(),
             diff_filter: DiffFilter::default(),
             needs_filters: false,
         }
@@ -353,23 +357,44 @@ impl Repo {
         pathspecs
     }
 
-    /// Whether git fetches the objects that it lacks when they are needed, as in a blobless clone.
-    pub fn is_partial_clone(&self) -> Result<bool> {
-        let names = r"^(remote\..*\.promisor|extensions\.partialclone)$";
-        let answer = self.git(["config", "--get-regexp", names]).finish()?;
-        Ok(answer.succeeded())
+    pub(super) fn settings(&self) -> Result<Arc<Settings>> {
+        let mut known = self.settings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(settings) = &*known {
+            return Ok(Arc::clone(settings));
+        }
+        let listing = self.git(["config", "-z", "--list"]).output()?;
+        Ok(Arc::clone(
+            known.insert(Arc::new(Settings::parse(&listing))),
+        ))
+    }
+
+    /// Makes the next question about a setting read them all anew.
+    pub(super) fn forget_settings(&self) {
+        *self.settings.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     /// The value of a boolean setting, if it has one.
-    pub(super) fn switch(&self, name: &str) -> Result<Option<bool>> {
-        Ok(self
-            .git(["config", "--type=bool", name])
-            .finish()?
-            .stdout
-            .trim()
-            .to_str_lossy()
-            .parse()
-            .ok())
+    pub(super) fn switch(&self, key: &str) -> Result<Option<bool>> {
+        Ok(self.settings()?.switch(key))
+    }
+
+    /// The file that `core.attributesFile` names, if it is set. Git expands a `~` in it.
+    pub(super) fn configured_attributes_file(&self) -> Result<Option<PathBuf>> {
+        const KEY: &str = "core.attributesFile";
+        if self.settings()?.text(KEY).is_none() {
+            return Ok(None);
+        }
+        let path = self.git(["config", "--type=path", KEY]).output()?;
+        Ok(Some(self.top().join(os_string(path.trim_end()))))
+    }
+
+    /// Whether git fetches the objects that it lacks when they are needed, as in a blobless clone.
+    pub fn is_partial_clone(&self) -> Result<bool> {
+        Ok(self.settings()?.iter().any(|setting| {
+            setting.key == b"extensions.partialclone"
+                || (setting.section() == b"remote"
+                    && setting.name_in_subsection() == Some(b"promisor"))
+        }))
     }
 
     /// Where git checks out no symlinks, a plain file that holds the target stands for one.

@@ -4,6 +4,7 @@ use std::fs;
 
 use bstr::ByteSlice;
 
+use super::objects::Objects;
 use super::oid::Oid;
 use super::repo::Repo;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -18,6 +19,11 @@ impl Repo {
     /// The commit that HEAD is at; none before the first commit.
     pub fn head(&self) -> Result<Option<Oid>> {
         self.find_commit("HEAD")
+    }
+
+    /// The same without another process, or `not_found` before the first commit.
+    pub fn existing_head(&self, objects: &mut Objects) -> Result<Oid> {
+        objects.head()?.ok_or_else(|| self.unknown_revision("HEAD"))
     }
 
     /// The commit that `revision` names, if any.

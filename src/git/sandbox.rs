@@ -20,7 +20,7 @@ use super::repo::Repo;
 use super::scratch::STAND_IN;
 use super::writer::{Writer, write_scratch};
 use crate::base::error::{Error, Result};
-use crate::base::path::{RelPath, os_string};
+use crate::base::path::RelPath;
 
 const ATTRIBUTES: &[u8] = b".gitattributes";
 
@@ -183,13 +183,9 @@ impl Sandbox {
 
 impl SandboxSettings {
     fn read(repo: &Repo) -> Result<Self> {
-        let keys = r"^core\.attributesfile$";
-        let setting = repo.git(["config", "--type=path", "-z", "--get-regexp", keys]);
         let mut global_attributes = Vec::new();
-        for row in setting.finish()?.stdout.split_str("\0") {
-            if let Some((_, path)) = row.split_once_str("\n") {
-                global_attributes = fs::read(repo.top().join(os_string(path))).unwrap_or_default();
-            }
+        if let Some(path) = repo.configured_attributes_file()? {
+            global_attributes = fs::read(path).unwrap_or_default();
         }
         let untracked = repo
             .git(["ls-files", "-z", "--others", "--exclude-standard"])

@@ -1,7 +1,6 @@
 //! Looks up any number of paths in one commit, through one process.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Write;
 
 use bstr::ByteSlice;
 
@@ -25,6 +24,16 @@ impl Repo {
     pub fn tree(&self, commit: &Oid) -> Result<TreeReader> {
         let mut objects = self.objects()?;
         let tree = objects.commit(commit)?.tree;
+        self.read_tree(objects, tree)
+    }
+
+    /// The same for HEAD. Before the first commit it has no files.
+    pub fn files_of_head(&self) -> Result<TreeReader> {
+        let mut objects = self.objects()?;
+        let tree = match objects.head()? {
+            Some(head) => objects.commit(&head)?.tree,
+            None => self.empty_tree(),
+        };
         self.read_tree(objects, tree)
     }
 
@@ -123,17 +132,10 @@ fn parse(mut object: &[u8], id_bytes: usize) -> EntriesByName {
         && let Some((mode, name)) = head.split_once_str(" ")
         && let Some((id, rest)) = rest.split_at_checked(id_bytes)
     {
-        let mut hex = String::new();
-        id.iter().for_each(|byte| _ = write!(hex, "{byte:02x}"));
-        folder.extend(Mode::parse(mode).map(|mode| {
-            (
-                name.to_vec(),
-                TreeEntry {
-                    mode,
-                    oid: Oid::new(hex),
-                },
-            )
-        }));
+        if let Some(mode) = Mode::parse(mode) {
+            let oid = Oid::of_bytes(id);
+            folder.insert(name.to_vec(), TreeEntry { mode, oid });
+        }
         object = rest;
     }
     folder

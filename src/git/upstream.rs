@@ -20,15 +20,9 @@ pub(crate) struct Upstream {
 impl Repo {
     /// What the configuration says that `branch`, a full name, tracks. The branch need not exist.
     pub fn upstream_of(&self, branch: &str) -> Result<Option<Upstream>> {
-        let value = |name: &str| -> Result<Option<String>> {
-            let answer = self.git(["config", &key(branch, name)]).finish()?;
-            if !answer.succeeded() {
-                return Ok(None);
-            }
-            let value = String::from_utf8_lossy(answer.stdout.trim_ascii_end());
-            Ok(Some(value.into_owned()))
-        };
-        match (value("remote")?, value("merge")?) {
+        let settings = self.settings()?;
+        let value = |name: &str| settings.text(&key(branch, name));
+        match (value("remote"), value("merge")) {
             (Some(remote), Some(merge)) => Ok(Some(Upstream { remote, merge })),
             _ => Ok(None),
         }
@@ -48,6 +42,7 @@ impl Writer {
                 Some(value) => self.git(["config", "--replace-all", "--", &key, value]),
                 None => self.git(["config", "--unset-all", "--", &key]),
             };
+            self.forget_settings();
             let answer = self.run(git.sheltered())?;
             if value.is_none() && answer.code == Some(KEY_IS_NOT_SET) {
                 continue;

@@ -36,7 +36,7 @@ impl MergeSide {
 }
 
 /// One value for each version of a three-way merge, such as its tree, its entry at a path or its text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Merge<T> {
     pub base: T,
     pub current: T,

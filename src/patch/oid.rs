@@ -14,6 +14,17 @@ impl Oid {
         Self(hex.as_ref().trim().to_str_lossy().into_owned())
     }
 
+    /// From the binary form that a tree object has.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        const DIGITS: &[u8; 16] = b"0123456789abcdef";
+        let mut hex = String::with_capacity(2 * bytes.len());
+        for byte in bytes {
+            hex.push(DIGITS[usize::from(byte >> 4)].into());
+            hex.push(DIGITS[usize::from(byte & 15)].into());
+        }
+        Self(hex)
+    }
+
     /// Stands in an entry for content that git has not stored yet, as zeros do in git's own diffs.
     pub fn not_stored() -> Self {
         Self::new("0")

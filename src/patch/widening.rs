@@ -170,6 +170,9 @@ impl<'a> Widening<'a> {
             self.gaps(&base, start)
         };
         let side = |side: MergeSide| {
+            if lines == marked[first].lines {
+                return Arc::clone(&marked[first].sides[side]);
+            }
             let mut text = Text::default();
             let mut copied = lines.start;
             for region in &marked[first..=last] {

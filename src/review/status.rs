@@ -54,7 +54,12 @@ pub(crate) fn status(
         (repo.status(paths), relatives.join())
     });
     let (branch, all) = status?;
-    let relatives = relatives.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let relatives = relatives.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    // Before the first commit there is nothing to compare, and git fails if it is asked to.
+    let relatives = match branch.head {
+        Some(_) => relatives?,
+        None => Relatives::default(),
+    };
     let total = all.len();
 
     let mut notes = notes_on_stop(stopped.as_ref().and_then(Stopped::innermost));
@@ -89,9 +94,6 @@ pub(crate) fn status(
 }
 
 fn relatives(repo: &Repo) -> Result<Relatives> {
-    if repo.head()?.is_none() {
-        return Ok(Relatives::default());
-    }
     // A branch whose name is not UTF-8 still has a status.
     let Ok(branch) = repo.current_ref() else {
         return Ok(Relatives::default());

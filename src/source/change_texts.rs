@@ -7,7 +7,7 @@ use super::deny::ChangeRules;
 use super::root::Root;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Objects, Oid, Repo};
+use crate::git::{Comparison, Objects, Oid, Repo, TreeReader};
 use crate::patch::{FileDiff, Text};
 
 pub(crate) struct ChangeTexts<'a> {
@@ -19,7 +19,8 @@ pub(crate) struct ChangeTexts<'a> {
     renamed_from_hidden: Option<HashSet<RelPath>>,
     /// The contents of the hidden files that are gone from the disk, once a new file has needed them.
     deleted_hidden_blobs: Option<HashSet<Oid>>,
-    objects: Option<Objects>,
+    /// The files of HEAD. Its process reads all other objects too.
+    head: Option<TreeReader>,
     texts: HashMap<Oid, Arc<Text>>,
 }
 
@@ -31,7 +32,7 @@ impl<'a> ChangeTexts<'a> {
             rules: None,
             renamed_from_hidden: None,
             deleted_hidden_blobs: None,
-            objects: None,
+            head: None,
             texts: HashMap::new(),
         }
     }
@@ -65,7 +66,11 @@ impl<'a> ChangeTexts<'a> {
             let blobs = self.deleted_hidden_blobs.as_ref();
             return Ok(blobs.is_some_and(|blobs| blobs.contains(&new.oid)));
         }
-        // After `git mv .env conf`, an unstaged edit has only the new name.
+        // After `git mv .env conf`, an unstaged edit has only the new name, which HEAD lacks.
+        let in_head = self.head()?.entry(&file.path)?;
+        if in_head.is_some_and(|entry| entry.mode.is_regular()) {
+            return Ok(false);
+        }
         if self.renamed_from_hidden.is_none() {
             self.renamed_from_hidden =
                 Some(self.root.renamed_from_hidden(&self.repo, side, &[])?);
@@ -84,10 +89,14 @@ impl<'a> ChangeTexts<'a> {
 
     /// The git process behind [`ChangeTexts::text`], which can also read commits.
     pub fn objects(&mut self) -> Result<&mut Objects> {
-        let objects = match self.objects.take() {
+        Ok(&mut self.head()?.objects)
+    }
+
+    fn head(&mut self) -> Result<&mut TreeReader> {
+        let head = match self.head.take() {
             Some(running) => running,
-            None => self.repo.objects()?,
+            None => self.repo.files_of_head()?,
         };
-        Ok(self.objects.insert(objects))
+        Ok(self.head.insert(head))
     }
 }

@@ -28,10 +28,11 @@ pub(super) struct CommitNames<'a> {
 
 impl<'a> CommitNames<'a> {
     pub fn new(repo: &'a Repo) -> Result<Self> {
+        let mut objects = repo.objects()?;
         Ok(Self {
             repo,
-            head: repo.commit("HEAD")?,
-            objects: repo.objects()?,
+            head: repo.existing_head(&mut objects)?,
+            objects,
             successors: None,
             followed: BTreeSet::new(),
             squashed: HashMap::new(),

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use super::checks::{content, definitions, flattening, losses};
 use super::followers::{Followers, earliest};
-use super::plan::{DraftContent, HistoryOptions, Plan, PlanKind};
+use super::plan::{HistoryOptions, Plan, PlanKind};
 use super::report;
 use super::store::StoredCommits;
 use super::trees::by_merging::{self, NewBranch};
@@ -156,12 +156,7 @@ fn list_conflicts(attempt: &mut Attempt, mut conflicts: ConflictSet, plan: &Plan
         }
     }
     // Picked and reverted commits lie outside the stack.
-    let mut changes = Vec::new();
-    for draft in &plan.drafts {
-        if let DraftContent::Changes(parts) = &draft.content {
-            changes.extend(parts.iter().map(|part| &part.trees));
-        }
-    }
+    let changes: Vec<_> = plan.changes().collect();
     if let [first, .., last] = changes[..] {
         conflicts.follow_denied_renames(attempt.repo, attempt.root, &first.before, &last.after)?;
     }

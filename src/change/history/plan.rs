@@ -82,6 +82,15 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The changes that the drafts merge, in their order.
+    pub fn changes(&self) -> impl Iterator<Item = &Change<Oid>> {
+        let parts = self.drafts.iter().flat_map(|draft| match &draft.content {
+            DraftContent::Changes(parts) => &parts[..],
+            DraftContent::Tree(_) | DraftContent::MergeOf { .. } => &[],
+        });
+        parts.map(|part| &part.trees)
+    }
+
     pub fn has_twin(&self, commit: &Oid) -> bool {
         self.twins.iter().any(|twin| twin.covers.contains(commit))
     }

@@ -180,6 +180,9 @@ fn lost_below_the_base(repo: &Repo, plan: &Plan) -> Result<Vec<Message>> {
     let Some(target) = &onto.commit else {
         return Ok(Vec::new());
     };
+    if stack.named_base.as_ref() == Some(target) {
+        return Ok(Vec::new());
+    }
     let lost = repo.count_after(target, stack.head.oid.as_str())?;
     if lost == 0 {
         return Ok(Vec::new());

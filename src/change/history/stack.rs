@@ -17,7 +17,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, message};
 use crate::base::wording::count;
 use crate::change::ops::preconditions::{check_at_top, check_idle};
-use crate::git::{Ancestry, CommitObject, Oid, Repo, commit_name};
+use crate::git::{Ancestry, CommitObject, Objects, Oid, Repo, commit_name};
 
 pub(super) const MAX_COMMITS: usize = 1000;
 /// Commits that were merged in from the default branch are read too, but only as IDs, and they stay as they are.
@@ -40,6 +40,8 @@ pub(super) struct Stack {
     pub head: CommitObject,
     /// The commit before the first of `commits`, or `None` if that is a root commit.
     pub base: Option<Oid>,
+    /// The base as the caller gave it, which may have commits that the branch lacks.
+    pub named_base: Option<Oid>,
     /// What a plan works on, the oldest first: the line, or all but the merges.
     pub commits: Vec<CommitObject>,
     /// Every commit that may be replaced, each after its parents.
@@ -50,7 +52,12 @@ pub(super) struct Stack {
 impl Stack {
     /// No commits: for a write that only adds to the branch.
     pub fn at_head(repo: &Repo) -> Result<Self> {
-        let head = repo.objects()?.commit(&repo.commit("HEAD")?)?;
+        Self::at_head_through(repo, &mut repo.objects()?)
+    }
+
+    fn at_head_through(repo: &Repo, objects: &mut Objects) -> Result<Self> {
+        let head = repo.existing_head(objects)?;
+        let head = objects.commit(&head)?;
         let branch = repo.current_ref()?;
         check_at_top(repo)?;
         check_idle(repo)?;
@@ -58,6 +65,7 @@ impl Stack {
         Ok(Self {
             branch,
             base: Some(head.oid.clone()),
+            named_base: None,
             head,
             commits: Vec::new(),
             range: Vec::new(),
@@ -66,7 +74,9 @@ impl Stack {
     }
 
     pub fn open(repo: &Repo, base: &Base, shape: MergeTreatment) -> Result<Self> {
-        let mut stack = Self::at_head(repo)?;
+        let mut objects = repo.objects()?;
+        let mut stack = Self::at_head_through(repo, &mut objects)?;
+        stack.named_base = base.commit.clone();
         let most = match shape {
             MergeTreatment::Flattened => MAX_COMMITS,
             MergeTreatment::Kept { .. } => MAX_ANCESTORS,
@@ -84,7 +94,6 @@ impl Stack {
             return Err(too_many(base, &shape));
         }
 
-        let mut objects = repo.objects()?;
         let shallow = repo.shallow_commits();
         let replaced = repo.replaced_objects()?;
         let listed: HashSet<_> = listed.into_iter().collect();

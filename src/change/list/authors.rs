@@ -1,6 +1,9 @@
 //! Finds the commit behind each side of a conflict: the one that removed and added most of the same lines.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -10,8 +13,13 @@ use crate::patch::Diff;
 /// A side's older commits are not looked at.
 const MAX_COMMITS: usize = 200;
 
-/// A trimmed line, and whether it was added.
-type ChangedLine = (bool, Vec<u8>);
+/// A line that was added or removed, without the white space around it. It holds no text, since a line may be huge.
+#[derive(PartialEq, Eq, Hash)]
+struct ChangedLine {
+    is_added: bool,
+    hash: u64,
+    length: usize,
+}
 
 /// What the commits of one side did to some files.
 #[derive(Default)]
@@ -56,7 +64,7 @@ impl SideHistory {
             lines
                 .iter()
                 .filter(|line| own.contains(*line))
-                .map(|(_, line)| line.len())
+                .map(|line| line.length)
                 .sum::<usize>()
         };
         let (index, bytes) = changes
@@ -72,7 +80,9 @@ fn changed<'a>(
     removed: usize,
     lines: impl Iterator<Item = &'a [u8]>,
 ) -> impl Iterator<Item = ChangedLine> {
-    lines
-        .enumerate()
-        .map(move |(at, line)| (at >= removed, line.trim_ascii().to_vec()))
+    lines.enumerate().map(move |(at, line)| ChangedLine {
+        is_added: at >= removed,
+        hash: FxBuildHasher.hash_one(line.trim_ascii()),
+        length: line.trim_ascii().len(),
+    })
 }

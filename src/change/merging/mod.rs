@@ -4,6 +4,7 @@
 //! [`Carry`] then takes the index and the work tree to the result, with the uncommitted work in them. Neither changes
 //! anything: the one makes trees, and the other adds steps to an operation.
 
+mod ahead;
 mod blocked;
 mod carry;
 mod files;

@@ -1,7 +1,8 @@
 //! Merges one change after another in memory, settling conflicts by the caller's resolutions and gathering the rest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
+use super::ahead::MergesAhead;
 use super::blocked::BlockedFiles;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{Message, message};
@@ -46,6 +47,7 @@ pub(crate) struct Replay<'a> {
     /// The conflicts that have no resolution, with the names of their two sides.
     pub unsettled: ConflictSet,
     blocked: BlockedFiles,
+    ahead: MergesAhead,
     /// The paths whose conflicts a resolution settled.
     pub settled: BTreeSet<RelPath>,
     pub merges: Vec<TreeMerge>,
@@ -73,6 +75,7 @@ impl<'a> Replay<'a> {
             attribute_edits: Vec::new(),
             unsettled,
             blocked: BlockedFiles::default(),
+            ahead: MergesAhead::default(),
             settled: BTreeSet::new(),
             merges: Vec::new(),
             warnings: Vec::new(),
@@ -123,11 +126,14 @@ impl<'a> Replay<'a> {
         if let (Some(known), None) = (&self.uncommitted, added.peek()) {
             return Ok(known.clone());
         }
-        if let Some(entry) = self.writer.unmerged()?.first() {
+        let copy = self.writer.copy_of_index()?;
+        let index = copy.write_tree();
+        if index.is_err()
+            && let Some(entry) = self.writer.unmerged()?.first()
+        {
             return Err(not_writable(&entry.path, "has a merge conflict"));
         }
-        let copy = self.writer.copy_of_index()?;
-        let index = copy.write_tree()?;
+        let index = index?;
         copy.set(added.map(|swap| (swap.path.as_bytes().to_vec(), swap.after.as_ref())))?;
         copy.add_tracked_files()?;
         let on_disk = copy.write_tree()?;
@@ -155,6 +161,14 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
+    /// Tells which changes [`Self::apply`] is going to get, each on the result of the one before. It only saves time.
+    pub fn expect(&mut self, changes: VecDeque<Change<Oid>>) {
+        // Merges that are made ahead have the attributes of their own trees.
+        if self.attribute_edits.is_empty() {
+            self.ahead.expect(changes);
+        }
+    }
+
     /// The tree `current` with the changes from `base` to `incoming`, which are those of the commit called `name`.
     /// A file whose conflict is not settled stays as `current` has it.
     pub fn apply(&mut self, name: &str, trees: Merge<&Oid>) -> Result<Oid> {
@@ -170,8 +184,12 @@ impl<'a> Replay<'a> {
         if self.blocked.follow(&self.writer, change_of(trees))? {
             self.unsettled.pending += 1;
         }
-        if let Some(result) = trees.trivial() {
-            return Ok(Oid::clone(result));
+        if let Some(result) = self.ahead.result(&mut self.sandbox, trees)? {
+            // It has no conflict, but may have merged lines.
+            if trees.trivial().is_none() {
+                self.note_merge(incoming, trees, &result);
+            }
+            return Ok(result);
         }
         let drivers = match incoming {
             Incoming::Commit(_) => Drivers::All,
@@ -242,13 +260,17 @@ impl<'a> Replay<'a> {
 
         let entries = entries.iter().map(|(path, entry)| (path, entry.as_ref()));
         let result = self.sandbox.builder.tree_with(&merged.tree, entries)?;
+        self.note_merge(incoming, trees, &result);
+        Ok(result)
+    }
+
+    fn note_merge(&mut self, incoming: Incoming, trees: Merge<&Oid>, result: &Oid) {
         if matches!(incoming, Incoming::Commit(_)) {
             self.merges.push(TreeMerge {
-                trees: all_trees,
+                trees: trees.map(Oid::clone),
                 result: result.clone(),
             });
         }
-        Ok(result)
     }
 
     /// If the resolutions settle all of the file, adds what its paths become to `entries` and returns true.
@@ -274,7 +296,7 @@ impl<'a> Replay<'a> {
             let entry = match resolved {
                 Resolved::Entry(entry) => entry,
                 Resolved::Blob { bytes, mode } => {
-                    let oid = self.writer.store_blobs(&[&bytes])?.remove(0);
+                    let oid = self.sandbox.builder.blob(&bytes)?;
                     Some(TreeEntry { mode, oid })
                 }
                 Resolved::AsItIs => {

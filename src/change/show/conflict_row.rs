@@ -8,6 +8,7 @@ use crate::base::wording::clip;
 use crate::change::list::authors::SideHistory;
 use crate::change::list::conflict_groups::ConflictKind;
 use crate::change::list::conflicts::ConflictedFile;
+use crate::change::plan::syntax::MAX_PARSED_BYTES;
 use crate::git::Oid;
 use crate::patch::{Diff, Id, MarkedText, Merge, MergeSide};
 use crate::source::Workspace;
@@ -102,6 +103,8 @@ pub(super) struct FileRows<'a> {
     pub file: &'a ConflictedFile,
     pub role: Role,
     pub histories: &'a Merge<SideHistory>,
+    /// A text of this many bytes fits in no reply, so nothing after them is needed.
+    pub most_bytes: usize,
 }
 
 impl FileRows<'_> {
@@ -127,7 +130,7 @@ impl FileRows<'_> {
             return self.region_rows(text);
         }
         if let Some(survivor) = &file.survivor {
-            let lines = changes(&compare(&survivor.before, &survivor.after));
+            let lines = changes(&compare(&survivor.before, &survivor.after), self.most_bytes);
             whole.shown.push(SideBlock::new(file.keeper(), lines));
         }
         whole.current_commit = self.commit_behind(MergeSide::Current, None);
@@ -155,10 +158,13 @@ impl FileRows<'_> {
 
     fn region_rows(&self, text: &MarkedText) -> Vec<ConflictRow> {
         let (merged, places) = text.taking(MergeSide::Current);
-        let outline = self
-            .workspace
-            .outlines()
-            .of_bytes(&self.file.path, merged.bytes());
+        let mut outline = None;
+        if merged.bytes().len() <= MAX_PARSED_BYTES {
+            outline = self
+                .workspace
+                .outlines()
+                .of_bytes(&self.file.path, merged.bytes());
+        }
         let mut rows = Vec::new();
         for ((region, id), place) in text.regions.iter().zip(&self.file.region_ids).zip(places) {
             if self.file.settled.contains(id) {
@@ -181,7 +187,10 @@ impl FileRows<'_> {
                 base,
                 current,
                 incoming,
-            } = region.sides.as_ref().map(|side| readable(side.bytes()));
+            } = region
+                .sides
+                .as_ref()
+                .map(|side| readable(side.bytes(), self.most_bytes));
             row.sides = Some(SideTexts {
                 base: region.is_base_known.then_some(base),
                 current,
@@ -192,13 +201,13 @@ impl FileRows<'_> {
                     .sides
                     .as_ref()
                     .map(|side| compare(&region.sides.base, side));
-                row.shown = blocks(&diffs);
+                row.shown = blocks(&diffs, self.most_bytes);
                 row.current_commit = self.commit_behind(MergeSide::Current, Some(&diffs.current));
                 row.incoming_commit =
                     self.commit_behind(MergeSide::Incoming, Some(&diffs.incoming));
             } else {
                 row.shown = MergeSide::CHANGED
-                    .map(|side| SideBlock::whole(side, &region.sides[side]))
+                    .map(|side| SideBlock::whole(side, &region.sides[side], self.most_bytes))
                     .to_vec();
                 row.add_note("its base cannot be told");
             }

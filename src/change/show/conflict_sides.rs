@@ -1,4 +1,6 @@
 //! The shortest way to show what the two sides of a conflict did to the base.
+//!
+//! A side may be far longer than any reply. So these functions stop once they have `most` bytes, which no reply can hold.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -31,19 +33,26 @@ impl SideBlock {
     }
 
     /// A side's own lines, as they are. A space before each would pass for indentation, and be copied with the line.
-    pub fn whole(side: MergeSide, text: &Text) -> Self {
-        Self::new(side, prefixed(b"|", text, 0..text.len()))
+    pub fn whole(side: MergeSide, text: &Text, most: usize) -> Self {
+        Self::new(side, prefixed(b"|", text, 0..text.len(), most))
     }
 }
 
 /// Line ends play no part in what is shown.
-pub(super) fn compare(old: &Text, new: &Text) -> Diff {
-    let plain = |text: &Text| Arc::new(Text::new(text.bytes().replace("\r\n", "\n")));
+pub(super) fn compare(old: &Arc<Text>, new: &Arc<Text>) -> Diff {
+    let plain = |text: &Arc<Text>| {
+        if text.bytes().contains_str("\r\n") {
+            Arc::new(Text::new(text.bytes().replace("\r\n", "\n")))
+        } else {
+            Arc::clone(text)
+        }
+    };
     Diff::compute(plain(old), plain(new))
 }
 
 /// Lines in a legacy encoding are shown as text too.
-pub(super) fn readable(bytes: &[u8]) -> String {
+pub(super) fn readable(bytes: &[u8], most: usize) -> String {
+    let bytes = &bytes[..bytes.len().min(most)];
     match decode(bytes) {
         Some(text) => text.to_string(),
         None => bytes.to_str_lossy().into_owned(),
@@ -52,22 +61,22 @@ pub(super) fn readable(bytes: &[u8]) -> String {
 
 /// The shortest of three forms: each side's changes; the three versions; or the current side's changes, and how the
 /// incoming side differs from that. `diffs` lead from the base to each version.
-pub(super) fn blocks(diffs: &Merge<Diff>) -> Vec<SideBlock> {
-    let changes_of = |side: MergeSide| match changes(&diffs[side]) {
+pub(super) fn blocks(diffs: &Merge<Diff>, most: usize) -> Vec<SideBlock> {
+    let changes_of = |side: MergeSide| match changes(&diffs[side], most) {
         lines if lines.is_empty() => SideBlock::new(side, "(as the base)".to_owned()),
         lines => SideBlock::new(side, lines),
     };
     let size = |blocks: &[SideBlock]| blocks.iter().map(|block| block.lines.len()).sum::<usize>();
 
     let mut best = MergeSide::CHANGED.map(changes_of).to_vec();
-    let as_versions = MergeSide::ALL.map(|side| SideBlock::whole(side, &diffs[side].new));
+    let as_versions = MergeSide::ALL.map(|side| SideBlock::whole(side, &diffs[side].new, most));
     if diffs.base.new.len() > 0 && size(&as_versions) < size(&best) {
         best = as_versions.to_vec();
     }
     let between = SideBlock {
         heading: "incoming, against current",
         side: MergeSide::Incoming,
-        lines: changes(&compare(&diffs.current.new, &diffs.incoming.new)),
+        lines: changes(&compare(&diffs.current.new, &diffs.incoming.new), most),
     };
     let as_alike = vec![changes_of(MergeSide::Current), between];
     if size(&best) > MIN_BYTES_TO_SHOW_AS_ALIKE && size(&as_alike) * 3 < size(&best) * 2 {
@@ -77,24 +86,34 @@ pub(super) fn blocks(diffs: &Merge<Diff>) -> Vec<SideBlock> {
 }
 
 /// The lines that differ. An insertion has the line above it, which is all that tells its place.
-pub(super) fn changes(diff: &Diff) -> String {
+pub(super) fn changes(diff: &Diff, most: usize) -> String {
     let mut out = String::new();
     for hunk in &diff.hunks {
+        if out.len() >= most {
+            break;
+        }
         if hunk.old.is_empty() && hunk.old.start > 0 {
-            out += &prefixed(b" ", &diff.old, hunk.old.start - 1..hunk.old.start);
+            out += &prefixed(b" ", &diff.old, hunk.old.start - 1..hunk.old.start, most);
         } else if !out.is_empty() {
             out += "…\n";
         }
         end_line(&mut out);
-        out += &prefixed(b"-", &diff.old, hunk.old.clone());
+        out += &prefixed(b"-", &diff.old, hunk.old.clone(), most);
         end_line(&mut out);
-        out += &prefixed(b"+", &diff.new, hunk.new.clone());
+        out += &prefixed(b"+", &diff.new, hunk.new.clone(), most);
         end_line(&mut out);
     }
     out
 }
 
-fn prefixed(prefix: &[u8], text: &Text, lines: Range<usize>) -> String {
-    let parts: Vec<_> = text.lines(lines).flat_map(|line| [prefix, line]).collect();
-    readable(&parts.concat())
+fn prefixed(prefix: &[u8], text: &Text, lines: Range<usize>, most: usize) -> String {
+    let mut bytes = Vec::new();
+    for line in text.lines(lines) {
+        if bytes.len() >= most {
+            break;
+        }
+        bytes.extend(prefix);
+        bytes.extend(&line[..line.len().min(most)]);
+    }
+    readable(&bytes, most)
 }

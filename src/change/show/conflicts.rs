@@ -56,7 +56,13 @@ pub(crate) fn list_conflicts(
         .iter()
         .filter(|file| within.has(&file.path) || within.has(file.shown_path()))
         .collect();
-    let rows = only_named(rows_of(workspace, set, &files)?, wanted.ids)?;
+    // A character takes up to four bytes in the file, and a text that is cut short here must be too long for any level.
+    let most_bytes = pager
+        .budget
+        .most_bytes()
+        .max(CUT_SIDE_CHARS)
+        .saturating_mul(5);
+    let rows = only_named(rows_of(workspace, set, &files, most_bytes)?, wanted.ids)?;
     let ready: Vec<_> = files
         .iter()
         .filter(|file| file.is_ready)
@@ -99,6 +105,7 @@ fn rows_of(
     workspace: &Workspace,
     set: &ConflictSet,
     files: &[&ConflictedFile],
+    most_bytes: usize,
 ) -> Result<Vec<ConflictRow>> {
     if files.is_empty() {
         return Ok(Vec::new());
@@ -129,6 +136,7 @@ fn rows_of(
                 file,
                 role,
                 histories: &histories,
+                most_bytes,
             }
             .rows(),
         );

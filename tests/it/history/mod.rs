@@ -7,6 +7,7 @@ mod conversions;
 mod drivers;
 mod guards;
 mod laws;
+mod long;
 mod merge_and_revert;
 mod merges_in_the_branch;
 mod names;

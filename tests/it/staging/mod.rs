@@ -30,6 +30,18 @@ use serde_json::{Value, json};
 use crate::support::Scratch;
 
 impl Scratch {
+    /// Makes a call that must succeed, and counts the git commands that run for it.
+    pub fn processes_of(&mut self, tool: &str, arguments: serde_json::Value) -> usize {
+        let trace = tempfile::NamedTempFile::new().unwrap();
+        self.options
+            .git_env
+            .push(("GIT_TRACE".into(), trace.path().into()));
+        self.call(tool, arguments);
+        self.options.git_env.pop();
+        let trace = std::fs::read_to_string(trace).unwrap();
+        trace.matches("trace: built-in:").count()
+    }
+
     pub fn patches(&self, mut arguments: Value) -> Vec<Value> {
         arguments["max_tokens"] = json!(1_000_000);
         self.json("git_list_patches", arguments)["patches"]

@@ -264,7 +264,7 @@ fn a_merge_that_was_continued_is_undone_to_its_bytes() {
 }
 
 /// How many git processes one call takes to settle `files` conflicts of each of five kinds.
-fn processes_to_settle(files: usize) -> usize {
+fn processes_to_settle(files: usize, then: Option<&str>) -> usize {
     let mut repo = Scratch::repo();
     repo.write(".gitattributes", "crlf* eol=crlf\nident* ident\n");
     for (version, branch) in ["base", "side", "main"].into_iter().enumerate() {
@@ -289,22 +289,21 @@ fn processes_to_settle(files: usize) -> usize {
     for number in 0..files {
         repo.write(format!("edited{number}"), "settled\n");
     }
-    let trace = repo.home.path().join("trace");
-    repo.options
-        .git_env
-        .push(("GIT_TRACE".into(), trace.clone().into()));
-    assert_eq!(
-        repo.json("git_resolve", take(".", "incoming"))["remaining"],
-        0
-    );
-    let trace = std::fs::read_to_string(trace).unwrap();
-    trace.matches("trace: built-in:").count()
+    let mut arguments = take(".", "incoming");
+    arguments["then"] = then.into();
+    let processes = repo.processes_of("git_resolve", arguments);
+    assert_eq!(repo.git(&["ls-files", "--unmerged"]), "");
+    processes
 }
 
 #[test]
 fn any_number_of_conflicts_takes_at_most_thirty_processes() {
     for files in [1, 40] {
-        let processes = processes_to_settle(files);
+        println!(
+            "with continue: {}",
+            processes_to_settle(files, Some("continue"))
+        );
+        let processes = processes_to_settle(files, None);
         assert!(processes <= 30, "{processes} for {files} of each kind");
     }
 }

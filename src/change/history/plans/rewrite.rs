@@ -139,7 +139,10 @@ impl<'a> RewritePlanner<'a> {
             upstream: self.base.name.clone(),
         };
         let mut plan = if let Some(onto) = &self.request.onto {
-            let target = replay.writer.commit(onto)?;
+            let target = match &self.base.commit {
+                Some(base) if self.request.base.is_none() => base.clone(),
+                _ => replay.writer.commit(onto)?,
+            };
             let onto = Base::named(onto, Some(target.clone()));
             replay.unsettled.current.name = onto.name.clone();
             replay.unsettled.commits = stack.base.as_ref().map(|base| Merge {

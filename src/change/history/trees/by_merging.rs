@@ -39,6 +39,7 @@ pub(in crate::change::history) fn new_branch(
         route: Vec::new(),
     };
     builder.route.push(builder.tree(replay));
+    replay.expect(plan.changes().cloned().collect());
     for (index, draft) in plan.drafts.iter().enumerate() {
         let progress = format!("Replaying commit {} of {}", index + 1, plan.drafts.len());
         replay.writer.control().report(&progress);
