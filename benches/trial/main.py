@@ -9,7 +9,7 @@ from prompts import enrol
 from records import SIDES, Player, players_of
 from report import print_report, print_transcripts
 from scoring import flaws
-from tasks import HALVES, all_tasks
+from tasks import TASK_SETS, all_tasks
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -25,20 +25,20 @@ def options() -> argparse.Namespace:
     prompt = commands.add_parser("prompt", help="set up one player, and print the prompt for its agent")
     prompt.add_argument("run")
     prompt.add_argument("side", choices=SIDES)
-    prompt.add_argument("half", choices=HALVES)
-    prompt.add_argument("batch", type=int, choices=(1, 2))
+    prompt.add_argument("task_set", choices=TASK_SETS)
+    prompt.add_argument("batch", type=int, choices=range(1, 5), help="six tasks of the set, counted from 1")
     prompt.add_argument("--repeat", type=int, choices=range(1, 10), default=1, help="which player of this batch")
     prompt.add_argument("--morsel", type=Path, help="the binary, which the run copies once")
     prompt.add_argument("--skill", type=Path, default=ROOT / "skills/git-reading/SKILL.md", help="copied with it")
 
     report = commands.add_parser("report", help="compare a run's morsel side with a shell side")
     report.add_argument("run")
-    report.add_argument("half", choices=HALVES)
+    report.add_argument("task_set", choices=TASK_SETS)
     report.add_argument("--shell", default="baseline", metavar="RUN", help="the shell's run (default: baseline)")
 
     transcripts = commands.add_parser("transcripts", help="print a run's turns and replies")
     transcripts.add_argument("run")
-    transcripts.add_argument("half", choices=HALVES)
+    transcripts.add_argument("task_set", choices=TASK_SETS)
     transcripts.add_argument("tasks", nargs="*", help="only these")
     transcripts.add_argument("--lines", type=int, help="print only so many lines of each reply")
     return parser.parse_args()
@@ -59,12 +59,12 @@ def main() -> None:
     folder = given.folder.resolve()
 
     def players(run: str, *sides: str) -> list[Player]:
-        return [each for each in players_of(folder, run) if each.half == given.half and each.side in sides]
+        return [each for each in players_of(folder, run) if each.task_set == given.task_set and each.side in sides]
 
     if given.command == "prepare":
         prepare_checkouts(folder, given.clones)
     elif given.command == "prompt":
-        player = Player(folder, given.run, given.side, given.half, given.batch, given.repeat)
+        player = Player(folder, given.run, given.side, given.task_set, given.batch, given.repeat)
         print(enrol(player, given.morsel, given.skill), end="")
     elif given.command == "report":
         print_report(players(given.run, "morsel"), players(given.shell, "shell"))

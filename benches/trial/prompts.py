@@ -72,6 +72,8 @@ def provide_programs(player: Player, morsel: Path | None, skill: Path) -> None:
 
 def enrol(player: Player, morsel: Path | None, skill: Path) -> str:
     """Makes the player's command, and returns the prompt."""
+    if not player.tasks():
+        raise TrialError(f"{player.task_set} has no batch {player.batch}")
     for task in player.tasks():
         if not Checkouts(player.trial_folder).start(task).is_dir():
             raise TrialError(f"{task.name} has no checkout: run `prepare` first")

@@ -32,18 +32,18 @@ class Player:
     trial_folder: Path
     run: str
     side: str
-    half: str
+    task_set: str
     batch: int
     repeat: int
 
     @staticmethod
     def named(trial_folder: Path, run: str, name: str) -> "Player":
-        side, half, batch, repeat = name.split("-")
-        return Player(trial_folder, run, side, half, int(batch), int(repeat))
+        side, task_set, batch, repeat = name.split("-")
+        return Player(trial_folder, run, side, task_set, int(batch), int(repeat))
 
     @property
     def name(self) -> str:
-        return f"{self.side}-{self.half}-{self.batch}-{self.repeat}"
+        return f"{self.side}-{self.task_set}-{self.batch}-{self.repeat}"
 
     @property
     def run_folder(self) -> Path:
@@ -68,7 +68,7 @@ class Player:
         return self.trial_folder / "desks" / self.run / self.name
 
     def tasks(self) -> list[Task]:
-        return batch_of(self.half, self.batch)
+        return batch_of(self.task_set, self.batch)
 
     def attempt(self, task: Task) -> Attempt | None:
         path = self.folder / f"{task.name}.json"

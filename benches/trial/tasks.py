@@ -1,11 +1,12 @@
-"""The trial's tasks, which are data: one TOML file for each half."""
+"""The trial's tasks, which are data: one TOML file for each set."""
 
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-HALVES = ("tuning", "unseen")
+# `familiar` is in small repositories that a model knows by heart, so its tasks take no searching.
+TASK_SETS = ("tuning", "unseen", "familiar")
 BATCH_SIZE = 6
 
 
@@ -27,15 +28,15 @@ class Task:
         return f"{self.commit}^" if self.kind == "fix" else self.commit
 
 
-def tasks_of(half: str) -> list[Task]:
-    rows = tomllib.loads(Path(__file__).with_name(f"{half}.toml").read_text())["task"]
+def tasks_of(task_set: str) -> list[Task]:
+    rows = tomllib.loads(Path(__file__).with_name(f"{task_set}.toml").read_text())["task"]
     return [Task(**row) for row in rows]
 
 
 def all_tasks() -> list[Task]:
-    return [task for half in HALVES for task in tasks_of(half)]
+    return [task for task_set in TASK_SETS for task in tasks_of(task_set)]
 
 
-def batch_of(half: str, number: int) -> list[Task]:
+def batch_of(task_set: str, number: int) -> list[Task]:
     """A batch has one task from each repository, so that no task teaches a player the code of another."""
-    return tasks_of(half)[(number - 1) * BATCH_SIZE : number * BATCH_SIZE]
+    return tasks_of(task_set)[(number - 1) * BATCH_SIZE : number * BATCH_SIZE]
