@@ -9,9 +9,10 @@
 //! | `listing` | `list_files` and `list_code_definition_names` |
 //! | `references` | `find_references` |
 //!
-//! They share `symbol` (a name's lines in one file), `definitions` (a name anywhere in the root), `frames` (stack
-//! traces), `manifests` and `notes`.
+//! They share `symbol` (a name's lines in one file), `definitions` (a name anywhere in the root), `code` (a definition
+//! quoted beside a result), `frames` (stack traces), `manifests` and `notes`.
 
+mod code;
 mod data;
 pub(crate) mod definitions;
 pub(crate) mod file;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::workspace::Workspace;
 use crate::base::path::RelPath;
-use crate::outline::Language;
+use crate::outline::{Definition, Language, Outline};
 
 /// Either overrules the guesses here, both ways.
 pub(crate) const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
@@ -175,6 +175,13 @@ impl<'a> FileTraits<'a> {
             self.name.starts_with(b".") || self.folders().any(|folder| folder.starts_with(b"."));
         is_hidden || self.lower_name.contains_str(".config.")
     }
+}
+
+/// Whether `definition` is a module of tests or lies in one, as Rust keeps them in the source.
+pub(crate) fn is_in_test_module(outline: &Outline, definition: &Definition) -> bool {
+    let all = outline.definitions();
+    let mut outwards = std::iter::successors(Some(definition), |each| all.get(each.parent?));
+    outwards.any(|each| each.kind == "module" && is_test_name(each.name.as_bytes()))
 }
 
 /// Whether a file or a module is named as tests are in any language.

@@ -125,7 +125,7 @@ impl ReadCall<'_> {
         let mut wanted = Vec::new();
         for bookmark in symbols.0 {
             let symbol = bookmark.given.as_str();
-            if let Some(place) = Place::of_symbol(source, symbol) {
+            if let Some(place) = Place::of_part(source, symbol) {
                 wanted.push(Wanted {
                     bookmark,
                     place: Ok(place),

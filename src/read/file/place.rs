@@ -29,15 +29,16 @@ impl Place {
         Self::parse_with(given, |path| source.has(path))
     }
 
-    /// The place, if a symbol is given with its file, as `db.py:Pool` is.
-    pub fn of_symbol(source: &mut Source, given: &str) -> Option<Self> {
+    /// The place, if `given` is a part of a file that exists, as `db.py:Pool` and `db.py:10-20` are.
+    pub fn of_part(source: &mut Source, given: &str) -> Option<Self> {
         let place = Self::parse(source, given);
-        let Part::Symbol(name) = &place.part else {
-            return None;
+        let is_part = match &place.part {
+            Part::Whole => false,
+            // In `fs::read` and in Lua's `file:read`, a folder of that name is a coincidence.
+            Part::Symbol(name) => place.path.contains(['.', '/']) && !name.starts_with(':'),
+            Part::Line(_) | Part::Lines { .. } => true,
         };
-        // In `fs::read` and in Lua's `file:read`, a folder of that name is a coincidence.
-        let is_path = place.path.contains(['.', '/']) && !name.starts_with(':');
-        (is_path && source.has(&place.path)).then_some(place)
+        (is_part && source.has(&place.path)).then_some(place)
     }
 
     fn parse_with(given: &str, mut exists: impl FnMut(&str) -> bool) -> Self {

@@ -41,9 +41,11 @@ impl FileReader<'_> {
                 "`related` needs a definition: give `symbol`, or a `line` inside one."
             )));
         };
-        let Some(related) = Related::of(self.workspace, self.path, self.text, &named)? else {
+        let Some(mut related) = Related::of(self.workspace, self.path, self.text, &named)? else {
             return Ok(page.note("Its uses are not known, since it is not code."));
         };
+        let callees = page.body.calls.as_deref().unwrap_or_default();
+        related.add_helpers(self.workspace, self.path, callees);
         let page_of = |most: usize| {
             let mut page = page.clone();
             page.body.related = Some(Box::new(related.shortened(most)));

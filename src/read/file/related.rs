@@ -1,14 +1,20 @@
-//! What surrounds a definition: who calls it, what implements it, which tests reach it, and the constants that it reads.
+//! What surrounds a definition: who calls it, what implements it, which tests reach it, the constants that it reads, and
+//! the code of the short helpers that it calls.
 //! An agent that is about to change a definition would otherwise ask for each of these in a turn of its own.
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
+use crate::outline::Outline;
 use crate::outline::names::UseKind;
+use crate::read::code::{Code, InFile};
 use crate::read::references::{Callee, Certainty, Relation, Subject, Usage, constants, trace};
 use crate::read::symbol::NamedSpans;
+use crate::reply::Budget;
 use crate::source::{FileText, Source, Workspace};
 
 /// No list is longer than this.
@@ -19,8 +25,16 @@ const LINE_CHARS: usize = 120;
 /// So many lines of a constant's value are joined into one.
 const VALUE_LINES: usize = 6;
 
+/// What a definition calls comes with its code if it has at most so many lines, up to so many tokens in all.
+const HELPER_LINES: usize = 30;
+const HELPER_TOKENS: usize = 800;
+
+/// Of the tests, which are wanted only in order to be run, the text names so many.
+const TESTS_IN_TEXT: usize = 4;
+
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Related {
+    helpers: Vec<Code>,
     callers: RelatedList,
     implementations: RelatedList,
     tests: RelatedList,
@@ -104,9 +118,32 @@ impl Related {
         Ok(Some(related))
     }
 
+    /// Adds the code of those `callees` that are short, and in the folder of the file at `path`: those of that file first.
+    pub(super) fn add_helpers(&mut self, workspace: &Workspace, path: &RelPath, callees: &[Callee]) {
+        let mut near: Vec<_> = callees
+            .iter()
+            .filter(|callee| callee.path.folder_and_name().0 == path.folder_and_name().0)
+            .collect();
+        near.sort_by_key(|callee| callee.path != *path);
+        let budget = Budget::unlimited().at_most(HELPER_TOKENS);
+        for callee in near.into_iter().take(MOST_LISTED) {
+            let Some(code) = helper(workspace, callee) else {
+                continue;
+            };
+            self.helpers.push(code);
+            let mut text = String::new();
+            Code::write_all(&mut text, &self.helpers);
+            if !budget.fits(&text) {
+                self.helpers.pop();
+            }
+        }
+        Code::group_by_file(&mut self.helpers);
+    }
+
     /// The same totals, with at most `most` places in each list.
     pub(super) fn shortened(&self, most: usize) -> Self {
         let mut short = self.clone();
+        short.helpers.truncate(most);
         for list in [
             &mut short.callers,
             &mut short.implementations,
@@ -125,12 +162,18 @@ impl Related {
         };
         let symbol_alone =
             |place: &RelatedPlace| place.symbol.as_ref().unwrap_or(&place.text).clone();
+        if !self.helpers.is_empty() {
+            put!(out, "helpers:");
+            Code::write_all(out, &self.helpers);
+        }
         self.constants
             .write(out, "constants", |place| place.text.clone());
         self.implementations
             .write(out, "implementations", symbol_alone);
         self.callers.write(out, "callers", with_symbol);
-        self.tests.write(out, "tests", symbol_alone);
+        let mut tests = self.tests.clone();
+        tests.places.truncate(TESTS_IN_TEXT);
+        tests.write(out, "tests", symbol_alone);
         if self.callers.total == 0 {
             put!(out, "callers: none found outside tests");
         }
@@ -181,12 +224,33 @@ impl From<&Usage> for RelatedPlace {
     }
 }
 
-/// The lines that give a constant its value, as one.
-fn declaration(workspace: &Workspace, constant: &Callee) -> Option<String> {
+fn outlined(workspace: &Workspace, path: &RelPath) -> Option<(FileText, Arc<Outline>)> {
     let mut source = Source::new(workspace, None).ok()?;
-    let path = source.resolve(&constant.path.to_argument()).ok()?;
+    let path = source.resolve(&path.to_argument()).ok()?;
     let text = source.content(&path).ok()?.text(&path).ok()?;
     let (_, outline) = workspace.outlines().of_text(&path, &text).ok()?;
+    Some((text, outline))
+}
+
+/// The code of what is called, if that is short.
+fn helper(workspace: &Workspace, callee: &Callee) -> Option<Code> {
+    let (text, outline) = outlined(workspace, &callee.path)?;
+    let definition = outline.enclosing(callee.line)?;
+    if definition.line != callee.line || definition.line_count() > HELPER_LINES {
+        return None;
+    }
+    let found = InFile {
+        path: &callee.path,
+        text: text.as_str()?,
+        outline: &outline,
+        definition,
+    };
+    Some(Code::new(&found, &[], HELPER_LINES))
+}
+
+/// The lines that give a constant its value, as one.
+fn declaration(workspace: &Workspace, constant: &Callee) -> Option<String> {
+    let (text, outline) = outlined(workspace, &constant.path)?;
     let end_line = match outline.enclosing(constant.line) {
         Some(definition) if definition.line == constant.line => definition.end_line,
         _ => constant.line,

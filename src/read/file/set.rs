@@ -166,7 +166,12 @@ pub(super) fn read(
             .iter()
             .all(|file| matches!(file, SetMember::Failed { .. }));
     if all_failed && let Some(SetMember::Failed { error, .. }) = files.first() {
-        return Err(error.clone());
+        if files.len() == 1 {
+            return Err(error.clone());
+        }
+        let summary = format!("None of the {} could be read.", files.len());
+        let error = error.kind().error(summary, "Each line above says why.");
+        return Err(error.with_notes(files.iter().filter_map(SetMember::failure)));
     }
     let page = reader.page(files);
     match budget {
@@ -307,6 +312,16 @@ impl SetMember {
             Self::Read(page) => page.body.rest,
             Self::Failed { .. } => None,
         }
+    }
+
+    /// Why it could not be read, and the way on.
+    fn failure(&self) -> Option<Message> {
+        let Self::Failed { error, .. } = self else {
+            return None;
+        };
+        let mut failure = error.message.clone();
+        failure.push_sentence(error.hint.clone());
+        Some(failure)
     }
 
     fn text(&self) -> String {

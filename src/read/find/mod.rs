@@ -4,8 +4,9 @@
 //! 2. One pass counts the terms in every file, and `score` gives each file its promise.
 //! 3. Only the most promising files are outlined, and `passages` divides them into their definitions.
 //! 4. `score` measures the `signals` of each passage, and `weights` make a score of them.
-//! 5. `results` shows the best.
+//! 5. `results` shows the best, and `code` adds their lines.
 
+mod code;
 mod passages;
 mod query;
 mod results;
@@ -34,7 +35,7 @@ use crate::base::message::{Message, message};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count};
-use crate::reply::{Budget, Entries, Page, Pager};
+use crate::reply::{Entries, Page, Pager};
 use crate::source::{Content, Declares, FileText, Scope, Survey, Workspace};
 
 pub(crate) const USUAL_COUNT: usize = 10;
@@ -49,13 +50,6 @@ const MAX_NAMED_FIRST: usize = 3;
 const MAX_FILE_BYTES: usize = 4 << 20;
 /// A file may give so many results that have none of the words themselves.
 const GUESSES_IN_FILE: usize = 3;
-
-/// The size of a reply with code, unless the call names a budget.
-const CODE_TOKENS: usize = 2000;
-/// In such a reply, the most lines of code for the first result, the second, and so on.
-const CODE_LINES: [usize; 6] = [50, 30, 24, 16, 12, 12];
-/// The same for the definition that the query names.
-const NAMED_CODE_LINES: usize = 100;
 
 pub(crate) struct FindRequest<'a> {
     pub query: &'a str,
@@ -120,10 +114,10 @@ pub(crate) fn find(
     if request.with_code.unwrap_or(pager.brief().is_some()) {
         let mut budget = pager.brief().unwrap_or(pager.budget);
         if !request.has_own_budget {
-            budget = budget.at_most(CODE_TOKENS);
+            budget = budget.at_most(code::CODE_TOKENS);
         }
         let offset = request.offset.min(results.len());
-        finder.add_code(&mut results[offset..], budget, |results| {
+        code::add(&request.scope, &mut results[offset..], budget, |results| {
             budget.fits(&page_of(results).text())
         });
     }
@@ -275,45 +269,6 @@ impl<'a, 's> Finder<'a, 's> {
             .iter()
             .map(|each| RankedPassage::new(&self.query, each.file.path, each.passage))
             .collect()
-    }
-
-    /// Gives the first results their code, for as long as the reply `fits`.
-    fn add_code(
-        &self,
-        results: &mut [RankedPassage],
-        budget: Budget,
-        fits: impl Fn(&[RankedPassage]) -> bool,
-    ) {
-        // A larger budget gives more of each result, and then more results.
-        let scale = (budget.room() / CODE_TOKENS).max(1);
-        for index in 0..results.len().min(CODE_LINES.len() * scale) {
-            let finding = &results[index];
-            let is_shown = results[..index]
-                .iter()
-                .any(|other| other.content.is_some() && other.overlaps(finding));
-            if is_shown {
-                continue;
-            }
-            let Some(text) = self.text_of(&finding.path) else {
-                continue;
-            };
-            let usual = if finding.is_named_by_query {
-                NAMED_CODE_LINES
-            } else {
-                CODE_LINES[index.min(CODE_LINES.len() - 1)]
-            };
-            for most in [usual * scale, usual / 2, usual / 4] {
-                results[index].content =
-                    Some(results[index].code(text.as_str().unwrap_or_default(), most));
-                if fits(results) {
-                    break;
-                }
-                results[index].content = None;
-            }
-            if results[index].content.is_none() {
-                return;
-            }
-        }
     }
 
     fn notes(&self, survey: &Survey<FileCounts>, found_nothing: bool) -> Message {

@@ -6,7 +6,7 @@ use super::query::{Query, TermHit, TracedLine};
 use super::terms::{MAX_TERMS, TermCounts, TermSet, Worth};
 use crate::base::path::RelPath;
 use crate::outline::Outline;
-use crate::source::role::is_test_name;
+use crate::source::role::is_in_test_module;
 
 /// Outside any definition, so many lines make one result.
 const RUN_LINES: usize = 20;
@@ -147,14 +147,12 @@ impl<'a> PassageSplitter<'a> {
         }
         let mut passages: Vec<Passage> = Vec::new();
         for each in outline.definitions() {
-            let mut is_in_tests = each.kind == "module" && is_test_name(each.name.as_bytes());
             if let Some(parent) = each.parent {
                 let outer = &mut passages[parent];
                 outer.own_lines = outer.own_lines.saturating_sub(each.line_count()).max(1);
-                is_in_tests |= outer.is_in_tests;
             }
             passages.push(Passage {
-                is_in_tests,
+                is_in_tests: is_in_test_module(outline, each),
                 name: Some(PassageName {
                     own: each.name.clone(),
                     qualified: outline.qualified_name(each),

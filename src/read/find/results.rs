@@ -6,14 +6,11 @@ use super::passages::Passage;
 use super::query::Query;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
+use crate::read::code::Extent;
 use crate::read::listing::catalog::span;
 use crate::reply::Body;
 
 const LINE_CHARS: usize = 90;
-const CODE_LINE_CHARS: usize = 200;
-
-/// Of a definition that is too long to show whole, so many lines are shown from its name on.
-const HEAD_LINES: usize = 2;
 
 #[derive(Serialize)]
 pub(crate) struct RankedPassages {
@@ -63,36 +60,24 @@ impl RankedPassage {
             && other.start_line <= self.end_line
     }
 
+    pub fn line_count(&self) -> usize {
+        self.end_line + 1 - self.start_line
+    }
+
     /// Its lines in the file's `text`: all, or about `most` of them, which are its head and those around the best line.
     pub fn code(&self, text: &str, most: usize) -> String {
         let name_line = self.name_line.unwrap_or(self.start_line);
-        let is_short = self.end_line + 1 - self.start_line <= most;
-        // The best line stands a third of the way down. A long comment above the name is the first thing to go.
-        let latest_start = (self.end_line + 1).saturating_sub(most);
-        let mut window_start = self.line.saturating_sub(most / 3).min(latest_start);
-        window_start = window_start.max(name_line.min(self.line));
-        if self.is_named_by_query {
-            window_start = name_line;
-        }
-        let is_shown = |number: usize| {
-            is_short
-                || (name_line..name_line + HEAD_LINES).contains(&number)
-                || (window_start..window_start + most).contains(&number)
+        let focus = if self.is_named_by_query {
+            name_line
+        } else {
+            self.line
         };
-        let mut code = String::new();
-        let mut is_in_gap = false;
-        for (number, line) in (1..=self.end_line)
-            .zip(text.lines())
-            .skip(self.start_line - 1)
-        {
-            if is_shown(number) {
-                put!(code, "{number}:{}", clip(line, CODE_LINE_CHARS));
-            } else if !is_in_gap {
-                put!(code, "…");
-            }
-            is_in_gap = !is_shown(number);
-        }
-        code
+        let extent = Extent {
+            lines: self.start_line..=self.end_line,
+            name_line,
+            focus: &[focus],
+        };
+        extent.numbered(text, &extent.shown(most))
     }
 
     fn write(&self, out: &mut String) {

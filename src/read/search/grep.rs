@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use serde::Serialize;
 
+use super::holders::{self, CODE_TOKENS};
 use super::matches::{self, EVERY_LINE, Match, MatchFetcher, MatchRows, most_rows};
 use super::summary::{self, GrepSummary, MatchingFile};
 use crate::base::error::Result;
@@ -11,6 +12,7 @@ use crate::base::message::{Message, Sentence, message};
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::{count, put};
+use crate::read::code::Code;
 use crate::read::notes::{passed_over, skipped};
 use crate::reply::{Body, Budget, Entries, Page, Pager, check_offset};
 use crate::source::{Around, Content, Declares, FileText, Hit, Scope, Survey, Workspace};
@@ -30,12 +32,23 @@ pub(crate) struct GrepRequest<'a> {
     pub only_matching: bool,
     /// The most lines to take from one file.
     pub max_count: Option<usize>,
+    /// Whether the definitions that hold the best matches come with their code.
+    pub with_code: bool,
+    pub has_own_budget: bool,
     pub offset: usize,
 }
 
 #[derive(Serialize)]
+pub(crate) struct GrepReply {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    definitions: Option<Vec<Code>>,
+    #[serde(flatten)]
+    listing: MatchListing,
+}
+
+#[derive(Serialize)]
 #[serde(untagged)]
-pub(crate) enum GrepReply {
+enum MatchListing {
     Lines {
         matches: Vec<Match>,
         total: usize,
@@ -105,42 +118,65 @@ pub(crate) fn search(
         return pager.paged(
             Entries::new("Files", request.offset, files.len()),
             |range| {
-                let reply = GrepReply::Files {
+                let listing = MatchListing::Files {
                     files: files[range].to_vec(),
                     total,
                     total_files: files.len(),
                 };
-                Page::new(reply).note(notes.clone())
+                let definitions = None;
+Page::new(GrepReply { definitions, listing }).note(notes.clone())
             },
         );
     }
     check_offset(request.offset, total)?;
-    let brief = match pager.brief() {
-        Some(brief) if request.offset == 0 => brief,
-        _ => return grep.page(&files, pager.budget, pager, &notes),
-    };
-    // A summary picks the best lines with a match, which is not what these callers ask for.
-    if request.invert || request.only_matching || request.max_count.is_some() {
-        return grep.page(&files, brief, pager, &notes);
-    }
-    if total * LEAST_MATCH_COST <= brief.room() {
-        let page = grep.page(&files, brief, pager, &notes)?;
-        if page.next.is_none() {
-            return Ok(page);
+    let mut definitions = None;
+    let mut code = String::new();
+    if request.with_code {
+        // A third of the budget is left for the list of the matches.
+        let mut budget = pager.budget.less(pager.budget.room() / 3);
+        if !request.has_own_budget {
+            budget = budget.at_most(CODE_TOKENS);
         }
+        let best = holders::best(workspace, &request.scope, &grep.regex, &files, budget)?;
+        write_code(&mut code, &best, true);
+        definitions = Some(best);
     }
-    let summary = summary::summary(
-        workspace,
-        &request.scope,
-        &grep.regex,
-        &files,
-        pager,
-        &notes,
-    )?;
-    Ok(summary.map(GrepReply::Summary))
+    let rest = pager.within(pager.budget.less(pager.budget.cost(&code)));
+    let page = grep.lines_or_summary(&files, &rest, &notes)?;
+    Ok(page.map(|listing| GrepReply {
+        definitions,
+        listing,
+    }))
 }
 
 impl Grep<'_, '_> {
+    fn lines_or_summary(
+        &self,
+        files: &[MatchingFile],
+        pager: &Pager,
+        notes: &Message,
+    ) -> Result<Page<MatchListing>> {
+        let request = self.request;
+        let brief = match pager.brief() {
+            Some(brief) if request.offset == 0 => brief,
+            _ => return self.page(files, pager.budget, pager, notes),
+        };
+        // A summary picks the best lines with a match, which is not what these callers ask for.
+        if request.invert || request.only_matching || request.max_count.is_some() {
+            return self.page(files, brief, pager, notes);
+        }
+        let total: usize = files.iter().map(|file| file.matches).sum();
+        if total * LEAST_MATCH_COST <= brief.room() {
+            let page = self.page(files, brief, pager, notes)?;
+            if page.next.is_none() {
+                return Ok(page);
+            }
+        }
+        let scope = &request.scope;
+        let summary = summary::summary(self.workspace, scope, &self.regex, files, pager, notes)?;
+        Ok(summary.map(MatchListing::Summary))
+    }
+
     /// Reports the lines of `text` that the call takes.
     fn each_hit(&self, text: &FileText, mut report: impl FnMut(Hit)) -> Result<()> {
         let mut left = self.request.max_count.unwrap_or(usize::MAX);
@@ -222,7 +258,7 @@ impl Grep<'_, '_> {
         budget: Budget,
         pager: &Pager,
         notes: &Message,
-    ) -> Result<Page<GrepReply>> {
+    ) -> Result<Page<MatchListing>> {
         let GrepRequest {
             offset, context, ..
         } = *self.request;
@@ -237,7 +273,7 @@ impl Grep<'_, '_> {
             // Nothing comes of files that changed after the count, and paging must not stand still on them.
             let rest = (end < total && shown > 0).then_some(end);
             let mut page = pager.page(
-                GrepReply::Lines {
+                MatchListing::Lines {
                     matches,
                     total,
                     context,
@@ -330,17 +366,12 @@ fn why_none(request: &GrepRequest) -> Message {
     "No matches.".into_message()
 }
 
-impl Body for GrepReply {
+impl Body for MatchListing {
     fn write(&self, out: &mut String) {
         match self {
             Self::Lines {
                 matches, context, ..
-            } => {
-                for in_file in matches.chunk_by(|a, b| a.path == b.path) {
-                    put!(out, "{}", in_file[0].path);
-                    matches::write(out, in_file, *context);
-                }
-            }
+            } => write_lines(out, matches, *context),
             Self::Files { files, .. } => {
                 for file in files {
                     put!(out, "{}:{}", file.path, file.matches);
@@ -348,5 +379,46 @@ impl Body for GrepReply {
             }
             Self::Summary(summary) => summary.write(out),
         }
+    }
+}
+
+impl Body for GrepReply {
+    fn write(&self, out: &mut String) {
+        let Some(definitions) = &self.definitions else {
+            return self.listing.write(out);
+        };
+        let mut others = String::new();
+        self.listing.write_beside(&mut others, definitions);
+        write_code(out, definitions, !others.is_empty());
+        out.push_str(&others);
+    }
+}
+
+impl MatchListing {
+    /// Writes it without the matches that `definitions` already show.
+    fn write_beside(&self, out: &mut String, definitions: &[Code]) {
+        let Self::Lines {
+            matches, context, ..
+        } = self
+        else {
+            return self.write(out);
+        };
+        let mut others = matches.clone();
+        others.retain(|each| !definitions.iter().any(|code| code.shows(&each.path, each.line)));
+        write_lines(out, &others, *context);
+    }
+}
+
+fn write_lines(out: &mut String, matches: &[Match], context: Around) {
+    for in_file in matches.chunk_by(|a, b| a.path == b.path) {
+        put!(out, "{}", in_file[0].path);
+        matches::write(out, in_file, context);
+    }
+}
+
+fn write_code(out: &mut String, definitions: &[Code], has_other_matches: bool) {
+    Code::write_all(out, definitions);
+    if has_other_matches && !definitions.is_empty() {
+        put!(out, "other matches:");
     }
 }

@@ -87,15 +87,7 @@ pub(super) fn summary(
     for each in &ranked {
         *roles.entry(each.role).or_default() += each.file.matches;
     }
-    // Only files of the first role give lines: source, unless no source matches.
-    let leading = &ranked[..ranked.partition_point(|each| each.role == ranked[0].role)];
-    let (with_lines, others) = leading.split_at(leading.len().min(FILES_WITH_LINES));
-    let mut declaring: Vec<_> = others
-        .iter()
-        .filter(|each| each.file.declares != Declares::No)
-        .collect();
-    declaring.sort_by_key(|each| Reverse(each.file.declares));
-    declaring.truncate(FILES_WITH_DEFINITIONS);
+    let (with_lines, declaring) = leading(&ranked);
 
     let fetcher =
         MatchFetcher::new(workspace, pager.budget, Around::default()).narrowed(LINE_CHARS);
@@ -135,6 +127,31 @@ pub(super) fn summary(
         );
         Page::new(summary).note(note).note(notes.clone())
     }))
+}
+
+/// The best files, and the further ones that seem to declare what was searched for. All have the first role: source,
+/// unless no source matches.
+fn leading<'r, 'a>(ranked: &'r [RankedFile<'a>]) -> (&'r [RankedFile<'a>], Vec<&'r RankedFile<'a>>) {
+    let of_first_role = &ranked[..ranked.partition_point(|each| each.role == ranked[0].role)];
+    let (best, others) = of_first_role.split_at(of_first_role.len().min(FILES_WITH_LINES));
+    let mut declaring: Vec<_> = others
+        .iter()
+        .filter(|each| each.file.declares != Declares::No)
+        .collect();
+    declaring.sort_by_key(|each| Reverse(each.file.declares));
+    declaring.truncate(FILES_WITH_DEFINITIONS);
+    (best, declaring)
+}
+
+/// The files that a summary would look into, best first.
+pub(super) fn likeliest_files<'a>(
+    workspace: &Workspace,
+    regex: &Matcher,
+    files: &'a [MatchingFile],
+) -> Vec<&'a RelPath> {
+    let ranked = ranked(workspace, regex, files);
+    let (best, declaring) = leading(&ranked);
+    best.iter().chain(declaring).map(|each| &each.file.path).collect()
 }
 
 /// The files by role, and within one by their matches, their recent changes, and whether they declare or are named so.
@@ -267,7 +284,7 @@ impl LinePicker<'_, '_> {
 }
 
 /// Whether the line is an import, a comment, or one name of a list.
-fn is_mention(line: &str) -> bool {
+pub(super) fn is_mention(line: &str) -> bool {
     const STARTS: [&str; 11] = [
         "import ", "from ", "use ", "using ", "export {", "//", "#", "*", "/*", "--", ":",
     ];

@@ -48,6 +48,11 @@ pub(super) struct GrepFiles {
     /// Gives only the files, each with its number of matching lines.
     #[serde(default)]
     files_only: bool,
+    /// Also gives, as `definitions`, the code of those that hold the best matches, in about 3,000 tokens or within
+    /// `max_tokens`: first those whose declaration matches. Off by default.
+    #[serde(default)]
+    #[schemars(extend("hint" = "with the code around the best matches"))]
+    function_context: bool,
     /// Takes the lines that do not match.
     #[serde(default)]
     #[schemars(extend("unlisted" = true))]
@@ -89,6 +94,12 @@ impl Tool for GrepFiles {
                 "Leave one of them out.",
             ));
         }
+        if self.function_context && (self.files_only || self.invert_match || self.only_matching) {
+            return Err(Error::invalid(
+                message!("`function_context` cannot go with `files_only`, `invert_match` or `only_matching`."),
+                "Leave one of them out.",
+            ));
+        }
         let mut scope = Scope::new(cx, self.revision.as_deref(), &self.paths)?;
         scope.pass_over_missing()?;
         scope.glob = Glob::excluding(cx.root(), self.glob.as_deref(), &self.exclude)?;
@@ -111,10 +122,13 @@ impl Tool for GrepFiles {
             invert: self.invert_match,
             only_matching: self.only_matching,
             max_count: self.max_count,
+            with_code: self.function_context,
+            has_own_budget: self.max_tokens.is_some(),
             offset: self.offset,
         };
         let pager = cx.pager(self.max_tokens, |offset| Self {
             offset,
+            function_context: false,
             ..self.clone()
         });
         grep::search(cx, &request, &pager)

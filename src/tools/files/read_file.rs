@@ -49,7 +49,7 @@ pub(super) struct ReadFile {
     #[serde(default)]
     calls: bool,
     /// Also lists what a definition calls, its callers, its implementations, its tests, and the values of the constants
-    /// that it uses. Off by default.
+    /// that it uses, and gives the code of the short helpers that it calls. Off by default.
     #[serde(default)]
     #[schemars(extend("hint" = "callers, tests, constants"))]
     related: bool,
@@ -138,6 +138,7 @@ impl Tool for ReadFile {
 impl ReadFile {
     /// Turns the short ways of naming one thing, such as `app.py:888`, into the arguments that they stand for.
     fn spell_out(&mut self, source: &mut Source) {
+        self.join_parts_to_symbols(source);
         if self.symbols.len() == 1 && self.symbol.is_none() && self.resume.is_empty() {
             self.symbol = self.symbols.pop();
         }
@@ -147,11 +148,14 @@ impl ReadFile {
         let in_symbol = self
             .symbol
             .as_ref()
-            .and_then(|symbol| Place::of_symbol(source, symbol));
-        let Some(place) = in_symbol.or_else(|| Some(Place::parse(source, self.path.as_ref()?)))
+            .and_then(|symbol| Place::of_part(source, symbol));
+        let Some(place) = in_symbol.clone().or_else(|| Some(Place::parse(source, self.path.as_ref()?)))
         else {
             return;
         };
+        if in_symbol.is_some() {
+            self.symbol = None;
+        }
         self.path = Some(place.path);
         match place.part {
             Part::Whole => {}
@@ -163,6 +167,23 @@ impl ReadFile {
                 self.end_line = self.end_line.or(end);
             }
         }
+    }
+
+    /// Beside a symbol, a file or folder says where to look for it. A part of a file, such as `app.py:1-20`, is one more
+    /// thing to read, so it goes among the symbols.
+    fn join_parts_to_symbols(&mut self, source: &mut Source) {
+        if self.symbol.is_none() && self.symbols.is_empty() {
+            return;
+        }
+        let mut is_part = |given: &mut String| Place::of_part(source, given).is_some();
+        let mut parts: Vec<_> = self.path.take_if(&mut is_part).into_iter().collect();
+        parts.extend(self.paths.extract_if(.., is_part));
+        if parts.is_empty() {
+            return;
+        }
+        parts.extend(self.symbol.take());
+        parts.append(&mut self.symbols);
+        self.symbols = parts;
     }
 
     fn check(&self) -> Result<()> {

@@ -238,6 +238,50 @@ fn a_name_gives_its_definition_first_however_many_files_use_it() {
 }
 
 #[test]
+fn function_context_gives_the_code_around_the_best_matches_and_lists_the_others() {
+    let long = format!("def migrate():\n{}    acquire()\n{0}", "    step()\n".repeat(100));
+    let folder = brief_folder(&[
+        ("api.py", "from db import acquire\n\ndef get():\n    return acquire()\n"),
+        ("db.py", "def acquire():\n    return 1\n"),
+        ("tests/test_db.py", "def test_it():\n    acquire()\n"),
+    ]);
+    assert_snapshot!(folder.run(&["grep", "-W", "acquire"]), @"");
+    assert_snapshot!(folder.run(&["grep", "-W", "acquire", "tests"]), @"");
+    assert_snapshot!(folder.run(&["grep", "-W", "-l", "acquire"]), @"");
+
+    folder.write("long.py", long);
+    let arguments = json!({"pattern": "acquire", "paths": ["long.py"], "function_context": true});
+    let reply = folder.json("grep_files", arguments);
+    let lines: Vec<_> = reply["definitions"][0]["content"].as_str().unwrap().lines().collect();
+    assert_eq!(lines[..4], ["1:def migrate():", "2:    step()", "…", "92:    step()"]);
+    assert_eq!((lines[13], lines.len()), ("102:    acquire()", 34));
+    assert_eq!(reply["matches"][0]["line"], 102);
+}
+
+#[test]
+fn function_context_keeps_to_any_budget_and_loses_no_match() {
+    let folder = brief_folder(&[]);
+    for number in 0..40 {
+        let body = "    wait()\n".repeat(number);
+        folder.write(format!("m{number}.py"), format!("def f{number}():\n{body}    acquire()\n"));
+    }
+    for max_tokens in [200, 450, 1000, 5000] {
+        let arguments = json!({"pattern": "acquire", "function_context": true, "max_tokens": max_tokens});
+        let pages = pages_within(&folder, "grep_files", arguments, max_tokens);
+        let matches = pages.iter().map(|page| page.json()["matches"].as_array().unwrap().len());
+        assert_eq!(matches.sum::<usize>(), 40);
+        assert!(pages[0].json()["definitions"][0].is_object());
+    }
+}
+
+#[test]
+fn a_part_of_a_file_beside_a_symbol_is_read_too_and_each_failure_is_named() {
+    let folder = brief_folder(&[("db.py", POOL), ("a.txt", "one\ntwo\nthree\n")]);
+    assert_snapshot!(folder.run(&["read", "a.txt:2-3", "-s", "with_retry"]), @"");
+    assert_snapshot!(folder.run(&["read", "-s", "with_retyr", "-s", "gone"]), @"");
+}
+
+#[test]
 fn grep_takes_the_flags_that_hands_know() {
     let folder = brief_folder(&[("a.txt", "a1 a2\nb\na3\n"), ("db.py", POOL)]);
     let mut shown = String::new();

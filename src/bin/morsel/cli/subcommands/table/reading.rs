@@ -92,6 +92,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .mut_arg(WORDS, |words| {
                     words.value_parser(OsStringValueParser::new().map(PathBuf::from))
                 })
+                .mut_arg("function_context", |flag| flag.short('W'))
                 .mut_arg("max_count", |flag| flag.short('m'))
                 .mut_arg("invert_match", |flag| flag.short('v'))
                 .mut_arg("only_matching", |flag| flag.short('o'))
@@ -104,6 +105,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         prepare: take_search,
         examples: &[
             "morsel grep -i 'time.?out' src -g '*.py' # a regex, in some files",
+            "morsel grep -W 'retry|backoff' # with the functions that hold the best matches",
             "morsel grep -F -C 2 -e --force # plain text that opens with a dash",
         ],
         ..PLAIN
@@ -152,6 +154,7 @@ fn take_symbols(request: &mut Request, matches: &ArgMatches) -> Result<(), Failu
         return Err(Failure::usage("give a path, or a definition with -s"));
     }
     if let [word] = request.words[..]
+        && symbols.is_empty()
         && !request.folder.has(word)
         && let Some((path, lines)) = word.to_str().and_then(|word| word.rsplit_once(':'))
         && let Some((Ok(start), Ok(end))) = lines
