@@ -1,5 +1,6 @@
 //! What every kind of read has in common: it fetches some spans of a file, and shows as many of their bytes as fit.
 
+use super::folds::{self, Fold};
 use super::page::{FilePage, PageSection};
 use super::place::Part;
 use crate::base::error::{Error, Result};
@@ -7,7 +8,6 @@ use crate::base::matcher::Matcher;
 use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::count;
-use crate::outline::doc_spans;
 use crate::read::notes::too_large;
 use crate::reply::{Budget, LineRange, Lines, MAX_REPLY_BYTES, Page, Pager, Position};
 use crate::source::{Around, FileText, Span, Window, Workspace};
@@ -32,6 +32,8 @@ pub(crate) struct ReadRequest<'a> {
     pub related: bool,
     /// Whether each doc comment and docstring is cut to one line.
     pub folds_docs: bool,
+    /// The same for each module of tests.
+    pub folds_tests: bool,
 }
 
 impl<'a> ReadRequest<'a> {
@@ -94,8 +96,8 @@ pub(super) struct Fetched<'a> {
     names: &'a [String],
     /// The line after the last span at which the call wants more, if it does.
     goes_on_at: Option<usize>,
-    /// The doc comments and docstrings to fold, in order.
-    docs: Vec<Span>,
+    /// In order.
+    folds: Vec<Fold>,
 }
 
 impl FileReader<'_> {
@@ -126,16 +128,24 @@ impl FileReader<'_> {
             start,
             names,
             goes_on_at,
-            docs: self.docs_to_fold(),
+            folds: self.folds(),
         })
     }
 
-    fn docs_to_fold(&self) -> Vec<Span> {
-        if self.request.folds_docs
+    fn folds(&self) -> Vec<Fold> {
+        let request = &self.request;
+        if (request.folds_docs || request.folds_tests)
             && let Some(text) = self.text.as_str()
             && let Ok((_, outline)) = self.workspace.outlines().of_text(self.path, self.text)
         {
-            return doc_spans(&outline, text);
+            let mut found = Vec::new();
+            if request.folds_tests {
+                found = folds::tests(&outline);
+            }
+            if request.folds_docs {
+                folds::add_docs(&mut found, &outline, text);
+            }
+            return found;
         }
         Vec::new()
     }
@@ -189,7 +199,7 @@ impl FileReader<'_> {
                 reached.line - 1
             };
             let length_before = content.len();
-            self.write_lines(&mut content, text, span.line..=end_line, &lines.docs);
+            self.write_lines(&mut content, text, span.line..=end_line, &lines.folds);
             let name = lines.names.get(index).map(String::as_str);
             sections.push(PageSection {
                 symbol: name
@@ -218,8 +228,8 @@ impl FileReader<'_> {
     }
 
     /// Appends `text`, which has the lines `numbers`, in the form that the call asks for.
-    fn write_lines(&self, out: &mut String, text: &str, numbers: Span, docs: &[Span]) {
-        if !self.request.line_numbers && docs.is_empty() {
+    fn write_lines(&self, out: &mut String, text: &str, numbers: Span, folds: &[Fold]) {
+        if !self.request.line_numbers && folds.is_empty() {
             return out.push_str(text);
         }
         let lines: Vec<_> = text.split_inclusive('\n').collect();
@@ -229,14 +239,18 @@ impl FileReader<'_> {
             if self.request.line_numbers {
                 out.push_str(&format!("{number}:"));
             }
-            let doc = docs.get(docs.partition_point(|doc| *doc.end() < number));
-            let length = match doc {
-                Some(doc) if doc.contains(&number) => doc.end().min(numbers.end()) + 1 - number,
-                _ => 1,
-            };
-            match &lines[index..index + length] {
-                [line] => out.push_str(line),
-                doc => out.push_str(&folded(doc)),
+            let next_fold = folds.get(folds.partition_point(|fold| *fold.lines.end() < number));
+            let mut length = 1;
+            if let Some(fold) = next_fold
+                && fold.lines.contains(&number)
+            {
+                length = fold.lines.end().min(numbers.end()) + 1 - number;
+            }
+            match next_fold {
+                Some(fold) if length > 1 => {
+                    out.push_str(&fold.one_line(&lines[index..index + length]))
+                }
+                _ => out.push_str(lines[index]),
             }
             index += length;
         }
@@ -256,18 +270,6 @@ impl FileReader<'_> {
         };
         page.note(self.text.line_end_note())
     }
-}
-
-/// One line for a doc comment: up to the first of its lines that has a word, and how many it has in all.
-fn folded(doc: &[&str]) -> String {
-    let mut line = doc[0].trim_end().to_owned();
-    if !line.contains(char::is_alphanumeric)
-        && let Some(first) = doc.iter().find(|line| line.contains(char::is_alphanumeric))
-    {
-        line.push(' ');
-        line.push_str(first.trim().trim_start_matches(['*', '/', '#', ' ']));
-    }
-    format!("{line} … [{} lines of docs]\n", doc.len())
 }
 
 /// Says that a page stops at `rest`, before the lines that were asked for do.

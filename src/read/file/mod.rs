@@ -4,6 +4,7 @@
 //! shares the budget among them. A long data file gives its shape instead (`read::data`), and an image comes as it is.
 
 mod first_page;
+mod folds;
 mod lines;
 mod page;
 mod place;

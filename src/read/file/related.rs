@@ -119,7 +119,12 @@ impl Related {
     }
 
     /// Adds the code of those `callees` that are short, and in the folder of the file at `path`: those of that file first.
-    pub(super) fn add_helpers(&mut self, workspace: &Workspace, path: &RelPath, callees: &[Callee]) {
+    pub(super) fn add_helpers(
+        &mut self,
+        workspace: &Workspace,
+        path: &RelPath,
+        callees: &[Callee],
+    ) {
         let mut near: Vec<_> = callees
             .iter()
             .filter(|callee| callee.path.folder_and_name().0 == path.folder_and_name().0)

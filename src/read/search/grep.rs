@@ -15,6 +15,7 @@ use crate::base::wording::{count, put};
 use crate::read::code::Code;
 use crate::read::notes::{passed_over, skipped};
 use crate::reply::{Body, Budget, Entries, Page, Pager, check_offset};
+use crate::source::role::Role;
 use crate::source::{Around, Content, Declares, FileText, Hit, Scope, Survey, Workspace};
 
 /// No match is shown in fewer tokens.
@@ -32,6 +33,7 @@ pub(crate) struct GrepRequest<'a> {
     pub only_matching: bool,
     /// The most lines to take from one file.
     pub max_count: Option<usize>,
+    pub no_tests: bool,
     /// Whether the definitions that hold the best matches come with their code.
     pub with_code: bool,
     pub has_own_budget: bool,
@@ -112,8 +114,11 @@ pub(crate) fn search(
             });
         }
     }
+    let mut notes = grep.notes(&survey, files.iter().map(|file| file.matches).sum());
+    if request.no_tests {
+        notes.push_sentence(leave_out_tests(workspace, &mut files));
+    }
     let total = files.iter().map(|file| file.matches).sum();
-    let notes = grep.notes(&survey, total);
     if request.files_only {
         return pager.paged(
             Entries::new("Files", request.offset, files.len()),
@@ -124,7 +129,11 @@ pub(crate) fn search(
                     total_files: files.len(),
                 };
                 let definitions = None;
-Page::new(GrepReply { definitions, listing }).note(notes.clone())
+                Page::new(GrepReply {
+                    definitions,
+                    listing,
+                })
+                .note(notes.clone())
             },
         );
     }
@@ -349,6 +358,21 @@ impl Grep<'_, '_> {
     }
 }
 
+/// Removes the files of tests, and says how many matches they have, if any.
+fn leave_out_tests(workspace: &Workspace, files: &mut Vec<MatchingFile>) -> Option<Message> {
+    let paths: Vec<_> = files.iter().map(|file| &file.path).collect();
+    let roles = workspace.roles(&paths);
+    let mut in_tests = 0;
+    for (file, role) in std::mem::take(files).into_iter().zip(roles) {
+        if role == Role::Test {
+            in_tests += file.matches;
+        } else {
+            files.push(file);
+        }
+    }
+    (in_tests > 0).then(|| message!("`no_tests` left out {}.", count(in_tests, "match")))
+}
+
 /// Names the habit from another grep that may be why a pattern matched nothing.
 fn why_none(request: &GrepRequest) -> Message {
     let GrepRequest {
@@ -404,7 +428,11 @@ impl MatchListing {
             return self.write(out);
         };
         let mut others = matches.clone();
-        others.retain(|each| !definitions.iter().any(|code| code.shows(&each.path, each.line)));
+        others.retain(|each| {
+            !definitions
+                .iter()
+                .any(|code| code.shows(&each.path, each.line))
+        });
         write_lines(out, &others, *context);
     }
 }

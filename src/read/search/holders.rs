@@ -74,7 +74,10 @@ pub(super) fn best(
             }
         }
     }
-    if !ranked.iter().all(|(file, _, each)| is_in_test_module(&file.outline, each)) {
+    if !ranked
+        .iter()
+        .all(|(file, _, each)| is_in_test_module(&file.outline, each))
+    {
         ranked.retain(|(file, _, each)| !is_in_test_module(&file.outline, each));
     }
     ranked.sort_by_key(|(_, holder, _)| {
@@ -140,7 +143,8 @@ fn search<'a>(
     path: &'a RelPath,
 ) -> Result<Option<SearchedFile<'a>>> {
     let text = scope.content(path)?.text(path)?;
-    let (Ok((_, outline)), Some(whole)) = (workspace.outlines().of_text(path, &text), text.as_str())
+    let (Ok((_, outline)), Some(whole)) =
+        (workspace.outlines().of_text(path, &text), text.as_str())
     else {
         return Ok(None);
     };
@@ -168,7 +172,9 @@ fn search<'a>(
         holder.is_named |= number == definition.line;
         holder.is_in_code |= !is_mention(line);
         if let Some(range) = regex.find_in_piece(line.as_bytes(), 0) {
-            holder.matched.insert(line.as_bytes()[range].to_ascii_lowercase());
+            holder
+                .matched
+                .insert(line.as_bytes()[range].to_ascii_lowercase());
         }
     }
     let holders = holders.into_values().collect();

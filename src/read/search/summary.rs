@@ -131,7 +131,9 @@ pub(super) fn summary(
 
 /// The best files, and the further ones that seem to declare what was searched for. All have the first role: source,
 /// unless no source matches.
-fn leading<'r, 'a>(ranked: &'r [RankedFile<'a>]) -> (&'r [RankedFile<'a>], Vec<&'r RankedFile<'a>>) {
+fn leading<'r, 'a>(
+    ranked: &'r [RankedFile<'a>],
+) -> (&'r [RankedFile<'a>], Vec<&'r RankedFile<'a>>) {
     let of_first_role = &ranked[..ranked.partition_point(|each| each.role == ranked[0].role)];
     let (best, others) = of_first_role.split_at(of_first_role.len().min(FILES_WITH_LINES));
     let mut declaring: Vec<_> = others
@@ -151,7 +153,10 @@ pub(super) fn likeliest_files<'a>(
 ) -> Vec<&'a RelPath> {
     let ranked = ranked(workspace, regex, files);
     let (best, declaring) = leading(&ranked);
-    best.iter().chain(declaring).map(|each| &each.file.path).collect()
+    best.iter()
+        .chain(declaring)
+        .map(|each| &each.file.path)
+        .collect()
 }
 
 /// The files by role, and within one by their matches, their recent changes, and whether they declare or are named so.

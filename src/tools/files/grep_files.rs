@@ -28,6 +28,9 @@ pub(super) struct GrepFiles {
     /// Globs of files and folders to leave out.
     #[serde(default)]
     exclude: Vec<String>,
+    /// Leaves out the files of tests, and counts their matches. Off by default.
+    #[serde(default)]
+    no_tests: bool,
     /// Searches ignored files too. Off by default.
     #[serde(default)]
     ignored: bool,
@@ -96,7 +99,9 @@ impl Tool for GrepFiles {
         }
         if self.function_context && (self.files_only || self.invert_match || self.only_matching) {
             return Err(Error::invalid(
-                message!("`function_context` cannot go with `files_only`, `invert_match` or `only_matching`."),
+                message!(
+                    "`function_context` cannot go with `files_only`, `invert_match` or `only_matching`."
+                ),
                 "Leave one of them out.",
             ));
         }
@@ -122,6 +127,7 @@ impl Tool for GrepFiles {
             invert: self.invert_match,
             only_matching: self.only_matching,
             max_count: self.max_count,
+            no_tests: self.no_tests,
             with_code: self.function_context,
             has_own_budget: self.max_tokens.is_some(),
             offset: self.offset,

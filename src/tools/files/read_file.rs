@@ -55,6 +55,9 @@ pub(super) struct ReadFile {
     related: bool,
     /// False cuts each doc comment and docstring to one line. True by default.
     docs: Option<bool>,
+    /// Cuts each module of tests, as Rust keeps them in the source, to one line. Off by default.
+    #[serde(default)]
+    no_tests: bool,
     /// In a JSON file, the value to read, as a JSON Pointer: `/items/0`.
     pointer: Option<String>,
     /// In a notebook, the first cell to give, counted from 1.
@@ -112,6 +115,7 @@ impl Tool for ReadFile {
                 calls: self.calls,
                 related: self.related,
                 folds_docs: self.docs == Some(false),
+                folds_tests: self.no_tests,
             },
             revision: self.revision.as_deref(),
             pointer: self.pointer.as_deref(),
@@ -149,7 +153,9 @@ impl ReadFile {
             .symbol
             .as_ref()
             .and_then(|symbol| Place::of_part(source, symbol));
-        let Some(place) = in_symbol.clone().or_else(|| Some(Place::parse(source, self.path.as_ref()?)))
+        let Some(place) = in_symbol
+            .clone()
+            .or_else(|| Some(Place::parse(source, self.path.as_ref()?)))
         else {
             return;
         };

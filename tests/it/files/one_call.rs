@@ -143,6 +143,22 @@ fn docs_fold_to_a_line_and_nothing_else_does() {
 }
 
 #[test]
+fn a_module_of_tests_folds_to_a_line_with_the_docs_inside_it() {
+    let tests = "#[cfg(test)]\nmod tests {\n    /// One.\n    /// Two.\n    fn runs() {}\n}\n";
+    let text = format!("/// Runs.\n/// Twice.\nfn run() {{}}\n{tests}fn last() {{}}\n");
+    let folder = brief_folder(&[("lib.rs", &text)]);
+    assert_snapshot!(folder.run(&["read", "lib.rs", "--no-tests", "--no-docs", "-n"]), @"
+    lib.rs, 10 lines
+    ```
+    1:/// Runs. … [2 lines of docs]
+    3:fn run() {}
+    4:#[cfg(test)] … [6 lines of tests]
+    10:fn last() {}
+    ```
+    ");
+}
+
+#[test]
 fn a_line_in_a_very_long_function_gives_its_head_and_a_window() {
     let body: String = (2..=400)
         .map(|line| format!("    step({line})\n"))
@@ -239,21 +255,62 @@ fn a_name_gives_its_definition_first_however_many_files_use_it() {
 
 #[test]
 fn function_context_gives_the_code_around_the_best_matches_and_lists_the_others() {
-    let long = format!("def migrate():\n{}    acquire()\n{0}", "    step()\n".repeat(100));
+    let long = format!(
+        "def migrate():\n{}    acquire()\n{0}",
+        "    step()\n".repeat(100)
+    );
     let folder = brief_folder(&[
-        ("api.py", "from db import acquire\n\ndef get():\n    return acquire()\n"),
+        (
+            "api.py",
+            "from db import acquire\n\ndef get():\n    return acquire()\n",
+        ),
         ("db.py", "def acquire():\n    return 1\n"),
         ("tests/test_db.py", "def test_it():\n    acquire()\n"),
     ]);
-    assert_snapshot!(folder.run(&["grep", "-W", "acquire"]), @"");
-    assert_snapshot!(folder.run(&["grep", "-W", "acquire", "tests"]), @"");
-    assert_snapshot!(folder.run(&["grep", "-W", "-l", "acquire"]), @"");
+    assert_snapshot!(folder.run(&["grep", "-W", "acquire"]), @"
+    db.py
+     1-2 acquire
+    1:def acquire():
+    2:    return 1
+    api.py
+     3-4 get
+    3:def get():
+    4:    return acquire()
+    other matches:
+    api.py
+    1:from db import acquire
+    tests/test_db.py
+    [test_it 1-2]
+    2:    acquire()
+    ");
+    assert_snapshot!(folder.run(&["grep", "-W", "acquire", "tests"]), @"
+    tests/test_db.py
+     1-2 test_it
+    1:def test_it():
+    2:    acquire()
+    ");
+    let files_only = json!({"pattern": "acquire", "function_context": true, "files_only": true});
+    assert_snapshot!(folder.shown("grep_files", files_only), @"
+    error (invalid_argument): `function_context` cannot go with `files_only`, `invert_match` or `only_matching`.
+    hint: Leave one of them out.
+    ");
+    assert_snapshot!(folder.run(&["grep", "--no-tests", "-l", "acquire"]), @"
+    api.py
+    db.py
+    ");
 
     folder.write("long.py", long);
     let arguments = json!({"pattern": "acquire", "paths": ["long.py"], "function_context": true});
     let reply = folder.json("grep_files", arguments);
-    let lines: Vec<_> = reply["definitions"][0]["content"].as_str().unwrap().lines().collect();
-    assert_eq!(lines[..4], ["1:def migrate():", "2:    step()", "…", "92:    step()"]);
+    let lines: Vec<_> = reply["definitions"][0]["content"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .collect();
+    assert_eq!(
+        lines[..4],
+        ["1:def migrate():", "2:    step()", "…", "92:    step()"]
+    );
     assert_eq!((lines[13], lines.len()), ("102:    acquire()", 34));
     assert_eq!(reply["matches"][0]["line"], 102);
 }
@@ -263,12 +320,18 @@ fn function_context_keeps_to_any_budget_and_loses_no_match() {
     let folder = brief_folder(&[]);
     for number in 0..40 {
         let body = "    wait()\n".repeat(number);
-        folder.write(format!("m{number}.py"), format!("def f{number}():\n{body}    acquire()\n"));
+        folder.write(
+            format!("m{number}.py"),
+            format!("def f{number}():\n{body}    acquire()\n"),
+        );
     }
     for max_tokens in [200, 450, 1000, 5000] {
-        let arguments = json!({"pattern": "acquire", "function_context": true, "max_tokens": max_tokens});
+        let arguments =
+            json!({"pattern": "acquire", "function_context": true, "max_tokens": max_tokens});
         let pages = pages_within(&folder, "grep_files", arguments, max_tokens);
-        let matches = pages.iter().map(|page| page.json()["matches"].as_array().unwrap().len());
+        let matches = pages
+            .iter()
+            .map(|page| page.json()["matches"].as_array().unwrap().len());
         assert_eq!(matches.sum::<usize>(), 40);
         assert!(pages[0].json()["definitions"][0].is_object());
     }
@@ -277,8 +340,25 @@ fn function_context_keeps_to_any_budget_and_loses_no_match() {
 #[test]
 fn a_part_of_a_file_beside_a_symbol_is_read_too_and_each_failure_is_named() {
     let folder = brief_folder(&[("db.py", POOL), ("a.txt", "one\ntwo\nthree\n")]);
-    assert_snapshot!(folder.run(&["read", "a.txt:2-3", "-s", "with_retry"]), @"");
-    assert_snapshot!(folder.run(&["read", "-s", "with_retyr", "-s", "gone"]), @"");
+    assert_snapshot!(folder.run(&["read", "a.txt:2-3", "-s", "with_retry"]), @"
+    a.txt, lines 2-3 of 3
+    ```
+    two
+    three
+    ```
+    db.py, lines 19-21 of 21
+    ```
+    def with_retry(pool):
+        # 支付失败时自动重试
+        return pool.acquire()
+    ```
+    ");
+    assert_snapshot!(folder.shown("read_file", json!({"symbols": ["with_retyr", "gone"]})), @r#"
+    error (not_found): None of the 2 could be read.
+    No file that was searched defines "with_retyr". Did you mean with_retry?
+    No file that was searched defines "gone". find_code takes plain words, and grep_files exact text.
+    hint: Each line above says why.
+    "#);
 }
 
 #[test]
@@ -424,6 +504,11 @@ fn related_adds_callers_implementations_tests_and_constants() {
             return LIMITS
     ```
     calls in db.py: wait 5
+    helpers:
+    db.py
+     5-6 wait
+    5:def wait():
+    6:    pass
     constants:
      db.py:1 LIMITS = { 'size': 3, }
     implementations:
