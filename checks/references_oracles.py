@@ -1,5 +1,6 @@
 """What a compiler, or an indexer built on one, says that each name in a repository refers to."""
 
+import ast
 import json
 import os
 import re
@@ -111,7 +112,50 @@ def python(folder: Path) -> Iterator[Occurrence]:
     (folder / "environment.json").write_text("[]")
     options = ["--project-name", "package", "--project-version", "1", "--environment", "environment.json"]
     corpus.run(["node", str(node_package("@sourcegraph/scip-python", "0.6.6") / "index.js"), "index", ".", *options], folder)
-    return scip(folder)
+    found = list(scip(folder))
+    yield from found
+    yield from unindexed_python(folder, found)
+
+
+def unindexed_python(folder: Path, found: list[Occurrence]) -> Iterator[Occurrence]:
+    """Three kinds of use that a change of the definition breaks, and that scip-python leaves out.
+
+    A call of a class runs its `__init__`. A name in `__all__`, or in `import a as a`, means the top-level definition that
+    the same file is seen to use by that name, or else the only one in the repository.
+    """
+    defined = {each.symbol: each.name for each in found if each.role in ("code", "data")}
+    top_level = defaultdict(set)
+    for symbol, name in defined.items():
+        if re.search(r"/\w+(#|\(\)\.|\.)$", symbol):
+            top_level[name].add(symbol)
+    by_path = defaultdict(list)
+    for each in found:
+        by_path[each.path].append(each)
+    for path, in_file in by_path.items():
+        try:
+            tree = ast.parse((folder / path).read_text())
+        except SyntaxError:
+            continue
+        for line, name in exported_names(tree):
+            meant = {each.symbol for each in in_file} & top_level[name] or top_level[name]
+            if len(meant) == 1:
+                yield Occurrence("use", path, line, name, min(meant))
+        callees = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+        called = {(callee.end_lineno, ast.unparse(callee).split(".")[-1]) for callee in callees}
+        for each in in_file:
+            constructor = f"{each.symbol}__init__()."
+            if each.role == "use" and constructor in defined and (each.line, each.name) in called:
+                yield each._replace(symbol=constructor)
+
+
+def exported_names(tree: ast.Module) -> Iterator[tuple[int, str]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.alias) and node.name == node.asname:
+            yield node.lineno, node.name
+        elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
+            for item in ast.walk(node.value):
+                if isinstance(item, ast.Constant) and isinstance(item.value, str):
+                    yield item.lineno, item.value
 
 
 def typescript(folder: Path) -> Iterator[Occurrence]:

@@ -74,6 +74,19 @@ public class References {
                     return super.visitVariable(tree, none);
                 }
 
+                // A static import has no element of its own. It brings in every member of that name.
+                @Override public Void visitImport(ImportTree tree, Void none) {
+                    if (tree.isStatic() && tree.getQualifiedIdentifier() instanceof MemberSelectTree select
+                            && trees.getElement(new TreePath(getCurrentPath(), select.getExpression())) instanceof TypeElement type) {
+                        for (var member : task.getElements().getAllMembers(type)) {
+                            if (member.getSimpleName().equals(select.getIdentifier())) {
+                                row("use", select, member.getSimpleName(), after(select.getExpression(), select), member);
+                            }
+                        }
+                    }
+                    return super.visitImport(tree, none);
+                }
+
                 @Override public Void visitIdentifier(IdentifierTree tree, Void none) {
                     row("use", tree, tree.getName(), after(null, tree));
                     return null;

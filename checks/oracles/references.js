@@ -81,6 +81,10 @@ function noteBases(name, type, seen) {
 
 function visit(node) {
   ts.forEachChild(node, visit);
+  // `pool["close"]` and `Pool["close"]`
+  if (ts.isStringLiteral(node) && (ts.isElementAccessExpression(node.parent) || ts.isIndexedAccessTypeNode(node.parent.parent))) {
+    originals(checker.getSymbolAtLocation(node)).forEach((each) => row("use", node, each));
+  }
   if (!ts.isIdentifier(node) && !ts.isPrivateIdentifier(node)) return;
   const outer = node.parent;
   const symbol = checker.getSymbolAtLocation(node);

@@ -7,8 +7,8 @@ use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Extensions, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, UseKind,
-    WordList,
+    Builder, Extensions, InString, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature,
+    Spelling, UseKind, WordList,
 };
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
@@ -70,6 +70,17 @@ static NAMING: Naming = Naming {
     family: "csharp",
     declare,
     type_keywords: WordList("class interface struct record"),
+    word_in_string: |file, offset| {
+        InString::any_name_if_given_to(
+            WordList("GetMethod GetProperty GetField"),
+            file.text,
+            offset,
+        )
+    },
+    other_spellings: |_, binding| match binding.name.strip_suffix("Attribute") {
+        Some(short) if !short.is_empty() => vec![Spelling::Word(short.to_owned())],
+        _ => Vec::new(),
+    },
     has_overloads: true,
     // A `partial` class is declared in several files.
     extensions: Extensions::Anywhere,

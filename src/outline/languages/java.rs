@@ -1,5 +1,6 @@
 //! Java: types, methods, constructors and constants, those of anonymous classes too.
 
+mod implicit;
 mod imports;
 mod names;
 

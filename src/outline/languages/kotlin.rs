@@ -12,7 +12,8 @@ use crate::outline::lex::Syntax;
 use crate::outline::lines::lines;
 use crate::outline::mask::overwritten;
 use crate::outline::names::{
-    Builder, Expr, InString, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature, WordList,
+    Builder, Expr, InString, NO_NAMING, Namespaces, Naming, NodeExt, Reach, ScopeKind, Signature,
+    Spelling, WordList,
 };
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
@@ -54,8 +55,8 @@ const MAX_ANNOTATION_BYTES: usize = 4096;
 /// What stands in for an annotation, so that the declaration still begins there.
 const MODIFIER: &str = "open";
 
-/// Hides two things that mislead the grammar: `dynamic` and `suspend` as names, which it takes for keywords, and annotations
-/// at the top level, after two of which it takes a declaration for an expression.
+/// Hides what misleads the grammar: `dynamic` and `suspend` as names, which it takes for keywords; annotations at the top
+/// level, after two of which it takes a declaration for an expression; and a primary constructor on a line of its own.
 fn mask(text: &str) -> Cow<'_, str> {
     let mut initials = Vec::new();
     for word in ["dynamic", "suspend"] {
@@ -78,7 +79,38 @@ fn mask(text: &str) -> Cow<'_, str> {
             MODIFIER,
         );
     }
+    for head in constructors_on_later_lines(&masked) {
+        // The bracket moves up to the class's name, and all else keeps its line.
+        let passed = &masked.as_bytes()[head.start..head.end - 1];
+        let blanks = passed
+            .iter()
+            .map(|byte| if *byte == b'\n' { '\n' } else { ' ' });
+        let moved: String = ['('].into_iter().chain(blanks).collect();
+        masked.replace_range(head, &moved);
+    }
     masked.into()
+}
+
+/// From the end of a line such as `class Pool` to the bracket of an `internal constructor(` below it, with that bracket.
+fn constructors_on_later_lines(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut name_end = None;
+    for (start, line) in lines(text) {
+        let code = line.trim();
+        let before_keyword = line.split_once("constructor(").map(|(before, _)| before);
+        if let (Some(end), Some(before)) = (name_end, before_keyword)
+            && !before.contains("class ")
+            && !code.starts_with(['/', '*'])
+        {
+            found.push(end..start + before.len() + "constructor(".len());
+            name_end = None;
+        } else if !code.starts_with(['@', '/', '*']) {
+            let is_bare_head =
+                code.split(' ').any(|word| word == "class") && !code.contains(['(', '{', '/']);
+            name_end = is_bare_head.then_some(start + line.trim_end().len());
+        }
+    }
+    found
 }
 
 /// The annotations that begin a line, with their arguments, if they are long enough to make room for [`MODIFIER`].
@@ -138,6 +170,17 @@ static NAMING: Naming = Naming {
     word_in_string: |file, offset| InString::any_name_if(file.text[..offset].ends_with('$')),
     shorten: |text, _| (ENTRY.mask)(text),
     type_keywords: WordList("class interface object"),
+    // Java reads a property through its accessors.
+    other_spellings: |importer, binding| {
+        if !binding.is_variable()
+            || binding.reach != Reach::Member
+            || !importer.files.has_any(".java")
+        {
+            return Vec::new();
+        }
+        let accessors = Spelling::accessors(&binding.name).into_iter();
+        accessors.map(Spelling::WordInOtherLanguage).collect()
+    },
     has_overloads: true,
     is_implicit_member: |name| {
         matches!(

@@ -75,6 +75,7 @@ static NAMING: Naming = Naming {
         InString::any_name_if(is_start && after.starts_with(['\'', '"']))
     },
     type_keywords: WordList("class interface trait enum"),
+    mixin_keywords: WordList("use"),
     is_implicit_member: |name| name.starts_with("__"),
     ..NO_NAMING
 };

@@ -7,8 +7,8 @@ use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::Found;
 use crate::outline::lex::{Syntax, is_word_byte};
 use crate::outline::names::{
-    Builder, Expr, Extensions, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind, Signature,
-    UseKind, WordList,
+    Builder, Expr, Extensions, InString, NO_NAMING, Namespaces, Naming, NodeExt, ScopeKind,
+    Signature, UseKind, WordList,
 };
 
 use crate::outline::lines::lines;
@@ -127,6 +127,19 @@ static NAMING: Naming = Naming {
         _ => file.expr_by_punctuation(node),
     },
     type_keywords: WordList("class module"),
+    mixin_keywords: WordList("include prepend extend"),
+    word_in_string: |file, offset| {
+        if file
+            .ancestors()
+            .take(3)
+            .any(|outer| matches!(outer.kind(), "symbol_array" | "delimited_symbol"))
+        {
+            return InString::AnyName;
+        }
+        let takers =
+            WordList("send __send__ public_send respond_to method try define_method const_get");
+        InString::any_name_if_given_to(takers, file.text, offset)
+    },
     extensions: Extensions::Anywhere,
     is_implicit_member: |name| {
         matches!(

@@ -1,6 +1,7 @@
 //! What a language uses to note the scopes and bindings of a file, while its syntax tree is walked from the top down.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
@@ -26,6 +27,8 @@ pub(crate) struct Builder<'a> {
     pub(super) declarations: FxHashMap<usize, BindingId>,
     /// By offset, the names that refer to something which the expression around them does not show.
     pub(super) references: FxHashMap<usize, NotedReference>,
+    /// By its text, what a member such as `self.pool` has been tested to be, and the bytes in which that may hold.
+    narrowed: FxHashMap<&'a str, Vec<(Range<usize>, Expr)>>,
     read_expr: ExprReader,
     depth: Cell<usize>,
 }
@@ -44,6 +47,7 @@ impl<'a> Builder<'a> {
             around: Vec::new(),
             declarations: FxHashMap::default(),
             references: FxHashMap::default(),
+            narrowed: FxHashMap::default(),
             read_expr,
             depth: Cell::new(0),
         };
@@ -255,15 +259,37 @@ impl<'a> Builder<'a> {
             line: node.start_position().row + 1,
             visible_from: 0,
             is_conditional: false,
+            is_type_parameter: false,
             namespaces,
             reach,
             meaning,
         })
     }
 
-    /// Notes one more value that the variable `name` may hold, as after an assignment or a test of its type.
+    /// What stands before the dot of a member, with all that a test of its type has shown that it may be.
+    pub fn receiver(&self, node: Option<Node>) -> Expr {
+        let declared = self.expr(node);
+        let (Some(node), Some(tests)) = (node, self.narrowed.get(self.text_of(node))) else {
+            return declared;
+        };
+        let mut choices = vec![declared];
+        for (range, value) in tests.iter().rev().take(MAX_DEPTH) {
+            if range.contains(&node.start_byte()) {
+                choices.push(value.clone());
+            }
+        }
+        Expr::Either(choices)
+    }
+
+    /// Notes one more value that a variable or a member may hold, as after an assignment or a test of its type.
     pub fn may_also_hold(&mut self, name: Node, value: Expr) {
         let text = self.text_of(name);
+        if name.child_count() > 0 {
+            let function = self.enclosing(name, |kind| kind == ScopeKind::Function);
+            let range = self.names[function.unwrap_or(ScopeId::FILE)].range.clone();
+            self.narrowed.entry(text).or_default().push((range, value));
+            return;
+        }
         let mut around = self
             .names
             .scopes_at(name.start_byte())
@@ -282,8 +308,9 @@ impl<'a> Builder<'a> {
     /// Declares a type parameter, which has the members of its `bound` and is no member itself.
     pub fn declare_type_parameter(&mut self, name: Node, bound: Expr) {
         let scope = self.scope_around(name);
-        self.declare(scope, name, Namespaces::TYPE, Meaning::Value(bound))
-            .reach = Reach::Lexical;
+        let parameter = self.declare(scope, name, Namespaces::TYPE, Meaning::Value(bound));
+        parameter.reach = Reach::Lexical;
+        parameter.is_type_parameter = true;
     }
 
     /// Notes that a name refers to `expr`, whatever the expression around it would say.

@@ -101,6 +101,8 @@ pub(crate) enum Expr {
     Module(String),
     /// What `require` gives: the value that the module exports as a whole, or else the module.
     Required(String),
+    /// The keyword of an argument: `size` in `Pool(size=3)`. It is a parameter of the callee, or else sets a field.
+    Keyword(Box<Expr>, Word),
     /// A value of the type that a function declares for one of its parameters.
     Parameter {
         callee: Box<Expr>,
@@ -172,7 +174,7 @@ impl Expr {
     /// `c` of `a.b.c`.
     pub fn last_word(&self) -> Option<&Word> {
         match self {
-            Self::Name(word) | Self::Member(_, word) => Some(word),
+            Self::Name(word) | Self::Member(_, word) | Self::Keyword(_, word) => Some(word),
             _ => None,
         }
     }

@@ -19,12 +19,12 @@ pub(crate) use builder::Builder;
 pub(crate) use expr::{Expr, Namespaces, ScopeId, Word};
 pub(crate) use idle::{IdleRules, Statement};
 pub(crate) use model::{
-    Binding, BindingId, DEFAULT_EXPORT, LexicalScope, Meaning, Names, Occurrence, Parameter, Reach,
-    ScopeKind, Signature, UseKind, WHOLE_EXPORT,
+    Binding, BindingId, DEFAULT_EXPORT, ImplicitCall, LexicalScope, Meaning, Names, Occurrence,
+    Parameter, Reach, ScopeKind, Signature, UseKind, WHOLE_EXPORT,
 };
 pub(crate) use naming::{
     Conformance, Extensions, Files, Importer, InString, MemberLookup, NO_NAMING, Naming, Origin,
-    Rebinding,
+    Rebinding, Spelling,
 };
 pub(crate) use syntax::{NodeExt, WordList};
 pub(crate) use wanted::WantedWords;

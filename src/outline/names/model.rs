@@ -24,6 +24,10 @@ pub(crate) struct Names {
     /// The wanted words that stand in comments, once for each time.
     pub in_comments: Vec<String>,
     pub in_strings: Vec<String>,
+    /// The calls of a constructor that no name stands for.
+    pub implicit_calls: Vec<ImplicitCall>,
+    /// Whether the grammar met a syntax error anywhere.
+    pub has_errors: bool,
     /// The package that the file says it belongs to, in Go and Java.
     pub package: String,
     /// Go's imports that give no name. Each binds the name that the imported package declares for itself.
@@ -77,6 +81,8 @@ pub(crate) struct Binding {
     pub visible_from: usize,
     /// Whether it is in scope only on some paths, as after Java's `instanceof`, so that it may not hide an outer one.
     pub is_conditional: bool,
+    /// Whether it is a type parameter. Its meaning is then only a bound on the type that it stands for.
+    pub is_type_parameter: bool,
     pub namespaces: Namespaces,
     pub reach: Reach,
     pub meaning: Meaning,
@@ -108,6 +114,8 @@ pub(crate) enum Meaning {
 pub(crate) struct Signature {
     pub returns: Expr,
     pub parameters: Vec<Parameter>,
+    /// The names of the parameters, where a call can give them by name.
+    pub keywords: Vec<String>,
     /// Whether a call may give more or fewer arguments than there are parameters.
     pub is_variadic: bool,
     /// Whether its head has `override` or `@Override`.
@@ -150,6 +158,15 @@ pub(crate) struct Occurrence {
     pub base_of: Option<ScopeId>,
     /// Whether a syntax error nearby may have bent the scopes around it.
     pub is_near_error: bool,
+    /// Whether its line reads like the head of an override that it names, whatever the grammar made of it.
+    pub follows_override: bool,
+}
+
+/// A place that runs a constructor and does not name its class, such as a constant of a Java enum.
+pub(crate) struct ImplicitCall {
+    pub line: usize,
+    pub class: Expr,
+    pub arguments: usize,
 }
 
 impl Names {

@@ -7,9 +7,9 @@ use tree_sitter::{Node, Tree};
 
 use super::builder::{Builder, ExprReader};
 use super::idle::IdleRules;
-use super::model::Names;
+use super::model::{Binding, Names};
 use super::syntax::WordList;
-use super::wanted::WantedWords;
+use super::wanted::{WantedWords, is_letter};
 use crate::base::path::RelPath;
 use crate::outline::manifest::Manifest;
 
@@ -35,6 +35,8 @@ pub(crate) struct Naming {
     pub reshape: fn(&str, &Tree) -> Option<String>,
     /// The words that begin the declaration of a type or an extension. Files are searched for them to find a type by name.
     pub type_keywords: WordList,
+    /// The words that give a type a base from inside its body, such as Ruby's `include`.
+    pub mixin_keywords: WordList,
 
     /// Whether `declare` notes every binding, so that a name can be followed through scopes and imports.
     pub resolves: bool,
@@ -67,6 +69,10 @@ pub(crate) struct Naming {
     /// Whether an outline has definitions that bind no name, such as `Pool.prototype.close = function () {}`.
     pub defines_by_assignment: bool,
     pub extensions: Extensions,
+    /// What else code may write to use a member or a type, such as `[Audit]` for C#'s `AuditAttribute`.
+    pub other_spellings: fn(&Importer, &Binding) -> Vec<Spelling>,
+    /// Foreign types that give a class which extends them no method that it would call.
+    pub empty_bases: WordList,
     /// Words other than a class's name that can call its constructor, such as `super`.
     pub constructor_words: WordList,
     /// Members that every type has, and that the language or its library calls by itself.
@@ -94,6 +100,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     idle: None,
     reshape: |_, _| None,
     type_keywords: WordList(""),
+    mixin_keywords: WordList(""),
     resolves: false,
     find_module: |_, _| Vec::new(),
     find_in_package: |_, _, _| Vec::new(),
@@ -111,6 +118,8 @@ pub(crate) const NO_NAMING: Naming = Naming {
     globs_bind: true,
     defines_by_assignment: false,
     extensions: Extensions::None,
+    other_spellings: |_, _| Vec::new(),
+    empty_bases: WordList(""),
     constructor_words: WordList(""),
     is_implicit_member: |_| false,
     pointers: WordList(""),
@@ -120,6 +129,27 @@ pub(crate) const NO_NAMING: Naming = Naming {
     taking_methods: WordList(""),
     making_methods: WordList(""),
 };
+
+/// A way to use a definition that does not spell its name as it is declared. Such a use is only ever possible.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Spelling {
+    Word(String),
+    /// A word that only another language of the family would write, as Kotlin writes `title` for Java's `getTitle()`.
+    WordInOtherLanguage(String),
+    /// The name, joined to others by this text: `nick__icontains`.
+    JoinedBy(&'static str),
+}
+
+impl Spelling {
+    /// `getEmail`, `setEmail` and the like for `email`.
+    pub fn accessors(name: &str) -> Vec<String> {
+        let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+        let prefixes = ["get", "set", "is", "with"].iter();
+        prefixes
+            .map(|prefix| format!("{prefix}{}{rest}", first.to_uppercase()))
+            .collect()
+    }
+}
 
 /// What a word inside a string is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,6 +164,20 @@ pub(crate) enum InString {
 impl InString {
     pub fn any_name_if(is_name: bool) -> Self {
         if is_name { Self::AnyName } else { Self::Text }
+    }
+
+    /// Whether the word at `offset` is a whole string, and the first argument of one of `callees`: `send("close")`.
+    pub fn any_name_if_given_to(callees: WordList, text: &str, offset: usize) -> Self {
+        let is_whole = text[offset..]
+            .trim_start_matches(is_letter)
+            .starts_with(['"', '\'']);
+        let before = text[..offset].strip_suffix(['"', '\'']).unwrap_or_default();
+        let before = before
+            .trim_end()
+            .trim_end_matches('(')
+            .trim_end_matches('?');
+        let callee = &before[before.trim_end_matches(is_letter).len()..];
+        Self::any_name_if(is_whole && !callee.is_empty() && callees.has(callee))
     }
 }
 
@@ -210,6 +254,8 @@ pub(crate) trait Files {
     fn in_folder(&self, folder: &RelPath) -> &[RelPath];
     /// The files and folders whose paths end in `tail`, such as `db/pool.py`.
     fn ending_in(&self, tail: &str) -> Vec<&RelPath>;
+    /// Whether the name of any file ends in this text, such as `.kt`.
+    fn has_any(&self, ending: &str) -> bool;
     /// Whether a file has this text anywhere, which is cheaper to find out than what it declares.
     fn mentions(&self, path: &RelPath, text: &str) -> bool;
     fn names(&self, path: &RelPath) -> Option<Rc<Names>>;

@@ -16,6 +16,8 @@ use super::wanted::WantedWords;
 
 /// The expression that a name ends is looked for so many nodes up: `f`, `a.f`, `a.f::<T>`, `a.f::<T>()`.
 const EXPR_LEVELS: usize = 3;
+/// The head of a declaration is read so far to either side of its name.
+const MAX_HEAD_BYTES: usize = 200;
 /// Kinds of node that hold text, besides those with `string` or `heredoc` in their names.
 const TEXT_KINDS: WordList =
     WordList("jsx_text regex_pattern text quoted_content line_str_text multi_line_str_text");
@@ -77,6 +79,7 @@ pub(super) fn note_occurrences<'a>(
             }
         };
         occurrence.line = line;
+        occurrence.follows_override = !errors.is_empty() && follows_override(text, &range);
         occurrence.scope = builder.scope_around(node);
         occurrence.base_of = bases.get(&range.start).copied();
         let begun = damaged.partition_point(|each| each.start <= range.start);
@@ -85,6 +88,50 @@ pub(super) fn note_occurrences<'a>(
             .is_some_and(|each| range.start < each.end);
         builder.names.occurrences.push(occurrence);
     }
+}
+
+/// Whether the word is the name in a head such as `override fun close(`, `void close() override` or one below `@Override`.
+fn follows_override(text: &str, word: &Range<usize>) -> bool {
+    let before =
+        &text[text.floor_char_boundary(word.start.saturating_sub(MAX_HEAD_BYTES))..word.start];
+    let after = &text[word.end..text.floor_char_boundary(word.end + MAX_HEAD_BYTES)];
+    let head_start = before
+        .rsplit(['(', ')', '{', '}', ';', '=', ':'])
+        .next()
+        .unwrap_or(before);
+    let head_end = after.split(['{', ';', '\n']).next().unwrap_or(after);
+    let is_marked = head_start.contains("override ")
+        || head_start.contains("@Override")
+        || head_end.contains(" override");
+    is_marked && after.trim_start().starts_with(['(', '<', ':', '{', '='])
+}
+
+/// Adds the wanted words of `whole` that its shortened form lacks. Nothing is known of them.
+pub(super) fn note_hidden_words(
+    names: &mut Names,
+    whole: &str,
+    shortened: &str,
+    wanted: &WantedWords,
+) {
+    let lines = whole.lines().zip(shortened.lines());
+    for (number, (line, short_line)) in (1..).zip(lines).filter(|(_, (one, other))| one != other) {
+        let mut kept: Vec<_> = wanted
+            .find_in(short_line)
+            .map(|range| &short_line[range])
+            .collect();
+        for word in wanted.find_in(line).map(|range| &line[range]) {
+            match kept.iter().position(|each| *each == word) {
+                Some(index) => {
+                    kept.swap_remove(index);
+                }
+                None => names.occurrences.push(Occurrence {
+                    line: number,
+                    ..occurrence(word.to_owned(), UseKind::Other, vec![Expr::Unknown])
+                }),
+            }
+        }
+    }
+    names.occurrences.sort_by_key(|each| each.line);
 }
 
 /// Moves the cursor to the smallest node that holds `offset`, and keeps `around` at the nodes above it.
@@ -164,6 +211,7 @@ fn occurrence(name: String, kind: UseKind, refers_to: Vec<Expr>) -> Occurrence {
         arguments: None,
         base_of: None,
         is_near_error: false,
+        follows_override: false,
     }
 }
 

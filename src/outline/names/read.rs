@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::idle::without_idle_code;
 use super::model::Names;
 use super::naming::Naming;
-use super::occurrences::note_occurrences;
+use super::occurrences::{note_hidden_words, note_occurrences};
 use super::wanted::WantedWords;
 use crate::outline::grammar::syntax_tree;
 use crate::outline::language::Language;
@@ -22,7 +22,8 @@ impl Names {
     /// `None` where the language has no grammar for the whole text, or the text is past a limit of the parser.
     pub fn of(language: Language, text: &str, wanted: &WantedWords) -> Option<Self> {
         let naming = language.naming();
-        let (mut text, mut tree) = parse_what_matters(language, text, wanted)?;
+        let whole = text;
+        let (mut text, mut tree) = parse_what_matters(language, whole, wanted)?;
         for _ in 0..MAX_RESHAPES {
             let Some(reshaped) = (naming.reshape)(&text, &tree) else {
                 break;
@@ -36,7 +37,12 @@ impl Names {
         let mut builder = Builder::new(&text, tree.root_node(), naming.expr);
         let errors = declare_all(&mut builder, naming, &tree);
         note_occurrences(&mut builder, naming, &tree, wanted, &errors);
-        Some(builder.names)
+        let mut names = builder.names;
+        names.has_errors = !errors.is_empty();
+        if wanted.find_in(whole).count() > wanted.find_in(&text).count() {
+            note_hidden_words(&mut names, whole, &text, wanted);
+        }
+        Some(names)
     }
 }
 

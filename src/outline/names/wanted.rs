@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, packed};
+
+const MAX_PACKED_WORDS: usize = 32;
 
 pub(crate) enum WantedWords {
     /// Only the file's declarations are wanted.
@@ -11,8 +13,14 @@ pub(crate) enum WantedWords {
     All,
     Some {
         words: BTreeSet<String>,
-        finder: AhoCorasick,
+        finder: WordFinder,
     },
+}
+
+pub(crate) enum WordFinder {
+    /// Several times faster, but only for a few words, and it finds no matches that overlap.
+    Packed(Box<packed::Searcher>),
+    Automaton(AhoCorasick),
 }
 
 pub(super) fn is_letter(c: char) -> bool {
@@ -22,14 +30,21 @@ pub(super) fn is_letter(c: char) -> bool {
 impl WantedWords {
     pub fn of(words: impl IntoIterator<Item = String>) -> Self {
         let words: BTreeSet<_> = words.into_iter().filter(|word| !word.is_empty()).collect();
-        // Whole words of letters cannot overlap, and a search that need not mind overlaps is several times faster.
-        let kind = if words.iter().all(|word| word.chars().all(is_letter)) {
-            MatchKind::LeftmostLongest
-        } else {
-            MatchKind::Standard
-        };
-        match AhoCorasick::builder().match_kind(kind).build(&words) {
-            Ok(finder) => Self::Some { words, finder },
+        // Whole words that have only letters cannot overlap.
+        if words.len() <= MAX_PACKED_WORDS && words.iter().all(|word| word.chars().all(is_letter)) {
+            let mut builder = packed::Config::new()
+                .match_kind(packed::MatchKind::LeftmostLongest)
+                .builder();
+            if let Some(searcher) = builder.extend(&words).build() {
+                let finder = WordFinder::Packed(Box::new(searcher));
+                return Self::Some { words, finder };
+            }
+        }
+        match AhoCorasick::new(&words) {
+            Ok(automaton) => Self::Some {
+                words,
+                finder: WordFinder::Automaton(automaton),
+            },
             // Too many words for one automaton. All words include them.
             Err(_) => Self::All,
         }
@@ -67,16 +82,17 @@ impl WantedWords {
                     !text[..range.start].ends_with(is_letter)
                         && !text[range.end..].starts_with(is_letter)
                 };
-                if finder.match_kind() == MatchKind::Standard {
-                    let matches = finder.find_overlapping_iter(text);
-                    Box::new(matches.map(|found| found.range()).filter(is_whole))
-                } else {
-                    Box::new(
-                        finder
+                match finder {
+                    WordFinder::Packed(searcher) => Box::new(
+                        searcher
                             .find_iter(text)
                             .map(|found| found.range())
                             .filter(is_whole),
-                    )
+                    ),
+                    WordFinder::Automaton(automaton) => {
+                        let matches = automaton.find_overlapping_iter(text);
+                        Box::new(matches.map(|found| found.range()).filter(is_whole))
+                    }
                 }
             }
         }

@@ -108,7 +108,7 @@ pub(super) fn find_chain(
     };
     pager.paged(Entries::new("Calls", offset, chain.len()), |range| {
         let body = CallChain {
-            definitions: vec![goal.shown().row()],
+            definitions: Vec::from_iter(goal.shown().map(Located::row)),
             chain: chain[range].to_vec(),
         };
         Page::new(ReferencesReply::Chain(body)).note(note.clone())
@@ -304,7 +304,7 @@ impl ChainSearch<'_> {
 
     fn namesakes(&self, caller: &Rc<ParsedFile>, name: &str) -> Vec<Located> {
         if name == self.goal.word {
-            return vec![self.goal.shown().clone()];
+            return Vec::from_iter(self.goal.shown().cloned());
         }
         let all = self.functions_named(name);
         if all.len() <= MAX_NAMESAKES {

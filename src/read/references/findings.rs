@@ -12,7 +12,7 @@ use super::target::is_named_after_another;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::outline::names::{Conformance, Occurrence, ScopeKind, UseKind};
+use crate::outline::names::{Conformance, Occurrence, ScopeKind, Spelling, UseKind};
 use crate::read::definitions::last_word;
 
 /// A line that has the target, or may have.
@@ -92,10 +92,16 @@ impl Findings {
                 for index in indices {
                     let occurrence = &file.names.occurrences[*index];
                     // The first occurrence on a definition's line is its name.
-                    let verdict = match defined.remove(&occurrence.line) {
+                    let mut verdict = match defined.remove(&occurrence.line) {
                         Some(verdict) => verdict,
                         None => findings.weigh(file, occurrence, judge.verdict(file, *index)),
                     };
+                    if occurrence.follows_override
+                        && is_unexplained(&judge, file, occurrence, &verdict)
+                    {
+                        findings.damaged.insert(file.path.clone());
+                        verdict = Verdict::Related(Relation::Implementation, Certainty::Possible);
+                    }
                     log::debug!("{}:{} {word}: {verdict:?}", file.path, occurrence.line);
                     findings.add(file, occurrence, verdict);
                 }
@@ -116,6 +122,8 @@ impl Findings {
                 .count();
         }
         findings.add_unparsed(search, quest);
+        findings.add_joined_spellings(search, &judge);
+        findings.add_implicit_calls(search, &judge);
         findings.add_structural_implementations(search, &judge);
         findings.merge_lines();
         Ok(findings)
@@ -155,30 +163,86 @@ impl Findings {
     }
 
     fn add_unparsed(&mut self, search: &Search, quest: &Quest) {
-        let own = quest.target.shown();
         for (path, words) in &search.unparsed {
-            let mut own_line = (*path == own.path).then_some(own.definition.line);
+            let own = quest.target.shown().filter(|own| own.path == *path);
+            let mut own_line = own.map(|own| own.definition.line);
             // A Vue component may import a default export under any name.
-            if quest.is_default_export {
-                let text = search.project.text(path).unwrap_or_default();
-                for (number, line) in (1..).zip(text.lines()) {
-                    let has_mark = quest
-                        .marks
-                        .iter()
-                        .any(|mark| mark.starts_with('/') && line.contains(mark));
-                    if has_mark && (line.contains("import") || line.contains("require")) {
-                        self.listed.push(Finding {
-                            count: 0,
-                            ..Finding::possible(path, number)
-                        });
-                    }
-                }
+            let imports_it = |line: &str| {
+                quest.other_names.may_be_imported_by(line)
+                    && (line.contains("import") || line.contains("require"))
+            };
+            if !quest.other_names.module_marks.is_empty() {
+                self.add_lines(search, path, imports_it);
             }
             for (word, line) in words {
                 let is_name = *word == quest.target.word
-                    || (quest.words.contains(word) && quest.import_names.contains(word));
+                    || quest
+                        .other_names
+                        .spellings
+                        .contains(&Spelling::WordInOtherLanguage(word.clone()))
+                    || (quest.words.contains(word) && quest.other_names.imported_as.contains(word));
                 if is_name && own_line.take_if(|own| own == line).is_none() {
                     self.listed.push(Finding::possible(path, *line));
+                }
+            }
+        }
+    }
+
+    /// Lists the lines of a file that pass a test as possible uses, which stand for no occurrence of the name.
+    fn add_lines(&mut self, search: &Search, path: &RelPath, is_use: impl Fn(&str) -> bool) {
+        let text = search.project.text(path).unwrap_or_default();
+        for (number, line) in (1..).zip(text.lines()) {
+            if is_use(line) {
+                self.listed.push(Finding {
+                    count: 0,
+                    ..Finding::possible(path, number)
+                });
+            }
+        }
+    }
+
+    /// Django's `filter(nick__icontains=…)`.
+    fn add_joined_spellings(&mut self, search: &Search, judge: &Judge) {
+        for spelling in &judge.other_names.spellings {
+            let Spelling::JoinedBy(joint) = spelling else {
+                continue;
+            };
+            let has_part = |line: &str| {
+                let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+                words.any(|word| {
+                    let is_joined = word.contains(joint) && !word.starts_with(joint);
+                    is_joined && word.split(joint).any(|part| part == judge.target.word)
+                })
+            };
+            for file in search.files.values() {
+                if judge
+                    .symbols
+                    .iter()
+                    .any(|own| own.file.naming.family == file.naming.family)
+                {
+                    self.add_lines(search, &file.path, has_part);
+                }
+            }
+        }
+    }
+
+    /// The places that run a constructor and spell nothing for it, such as Java's implicit `super()`.
+    fn add_implicit_calls(&mut self, search: &Search, judge: &Judge) {
+        if !judge.is_constructor() {
+            return;
+        }
+        for file in search.files.values() {
+            for call in &file.names.implicit_calls {
+                let classes = judge.resolver.resolve(file, &call.class);
+                if let Some(Verdict::Use { certainty, .. }) =
+                    judge.construction("", Some(call.arguments), &classes)
+                {
+                    self.listed.push(Finding {
+                        kind: UseKind::Call,
+                        certainty,
+                        count: 0,
+                        ..Finding::possible(&file.path, call.line)
+                    });
                 }
             }
         }
@@ -247,6 +311,24 @@ impl Findings {
             is_same_line
         });
     }
+}
+
+/// Whether a syntax error may have kept the name of an override from being tied to what it overrides.
+fn is_unexplained(
+    judge: &Judge,
+    file: &ParsedFile,
+    occurrence: &Occurrence,
+    verdict: &Verdict,
+) -> bool {
+    let is_placed = matches!(
+        verdict,
+        Verdict::Itself | Verdict::Declaration | Verdict::Related(..)
+    );
+    file.names.has_errors
+        && !is_placed
+        && (occurrence.declares.is_none() || occurrence.is_near_error)
+        && occurrence.name == judge.target.word
+        && judge.may_be_overridden()
 }
 
 /// By line, the verdicts on the definitions of the word that a file's outline has and that no binding stands for.

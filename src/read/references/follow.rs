@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::judge::Judge;
+use super::other_names::OtherNames;
 use super::project::ParsedFile;
 use super::resolve::{FileScope, Resolver, Symbol, Value};
 use super::search::{FileLimit, Lookout, Lookouts, Search};
 use super::target::Target;
 use crate::base::error::Result;
-use crate::outline::names::{Conformance, DEFAULT_EXPORT, Expr, Meaning, ScopeKind, WHOLE_EXPORT};
+use crate::outline::names::{
+    Conformance, DEFAULT_EXPORT, Expr, Meaning, ScopeId, ScopeKind, Spelling, WHOLE_EXPORT,
+};
 
 /// An alias of an alias is followed this far.
 const MAX_ROUNDS: usize = 5;
@@ -21,11 +24,9 @@ pub(super) struct Quest {
     pub limit: Option<FileLimit>,
     /// The words whose occurrences are judged: the target's own, its aliases, and for a constructor its classes'.
     pub words: BTreeSet<String>,
-    /// What an import that could not be followed may be named, if it brings in the target.
-    pub import_names: BTreeSet<String>,
-    /// Pieces of the specifiers by which it is imported as a default export, and other text that leads to it.
-    pub marks: BTreeSet<String>,
-    pub is_default_export: bool,
+    pub other_names: OtherNames,
+    /// Text that leads to it, in files that may have none of the words.
+    marks: BTreeSet<String>,
     bystanders: BTreeSet<String>,
 }
 
@@ -33,10 +34,9 @@ pub(super) struct Quest {
 #[derive(Default)]
 struct Clues {
     words: Vec<String>,
-    import_names: Vec<String>,
+    other_names: OtherNames,
     marks: Vec<String>,
     bystanders: Vec<String>,
-    is_default_export: bool,
 }
 
 impl Quest {
@@ -45,15 +45,14 @@ impl Quest {
             words: BTreeSet::from([target.word.clone()]),
             target,
             limit,
-            import_names: BTreeSet::new(),
+            other_names: OtherNames::default(),
             marks: BTreeSet::new(),
-            is_default_export: false,
             bystanders: BTreeSet::new(),
         }
     }
 
     pub fn judge<'a, 'p>(&'a self, resolver: &'a Resolver<'p>) -> Judge<'a, 'p> {
-        Judge::new(resolver, &self.target, &self.import_names)
+        Judge::new(resolver, &self.target, &self.other_names)
     }
 
     pub fn lookouts(&self) -> impl Iterator<Item = Lookout> {
@@ -70,14 +69,13 @@ impl Quest {
 
     /// Returns whether any of them was new.
     fn learn(&mut self, clues: Clues) -> bool {
-        let known = self.words.len() + self.import_names.len() + self.marks.len();
-        self.is_default_export |= clues.is_default_export;
+        let known = self.words.len() + self.other_names.len() + self.marks.len();
         self.words.extend(clues.words);
         self.words.extend(clues.bystanders.iter().cloned());
         self.bystanders.extend(clues.bystanders);
-        self.import_names.extend(clues.import_names);
+        self.other_names.merge(clues.other_names);
         self.marks.extend(clues.marks);
-        self.words.len() + self.import_names.len() + self.marks.len() > known
+        self.words.len() + self.other_names.len() + self.marks.len() > known
     }
 }
 
@@ -96,6 +94,7 @@ pub(super) fn follow<'a>(search: &mut Search<'a>, quests: &mut [Quest]) -> Resul
             find_aliases(&judge, quest, &renamings, &mut clues);
             find_classes(&judge, quest, search, &mut clues);
             find_implementers(&judge, search, &mut clues);
+            find_spellings(&judge, &mut clues);
             has_learnt |= quest.learn(clues);
             for lookout in quest.lookouts() {
                 lookouts.add(lookout, quest.limit.clone());
@@ -130,12 +129,14 @@ fn renamings(search: &Search) -> Vec<Symbol> {
 }
 
 fn find_aliases(judge: &Judge, quest: &Quest, renamings: &[Symbol], clues: &mut Clues) {
-    for own in judge
-        .symbols
-        .iter()
-        .filter(|own| own.binding().name == DEFAULT_EXPORT)
-    {
-        note_default_export(judge, &own.file, clues);
+    for own in &judge.symbols {
+        let top_level = FileScope::new(&own.file, ScopeId::FILE);
+        let is_wrapped = top_level
+            .symbols(DEFAULT_EXPORT)
+            .any(|export| judge.is_wrapped_by(&export));
+        if is_wrapped || own.binding().name == DEFAULT_EXPORT {
+            note_default_export(judge, &own.file, clues);
+        }
     }
     let classes: Vec<_> = judge
         .symbols
@@ -153,7 +154,11 @@ fn find_aliases(judge: &Judge, quest: &Quest, renamings: &[Symbol], clues: &mut 
         let looks_right = match (last, imported.start()) {
             (None | Some(DEFAULT_EXPORT), Expr::Module(specifier) | Expr::Required(specifier)) => {
                 let quoted = format!("'{specifier}'");
-                quest.marks.iter().any(|mark| quoted.contains(mark))
+                quest
+                    .other_names
+                    .module_marks
+                    .iter()
+                    .any(|mark| quoted.contains(mark))
             }
             (None, Expr::ScopeAt(_)) => true,
             _ => last.is_some_and(|last| quest.words.contains(last)),
@@ -171,27 +176,49 @@ fn find_aliases(judge: &Judge, quest: &Quest, renamings: &[Symbol], clues: &mut 
             note_default_export(judge, &alias.file, clues);
         } else {
             clues.words.push(binding.name.clone());
-            clues.import_names.push(binding.name.clone());
+            clues.other_names.imported_as.insert(binding.name.clone());
         }
     }
 }
 
 /// Whoever imports a default export names only its file.
 fn note_default_export(judge: &Judge, file: &Rc<ParsedFile>, clues: &mut Clues) {
-    clues.marks.extend((file.naming.import_marks)(
-        &judge.resolver.project.importer(file),
-    ));
+    let marks = (file.naming.import_marks)(&judge.resolver.project.importer(file));
+    clues.marks.extend(marks.iter().cloned());
+    clues.other_names.module_marks.extend(marks);
+    // `ns.default()` may stand in a file that knows the module only as `ns`.
+    clues.marks.push(format!(".{DEFAULT_EXPORT}"));
     clues
         .bystanders
         .extend(file.naming.import_words.words().map(str::to_owned));
-    clues.is_default_export = true;
     let stem = file.path.to_os().with_extension("");
     let named = stem
         .iter()
         .rev()
         .filter_map(|part| part.to_str())
         .find(|part| *part != "index");
-    clues.import_names.extend(named.map(str::to_owned));
+    clues
+        .other_names
+        .imported_as
+        .extend(named.map(str::to_owned));
+}
+
+fn find_spellings(judge: &Judge, clues: &mut Clues) {
+    for own in &judge.symbols {
+        let importer = judge.resolver.project.importer(&own.file);
+        for spelling in (own.file.naming.other_spellings)(&importer, own.binding()) {
+            let name = &own.binding().name;
+            match &spelling {
+                Spelling::Word(word) | Spelling::WordInOtherLanguage(word) => {
+                    clues.words.push(word.clone())
+                }
+                Spelling::JoinedBy(joint) => clues
+                    .marks
+                    .extend([format!("{name}{joint}"), format!("{joint}{name}")]),
+            }
+            clues.other_names.spellings.insert(spelling);
+        }
+    }
 }
 
 /// A constructor is run by calls of its class, and of the subclasses that have none of their own.
@@ -217,8 +244,6 @@ fn find_classes(judge: &Judge, quest: &Quest, search: &Search, clues: &mut Clues
                 }
             }
         }
-        // The mark has the files parsed again, now with `super` and the like among the wanted words.
-        clues.marks.push(class.name().to_owned());
         clues.bystanders.extend(
             class
                 .file
@@ -227,7 +252,7 @@ fn find_classes(judge: &Judge, quest: &Quest, search: &Search, clues: &mut Clues
                 .words()
                 .map(str::to_owned),
         );
-        clues.import_names.extend(names.iter().cloned());
+        clues.other_names.imported_as.extend(names.iter().cloned());
         clues.words.extend(names);
     }
 }

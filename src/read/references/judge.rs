@@ -1,33 +1,36 @@
 //! Says what an occurrence is to one definition. It is left out only on proof that it means something else.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::constructions::Constructor;
+use super::other_names::OtherNames;
 use super::project::ParsedFile;
-use super::relations::{dispatch, relation};
-use super::resolve::{FileScope, Leads, OutsideKind, Resolver, Symbol, Value, fitting};
+use super::relations::{dispatch, overrides_unseen, relation};
+use super::resolve::{FileScope, Leads, OutsideKind, Resolver, Symbol, Value};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::outline::names::{
-    Conformance, Expr, Extensions, Meaning, MemberLookup, Namespaces, Occurrence, ScopeKind,
-    UseKind,
+    Conformance, DEFAULT_EXPORT, Expr, Extensions, Meaning, MemberLookup, Namespaces, Occurrence,
+    ScopeKind, Spelling, UseKind,
 };
 use crate::read::definitions::last_word;
+
+/// The expression that wraps a definition is taken to span no more than this.
+const MAX_WRAPPER_LINES: usize = 12;
 
 pub(super) struct Judge<'a, 'p> {
     pub resolver: &'a Resolver<'p>,
     pub target: &'a Target,
     /// The bindings that declare the target. There are none in a language that notes no such binding.
     pub symbols: Vec<Symbol>,
-    /// What an import that could not be followed may be named, if it brings in the target.
-    pub import_names: &'a BTreeSet<String>,
+    pub other_names: &'a OtherNames,
 }
 
 impl<'a, 'p> Judge<'a, 'p> {
     pub fn new(
         resolver: &'a Resolver<'p>,
         target: &'a Target,
-        import_names: &'a BTreeSet<String>,
+        other_names: &'a OtherNames,
     ) -> Self {
         let mut symbols = Vec::new();
         for declaration in &target.declarations {
@@ -70,7 +73,7 @@ impl<'a, 'p> Judge<'a, 'p> {
             resolver,
             target,
             symbols,
-            import_names,
+            other_names,
         }
     }
 
@@ -79,15 +82,13 @@ impl<'a, 'p> Judge<'a, 'p> {
         let all_leads = self.resolver.occurrence(file, index);
         let mut verdicts = Vec::new();
         if self.is_constructor() && occurrence.kind == UseKind::Call {
-            verdicts.extend(
-                all_leads
-                    .iter()
-                    .filter_map(|leads| self.construction(occurrence, leads)),
-            );
+            verdicts.extend(all_leads.iter().filter_map(|leads| {
+                self.construction(&occurrence.name, occurrence.arguments, leads)
+            }));
         }
         // C++ constructs with no call, in `Pool pool;`. Where names are not resolved, any mention of the class may.
-        let is_class =
-            self.import_names.contains(&occurrence.name) && occurrence.declares.is_none();
+        let is_class = self.other_names.imported_as.contains(&occurrence.name)
+            && occurrence.declares.is_none();
         if is_class && !file.naming.resolves && self.is_constructor() {
             verdicts.push(Verdict::POSSIBLE);
         }
@@ -96,6 +97,16 @@ impl<'a, 'p> Judge<'a, 'p> {
                 verdicts.push(self.reference(file, expr, leads));
             } else if !self.is_constructor() {
                 verdicts.extend(self.alias(expr, leads));
+            }
+            // `import("./Page").then((module) => module.default)`
+            let may_be_default = || {
+                let text = self.resolver.project.text(&file.path).unwrap_or_default();
+                occurrence.name == DEFAULT_EXPORT && self.other_names.may_be_imported_by(&text)
+            };
+            if leads.has_unknown()
+                && (self.is_other_spelling(file, &occurrence.name) || may_be_default())
+            {
+                verdicts.push(Verdict::POSSIBLE);
             }
         }
         if let Some(id) = occurrence.declares
@@ -107,6 +118,10 @@ impl<'a, 'p> Judge<'a, 'p> {
             }
             verdicts.push(declared);
         }
+        let is_method = |id| {
+            let declared = Symbol::new(file, id);
+            declared.place().kind() == ScopeKind::Object && declared.binding().signature().is_some()
+        };
         match verdicts.into_iter().min().unwrap_or(Verdict::Unrelated) {
             Verdict::Use { certainty, .. } if occurrence.base_of.is_some() && self.is_type() => {
                 let is_only_type = !file.naming.resolves && self.is_only_type_of_its_name();
@@ -115,6 +130,13 @@ impl<'a, 'p> Judge<'a, 'p> {
                 } else {
                     certainty
                 };
+                Verdict::Related(Relation::Implementation, certainty)
+            }
+            // A function in the object with which a test replaces a module.
+            Verdict::Use {
+                certainty,
+                via: None,
+            } if occurrence.declares.is_some_and(is_method) && !occurrence.refers_to.is_empty() => {
                 Verdict::Related(Relation::Implementation, certainty)
             }
             verdict => verdict,
@@ -202,8 +224,17 @@ impl<'a, 'p> Judge<'a, 'p> {
             let is_method = own.is_member() && binding.signature().is_some();
             // What a function declares for itself cannot be named from another file, nor as the member of a value.
             let names = &own.file.names;
+            // That changes once it is handed out, as by `return { reset }`.
+            let is_handed_out = || {
+                let mut scopes = names.scope_ids();
+                scopes.any(|id| {
+                    names[id].kind == ScopeKind::Object
+                        && !names.bound(id, &binding.name).is_empty()
+                })
+            };
             let is_nested = !own.is_member()
                 && naming.resolves
+                && (is_bare || !is_handed_out())
                 && names
                     .outwards_from(binding.scope)
                     .any(|id| names[id].kind == ScopeKind::Function);
@@ -235,7 +266,8 @@ impl<'a, 'p> Judge<'a, 'p> {
             .min();
         match dispatched {
             Some(verdict) => verdict,
-            None if self.holds_target(found) || self.is_injected_into(found) => Verdict::POSSIBLE,
+            None if self.holds_target(found) || self.is_wrapped_by(found) => Verdict::POSSIBLE,
+            None if self.is_injected_into(found) => Verdict::POSSIBLE,
             None => elsewhere(found),
         }
     }
@@ -257,6 +289,38 @@ impl<'a, 'p> Judge<'a, 'p> {
             Value::Unknown(Some(name)) => **name == self.target.word,
             _ => false,
         })
+    }
+
+    /// Whether a variable outside any function may be the target in a wrapper, as in `export default memo(Row)`. Nothing
+    /// is known of its value, and the lines that give it one use the target.
+    pub fn is_wrapped_by(&self, variable: &Symbol) -> bool {
+        let binding = variable.binding();
+        let is_of_call = matches!(
+            binding.meaning,
+            Meaning::Value(Expr::Call { .. } | Expr::New { .. } | Expr::Unknown)
+        );
+        if !is_of_call || variable.place().kind() != ScopeKind::Module {
+            return false;
+        }
+        let file = &variable.file;
+        let uses_target = |(index, occurrence): (usize, &Occurrence)| {
+            let is_named_so = occurrence.name == self.target.word
+                || self.other_names.imported_as.contains(&occurrence.name);
+            let leads_there = |leads: &Leads| leads.symbols().any(|found| self.is_target(found));
+            is_named_so
+                && (binding.line..binding.line + MAX_WRAPPER_LINES).contains(&occurrence.line)
+                && (occurrence.kind != UseKind::Call || occurrence.scope != binding.scope)
+                && self
+                    .resolver
+                    .occurrence(file, index)
+                    .iter()
+                    .any(leads_there)
+        };
+        file.names.occurrences.iter().enumerate().any(uses_target)
+            && self
+                .resolver
+                .contents(&Value::Symbol(variable.clone()).into())
+                .has_unknown()
     }
 
     fn is_injected_into(&self, variable: &Symbol) -> bool {
@@ -328,6 +392,12 @@ impl<'a, 'p> Judge<'a, 'p> {
         if leads.symbols().any(|found| self.is_target(found)) {
             return Some(Verdict::used(Certainty::proven_if(!leads.is_split)));
         }
+        if leads
+            .symbols()
+            .any(|found| found.binding().name == DEFAULT_EXPORT && self.is_wrapped_by(found))
+        {
+            return Some(Verdict::POSSIBLE);
+        }
         // `x.sum` of an unknown `x` is too far from an import of `total as sum` to count.
         let own_name = match expr {
             Expr::Member(holder, word)
@@ -340,7 +410,7 @@ impl<'a, 'p> Judge<'a, 'p> {
         let may_be_target = |value: &Value| match value {
             Value::Unknown(Some(name)) => {
                 **name == self.target.word
-                    || (self.import_names.contains(&**name)
+                    || (self.other_names.imported_as.contains(&**name)
                         && own_name.is_none_or(|own| **own != **name))
             }
             _ => false,
@@ -352,55 +422,47 @@ impl<'a, 'p> Judge<'a, 'p> {
             .then_some(Verdict::POSSIBLE)
     }
 
-    /// A call of a class, if it runs the constructor that is the target.
-    fn construction(&self, call: &Occurrence, leads: &Leads) -> Option<Verdict> {
+    /// A call of what is spelt `callee` and leads to `leads`, if it runs the constructor that is the target.
+    pub fn construction(
+        &self,
+        callee: &str,
+        arguments: Option<usize>,
+        leads: &Leads,
+    ) -> Option<Verdict> {
         let classes = self.resolver.contents(leads);
-        let of_class = |class: &Value| {
-            let constructors = match class {
-                Value::Holder(class) => self.constructors(Some(class), class),
-                Value::Bases(class) => self.constructors(None, class),
-                Value::Unknown(name) => {
-                    let name = name.as_deref().unwrap_or(&call.name);
-                    return self
-                        .import_names
-                        .contains(name)
-                        .then_some(Verdict::POSSIBLE);
-                }
-                _ => return None,
-            };
-            let constructors = fitting(constructors, call.arguments);
-            let is_run = constructors.symbols().any(|found| self.is_target(found));
-            let is_proven =
-                constructors.symbols().all(|found| self.is_target(found)) && !classes.is_split;
-            is_run.then_some(Verdict::used(Certainty::proven_if(is_proven)))
+        let constructor = Constructor {
+            resolver: self.resolver,
+            symbols: &self.symbols,
         };
-        classes.values.iter().filter_map(of_class).min()
+        let may_be_class = |class: &Value| match class {
+            Value::Unknown(name) => self
+                .other_names
+                .imported_as
+                .contains(name.as_deref().unwrap_or(callee)),
+            _ => false,
+        };
+        let unproven = classes
+            .values
+            .iter()
+            .any(may_be_class)
+            .then_some(Verdict::POSSIBLE);
+        constructor.run_by(&classes, arguments).or(unproven)
     }
 
-    /// The constructors of `own`, or else of the nearest ancestor of `class` that has any.
-    fn constructors(&self, own: Option<&FileScope>, class: &FileScope) -> Leads {
-        let ancestry = self.resolver.ancestry(class);
-        let mut found = Leads::default();
-        for place in own
-            .into_iter()
-            .chain(ancestry.in_root.iter().map(|ancestor| &ancestor.place))
-        {
-            for symbol in place
-                .scope()
-                .constructors
-                .iter()
-                .map(|id| Symbol::new(&place.file, *id))
-            {
-                // Python runs both `__new__` and `__init__`, and finds each by itself.
-                if place.file.naming.has_overloads || symbol.binding().name == self.target.word {
-                    found.add(Value::Symbol(symbol));
-                }
-            }
-            if !found.is_empty() {
-                break;
-            }
-        }
-        found
+    /// Whether a word that leads nowhere known is another spelling of the target.
+    fn is_other_spelling(&self, file: &ParsedFile, name: &str) -> bool {
+        let is_other_language = self
+            .symbols
+            .iter()
+            .all(|own| !std::ptr::eq(own.file.naming, file.naming));
+        self.other_names
+            .spellings
+            .iter()
+            .any(|spelling| match spelling {
+                Spelling::Word(word) => word == name,
+                Spelling::WordInOtherLanguage(word) => word == name && is_other_language,
+                Spelling::JoinedBy(_) => false,
+            })
     }
 
     /// The target's name, as it declares something.
@@ -438,9 +500,42 @@ impl<'a, 'p> Judge<'a, 'p> {
             .min();
         match related {
             Some(verdict) => verdict,
-            None if self.is_injected_into(declared) => Verdict::POSSIBLE,
+            None if self.is_injected_into(declared) || self.is_fallback(declared) => {
+                Verdict::POSSIBLE
+            }
+            None if self.may_be_overridden() && overrides_unseen(self.resolver, declared) => {
+                Verdict::Related(Relation::Implementation, Certainty::Possible)
+            }
             None => elsewhere(declared),
         }
+    }
+
+    /// Whether it stands in for an import of the target, as a class after `except ImportError:` does.
+    fn is_fallback(&self, declared: &Symbol) -> bool {
+        let place = declared.place();
+        let imports_target = |other: Symbol| match &other.binding().meaning {
+            Meaning::Alias(imported) if other.binding().reach == declared.binding().reach => {
+                let leads = self.resolver.resolve(&other.file, imported);
+                leads.symbols().any(|found| {
+                    self.is_target(found)
+                        && found
+                            .binding()
+                            .namespaces
+                            .meets(declared.binding().namespaces)
+                })
+            }
+            _ => false,
+        };
+        !place.rebinding_shadows() && place.symbols(&declared.binding().name).any(imports_target)
+    }
+
+    /// A member may. So may whatever a syntax error has cut loose from its type.
+    pub fn may_be_overridden(&self) -> bool {
+        self.symbols.is_empty()
+            || self
+                .symbols
+                .iter()
+                .any(|own| own.is_member() || own.file.names.has_errors)
     }
 }
 

@@ -15,7 +15,8 @@ use super::reply::{
     CountedDefinition, ElsewhereRow, ExcludedCounts, Reference, ReferencesReply, UseList,
     UseSection, UseTally,
 };
-use super::search::{Lookout, Lookouts, Outlining, Search};
+use super::resolve::Resolver;
+use super::search::{InFile, Lookout, Lookouts, Outlining, Search};
 use super::target::{Namesakes, Target, whole_name};
 use super::verdict::{Certainty, Destination, Relation};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -70,6 +71,9 @@ pub(crate) fn list(
     let project = Project::new(workspace, None)?;
     let mut search = Search::new(&project, Outlining::Definers);
     let (word, meant) = find_definitions(&mut search, &request.definition)?;
+    if meant.is_empty() {
+        return list_undefined(&mut search, request, &word, pager);
+    }
     let namesakes = Namesakes::new(&search, &word);
     let Some(first) = the_one(&meant) else {
         let targets = meant
@@ -85,6 +89,9 @@ pub(crate) fn list(
     let target = namesakes.target(chosen);
     if let Some(from) = &request.from {
         let (_, starts) = find_definitions(&mut search, from)?;
+        if starts.is_empty() {
+            return Err(no_definition(workspace, from));
+        }
         return find_chain(workspace, &starts, &target, request.offset, pager);
     }
     let passed: Vec<_> = passed.into_iter().map(|each| each.path).collect();
@@ -97,7 +104,24 @@ pub(crate) fn list(
     )
 }
 
-/// The word that a query's definitions have, and those definitions, of which there is at least one.
+/// What may be uses of a name whose definition is out of sight. With none, the name is unknown.
+fn list_undefined(
+    search: &mut Search,
+    request: &ReferencesRequest,
+    word: &str,
+    pager: &Pager,
+) -> Result<Page<ReferencesReply>> {
+    let quest = Quest::new(Target::undefined(word), None);
+    let findings = Findings::of(search, &Resolver::new(search.project), &quest)?;
+    if findings.listed.is_empty() || request.from.is_some() {
+        return Err(no_definition(search.project.workspace, &request.definition));
+    }
+    let note = "It may be made by a macro or a generator, or lie outside the root.";
+    list_uses(search, request, quest.target, Some(note.to_owned()), pager)
+}
+
+/// The word that a query's definitions have, and those definitions. There are none if nothing is seen to define
+/// the word, or the line that the query gives has it and does not define it.
 fn find_definitions(
     search: &mut Search,
     query: &DefinitionQuery,
@@ -146,21 +170,34 @@ fn find_definitions(
         } else {
             namesakes.unlisted_at(path, line)
         };
-        let found = unlisted
-            .or(pointed)
-            .ok_or_else(|| no_definition_at(path, line))?;
-        return Ok((word, vec![found]));
+        let found = Vec::from_iter(unlisted.or(pointed));
+        let is_on_line = |(file, indices): &InFile| {
+            file.path == *path
+                && indices
+                    .iter()
+                    .any(|index| file.names.occurrences[*index].line == line)
+        };
+        if found.is_empty() && !search.occurrences_of(&word).iter().any(is_on_line) {
+            return Err(no_definition_at(path, line));
+        }
+        return Ok((word, found));
     }
     let meant = namesakes.named(symbol, &query.path.clone().unwrap_or_default());
-    if meant.is_empty() {
-        let within = Vec::from_iter(query.path.as_ref().map(RelPath::to_argument));
-        return Err(unknown(
-            workspace,
-            &Scope::new(workspace, None, &within)?,
-            symbol,
-        ));
+    if meant.is_empty() && namesakes.are_any() {
+        return Err(no_definition(workspace, query));
     }
     Ok((word, meant))
+}
+
+fn no_definition(workspace: &Workspace, query: &DefinitionQuery) -> Error {
+    if let (Some(path), Some(line)) = (&query.path, query.line) {
+        return no_definition_at(path, line);
+    }
+    let within = Vec::from_iter(query.path.as_ref().map(RelPath::to_argument));
+    match Scope::new(workspace, None, &within) {
+        Ok(scope) => unknown(workspace, &scope, query.symbol.unwrap_or_default()),
+        Err(error) => error,
+    }
 }
 
 /// The definition in a file's outline that is named on this line, or else the innermost around it.
@@ -275,7 +312,7 @@ fn list_uses(
     search: &mut Search,
     request: &ReferencesRequest,
     target: Target,
-    other_definitions: Option<String>,
+    note_on_definition: Option<String>,
     pager: &Pager,
 ) -> Result<Page<ReferencesReply>> {
     let mut quests = [Quest::new(target, None)];
@@ -288,7 +325,7 @@ fn list_uses(
         notes.push(unseen_callers(&quest.judge(&resolver)));
     }
     notes.extend(limits_of_search(search, &quest.target.word, &findings));
-    notes.push(other_definitions);
+    notes.push(note_on_definition);
     let entries = narrow(
         search.project,
         request,
@@ -325,7 +362,8 @@ fn list_uses(
     let described = Described::new(&entries, |entries| describe(&lines, entries, is_member));
     let show = |range: Range<usize>| {
         let list = UseList {
-            definitions: vec![uncounted(quest.target.shown())],
+            definitions: Vec::from_iter(quest.target.shown().map(uncounted)),
+            word: quest.target.word.clone(),
             total: entries.len(),
             resolved,
             references: described.rows(range),

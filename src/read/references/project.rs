@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::code_files::{CodeFiles, FoundInFiles, is_code};
 use super::notebook::{NotebookCode, is_notebook};
-use super::type_index::declared_type_names;
+use super::type_index::{TypeIndex, TypeNames};
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
@@ -53,8 +53,8 @@ pub(super) struct Project<'a> {
     manifests: RefCell<FxHashMap<RelPath, Option<ManifestOrProblem>>>,
     /// The manifests that an import needed and that do not parse, with the parser's complaint.
     broken_manifests: RefCell<BTreeMap<RelPath, String>>,
-    /// For each family of languages, the files that may declare a type of each name.
-    types: RefCell<FxHashMap<&'static str, PathsByName>>,
+    /// By the family of languages.
+    types: RefCell<FxHashMap<&'static str, TypeIndex>>,
     /// For each name of a manifest's file, the manifests of each package. Those that do not parse are under no name.
     packages: RefCell<FxHashMap<String, PathsByName>>,
 }
@@ -338,31 +338,38 @@ impl<'a> Project<'a> {
     }
 
     /// One pass over the family's files, which parses none.
-    fn index_types(&self, family: &str) -> PathsByName {
+    fn index_types(&self, family: &str) -> TypeIndex {
         let naming_of = |path: &RelPath| {
             let naming = Language::detect(path.as_bytes(), b"").map(Language::naming);
             naming.filter(|naming| naming.family == family)
         };
-        let declared_in = |path: &RelPath, text: &str| {
-            Some(declared_type_names(text, naming_of(path)?.type_keywords))
-        };
-        let declared = self.pass(|path| naming_of(path).is_some(), declared_in);
-        let mut index = PathsByName::default();
-        for (path, names) in declared.unwrap_or_default() {
-            for name in names {
-                index.entry(name).or_default().push(path.clone());
-            }
+        let names_in = |path: &RelPath, text: &str| Some(TypeNames::of(text, naming_of(path)?));
+        let mut index = TypeIndex::default();
+        for (path, names) in self
+            .pass(|path| naming_of(path).is_some(), names_in)
+            .unwrap_or_default()
+        {
+            index.add(&path, names);
         }
         index
     }
 
-    /// The files of a family of languages that may declare or extend a type of this name.
+    /// The files of a family of languages that may declare a type of this name, or add members to it.
     pub fn declaring_in_family(&self, family: &'static str, name: &str) -> Vec<RelPath> {
         let mut types = self.types.borrow_mut();
         let index = types
             .entry(family)
             .or_insert_with(|| self.index_types(family));
-        index.get(name).cloned().unwrap_or_default()
+        index.declaring.get(name).cloned().unwrap_or_default()
+    }
+
+    /// The files of a family of languages that may declare a type with a base of this name.
+    pub fn extending_in_family(&self, family: &'static str, name: &str) -> Vec<RelPath> {
+        let mut types = self.types.borrow_mut();
+        let index = types
+            .entry(family)
+            .or_insert_with(|| self.index_types(family));
+        index.extending.get(name).cloned().unwrap_or_default()
     }
 }
 
@@ -419,6 +426,13 @@ impl Files for Project<'_> {
             )
         };
         named.filter(has_tail).collect()
+    }
+
+    fn has_any(&self, ending: &str) -> bool {
+        self.tree()
+            .by_name
+            .keys()
+            .any(|name| name.ends_with(ending.as_bytes()))
     }
 
     fn mentions(&self, path: &RelPath, text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! How two members of one name stand to each other, by what their types extend or implement.
 
-use super::resolve::{Resolver, Symbol};
+use super::resolve::{Resolver, Symbol, Value};
 use super::verdict::{Certainty, Relation, Verdict};
 use crate::outline::names::{Conformance, ScopeKind};
 
@@ -16,7 +16,11 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
             Conformance::DeclaredOrStructural => own_place.kind() != ScopeKind::Interface,
             Conformance::Structural => own.binding().signature().is_some(),
         };
-    if is_structural || (resolver.descends(&own_place, &found_place).is_some() && fit(own, found)) {
+    let stands_in = || {
+        resolver.descends(&own_place, &found_place).is_some()
+            || is_inherited_for(resolver, own, found).is_some()
+    };
+    if is_structural || (fit(own, found) && stands_in()) {
         return Some(Verdict::through(found.whole_name()));
     }
     let certainty = resolver.descends(&found_place, &own_place)?;
@@ -34,7 +38,7 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
 
 /// What the declaration of the member `other` is to the member `own`. `None` if they are unrelated.
 pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Option<Verdict> {
-    if !are_like_members(own, other) || own.is_constructor() {
+    if !are_like_members(own, other) || (own.is_constructor() && own.file.naming.has_overloads) {
         return None;
     }
     let (own_place, other_place) = (own.place(), other.place());
@@ -42,6 +46,11 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
         let (place, base_place) = (member.place(), base.place());
         if let Some(certainty) = resolver.descends(&place, &base_place) {
             return Some(certainty.max(overrides(member, base)?));
+        }
+        if fit(member, base)
+            && let Some(certainty) = is_inherited_for(resolver, member, base)
+        {
+            return Some(certainty);
         }
         // Only a method is implemented without saying so.
         base.binding().signature()?;
@@ -61,7 +70,7 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
     // An object literal whose type is not known may be passed for any type that it fits.
     let ancestry = resolver.ancestry(&other_place);
     let is_untyped = other_place.kind() == ScopeKind::Object
-        && (ancestry.in_root.is_empty() || !ancestry.outside.is_empty());
+        && (!ancestry.outside.is_empty() || !is_declared_above(resolver, other));
     if is_untyped
         && own_place.kind() == ScopeKind::Interface
         && other.binding().signature().is_some()
@@ -74,6 +83,80 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
     let is_expected = own_place.kind() == ScopeKind::Interface
         || (own_place.kind() == ScopeKind::Type && !is_data);
     (is_untyped && is_expected).then_some(Verdict::POSSIBLE)
+}
+
+/// Whether a third type inherits `member` and has it stand for `base`, though the type of `member` knows nothing of that.
+/// `class Sub extends Base implements Handler {}` does so with the methods of `Base`, and so does any class with a mixin's.
+fn is_inherited_for(resolver: &Resolver, member: &Symbol, base: &Symbol) -> Option<Certainty> {
+    let (binding, base_place) = (member.binding(), base.place());
+    let naming = member.file.naming;
+    let is_structural = naming.conformance == Conformance::Structural;
+    let can_be_inherited = member.place().kind() == ScopeKind::Type || is_structural;
+    if !can_be_inherited
+        || member.is_constructor()
+        || resolver.descends(&base_place, &member.place()).is_some()
+    {
+        return None;
+    }
+    if base_place.kind() == ScopeKind::Object
+        || (is_structural && base_place.kind() != ScopeKind::Interface)
+    {
+        return None;
+    }
+    let owners = resolver.owners(&member.place());
+    let owner = owners.values.iter().find_map(Value::place)?;
+    let mut certainties = Vec::new();
+    for heir in resolver.descendants(owner).iter() {
+        let conforms = if is_structural {
+            resolver.satisfies(heir, &base_place)
+        } else {
+            resolver.descends(heir, &base_place)
+        };
+        let Some(certainty) = conforms else {
+            continue;
+        };
+        if !naming.resolves {
+            // Which of two bases gives the heir its member is not known.
+            if heir.symbols(&binding.name).next().is_none() {
+                certainties.push(Certainty::Possible);
+            }
+        } else if resolver
+            .member_of_type(heir, &binding.name, binding.namespaces)
+            .symbols()
+            .any(|found| found == member)
+        {
+            certainties.push(certainty);
+        }
+    }
+    certainties.into_iter().min()
+}
+
+/// Whether some ancestor of a member's type, in the root, declares its name.
+fn is_declared_above(resolver: &Resolver, member: &Symbol) -> bool {
+    let ancestry = resolver.ancestry(&member.place());
+    let mut ancestors = ancestry.in_root.iter();
+    ancestors.any(|ancestor| {
+        ancestor
+            .place
+            .symbols(&member.binding().name)
+            .next()
+            .is_some()
+    })
+}
+
+/// Whether a function says `override`, and nothing shows what it overrides. A syntax error may have hidden its type's bases.
+pub(super) fn overrides_unseen(resolver: &Resolver, function: &Symbol) -> bool {
+    let (binding, file) = (function.binding(), &function.file);
+    if !binding
+        .signature()
+        .is_some_and(|signature| signature.says_override)
+        || is_declared_above(resolver, function)
+    {
+        return false;
+    }
+    let may_be_foreign = !resolver.ancestry(&function.place()).outside.is_empty()
+        || (file.naming.is_implicit_member)(&binding.name);
+    file.names.has_errors || (!may_be_foreign && !file.naming.resolves)
 }
 
 /// Whether both are members of different types, and of a name and a kind by which one could stand in for the other.

@@ -29,6 +29,8 @@ pub(crate) struct UseList {
     pub(super) elsewhere: Vec<ElsewhereRow>,
     pub(super) excluded: ExcludedCounts,
     #[serde(skip)]
+    pub(super) word: String,
+    #[serde(skip)]
     pub(super) tally: UseTally,
     #[serde(skip)]
     pub(super) is_choice: bool,
@@ -148,6 +150,14 @@ impl Body for ReferencesReply {
 
 impl UseList {
     fn write_definitions(&self, out: &mut String) {
+        if self.definitions.is_empty() && !self.is_choice {
+            let uses = count(self.tally.uses, "possible use");
+            put!(
+                out,
+                "No definition of {:?} was found: {uses} (?)",
+                self.word
+            );
+        }
         for CountedDefinition {
             row,
             resolved,

@@ -59,7 +59,7 @@ pub(super) struct Search<'a> {
 }
 
 /// A file that has a word, with the indices of the word's occurrences there.
-type InFile = (Rc<ParsedFile>, Vec<usize>);
+pub(super) type InFile = (Rc<ParsedFile>, Vec<usize>);
 
 /// A file that has some of what is looked for.
 struct Candidate {
@@ -114,6 +114,7 @@ impl<'a> Search<'a> {
         }
         let candidates = self.find_candidates(&lookouts)?;
         let mut chosen = self.choose_within_limits(&candidates, &lookouts);
+        // The files so far were parsed without a new bystander among the wanted words.
         if lookouts
             .keys()
             .any(|each| matches!(each, Lookout::Bystander(_)))

@@ -160,7 +160,11 @@ pub(super) fn trace_in(
             all.push(None);
             continue;
         };
-        let findings = Findings::of(search, &resolver, quest)?;
+        let mut findings = Findings::of(search, &resolver, quest)?;
+        // The constructor of a subclass overrides its base's, but need not have the same parameters.
+        if quest.judge(&resolver).is_constructor() {
+            findings.listed.retain(|finding| finding.relation.is_none());
+        }
         let is_only_meaning = findings
             .elsewhere
             .keys()

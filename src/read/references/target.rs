@@ -16,6 +16,7 @@ use crate::source::role::Role;
 pub(super) struct Target {
     pub word: String,
     /// The first is the one that a reply shows. The others are its prototypes, and the overloads that are meant too.
+    /// There are none for a name that is used and that no file is seen to define, such as one that a macro makes.
     pub declarations: Vec<Located>,
 }
 
@@ -28,8 +29,15 @@ pub(super) struct Namesakes<'a, 'p> {
 }
 
 impl Target {
-    pub fn shown(&self) -> &Located {
-        &self.declarations[0]
+    pub fn undefined(word: &str) -> Self {
+        Self {
+            word: word.to_owned(),
+            declarations: Vec::new(),
+        }
+    }
+
+    pub fn shown(&self) -> Option<&Located> {
+        self.declarations.first()
     }
 }
 
@@ -72,7 +80,7 @@ impl<'a, 'p> Namesakes<'a, 'p> {
     pub fn named(&self, symbol: &str, within: &RelPath) -> Vec<Located> {
         let mut found = among(self.search.project.workspace, &self.outlined, symbol);
         found.retain(|each| each.path.is_within(within));
-        let mut unlisted = self.unlisted();
+        let mut unlisted = self.unlisted(is_outer);
         let ends_in_symbol = |each: &Located| {
             let whole = format!(".{}", whole_name(each));
             whole.ends_with(&format!(".{}", symbol.replace("::", ".")))
@@ -109,8 +117,17 @@ impl<'a, 'p> Namesakes<'a, 'p> {
 
     /// The definition whose name is on this line, among those that outlines leave out.
     pub fn unlisted_at(&self, path: &RelPath, line: usize) -> Option<Located> {
-        let mut unlisted = self.unlisted().into_iter();
-        unlisted.find(|each| each.path == *path && each.definition.line == line)
+        let is_there =
+            |file: &ParsedFile, binding: &Binding| file.path == *path && binding.line == line;
+        let mut found =
+            self.unlisted(|file, binding| is_there(file, binding) && is_outer(file, binding));
+        found.extend(self.unlisted(is_there));
+        found.into_iter().next()
+    }
+
+    /// Whether anything outside a function has the word for its name.
+    pub fn are_any(&self) -> bool {
+        !self.all.is_empty() || !self.unlisted(is_outer).is_empty()
     }
 
     /// The target that `chosen` are, which are one definition or the overloads of one name.
@@ -174,7 +191,7 @@ impl<'a, 'p> Namesakes<'a, 'p> {
     }
 
     /// What binds the word and is in no outline: fields, variants, short variables, and items inside a macro or a notebook.
-    fn unlisted(&self) -> Vec<Located> {
+    fn unlisted(&self, admits: impl Fn(&ParsedFile, &Binding) -> bool) -> Vec<Located> {
         let listed: HashSet<_> = self
             .all
             .iter()
@@ -189,10 +206,8 @@ impl<'a, 'p> Namesakes<'a, 'p> {
                 .cloned()
                 .unwrap_or_default();
             for binding in file.names.binding_ids().map(|id| &file.names[id]) {
-                let is_outer = binding.reach == Reach::Member
-                    || file.names[binding.scope].kind == ScopeKind::Module;
                 if last_word(&binding.name) == self.word
-                    && is_outer
+                    && admits(file, binding)
                     && !binding.is_alias()
                     && !listed.contains(&(&file.path, binding.line))
                 {
@@ -202,6 +217,10 @@ impl<'a, 'p> Namesakes<'a, 'p> {
         }
         found
     }
+}
+
+fn is_outer(file: &ParsedFile, binding: &Binding) -> bool {
+    binding.reach == Reach::Member || file.names[binding.scope].kind == ScopeKind::Module
 }
 
 /// The kind of what an outline leaves out because it is small. Anything else that it lacks is an "item".

@@ -14,6 +14,8 @@ use crate::base::path::RelPath;
 use crate::outline::names::UseKind;
 use crate::source::Workspace;
 
+/// Where the tests of so many files use a definition directly, those of its callers are not looked for.
+const AMPLE_TEST_FILES: usize = 8;
 /// About so many files of tests are parsed for all callers together, and each caller gets at least so many.
 const FILES_FOR_CALLERS: usize = 16;
 const LEAST_FILES_PER_CALLER: usize = 2;
@@ -50,6 +52,17 @@ pub(crate) fn trace(
 
 fn is_resolved_use(finding: &Finding) -> bool {
     finding.certainty == Certainty::Resolved && finding.is_use() && finding.kind != UseKind::Import
+}
+
+fn files_of_tests(traced: &Traced) -> usize {
+    let tests = traced
+        .findings
+        .iter()
+        .filter(|finding| is_resolved_use(finding) && is_in_test(finding));
+    tests
+        .map(|finding| &finding.path)
+        .collect::<HashSet<_>>()
+        .len()
 }
 
 /// The first few definitions outside tests that use the subject.
@@ -105,7 +118,9 @@ fn with_tests<'a>(
     let mut callers_by_subject = Vec::new();
     for (subject, traced) in subjects.iter().zip(&found) {
         callers_by_subject.push(match traced {
-            Some(traced) if subject.wants_tests => callers_of(&lines, subject, traced),
+            Some(traced) if subject.wants_tests && files_of_tests(traced) < AMPLE_TEST_FILES => {
+                callers_of(&lines, subject, traced)
+            }
             _ => Vec::new(),
         });
     }

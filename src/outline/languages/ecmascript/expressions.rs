@@ -19,9 +19,11 @@ pub(super) fn expr(file: &Builder, node: Node) -> Expr {
         }
         "statement_identifier" => Expr::Local,
         "this" | "this_type" | "super" => this_or_super(file, node),
-        "member_expression" => {
-            file.member(field("object"), node.field("property"), Namespaces::VALUE)
-        }
+        "member_expression" => file.member(
+            file.receiver(node.field("object")),
+            node.field("property"),
+            Namespaces::VALUE,
+        ),
         "nested_identifier" => {
             let holder = field("object").within(Namespaces::ALL);
             file.member(holder, node.field("property"), Namespaces::ALL)

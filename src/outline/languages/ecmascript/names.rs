@@ -21,7 +21,7 @@ const SHARED: Naming = Naming {
     find_unbound: imports::find_unbound,
     import_marks: imports::import_marks,
     glob_marks: &["export *", "export*", "export type *", "exports"],
-    import_words: WordList("require import"),
+    import_words: WordList("require import default"),
     member_lookup: MemberLookup::Nowhere,
     conformance: Conformance::DeclaredOrStructural,
     is_dynamic: true,
@@ -53,6 +53,8 @@ pub(in crate::outline::languages) static JAVASCRIPT: Naming = Naming {
     ..SHARED
 };
 
+/// The functions with which Jest, Vitest and Bun replace a module.
+const MOCKERS: WordList = WordList("mock doMock unstable_mockModule module");
 const TYPE_OR_VALUE: Namespaces = Namespaces::TYPE.and(Namespaces::VALUE);
 const MEMBER: Namespaces = Namespaces::VALUE.and(Namespaces::FIELD);
 
@@ -308,6 +310,7 @@ fn declare_unnamed_type(file: &mut Builder, node: Node) {
         }
     } else {
         let expected = expected_type(file, node);
+        note_mocked_exports(file, node);
         let scope = file.open(ScopeKind::Object, node);
         file.names[scope].bases.extend(expected);
         for name in node
@@ -318,6 +321,41 @@ fn declare_unnamed_type(file: &mut Builder, node: Node) {
             let variable = file.expr(name);
             file.refer(name, variable.clone(), UseKind::Other);
             file.declare(scope, name, MEMBER, Meaning::Value(variable));
+        }
+    }
+}
+
+/// The keys of the object that the factory of `vi.mock("./db", () => ({ load() {} }))` gives are the module's exports.
+fn note_mocked_exports(file: &mut Builder, object: Node) {
+    let is_result = match file.ancestor_kind(1) {
+        "return_statement" => true,
+        "parenthesized_expression" => file.ancestor_kind(2) == "arrow_function",
+        _ => false,
+    };
+    if !is_result {
+        return;
+    }
+    let mut from_factory = file
+        .ancestors()
+        .skip_while(|outer| !matches!(outer.kind(), "arrow_function" | "function_expression"));
+    let Some(call) = from_factory
+        .nth(2)
+        .filter(|outer| outer.kind() == "call_expression")
+    else {
+        return;
+    };
+    drop(from_factory);
+    let callee = file.text_of(call.field("function")).rsplit('.').next();
+    let module = match call.field("arguments").and_then(NodeExt::first_part) {
+        _ if !callee.is_some_and(|name| MOCKERS.has(name)) => return,
+        Some(specifier) if specifier.kind() == "string" => Expr::Module(file.unquoted(specifier)),
+        imported => file.expr(imported),
+    };
+    for item in object.parts() {
+        let key = item.field("key").or(item.field("name")).unwrap_or(item);
+        if key.kind().contains("property_identifier") {
+            let export = file.member(module.clone(), Some(key), Namespaces::VALUE);
+            file.refer(key, export, UseKind::Other);
         }
     }
 }

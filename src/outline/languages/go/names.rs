@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::imports::{declare_import, find_in_package, find_module, find_unbound};
 use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Conformance, Expr, Extensions, IdleRules, Meaning, MemberLookup, NO_NAMING,
+    Builder, Conformance, Expr, Extensions, IdleRules, InString, Meaning, MemberLookup, NO_NAMING,
     Namespaces, Naming, NodeExt, Parameter, Rebinding, ScopeKind, Signature, UseKind, WordList,
 };
 
@@ -18,6 +18,9 @@ pub(super) static NAMING: Naming = Naming {
         opens_body: |head| !matches!(head.before_end(0), "struct" | "interface"),
         binds_outside: |_| false,
     }),
+    word_in_string: |file, offset| {
+        InString::any_name_if_given_to(WordList("MethodByName FieldByName"), file.text, offset)
+    },
     type_keywords: WordList("type"),
     resolves: true,
     find_module,

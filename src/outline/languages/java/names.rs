@@ -2,11 +2,12 @@
 
 use tree_sitter::Node;
 
+use super::implicit;
 use super::imports::{declare_import, find_in_package, find_unbound, path_names};
 use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Expr, IdleRules, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin, Parameter,
-    Rebinding, ScopeKind, Signature, Statement, UseKind, WordList,
+    Builder, Expr, IdleRules, InString, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin,
+    Parameter, Rebinding, ScopeKind, Signature, Statement, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -25,6 +26,13 @@ pub(super) static NAMING: Naming = Naming {
     find_unbound,
     rebinding: Rebinding::Shadows,
     has_overloads: true,
+    word_in_string: |file, offset| {
+        InString::any_name_if_given_to(TAKERS_OF_NAMES, file.text, offset)
+    },
+    other_spellings: implicit::other_spellings,
+    empty_bases: WordList(
+        "Object Runnable Callable Serializable Cloneable AutoCloseable Closeable Comparable Supplier",
+    ),
     constructor_words: WordList("super this"),
     is_implicit_member: |name| {
         matches!(
@@ -39,6 +47,9 @@ pub(super) static NAMING: Naming = Naming {
     ..NO_NAMING
 };
 
+/// Methods and annotations that take the name of a member as a string.
+const TAKERS_OF_NAMES: WordList =
+    WordList("getMethod getDeclaredMethod getField getDeclaredField MethodSource FieldSource");
 const VARIABLE: Namespaces = Namespaces::VALUE.and(Namespaces::FIELD);
 const VARIABLE_OR_TYPE: Namespaces = VARIABLE.and(Namespaces::TYPE);
 
@@ -52,6 +63,11 @@ fn opens_body(head: Statement) -> bool {
 }
 
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
+    declare_names(file, node);
+    implicit::note_calls(file, node);
+}
+
+fn declare_names<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     match node.kind() {
         "package_declaration" => {
             let path = node.last_part();

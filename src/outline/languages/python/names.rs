@@ -5,8 +5,9 @@ use tree_sitter::Node;
 use super::bodies::without_idle_bodies;
 use super::imports;
 use crate::outline::names::{
-    BindingId, Builder, Conformance, Expr, InString, Meaning, MemberLookup, NO_NAMING, Namespaces,
-    Naming, NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
+    Binding, BindingId, Builder, Conformance, Expr, Importer, InString, Meaning, MemberLookup,
+    NO_NAMING, Namespaces, Naming, NodeExt, Reach, ScopeId, ScopeKind, Signature, Spelling,
+    UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -24,6 +25,7 @@ pub(super) static NAMING: Naming = Naming {
     member_lookup: MemberLookup::ClassBody,
     conformance: Conformance::DeclaredOrStructural,
     is_dynamic: true,
+    other_spellings,
     constructor_words: WordList("cls"),
     is_implicit_member: |name| name.starts_with("__") && name.ends_with("__"),
     pointers: WordList("Optional Type type Final ClassVar Annotated InitVar"),
@@ -45,8 +47,9 @@ const HARMLESS_DECORATORS: WordList = WordList(
     "staticmethod classmethod abstractmethod overload override final cache lru_cache wraps deprecated",
 );
 /// Functions that take the name of a type or an attribute as a string.
-const TAKERS_OF_NAMES: WordList =
-    WordList("getattr setattr hasattr delattr cast TypeVar patch object attrgetter methodcaller");
+const TAKERS_OF_NAMES: WordList = WordList(
+    "getattr setattr hasattr delattr cast TypeVar patch object attrgetter methodcaller usefixtures getfixturevalue",
+);
 
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     match node.kind() {
@@ -112,8 +115,20 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "keyword_argument" => {
             let callee = file.ancestor(2).and_then(|call| call.field("function"));
             if let Some(name) = node.field("name") {
-                let field = file.member(file.expr(callee), Some(name), Namespaces::FIELD);
-                file.refer(name, field, UseKind::Other);
+                let keyword = Expr::Keyword(
+                    Box::new(file.expr(callee)),
+                    file.word(name, Namespaces::FIELD),
+                );
+                file.refer(name, keyword, UseKind::Other);
+            }
+        }
+        // `case Pool():` tests the type of what is matched.
+        "class_pattern" => {
+            let statement = file
+                .ancestors()
+                .find(|outer| outer.kind() == "match_statement");
+            if let Some(subject) = statement.and_then(|statement| statement.field("subject")) {
+                file.may_also_hold(subject, file.expr(node.first_part()).instance());
             }
         }
         // `case Point(x=0)` reads the attribute `x`.
@@ -156,6 +171,10 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     let outer = file.scope_around(node);
     let is_method = file.names[outer].kind.has_members() && node.kind() != "lambda";
     let decorators = decorators(file);
+    let parameters = node
+        .field("parameters")
+        .map(NodeExt::parts)
+        .unwrap_or_default();
     if let Some(name) = node.field("name") {
         let returns = file.expr(node.field("return_type")).instance();
         let meaning = if decorators.iter().any(|each| each.ends_with("property")) {
@@ -165,6 +184,10 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         } else if decorators.iter().all(|each| HARMLESS_DECORATORS.has(each)) {
             Meaning::Function(Signature {
                 returns,
+                keywords: parameters
+                    .iter()
+                    .map(|each| file.text_of(parameter_name(*each)).to_owned())
+                    .collect(),
                 ..Signature::default()
             })
         } else {
@@ -180,15 +203,8 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         }
     }
     let scope = file.open(ScopeKind::Function, node);
-    let parameters = node
-        .field("parameters")
-        .map(NodeExt::parts)
-        .unwrap_or_default();
     for (index, parameter) in parameters.into_iter().enumerate() {
-        let name = match parameter.kind() {
-            "identifier" => Some(parameter),
-            _ => parameter.first_part(),
-        };
+        let name = parameter_name(parameter);
         let mut value = file.expr(parameter.field("type")).instance();
         if index == 0 && is_method && !decorators.contains(&"staticmethod") {
             value = Expr::Scope(outer);
@@ -197,6 +213,13 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             }
         }
         assign(file, name, value, file.names[scope].body_start);
+    }
+}
+
+fn parameter_name(parameter: Node) -> Option<Node> {
+    match parameter.kind() {
+        "identifier" => Some(parameter),
+        _ => parameter.first_part(),
     }
 }
 
@@ -323,7 +346,7 @@ fn expr(file: &Builder, node: Node) -> Expr {
     match node.kind() {
         "identifier" => name_or_self(file, node),
         "attribute" => file.member(
-            file.expr(node.field("object")),
+            file.receiver(node.field("object")),
             node.field("attribute"),
             Namespaces::ALL,
         ),
@@ -474,4 +497,22 @@ fn word_in_string(file: &Builder, offset: usize) -> InString {
         }
     }
     InString::Text
+}
+
+/// A query of Django names a model's field as a part of a keyword: `filter(nick__icontains=…)`.
+fn other_spellings(_: &Importer, binding: &Binding) -> Vec<Spelling> {
+    let Meaning::Value(Expr::Call { callee, .. }) = &binding.meaning else {
+        return Vec::new();
+    };
+    let is_model_field = callee
+        .last_word()
+        .is_some_and(|class| class.text.ends_with("Field") || class.text == "ForeignKey");
+    if is_model_field && binding.reach == Reach::Member {
+        vec![
+            Spelling::JoinedBy("__"),
+            Spelling::Word(format!("{}_id", binding.name)),
+        ]
+    } else {
+        Vec::new()
+    }
 }

@@ -362,7 +362,12 @@ fn call(file: &Builder, node: Node) -> Expr {
         .map(NodeExt::parts)
         .unwrap_or_default();
     let mut callee = file.expr(node.field("function"));
+    // `(self.write)(…)` calls a field.
+    let is_bracketed = node
+        .field("function")
+        .is_some_and(|callee| callee.kind() == "parenthesized_expression");
     if let Expr::Member(_, word) = &mut callee
+        && !is_bracketed
         && word.namespaces == Namespaces::FIELD
     {
         word.namespaces = Namespaces::METHOD;

@@ -106,6 +106,7 @@ impl Resolver<'_> {
             Expr::Bases(scope) => Value::Bases(FileScope::new(file, *scope)).into(),
             Expr::Module(specifier) => self.module(file, specifier),
             Expr::Required(specifier) => self.required(file, specifier),
+            Expr::Keyword(callee, word) => self.keyword(file, callee, word),
             Expr::Parameter { callee, index } => self.parameter(file, callee, *index),
         })
     }
@@ -142,7 +143,10 @@ impl Resolver<'_> {
                         .take(MAX_ASSIGNMENTS)
                         .collect();
                 }
-                let mut all = Leads::default();
+                let mut all = Leads {
+                    is_overridable: own.is_type_parameter && symbol.file.naming.is_dynamic,
+                    ..Leads::default()
+                };
                 for assignment in &assignments {
                     if let Meaning::Value(expr) = &assignment.binding().meaning {
                         all.merge(self.values(&symbol.file, expr));
@@ -319,6 +323,50 @@ impl Resolver<'_> {
                         .or_unknown()
                 }
                 other => other.clone().into(),
+            })
+    }
+
+    /// A class with no constructor takes its fields as keywords. Any callee that does not declare the keyword may pass it
+    /// on to such a class, as `dataclasses.replace` does.
+    fn keyword(&self, file: &Rc<ParsedFile>, callee: &Expr, word: &Word) -> Leads {
+        let declares_it = |function: &Symbol| {
+            let signature = function.binding().signature();
+            signature.is_some_and(|signature| signature.keywords.contains(&word.text))
+        };
+        self.values(file, callee)
+            .or_unknown()
+            .flat_map(|callee| match callee {
+                Value::Symbol(function) if declares_it(function) => Value::Local.into(),
+                Value::Holder(class) if class.kind().has_members() => {
+                    let ancestry = self.ancestry(class);
+                    let mut classes = [class]
+                        .into_iter()
+                        .chain(ancestry.in_root.iter().map(|each| &each.place));
+                    // One that takes only `self`, as `__post_init__` does, gets no keyword.
+                    let constructor = classes.find_map(|each| {
+                        let mut own = each
+                            .scope()
+                            .constructors
+                            .iter()
+                            .map(|id| Symbol::new(&each.file, *id));
+                        own.find(|constructor| {
+                            constructor
+                                .binding()
+                                .signature()
+                                .is_some_and(|signature| signature.keywords.len() > 1)
+                        })
+                    });
+                    match constructor {
+                        None => self
+                            .member_of_type(class, &word.text, word.namespaces)
+                            .or_unknown(),
+                        Some(own) if own.place() == *class && declares_it(&own) => {
+                            Value::Local.into()
+                        }
+                        Some(_) => Leads::unknown(),
+                    }
+                }
+                _ => Leads::unknown(),
             })
     }
 

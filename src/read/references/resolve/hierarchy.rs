@@ -8,7 +8,7 @@ use super::value::{FileScope, Leads, Value};
 use crate::outline::names::{Conformance, Expr, Extensions, ScopeKind};
 use crate::read::references::verdict::Certainty;
 
-/// Of a type with more ancestors, the rest are not looked at.
+/// Of a type with more ancestors or descendants, the rest are not looked at.
 const MAX_ANCESTORS: usize = 200;
 
 impl Resolver<'_> {
@@ -136,6 +136,46 @@ impl Resolver<'_> {
             .into_iter()
             .map(|place| Ancestor { place, is_proven })
             .collect()
+    }
+
+    /// The types that extend, implement or embed this one, at any remove.
+    pub fn descendants(&self, place: &FileScope) -> Rc<Vec<FileScope>> {
+        let key = (place.file.id, place.id);
+        if let Some(known) = self.descendants.borrow().get(&key) {
+            return Rc::clone(known);
+        }
+        let mut found = Vec::new();
+        let mut pending = vec![place.clone()];
+        while let Some(parent) = pending.pop() {
+            let paths = self
+                .project
+                .extending_in_family(place.file.naming.family, parent.name());
+            for file in paths
+                .iter()
+                .take(MAX_ANCESTORS)
+                .filter_map(|path| self.project.file(path))
+            {
+                for heir in file.names.scope_ids().map(|id| FileScope::new(&file, id)) {
+                    let names_parent = |base: &Expr| {
+                        base.head()
+                            .last_word()
+                            .is_some_and(|word| word.text == parent.name())
+                    };
+                    if heir.kind() == ScopeKind::Type
+                        && heir.scope().bases.iter().any(names_parent)
+                        && found.len() < MAX_ANCESTORS
+                        && !found.contains(&heir)
+                        && self.descends(&heir, &parent).is_some()
+                    {
+                        found.push(heir.clone());
+                        pending.push(heir);
+                    }
+                }
+            }
+        }
+        let found = Rc::new(found);
+        self.descendants.borrow_mut().insert(key, Rc::clone(&found));
+        found
     }
 
     /// Whether the type of `place` declares, at any remove, that it extends or implements the type of `base`.

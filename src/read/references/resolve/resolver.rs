@@ -23,8 +23,12 @@ pub(crate) struct Resolver<'a> {
     cycle_start: Cell<usize>,
     steps: Cell<usize>,
     depth: Cell<usize>,
-    pub(super) ancestries: RefCell<FxHashMap<(usize, ScopeId), Rc<Supertypes>>>,
+    pub(super) ancestries: RefCell<FxHashMap<ScopeKey, Rc<Supertypes>>>,
+    pub(super) descendants: RefCell<FxHashMap<ScopeKey, Rc<Vec<FileScope>>>>,
 }
+
+/// The id of a file, and one of its scopes.
+type ScopeKey = (usize, ScopeId);
 
 /// A question about one file.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -74,6 +78,7 @@ impl<'a> Resolver<'a> {
             steps: Cell::new(0),
             depth: Cell::new(0),
             ancestries: RefCell::default(),
+            descendants: RefCell::default(),
         }
     }
 

@@ -25,6 +25,7 @@ impl Resolver<'_> {
         }
         let mut is_inside_function = false;
         let mut is_past_unknown_glob = false;
+        let mut is_past_foreign_base = false;
         // A variable that may not be in scope here, so that the search goes on past it.
         let mut conditional = Leads::default();
         for id in file.names.scopes_at(word.offset) {
@@ -56,6 +57,12 @@ impl Resolver<'_> {
             {
                 found = self.inherited_in_scope(&place, word, namespaces);
             }
+            if found.is_empty()
+                && sees_members
+                && self.may_inherit_from_outside(&place, word, namespaces)
+            {
+                is_past_foreign_base = true;
+            }
             // Where a later statement can rebind a name, a glob may too.
             let asks_globs = file.naming.globs_bind && (found.is_empty() || file.naming.is_dynamic);
             if asks_globs && id != ScopeId::FILE {
@@ -80,6 +87,10 @@ impl Resolver<'_> {
                 return conditional;
             }
             if !found.is_empty() {
+                if is_past_foreign_base && found.symbols().next().is_some() {
+                    found.add(Value::built_in(OutsideKind::MemberOfInstance));
+                    found.is_split = true;
+                }
                 if is_past_unknown_glob {
                     found.add(Value::Unknown(None));
                 }
@@ -130,6 +141,28 @@ impl Resolver<'_> {
             }
         }
         self.bound_in(place, &word.text, namespaces, is_visible)
+    }
+
+    /// Whether a base outside the root may give a type the method, which then hides one of a type around it.
+    fn may_inherit_from_outside(
+        &self,
+        place: &FileScope,
+        word: &Word,
+        namespaces: Namespaces,
+    ) -> bool {
+        let naming = place.file.naming;
+        if naming.member_lookup != MemberLookup::Inside
+            || namespaces != Namespaces::METHOD
+            || !place.kind().has_members()
+        {
+            return false;
+        }
+        let ancestry = self.ancestry(place);
+        (naming.is_implicit_member)(&word.text)
+            || ancestry
+                .outside
+                .iter()
+                .any(|base| !naming.empty_bases.has(base))
     }
 
     /// Java's `close()` inside a subclass. A base that was not found is passed over, or no outer name could be resolved.

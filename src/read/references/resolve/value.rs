@@ -81,7 +81,8 @@ pub(crate) struct Leads {
     /// Whether they differ because a receiver may have several types. One of them is then meant, and nothing shows
     /// which. Otherwise the name has several bindings, as under `cfg`, and it means all of them.
     pub is_split: bool,
-    /// Whether they come from a field with no declared type, to which a subclass may give a value of any other.
+    /// Whether a value of any other type may stand in their place. They then come from a field with no declared type,
+    /// which a subclass may set, or from the bound of a type parameter, which any type of that shape meets.
     pub is_overridable: bool,
 }
 

@@ -202,7 +202,7 @@ export class Pool {
   static small() { return new this(1) } // =YES
 }
 class Big extends Pool {
-  constructor() {
+  constructor() { // =IMPL
     super(9) // =YES
   }
 }

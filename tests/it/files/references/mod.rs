@@ -20,6 +20,8 @@ mod other_languages;
 mod python;
 mod replies;
 mod rust;
+mod unproven;
+mod unspelt;
 
 use serde_json::{Value, json};
 

@@ -71,7 +71,7 @@ def load(): pass
 try:
     from a import load # =YES
 except ImportError:
-    load = None
+    load = None # =MAYBE
 load() # =YES
 --- wrapped.py
 from functools import cache
@@ -186,7 +186,7 @@ class Pool:
         return cls(1) # =YES
 class Big(Pool): pass
 class Own(Pool):
-    def __init__(self):
+    def __init__(self): # =IMPL
         super().__init__(2) # =YES
 --- b.py
 from a import Pool as P, Own

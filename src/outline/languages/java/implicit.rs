@@ -1,0 +1,103 @@
+//! The uses in Java that do not spell the name of what they use.
+
+use tree_sitter::Node;
+
+use crate::outline::names::{
+    Binding, Builder, Expr, ImplicitCall, Importer, Namespaces, NodeExt, Reach, ScopeId, ScopeKind,
+    Spelling, UseKind,
+};
+
+/// Notes the constructors that a node runs without a `new`. Its own scope, if it has one, is open.
+pub(super) fn note_calls(file: &mut Builder, node: Node) {
+    match node.kind() {
+        "enum_constant" => {
+            let arguments = node.parts_inside("argument_list").len();
+            note_call(file, node, Expr::Scope, arguments);
+        }
+        // A constructor that does not begin with `super(…)` or `this(…)` begins with `super()`.
+        "constructor_declaration" => {
+            let body = node.field("body");
+            if body.is_some_and(|body| {
+                body.part_of_kind("explicit_constructor_invocation")
+                    .is_none()
+            }) {
+                note_call(file, node, Expr::Bases, 0);
+            }
+        }
+        // So does the one that a class gets which declares none.
+        "class_declaration" if node.field("superclass").is_some() => {
+            let body = node.field("body");
+            if body.is_some_and(|body| body.part_of_kind("constructor_declaration").is_none()) {
+                note_call(file, node, Expr::Bases, 0);
+            }
+        }
+        // `@Tag("x")` gives the element `value` its value, so that element is to an annotation as a constructor to a class.
+        "annotation_type_element_declaration" if file.text_of(node.field("name")) == "value" => {
+            file.mark_constructor();
+        }
+        "annotation" => {
+            let arguments = node.parts_inside("annotation_argument_list");
+            if let ([only], Some(path)) = (&arguments[..], node.field("name"))
+                && only.kind() != "element_value_pair"
+            {
+                let annotation = file.expr(path).within(Namespaces::TYPE);
+                file.refer(
+                    path.field("name").unwrap_or(path),
+                    annotation,
+                    UseKind::Call,
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// `class_of` gives the class that is called, from the scope of the type around the node.
+fn note_call(file: &mut Builder, node: Node, class_of: fn(ScopeId) -> Expr, arguments: usize) {
+    if let Some(name) = node.field("name")
+        && let Some(own_type) = file.enclosing(name, ScopeKind::has_members)
+    {
+        file.names.implicit_calls.push(ImplicitCall {
+            line: name.start_position().row + 1,
+            class: class_of(own_type),
+            arguments,
+        });
+    }
+}
+
+/// Lombok gives a field accessors and a builder's method. Kotlin and Groovy write an accessor as a property.
+pub(super) fn other_spellings(importer: &Importer, member: &Binding) -> Vec<Spelling> {
+    let files = importer.files;
+    if member.reach != Reach::Member {
+        return Vec::new();
+    }
+    if member.is_variable() && files.mentions(importer.path, "lombok") {
+        let words = Spelling::accessors(&member.name)
+            .into_iter()
+            .chain([member.name.clone()]);
+        return words.map(Spelling::Word).collect();
+    }
+    let mut after_prefixes = ["get", "set", "is"]
+        .iter()
+        .filter_map(|prefix| member.name.strip_prefix(prefix));
+    match after_prefixes.find(|rest| rest.starts_with(char::is_uppercase)) {
+        Some(rest)
+            if member.signature().is_some()
+                && (files.has_any(".kt") || files.has_any(".groovy")) =>
+        {
+            // `getURLPath` is `urlPath`.
+            let capitals = rest.len()
+                - rest
+                    .trim_start_matches(|c: char| c.is_ascii_uppercase())
+                    .len();
+            let lowered = if capitals > 1 && capitals < rest.len() {
+                capitals - 1
+            } else {
+                capitals
+            };
+            let property = rest[..lowered].to_ascii_lowercase() + &rest[lowered..];
+            vec![Spelling::WordInOtherLanguage(property)]
+        }
+        _ => Vec::new(),
+    }
+}

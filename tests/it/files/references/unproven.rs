@@ -1,0 +1,230 @@
+//! Occurrences that seem to mean something else, where nothing proves it.
+
+use super::check;
+
+#[test]
+fn an_inherited_method_implements_the_interface_of_a_subclass() {
+    let text = |on_interface: &str, on_method: &str, on_call: &str| {
+        format!(
+            "
+--- A.java
+interface Handler {{ void handle(); }} // {on_interface}
+class Base {{ public void handle() {{}} }} // {on_method}
+class Apart {{ public void handle() {{}} }}
+class Middle extends Base {{}}
+class Sub extends Middle implements Handler {{}}
+class A {{ void a(Handler handler) {{ handler.handle(); }} }} // {on_call}"
+        )
+    };
+    check("Base.handle", &text("=BASE", "", "=MAYBE"));
+    check("Handler.handle", &text("", "=IMPL", "=YES"));
+}
+
+#[test]
+fn a_mixin_overrides_a_method_of_the_class_that_it_is_mixed_with() {
+    check(
+        "Mixin.render",
+        "
+--- mixin.py
+class Mixin:
+    def render(self): pass
+--- view.py
+class View:
+    def render(self): pass  # =BASE
+    def get(self): self.render()  # =MAYBE
+class Apart:
+    def render(self): pass
+    def get(self): self.render()
+--- page.py
+from mixin import Mixin
+from view import View
+class Page(Mixin, View): pass",
+    );
+}
+
+#[test]
+fn a_method_of_an_embedded_struct_implements_an_interface() {
+    check(
+        "Store.Get",
+        "
+--- a.go
+package m
+type Store interface { Get(); Put() }
+type base struct{}
+func (base) Get() {} // =IMPL
+type Disk struct{ base }
+func (Disk) Put() {}
+type apart struct{}
+func (apart) Get() {}",
+    );
+}
+
+#[test]
+fn a_foreign_base_may_hide_a_method_of_the_outer_class() {
+    check(
+        "A.size",
+        "
+--- A.java
+import java.util.ArrayList;
+class A {
+    static int size() { return 99; }
+    class L extends ArrayList<String> { int n() { return size(); } } // =MAYBE
+    class R implements Runnable { public void run() { size(); } } // =YES
+}",
+    );
+}
+
+#[test]
+fn a_keyword_sets_a_field_unless_it_is_a_parameter() {
+    check(
+        "User.age",
+        "
+--- a.py
+from dataclasses import dataclass, replace
+@dataclass
+class User:
+    age: int
+def grow(age): pass
+user = User(age=1)  # =YES
+replace(user, age=2)  # =MAYBE
+grow(age=3)",
+    );
+    check(
+        "User.age",
+        "
+--- a.py
+class User:
+    age = 0
+    def __init__(self, age): pass
+User(age=1)",
+    );
+}
+
+#[test]
+fn a_test_of_a_members_type_narrows_it() {
+    check(
+        "Pool.close",
+        "
+--- a.py
+class Pool:
+    def close(self): pass
+class Other:
+    def close(self): pass
+class A:
+    held: Other
+    def a(self):
+        if isinstance(self.held, Pool):
+            self.held.close()  # =MAYBE
+    def b(self):
+        self.held.close()
+    def c(self, given: Other):
+        match given:
+            case Pool():
+                given.close()  # =MAYBE",
+    );
+    check(
+        "Pool.close",
+        "
+--- a.ts
+class Pool { close() {} }
+class Other { close() {} }
+class A {
+  held: Other;
+  a() { if (this.held instanceof Pool) this.held.close(); } // =MAYBE
+  b() { this.held.close(); }
+}",
+    );
+}
+
+#[test]
+fn the_bound_of_a_type_parameter_does_not_prove_whose_member_is_meant() {
+    check(
+        "Entry.name",
+        "
+--- a.ts
+interface Entry { name: string }
+--- b.ts
+declare function first<T extends { name: string }>(all: T[]): T;
+first(entries).name; // =MAYBE",
+    );
+}
+
+#[test]
+fn a_fallback_for_an_import_must_follow_a_rename() {
+    check(
+        "Pool",
+        "
+--- db.py
+class Pool: pass
+--- a.py
+try:
+    from db import Pool  # =YES
+except ImportError:
+    class Pool: pass  # =MAYBE",
+    );
+}
+
+#[test]
+fn a_field_in_brackets_is_called() {
+    check(
+        "write",
+        "
+--- a.rs
+struct A { write: fn() }
+impl A { fn a(&self) { (self.write)() } } // =YES",
+    );
+}
+
+#[test]
+fn a_mock_of_a_module_implements_its_functions() {
+    check(
+        "load",
+        r#"
+--- db.ts
+export function load() {}
+--- a.test.ts
+vi.mock("./db", () => {
+  return { async load() {} }; // =IMPL
+});
+jest.mock("./db", () => ({ load: jest.fn() })); // =YES
+const other = { load() {} };"#,
+    );
+}
+
+#[test]
+fn a_constructor_overrides_that_of_its_base_where_there_are_no_overloads() {
+    check(
+        "A.initialize",
+        "
+--- a.rb
+class A
+  def initialize; end
+end
+--- b.rb
+class B < A # =MAYBE
+  def initialize; end # =IMPL
+end",
+    );
+}
+
+#[test]
+fn an_override_in_a_file_that_does_not_parse_is_possible() {
+    check(
+        "close",
+        "
+--- a.kt
+open class Pool
+internal constructor(val size: Int) {
+    open fun close() {}
+}
+--- b.kt
+class Small
+@JvmOverloads constructor() : Pool(1) {
+    override fun close() {} // =IMPL
+}
+--- c.kt
+class Broken ?? : Pool(1) {
+    override fun close() {} // =IMPL?
+}",
+    );
+}
