@@ -8,8 +8,9 @@ latest commits that change code.
 
 A partial commit is a real one with one hunk put back, in which a call followed a function that was renamed, removed or
 given other parameters. The call must be named. Such hunks are found by git and regular expressions alone: the function
-is the only one of its name, or the hunk exchanges its old name for its new one. Calls that merely began to pass an
-optional argument are left out, since the old ones still fit. A commit gives at most two cases.
+is the only one of its name, or the hunk exchanges its old name, which is gone, for its new one. A function that only got
+optional parameters, after the others or to be passed by name, is left out, since its old calls still fit. A commit gives
+at most two cases.
 """
 
 import json
@@ -51,11 +52,12 @@ def hunks(diff: str) -> Iterator[Hunk]:
             yield Hunk(path, int(start) - (count != "0"), removed, added)
 
 
-def in_brackets(text: str, start: int) -> list[str]:
-    """The items of the list whose opening bracket is just before `start`, without white space."""
+def in_brackets(text: str, start: int, brackets: str = "") -> list[str]:
+    """The items of the list whose opening bracket is just before `start`, without white space. `brackets` is a
+    further pair that may hold commas."""
     depth, items = 0, [""]
-    for letter in re.sub(r"\s|[-=]>", "", text[start : start + 3000]):
-        depth += (letter in "([{") - (letter in ")]}")
+    for letter in re.sub(r"(//|# ).*|\s|[-=]>", "", text[start : start + 3000]):
+        depth += (letter in "([{" + brackets[:1]) - (letter in ")]}" + brackets[1:])
         if depth < 0:
             break
         if letter == "," and depth == 0:
@@ -68,7 +70,14 @@ def in_brackets(text: str, start: int) -> list[str]:
 def functions(path: str, text: str) -> dict[str, list[str]]:
     """The parameters of each function, by its name."""
     found = re.finditer(DEFINITIONS[Path(path).suffix], text, re.MULTILINE)
-    return {each[1]: in_brackets(text, each.end()) for each in found}
+    return {each[1]: in_brackets(text, each.end(), "<>") for each in found}
+
+
+def only_adds_options(before: list[str], after: list[str]) -> bool:
+    by_position = before[: before.index("*")] if "*" in before else before
+    more = [each for each in after if each not in before]
+    is_kept = after[: len(by_position)] == by_position and set(before) <= set(after)
+    return is_kept and all(re.search(r"=|\?:|\.\.\.|^\*", each) for each in more)
 
 
 def without_text(lines: list[str]) -> str:
@@ -107,8 +116,7 @@ class History(Check):
             new |= functions(path, self.text(sha, path))
         for name, before in old.items():
             after = new.get(name)
-            more = after[len(before) :] if after is not None and after[: len(before)] == before else None
-            if more is not None and all(re.search(r"=|\?:|\.\.\.|^\*", each) for each in more):
+            if after is not None and only_adds_options(before, after):
                 continue
             for hunk in edits:
                 removed, added = without_text(hunk.removed), without_text(hunk.added)
@@ -117,7 +125,7 @@ class History(Check):
                 old_calls, new_calls = calls(name, removed), calls(name, added)
                 if not is_small or is_definition or not old_calls:
                     continue
-                is_rename = any(re.sub(rf"\b{name}\b", other, removed) == added for other in new.keys() - old.keys())
+                is_rename = after is None and any(re.sub(rf"\b{name}\b", other, removed) == added for other in new.keys() - old.keys())
                 if after is None:
                     follows = not new_calls and self.definitions_of(sha, name) == 0
                 else:
@@ -144,12 +152,16 @@ class History(Check):
         return found
 
 
+def is_named(place: Json) -> bool:
+    return place["certainty"] == "resolved" or bool(place.get("likely"))
+
+
 def measure(check: History, whole: int, partial: int, show: bool) -> Counter[str]:
     tally = Counter[str]()
     commits = check.run("git", "rev-list", "--no-merges", "--min-parents=1", "HEAD", "--", *PATHSPECS).split()
     for sha in commits[:whole]:
         places = check.places(sha)
-        named = [place for place in places if place["certainty"] != "possible"]
+        named = [place for place in places if is_named(place)]
         tally.update({"whole": 1, "false alarm": bool(named), "only a count": bool(places) and not named})
         if show and named:
             print(f"false alarm: {sha[:10]}", *(f"{each['of']} {each['certainty']} {each['path']}:{each['line']}" for each in named[:3]))
@@ -159,8 +171,8 @@ def measure(check: History, whole: int, partial: int, show: bool) -> Counter[str
         cases = list(check.followers(sha))
         for name, hunk in random.Random(sha).sample(cases, min(2, len(cases))):
             commit, lines = check.without(sha, hunk), range(hunk.start + 1, hunk.start + len(hunk.removed) + 1)
-            found = {each["certainty"] for each in check.places(commit) if each["path"] == hunk.path and each["line"] in lines}
-            outcome = "named" if found - {"possible"} else "counted" if found else "missed"
+            found = [each for each in check.places(commit) if each["path"] == hunk.path and each["line"] in lines]
+            outcome = "named" if any(map(is_named, found)) else "counted" if found else "missed"
             tally.update(["partial", outcome])
             if show and outcome != "named":
                 print(f"{outcome}: {sha[:10]} {name} {hunk.path}:{hunk.start + 1}\n    -{hunk.removed}\n    +{hunk.added}")

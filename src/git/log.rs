@@ -88,11 +88,6 @@ impl Walk {
         self.base.is_some()
     }
 
-    /// The commit, unless this is a range.
-    pub fn single(self) -> Option<Oid> {
-        self.base.is_none().then_some(self.tip)
-    }
-
     fn spelled(&self, name: fn(&Oid) -> &str) -> String {
         self.base
             .iter()

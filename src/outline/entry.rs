@@ -10,6 +10,7 @@ use super::grammar::Keep;
 use super::layout::LayoutRules;
 use super::lex::Syntax;
 use super::names::{NO_NAMING, Naming};
+use super::visibility::VisibilityRules;
 
 /// One language. Start from [`PLAIN`], and set the fields in which the language differs.
 pub(super) struct LanguageEntry {
@@ -53,6 +54,9 @@ pub(super) struct LanguageEntry {
     pub(super) conditions: Conditions,
     /// Whether the types of parameters are hints, which the language itself does not check.
     pub(super) has_type_hints: bool,
+    /// What a function returns if its head does not say. It is empty where that is inferred, or may be anything.
+    pub(super) unwritten_result: &'static str,
+    pub(super) visibility: VisibilityRules,
 }
 
 /// The defaults of a [`LanguageEntry`].
@@ -78,6 +82,8 @@ pub(super) const PLAIN: LanguageEntry = LanguageEntry {
     identifier_kinds: &[],
     conditions: Conditions::NONE,
     has_type_hints: false,
+    unwritten_result: "",
+    visibility: VisibilityRules::UNMARKED,
 };
 
 /// How the definitions of a text are found.

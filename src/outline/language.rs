@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::entry::LanguageEntry;
 use super::languages;
 use super::names::Naming;
+use super::visibility::VisibilityRules;
 
 /// A language that has outlines, as its index in `languages::ALL`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -83,6 +84,10 @@ impl Language {
     /// Whether the types of parameters are hints, which the language itself does not check.
     pub(crate) fn has_type_hints(self) -> bool {
         self.entry().has_type_hints
+    }
+
+    pub(crate) fn visibility(self) -> &'static VisibilityRules {
+        &self.entry().visibility
     }
 
     pub(crate) fn naming(self) -> &'static Naming {

@@ -32,9 +32,11 @@ mod parse;
 mod surroundings;
 #[cfg(all(test, feature = "languages"))]
 mod tests;
+mod visibility;
 
 pub(crate) use calls::{
-    CallArgument, CallReader, CallSite, DeclaredParameter, FunctionHead, Passing,
+    CallArgument, CallReader, CallSite, DeclaredParameter, EvidentType, FunctionHead,
+    ImplicitConstructor, MemberPresence, Passing, ResultUse,
 };
 pub(crate) use definition::Definition;
 pub(crate) use docs::doc_spans;
@@ -44,3 +46,4 @@ pub(crate) use limits::{MAX_BYTES, Skipped};
 pub(crate) use manifest::Manifest;
 pub(crate) use parse::{Outline, parses_cleanly};
 pub(crate) use surroundings::{Encloser, Surroundings, WordKind};
+pub(crate) use visibility::Visibility;

@@ -11,11 +11,14 @@ use super::map::MapEntry;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Repo, Stream};
+use crate::git::{Comparison, Mode, Repo, Stream};
 use crate::patch::{DiffLine, DiffReader, FileDiff, LinePlace, NEW};
+use crate::source::role::Role;
 use crate::source::{ChangeRules, Charset, Content, Root, Workspace};
 
 const PLACEHOLDER: &[u8] = b"[content hidden: this file is on the deny list]\n";
+/// Of a larger change, the rest of the code is only counted.
+const MAX_CODE_FILES: usize = 1000;
 
 pub(crate) struct DiffScan<'a> {
     reader: DiffReader<Stream>,
@@ -26,6 +29,7 @@ pub(crate) struct DiffScan<'a> {
     files: Vec<MapEntry>,
     one_sided: Vec<usize>,
     without_lines: Vec<RelPath>,
+    code: ChangedCode,
     number: usize,
     denied: bool,
     /// Set from the placeholder to the end of the hunks that it stands for.
@@ -45,8 +49,23 @@ pub(crate) struct Summary {
     pub one_sided: Vec<usize>,
     /// The files whose lines are not in the diff: binary or denied.
     pub without_lines: Vec<RelPath>,
+    pub code: ChangedCode,
     pub total_lines: usize,
     pub snapshot: String,
+}
+
+/// The files of code whose lines are in a diff.
+#[derive(Default)]
+pub(crate) struct ChangedCode {
+    /// Those of the first files.
+    pub headers: Vec<FileDiff>,
+    pub count: usize,
+}
+
+pub(super) fn is_regular_text(file: &FileDiff) -> bool {
+    file.edits.is_some()
+        && !file.unmerged
+        && file.modes().into_iter().flatten().all(Mode::is_regular)
 }
 
 impl<'a> DiffScan<'a> {
@@ -73,6 +92,7 @@ impl<'a> DiffScan<'a> {
             files: Vec::new(),
             one_sided: Vec::new(),
             without_lines: Vec::new(),
+            code: ChangedCode::default(),
             number: 0,
             denied: false,
             hiding: false,
@@ -141,6 +161,11 @@ impl<'a> DiffScan<'a> {
         let header = self.reader.header();
         if self.denied || header.edits.is_none() {
             self.without_lines.push(path.clone());
+        } else if is_regular_text(header) && Role::is_code(&path) {
+            self.code.count += 1;
+            if self.code.count <= MAX_CODE_FILES {
+                self.code.headers.push(header.clone());
+            }
         }
         // A change of type comes as two patches.
         if self.files.last().is_none_or(|last| last.path != path) {
@@ -260,6 +285,7 @@ impl<'a> DiffScan<'a> {
             files: self.files,
             one_sided: self.one_sided,
             without_lines: self.without_lines,
+            code: self.code,
             total_lines: self.number,
             snapshot: present,
         })

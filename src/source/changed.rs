@@ -34,6 +34,15 @@ impl<'a> ChangedFileReader<'a> {
         })
     }
 
+    /// The same process for another pass over the files, with a total of its own.
+    pub fn renewed(self, ends_in_work_tree: bool) -> Self {
+        Self {
+            ends_in_work_tree,
+            bytes_left: MAX_TOTAL_BYTES,
+            ..self
+        }
+    }
+
     /// The bytes of a regular file before and after. A version in which it does not exist is empty. `None` if it is
     /// denied under either name, if a version is over `max_bytes`, or once the call has read its total.
     pub fn read(&mut self, file: &FileDiff, max_bytes: usize) -> Result<Option<Change<Vec<u8>>>> {

@@ -9,6 +9,7 @@ use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
 use crate::outline::lex::{Balanced, Repair, Syntax, Token, TokenKind};
+use crate::outline::visibility::{Visibility, VisibilityRules};
 
 pub(super) const KEEP: Keep = Keep::words(
     &["class", "global", "interface", "module", "namespace"],
@@ -31,6 +32,16 @@ pub(super) const KEEP: Keep = Keep::words(
         "useCallback",
     ],
 );
+
+pub(super) const VISIBILITY: VisibilityRules = VisibilityRules {
+    modifiers: &[
+        ("export", Visibility::Public),
+        ("protected", Visibility::Subclasses),
+        ("private", Visibility::File),
+    ],
+    of_top_level: Visibility::File,
+    ..VisibilityRules::UNMARKED
+};
 
 pub(super) const QUERY: &str = r#"
 (decorator) @attached

@@ -8,6 +8,7 @@ use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
 use crate::outline::lex::Syntax;
+use crate::outline::visibility::VisibilityRules;
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "go",
@@ -24,6 +25,11 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         ..Conditions::NONE
     },
     naming: &names::NAMING,
+    unwritten_result: "()",
+    visibility: VisibilityRules {
+        is_by_capital: true,
+        ..VisibilityRules::UNMARKED
+    },
     ..PLAIN
 };
 

@@ -8,6 +8,7 @@ use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::grammar::Keep;
 use crate::outline::layout::LayoutRules;
 use crate::outline::lex::Syntax;
+use crate::outline::visibility::{Visibility, VisibilityRules};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "java",
@@ -21,6 +22,16 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     },
     layout: Some(&LAYOUT),
     naming: &names::NAMING,
+    visibility: VisibilityRules {
+        modifiers: &[
+            ("public", Visibility::Public),
+            ("protected", Visibility::PackageAndSubclasses),
+            ("private", Visibility::File),
+        ],
+        of_top_level: Visibility::Package,
+        of_member: Visibility::Package,
+        ..VisibilityRules::UNMARKED
+    },
     ..PLAIN
 };
 

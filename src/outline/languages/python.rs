@@ -10,6 +10,7 @@ use crate::outline::grammar::has_shallow_indentation;
 use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
 use crate::outline::lex::{Lexer, Syntax, Token, TokenKind};
 use crate::outline::limits::MAX_DEFINITIONS;
+use crate::outline::visibility::{Visibility, VisibilityRules};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "python",
@@ -22,6 +23,10 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Scanner(scan),
     layout: Some(&LAYOUT),
     has_type_hints: true,
+    visibility: VisibilityRules {
+        of_import: Visibility::Public,
+        ..VisibilityRules::UNMARKED
+    },
     naming: &names::NAMING,
     ..PLAIN
 };

@@ -10,6 +10,7 @@ use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{LayoutRules, Site};
 use crate::outline::lex::Syntax;
+use crate::outline::visibility::{Visibility, VisibilityRules};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     name: "rust",
@@ -29,7 +30,19 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
         ..Conditions::NONE
     },
     naming: &names::NAMING,
-
+    unwritten_result: "()",
+    visibility: VisibilityRules {
+        modifiers: &[
+            ("pub", Visibility::Public),
+            ("pub(crate)", Visibility::Crate),
+            ("pub(in", Visibility::Crate),
+            ("pub(super)", Visibility::ParentModule),
+        ],
+        of_top_level: Visibility::Module,
+        of_member: Visibility::Module,
+        of_import: Visibility::Module,
+        is_by_capital: false,
+    },
     refine: blanket_impls_by_trait,
     ..PLAIN
 };

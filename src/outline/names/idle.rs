@@ -197,7 +197,12 @@ impl IdleFinder<'_> {
     }
 
     fn open(&mut self, bracket: Token) {
-        let is_body = bracket.is(b'{') && (self.rules.opens_body)(self.statement());
+        // Right after a wanted word it may hold that word's arguments, as in Go's `Point{1, 2}`.
+        let follows_wanted = self.tokens.last().is_some_and(|last| {
+            last.end == bracket.start && self.wanted.binary_search(&last.start).is_ok()
+        });
+        let is_body =
+            bracket.is(b'{') && !follows_wanted && (self.rules.opens_body)(self.statement());
         self.tokens.push(bracket);
         let inner = Bracketed {
             content_start: bracket.end,

@@ -26,5 +26,6 @@ pub(crate) use naming::{
     Conformance, Extensions, Files, Importer, InString, MemberLookup, NO_NAMING, Naming, Origin,
     Rebinding, Spelling,
 };
+pub(crate) use read::parse_what_matters;
 pub(crate) use syntax::{NodeExt, WordList};
 pub(crate) use wanted::WantedWords;

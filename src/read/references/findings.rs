@@ -43,7 +43,7 @@ pub(super) struct Findings {
 }
 
 impl Finding {
-    fn possible(path: &RelPath, line: usize) -> Self {
+    pub fn possible(path: &RelPath, line: usize) -> Self {
         Self {
             path: path.clone(),
             line,

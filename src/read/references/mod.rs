@@ -20,6 +20,7 @@ mod follow;
 mod judge;
 mod lines;
 mod listing;
+mod lost_imports;
 mod notebook;
 mod other_names;
 mod project;
@@ -36,6 +37,6 @@ mod verdict;
 
 pub(crate) use calls::{Callee, callees, constants};
 pub(crate) use listing::{DefinitionQuery, ReferencesRequest, list};
-pub(crate) use subject::{Subject, Trace, Usage};
+pub(crate) use subject::{Subject, SubjectKind, Trace, Usage};
 pub(crate) use trace::trace;
 pub(crate) use verdict::{Certainty, Relation};

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::findings::Finding;
 use super::lines::LineReader;
+use super::lost_imports;
 use super::project::Project;
-use super::resolve::Resolver;
+use super::resolve::{Resolver, Symbol};
 use super::search::{Lookout, Lookouts, Outlining, Search};
-use super::subject::{Subject, Trace, Traced, Usage, trace_in};
-use super::verdict::Certainty;
+use super::subject::{Subject, SubjectKind, Trace, Traced, Usage, trace_in};
+use super::verdict::{Certainty, Relation};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::outline::names::Expr;
+use crate::outline::names::{Expr, ScopeKind};
 use crate::read::definitions::last_word;
 
 /// The texts that the subjects' files had while the subjects were there.
@@ -35,9 +36,11 @@ pub(super) fn trace_removed<'a>(
     subjects: &[&Subject],
 ) -> Result<Vec<Option<Trace>>> {
     let mut earlier_search = Search::new(earlier, Outlining::Unresolved);
-    let traces = trace_in(&mut earlier_search, subjects, Subject::limit)?;
+    let mut definitions = subjects.to_vec();
+    definitions.retain(|subject| subject.kind == SubjectKind::Definition);
+    let traces = trace_in(&mut earlier_search, &definitions, Subject::limit)?;
     let mut aliases = Lookouts::default();
-    for (subject, traced) in subjects.iter().zip(&traces) {
+    for (subject, traced) in definitions.iter().zip(&traces) {
         for word in traced.iter().flat_map(|traced| &traced.words) {
             aliases.add(Lookout::Word(word.clone()), Some(subject.limit()));
         }
@@ -46,14 +49,107 @@ pub(super) fn trace_removed<'a>(
     let earlier_lines = LineReader::new(earlier);
     let resolver = Resolver::new(search.project);
     let lines = LineReader::new(search.project);
+    let mut traces = traces.into_iter();
     let mut all = Vec::new();
-    for (subject, traced) in subjects.iter().zip(traces) {
-        all.push(traced.map(|traced| {
-            let dangling = dangling(search, &resolver, subject, &traced);
-            still_used(earlier, &earlier_lines, &lines, &traced, &dangling)
+    for subject in subjects {
+        let findings = match &subject.kind {
+            SubjectKind::Definition => {
+                all.push(traces.next().flatten().map(|traced| {
+                    let dangling = dangling(search, &resolver, subject, &traced);
+                    let mut trace = still_used(earlier, &earlier_lines, &lines, &traced, &dangling);
+                    trace
+                        .uses
+                        .extend(related_members(earlier, &resolver, &lines, &traced));
+                    trace.uses.sort_by(|one, other| {
+                        (&one.path, one.line).cmp(&(&other.path, other.line))
+                    });
+                    trace
+                }));
+                continue;
+            }
+            SubjectKind::Import => {
+                lost_imports::of_name(search, &resolver, &mut earlier_search, subject)?
+            }
+            SubjectKind::File { moved_to } => {
+                lost_imports::of_file(search.project, earlier, &subject.path, moved_to.as_ref())?
+            }
+        };
+        let describe = |finding| Usage::of(&lines, finding, false);
+        all.push(Some(Trace {
+            uses: findings.iter().map(describe).collect(),
+            ..Trace::default()
         }));
     }
     Ok(all)
+}
+
+/// The implementations and bases of a removed definition, as they are now.
+fn related_members(
+    earlier: &Project,
+    resolver: &Resolver,
+    lines: &LineReader,
+    traced: &Traced,
+) -> Vec<Usage> {
+    let mut usages = Vec::new();
+    for finding in traced
+        .findings
+        .iter()
+        .filter(|each| each.relation.is_some())
+    {
+        let mut finding = finding.clone();
+        let member = same_member(earlier, resolver.project, &finding, traced);
+        match &member {
+            Some(member) => finding.line = member.binding().line,
+            None if earlier.overlay.contains_key(&finding.path) => continue,
+            None => {}
+        }
+        let mut usage = Usage::of(lines, &finding, traced.is_likely);
+        usage.has_lost_its_base = finding.relation == Some(Relation::Implementation)
+            && member.is_some_and(|member| has_lost_its_base(resolver, &member));
+        usages.push(usage);
+    }
+    usages
+}
+
+/// The member that a finding in the `earlier` files declares, in the files as they are. Its line may have moved.
+fn same_member(
+    earlier: &Project,
+    now: &Project,
+    finding: &Finding,
+    traced: &Traced,
+) -> Option<Symbol> {
+    let members_in = |project: &Project| {
+        let file = project.file(&finding.path)?;
+        let mut members = Vec::from_iter(file.names.binding_ids().map(|id| Symbol::new(&file, id)));
+        members.retain(|each| each.is_member() && traced.words.contains(&each.binding().name));
+        Some(members)
+    };
+    let old = members_in(earlier)?
+        .into_iter()
+        .find(|each| each.binding().line == finding.line)?;
+    let mut same = members_in(now)?;
+    same.retain(|each| each.whole_name() == old.whole_name());
+    same.into_iter()
+        .min_by_key(|each| each.binding().line.abs_diff(finding.line))
+}
+
+/// Whether a member says `override`, or is in a trait's implementation, though no base in the root has its name.
+fn has_lost_its_base(resolver: &Resolver, member: &Symbol) -> bool {
+    let place = member.place();
+    let name = &member.binding().name;
+    let implements_trait = place.kind() == ScopeKind::Extension && !place.scope().bases.is_empty();
+    let says_override = member
+        .binding()
+        .signature()
+        .is_some_and(|signature| signature.says_override);
+    let ancestry = resolver.ancestry(&place);
+    let has_base = ancestry
+        .in_root
+        .iter()
+        .any(|ancestor| ancestor.place.symbols(name).next().is_some());
+    let may_have_foreign_base =
+        !ancestry.outside.is_empty() || (member.file.naming.is_implicit_member)(name);
+    !has_base && (implements_trait || (says_override && !may_have_foreign_base))
 }
 
 /// An occurrence of a removed definition's name that now leads nowhere known.
@@ -117,7 +213,7 @@ fn still_used(
         .iter()
         .map(|each| (&each.finding.path, each.finding.line))
         .collect();
-    uses.retain(|usage| usage.relation.is_some() || places.contains(&(&usage.path, usage.line)));
+    uses.retain(|usage| usage.relation.is_none() && places.contains(&(&usage.path, usage.line)));
 
     // The lines of the files that changed have moved. One that was a use and is still there keeps its certainty.
     for Dangling { finding, is_bare } in dangling

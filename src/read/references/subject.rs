@@ -32,11 +32,24 @@ pub(crate) struct Subject {
     pub line: Option<usize>,
     /// If the definition is gone: the text that its file had while it was there.
     pub removed_from: Option<String>,
+    pub kind: SubjectKind,
     pub wants_tests: bool,
     /// Without it, the trace has only tests, and few other files are parsed.
     pub wants_uses: bool,
     /// Of more files that have its name, only those nearest to `path` are parsed.
     pub max_files: usize,
+}
+
+/// All but a definition are traced only once they are gone.
+#[derive(Clone, PartialEq)]
+pub(crate) enum SubjectKind {
+    Definition,
+    /// A name that the file imported, and perhaps passed on.
+    Import,
+    /// The file itself. Its uses are the imports of it, and those in it that do not hold where it was moved to.
+    File {
+        moved_to: Option<RelPath>,
+    },
 }
 
 #[derive(Default)]
@@ -60,6 +73,8 @@ pub(crate) struct Usage {
     pub is_likely: bool,
     /// Set where the line declares an implementation or a base.
     pub relation: Option<Relation>,
+    /// For an implementation of a removed member: that it has to override something, and no longer does.
+    pub has_lost_its_base: bool,
     /// The qualified name of the definition around it. It takes an outline, so it is set only if the subject wants tests.
     pub symbol: Option<String>,
     pub in_test: bool,
@@ -74,6 +89,7 @@ impl Subject {
             symbol,
             line: None,
             removed_from: None,
+            kind: SubjectKind::Definition,
             wants_tests: false,
             wants_uses: true,
             max_files: USUAL_MAX_FILES,
@@ -219,6 +235,7 @@ impl Usage {
             certainty: finding.certainty,
             is_likely: is_likely && finding.certainty == Certainty::Possible,
             relation: finding.relation,
+            has_lost_its_base: false,
             symbol: None,
             in_test: is_in_test(finding),
             text: lines.call(&finding.path, finding.line),

@@ -7,7 +7,9 @@ use super::lines::LineReader;
 use super::project::Project;
 use super::removed::{old_texts, trace_removed};
 use super::search::{FileLimit, Lookouts, Outlining, Search};
-use super::subject::{MAX_CALLERS, Subject, Trace, Traced, Usage, is_in_test, trace_in};
+use super::subject::{
+    MAX_CALLERS, Subject, SubjectKind, Trace, Traced, Usage, is_in_test, trace_in,
+};
 use super::verdict::Certainty;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -33,7 +35,9 @@ pub(crate) fn trace(
     let mut search = Search::new(&project, Outlining::Unresolved);
     let mut lookouts = Lookouts::default();
     for subject in subjects {
-        lookouts.add(subject.lookout(), Some(subject.limit()));
+        if !matches!(subject.kind, SubjectKind::File { .. }) {
+            lookouts.add(subject.lookout(), Some(subject.limit()));
+        }
     }
     search.widen(lookouts)?;
     let (removed, present): (Vec<_>, Vec<_>) = subjects

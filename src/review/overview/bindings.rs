@@ -1,84 +1,264 @@
-//! What the names at the top of a file are bound to. A function that moves to another file keeps its text, but its
-//! `helper` may be another one there.
+//! What the names in one version of a file are bound to. Equal text is no proof of equal meaning: a function that moves to
+//! another file may find another `helper` there, and `floor` that gives way to `ceil` was not renamed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use super::versions::ComparedFile;
-use crate::outline::names::{Expr, Meaning, Names, ScopeId, WantedWords};
+use crate::outline::names::{
+    Binding, Expr, Meaning, MemberLookup, Names, Naming, Occurrence, Reach, ScopeId, ScopeKind,
+    UseKind, WantedWords,
+};
 use crate::review::words::words;
 
+/// What a name is at one place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum NameRole {
+    /// It declares something outside any function.
+    Declaration,
+    /// It means what its file imports or defines at the top level.
+    BoundGlobal,
+    /// It is bare, and its file does not bind it.
+    UnboundGlobal,
+    /// A variable or a parameter, where it is declared or used.
+    Local,
+    /// A member of something, or whatever is not understood.
+    Other,
+}
+
+/// Where a name at the top level of a file comes from.
 enum NameOrigin<'a> {
     /// The file defines it, on a line with this text.
-    Own(&'a str),
-    /// The words of the path that it is imported by.
-    Import(BTreeSet<String>),
+    Own { text: &'a str, is_touched: bool },
+    /// The words of the path that it is imported by, less those that make it relative.
+    Import(Vec<String>),
+    /// Another file of its package may define it, or the language itself.
+    Unbound,
+    /// It has several bindings, or a glob may bring it in.
+    Unknown,
 }
 
-/// The names that one version of a file binds once at its top level.
-#[derive(Default)]
-pub(super) struct TopLevelNames<'a> {
-    by_name: HashMap<String, (NameOrigin<'a>, usize)>,
+pub(super) struct FileBindings<'a> {
+    version: &'a ComparedFile,
+    naming: &'static Naming,
+    lines: Vec<&'a str>,
+    names: Names,
 }
 
-impl<'a> TopLevelNames<'a> {
-    pub fn of(version: &'a ComparedFile) -> Self {
-        let mut found = Self::default();
-        let language = version.language();
-        let Some(names) =
-            language.and_then(|each| Names::of(each, &version.text, &WantedWords::None))
-        else {
-            return found;
+/// How a name in a moved definition fares in its new file.
+#[derive(PartialEq)]
+pub(super) enum NameFate {
+    Same,
+    /// It means something else there.
+    Rebound,
+    /// It does if both packages define it.
+    ReboundIfInBothPackages,
+}
+
+impl<'a> FileBindings<'a> {
+    /// `None` in a language whose bindings are not all known.
+    pub fn of(version: &'a ComparedFile, wanted: &WantedWords) -> Option<Self> {
+        let language = version.language()?;
+        if !language.naming().resolves {
+            return None;
+        }
+        Some(Self {
+            version,
+            naming: language.naming(),
+            lines: version.text.lines().collect(),
+            names: Names::of(language, &version.text, wanted)?,
+        })
+    }
+
+    fn occurrences_in(&self, lines: RangeInclusive<usize>) -> &[Occurrence] {
+        let all = &self.names.occurrences;
+        let first = all.partition_point(|each| each.line < *lines.start());
+        let past = all.partition_point(|each| each.line <= *lines.end());
+        &all[first..past.max(first)]
+    }
+
+    /// What a wanted word is on a line. Of several occurrences, the first in the order of [`NameRole`] counts.
+    pub fn role(&self, word: &str, line: usize) -> NameRole {
+        let occurrences = self
+            .occurrences_in(line..=line)
+            .iter()
+            .filter(|each| each.name == word);
+        occurrences
+            .map(|each| self.role_of(each))
+            .min()
+            .unwrap_or(NameRole::Other)
+    }
+
+    fn role_of(&self, occurrence: &Occurrence) -> NameRole {
+        let is_local = |scope: ScopeId| {
+            matches!(
+                self.names[scope].kind,
+                ScopeKind::Function | ScopeKind::Block
+            )
         };
-        let lines: Vec<&str> = version.text.lines().collect();
-        for name in names.names_in(ScopeId::FILE) {
-            let &[id] = names.bound(ScopeId::FILE, name) else {
+        if let Some(binding) = occurrence.declares.map(|id| &self.names[id]) {
+            return if keeps_imported_name(binding) {
+                NameRole::BoundGlobal
+            } else if is_local(binding.scope) {
+                NameRole::Local
+            } else {
+                NameRole::Declaration
+            };
+        }
+        if occurrence.kind == UseKind::Import {
+            return NameRole::BoundGlobal;
+        }
+        if !occurrence
+            .refers_to
+            .iter()
+            .any(|expr| matches!(expr, Expr::Name(_)))
+        {
+            return NameRole::Other;
+        }
+        let sees_members = self.naming.member_lookup == MemberLookup::Inside;
+        for scope in self.names.outwards_from(occurrence.scope) {
+            let mut bindings = self
+                .names
+                .bound(scope, &occurrence.name)
+                .iter()
+                .map(|id| &self.names[*id]);
+            let Some(binding) = bindings.find(|each| each.reach == Reach::Lexical || sees_members)
+            else {
                 continue;
             };
-            let binding = &names[id];
-            let origin = match &binding.meaning {
-                Meaning::Alias(path) => NameOrigin::Import(path_words(path)),
-                _ => NameOrigin::Own(lines.get(binding.line - 1).copied().unwrap_or_default()),
+            return if scope == ScopeId::FILE || keeps_imported_name(binding) {
+                NameRole::BoundGlobal
+            } else if is_local(scope) {
+                NameRole::Local
+            } else {
+                NameRole::Other
             };
-            found
-                .by_name
-                .insert(name.to_owned(), (origin, binding.line));
         }
-        found
+        NameRole::UnboundGlobal
     }
 
-    /// Whether `name` means something else in `other`, which are the names of the file version `there`. What came along
-    /// with the change does not count, and neither does an import that may only be spelt in another way.
-    pub fn differs_in(&self, other: &Self, there: &ComparedFile, name: &str) -> bool {
-        let (Some((old, _)), Some((new, line))) = (self.by_name.get(name), other.by_name.get(name))
-        else {
-            return false;
-        };
-        match (old, new) {
-            (NameOrigin::Import(old), NameOrigin::Import(new)) => {
-                !old.is_subset(new) && !new.is_subset(old)
+    /// The wanted names that these lines take from outside any function or type.
+    pub fn globals_in(&self, lines: RangeInclusive<usize>) -> BTreeSet<&str> {
+        let mut globals = BTreeSet::new();
+        for occurrence in self.occurrences_in(lines) {
+            if matches!(
+                self.role_of(occurrence),
+                NameRole::BoundGlobal | NameRole::UnboundGlobal
+            ) {
+                globals.insert(occurrence.name.as_str());
             }
-            (NameOrigin::Own(old), NameOrigin::Own(new)) => {
-                old != new && !there.touched.contains(*line)
-            }
-            _ => false,
         }
+        globals
+    }
+
+    fn origin(&self, name: &str) -> NameOrigin<'a> {
+        let bound = self.names.bound(ScopeId::FILE, name);
+        if let &[id] = bound {
+            let binding = &self.names[id];
+            return match &binding.meaning {
+                Meaning::Alias(path) => NameOrigin::Import(path_words(path)),
+                _ => NameOrigin::Own {
+                    text: self
+                        .lines
+                        .get(binding.line - 1)
+                        .copied()
+                        .unwrap_or_default(),
+                    is_touched: self.version.touched.contains(binding.line),
+                },
+            };
+        }
+        let mut packages = self.names.unnamed_imports.iter();
+        if let Some(package) = packages.find(|path| path.rsplit('/').next() == Some(name)) {
+            // `log` and `example.com/log` must not pass for two spellings of one path.
+            return NameOrigin::Import(vec![package.clone()]);
+        }
+        let has_globs = self.naming.globs_bind && !self.names[ScopeId::FILE].globs.is_empty();
+        if bound.is_empty() && !has_globs {
+            NameOrigin::Unbound
+        } else {
+            NameOrigin::Unknown
+        }
+    }
+
+    /// What becomes of `name` when code moves from this file to `new`. What came along with the change does not count,
+    /// and neither does an import that may only be spelt in another way.
+    pub fn fate(&self, new: &Self, name: &str) -> NameFate {
+        use NameOrigin::{Import, Own, Unbound, Unknown};
+
+        let has_packages = !self.names.package.is_empty();
+        let changes_package =
+            has_packages && self.version.path.folder() != new.version.path.folder();
+        let differs = match (self.origin(name), new.origin(name)) {
+            (Unknown, _)
+            | (
+                _,
+                Unknown
+                | Own {
+                    is_touched: true, ..
+                },
+            ) => false,
+            (Import(one), Import(other)) => {
+                let is_within = |these: &[String], those: &[String]| {
+                    these.iter().all(|word| those.contains(word))
+                };
+                !is_within(&one, &other) && !is_within(&other, &one)
+            }
+            (Own { text: old, .. }, Own { text, .. }) => old != text,
+            (Own { is_touched, .. }, Import(path)) => {
+                !is_touched && !self.may_be_imported_by(&path)
+            }
+            (Import(path), Own { .. }) => !new.may_be_imported_by(&path),
+            (Own { .. } | Unbound, Own { .. } | Unbound) if changes_package => {
+                return NameFate::ReboundIfInBothPackages;
+            }
+            // The other meaning is the language's own, as with Python's `open`, or there is none.
+            (Own { .. } | Import(_), Unbound) | (Unbound, Own { .. } | Import(_)) => !has_packages,
+            (Unbound, Unbound) => false,
+        };
+        if differs {
+            NameFate::Rebound
+        } else {
+            NameFate::Same
+        }
+    }
+
+    /// Whether the module that a path takes a name from may be this file, or a package around it.
+    fn may_be_imported_by(&self, path: &[String]) -> bool {
+        let [.., module, _name] = path else {
+            return true;
+        };
+        let own_path = self.version.path.to_string().replace('-', "_");
+        words(&own_path).any(|word| word.split('_').chain([word]).any(|part| part == module))
     }
 }
 
-/// `a`, `b` and `c` for `a.b.c`. The words that make a path relative are left out.
-fn path_words(mut path: &Expr) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
+/// Whether it is an import that gives the name as it is, and not as in `import numpy as np`.
+fn keeps_imported_name(binding: &Binding) -> bool {
+    match &binding.meaning {
+        Meaning::Alias(imported) => imported
+            .last_word()
+            .is_some_and(|word| word.text == binding.name),
+        _ => false,
+    }
+}
+
+/// `a`, `b` and `c` for `a.b.c`.
+fn path_words(mut path: &Expr) -> Vec<String> {
+    let mut found = Vec::new();
     while let Expr::Member(outer, word) = path {
-        found.insert(word.text.clone());
+        found.push(word.text.clone());
         path = outer;
     }
     match path {
         Expr::Module(module) | Expr::Required(module) => {
-            found.extend(words(module).map(str::to_owned))
+            let mut parts = Vec::from_iter(words(module).map(str::to_owned));
+            parts.pop_if(|last| matches!(last.as_str(), "js" | "ts" | "mjs" | "jsx" | "tsx"));
+            found.extend(parts.into_iter().rev());
         }
-        Expr::Name(word) => found.extend([word.text.clone()]),
+        Expr::Name(word) => found.push(word.text.clone()),
         _ => {}
     }
     found.retain(|word| !matches!(word.as_str(), "crate" | "self" | "super"));
+    found.reverse();
     found
 }

@@ -1,8 +1,7 @@
 //! What the overview says in the place of the lines that it folds.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use aho_corasick::AhoCorasick;
 use serde::Serialize;
 
 use super::formatting::Formatting;
@@ -11,7 +10,8 @@ use super::replacements::Replacement;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{put, some_of};
-use crate::review::words::is_letter;
+use crate::outline::names::WantedWords;
+use crate::source::role::Role;
 use crate::source::{Content, Scope, Workspace};
 
 #[derive(Clone, Default, Serialize)]
@@ -34,38 +34,90 @@ impl Claims {
 
     /// Counts what is left of each replaced identifier at `revision`, or else in the work tree.
     pub fn count_left(&mut self, workspace: &Workspace, revision: Option<&str>) -> Result<()> {
+        if self.replacements.is_empty() {
+            return Ok(());
+        }
         let olds = self
             .replacements
             .iter()
             .flat_map(Replacement::old_identifiers);
-        let mut olds: Vec<String> = olds.cloned().collect();
-        olds.sort_unstable();
-        olds.dedup();
-        if olds.is_empty() {
-            return Ok(());
-        }
-        let finder = AhoCorasick::new(&olds).expect("the words of one diff fit an automaton");
+        let wanted = WantedWords::of(olds.cloned());
         let words_in = |_: &RelPath, content| {
             let Content::Text(content) = content else {
                 return Ok(None);
             };
             let text = content.as_str().unwrap_or_default();
-            let whole = finder.find_overlapping_iter(text).filter(|found| {
-                !text[..found.start()].ends_with(is_letter)
-                    && !text[found.end()..].starts_with(is_letter)
-            });
+            let mut counts: HashMap<&str, usize> = HashMap::new();
+            for word in wanted.find_in(text) {
+                *counts.entry(&text[word]).or_default() += 1;
+            }
             Ok(Some(Vec::from_iter(
-                whole.map(|found| found.pattern().as_usize()),
+                counts
+                    .into_iter()
+                    .map(|(word, count)| (word.to_owned(), count)),
             )))
         };
         let survey = Scope::new(workspace, revision, &[])?.survey(|_| true, words_in)?;
-        let mut left: HashMap<&str, usize> = HashMap::new();
-        for index in survey.found.into_iter().flat_map(|(_, indexes)| indexes) {
-            *left.entry(&olds[index]).or_default() += 1;
+        let mut left: HashMap<String, usize> = HashMap::new();
+        for (word, count) in survey.found.into_iter().flat_map(|(_, counts)| counts) {
+            *left.entry(word).or_default() += count;
         }
         for replacement in &mut self.replacements {
             let olds = replacement.old_identifiers().iter();
             replacement.left = Some(olds.filter_map(|old| left.get(old.as_str())).sum());
+        }
+        Ok(())
+    }
+
+    /// Adds to each move's `rebound` the names that its old package and its new one both define, at `revision` or else
+    /// in the work tree. Go and Java see those of the other files in a folder with no import.
+    pub fn compare_packages(
+        &mut self,
+        workspace: &Workspace,
+        revision: Option<&str>,
+    ) -> Result<()> {
+        let mut folders = HashSet::new();
+        let mut names = HashSet::new();
+        for each in self
+            .moves
+            .iter()
+            .filter(|each| !each.package_names.is_empty())
+        {
+            folders.extend([each.from.folder(), each.to.folder()]);
+            names.extend(each.package_names.iter().cloned());
+        }
+        if names.is_empty() {
+            return Ok(());
+        }
+        let wanted = WantedWords::of(names);
+        let defined_in = |path: &RelPath, content: Content| {
+            let content = content.text(path)?;
+            let text = content.as_str().unwrap_or_default();
+            if wanted.find_in(text).next().is_none() {
+                return Ok(None);
+            }
+            Ok(workspace.outlines().of_bytes(path, text.as_bytes()))
+        };
+        let is_in_packages =
+            |path: &RelPath| folders.contains(&path.folder()) && Role::is_code(path);
+        let survey = Scope::new(workspace, revision, &[])?.survey(is_in_packages, defined_in)?;
+        let mut defined = HashSet::new();
+        for (path, outline) in &survey.found {
+            for definition in outline.definitions() {
+                if definition.parent.is_none() && definition.owner.is_none() {
+                    defined.insert((path.folder(), definition.name.as_str()));
+                }
+            }
+        }
+        for each in &mut self.moves {
+            for name in &each.package_names {
+                if [&each.from, &each.to]
+                    .iter()
+                    .all(|path| defined.contains(&(path.folder(), name.as_str())))
+                {
+                    each.rebound.push(name.clone());
+                }
+            }
         }
         Ok(())
     }
@@ -88,6 +140,9 @@ impl Claims {
             let mut line = format!("Replaced {} → {} {} times", each.old, each.new, each.count);
             if !each.within.is_empty() {
                 line += &format!(", in {}", some_of(each.within.iter()));
+            }
+            if each.renames_nothing {
+                line += ", in uses only";
             }
             if let Some(left) = each.left {
                 line += &format!("; {left} of the old are left");
@@ -114,10 +169,10 @@ impl Claims {
     fn write_moves(&self, out: &mut String) {
         let mut routes: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for each in &self.moves {
-            let mut route = if each.from == each.to {
-                format!("within {}", each.to)
-            } else {
-                format!("{} → {}", each.from, each.to)
+            let mut route = match &each.now_below {
+                _ if each.from != each.to => format!("{} → {}", each.from, each.to),
+                Some(neighbour) => format!("within {}, to below {neighbour}", each.to),
+                None => format!("within {}, to the top", each.to),
             };
             let mut name = each.symbol.clone();
             let mut remarks = Vec::new();
@@ -141,7 +196,7 @@ impl Claims {
             }
             if !each.rebound.is_empty() {
                 remarks.push(format!(
-                    "with another {} there",
+                    "{} bound differently there",
                     some_of(each.rebound.iter())
                 ));
             }

@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::message::{Message, argument, message};
 use crate::base::path::RelPath;
 use crate::base::wording::count;
+use crate::git::comparison::Ends;
 use crate::git::{Comparison, Repo};
 use crate::patch::Change;
 use crate::reply::{Budget, Page, Pager, check_offset};
@@ -20,9 +21,9 @@ use crate::review::map::MapEntry;
 use crate::review::notes::{LEAST_ROOM, not_utf8, why_empty, why_one_sided};
 use crate::review::scan::{DiffScan, Summary};
 use crate::review::sides::DiffSides;
-use crate::review::to_do::{LeftToDo, Tracing};
-use crate::source::Workspace;
+use crate::review::to_do::{LeftToDo, ToDoRequest, Tracing};
 use crate::source::role::{self, Role};
+use crate::source::{ChangedFileReader, Workspace};
 
 /// A smaller change keeps git's own hunks, with all their context, unless something is folded out of them.
 const SMALL_CHANGE_BYTES: usize = 1200;
@@ -112,11 +113,14 @@ pub(crate) fn overview(
     if bare.next.is_some() || draft.files.is_empty() || !budget.fits(&bare.text()) {
         return Ok(bare);
     }
-    inspect(workspace, repo, comparison, &mut draft.files)?;
+    let mut reader =
+        ChangedFileReader::new(workspace, repo, comparison, comparison.ends_in_work_tree())?;
+    inspect(workspace, &mut reader, &mut draft.files)?;
     draft.is_inspected = true;
     // To search a commit of a partial clone, git would fetch its files one by one.
-    let may_search = request.sides.new_commit().is_none() || !repo.is_partial_clone()?;
-    draft.find_what_is_left_to_do(may_search)?;
+    let may_search =
+        request.with_hunks && (request.sides.new_commit().is_none() || !repo.is_partial_clone()?);
+    draft.find_what_is_left_to_do(reader, may_search)?;
     draft.fold_refactorings(may_search)?;
     Ok(draft.fill())
 }
@@ -235,11 +239,12 @@ impl OverviewDraft<'_> {
 
     /// Adds the heading and the message, if `revision` is one commit.
     fn add_commit(&mut self, revision: &str, room: Budget) -> Result<()> {
-        let repo = &self.request.sides.repo;
-        let Some(sha) = repo.walk(revision)?.single() else {
+        let sides = self.request.sides;
+        let (None, Comparison::Trees { new: sha, .. }) = (Ends::of(revision), &sides.comparison)
+        else {
             return Ok(());
         };
-        let (commit, parents, mut message) = repo.describe(&sha)?;
+        let (commit, parents, mut message) = sides.repo.describe(sha)?;
         let kept = room.largest(message.len(), |bytes| {
             message[..message.floor_char_boundary(bytes)].to_owned()
         });
@@ -252,7 +257,7 @@ impl OverviewDraft<'_> {
             ));
         }
         self.commit = Some(CommitHeading {
-            sha,
+            sha: sha.clone(),
             byline: commit.byline(),
             author: commit.author,
             date: commit.date,
@@ -292,7 +297,11 @@ impl OverviewDraft<'_> {
     }
 
     /// Adds the places that the change left behind, in at most a third of what is free.
-    fn find_what_is_left_to_do(&mut self, may_search: bool) -> Result<()> {
+    fn find_what_is_left_to_do(
+        &mut self,
+        reader: ChangedFileReader,
+        may_search: bool,
+    ) -> Result<()> {
         let request = self.request;
         let wants_uses = request.with_hunks && request.offset == 0;
         if wants_uses && !may_search && self.pager.budget.room() >= LEAST_ROOM {
@@ -303,13 +312,14 @@ impl OverviewDraft<'_> {
         } else {
             Tracing::Nothing
         };
-        let to_do = LeftToDo::find(
-            self.workspace,
-            request.sides,
-            &request.paths,
-            self.summary,
+        let to_do = ToDoRequest {
+            workspace: self.workspace,
+            sides: request.sides,
+            paths: &request.paths,
+            summary: self.summary,
             tracing,
-        )?;
+        };
+        let to_do = to_do.find(Some(reader))?;
         let free = self.free();
         self.to_do = to_do.within(free.at_most(free.room() / 3));
         Ok(())
@@ -329,7 +339,9 @@ impl OverviewDraft<'_> {
         }
         let (mut claims, residues) = refactoring::fold(&versions, 2 * budget.most_bytes());
         if may_search {
-            claims.count_left(self.workspace, self.request.sides.new_commit())?;
+            let revision = self.request.sides.new_commit();
+            claims.count_left(self.workspace, revision)?;
+            claims.compare_packages(self.workspace, revision)?;
         }
         claims.folded = self.is_brief() && !claims.is_empty();
         let free = self.free().room();

@@ -12,7 +12,7 @@ use super::symbols::{self, ChangedName, TouchedOutline};
 use super::versions::{ComparedFile, FileVersions, LineRuns};
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::git::{Comparison, Mode, Repo};
+use crate::git::Mode;
 use crate::outline::{Language, LayoutProof, Leeway, Outline};
 use crate::patch::Change;
 use crate::review::map::MapEntry;
@@ -198,12 +198,9 @@ impl<'a> ReviewedFile<'a> {
 /// the same ones, and are parsed side by side.
 pub(super) fn inspect(
     workspace: &Workspace,
-    repo: &Repo,
-    comparison: &Comparison,
+    reader: &mut ChangedFileReader,
     files: &mut [ReviewedFile],
 ) -> Result<()> {
-    let ends_in_work_tree = comparison.ends_in_work_tree();
-    let reader = ChangedFileReader::new(workspace, repo, comparison, ends_in_work_tree)?;
     let wanted: Vec<usize> = (0..files.len())
         .filter(|index| files[*index].is_worth_reading())
         .collect();

@@ -1,20 +1,20 @@
 //! Pairs the definitions that left one place with those that came to another.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde::Serialize;
 
-use super::bindings::TopLevelNames;
+use super::bindings::{FileBindings, NameFate};
 use super::stretch::{NumberedLine, Stretch};
 use super::symbols::qualified_names;
 use super::versions::{ComparedFile, FileVersions};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
+use crate::outline::names::WantedWords;
 use crate::outline::{Definition, Encloser, Outline, Surroundings};
 use crate::patch::{Change, Hunk};
-use crate::review::words::words;
 
 /// A shorter definition is as cheap to show as to name.
 const MIN_LINES: usize = 3;
@@ -44,6 +44,12 @@ pub(super) struct MovedDefinition {
     /// The names in it that its new file defines or imports in another way than its old one did.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rebound: Vec<String>,
+    /// The names in it that its old package may define, and its new one too.
+    #[serde(skip)]
+    pub package_names: Vec<String>,
+    /// For a move within a file: the definition that it now follows. Order can matter, as between two routes.
+    #[serde(skip)]
+    pub now_below: Option<String>,
     /// Whether replacements account for all of its edits.
     #[serde(skip)]
     pub is_only_replaced: bool,
@@ -55,7 +61,7 @@ struct SearchedVersion<'a> {
     lines: &'a [NumberedLine<'a>],
     surroundings: OnceCell<Option<Surroundings<'a>>>,
     lines_inside_literals: OnceCell<HashSet<usize>>,
-    top_level_names: OnceCell<TopLevelNames<'a>>,
+    bindings: OnceCell<Option<FileBindings<'a>>>,
 }
 
 impl<'a> SearchedVersion<'a> {
@@ -65,7 +71,7 @@ impl<'a> SearchedVersion<'a> {
             lines,
             surroundings: OnceCell::new(),
             lines_inside_literals: OnceCell::new(),
-            top_level_names: OnceCell::new(),
+            bindings: OnceCell::new(),
         }
     }
 
@@ -75,9 +81,9 @@ impl<'a> SearchedVersion<'a> {
             .as_ref()
     }
 
-    fn top_level_names(&self) -> &TopLevelNames<'a> {
-        self.top_level_names
-            .get_or_init(|| TopLevelNames::of(self.version))
+    fn bindings(&self) -> Option<&FileBindings<'a>> {
+        let read = || FileBindings::of(self.version, &WantedWords::All);
+        self.bindings.get_or_init(read).as_ref()
     }
 
     fn is_inside_literal(&self, number: usize) -> bool {
@@ -370,28 +376,37 @@ fn describe<'a>(
         reindented: lines.any(|line| line.compared != line.text),
         was_under: only_in(&old_enclosers, &new_enclosers),
         now_under: only_in(&new_enclosers, &old_enclosers),
-        rebound: rebound_names(old, new),
+        rebound: names_whose_fate_is(NameFate::Rebound, old, new),
+        package_names: names_whose_fate_is(NameFate::ReboundIfInBothPackages, old, new),
+        now_below: new
+            .neighbour()
+            .map(|name| clip(name, MAX_NAME_CHARS).into_owned()),
         is_only_replaced: false,
     }
 }
 
-fn rebound_names<'a>(old: &MoveCandidate<'_, 'a>, new: &MoveCandidate<'_, 'a>) -> Vec<String> {
+/// Of the globals that both versions of a moved definition use.
+fn names_whose_fate_is<'a>(
+    fate: NameFate,
+    old: &MoveCandidate<'_, 'a>,
+    new: &MoveCandidate<'_, 'a>,
+) -> Vec<String> {
     if old.file == new.file {
         return Vec::new();
     }
-    let old_names = old.home.top_level_names();
-    let new_names = new.home.top_level_names();
-    let used: BTreeSet<&str> = new
-        .lines()
-        .iter()
-        .flat_map(|line| words(line.text))
-        .collect();
-    let rebound = used
-        .into_iter()
-        .filter(|name| old_names.differs_in(new_names, new.home.version, name));
-    rebound
-        .map(|name| clip(name, MAX_NAME_CHARS).into_owned())
-        .collect()
+    let (Some(old_bindings), Some(new_bindings)) = (old.home.bindings(), new.home.bindings())
+    else {
+        return Vec::new();
+    };
+    let old_globals = old_bindings.globals_in(old.definition.start_line..=old.definition.end_line);
+    let new_globals = new_bindings.globals_in(new.definition.start_line..=new.definition.end_line);
+    let mut names = Vec::new();
+    for name in old_globals.intersection(&new_globals) {
+        if old_bindings.fate(new_bindings, name) == fate {
+            names.push(clip(name, MAX_NAME_CHARS).into_owned());
+        }
+    }
+    names
 }
 
 /// The lines in which two versions of a moved definition differ, apart from its indentation.

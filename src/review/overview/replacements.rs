@@ -6,16 +6,20 @@
 //! - keywords, and words in strings;
 //! - names such as `O_RDONLY` and `assertTrue`, unless the change renames their definition;
 //! - two names that are exchanged for each other, or one name that becomes two;
-//! - a file that has both names before and after, where only the places tell what changed.
+//! - a file that has both names before and after, where only the places tell what changed;
+//! - a global whose definition keeps its name, if its file binds it, or if a local variable was renamed alike;
+//! - the declaration of a name that becomes public or private by its first letter, as in Go.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
+use super::bindings::{FileBindings, NameRole};
 use super::stretch::{NumberedLine, Stretch, differences};
 use super::versions::{ComparedFile, FileVersions};
 use crate::base::parallel;
+use crate::outline::names::WantedWords;
 use crate::outline::{Surroundings, WordKind};
 use crate::patch::{Change, Hunk};
 use crate::review::words::{
@@ -38,6 +42,9 @@ pub(super) struct Replacement {
     /// Where `old` is a word inside several identifiers, those identifiers as they were.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub within: Vec<String>,
+    /// Whether only uses were exchanged, so that they now mean another definition than before.
+    #[serde(skip)]
+    pub renames_nothing: bool,
 }
 
 impl Replacement {
@@ -55,6 +62,9 @@ struct Exchange<'a> {
     words: Change<&'a str>,
     /// The offset of each word in its file.
     offsets: Change<usize>,
+    old_line: usize,
+    /// What the old word was, in a language whose bindings are known.
+    role: Option<NameRole>,
     /// What the exchanges of one replacement share: the words that differ, in any style of writing.
     key: ExchangeKey,
     evidence: Evidence,
@@ -71,6 +81,14 @@ enum Evidence {
     Follows,
     /// Its line is shown.
     Lacking,
+    /// It is an exchange of something else that has the same name. Its line is shown, and it is not counted.
+    Against,
+}
+
+impl Evidence {
+    fn allows_fold(self) -> bool {
+        matches!(self, Self::Proves | Self::Follows)
+    }
 }
 
 /// An old line and a new one that differ only in words.
@@ -85,18 +103,21 @@ struct LinePair<'a> {
 pub(super) fn fold(files: &[FileVersions], stretches: &mut [Stretch]) -> Vec<Replacement> {
     let mut pairs: Vec<Vec<LinePair>> = stretches.iter().map(line_pairs).collect();
     let likely = likely_keys(&pairs);
-    weigh_evidence(files, stretches, &likely, &mut pairs);
+    let old_names = defined_names(files.iter().map(|file| &file.before));
+    let undefined = &old_names - &defined_names(files.iter().map(|file| &file.after));
+    weigh_evidence(files, stretches, &likely, &undefined, &mut pairs);
+    show_other_globals(&undefined, &mut pairs);
 
     let mut by_key: HashMap<&ExchangeKey, Vec<&Exchange>> = HashMap::new();
     for exchange in pairs.iter().flatten().flat_map(|pair| &pair.exchanges) {
         by_key.entry(&exchange.key).or_default().push(exchange);
     }
     by_key.retain(|_, all| {
-        let foldable = all.iter().filter(|each| each.evidence != Evidence::Lacking);
+        let foldable = all.iter().filter(|each| each.evidence.allows_fold());
         foldable.count() >= MIN_COUNT && all.iter().any(|each| each.evidence == Evidence::Proves)
     });
     let is_accounted =
-        |each: &Exchange| each.evidence != Evidence::Lacking && by_key.contains_key(&each.key);
+        |each: &Exchange| each.evidence.allows_fold() && by_key.contains_key(&each.key);
 
     let mut used = BTreeSet::new();
     for (stretch, pairs) in stretches.iter_mut().zip(&pairs) {
@@ -125,7 +146,10 @@ pub(super) fn fold(files: &[FileVersions], stretches: &mut [Stretch]) -> Vec<Rep
             );
         }
     }
-    let mut replacements: Vec<_> = used.into_iter().map(|key| describe(&by_key[key])).collect();
+    let mut replacements: Vec<_> = used
+        .into_iter()
+        .map(|key| describe(&by_key[key], &undefined))
+        .collect();
     replacements.sort_by_key(|each| Reverse(each.count));
     replacements
 }
@@ -194,6 +218,8 @@ fn exchanges<'a>(old: &NumberedLine<'a>, new: &NumberedLine<'a>) -> Vec<Exchange
                 before: old.end - old.compared.len() + old_offset,
                 after: new.end - new.compared.len() + new_offset,
             },
+            old_line: old.number,
+            role: None,
             key,
             evidence: Evidence::Lacking,
         });
@@ -240,6 +266,7 @@ fn weigh_evidence(
     files: &[FileVersions],
     stretches: &[Stretch],
     likely: &HashSet<ExchangeKey>,
+    undefined: &HashSet<&str>,
     pairs: &mut [Vec<LinePair>],
 ) {
     let mut by_files: BTreeMap<(usize, usize), Vec<&mut Exchange>> = BTreeMap::new();
@@ -251,20 +278,65 @@ fn weigh_evidence(
             }
         }
     }
-    let old_names = defined_names(files.iter().map(|file| &file.before));
-    let undefined = &old_names - &defined_names(files.iter().map(|file| &file.after));
     let groups: Vec<_> = by_files.into_iter().collect();
     let verdicts = parallel::map(&groups, |((from, to), exchanges)| {
-        evidence_in(
-            &files[*from].before,
-            &files[*to].after,
-            exchanges,
-            &undefined,
-        )
+        let old = &files[*from].before;
+        let wanted = WantedWords::of(exchanges.iter().map(|each| each.words.before.to_owned()));
+        let bindings = FileBindings::of(old, &wanted);
+        let mut verdicts = Vec::new();
+        for (exchange, mut evidence) in
+            exchanges
+                .iter()
+                .zip(evidence_in(old, &files[*to].after, exchanges, undefined))
+        {
+            let Change { before, after } = exchange.words;
+            let role = bindings
+                .as_ref()
+                .map(|bindings| bindings.role(before, exchange.old_line));
+            let changes_visibility = || {
+                old.language().is_some_and(|language| {
+                    language.visibility().is_changed_by_rename(before, after)
+                })
+            };
+            if role == Some(NameRole::Declaration) && changes_visibility() {
+                evidence = Evidence::Lacking;
+            }
+            verdicts.push((evidence, role));
+        }
+        verdicts
     });
     for ((_, exchanges), verdicts) in groups.into_iter().zip(verdicts) {
-        for (exchange, evidence) in exchanges.into_iter().zip(verdicts) {
+        for (exchange, (evidence, role)) in exchanges.into_iter().zip(verdicts) {
             exchange.evidence = evidence;
+            exchange.role = role;
+        }
+    }
+}
+
+/// Takes the evidence from each use of a global that was exchanged though its definition was not. It now means something
+/// else, as after `floor` → `ceil`, and must not hide among the renames of a local variable either.
+fn show_other_globals(undefined: &HashSet<&str>, pairs: &mut [Vec<LinePair>]) {
+    let mut renamed: HashSet<String> = undefined.iter().map(|name| (*name).to_owned()).collect();
+    let mut keys_of_locals = HashSet::new();
+    for exchange in pairs.iter().flatten().flat_map(|pair| &pair.exchanges) {
+        if exchange.role == Some(NameRole::Declaration) {
+            renamed.insert(exchange.words.before.to_owned());
+        } else if exchange.role == Some(NameRole::Local) {
+            keys_of_locals.insert(exchange.key.clone());
+        }
+    }
+    for exchange in pairs
+        .iter_mut()
+        .flatten()
+        .flat_map(|pair| &mut pair.exchanges)
+    {
+        let is_other_global = match exchange.role {
+            Some(NameRole::BoundGlobal) => true,
+            Some(NameRole::UnboundGlobal) => keys_of_locals.contains(&exchange.key),
+            _ => false,
+        };
+        if is_other_global && !renamed.contains(exchange.words.before) {
+            exchange.evidence = Evidence::Against;
         }
     }
 }
@@ -338,15 +410,24 @@ fn without(mut hunk: Hunk, pairs: &[&LinePair]) -> Vec<Hunk> {
 }
 
 /// The replacement that `exchanges` make up. They have one key.
-fn describe(exchanges: &[&Exchange]) -> Replacement {
+fn describe(exchanges: &[&Exchange], undefined: &HashSet<&str>) -> Replacement {
+    let is_mere_use = |each: &&Exchange| {
+        let declares = matches!(each.role, Some(NameRole::Declaration | NameRole::Local));
+        !declares && !undefined.contains(each.words.before)
+    };
     let olds: BTreeSet<&str> = exchanges.iter().map(|each| each.words.before).collect();
     let Change { before, after } = exchanges[0].words;
     let mut replacement = Replacement {
         old: before.to_owned(),
         new: after.to_owned(),
-        count: exchanges.len(),
+        count: exchanges
+            .iter()
+            .filter(|each| each.evidence != Evidence::Against)
+            .count(),
         left: None,
         within: Vec::new(),
+        renames_nothing: exchanges.iter().all(is_mere_use)
+            && exchanges.iter().any(|each| each.role.is_some()),
     };
     if olds.len() > 1 {
         let (old_part, new_part) = differing_parts(before, after);

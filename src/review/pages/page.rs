@@ -12,7 +12,7 @@ use crate::review::map;
 use crate::review::notes::{why_empty, why_one_sided};
 use crate::review::scan::DiffScan;
 use crate::review::sides::DiffSides;
-use crate::review::to_do::{LeftToDo, Tracing};
+use crate::review::to_do::{LeftToDo, ToDoRequest, Tracing};
 use crate::source::Workspace;
 
 pub(crate) struct PageRequest<'a> {
@@ -90,7 +90,14 @@ pub(crate) fn page(
             && request.pattern.is_none()
             && sides.new_commit().is_none()
         {
-            let to_do = LeftToDo::find(workspace, sides, paths, &summary, Tracing::Uses)?;
+            let request = ToDoRequest {
+                workspace,
+                sides,
+                paths,
+                summary: &summary,
+                tracing: Tracing::Uses,
+            };
+            let to_do = request.find(None)?;
             frame.to_do = to_do.within(brief.at_most(brief.room() / 2));
         }
         frame.map = map::fit(&summary.files, budget, budget.room() / 4);

@@ -1,16 +1,18 @@
 //! Picks out the calls and implementations that did not follow a changed signature.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::definitions::Redeclared;
 use super::edited::EditedFile;
-use super::fit::{self, Fit, TypeRules};
+use super::fit::{self, Fit};
+use super::redeclared::{Redeclared, RedeclaredKind};
 use super::report::{AffectedPlace, Confidence};
-use crate::base::path::RelPath;
+use super::types::{Acceptance, TypeRules};
 use crate::base::wording::put;
 use crate::outline::names::UseKind;
-use crate::outline::{CallReader, CallSite, FunctionHead, Language, Outline};
+use crate::outline::{
+    CallReader, CallSite, FunctionHead, Language, MemberPresence, Outline, ResultUse,
+};
 use crate::patch::Change;
 use crate::read::references::{Relation, Usage};
 use crate::review::words::{whole_words, words};
@@ -34,56 +36,151 @@ pub(super) enum Unfollowed {
 }
 
 impl UsingFile<'_> {
-    /// `None` for a use that has followed `function`, or that its signature does not concern.
-    pub fn judge(&self, function: &Redeclared, usage: &Usage) -> Option<Unfollowed> {
-        let mut place = AffectedPlace::of(usage);
+    /// What a use of `function` still needs. There is nothing if it has followed, or if the signature does not concern it.
+    pub fn judge(&self, function: &Redeclared, usage: &Usage) -> Vec<Unfollowed> {
         // A prototype has to agree with its function as a base does.
         let is_prototype = usage.kind == UseKind::Declaration;
-        if let Some(relation) = usage.relation.or(is_prototype.then_some(Relation::Base)) {
-            let head = self
-                .reader
-                .as_ref()
-                .and_then(|reader| reader.function(&function.name, usage.line));
-            if self.has_followed(function, relation, head.as_ref(), usage.line) {
-                return None;
+        let relation = usage.relation.or(is_prototype.then_some(Relation::Base));
+        let mut calls = Vec::new();
+        let mut implementation = None;
+        match (&function.kind, relation) {
+            (RedeclaredKind::Function, Some(relation)) => {
+                implementation = self.judge_member(function, usage, relation)
             }
-            // Where nothing declares the relation, as in Go, it held if the member has the old parameters.
-            if let Some(own) = &head
-                && let Some(heads) = &function.heads
-                && self.agree(own, relation, &heads.before)
-            {
-                place.certainty = place.certainty.min(Confidence::Likely);
+            (RedeclaredKind::Function, None) => calls.extend(self.judge_use(function, usage)),
+            (RedeclaredKind::Type, _) => calls = self.judge_constructions(function, usage),
+            (RedeclaredKind::Shape, _) => calls.extend(self.judge_literal(function, usage)),
+            (RedeclaredKind::Required { member }, _) => {
+                implementation = self.judge_subtype(function, member, usage)
             }
-            return Some(Unfollowed::Implementation(place));
         }
+        let calls = calls.into_iter().map(Unfollowed::Call);
+        calls
+            .chain(implementation.map(Unfollowed::Implementation))
+            .collect()
+    }
+
+    fn judge_constructions(&self, function: &Redeclared, usage: &Usage) -> Vec<AffectedPlace> {
+        let mut places = Vec::new();
+        if usage.relation.is_none() {
+            places.extend(self.judge_use(function, usage));
+        }
+        let as_self = self
+            .reader
+            .iter()
+            .flat_map(|reader| reader.calls_as_self(&function.name, usage.line));
+        for call in as_self {
+            let place = AffectedPlace {
+                line: *call.lines.start(),
+                relation: None,
+                ..AffectedPlace::of(usage)
+            };
+            places.extend(
+                self.needs(function, Some(&call), call.lines.clone())
+                    .of(place),
+            );
+        }
+        places
+    }
+
+    /// A literal that lacked a required field before is of some other type, such as a `Partial`.
+    fn judge_literal(&self, function: &Redeclared, usage: &Usage) -> Option<AffectedPlace> {
+        let heads = function.heads.as_ref()?;
+        let literals = self
+            .reader
+            .as_ref()?
+            .literals_with(&function.name, usage.line);
+        let takes =
+            |head, literal| fit::acceptance(head, literal, &self.type_rules()) != Acceptance::No;
+        let lacking = literals.iter().find(|literal| {
+            !literal.is_open && takes(&heads.before, literal) && !takes(&heads.after, literal)
+        })?;
+        Some(AffectedPlace {
+            line: *lacking.lines.start(),
+            relation: None,
+            ..AffectedPlace::of(usage)
+        })
+    }
+
+    fn judge_subtype(
+        &self,
+        base: &Redeclared,
+        member: &str,
+        usage: &Usage,
+    ) -> Option<AffectedPlace> {
+        let mut place = AffectedPlace::of(usage);
+        match self
+            .reader
+            .as_ref()?
+            .member_presence(&base.name, usage.line, member)
+        {
+            MemberPresence::Missing => {}
+            MemberPresence::PerhapsInherited => place.certainty = Confidence::Possible,
+            MemberPresence::Fine => return None,
+        }
+        Some(place)
+    }
+
+    fn judge_member(
+        &self,
+        function: &Redeclared,
+        usage: &Usage,
+        relation: Relation,
+    ) -> Option<AffectedPlace> {
+        let head = self
+            .reader
+            .as_ref()
+            .and_then(|reader| reader.function(&function.name, usage.line));
+        // The other overloads are traced with it, and so are their declarations.
+        let is_overload = usage.kind == UseKind::Declaration
+            && head
+                .as_ref()
+                .is_some_and(|own| function.overloads.contains(own));
+        if is_overload || self.has_followed(function, relation, head.as_ref(), usage.line) {
+            return None;
+        }
+        let mut place = AffectedPlace::of(usage);
+        // Where nothing declares the relation, as in Go, it held if the member has the old parameters.
+        if let Some(own) = &head
+            && let Some(heads) = &function.heads
+            && self.agree(own, relation, &heads.before)
+        {
+            place.certainty = place.certainty.min(Confidence::Likely);
+        }
+        Some(place)
+    }
+
+    fn judge_use(&self, function: &Redeclared, usage: &Usage) -> Option<AffectedPlace> {
+        let place = AffectedPlace::of(usage);
         let mut calls = Vec::new();
         if let Some(reader) = &self.reader {
             for name in &function.called_as {
                 calls.extend(reader.calls(name, usage.line));
             }
         }
-        // What is passed as a value has to have the right type too, but only a call is a caller.
         let is_call = usage.kind == UseKind::Call || !calls.is_empty();
-        if !is_call && (usage.kind != UseKind::Other || function.called_as.len() > 1) {
-            return None;
+        let line = usage.line..=usage.line;
+        if let Some(Change { before, after }) = &function.heads
+            && before.is_property != after.is_property
+        {
+            // As a type, a struct is named alike with fields and without.
+            let is_misused = is_call == after.is_property && usage.kind != UseKind::Type;
+            return (is_misused && !self.is_edited(None, line)).then_some(place);
         }
-        let needs = if calls.is_empty() {
-            self.needs(function, None, usage.line..=usage.line)
-        } else {
-            let each = calls
-                .iter()
-                .map(|call| self.needs(function, Some(call), call.lines.clone()));
-            each.min()?
-        };
-        match needs {
-            CallNeeds::Edit if is_call => {}
-            // Whether a function that is passed as a value still fits depends on who calls it.
-            CallNeeds::Edit => place.certainty = Confidence::Possible,
-            CallNeeds::EditUnlessOverload => place.certainty = Confidence::Possible,
-            CallNeeds::NothingAsItFits if is_call => place.fits = true,
-            CallNeeds::NothingAsItFits | CallNeeds::NothingAsItWasEdited => return None,
+        let of_calls = calls
+            .iter()
+            .map(|call| self.needs(function, Some(call), call.lines.clone()));
+        if let Some(needs) = of_calls.min() {
+            return needs.of(place);
         }
-        Some(Unfollowed::Call(place))
+        // Whether a function that is passed as a value still fits depends on who calls it.
+        let is_value = usage.kind == UseKind::Other && !function.is_constructor();
+        match self.needs(function, None, line) {
+            needs if is_call => needs.of(place),
+            CallNeeds::NothingAsItFits => None,
+            needs if is_value => needs.max(CallNeeds::PerhapsAnEdit).of(place),
+            _ => None,
+        }
     }
 
     fn type_rules(&self) -> TypeRules<'_> {
@@ -103,35 +200,64 @@ impl UsingFile<'_> {
             Some(heads) => fit::judge(heads, call, &self.type_rules()),
             None => Fit::Unknown,
         };
+        let overloads = self.overload_acceptance(function, call);
+        let was_meant = self.old_acceptance(function, call);
+        if was_meant == Acceptance::No && overloads != Acceptance::No {
+            return CallNeeds::NothingAsItIsAnothers;
+        }
         let is_edited = self.is_edited(call, lines.clone());
-        let is_seen_to = match &fit {
-            Fit::Broken => false,
+        let is_seen_to = match (&fit, call) {
+            (Fit::Broken, _) => false,
             _ if is_edited => true,
-            Fit::Fits => return CallNeeds::NothingAsItFits,
+            (Fit::Fits, _) => return CallNeeds::NothingAsItFits,
+            (Fit::Doubtful, _) => return CallNeeds::PerhapsAnEdit,
             // The value may have been changed where it is made, and the result where it is used.
-            Fit::OtherTypes(arguments) => {
-                let added = self
-                    .bindings_added_around(*lines.start())
-                    .unwrap_or_default();
-                arguments
-                    .iter()
-                    .all(|argument| shares_a_name(argument, &added))
+            (Fit::OtherTypes { arguments, result }, Some(call)) => {
+                let nearby = self.edits_around(*lines.start());
+                let is_made_anew = |argument: &&str| shares_a_name(argument, &nearby.bindings);
+                arguments.iter().all(is_made_anew)
+                    && (!result || self.is_result_seen_to(call, &nearby))
             }
-            Fit::OtherResult => self.bindings_added_around(*lines.start()).is_some(),
-            Fit::Shifted | Fit::Unknown => false,
+            _ => false,
         };
         if is_seen_to {
             return CallNeeds::NothingAsItWasEdited;
         }
-        let takes = |overload| call.is_none_or(|call| fit::bind(overload, call).is_some());
-        if function.overloads.iter().any(takes) {
-            return if is_edited {
-                CallNeeds::NothingAsItWasEdited
-            } else {
-                CallNeeds::EditUnlessOverload
-            };
+        match overloads {
+            Acceptance::No => CallNeeds::Edit,
+            _ if is_edited => CallNeeds::NothingAsItWasEdited,
+            Acceptance::Yes => CallNeeds::NothingAsItFits,
+            Acceptance::Perhaps if was_meant == Acceptance::Yes => CallNeeds::LikelyAnEdit,
+            Acceptance::Perhaps => CallNeeds::PerhapsAnEdit,
         }
-        CallNeeds::Edit
+    }
+
+    /// Whether another function of that name takes the call.
+    fn overload_acceptance(&self, function: &Redeclared, call: Option<&CallSite>) -> Acceptance {
+        let each = function.overloads.iter().map(|overload| match call {
+            Some(call) => fit::acceptance(overload, call, &self.type_rules()),
+            None => Acceptance::Perhaps,
+        });
+        each.max().unwrap_or(Acceptance::No)
+    }
+
+    /// Whether the old parameters took the call.
+    fn old_acceptance(&self, function: &Redeclared, call: Option<&CallSite>) -> Acceptance {
+        match (&function.heads, call) {
+            (Some(heads), Some(call)) => fit::acceptance(&heads.before, call, &self.type_rules()),
+            _ => Acceptance::Perhaps,
+        }
+    }
+
+    /// Whether the change edited what takes a call's result: its statement, or a line with a variable that holds it. A
+    /// function with a new head may just pass the result on.
+    fn is_result_seen_to(&self, call: &CallSite, nearby: &NearbyEdits) -> bool {
+        let is_statement_edited = self
+            .edit
+            .is_some_and(|edit| !edit.hunks_in(call.statement_lines.clone()).is_empty());
+        is_statement_edited
+            || shares_a_name(call.assigned_to, &nearby.touched)
+            || (nearby.has_head && call.result_use == ResultUse::Used)
     }
 
     /// Whether the change wrote this call anew. One that it only moved or wrapped is the same call.
@@ -153,31 +279,33 @@ impl UsingFile<'_> {
         all.take(*lines.end()).skip(lines.start() - 1)
     }
 
-    /// Where the change binds names anew in the definition around `line`: in its declaration, and on the left of its
-    /// assignments. `None` if it left that definition alone.
-    fn bindings_added_around(&self, line: usize) -> Option<String> {
-        let holder = self.outline?.enclosing(line)?;
-        let hunks = self.edit?.hunks_in(holder.start_line..=holder.end_line);
-        if hunks.is_empty() {
-            return None;
-        }
+    /// What the change did in the definition around `line`.
+    fn edits_around(&self, line: usize) -> NearbyEdits {
+        let mut nearby = NearbyEdits::default();
+        let holder = self.outline.and_then(|outline| outline.enclosing(line));
+        let (Some(holder), Some(edit)) = (holder, self.edit) else {
+            return nearby;
+        };
         let mut from_name = self.lines(holder.line..=holder.end_line);
-        let head_end = holder.line
-            + from_name
-                .position(|line| line.trim_end().ends_with(['{', ':']))
-                .unwrap_or(0);
-        let mut bindings = String::new();
-        for hunk in hunks {
+        let head_lines = from_name.position(|line| line.trim_end().ends_with(['{', ':']));
+        let head_end = holder.line + head_lines.unwrap_or(0);
+        for hunk in edit.hunks_in(holder.start_line..=holder.end_line) {
+            let removed = edit.texts.before.split_inclusive('\n');
+            nearby
+                .touched
+                .extend(removed.take(hunk.old.end).skip(hunk.old.start));
             let numbers = hunk.new.start + 1..=hunk.new.end;
             for (number, text) in numbers.clone().zip(self.lines(numbers)) {
+                nearby.touched.push_str(text);
                 if number <= head_end {
-                    bindings.push_str(text);
+                    nearby.has_head = true;
+                    nearby.bindings.push_str(text);
                 } else if let Some((left, _)) = text.split_once(" = ").or(text.split_once(" := ")) {
-                    put!(bindings, "{left}");
+                    put!(nearby.bindings, "{left}");
                 }
             }
         }
-        Some(bindings)
+        nearby
     }
 
     /// Whether the member on `line`, which implements `function` or is its base, agrees with its new signature.
@@ -219,17 +347,44 @@ impl UsingFile<'_> {
         };
         let types = self.type_rules();
         (fit::takes_every_old_call(&heads, &types) || fit::takes_anything(member))
-            && types.takes(&member.result, &base.result)
+            && types.gives(&member.result, &base.result)
     }
+}
+
+/// What a change did in the definition around a call.
+#[derive(Default)]
+struct NearbyEdits {
+    /// The lines that it removed or added.
+    touched: String,
+    /// Where it binds names anew: in the definition's head, and on the left of assignments.
+    bindings: String,
+    has_head: bool,
 }
 
 /// From the most to the least.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum CallNeeds {
     Edit,
-    EditUnlessOverload,
+    LikelyAnEdit,
+    PerhapsAnEdit,
     NothingAsItFits,
     NothingAsItWasEdited,
+    /// It calls another overload.
+    NothingAsItIsAnothers,
+}
+
+impl CallNeeds {
+    /// The place of a call with these needs, unless a reply leaves it out.
+    fn of(self, mut place: AffectedPlace) -> Option<AffectedPlace> {
+        match self {
+            Self::Edit => {}
+            Self::LikelyAnEdit => place.certainty = Confidence::Likely,
+            Self::PerhapsAnEdit => place.certainty = Confidence::Possible,
+            Self::NothingAsItFits => place.fits = true,
+            Self::NothingAsItWasEdited | Self::NothingAsItIsAnothers => return None,
+        }
+        Some(place)
+    }
 }
 
 /// Whether `text` has one of the names in `argument`. The words of a string are no names.
@@ -237,17 +392,4 @@ fn shares_a_name(argument: &str, text: &str) -> bool {
     let argument = argument.split(['"', '\'']).next().unwrap_or_default();
     let mut names = words(argument).filter(|word| !word.starts_with(char::is_numeric));
     names.any(|name| whole_words(text, name).next().is_some())
-}
-
-/// The uses of several functions, by their file. Each comes with the index of its function.
-pub(super) fn by_file<'a>(
-    uses: impl Iterator<Item = &'a [Usage]>,
-) -> BTreeMap<&'a RelPath, Vec<(usize, &'a Usage)>> {
-    let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (index, uses) in uses.enumerate() {
-        for usage in uses.iter().filter(|usage| usage.kind != UseKind::Import) {
-            by_file.entry(&usage.path).or_default().push((index, usage));
-        }
-    }
-    by_file
 }

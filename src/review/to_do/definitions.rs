@@ -1,51 +1,27 @@
-//! Sorts the definitions of an edited file by what became of them: removed, given another signature, or edited.
+//! Sorts the definitions of an edited file by what became of them: removed, hidden, given another signature, or edited.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::edited::EditedFile;
-use crate::outline::{CallReader, Definition, FunctionHead, Outline};
+use super::edited::{ByName, EditedFile, FUNCTION_KINDS};
+use super::members::{self, LostImport, NarrowedDefinition, RemovedDefinition};
+use super::redeclared::{self, Redeclared, RedeclaredKind};
+use crate::outline::{Definition, Outline};
 use crate::patch::Change;
 
-const FUNCTION_KINDS: [&str; 3] = ["function", "method", "constructor"];
 /// These only group other definitions, or are run by a framework. No code names them.
 const UNNAMED_KINDS: [&str; 5] = ["impl", "namespace", "extension", "test", "export"];
-
-/// A definition that its file no longer has, or that left with the file's old path.
-pub(super) struct RemovedDefinition {
-    pub symbol: String,
-    pub name: String,
-    /// Its line in the old version.
-    pub line: usize,
-    /// The name of the definition that took its place.
-    pub renamed_to: Option<String>,
-}
-
-/// A function whose declaration changed.
-pub(super) struct Redeclared {
-    pub symbol: String,
-    pub name: String,
-    /// Its line in the new version.
-    pub line: usize,
-    /// The names by which it is called: its own, and for a constructor that of its class.
-    pub called_as: Vec<String>,
-    pub signatures: Change<String>,
-    /// `None` where they cannot be read.
-    pub heads: Option<Change<FunctionHead>>,
-    /// The other functions of that name in the new version.
-    pub overloads: Vec<FunctionHead>,
-}
 
 #[derive(Default)]
 pub(super) struct DefinitionChanges {
     pub removed: Vec<RemovedDefinition>,
+    pub lost_imports: Vec<LostImport>,
+    pub narrowed: Vec<NarrowedDefinition>,
     pub redeclared: Vec<Redeclared>,
     /// The qualified name and the line of each definition that holds a change, those that existed before first.
     pub edited: Vec<(String, usize)>,
     /// The definitions that are new in the file.
     pub added: Vec<Definition>,
 }
-
-type ByName<'a> = HashMap<String, Vec<&'a Definition>>;
 
 pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> DefinitionChanges {
     let by_name = outlines.map(by_qualified_name);
@@ -57,9 +33,21 @@ pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> Definiti
         }
     }
     added.sort_by_key(|definition: &&Definition| definition.line);
+    let mut removed = removed(file, outlines.before, &by_name.after, &added);
+    let unlisted = members::changes(file, outlines, &by_name);
+    removed.extend(unlisted.removed);
+    let mut redeclared = redeclared::find(file, outlines, &by_name);
+    // What implements a renamed member is reported for the old name.
+    let new_names: HashSet<&str> = removed
+        .iter()
+        .filter_map(|each| each.renamed_to.as_deref())
+        .collect();
+    redeclared.retain(|each| !matches!(&each.kind, RedeclaredKind::Required { member } if new_names.contains(member.as_str())));
     DefinitionChanges {
-        removed: removed(file, outlines.before, &by_name.after, &added),
-        redeclared: redeclared(file, outlines.after, &by_name),
+        removed,
+        lost_imports: unlisted.lost_imports,
+        narrowed: unlisted.narrowed,
+        redeclared,
         edited: edited(file, outlines.after, &by_name.before),
         added: added.into_iter().cloned().collect(),
     }
@@ -132,147 +120,6 @@ fn successor(file: &EditedFile, old: &Definition, added: &[&Definition]) -> Opti
         new.kind == old.kind && new.name != old.name && (is_alike || is_only_its_line)
     })?;
     Some(new.name.clone())
-}
-
-fn redeclared(file: &EditedFile, outline: &Outline, by_name: &Change<ByName>) -> Vec<Redeclared> {
-    let mut pairs = Vec::new();
-    for (symbol, news) in &by_name.after {
-        let Some(olds) = by_name.before.get(symbol) else {
-            continue;
-        };
-        for both in pair_up(file, olds, news) {
-            pairs.push((symbol, both));
-        }
-    }
-    pairs.sort_by_key(|(_, both)| (both.after.line, both.before.line));
-    if pairs.is_empty() {
-        return Vec::new();
-    }
-    let readers = file
-        .texts
-        .as_ref()
-        .map(|text| CallReader::new(file.language()?, text));
-    let head = |reader: &Option<CallReader>, function: &Definition| {
-        reader.as_ref()?.function(&function.name, function.line)
-    };
-    let mut found = Vec::new();
-    for (symbol, Change { before, after }) in pairs {
-        let heads = head(&readers.before, before).zip(head(&readers.after, after));
-        let heads = heads.map(|(before, after)| Change { before, after });
-        let are_heads_alike = heads
-            .as_ref()
-            .is_none_or(|heads| heads.before == heads.after);
-        if are_heads_alike && !differ(&before.signature, &after.signature) {
-            continue;
-        }
-        let mut called_as = vec![after.name.clone()];
-        let is_constructor = after.kind == "constructor"
-            || ["__init__", "constructor"].contains(&after.name.as_str());
-        if is_constructor && let Some(class) = after.parent {
-            called_as.push(outline.definitions()[class].name.clone());
-            called_as.extend(["super", "this"].map(str::to_owned));
-        }
-        let others = by_name.after[symbol]
-            .iter()
-            .filter(|other| other.line != after.line);
-        found.push(Redeclared {
-            symbol: symbol.clone(),
-            name: after.name.clone(),
-            line: after.line,
-            called_as,
-            signatures: Change { before, after }.map(|each| each.signature.clone()),
-            heads,
-            overloads: others
-                .filter_map(|other| head(&readers.after, other))
-                .collect(),
-        });
-    }
-    found
-}
-
-/// A function that left `from` and came to `to` as `new`, if it takes other parameters there.
-pub(super) fn redeclared_on_the_way(
-    old: &RemovedDefinition,
-    from: &EditedFile,
-    new: &Definition,
-    to: &EditedFile,
-) -> Option<Redeclared> {
-    // A declaration that the old text has word for word spares the two parses.
-    if !FUNCTION_KINDS.contains(&new.kind) || from.texts.before.contains(&new.signature) {
-        return None;
-    }
-    let head = |file: &EditedFile, text: &str, line| {
-        CallReader::new(file.language()?, text)?.function(&new.name, line)
-    };
-    let heads = Change {
-        before: head(from, &from.texts.before, old.line)?,
-        after: head(to, &to.texts.after, new.line)?,
-    };
-    if heads.before == heads.after {
-        return None;
-    }
-    let old_line = from.texts.before.lines().nth(old.line - 1)?;
-    Some(Redeclared {
-        symbol: old.symbol.clone(),
-        name: new.name.clone(),
-        line: new.line,
-        called_as: vec![new.name.clone()],
-        signatures: Change {
-            before: old_line.trim().trim_end_matches([' ', '{', ':']).to_owned(),
-            after: new.signature.clone(),
-        },
-        heads: Some(heads),
-        overloads: Vec::new(),
-    })
-}
-
-/// Pairs the functions of one name whose declarations may have changed. Of overloads, those that only one version has
-/// are paired in their order, and one that was dropped is compared with the first that is left.
-fn pair_up<'a>(
-    file: &EditedFile,
-    olds: &[&'a Definition],
-    news: &[&'a Definition],
-) -> Vec<Change<&'a Definition>> {
-    let is_function = |each: &&Definition| FUNCTION_KINDS.contains(&each.kind);
-    if !olds.iter().chain(news).all(is_function) {
-        return Vec::new();
-    }
-    if let (&[before], &[after]) = (olds, news) {
-        // An outline cuts a long signature short, so only the parameters themselves can show a change at its end.
-        let may_differ = before.signature != after.signature
-            || (after.signature.contains('…')
-                && !file.hunks_in(after.line..=after.end_line).is_empty());
-        return if may_differ {
-            vec![Change { before, after }]
-        } else {
-            Vec::new()
-        };
-    }
-    let is_among = |each: &Definition, others: &[&Definition]| {
-        others
-            .iter()
-            .any(|other| !differ(&other.signature, &each.signature))
-    };
-    let mut unmatched = news.iter().filter(|new| !is_among(new, olds));
-    let mut pairs = Vec::new();
-    for &before in olds.iter().filter(|old| !is_among(old, news)) {
-        let after = *unmatched.next().unwrap_or(&news[0]);
-        pairs.push(Change { before, after });
-    }
-    pairs
-}
-
-/// Whether two signatures differ in more than layout, quotes, and Rust's `mut` before a parameter's name.
-fn differ(old: &str, new: &str) -> bool {
-    let bare = |text: &str| {
-        text.replace("(mut ", "(")
-            .replace(", mut ", ",")
-            .replace("( mut ", "(")
-            .replace(char::is_whitespace, "")
-            .replace(",)", ")")
-            .replace('\'', "\"")
-    };
-    bare(old) != bare(new)
 }
 
 /// A function stands for the functions inside it, which no test can call.

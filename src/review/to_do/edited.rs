@@ -1,19 +1,23 @@
 //! Reads the files of code that a change edits.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Mode, Repo};
-use crate::outline::{Language, Outline};
+use crate::git::{Comparison, Repo};
+use crate::outline::{Definition, Language, Outline};
 use crate::patch::{Change, Diff, FileDiff, Hunk, Text};
+use crate::review::scan::is_regular_text;
 use crate::source::{ChangedFileReader, Workspace, decode};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// Of a larger change, the rest is not looked at.
-const MAX_FILES: usize = 1000;
+pub(super) const FUNCTION_KINDS: [&str; 3] = ["function", "method", "constructor"];
+
+/// The definitions of one version of a file, by their qualified names.
+pub(super) type ByName<'a> = HashMap<String, Vec<&'a Definition>>;
 
 /// A file of code before and after a change.
 pub(super) struct EditedFile {
@@ -22,10 +26,11 @@ pub(super) struct EditedFile {
     pub texts: Change<String>,
     /// The runs of lines that differ, indexed from 0.
     pub hunks: Vec<Hunk>,
+    is_deleted: bool,
 }
 
 impl EditedFile {
-    fn new(header: FileDiff, contents: &Change<Vec<u8>>) -> Option<Self> {
+    fn new(header: &FileDiff, contents: &Change<Vec<u8>>) -> Option<Self> {
         let texts = Change {
             before: decode(&contents.before)?.replace("\r\n", "\n"),
             after: decode(&contents.after)?.replace("\r\n", "\n"),
@@ -33,12 +38,18 @@ impl EditedFile {
         let lines = texts.as_ref().map(|text| Arc::new(Text::new(text.clone())));
         Some(Self {
             paths: Change {
-                before: header.old_path,
-                after: header.path,
+                before: header.old_path.clone(),
+                after: header.path.clone(),
             },
             hunks: Diff::compute(lines.before, lines.after).hunks,
             texts,
+            is_deleted: header.is_deleted(),
         })
+    }
+
+    /// Whether its old path has no file any more.
+    pub fn is_gone(&self) -> bool {
+        self.is_deleted || self.paths.before != self.paths.after
     }
 
     pub fn language(&self) -> Option<Language> {
@@ -63,6 +74,30 @@ impl EditedFile {
         })
     }
 
+    /// The removed lines and the added ones that are not blank, each with its number.
+    pub fn changed_lines(&self) -> Change<Vec<(usize, &str)>> {
+        let lines = self
+            .texts
+            .as_ref()
+            .map(|text| Vec::from_iter(text.split('\n')));
+        let mut changed = Change::<Vec<(usize, &str)>>::default();
+        for hunk in &self.hunks {
+            changed.before.extend(
+                hunk.old
+                    .clone()
+                    .map(|index| (index + 1, lines.before[index])),
+            );
+            changed.after.extend(
+                hunk.new
+                    .clone()
+                    .map(|index| (index + 1, lines.after[index])),
+            );
+        }
+        changed.before.retain(|(_, text)| !text.trim().is_empty());
+        changed.after.retain(|(_, text)| !text.trim().is_empty());
+        changed
+    }
+
     /// The hunks that add to these lines of the new version, or remove from between them.
     pub fn hunks_in(&self, lines: RangeInclusive<usize>) -> &[Hunk] {
         let first = self
@@ -75,54 +110,37 @@ impl EditedFile {
     }
 }
 
-/// Gathers edited files.
-pub(super) struct EditReader<'a> {
-    workspace: &'a Workspace,
-    repo: &'a Repo,
-    /// Whether the new versions are those on disk, whatever a comparison ends at.
-    from_work_tree: bool,
-    pub files: Vec<EditedFile>,
-    /// How many more were passed over, for their size or their number.
-    pub passed_over: usize,
+/// The files that could be read. `headers` are those of regular files of text.
+pub(super) fn read_all(
+    workspace: &Workspace,
+    reader: &mut ChangedFileReader,
+    headers: &[FileDiff],
+) -> Result<Vec<EditedFile>> {
+    let mut contents = Vec::new();
+    for header in headers {
+        workspace.control.check()?;
+        if let Some(both) = reader.read(header, MAX_FILE_BYTES)? {
+            contents.push((header, both));
+        }
+    }
+    let files = parallel::map(&contents, |(header, both)| EditedFile::new(header, both));
+    Ok(files.into_iter().flatten().collect())
 }
 
-impl<'a> EditReader<'a> {
-    pub fn new(workspace: &'a Workspace, repo: &'a Repo, from_work_tree: bool) -> Self {
-        Self {
-            workspace,
-            repo,
-            from_work_tree,
-            files: Vec::new(),
-            passed_over: 0,
+/// Asks git which of `wanted` differ in `comparison`. They lie within `paths`.
+pub(super) fn headers_of(
+    repo: &Repo,
+    comparison: &Comparison,
+    paths: &[RelPath],
+    wanted: &HashSet<&RelPath>,
+) -> Result<Vec<FileDiff>> {
+    let mut headers = Vec::new();
+    repo.deltas(comparison, paths, true, |mut file| {
+        if is_regular_text(&file) && wanted.contains(&file.path) {
+            file.edits = None;
+            headers.push(file);
         }
-    }
-
-    /// Adds those of `wanted` that differ in `comparison`. They lie within `paths`.
-    pub fn read(
-        &mut self,
-        comparison: &Comparison,
-        paths: &[RelPath],
-        wanted: &HashSet<&RelPath>,
-    ) -> Result<()> {
-        let mut headers = Vec::new();
-        self.repo.deltas(comparison, paths, true, |mut file| {
-            let is_text = file.edits.take().is_some() && !file.unmerged;
-            let is_regular = file.modes().into_iter().flatten().all(Mode::is_regular);
-            if is_text && is_regular && wanted.contains(&file.path) {
-                headers.push(file);
-            }
-            true
-        })?;
-        self.passed_over += headers.len().saturating_sub(MAX_FILES);
-        let mut reader =
-            ChangedFileReader::new(self.workspace, self.repo, comparison, self.from_work_tree)?;
-        for header in headers.into_iter().take(MAX_FILES) {
-            self.workspace.control.check()?;
-            match reader.read(&header, MAX_FILE_BYTES)? {
-                Some(contents) => self.files.extend(EditedFile::new(header, &contents)),
-                None => self.passed_over += 1,
-            }
-        }
-        Ok(())
-    }
+        true
+    })?;
+    Ok(headers)
 }

@@ -1,17 +1,10 @@
 //! Whether a call that was written for a function's old parameters fits its new ones. Pure.
 
-use std::collections::{BTreeSet, HashSet};
-
-use crate::outline::{CallArgument, CallSite, DeclaredParameter, FunctionHead, Passing};
+use super::types::{self, Acceptance, TypeRules};
+use crate::outline::{
+    CallArgument, CallSite, DeclaredParameter, EvidentType, FunctionHead, Passing, ResultUse,
+};
 use crate::patch::Change;
-use crate::review::words::is_letter;
-
-/// A parameter of one of these types takes whatever it took before.
-const ANY_TYPES: [&str; 5] = ["any", "unknown", "object", "interface{}", "mixed"];
-/// Words of a type that do not change what it takes.
-const IDLE_WORDS: [&str; 5] = ["final", "readonly", "const", "dyn", "_"];
-/// The same in a hint that the language does not check, where they only spell a union or leave a type open.
-const IDLE_HINT_WORDS: [&str; 4] = ["optional", "union", "none", "any"];
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Fit<'a> {
@@ -19,21 +12,18 @@ pub(super) enum Fit<'a> {
     Broken,
     /// An argument now goes to a parameter that had another position.
     Shifted,
-    /// These arguments now go to a parameter of another type.
-    OtherTypes(Vec<&'a str>),
-    /// The function returns something else, or is called in another way.
-    OtherResult,
+    /// It has the right arguments by their number and their names.
+    OtherTypes {
+        /// Those that now go to a parameter of another type.
+        arguments: Vec<&'a str>,
+        /// Whether it gets another result, or has to be made in another way, as of a function that became `async`.
+        result: bool,
+    },
+    /// A parameter has another type, which may well take its argument.
+    Doubtful,
     /// The call or the function is not understood.
     Unknown,
     Fits,
-}
-
-/// How types are compared.
-pub(super) struct TypeRules<'a> {
-    /// Whether they are mere hints, as in Python, which are often spelt anew with the same meaning.
-    pub are_hints: bool,
-    /// The types that the change removed or renamed. Code that still names one is reported for that.
-    pub removed: &'a HashSet<String>,
 }
 
 /// `call` is `None` for one that cannot be read, or for a use of the function as a value.
@@ -43,13 +33,25 @@ pub(super) fn judge<'a>(
     types: &TypeRules,
 ) -> Fit<'a> {
     let Change { before, after } = heads;
-    let has_same_result = before.modifiers == after.modifiers
-        && before.has_receiver == after.has_receiver
-        && types.takes(&after.result, &before.result);
-    let Some(call) = call.filter(|call| !call.has_spread) else {
-        let fits = has_same_result && takes_every_old_call(heads, types);
-        return if fits { Fit::Fits } else { Fit::Unknown };
+    let Some(call) = call.filter(|call| can_be_bound(after, call)) else {
+        let fits = before.modifiers == after.modifiers
+            && before.has_receiver == after.has_receiver
+            && types.gives(&after.result, &before.result)
+            && takes_every_old_call(heads, types);
+        // Python may pass any argument by its name.
+        let mut both = before.parameters.iter().zip(&after.parameters);
+        let has_new_names = types.are_hints && both.any(|(old, new)| old.name != new.name);
+        return if !fits {
+            Fit::Unknown
+        } else if has_new_names {
+            Fit::Doubtful
+        } else {
+            Fit::Fits
+        };
     };
+    if call.is_open {
+        return Fit::Fits;
+    }
     let (old, new) = match (bind(before, call), bind(after, call)) {
         (Some(old), Some(new)) => (old, new),
         (None, Some(_)) => return Fit::Fits,
@@ -60,28 +62,91 @@ pub(super) fn judge<'a>(
     };
     let has =
         |head: &FunctionHead, name: &str| head.parameters.iter().any(|each| each.name == name);
-    let mut doubtful = Vec::new();
+    let mut arguments = Vec::new();
+    let mut is_doubtful = false;
     for ((argument, old), (_, new)) in old.into_iter().zip(new) {
         // A parameter that was only renamed has a name that is new, in the place of one that is gone.
-        let is_shifted = old.name != new.name && (has(after, &old.name) || has(before, &new.name));
-        if is_shifted {
+        let has_moved = has(after, &old.name) || has(before, &new.name);
+        if argument.name.is_none() && old.name != new.name && has_moved {
             return Fit::Shifted;
         }
-        if !types.takes(&old.r#type, &new.r#type) {
-            doubtful.push(argument.text);
+        match types.still_takes(argument, &old.r#type, &new.r#type) {
+            Acceptance::No => arguments.push(argument.text),
+            Acceptance::Perhaps => is_doubtful = true,
+            Acceptance::Yes => {}
         }
     }
+    let manner = manner(heads, call);
+    is_doubtful |= manner == Acceptance::Perhaps;
+    let result = manner == Acceptance::No || gets_other_result(heads, call, types);
     // A method of Python that becomes static is called as it was. Any other change of the receiver concerns each call.
     let becomes_static = types.are_hints && before.has_receiver;
     if before.has_receiver != after.has_receiver && !becomes_static {
         Fit::Unknown
-    } else if !doubtful.is_empty() {
-        Fit::OtherTypes(doubtful)
-    } else if before.modifiers != after.modifiers || (call.uses_result && !has_same_result) {
-        Fit::OtherResult
+    } else if result || !arguments.is_empty() {
+        Fit::OtherTypes { arguments, result }
+    } else if is_doubtful {
+        Fit::Doubtful
     } else {
         Fit::Fits
     }
+}
+
+/// Whether it is known which parameter each argument goes to.
+fn can_be_bound(head: &FunctionHead, call: &CallSite) -> bool {
+    let has_positions = call.arguments.iter().any(|each| each.name.is_none());
+    !(call.has_spread || (head.inherits_parameters && has_positions))
+}
+
+/// Whether a call may go to a method that now needs `&mut self`, or that declares another exception.
+fn manner(heads: &Change<FunctionHead>, call: &CallSite) -> Acceptance {
+    let Change { before, after } = heads;
+    if after.mutates_receiver && !before.mutates_receiver {
+        return match &call.receiver {
+            EvidentType::Written(own) if own.starts_with("&mut ") => Acceptance::Yes,
+            EvidentType::Written(own) if own.starts_with('&') && !own.contains(" mut ") => {
+                Acceptance::No
+            }
+            _ => Acceptance::Perhaps,
+        };
+    }
+    let is_new =
+        |exception: &String| !before.throws.contains(exception) && types::is_checked(exception);
+    if !after.throws.iter().any(is_new) {
+        Acceptance::Yes
+    } else if call.may_throw {
+        Acceptance::Perhaps
+    } else {
+        Acceptance::No
+    }
+}
+
+fn gets_other_result(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> bool {
+    let Change { before, after } = heads;
+    if before.modifiers != after.modifiers {
+        return true;
+    }
+    if types.gives(&after.result, &before.result) {
+        return false;
+    }
+    match call.result_use {
+        ResultUse::Used => true,
+        ResultUse::Unwrapped => types::outermost(&before.result) != types::outermost(&after.result),
+        ResultUse::Dropped => {
+            types::is_fallible(&after.result) && !types::is_fallible(&before.result)
+        }
+    }
+}
+
+/// Whether a function takes a call, by the number, the names and the evident types of its arguments.
+pub(super) fn acceptance(head: &FunctionHead, call: &CallSite, types: &TypeRules) -> Acceptance {
+    let Some(bound) = bind(head, call) else {
+        return Acceptance::No;
+    };
+    let each = bound
+        .iter()
+        .map(|(argument, parameter)| types.accepts(argument, &parameter.r#type));
+    each.min().unwrap_or(Acceptance::Yes)
 }
 
 /// Whether the new parameters are the old ones, perhaps followed by some that may be left out.
@@ -114,7 +179,7 @@ fn is_required(parameter: &DeclaredParameter) -> bool {
 }
 
 /// Each argument with the parameter that takes it. `None` if the function does not take these arguments.
-pub(super) fn bind<'c, 'a, 'h>(
+fn bind<'c, 'a, 'h>(
     head: &'h FunctionHead,
     call: &'c CallSite<'a>,
 ) -> Option<Vec<(&'c CallArgument<'a>, &'h DeclaredParameter)>> {
@@ -145,86 +210,19 @@ pub(super) fn bind<'c, 'a, 'h>(
     required.all(is_given).then_some(bound)
 }
 
-impl TypeRules<'_> {
-    /// Whether a value of the type `given` evidently is one of the type `wanted`. A type that is not written is no
-    /// obstacle.
-    pub fn takes(&self, given: &str, wanted: &str) -> bool {
-        if given.is_empty() || wanted.is_empty() || given == wanted {
-            return true;
-        }
-        let given = parts(given);
-        let wanted = parts(wanted);
-        let is_any = |member: &[&str]| ANY_TYPES.contains(&member.concat().to_lowercase().as_str());
-        if wanted.split(|part| *part == "|").any(is_any) {
-            return true;
-        }
-        if self.are_hints {
-            let names = |parts: &[&str]| -> BTreeSet<String> {
-                let words = parts.iter().filter(|part| part.starts_with(is_letter));
-                let words = words
-                    .filter(|word| !self.removed.contains(**word))
-                    .map(|word| word.to_lowercase());
-                words
-                    .filter(|word| !IDLE_HINT_WORDS.contains(&word.as_str()))
-                    .collect()
-            };
-            return names(&given).is_subset(&names(&wanted));
-        }
-        let is_same = |given: &[&str], wanted: &[&str]| {
-            let mut pairs = given.iter().zip(wanted);
-            given.len() == wanted.len()
-                && pairs.all(|(old, new)| {
-                    old == new || self.removed.contains(*old) || self.removed.contains(*new)
-                })
-        };
-        let mut members = given.split(|part| *part == "|");
-        members.all(|given| {
-            wanted
-                .split(|part| *part == "|")
-                .any(|wanted| is_same(given, wanted))
-        })
-    }
-}
-
-/// The words and marks of a type, without qualifiers such as `std::io::`, and without Rust's lifetimes.
-fn parts(mut text: &str) -> Vec<&str> {
-    let mut parts: Vec<&str> = Vec::new();
-    while let Some(first) = text.chars().next() {
-        let letters_from =
-            |start: usize| text.len() - text[start..].trim_start_matches(is_letter).len();
-        // A quote opens a lifetime in `'a`, and a literal type in `'a'`.
-        let is_lifetime =
-            first == '\'' && letters_from(1) > 1 && !text[letters_from(1)..].starts_with('\'');
-        let length = letters_from(usize::from(is_lifetime)).max(first.len_utf8());
-        let (part, rest) = text.split_at(length);
-        text = rest;
-        let qualified = rest.strip_prefix("::").or(rest.strip_prefix('.'));
-        if let Some(name) = qualified.filter(|name| is_letter(first) && name.starts_with(is_letter))
-        {
-            text = name;
-        } else if part == ">" && parts.last() == Some(&"<") {
-            parts.pop();
-        } else if !is_lifetime
-            && !first.is_whitespace()
-            && !",;\"".contains(first)
-            && !IDLE_WORDS.contains(&part)
-        {
-            parts.push(part);
-        }
-    }
-    parts
-}
-
 #[cfg(all(test, feature = "languages"))]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
+    use crate::outline::names::WantedWords;
     use crate::outline::{CallReader, Language};
 
     /// The verdict on `call`, which is on the last line of a text that defines `f` on its first.
     fn verdict(path: &str, old: &str, new: &str, call: &str) -> String {
         let language = Language::detect(path.as_bytes(), b"").unwrap();
         let head = |text: &str| {
-            CallReader::new(language, text)
+            CallReader::new(language, text, &WantedWords::All)
                 .unwrap()
                 .function("f", 1)
                 .unwrap()
@@ -233,12 +231,17 @@ mod tests {
             before: head(old),
             after: head(new),
         };
-        let calls = CallReader::new(language, call).unwrap().calls("f", 1);
+        let reader = CallReader::new(language, call, &WantedWords::All).unwrap();
+        let calls = reader.calls("f", 1);
         let types = TypeRules {
             are_hints: language.has_type_hints(),
             removed: &HashSet::from(["Old".to_owned()]),
         };
-        format!("{:?}", judge(&heads, calls.first(), &types))
+        match judge(&heads, calls.first(), &types) {
+            Fit::OtherTypes { result: true, .. } => "OtherResult".to_owned(),
+            Fit::OtherTypes { arguments, .. } => format!("OtherTypes({arguments:?})"),
+            fit => format!("{fit:?}"),
+        }
     }
 
     #[test]
@@ -266,6 +269,10 @@ mod tests {
                 "Fits",
             ),
             ("a: int", "a: str", "f(1)", r#"OtherTypes(["1"])"#),
+            ("a: int | str", "a: str", "f(1)", r#"OtherTypes(["1"])"#),
+            ("a: int | str", "a: str", "f('x')", "Fits"),
+            ("a: int | str", "a: str", "f(g())", "Doubtful"),
+            ("a: int", "a: str", "def g(x: str): f(x)", "Fits"),
         ] {
             let define = |parameters| format!("def f({parameters}): pass\n");
             assert_eq!(
@@ -349,6 +356,55 @@ mod tests {
                 "fn f() -> Option<A> {}",
                 "fn g() { h(f()); }",
                 "OtherResult",
+            ),
+            (
+                "a.rs",
+                "fn f() -> A {}",
+                "fn f() {}",
+                "fn g() { h(f()); }",
+                "OtherResult",
+            ),
+            (
+                "a.rs",
+                "fn f() {}",
+                "fn f() -> A {}",
+                "fn g() { f(); }",
+                "Fits",
+            ),
+            (
+                "a.rs",
+                "fn f() {}",
+                "fn f() -> io::Result<()> {}",
+                "fn g() { f(); }",
+                "OtherResult",
+            ),
+            (
+                "a.rs",
+                "fn f() -> Result<A> {}",
+                "fn f() -> Result<B> {}",
+                "fn g() { f()?; }",
+                "Fits",
+            ),
+            (
+                "a.rs",
+                "fn f(a: A) {}",
+                "fn f(a: impl Into<A>) {}",
+                "fn g() { f(x); }",
+                "Doubtful",
+            ),
+            (
+                "a.rs",
+                "fn f(a: A) {}",
+                "fn f(a: A, b: B) {}",
+                "fn g() { m!(f(h(1, 2)), 3); }",
+                "Broken",
+            ),
+            (
+                "a.rs",
+                "fn f(a: A) {}",
+                "fn f(a: A, b: B) {}",
+                "fn g() { m!(f(1, 2)); }",
+                "Fits",
             ),
             (
                 "a.go",

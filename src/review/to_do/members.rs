@@ -1,80 +1,369 @@
-//! Finds the removed definitions that no outline lists: fields, variants and short variables.
+//! Compares the names that two versions of a file bind outside its functions. That shows what no outline does: fields,
+//! variants, short variables and imports that are gone, and definitions that fewer files may use.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::definitions::RemovedDefinition;
-use super::edited::EditedFile;
-use crate::outline::Outline;
-use crate::outline::names::{Names, Reach, ScopeId, WantedWords};
-use crate::review::words::words;
+use super::edited::{ByName, EditedFile};
+use crate::outline::names::{
+    Binding, DEFAULT_EXPORT, Meaning, Names, Reach, ScopeId, ScopeKind, WantedWords,
+};
+use crate::outline::{Language, Outline, Visibility};
+use crate::patch::Change;
+use crate::review::words::{whole_words, words};
 
-/// The line of each member and top-level name, by the name of its type, or `""`, and its own.
-type OuterNames = BTreeMap<(String, String), usize>;
+/// A definition that its file no longer has, or that left with the file's old path.
+pub(super) struct RemovedDefinition {
+    pub symbol: String,
+    pub name: String,
+    /// Its line in the old version.
+    pub line: usize,
+    /// The name of the definition that took its place.
+    pub renamed_to: Option<String>,
+}
 
-/// Those of `file`, whose old outline is `old`. A type that is gone stands for its members.
-pub(super) fn removed(file: &EditedFile, old: &Outline) -> Vec<RemovedDefinition> {
-    let old_lines: Vec<&str> = file.texts.before.split('\n').collect();
-    let mut removed_words: HashSet<&str> = HashSet::new();
-    for hunk in &file.hunks {
-        removed_words.extend(
-            old_lines[hunk.old.clone()]
-                .iter()
-                .flat_map(|line| words(line)),
-        );
+/// A definition that fewer files may use than before.
+pub(super) struct NarrowedDefinition {
+    pub symbol: String,
+    pub name: String,
+    /// Its line in the new version.
+    pub line: usize,
+    pub visibility: Change<Visibility>,
+}
+
+/// A name that a file no longer imports or re-exports.
+pub(super) struct LostImport {
+    pub name: String,
+    pub users: ImportUsers,
+}
+
+/// Which files may have relied on an import.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum ImportUsers {
+    /// It was a re-export.
+    Any,
+    /// The file itself used it, but the language lets others take it from there.
+    Few,
+    OwnFile,
+}
+
+#[derive(Default)]
+pub(super) struct NameChanges {
+    pub lost_imports: Vec<LostImport>,
+    pub removed: Vec<RemovedDefinition>,
+    pub narrowed: Vec<NarrowedDefinition>,
+}
+
+/// A member or a top-level name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct OuterName<'a> {
+    /// The name of its type, or `""`.
+    holder: &'a str,
+    own: &'a str,
+}
+
+impl OuterName<'_> {
+    fn symbol(&self) -> String {
+        if self.holder.is_empty() {
+            self.own.to_owned()
+        } else {
+            format!("{}.{}", self.holder, self.own)
+        }
     }
-    if removed_words.is_empty() {
-        return Vec::new();
-    }
-    let wanted = WantedWords::of(removed_words.iter().map(|word| (*word).to_owned()));
-    let read = |text: &str| Names::of(file.language()?, text, &wanted);
-    let (Some(before), Some(after)) = (read(&file.texts.before), read(&file.texts.after)) else {
-        return Vec::new();
+}
+
+/// One version of a file.
+struct BoundNames<'a> {
+    language: Language,
+    names: &'a Names,
+    lines: Vec<&'a str>,
+    outer: BTreeMap<OuterName<'a>, Vec<&'a Binding>>,
+}
+
+pub(super) fn changes(
+    file: &EditedFile,
+    outlines: Change<&Outline>,
+    by_name: &Change<ByName>,
+) -> NameChanges {
+    let Some(language) = file.language() else {
+        return NameChanges::default();
     };
-    let remaining = outer_names(&after);
+    let suspects = suspect_words(file, outlines.before, by_name);
+    if suspects.is_empty() {
+        return NameChanges::default();
+    }
+    let wanted = WantedWords::of(
+        lost_words(file)
+            .into_iter()
+            .filter(|word| suspects.contains(word))
+            .map(str::to_owned),
+    );
+    let read = |text: &str| Names::of(language, text, &wanted);
+    let (Some(before), Some(after)) = (read(&file.texts.before), read(&file.texts.after)) else {
+        return NameChanges::default();
+    };
+    let versions = Change {
+        before: BoundNames::new(language, &before, &file.texts.before),
+        after: BoundNames::new(language, &after, &file.texts.after),
+    };
+    NameChanges {
+        lost_imports: lost_imports(&versions, &suspects),
+        removed: removed(&versions, outlines.before, &suspects),
+        narrowed: narrowed(&versions, outlines.after),
+    }
+}
+
+/// The words that the removed lines have more often than the added ones.
+fn lost_words(file: &EditedFile) -> HashSet<&str> {
+    let changed = file.changed_lines();
+    let mut balance: HashMap<&str, isize> = HashMap::new();
+    for (lines, step) in [(changed.before, -1), (changed.after, 1)] {
+        for word in lines.into_iter().flat_map(|(_, text)| words(text)) {
+            *balance.entry(word).or_default() += step;
+        }
+    }
+    balance.retain(|_, count| *count < 0);
+    balance.into_keys().collect()
+}
+
+/// The words on removed lines that may have bound an outer name. An edit inside a function has none as a rule, which
+/// spares two parses.
+fn suspect_words<'a>(
+    file: &'a EditedFile,
+    old: &Outline,
+    by_name: &Change<ByName>,
+) -> HashSet<&'a str> {
+    let mut suspects = HashSet::new();
+    for (number, text) in file.changed_lines().before {
+        let Some(function) = old.enclosing(number).filter(|holder| holder.is_callable()) else {
+            suspects.extend(words(text));
+            continue;
+        };
+        let has_other_modifiers = || {
+            let mut news = by_name
+                .after
+                .get(&old.qualified_name(function))
+                .into_iter()
+                .flatten();
+            news.any(|new| {
+                new.signature.split(&new.name).next()
+                    != function.signature.split(&function.name).next()
+            })
+        };
+        // TypeScript's constructor declares fields in its parameters.
+        if function.name == "constructor" || (number == function.line && has_other_modifiers()) {
+            suspects.extend(words(text));
+        } else if let Some(field) = ["self.", "this."]
+            .iter()
+            .find_map(|own| text.trim_start().strip_prefix(own))
+            && let Some(name) = words(field).next()
+            && field[name.len()..]
+                .trim_start()
+                .starts_with(['=', ':', ','])
+        {
+            suspects.insert(name);
+        }
+    }
+    suspects
+}
+
+/// What `old`, the old outline, does not list. A type that is gone stands for its members.
+fn removed(
+    versions: &Change<BoundNames>,
+    old: &Outline,
+    suspects: &HashSet<&str>,
+) -> Vec<RemovedDefinition> {
+    let Change { before, after } = versions;
     let holders: HashSet<&str> = after
+        .names
         .scope_ids()
-        .map(|id| after[id].name.as_str())
+        .map(|id| after.names[id].name.as_str())
         .collect();
-    let listed: HashSet<&str> = old
+    let listed: HashSet<(&str, usize)> = old
         .definitions()
         .iter()
-        .map(|each| each.name.as_str())
+        .filter(|each| !each.borrows_its_name())
+        .map(|each| (each.name.as_str(), each.line))
         .collect();
     let mut removed = Vec::new();
-    for (key, line) in outer_names(&before) {
-        let (holder, name) = &key;
-        let has_holder = holder.is_empty() || holders.contains(holder.as_str());
-        let is_gone = removed_words.contains(name.as_str()) && !remaining.contains_key(&key);
-        if is_gone && has_holder && !listed.contains(name.as_str()) {
-            removed.push(RemovedDefinition {
-                symbol: if holder.is_empty() {
-                    name.clone()
-                } else {
-                    format!("{holder}.{name}")
-                },
-                name: name.clone(),
-                line,
-                renamed_to: None,
-            });
+    for (name, bindings) in &before.outer {
+        let has_holder = name.holder.is_empty() || holders.contains(name.holder);
+        let is_listed = bindings
+            .iter()
+            .any(|binding| listed.contains(&(name.own, binding.line)));
+        if !suspects.contains(name.own)
+            || after.outer.contains_key(name)
+            || !has_holder
+            || is_listed
+        {
+            continue;
         }
+        let binding = bindings[0];
+        let mut definition = RemovedDefinition {
+            symbol: name.symbol(),
+            name: name.own.to_owned(),
+            line: binding.line,
+            renamed_to: None,
+        };
+        if let Meaning::Alias(exported) = &binding.meaning {
+            // Whoever imports a default export gives it a name, so only its definition leads to those uses.
+            let own = exported
+                .last_word()
+                .and_then(|word| old.find(&word.text).pop());
+            let (DEFAULT_EXPORT, Some(own)) = (name.own, own) else {
+                continue;
+            };
+            definition.symbol = old.qualified_name(own);
+            definition.line = own.line;
+        }
+        removed.push(definition);
     }
     removed
 }
 
-fn outer_names(names: &Names) -> OuterNames {
-    let mut found = OuterNames::new();
-    for binding in names.binding_ids().map(|id| &names[id]) {
-        let holder = &names[binding.scope].name;
-        let key = if binding.scope == ScopeId::FILE {
-            (String::new(), binding.name.clone())
-        } else if binding.reach == Reach::Member && !holder.is_empty() {
-            (holder.clone(), binding.name.clone())
-        } else {
+fn lost_imports(versions: &Change<BoundNames>, suspects: &HashSet<&str>) -> Vec<LostImport> {
+    let Change { before, after } = versions;
+    let mut lost = Vec::new();
+    for (name, bindings) in &before.outer {
+        let is_gone = suspects.contains(name.own) && !after.outer.contains_key(name);
+        if !is_gone
+            || name.own == DEFAULT_EXPORT
+            || !bindings.iter().all(|binding| binding.is_alias())
+        {
+            continue;
+        }
+        let mut occurrences = before
+            .names
+            .occurrences
+            .iter()
+            .filter(|each| each.name == name.own);
+        let was_used = occurrences.any(|each| each.scope != ScopeId::FILE);
+        let is_exported = bindings
+            .iter()
+            .any(|binding| binding.reach == Reach::Export);
+        let users =
+            if is_exported || (before.language.visibility().passes_imports_on() && !was_used) {
+                ImportUsers::Any
+            } else if before.language.visibility().passes_imports_on() {
+                ImportUsers::Few
+            } else if after
+                .lines
+                .iter()
+                .any(|line| whole_words(line, name.own).next().is_some())
+            {
+                ImportUsers::OwnFile
+            } else {
+                continue;
+            };
+        lost.push(LostImport {
+            name: name.own.to_owned(),
+            users,
+        });
+    }
+    lost
+}
+
+fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinition> {
+    let exported = versions.as_ref().map(BoundNames::exported_by_statement);
+    let mut narrowed = Vec::new();
+    for (name, bindings) in &versions.after.outer {
+        let Some(olds) = versions.before.outer.get(name) else {
             continue;
         };
-        if !binding.is_alias() {
-            found.entry(key).or_insert(binding.line);
+        let visibility_in = |version: &BoundNames, exported: &BTreeSet<&str>, binding: &Binding| {
+            if name.holder.is_empty() && exported.contains(name.own) {
+                Some(Visibility::Public)
+            } else {
+                version.visibility(binding)
+            }
+        };
+        for binding in bindings.iter().filter(|binding| !binding.is_alias()) {
+            let parameters = |binding: &Binding| {
+                binding
+                    .signature()
+                    .map(|signature| signature.parameters.len())
+            };
+            // Of overloads that cannot be told apart, the narrowest old one counts.
+            let alike = olds.iter().filter(|old| {
+                !old.is_alias() && (olds.len() == 1 || parameters(old) == parameters(binding))
+            });
+            let before = alike
+                .map(|old| visibility_in(&versions.before, &exported.before, old))
+                .min()
+                .flatten();
+            let after = visibility_in(&versions.after, &exported.after, binding);
+            if let (Some(before), Some(after)) = (before, after)
+                && after < before
+            {
+                let listed = new
+                    .enclosing(binding.line)
+                    .filter(|each| each.name == name.own && each.line == binding.line);
+                narrowed.push(NarrowedDefinition {
+                    symbol: listed
+                        .map_or_else(|| name.symbol(), |listed| new.qualified_name(listed)),
+                    name: name.own.to_owned(),
+                    line: binding.line,
+                    visibility: Change { before, after },
+                });
+            }
         }
     }
-    found
+    narrowed
+}
+
+impl<'a> BoundNames<'a> {
+    fn new(language: Language, names: &'a Names, text: &'a str) -> Self {
+        let mut outer: BTreeMap<OuterName, Vec<&Binding>> = BTreeMap::new();
+        for binding in names.binding_ids().map(|id| &names[id]) {
+            let holder = names[binding.scope].name.as_str();
+            let own = binding.name.as_str();
+            if binding.scope == ScopeId::FILE {
+                outer
+                    .entry(OuterName { holder: "", own })
+                    .or_default()
+                    .push(binding);
+            } else if binding.reach == Reach::Member && !holder.is_empty() {
+                outer
+                    .entry(OuterName { holder, own })
+                    .or_default()
+                    .push(binding);
+            }
+        }
+        Self {
+            language,
+            names,
+            lines: text.lines().collect(),
+            outer,
+        }
+    }
+
+    /// The names that a statement such as `export { a }` or `export default a` exports.
+    fn exported_by_statement(&self) -> BTreeSet<&'a str> {
+        let mut exported = BTreeSet::new();
+        for binding in self.outer.values().flatten() {
+            if binding.reach == Reach::Export
+                && let Meaning::Alias(value) = &binding.meaning
+            {
+                exported.extend(value.last_word().map(|word| word.text.as_str()));
+            }
+        }
+        exported
+    }
+
+    /// `None` where its line does not say, as for a member of an interface or of a trait's implementation.
+    fn visibility(&self, binding: &Binding) -> Option<Visibility> {
+        let holder = &self.names[binding.scope];
+        let implements_trait = holder.kind == ScopeKind::Extension && !holder.bases.is_empty();
+        if holder.kind == ScopeKind::Interface || implements_trait {
+            return None;
+        }
+        let line = self.lines.get(binding.line - 1)?;
+        let start = whole_words(line, &binding.name).next()?;
+        // A line such as `struct Pool { pub size: u8 }` has two declarations.
+        let before_name = line[..start].rsplit(['{', ';']).next()?;
+        Some(
+            self.language
+                .visibility()
+                .of(before_name, binding.scope != ScopeId::FILE),
+        )
+    }
 }

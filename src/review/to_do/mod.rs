@@ -1,18 +1,26 @@
-//! What a change leaves to do: the uses of what it removed, the calls and implementations that did not follow a
+//! What a change leaves to do: the uses of what it removed or hid, the calls and implementations that did not follow a
 //! signature, and the tests to run.
 //!
-//! `definitions` compares the outlines of each changed file. `find` has the references engine trace those definitions,
-//! and `fit` judges each call against the new parameters. `report` is the result, and its text.
+//! 1. `edited` reads both versions of each changed file.
+//! 2. `definitions`, `members` and `redeclared` compare them, and `concerned` gathers what they find.
+//! 3. `find` has the references engine trace those definitions.
+//! 4. `still_used` picks out the uses of what is gone. `signatures` has `callers` judge each call, by `fit` and `types`.
+//! 5. `report` is the result, and its text.
 //!
 //! Uses are looked for at the revision that the diff ends at, or else in the work tree.
 
 mod callers;
+mod concerned;
 mod definitions;
 mod edited;
 mod find;
 mod fit;
 mod members;
+mod redeclared;
 mod report;
+mod signatures;
+mod still_used;
+mod types;
 
-pub(crate) use find::Tracing;
+pub(crate) use find::{ToDoRequest, Tracing};
 pub(crate) use report::LeftToDo;

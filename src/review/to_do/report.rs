@@ -1,15 +1,16 @@
 //! What a change leaves to do, as data and as a few lines of text.
 //!
-//! The text names the places that are `resolved` or `likely`, and only counts the `possible` ones. It never says that nothing else
-//! is affected, since a use can be made in ways that no reading of the code shows.
+//! The text names the places that are resolved or likely, and only counts the other possible ones. It never says that
+//! nothing else is affected, since a use can be made in ways that no reading of the code shows.
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put, some_of};
-use crate::read::references::{Certainty, Usage};
+use crate::read::references::{Certainty, Relation, Usage};
 use crate::reply::Budget;
 
 /// No list of a reply has more places.
@@ -23,8 +24,7 @@ const MAX_TEST_FILES: usize = 4;
 const MAX_TEST_NAMES: usize = 2;
 
 /// How sure it is that a place concerns a definition.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Confidence {
     Resolved,
     /// The receiver's type is not known, but nothing else in the root or outside it is seen to have the name. Or it is
@@ -33,12 +33,28 @@ pub(super) enum Confidence {
     Possible,
 }
 
+impl Serialize for Confidence {
+    /// As two fields, since `certainty` has the same two values in every tool.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("certainty", &Certainty::proven_if(*self == Self::Resolved))?;
+        if *self == Self::Likely {
+            fields.serialize_entry("likely", &true)?;
+        }
+        fields.end()
+    }
+}
+
 /// A line that concerns a changed definition.
 #[derive(Clone, Serialize)]
 pub(super) struct AffectedPlace {
     pub path: RelPath,
     pub line: usize,
+    #[serde(flatten)]
     pub certainty: Confidence,
+    /// Set where the line declares an implementation or a base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relation: Option<Relation>,
     /// For a call: whether it evidently fits the new signature as it is.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fits: bool,
@@ -57,6 +73,7 @@ impl AffectedPlace {
                 Certainty::Possible if usage.is_likely => Confidence::Likely,
                 Certainty::Possible => Confidence::Possible,
             },
+            relation: usage.relation,
             fits: false,
             symbol: None,
         }
@@ -97,6 +114,15 @@ impl AffectedPlaces {
         self.total == 0
     }
 
+    pub fn named_places(&self) -> impl Iterator<Item = &AffectedPlace> {
+        self.shown.iter().filter(|place| place.is_named())
+    }
+
+    /// Whether any place needs an edit, or possibly does.
+    pub fn has_misfits(&self) -> bool {
+        self.named + self.possible > 0
+    }
+
     /// Keeps at most `most` places, and gives how many are then left out.
     fn keep(&mut self, most: usize) -> usize {
         self.shown
@@ -106,7 +132,7 @@ impl AffectedPlaces {
 
     /// Such as `a.py:3, b.py:4,9,12,20, likely c.py:8, 7 more, 2 possible`.
     fn text(&self) -> String {
-        let shown: Vec<_> = self.shown.iter().filter(|place| place.is_named()).collect();
+        let shown: Vec<_> = self.named_places().collect();
         let mut parts = Vec::new();
         for run in shown.chunk_by(|a, b| a.path == b.path && a.certainty == b.certainty) {
             let path = &run[0].path;
@@ -139,6 +165,9 @@ pub(super) struct UsedDefinition {
     pub path: RelPath,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub renamed_to: Option<String>,
+    /// Whether it is still there, but no longer visible from these places.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub narrowed: bool,
     pub places: AffectedPlaces,
     #[serde(skip_serializing_if = "is_zero")]
     pub more_places: usize,
@@ -147,7 +176,9 @@ pub(super) struct UsedDefinition {
 #[derive(Clone, Serialize)]
 pub(super) struct ChangedSignature {
     pub path: RelPath,
+    pub line: usize,
     pub symbol: String,
+    /// Empty for a member that implementations did not have to have before.
     pub old: String,
     pub new: String,
     /// The calls that the change left as they were, and any that do not fit. `None` where they were not looked for.
@@ -194,11 +225,7 @@ impl LeftToDo {
             lists.push(&mut each.implementations);
         }
         let mut named = HashSet::new();
-        for place in lists
-            .iter()
-            .flat_map(|list| &list.shown)
-            .filter(|place| place.is_named())
-        {
+        for place in lists.iter().flat_map(|list| list.named_places()) {
             named.insert((place.path.clone(), place.line));
         }
         for list in lists {
@@ -267,6 +294,8 @@ impl LeftToDo {
             }
             let fate = match &each.renamed_to {
                 Some(name) => format!("was renamed to {}", clip(name, 120)),
+                None if each.narrowed => format!("is now less visible in {}", each.path),
+                None if each.symbol == each.path.to_string() => "is gone".to_owned(),
                 None => format!("is gone from {}", each.path),
             };
             put!(
@@ -278,15 +307,26 @@ impl LeftToDo {
         for each in &self.signatures {
             let symbol = clip(&each.symbol, 120);
             let callers = each.callers.clone().unwrap_or_default();
+            let mut line = format!("Signature of {symbol} changed");
+            if each.old.is_empty() {
+                line = format!("{symbol} is newly required");
+            }
+            let mut members_title = "implementations not updated";
+            // A compiler then complains of the changed member itself.
+            let is_base =
+                |place: &AffectedPlace| place.is_named() && place.relation == Some(Relation::Base);
+            if each.implementations.shown.iter().any(is_base) {
+                line += &format!(" at {}:{}", each.path, each.line);
+                members_title = "bases or implementations not updated";
+            }
             let lists = [
                 ("calls not updated", &callers),
-                ("implementations not updated", &each.implementations),
+                (members_title, &each.implementations),
             ];
             let possible = callers.possible + each.implementations.possible;
             if callers.named + each.implementations.named > 0 {
-                let mut line = format!("Signature of {symbol} changed");
                 for (title, places) in lists {
-                    if places.named + places.possible > 0 {
+                    if places.has_misfits() {
                         line += &format!("; {title}: {}", places.text());
                     }
                 }

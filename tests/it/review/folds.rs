@@ -261,11 +261,11 @@ fn a_move_names_the_conditions_that_it_leaves_and_enters() {
         all += &claims(&[(name, &old, &new)]);
     }
     assert_snapshot!(all, @"
-    Moved within 0/a.c, out of `#ifdef DEBUG`: f
-    Moved within 0/a.cpp, out of `public`, into `private`: A::f
-    Moved within 0/a.rb, into `private`: A.f
-    Moved within 0/a.py, into `else`: f
-    Moved within 0/a.rs, into `#[cfg(test)]`: A::f
+    Moved within 0/a.c, to below g, out of `#ifdef DEBUG`: f
+    Moved within 0/a.cpp, to below g, out of `public`, into `private`: A::f
+    Moved within 0/a.rb, to below g, into `private`: A.f
+    Moved within 0/a.py, to below g, into `else`: f
+    Moved within 0/a.rs, to below g, into `#[cfg(test)]`: A::f
     ");
 }
 
@@ -331,5 +331,80 @@ fn a_move_names_what_is_bound_in_another_way_in_its_new_file() {
         ("a.py", &format!("{old_home}{function}"), old_home),
         ("b.py", new_home, &format!("{new_home}{function}")),
     ]);
-    assert_snapshot!(claimed, @"Moved 0/a.py → 1/b.py: f (with another TIMEOUT, helper there)");
+    assert_snapshot!(claimed, @"Moved 0/a.py → 1/b.py: f (TIMEOUT, helper bound differently there)");
+}
+
+#[test]
+fn a_move_compares_a_definition_with_an_import() {
+    let function = "def f(x):\n    y = helper(x, x.limit)\n    return own(y) + open(y)\n";
+    let old_home = "from io import open\ndef helper(): ...\ndef own(): ...\nlimit = 1\n";
+    let new_home = "from a import own\nfrom slow import helper\nlimit = 2\n";
+    let claimed = claims(&[
+        ("a.py", &format!("{old_home}{function}"), old_home),
+        ("b.py", new_home, &format!("{new_home}{function}")),
+    ]);
+    assert_snapshot!(claimed, @"Moved 0/a.py → 1/b.py: f (helper, open bound differently there)");
+}
+
+#[test]
+fn a_move_to_another_package_names_what_both_packages_define() {
+    let function = "\nfunc F(x []int) int {\n\tlog.Print(x)\n\treturn helper(len(x))\n}\n";
+    let old_home = "package a\n\nimport \"log\"\n";
+    let new_home = "package b\n\nimport \"example.com/log\"\n";
+    let repo = briefly(&[
+        ("a/f.go", &format!("{old_home}{function}")),
+        (
+            "a/h.go",
+            "package a\n\nfunc helper(x int) int { return 1 }\n",
+        ),
+        ("b/f.go", new_home),
+        (
+            "b/h.go",
+            "package b\n\nfunc helper(x int) int { return 2 }\n",
+        ),
+    ]);
+    repo.write("a/f.go", old_home);
+    repo.write("b/f.go", format!("{new_home}{function}"));
+    let reply = repo.json("git_diff", json!({}));
+    assert_eq!(reply["moves"][0]["rebound"], json!(["log", "helper"]));
+}
+
+#[test]
+fn a_global_that_gives_way_to_another_is_shown() {
+    let local = "def f():\n    tmp = 1\n    print(tmp)\n    return tmp\n";
+    let global = "def g():\n    delete(tmp)\n";
+    let imported = "from math import floor\na = floor(1.5)\nb = floor(2.5)\n";
+    let field = "package h\ntype U struct {\n\tToken string\n}\nvar a = u.Token\nvar b = v.Token\nvar c = w.Token\n";
+    let repo = edited(&[
+        ("a.py", local, &local.replace("tmp", "user")),
+        ("b.py", global, &global.replace("tmp", "user")),
+        ("c.py", imported, &imported.replace("floor", "ceil")),
+        ("d.go", field, &field.replace("Token", "token")),
+    ]);
+    assert_snapshot!(repo.text("git_diff", json!({})), @"
+    Compared: index → work tree.
+    4 files +11 -11
+    Replaced Token → token 4 times; 0 of the old are left
+    Replaced tmp → user 3 times; 0 of the old are left
+    Those lines are folded out of the hunks.
+    Nothing else changed in 0/a.py
+    === 1/b.py
+    @@ 1 g
+     def g():
+    -    delete(tmp)
+    +    delete(user)
+    === 2/c.py
+    @@ 1
+    -from math import floor
+    -a = floor(1.5)
+    -b = floor(2.5)
+    +from math import ceil
+    +a = ceil(1.5)
+    +b = ceil(2.5)
+    === 3/d.go
+    @@ 2 U
+     type U struct {
+    -	Token string
+    +	token string
+    ");
 }

@@ -7,7 +7,7 @@ use super::refactoring::briefly;
 use crate::support::Scratch;
 
 /// What `morsel diff` says after git's own text.
-fn left_to_do(repo: &Scratch) -> String {
+pub fn left_to_do(repo: &Scratch) -> String {
     let text = repo.text("git_diff_file", json!({}));
     let (_, after_sides) = text.split_once("work tree.\n").unwrap();
     after_sides.to_owned()
@@ -255,7 +255,7 @@ fn a_call_whose_import_was_updated_without_it_is_named() {
         "import send\nsend(1)",
         "import post\npost(1)",
     );
-    assert_snapshot!(left_to_do(&repo), @"Still used: send, which was renamed to post, at likely app.py:3");
+    assert_snapshot!(left_to_do(&repo), @"Still used: send, which was renamed to post, at app.py:3");
 }
 
 #[test]

@@ -386,7 +386,7 @@ fn a_block_that_is_only_indented_or_moved_shows_its_two_ends() {
     assert_snapshot!(overview_of("a.py", &old, &new), @"
     Compared: index → work tree.
     2 files +19 -18
-    Replaced weigh → measure 9 times; 0 of the old are left
+    Replaced weigh → measure 9 times, in uses only; 0 of the old are left
     Those lines are folded out of the hunks.
     Nothing else changed in z.py
     === a.py

@@ -1,30 +1,33 @@
-//! The parameters of a function and the arguments of a call, read from the syntax tree.
-//!
-//! Grammars name these parts much alike, so one reader serves for all. Where it does not recognise a shape it gives
-//! `None`, and a review then cannot say that a call still fits.
+//! Reads the head of a function: its parameters, its result, and how it is called.
 
-use std::ops::RangeInclusive;
+use tree_sitter::Node;
 
-use tree_sitter::{Node, Tree};
+use super::{CallReader, MAX_CLIMB};
+use crate::outline::names::NodeExt;
 
-use super::grammar::syntax_tree;
-use super::language::Language;
-
-/// A function's name is at most this many nodes below the one that has its parameters. The same goes for a call.
-const MAX_CLIMB: usize = 4;
 /// The words before a function's name that change how it is called.
 const CALL_MODIFIERS: [&str; 4] = ["async", "suspend", "unsafe", "static"];
+/// The decorators that do so.
+const CALL_DECORATORS: [&str; 2] = ["contextmanager", "asynccontextmanager"];
 
-/// What a caller needs to know of a function.
+/// What a caller needs to know of a function, or of a type that is constructed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct FunctionHead {
     /// Whether it declares `self` or the like, which is not among `parameters`.
     pub has_receiver: bool,
+    /// Whether that is Rust's `&mut self`.
+    pub mutates_receiver: bool,
     pub parameters: Vec<DeclaredParameter>,
-    /// The type that it returns, if that is written.
+    /// Whether it inherits parameters that are not known, so that those of `parameters` have no known position.
+    pub inherits_parameters: bool,
+    /// Whether it is used with no brackets, as a property or a variant without fields is.
+    pub is_property: bool,
+    /// The type that it returns. It is empty if that is left to be inferred.
     pub result: String,
     /// Such as `async`.
     pub modifiers: Vec<String>,
+    /// The exceptions that it declares.
+    pub throws: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,102 +54,66 @@ pub(crate) enum Passing {
     NamedRest,
 }
 
-pub(crate) struct CallSite<'a> {
-    pub arguments: Vec<CallArgument<'a>>,
-    /// Whether an argument such as `*values` stands for any number of them.
-    pub has_spread: bool,
-    /// Whether it is written as `Type::method(value)` or `Base.method(self)`, with the receiver as an argument.
-    pub passes_receiver: bool,
-    /// False where the call is a statement of its own.
-    pub uses_result: bool,
-    /// From its name to its closing bracket.
-    pub text: &'a str,
-    pub lines: RangeInclusive<usize>,
-}
-
-pub(crate) struct CallArgument<'a> {
-    pub name: Option<&'a str>,
-    pub text: &'a str,
-}
-
-/// A parsed text, in which functions and calls are looked up by their name and its line.
-pub(crate) struct CallReader<'a> {
-    text: &'a str,
-    line_starts: Vec<usize>,
-    tree: Tree,
-}
-
-impl<'a> CallReader<'a> {
-    pub fn new(language: Language, text: &'a str) -> Option<Self> {
-        let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
-        Some(Self {
-            text,
-            line_starts: [0].into_iter().chain(line_ends).collect(),
-            tree: syntax_tree(language, text).ok()??,
-        })
-    }
-
+impl CallReader<'_> {
     /// The head of the function whose name is on `line`.
     pub fn function(&self, name: &str, line: usize) -> Option<FunctionHead> {
         let (function, list) = self.words(name, line).find_map(parameter_list)?;
         let mut head = self.parameters(list)?;
         let fields = ["return_type", "result", "returns", "type"];
-        if let Some(result) = fields
-            .iter()
-            .find_map(|field| function.child_by_field_name(field))
-        {
-            head.result = self.type_text(result);
-        }
+        head.result = match fields.iter().find_map(|field| function.field(field)) {
+            Some(result) => self.type_text(result),
+            None => self.language.entry().unwritten_result.to_owned(),
+        };
         let before_list = self.text.get(function.start_byte()..list.start_byte())?;
-        let words = before_list.split_whitespace();
-        head.modifiers = words
-            .filter(|word| CALL_MODIFIERS.contains(word))
-            .map(str::to_owned)
-            .collect();
+        for word in before_list.split_whitespace() {
+            if CALL_MODIFIERS.contains(&word) {
+                head.modifiers.push(word.to_owned());
+            }
+        }
+        for exception in function.parts_inside("throws") {
+            head.throws.push(self.type_text(exception));
+        }
+        head.is_property = function.has_token("get") || function.has_token("set");
+        for decorator in self.decorators(function) {
+            let name = decorator_name(decorator);
+            head.is_property |= name.ends_with("property") || name == "setter";
+            if CALL_DECORATORS.contains(&name) {
+                head.modifiers.push(name.to_owned());
+            }
+        }
         Some(head)
     }
 
-    /// The calls of `name` on `line`.
-    pub fn calls(&self, name: &str, line: usize) -> Vec<CallSite<'a>> {
-        self.words(name, line)
-            .filter_map(|word| self.call_of(word))
-            .collect()
-    }
-
-    /// The tokens on `line` that are `name`.
-    fn words<'s>(&'s self, name: &'s str, line: usize) -> impl Iterator<Item = Node<'s>> {
-        let offset = |index: usize| {
-            self.line_starts
-                .get(index)
-                .copied()
-                .unwrap_or(self.text.len())
+    /// Whether the member whose name is on `line` leaves its body to subtypes, which have to give it one.
+    pub fn is_abstract(&self, name: &str, line: usize) -> bool {
+        let Some((function, _)) = self.words(name, line).find_map(parameter_list) else {
+            return false;
         };
-        let start = offset(line.saturating_sub(1));
-        let found = self.text[start..offset(line)].match_indices(name);
-        found.filter_map(move |(column, _)| {
-            let range = start + column..start + column + name.len();
-            let node = self
-                .tree
-                .root_node()
-                .descendant_for_byte_range(range.start, range.end)?;
-            (node.byte_range() == range).then_some(node)
-        })
+        let mut decorators = self.decorators(function).into_iter();
+        let has_body = function
+            .field("body")
+            .or(function.part_of_kind("function_body"))
+            .is_some();
+        decorators.any(|each| decorator_name(each) == "abstractmethod")
+            || !(has_body || function.has_token("?"))
     }
 
-    fn text_of(&self, node: Node) -> &'a str {
-        &self.text[node.byte_range()]
+    /// The text of each decorator of a Python function or class.
+    pub(super) fn decorators(&self, definition: Node) -> Vec<&str> {
+        let mut decorators = Vec::new();
+        if let Some(parent) = definition.parent()
+            && parent.kind() == "decorated_definition"
+        {
+            for part in parent.parts() {
+                if part.kind() == "decorator" {
+                    decorators.push(self.text_of(part));
+                }
+            }
+        }
+        decorators
     }
 
-    fn type_text(&self, node: Node) -> String {
-        let words: Vec<&str> = self
-            .text_of(node)
-            .trim_start_matches(':')
-            .split_whitespace()
-            .collect();
-        words.join(" ")
-    }
-
-    fn parameters(&self, list: Node) -> Option<FunctionHead> {
+    pub(super) fn parameters(&self, list: Node) -> Option<FunctionHead> {
         if list.has_error() {
             return None;
         }
@@ -185,6 +152,7 @@ impl<'a> CallReader<'a> {
                 || matches!(parameter.name.as_str(), "self" | "cls" | "this");
             if is_first && is_receiver {
                 head.has_receiver = true;
+                head.mutates_receiver = text.starts_with('&') && text.contains("mut ");
                 continue;
             }
             if are_named_only && parameter.passing == Passing::Position {
@@ -250,50 +218,12 @@ impl<'a> CallReader<'a> {
             passing,
         }
     }
+}
 
-    /// The call that `word` names the function of.
-    fn call_of(&self, word: Node) -> Option<CallSite<'a>> {
-        let (call, list) = argument_list(word)?;
-        let mut site = CallSite {
-            arguments: Vec::new(),
-            has_spread: false,
-            passes_receiver: false,
-            uses_result: call
-                .parent()
-                .is_none_or(|parent| parent.kind() != "expression_statement"),
-            text: self.text.get(word.start_byte()..list.end_byte())?,
-            lines: word.start_position().row + 1..=list.end_position().row + 1,
-        };
-        // A generator stands in the place of the list in `f(x for x in y)`.
-        let mut nodes = vec![list];
-        if list.kind().contains("argument") {
-            nodes = list.named_children(&mut list.walk()).collect();
-        }
-        nodes.retain(|node| !node.is_extra() && !node.kind().contains("attribute_item"));
-        for node in nodes {
-            let text = self.text_of(node);
-            let kind = node.kind();
-            site.has_spread |=
-                kind.contains("splat") || text.starts_with("...") || text.ends_with("...");
-            let is_named = kind.contains("argument") || kind == "pair";
-            let mut name = None;
-            if is_named && node.named_child_count() > 1 {
-                name = node.named_child(0).map(|name| self.text_of(name));
-            }
-            site.arguments.push(CallArgument { name, text });
-        }
-        let qualifier = self.text.get(call.start_byte()..word.start_byte())?;
-        let is_first_self = site
-            .arguments
-            .first()
-            .is_some_and(|first| first.text == "self");
-        let names_class = qualifier
-            .rsplit('.')
-            .nth(1)
-            .is_some_and(|last| last.starts_with(char::is_uppercase));
-        site.passes_receiver = qualifier.ends_with("::") || (names_class && is_first_self);
-        Some(site)
-    }
+/// `dataclass` for `@dataclasses.dataclass(frozen=True)`.
+pub(super) fn decorator_name(decorator: &str) -> &str {
+    let path = decorator.split('(').next().unwrap_or_default();
+    path.rsplit(['.', '@']).next().unwrap_or_default().trim()
 }
 
 /// The function that `name` names, and its list of parameters.
@@ -309,38 +239,11 @@ fn parameter_list(name: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
             let list = function
                 .child_by_field_name("parameters")
                 .or(function.child_by_field_name("parameter"))
-                .or_else(|| child_of_kind(function, "function_value_parameters"));
+                .or_else(|| function.part_of_kind("function_value_parameters"));
             if let Some(list) = list.filter(|list| list.start_byte() >= name.end_byte()) {
                 return Some((function, list));
             }
         }
     }
     None
-}
-
-/// The call of `name`, and its list of arguments. Only type arguments may come between the two.
-fn argument_list(name: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    let mut node = name;
-    for _ in 0..MAX_CLIMB {
-        let mut next = node.next_named_sibling();
-        if let Some(types) = next.filter(|next| next.kind().starts_with("type_argument")) {
-            next = types.next_named_sibling();
-        }
-        let parent = node.parent()?;
-        if let Some(next) = next {
-            let is_list = parent.child_by_field_name("arguments") == Some(next)
-                || next.kind() == "value_arguments";
-            return (is_list && !next.has_error()).then_some((parent, next));
-        }
-        if parent.kind().contains("argument") || parent.kind().contains("parenthesized") {
-            return None;
-        }
-        node = parent;
-    }
-    None
-}
-
-fn child_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.children(&mut node.walk())
-        .find(|child| child.kind() == kind)
 }

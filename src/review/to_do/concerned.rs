@@ -1,0 +1,181 @@
+//! The definitions that a change concerns, gathered from all its files, and how far each is traced.
+
+use std::collections::HashMap;
+
+use super::definitions;
+use super::edited::EditedFile;
+use super::members::{ImportUsers, LostImport, NarrowedDefinition, RemovedDefinition};
+use super::redeclared::{self, Redeclared};
+use crate::base::parallel;
+use crate::outline::Definition;
+use crate::patch::Change;
+use crate::read::references::{Subject, SubjectKind};
+use crate::source::Workspace;
+use crate::source::role::Role;
+
+/// Of more removed definitions, or more changed signatures, the uses are not looked for. The reply says so.
+pub(super) const MAX_TRACED: usize = 100;
+/// The tests of so many edited definitions are looked for.
+pub(super) const MAX_TESTED: usize = 20;
+/// About so many files are parsed for the uses of all definitions together, and so many for their tests. Where more
+/// have a name, those nearest to its definition are taken.
+const FILES_FOR_USES: usize = 1500;
+const FILES_FOR_TESTS: usize = 40;
+/// Each definition gets at least so many of them.
+const LEAST_FILES: usize = 8;
+
+/// Each definition with its file. Those in source come before those in tests.
+#[derive(Default)]
+pub(super) struct Concerned<'a> {
+    pub removed: Vec<(&'a EditedFile, RemovedDefinition)>,
+    /// The imports that are gone, re-exports first, and then the files. Each has its subject.
+    pub unlinked: Vec<Subject>,
+    pub narrowed: Vec<(&'a EditedFile, NarrowedDefinition)>,
+    pub redeclared: Vec<(&'a EditedFile, Redeclared)>,
+    pub edited: Vec<Subject>,
+    /// By their own names.
+    pub added: HashMap<String, Vec<(&'a EditedFile, Definition)>>,
+}
+
+impl<'a> Concerned<'a> {
+    pub fn in_files(workspace: &Workspace, files: &'a [EditedFile]) -> Self {
+        let mut files: Vec<(Role, &EditedFile)> = files
+            .iter()
+            .map(|file| (Role::of(&file.paths.after, [None; 2]), file))
+            .collect();
+        files.sort_by_key(|(role, _)| *role);
+        let all = parallel::map(&files, |(_, file)| {
+            let outlines = file.outlines(workspace)?;
+            Some(definitions::changes(
+                file,
+                outlines.as_ref().map(|outline| &**outline),
+            ))
+        });
+        let mut concerned = Self::default();
+        let mut lost_imports = Vec::new();
+        let mut lost_files = Vec::new();
+        for ((role, file), changes) in files.into_iter().zip(all) {
+            let changes = changes.unwrap_or_default();
+            concerned
+                .removed
+                .extend(changes.removed.into_iter().map(|each| (file, each)));
+            concerned
+                .narrowed
+                .extend(changes.narrowed.into_iter().map(|each| (file, each)));
+            concerned
+                .redeclared
+                .extend(changes.redeclared.into_iter().map(|each| (file, each)));
+            if file.is_gone() {
+                lost_files.push(file);
+            }
+            if !file.is_gone() || file.texts.after.is_empty() {
+                lost_imports.extend(changes.lost_imports.into_iter().map(|each| (file, each)));
+            }
+            for definition in changes.added {
+                let namesakes = concerned.added.entry(definition.name.clone()).or_default();
+                namesakes.push((file, definition));
+            }
+            if role != Role::Source {
+                continue;
+            }
+            for (symbol, line) in changes.edited {
+                concerned.edited.push(Subject {
+                    line: Some(line),
+                    wants_tests: true,
+                    wants_uses: false,
+                    ..Subject::new(file.paths.after.clone(), symbol)
+                });
+            }
+        }
+        for (from, old) in concerned.removed.iter().take(MAX_TRACED) {
+            if let Some([(to, new)]) = concerned.added.get(&old.name).map(Vec::as_slice)
+                && let Some(function) = redeclared::on_the_way(&old.symbol, old.line, from, new, to)
+            {
+                concerned.redeclared.push((*to, function));
+            }
+        }
+        // What a deleted file only used is of no concern.
+        lost_imports.retain(|(file, import)| !file.is_gone() || import.users == ImportUsers::Any);
+        lost_imports.sort_by_key(|(_, import)| import.users);
+        for (file, import) in lost_imports.into_iter().take(MAX_TRACED) {
+            concerned.unlinked.push(import_subject(file, import));
+        }
+        concerned
+            .unlinked
+            .extend(lost_files.into_iter().take(MAX_TRACED).map(file_subject));
+        concerned
+    }
+
+    /// What to trace: the first of the removed definitions, of the narrowed, of the redeclared, of the unlinked,
+    /// and of the edited.
+    pub fn subjects(&self) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        for (file, definition) in self.removed.iter().take(MAX_TRACED) {
+            subjects.push(Subject {
+                line: Some(definition.line),
+                removed_from: Some(file.texts.before.clone()),
+                ..Subject::new(file.paths.before.clone(), definition.symbol.clone())
+            });
+        }
+        for (file, definition) in self.narrowed.iter().take(MAX_TRACED) {
+            subjects.push(Subject {
+                line: Some(definition.line),
+                ..Subject::new(file.paths.after.clone(), definition.symbol.clone())
+            });
+        }
+        for (file, function) in self.redeclared.iter().take(MAX_TRACED) {
+            subjects.push(function.subject(&file.paths.after));
+        }
+        share_files(&mut subjects, FILES_FOR_USES);
+        subjects.extend(self.unlinked.iter().cloned());
+        let mut edited = Vec::from_iter(self.edited.iter().take(MAX_TESTED).cloned());
+        share_files(&mut edited, FILES_FOR_TESTS);
+        subjects.append(&mut edited);
+        subjects
+    }
+
+    /// How many of the definitions whose uses matter are not among the subjects.
+    pub fn untraced(&self) -> usize {
+        let counts = [
+            self.removed.len(),
+            self.narrowed.len(),
+            self.redeclared.len(),
+        ];
+        counts
+            .iter()
+            .map(|count| count.saturating_sub(MAX_TRACED))
+            .sum()
+    }
+}
+
+fn import_subject(file: &EditedFile, import: LostImport) -> Subject {
+    let mut subject = Subject {
+        kind: SubjectKind::Import,
+        removed_from: Some(file.texts.before.clone()),
+        ..Subject::new(file.paths.before.clone(), import.name)
+    };
+    match import.users {
+        ImportUsers::Any => {}
+        ImportUsers::Few => subject.max_files = LEAST_FILES,
+        ImportUsers::OwnFile => subject.max_files = 1,
+    }
+    subject
+}
+
+fn file_subject(file: &EditedFile) -> Subject {
+    let Change { before, after } = &file.paths;
+    Subject {
+        kind: SubjectKind::File {
+            moved_to: (before != after).then(|| after.clone()),
+        },
+        removed_from: Some(file.texts.before.clone()),
+        ..Subject::new(before.clone(), before.to_string())
+    }
+}
+
+fn share_files(subjects: &mut [Subject], files: usize) {
+    let each = LEAST_FILES.max(files / subjects.len().max(1));
+    for subject in subjects {
+        subject.max_files = each;
+    }
+}

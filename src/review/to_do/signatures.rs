@@ -1,0 +1,146 @@
+//! Reads the files that use what was redeclared, and has each use judged.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::callers::{Unfollowed, UsingFile};
+use super::edited::EditedFile;
+use super::redeclared::{Redeclared, RedeclaredKind};
+use super::report::{AffectedPlaces, ChangedSignature};
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::path::RelPath;
+use crate::outline::names::WantedWords;
+use crate::outline::{CallReader, Language};
+use crate::read::references::Usage;
+use crate::source::{Content, Scope, Workspace};
+
+/// A function or a type with its uses, which are `None` if they were not looked for.
+pub(super) struct TracedSignature<'a> {
+    pub path: &'a RelPath,
+    pub function: &'a Redeclared,
+    pub uses: Option<&'a [Usage]>,
+}
+
+/// The uses in each file, each with the index of its signature.
+type UsesByFile<'a> = BTreeMap<&'a RelPath, Vec<(usize, &'a Usage)>>;
+
+pub(super) fn uses_by_file<'a>(traced: &[TracedSignature<'a>]) -> UsesByFile<'a> {
+    let mut by_file = UsesByFile::new();
+    for (index, each) in traced.iter().enumerate() {
+        for usage in each.uses.into_iter().flatten() {
+            if each.function.is_concerned_with(usage) {
+                by_file.entry(&usage.path).or_default().push((index, usage));
+            }
+        }
+    }
+    by_file
+}
+
+pub(super) struct SignatureJudge<'a> {
+    pub workspace: &'a Workspace,
+    /// Where the uses were found, unless it is the work tree.
+    pub revision: Option<&'a str>,
+    /// What the change did to the files that have uses.
+    pub edits: HashMap<&'a RelPath, &'a EditedFile>,
+    pub removed_names: &'a HashSet<String>,
+}
+
+impl SignatureJudge<'_> {
+    /// Each signature with its callers and implementations. Other than a function, one is among them only if some use
+    /// does not fit.
+    pub fn judge(&self, traced: &[TracedSignature]) -> Result<Vec<ChangedSignature>> {
+        let by_file = Vec::from_iter(uses_by_file(traced));
+        let mut scope = None;
+        if by_file
+            .iter()
+            .any(|(path, _)| !self.edits.contains_key(path))
+        {
+            scope = Some(Scope::new(self.workspace, self.revision, &[])?);
+        }
+        let judged = parallel::map(&by_file, |(path, uses)| {
+            if let Some(edit) = self.edits.get(path) {
+                return self.judge_file(path, &edit.texts.after, uses, traced);
+            }
+            let content = scope.as_ref().map(|scope| scope.content(path));
+            let text = match &content {
+                Some(Ok(Content::Text(text))) => text.as_str(),
+                _ => None,
+            };
+            self.judge_file(path, text.unwrap_or_default(), uses, traced)
+        });
+        self.workspace.control.check()?;
+
+        let mut calls = vec![Vec::new(); traced.len()];
+        let mut implementations = calls.clone();
+        for (index, unfollowed) in judged.into_iter().flatten() {
+            match unfollowed {
+                Unfollowed::Call(place) => calls[index].push(place),
+                Unfollowed::Implementation(place) => implementations[index].push(place),
+            }
+        }
+        let mut signatures = Vec::new();
+        for ((each, calls), implementations) in traced.iter().zip(calls).zip(implementations) {
+            let TracedSignature {
+                path,
+                function,
+                uses,
+            } = *each;
+            let callers = AffectedPlaces::new(calls);
+            let implementations = AffectedPlaces::new(implementations);
+            if function.kind != RedeclaredKind::Function
+                && !callers.has_misfits()
+                && !implementations.has_misfits()
+            {
+                continue;
+            }
+            signatures.push(ChangedSignature {
+                path: path.clone(),
+                line: function.line,
+                symbol: function.symbol.clone(),
+                old: function.signatures.before.clone(),
+                new: function.signatures.after.clone(),
+                callers: uses.is_some().then_some(callers),
+                more_callers: 0,
+                implementations,
+                more_implementations: 0,
+            });
+        }
+        Ok(signatures)
+    }
+
+    fn judge_file(
+        &self,
+        path: &RelPath,
+        text: &str,
+        uses: &[(usize, &Usage)],
+        traced: &[TracedSignature],
+    ) -> Vec<(usize, Unfollowed)> {
+        let mut names = HashSet::new();
+        for (index, _) in uses {
+            let function = traced[*index].function;
+            names.extend(function.called_as.iter().map(String::as_str));
+            if function.kind == RedeclaredKind::Type {
+                names.insert("Self");
+            }
+        }
+        let wanted = WantedWords::of(names.into_iter().map(str::to_owned));
+        let language = Language::detect(path.as_bytes(), text.as_bytes());
+        let edit = self.edits.get(path).copied();
+        let outlines = edit.and_then(|edit| edit.outlines(self.workspace));
+        let file = UsingFile {
+            text,
+            language,
+            reader: language.and_then(|language| CallReader::new(language, text, &wanted)),
+            outline: outlines.as_ref().map(|outlines| &*outlines.after),
+            edit,
+            removed_names: self.removed_names,
+        };
+        let mut judged = Vec::new();
+        for &(index, usage) in uses {
+            for unfollowed in file.judge(traced[index].function, usage) {
+                judged.push((index, unfollowed));
+            }
+        }
+        judged
+    }
+}

@@ -1,0 +1,159 @@
+//! Picks out the uses of a definition that is gone, or that their files may no longer see.
+
+use std::collections::HashSet;
+
+use super::edited::EditedFile;
+use super::members::{NarrowedDefinition, RemovedDefinition};
+use super::report::{AffectedPlace, AffectedPlaces, Confidence, UsedDefinition};
+use crate::outline::names::DEFAULT_EXPORT;
+use crate::patch::Change;
+use crate::read::references::{Certainty, Subject, SubjectKind, Usage};
+use crate::review::words::whole_words;
+
+/// `is_moved` says that the change defines the same name elsewhere. A use that is only possible then most likely means
+/// that one.
+pub(super) fn of_removed(
+    file: &EditedFile,
+    definition: &RemovedDefinition,
+    uses: &[Usage],
+    is_moved: bool,
+    edited: &[EditedFile],
+) -> Option<UsedDefinition> {
+    let mut places = Vec::new();
+    for usage in uses {
+        // A member may outlive the one that it implemented, or that implemented it. It cannot keep its name alone.
+        if usage.relation.is_some() && definition.renamed_to.is_none() && !usage.has_lost_its_base {
+            continue;
+        }
+        let mut place = AffectedPlace::of(usage);
+        if usage.certainty == Certainty::Possible {
+            if is_moved {
+                continue;
+            }
+            if has_lost_its_import(definition, usage, edited) {
+                place.certainty = Confidence::Likely;
+            }
+        }
+        places.push(place);
+    }
+    if places.is_empty() {
+        return None;
+    }
+    // A default export is traced by the definition that it stood for, which may still be there.
+    let symbol = if definition.name == DEFAULT_EXPORT {
+        &definition.name
+    } else {
+        &definition.symbol
+    };
+    Some(UsedDefinition {
+        symbol: symbol.clone(),
+        path: file.paths.before.clone(),
+        renamed_to: definition.renamed_to.clone(),
+        narrowed: false,
+        places: AffectedPlaces::new(places),
+        more_places: 0,
+    })
+}
+
+/// Whether a use of a top-level definition is in a file from whose other lines the change took the name. That is how
+/// a forgotten call looks once its import has been updated, when nothing leads from it to the definition any more.
+fn has_lost_its_import(
+    definition: &RemovedDefinition,
+    usage: &Usage,
+    edited: &[EditedFile],
+) -> bool {
+    let name = &definition.name;
+    let is_bare =
+        whole_words(&usage.text, name).any(|start| !usage.text[..start].ends_with(['.', ':', '>']));
+    let has_fewer = |file: &EditedFile| {
+        let counts = file
+            .texts
+            .as_ref()
+            .map(|text| whole_words(text, name).count());
+        counts.after < counts.before
+    };
+    definition.symbol == *name
+        && is_bare
+        && edited
+            .iter()
+            .any(|file| file.paths.after == usage.path && has_fewer(file))
+}
+
+pub(super) fn of_narrowed(
+    file: &EditedFile,
+    definition: &NarrowedDefinition,
+    uses: &[Usage],
+) -> Option<UsedDefinition> {
+    let home = &file.paths.after;
+    let Change { before, after } = definition.visibility;
+    let mut places = Vec::new();
+    for usage in uses {
+        // A file that never saw it means something else by the name.
+        let saw_it = before.reaches(home, &usage.path) || before.includes_subclasses();
+        let may_be_in_subclass =
+            after.includes_subclasses() && !has_other_receiver(usage, &definition.name);
+        if saw_it && !after.reaches(home, &usage.path) && !may_be_in_subclass {
+            places.push(AffectedPlace::of(usage));
+        }
+    }
+    if places.is_empty() {
+        return None;
+    }
+    Some(UsedDefinition {
+        symbol: definition.symbol.clone(),
+        path: home.clone(),
+        renamed_to: None,
+        narrowed: true,
+        places: AffectedPlaces::new(places),
+        more_places: 0,
+    })
+}
+
+/// Adds what relies on imports and files that are gone, unless it is among the places of a definition already.
+pub(super) fn add_unlinked(
+    still_used: &mut Vec<UsedDefinition>,
+    unlinked: &[(&Subject, &[Usage])],
+) {
+    let mut listed = HashSet::new();
+    for place in still_used
+        .iter()
+        .flat_map(|each| each.places.named_places())
+    {
+        listed.insert((place.path.clone(), place.line));
+    }
+    for (subject, uses) in unlinked {
+        let mut places = Vec::new();
+        for usage in *uses {
+            if listed.insert((usage.path.clone(), usage.line)) {
+                places.push(AffectedPlace::of(usage));
+            }
+        }
+        if places.is_empty() {
+            continue;
+        }
+        let mut renamed_to = None;
+        if let SubjectKind::File {
+            moved_to: Some(new_path),
+        } = &subject.kind
+        {
+            renamed_to = Some(new_path.to_string());
+        }
+        still_used.push(UsedDefinition {
+            symbol: subject.symbol.clone(),
+            path: subject.path.clone(),
+            renamed_to,
+            narrowed: false,
+            places: AffectedPlaces::new(places),
+            more_places: 0,
+        });
+    }
+}
+
+/// Whether it is like `pool.close()`, as opposed to `close()`, `this.close()` or `super.close()`.
+fn has_other_receiver(usage: &Usage, name: &str) -> bool {
+    whole_words(&usage.text, name).any(|start| {
+        let before = &usage.text[..start];
+        let is_own = before.ends_with("this.") || before.ends_with("super.");
+        (before.ends_with('.') && !is_own) || before.ends_with("new ")
+    })
+}
