@@ -1,88 +1,91 @@
 #!/usr/bin/env python3
-"""Measures `find_code` on the history of any clone.
+"""Measures `find_code` on the cases that `ranking_cases.py` made.
 
-    benches/ranking.py CLONE… [--commits 60] [--morsel PATH]
+    benches/ranking.py CASES [--morsel PATH]
 
-It takes the latest commits that have a subject of three words or more and change one to five source files, tests
-aside. At each one's parent, the subject is the query. It is a hit if one of the ten results is the innermost definition
-around a line that the commit changed. A commit that changes no definition that was there is passed over.
+For each kind of case it gives three figures: how often the first result is in a right file; how often every changed
+function is among the ten results; and the NDCG@10 of the right files, each of which counts at its first result.
 """
 
 import argparse
 import json
-import re
+import math
+import os
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-SOURCE = re.compile(r"\.(py|rs|go|java|kt|rb|c|cc|cpp|cs|php|[jt]sx?)$")
-TEST = re.compile(r"(^|[/_.-])(tests?|spec|examples?|benchmarks?|benches|docs?|e2e|fixtures)([/_.-]|$)|Test")
-HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))?", re.MULTILINE)
-Place = tuple[str, int]
+from ranking_cases import PROJECT, Case, run
 
+# Nothing is fitted on the cases of these repositories.
+UNSEEN = """axios caddy commons-lang curl ecto exposed gin guzzle http4s jsoup newtonsoft-json pylint pytest serde sphinx
+    starlette vapor xarray"""
 
-def run(folder: Path, *words: str | Path) -> str:
-    return subprocess.run(words, cwd=folder, capture_output=True, check=False).stdout.decode(errors="replace")
-
-
-def call(morsel: Path, folder: Path, tool: str, **arguments: object) -> dict[str, Any]:
-    reply: dict[str, Any] = json.loads(run(folder, morsel, "call", tool, json.dumps(arguments), "--json"))
-    return reply
+# The path and first line of each result, best first.
+Ranking = list[tuple[str, int]]
 
 
-def changed_definitions(morsel: Path, folder: Path, sha: str, path: str) -> set[Place]:
-    outline = call(morsel, folder, "list_code_definition_names", path=path, revision=f"{sha}^", max_tokens=10**6)
-    spans = [(each["start_line"], each["end_line"]) for each in outline.get("definitions", [])]
-    found = set()
-    for start, count in HUNK.findall(run(folder, "git", "diff", "-U0", f"{sha}^", sha, "--", path)):
-        first = int(start)
-        # An insertion is inside a definition that has the lines on both its sides.
-        changes = [(first, first + 1)] if count == "0" else [(line, line) for line in range(first, first + int(count or 1))]
-        for low, high in changes:
-            around = [span for span in spans if span[0] <= low and high <= span[1]]
-            found |= {(path, span[0]) for span in around[-1:]}
-    return found
+def is_unseen(case: Case) -> bool:
+    return case.repository in UNSEEN.split()
 
 
-def cases(morsel: Path, clone: Path, most: int) -> Iterator[tuple[Path, str, set[Place]]]:
-    """A work tree at each commit's parent, with the commit's subject and the definitions that it changes."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        run(folder, "git", "clone", "--quiet", "--shared", clone, ".")
-        log = run(folder, "git", "log", "-n5000", "--no-merges", "--no-renames", "--name-only", "--format=%x00%H %s")
-        for entry in log.split("\0")[1:]:
-            heading, *paths = entry.split("\n")
-            sha, _, subject = heading.partition(" ")
-            paths = [path for path in paths if SOURCE.search(path) and not TEST.search(path)]
-            if most == 0 or len(subject.split()) < 3 or not 1 <= len(paths) <= 5:
-                continue
-            if wanted := {place for path in paths for place in changed_definitions(morsel, folder, sha, path)}:
-                run(folder, "git", "checkout", "--quiet", "--force", f"{sha}^")
-                most -= 1
-                yield folder, subject, wanted
+def read_cases(file: Path) -> list[Case]:
+    return [Case(**json.loads(line)) for line in file.read_text().splitlines()]
 
 
-def is_hit(reply: dict[str, Any], wanted: set[Place]) -> bool:
-    return any((each["path"], each["start_line"]) in wanted for each in reply.get("results", []))
+def checkouts(cases: list[Case]) -> Iterator[tuple[Case, Path]]:
+    """Each case with a folder that holds its files, until the next is asked for."""
+    for place in dict.fromkeys(case.place for case in cases):
+        with tempfile.TemporaryDirectory() as scratch:
+            revision = None
+            for case in (case for case in cases if case.place == place):
+                if case.revision != revision:
+                    if revision is None:
+                        run(Path(scratch), "git", "clone", "--quiet", "--shared", "--no-checkout", place, ".")
+                    revision = case.revision
+                    run(Path(scratch), "git", "checkout", "--quiet", "--force", str(revision))
+                yield case, Path(scratch if revision else place)
+
+
+def find(morsel: Path, case: Case, folder: Path, log: str = "") -> subprocess.CompletedProcess[bytes]:
+    arguments = json.dumps({"query": case.query, "paths": [case.folder]})
+    environment = os.environ | {"MORSEL_LOG": log} if log else None
+    command: list[str | Path] = [morsel, "--root", folder, "call", "find_code", arguments, "--json"]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
+
+
+def ranking_of(reply: bytes) -> Ranking:
+    return [(each["path"], each["start_line"]) for each in json.loads(reply).get("results", [])]
+
+
+def ndcg(case: Case, ranking: Ranking) -> float:
+    paths = [path for path, _ in ranking]
+    gain = sum(1 / math.log2(paths.index(path) + 2) for path in case.files if path in paths)
+    return gain / sum(1 / math.log2(place + 2) for place in range(len(case.files)))
+
+
+def print_table(outcomes: list[tuple[Case, Ranking]]) -> None:
+    print("| Cases | Part | Number | Right file first | Every function among ten | NDCG@10 |\n|---|---|--:|--:|--:|--:|")
+    for kind, unseen in sorted({(case.kind, is_unseen(case)) for case, _ in outcomes}):
+        group = [(case, ranking) for case, ranking in outcomes if case.kind == kind and is_unseen(case) == unseen]
+        first = statistics.mean(bool(ranking) and ranking[0][0] in case.files for case, ranking in group)
+        whole = [all(tuple(each) in ranking for each in case.functions) for case, ranking in group if case.functions]
+        functions = f"{statistics.mean(whole):.0%}" if whole else ""
+        gain = statistics.mean(ndcg(case, ranking) for case, ranking in group)
+        part = "unseen" if unseen else "tuning"
+        print(f"| {kind}s | {part} | {len(group)} | {first:.0%} | {functions} | {gain:.3f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", type=Path, nargs="+")
-    parser.add_argument("--commits", type=int, default=60)
-    parser.add_argument("--morsel", type=Path, default=Path(__file__).parent.parent / "target/release/morsel")
+    parser.add_argument("cases", type=Path)
+    parser.add_argument("--morsel", type=Path, default=PROJECT / "target/release/morsel")
     given = parser.parse_args()
     morsel = given.morsel.resolve()
-    print("| Repository | Commits | In the first 10 | Median bytes | Most bytes |\n|---|--:|--:|--:|--:|")
-    for clone in given.clones:
-        hits, sizes = [], []
-        for folder, subject, wanted in cases(morsel, clone.resolve(), given.commits):
-            hits.append(is_hit(call(morsel, folder, "find_code", query=subject), wanted))
-            sizes.append(len(run(folder, morsel, "call", "find_code", json.dumps({"query": subject}))))
-        print(f"| {clone.name} | {len(hits)} | {statistics.mean(hits):.0%} | {statistics.median(sizes):.0f} | {max(sizes)} |")
+    cases = checkouts(read_cases(given.cases))
+    print_table([(case, ranking_of(find(morsel, case, folder).stdout)) for case, folder in cases])
 
 
 if __name__ == "__main__":

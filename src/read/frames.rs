@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)([\w@~./\\-]+\.[A-Za-z]\w*)(?:", line |:line |:)(\d+)"#)
+    Regex::new(r#"(?-u)([\w@~./\\-]+\.[A-Za-z]\w*)(?:", line |:line |#L|:)(\d+)"#)
         .expect("the regex is valid")
 });
 
@@ -22,7 +22,7 @@ pub(super) struct Frame {
 pub(super) fn frames_in(text: &str) -> Vec<Frame> {
     let mut frames = Vec::new();
     // Most texts have none, and this spares them compiling the regex.
-    if !text.contains(|c: char| c.is_ascii_digit()) || !text.contains([':', '"']) {
+    if !text.contains(|c: char| c.is_ascii_digit()) || !text.contains([':', '"', '#']) {
         return frames;
     }
     for found in PLACE.captures_iter(text) {
@@ -61,6 +61,7 @@ mod tests {
             ("    at run (app/db.js:12:5)", "app/db.js"),
             ("\tat app.Db.run(Db.java:12)", "Db.java"),
             (r"   at Db.Run() in app\Db.cs:line 12", "app/Db.cs"),
+            ("see app/db.rb#L12", "app/db.rb"),
         ] {
             assert_eq!(
                 frames_in(text),

@@ -35,6 +35,14 @@ pub(crate) fn no_file_matches(glob: &str) -> String {
     )
 }
 
+/// Names the paths that were given and do not exist.
+pub(crate) fn missing_paths(scope: &Scope) -> Option<String> {
+    if scope.missing.is_empty() {
+        return None;
+    }
+    Some(format!("There is no {}.", some_of(scope.missing.iter())))
+}
+
 /// What a search could not read. Where it found nothing, also what it did not look at.
 pub(crate) fn passed_over<T>(
     workspace: &Workspace,
@@ -48,13 +56,8 @@ pub(crate) fn passed_over<T>(
         skipped("unreadable file", &survey.unreadable),
         skipped("binary file", &survey.binary_code),
         skipped("unreadable folder", &survey.unreadable_folders),
+        missing_paths(scope),
     ];
-    if !scope.missing.is_empty() {
-        notes.push(Some(format!(
-            "There is no {}.",
-            some_of(scope.missing.iter())
-        )));
-    }
     if !found_nothing {
         return notes;
     }

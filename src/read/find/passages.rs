@@ -1,18 +1,32 @@
 //! Divides a file into what can be a result, and notes where the terms of a query stand in each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-use super::query::{Query, TermHit, TracedLine};
-use super::terms::{MAX_TERMS, TermCounts, TermSet, Worth};
-use crate::base::path::RelPath;
+use super::mentions::TracedLine;
+use super::query::{Query, TermHit};
+use super::terms::{PairSet, TermCounts, TermSet, Worth};
 use crate::outline::Outline;
+use crate::read::definitions::last_word;
 use crate::source::role::is_in_test_module;
 
 /// Outside any definition, so many lines make one result.
 const RUN_LINES: usize = 20;
-const COMMENT_STARTS: [&str; 4] = ["#", "*", "//", "/*"];
-/// Words with at most so many bytes between them, as an ending or ", ", follow each other.
-const PHRASE_GAP: usize = 3;
+/// Terms within so many lines belong together.
+const WINDOW_LINES: usize = 8;
+const COMMENT_STARTS: [&str; 5] = ["#", "*", "//", "/*", "--"];
+const DOCSTRING_MARK: &str = "\"\"\"";
+const TYPE_KINDS: [&str; 10] = [
+    "class",
+    "enum",
+    "interface",
+    "module",
+    "object",
+    "protocol",
+    "record",
+    "struct",
+    "trait",
+    "type",
+];
 
 /// A definition without those inside it, or a run of lines.
 #[derive(Default)]
@@ -29,10 +43,13 @@ pub(super) struct Passage {
     pub own_lines: usize,
     pub matching_lines: usize,
     pub counts: TermCounts,
-    /// The same without the lines that are comments.
+    /// The same without the lines that are comments or docstrings.
     pub counts_in_code: TermCounts,
-    /// The terms that it has right after the term that comes before them in the query.
-    pub phrases: TermSet,
+    pub phrases: PairSet,
+    /// The highest worth of the terms in [`WINDOW_LINES`] lines in a row.
+    pub best_window: f64,
+    /// The numbers and terms of the latest matching lines, for `best_window`.
+    window: VecDeque<(usize, TermSet)>,
     /// The weight of the innermost frame of a trace that it holds.
     pub frame: f64,
     pub best: BestLine,
@@ -44,7 +61,19 @@ pub(super) struct PassageName {
     pub line: usize,
     /// Whether the whole query is this definition's name.
     pub is_the_query: bool,
+    /// Whether it is the last part of such a name, as `acquire` is of `Pool.acquire`.
+    pub ends_the_query: bool,
     pub is_callable: bool,
+    pub is_type: bool,
+    /// Whether it is the name of something that is defined elsewhere, as in `impl Point`.
+    pub is_borrowed: bool,
+}
+
+impl PassageName {
+    /// `Router` of the module `Web.Router`.
+    pub fn last_part(&self) -> &str {
+        self.own.rsplit(['.', ':']).next().unwrap_or_default()
+    }
 }
 
 /// The line that a trace names, or else the one whose terms are worth most, or else the declaration.
@@ -56,30 +85,30 @@ pub(super) struct BestLine {
 }
 
 pub(super) struct PassageSplitter<'a> {
-    query: &'a Query,
-    worth: &'a Worth,
-    traced: Vec<TracedLine>,
+    pub query: &'a Query,
+    pub worth: &'a Worth,
+    pub traced: &'a [TracedLine],
 }
 
-impl<'a> PassageSplitter<'a> {
-    pub fn new(query: &'a Query, worth: &'a Worth, path: &RelPath) -> Self {
-        Self {
-            query,
-            worth,
-            traced: query.traced_lines(path),
-        }
-    }
-
+impl PassageSplitter<'_> {
     /// Every definition, and the runs of other lines that have a term.
     pub fn split(&self, text: &str, outline: &Outline) -> Vec<Passage> {
         let mut passages = self.definitions(outline);
         let mut runs = BTreeMap::<usize, Passage>::new();
         let mut line_end = 0;
         let mut total_lines = 0;
+        let mut is_in_docstring = false;
         let mut hits = self.query.hits(text.as_bytes()).peekable();
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             line_end += line.len();
             total_lines = number;
+            let docstring_marks = line.matches(DOCSTRING_MARK).count();
+            let is_comment = is_in_docstring
+                || docstring_marks > 0
+                || COMMENT_STARTS
+                    .iter()
+                    .any(|start| line.trim_start().starts_with(start));
+            is_in_docstring ^= docstring_marks % 2 == 1;
             let in_line: Vec<_> =
                 std::iter::from_fn(|| hits.next_if(|hit| hit.offset < line_end)).collect();
             let frames = self.traced.iter().filter(|traced| traced.line == number);
@@ -92,7 +121,8 @@ impl<'a> PassageSplitter<'a> {
                 Some(index) => &mut passages[index],
                 None => runs.entry((number - 1) / RUN_LINES).or_default(),
             };
-            let terms = self.count(passage, line.trim(), &in_line);
+            let terms = self.count(passage, &in_line, is_comment);
+            self.slide_window(passage, number, terms);
             if (frame, self.worth.of(terms)) > (passage.frame, self.worth.of(passage.best.terms)) {
                 passage.frame = frame;
                 passage.best = BestLine {
@@ -116,32 +146,40 @@ impl<'a> PassageSplitter<'a> {
     }
 
     /// Adds the `hits` of one line to the passage, and returns their terms.
-    fn count(&self, passage: &mut Passage, line: &str, hits: &[TermHit]) -> TermSet {
-        let is_comment = COMMENT_STARTS.iter().any(|start| line.starts_with(start));
-        let mut latest_offsets = [None; MAX_TERMS];
+    fn count(&self, passage: &mut Passage, hits: &[TermHit], is_comment: bool) -> TermSet {
+        let mut phrases = self.query.phrase_finder();
         for hit in hits {
             passage.counts.add(hit.term);
             if !is_comment {
                 passage.counts_in_code.add(hit.term);
             }
-            if let Some(before) = hit.term.checked_sub(1)
-                && let Some(start) = latest_offsets[before]
-                && (start + 1..=start + self.query.terms[before].word.len() + PHRASE_GAP)
-                    .contains(&hit.offset)
-            {
-                passage.phrases.insert(hit.term);
-            }
-            latest_offsets[hit.term] = Some(hit.offset);
+            phrases.add(*hit);
         }
+        passage.phrases = passage.phrases.union(phrases.found);
         passage.matching_lines += 1;
         hits.iter().map(|hit| hit.term).collect()
     }
 
+    fn slide_window(&self, passage: &mut Passage, number: usize, terms: TermSet) {
+        passage
+            .window
+            .retain(|(earlier, _)| earlier + WINDOW_LINES > number);
+        passage.window.push_back((number, terms));
+        let in_window = passage
+            .window
+            .iter()
+            .map(|(_, terms)| *terms)
+            .fold(terms, TermSet::union);
+        passage.best_window = passage.best_window.max(self.worth.of(in_window));
+    }
+
     fn definitions(&self, outline: &Outline) -> Vec<Passage> {
         let mut named_by_query = Vec::new();
+        let mut end_of_query = None;
         if let Some(name) = &self.query.name
             && outline.is_of_code()
         {
+            end_of_query = Some(last_word(name));
             named_by_query = outline.find(name);
             named_by_query.retain(|each| !each.borrows_its_name());
         }
@@ -160,7 +198,10 @@ impl<'a> PassageSplitter<'a> {
                     is_the_query: named_by_query
                         .iter()
                         .any(|named| std::ptr::eq(*named, each)),
+                    ends_the_query: end_of_query == Some(&each.name) && !each.borrows_its_name(),
                     is_callable: each.is_callable(),
+                    is_type: TYPE_KINDS.contains(&each.kind),
+                    is_borrowed: each.borrows_its_name(),
                 }),
                 start_line: each.start_line,
                 end_line: each.end_line,

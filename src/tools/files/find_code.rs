@@ -56,6 +56,7 @@ impl Tool for FindCode {
             ));
         }
         let mut scope = Scope::new(cx, None, &self.paths)?;
+        scope.pass_over_missing()?;
         scope.glob = Glob::new(cx.root(), self.glob.as_deref())?;
         let query = self.query.as_deref().unwrap_or_default();
         let request = FindRequest {

@@ -13,6 +13,7 @@ mod large;
 mod list_files;
 mod one_call;
 mod patterns;
+mod ranking;
 mod read_file;
 mod references;
 mod several;
