@@ -1,5 +1,6 @@
 //! What a client's hooks do: note that a conversation begins, and record a step around each shell command and edit.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -14,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::options::Options;
 use crate::base::path::RelPath;
 use crate::change;
-use crate::conversation::{Action, Recorder, Registry, digest_of};
+use crate::conversation::{Action, CommandWords, Recorder, Registry, digest_of};
 use crate::source::work_trees::LinkedWorkTrees;
 use crate::source::{Workspace, find_root};
 
@@ -25,6 +26,8 @@ const TOO_SLOW: &str = "morsel ran out of time to record that step. Its changes 
 const WRITER_WAIT: Duration = Duration::from_millis(300);
 /// The same for the hook at the start of a conversation, which no tool is waiting for.
 const WRITER_WAIT_AT_START: Duration = Duration::from_secs(2);
+/// Of the folders and files that a shell command names, so many are looked at for another work tree.
+const MAX_PLACES: usize = 64;
 
 /// Records the steps of conversations in one project, and in its linked work trees.
 ///
@@ -44,6 +47,8 @@ pub struct ToolEvent {
     pub id: Option<String>,
     /// The agent's current folder.
     pub folder: PathBuf,
+    /// The value of the first of [`Caller::VARIABLES`](crate::Caller::VARIABLES) that is set for the hook.
+    pub inherited: Option<String>,
     /// What the tool does.
     pub tool: ToolUse,
     /// After it ran: whether it failed.
@@ -59,7 +64,7 @@ pub enum ToolUse {
     Shell {
         /// The whole command line.
         command: String,
-        /// Where else it works, as after a leading `cd`. Absolute, or from the agent's folder.
+        /// The folder that the client runs it in, if that is not the agent's. Absolute, or from the agent's folder.
         also_in: Option<PathBuf>,
     },
     /// An edit of these files. Each is absolute, or from the agent's folder.
@@ -131,7 +136,8 @@ impl Hooks {
                 registry.note_folder(&conversation, &event.folder);
                 match &event.tool {
                     ToolUse::Shell { command, .. } => {
-                        registry.announce_command(&key, &conversation, command);
+                        let inherited = event.inherited.as_deref();
+                        registry.announce_command(&key, &conversation, command, inherited);
                     }
                     ToolUse::Morsel { tool, arguments } => {
                         registry.announce_mcp_call(&key, &conversation, tool, arguments);
@@ -139,6 +145,10 @@ impl Hooks {
                     ToolUse::Edit(_) => {}
                 }
             });
+            let doomed = doomed_work_trees(project, event);
+            if let Err(error) = change::set_work_trees_aside(&doomed, &conversation, &key) {
+                log::debug!("a work tree's changes were not copied: {error}");
+            }
             for step in &steps {
                 let opened = step.open(&key);
                 if opened.as_ref().is_err_and(|failure| failure.is_too_slow) {
@@ -173,7 +183,7 @@ impl Hooks {
                     registry.note_edit(&conversation, &find_root(last.workspace.root().path()));
                 }
             });
-            let mut notices = Vec::new();
+            let mut notices = change::removed_work_tree_notices(project, &key).unwrap_or_default();
             if registry.was_too_slow(&key) {
                 notices.push(TOO_SLOW.to_owned());
             }
@@ -206,6 +216,7 @@ impl Hooks {
     ) -> T {
         let mut project = self.project.in_conversation(Some(conversation.clone()));
         project.control = Control::default();
+        project.recall_repo();
         cancelling_after(time, &project.control, || work(&project))
     }
 }
@@ -317,10 +328,15 @@ fn local_steps(project: &Workspace, tool: &ToolUse, folder: &Path) -> Vec<LocalS
     match tool {
         ToolUse::Morsel { .. } => _ = step_around(folder, None),
         ToolUse::Shell { command, also_in } => {
-            let other_folder = also_in.as_ref().map(|other| folder.join(other));
-            for folder in [folder].into_iter().chain(other_folder.as_deref()) {
-                let command = command.clone();
-                step_around(folder, Some(Action::Shell { command }));
+            let start = folder.join(also_in.clone().unwrap_or_default());
+            let mut places = vec![folder.to_owned(), start.clone()];
+            places.extend(CommandWords::of(command).places(&start));
+            let mut tops = HashSet::new();
+            for place in places.iter().take(MAX_PLACES) {
+                if tops.insert(top_around(place)) {
+                    let command = command.clone();
+                    step_around(place, Some(Action::Shell { command }));
+                }
             }
         }
         ToolUse::Edit(paths) => {
@@ -347,27 +363,60 @@ fn local_steps(project: &Workspace, tool: &ToolUse, folder: &Path) -> Vec<LocalS
     steps
 }
 
+/// The linked work trees that a shell command says that it removes.
+fn doomed_work_trees(project: &Workspace, event: &ToolEvent) -> Vec<Workspace> {
+    let ToolUse::Shell { command, also_in } = &event.tool else {
+        return Vec::new();
+    };
+    let words = CommandWords::of(command);
+    let paths = words.removed_paths(&event.folder.join(also_in.clone().unwrap_or_default()));
+    if paths.is_empty() {
+        return Vec::new();
+    }
+    let existing = paths.iter().take(MAX_PLACES).flat_map(fs::canonicalize);
+    let folders: Vec<_> = existing.filter(|path| path.is_dir()).collect();
+    let endings = words.removed_work_trees();
+    if folders.is_empty() && endings.is_empty() {
+        return Vec::new();
+    }
+    let linked = LinkedWorkTrees::of(project);
+    let mut doomed = Vec::new();
+    for work_tree in linked.all.iter().filter(|each| !linked.is_own(each)) {
+        let top = &work_tree.top;
+        if folders.iter().any(|folder| top.starts_with(folder))
+            || endings.iter().any(|ending| top.ends_with(ending))
+        {
+            doomed.extend(linked.enter(project, work_tree));
+        }
+    }
+    doomed
+}
+
+/// The top of the innermost work tree around a path that need not exist.
+fn top_around(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find(|at| at.is_dir()).map(find_root)
+}
+
 /// The work tree around `folder`, if it is the project's, is linked to it, or lies below it. A submodule counts as
 /// part of the work tree that holds it.
 fn work_tree_around(project: &Workspace, folder: &Path) -> Option<Workspace> {
-    let existing = folder.ancestors().find(|folder| folder.is_dir())?;
     let project_root = project.root().path();
     let project_top = find_root(project_root);
-    let mut top = find_root(existing);
+    let mut top = top_around(folder)?;
     while top != project_top && is_submodule(&top) {
         top = find_root(top.parent()?);
     }
     if top == project_top {
         return Some(project.clone());
     }
+    if !top.join(".git").exists() {
+        return None;
+    }
     let linked = LinkedWorkTrees::of(project);
     if let Some(work_tree) = linked.holding(&top).filter(|listed| listed.top == top) {
         return linked.enter(project, work_tree).ok();
     }
     let below = RelPath::from_os(top.strip_prefix(project_root).ok()?);
-    if !top.join(".git").exists() {
-        return None;
-    }
     project.in_nested_repository(&below).ok()
 }
 

@@ -20,6 +20,7 @@ pub(crate) use ops::commit_target::{CommitPlan, PlannedCommit};
 pub(crate) use ops::discard::{discard, revert};
 pub(crate) use ops::outcome::{FilePreview, ListedPatches, MadeCommit, Outcome};
 pub(crate) use ops::rescue::record_losses;
+pub(crate) use ops::rescue::work_trees::{removed_work_tree_notices, set_work_trees_aside};
 pub(crate) use ops::resolve::{ResolveRequest, resolve};
 pub(crate) use ops::restore::{RestoreRequest, restore};
 pub(crate) use ops::session::Session;

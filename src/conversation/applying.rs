@@ -96,11 +96,17 @@ impl FileLines {
         };
         let is_recognised = self.recognise(hunk, text);
         let mut has_come_back = false;
+        // The owners of the added lines that git or an undo brought. The committed lines that those replace go with
+        // them, or a commit of one hand's share would have a deletion that nobody meant.
+        let mut replacers = Vec::new();
         let mut above = hunk.above;
         for (offset, line) in text.lines(hunk.added.clone()).enumerate() {
             let is_imported = cause.imported.adds(line);
             let Some(id) = hunk.known[offset] else {
                 new.add(above, self.new_line(line, &[event(is_imported, false)]));
+                if is_imported {
+                    replacers.push(NOBODY);
+                }
                 continue;
             };
             let known = &mut self.lines[id];
@@ -113,11 +119,19 @@ impl FileLines {
             {
                 known.events.pop();
                 has_come_back = true;
+                if is_imported || cause.is_morsels {
+                    replacers.push(known.owner());
+                }
             } else {
                 new.add(Some(id), self.new_line(line, &[event(false, false)]));
             }
             above = Some(id);
         }
+        let replacer = match replacers[..] {
+            [] if hunk.added.is_empty() => self.owner_of_taken_side(hunk),
+            [first, ..] if replacers.len() == hunk.added.len() => Some(first),
+            _ => None,
+        };
         for id in &hunk.removed {
             let line = &mut self.lines[*id];
             let is_imported = cause.imported.removes(&line.text);
@@ -127,10 +141,27 @@ impl FileLines {
                 line.events.pop();
             } else {
                 let is_uncommitted = !line.is_committed;
-                line.events
-                    .push(cause.after(line, event(is_imported, is_uncommitted)));
+                let mut removal = cause.after(line, event(is_imported, is_uncommitted));
+                if line.is_committed && !is_imported {
+                    removal.hand = replacer.unwrap_or(removal.hand);
+                }
+                line.events.push(removal);
             }
         }
+    }
+
+    /// If a hunk takes a conflict's markers and its first side out, the owner of the side that stays.
+    fn owner_of_taken_side(&self, hunk: &Placed) -> Option<Hand> {
+        let last = *hunk.removed.last()?;
+        let separator = &self.lines[last];
+        if separator.is_committed || !separator.text.starts_with(b"=======") {
+            return None;
+        }
+        let below = self.order.iter().skip_while(|id| **id != last).skip(1);
+        let next = below
+            .map(|id| &self.lines[*id])
+            .find(|line| line.is_present())?;
+        next.changed_by()
     }
 
     /// For each added line of a hunk, whether it is surely a lost line of another hand's that is put back, as from a

@@ -5,8 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::by_time::by_time_note;
 use super::lines::{FileLines, Hand, NOBODY};
 use super::log::{Author, Import};
+use super::made_at_once::{self, AttributedWrite};
 use super::recorder::{Recorder, is_recorded};
 use super::versions::{
     self, FileHistory, FileVersion, Histories, Kept, PastFile, Restart, VersionReader,
@@ -37,7 +39,10 @@ pub(crate) struct Authorship {
     pub arrivals: BTreeSet<RelPath>,
     /// Those of them that may be a denied file under a new name. `since` neither shows nor selects them.
     pub withheld: BTreeSet<RelPath>,
+    /// What a reply says if it rests on time alone.
+    pub(super) by_time_note: Option<&'static str>,
     pub(super) head: Option<Oid>,
+    pub(super) unseen_writes: Vec<AttributedWrite>,
     pub(super) reader: VersionReader,
     pub(super) histories: Histories,
     pub(super) whole: HashMap<RelPath, WholeChange>,
@@ -103,6 +108,7 @@ impl Authorship {
         let mut authorship = Self::new(workspace, overlay, now, reader, histories)?;
         authorship.is_by_steps = true;
         authorship.checkpoint = start;
+        authorship.unseen_writes = made_at_once::from_log(&recorded.log);
         authorship.find_arrivals(root);
         authorship.replay_uncommitted()?;
         Ok(authorship)
@@ -162,6 +168,7 @@ impl Authorship {
             histories.insert(path, FileHistory { versions, renamed });
         }
         let mut authorship = Self::new(workspace, overlay, now, reader, histories)?;
+        authorship.by_time_note = by_time_note(workspace, &checkpoint);
         authorship.checkpoint = Some(checkpoint);
         authorship.find_arrivals(root);
         let paths: Vec<_> = authorship.histories.keys().cloned().collect();
@@ -181,6 +188,8 @@ impl Authorship {
             asker: asker_of(workspace),
             is_by_steps: false,
             checkpoint: None,
+            by_time_note: None,
+            unseen_writes: Vec::new(),
             head: overlay.repo.head()?,
             whole: whole_changes(&histories, &mut reader),
             now,

@@ -9,13 +9,27 @@ use crate::base::conversation::ConversationId;
 use crate::base::error::Result;
 use crate::source::Workspace;
 use crate::source::checkpoint::{Checkpoint, START};
-use crate::source::contents::steps_folder;
 
 /// What a reply says of the weaker answer. A checkpoint of another name promises no more than a moment.
-pub(crate) fn by_time_note(checkpoint: &Checkpoint) -> Option<&'static str> {
-    let note =
-        "By time, as no hooks record this conversation: anyone's edits since the start count.";
-    (checkpoint.shown_name() == START).then_some(note)
+pub(crate) fn by_time_note(workspace: &Workspace, checkpoint: &Checkpoint) -> Option<&'static str> {
+    if checkpoint.shown_name() != START {
+        return None;
+    }
+    Some(if is_unnamed_among_recorded(workspace, 1) {
+        "By time, as this call belongs to no known conversation: anyone's edits since the start count."
+    } else {
+        "By time, as no hooks record this conversation: anyone's edits since the start count."
+    })
+}
+
+/// Whether the call belongs to no known conversation, while hooks have lately recorded at least so many here.
+pub(crate) fn is_unnamed_among_recorded(workspace: &Workspace, at_least: usize) -> bool {
+    let (None, Ok(repo)) = (workspace.conversation(), workspace.repo()) else {
+        return false;
+    };
+    let last_steps = Ledger::read(&repo).conversations.into_values();
+    let active = last_steps.filter(|time| files::age(*time) < ACTIVE_LIMIT);
+    active.count() >= at_least
 }
 
 /// Why the changes since a `start` are likely not all the caller's, if they are.
@@ -25,6 +39,11 @@ pub(crate) fn why_start_is_ambiguous(
 ) -> Result<Option<&'static str>> {
     if start.shown_name() != START {
         return Ok(None);
+    }
+    if is_unnamed_among_recorded(workspace, 2) {
+        return Ok(Some(
+            "Several conversations are at work here, and this call belongs to none that is known",
+        ));
     }
     let repo = workspace.repo()?;
     let own = workspace.conversation().cloned().or(start.conversation());
@@ -44,8 +63,7 @@ pub(crate) fn why_start_is_ambiguous(
             return Ok(Some("Another conversation has gone on since the start"));
         }
     }
-    let ledger = files::load::<Ledger>(&Ledger::path(&steps_folder(&repo)))?;
-    for (other, last_step) in ledger.unwrap_or_default().conversations {
+    for (other, last_step) in Ledger::read(&repo).conversations {
         if last_step > start.exact_time() && !is_own(&other) {
             return Ok(Some("Another conversation has worked here since the start"));
         }

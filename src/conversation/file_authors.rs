@@ -1,7 +1,7 @@
 //! Who changed a file as a whole: its content taken as one, its mode, its name, and whether it exists. Also who wrote
 //! a version of it that may be gone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::authorship::{Authorship, Share};
@@ -33,10 +33,21 @@ impl Authorship {
     /// Who last made a file appear or vanish.
     pub fn author_of_existence(&mut self, path: &RelPath) -> Author {
         self.author_of_last(path, |mode| mode.before.is_some() != mode.after.is_some())
+            .unwrap_or_default()
     }
 
     /// Who last changed the mode of a file.
     pub fn author_of_mode(&mut self, path: &RelPath) -> Author {
+        self.author_of_mode_change(path).unwrap_or_default()
+    }
+
+    /// Whether a recorded change of the file's mode, the last, was surely not the asker's.
+    pub fn has_anothers_mode(&mut self, path: &RelPath) -> bool {
+        let author = self.author_of_mode_change(path);
+        author.is_some_and(|author| !author.may_be(&self.asker))
+    }
+
+    fn author_of_mode_change(&mut self, path: &RelPath) -> Option<Author> {
         self.author_of_last(path, |mode| {
             mode.before.is_some() && mode.after.is_some() && mode.before != mode.after
         })
@@ -56,8 +67,8 @@ impl Authorship {
         &mut self,
         path: &RelPath,
         counts: impl Fn(&Change<Option<Mode>>) -> bool,
-    ) -> Author {
-        let mut author = Author::Nobody;
+    ) -> Option<Author> {
+        let mut author = None;
         let mut mode_now = None;
         let versions = self
             .histories
@@ -75,7 +86,7 @@ impl Authorship {
             if version.imports.contains(&Import::Merge) || self.reader.is_from_stash(version) {
                 continue;
             }
-            author = version.author.clone();
+            author = Some(version.author.clone());
             if !version.is_morsels {
                 break;
             }
@@ -86,13 +97,8 @@ impl Authorship {
     /// Whether every change to the file since it was last clean was `conversation`'s. If it is clean now, this is
     /// about the changes before the one that made it so.
     pub fn changed_only_by(&self, path: &RelPath, conversation: &ConversationId) -> bool {
-        let Some(history) = self.histories.get(path) else {
-            return false;
-        };
-        let newest_first = history.versions.iter().rev();
-        let dirty = newest_first.skip_while(|version| version.is_clean());
-        let mut dirty = dirty.take_while(|version| !version.is_clean()).peekable();
-        dirty.peek().is_some() && dirty.all(|version| version.author.is(conversation))
+        let history = self.histories.get(path);
+        history.is_some_and(|history| is_last_work_only_by(&history.versions, conversation))
     }
 
     /// Whose each line of a present or recent version of a file is. If the file is not text, all have one author.
@@ -157,4 +163,42 @@ impl Authorship {
         }
         Author::Nobody
     }
+}
+
+/// The latest run of versions in which a file differed from HEAD.
+pub(super) fn last_dirty(versions: &[FileVersion]) -> &[FileVersion] {
+    let mut runs = versions.rsplit(FileVersion::is_clean);
+    runs.find(|run| !run.is_empty()).unwrap_or_default()
+}
+
+/// Whether all of the [`last_dirty`] versions are the conversation's own. Bringing another hand's content back, by an
+/// undo, a stash or a copy, does not make it so.
+pub(super) fn is_last_work_only_by(
+    versions: &[FileVersion],
+    conversation: &ConversationId,
+) -> bool {
+    let mut was_own: HashMap<&OnDisk, bool> = HashMap::new();
+    let mut is_own = false;
+    let mut was_clean = true;
+    for version in versions {
+        if version.is_clean() {
+            was_clean = true;
+            continue;
+        }
+        let Kept::Raw(disk) = &version.kept else {
+            is_own = false;
+            was_clean = false;
+            continue;
+        };
+        let may_be_gits = |import: &Import| !matches!(import, Import::Stashed(_));
+        let is_fresh = !version.is_morsels && !version.imports.iter().any(may_be_gits);
+        let is_own_content = match was_own.get(disk) {
+            Some(was_own) if *disk != OnDisk::Absent || !is_fresh => *was_own,
+            _ => is_fresh,
+        };
+        is_own = (was_clean || is_own) && version.author.is(conversation) && is_own_content;
+        was_own.insert(disk, is_own);
+        was_clean = false;
+    }
+    is_own
 }

@@ -86,7 +86,7 @@ struct Versioned<T> {
 }
 
 /// A file that is missing or damaged reads as `None`. One from a newer morsel is an error, so that nothing replaces it.
-pub(super) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Ok(bytes) = fs::read(path) else {
         return Ok(None);
     };
@@ -103,7 +103,7 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     Ok(None)
 }
 
-pub(super) fn save(path: &Path, data: &impl Serialize) -> Result<()> {
+pub(crate) fn save(path: &Path, data: &impl Serialize) -> Result<()> {
     let stored = Versioned {
         version: VERSION,
         data,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::command::CommandWords;
 use super::log::{Import, LoggedChange};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -30,6 +31,14 @@ pub(super) fn compare(
 ) -> Result<Difference> {
     let before = earlier.snapshot;
     let mut files = changed_files(root, earlier, after);
+    if commands
+        .iter()
+        .any(|line| CommandWords::of(line).moves_files())
+    {
+        for change in files.values_mut() {
+            change.was_moved_here = change.is_older_than_its_name;
+        }
+    }
     let mut imports = stash_imports(before, after, commands);
     let has_moved = before.head != after.head;
     if before.is_stopped != after.is_stopped
@@ -65,9 +74,7 @@ fn changed_files(
             let change = LoggedChange {
                 before: old.cloned(),
                 after: new.cloned(),
-                edits: Vec::new(),
-                only_came_into_view: false,
-                is_older_than_its_name: false,
+                ..LoggedChange::default()
             };
             files.insert(path.clone(), change);
         }
@@ -142,13 +149,7 @@ fn add_committed_at_once(
             && !before.files.contains_key(&path)
             && !before.hides(&path)
         {
-            files.entry(path).or_insert(LoggedChange {
-                before: None,
-                after: None,
-                edits: Vec::new(),
-                only_came_into_view: false,
-                is_older_than_its_name: false,
-            });
+            files.entry(path).or_default();
         }
     }
     Ok(())

@@ -14,10 +14,11 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{self, age};
 use super::log::{Interval, LogEntry};
-use super::step::OpenStep;
+use super::step::{OpenStep, StepKind};
 use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, Result};
-use crate::source::contents::{ContentStore, write_private_file};
+use crate::git::Repo;
+use crate::source::contents::{ContentStore, steps_folder, write_private_file};
 use crate::source::snapshot::Snapshot;
 
 /// A log that grows past this is cut to half of it.
@@ -51,6 +52,12 @@ impl Ledger {
         folder.join("state.json")
     }
 
+    /// As it is stored in this work tree, for a look that needs no lock. Empty if it cannot be read.
+    pub fn read(repo: &Repo) -> Self {
+        let stored = files::load(&Self::path(&steps_folder(repo)));
+        stored.ok().flatten().unwrap_or_default()
+    }
+
     pub fn next_number(&mut self) -> u64 {
         self.last_number += 1;
         self.last_number
@@ -60,6 +67,17 @@ impl Ledger {
     pub fn records(&self, conversation: &ConversationId) -> bool {
         let mut known = self.conversations.iter();
         known.any(|(other, seen)| conversation.includes(other) && age(*seen) < IDLE_LIMIT)
+    }
+
+    /// The conversations that have a shell command running, or waiting at a permission prompt.
+    pub fn in_shell(&self) -> Vec<&ConversationId> {
+        let mut conversations = Vec::new();
+        for step in &self.open {
+            if step.may_overlap() && matches!(step.kind, StepKind::Shell(_)) {
+                conversations.extend(&step.conversation);
+            }
+        }
+        conversations
     }
 
     fn log_path(&self, folder: &Path) -> PathBuf {
@@ -128,7 +146,10 @@ impl Ledger {
                 let mut part = interval.clone();
                 part.files
                     .retain(|path, _| self.snapshot.files.contains_key(path) == wants_dirty);
-                if part.files.is_empty() || !room.take(&part, store) {
+                if wants_dirty {
+                    part.unseen_writes.clear();
+                }
+                if part.is_empty() || !room.take(&part, store) {
                     continue;
                 }
                 if let Some(other_part) = kept_intervals.remove(&part.number) {
@@ -218,6 +239,8 @@ impl Room {
 fn digests_in(interval: &Interval) -> impl Iterator<Item = &str> {
     let changes = interval.files.values();
     let versions = changes.flat_map(|change| change.before.iter().chain(&change.after));
+    let writes = interval.unseen_writes.values().flatten();
+    let versions = versions.chain(writes.flat_map(|write| &write.dirty_before));
     versions.filter_map(|version| version.digest())
 }
 

@@ -34,6 +34,28 @@ pub(super) struct Interval {
     pub shells: Vec<Witness>,
     #[serde(with = "exact_keys")]
     pub files: BTreeMap<RelPath, LoggedChange>,
+    #[serde(
+        default,
+        with = "exact_keys",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    pub unseen_writes: BTreeMap<RelPath, Vec<UnseenWrite>>,
+}
+
+impl Interval {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.unseen_writes.is_empty()
+    }
+}
+
+/// A file in a commit or a stash that a shell command made. The command may have written to it just before.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct UnseenWrite {
+    /// HEAD just before `commit` was made. `None` stands for no files.
+    pub base: Option<Oid>,
+    pub commit: Oid,
+    /// `None` if the file was clean when the interval began.
+    pub dirty_before: Option<OnDisk>,
 }
 
 /// Something that git did in an interval, whose changes are not those of the step that ran it.
@@ -50,7 +72,7 @@ pub(super) enum Import {
     Applied(Oid),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct LoggedChange {
     /// `None` where the file is as HEAD has it.
     pub before: Option<OnDisk>,
@@ -64,6 +86,9 @@ pub(super) struct LoggedChange {
     /// The file was last written before the interval began. So it was moved here, or copied with its times.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_older_than_its_name: bool,
+    /// The same, and a command with `mv` in it ran. So it is not one that `tar` or `cp -p` made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_moved_here: bool,
 }
 
 /// A step that was open during an interval.
@@ -105,6 +130,8 @@ pub(crate) enum Author {
     Conversation(ConversationId),
     /// It was there at the checkpoint that the caller counts from.
     BeforeCheckpoint,
+    /// The file may be a denied one under a new name, so it counts as nobody's whoever moved it.
+    Withheld,
     /// It happened while a command of these conversations ran, but another hand may have been at work too.
     Unsure {
         conversations: BTreeSet<ConversationId>,
@@ -133,6 +160,7 @@ impl Author {
         match self {
             Self::Nobody => "no conversation".to_owned(),
             Self::BeforeCheckpoint => "before the checkpoint".to_owned(),
+            Self::Withheld => "may be a denied file that was moved here".to_owned(),
             Self::Unsure { command, .. } if self.may_be(asker) => {
                 format!("unsure: {command:?} ran")
             }
@@ -193,7 +221,7 @@ impl<'a> Endings<'a> {
     }
 
     /// The author of a change that no edit claims. `unfinished` are the edits that named the file and never ended.
-    fn shell_author(&self, shells: &[Witness], unfinished: &[&Witness]) -> Author {
+    pub fn shell_author(&self, shells: &[Witness], unfinished: &[&Witness]) -> Author {
         let mut ended = Vec::new();
         for witness in shells {
             if let Some(Ending::Shell { command, is_long }) = self.0.get(&witness.step) {

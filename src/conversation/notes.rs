@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::authorship::Authorship;
-use super::by_time::by_time_note;
 use super::log::Author;
 use crate::base::conversation::ConversationId;
 use crate::base::path::RelPath;
@@ -13,7 +12,7 @@ impl Authorship {
     /// With steps: names `others`, the changes that are not surely the asker's. Without: says that it cannot.
     pub fn note(&self, others: Vec<(RelPath, Author)>) -> Option<String> {
         if !self.is_by_steps {
-            return by_time_note(self.checkpoint.as_ref()?).map(String::from);
+            return self.by_time_note.map(String::from);
         }
         left_alone_note(&self.asker, others)
     }
@@ -25,7 +24,9 @@ impl Authorship {
         let mut others = Vec::new();
         for path in dirty {
             let mut authors = BTreeSet::new();
-            if let Some(Some(file)) = self.lines.get(&path) {
+            if self.withheld.contains(&path) {
+                authors.insert(&Author::Withheld);
+            } else if let Some(Some(file)) = self.lines.get(&path) {
                 let hands = file.lines.iter().filter_map(|line| line.changed_by());
                 authors.extend(hands.map(|hand| &self.authors[hand.0]));
             } else if let Some(change) = self.whole.get(&path) {

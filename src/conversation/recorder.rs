@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::command::CommandWords;
 use super::files::{self, FileLock, age, now};
 use super::interval;
 use super::ledger::Ledger;
 use super::log::{Ending, Interval, LogEntry, StepEnd, Witness};
-use super::step::{Action, OpenStep, SHORT_STEP, ShellRun, ShellState, StepKind, runs_morsel};
+use super::made_at_once;
+use super::step::{Action, OpenStep, SHORT_STEP, ShellRun, ShellState, StepKind};
 use crate::base::error::{Error, Result};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, clip_middle};
@@ -201,6 +203,8 @@ impl<'a> Recorder<'a> {
                 }
             }
             let difference = interval::compare(&self.repo, root, earlier, &snapshot, &commands)?;
+            let unseen_writes =
+                made_at_once::find(&self.repo, earlier.snapshot, &snapshot, &commands)?;
             let interval = Interval {
                 number: self.ledger.next_number(),
                 time: now(),
@@ -209,6 +213,7 @@ impl<'a> Recorder<'a> {
                 imports: difference.imports,
                 shells: Vec::new(),
                 files: difference.files,
+                unseen_writes,
             };
             self.log_interval(interval);
         }
@@ -219,12 +224,7 @@ impl<'a> Recorder<'a> {
 
     /// Names the open steps in an interval that has just ended, and the interval in them.
     fn log_interval(&mut self, mut interval: Interval) {
-        let mut in_shell = HashSet::new();
-        for step in &self.ledger.open {
-            if step.may_overlap() && matches!(step.kind, StepKind::Shell(_)) {
-                in_shell.insert(step.conversation.clone());
-            }
-        }
+        let is_overlap = HashSet::<_>::from_iter(self.ledger.in_shell()).len() > 1;
         for step in &mut self.ledger.open {
             let witness = Witness {
                 step: step.number,
@@ -236,8 +236,8 @@ impl<'a> Recorder<'a> {
                 StepKind::Shell(shell) => {
                     let before = &self.ledger.snapshot;
                     shell.before.get_or_insert_with(|| before.clone());
-                    shell.was_overlapped |= in_shell.len() > 1;
-                    step.is_logged |= !interval.files.is_empty();
+                    shell.was_overlapped |= is_overlap;
+                    step.is_logged |= !interval.is_empty();
                     interval.shells.push(witness);
                 }
                 StepKind::Edit { files } | StepKind::Write { files } => {
@@ -251,7 +251,7 @@ impl<'a> Recorder<'a> {
                 }
             }
         }
-        if !interval.files.is_empty() {
+        if !interval.is_empty() {
             self.new_entries.push(LogEntry::Interval(interval));
         }
     }
@@ -337,7 +337,7 @@ impl StepKind {
         match action {
             Action::Shell { command } => Self::Shell(Box::new(ShellState {
                 command: clip_middle(command, MAX_CHARS).into_owned(),
-                runs_morsel: runs_morsel(command),
+                runs_morsel: CommandWords::of(command).runs_morsel(),
                 ..ShellState::default()
             })),
             Action::Edit { paths } => Self::Edit {
@@ -367,6 +367,7 @@ fn take_runs(step: &mut OpenStep, now: &Snapshot, is_long: bool) -> Vec<ShellRun
         runs.push(ShellRun {
             conversation: conversation.clone(),
             command: shell.command.clone(),
+            words: CommandWords::of(&shell.command),
             before: stretch.before,
             after: stretch.after,
             is_sure: !is_long && !shell.was_overlapped,
@@ -441,6 +442,5 @@ pub(crate) fn is_recorded(workspace: &Workspace) -> bool {
     let (Some(conversation), Ok(repo)) = (workspace.conversation(), workspace.repo()) else {
         return false;
     };
-    let ledger = files::load::<Ledger>(&Ledger::path(&steps_folder(&repo)));
-    matches!(ledger, Ok(Some(ledger)) if ledger.records(conversation))
+    Ledger::read(&repo).records(conversation)
 }

@@ -10,9 +10,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::command::CommandWords;
 use super::files::{self, FileLock, age, now};
-use super::ledger::forget_idle;
-use super::step::{OVERLAP_LIMIT, runs_morsel};
+use super::ledger::{Ledger, forget_idle};
+use super::step::OVERLAP_LIMIT;
 use crate::base::conversation::{Caller, ConversationId, Via};
 use crate::base::error::Result;
 use crate::base::wording::clip_middle;
@@ -61,8 +62,16 @@ struct AnnouncedCall {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum CallForm {
-    Shell { command: String },
-    Mcp { tool: String, arguments: String },
+    Shell {
+        command: String,
+        /// What the hook's variables named. A client that another agent started hands that one's name on to its shell.
+        #[serde(default)]
+        inherited: Option<String>,
+    },
+    Mcp {
+        tool: String,
+        arguments: String,
+    },
 }
 
 /// The conversation of a call, and where its hooks have seen it at work.
@@ -143,10 +152,19 @@ impl Registry {
 
     /// Notes a shell command that is about to run, if it runs morsel. A subagent's may do so through a script, and has only
     /// its parent's name in its variables, so all of those are noted.
-    pub fn announce_command(&mut self, key: &str, conversation: &ConversationId, command: &str) {
-        if runs_morsel(command) || conversation.parent().is_some() {
-            let command = clip_middle(command, MAX_COMMAND_CHARS).into_owned();
-            self.announce(key, conversation, CallForm::Shell { command });
+    pub fn announce_command(
+        &mut self,
+        key: &str,
+        conversation: &ConversationId,
+        command: &str,
+        inherited: Option<&str>,
+    ) {
+        if CommandWords::of(command).runs_morsel() || conversation.parent().is_some() {
+            let form = CallForm::Shell {
+                command: clip_middle(command, MAX_COMMAND_CHARS).into_owned(),
+                inherited: inherited.map(String::from),
+            };
+            self.announce(key, conversation, form);
         }
     }
 
@@ -202,24 +220,26 @@ impl Registry {
         }
     }
 
-    /// Whose a command line is that no hook announced, and whose variables name `parent`. As the parent's, a subagent's call
-    /// would take its siblings' lines too. So it goes to the subagent that has a shell step open, and among several to a
-    /// name that owns nothing.
-    fn runner_within(&self, parent: ConversationId) -> ConversationId {
-        let mut running = BTreeSet::new();
+    /// Whose a command line is that no hook announced, as a script's is, and whose variables name `parent`. A subagent's
+    /// shell has the same variables, so it is whichever of them has a command running. With several, nothing tells.
+    ///
+    /// `in_shell` are the conversations with an open shell step in the call's work tree.
+    fn runner_within(
+        &self,
+        parent: ConversationId,
+        in_shell: Vec<&ConversationId>,
+    ) -> Option<ConversationId> {
+        let mut running = BTreeSet::from_iter(in_shell);
         for call in &self.calls {
-            if matches!(call.form, CallForm::Shell { .. })
-                && age(call.time) < OVERLAP_LIMIT
-                && call.conversation != parent
-                && parent.includes(&call.conversation)
-            {
+            if matches!(call.form, CallForm::Shell { .. }) && age(call.time) < OVERLAP_LIMIT {
                 running.insert(&call.conversation);
             }
         }
+        running.retain(|conversation| parent.includes(conversation));
         match Vec::from_iter(running)[..] {
-            [] => parent,
-            [only] => only.clone(),
-            _ => ConversationId::new(format!("{}/unknown", parent.as_str())),
+            [] => Some(parent),
+            [only] => Some(only.clone()),
+            _ => None,
         }
     }
 
@@ -228,31 +248,35 @@ impl Registry {
         let mut calls: Vec<_> = self.calls.iter().collect();
         calls.retain(|call| age(call.time) < OVERLAP_LIMIT);
         calls.retain(|call| match (&call.form, &caller.via) {
-            (CallForm::Shell { command }, Via::CommandLine(words)) => {
-                runs_morsel(command) && words.first().is_none_or(|first| command.contains(first))
+            (CallForm::Shell { command, .. }, Via::CommandLine(words)) => {
+                CommandWords::of(command).runs_morsel()
+                    && words.first().is_none_or(|first| command.contains(first))
             }
             (CallForm::Mcp { tool: named, .. }, Via::Mcp) => named == tool,
             _ => false,
         });
         let digest = digest_of(arguments);
         let is_this_very_call = |call: &AnnouncedCall| match (&call.form, &caller.via) {
-            (CallForm::Shell { command }, Via::CommandLine(words)) => {
+            (CallForm::Shell { command, .. }, Via::CommandLine(words)) => {
                 words.iter().all(|word| command.contains(word))
             }
             (CallForm::Mcp { arguments, .. }, _) => *arguments == digest,
             _ => false,
         };
+        if let (Some(name), Via::CommandLine(_)) = (&caller.inherited, &caller.via) {
+            // Another conversation may have a step open meanwhile, even with the same command. It can only have made
+            // this call if its shell has this variable too. A name that no hook has used may just be out of date.
+            let inherited = self.named(name);
+            let is_known = self.conversations.contains_key(&inherited);
+            calls.retain(|call| {
+                let has_same_variable = matches!(&call.form, CallForm::Shell { inherited, .. } if *inherited == caller.inherited);
+                inherited.includes(&call.conversation)
+                    || (is_this_very_call(call) && (has_same_variable || !is_known))
+            });
+        }
         prefer(&mut calls, is_this_very_call);
         if let Some(name) = &caller.inherited {
             let inherited = self.named(name);
-            // A script's calls are not announced, and another conversation's step may be open meanwhile.
-            if matches!(caller.via, Via::CommandLine(_))
-                && self.conversations.contains_key(&inherited)
-            {
-                calls.retain(|call| {
-                    inherited.includes(&call.conversation) || is_this_very_call(call)
-                });
-            }
             prefer(&mut calls, |call| inherited.includes(&call.conversation));
         }
         let newest = calls.pop()?;
@@ -301,7 +325,9 @@ pub(crate) fn identify(
         None => match registry.announcer(caller, tool, arguments) {
             Some(announcer) => announcer,
             None if matches!(caller.via, Via::CommandLine(_)) => {
-                registry.runner_within(registry.named(caller.inherited.as_ref()?))
+                let parent = registry.named(caller.inherited.as_ref()?);
+                let ledger = workspace.repo().map(|repo| Ledger::read(&repo));
+                registry.runner_within(parent, ledger.unwrap_or_default().in_shell())?
             }
             None => registry.named(caller.inherited.as_ref()?),
         },
@@ -337,25 +363,29 @@ mod tests {
         Some(registry.announcer(&caller, "", &json!({}))?.to_string())
     }
 
+    fn announce(registry: &mut Registry, name: &str, command: &str, inherited: Option<&str>) {
+        registry.announce_command(name, &ConversationId::new(name), command, inherited);
+    }
+
     #[test]
     fn commands_that_run_at_once_are_told_apart_by_their_words_or_not_at_all() {
         let mut registry = Registry::default();
-        registry.announce_command("1", &ConversationId::new("a/x"), "morsel commit -m one");
-        registry.announce_command("2", &ConversationId::new("b"), "morsel commit -m two");
+        announce(&mut registry, "a/x", "morsel commit -m one", None);
+        announce(&mut registry, "b", "morsel commit -m two", None);
         assert_eq!(announcer(&registry, "commit -m two", None).unwrap(), "b");
         assert_eq!(announcer(&registry, "commit", None), None);
         assert_eq!(announcer(&registry, "commit", Some("a")).unwrap(), "a/x");
     }
 
     #[test]
-    fn another_conversations_open_step_does_not_claim_a_call_that_it_does_not_spell() {
+    fn another_conversation_claims_only_a_call_that_it_spells_and_whose_variable_it_has() {
         let mut registry = Registry::default();
-        registry
-            .conversations
-            .entry(ConversationId::new("a"))
-            .or_default();
-        registry.announce_command("1", &ConversationId::new("b"), "morsel commit -m one; make");
+        registry.entry(&ConversationId::new("a"));
+        announce(&mut registry, "b", "morsel commit -m one; make", Some("b"));
         assert_eq!(announcer(&registry, "discard --since start", None), None);
+        assert_eq!(announcer(&registry, "commit -m one", Some("a")), None);
+        // The client of `b` runs in the shell of `a`.
+        announce(&mut registry, "b", "morsel commit -m one; make", Some("a"));
         assert_eq!(announcer(&registry, "commit -m two", Some("a")), None);
         assert_eq!(
             announcer(&registry, "commit -m one", Some("a")).unwrap(),
@@ -364,16 +394,23 @@ mod tests {
     }
 
     #[test]
-    fn a_subagents_script_does_not_act_as_its_parent() {
-        let runner =
-            |registry: &Registry| registry.runner_within(ConversationId::new("a")).to_string();
+    fn a_script_is_run_by_the_one_of_the_family_that_has_a_command_running() {
+        let parent = ConversationId::new("a");
+        let runner = |registry: &Registry, in_shell| {
+            Some(
+                registry
+                    .runner_within(parent.clone(), in_shell)?
+                    .to_string(),
+            )
+        };
         let mut registry = Registry::default();
-        registry.announce_command("1", &ConversationId::new("b/x"), "sh commit.sh");
+        announce(&mut registry, "b/x", "sh commit.sh", None);
         assert_eq!(announcer(&registry, "commit", None), None);
-        assert_eq!(runner(&registry), "a");
-        registry.announce_command("2", &ConversationId::new("a/x"), "sh commit.sh");
-        assert_eq!(runner(&registry), "a/x");
-        registry.announce_command("3", &ConversationId::new("a/y"), "make");
-        assert_eq!(runner(&registry), "a/unknown");
+        assert_eq!(runner(&registry, vec![]).unwrap(), "a");
+        announce(&mut registry, "a/x", "sh commit.sh", None);
+        assert_eq!(runner(&registry, vec![]).unwrap(), "a/x");
+        assert_eq!(runner(&registry, vec![&parent]), None);
+        announce(&mut registry, "a/y", "make", None);
+        assert_eq!(runner(&registry, vec![]), None);
     }
 }

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::command::CommandWords;
 use super::files::age;
 use crate::base::conversation::ConversationId;
 use crate::base::exact_keys;
 use crate::base::path::RelPath;
+use crate::git::Indexed;
 use crate::source::snapshot::Snapshot;
 
 /// In a longer shell step, a person may have saved a file.
@@ -27,11 +29,22 @@ pub(crate) enum Action {
 pub(crate) struct ShellRun {
     pub conversation: ConversationId,
     pub command: String,
+    pub words: CommandWords,
     /// Files that an edit changed during the stretch are as that edit left them.
     pub before: Snapshot,
     pub after: Snapshot,
     /// Whether the step was short, and no other conversation's shell step overlapped it.
     pub is_sure: bool,
+}
+
+impl ShellRun {
+    /// Whether the command says that it throws the file away. Only then is a file with new content a loss, and no edit.
+    pub fn says_it_discards(&self, path: &RelPath) -> bool {
+        let file = self.before.files.get(path);
+        let is_untracked = file.is_some_and(|file| file.index == Indexed::Absent);
+        let words = &self.words;
+        words.discards_changes() || words.may_remove(path) || (is_untracked && words.cleans())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -122,38 +135,5 @@ impl ShellState {
         const MAX_STRETCHES: usize = 4;
         let excess = self.stretches.len().saturating_sub(MAX_STRETCHES);
         self.stretches.drain(..excess);
-    }
-}
-
-/// Whether a shell command seems to run morsel: `morsel commit`, `cd x && ./bin/morsel --root . undo`.
-pub(super) fn runs_morsel(command: &str) -> bool {
-    let separators = [';', '&', '|', '(', ')', '`', '\n'];
-    command.split(separators).any(|simple_command| {
-        let mut words = simple_command.split_whitespace();
-        let is_program = |word: &str| {
-            let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next();
-            matches!(name, Some("morsel" | "morsel.exe"))
-        };
-        // A subcommand must follow, which rules out `cd morsel`.
-        words.any(is_program) && words.next().is_some()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn morsel_is_found_as_a_program_and_not_as_a_folder() {
-        for command in [
-            "morsel undo",
-            "a && '/x/morsel' undo",
-            "X=1 morsel -h | cat",
-        ] {
-            assert!(runs_morsel(command), "{command}");
-        }
-        for command in ["cd morsel && ls", "cat morsel.rs b", "echo morsels x"] {
-            assert!(!runs_morsel(command), "{command}");
-        }
     }
 }

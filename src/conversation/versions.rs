@@ -10,9 +10,9 @@ use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Mode, Oid, Repo, TreeEntry, TreeReader};
 use crate::patch::Text;
+use crate::source::RawFile;
 use crate::source::contents::{ContentStore, OnDisk};
 use crate::source::snapshot::Snapshot;
-use crate::source::{RawFile, RawKind};
 
 /// Where a version's content is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub(super) struct FileVersion {
     pub is_morsels: bool,
     /// Whether the file was last written before it got this version, as after `mv`.
     pub is_older_than_its_name: bool,
+    /// The same, and the command had `mv` in it.
+    pub was_moved_here: bool,
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +80,7 @@ impl FileVersion {
             imports: Vec::new(),
             is_morsels: false,
             is_older_than_its_name: false,
+            was_moved_here: false,
         }
     }
 
@@ -109,11 +112,7 @@ impl PastFile {
         match self {
             Self::Absent | Self::Unknown => None,
             Self::InGit(entry) => Some(entry.mode),
-            Self::Raw(file) => Some(match file.kind {
-                RawKind::Symlink => Mode::Symlink,
-                RawKind::File(bits) if bits & 0o100 != 0 => Mode::Executable,
-                RawKind::File(_) => Mode::File,
-            }),
+            Self::Raw(file) => Some(file.kind.mode()),
         }
     }
 }
@@ -168,6 +167,7 @@ pub(super) fn from_log(log: &[LogEntry], now: &Snapshot, restart: Option<Restart
                 imports: interval.imports.clone(),
                 is_morsels: verdict.is_morsels,
                 is_older_than_its_name: change.is_older_than_its_name,
+                was_moved_here: change.was_moved_here,
             });
         }
     }
@@ -244,10 +244,7 @@ impl VersionReader {
     /// The version's mode, without reading its content. `None` if it is absent.
     pub fn mode(&mut self, version: &FileVersion) -> Option<Mode> {
         match &version.kept {
-            Kept::Raw(OnDisk::Stored { kind, .. }) => {
-                let (kind, bytes) = (*kind, Vec::new());
-                PastFile::Raw(RawFile { kind, bytes }).mode()
-            }
+            Kept::Raw(OnDisk::Stored { kind, .. }) => Some(kind.mode()),
             Kept::Raw(OnDisk::NameOnly { .. }) => Some(Mode::File),
             Kept::Raw(OnDisk::Absent) | Kept::InGit(_) => self.file(version).mode(),
         }

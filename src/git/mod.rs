@@ -77,6 +77,6 @@ pub(crate) use snapshot::{NewBlob, Overlay};
 pub(crate) use stages::{Stages, Unmerged};
 pub(crate) use stopped::Stopped;
 pub(crate) use tree::TreeReader;
-pub(crate) use uncommitted::{Indexed, Stash, StatusEntry};
+pub(crate) use uncommitted::{Indexed, KnownRefs, Stash, StatusEntry};
 pub(crate) use upstream::Upstream;
 pub(crate) use writer::{LockOutcome, Writer, make_private_folder};

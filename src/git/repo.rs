@@ -87,6 +87,29 @@ impl Location {
         Ok(Some((top.into(), pinned)))
     }
 
+    /// What [`Location::find`] would say of the top of an ordinary main work tree, without starting git. It is for a
+    /// root of which git has said that before, and gives `None` for any other kind of repository.
+    pub fn of_ordinary(root: &Path, variables: &[(OsString, OsString)]) -> Option<Self> {
+        let git_dir = root.join(".git");
+        let config = std::fs::read(git_dir.join("config")).ok()?.to_lowercase();
+        let is_unusual = |line: &[u8]| {
+            let settings = ["worktree", "objectformat", "bare = true"];
+            settings
+                .iter()
+                .any(|start| line.trim().starts_with_str(start))
+        };
+        if git_dir.is_symlink() || config.lines().any(is_unusual) {
+            return None;
+        }
+        Some(Self {
+            top: root.into(),
+            git_dir,
+            prefix: Vec::new(),
+            sha256: false,
+            variables: variables.into(),
+        })
+    }
+
     pub fn find(
         root: &Path,
         variables: &[(OsString, OsString)],

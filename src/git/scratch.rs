@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tempfile::TempDir;
 
@@ -43,14 +43,22 @@ impl Writer {
 
     pub fn copy_of_index(&self) -> Result<ScratchIndex<'_>> {
         let index = self.empty_index()?;
-        self.copy_index_to(&index.path()).map(|()| index)
+        index.file().copy_from_real()?;
+        Ok(index)
     }
 }
 
-impl Repo {
-    pub(super) fn copy_index_to(&self, path: &Path) -> Result<()> {
+/// An index that stands in for the user's. It is how a checkpoint, a diff and a carry get the trees of what is uncommitted.
+pub(super) struct IndexFile<'a> {
+    pub repo: &'a Repo,
+    pub path: PathBuf,
+}
+
+impl IndexFile<'_> {
+    pub fn copy_from_real(&self) -> Result<()> {
         let copy = || {
-            let (mut from, mut to) = (File::open(self.index_path())?, File::create(path)?);
+            let mut from = File::open(self.repo.index_path())?;
+            let mut to = File::create(&self.path)?;
             io::copy(&mut from, &mut to)?;
             // With a later time, git would trust entries that were edited within the same second.
             to.set_modified(from.metadata()?.modified()?)
@@ -62,6 +70,41 @@ impl Repo {
             _ => Ok(()),
         }
     }
+
+    fn git_with_hooks(&self) -> Git {
+        let settings = STAND_IN.into_iter().flat_map(|setting| ["-c", setting]);
+        let git = self.repo.git([]).args(settings);
+        git.env("GIT_INDEX_FILE", &self.path)
+    }
+
+    fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
+        self.git_with_hooks()
+            .args(["-c", "core.hooksPath=/dev/null"])
+            .args(arguments)
+    }
+
+    /// Runs `git update-index` with `flags` on some files of the root.
+    pub fn update(&self, flags: &[&str], paths: &[&RelPath]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let git = self.git(["-c", "core.safecrlf=false", "update-index"]);
+        let git = git.args(flags).args(["-z", "--stdin"]);
+        let names = self.repo.names(paths.iter().copied());
+        git.input(names).output().map(drop)
+    }
+
+    /// Takes in these files as `git add` would.
+    pub fn add(&self, paths: &[&RelPath]) -> Result<()> {
+        self.update(&["--add", "--remove", "--replace"], paths)
+    }
+
+    pub fn write_tree(&self) -> Result<Oid> {
+        // Without the flag, a partial clone fetches every blob, to see that it exists.
+        self.git(["write-tree", "--missing-ok"])
+            .line()
+            .map(Oid::new)
+    }
 }
 
 impl ScratchIndex<'_> {
@@ -69,19 +112,20 @@ impl ScratchIndex<'_> {
         self.folder.path().join("index")
     }
 
+    fn file(&self) -> IndexFile<'_> {
+        IndexFile {
+            repo: self.writer,
+            path: self.path(),
+        }
+    }
+
     /// A command on this index that runs the user's hooks.
     pub(super) fn git_with_hooks(&self) -> Git {
-        let settings = STAND_IN.into_iter().flat_map(|setting| ["-c", setting]);
-        self.writer
-            .git([])
-            .args(settings)
-            .env("GIT_INDEX_FILE", self.path())
+        self.file().git_with_hooks()
     }
 
     pub(super) fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
-        self.git_with_hooks()
-            .args(["-c", "core.hooksPath=/dev/null"])
-            .args(arguments)
+        self.file().git(arguments)
     }
 
     /// Makes it hold a commit or a tree, keeping what it knows of files that are the same there.
@@ -119,10 +163,7 @@ impl ScratchIndex<'_> {
     }
 
     pub fn write_tree(&self) -> Result<Oid> {
-        // Without the flag, a partial clone fetches every blob, to see that it exists.
-        self.git(["write-tree", "--missing-ok"])
-            .line()
-            .map(Oid::new)
+        self.file().write_tree()
     }
 }
 
@@ -134,18 +175,7 @@ impl Writer {
         }
         // A copy, since what git does to line endings depends on the entry that is there.
         let index = self.copy_of_index()?;
-        let update = index.git([
-            "-c",
-            "core.safecrlf=false",
-            "update-index",
-            "--add",
-            "--remove",
-            "--replace",
-        ]);
-        update
-            .args(["-z", "--stdin"])
-            .input(self.names(paths.iter().copied()))
-            .output()?;
+        index.file().add(paths)?;
         let paths: Vec<_> = paths.iter().copied().cloned().collect();
         let entries = self.entries_of(index.git([]), &paths)?;
         Ok(paths

@@ -7,10 +7,9 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 use tempfile::TempDir;
 
-use super::command::Git;
 use super::repo::Repo;
 use super::sandbox::Sandbox;
-use super::scratch::STAND_IN;
+use super::scratch::IndexFile;
 use super::writer::{Writer, make_private, make_private_folder};
 use crate::base::error::{Error, Result};
 use crate::base::path::{RelPath, quote};
@@ -63,15 +62,11 @@ impl Repo {
 }
 
 impl Overlay {
-    fn git<const N: usize>(&self, arguments: [&str; N]) -> Git {
-        let settings = STAND_IN
-            .into_iter()
-            .chain(["core.hooksPath=/dev/null", "core.safecrlf=false"]);
-        let git = self
-            .repo
-            .git([])
-            .args(settings.flat_map(|setting| ["-c", setting]));
-        git.env("GIT_INDEX_FILE", &self.index).args(arguments)
+    fn index(&self) -> IndexFile<'_> {
+        IndexFile {
+            repo: &self.repo,
+            path: self.index.clone(),
+        }
     }
 
     /// A place to merge in, whose new objects go to the overlay. It writes nothing in the repository.
@@ -83,8 +78,8 @@ impl Overlay {
 
     /// Copies the index into the overlay, and gives its tree. An unmerged index has none.
     pub fn tree_of_index(&self) -> Result<Option<Oid>> {
-        self.repo.copy_index_to(&self.index)?;
-        Ok(self.write_tree().ok())
+        self.index().copy_from_real()?;
+        Ok(self.index().write_tree().ok())
     }
 
     /// After [`Overlay::tree_of_index`]: that tree with some files as they are on disk. The `overlooked` ones are
@@ -94,20 +89,9 @@ impl Overlay {
         changed: &[RelPath],
         overlooked: &[RelPath],
     ) -> Result<Oid> {
-        let update = |flags: &[&str], paths: &[&RelPath]| {
-            if paths.is_empty() {
-                return Ok(());
-            }
-            let git = self
-                .git(["update-index"])
-                .args(flags)
-                .args(["-z", "--stdin"]);
-            git.input(self.repo.names(paths.iter().copied()))
-                .output()
-                .map(drop)
-        };
+        let index = self.index();
         for flag in ["--no-assume-unchanged", "--no-skip-worktree"] {
-            update(&[flag], &Vec::from_iter(overlooked))?;
+            index.update(&[flag], &Vec::from_iter(overlooked))?;
         }
         // A file may have taken the place of a folder, or a folder that of a file.
         let is_gone = |path: &&RelPath| {
@@ -119,9 +103,9 @@ impl Overlay {
             }
         };
         let (gone, present): (Vec<_>, Vec<_>) = changed.iter().chain(overlooked).partition(is_gone);
-        update(&["--force-remove", "--remove", "--replace"], &gone)?;
-        update(&["--add", "--remove", "--replace"], &present)?;
-        self.write_tree()
+        index.update(&["--force-remove", "--remove", "--replace"], &gone)?;
+        index.add(&present)?;
+        index.write_tree()
     }
 
     /// `tree` with some files set, or with `None` removed.
@@ -143,12 +127,6 @@ impl Overlay {
         }
         let entries = entries.iter().map(|(path, entry)| (path, entry.as_ref()));
         self.sandbox()?.builder.tree_with(tree, entries)
-    }
-
-    fn write_tree(&self) -> Result<Oid> {
-        self.git(["write-tree", "--missing-ok"])
-            .line()
-            .map(Oid::new)
     }
 }
 

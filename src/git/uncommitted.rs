@@ -1,15 +1,19 @@
 //! How the index and the work tree differ from HEAD, and where the branches and stashes stand.
 //!
-//! The hooks read this around every shell command, so it costs one `git status`, with one `for-each-ref` beside it.
+//! The hooks read this around every shell command, so it costs one `git status`, with one `for-each-ref` beside it if a
+//! ref may have moved.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::thread;
+use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::repo::Repo;
+use super::work_trees::last_change;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::patch::{Mode, Oid, TreeEntry};
@@ -48,6 +52,16 @@ pub(crate) struct StatusEntry {
     pub is_deleted: bool,
     /// False for a change that is only staged.
     pub differs_from_index: bool,
+    /// Git lists a repository that it does not track as a folder.
+    pub is_folder: bool,
+}
+
+/// The branches and stashes as they were last read, which saves processes while they hold.
+pub(crate) struct KnownRefs<'a> {
+    pub branches: &'a BTreeMap<String, Oid>,
+    pub stashes: &'a [Stash],
+    /// A moment before they were read, by the file system's clock. Nanoseconds since 1970.
+    pub time: u64,
 }
 
 #[derive(Default)]
@@ -66,21 +80,23 @@ pub(crate) struct Uncommitted {
 }
 
 impl Repo {
-    /// Reads the state of the root, without looking into submodules. `known_stashes` is the list as it was last
-    /// read, which saves a process while it holds.
-    pub fn uncommitted(&self, known_stashes: &[Stash]) -> Result<Uncommitted> {
+    /// Reads the state of the root, without looking into submodules.
+    pub fn uncommitted(&self, known: KnownRefs) -> Result<Uncommitted> {
+        let list_refs = || {
+            self.git(["for-each-ref", "--format=%(objectname) %(refname)"])
+                .args(["refs/heads", "refs/stash"])
+                .output()
+        };
         let (status, refs) = thread::scope(|scope| {
-            let refs = scope.spawn(|| {
-                self.git(["for-each-ref", "--format=%(objectname) %(refname)"])
-                    .args(["refs/heads", "refs/stash"])
-                    .output()
-            });
-            (
-                self.status_records(&["--ignore-submodules=all", "--ignored=matching"]),
-                refs.join(),
-            )
+            let mut refs = None;
+            if !self.have_refs_rested_since(known.time) {
+                refs = Some(scope.spawn(list_refs));
+            }
+            let status = self.status_records(&["--ignore-submodules=all", "--ignored=matching"]);
+            (status, refs.map(|listing| listing.join()).transpose())
         });
-        let refs = refs.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let refs = refs.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let refs = refs.transpose()?;
 
         let mut found = Uncommitted::default();
         let mut stash_count = 0;
@@ -95,20 +111,44 @@ impl Repo {
                 self.read_status_record(record, &mut found.files);
             }
         }
+        let Some(refs) = refs else {
+            found.branches = known.branches.clone();
+            found.stashes = known.stashes.to_vec();
+            return Ok(found);
+        };
         for line in refs.to_str_lossy().lines() {
             if let Some((oid, name)) = line.split_once(' ') {
                 found.branches.insert(name.to_owned(), Oid::new(oid));
             }
         }
         let newest_stash = found.branches.remove("refs/stash");
-        let is_known = known_stashes.len() == stash_count
-            && known_stashes.first().map(|stash| &stash.oid) == newest_stash.as_ref();
+        let is_known = known.stashes.len() == stash_count
+            && known.stashes.first().map(|stash| &stash.oid) == newest_stash.as_ref();
         if is_known {
-            found.stashes = known_stashes.to_vec();
+            found.stashes = known.stashes.to_vec();
         } else if newest_stash.is_some() {
             found.stashes = self.stash_list()?;
         }
         Ok(found)
+    }
+
+    /// Whether no file in which git keeps the branches and the stash has been written, made or removed since `time`.
+    fn have_refs_rested_since(&self, time: u64) -> bool {
+        let time = SystemTime::UNIX_EPOCH + Duration::from_nanos(time);
+        let common = self.common_dir();
+        // Removing the last stash changes nothing but this folder.
+        let refs = fs::metadata(common.join("refs"));
+        let stores = [
+            "refs/heads",
+            "refs/stash",
+            "logs/refs/stash",
+            "packed-refs",
+            "reftable",
+        ];
+        refs.is_ok_and(|folder| last_change(&folder) < time)
+            && stores
+                .iter()
+                .all(|name| has_rested(&common.join(name), time))
     }
 
     /// Only the files of [`Repo::uncommitted`], and with them each submodule that is at another commit.
@@ -148,7 +188,6 @@ impl Repo {
         let Some((name, entry)) = parse_record(record) else {
             return;
         };
-        // A repository that git does not track is listed as a folder.
         let Some(path) = self.root_path(name.strip_suffix(b"/").unwrap_or(name)) else {
             return;
         };
@@ -214,6 +253,22 @@ impl Uncommitted {
     }
 }
 
+/// Whether `path` and all below it were last changed before `time`. So has a path at which there is nothing.
+fn has_rested(path: &Path, time: SystemTime) -> bool {
+    let Ok(metadata) = fs::metadata(path) else {
+        return true;
+    };
+    if last_change(&metadata) >= time {
+        return false;
+    }
+    if !metadata.is_dir() {
+        return true;
+    }
+    fs::read_dir(path).is_ok_and(|mut entries| {
+        entries.all(|entry| entry.is_ok_and(|entry| has_rested(&entry.path(), time)))
+    })
+}
+
 /// Parses one file's record of `git status --porcelain=v2`, and gives it with the file's name.
 fn parse_record(record: &[u8]) -> Option<(&[u8], StatusEntry)> {
     let entry = |mode: &[u8], oid: &[u8]| {
@@ -276,6 +331,7 @@ fn parse_record(record: &[u8]) -> Option<(&[u8], StatusEntry)> {
         index,
         is_deleted,
         differs_from_index: !matches!(fields[..], [b"1", [_, b'.'], ..]),
+        is_folder: name.ends_with(b"/"),
     };
     Some((name, entry))
 }

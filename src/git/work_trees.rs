@@ -104,7 +104,7 @@ impl Repo {
 
 /// The inode's time, which unlike the content's is also set by a move, and cannot be set by hand.
 #[cfg(unix)]
-fn last_change(metadata: &Metadata) -> SystemTime {
+pub(super) fn last_change(metadata: &Metadata) -> SystemTime {
     use std::os::unix::fs::MetadataExt;
     let since_1970 =
         std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
@@ -112,6 +112,6 @@ fn last_change(metadata: &Metadata) -> SystemTime {
 }
 
 #[cfg(not(unix))]
-fn last_change(metadata: &Metadata) -> SystemTime {
+pub(super) fn last_change(metadata: &Metadata) -> SystemTime {
     metadata.modified().unwrap_or_else(|_| SystemTime::now())
 }

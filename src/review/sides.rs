@@ -191,7 +191,10 @@ impl DiffSides {
         let mut unrecorded = self.unrecorded.clone();
         unrecorded.retain(|path| wanted.has(path));
         if !unrecorded.is_empty() {
-            note.push_sentence(format!("Not compared: {}.", some_of(unrecorded.iter())));
+            note.push_sentence(format!(
+                "Not compared, as denied, very large, another repository or ignored earlier: {}.",
+                some_of(unrecorded.iter())
+            ));
         }
         for sentence in self.caveats.sentences(&wanted) {
             note.push_sentence(sentence);

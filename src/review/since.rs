@@ -48,7 +48,6 @@ impl SinceTrees {
         let others = authorship.others_in(dirty);
         let mut unrecorded = authorship.now.left_out.clone();
         unrecorded.retain(|path| authorship.has_changed(path));
-        unrecorded.extend(authorship.withheld.iter().cloned());
         Ok(Self {
             repo: authorship.overlay.repo,
             old,
@@ -66,7 +65,7 @@ impl SinceTrees {
         let repo = workspace.repo()?;
         let overlay = repo.overlay()?;
         let now = checkpoint.comparable_trees(workspace.root(), &overlay)?;
-        let mut notes = Vec::from_iter(by_time_note(checkpoint));
+        let mut notes = Vec::from_iter(by_time_note(workspace, checkpoint));
         if repo.head_tree()? != checkpoint.head {
             notes.push(
                 "HEAD has moved since, so this includes what was committed, pulled or switched to.",

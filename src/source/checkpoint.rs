@@ -3,6 +3,7 @@
 //! Each conversation has its own `start`, which is stored under the name `start:CONVERSATION`. A name that a caller
 //! gives has no colon, so the two never meet. `docs/guarantees.md` has the format.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -14,6 +15,7 @@ use super::snapshot::{SnapshotTrees, TreeRules};
 use super::workspace::Workspace;
 use crate::base::conversation::ConversationId;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::exact_keys;
 use crate::base::message::message;
 use crate::base::path::{PathSet, RelPath, quote, unquote};
 use crate::base::wording::{clip, some_of};
@@ -46,6 +48,14 @@ pub(crate) struct Checkpoint {
     /// The files and folders of which it has only the names. Quoted, from the top of the work tree.
     pub left_out: Vec<String>,
     pub pack: String,
+    /// The permissions of the uncommitted files whose group or others may not read them, which a tree cannot hold. Paths
+    /// are from the top of the work tree.
+    #[serde(
+        default,
+        with = "exact_keys",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    pub permissions: BTreeMap<RelPath, u32>,
     /// Whether a client's hook took it, and not a call.
     #[serde(default)]
     pub is_automatic: bool,
@@ -133,6 +143,14 @@ impl Checkpoint {
         for path in trees.left_out.iter().chain(&writer.ignored(&[])?) {
             left_out.push(quote(&writer.git_path(path)));
         }
+        let mut permissions = BTreeMap::new();
+        for path in &trees.dirty {
+            if let Some(bits) = root.permissions(path)
+                && bits & 0o044 != 0o044
+            {
+                permissions.insert(RelPath::new(writer.git_path(path)), bits);
+            }
+        }
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let checkpoint = Self {
             version: VERSION,
@@ -145,6 +163,7 @@ impl Checkpoint {
             work_tree: trees.work_tree,
             left_out,
             pack,
+            permissions,
             is_automatic: taken_by == TakenBy::Hook,
         };
         Ok((checkpoint, trees.left_out))

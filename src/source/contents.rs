@@ -125,6 +125,12 @@ impl ContentStore {
 }
 
 impl OnDisk {
+    /// One that lies below the root. Its files are recorded in its own steps.
+    pub fn linked_work_tree() -> Self {
+        let fingerprint = "linked work tree".to_owned();
+        Self::NameOnly { fingerprint }
+    }
+
     pub fn digest(&self) -> Option<&str> {
         match self {
             Self::Stored { digest, .. } => Some(digest),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Root;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::path::RelPath;
-use crate::git::Writer;
+use crate::git::{Mode, Writer};
 
 /// Fixed, so that the write after a kill can remove it, and odd enough to be nobody's own file.
 const TEMPORARY_NAME: &str = ".morsel-7c41e09b5d.tmp";
@@ -20,6 +20,17 @@ pub(crate) enum RawKind {
     File(u32),
     /// The bytes are its target.
     Symlink,
+}
+
+impl RawKind {
+    /// As git would record it.
+    pub fn mode(self) -> Mode {
+        match self {
+            Self::Symlink => Mode::Symlink,
+            Self::File(bits) if bits & 0o100 != 0 => Mode::Executable,
+            Self::File(_) => Mode::File,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +50,12 @@ impl Root {
         self.dir
             .symlink_metadata(path.to_os())
             .map_or(0, |metadata| metadata.len())
+    }
+
+    /// The permission bits of the file at `path`, if it is a regular one.
+    pub fn permissions(&self, path: &RelPath) -> Option<u32> {
+        let metadata = self.dir.symlink_metadata(path.to_os()).ok()?;
+        metadata.is_file().then(|| system::permissions(&metadata))
     }
 
     /// The file or symlink at `path`. As for git, there is none behind a symlink, or where a folder stands.

@@ -1,5 +1,7 @@
 //! The root's files at an earlier time, as a revision or a checkpoint has them.
 
+use std::collections::BTreeMap;
+
 use super::checkpoint::{Checkpoint, Since};
 use super::workspace::Workspace;
 use crate::base::error::{ErrorKind, Result};
@@ -12,6 +14,8 @@ pub(crate) struct PastState {
     pub repo: Repo,
     /// For a checkpoint, true of the paths that it recorded by name only.
     is_left_out: Box<dyn Fn(&RelPath) -> bool + Send + Sync>,
+    /// See [`Checkpoint::permissions`].
+    permissions: BTreeMap<RelPath, u32>,
 }
 
 impl PastState {
@@ -42,6 +46,7 @@ impl PastState {
             tree: repo.tree(commit)?,
             repo,
             is_left_out: Box::new(|_| false),
+            permissions: BTreeMap::new(),
         })
     }
 
@@ -50,6 +55,7 @@ impl PastState {
         Ok(Self {
             tree: repo.bare_tree(&checkpoint.work_tree)?,
             is_left_out: Box::new(checkpoint.blind_spots(&repo)),
+            permissions: checkpoint.permissions.clone(),
             repo,
         })
     }
@@ -57,6 +63,12 @@ impl PastState {
     /// Whether the tree tells what was at `path`. For a file that a checkpoint left out, it has the index's version.
     pub fn has_recorded(&self, path: &RelPath) -> bool {
         !(self.is_left_out)(path)
+    }
+
+    /// The permission bits that the file had, if they kept it from the group or from others.
+    pub fn private_permissions(&self, path: &RelPath) -> Option<u32> {
+        let from_top = RelPath::new(self.repo.git_path(path));
+        self.permissions.get(&from_top).copied()
     }
 
     pub fn check_recorded(&self, path: &RelPath) -> Result<()> {

@@ -12,7 +12,7 @@ use super::root::Root;
 use crate::base::error::Result;
 use crate::base::exact_keys;
 use crate::base::path::RelPath;
-use crate::git::{Indexed, Oid, Overlay, Repo, Stash, StatusEntry, TreeEntry};
+use crate::git::{Indexed, KnownRefs, Oid, Overlay, Repo, Stash, StatusEntry, TreeEntry};
 
 /// A larger file is recorded by name only.
 pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -53,6 +53,12 @@ pub(crate) struct Snapshot {
 pub(crate) struct IgnoredEntry {
     /// A denied one, such as `.env`, is somebody's work. Most others are the output of a build.
     pub is_denied: bool,
+    /// Whether git listed it, or a file in it, as untracked before a rule came to ignore it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_listed: bool,
+    /// For a denied one, what gives it away under another name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disk: Option<OnDisk>,
 }
 
 /// A path that differs from HEAD in the index or on disk.
@@ -89,6 +95,8 @@ pub(crate) struct SnapshotTrees {
     pub work_tree: Oid,
     /// The changed files that `work_tree` has as the index has them.
     pub left_out: Vec<RelPath>,
+    /// The other files that differ from HEAD, on disk or in the index.
+    pub dirty: Vec<RelPath>,
 }
 
 /// Which changed files go into [`SnapshotTrees`]. Very large ones, and repositories that git does not track, never do.
@@ -103,7 +111,8 @@ impl SnapshotTrees {
     /// The new objects go into `overlay`, and the repository stays as it is.
     pub fn take(root: &Root, overlay: &Overlay, rules: &TreeRules) -> Result<Self> {
         let mut files = overlay.repo.uncommitted_files()?;
-        files.retain(|_, entry| entry.differs_from_index);
+        let only_staged = files.extract_if(.., |_, entry| !entry.differs_from_index);
+        let mut dirty: Vec<_> = only_staged.map(|(path, _)| path).collect();
         let mut left_out = Vec::new();
         if rules.leaves_out_huge_folders {
             left_out = take_out_huge_folders(&mut files, &Snapshot::default());
@@ -134,10 +143,12 @@ impl SnapshotTrees {
             }
         }
         left_out.sort();
+        dirty.extend(changed.iter().chain(&overlooked).cloned());
         Ok(Self {
             index: overlay.tree_of_index()?,
             work_tree: overlay.tree_with_files_on_disk(&changed, &overlooked)?,
             left_out,
+            dirty,
         })
     }
 }
@@ -149,7 +160,11 @@ impl Snapshot {
         store: &mut ContentStore,
         earlier: EarlierSnapshot,
     ) -> Result<Self> {
-        let mut status = repo.uncommitted(&earlier.snapshot.stashes)?;
+        let mut status = repo.uncommitted(KnownRefs {
+            branches: &earlier.snapshot.branches,
+            stashes: &earlier.snapshot.stashes,
+            time: earlier.time,
+        })?;
         let mut files = BTreeMap::new();
         for folder in take_out_huge_folders(&mut status.files, earlier.snapshot) {
             let fingerprint = String::new();
@@ -177,6 +192,9 @@ impl Snapshot {
             };
             let disk = match (&stamp, earlier.unchanged(&path, stamp)) {
                 (None, _) => OnDisk::Absent,
+                _ if entry.is_folder && root.has_linked_work_tree_at(&path) => {
+                    OnDisk::linked_work_tree()
+                }
                 (Some(stamp), _) if root.is_denied(&path) => stamp.name_only(),
                 (Some(_), Some(known)) => known.clone(),
                 // `mv .env conf` keeps the size and the time of the last write.
@@ -214,7 +232,7 @@ impl Snapshot {
             stashes: status.stashes,
             is_stopped,
             stop_files,
-            ignored: named_ignored(root, status.ignored),
+            ignored: named_ignored(root, status.ignored, earlier.snapshot),
             is_squashing: repo.is_squashing(),
             files,
         })
@@ -234,7 +252,9 @@ impl<'a> EarlierSnapshot<'a> {
     /// The files that it has by name only.
     fn unstored_files(&self) -> HashSet<&'a OnDisk> {
         let files = self.snapshot.files.values().map(|file| &file.disk);
+        let ignored = self.snapshot.ignored.values().flat_map(|entry| &entry.disk);
         files
+            .chain(ignored)
             .filter(|disk| matches!(disk, OnDisk::NameOnly { .. }))
             .collect()
     }
@@ -279,13 +299,18 @@ impl FileStamp {
         }
     }
 
-    fn name_only(&self) -> OnDisk {
+    pub fn name_only(&self) -> OnDisk {
         let fingerprint = format!("{} {}", self.size, self.modified);
         OnDisk::NameOnly { fingerprint }
     }
 }
 
 impl Root {
+    /// Its `.git` is a file, where another repository's is a folder.
+    fn has_linked_work_tree_at(&self, folder: &RelPath) -> bool {
+        self.dir.is_file(folder.to_os().join(".git"))
+    }
+
     /// The stamp of whatever is at `path`. A symlink is not followed.
     pub fn stamp(&self, path: &RelPath) -> Option<FileStamp> {
         let metadata = self.dir.symlink_metadata(path.to_os()).ok()?;
@@ -294,12 +319,35 @@ impl Root {
 }
 
 /// The ignored entries that are nearest the root, where a `.env` or a `data` folder is, unlike most object files.
-fn named_ignored(root: &Root, mut paths: Vec<RelPath>) -> BTreeMap<RelPath, IgnoredEntry> {
+fn named_ignored(
+    root: &Root,
+    mut paths: Vec<RelPath>,
+    earlier: &Snapshot,
+) -> BTreeMap<RelPath, IgnoredEntry> {
     paths.sort_by_cached_key(|path| path.and_folders().count());
     let mut named = BTreeMap::new();
     for path in paths.into_iter().take(MAX_IGNORED_NAMES) {
         let is_denied = root.is_denied(&path);
-        named.insert(path, IgnoredEntry { is_denied });
+        let mut disk = None;
+        if is_denied {
+            disk = root.stamp(&path).map(|stamp| stamp.name_only());
+        }
+        let was_listed = match earlier.ignored.get(&path) {
+            Some(entry) => entry.was_listed,
+            // A huge folder has no stamp.
+            None => earlier
+                .files
+                .iter()
+                .any(|(file, listed)| listed.stamp.is_some() && file.is_within(&path)),
+        };
+        named.insert(
+            path,
+            IgnoredEntry {
+                is_denied,
+                was_listed,
+                disk,
+            },
+        );
     }
     named
 }

@@ -157,6 +157,17 @@ impl Workspace {
         ))
     }
 
+    /// Spares [`Workspace::repo`] its git process, if hooks have recorded steps at the top of this work tree before.
+    /// That process would be a quarter of a hook's time.
+    pub fn recall_repo(&self) {
+        let root = self.root.path();
+        if root.join(".git/morsel/steps").is_dir()
+            && let Some(location) = Location::of_ordinary(root, &self.variables)
+        {
+            _ = self.location.set(Ok(Arc::new(location)));
+        }
+    }
+
     /// Runs `work` while git is asked which files were changed lately.
     pub fn with_activity<T>(&self, work: impl FnOnce() -> T) -> (T, Activity) {
         std::thread::scope(|scope| {

@@ -4,7 +4,7 @@ use super::file::{Age, FileChange, FilePatches, PatchPart};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::conversation::{Author, Authorship, Share};
-use crate::patch::Diff;
+use crate::patch::{Diff, Mode};
 use crate::source::Root;
 
 /// The same changes, with each patch's `age` and `author` set.
@@ -38,6 +38,15 @@ fn divide(authorship: &mut Authorship, root: &Root, mut file: FilePatches) -> Fi
         }
         hunk_shares = shares;
     }
+    // A new file's mode is no patch of its own, so another hand's `chmod +x` would go with any of its lines.
+    if let Some(new) = &mut file.change.new
+        && new.mode == Mode::Executable
+        && change.old.is_none()
+        && !change.is_staged()
+        && authorship.has_anothers_mode(&change.path)
+    {
+        new.mode = Mode::File;
+    }
     for patch in &mut file.patches {
         let (share, line) = match patch.part {
             PatchPart::Rename => {
@@ -60,7 +69,7 @@ fn divide(authorship: &mut Authorship, root: &Root, mut file: FilePatches) -> Fi
 /// The author of all of a file's change, where its lines need not be looked at.
 fn settled_author(authorship: &mut Authorship, root: &Root, change: &FileChange) -> Option<Author> {
     if authorship.withheld.contains(&change.path) {
-        return Some(Author::Nobody);
+        return Some(Author::Withheld);
     }
     if authorship.is_by_steps {
         let is_denied = root.is_denied(&change.path) || root.is_denied(&change.old_path);

@@ -40,6 +40,7 @@ pub(crate) fn discard(session: &Session, selection: &Selection) -> Result<Outcom
         }
         check_size_early(attempt, selection)?;
         let selected = Selected::take(attempt, &[selection], Sides::Unstaged, None)?;
+        reverse::check_no_moved_file_is_lost(attempt, &selected.files, selection)?;
         let timeline = take_out(attempt, &selected.files, &HashMap::new(), "discard")?;
         if attempt.transaction.is_some() {
             selected.keep_ids(

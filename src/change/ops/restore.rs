@@ -19,7 +19,7 @@ use crate::conversation::{Authorship, is_recorded};
 use crate::git::Attributes;
 use crate::git::{Mode, TreeEntry};
 use crate::patch::{Diff, Hunk, Text};
-use crate::source::{PastState, RawFile};
+use crate::source::{PastState, RawFile, RawKind};
 
 /// The journal must hold every byte that is overwritten.
 const MAX_BYTES: u64 = 1 << 30;
@@ -195,7 +195,17 @@ fn file_swaps(
         .in_overlay(source.repo.clone().needing_filters());
     let afters = checkouts(&writer, &files, Attributes::OnDisk)?;
     let mut swaps = Vec::new();
-    for ((path, before), after) in wanted.keys().zip(befores).zip(afters) {
+    for ((path, before), mut after) in wanted.keys().zip(befores).zip(afters) {
+        // A file that was private becomes so again, and one that has been made private since stays so.
+        if let Some(RawKind::File(bits)) = after.as_mut().map(|file| &mut file.kind)
+            && let Some(earlier) = source.private_permissions(path)
+        {
+            *bits = if before.is_some() {
+                *bits & (earlier | 0o700)
+            } else {
+                earlier
+            };
+        }
         if before != after {
             swaps.push(FileSwap {
                 path: path.clone(),
@@ -255,6 +265,7 @@ fn check_own_lines(attempt: &Attempt, files: &[FileSwap]) -> Result<()> {
         if authorship.arrivals.contains(&step.path)
             || overwrites_anothers_lines(&mut authorship, caller, step, committed)?
             || undoes_anothers_deletion(&mut authorship, caller, step, committed)
+            || undoes_anothers_chmod(&mut authorship, caller, step, committed)
         {
             foreign.push(&step.path);
         }
@@ -316,6 +327,23 @@ fn undoes_anothers_deletion(
             .any(|(hunk, share)| comes_back(hunk) && !share.author.is(caller)),
         None => true,
     }
+}
+
+/// Whether the step takes back an uncommitted change of mode that another hand has made.
+fn undoes_anothers_chmod(
+    authorship: &mut Authorship,
+    caller: &ConversationId,
+    step: &FileSwap,
+    committed: Option<&RawFile>,
+) -> bool {
+    let (Some(now), Some(restored)) = (&step.before, &step.after) else {
+        return false;
+    };
+    let mode = now.kind.mode();
+    mode != restored.kind.mode()
+        && committed.is_none_or(|committed| committed.kind.mode() != mode)
+        && !authorship.changed_only_by(&step.path, caller)
+        && !authorship.author_of_mode(&step.path).is(caller)
 }
 
 /// Each file as a checkout of HEAD would give it.

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::choose::{SelectionSet, choose};
 use super::session::Attempt;
 use super::since::{self, place};
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
@@ -18,7 +18,7 @@ use crate::change::list::file::{Age, FileChange, FilePatches, Patch, PatchPart};
 use crate::change::list::sides::Sides;
 use crate::change::list::since::divide_all;
 use crate::change::plan::selection::Selection;
-use crate::conversation::{Authorship, Reversal, ReversalScope, Reversed};
+use crate::conversation::{Authorship, Reversal, ReversalScope, Reversed, is_recorded};
 use crate::git::{Comparison, LargeFiles, Oid, Status, TreeEntry};
 use crate::patch::{Diff, hex_digest};
 use crate::source::RawFile;
@@ -332,15 +332,7 @@ fn check_no_unrecorded_file_is_deleted(
 ) -> Result<()> {
     let mut deleted = Vec::new();
     let mut arrivals = Vec::new();
-    for file in files {
-        let is_named = selection.paths.contains(&file.change.path)
-            || file
-                .patches
-                .iter()
-                .any(|patch| since::names(selection, patch));
-        if is_named || !is_wholly_chosen(file) {
-            continue;
-        }
+    for file in taken_unnamed(files, selection) {
         if file.change.old.is_none() {
             deleted.push(&file.change.path);
         }
@@ -348,24 +340,72 @@ fn check_no_unrecorded_file_is_deleted(
             arrivals.push(&file.change.path);
         }
     }
+    let last_copies = authorship.last_copies();
+    if let Some(copy) = deleted.iter().find(|path| last_copies.contains(**path)) {
+        return Err(only_copy(format!(
+            "{copy} is the only copy of another hand's file, which has since been removed."
+        )));
+    }
     let mut gone = authorship.names_only();
     gone.retain(|path| !attempt.root.has(path));
     gone.sort();
     gone.dedup();
-    let message = if !deleted.is_empty() && !gone.is_empty() {
-        format!(
-            "{} was recorded by name only and is gone, so these new files may be its only copy: {}.",
-            some_of(gone.iter()),
-            some_of(deleted.iter())
-        )
-    } else if !arrivals.is_empty() {
-        format!(
-            "These files may have been moved here from an ignored folder or from outside, and be the only copy: {}.",
-            some_of(arrivals.iter())
-        )
-    } else {
+    if deleted.is_empty() || gone.is_empty() {
+        return check_no_arrivals(&arrivals);
+    }
+    Err(only_copy(format!(
+        "{} was recorded by name only and is gone, so these new files may be its only copy: {}.",
+        some_of(gone.iter()),
+        some_of(deleted.iter())
+    )))
+}
+
+/// The same guard for a discard without `since`, which is meant to remove new files. So it spares only those that a
+/// recorded `mv` brought here.
+pub(super) fn check_no_moved_file_is_lost(
+    attempt: &Attempt,
+    files: &[FilePatches],
+    selection: &Selection,
+) -> Result<()> {
+    let unnamed = taken_unnamed(files, selection);
+    let Some(caller) = attempt.workspace.conversation() else {
         return Ok(());
     };
+    if unnamed.is_empty() || !is_recorded(attempt.workspace) {
+        return Ok(());
+    }
+    let mut authorship = Authorship::read(attempt.workspace)?;
+    let brought_in = authorship.brought_in_by(caller);
+    let mut paths: Vec<_> = unnamed.iter().map(|file| &file.change.path).collect();
+    paths.retain(|path| brought_in.contains(*path) && authorship.arrivals.contains(*path));
+    check_no_arrivals(&paths)
+}
+
+/// The files that a selection takes whole, by a folder or by `since` and not by their own path or ID.
+fn taken_unnamed<'a>(files: &'a [FilePatches], selection: &Selection) -> Vec<&'a FilePatches> {
+    let mut taken = Vec::new();
+    for file in files {
+        let mut patches = file.patches.iter();
+        let is_named = selection.paths.contains(&file.change.path)
+            || patches.any(|patch| since::names(selection, patch));
+        if !is_named && is_wholly_chosen(file) {
+            taken.push(file);
+        }
+    }
+    taken
+}
+
+fn check_no_arrivals(arrivals: &[&RelPath]) -> Result<()> {
+    if arrivals.is_empty() {
+        return Ok(());
+    }
+    Err(only_copy(format!(
+        "These files may have been moved here from an ignored folder or from outside, and be the only copy: {}.",
+        some_of(arrivals.iter())
+    )))
+}
+
+fn only_copy(message: String) -> Error {
     let hint = message!("Nothing was changed. To discard such a file, name it in `paths`.");
-    Err(ErrorKind::Conflict.error(message, hint))
+    ErrorKind::Conflict.error(message, hint)
 }

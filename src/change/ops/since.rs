@@ -10,7 +10,7 @@ use crate::base::wording::some_of;
 use crate::change::list::file::{Age, FilePatches, Patch};
 use crate::change::list::since::left_alone;
 use crate::change::plan::selection::Selection;
-use crate::conversation::{Authorship, why_start_is_ambiguous};
+use crate::conversation::{Authorship, is_unnamed_among_recorded, why_start_is_ambiguous};
 
 /// Whose the lines are, if any of the selections has a `since`.
 pub(super) fn authorship(
@@ -54,20 +54,34 @@ pub(super) fn check_unambiguous(
     let (Some(start), false) = (&authorship.checkpoint, authorship.is_by_steps) else {
         return Ok(());
     };
-    if !selections.iter().any(|selection| selection.is_since_alone) {
+    // Where hooks do know whose the lines are, a folder does not vouch for them either.
+    let is_folder = |path: &RelPath| !attempt.outcome.paths.contains(path);
+    let is_vague = |selection: &&Selection| {
+        selection.is_since_alone
+            || (selection.paths.iter().any(is_folder)
+                && is_unnamed_among_recorded(attempt.workspace, 2))
+    };
+    if !selections.iter().any(is_vague) {
         return Ok(());
     }
     let Some(reason) = why_start_is_ambiguous(attempt.workspace, start)? else {
         return Ok(());
+    };
+    let hint = if is_unnamed_among_recorded(attempt.workspace, 1) {
+        message!(
+            "Nothing was changed. Name your own files by `paths` or `ids`. Or call again: from a shell, with morsel in the command itself and not in a script, so that the hook sees whose call it is."
+        )
+    } else {
+        message!(
+            "Nothing was changed. Name your own by `paths` or `ids`. With `morsel install CLIENT --hooks`, morsel knows whose each line is."
+        )
     };
     Err(ErrorKind::Conflict.error(
         format!(
             "{reason}, so these changed files may not all be yours: {}.",
             some_of(attempt.outcome.paths.iter())
         ),
-        message!(
-            "Nothing was changed. Name your own by `paths` or `ids`. With `morsel install CLIENT --hooks`, morsel knows whose each line is."
-        ),
+        hint,
     ))
 }
 

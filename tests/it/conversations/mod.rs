@@ -4,6 +4,7 @@ mod by_time;
 mod clients;
 mod lines;
 mod model;
+mod notices;
 mod rescue;
 mod steps;
 mod trouble;
@@ -52,6 +53,7 @@ impl<'a> Agent<'a> {
             conversation: self.name.clone(),
             id: Some(format!("use-{}", self.uses.get())),
             folder: self.folder.clone(),
+            inherited: None,
             tool,
             has_failed: false,
             duration: None,

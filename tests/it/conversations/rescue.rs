@@ -12,16 +12,16 @@ use crate::support::{Scratch, seeds};
 
 impl Agent<'_> {
     /// What it is told after a shell command.
-    fn told(&self, command: &str) -> String {
+    pub(super) fn told(&self, command: &str) -> String {
         self.repo.stable(&self.shell(command).unwrap_or_default())
     }
 
     #[track_caller]
-    fn silently(&self, command: &str) {
+    pub(super) fn silently(&self, command: &str) {
         assert_eq!(self.told(command), "", "{command}");
     }
 
-    fn undo(&self) -> String {
+    pub(super) fn undo(&self) -> String {
         self.shown("git_undo", json!({}))
     }
 
@@ -302,6 +302,10 @@ fn a_day_of_ordinary_work_prints_nothing() {
         "echo changed > side && git commit -qa --amend --no-edit",
         "git reset -q --soft HEAD~3",
         "git commit -qm squashed",
+        "echo scratch > tmp; tar cf target tmp; rm tmp",
+        "tar xf target",
+        "mv tmp tmp2",
+        "rm tmp2",
         "git merge main",
         "git merge --abort",
     ];
@@ -397,7 +401,7 @@ fn a_denied_file_is_named_and_never_stored() {
     let repo = project();
     repo.write(".env", "TOKEN=hunter2\n");
     repo.write("notes", "notes\n");
-    assert_snapshot!(Agent::new(&repo, "a").told("git clean -fd"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: .env.");
+    assert_snapshot!(Agent::new(&repo, "a").told("git clean -fd"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied, very large or another repository, of which morsel keeps no copy: .env.");
     assert_eq!(shell(&repo, "grep -rl hunter2 .git"), "");
 }
 
@@ -470,10 +474,10 @@ fn ignored_files_are_named_if_they_are_denied_or_go_with_other_work() {
     repo.write("target/out", "built\n");
     agent.silently("git clean -fdx");
     repo.write(".env", "TOKEN=1\n");
-    assert_snapshot!(agent.told("git clean -fdx"), @"The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: .env.");
+    assert_snapshot!(agent.told("git clean -fdx"), @"The command destroyed what is ignored, denied, very large or another repository, of which morsel keeps no copy: .env.");
     repo.write("target/out", "built\n");
     repo.write("notes", "notes\n");
-    assert_snapshot!(agent.told("git clean -fdx"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: target.");
+    assert_snapshot!(agent.told("git clean -fdx"), @"That removed uncommitted work which this conversation did not write: notes. If that was not intended, `morsel undo 1` brings it back. The command destroyed what is ignored, denied, very large or another repository, of which morsel keeps no copy: target.");
 }
 
 #[test]

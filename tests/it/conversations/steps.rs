@@ -252,7 +252,13 @@ fn a_denied_file_that_is_moved_over_a_tracked_one_is_neither_shown_nor_discarded
     a.begin();
     a.shell("mv .env f");
     let replies = a.shown("git_diff", since_start()) + &a.shown("git_discard", since_start());
-    assert!(!replies.contains("SECRET"), "{replies}");
+    assert_snapshot!(replies, @"
+    Compared: without this conversation's lines → work tree.
+    Left alone: f (may be a denied file that was moved here). No changes.
+    error (invalid_argument): The selection has no unstaged changed line of yours since the checkpoint.
+    Left alone: f (may be a denied file that was moved here).
+    hint: git_list_patches shows what there is to select.
+    ");
     a.shown("git_restore", json!({"source": "HEAD", "paths": ["."]}));
     assert_eq!(repo.read("f"), "SECRET\n");
 }
@@ -280,4 +286,108 @@ fn a_denied_file_that_a_command_renames_is_neither_shown_nor_committed() {
         a.commit();
         assert!(status(&repo).contains("?? conf"), "{setup}");
     }
+}
+
+#[test]
+fn a_plain_discard_of_a_folder_spares_the_only_copy_of_a_moved_file() {
+    let repo = Scratch::with(&[(".gitignore", "out/\n"), ("f", "f\n"), ("g", "g\n")]);
+    let a = Agent::new(&repo, "a");
+    repo.write("out/report", "precious\n");
+    repo.write("out/stays", "copied\n");
+    a.run_unrecorded("touch -t 202001010000 out/*");
+    a.shell("mv out/report f");
+    a.shell("cp -p out/stays g");
+    assert_snapshot!(a.shown("git_discard", json!({"paths": ".", "tracked": true})), @"
+    error (conflict): These files may have been moved here from an ignored folder or from outside, and be the only copy: f.
+    hint: Nothing was changed. To discard such a file, name it in `paths`.
+    ");
+    a.call("git_discard", json!({"paths": [".", "f"]}));
+    assert_eq!(status(&repo), "");
+}
+
+#[test]
+#[cfg(unix)]
+fn another_hands_chmod_is_neither_restored_away_nor_committed() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    a.shell("echo own > new; chmod +x g");
+    a.run_unrecorded("chmod +x f new");
+    let restore = |path| a.shown("git_restore", json!({"source": "HEAD", "paths": path}));
+    assert_snapshot!(restore("f"), @r#"
+    error (conflict): That would overwrite uncommitted changes which this conversation did not make, in f.
+    hint: git_discard with `since` takes back only its own lines. If the others are to go too, this goes on: git_restore {"source":"HEAD","paths":["f"],"accept":true}
+    "#);
+    assert_snapshot!(restore("g"), @"Restored g (operation 1).");
+    a.commit();
+    assert!(repo.git(&["ls-tree", "HEAD", "new"]).starts_with("100644"));
+    assert_eq!(status(&repo), " M f\n M new\n");
+}
+
+#[test]
+fn a_script_that_a_parent_or_its_subagent_may_have_run_takes_nobodys_lines() {
+    let repo = repo();
+    let (parent, subagent) = (Agent::new(&repo, "a"), Agent::new(&repo, "a/x"));
+    parent.write("f", "the parent's\n");
+    subagent.write("g", "the subagent's\n");
+    let from_script = |words: &[&str]| {
+        let mut morsel = repo.morsel();
+        let output = morsel
+            .env("CLAUDE_CODE_SESSION_ID", "a")
+            .args(words)
+            .output();
+        let output = output.unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    subagent.open_shell("make");
+    let script = parent.open_shell("sh tidy.sh");
+    assert_snapshot!(from_script(&["discard", "--since", "start", "."]), @"
+    error (conflict): Several conversations are at work here, and this call belongs to none that is known, so these changed files may not all be yours: g.
+    hint: Nothing was changed. Name your own files by paths or IDs. Or call again: from a shell, with morsel in the command itself and not in a script, so that the hook sees whose call it is.
+    ");
+    assert_eq!(status(&repo), " M f\n M g\n");
+    parent.close(&script);
+
+    Agent::new(&repo, "b").open_shell("morsel discard --since start");
+    assert_snapshot!(from_script(&["discard", "--since", "start"]), @"
+    Discarded 1 patch in g (operation 1).
+    Left alone: f (another conversation).
+    ");
+    assert_eq!(status(&repo), " M f\n");
+}
+
+#[test]
+fn a_ref_that_moves_between_two_hooks_is_seen_however_git_stores_it() {
+    for storing in ["true", "git pack-refs --all"] {
+        let repo = repo();
+        let a = Agent::new(&repo, "a");
+        for (making, dropping) in [
+            (
+                "git switch -qc a/b; git commit -qam x; git switch -q main",
+                "git branch -D a/b",
+            ),
+            (
+                "git stash; echo more >> g; git stash",
+                "git stash drop 'stash@{1}'",
+            ),
+            ("git stash", "git stash clear"),
+        ] {
+            a.shell("sleep 0.02");
+            a.run_unrecorded(&format!("echo work >> f; {making}; {storing}; sleep 0.02"));
+            a.shell("true");
+            assert_ne!(a.shell(dropping), None, "{storing}, {dropping}");
+        }
+    }
+}
+
+#[test]
+fn a_backup_whose_original_has_gone_is_discarded_only_by_name() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    repo.write("notes", "a person's\n");
+    a.shell("cp notes notes.copy");
+    a.run_unrecorded("rm notes");
+    assert_snapshot!(a.shown("git_discard", since_start()), @"
+    error (conflict): notes.copy is the only copy of another hand's file, which has since been removed.
+    hint: Nothing was changed. To discard such a file, name it in `paths`.
+    ");
 }

@@ -52,6 +52,38 @@ fn one_call_brings_back_what_checkout_and_clean_took() {
 }
 
 #[test]
+fn a_private_file_comes_back_private_and_none_is_opened_up() {
+    let repo = Scratch::with(&[("tracked", "old\n")]);
+    let names = ["removed", "staged", "remade", "tracked", "closed-later"];
+    for name in names {
+        repo.write(name, "secret\n");
+        repo.chmod(name, if name == "closed-later" { 0o640 } else { 0o600 });
+    }
+    repo.git(&["add", "staged"]);
+    repo.call("git_checkpoint", json!({}));
+    repo.git(&["reset", "-q", "--hard"]);
+    repo.git(&["clean", "-qf"]);
+    repo.write("remade", "other\n");
+    repo.write("closed-later", "other\n");
+    repo.chmod("closed-later", 0o600);
+    repo.call("git_restore", json!({"source": "start", "paths": "."}));
+    for name in names {
+        let mode = repo
+            .root
+            .join(name)
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode();
+        assert_eq!(
+            (repo.read(name).as_str(), mode & 0o777),
+            ("secret\n", 0o600),
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn a_file_is_deleted_only_if_it_is_named() {
     let repo = checkpointed();
     repo.write("src/new", "new\n");

@@ -201,15 +201,18 @@ impl Settings {
 
     /// What the flags and the environment say of the conversation.
     pub fn caller(&self, via: Via) -> Caller {
-        let mut inherited = Caller::VARIABLES
-            .iter()
-            .filter_map(|name| env::var(name).ok());
         Caller {
             named: self.conversation.clone(),
-            inherited: inherited.find(|id| is_conversation_id(id)),
+            inherited: inherited_conversation(),
             via,
         }
     }
+}
+
+/// The conversation that a client's variable names.
+pub fn inherited_conversation() -> Option<String> {
+    let mut ids = Caller::VARIABLES.iter().flat_map(env::var);
+    ids.find(|id| is_conversation_id(id))
 }
 
 pub fn current_folder() -> Result<PathBuf, Failure> {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use morsel::{ToolEvent, ToolUse, Toolbox};
 use serde_json::{Value, json};
 
+use crate::common::settings::inherited_conversation;
+
 /// How a client names its tools, and the events around them.
 pub struct ToolHooks {
     pub before: &'static str,
@@ -105,6 +107,7 @@ impl ToolHooks {
             conversation,
             id: text("tool_use_id").map(String::from),
             folder: text("cwd")?.into(),
+            inherited: inherited_conversation(),
             tool: self.tool_use(text("tool_name")?, &event["tool_input"])?,
             has_failed: (name.is_some() && name == self.after_failure)
                 || !event["tool_response"]["error"].is_null(),
@@ -116,7 +119,7 @@ impl ToolHooks {
         if name == self.shell {
             let command = input["command"].as_str()?.to_owned();
             let named = self.shell_folder.and_then(|field| input[field].as_str());
-            let also_in = named.map(PathBuf::from).or(folder_entered(&command));
+            let also_in = named.map(PathBuf::from);
             return Some(ToolUse::Shell { command, also_in });
         }
         if let Some((_, files)) = self.edits.iter().find(|(edit, _)| *edit == name) {
@@ -154,16 +157,6 @@ fn files_of_patch(patch: &str) -> Vec<PathBuf> {
     files
 }
 
-/// The folder of a command that begins with `cd DIR` or `git -C DIR`, as agents write to work in another work tree.
-fn folder_entered(command: &str) -> Option<PathBuf> {
-    let first_command = command.split([';', '&', '|', '\n']).next()?;
-    let words = shlex::split(first_command)?;
-    match Vec::from_iter(words.iter().map(String::as_str))[..] {
-        ["cd", folder] | ["git", "-C", folder, ..] => Some(folder.into()),
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -172,12 +165,5 @@ mod tests {
     fn a_patch_names_each_of_its_files_and_no_line_of_their_content() {
         let patch = "*** Begin Patch\n*** Update File: a b\n*** Move to: c\n+*** Add File: x\n*** Delete File: d\n";
         assert_eq!(files_of_patch(patch), ["a b", "c", "d"].map(PathBuf::from));
-    }
-
-    #[test]
-    fn only_a_leading_change_of_folder_counts() {
-        assert_eq!(folder_entered("cd '../a b' && ls"), Some("../a b".into()));
-        assert_eq!(folder_entered("git -C x reset --hard"), Some("x".into()));
-        assert_eq!(folder_entered("echo cd x"), None);
     }
 }

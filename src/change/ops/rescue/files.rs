@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use bstr::ByteSlice;
-
+use super::conflicts::{gives_up_merge, lost_resolution};
 use super::findings::{GoneWork, LostThing};
 use super::places::Places;
 use super::work::{FileContent, Work};
@@ -15,16 +14,12 @@ use crate::source::Root;
 use crate::source::contents::{ContentStore, OnDisk};
 use crate::source::snapshot::DirtyFile;
 
-/// The git commands that overwrite a file with a committed version.
-const DISCARDING_COMMANDS: [&str; 3] = ["checkout", "restore", "reset"];
-
 /// The files that may have lost work. It runs no git, so that an ordinary command costs nothing.
 pub(super) fn suspects<'a>(
     root: &Root,
     store: &ContentStore,
     run: &'a ShellRun,
 ) -> Result<Vec<&'a RelPath>> {
-    let may_discard = names_a_discarding_command(&run.command);
     let newcomers = run.after.files.iter();
     let newcomers = newcomers.filter(|(path, _)| !run.before.files.contains_key(path));
     let moved: HashSet<_> = newcomers
@@ -35,7 +30,11 @@ pub(super) fn suspects<'a>(
         let is_suspect = match run.after.files.get(path) {
             _ if matches!(before.disk, OnDisk::NameOnly { .. }) => false,
             Some(after) if after.disk == before.disk => false,
-            Some(after) => after.disk == OnDisk::Absent || staged(after).is_some() || may_discard,
+            Some(after) => {
+                after.disk == OnDisk::Absent
+                    || staged(after).is_some()
+                    || run.says_it_discards(path)
+            }
             // A file that was committed, or is now ignored, is no longer listed, and yet has not changed. Its staged
             // version may still have been thrown away.
             None if root.raw(path)? == store.read(&before.disk)? => {
@@ -57,11 +56,7 @@ pub(super) fn suspects<'a>(
 /// The files that were recorded by name only, and that the command removed or put back to their committed state.
 pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
     let (before, after) = (&run.before, &run.after);
-    let has_stashed = after
-        .stashes
-        .iter()
-        .any(|stash| !before.stashes.contains(stash));
-    if has_stashed || names_a_move(&run.command) || (after.is_stopped && !before.is_stopped) {
+    if may_have_put_away(run) || (after.is_stopped && !before.is_stopped) {
         return Vec::new();
     }
     let mut unkept = Vec::new();
@@ -70,6 +65,14 @@ pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
         if !matches!(file.disk, OnDisk::NameOnly { .. })
             || after.files.get(path).is_some_and(is_listed)
         {
+            continue;
+        }
+        if file.disk == OnDisk::linked_work_tree() {
+            // Where the command said that it removes one, `work_trees` has looked at the files in it.
+            let was_foreseen = run.says_it_discards(path) || run.command.contains("worktree");
+            if !was_foreseen && !root.has(path) {
+                unkept.push(path.clone());
+            }
             continue;
         }
         // A huge folder has no stamp. It is the output of a build or an install far more often than anyone's work.
@@ -85,19 +88,16 @@ pub(super) fn unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
     unkept
 }
 
-/// The ignored files and folders that have gone: the denied ones or, without `are_denied`, the others.
-pub(super) fn removed_ignored(root: &Root, run: &ShellRun, are_denied: bool) -> Vec<RelPath> {
+/// The ignored files and folders that have gone: those that are likely somebody's work or, without `are_work`, the others.
+pub(super) fn removed_ignored(root: &Root, run: &ShellRun, are_work: bool) -> Vec<RelPath> {
     let (before, after) = (&run.before, &run.after);
-    let has_stashed = after
-        .stashes
-        .iter()
-        .any(|stash| !before.stashes.contains(stash));
-    if has_stashed || names_a_move(&run.command) {
+    if may_have_put_away(run) {
         return Vec::new();
     }
     let mut removed = Vec::new();
     for (path, entry) in &before.ignored {
-        if entry.is_denied == are_denied && !after.ignored.contains_key(path) && !root.has(path) {
+        let is_work = entry.is_denied || entry.was_listed;
+        if is_work == are_work && !after.ignored.contains_key(path) && !root.has(path) {
             removed.push(path.clone());
         }
     }
@@ -115,11 +115,15 @@ pub(super) fn examine(
         let thing = path.clone();
         Ok(Some(LostThing { thing, gone }))
     };
+    if let Some(gone) = lost_resolution(places, run, path)? {
+        return loss(vec![gone]);
+    }
     if let Indexed::Unmerged { .. } = before.index {
-        return match resolution_by_hand(places, run, path)? {
-            Some(gone) if gone.lines.is_empty() => loss(Vec::new()),
-            Some(gone) => loss(vec![gone]),
-            None => Ok(None),
+        let is_given_up = gives_up_merge(run) && !run.after.files.contains_key(path);
+        return if is_given_up {
+            loss(Vec::new())
+        } else {
+            Ok(None)
         };
     }
     let work = work_in(places, run, path)?;
@@ -133,7 +137,7 @@ pub(super) fn examine(
             Ok(None)
         };
     };
-    let was_discarded = missing.is_all && names_a_discarding_command(&run.command);
+    let was_discarded = missing.is_all && run.says_it_discards(path);
     if !was_discarded && was_only_edited(places, run, path, &work)? {
         return Ok(None);
     }
@@ -208,55 +212,6 @@ fn was_only_edited(
     Ok(made.iter().flatten().any(has_new_lines))
 }
 
-/// The lines that somebody wrote into an unmerged file, if the command gave up the merge and they are nowhere.
-fn resolution_by_hand(
-    places: &mut Places,
-    run: &ShellRun,
-    path: &RelPath,
-) -> Result<Option<GoneWork>> {
-    let file = &run.before.files[path];
-    let (
-        Indexed::Unmerged {
-            base,
-            current,
-            incoming,
-        },
-        Some(version),
-    ) = (&file.index, places.on_disk(path, &file.disk)?)
-    else {
-        return Ok(None);
-    };
-    if run.after.files.contains_key(path) {
-        return Ok(None);
-    }
-    let mut known = places.versions(path)?;
-    for side in [base, current, incoming] {
-        known.push(places.stored(side.as_ref())?);
-    }
-    let known: Vec<_> = known.iter().map(Option::as_ref).collect();
-    let text: Vec<_> = version.bytes.lines().collect();
-    let is_marker = |line: &[u8]| {
-        let signs = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
-        signs.iter().any(|sign| line.starts_with_str(sign))
-    };
-    let mut lines = version.lines_not_in(&known);
-    lines.retain(|index| !is_marker(text[*index]));
-    if lines.is_empty() && !gives_up_merge(run) {
-        return Ok(None);
-    }
-    Ok(Some(GoneWork {
-        path: path.clone(),
-        bytes: version.bytes,
-        lines,
-        is_new_file: false,
-    }))
-}
-
-/// Whether a command that began at a conflict has ended it without a commit.
-fn gives_up_merge(run: &ShellRun) -> bool {
-    !run.after.is_stopped && run.before.head == run.after.head
-}
-
 /// The file's index entry, if that differs from HEAD's.
 fn staged(file: &DirtyFile) -> Option<&TreeEntry> {
     match &file.index {
@@ -272,12 +227,30 @@ fn are_alike(one: Option<&FileContent>, other: Option<&FileContent>) -> bool {
     }
 }
 
-/// Of a file that has only its name recorded, nothing else tells whether it was moved or removed.
-fn names_a_move(command: &str) -> bool {
-    command.split_whitespace().any(|word| word == "mv")
+/// Of a file that has only its name recorded, nothing but the command's words tells whether it was moved or removed.
+fn may_have_put_away(run: &ShellRun) -> bool {
+    let mut stashes = run.after.stashes.iter();
+    stashes.any(|stash| !run.before.stashes.contains(stash)) || run.words.moves_files()
 }
 
-fn names_a_discarding_command(command: &str) -> bool {
-    let mut words = command.split_whitespace();
-    command.contains("git") && words.any(|word| DISCARDING_COMMANDS.contains(&word))
+/// The denied and very large files that a `cp` or an `mv` has replaced, as in `cp .env.example .env`.
+pub(super) fn overwritten_unkept(root: &Root, run: &ShellRun) -> Vec<RelPath> {
+    let listed = run
+        .before
+        .files
+        .iter()
+        .map(|(path, file)| (path, &file.disk));
+    let ignored = run.before.ignored.iter();
+    let ignored = ignored.filter_map(|(path, entry)| Some((path, entry.disk.as_ref()?)));
+    let mut overwritten = Vec::new();
+    for (path, disk) in listed.chain(ignored) {
+        if matches!(disk, OnDisk::NameOnly { .. })
+            && run.words.replaces(path)
+            && root.permissions(path).is_some()
+            && root.stamp(path).is_some_and(|now| now.name_only() != *disk)
+        {
+            overwritten.push(path.clone());
+        }
+    }
+    overwritten
 }

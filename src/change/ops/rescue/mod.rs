@@ -6,18 +6,21 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `files`, `commits` | find what was lost |
+//! | `files`, `conflicts`, `commits` | find what was lost |
 //! | `places`, `work` | look for the same work elsewhere, which tells a commit, a stash or a move from a loss |
 //! | `steps` | makes the operation |
 //! | `notice` | tells the agent, if work that is not its own is now nowhere |
+//! | `work_trees` | keeps a copy of the changes in a linked work tree that is removed, journal and all |
 
 mod commits;
+mod conflicts;
 mod files;
 mod findings;
 mod notice;
 mod places;
 mod steps;
 mod work;
+pub(crate) mod work_trees;
 
 use self::findings::{LeftTip, LostThings};
 use self::notice::Notice;
@@ -84,6 +87,7 @@ impl<'a> Suspects<'a> {
             files: files::suspects(root, &ContentStore::of(repo), run)?,
             unkept: [
                 files::unkept(root, run),
+                files::overwritten_unkept(root, run),
                 files::removed_ignored(root, run, true),
             ]
             .concat(),

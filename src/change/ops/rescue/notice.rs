@@ -1,5 +1,9 @@
 //! What the agent is told of a loss: only work that its conversation did not write, and that is now nowhere.
 
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
 use super::files::removed_ignored;
 use super::findings::{GoneWork, LostThing, LostThings};
 use crate::base::control::Control;
@@ -33,11 +37,7 @@ impl Notice {
         // The hook's deadline may have passed, and the conversation's own work must not seem another's for that.
         let mut patient = workspace.clone();
         patient.control = Control::default();
-        let mut judge = OwnWork {
-            // If the steps cannot be read, no work is known to be the conversation's own.
-            authorship: Authorship::read(&patient).ok(),
-            conversation: &run.conversation,
-        };
+        let mut judge = OwnWork::new(&patient, &run.conversation);
         // Comparing lines is slow, and a conversation may remove thousands of its own files at once.
         let shared = findings
             .files
@@ -60,14 +60,14 @@ impl Notice {
         notice.add("dropped committed work", names);
 
         let mut unkept = findings.unkept.clone();
-        unkept.retain(|path| !judge.has_changed_alone(path));
+        unkept.retain(|path| !judge.has_changed_alone(path) && !judge.has_built(run, path));
         // Cleaning a build is no news by itself. But an undo must not seem to bring back more than it does.
         if notice.offers_undo() || !unkept.is_empty() {
             unkept.extend(removed_ignored(workspace.root(), run, false));
         }
         if !unkept.is_empty() {
             notice.unkept = Some(format!(
-                "The command destroyed what is ignored, denied or very large, of which morsel keeps no copy: {}.",
+                "The command destroyed what is ignored, denied, very large or another repository, of which morsel keeps no copy: {}.",
                 some_of(unkept.iter())
             ));
         }
@@ -104,9 +104,22 @@ impl Notice {
 struct OwnWork<'a> {
     authorship: Option<Authorship>,
     conversation: &'a ConversationId,
+    /// The files that it only moved to their place.
+    brought_in: HashSet<RelPath>,
 }
 
-impl OwnWork<'_> {
+impl<'a> OwnWork<'a> {
+    fn new(workspace: &Workspace, conversation: &'a ConversationId) -> Self {
+        // If the steps cannot be read, no work is known to be the conversation's own.
+        let mut authorship = Authorship::read(workspace).ok();
+        let brought_in = authorship.as_mut().map(|it| it.brought_in_by(conversation));
+        Self {
+            authorship,
+            conversation,
+            brought_in: brought_in.unwrap_or_default(),
+        }
+    }
+
     /// The things that had work of another hand's which is now nowhere.
     fn foreign<'f, T: 'f>(
         &mut self,
@@ -129,6 +142,13 @@ impl OwnWork<'_> {
         if work.is_new_file && work.bytes.is_empty() {
             return true;
         }
+        if self.brought_in.contains(&work.path) {
+            return false;
+        }
+        let put_away = authorship.put_away_by(self.conversation, &work.path);
+        if work.lines.is_empty() && put_away.versions.contains(&work.bytes) {
+            return true;
+        }
         if work.lines.is_empty() {
             return authorship.changed_only_by(&work.path, self.conversation);
         }
@@ -139,12 +159,24 @@ impl OwnWork<'_> {
         let is_own = |author: &Author| {
             author.is(self.conversation) || (work.is_new_file && author.may_be(self.conversation))
         };
-        let mut lines = work.lines.iter();
-        lines.all(|index| authors.get(*index).is_some_and(is_own))
+        let texts: Vec<_> = work.bytes.lines().collect();
+        let was_put_away = |text: &&[u8]| put_away.lines.contains(*text);
+        work.lines.iter().all(|index| {
+            authors.get(*index).is_some_and(is_own) || texts.get(*index).is_some_and(was_put_away)
+        })
+    }
+
+    /// Whether `path` is ignored, and is likely the output of one of the conversation's commands from before it was.
+    fn has_built(&self, run: &ShellRun, path: &RelPath) -> bool {
+        let entry = run.before.ignored.get(path);
+        let authorship = self.authorship.as_ref();
+        entry.is_some_and(|entry| !entry.is_denied)
+            && authorship.is_some_and(|it| it.may_have_written_in(path, self.conversation))
     }
 
     fn has_changed_alone(&self, path: &RelPath) -> bool {
         let authorship = self.authorship.as_ref();
         authorship.is_some_and(|authorship| authorship.changed_only_by(path, self.conversation))
+            && !self.brought_in.contains(path)
     }
 }

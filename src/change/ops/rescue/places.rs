@@ -8,9 +8,10 @@ use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::conversation::ShellRun;
 use crate::git::{Comparison, Mode, Objects, Oid, TreeEntry, TreeReader, Writer};
+use crate::patch::hex_digest;
+use crate::source::RawFile;
 use crate::source::contents::{ContentStore, OnDisk};
 use crate::source::snapshot::MAX_FILE_BYTES;
-use crate::source::{RawFile, RawKind};
 
 /// If no more files than this are new, a file that has gone is compared with each. Otherwise only with its namesakes.
 const MAX_RENAME_CANDIDATES: usize = 50;
@@ -244,16 +245,22 @@ impl<'a> Places<'a> {
         Ok(Some(FileContent { mode: *mode, bytes }))
     }
 
+    pub fn in_commit(&mut self, commit: &Oid, path: &RelPath) -> Result<Option<FileContent>> {
+        let entry = self.writer.tree(commit)?.entry(path)?;
+        self.stored(entry.as_ref())
+    }
+
+    /// Whether a snapshot has lately found a dirty file with these very bytes.
+    pub fn was_uncommitted(&self, bytes: &[u8]) -> bool {
+        self.store.size(&hex_digest(&[bytes])) > 0
+    }
+
     /// The content of a snapshot's file, after its clean filter.
     pub fn on_disk(&mut self, path: &RelPath, disk: &OnDisk) -> Result<Option<FileContent>> {
         let Some(RawFile { kind, mut bytes }) = self.store.read(disk)? else {
             return Ok(None);
         };
-        let mode = match kind {
-            RawKind::Symlink => Mode::Symlink,
-            RawKind::File(permissions) if permissions & 0o100 != 0 => Mode::Executable,
-            RawKind::File(_) => Mode::File,
-        };
+        let mode = kind.mode();
         if mode.is_regular() && self.converted.contains(path) {
             bytes = self.writer.cleaned_as(path, &bytes)?;
         }

@@ -201,15 +201,21 @@ impl StepMaker<'_> {
             .as_ref()
             .map(|head| repo.tree(head))
             .transpose()?;
+        let mut stop = None;
         for path in self.lost.clone() {
             let entry = match &mut head {
                 Some(tree) => tree.entry(path)?,
                 None => None,
             };
-            let old = PathState::of(before, path, None).disk;
-            let new = PathState::of(after, path, entry).disk;
+            let old = PathState::of(before, path, None);
+            let new = PathState::of(after, path, entry);
+            // Even where the stages are the same, this step shows an undo that the conflict is still that one.
+            let is_unmerged = |side: &PathState| matches!(side.index, Indexed::Unmerged { .. });
+            if before.is_stopped && after.is_stopped && before.head == after.head && (is_unmerged(&old) || is_unmerged(&new)) {
+                self.add_index_step(path, &old.index, &new.index, &mut stop)?;
+            }
             self.operation.clean_files.retain(|swap| swap.path != *path);
-            self.add_file(path.clone(), old, new);
+            self.add_file(path.clone(), old.disk, new.disk);
         }
         Ok(())
     }
