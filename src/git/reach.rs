@@ -58,6 +58,12 @@ impl Repo {
         Ok(UnkeptCommits { commits, base })
     }
 
+    /// The full names of the local branches.
+    pub fn branch_names(&self) -> Result<Vec<String>> {
+        let git = self.git(["for-each-ref", "--format=%(refname)", "refs/heads"]);
+        Ok(git.line()?.lines().map(String::from).collect())
+    }
+
     /// Whether the repository has more than one work tree.
     pub fn has_linked_work_trees(&self) -> bool {
         let folders = std::fs::read_dir(self.common_dir().join("worktrees"));

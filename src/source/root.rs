@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::Dir;
-use unicode_normalization::UnicodeNormalization;
 
 use super::deny::{ChangeRules, Denial, DenyList};
+use super::spelling::{self, stored_name, unicode_forms};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::Options;
 use crate::base::path::{RelPath, os_string, quote, unquote};
@@ -141,7 +141,25 @@ impl Root {
 
     /// The entry that a caller's path names, as git sees it: a symlink at the end is itself. It need not exist.
     pub fn resolve(&self, given: &str) -> Result<RelPath> {
-        self.follow(given, false, |_, path| Ok(path.read_link().ok()))
+        self.follow_on_disk(given, false)
+    }
+
+    /// Whether `readme` and `README` are one file here.
+    pub fn ignores_case(&self) -> bool {
+        spelling::ignores_case(&self.path)
+    }
+
+    /// [`Root::follow`] in the work tree. The result is spelt as git has it, or else as the disk does.
+    fn follow_on_disk(&self, given: &str, follow_last: bool) -> Result<RelPath> {
+        let link_at = |_: Option<&Path>, path: &Path| Ok(path.read_link().ok());
+        let on_disk = self.follow(given, follow_last, stored_name, link_at)?;
+        let Ok(as_given) = self.follow(given, follow_last, |_| None, link_at) else {
+            return Ok(on_disk);
+        };
+        if as_given == on_disk {
+            return Ok(on_disk);
+        }
+        Ok(self.deny.tracked_spelling(&as_given).unwrap_or(on_disk))
     }
 
     pub fn resolve_all(&self, given: &[String]) -> Result<Vec<RelPath>> {
@@ -151,17 +169,11 @@ impl Root {
     /// The file that a caller's path leads to: a symlink at the end is followed too. It need not exist.
     pub fn resolve_target(&self, given: &str) -> Result<RelPath> {
         // An accent can be stored in two ways that look the same.
-        let forms = [
-            given.to_owned(),
-            given.nfc().collect(),
-            given.nfd().collect(),
-        ];
+        let forms = unicode_forms(given);
         let stored = forms
             .iter()
             .find(|form| given.is_ascii() || self.dir.exists(form));
-        self.follow(stored.map_or(given, String::as_str), true, |_, path| {
-            Ok(path.read_link().ok())
-        })
+        self.follow_on_disk(stored.map_or(given, String::as_str), true)
     }
 
     /// The same in another state of the root, such as a commit, in which `link_at` gives a symlink's target.
@@ -170,19 +182,26 @@ impl Root {
         given: &str,
         mut link_at: impl FnMut(&RelPath) -> Result<Option<Vec<u8>>>,
     ) -> Result<RelPath> {
-        self.follow(given, true, |inside, path| match inside {
-            Some(inside) => {
-                Ok(link_at(&RelPath::from_os(inside))?.map(|target| os_string(&target).into()))
-            }
-            None => Ok(path.read_link().ok()),
-        })
+        self.follow(
+            given,
+            true,
+            |_| None,
+            |inside, path| match inside {
+                Some(inside) => {
+                    Ok(link_at(&RelPath::from_os(inside))?.map(|target| os_string(&target).into()))
+                }
+                None => Ok(path.read_link().ok()),
+            },
+        )
     }
 
-    /// `link_at` gets each path on the way: relative if it is inside the root, and absolute.
+    /// `link_at` gets each path on the way: relative if it is inside the root, and absolute. `respell` gives another
+    /// spelling for the last part of such a path.
     fn follow(
         &self,
         given: &str,
         follow_last: bool,
+        respell: fn(&Path) -> Option<OsString>,
         mut link_at: impl FnMut(Option<&Path>, &Path) -> Result<Option<PathBuf>>,
     ) -> Result<RelPath> {
         let shown = || quote(given.as_bytes());
@@ -211,6 +230,11 @@ impl Root {
                 Some(Component::CurDir) => {}
                 Some(Component::ParentDir) => _ = here.pop(),
                 _ => here.push(&part),
+            }
+            if !self.path.starts_with(&here)
+                && let Some(name) = respell(&here)
+            {
+                here.set_file_name(name);
             }
             // The last part is also followed while it is outside, where it can only be another name for the root.
             let follow = follow_last || !pending.is_empty() || !here.starts_with(&self.path);

@@ -5,6 +5,7 @@ mod files;
 mod front;
 mod history;
 mod layers;
+mod machines;
 mod paging;
 mod review;
 mod staging;

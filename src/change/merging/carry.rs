@@ -15,7 +15,7 @@ use crate::change::write::operation::Operation;
 use crate::change::write::step::{EmptyFolderSwap, EntrySwap};
 use crate::git::{Comparison, IndexEntry, Mode, Oid, Swap, TreeEntry, Writer};
 use crate::patch::{Change, Merge};
-use crate::source::Root;
+use crate::source::{Root, folded};
 
 pub(crate) struct Carry<'a> {
     pub root: &'a Root,
@@ -183,11 +183,15 @@ impl Carry<'_> {
             .filter(|swap| swap.before.is_some())
             .map(|swap| &swap.path)
             .collect();
+        let respelled = self.respelled(swaps)?;
         let mut in_the_way = BTreeSet::new();
         for swap in swaps {
             let (None, Some(new)) = (&swap.before, &swap.after) else {
                 continue;
             };
+            if respelled.contains(&swap.path) {
+                continue;
+            }
             for path in swap.path.and_folders() {
                 let is_file =
                     !path.is_root() && self.root.raw(&path).is_ok_and(|raw| raw.is_some());
@@ -209,6 +213,31 @@ impl Carry<'_> {
             ),
             "Nothing was changed. Move it out of the way, or commit it.",
         ))
+    }
+
+    /// Where the file system ignores case: the new paths that take the place of a removed one's other spelling. Refuses
+    /// two files that it cannot tell apart.
+    fn respelled<'s>(&self, swaps: &'s [Swap]) -> Result<HashSet<&'s RelPath>> {
+        let mut respelled = HashSet::new();
+        if !self.root.ignores_case() {
+            return Ok(respelled);
+        }
+        let removed = swaps.iter().filter(|swap| swap.after.is_none());
+        let removed: HashSet<_> = removed.map(|swap| folded(swap.path.as_bytes())).collect();
+        let mut written = HashMap::new();
+        for swap in swaps.iter().filter(|swap| swap.after.is_some()) {
+            let name = folded(swap.path.as_bytes());
+            if swap.before.is_none() && removed.contains(&name) {
+                respelled.insert(&swap.path);
+            }
+            if let Some(other) = written.insert(name, &swap.path) {
+                return Err(ErrorKind::Conflict.error(
+                    format!("{other} and {} would be one file, since this file system ignores case.", swap.path),
+                    "Nothing was changed. Use git for this, or first rename one of them in that commit.",
+                ));
+            }
+        }
+        Ok(respelled)
     }
 
     /// Each file that is to be written or removed, with the tree whose attributes convert it.

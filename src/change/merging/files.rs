@@ -1,6 +1,6 @@
 //! The bytes that a carry puts on disk, converted as git would convert them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::replay::Replay;
 use crate::base::error::Result;
@@ -10,7 +10,7 @@ use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::step::FileSwap;
 use crate::git::{Attributes, Mode, Oid, TreeEntry, Writer};
 use crate::patch::Change;
-use crate::source::Root;
+use crate::source::{Root, folded};
 
 /// A file of the work tree that is to be checked out anew, or removed.
 pub(super) struct FileUpdate {
@@ -47,14 +47,27 @@ pub(super) fn swaps(
 ) -> Result<Vec<FileSwap>> {
     let writer = replay.writer.clone();
     let mut swaps = Vec::new();
+    // Where case is ignored, the file that is renamed from `Readme` is found at `README` too.
+    let ignores_case = root.ignores_case();
+    let removed = updates.iter().filter(|update| update.entry.after.is_none());
+    let removed: HashSet<_> = removed
+        .map(|update| folded(update.path.as_bytes()))
+        .collect();
     // Most series of trees have the same attributes throughout, and take one checkout.
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, update) in updates.iter().enumerate() {
         let attributes = replay.sandbox.attribute_files(&update.attributes)?;
         groups.entry(attributes).or_default().push(index);
+        let is_respelled = update.entry.before.is_none()
+            && removed.contains(&folded(update.path.as_bytes()))
+            && ignores_case;
         swaps.push(FileSwap {
             path: update.path.clone(),
-            before: root.raw(&update.path)?,
+            before: if is_respelled {
+                None
+            } else {
+                root.raw(&update.path)?
+            },
             after: None,
         });
     }

@@ -63,7 +63,7 @@ pub(crate) fn try_commit(
     restack: Option<&dyn Restack>,
 ) -> Result<()> {
     let head = attempt.loader.objects()?.head()?;
-    let target = CommitTarget::find(attempt.repo, plan, head)?;
+    let target = CommitTarget::find(attempt.repo, attempt.root, plan, head)?;
     let outermost = attempt.repo.stopped()?;
     let stopped = outermost.as_ref().and_then(Stopped::innermost);
     check_plan(plan, &target, stopped)?;

@@ -15,6 +15,7 @@ use crate::change::write::commits::{CommitSeries, CommitStep};
 use crate::change::write::step::{BranchMove, HeadMove, UpstreamSwap};
 use crate::git::{Comparison, Credit, Drivers, Oid, Repo, Sandbox, Swap, Writer, short_name};
 use crate::patch::{Change, Merge, Moment, Time};
+use crate::source::{Root, folded};
 
 pub(crate) struct PlannedCommit {
     /// None keeps the message of the commit that is amended, or of the merge.
@@ -63,7 +64,7 @@ pub(crate) struct CommitTarget {
 }
 
 impl CommitTarget {
-    pub fn find(repo: &Repo, plan: &CommitPlan, head: Option<Oid>) -> Result<Self> {
+    pub fn find(repo: &Repo, root: &Root, plan: &CommitPlan, head: Option<Oid>) -> Result<Self> {
         let current = repo.current_ref()?;
         let name = match &plan.branch {
             Some(name) => repo.branch_ref(name)?,
@@ -88,6 +89,9 @@ impl CommitTarget {
             switch: None,
         };
         if !checked_out {
+            if root.ignores_case() {
+                check_no_namesake(repo, &target.branch.name)?;
+            }
             repo.check_movable(&target.branch.name)?;
             if target.branch.before.is_none() {
                 target.start_from_remote(repo)?;
@@ -296,4 +300,18 @@ pub(super) fn tree_after(sandbox: &mut Sandbox, tree: &Oid, step: &CommitStep) -
         .collect();
     let entries = step.changes.iter().map(|(_, change)| change.after.as_ref());
     sandbox.builder.tree_with(tree, paths.iter().zip(entries))
+}
+
+/// Git keeps a branch in a file of its name. Where the file system ignores case, a commit on `MAIN` would move `main`.
+fn check_no_namesake(repo: &Repo, branch: &str) -> Result<()> {
+    let mut namesakes = repo.branch_names()?;
+    namesakes.retain(|other| folded(other.as_bytes()) == folded(branch.as_bytes()));
+    if namesakes.is_empty() || namesakes.iter().any(|other| other == branch) {
+        return Ok(());
+    }
+    let (given, other) = (short_name(branch), short_name(&namesakes[0]));
+    Err(Error::invalid(
+        format!("This file system cannot tell {given} from the branch {other}."),
+        format!("Write {other}, or choose another name."),
+    ))
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::operation::Operation;
+use super::respelling::FilesOfSteps;
 use super::step::{
     EntrySwap, HeadMove, HeadPlace, OperationStep, StageSwap, StepTarget, StopFileSwap,
 };
@@ -58,6 +59,7 @@ impl Standing {
 struct Checker<'a> {
     repo: &'a Repo,
     root: &'a Root,
+    files: FilesOfSteps<'a>,
     entries: BTreeMap<RelPath, IndexEntry>,
     stages: BTreeMap<RelPath, Stages>,
     /// Identifies the conflict that git is stopped at. Read only if a step depends on it.
@@ -69,6 +71,7 @@ impl<'a> Checker<'a> {
         let mut checker = Self {
             repo,
             root,
+            files: FilesOfSteps::new(root, operation),
             entries: entries_near(repo, operation)?,
             stages: BTreeMap::new(),
             stop: None,
@@ -97,7 +100,7 @@ impl<'a> Checker<'a> {
             OperationStep::Stages(step) => {
                 self.stages.get(&step.path).cloned().unwrap_or_default() == step.before
             }
-            OperationStep::File(step) => self.root.raw(&step.path)? == step.before,
+            OperationStep::File(step) => self.files.read(step)? == step.before,
             OperationStep::EmptyFolder(step) => {
                 // A submodule that has been checked out since is no reason to refuse the rest.
                 let has_folder = self.root.has(&step.path) && self.root.raw(&step.path)?.is_none();

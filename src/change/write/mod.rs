@@ -14,6 +14,7 @@ pub(crate) mod journal;
 pub(crate) mod merging;
 pub(crate) mod operation;
 mod recovery;
+pub(crate) mod respelling;
 pub(crate) mod step;
 pub(crate) mod transaction;
 pub(crate) mod work_tree;

@@ -24,6 +24,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use self::clients::{RuleFile, RuleVersions};
 use self::tracking::Tracking;
 use super::glob;
+use super::spelling::{ignores_case, unicode_forms};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::options::Options;
@@ -76,10 +77,12 @@ pub(super) struct DenyList {
 
 impl DenyList {
     pub fn new(root: &Path, options: &Options, variables: &[(OsString, OsString)]) -> Result<Self> {
+        let has_globs = !options.deny.is_empty() || !options.allow.is_empty();
+        let is_caseless = has_globs && ignores_case(root);
         Ok(Self {
             root: root.to_owned(),
-            deny: compile(root, &options.deny)?,
-            allow: compile(root, &options.allow)?,
+            deny: compile(root, &options.deny, is_caseless)?,
+            allow: compile(root, &options.allow, is_caseless)?,
             glob_prefixes: vec![RelPath::default()],
             outer_roots: Vec::new(),
             variables: variables.to_vec(),
@@ -262,6 +265,11 @@ impl DenyList {
         self.root.join(path.to_os())
     }
 
+    /// How git spells the tracked file or folder that `path` names, give or take case and Unicode form.
+    pub fn tracked_spelling(&self, path: &RelPath) -> Option<RelPath> {
+        self.tracking.spelling(&self.root, &self.variables, path)
+    }
+
     fn is_tracked(&self, path: &RelPath) -> bool {
         self.tracking.has_content(&self.root, &self.variables, path)
     }
@@ -333,7 +341,7 @@ impl ChangeRules<'_> {
     }
 }
 
-fn compile(root: &Path, globs: &[String]) -> Result<Gitignore> {
+fn compile(root: &Path, globs: &[String], is_caseless: bool) -> Result<Gitignore> {
     let bad = |cause| {
         Error::invalid(
             format!("A --deny or --allow glob is wrong: {cause}."),
@@ -341,7 +349,8 @@ fn compile(root: &Path, globs: &[String]) -> Result<Gitignore> {
         )
     };
     let mut builder = GitignoreBuilder::new("");
-    for given in globs {
+    builder.case_insensitive(is_caseless).map_err(bad)?;
+    for given in &Vec::from_iter(globs.iter().flat_map(|glob| unicode_forms(glob))) {
         let Some(line) = glob::as_line(root, given) else {
             let message =
                 format!("The --deny or --allow glob {given:?} can match nothing in the root.");

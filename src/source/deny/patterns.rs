@@ -18,6 +18,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use regex::Regex;
 use serde_json::Value;
 
+use crate::source::spelling::unicode_forms;
+
 /// Lines of a `.gitignore` that count from one folder.
 pub(super) struct Patterns {
     folder: PathBuf,
@@ -47,16 +49,18 @@ impl Patterns {
         _ = builder.case_insensitive(true);
         let mut written = HashMap::new();
         for PatternLine {
-            mut line,
+            line,
             written: rule,
         } in lines
         {
             // What is not a valid pattern still guards the path of exactly that name.
-            if builder.add_line(None, &line).is_err() {
-                line = escaped(&line);
-                _ = builder.add_line(None, &line);
+            for mut line in unicode_forms(&line) {
+                if builder.add_line(None, &line).is_err() {
+                    line = escaped(&line);
+                    _ = builder.add_line(None, &line);
+                }
+                written.insert(line, rule.clone());
             }
-            written.insert(line, rule);
         }
         let globs = builder.build().unwrap_or_else(|_| Gitignore::empty());
         Self {

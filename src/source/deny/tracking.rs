@@ -1,5 +1,5 @@
-//! Whether git tracks a file. It is asked only about the rare file whose name looks like a secret, and then once for
-//! each repository.
+//! Whether git tracks a file. It is asked only about the rare file whose name looks like a secret, or is spelt
+//! otherwise on disk, and then once for each repository.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -10,6 +10,7 @@ use crate::base::control::Control;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::git::{Location, Repo};
+use crate::source::spelling::folded;
 
 /// What the index has for a path.
 enum Tracked {
@@ -29,16 +30,7 @@ impl Tracking {
         variables: &[(OsString, OsString)],
         path: &RelPath,
     ) -> bool {
-        if path.is_outside() {
-            return false;
-        }
-        let is_top = |folder: &RelPath| root.join(folder.to_os()).join(".git").exists();
-        let top = path.and_folders().skip(1).find(is_top).unwrap_or_default();
-        let mut repositories = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let files = repositories
-            .entry(top.clone())
-            .or_insert_with(|| tracked_below(root, variables, &top).unwrap_or_default());
-        match files.get(path) {
+        self.ask(root, variables, path, |files| match files.get(path) {
             Some(Tracked::WithContent) => true,
             // `git add -N .` is a common way to see new files in a diff, and must not uncover every key.
             Some(Tracked::Empty) => !root
@@ -46,7 +38,42 @@ impl Tracking {
                 .metadata()
                 .is_ok_and(|metadata| metadata.len() > 0),
             None => false,
+        })
+    }
+
+    /// The tracked file or folder whose name is `path`, or else differs from it only in case or Unicode form.
+    pub fn spelling(
+        &self,
+        root: &Path,
+        variables: &[(OsString, OsString)],
+        path: &RelPath,
+    ) -> Option<RelPath> {
+        let wanted = folded(path.as_bytes());
+        self.ask(root, variables, path, |files| {
+            let names = files.keys().flat_map(RelPath::and_folders);
+            let alike = names.filter(|name| folded(name.as_bytes()) == wanted);
+            alike.min_by_key(|name| (name != path, name.clone()))
+        })
+    }
+
+    /// Puts `question` to the tracked files of the innermost repository around `path`.
+    fn ask<T>(
+        &self,
+        root: &Path,
+        variables: &[(OsString, OsString)],
+        path: &RelPath,
+        question: impl FnOnce(&HashMap<RelPath, Tracked>) -> T,
+    ) -> T {
+        if path.is_outside() {
+            return question(&HashMap::new());
         }
+        let is_top = |folder: &RelPath| root.join(folder.to_os()).join(".git").exists();
+        let top = path.and_folders().skip(1).find(is_top).unwrap_or_default();
+        let mut repositories = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = repositories
+            .entry(top.clone())
+            .or_insert_with(|| tracked_below(root, variables, &top).unwrap_or_default());
+        question(files)
     }
 }
 

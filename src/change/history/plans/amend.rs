@@ -26,14 +26,14 @@ pub(crate) fn commit_and_restack(
     session.run(|attempt| {
         let repo = attempt.repo;
         if plan.switch {
-            let target = CommitTarget::find(repo, plan, repo.head()?)?;
+            let target = CommitTarget::find(repo, attempt.root, plan, repo.head()?)?;
             let warning = losses::of_switching(repo, &target)?;
             attempt.outcome.warnings.extend(warning);
         }
         if !plan.amend {
             return try_commit(attempt, plan, None);
         }
-        let target = CommitTarget::find(repo, plan, repo.head()?)?;
+        let target = CommitTarget::find(repo, attempt.root, plan, repo.head()?)?;
         let Some(tip) = &target.start else {
             return try_commit(attempt, plan, None);
         };

@@ -15,6 +15,7 @@ use crate::conversation::ShellRun;
 use crate::git::{Attributes, Comparison, Indexed, Mode, Oid, Stages, Swap, TreeEntry};
 use crate::patch::{Change, Merge};
 use crate::source::contents::{ContentStore, OnDisk};
+use crate::source::folded;
 use crate::source::snapshot::Snapshot;
 
 /// One path on one side of the command.
@@ -211,7 +212,11 @@ impl StepMaker<'_> {
             let new = PathState::of(after, path, entry);
             // Even where the stages are the same, this step shows an undo that the conflict is still that one.
             let is_unmerged = |side: &PathState| matches!(side.index, Indexed::Unmerged { .. });
-            if before.is_stopped && after.is_stopped && before.head == after.head && (is_unmerged(&old) || is_unmerged(&new)) {
+            if before.is_stopped
+                && after.is_stopped
+                && before.head == after.head
+                && (is_unmerged(&old) || is_unmerged(&new))
+            {
                 self.add_index_step(path, &old.index, &new.index, &mut stop)?;
             }
             self.operation.clean_files.retain(|swap| swap.path != *path);
@@ -242,6 +247,13 @@ impl StepMaker<'_> {
         let store = ContentStore::of(writer);
         let mut steps = Vec::new();
         let mut clean_sides = Vec::new();
+        // Where case is ignored, a file that is checked out as `Readme` is found at a lost `README` too.
+        let mut checked_out_anew = HashSet::new();
+        for swap in &self.operation.clean_files {
+            if swap.before.is_none() {
+                checked_out_anew.insert(folded(swap.path.as_bytes()));
+            }
+        }
         for (path, sides) in &self.dirty {
             let bytes = |side: &DiskState| match side {
                 DiskState::Dirty(disk) => store.read(disk),
@@ -254,7 +266,10 @@ impl StepMaker<'_> {
             };
             let now = root.raw(path)?;
             // It was only committed, or has become ignored.
-            if step.before.is_some() && step.before == now && step.after.is_none() {
+            let is_respelled =
+                checked_out_anew.contains(&folded(path.as_bytes())) && root.ignores_case();
+            if step.before.is_some() && step.before == now && step.after.is_none() && !is_respelled
+            {
                 continue;
             }
             let entry = sides.before.entry().or(sides.after.entry());

@@ -8,6 +8,7 @@ use crate::change::list::loader::PatchLoader;
 use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::merging::{MergedEntry, merge_entries, merge_files};
 use crate::change::write::operation::Operation;
+use crate::change::write::respelling::FilesOfSteps;
 use crate::change::write::step::{BranchMove, EntrySwap, FileSwap, HeadMove, HeadPlace};
 use crate::change::write::transaction::Transaction;
 use crate::git::{Attributes, Oid};
@@ -94,8 +95,9 @@ fn head_afterwards(operation: &Operation) -> Option<&Oid> {
 ///
 /// Where they clash with the undo, the step stays as it is, and so fails its check.
 pub(super) fn merge_into_files(root: &Root, undoing: &mut Operation) -> Result<()> {
+    let files = FilesOfSteps::new(root, undoing);
     for step in undoing.all_mut::<FileSwap>() {
-        let now = root.raw(&step.path)?;
+        let now = files.read(step)?;
         if now == step.after {
             step.before = now;
         } else if now != step.before
