@@ -3,8 +3,9 @@
 
     checks/steps.py [--morsel PATH] [NAME ...]
 
-A stand-in for the model, on loopback, calls the client's own edit and shell tools by a script. The conversation writes
-two files beside a person's edit, destroys all three, is told so, undoes that, and commits its own lines.
+A stand-in for the model, on loopback, calls the client's own edit and shell tools by a script. Beside a person's work,
+the conversation runs each of six destructive commands, is told of the loss, and takes it back with one `morsel undo`.
+Then it and a second conversation edit one file, and each commits its own lines.
 The agents are those of checks/agents.py.
 """
 
@@ -21,12 +22,24 @@ from typing import Any
 from agents import AGENTS, PROJECT, Home, home
 
 Json = dict[str, Any]
-SHELL_COMMANDS = [
-    "echo shell >> shared",
-    "git reset --hard && git clean -f edited && false",
-    "morsel undo",
-    "morsel commit --since start -m mine",
+# On `topic`, whose commit conflicts with that of `main`.
+HISTORY = """git config user.name A && git config user.email a@example.com && git branch -M main && mkdir src &&
+echo base | tee shared src/a clash && git add . && git commit -qm files && git branch topic &&
+echo main > clash && git commit -qam main && git switch -q topic && echo topic > clash && git commit -qam topic"""
+PERSONS_WORK = """echo idea >> src/a && git stash -q && echo staged >> src/a && git add src/a && echo unstaged >> src/a &&
+echo person >> shared && echo notes > notes && chmod 600 notes"""
+# The first one fails, for which Claude Code has an event of its own.
+LOSSES = [
+    "git reset --hard && false",
+    "git checkout -- .",
+    "git clean -fd",
+    "git stash drop",
+    "rm -rf src",
+    "git rebase --autostash -X ours main",
 ]
+# The bytes, the modes, the index, the branches and the stash.
+STATE = """(git ls-files --stage; git for-each-ref; git symbolic-ref HEAD;
+git ls-files --cached --others | sort | while read -r name; do ls -l "$name" | cut -c1-10; cat "$name"; done) 2>&1"""
 
 
 @dataclass(frozen=True)
@@ -105,15 +118,20 @@ CLIENTS = {
 
 class Model(BaseHTTPRequestHandler):
     client = CLIENTS["claude-code"]
-    script: list[Call]
+    # A function among the calls is what a person or another conversation does in between.
+    script: list[Call | Callable[[], object]]
     requests: list[str]
 
     def do_POST(self) -> None:
         request = self.rfile.read(int(self.headers["Content-Length"])).decode(errors="replace")
         self.requests.append(request)
-        # A client also asks its model for titles and the like, with no tools on offer.
-        is_due = self.script and f'"{self.script[0].tool}"' in request
-        events = self.client.reply(self.script.pop(0) if is_due else None, len(self.requests))
+        while self.script and not isinstance(self.script[0], Call) and self.offers_tools(request):
+            between = self.script.pop(0)
+            assert not isinstance(between, Call)
+            between()
+        call = self.script.pop(0) if self.script and self.offers_tools(request) else None
+        assert call is None or isinstance(call, Call)
+        events = self.client.reply(call, len(self.requests))
         names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
         body = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
         self.send_response(200)
@@ -122,27 +140,57 @@ class Model(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode())
 
+    def offers_tools(self, request: str) -> bool:
+        """A client also asks its model for titles and the like, with no tools on offer."""
+        return f'"{self.client.shell("").tool}"' in request
+
     def log_message(self, format: str, *args: object) -> None:
         pass
 
 
 def converse(name: str, at: Home) -> dict[str, bool]:
     client = Model.client = CLIENTS[name]
-    Model.script = [client.write(at.root / "edited"), *map(client.shell, SHELL_COMMANDS)]
     Model.requests = []
-    assert at.run("git config user.name A && git config user.email a@example.com")
-    assert at.run("echo base > shared && git add shared && git commit -qm shared && echo person >> shared")
+    assert at.run(HISTORY) and at.run(PERSONS_WORK) and at.run(f"{STATE} > ../state")
     facts = {"install succeeds": at.run(f"morsel install {name} --user --hooks")}
+
+    def check(fact: str, line: str) -> Callable[[], None]:
+        return lambda: facts.update({fact: at.run(line)})
+
+    def check_told(command: str, operation: int) -> Callable[[], None]:
+        offer = f"`morsel undo {operation}` brings it back"
+        return lambda: facts.update({f"the model is told of {command}": offer in Model.requests[-1]})
+
+    def second_conversation() -> None:
+        rest = Model.script
+        Model.script = [client.shell("echo second >> shared"), client.shell("morsel commit --since start -m second")]
+        at.run(client.start)
+        Model.script = rest
+
+    Model.script = []
+    for number, command in enumerate(LOSSES):
+        Model.script += [
+            client.shell(command),
+            # Each loss and each undo is an operation.
+            check_told(command, 2 * number + 1),
+            check(f"{command} destroys something", f"! {STATE} | cmp -s - ../state"),
+            client.shell("morsel undo"),
+            check(f"one undo takes back {command}", f"{STATE} | diff ../state -"),
+        ]
+    Model.script += [
+        client.write(at.root / "edited"),
+        client.shell("echo first >> shared"),
+        second_conversation,
+        check("the second conversation commits its line", 'test "$(git show HEAD:shared | xargs)" = "base second"'),
+        client.shell("morsel commit --since start -m first"),
+    ]
     at.run(client.start)
-    at.run("git log --stat -1; git diff; morsel undo --list")
+    at.run("git log --stat -2; git diff; morsel undo --list")
     return facts | {
         "every tool is called": not Model.script,
-        "the model is told of the loss": any("did not write" in request for request in Model.requests),
-        "its edit is committed": at.run('test "$(git show HEAD:edited)" = edit'),
-        "its shell's line is committed, and not the person's": at.run(
-            'test "$(git show HEAD:shared | xargs)" = "base shell"'
-        ),
-        "the person's line is back": at.run('test "$(xargs < shared)" = "base person shell"'),
+        "the first commits its edit": at.run('test "$(git show HEAD:edited)" = edit'),
+        "and its line": at.run('test "$(git show HEAD:shared | xargs)" = "base first second"'),
+        "the person's line stays": at.run('test "$(xargs < shared)" = "base person first second"'),
     }
 
 
