@@ -4,7 +4,7 @@
 use tree_sitter::Node;
 
 use super::heads::{DeclaredParameter, FunctionHead, Passing, decorator_name};
-use super::{CallReader, MAX_CLIMB};
+use super::reader::{CallReader, MAX_CLIMB};
 use crate::outline::names::NodeExt;
 
 /// The decorators that give a Python class a constructor of its fields, from `dataclasses` and `attrs`.

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{CallReader, MAX_CLIMB};
+use super::reader::{CallReader, MAX_CLIMB};
 use crate::outline::names::NodeExt;
 
 /// The words before a function's name that change how it is called.

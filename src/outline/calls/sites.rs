@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use tree_sitter::Node;
 
+use super::reader::{CallReader, MAX_CLIMB};
 use super::values::EvidentType;
-use super::{CallReader, MAX_CLIMB};
 use crate::outline::names::NodeExt;
 
 /// The statements that run a call and drop its result.

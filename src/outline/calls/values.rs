@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::CallReader;
+use super::reader::CallReader;
 use crate::outline::names::NodeExt;
 
 /// So many statements above an argument are searched for its declaration.

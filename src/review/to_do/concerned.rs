@@ -20,7 +20,7 @@ pub(super) const MAX_TESTED: usize = 20;
 /// About so many files are parsed for the uses of all definitions together, and so many for their tests. Where more
 /// have a name, those nearest to its definition are taken.
 const FILES_FOR_USES: usize = 1500;
-const FILES_FOR_TESTS: usize = 40;
+const FILES_FOR_TESTS: usize = 16;
 /// Each definition gets at least so many of them.
 const LEAST_FILES: usize = 8;
 
