@@ -25,7 +25,7 @@ pub(crate) struct DefaultBranchDistance {
     pub ahead: usize,
     pub behind: usize,
     #[serde(skip)]
-    tip: Oid,
+    pub tip: Oid,
 }
 
 /// The branches and the tags at one commit, by their short names.
@@ -53,9 +53,16 @@ impl Repo {
         if candidates.iter().any(|name| name == branch) {
             return Ok(None);
         }
+        let distances = self.distances_from(&candidates)?.into_iter();
+        Ok(distances.min_by_key(|distance| (distance.ahead, Reverse(distance.behind))))
+    }
+
+    /// How far HEAD is from each of these default branches that exists, in their order. Of several at one commit, the
+    /// first stands for all.
+    pub fn distances_from(&self, candidates: &[String]) -> Result<Vec<DefaultBranchDistance>> {
         let listing = self
             .git(["for-each-ref", "--format=%(refname) %(objectname)"])
-            .args(&candidates)
+            .args(candidates)
             .line()?;
         let tips: HashMap<_, _> = listing
             .lines()
@@ -63,7 +70,7 @@ impl Repo {
             .collect();
         let mut distances = Vec::new();
         let mut seen = HashSet::new();
-        for name in &candidates {
+        for name in candidates {
             let Some(tip) = tips.get(name.as_str()).filter(|tip| seen.insert(**tip)) else {
                 continue;
             };
@@ -87,9 +94,7 @@ impl Repo {
                 });
             }
         }
-        Ok(distances
-            .into_iter()
-            .min_by_key(|distance| (distance.ahead, Reverse(distance.behind))))
+        Ok(distances)
     }
 
     /// The local branches that build on the commits which `branch`, the one at HEAD, has beyond the default branch.

@@ -37,20 +37,11 @@ impl Base {
     /// The default branch, such as `main` or `origin/main`, beyond which this one has the fewest commits.
     pub fn default_branch(repo: &Repo) -> Result<Option<Self>> {
         let current = repo.current_ref()?;
-        let mut nearest: Option<(usize, Self)> = None;
-        for name in repo.default_branches()? {
-            if name == current {
-                continue;
-            }
-            let Some(commit) = repo.find_commit(&name)? else {
-                continue;
-            };
-            let distance = repo.count_after(&commit, "HEAD")?;
-            if nearest.as_ref().is_none_or(|(least, _)| distance < *least) {
-                nearest = Some((distance, Self::named(&name, Some(commit))));
-            }
-        }
-        Ok(nearest.map(|(_, base)| base))
+        let mut candidates = repo.default_branches()?;
+        candidates.retain(|name| *name != current);
+        let distances = repo.distances_from(&candidates)?.into_iter();
+        let nearest = distances.min_by_key(|distance| distance.ahead);
+        Ok(nearest.map(|branch| Self::named(&branch.name, Some(branch.tip))))
     }
 
     /// The latest base after which all of `commits` lie. They are commits of the branch, and there is at least one.
