@@ -22,6 +22,7 @@ import report
 import resources
 import time_files
 import time_git
+import time_review
 import time_search
 from corpus import ROOT
 from results import Comparison
@@ -81,6 +82,8 @@ def sections(clones: list[Path]) -> dict[str, Section]:
                 "grep": time_search.grep,
                 "find-code": time_search.find_code,
                 "references": time_search.find_references,
+                "diff": time_review.ordinary_edits,
+                "signatures": time_review.many_signatures,
                 "tail": time_files.log_tail,
                 "hooks": hook_cost.hook_times,
             },
