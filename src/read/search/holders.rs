@@ -23,6 +23,9 @@ pub(super) const CODE_TOKENS: usize = 3000;
 const WHOLE_LINES: usize = 120;
 const WINDOW_LINES: usize = 30;
 
+/// Where the pattern names a definition, the others are its users, and a few lines show how each uses it.
+const USE_LINES: usize = 12;
+
 /// A type or a table up to this length comes whole for a match inside it. In a longer one, the matching line says enough.
 const WHOLE_TYPE_LINES: usize = 25;
 
@@ -84,6 +87,9 @@ pub(super) fn best(
         Reverse((holder.is_named, holder.is_in_code, holder.matched.len()))
     });
 
+    let names_a_function = ranked
+        .iter()
+        .any(|(_, holder, definition)| holder.is_named && definition.is_callable());
     let mut chosen: Vec<Code> = Vec::new();
     let mut misfits = 0;
     for (file, holder, definition) in ranked {
@@ -99,7 +105,17 @@ pub(super) fn best(
             outline: &file.outline,
             definition,
         };
-        if !add_if_it_fits(&mut chosen, &found, &holder.lines, budget) {
+        let sizes: &[usize] = if names_a_function && !holder.is_named {
+            &[USE_LINES]
+        } else if definition.line_count() <= WHOLE_LINES {
+            &[WHOLE_LINES, WINDOW_LINES]
+        } else {
+            &[WINDOW_LINES]
+        };
+        let codes = sizes
+            .iter()
+            .map(|most| Code::new(&found, &holder.lines, *most));
+        if !add_first_that_fits(&mut chosen, codes, budget) {
             misfits += 1;
         }
         if misfits == MAX_MISFITS {
@@ -118,13 +134,13 @@ fn is_worth_showing(holder: &Holder, definition: &Definition) -> bool {
     definition.is_callable() || holder.is_named || definition.line_count() <= WHOLE_TYPE_LINES
 }
 
-fn add_if_it_fits(chosen: &mut Vec<Code>, found: &InFile, focus: &[usize], budget: Budget) -> bool {
-    let mut sizes = vec![WINDOW_LINES];
-    if found.definition.line_count() <= WHOLE_LINES {
-        sizes.insert(0, WHOLE_LINES);
-    }
-    for most in sizes {
-        chosen.push(Code::new(found, focus, most));
+fn add_first_that_fits(
+    chosen: &mut Vec<Code>,
+    codes: impl Iterator<Item = Code>,
+    budget: Budget,
+) -> bool {
+    for code in codes {
+        chosen.push(code);
         let mut text = String::new();
         Code::write_all(&mut text, chosen);
         if budget.fits(&text) {

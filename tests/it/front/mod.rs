@@ -10,6 +10,7 @@ mod http;
 mod impostors;
 mod install;
 mod mcp;
+mod readme_reference;
 mod reference;
 mod subcommands;
 mod work_trees;

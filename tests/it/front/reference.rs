@@ -7,15 +7,15 @@ use morsel::{ToolSpec, Toolbox};
 use serde_json::{Value, json};
 
 use super::client::{Client, ERAS};
-use super::{morsel, run, shell};
+use super::morsel;
 use crate::support::{Scratch, tokens};
 
-fn document(name: &str) -> PathBuf {
+pub(super) fn document(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
 #[track_caller]
-fn keep_current(name: &str, text: &str) {
+pub(super) fn keep_current(name: &str, text: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(document(name), text).unwrap();
     }
@@ -190,46 +190,4 @@ fn all_the_definitions_cost_at_most_4700_tokens() {
         println!("tools/list, {era:?}: {cost} tokens");
         assert!(cost <= 4700, "{cost} tokens");
     }
-}
-
-const BEFORE: &str = "\
-def fetch(url, retries=3):
-    for attempt in range(retries - 1):
-        reply = get(url)
-        if reply.ok:
-            return reply.text
-";
-
-/// Runs the commands of the README's exchange on a file with a fix and a stray line, and puts in what they print.
-#[test]
-fn the_readmes_exchange_is_real() {
-    const START: &str =
-        "<!-- exchange: UPDATE_DOCS=1 cargo test --test it reference -->\n```console\n";
-    let mut scratch = Scratch::repo();
-    let dates = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"]
-        .map(|name| (name.into(), "2026-01-01T00:00:00Z".into()));
-    scratch.options.git_env.extend(dates);
-    scratch.write("client.py", BEFORE);
-    scratch.commit("Add the client");
-    scratch.write(
-        "client.py",
-        BEFORE
-            .replace(" - 1", "")
-            .replace("        if ", "        print(reply)\n        if "),
-    );
-
-    let readme = std::fs::read_to_string(document("README.md")).unwrap();
-    let (above, rest) = readme
-        .split_once(START)
-        .expect("the README has no exchange");
-    let (exchange, below) = rest.split_once("```\n").unwrap();
-    let lines = exchange.lines().filter_map(|line| line.strip_prefix("$ "));
-    let real: String = lines
-        .map(|line| format!("$ {line}\n{}", run(&mut shell(&scratch, line)).ok()))
-        .collect();
-    assert_eq!(
-        scratch.git(&["show", "HEAD:client.py"]),
-        BEFORE.replace(" - 1", "")
-    );
-    keep_current("README.md", &format!("{above}{START}{real}```\n{below}"));
 }
