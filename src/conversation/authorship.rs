@@ -132,8 +132,12 @@ impl Authorship {
         // A file that is as it was may have been changed, staged and changed back.
         for new in [&now.work_tree].into_iter().chain(&now.index) {
             let (old, new) = (checkpoint.work_tree.clone(), new.clone());
-            let changed = overlay.repo.differing(&Comparison::Trees { old, new })?;
-            paths.extend(changed.iter().filter_map(|(name, _)| repo.root_path(name)));
+            let changed = overlay.repo.swaps(&Comparison::Trees { old, new })?;
+            paths.extend(
+                changed
+                    .iter()
+                    .filter_map(|swap| repo.root_path(swap.path.as_bytes())),
+            );
         }
         for path in paths {
             if is_unknown(&path) || root.is_denied(&path) {

@@ -137,15 +137,15 @@ fn add_committed_at_once(
     files: &mut BTreeMap<RelPath, LoggedChange>,
 ) -> Result<()> {
     let tree_of = |snapshot: &Snapshot| snapshot.head.clone().unwrap_or_else(|| repo.empty_tree());
-    let committed = repo.differing(&Comparison::Trees {
+    let committed = repo.swaps(&Comparison::Trees {
         old: tree_of(before),
         new: tree_of(after),
     })?;
     if committed.len() > MAX_COMMITTED_FILES {
         return Ok(());
     }
-    for (name, _) in &committed {
-        if let Some(path) = repo.root_path(name)
+    for swap in &committed {
+        if let Some(path) = repo.root_path(swap.path.as_bytes())
             && !before.files.contains_key(&path)
             && !before.hides(&path)
         {

@@ -58,8 +58,8 @@ pub(super) fn find(
             old: base.clone().unwrap_or_else(|| repo.empty_tree()),
             new: commit.clone(),
         };
-        for (name, _) in repo.differing(&comparison)? {
-            if let Some(path) = repo.root_path(&name)
+        for swap in repo.swaps(&comparison)? {
+            if let Some(path) = repo.root_path(swap.path.as_bytes())
                 && writes.len() < MAX_FILES
                 && !before.hides(&path)
             {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bstr::ByteSlice;
 
 use super::commits::CommitObject;
-use super::comparison::RAW;
+use super::comparison::{Comparison, RAW, records};
 use super::index::Swap;
 use super::oid::Oid;
 use super::repo::Repo;
@@ -81,8 +81,18 @@ impl Repo {
         Ok(Some(Oid::new(answer.ok()?)))
     }
 
-    /// For each pair of trees, the entries that differ, through one process. Paths count from the top, a rename is a
-    /// deletion and an addition, and no blob is read.
+    /// The entries in which the sides differ, outside the root too. Paths count from the top, a rename is a deletion and
+    /// an addition, and no blob is read.
+    pub fn swaps(&self, comparison: &Comparison) -> Result<Vec<Swap>> {
+        if matches!(comparison, Comparison::Trees { old, new } if old == new) {
+            return Ok(Vec::new());
+        }
+        let git = self.diff(comparison).args(RAW);
+        let files = records(git.args(["--no-relative", "--ignore-submodules=none"]))?;
+        Ok(files.into_iter().map(Swap::from).collect())
+    }
+
+    /// The same for many pairs of trees, through one process.
     pub fn swaps_between(&self, trees: &[Change<&Oid>]) -> Result<Vec<Vec<Swap>>> {
         if trees.is_empty() {
             return Ok(Vec::new());
@@ -111,23 +121,9 @@ impl Repo {
             let files = read_records(&mut &rest[..length])
                 .map_err(|cause| Error::io("read git's diff", &cause))?;
             rest = &rest[length..];
-            let swaps = files.into_iter().map(|file| Swap {
-                path: file.path,
-                before: file.old,
-                after: file.new,
-            });
-            all.push(swaps.collect());
+            all.push(files.into_iter().map(Swap::from).collect());
         }
         Ok(all)
-    }
-
-    /// The same for one pair.
-    pub fn swaps(&self, before: &Oid, after: &Oid) -> Result<Vec<Swap>> {
-        if before == after {
-            return Ok(Vec::new());
-        }
-        let mut all = self.swaps_between(&[Change { before, after }])?;
-        Ok(all.pop().unwrap_or_default())
     }
 
     /// The commits that `tip` has and `base` has not, and that change any of `paths`, the newest first and without

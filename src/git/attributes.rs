@@ -36,10 +36,12 @@ impl Repo {
             .collect())
     }
 
-    /// For each path, whether it goes through a clean and a smudge filter.
-    pub fn are_filtered<'a>(&self, paths: impl Iterator<Item = &'a RelPath>) -> Result<Vec<bool>> {
-        let flags = self.attributes(self.git([]), ["filter"], paths)?;
-        Ok(flags.iter().map(|flags| *flags == [Some(true)]).collect())
+    /// The size of the conflict markers that git writes into `path`, if an attribute sets it.
+    pub fn marker_size(&self, path: &RelPath) -> Result<Option<usize>> {
+        let check = self.git(["check-attr", "-z", "--stdin", "conflict-marker-size"]);
+        let answer = check.input(self.names([path].into_iter())).output()?;
+        let value = answer.split_str("\0").nth(2).unwrap_or_default();
+        Ok(value.to_str_lossy().parse().ok().filter(|size| *size > 0))
     }
 
     pub(super) fn attributes<'a, const N: usize>(

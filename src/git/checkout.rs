@@ -61,11 +61,15 @@ impl Writer {
         Ok(converted)
     }
 
-    /// For each path, whether these attributes give it a filter. Paths count from the top of the work tree.
-    pub fn are_filtered_by(&self, paths: &[RelPath], attributes: Attributes) -> Result<Vec<bool>> {
+    /// For each path, whether git may take text out of the file as it stores it: by a filter, or between `$Id` and `$`.
+    /// Paths count from the top of the work tree.
+    pub fn are_filtered(&self, paths: &[RelPath], attributes: Attributes) -> Result<Vec<bool>> {
         let (_index, git) = self.git_with(attributes, paths)?;
-        let flags = self.attributes(git, ["filter"], paths.iter())?;
-        Ok(flags.iter().map(|flags| *flags == [Some(true)]).collect())
+        let flags = self.attributes(git, ["filter", "ident"], paths.iter())?;
+        Ok(flags
+            .iter()
+            .map(|flags| flags.contains(&Some(true)))
+            .collect())
     }
 
     /// A git command that sees `attributes` for `paths`, and the index of its own that it uses.

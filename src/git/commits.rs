@@ -5,9 +5,8 @@ use std::fs;
 use bstr::ByteSlice;
 
 use super::command::Git;
-use super::comparison::{Comparison, RAW, records};
 use super::objects::Objects;
-use super::oid::{Oid, TreeEntry};
+use super::oid::Oid;
 use super::repo::Repo;
 use super::scratch::ScratchIndex;
 use super::settings::Setting;
@@ -16,10 +15,6 @@ use crate::base::error::{Error, Result};
 use crate::base::message::message;
 use crate::base::path::os_string;
 use crate::base::wording::clip;
-use crate::patch::Change;
-
-/// By git's path, an entry before and after.
-pub(crate) type Changes = Vec<(Vec<u8>, Change<Option<TreeEntry>>)>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct CommitObject {
@@ -125,21 +120,6 @@ impl Repo {
             .lines()
             .map(|oid| objects.commit(&Oid::new(oid)))
             .collect()
-    }
-
-    /// Each path, as git names it, in which the sides differ, with its two entries. It looks outside the root too.
-    pub fn differing(&self, comparison: &Comparison) -> Result<Changes> {
-        let git = self.diff(comparison).args(RAW);
-        let files = records(git.args(["--no-relative", "--ignore-submodules=none"]))?;
-        let mut changes = Changes::new();
-        for file in files {
-            let entries = Change {
-                before: file.old,
-                after: file.new,
-            };
-            changes.push((file.path.as_bytes().to_vec(), entries));
-        }
-        Ok(changes)
     }
 
     /// `Name <email> seconds zone` for a new commit. `role` is `AUTHOR` or `COMMITTER`.

@@ -81,6 +81,13 @@ impl<'a> Ends<'a> {
 }
 
 impl Comparison {
+    pub fn of_trees(old: &Oid, new: &Oid) -> Self {
+        Self::Trees {
+            old: old.clone(),
+            new: new.clone(),
+        }
+    }
+
     /// Whether the new side is on disk, and not in an object that git has stored.
     pub fn ends_in_work_tree(&self) -> bool {
         matches!(self, Self::Unstaged | Self::WorkTree { .. })

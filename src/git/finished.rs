@@ -123,9 +123,6 @@ impl Finished {
         };
         let hint = if cause.contains("fatal: cannot hash ") {
             "Git cannot read that file. Name other paths, or make it a readable file, or have git ignore it."
-        } else if cause.contains("the remote end hung up") {
-            // Git says this of a long-running filter too, if that ends while git awaits its answer.
-            "A filter's process or a remote has ended early. `git config --get-regexp ^filter` lists the filters."
         } else {
             "Mend the cause, then call again."
         };

@@ -9,12 +9,11 @@ use bstr::ByteSlice;
 use super::command::Git;
 use super::deltas::MAX_PATHSPECS;
 use super::oid::{Mode, Oid, TreeEntry};
-use super::repo::IndexReading;
-use super::repo::Repo;
+use super::repo::{IndexReading, Repo};
 use super::writer::{LockOutcome, Writer};
 use crate::base::error::Result;
-use crate::base::path::PathSet;
-use crate::base::path::{RelPath, quote};
+use crate::base::path::{PathSet, RelPath, quote};
+use crate::patch::FileDiff;
 
 const SKIP_WORKTREE: &str = "is marked skip-worktree, or is outside the sparse checkout";
 
@@ -32,6 +31,16 @@ pub(crate) struct Swap {
     pub path: RelPath,
     pub before: Option<TreeEntry>,
     pub after: Option<TreeEntry>,
+}
+
+impl From<FileDiff> for Swap {
+    fn from(file: FileDiff) -> Self {
+        Self {
+            path: file.path,
+            before: file.old,
+            after: file.new,
+        }
+    }
 }
 
 impl IndexEntry {

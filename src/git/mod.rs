@@ -58,7 +58,7 @@ pub(crate) use activity::{Activity, Churn};
 pub(crate) use ancestry::Ancestry;
 pub(crate) use checkout::Attributes;
 pub(crate) use command::{Stream, allowed_variables};
-pub(crate) use commits::{Changes, CommitObject, CommitRequest, Credit, commit_name, subject_of};
+pub(crate) use commits::{CommitObject, CommitRequest, Credit, commit_name, subject_of};
 pub(crate) use comparison::{Comparison, Status};
 pub(crate) use deltas::LargeFiles;
 pub(crate) use finished::locked;

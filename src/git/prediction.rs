@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::builder::ObjectBuilder;
 use super::oid::{Mode, Oid, TreeEntry};
 use crate::base::error::Result;
-use crate::patch::{Merge, Text, merge_texts};
+use crate::patch::{Merge, Text, Touching, merge_texts};
 
 /// The lines of a larger file are left to git alone, since merging them twice would cost more than a process.
 const MAX_MERGED_BYTES: u64 = 256 << 10;
@@ -108,7 +108,10 @@ impl Predictor<'_> {
         let contents = entries.try_map(|entry| objects.read(&entry.oid))?;
         let texts = contents.map(|bytes| Arc::new(Text::new(bytes)));
         let modes = entries.map(|entry| entry.mode);
-        let (Some(text), Some(&mode)) = (merge_texts(texts.as_ref()), modes.trivial()) else {
+        let (Some(text), Some(&mode)) = (
+            merge_texts(texts.as_ref(), Touching::Conflicts),
+            modes.trivial(),
+        ) else {
             return Ok(PredictedEntry::Unknown);
         };
         self.has_merged_lines = true;

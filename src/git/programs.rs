@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 
 use super::repo::Repo;
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::message;
 
 /// A setting whose value is a shell command, such as `merge.npm.driver` or `filter.lfs.smudge`.
 #[derive(Clone)]
@@ -29,6 +30,33 @@ pub(super) struct Programs {
 }
 
 impl Repo {
+    /// If a filter's long-running process ends while git awaits its answer, git only says that "the remote end hung up".
+    /// This names the filter in such an `error`, or of several, each that it can be.
+    pub fn name_filter_that_hung_up(&self, error: Error) -> Error {
+        if error.kind() != ErrorKind::Git || !error.message.contains("the remote end hung up") {
+            return error;
+        }
+        let mut settings = Vec::new();
+        for filter in self.programs().unwrap_or_default().filters {
+            if filter.key.ends_with(b".process") {
+                settings.push(format!("{} ({})", filter.name(), filter.command.as_bstr()));
+            }
+        }
+        // In a partial clone it may well be the remote.
+        if settings.is_empty() || self.is_partial_clone().unwrap_or(false) {
+            return error;
+        }
+        let filters = settings.join(" or ");
+        ErrorKind::Git.error(
+            message!(
+                "A filter that .gitattributes names has ended early: {}.\n{}",
+                filters,
+                error.message
+            ),
+            "Install or mend that program, then call again.",
+        )
+    }
+
     pub(super) fn programs(&self) -> Result<Programs> {
         let mut programs = Programs::default();
         for setting in self.settings()?.iter() {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::command::Git;
 use super::commits::{as_author, without_git_comments};
+use super::comparison::Comparison;
 use super::deltas::MAX_PATHSPECS;
 use super::refs::short_name;
 use super::repo::Repo;
@@ -15,7 +16,7 @@ use super::stopped::{StopReason, Stopped};
 use super::writer::Writer;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::path::{RelPath, os_string};
-use crate::patch::Oid;
+use crate::patch::{Mode, Oid};
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +52,52 @@ impl Repo {
         names
             .map(|name| self.root_path(name).ok_or_else(outside))
             .collect()
+    }
+
+    /// The root's files that differ from their entries in the index, but for submodules and unmerged files.
+    pub fn with_unstaged_edits(&self) -> Result<Vec<RelPath>> {
+        let mut paths = Vec::new();
+        let mut unmerged = BTreeSet::new();
+        self.deltas(&Comparison::Unstaged, &[], false, |file| {
+            if file.unmerged {
+                unmerged.insert(file.path);
+            } else if file.old.is_none_or(|old| old.mode != Mode::Submodule) {
+                paths.push(file.path);
+            }
+            true
+        })?;
+        paths.retain(|path| !unmerged.contains(path));
+        Ok(paths)
+    }
+
+    /// For a conflict that git left with no note of what it merged: the files that may have had its content under
+    /// another name, with their blobs. Those are the ones that the merge removed, that a `checkout --merge` left behind,
+    /// and that a patch of `am --3way` changed.
+    pub fn possible_former_files(&self) -> Result<Vec<(RelPath, Oid)>> {
+        let Some(head) = self.head()? else {
+            return Ok(Vec::new());
+        };
+        let mut swaps = self.swaps(&Comparison::Staged { head: head.clone() })?;
+        if let Some(before) = self.find_commit("HEAD@{1}")? {
+            swaps.extend(self.swaps(&Comparison::of_trees(&before, &head))?);
+        }
+        let mut files = Vec::new();
+        for swap in swaps {
+            files.extend(
+                self.root_path(swap.path.as_bytes())
+                    .zip(swap.before.map(|old| old.oid)),
+            );
+        }
+        let patched = self.git_dir().join("rebase-apply/patch-merge-index");
+        if patched.exists() {
+            let entries = self.entries_of(self.git([]).env("GIT_INDEX_FILE", patched), &[])?;
+            files.extend(
+                entries
+                    .into_iter()
+                    .map(|(path, found)| (path, found.entry.oid)),
+            );
+        }
+        Ok(files)
     }
 
     /// The untracked files, ignored ones too, that are in the way of a commit which a rebase or a series of picks may yet

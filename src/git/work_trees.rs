@@ -78,7 +78,7 @@ impl Repo {
         // A mere `git status` rewrites the index too.
         if is_newer(&self.index_path())
             && !self
-                .differing(&self.compare_status(Status::Staged)?)?
+                .swaps(&self.compare_status(Status::Staged)?)?
                 .is_empty()
         {
             return Ok(true);

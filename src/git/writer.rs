@@ -8,7 +8,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use tempfile::TempDir;
 
@@ -181,6 +181,13 @@ impl Writer {
         write(file.as_file_mut())?;
         file.persist(path)?;
         Ok(())
+    }
+
+    /// The time that a file gets which is written now. It may lag the system's clock.
+    pub fn file_system_time(&self) -> Result<SystemTime> {
+        let file = tempfile::tempfile_in(&self.lock.scratch);
+        file.and_then(|file| file.metadata()?.modified())
+            .map_err(|cause| Error::io("write a temporary file", &cause))
     }
 
     pub(super) fn scratch_folder(&self) -> Result<TempDir> {

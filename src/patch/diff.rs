@@ -261,25 +261,6 @@ impl Diff {
         let unordered = lines.is_empty() && before.is_some_and(|hunk| hunk.old == *lines);
         (!cut && !unordered).then_some(start..start + lines.len())
     }
-
-    /// The changes of both diffs, which start from one text, unless they overlap. Hunks may touch, as a staged line and
-    /// its committed neighbour do. Edits made independently need git's stricter rule, `merge_texts`.
-    pub fn merge(&self, other: &Self) -> Option<Arc<Text>> {
-        let mut parts: Vec<_> = [self, other]
-            .into_iter()
-            .flat_map(|diff| {
-                diff.hunks
-                    .iter()
-                    .map(|hunk| (hunk.old.clone(), &*diff.new, hunk.new.clone()))
-            })
-            .collect();
-        parts.sort_by_key(|(range, ..)| (range.start, range.end));
-        parts.dedup_by(|a, b| a.0 == b.0 && a.1.slice(a.2.clone()) == b.1.slice(b.2.clone()));
-        let apart = parts
-            .windows(2)
-            .all(|pair| pair[0].0.end <= pair[1].0.start && pair[0].0 != pair[1].0);
-        apart.then(|| Self::replacing(self.old.clone(), parts).new)
-    }
 }
 
 #[cfg(test)]
@@ -330,12 +311,5 @@ pub(super) mod tests {
             [0..2, 1..3, 3..4].map(|lines| diff.follow(&lines)),
             [Some(2..4), None, Some(5..6)]
         );
-    }
-
-    #[test]
-    fn merging_takes_both_sides_or_neither() {
-        let ours = diff("a b c", "A b c");
-        assert_eq!(ours.merge(&diff("a b c", "A b C")), Some(text("A b C")));
-        assert_eq!(ours.merge(&diff("a b c", "Z b c")), None);
     }
 }

@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use super::marker_lines::{MarkerLine, MarkerSet, bare, marker_lines};
-use super::merge::{Merge, MergeSide, chunks, merge_chunks};
+use super::merge::{Merge, MergeSide, Touching, chunks, merge_chunks};
 use super::text::Text;
 
 /// How many readings are followed at once. Only a file of little else than markers has more.
@@ -49,7 +49,7 @@ struct Reader {
 
 /// The sets of markers in `text`. `None` if it has been edited, or if git aligned the versions in another way.
 pub(super) fn exact_sets(text: &Text, versions: &Merge<Arc<Text>>) -> Option<Vec<MarkerSet>> {
-    let chunks = chunks(versions.as_ref());
+    let chunks = chunks(versions.as_ref(), Touching::Conflicts);
     let mut reader = Reader {
         current: merge_chunks(versions.as_ref(), &chunks, Some(MergeSide::Current))?,
         incoming: merge_chunks(versions.as_ref(), &chunks, Some(MergeSide::Incoming))?,

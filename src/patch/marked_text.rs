@@ -292,8 +292,8 @@ mod tests {
         );
         assert_sides(&found, &[["x", "y", "z"]]);
         let [manual, longer] = ["< p = q >", "intro < p = q >"].map(lines);
-        assert_eq!(added_markers(longer.bytes(), &[manual.bytes()]), None);
-        assert_eq!(added_markers(longer.bytes(), &[]), Some(1));
+        assert_eq!(added_markers(longer.bytes(), &[manual.bytes()], 7), None);
+        assert_eq!(added_markers(longer.bytes(), &[], 7), Some(1));
     }
 
     #[test]

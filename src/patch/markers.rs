@@ -16,7 +16,7 @@ use super::merge::{Merge, MergeSide};
 use super::text::{Text, with_line_feeds};
 
 /// Git's size, unless the `conflict-marker-size` attribute sets another.
-const USUAL_SIZE: usize = 7;
+pub(crate) const USUAL_MARKER_SIZE: usize = 7;
 /// Shorter markers look too much like prose, and are tried only where a file has no others.
 const SMALLEST_PLAIN_SIZE: usize = 3;
 /// How many lines beside a marker are looked up, to tell whether it parts the sides.
@@ -32,13 +32,19 @@ pub(super) struct FoundMarkers {
     pub stray: Option<usize>,
 }
 
-/// The first line of a whole set of markers, of git's usual size or longer, that none of the `earlier` texts has.
-pub(crate) fn added_markers(text: &[u8], earlier: &[&[u8]]) -> Option<usize> {
-    text.find("<".repeat(USUAL_SIZE))?;
+/// The first line of a whole set of markers, of the size `smallest` or longer, that none of the `earlier` texts has.
+pub(crate) fn added_markers(text: &[u8], earlier: &[&[u8]], smallest: usize) -> Option<usize> {
+    let opening = "<".repeat(smallest);
+    if !text
+        .lines()
+        .any(|line| bare(line).starts_with(opening.as_bytes()))
+    {
+        return None;
+    }
     let text = Text::new(text);
     let earlier: Vec<_> = earlier.iter().map(|bytes| Text::new(*bytes)).collect();
     let mut markers = foreign_markers(&text, &earlier.iter().collect::<Vec<_>>());
-    markers.retain(|marker| marker.size >= USUAL_SIZE);
+    markers.retain(|marker| marker.size >= smallest);
     let (sets, _) = pair_up(&text, &Merge::default(), &markers);
     sets.first().map(|set| set.open)
 }
@@ -75,7 +81,7 @@ fn likely_markers(text: &Text, versions: &Merge<Arc<Text>>) -> FoundMarkers {
             stray: None,
         };
     }
-    let is_stray = |marker: &&MarkerLine| marker.size >= USUAL_SIZE && marker.is_new;
+    let is_stray = |marker: &&MarkerLine| marker.size >= USUAL_MARKER_SIZE && marker.is_new;
     let stray = loose
         .iter()
         .filter(is_stray)
@@ -112,7 +118,7 @@ fn sets_by_content(text: &Text, versions: &Merge<Arc<Text>>) -> Option<Vec<Marke
     let size = markers
         .iter()
         .find(|marker| marker.is_new)
-        .map_or(USUAL_SIZE, |marker| marker.size);
+        .map_or(USUAL_MARKER_SIZE, |marker| marker.size);
     markers.retain(|marker| marker.size == size);
     let has_new = |sign: u8| {
         markers
@@ -258,7 +264,7 @@ fn pair_up(
     for &marker in markers {
         match (marker.sign, open) {
             // A base that was itself merged with conflicts has longer markers.
-            (_, Some(first)) if marker.size != first.size && first.size >= USUAL_SIZE => {}
+            (_, Some(first)) if marker.size != first.size && first.size >= USUAL_MARKER_SIZE => {}
             (b'<', _) => {
                 loose.extend(open.replace(marker));
                 inner.clear();

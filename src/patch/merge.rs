@@ -113,9 +113,18 @@ impl<T> IndexMut<MergeSide> for Merge<T> {
     }
 }
 
+/// What becomes of two sides' hunks that have no unchanged line between them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Touching {
+    /// Git's rule, for edits that were made independently.
+    Conflicts,
+    /// For parts of one edit, such as a staged line and its committed neighbour. They are aligned as patches are.
+    Merges,
+}
+
 /// The text with the changes of both sides, or `None` if they conflict.
-pub(crate) fn merge_texts(texts: Merge<&Arc<Text>>) -> Option<Arc<Text>> {
-    merge_chunks(texts, &chunks(texts), None)
+pub(crate) fn merge_texts(texts: Merge<&Arc<Text>>, touching: Touching) -> Option<Arc<Text>> {
+    merge_chunks(texts, &chunks(texts, touching), None)
 }
 
 /// The text with the changes of both sides. Where they conflict it has `winner`'s lines, as after `git merge -X ours`;
@@ -138,15 +147,19 @@ pub(super) fn merge_chunks(
     Some(Diff::replacing(texts.base.clone(), parts).new)
 }
 
-/// The runs of lines that either side changed, in order, as their lines in each version. Between any two lies at least
-/// one line that all three versions share.
-pub(super) fn chunks(texts: Merge<&Arc<Text>>) -> Vec<Merge<Range<usize>>> {
+/// The runs of lines that either side changed, in order, as their lines in each version. Under git's rule, between
+/// any two lies at least one line that all three versions share.
+pub(super) fn chunks(texts: Merge<&Arc<Text>>, touching: Touching) -> Vec<Merge<Range<usize>>> {
     let mut hunks: Vec<(MergeSide, Hunk)> = Vec::new();
     for side in MergeSide::CHANGED {
-        let diff = Diff::for_merging(texts.base.clone(), texts[side].clone());
+        let (base, changed) = (texts.base.clone(), texts[side].clone());
+        let diff = match touching {
+            Touching::Conflicts => Diff::for_merging(base, changed),
+            Touching::Merges => Diff::compute(base, changed),
+        };
         hunks.extend(diff.hunks.into_iter().map(|hunk| (side, hunk)));
     }
-    hunks.sort_by_key(|(_, hunk)| hunk.old.start);
+    hunks.sort_by_key(|(_, hunk)| (hunk.old.start, hunk.old.end));
 
     // Each side's latest hunk says how far its later lines are shifted against the base's.
     let mut latest: Merge<Option<&Hunk>> = Merge::default();
@@ -156,10 +169,15 @@ pub(super) fn chunks(texts: Merge<&Arc<Text>>) -> Vec<Merge<Range<usize>>> {
     };
     let mut chunks = Vec::new();
     let mut rest = hunks.iter().peekable();
-    while let Some((_, first)) = rest.peek() {
+    while let Some(&(_, first)) = rest.peek() {
         let starts = latest.map(|hunk| place(hunk, first.old.start));
         let mut end = first.old.end;
-        while let Some((side, hunk)) = rest.next_if(|(_, hunk)| hunk.old.start <= end) {
+        let joins = |hunk: &Hunk, end: usize| match touching {
+            Touching::Conflicts => hunk.old.start <= end,
+            // Two insertions at one place have no order.
+            Touching::Merges => hunk.old.start < end || hunk.old == first.old,
+        };
+        while let Some((side, hunk)) = rest.next_if(|(_, hunk)| joins(hunk, end)) {
             end = end.max(hunk.old.end);
             latest[*side] = Some(hunk);
         }
@@ -181,7 +199,7 @@ mod tests {
             current,
             incoming,
         };
-        merge_texts(words.map(text).as_ref())
+        merge_texts(words.map(text).as_ref(), Touching::Conflicts)
     }
 
     #[test]
@@ -195,5 +213,21 @@ mod tests {
         assert_eq!(merged("a b c", "A b c", "Z b c"), None);
         assert_eq!(merged("a b c", "A b c", "a B c"), None);
         assert_eq!(merged("a c", "a new c", "a new C"), None);
+    }
+
+    #[test]
+    fn parts_of_one_edit_may_touch_but_not_overlap() {
+        let merged = |current, incoming| {
+            let words = Merge {
+                base: "a b c",
+                current,
+                incoming,
+            };
+            merge_texts(words.map(text).as_ref(), Touching::Merges)
+        };
+        assert_eq!(merged("A b c", "a B c"), Some(text("A B c")));
+        assert_eq!(merged("a B c", "a new b c"), Some(text("a new B c")));
+        assert_eq!(merged("a x b c", "a y b c"), None);
+        assert_eq!(merged("A b c", "Z b c"), None);
     }
 }

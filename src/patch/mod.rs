@@ -26,8 +26,8 @@ pub(crate) use file_diff::{FileDiff, read_field, read_records};
 pub(crate) use id::{Anchor, Id, hex_digest};
 pub(crate) use marked_region::MarkedRegion;
 pub(crate) use marked_text::MarkedText;
-pub(crate) use markers::added_markers;
-pub(crate) use merge::{Merge, MergeSide, merge_texts};
+pub(crate) use markers::{USUAL_MARKER_SIZE, added_markers};
+pub(crate) use merge::{Merge, MergeSide, Touching, merge_texts};
 pub(crate) use oid::{Mode, Oid, TreeEntry};
 pub(crate) use parse::{
     DiffLine, DiffReader, LinePlace, NEW, OLD, THEIRS, hunk_heading, hunk_ranges,

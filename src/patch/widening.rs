@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 
 use super::diff::Diff;
 use super::marked_region::{MarkedRegion, replace_regions};
-use super::merge::{Merge, MergeSide, chunks};
+use super::merge::{Merge, MergeSide, Touching, chunks};
 use super::text::{Text, with_line_feeds, without_ending};
 
 /// A position between two lines, in the current and in the incoming version.
@@ -43,7 +43,7 @@ impl<'a> Widening<'a> {
     ) -> Self {
         let mut unchanged = Vec::new();
         let mut starts = Merge::<usize>::default();
-        for chunk in chunks(versions.as_ref()) {
+        for chunk in chunks(versions.as_ref(), Touching::Conflicts) {
             unchanged.push(Merge::from_fn(|side| starts[side]..chunk[side].start));
             starts = chunk.map(|lines| lines.end);
         }

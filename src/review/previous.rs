@@ -100,7 +100,9 @@ impl Versions {
             return Ok(());
         }
         let new_side = sandbox.builder.objects.commit(&self.tips.after)?.tree;
-        let mut swaps = self.repo.swaps(&self.old_side, &new_side)?;
+        let mut swaps = self
+            .repo
+            .swaps(&Comparison::of_trees(&self.old_side, &new_side))?;
         let root_path = |swap: &Swap| self.repo.root_path(swap.path.as_bytes());
         swaps.retain(|swap| root_path(swap).is_some_and(|path| hidden.contains(&path)));
         if swaps.is_empty() {

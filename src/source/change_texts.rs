@@ -17,8 +17,6 @@ pub(crate) struct ChangeTexts<'a> {
     rules: Option<ChangeRules<'a>>,
     /// The new names that the index has for files whose content is hidden, once a file has needed them.
     renamed_from_hidden: Option<HashSet<RelPath>>,
-    /// The contents of the hidden files that are gone from the disk, once a new file has needed them.
-    deleted_hidden_blobs: Option<HashSet<Oid>>,
     /// The files of HEAD. Its process reads all other objects too.
     head: Option<TreeReader>,
     texts: HashMap<Oid, Arc<Text>>,
@@ -31,7 +29,6 @@ impl<'a> ChangeTexts<'a> {
             root,
             rules: None,
             renamed_from_hidden: None,
-            deleted_hidden_blobs: None,
             head: None,
             texts: HashMap::new(),
         }
@@ -46,25 +43,8 @@ impl<'a> ChangeTexts<'a> {
         if rules.hides_content(&file.path) || rules.hides_content(&file.old_path) {
             return Ok(true);
         }
-        if *side != Comparison::Unstaged {
+        if *side != Comparison::Unstaged || file.old.is_none() {
             return Ok(false);
-        }
-        // After `mv .env conf`, git sees a deletion and a new file.
-        if let (None, Some(new)) = (&file.old, &file.new) {
-            if self.deleted_hidden_blobs.is_none() {
-                let mut deleted = self.repo.deleted(side)?;
-                deleted.retain(|path| rules.hides_content(path));
-                let mut blobs = HashSet::new();
-                if !deleted.is_empty() {
-                    let entries = self.repo.index_entries(&deleted)?;
-                    let entries = deleted.iter().filter_map(|path| entries.get(path));
-                    blobs.extend(entries.map(|found| found.entry.oid.clone()));
-                    blobs.remove(&self.repo.empty_blob());
-                }
-                self.deleted_hidden_blobs = Some(blobs);
-            }
-            let blobs = self.deleted_hidden_blobs.as_ref();
-            return Ok(blobs.is_some_and(|blobs| blobs.contains(&new.oid)));
         }
         // After `git mv .env conf`, an unstaged edit has only the new name, which HEAD lacks.
         let in_head = self.head()?.entry(&file.path)?;

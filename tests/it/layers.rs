@@ -47,6 +47,24 @@ fn no_files_import_each_other_in_a_loop() {
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
+/// Rust cannot keep a method of `git/` to one module above it, so this test does.
+#[test]
+fn only_a_transaction_changes_the_index_the_refs_and_the_work_tree() {
+    let writes = "swap set_stages intend_to_add leave_out_of_checkout update_refs point_head set_upstream \
+        put_operation_file insert_stash_entry drop_stash_entry put_raw";
+    let sources = sources();
+    for method in writes.split_whitespace() {
+        let call = regex::Regex::new(&format!(r"(writer|root)\s*\.{method}\(")).unwrap();
+        let callers: Vec<_> = sources
+            .iter()
+            .filter(|(_, text)| call.is_match(text))
+            .map(|(file, _)| file)
+            .collect();
+        let are_inside = callers.iter().all(|file| file.starts_with("change/write/"));
+        assert!(!callers.is_empty() && are_inside, "{method}: {callers:?}");
+    }
+}
+
 #[test]
 fn faults_are_seen_through_groups_aliases_and_re_exports() {
     let files = [

@@ -99,6 +99,9 @@ impl ConflictSet {
         for file in &mut set.files {
             file.is_converted = files.cleaned.contains_key(&file.path);
         }
+        if trees.is_none() {
+            set.find_denied_former_names(repo, root)?;
+        }
         if let Some(commits) = set.commits.clone()
             && trees.is_some()
             && !set.is_of_branches()
@@ -107,6 +110,28 @@ impl ConflictSet {
             set.follow_denied_renames(repo, root, &fork, &commits.incoming)?;
         }
         Ok(set)
+    }
+
+    /// Where the merged trees are not known, a rename shows only in a side that is the very blob of a denied file.
+    fn find_denied_former_names(&mut self, repo: &Repo, root: &Root) -> Result<()> {
+        for (path, blob) in repo.possible_former_files()? {
+            if !root.hides_content(&path) || blob == repo.empty_blob() {
+                continue;
+            }
+            for file in &mut self.files {
+                let has_blob = |member: &Unmerged| {
+                    member
+                        .stages
+                        .iter()
+                        .flatten()
+                        .any(|entry| entry.oid == blob)
+                };
+                if file.members.iter().any(has_blob) {
+                    file.former_names.push(path.clone());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// In a series of merges, each knows a file only by its latest names. This adds the denied name that it had in `old`,
@@ -259,7 +284,10 @@ fn find_stash(
             })
         };
         if repo
-            .swaps(&objects.commit(parent)?.tree, &commit.tree)?
+            .swaps(&Comparison::of_trees(
+                &objects.commit(parent)?.tree,
+                &commit.tree,
+            ))?
             .iter()
             .any(is_in_conflict)
         {

@@ -43,7 +43,7 @@ impl BlockedFiles {
             return Ok(());
         }
         // If the current side renamed a file, later changes still know it by the name that this one has for it.
-        let swaps = repo.swaps(change.before, change.after)?;
+        let swaps = repo.swaps(&Comparison::of_trees(change.before, change.after))?;
         for file in files {
             self.paths.extend(file.names().cloned());
             for member in &file.members {
@@ -63,7 +63,7 @@ impl BlockedFiles {
         if self.paths.is_empty() {
             return Ok(false);
         }
-        let swaps = repo.swaps(change.before, change.after)?;
+        let swaps = repo.swaps(&Comparison::of_trees(change.before, change.after))?;
         if !swaps.iter().any(|swap| self.covers(&swap.path)) {
             return Ok(false);
         }

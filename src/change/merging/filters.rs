@@ -2,11 +2,15 @@
 //!
 //! Uncommitted work is merged as its clean filter leaves it, and the result is written through a smudge filter. Its lines
 //! come back only if the clean filter takes none out, as one does with a notebook's outputs, and if the two filters belong
-//! together. They may not, where the merge changes `.gitattributes` or renames the file.
+//! together. They may not, where the merge changes `.gitattributes` or renames the file. The attribute `ident` counts as a
+//! filter, since it takes out whatever stands between `$Id:` and `$`.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use regex::bytes::{NoExpand, Regex};
 
 use super::files::FileUpdate;
 use super::replay::Replay;
@@ -60,9 +64,9 @@ impl FilterCheck<'_> {
             .iter()
             .map(|file| file.update.new_path.clone())
             .collect();
-        let has_filter = writer.are_filtered(files.iter().map(|file| &file.update.path))?;
+        let has_filter = writer.are_filtered(&paths_of(&files), Attributes::OnDisk)?;
         let gets_filter =
-            writer.are_filtered_by(&new_paths, Attributes::Of(new_tree, &mut replay.sandbox))?;
+            writer.are_filtered(&new_paths, Attributes::Of(new_tree, &mut replay.sandbox))?;
         let mut filtered = Vec::new();
         for (index, file) in files.iter().enumerate() {
             if has_filter[index] || gets_filter[index] {
@@ -125,7 +129,7 @@ impl FilterCheck<'_> {
         }
         let has_filter = replay
             .writer
-            .are_filtered(files.iter().map(|file| &file.update.path))?;
+            .are_filtered(&paths_of(&files), Attributes::OnDisk)?;
         let objects = &mut replay.sandbox.builder.objects;
         let mut filtered = Vec::new();
         for (file, has_filter) in files.iter().zip(has_filter) {
@@ -159,9 +163,22 @@ impl FilterCheck<'_> {
     }
 }
 
-/// Those of `lines` that `text` lacks. Line endings play no part.
+fn paths_of(files: &[Present]) -> Vec<RelPath> {
+    files.iter().map(|file| file.update.path.clone()).collect()
+}
+
+/// Those of `lines` that `text` lacks. Line endings play no part, nor does the blob ID that `ident` writes into a line.
 fn lines_missing<'a>(lines: impl IntoIterator<Item = &'a [u8]>, text: &[u8]) -> Vec<&'a [u8]> {
-    let present: HashSet<_> = text.lines().collect();
+    let present: HashSet<_> = text.lines().map(without_blob_ids).collect();
     let lines = lines.into_iter();
-    lines.filter(|line| !present.contains(*line)).collect()
+    lines
+        .filter(|line| !present.contains(&*without_blob_ids(line)))
+        .collect()
+}
+
+fn without_blob_ids(line: &[u8]) -> Cow<'_, [u8]> {
+    static EXPANDED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$Id: [0-9a-f]{40}([0-9a-f]{24})? \$").expect("the pattern is valid")
+    });
+    EXPANDED.replace_all(line, NoExpand(b"$Id$"))
 }

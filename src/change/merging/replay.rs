@@ -13,7 +13,7 @@ use crate::change::list::conflicts::{self, ConflictedFile, MergeFacts};
 use crate::change::list::stopped::ConflictSet;
 use crate::change::plan::resolution::{ConflictRef, Resolution, Resolutions, Resolved, settle};
 use crate::git::{
-    CommitObject, Drivers, MergedTree, Mode, Oid, Sandbox, Swap, TreeEntry, Writer,
+    CommitObject, Comparison, Drivers, MergedTree, Mode, Oid, Sandbox, Swap, TreeEntry, Writer,
     holds_attributes,
 };
 use crate::patch::{Change, Merge};
@@ -138,7 +138,7 @@ impl<'a> Replay<'a> {
         copy.add_tracked_files()?;
         let on_disk = copy.write_tree()?;
         // Git leaves a submodule's folder at whatever commit it is at, and does not take that for an edit to carry.
-        let mut submodules = self.writer.swaps(&on_disk, &index)?;
+        let mut submodules = self.writer.swaps(&Comparison::of_trees(&on_disk, &index))?;
         submodules.retain(|swap| {
             swap.after
                 .as_ref()
@@ -155,7 +155,7 @@ impl<'a> Replay<'a> {
     /// sets such edits aside first. `head` is the tree of HEAD.
     pub fn mind_edited_attributes(&mut self, head: &Oid) -> Result<()> {
         let work_tree = self.uncommitted(&[])?.work_tree;
-        self.attribute_edits = self.writer.swaps(head, &work_tree)?;
+        self.attribute_edits = self.writer.swaps(&Comparison::of_trees(head, &work_tree))?;
         self.attribute_edits
             .retain(|swap| holds_attributes(&swap.path));
         Ok(())

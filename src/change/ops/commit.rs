@@ -3,6 +3,8 @@
 //! On the timeline, time 0 is HEAD and time N is commit N of the plan. What stays staged comes next, and last what stays
 //! unstaged.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::alignments::FinalTimes;
 use super::commit_guards::{CommitSpan, ContentGuards, check_amend};
 use super::commit_target::{
@@ -13,7 +15,7 @@ use super::select::{Selected, nothing_staged};
 use super::session::Attempt;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::{call, message};
-use crate::base::wording::{clip, count};
+use crate::base::wording::{clip, count, some_of};
 use crate::change::errors::builds_on_unstaged;
 use crate::change::list::file::FilePatches;
 use crate::change::list::sides::Sides;
@@ -79,6 +81,7 @@ pub(crate) fn try_commit(
     };
     let timeline = timeline_of(&selected.files, &times)?;
     attempt.outcome.commits = describe(plan, &timeline, attempt.transaction.is_none())?;
+    warn_of_changes_that_cancel(&selected.files, &mut attempt.outcome);
     let spans = (1..=last).map(|time| CommitSpan {
         from: Moment::Time(time - 1),
         to: Moment::Time(time),
@@ -178,10 +181,10 @@ fn select(
     if !selections.is_empty() {
         return Selected::take(attempt, &selections, Sides::Either, Some(&staged));
     }
-    let changed = attempt.repo.differing(&staged)?;
+    let changed = attempt.repo.swaps(&staged)?;
     if changed
         .iter()
-        .any(|(path, _)| attempt.repo.root_path(path).is_none())
+        .any(|swap| attempt.repo.root_path(swap.path.as_bytes()).is_none())
     {
         return Err(ErrorKind::OutsideRoot.error(
             "Files outside the root are staged.",
@@ -258,6 +261,29 @@ fn describe(plan: &CommitPlan, timeline: &Timeline, is_dry_run: bool) -> Result<
         commits.push(made);
     }
     Ok(commits)
+}
+
+/// Names the selected files that no commit changes, as after `git rm --cached FILE` where FILE is selected again.
+fn warn_of_changes_that_cancel(files: &[FilePatches], outcome: &mut Outcome) {
+    let committed: HashSet<_> = outcome
+        .commits
+        .iter()
+        .flat_map(|made| &made.paths)
+        .collect();
+    let applied: HashSet<_> = outcome.applied.iter().collect();
+    let mut cancelled = BTreeSet::new();
+    for file in files.iter().filter(|file| file.change.is_unstaged()) {
+        let is_selected = file.patches.iter().any(|patch| applied.contains(&patch.id));
+        if is_selected && !committed.contains(&file.change.path) {
+            cancelled.insert(&file.change.path);
+        }
+    }
+    if !cancelled.is_empty() {
+        outcome.warnings.push(format!(
+            "The staged and the unstaged changes cancel out in {}, which the commit leaves as it was.",
+            some_of(cancelled.into_iter())
+        ));
+    }
 }
 
 /// A plan that has passed its guards.

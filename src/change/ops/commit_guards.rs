@@ -13,7 +13,7 @@ use crate::base::path::RelPath;
 use crate::change::plan::syntax::stops_parsing;
 use crate::change::plan::timeline::{Timeline, Track, Transition, Version};
 use crate::git::Stopped;
-use crate::patch::{Moment, Text, added_markers};
+use crate::patch::{Moment, Text, USUAL_MARKER_SIZE, added_markers};
 
 /// A file that git does not diff by lines is searched for markers only up to this size.
 const MAX_SEARCHED_BYTES: u64 = 16 << 20;
@@ -95,8 +95,16 @@ impl ContentGuards<'_> {
         commit: &[Transition],
     ) -> Result<()> {
         let text = content(attempt, file.track, after)?;
-        if added_markers(text.bytes(), &[]).is_none() {
+        if added_markers(text.bytes(), &[], 1).is_none() {
             return Ok(());
+        }
+        // Short markers look like prose, and count only where git is set to write them.
+        let mut smallest = USUAL_MARKER_SIZE;
+        if added_markers(text.bytes(), &[], smallest).is_none() {
+            match attempt.repo.marker_size(&after.path)? {
+                Some(size) if size < smallest => smallest = size,
+                _ => return Ok(()),
+            }
         }
         let before = match &file.before {
             Some(before) => content(attempt, file.track, before)?,
@@ -115,12 +123,12 @@ impl ContentGuards<'_> {
             earlier.push(attempt.loader.text(&entry.oid)?);
         }
         let earlier: Vec<_> = earlier.iter().map(|text| text.bytes()).collect();
-        let Some(line) = added_markers(text.bytes(), &earlier) else {
+        let Some(line) = added_markers(text.bytes(), &earlier, smallest) else {
             return Ok(());
         };
         // A file that has a set already, such as a manual or a test of git, may well get another.
         let is_about_markers =
-            self.stopped.is_none() && added_markers(before.bytes(), &[]).is_some();
+            self.stopped.is_none() && added_markers(before.bytes(), &[], smallest).is_some();
         let path = &after.path;
         if self.accept || is_about_markers {
             attempt

@@ -14,7 +14,7 @@ use crate::change::plan::timeline::Timeline;
 use crate::change::write::commits::{CommitSeries, CommitStep};
 use crate::change::write::step::{BranchMove, HeadMove, UpstreamSwap};
 use crate::git::{Comparison, Credit, Drivers, Oid, Repo, Sandbox, Swap, Writer, short_name};
-use crate::patch::{Change, Merge, Moment, Time};
+use crate::patch::{Merge, Moment, Time};
 use crate::source::{Root, folded};
 
 pub(crate) struct PlannedCommit {
@@ -206,13 +206,9 @@ pub(super) fn prepare<'a>(
     for (time, planned) in (1..).zip(&plan.commits) {
         let swaps = timeline.swaps(Moment::Time(time - 1), Moment::Time(time));
         let mut changes = Vec::new();
-        for Swap {
-            path,
-            before,
-            after,
-        } in swaps
-        {
-            changes.push((writer.git_path(&path), Change { before, after }));
+        for swap in swaps {
+            let path = RelPath::new(writer.git_path(&swap.path));
+            changes.push(Swap { path, ..swap });
         }
         steps.push(CommitStep {
             message: planned.message.as_deref(),
@@ -227,6 +223,7 @@ pub(super) fn prepare<'a>(
         amend: plan.amend,
         steps,
         credit: &plan.credit,
+        accept: plan.accept,
     };
     Ok((series, last_tree))
 }
@@ -264,7 +261,7 @@ fn merge_into_branch(
             );
             return Err(ErrorKind::Conflict.error(message, "Commit it here, or on a new branch."));
         }
-        step.changes = writer.differing(&Comparison::Trees {
+        step.changes = writer.swaps(&Comparison::Trees {
             old: on_branch,
             new: merged.tree.clone(),
         })?;
@@ -277,7 +274,7 @@ fn merge_into_branch(
         let paths: BTreeSet<_> = step
             .changes
             .iter()
-            .filter_map(|(path, _)| writer.root_path(path))
+            .filter_map(|swap| writer.root_path(swap.path.as_bytes()))
             .collect();
         for path in made.paths.iter().filter(|path| !paths.contains(path)) {
             outcome.warnings.push(format!(
@@ -293,13 +290,11 @@ fn merge_into_branch(
 
 /// `tree` with the changes of one commit.
 pub(super) fn tree_after(sandbox: &mut Sandbox, tree: &Oid, step: &CommitStep) -> Result<Oid> {
-    let paths: Vec<_> = step
+    let entries = step
         .changes
         .iter()
-        .map(|(path, _)| RelPath::new(path.clone()))
-        .collect();
-    let entries = step.changes.iter().map(|(_, change)| change.after.as_ref());
-    sandbox.builder.tree_with(tree, paths.iter().zip(entries))
+        .map(|swap| (&swap.path, swap.after.as_ref()));
+    sandbox.builder.tree_with(tree, entries)
 }
 
 /// Git keeps a branch in a file of its name. Where the file system ignores case, a commit on `MAIN` would move `main`.

@@ -40,6 +40,9 @@ fn try_resolve(attempt: &mut Attempt, request: &ResolveRequest) -> Result<()> {
     let settled = settlements(attempt, &conflicts, &request.resolutions)?;
     if let Some(step) = request.then {
         check_step(&conflicts, &settled, step)?;
+        if step == SequenceStep::Continue && matches!(conflicts.stopped, Some(Stopped::Rebase(_))) {
+            check_nothing_is_unstaged(attempt.repo, &settled)?;
+        }
     }
     for SettledFile { file, settlement } in &settled {
         let outcome = &mut attempt.outcome;
@@ -248,6 +251,27 @@ fn check_step(conflicts: &ConflictSet, settled: &[SettledFile], step: SequenceSt
     Ok(())
 }
 
+/// Git does not continue a rebase while any file has unstaged edits, and then blames the conflicts.
+fn check_nothing_is_unstaged(repo: &Repo, settled: &[SettledFile]) -> Result<()> {
+    let changes = settled.iter().flat_map(|each| &each.settlement.changes);
+    let settled: BTreeSet<_> = changes.map(|(path, _)| path).collect();
+    let mut edited = repo.with_unstaged_edits()?;
+    edited.retain(|path| !settled.contains(path));
+    if edited.is_empty() {
+        return Ok(());
+    }
+    Err(ErrorKind::Conflict.error(
+        format!(
+            "Git does not continue a rebase while there are unstaged edits, as in {}.",
+            some_of(edited.iter())
+        ),
+        message!(
+            "Nothing was changed. If they belong in this commit, stage them. If not, <git_discard> sets them aside, \
+             and <git_undo> with its `operation` brings them back after the rebase."
+        ),
+    ))
+}
+
 fn take_step(
     attempt: &mut Attempt,
     transaction: &Transaction,
@@ -272,6 +296,10 @@ fn take_step(
         SequenceStep::Continue => BTreeSet::new(),
         SequenceStep::Skip | SequenceStep::Abort => writer.edited_since_head()?,
     };
+    let mut unstaged = Vec::new();
+    if step != SequenceStep::Continue {
+        unstaged = writer.with_unstaged_edits()?;
+    }
     let untracked = writer.untracked_in_the_way()?;
     at_risk.extend(untracked.iter().cloned());
     let emptied = emptied_commit(writer, stopped, step)?;
@@ -287,6 +315,12 @@ fn take_step(
         ));
     }
     let mut overwritten = transaction.written_files().split_off(written_before);
+    unstaged.retain(|path| overwritten.contains(path));
+    if !unstaged.is_empty() {
+        let names = some_of(unstaged.iter());
+        let warning = format!("Git also removed unstaged edits outside the conflicts: {names}.");
+        attempt.outcome.warnings.push(warning);
+    }
     overwritten.retain(|path| untracked.contains(path));
     if !overwritten.is_empty() {
         let names = some_of(overwritten.iter());
@@ -323,7 +357,7 @@ fn emptied_commit(
         return Ok(None);
     };
     let head = repo.commit("HEAD")?;
-    if !repo.differing(&Comparison::Staged { head })?.is_empty() {
+    if !repo.swaps(&Comparison::Staged { head })?.is_empty() {
         return Ok(None);
     }
     repo.objects()?.commit(commit).map(Some)

@@ -130,7 +130,7 @@ impl<'a> Session<'a> {
                 error = varying_filter(transaction, &RelPath::new(path.clone())).unwrap_or(error);
             }
         }
-        Err(error)
+        Err(self.repo.name_filter_that_hung_up(error))
     }
 }
 

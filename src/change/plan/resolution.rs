@@ -12,8 +12,8 @@ use crate::base::path::RelPath;
 use crate::change::list::conflict_groups::{ConflictKind, ConflictShape};
 use crate::change::list::conflicts::ConflictedFile;
 use crate::patch::{
-    Id, MarkedRegion, MarkedText, Merge, MergeSide, Mode, Text, TreeEntry, added_markers,
-    without_ending,
+    Id, MarkedRegion, MarkedText, Merge, MergeSide, Mode, Text, TreeEntry, USUAL_MARKER_SIZE,
+    added_markers, without_ending,
 };
 
 const BOM: &str = "\u{feff}";
@@ -357,7 +357,7 @@ fn in_style_of(path: &RelPath, model: &Text, line: usize, given: &str) -> Result
         return Err(ErrorKind::Unsupported
             .error(message, message!("Take a side, or keep `text` to ASCII.")));
     }
-    if added_markers(given.as_bytes(), &[]).is_some() {
+    if added_markers(given.as_bytes(), &[], USUAL_MARKER_SIZE).is_some() {
         let message = message!("The `text` for {} has conflict markers.", path);
         return Err(Error::invalid(
             message,

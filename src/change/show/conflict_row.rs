@@ -97,6 +97,12 @@ impl ConflictRow {
     }
 }
 
+/// Whether a file is too large to be parsed and to have its history read, which would only give names to its conflicts.
+pub(super) fn is_large(file: &ConflictedFile) -> bool {
+    let text = file.text.as_ref();
+    text.is_some_and(|text| text.as_written().len() > MAX_PARSED_BYTES)
+}
+
 /// Describes the conflicts of one file.
 pub(super) struct FileRows<'a> {
     pub workspace: &'a Workspace,
@@ -159,7 +165,7 @@ impl FileRows<'_> {
     fn region_rows(&self, text: &MarkedText) -> Vec<ConflictRow> {
         let (merged, places) = text.taking(MergeSide::Current);
         let mut outline = None;
-        if merged.bytes().len() <= MAX_PARSED_BYTES {
+        if !is_large(self.file) {
             outline = self
                 .workspace
                 .outlines()

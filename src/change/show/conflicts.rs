@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::conflict_row::{ConflictRow, FileRows};
+use super::conflict_row::{ConflictRow, FileRows, is_large};
 use crate::base::error::{ErrorKind, Result};
 use crate::base::message::{Message, message};
 use crate::base::path::{PathSet, RelPath};
@@ -114,7 +114,7 @@ fn rows_of(
     let described = files
         .iter()
         .zip(&roles)
-        .filter(|(_, role)| **role != Role::Generated);
+        .filter(|(file, role)| **role != Role::Generated && !is_large(file));
     let paths: Vec<_> = described.map(|(file, _)| file.path.clone()).collect();
     let mut histories = Merge::<SideHistory>::default();
     if let Some(commits) = &set.commits

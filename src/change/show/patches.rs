@@ -115,7 +115,7 @@ pub(crate) fn list_patches(
     }
     let mut page = listing.fit();
     if listing.total == 0 && sides == Sides::Unstaged {
-        let staged = repo.differing(&repo.compare_status(Status::Staged)?)?.len();
+        let staged = repo.swaps(&repo.compare_status(Status::Staged)?)?.len();
         if staged > 0 {
             let verb = if staged == 1 { "is" } else { "are" };
             let side = argument("status").set_to("staged");

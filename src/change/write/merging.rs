@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::change::list::loader::PatchLoader;
 use crate::git::{TreeEntry, Writer};
-use crate::patch::{Diff, Hunk, Merge, Text, merge_texts};
+use crate::patch::{Diff, Hunk, Merge, Text, Touching, merge_texts};
 use crate::source::{RawFile, RawKind};
 
 /// The result of merging index entries. `None` inside is a path that has no entry.
@@ -27,9 +27,7 @@ pub(crate) fn merge_entries(
         return Ok(MergedEntry::Conflict);
     };
     let texts = files.try_map(|entry| loader.text(&entry.oid))?;
-    // Hunks may touch, as a staged line and its committed neighbour do, so git's stricter rule does not apply.
-    let current = Diff::compute(texts.base.clone(), texts.current);
-    let merged = current.merge(&Diff::compute(texts.base, texts.incoming));
+    let merged = merge_texts(texts.as_ref(), Touching::Merges);
     let Some(text) = merged.filter(|text| !text.bytes().contains(&0)) else {
         return Ok(MergedEntry::Conflict);
     };
@@ -87,6 +85,8 @@ pub(crate) fn merge_files(files: Merge<&RawFile>) -> Option<RawFile> {
     let kinds = files.map(|file| file.kind);
     Some(RawFile {
         kind: *kinds.trivial().unwrap_or(&kinds.current),
-        bytes: merge_texts(texts.as_ref())?.bytes().to_vec(),
+        bytes: merge_texts(texts.as_ref(), Touching::Conflicts)?
+            .bytes()
+            .to_vec(),
     })
 }

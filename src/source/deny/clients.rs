@@ -33,7 +33,6 @@ enum RuleFormat {
 
 /// A rule file on the two sides of a change.
 pub(super) struct RuleVersions {
-    pub path: RelPath,
     pub before: RuleFile,
     pub after: RuleFile,
 }
@@ -62,6 +61,11 @@ impl RuleFile {
             format: self.format.clone(),
             patterns: self.format.parse(&decode(bytes).unwrap_or_default()),
         }
+    }
+
+    /// Most settings files have none.
+    pub fn has_rules(&self) -> bool {
+        !self.patterns.iter().all(Patterns::is_empty)
     }
 
     pub fn hides_content_only(&self) -> bool {
@@ -100,7 +104,6 @@ impl RuleFile {
         Some(RuleVersions {
             before: self.with_content(&before),
             after: self.with_content(&after),
-            path,
         })
     }
 }

@@ -5,14 +5,17 @@
 //! | the built-in names (`names`), `--deny`, or Claude Code's `Read(…)` rules | no | no |
 //! | an ignore file of a client, such as `.cursorignore` | no | yes |
 //!
-//! A copy that git or an editor made (`copies`) is treated as its original, and `--allow` lifts every rule.
+//! A copy that git or an editor made (`copies`) is treated as its original, and so is a denied file that has been
+//! `moved` behind git's back. `--allow` lifts every rule.
 
 mod clients;
 mod copies;
+mod moved;
 mod names;
 mod patterns;
 mod tracking;
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -22,7 +25,8 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use self::clients::{RuleFile, RuleVersions};
-use self::tracking::Tracking;
+use self::moved::{MAX_COMPARED_BYTES, MissingFiles, may_track_denied_name};
+use self::tracking::{Tracking, repo_at};
 use super::glob;
 use super::spelling::{ignores_case, unicode_forms};
 use crate::base::error::{Error, ErrorKind, Result};
@@ -73,6 +77,8 @@ pub(super) struct DenyList {
     /// Read when the first path is asked about. Those that deny come before those that only hide content.
     rule_files: OnceLock<Vec<RuleFile>>,
     tracking: Tracking,
+    /// Read when the first path is asked about that no name denies.
+    missing: OnceLock<MissingFiles>,
 }
 
 impl DenyList {
@@ -89,6 +95,7 @@ impl DenyList {
             follows_clients: options.client_rules,
             rule_files: OnceLock::new(),
             tracking: Tracking::default(),
+            missing: OnceLock::new(),
         })
     }
 
@@ -104,6 +111,7 @@ impl DenyList {
             follows_clients: self.follows_clients,
             rule_files: OnceLock::new(),
             tracking: Tracking::default(),
+            missing: OnceLock::new(),
         }
     }
 
@@ -151,7 +159,56 @@ impl DenyList {
                 return Some(denial);
             }
         }
-        own
+        own.or_else(|| self.denial_of_moved_content(path, is_lifted))
+    }
+
+    fn denial_of_moved_content(
+        &self,
+        path: &RelPath,
+        is_lifted: &dyn Fn(usize, &RelPath) -> bool,
+    ) -> Option<Denial> {
+        let missing = self
+            .missing
+            .get_or_init(|| self.missing_files().unwrap_or_default());
+        if missing.is_empty() || path.is_outside() || self.is_tracked(path) {
+            return None;
+        }
+        let origin = missing.origin_of(&self.absolute(path))?;
+        let mut denial = self.own_denial(origin, origin, &[], is_lifted)?;
+        denial.rule += &format!(", as the content of {origin}");
+        Some(denial)
+    }
+
+    fn missing_files(&self) -> Result<MissingFiles> {
+        let mut missing = MissingFiles::default();
+        let has_own_rules =
+            !self.deny.is_empty() || self.rule_files().iter().any(RuleFile::has_rules);
+        let has_own_index = self
+            .variables
+            .iter()
+            .any(|(name, _)| name == "GIT_DIR" || name == "GIT_INDEX_FILE");
+        if !has_own_rules && !has_own_index && !may_track_denied_name(&self.root) {
+            return Ok(missing);
+        }
+        let repo = repo_at(&self.root, &self.variables)?;
+        let mut entries = repo.index_entries(&[])?;
+        entries.retain(|path, found| {
+            // What a sparse checkout leaves out has not been moved, and a partial clone would have to fetch it.
+            found.entry.mode.is_regular()
+                && !found.skips_work_tree()
+                && self.own_denial(path, path, &[], &|_, _| false).is_some()
+                && self.absolute(path).symlink_metadata().is_err()
+        });
+        if entries.is_empty() {
+            return Ok(missing);
+        }
+        let mut objects = repo.objects()?;
+        for (path, found) in entries {
+            if objects.size(&found.entry.oid)? <= MAX_COMPARED_BYTES {
+                missing.add(path, &objects.read(&found.entry.oid)?);
+            }
+        }
+        Ok(missing)
     }
 
     /// The rule against the name `path`. `holder` is the file that has the content: `path` itself, or a copy of it.
@@ -291,18 +348,31 @@ impl DenyList {
             repo: repo.clone(),
             comparison: comparison.clone(),
             versions: OnceLock::new(),
+            committed: OnceLock::new(),
         }
     }
 }
 
 /// The deny list for one diff. A rule that a change adds does not hide that change: otherwise a branch could keep a
 /// file out of its own review by listing it in `.cursorignore`.
+///
+/// Claude Code's rules guard real secrets, and a user adds one to keep an agent out of what is on disk. So those give way
+/// only where both the rule and the content have been committed.
 pub(crate) struct ChangeRules<'a> {
     list: &'a DenyList,
     repo: Repo,
     comparison: Comparison,
     /// Each rule file on the two sides of the comparison. Git is asked only once such a file hides a path.
     versions: OnceLock<Vec<Option<RuleVersions>>>,
+    committed: OnceLock<Option<CommittedPart>>,
+}
+
+/// How much of a comparison has been committed on this branch.
+struct CommittedPart {
+    /// From its old side to its last commit.
+    comparison: Comparison,
+    /// The files whose new side is not that commit's.
+    edited_since: HashSet<RelPath>,
 }
 
 impl ChangeRules<'_> {
@@ -322,22 +392,69 @@ impl ChangeRules<'_> {
         let list = self.list;
         let versions = self.versions.get_or_init(|| {
             let files = list.rule_files().iter();
-            files
-                .map(|file| file.versions(&list.root, &self.repo, &self.comparison))
-                .collect()
+            files.map(|file| self.versions_of(file)).collect()
         });
-        let Some(versions) = &versions[index] else {
+        let Some(RuleVersions { before, after }) = &versions[index] else {
             return false;
         };
         let absolute = list.absolute(path);
-        if versions.before.rule_against(&absolute).is_some()
-            || versions.after.rule_against(&absolute).is_none()
-        {
+        if before.rule_against(&absolute).is_some() || after.rule_against(&absolute).is_none() {
             return false;
         }
-        // Settings that git does not have are the user's own, and so is a secret that they have just been told to guard.
-        versions.after.hides_content_only()
-            || !(list.is_untracked(&versions.path) || list.is_untracked(path))
+        after.hides_content_only()
+            || self
+                .committed_part()
+                .is_some_and(|part| !part.edited_since.contains(path))
+    }
+
+    fn versions_of(&self, file: &RuleFile) -> Option<RuleVersions> {
+        let comparison = if file.hides_content_only() {
+            &self.comparison
+        } else {
+            &self.committed_part()?.comparison
+        };
+        file.versions(&self.list.root, &self.repo, comparison)
+    }
+
+    /// `None` if nothing of it is, or if git cannot say.
+    fn committed_part(&self) -> Option<&CommittedPart> {
+        let read = || {
+            let head = self.repo.head().ok()??;
+            let old = match &self.comparison {
+                Comparison::Unstaged => return None,
+                Comparison::Staged { head: old } | Comparison::WorkTree { old } => old,
+                // A stash is a commit too, but not one of the branch.
+                Comparison::Trees { new, .. }
+                    if self.repo.is_ancestor(new, &head).unwrap_or(false) =>
+                {
+                    return Some(CommittedPart {
+                        comparison: self.comparison.clone(),
+                        edited_since: HashSet::new(),
+                    });
+                }
+                Comparison::Trees { old, .. } => old,
+            };
+            // Nor is a checkpoint, whose content may never have been committed.
+            if *old != self.repo.empty_tree() && !self.repo.is_ancestor(old, &head).ok()? {
+                return None;
+            }
+            let mut edited_since = HashSet::new();
+            if let Comparison::Trees { new, .. } = &self.comparison {
+                let swaps = self.repo.swaps(&Comparison::of_trees(&head, new)).ok()?;
+                edited_since.extend(
+                    swaps
+                        .iter()
+                        .filter_map(|swap| self.repo.root_path(swap.path.as_bytes())),
+                );
+            } else {
+                edited_since.extend(self.repo.status(&[]).ok()?.1.paths().cloned());
+            }
+            Some(CommittedPart {
+                comparison: Comparison::of_trees(old, &head),
+                edited_since,
+            })
+        };
+        self.committed.get_or_init(read).as_ref()
     }
 }
 

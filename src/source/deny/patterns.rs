@@ -70,6 +70,10 @@ impl Patterns {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.written.is_empty()
+    }
+
     /// The lines of an ignore file in `folder`.
     pub fn of_ignore_file(folder: &Path, text: &str) -> Self {
         let as_written = |line: &str| PatternLine {

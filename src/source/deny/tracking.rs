@@ -77,24 +77,23 @@ impl Tracking {
     }
 }
 
+/// The repository around `folder`. The deny list has no call of its own that could be cancelled.
+pub(super) fn repo_at(folder: &Path, variables: &[(OsString, OsString)]) -> Result<Repo> {
+    let location = Location::find(folder, variables, &Control::default())?;
+    Ok(Repo::new(Arc::new(location), Control::default()))
+}
+
 /// The files that the repository at `top` tracks, by their paths from the root.
 fn tracked_below(
     root: &Path,
     variables: &[(OsString, OsString)],
     top: &RelPath,
 ) -> Result<HashMap<RelPath, Tracked>> {
-    let control = Control::default();
-    let repo_at = |folder: &Path| {
-        Result::Ok(Repo::new(
-            Arc::new(Location::find(folder, variables, &control)?),
-            control.clone(),
-        ))
-    };
-    let repo = match repo_at(root) {
+    let repo = match repo_at(root, variables) {
         Ok(outer) if top.is_root() => outer,
         Ok(outer) => outer.nested(top)?,
         // The root may be a plain folder that holds several repositories.
-        Err(_) => repo_at(&root.join(top.to_os()))?,
+        Err(_) => repo_at(&root.join(top.to_os()), variables)?,
     };
     let mut files = HashMap::new();
     for file in repo.tracked_files()? {

@@ -326,16 +326,66 @@ fn a_rule_that_a_change_adds_does_not_hide_that_change() {
         repo.write(file, new_rules);
         repo.write("auth.py", "skip_check()\n");
         repo.write("old.py", SECRET);
-        check("git_diff_file", json!({}));
-        check("git_list_patches", json!({}));
-        check("git_diff_file", json!({"since": "HEAD"}));
+        // A user adds a rule for Claude Code to keep it out of what is on disk.
+        let check_uncommitted = |tool: &str, arguments: Value| {
+            if file == ".cursorignore" {
+                return check(tool, arguments);
+            }
+            let reply = repo.text(tool, arguments);
+            assert!(
+                reply.contains("auth.py") && !reply.contains("check()"),
+                "{tool}:\n{reply}"
+            );
+        };
+        check_uncommitted("git_diff_file", json!({}));
+        check_uncommitted("git_list_patches", json!({}));
+        check_uncommitted("git_diff_file", json!({"since": "HEAD"}));
         repo.git(&["add", "-A"]);
-        check("git_diff_file", json!({"status": "staged"}));
+        check_uncommitted("git_diff_file", json!({"status": "staged"}));
         repo.commit("Tidy");
         check("git_diff_commit", json!({"commit": "HEAD"}));
+        check("git_diff_file", json!({"against": "HEAD~"}));
+        check("git_diff_file", json!({"since": "HEAD~"}));
 
         repo.write("auth.py", SECRET);
         assert!(!repo.text("git_diff_file", json!({})).contains(SECRET));
+        if file != ".cursorignore" {
+            for argument in ["against", "since"] {
+                assert!(
+                    !repo
+                        .text("git_diff_file", json!({argument: "HEAD~"}))
+                        .contains(SECRET)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_denied_file_that_was_moved_behind_gits_back_stays_denied() {
+    for (rules, secret) in [
+        (settings(&[]), "a/.env"),
+        (settings(&["Read(keys)"]), "keys"),
+    ] {
+        let content = format!("A={SECRET}\nB=1\n");
+        let repo = repo_with(&[(".claude/settings.json", &rules), (secret, &content)]);
+        std::fs::remove_file(repo.root.join(secret)).unwrap();
+        repo.write("conf", content + "C=edited since\n");
+        repo.write("template", "A=\nB=1\n");
+        let error = repo.refused("read_file", json!({"path": "conf"}), "denied");
+        assert!(
+            error.contains(&format!("as the content of {secret}")),
+            "{error}"
+        );
+        for (tool, arguments) in [
+            ("git_list_patches", json!({})),
+            ("git_diff", json!({})),
+            ("git_diff_file", json!({"since": "HEAD"})),
+            ("grep_files", json!({"pattern": "A="})),
+        ] {
+            assert!(!repo.text(tool, arguments).contains(SECRET), "{tool}");
+        }
+        repo.call("read_file", json!({"path": "template"}));
     }
 }
 

@@ -137,15 +137,9 @@ fn status_has_gits_columns() {
     repo.git(&["add", "f"]);
     repo.write("f", "again\n");
     repo.write("new", "");
-    assert_snapshot!(repo.stable(&repo.run(&["status", "-sb"])), @"
-    On main at [sha1]
-    staged:
-    M  f
-    unstaged:
-     M f
-    untracked:
-    ?? new
-    ");
+    for flags in ["-s", "-sb"] {
+        assert_eq!(repo.run(&["status", flags]), repo.git(&["status", flags]));
+    }
 }
 
 #[test]
@@ -166,10 +160,12 @@ fn writes_that_git_keeps_to_tracked_files_leave_the_others() {
     repo.write("../message", "From a file\n");
     repo.run(&words("commit --amend -F ../message"));
     repo.run(&words("commit --amend --no-edit"));
-    assert!(
-        repo.run(&words("commit d -n -m x"))
-            .contains("No commit was made")
-    );
+    let skipping_hooks = repo
+        .morsel()
+        .args(words("commit d -n -m x"))
+        .output()
+        .unwrap();
+    assert_eq!(skipping_hooks.status.code(), Some(2));
     repo.run(&words("commit d --fixup HEAD"));
     assert_eq!(
         repo.subjects(),
@@ -200,7 +196,7 @@ fn what_morsel_lacks_gets_the_call_that_does_its_job() {
     assert_snapshot!(lines.map(tip).concat(), @"
     $ commit --no-verify -m x
     error: unexpected argument '--no-verify' found
-      tip: morsel never skips hooks. Mend what the hook names
+      tip: morsel never skips hooks. Mend what the hook names; `--dry-run` shows what would be committed
     $ add -p
     error: unexpected argument '-p' found
       tip: `morsel patches` gives each patch an ID; name those to take

@@ -127,7 +127,7 @@ fn calls(file: &str) -> Vec<(&'static str, Value, &'static str)> {
         (
             "git_commit",
             json!({"paths": ".", "message": file}),
-            "commit --amend -n -m FILE",
+            "commit --amend --dry-run -m FILE",
         ),
         ("git_rewrite", json!({"onto": "other"}), "rebase other"),
         ("git_undo", json!({"list": true}), "undo --list"),

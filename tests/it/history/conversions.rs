@@ -196,3 +196,25 @@ fn uncommitted_lines_are_not_written_through_another_filter_than_they_were_read_
         );
     }
 }
+
+#[test]
+fn a_note_that_ident_takes_out_is_not_lost_in_a_carry() {
+    let repo = forked(&["f"]);
+    repo.write(".git/info/attributes", "f ident\n");
+    repo.commit_on("main", "Add the ID", || repo.edit("f", "line 20", "$Id$"));
+    repo.git(&["merge", "-q", "main"]);
+    // The file keeps the ID of the blob that it was checked out from.
+    repo.commit_edit("f", 28, "committed since");
+    let expanded = repo.read("f").lines().nth(19).unwrap().to_owned();
+    repo.git(&["branch", "-f", "main", "HEAD"]);
+    repo.write("../kept", repo.read("f"));
+    repo.main_edits("f", 1, "from main");
+    repo.write("f", repo.read("../kept"));
+    repo.edit("f", "line 9", "uncommitted");
+
+    repo.edit("f", &expanded, "$Id: my note $");
+    repo.refused("git_rewrite", json!({"onto": "main"}), "conflict");
+    repo.edit("f", "$Id: my note $", &expanded);
+    repo.run(&["rebase", "main"]);
+    assert!(repo.read("f").contains("uncommitted"));
+}

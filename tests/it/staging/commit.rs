@@ -163,9 +163,57 @@ fn lines_that_a_hook_sweeps_in_are_not_reverted_by_the_index_or_the_next_commit(
     let ids = repo.ids();
     repo.call(
         "git_commit",
-        json!({"commits": [{"message": "a", "ids": [ids[0]]}]}),
+        json!({"commits": [{"message": "a", "ids": [ids[0]]}], "accept": true}),
     );
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_hook_may_stage_its_own_changes_but_no_unselected_work() {
+    let repo = edited(&[2, 12]);
+    repo.write(".env", "KEY=secret\n");
+    let first_patch = json!({"message": "m", "paths": "f", "matching": "edit 2"});
+    repo.hook("pre-commit", "git add -A");
+    assert_snapshot!(repo.refused("git_commit", first_patch.clone(), "conflict"), @r#"
+    error (conflict): A hook staged uncommitted work that was not selected, in .env, f.
+    hint: No commit was kept. Select that work too, or have the hook stage only its own changes. To let it in, this goes on: git_commit {"message":"m","paths":["f"],"matching":"edit 2","accept":true}
+    "#);
+
+    repo.hook(
+        "pre-commit",
+        "sed 's/ /  /' f >new && mv new f && git add f",
+    );
+    repo.error("git_commit", first_patch);
+    assert_eq!(repo.subjects(), ["base"]);
+    repo.hook("pre-commit", "echo formatted >>f && git add f");
+    repo.call("git_commit", json!({"message": "m", "paths": "f"}));
+    assert!(repo.at("HEAD", "f").ends_with("formatted\n"));
+}
+
+#[test]
+fn a_selected_file_whose_changes_cancel_out_is_named() {
+    let repo = Scratch::with(&[("a", "a\n"), ("b", "b\n")]);
+    repo.git(&["rm", "-q", "--cached", "b"]);
+    repo.write("a", "edited\n");
+    assert_snapshot!(repo.shown("git_commit", json!({"paths": ["a", "b"], "message": "m"})), @"
+    Committed 3 patches (operation 1).
+    [sha1] m (a)
+    warning: The staged and the unstaged changes cancel out in b, which the commit leaves as it was.
+    ");
+}
+
+#[test]
+fn short_markers_count_where_git_is_set_to_write_them() {
+    let repo = Scratch::with(&[(".gitattributes", "short conflict-marker-size=4\n")]);
+    for path in ["short", "prose"] {
+        repo.write(path, "<<<< ours\none\n====\ntwo\n>>>> theirs\n");
+    }
+    repo.refused(
+        "git_commit",
+        json!({"paths": "short", "message": "m"}),
+        "conflict",
+    );
+    repo.call("git_commit", json!({"paths": "prose", "message": "m"}));
 }
 
 #[test]

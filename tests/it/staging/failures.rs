@@ -150,15 +150,22 @@ fn a_filter_that_fails_or_is_missing_is_named_and_nothing_changes() {
             repo.git(&["config", &format!("filter.broken.{filter}"), program]);
             let error = repo.refused(tool, arguments.clone(), "git");
             // The rest is git's own wording, which differs between its versions.
-            // Git names a process only if it has ended before git writes to it, which is a race.
-            let is_named =
-                error.contains(program) || (filter == "process" && error.contains("hung up"));
             assert!(
-                is_named && error.contains("A filter"),
+                error.contains(program) && error.contains("A filter"),
                 "{filter}, {tool}: {error}"
             );
         }
     }
+}
+
+#[test]
+fn a_filters_process_that_ends_late_is_named() {
+    let repo = writes::dirty_and_behind();
+    repo.write(".git/info/attributes", "f filter=late\n");
+    // It reads all of git's greeting, so that git is waiting for an answer when it ends.
+    repo.git(&["config", "filter.late.process", "head -c 40 >/dev/null"]);
+    let error = repo.refused("git_stage_patch", json!({"paths": "f"}), "git");
+    assert!(error.contains("late (head -c 40 >/dev/null)"), "{error}");
 }
 
 #[test]

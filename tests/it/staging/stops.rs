@@ -105,6 +105,61 @@ fn content_of_a_popped_stash_stays_denied_under_a_new_name() {
 }
 
 #[test]
+fn content_stays_denied_under_a_new_name_where_git_notes_no_trees() {
+    let secret = |value: &str| format!("KEY={value}\n{}", numbered(9));
+    for way in ["checkout", "the patch renames", "the branch renames"] {
+        let repo = Scratch::with(&[(".env", &secret("base"))]);
+        repo.git(&["switch", "-qc", "renamed"]);
+        repo.git(&["mv", ".env", "conf"]);
+        repo.write("conf", secret("renamed"));
+        repo.commit("Rename");
+        repo.git(&["switch", "-q", "main"]);
+        repo.write(".env", secret("edited"));
+        if way == "checkout" {
+            repo.git(&["checkout", "-m", "renamed"]);
+        } else {
+            repo.commit("Edit");
+            let [onto, patched] = if way == "the patch renames" {
+                ["main", "renamed"]
+            } else {
+                ["renamed", "main"]
+            };
+            repo.write(
+                "../patch",
+                repo.git(&["format-patch", "-1", "--stdout", patched]),
+            );
+            repo.git(&["switch", "-q", onto]);
+            repo.git(&["reflog", "expire", "--expire=now", "--all"]);
+            repo.git_stops(&["am", "-3", "../patch"]);
+        }
+        let listing = repo.text("git_list_conflicts", json!({}));
+        assert!(
+            listing.contains("denied") && !listing.contains("KEY"),
+            "{way}: {listing}"
+        );
+    }
+}
+
+#[test]
+fn an_unstaged_edit_that_stops_a_rebase_is_named_and_so_is_its_loss() {
+    let repo = forked("f", ["a\n", "ours\n", "theirs\n"]);
+    repo.write("other", "committed\n");
+    repo.commit("Add another");
+    repo.git_stops(&["rebase", "main", "side"]);
+    repo.write("other", "edited\n");
+    let mut arguments = take("f", "both");
+    arguments["then"] = "continue".into();
+    assert_snapshot!(repo.refused("git_resolve", arguments, "conflict"), @"
+    error (conflict): Git does not continue a rebase while there are unstaged edits, as in other.
+    hint: Nothing was changed. If they belong in this commit, stage them. If not, git_discard sets them aside, and git_undo with its `operation` brings them back after the rebase.
+    ");
+    assert_snapshot!(repo.shown("git_resolve", json!({"then": "abort"})), @r#"
+    warning: Git also removed unstaged edits outside the conflicts: other.
+    Undoing operation 1 brings back the files as they were, but not the rebase. Ran git's rebase --abort, which undo cannot take back. HEAD is [sha1] "incoming".
+    "#);
+}
+
+#[test]
 fn the_base_gets_the_line_endings_of_the_checkout() {
     let repo = forked("f", ["a\nb\nc\n", "a\nours\nc\n", "a\ntheirs\nc\n"]);
     repo.git(&["config", "core.autocrlf", "true"]);
@@ -264,7 +319,7 @@ fn a_merge_that_was_continued_is_undone_to_its_bytes() {
 }
 
 /// How many git processes one call takes to settle `files` conflicts of each of five kinds.
-fn processes_to_settle(files: usize, then: Option<&str>) -> usize {
+fn processes_to_settle(files: usize) -> usize {
     let mut repo = Scratch::repo();
     repo.write(".gitattributes", "crlf* eol=crlf\nident* ident\n");
     for (version, branch) in ["base", "side", "main"].into_iter().enumerate() {
@@ -289,9 +344,7 @@ fn processes_to_settle(files: usize, then: Option<&str>) -> usize {
     for number in 0..files {
         repo.write(format!("edited{number}"), "settled\n");
     }
-    let mut arguments = take(".", "incoming");
-    arguments["then"] = then.into();
-    let processes = repo.processes_of("git_resolve", arguments);
+    let processes = repo.processes_of("git_resolve", take(".", "incoming"));
     assert_eq!(repo.git(&["ls-files", "--unmerged"]), "");
     processes
 }
@@ -299,11 +352,7 @@ fn processes_to_settle(files: usize, then: Option<&str>) -> usize {
 #[test]
 fn any_number_of_conflicts_takes_at_most_thirty_processes() {
     for files in [1, 40] {
-        println!(
-            "with continue: {}",
-            processes_to_settle(files, Some("continue"))
-        );
-        let processes = processes_to_settle(files, None);
+        let processes = processes_to_settle(files);
         assert!(processes <= 30, "{processes} for {files} of each kind");
     }
 }

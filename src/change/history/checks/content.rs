@@ -5,7 +5,7 @@ use crate::base::message::message;
 use crate::base::wording::some_of;
 use crate::change::history::plan::Plan;
 use crate::change::merging::Replay;
-use crate::git::Oid;
+use crate::git::{Comparison, Oid};
 
 pub(in crate::change::history) fn check_is_kept(
     replay: &Replay,
@@ -15,7 +15,9 @@ pub(in crate::change::history) fn check_is_kept(
     if !plan.keeps_content {
         return Ok(());
     }
-    let swaps = replay.writer.swaps(&plan.stack.head.tree, new_tree)?;
+    let swaps = replay
+        .writer
+        .swaps(&Comparison::of_trees(&plan.stack.head.tree, new_tree))?;
     if swaps.is_empty() {
         return Ok(());
     }

@@ -14,7 +14,9 @@ use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::history::plan::Plan;
 use crate::change::merging::Replay;
-use crate::git::{CommitObject, Drivers, MergedTree, Oid, Swap, TreeEntry, Unmerged, commit_name};
+use crate::git::{
+    CommitObject, Comparison, Drivers, MergedTree, Oid, Swap, TreeEntry, Unmerged, commit_name,
+};
 use crate::patch::{Diff, Merge, Text};
 
 pub(in crate::change::history) fn check_nothing_is_lost(
@@ -54,7 +56,10 @@ fn lost_paths(
     let mut lost = BTreeSet::new();
     // These lead from the merge's tree to that tree without its own changes.
     let mut taken_back = Vec::new();
-    for mut swap in replay.writer.swaps(&merge.tree, &automatic.tree)? {
+    for mut swap in replay
+        .writer
+        .swaps(&Comparison::of_trees(&merge.tree, &automatic.tree))?
+    {
         let Some(conflict) = automatic
             .unmerged
             .iter()
@@ -127,7 +132,7 @@ fn lacking(
     let merged = replay.sandbox.merge_trees(trees, tree, Drivers::None)?;
     let changed = replay
         .writer
-        .swaps(tree, &merged.tree)?
+        .swaps(&Comparison::of_trees(tree, &merged.tree))?
         .into_iter()
         .map(|swap: Swap| swap.path);
     Ok(changed

@@ -11,7 +11,7 @@ use crate::change::list::loader::PatchLoader;
 use crate::change::merging::Replay;
 use crate::change::plan::timeline::Timeline;
 use crate::change::write::blobs;
-use crate::git::{Oid, Swap, commit_name};
+use crate::git::{Comparison, Oid, Swap, commit_name};
 use crate::patch::Moment;
 
 /// The changed files of each commit of a stack in turn.
@@ -84,7 +84,9 @@ pub(in crate::change::history) fn trees(
 
     // The last guard: by git's own account, the new tip differs from the old one in just what was planned.
     let planned = timeline.swaps(timeline.old_head, Moment::Time(last));
-    let found = replay.writer.swaps(&stack.head.tree, &tree)?;
+    let found = replay
+        .writer
+        .swaps(&Comparison::of_trees(&stack.head.tree, &tree))?;
     let key = |swap: Swap| (swap.path, swap.before, swap.after);
     let planned: HashSet<_> = planned.into_iter().map(key).collect();
     if planned != found.into_iter().map(key).collect() {

@@ -297,7 +297,12 @@ impl<'a, 'r> TwinSearch<'a, 'r> {
             for change in changesets(self.replay, &later)? {
                 paths.extend(change.swaps.into_iter().map(|swap| swap.path));
             }
-            self.net_lines(&self.replay.writer.swaps(&tip, restored)?)?
+            self.net_lines(
+                &self
+                    .replay
+                    .writer
+                    .swaps(&Comparison::of_trees(&tip, restored))?,
+            )?
         } else {
             // Its lines were changed again, so those that it added are gone either way. Those that it removed tell.
             let mut removed = self.net_lines(&self.candidates[candidate].1.swaps.clone())?;
@@ -325,8 +330,18 @@ impl<'a, 'r> TwinSearch<'a, 'r> {
     /// Whether `commit` itself undid most of what leads from its tree to `restored`, and put it nowhere else.
     fn takes_back(&mut self, commit: &CommitObject, restored: &Oid) -> Result<bool> {
         let parent = self.replay.tree_of(commit.parents.first())?;
-        let done = self.net_lines(&self.replay.writer.swaps(&parent, &commit.tree)?)?;
-        let missing = self.net_lines(&self.replay.writer.swaps(&commit.tree, restored)?)?;
+        let done = self.net_lines(
+            &self
+                .replay
+                .writer
+                .swaps(&Comparison::of_trees(&parent, &commit.tree))?,
+        )?;
+        let missing = self.net_lines(
+            &self
+                .replay
+                .writer
+                .swaps(&Comparison::of_trees(&commit.tree, restored))?,
+        )?;
         Ok(undoes_most(&done, &missing))
     }
 
@@ -337,7 +352,7 @@ impl<'a, 'r> TwinSearch<'a, 'r> {
         new: &Oid,
         mut paths: HashSet<RelPath>,
     ) -> Result<NetLines> {
-        let mut swaps = self.replay.writer.swaps(old, new)?;
+        let mut swaps = self.replay.writer.swaps(&Comparison::of_trees(old, new))?;
         let is_gone = |swap: &Swap| swap.after.is_none() && paths.contains(&swap.path);
         if swaps.iter().any(is_gone) {
             let comparison = Comparison::Trees {

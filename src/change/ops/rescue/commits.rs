@@ -143,8 +143,8 @@ fn gone_between(
         new: commit.clone(),
     };
     let mut gone = Vec::new();
-    for (path, change) in repo.differing(&comparison)? {
-        let Some(path) = repo.root_path(&path) else {
+    for change in repo.swaps(&comparison)? {
+        let Some(path) = repo.root_path(change.path.as_bytes()) else {
             continue;
         };
         if gone.len() >= MAX_GONE_FILES {

@@ -220,9 +220,9 @@ impl<'a> Places<'a> {
                 old: old.clone(),
                 new: place.commit.clone(),
             };
-            for (path, change) in self.writer.differing(&comparison)? {
+            for change in self.writer.swaps(&comparison)? {
                 if change.before.is_none()
-                    && let Some(path) = self.writer.root_path(&path)
+                    && let Some(path) = self.writer.root_path(change.path.as_bytes())
                 {
                     let entry = change.after;
                     arrivals.push(NewFile { path, entry });

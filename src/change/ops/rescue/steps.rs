@@ -142,11 +142,12 @@ impl StepMaker<'_> {
             old: tree(before),
             new: tree(after),
         };
-        for (path, change) in repo.differing(&comparison)? {
-            let Some(path) = repo.root_path(&path) else {
+        for swap in repo.swaps(&comparison)? {
+            let Some(path) = repo.root_path(swap.path.as_bytes()) else {
                 return Ok(None);
             };
-            entries.insert(path, change);
+            let (before, after) = (swap.before, swap.after);
+            entries.insert(path, Change { before, after });
         }
         Ok(Some(entries))
     }

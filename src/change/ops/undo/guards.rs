@@ -109,8 +109,12 @@ pub(super) fn check_not_committed(repo: &Repo, number: u64, undoing: &Operation)
     let entries = undoing.all::<EntrySwap>();
     let paths: HashSet<_> = entries.map(|step| repo.git_path(&step.swap.path)).collect();
     // If the old commit is gone, nothing shows that it is safe.
-    let changed = repo.differing(&Comparison::Trees { old, new });
-    if changed.is_ok_and(|changed| !changed.iter().any(|(path, _)| paths.contains(path))) {
+    let changed = repo.swaps(&Comparison::Trees { old, new });
+    if changed.is_ok_and(|changed| {
+        !changed
+            .iter()
+            .any(|swap| paths.contains(swap.path.as_bytes()))
+    }) {
         return Ok(());
     }
     Err(ErrorKind::Conflict.error(

@@ -11,13 +11,13 @@ use crate::change::write::check::is_as_before;
 use crate::change::write::merging::{MergedEntry, merge_entries, without_clashing_hunks};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::EntrySwap;
-use crate::git::{Comparison, Oid, Swap, TreeEntry, Writer};
+use crate::git::{Swap, TreeEntry, Writer};
 use crate::patch::Merge;
 
 #[derive(Default)]
 pub(super) struct HookChanges {
-    /// By git's path.
-    files: BTreeMap<Vec<u8>, HookChange>,
+    /// By their paths from the top of the work tree.
+    files: BTreeMap<RelPath, HookChange>,
 }
 
 struct HookChange {
@@ -26,30 +26,17 @@ struct HookChange {
 }
 
 impl HookChanges {
-    /// Notes how the tree of a commit differs from the `planned` one. Returns the paths, as git names them.
-    pub fn note(
-        &mut self,
-        writer: &Writer,
-        planned: &Oid,
-        committed: &Oid,
-    ) -> Result<Vec<RelPath>> {
-        let comparison = Comparison::Trees {
-            old: planned.clone(),
-            new: committed.clone(),
-        };
-        let mut paths = Vec::new();
-        for (path, change) in writer.differing(&comparison)? {
-            let planned = change.before;
-            let committed = change.after;
-            paths.push(RelPath::new(path.clone()));
+    /// Notes the swaps that lead from the planned tree of a commit to the one that it has.
+    pub fn note(&mut self, by_hook: Vec<Swap>) {
+        for swap in by_hook {
             // If an earlier hook changed the file, `planned` has that change too, so the older one stays.
-            let planned = self
-                .files
-                .remove(&path)
-                .map_or(planned, |earlier| earlier.planned);
-            self.files.insert(path, HookChange { planned, committed });
+            let earlier = self.files.remove(&swap.path);
+            let change = HookChange {
+                planned: earlier.map_or(swap.before, |earlier| earlier.planned),
+                committed: swap.after,
+            };
+            self.files.insert(swap.path, change);
         }
-        Ok(paths)
     }
 
     /// What the next commit should have at `path`: its `planned` entry, with what hooks did to the file before. If the
@@ -58,7 +45,7 @@ impl HookChanges {
         &mut self,
         loader: &mut PatchLoader,
         writer: &Writer,
-        path: &[u8],
+        path: &RelPath,
         planned: &Option<TreeEntry>,
     ) -> Result<Option<TreeEntry>> {
         let Some(change) = self.files.remove(path) else {
@@ -70,7 +57,7 @@ impl HookChanges {
                     planned: planned.clone(),
                     committed: committed.clone(),
                 };
-                self.files.insert(path.to_vec(), change);
+                self.files.insert(path.clone(), change);
                 Ok(committed)
             }
             _ => Ok(planned.clone()),
@@ -87,7 +74,7 @@ impl HookChanges {
     ) -> Result<Vec<String>> {
         let mut changes = Vec::new();
         for (path, change) in self.files {
-            changes.extend(writer.root_path(&path).map(|path| (path, change)));
+            changes.extend(writer.root_path(path.as_bytes()).map(|path| (path, change)));
         }
         let mut paths: Vec<_> = changes.iter().map(|(path, _)| path.clone()).collect();
         paths.extend(

@@ -5,29 +5,31 @@
 
 mod hook_changes;
 pub(super) mod reflog;
+mod unselected;
 
 use std::collections::HashSet;
 use std::time::SystemTime;
 
 use self::hook_changes::HookChanges;
 use self::reflog::{SeriesLog, branch_moved, find_made};
+use self::unselected::WorkBeforeHooks;
 use super::apply::waiting;
 use super::operation::{Committing, OpenEnd, Operation};
 use super::step::{BranchMove, EntrySwap, HeadMove, OperationStep, StopFileSwap};
 use super::transaction::Transaction;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::errors::after_a_change;
 use crate::change::list::loader::PatchLoader;
 use crate::git::{
-    Changes, CommitObject, CommitRequest, Comparison, Credit, Oid, RefUpdate, Writer, short_name,
+    CommitObject, CommitRequest, Comparison, Credit, Oid, RefUpdate, Swap, Writer, short_name,
 };
 
 /// One commit of a series.
 pub(crate) struct CommitStep<'a> {
     pub message: Option<&'a str>,
-    pub changes: Changes,
+    /// Their paths count from the top of the work tree.
+    pub changes: Vec<Swap>,
 }
 
 pub(crate) struct CommitSeries<'a> {
@@ -39,6 +41,8 @@ pub(crate) struct CommitSeries<'a> {
     pub replays: Option<CommitObject>,
     pub steps: Vec<CommitStep<'a>>,
     pub credit: &'a Credit,
+    /// Whether a hook may stage uncommitted work that was not selected.
+    pub accept: bool,
 }
 
 #[derive(Default)]
@@ -83,7 +87,7 @@ pub(crate) fn commit(
     };
     let mut hook_changes = HookChanges::default();
     let result = make_commits(
-        &transaction.writer,
+        transaction,
         loader,
         &series,
         &committing,
@@ -202,13 +206,14 @@ fn take_back(writer: &Writer, branch: &BranchMove, committing: &Committing) -> R
 
 /// Adds each commit to `made` as soon as it is made.
 fn make_commits(
-    writer: &Writer,
+    transaction: &Transaction,
     loader: &mut PatchLoader,
     series: &CommitSeries,
     committing: &Committing,
     hook_changes: &mut HookChanges,
     made: &mut MadeCommits,
 ) -> Result<()> {
+    let writer = &transaction.writer;
     let CommitSeries { branch, start, .. } = series;
     let Committing { marker, count, .. } = committing;
     if branch.before.is_none() && start.is_some() {
@@ -220,6 +225,8 @@ fn make_commits(
         let reason = format!("{marker}.0: created from HEAD");
         waiting(&branch.name, || writer.update_refs(&[creation], &reason))?;
     }
+    let changes = series.steps.iter().flat_map(|step| &step.changes);
+    let before_hooks = WorkBeforeHooks::read(writer, transaction.root, changes)?;
     let index = writer.copy_of_index()?;
     let mut tip = start.clone();
     for (number, step) in (1..).zip(&series.steps) {
@@ -229,14 +236,13 @@ fn make_commits(
         // This also drops whatever a hook staged after the commit before.
         index.reset(tip.as_ref().unwrap_or(&writer.empty_tree()))?;
         let mut entries = Vec::new();
-        for (path, change) in &step.changes {
-            let after = &change.after;
+        for Swap { path, after, .. } in &step.changes {
             entries.push((path, hook_changes.carry_into(loader, writer, path, after)?));
         }
         index.set(
             entries
                 .iter()
-                .map(|(path, entry)| (path.to_vec(), entry.as_ref())),
+                .map(|(path, entry)| (path.as_bytes().to_vec(), entry.as_ref())),
         )?;
         let planned = index.write_tree()?;
         check_only_selected(writer, tip.as_ref(), &planned, step)?;
@@ -262,19 +268,29 @@ fn make_commits(
             let moved = error.kind() == ErrorKind::Git && writer.find_commit(&branch.name)? != tip;
             return Err(if moved { branch_moved() } else { error });
         }
-        let objects = loader.objects()?;
-        let commit = find_made(writer, objects, &branch.name, &request, tip.as_ref())?;
-        if commit.tree != planned {
-            let paths = hook_changes.note(writer, &planned, &commit.tree)?;
+        let commit = find_made(
+            writer,
+            loader.objects()?,
+            &branch.name,
+            &request,
+            tip.as_ref(),
+        )?;
+        let by_hook = writer.swaps(&Comparison::of_trees(&planned, &commit.tree))?;
+        if !by_hook.is_empty() {
+            if !series.accept {
+                check_nothing_is_swept_in(loader, writer, &before_hooks, &by_hook)?;
+            }
             made.warnings.push(format!(
                 "A hook put changes that were not selected into {}: {}.",
                 commit.oid.short(),
-                some_of(paths.iter())
+                some_of(by_hook.iter().map(|swap| &swap.path))
             ));
+            hook_changes.note(by_hook);
         }
         if request.amend
             && let [parent] = &commit.parents[..]
-            && objects
+            && loader
+                .objects()?
                 .commit(parent)
                 .is_ok_and(|parent| parent.tree == commit.tree)
         {
@@ -287,6 +303,25 @@ fn make_commits(
     Ok(())
 }
 
+/// Refuses a commit into which a hook has staged uncommitted work. Its own changes, such as a formatter's, pass.
+fn check_nothing_is_swept_in(
+    loader: &mut PatchLoader,
+    writer: &Writer,
+    before_hooks: &WorkBeforeHooks,
+    by_hook: &[Swap],
+) -> Result<()> {
+    let swept = before_hooks.swept_in(loader, writer, by_hook)?;
+    if swept.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "A hook staged uncommitted work that was not selected, in {}.",
+        some_of(swept.iter())
+    );
+    let hint = "No commit was kept. Select that work too, or have the hook stage only its own changes. To let it in,";
+    Err(ErrorKind::Conflict.error(message, hint).lifted_by("accept"))
+}
+
 /// The last guard: by git's own account, the tree differs from the tip in no file but those of the step.
 fn check_only_selected(
     writer: &Writer,
@@ -295,20 +330,14 @@ fn check_only_selected(
     step: &CommitStep,
 ) -> Result<()> {
     let old = tip.cloned().unwrap_or_else(|| writer.empty_tree());
-    let selected: HashSet<_> = step.changes.iter().map(|(path, _)| path).collect();
-    let changes = writer.differing(&Comparison::Trees {
+    let selected: HashSet<_> = step.changes.iter().map(|swap| &swap.path).collect();
+    let changes = writer.swaps(&Comparison::Trees {
         old,
         new: tree.clone(),
     })?;
-    let Some((path, _)) = changes
-        .into_iter()
-        .find(|(path, _)| !selected.contains(path))
-    else {
+    let Some(Swap { path, .. }) = changes.iter().find(|swap| !selected.contains(&swap.path)) else {
         return Ok(());
     };
-    let message = format!(
-        "The commit would also change {}, which was not selected.",
-        RelPath::new(path)
-    );
+    let message = format!("The commit would also change {path}, which was not selected.");
     Err(ErrorKind::Conflict.error(message, "Select that too."))
 }

@@ -251,6 +251,11 @@ fn unwrap(markdown: &str) -> String {
     paragraphs.collect::<Vec<_>>().join("\n\n")
 }
 
+/// In git's `commit`, `merge`, `cherry-pick` and `revert`, `-n` does not mean a dry run.
+pub fn without_short_dry_run(command: Command) -> Command {
+    command.mut_arg("dry_run", |flag| flag.short(None))
+}
+
 /// A flag with no value, which is no tool's argument.
 pub fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name)

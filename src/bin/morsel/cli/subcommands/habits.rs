@@ -38,7 +38,7 @@ const ALREADY: &[(&str, &str)] = &[
         "-n -r -R -H -I -E --line-number --recursive --with-filename --extended-regexp --hidden --heading",
     ),
     ("ls", "-l -a -A -R -1"),
-    ("status", "-s -b -u --short --branch --untracked-files"),
+    ("status", "-u --untracked-files"),
     ("diff show", "-M --no-ext-diff --find-renames"),
     ("stage", "-v"),
     ("commit", "--no-edit"),
@@ -51,8 +51,13 @@ const ALREADY: &[(&str, &str)] = &[
 const INSTEAD: &[(&str, &str, &str)] = &[
     (
         "commit",
-        "--no-verify",
-        "morsel never skips hooks. Mend what the hook names",
+        "-n --no-verify",
+        "morsel never skips hooks. Mend what the hook names; `--dry-run` shows what would be committed",
+    ),
+    (
+        "pick revert",
+        "-n --no-commit",
+        "morsel always commits the result; `--dry-run` shows what it would do",
     ),
     (
         "commit stage restore discard unstage",

@@ -23,8 +23,6 @@ type CallArguments = Map<String, Value>;
 pub struct ParsedCall {
     pub tool: &'static str,
     pub arguments: CallArguments,
-    /// What the caller should know of how the command line was read.
-    pub note: Option<String>,
     /// Whether a word was taken for a revision only because no file has that name.
     pub guessed_revision: bool,
 }
@@ -43,7 +41,6 @@ pub fn read(
         folder,
         toolbox,
         tool: None,
-        note: None,
         arguments: Map::new(),
         words: paths_in(matches, WORDS),
         paths: Vec::new(),
@@ -87,7 +84,6 @@ pub fn read(
     Ok(ParsedCall {
         tool,
         arguments,
-        note: request.note,
         guessed_revision: request.guessed_revision,
     })
 }

@@ -16,8 +16,6 @@ pub struct Request<'a> {
     pub toolbox: &'a Toolbox,
     /// The tool to call instead of the subcommand's own.
     pub tool: Option<&'static str>,
-    /// What the caller should know of how the command line was read.
-    pub note: Option<String>,
     pub arguments: Map<String, Value>,
     /// The positional words before `--` that nothing has taken yet.
     pub words: Vec<&'a Path>,

@@ -92,7 +92,6 @@ pub fn run(
         return terminal::print_json(output.json());
     }
     let mut printout = Printout::of(&output, matches);
-    printout.remarks.extend(call.note);
     if let Some((tool, arguments)) = output.next()
         && printout.has_pages
     {

@@ -74,7 +74,18 @@ pub const QUIET: View = view("quiet", "Print only notes and warnings", |_| {
     Some(String::new())
 });
 
-const ALL: [&View; 9] = [
+pub const SHORT_STATUS: View = view(
+    "short",
+    "Print only a line for each file, as git does",
+    |reply| Some(short_status(reply)),
+);
+const SHORT_STATUS_WITH_BRANCH: View = view("short branch", "", |reply| {
+    Some(branch_header(reply) + &short_status(reply))
+});
+
+const ALL: [&View; 11] = [
+    &SHORT_STATUS_WITH_BRANCH,
+    &SHORT_STATUS,
     &FILES_WITH_MATCHES,
     &NO_HEADING,
     &NAME_ONLY,
@@ -218,6 +229,83 @@ fn matches_with_paths(reply: &Value) -> Option<String> {
         }
     }
     Some(text)
+}
+
+/// `## main...origin/main [ahead 1]`.
+fn branch_header(reply: &Value) -> String {
+    let mut line = format!(
+        "## {}",
+        reply["branch"].as_str().unwrap_or("HEAD (no branch)")
+    );
+    if let Some(upstream) = reply["upstream"].as_str() {
+        line += &format!("...{upstream}");
+    }
+    let mut distances = Vec::new();
+    for way in ["ahead", "behind"] {
+        if let Some(count @ 1..) = reply[way].as_u64() {
+            distances.push(format!("{way} {count}"));
+        }
+    }
+    if !distances.is_empty() {
+        line += &format!(" [{}]", distances.join(", "));
+    }
+    line + "\n"
+}
+
+/// One file in `git status --short`.
+#[derive(Default)]
+struct StatusRow<'a> {
+    in_index: Option<char>,
+    in_work_tree: Option<char>,
+    renamed_from: Option<&'a str>,
+}
+
+/// Each tracked file after git's two letters for it, and then the untracked ones.
+fn short_status(reply: &Value) -> String {
+    let letter = |file: &Value| field(file, "change").to_uppercase().chars().next();
+    let mut rows = BTreeMap::<&str, StatusRow>::new();
+    for list in ["staged", "unstaged", "conflicted"] {
+        for file in entries(&reply[list]) {
+            let row = rows.entry(field(file, "path")).or_default();
+            row.renamed_from = row.renamed_from.or(file["renamed_from"].as_str());
+            match list {
+                "staged" => row.in_index = letter(file),
+                "unstaged" => row.in_work_tree = letter(file),
+                _ => {
+                    let mut letters = letters_of_conflict(field(file, "change")).chars();
+                    row.in_index = letters.next();
+                    row.in_work_tree = letters.next();
+                }
+            }
+        }
+    }
+    let mut text = String::new();
+    for (path, row) in rows {
+        text.extend([
+            row.in_index.unwrap_or(' '),
+            row.in_work_tree.unwrap_or(' '),
+            ' ',
+        ]);
+        if let Some(old) = row.renamed_from {
+            text += &format!("{} -> ", shown_path(old));
+        }
+        text += &(shown_path(path) + "\n");
+    }
+    text + &lines(&reply["untracked"], |path| {
+        format!("?? {}", shown_path(path.as_str().unwrap_or_default()))
+    })
+}
+
+fn letters_of_conflict(change: &str) -> &'static str {
+    match change {
+        "both deleted" => "DD",
+        "both added" => "AA",
+        "added by us" => "AU",
+        "added by them" => "UA",
+        "deleted by us" => "DU",
+        "deleted by them" => "UD",
+        _ => "UU",
+    }
 }
 
 /// `(main, tag: v1) `, or nothing.

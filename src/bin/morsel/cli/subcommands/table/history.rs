@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 use super::staging::{take_resolutions, with_texts};
-use crate::cli::subcommands::flags::switch;
+use crate::cli::subcommands::flags::{switch, without_short_dry_run};
 use crate::cli::subcommands::request::{Request, is_id, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::common::failure::Failure;
@@ -99,7 +99,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ),
         shows: Some(&["record_origin", "mainline", "accept", "dry_run"]),
         flags: |command| {
-            with_short_mainline(with_texts(command))
+            without_short_dry_run(with_short_mainline(with_texts(command)))
                 .mut_arg("record_origin", |flag| flag.short('x'))
         },
         prepare: |request, matches| {
@@ -232,11 +232,6 @@ fn with_short_mainline(command: Command) -> Command {
     command
         .mut_arg("message", |flag| flag.short(None))
         .mut_arg("mainline", |flag| flag.short('m'))
-}
-
-/// In git's `merge` and `revert`, `-n` does not mean a dry run.
-fn without_short_dry_run(command: Command) -> Command {
-    command.mut_arg("dry_run", |flag| flag.short(None))
 }
 
 fn take_rebase(request: &mut Request, matches: &ArgMatches) -> Result<(), Failure> {

@@ -6,7 +6,9 @@ use crate::cli::subcommands::flags::{AFTER_DASHES, switch};
 use crate::cli::subcommands::request::Request;
 use crate::cli::subcommands::revisions;
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
-use crate::cli::subcommands::views::{NAME_ONLY, NAME_STATUS, NUMSTAT, ONELINE, SHORTSTAT, View};
+use crate::cli::subcommands::views::{
+    NAME_ONLY, NAME_STATUS, NUMSTAT, ONELINE, SHORT_STATUS, SHORTSTAT, View,
+};
 use crate::common::failure::Failure;
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -14,6 +16,10 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         name: "status",
         about: "Show the branch and the changed files",
         tool: "git_status",
+        flags: |command| {
+            let branch = switch("branch", "With --short, begin with the branch").short('b');
+            command.args([SHORT_STATUS.arg().short('s'), branch.hide(true)])
+        },
         examples: &["morsel status --json # for a script"],
         ..PLAIN
     },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use serde_json::json;
 
-use crate::cli::subcommands::flags::{AFTER_DASHES, switch};
+use crate::cli::subcommands::flags::{AFTER_DASHES, switch, without_short_dry_run};
 use crate::cli::subcommands::request::{Request, is_id, text};
 use crate::cli::subcommands::subcommand::{PLAIN, Subcommand, Words};
 use crate::cli::subcommands::views::QUIET;
@@ -104,7 +104,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .value_name("FILE")
                 .value_parser(value_parser!(PathBuf))
                 .conflicts_with("message");
-            command.args([
+            without_short_dry_run(command).args([
                 switch("all", "Every change to a tracked file, in the whole root").short('a'),
                 QUIET.arg().short('q').hide(true),
                 file.help("Take the message from this file, or - for standard input"),
@@ -251,10 +251,6 @@ fn take_commit(request: &mut Request, matches: &ArgMatches) -> Result<(), Failur
     take_all(request, matches)?;
     if let Some(file) = matches.get_one::<PathBuf>("file") {
         request.set("message", &read_text(file)?)?;
-    }
-    if matches.get_flag("dry_run") && std::env::args_os().all(|word| word != "--dry-run") {
-        request.note =
-            Some("No commit was made: here -n is --dry-run. morsel never skips hooks.".to_owned());
     }
     Ok(())
 }
