@@ -9,7 +9,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Each thread may hold a file's syntax tree, so their number bounds the memory.
 fn threads() -> usize {
-    available_parallelism().map_or(1, NonZero::get).min(8)
+    // On Linux, asking reads several files.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| available_parallelism().map_or(1, NonZero::get));
+    (*CORES).min(8)
 }
 
 /// How many files to take at a time: enough to keep the cores busy, and few enough to stop soon after a page is full.

@@ -4,7 +4,7 @@
 //! listing leave alone. Line numbers are left out, since staging one hunk shifts the rest. Only a *twin*, whose
 //! surroundings occur again with its old or its new lines in them, also covers the whole anchor and its place in it.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use super::{Diff, Text};
+use super::{Diff, Oid, Text};
 
 pub(super) const DIGITS: usize = 12;
 const CONTEXT: usize = 3;
@@ -35,13 +35,7 @@ pub(crate) fn hex_digest(fields: &[&[u8]]) -> String {
         hasher.update((field.len() as u64).to_le_bytes());
         hasher.update(field);
     }
-    hasher
-        .finalize()
-        .iter()
-        .fold(String::new(), |mut hex, byte| {
-            _ = write!(hex, "{byte:02x}");
-            hex
-        })
+    Oid::of_bytes(&hasher.finalize()).as_str().to_owned()
 }
 
 impl Id {

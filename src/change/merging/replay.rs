@@ -292,6 +292,12 @@ impl<'a> Replay<'a> {
         if let Some(warning) = settlement.check_syntax(file, self.accept)? {
             self.warnings.push(warning.into());
         }
+        if !by_path && chosen.leaves_out_incoming_lines() {
+            self.warnings.push(message!(
+                "Uncommitted lines of {} give way to the resolution. Undoing this operation brings them back.",
+                file.shown_path()
+            ));
+        }
         for (path, resolved) in settlement.changes {
             let entry = match resolved {
                 Resolved::Entry(entry) => entry,

@@ -54,6 +54,14 @@ pub(crate) struct Chosen<'a> {
     pub regions: Vec<Option<&'a Choice>>,
 }
 
+impl Chosen<'_> {
+    /// Whether any conflict gets the current side or the base alone.
+    pub fn leaves_out_incoming_lines(&self) -> bool {
+        let mut choices = self.regions.iter().chain([&self.whole]).flatten();
+        choices.any(|choice| matches!(choice, Choice::Side(MergeSide::Current | MergeSide::Base)))
+    }
+}
+
 impl<'a> Resolutions<'a> {
     pub fn new(given: &'a [Resolution]) -> Result<Self> {
         let mut by_target = HashMap::new();

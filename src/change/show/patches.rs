@@ -24,6 +24,9 @@ use crate::reply::Budget;
 use crate::reply::{Body, Page, Pager};
 use crate::source::Workspace;
 
+/// About the most that the text adds to a patch, and to each of its lines.
+const MAX_HEADING_BYTES: usize = 100;
+const MAX_LINE_MARK_BYTES: usize = 8;
 const USUAL_CONTEXT: usize = 3;
 /// In a brief reply: the tokens up to which each patch has so many lines of context.
 const BRIEF_CONTEXT: [(usize, usize); 2] = [(250, USUAL_CONTEXT), (400, 1)];
@@ -239,17 +242,22 @@ impl PatchListing<'_> {
                 if is_full {
                     break;
                 }
-                let mut text = String::new();
-                shown
-                    .view(index, PatchDetail::SHORT, false)
-                    .write(&mut text);
                 // What fits even at a token a byte needs no estimate.
-                bytes += text.len();
-                spent += if bytes > budget.room() {
-                    budget.cost(&text)
-                } else {
-                    0
-                };
+                let lines = shown.file.lines(&shown.file.patches[index]);
+                bytes += MAX_HEADING_BYTES;
+                if let Some((diff, hunk)) = lines {
+                    bytes += diff
+                        .lines(hunk)
+                        .map(|line| line.len() + MAX_LINE_MARK_BYTES)
+                        .sum::<usize>();
+                }
+                if bytes > budget.room() {
+                    let mut text = String::new();
+                    shown
+                        .view(index, PatchDetail::SHORT, false)
+                        .write(&mut text);
+                    spent += budget.cost(&text);
+                }
             }
             self.files.push(shown);
             if is_full || self.files.len().is_multiple_of(parallel::batch()) {

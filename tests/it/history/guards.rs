@@ -272,3 +272,20 @@ fn uncommitted_lines_are_not_carried_out_of_a_denied_file() {
         "error (conflict): That would move the uncommitted lines of .env, which is denied, to conf, which is not."
     );
 }
+
+#[test]
+fn a_resolution_that_drops_uncommitted_lines_says_so() {
+    let repo = forked(&["f"]);
+    repo.main_edits("f", 2, "from main");
+    repo.edit("f", "line 2", "uncommitted");
+    let error = repo.error("git_rewrite", json!({"onto": "main"}));
+    let id = error.json()["error"]["conflicts"][0]["id"].clone();
+    let arguments = json!({"onto": "main", "resolutions": [{"id": id, "take": "current"}]});
+    assert_snapshot!(repo.shown("git_rewrite", arguments), @r#"
+    Rebased nothing (operation 1).
+    warning: Uncommitted lines of f give way to the resolution. Undoing this operation brings them back.
+    The branch moves to [sha1] "from main".
+    "#);
+    repo.call("git_undo", json!({}));
+    assert!(repo.read("f").contains("uncommitted"));
+}
