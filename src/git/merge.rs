@@ -77,6 +77,41 @@ impl Sandbox {
         let Some(first) = merges.first() else {
             return Ok(Vec::new());
         };
+        let attributes = self.attributes_on_disk(&first.current)?;
+        self.lay_attributes(&attributes)?;
+        let drivers = self.harmless_drivers(Drivers::All)?;
+        let run = |sandbox: &mut Self, requests: String| {
+            let git = sandbox.merge_tree(Drivers::All, &drivers)?;
+            git.arg("--stdin").input(requests).output()
+        };
+        let mut of_trees = String::new();
+        for trees in merges {
+            of_trees += &format!("{} -- {} {}\n", trees.base, trees.current, trees.incoming);
+        }
+        // Git takes trees from 2.45 on. Storing commits to stand for them costs more than the merges do.
+        let answers = match run(self, of_trees) {
+            Ok(answers) => answers,
+            Err(_) => {
+                let of_commits = self.requests_with_stand_ins(merges)?;
+                run(self, of_commits)?
+            }
+        };
+        if !self.drivers_that_ran(&drivers).is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut trees = Vec::new();
+        let mut rest = &answers[..];
+        while let Some(clean) = rest.strip_prefix(b"1\0")
+            && let Some((tree, after)) = clean.split_once_str("\0\0")
+        {
+            trees.push(Oid::new(tree));
+            rest = after;
+        }
+        Ok(trees)
+    }
+
+    /// The input of `merge-tree --stdin` for a git that merges only commits.
+    fn requests_with_stand_ins(&mut self, merges: &[Merge<Oid>]) -> Result<String> {
         let mut requests = String::new();
         // In a series of commits, each one's tree is the base of the next, so one commit can stand for both.
         let mut stand_ins = HashMap::<&Oid, Oid>::new();
@@ -90,23 +125,7 @@ impl Sandbox {
             requests += &format!("{current} {incoming}\n");
             stand_ins.insert(&trees.incoming, incoming);
         }
-        let attributes = self.attributes_on_disk(&first.current)?;
-        self.lay_attributes(&attributes)?;
-        let drivers = self.harmless_drivers(Drivers::All)?;
-        let git = self.merge_tree(Drivers::All, &drivers)?;
-        let answers = git.arg("--stdin").input(requests).output()?;
-        if !self.drivers_that_ran(&drivers).is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut trees = Vec::new();
-        let mut rest = &answers[..];
-        while let Some(clean) = rest.strip_prefix(b"1\0")
-            && let Some((tree, after)) = clean.split_once_str("\0\0")
-        {
-            trees.push(Oid::new(tree));
-            rest = after;
-        }
-        Ok(trees)
+        Ok(requests)
     }
 
     /// Merges two commits as `git merge` does, from their merge bases. Unrelated ones are merged from nothing.

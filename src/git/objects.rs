@@ -27,7 +27,24 @@ impl Objects {
     }
 
     pub fn read(&mut self, oid: &Oid) -> Result<Vec<u8>> {
-        let mut content = vec![0; self.ask("contents", oid)? as usize + 1];
+        let size = self.ask("contents", oid)?;
+        self.receive(size)
+    }
+
+    /// The same, or `None` for an object of more than `most` bytes.
+    pub fn read_if_small(&mut self, oid: &Oid, most: u64) -> Result<Option<Vec<u8>>> {
+        let size = self.ask("contents", oid)?;
+        if size <= most {
+            return self.receive(size).map(Some);
+        }
+        io::copy(&mut self.answers.by_ref().take(size + 1), &mut io::sink())
+            .map_err(|cause| lost(&cause))?;
+        Ok(None)
+    }
+
+    /// Takes an object's content, and the line feed after it, from git's answer.
+    fn receive(&mut self, size: u64) -> Result<Vec<u8>> {
+        let mut content = vec![0; size as usize + 1];
         self.answers
             .read_exact(&mut content)
             .map_err(|cause| lost(&cause))?;

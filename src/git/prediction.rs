@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::builder::ObjectBuilder;
 use super::oid::{Mode, Oid, TreeEntry};
 use crate::base::error::Result;
-use crate::patch::{Merge, Text, Touching, merge_texts};
+use crate::patch::{Merge, MergeSide, Text, Touching, merge_texts};
 
 /// The lines of a larger file are left to git alone, since merging them twice would cost more than a process.
 const MAX_MERGED_BYTES: u64 = 256 << 10;
@@ -101,12 +101,14 @@ impl Predictor<'_> {
     }
 
     fn file(&mut self, entries: Merge<&TreeEntry>) -> Result<PredictedEntry> {
-        let objects = &mut self.builder.objects;
-        if objects.size(&entries.incoming.oid)? > MAX_MERGED_BYTES {
-            return Ok(PredictedEntry::Unknown);
+        let mut texts = Merge::<Arc<Text>>::default();
+        for side in MergeSide::ALL {
+            let objects = &mut self.builder.objects;
+            let Some(bytes) = objects.read_if_small(&entries[side].oid, MAX_MERGED_BYTES)? else {
+                return Ok(PredictedEntry::Unknown);
+            };
+            texts[side] = Arc::new(Text::new(bytes));
         }
-        let contents = entries.try_map(|entry| objects.read(&entry.oid))?;
-        let texts = contents.map(|bytes| Arc::new(Text::new(bytes)));
         let modes = entries.map(|entry| entry.mode);
         let (Some(text), Some(&mode)) = (
             merge_texts(texts.as_ref(), Touching::Conflicts),

@@ -197,6 +197,10 @@ impl FileRows<'_> {
                 .sides
                 .as_ref()
                 .map(|side| readable(side.bytes(), self.most_bytes));
+            row.cut = region
+                .sides
+                .iter()
+                .any(|side| side.bytes().len() > self.most_bytes);
             row.sides = Some(SideTexts {
                 base: region.is_base_known.then_some(base),
                 current,

@@ -56,12 +56,12 @@ pub(crate) fn list_conflicts(
         .iter()
         .filter(|file| within.has(&file.path) || within.has(file.shown_path()))
         .collect();
-    // A character takes up to four bytes in the file, and a text that is cut short here must be too long for any level.
+    // A text that is cut short here must be too long for any level, and a character takes up to four bytes.
     let most_bytes = pager
         .budget
         .most_bytes()
-        .max(CUT_SIDE_CHARS)
-        .saturating_mul(5);
+        .max(4 * CUT_SIDE_CHARS)
+        .saturating_add(8);
     let rows = only_named(rows_of(workspace, set, &files, most_bytes)?, wanted.ids)?;
     let ready: Vec<_> = files
         .iter()

@@ -35,6 +35,15 @@ fn the_processes_do_not_grow_with_the_commits() {
 }
 
 #[test]
+fn a_file_too_large_to_predict_is_left_to_git() {
+    let repo = long_branch(3, "");
+    repo.commit_on("main", "Grow", || {
+        repo.write("dir/f", repo.read("dir/f") + &"more\n".repeat(60_000))
+    });
+    rebase_as_git_does(repo);
+}
+
+#[test]
 fn a_driver_overrules_the_prediction() {
     for driver in ["true", "sort %B > %A"] {
         let repo = long_branch(3, "merge=own");

@@ -160,6 +160,24 @@ fn an_unstaged_edit_that_stops_a_rebase_is_named_and_so_is_its_loss() {
 }
 
 #[test]
+fn a_line_longer_than_any_reply_is_cut_in_the_listing_and_whole_in_the_file() {
+    let [base, current, incoming] =
+        ["base", "ours", "theirs"].map(|word| format!("{word} {}\n", "x ".repeat(1_200_000)));
+    let repo = forked("f.js", [&base, &current, &incoming]);
+    repo.git_stops(&["merge", "side"]);
+    let listed = repo.json("git_list_conflicts", json!({"max_tokens": 1000}));
+    assert_eq!(listed["conflicts"][0]["cut"], true);
+    assert!(
+        listed["conflicts"][0]["incoming"]
+            .as_str()
+            .unwrap()
+            .starts_with("theirs x x")
+    );
+    repo.call("git_resolve", take("f.js", "incoming"));
+    assert!(repo.staged("f.js") == incoming);
+}
+
+#[test]
 fn the_base_gets_the_line_endings_of_the_checkout() {
     let repo = forked("f", ["a\nb\nc\n", "a\nours\nc\n", "a\ntheirs\nc\n"]);
     repo.git(&["config", "core.autocrlf", "true"]);
