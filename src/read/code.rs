@@ -6,11 +6,12 @@ use serde::Serialize;
 use super::listing::catalog::span;
 use super::symbol::MAX_NAME_CHARS;
 use crate::base::path::RelPath;
-use crate::base::wording::{clip, put};
+use crate::base::wording::{clip, count, put};
 use crate::outline::{Definition, Outline};
 use crate::source::Span;
 
-const LINE_CHARS: usize = 200;
+/// A longer line is cut, and says how much it lacks.
+pub(super) const LINE_CHARS: usize = 240;
 
 /// Of a definition that is too long to show whole, so many lines are shown from its name on.
 const HEAD_LINES: usize = 2;
@@ -48,15 +49,20 @@ impl Extent<'_> {
         shown
     }
 
+    /// Its lines in the file's `text`, each with its number.
+    fn lines_of<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, &'t str)> {
+        let numbered = (1..=*self.lines.end()).zip(text.lines());
+        numbered.skip(self.lines.start() - 1)
+    }
+
     /// The `shown` lines of the file's `text`, numbered, with a line `…` for each run that is left out.
     pub fn numbered(&self, text: &str, shown: &[Span]) -> String {
         let mut code = String::new();
         let mut is_in_gap = false;
-        let numbered = (1..=*self.lines.end()).zip(text.lines());
-        for (number, line) in numbered.skip(self.lines.start() - 1) {
+        for (number, line) in self.lines_of(text) {
             let is_shown = shown.iter().any(|span| span.contains(&number));
             if is_shown {
-                put!(code, "{number}:{}", clip(line, LINE_CHARS));
+                put!(code, "{number}:{}", shortened(line));
             } else if !is_in_gap {
                 put!(code, "…");
             }
@@ -64,6 +70,14 @@ impl Extent<'_> {
         }
         code
     }
+}
+
+fn shortened(line: &str) -> String {
+    let Some((end, _)) = line.char_indices().nth(LINE_CHARS) else {
+        return line.to_owned();
+    };
+    let rest = count(line[end..].chars().count(), "more character");
+    format!("{}… [{rest}]", &line[..end])
 }
 
 /// One definition with its code.
@@ -77,6 +91,9 @@ pub(crate) struct Code {
     content: String,
     #[serde(skip)]
     shown: Vec<Span>,
+    /// The lines that are too long to be shown whole.
+    #[serde(skip)]
+    long_lines: Vec<usize>,
 }
 
 /// A definition, and the file that it is in.
@@ -97,7 +114,14 @@ impl Code {
             focus,
         };
         let shown = extent.shown(most);
+        let mut long_lines = Vec::new();
+        for (number, line) in extent.lines_of(found.text) {
+            if line.chars().nth(LINE_CHARS).is_some() {
+                long_lines.push(number);
+            }
+        }
         Self {
+            long_lines,
             path: found.path.clone(),
             symbol: clip(&found.outline.qualified_name(definition), MAX_NAME_CHARS).into_owned(),
             start_line: definition.start_line,
@@ -107,8 +131,11 @@ impl Code {
         }
     }
 
+    /// Whether it has all of that line.
     pub(super) fn shows(&self, path: &RelPath, line: usize) -> bool {
-        self.path == *path && self.shown.iter().any(|span| span.contains(&line))
+        self.path == *path
+            && self.shown.iter().any(|span| span.contains(&line))
+            && !self.long_lines.contains(&line)
     }
 
     /// Puts the definitions of each file together and in order. The files keep the order in which they first come.

@@ -2,7 +2,6 @@
 
 use crate::outline::{Outline, doc_spans};
 use crate::source::Span;
-use crate::source::role::is_in_test_module;
 
 pub(super) struct Fold {
     pub lines: Span,
@@ -14,14 +13,24 @@ enum FoldKind {
     Tests,
 }
 
-/// The outermost modules of tests, in order.
-pub(super) fn tests(outline: &Outline) -> Vec<Fold> {
+/// The outermost modules that Rust compiles only for tests, in order. A name proves nothing: `mod test` may well be a
+/// program's `test` subcommand.
+pub(super) fn tests(outline: &Outline, text: &str) -> Vec<Fold> {
+    let lines: Vec<_> = text.lines().collect();
     let mut folds: Vec<Fold> = Vec::new();
     for definition in outline.definitions() {
         let is_folded = folds
             .last()
             .is_some_and(|last| definition.start_line <= *last.lines.end());
-        if !is_folded && is_in_test_module(outline, definition) {
+        if is_folded || definition.kind != "module" {
+            continue;
+        }
+        let head = lines.get(definition.start_line - 1..definition.line);
+        let is_for_tests = |line: &&str| {
+            let attribute = line.trim_start();
+            attribute.starts_with("#[cfg(test)]") || attribute.starts_with("#[cfg(all(test,")
+        };
+        if head.unwrap_or_default().iter().any(is_for_tests) {
             folds.push(Fold {
                 lines: definition.start_line..=definition.end_line,
                 kind: FoldKind::Tests,

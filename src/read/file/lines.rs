@@ -139,8 +139,9 @@ impl FileReader<'_> {
             && let Ok((_, outline)) = self.workspace.outlines().of_text(self.path, self.text)
         {
             let mut found = Vec::new();
-            if request.folds_tests {
-                found = folds::tests(&outline);
+            // A definition that the caller names is wanted, even if it is a test.
+            if request.folds_tests && request.symbol.is_none() && request.line.is_none() {
+                found = folds::tests(&outline, text);
             }
             if request.folds_docs {
                 folds::add_docs(&mut found, &outline, text);

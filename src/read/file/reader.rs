@@ -134,9 +134,11 @@ impl FileReader<'_> {
         reader.request.range =
             LineRange::new(Some(start), Some(line.saturating_add(LINES_AROUND)))?;
         reader.request.line = None;
-        let page = reader.selected_lines()?;
         // The window may begin inside the file although the line itself is past its end.
-        LineRange::new(Some(line), None)?.within(page.body.total_lines)?;
+        let only_line = [line..=line];
+        let total_lines = self.fetch(&only_line, &[], None)?.window.total_lines;
+        LineRange::new(Some(line), None)?.within(total_lines)?;
+        let page = reader.selected_lines()?;
         Ok(page.note(format!("No definition holds line {line}.")))
     }
 

@@ -6,7 +6,7 @@ use super::passages::Passage;
 use super::query::Query;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
-use crate::read::code::Extent;
+use crate::read::code::{self, Extent};
 use crate::read::listing::catalog::span;
 use crate::reply::Body;
 
@@ -29,6 +29,9 @@ pub(super) struct RankedPassage {
     /// Its numbered lines, with a line `…` for each run that is left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content: Option<String>,
+    /// Whether `content` may cut the best line, with its indentation, before its terms.
+    #[serde(skip)]
+    has_long_best_line: bool,
     /// Where the definition's name is.
     #[serde(skip)]
     name_line: Option<usize>,
@@ -48,6 +51,7 @@ impl RankedPassage {
             line: passage.best.number,
             text: around_first_term(query, &passage.best.text),
             content: None,
+            has_long_best_line: passage.best.text.len() > code::LINE_CHARS * 3 / 4,
             name_line: name.map(|name| name.line),
             is_named_by_query: name.is_some_and(|name| name.is_the_query),
         }
@@ -85,7 +89,8 @@ impl RankedPassage {
         if let Some(symbol) = &self.symbol {
             heading += &format!(" {symbol}");
         }
-        if self.content.is_none() && self.name_line != Some(self.line) {
+        let lacks_best_line = self.content.is_none() && self.name_line != Some(self.line);
+        if lacks_best_line || self.has_long_best_line {
             heading += &format!("  {}: {}", self.line, self.text);
         }
         put!(out, "{heading}");

@@ -419,7 +419,7 @@ impl Body for GrepReply {
 }
 
 impl MatchListing {
-    /// Writes it without the matches that `definitions` already show.
+    /// Writes it without the matches that `definitions` already show, with all their context.
     fn write_beside(&self, out: &mut String, definitions: &[Code]) {
         let Self::Lines {
             matches, context, ..
@@ -429,9 +429,8 @@ impl MatchListing {
         };
         let mut others = matches.clone();
         others.retain(|each| {
-            !definitions
-                .iter()
-                .any(|code| code.shows(&each.path, each.line))
+            let is_shown = |line| definitions.iter().any(|code| code.shows(&each.path, line));
+            !(each.first_line()..=each.last_line()).all(is_shown)
         });
         write_lines(out, &others, *context);
     }

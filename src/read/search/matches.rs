@@ -349,6 +349,11 @@ impl Match {
         }
     }
 
+    /// The first line of its context.
+    pub fn first_line(&self) -> usize {
+        self.line - self.before.len()
+    }
+
     pub fn last_line(&self) -> usize {
         self.line + self.after.len()
     }
@@ -383,7 +388,7 @@ impl Match {
 pub(crate) fn write(out: &mut String, matches: &[Match], context: Around) {
     let mut previous: Option<&Match> = None;
     for each in matches {
-        let first_line = each.line - each.before.len();
+        let first_line = each.first_line();
         match (previous, each.heading()) {
             (Some(previous), _) if previous.holder == each.holder => {
                 if context.most() > 0 && previous.last_line() + 1 < first_line {

@@ -55,7 +55,7 @@ pub(super) struct ReadFile {
     related: bool,
     /// False cuts each doc comment and docstring to one line. True by default.
     docs: Option<bool>,
-    /// Cuts each module of tests, as Rust keeps them in the source, to one line. Off by default.
+    /// Cuts each of Rust's `#[cfg(test)]` modules to one line. Off by default.
     #[serde(default)]
     no_tests: bool,
     /// In a JSON file, the value to read, as a JSON Pointer: `/items/0`.

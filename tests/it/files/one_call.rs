@@ -145,15 +145,25 @@ fn docs_fold_to_a_line_and_nothing_else_does() {
 #[test]
 fn a_module_of_tests_folds_to_a_line_with_the_docs_inside_it() {
     let tests = "#[cfg(test)]\nmod tests {\n    /// One.\n    /// Two.\n    fn runs() {}\n}\n";
-    let text = format!("/// Runs.\n/// Twice.\nfn run() {{}}\n{tests}fn last() {{}}\n");
+    let text = format!("/// Runs.\n/// Twice.\nfn run() {{}}\n{tests}mod test {{\n    fn command() {{}}\n}}\n");
     let folder = brief_folder(&[("lib.rs", &text)]);
     assert_snapshot!(folder.run(&["read", "lib.rs", "--no-tests", "--no-docs", "-n"]), @"
-    lib.rs, 10 lines
+    lib.rs, 12 lines
     ```
     1:/// Runs. … [2 lines of docs]
     3:fn run() {}
     4:#[cfg(test)] … [6 lines of tests]
-    10:fn last() {}
+    10:mod test {
+    11:    fn command() {}
+    12:}
+    ```
+    ");
+    assert_snapshot!(folder.run(&["read", "lib.rs:runs", "--no-tests"]), @"
+    lib.rs tests::runs, lines 6-8 of 12
+    ```
+        /// One.
+        /// Two.
+        fn runs() {}
     ```
     ");
 }
@@ -313,6 +323,48 @@ fn function_context_gives_the_code_around_the_best_matches_and_lists_the_others(
     );
     assert_eq!((lines[13], lines.len()), ("102:    acquire()", 34));
     assert_eq!(reply["matches"][0]["line"], 102);
+}
+
+#[test]
+fn code_beside_a_result_never_stands_in_for_a_match_or_context_that_it_lacks() {
+    let columns = "o.column, ".repeat(24);
+    let text = format!("def report():\n    return '{columns}deleted_at'\nAFTER = 1\n");
+    let folder = brief_folder(&[("q.py", &text)]);
+    let shown = |words: &[&str]| folder.run(words).replace("o.column, ", "");
+    assert_snapshot!(shown(&["grep", "-W", "deleted_at"]), @"
+    q.py
+     1-2 report
+    1:def report():
+    2:    return 'o.column… [23 more characters]
+    other matches:
+    q.py
+    [report 1-2]
+    2:    return 'deleted_at'
+    ");
+    assert_snapshot!(shown(&["find", "deleted_at"]), @"
+    q.py
+     1-2 report  2: …deleted_at'
+    1:def report():
+    2:    return 'o.column… [23 more characters]
+     3 AFTER
+    3:AFTER = 1
+    ");
+    assert_snapshot!(shown(&["grep", "-W", "-A2", "def report"]), @"
+    q.py
+     1-2 report
+    1:def report():
+    2:    return 'o.column… [23 more characters]
+    other matches:
+    q.py
+    [1-2]
+    1:def report():
+    2-    return 'deleted_at'
+    3-AFTER = 1
+    ");
+    assert_snapshot!(folder.shown("read_file", json!({"path": "q.py:999"})), @"
+    error (invalid_argument): `start_line` 999 is past the end, after 3 lines.
+    hint: Use a `start_line` from 1 to 3.
+    ");
 }
 
 #[test]

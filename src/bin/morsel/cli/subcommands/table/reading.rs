@@ -98,7 +98,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .mut_arg("only_matching", |flag| flag.short('o'))
                 .args([
                     FILES_WITH_MATCHES.arg().short('l'),
-                    NO_HEADING.arg(),
+                    NO_HEADING.arg().conflicts_with("function_context"),
                     switch("smart-case", "Ignore case unless the pattern has a capital").short('S'),
                 ])
         },
