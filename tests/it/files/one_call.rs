@@ -145,7 +145,9 @@ fn docs_fold_to_a_line_and_nothing_else_does() {
 #[test]
 fn a_module_of_tests_folds_to_a_line_with_the_docs_inside_it() {
     let tests = "#[cfg(test)]\nmod tests {\n    /// One.\n    /// Two.\n    fn runs() {}\n}\n";
-    let text = format!("/// Runs.\n/// Twice.\nfn run() {{}}\n{tests}mod test {{\n    fn command() {{}}\n}}\n");
+    let text = format!(
+        "/// Runs.\n/// Twice.\nfn run() {{}}\n{tests}mod test {{\n    fn command() {{}}\n}}\n"
+    );
     let folder = brief_folder(&[("lib.rs", &text)]);
     assert_snapshot!(folder.run(&["read", "lib.rs", "--no-tests", "--no-docs", "-n"]), @"
     lib.rs, 12 lines
