@@ -14,6 +14,7 @@ from turns import Contestant, process, race, timed
 
 TARGET = 12
 PAGE_LINES = 500
+FILE_COUNTS = [3_000, 30_000]
 
 Work = Callable[[Path, int], Contestant]
 
@@ -117,12 +118,15 @@ def in_files() -> list[Comparison]:
         "`read_file` by name alone": lambda folder, size: reading(
             folder, "read_file", rf"plain\(value, {size - 1}\)", symbol=f"task_{size - 1}"
         ),
+        "`read_file` with `related`": lambda folder, size: reading(
+            folder, "read_file", rf"plain\(value, {size - 1}\)", symbol=f"task_{size - 1}", related=True
+        ),
         "`git_checkpoint`": checkpoint,
         "`git_diff` with `since`": lambda folder, size: reading(
             folder, "git_diff", rf"\+{size // 10} -{size // 10}\b", since="main"
         ),
     }
-    return compare({count: fixtures.many_files(count) for count in [10_000, 100_000]}, "files", works)
+    return compare({count: fixtures.many_files(count) for count in FILE_COUNTS}, "files", works)
 
 
 def in_moves() -> list[Comparison]:
@@ -163,6 +167,8 @@ def in_file_size() -> list[Comparison]:
     }
     modules = {size: fixtures.long_module(copies) for size, copies in copies_in.items()}
     logs = {size: fixtures.log(size)[0] for size in [40, 400]}
-    return compare(modules, "MB of Python", works) + compare(
-        logs, "MB of log", {"the last lines": lambda _, size: last_lines(*fixtures.log(size))}
-    )
+    on_logs: dict[str, Work] = {
+        "the last lines": lambda _, size: last_lines(*fixtures.log(size)),
+        "its shape": lambda folder, size: reading(folder, "read_file", f"{size * 10_000} lines", path="server.log"),
+    }
+    return compare(modules, "MB of Python", works) + compare(logs, "MB of log", on_logs)

@@ -5,6 +5,7 @@ their tables. It exits with 1 if morsel gave a wrong answer; a missed target is 
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import growth
 import growth_history
+import growth_tools
 import hook_cost
 import peaks
 import programs
@@ -24,8 +26,9 @@ import time_files
 import time_git
 import time_review
 import time_search
+import turns
 from corpus import ROOT
-from results import Comparison
+from results import Comparison, Entry, Wrong
 from tables import by_contestant, by_name, by_size
 from tasks import branch_review, by_hunk, callers, conflicts, find, history, orient, play, refactoring, trace
 from tasks.fixed_cost import fixed_cost
@@ -93,9 +96,12 @@ def sections(clones: list[Path]) -> dict[str, Section]:
             {
                 "hunks": growth.in_hunks,
                 "files": growth.in_files,
+                "taking-back": growth_tools.in_taking_back,
+                "hook-growth": growth_tools.in_hooks,
                 "moves": growth.in_moves,
                 "size": growth.in_file_size,
                 "commits": growth_history.in_commits,
+                "looking-back": growth_tools.in_history,
                 "conflicts": growth_history.in_conflicts,
             },
         ),
@@ -137,6 +143,7 @@ def read_options() -> argparse.Namespace:
     add("--clone", type=Path, action="append", default=[], metavar="PATH", help="a clone with real merges; repeatable")
     add("--show", action="append", default=[], metavar="NAME", help="print this contestant's transcripts; '' for all")
     add("--no-peers", action="store_true", help="play only morsel and the baseline, which is much quicker")
+    add("--once", action="store_true", help="time one round only, to see that a row works")
     add("--write", action="store_true", help="with whole sections, write their tables too")
     options = parser.parse_intermixed_args()
     if unknown := set(options.rows).difference(known, *known.values()):
@@ -146,15 +153,29 @@ def read_options() -> argparse.Namespace:
             parser.error(f"no such path: {path}")
     if "merges" in options.rows and not options.clone:
         parser.error("merges needs a --clone")
-    if options.no_peers and (options.write or not options.rows):
-        parser.error("--no-peers only prints, so it needs a ROW and no --write")
+    if (options.no_peers or options.once) and (options.write or not options.rows):
+        parser.error("--no-peers and --once only print, so they need a ROW and no --write")
     return options
+
+
+def measure_row(row: str, measure: Callable[[], list[Comparison]]) -> list[Comparison]:
+    """A row whose input cannot be made is reported as a fault, so that the other rows are not lost."""
+    start, before = time.monotonic(), os.times()
+    try:
+        comparisons = measure()
+    except Wrong as wrong:
+        comparisons = [Comparison(row, Entry("morsel", fault=str(wrong)), Entry(""), None)]
+    cpu = sum(os.times()[:4]) - sum(before[:4])
+    print(f"{row}: {time.monotonic() - start:.0f} s, {cpu:.0f} s of CPU", file=sys.stderr)
+    return comparisons
 
 
 def main() -> None:
     options = read_options()
     programs.choose("morsel", options.morsel or build_morsel())
     play.settings.shown, play.settings.with_peers = options.show, not options.no_peers
+    if options.once:
+        turns.MOST_ROUNDS = 1
 
     def is_wanted(*names: str) -> bool:
         return not options.rows or any(name in options.rows for name in names)
@@ -165,9 +186,7 @@ def main() -> None:
         comparisons = []
         for row, measure in section.rows.items():
             if is_wanted(name, row):
-                start = time.monotonic()
-                comparisons += measure()
-                print(f"{row}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+                comparisons += measure_row(row, measure)
         if not comparisons:
             continue
         if section.total and is_wanted(name):

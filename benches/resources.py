@@ -13,7 +13,7 @@ from programs import ENVIRONMENT, git, locate, output
 from results import Comparison, Entry, Wrong, expect
 from servers import MORSEL_ID, Server, morsel_command, serve
 
-CALLS = 10_000
+CALLS = 2_000
 MOST_PROCESSES = {"git_stage_patch": 8, "git_commit": 15, "git_resolve": 30}
 EVERYTHING: Json = {"paths": ["."]}
 

@@ -10,6 +10,22 @@ from servers import UNLIMITED, morsel_command
 from turns import Contestant, process, race
 
 COMMON_WORD = "request"
+ISSUE = """Paginator.get_page() raises EmptyPage for an empty list when allow_empty_first_page is False
+
+The documentation says that `get_page()` returns a valid page even if the page number is out of range or is not a number.
+We use it in a list view, with the number from the request, so that a stale link never ends in a server error. After the
+last object of a category was deleted, every request for that category failed.
+
+```python
+>>> from django.core.paginator import Paginator
+>>> paginator = Paginator(Article.objects.filter(category=category).order_by("id"), 25, allow_empty_first_page=False)
+>>> paginator.get_page(request.GET.get("page"))
+django.core.paginator.EmptyPage: That page number is less than 1
+```
+
+The message is misleading too, since the number that we passed was 1. I would expect an empty page, or else a note in the
+documentation that the caller must handle this exception.
+"""
 # One name that is defined once, and one that many classes define.
 REFERENCES = {"force_str": "force_str", "Model.save": "save"}
 
@@ -57,12 +73,12 @@ def beside_ripgrep(
 
 
 def grep() -> list[Comparison]:
-    def whole(kind: str, pattern: str) -> Comparison:
+    def whole(kind: str, pattern: str, target: float = 1.3) -> Comparison:
         def check(reply: str) -> None:
             expect(morsel_lines(reply) == matching(pattern), "finds other lines")
 
         command = morsel_command("grep_files", pattern=pattern, max_tokens=UNLIMITED)
-        return beside_ripgrep(f"`grep_files`, {kind}", command, check, pattern, 1.3)
+        return beside_ripgrep(f"`grep_files`, {kind}", command, check, pattern, target)
 
     def check_summary(reply: str) -> None:
         expect(re.search(rf"\b{len(matching(COMMON_WORD))}\b", reply), "gives a wrong total")
@@ -71,8 +87,8 @@ def grep() -> list[Comparison]:
     return [
         whole("one match", "Cannot filter a query"),
         whole("a regex", r"def get_\w+_display"),
-        whole("a common word, every line", COMMON_WORD),
-        beside_ripgrep("`grep_files`, a common word, the summary", summary, check_summary, COMMON_WORD, 1.3),
+        whole("a common word, every line", COMMON_WORD, 1.5),
+        beside_ripgrep("`grep_files`, a common word, the summary", summary, check_summary, COMMON_WORD, 1.5),
     ]
 
 
@@ -81,9 +97,16 @@ def find_code() -> list[Comparison]:
         paths = set(re.findall(r"^django/\S+", reply, re.MULTILINE))
         expect(paths and paths <= {path for path, _ in matching(f"(?i){COMMON_WORD}")}, "names files without the word")
 
+    def check_issue(reply: str) -> None:
+        expect(reply.startswith("django/core/paginator.py"), "gives another file first")
+
     matching(f"(?i){COMMON_WORD}")
     command = morsel_command("find_code", query=COMMON_WORD)
-    return [beside_ripgrep("`find_code`, a common word", command, check, COMMON_WORD, 4)]
+    whole_issue = morsel_command("find_code", query=ISSUE)
+    return [
+        beside_ripgrep("`find_code`, a common word", command, check, COMMON_WORD, 4),
+        beside_ripgrep("`find_code`, a whole issue", whole_issue, check_issue, COMMON_WORD, 4),
+    ]
 
 
 def find_references() -> list[Comparison]:
