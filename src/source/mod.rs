@@ -41,7 +41,7 @@ pub(crate) use origin::{FolderFiles, Source};
 pub(crate) use outlines::NoOutline;
 pub(crate) use past::PastState;
 pub(crate) use root::{Root, find_root};
-pub(crate) use search::{Declares, Hit};
+pub(crate) use search::{Declares, Hit, HitTally};
 pub(crate) use spelling::folded;
 pub(crate) use suggest::{did_you_mean, near_paths};
 pub(crate) use survey::{Scope, Survey};

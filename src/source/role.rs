@@ -196,13 +196,16 @@ pub(crate) fn is_test_name(name: &[u8]) -> bool {
 }
 
 fn is_any(word: &[u8], words: &str) -> bool {
-    words.split(' ').any(|each| each.as_bytes() == word)
+    each_of(words).any(|each| each == word)
 }
 
 fn ends_with_any(text: &[u8], endings: &str) -> bool {
-    endings
-        .split(' ')
-        .any(|ending| text.ends_with(ending.as_bytes()))
+    each_of(endings).any(|ending| text.last() == ending.last() && text.ends_with(ending))
+}
+
+/// Splitting bytes is several times as quick as splitting a `str`, and a search asks for the role of every file.
+fn each_of(list: &str) -> impl Iterator<Item = &[u8]> {
+    list.as_bytes().split(|byte| *byte == b' ')
 }
 
 /// How many of `roles` are each role.

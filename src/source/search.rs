@@ -1,7 +1,8 @@
 //! Finds the lines of a text that match a regex.
 
+use grep_matcher::{LineMatchKind, Matcher as _};
 use grep_searcher::{SearcherBuilder, sinks};
-use memchr::memrchr;
+use memchr::{memchr, memrchr};
 
 use super::cursor::{Cursor, count_newlines};
 use super::{FileText, Span};
@@ -37,7 +38,58 @@ pub(crate) enum Declares {
     Likely,
 }
 
+/// How many lines of a text match, and how much the likeliest of them looks like a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HitTally {
+    pub lines: usize,
+    pub declares: Declares,
+}
+
+impl HitTally {
+    pub const NONE: Self = Self {
+        lines: 0,
+        declares: Declares::No,
+    };
+
+    pub fn add(&mut self, hit: Hit) {
+        self.lines += 1;
+        self.declares = self.declares.max(hit.declares);
+    }
+}
+
 impl FileText {
+    /// Counts the lines that [`Self::search`] reports. It is quicker, since it does not number them.
+    pub fn tally(&self, matcher: &Matcher, control: &Control) -> Result<HitTally> {
+        let mut tally = HitTally::NONE;
+        let mut rest = match self.as_str() {
+            Some(text) if !matcher.is_multiline() => text.as_bytes(),
+            _ => {
+                self.search(matcher, &(1..=usize::MAX), control, |hit| tally.add(hit))?;
+                return Ok(tally);
+            }
+        };
+        while let Ok(Some(LineMatchKind::Candidate(at) | LineMatchKind::Confirmed(at))) =
+            matcher.candidates().find_candidate_line(rest)
+        {
+            let start = memrchr(b'\n', &rest[..at]).map_or(0, |newline| newline + 1);
+            let end = memchr(b'\n', &rest[at..]).map_or(rest.len(), |newline| at + newline + 1);
+            let line = &rest[start..end];
+            // An empty pattern also matches after the last line end.
+            if line.is_empty() {
+                break;
+            }
+            if let Some(offset) = matcher.find(line) {
+                tally.lines += 1;
+                if tally.declares != Declares::Likely {
+                    tally.declares = tally.declares.max(Declares::judging_by(line, offset));
+                }
+            }
+            rest = &rest[end..];
+            control.check()?;
+        }
+        Ok(tally)
+    }
+
     /// Reports each line of `span` that matches, and gives the text's number of lines.
     pub fn search(
         &self,
@@ -180,24 +232,6 @@ impl FileText {
 impl Declares {
     /// `offset` is where the match begins in `line`.
     fn judging_by(line: &[u8], offset: usize) -> Self {
-        const KEYWORDS: [&str; 16] = [
-            "fn",
-            "def",
-            "class",
-            "function",
-            "func",
-            "fun",
-            "struct",
-            "interface",
-            "type",
-            "enum",
-            "trait",
-            "const",
-            "module",
-            "static",
-            "object",
-            "#define",
-        ];
         if line.len() > LONG_LINE_BYTES {
             return Self::No;
         }
@@ -207,18 +241,17 @@ impl Declares {
             .next()
             .unwrap_or_default();
         let follows_go_receiver = before.starts_with(b"func (") && before.ends_with(b")");
-        if follows_go_receiver
-            || KEYWORDS
-                .iter()
-                .any(|keyword| keyword.as_bytes() == last_word)
-        {
+        let follows_keyword = matches!(
+            last_word,
+            b"fn" | b"def" | b"class" | b"function" | b"func" | b"fun" | b"struct" | b"interface" | b"type" | b"enum"
+                | b"trait" | b"const" | b"module" | b"static" | b"object" | b"#define"
+        );
+        if follows_go_receiver || follows_keyword {
             return Self::Likely;
         }
-        let follows_types = before
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b" _*&<>[],:".contains(byte));
         let ends_like_head = matches!(line.trim_ascii_end().last(), Some(b'{' | b'(' | b')'));
-        if follows_types && ends_like_head && !before.starts_with(b"return") {
+        let is_of_types = |byte: &u8| byte.is_ascii_alphanumeric() || b" _*&<>[],:".contains(byte);
+        if ends_like_head && before.iter().all(is_of_types) && !before.starts_with(b"return") {
             return Self::Perhaps;
         }
         Self::No
@@ -248,4 +281,33 @@ fn search_pieces(cursor: &mut Cursor, matcher: &Matcher) -> Result<Option<usize>
     })?;
     let last = || matcher.find_in_piece(without_line_end(&held), from(dropped));
     Ok(offset.or_else(|| Some(dropped + last()?.start)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::encoding::Decoding;
+    use super::*;
+    use crate::base::path::RelPath;
+
+    #[test]
+    fn a_tally_counts_the_lines_that_a_search_reports() {
+        let path = RelPath::new("a.txt");
+        let decoding = Decoding {
+            path: &path,
+            requested: None,
+        };
+        let control = Control::default();
+        let mut random = fastrand::Rng::with_seed(1);
+        for pattern in ["", "ab", "^", "$", "^$", "b$", r"\Aa", r"a\z", r"\s", r"\bab\b", "[^a]", r"\w+é"] {
+            let matcher = Matcher::new("pattern", pattern).unwrap();
+            for _ in 0..200 {
+                let pieces = ["a", "b", "ab", " ", "é", "\n", "\n", "\r\n", "\r"];
+                let content: String = (0..random.usize(0..9)).map(|_| pieces[random.usize(0..pieces.len())]).collect();
+                let text = FileText::in_memory(content.clone().into_bytes(), decoding);
+                let mut reported = 0;
+                text.search(&matcher, &(1..=usize::MAX), &control, |_| reported += 1).unwrap();
+                assert_eq!(text.tally(&matcher, &control).unwrap().lines, reported, "{pattern} in {content:?}");
+            }
+        }
+    }
 }

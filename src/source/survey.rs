@@ -108,6 +108,7 @@ impl<'a> Scope<'a> {
         wanted: impl Fn(&RelPath) -> bool + Sync,
         look: impl Fn(&RelPath, Content) -> Result<Option<T>> + Sync,
     ) -> Result<Survey<T>> {
+        self.workspace.control.report("Searching the files");
         let any_picked = AtomicBool::new(false);
         let examine = |path: &RelPath| {
             any_picked.store(true, Ordering::Relaxed);

@@ -16,7 +16,7 @@ use crate::read::code::Code;
 use crate::read::notes::{passed_over, skipped};
 use crate::reply::{Body, Budget, Entries, Page, Pager, check_offset};
 use crate::source::role::Role;
-use crate::source::{Around, Content, Declares, FileText, Hit, Scope, Survey, Workspace};
+use crate::source::{Around, Content, Declares, FileText, Hit, HitTally, Scope, Survey, Workspace};
 
 /// No match is shown in fewer tokens.
 const LEAST_MATCH_COST: usize = 4;
@@ -82,6 +82,7 @@ struct FetchedFile {
     matches: Vec<MatchRows>,
     /// False if it has more than a page can hold.
     is_whole: bool,
+    least_cost: usize,
 }
 
 struct Grep<'a, 's> {
@@ -217,12 +218,13 @@ impl Grep<'_, '_> {
                 FileTally::Binary
             }));
         };
-        let mut lines = 0;
-        let mut declares = Declares::No;
-        self.each_hit(&text, |hit| {
-            lines += 1;
-            declares = declares.max(hit.declares);
-        })?;
+        let mut tally = HitTally::NONE;
+        if self.request.invert || self.request.max_count.is_some() {
+            self.each_hit(&text, |hit| tally.add(hit))?;
+        } else {
+            tally = text.tally(&self.regex, &self.workspace.control)?;
+        }
+        let HitTally { lines, declares } = tally;
         Ok((lines > 0).then_some(FileTally::Matches { lines, declares }))
     }
 
@@ -323,7 +325,7 @@ impl Grep<'_, '_> {
                 self.fetch_file(path, *given, fetcher)
             }) {
                 let file = file?;
-                spent += fetcher.least_cost(&file.matches);
+                spent += file.least_cost;
                 matches.extend(file.matches);
                 if !file.is_whole || spent > fetcher.budget.room() {
                     return Ok(matches);
@@ -353,6 +355,7 @@ impl Grep<'_, '_> {
         let matches = fetcher.fetch(path, &text, &hits, &[EVERY_LINE])?;
         Ok(FetchedFile {
             is_whole: given + matches.len() >= seen,
+            least_cost: fetcher.least_cost(&matches),
             matches,
         })
     }

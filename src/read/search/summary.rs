@@ -54,6 +54,12 @@ struct RankedFile<'a> {
     weight: f64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Lines,
+    DefinitionsOnly,
+}
+
 /// What one file gives, best first.
 struct FilePicks {
     definitions: Vec<Match>,
@@ -97,8 +103,9 @@ pub(super) fn summary(
         regex,
         fetcher,
     };
-    let looked_into: Vec<_> = with_lines.iter().chain(declaring).collect();
-    let picks = parallel::map(&looked_into, |each| picker.pick(&each.file.path));
+    let mut looked_into: Vec<_> = with_lines.iter().map(|each| (&each.file.path, Wanted::Lines)).collect();
+    looked_into.extend(declaring.iter().map(|each| (&each.file.path, Wanted::DefinitionsOnly)));
+    let picks = parallel::map(&looked_into, |(path, wanted)| picker.pick(path, *wanted));
     let picks = picks.into_iter().collect::<Result<Vec<_>>>()?;
     let definitions: Vec<_> = picks
         .iter()
@@ -197,7 +204,7 @@ fn in_turns(picks: &[FilePicks]) -> Vec<(usize, &Match)> {
 }
 
 impl LinePicker<'_, '_> {
-    fn pick(&self, path: &RelPath) -> Result<FilePicks> {
+    fn pick(&self, path: &RelPath, wanted: Wanted) -> Result<FilePicks> {
         let text = self.scope.content(path)?.text(path)?;
         let mut hits = Vec::new();
         text.search(self.regex, &EVERY_LINE, &self.workspace.control, |hit| {
@@ -207,9 +214,12 @@ impl LinePicker<'_, '_> {
         })?;
         let has_all_hits = hits.len() < MAX_COMPARED;
         let defining = self.lines_that_define(path, &text);
-        let (definitions, uses): (Vec<_>, Vec<_>) = hits
+        let (definitions, mut uses): (Vec<_>, Vec<_>) = hits
             .into_iter()
             .partition(|hit| defining.contains(&hit.line));
+        if wanted == Wanted::DefinitionsOnly {
+            uses.clear();
+        }
 
         let mut best = self.similar_lines(&text, &uses)?;
         best.sort_by_key(|each| {
