@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
+use crate::read::file::{Part, Place};
 use crate::read::references::{self, DefinitionQuery, ReferencesRequest};
 use crate::reply::{Body, Page};
-use crate::source::Glob;
+use crate::source::{Glob, Source};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Lists the uses of a definition by their callers, with tests apart. It needs no language server, build or index.
@@ -51,7 +52,13 @@ impl Tool for FindReferences {
     };
 
     fn run(mut self, cx: &Context) -> Result<Page<impl Body>> {
-        cx.split_line_off(&mut self.path, &mut self.line);
+        if let Some(given) = &self.path
+            && self.line.is_none()
+            && let Place { path, part: Part::Line(line) } = Place::parse(&mut Source::new(cx, None)?, given)
+        {
+            self.path = Some(path);
+            self.line = Some(line);
+        }
         let paths = cx.root().resolve_all(&self.paths)?;
         paths
             .iter()

@@ -57,34 +57,6 @@ impl Context {
         message
     }
 
-    /// `app.py:888`, unless a file has that name. A column may follow, as compilers print it.
-    pub fn split_line_off(&self, path: &mut Option<String>, line: &mut Option<usize>) {
-        let (Some(given), None) = (&path, &line) else {
-            return;
-        };
-        let number = |text: &str| {
-            text.trim_end_matches(':')
-                .rsplit_once(':')
-                .and_then(|(rest, number)| Some((rest.to_owned(), number.parse().ok()?)))
-        };
-        let exists = |path: &str| {
-            self.root()
-                .resolve(path)
-                .is_ok_and(|path| self.root().has(&path))
-        };
-        let mut file = given.clone();
-        // The last number is the column, if another comes before it.
-        for _ in 0..2 {
-            if let Some((rest, number)) = number(&file)
-                && !exists(&file)
-            {
-                file = rest;
-                *line = Some(number);
-            }
-        }
-        *path = Some(file);
-    }
-
     /// The budget of the tool's reply, given the call's `max_tokens`.
     pub fn budget(&self, max_tokens: Option<usize>) -> Budget {
         let budget = Budget::new(max_tokens.unwrap_or(self.options().max_tokens), self.limit);
