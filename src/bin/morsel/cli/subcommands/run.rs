@@ -58,7 +58,11 @@ pub fn run(
     terminal: &Terminal,
 ) -> Result<(), Failure> {
     let subcommand = named(name);
-    let input = super::kept_input::keep_if_named(name, matches)?;
+    let kept = super::kept_input::keep_if_named(name, matches)?;
+    if let Some(warning) = kept.as_ref().and_then(|kept| kept.warning.as_ref()) {
+        terminal.aside(&format!("warning: {warning}"));
+    }
+    let input = kept.map(|kept| kept.copy);
     let settings = &settings.also_reading(input.as_deref().and_then(|copy| copy.parent()));
     let mut toolbox = settings.toolbox(terminal.json)?;
     let mut folder = Folder::new(toolbox.root(), settings::current_folder()?);
