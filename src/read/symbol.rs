@@ -69,10 +69,7 @@ pub(crate) fn find(
     })?;
     let found = outline.find(symbol);
     let Some(first) = found.first() else {
-        let hint = match text
-            .line_end_note()
-            .or_else(|| did_you_mean(&near_names([&*outline].into_iter(), &shown)))
-        {
+        let hint = match did_you_mean(&near_names([&*outline].into_iter(), &shown)) {
             Some(hint) => hint.into(),
             None => message!(
                 "<list_code_definition_names> shows what it has; <grep_files> looks elsewhere."

@@ -1,5 +1,6 @@
 //! A text file of any size and encoding, and the lines that a read takes from it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{Read, Seek, SeekFrom};
@@ -34,6 +35,8 @@ pub(super) fn digest(text: &str) -> Digest {
 pub(crate) struct FileText {
     charset: Charset,
     store: Store,
+    /// Whether its lines end in CR alone, as on the classic Mac OS. The text then has LF in their place.
+    has_cr_line_ends: bool,
 }
 
 enum Store {
@@ -66,13 +69,18 @@ impl FileText {
     pub(super) fn in_memory(bytes: Vec<u8>, decoding: Decoding) -> Self {
         let charset = decoding.charset(&bytes);
         // Decoding checks far faster than `from_utf8` does, but copies.
-        let text = if charset.is_plain() && bytes.len() > COPIED_BYTES {
+        let mut text = if charset.is_plain() && bytes.len() > COPIED_BYTES {
             bytes.into_string_lossy()
         } else {
             charset.decode(&bytes).into_owned()
         };
+        let has_cr_line_ends = !text.contains('\n') && text.trim_end().contains('\r');
+        if has_cr_line_ends {
+            text = text.replace('\r', "\n");
+        }
         Self {
             charset,
+            has_cr_line_ends,
             store: Store::Memory(text, OnceLock::new()),
         }
     }
@@ -85,6 +93,7 @@ impl FileText {
             .map_or(head, |last| &head[..=last]);
         Self {
             charset: decoding.charset(whole_characters),
+            has_cr_line_ends: false,
             store: Store::Disk { file, size },
         }
     }
@@ -107,11 +116,22 @@ impl FileText {
         }
     }
 
-    /// Says why a text with CR alone for its line ends seems to have no lines.
-    pub fn line_end_note(&self) -> Option<String> {
+    /// A part of the text, with the line ends that the file has.
+    pub fn with_own_line_ends<'a>(&self, part: &'a str) -> Cow<'a, str> {
+        if self.has_cr_line_ends {
+            return part.replace('\n', "\r").into();
+        }
+        part.into()
+    }
+
+    /// Says so if CR alone ends its lines, since git then numbers them otherwise.
+    pub fn line_end_note(&self) -> Option<&'static str> {
+        if self.has_cr_line_ends {
+            return Some("Its lines end in CR alone, so to git it is one line.");
+        }
         let text = self.as_str()?.trim_end();
-        let note = "Its lines end in CR alone, so git and morsel see one line. Convert them to LF for ranges and an outline.";
-        (!text.contains('\n') && text.contains('\r')).then(|| note.to_owned())
+        let note = "It has CR alone inside its one line. Convert those to LF for ranges and an outline.";
+        (!text.contains('\n') && text.contains('\r')).then_some(note)
     }
 
     /// All of it and its digest, unless it is too large to hold.

@@ -234,6 +234,29 @@ fn the_tools_for_changes_give_each_entry_once() {
     }
 }
 
+/// This listing takes no `max_tokens`, so the setting is its budget.
+#[test]
+fn the_operations_of_the_journal_are_each_given_once() {
+    const OPERATIONS: usize = 30;
+    let mut repo = Scratch::with(&[("a.txt", "0\n")]);
+    for number in 1..=OPERATIONS {
+        repo.write("a.txt", format!("{number}\n"));
+        repo.json("git_stage_patch", json!({"paths": ["a.txt"]}));
+    }
+    let newest_first: Vec<_> = (1..=OPERATIONS).rev().map(|number| format!(r#"["{number}"]"#)).collect();
+    for seed in seeds(3) {
+        repo.options.max_tokens = fastrand::Rng::with_seed(seed).usize(150..300);
+        let pages = repo.pages("git_undo", json!({"list": true}));
+        let mut listed = Vec::new();
+        for page in &pages {
+            assert_eq!(page.json()["total"], OPERATIONS);
+            listed.extend(keys(&page.json()["operations"], &["operation"]));
+        }
+        assert!(pages.len() > 1, "there is too little to page");
+        assert_eq!(listed, newest_first);
+    }
+}
+
 #[test]
 fn commits_and_conflicts_are_each_given_once() {
     let listings = [

@@ -231,7 +231,7 @@ impl FileReader<'_> {
     /// Appends `text`, which has the lines `numbers`, in the form that the call asks for.
     fn write_lines(&self, out: &mut String, text: &str, numbers: Span, folds: &[Fold]) {
         if !self.request.line_numbers && folds.is_empty() {
-            return out.push_str(text);
+            return out.push_str(&self.text.with_own_line_ends(text));
         }
         let lines: Vec<_> = text.split_inclusive('\n').collect();
         let mut index = 0;

@@ -118,7 +118,7 @@ impl FilePage {
             heading += ", CRLF";
         }
         let is_cut = self.rest.is_some_and(|rest| rest.line == section.end_line);
-        if !text.is_empty() && !text.ends_with('\n') && !is_cut {
+        if !text.is_empty() && !text.ends_with(['\n', '\r']) && !is_cut {
             heading += ", no final newline";
         }
         heading

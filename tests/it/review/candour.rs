@@ -140,8 +140,18 @@ fn odd_line_ends_and_accents_are_explained_or_read() {
         ("a.py", "def a():\r    pass\r"),
         ("re\u{301}sume\u{301}.md", "text\n"),
     ]);
-    assert_snapshot!(repo.json("read_file", json!({"path": "a.py"}))["info"], @r#""Its lines end in CR alone, so git and morsel see one line. Convert them to LF for ranges and an outline.""#);
-    assert_snapshot!(repo.json("list_code_definition_names", json!({"path": "a.py"}))["info"], @r#""Its lines end in CR alone, so git and morsel see one line. Convert them to LF for ranges and an outline.""#);
+    let second = repo.json("read_file", json!({"path": "a.py", "start_line": 2}));
+    assert_eq!(second["content"], "    pass\r");
+    assert_snapshot!(repo.shown("list_code_definition_names", json!({"path": "a.py"})), @"
+    a.py
+    1-2 def a()
+    Its lines end in CR alone, so to git it is one line.
+    ");
+    assert_snapshot!(repo.shown("grep_files", json!({"pattern": "pass$"})), @"
+    a.py
+    [a 1-2]
+    2:    pass
+    ");
     assert_eq!(
         repo.json("read_file", json!({"path": "r\u{e9}sum\u{e9}.md"}))["content"],
         "text\n"
