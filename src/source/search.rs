@@ -243,8 +243,22 @@ impl Declares {
         let follows_go_receiver = before.starts_with(b"func (") && before.ends_with(b")");
         let follows_keyword = matches!(
             last_word,
-            b"fn" | b"def" | b"class" | b"function" | b"func" | b"fun" | b"struct" | b"interface" | b"type" | b"enum"
-                | b"trait" | b"const" | b"module" | b"static" | b"object" | b"#define"
+            b"fn"
+                | b"def"
+                | b"class"
+                | b"function"
+                | b"func"
+                | b"fun"
+                | b"struct"
+                | b"interface"
+                | b"type"
+                | b"enum"
+                | b"trait"
+                | b"const"
+                | b"module"
+                | b"static"
+                | b"object"
+                | b"#define"
         );
         if follows_go_receiver || follows_keyword {
             return Self::Likely;
@@ -298,15 +312,24 @@ mod tests {
         };
         let control = Control::default();
         let mut random = fastrand::Rng::with_seed(1);
-        for pattern in ["", "ab", "^", "$", "^$", "b$", r"\Aa", r"a\z", r"\s", r"\bab\b", "[^a]", r"\w+é"] {
+        for pattern in [
+            "", "ab", "^", "$", "^$", "b$", r"\Aa", r"a\z", r"\s", r"\bab\b", "[^a]", r"\w+é",
+        ] {
             let matcher = Matcher::new("pattern", pattern).unwrap();
             for _ in 0..200 {
                 let pieces = ["a", "b", "ab", " ", "é", "\n", "\n", "\r\n", "\r"];
-                let content: String = (0..random.usize(0..9)).map(|_| pieces[random.usize(0..pieces.len())]).collect();
+                let content: String = (0..random.usize(0..9))
+                    .map(|_| pieces[random.usize(0..pieces.len())])
+                    .collect();
                 let text = FileText::in_memory(content.clone().into_bytes(), decoding);
                 let mut reported = 0;
-                text.search(&matcher, &(1..=usize::MAX), &control, |_| reported += 1).unwrap();
-                assert_eq!(text.tally(&matcher, &control).unwrap().lines, reported, "{pattern} in {content:?}");
+                text.search(&matcher, &(1..=usize::MAX), &control, |_| reported += 1)
+                    .unwrap();
+                assert_eq!(
+                    text.tally(&matcher, &control).unwrap().lines,
+                    reported,
+                    "{pattern} in {content:?}"
+                );
             }
         }
     }

@@ -130,7 +130,8 @@ impl FileText {
             return Some("Its lines end in CR alone, so to git it is one line.");
         }
         let text = self.as_str()?.trim_end();
-        let note = "It has CR alone inside its one line. Convert those to LF for ranges and an outline.";
+        let note =
+            "It has CR alone inside its one line. Convert those to LF for ranges and an outline.";
         (!text.contains('\n') && text.contains('\r')).then_some(note)
     }
 

@@ -243,7 +243,10 @@ fn the_operations_of_the_journal_are_each_given_once() {
         repo.write("a.txt", format!("{number}\n"));
         repo.json("git_stage_patch", json!({"paths": ["a.txt"]}));
     }
-    let newest_first: Vec<_> = (1..=OPERATIONS).rev().map(|number| format!(r#"["{number}"]"#)).collect();
+    let newest_first: Vec<_> = (1..=OPERATIONS)
+        .rev()
+        .map(|number| format!(r#"["{number}"]"#))
+        .collect();
     for seed in seeds(3) {
         repo.options.max_tokens = fastrand::Rng::with_seed(seed).usize(150..300);
         let pages = repo.pages("git_undo", json!({"list": true}));

@@ -103,8 +103,15 @@ pub(super) fn summary(
         regex,
         fetcher,
     };
-    let mut looked_into: Vec<_> = with_lines.iter().map(|each| (&each.file.path, Wanted::Lines)).collect();
-    looked_into.extend(declaring.iter().map(|each| (&each.file.path, Wanted::DefinitionsOnly)));
+    let mut looked_into: Vec<_> = with_lines
+        .iter()
+        .map(|each| (&each.file.path, Wanted::Lines))
+        .collect();
+    looked_into.extend(
+        declaring
+            .iter()
+            .map(|each| (&each.file.path, Wanted::DefinitionsOnly)),
+    );
     let picks = parallel::map(&looked_into, |(path, wanted)| picker.pick(path, *wanted));
     let picks = picks.into_iter().collect::<Result<Vec<_>>>()?;
     let definitions: Vec<_> = picks

@@ -54,7 +54,10 @@ impl Tool for FindReferences {
     fn run(mut self, cx: &Context) -> Result<Page<impl Body>> {
         if let Some(given) = &self.path
             && self.line.is_none()
-            && let Place { path, part: Part::Line(line) } = Place::parse(&mut Source::new(cx, None)?, given)
+            && let Place {
+                path,
+                part: Part::Line(line),
+            } = Place::parse(&mut Source::new(cx, None)?, given)
         {
             self.path = Some(path);
             self.line = Some(line);

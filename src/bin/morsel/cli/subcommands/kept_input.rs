@@ -36,8 +36,8 @@ pub fn keep_if_named(subcommand: &str, matches: &ArgMatches) -> Result<Option<Ke
         return Ok(None);
     }
     remove_old_copies();
-    let kept =
-        keep(io::stdin().lock(), MAX_KEPT_BYTES).map_err(|cause| Failure::io("keep standard input in a temporary file", &cause))?;
+    let kept = keep(io::stdin().lock(), MAX_KEPT_BYTES)
+        .map_err(|cause| Failure::io("keep standard input in a temporary file", &cause))?;
     Ok(Some(kept))
 }
 
@@ -51,14 +51,18 @@ fn keep(mut input: impl Read, most_bytes: u64) -> io::Result<KeptInput> {
     let copied = io::copy(&mut input.by_ref().take(most_bytes), &mut file);
     let kept_bytes = file.metadata()?.len();
     let reason = match copied {
-        Ok(_) if kept_bytes == most_bytes && input.read(&mut [0])? > 0 => Some("that is the limit".to_owned()),
+        Ok(_) if kept_bytes == most_bytes && input.read(&mut [0])? > 0 => {
+            Some("that is the limit".to_owned())
+        }
         Ok(_) => None,
         Err(cause) if kept_bytes == 0 => return Err(cause),
         Err(cause) => Some(cause.to_string()),
     };
     Ok(KeptInput {
         copy: folder.keep().join(FILE_NAME).canonicalize()?,
-        warning: reason.map(|reason| format!("Only the first {kept_bytes} bytes of the input were read: {reason}.")),
+        warning: reason.map(|reason| {
+            format!("Only the first {kept_bytes} bytes of the input were read: {reason}.")
+        }),
     })
 }
 
