@@ -3,6 +3,7 @@
 mod bodies;
 mod imports;
 mod names;
+mod strings;
 
 use crate::outline::entry::{LanguageEntry, OutlineReader, PLAIN};
 use crate::outline::found::{Found, Listed};

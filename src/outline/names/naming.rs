@@ -138,6 +138,8 @@ pub(crate) enum Spelling {
     WordInOtherLanguage(String),
     /// The name, joined to others by this text: `nick__icontains`.
     JoinedBy(&'static str),
+    /// The name as a whole string, as for a key of Python's `TypedDict`.
+    Quoted,
 }
 
 impl Spelling {

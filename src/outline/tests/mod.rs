@@ -2,6 +2,7 @@
 //! `FIRST-LAST@LINE_OF_NAME KIND QUALIFIED_NAME | SIGNATURE`.
 
 mod damage;
+mod idle;
 mod limits;
 mod lookup;
 

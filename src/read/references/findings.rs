@@ -122,7 +122,7 @@ impl Findings {
                 .count();
         }
         findings.add_unparsed(search, quest);
-        findings.add_joined_spellings(search, &judge);
+        findings.add_spellings_in_text(search, &judge);
         findings.add_implicit_calls(search, &judge);
         findings.add_structural_implementations(search, &judge);
         findings.merge_lines();
@@ -201,18 +201,19 @@ impl Findings {
         }
     }
 
-    /// Django's `filter(nick__icontains=…)`.
-    fn add_joined_spellings(&mut self, search: &Search, judge: &Judge) {
+    /// The spellings that are no word of code, and so are looked for in the text of each line.
+    fn add_spellings_in_text(&mut self, search: &Search, judge: &Judge) {
+        let name = &judge.target.word;
+        let quoted = [format!("\"{name}\""), format!("'{name}'")];
         for spelling in &judge.other_names.spellings {
-            let Spelling::JoinedBy(joint) = spelling else {
-                continue;
-            };
-            let has_part = |line: &str| {
-                let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-                words.any(|word| {
-                    let is_joined = word.contains(joint) && !word.starts_with(joint);
-                    is_joined && word.split(joint).any(|part| part == judge.target.word)
-                })
+            let spells_it = |line: &str| match spelling {
+                Spelling::Quoted => quoted.iter().any(|string| line.contains(string)),
+                Spelling::JoinedBy(joint) => {
+                    let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+                    let mut joined = words.filter(|word| word.contains(joint) && !word.starts_with(joint));
+                    joined.any(|word| word.split(joint).any(|part| part == name))
+                }
+                Spelling::Word(_) | Spelling::WordInOtherLanguage(_) => false,
             };
             for file in search.files.values() {
                 if judge
@@ -220,7 +221,7 @@ impl Findings {
                     .iter()
                     .any(|own| own.file.naming.family == file.naming.family)
                 {
-                    self.add_lines(search, &file.path, has_part);
+                    self.add_lines(search, &file.path, spells_it);
                 }
             }
         }

@@ -212,6 +212,7 @@ fn find_spellings(judge: &Judge, clues: &mut Clues) {
                 Spelling::Word(word) | Spelling::WordInOtherLanguage(word) => {
                     clues.words.push(word.clone())
                 }
+                Spelling::Quoted => {}
                 Spelling::JoinedBy(joint) => clues
                     .marks
                     .extend([format!("{name}{joint}"), format!("{joint}{name}")]),

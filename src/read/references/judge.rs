@@ -3,17 +3,17 @@
 use std::rc::Rc;
 
 use super::constructions::Constructor;
+use super::declared::symbols_of;
 use super::other_names::OtherNames;
 use super::project::ParsedFile;
-use super::relations::{dispatch, overrides_unseen, relation};
+use super::relations::{dispatch, is_reached_from_outside, overrides_unseen, relation};
 use super::resolve::{FileScope, Leads, OutsideKind, Resolver, Symbol, Value};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::outline::names::{
-    Conformance, DEFAULT_EXPORT, Expr, Extensions, Meaning, MemberLookup, Namespaces, Occurrence,
+    DEFAULT_EXPORT, Expr, Meaning, MemberLookup, Namespaces, Occurrence,
     ScopeKind, Spelling, UseKind,
 };
-use crate::read::definitions::last_word;
 
 /// The expression that wraps a definition is taken to span no more than this.
 const MAX_WRAPPER_LINES: usize = 12;
@@ -32,47 +32,10 @@ impl<'a, 'p> Judge<'a, 'p> {
         target: &'a Target,
         other_names: &'a OtherNames,
     ) -> Self {
-        let mut symbols = Vec::new();
-        for declaration in &target.declarations {
-            let Some(file) = resolver.project.file(&declaration.path) else {
-                continue;
-            };
-            let declares_it = |symbol: &Symbol| {
-                let binding = symbol.binding();
-                binding.line == declaration.definition.line
-                    && last_word(&binding.name) == target.word
-                    && !binding.is_alias()
-            };
-            let mut on_line: Vec<_> = file
-                .names
-                .binding_ids()
-                .map(|id| Symbol::new(&file, id))
-                .filter(declares_it)
-                .collect();
-            // A parameter may have the name of its function, and a constructor that of its class.
-            let is_outer =
-                |symbol: &Symbol| symbol.is_member() || symbol.place().kind() == ScopeKind::Module;
-            if on_line.iter().any(is_outer) {
-                on_line.retain(is_outer);
-            }
-            let holder = declaration
-                .definition
-                .parent
-                .map(|parent| &declaration.outline.definitions()[parent].name);
-            if on_line
-                .iter()
-                .any(|symbol| Some(symbol.place().name()) == holder.map(String::as_str))
-            {
-                on_line.retain(|symbol| Some(symbol.place().name()) == holder.map(String::as_str));
-            } else if let Some(first) = on_line.first().map(Symbol::place) {
-                on_line.retain(|symbol| symbol.place() == first);
-            }
-            symbols.extend(on_line);
-        }
         Self {
             resolver,
             target,
-            symbols,
+            symbols: symbols_of(resolver.project, target),
             other_names,
         }
     }
@@ -346,39 +309,11 @@ impl<'a, 'p> Judge<'a, 'p> {
             })
     }
 
-    /// Whether a foreign type's member can be the target: its type extends a foreign one, or it is added to one.
     fn may_be_reached_from_outside(&self, kind: OutsideKind) -> bool {
         if matches!(kind, OutsideKind::Module | OutsideKind::Item) {
             return false;
         }
-        let can_be_reached = |own: &Symbol| {
-            let (place, naming) = (own.place(), own.file.naming);
-            let is_foreign_owner = || {
-                self.resolver
-                    .owners(&place)
-                    .values
-                    .iter()
-                    .any(|owner| owner.place().is_none())
-            };
-            let is_added = naming.extensions == Extensions::Anywhere
-                && (place.kind() == ScopeKind::Interface || is_foreign_owner());
-            let bases = &self.resolver.ancestry(&place).outside;
-            let is_inherited = match kind {
-                OutsideKind::MemberOfBuiltIn => bases
-                    .iter()
-                    .any(|base| naming.containers.has(base) || naming.plain_types.has(base)),
-                OutsideKind::MemberOfItem => place.is_extension() && !bases.is_empty(),
-                // Where interfaces need no declaration, a foreign instance is known only if it is of no interface.
-                _ if naming.conformance != Conformance::Declared => false,
-                _ => !bases.is_empty() || (naming.is_implicit_member)(&own.binding().name),
-            };
-            // TypeScript's `interface Array<T>` adds to the built-in type.
-            let is_merged = place.kind() == ScopeKind::Interface
-                && naming.is_dynamic
-                && !(naming.find_unbound)(&self.resolver.project.importer(&own.file), place.name())
-                    .is_empty();
-            is_added || is_inherited || is_merged
-        };
+        let can_be_reached = |own: &Symbol| is_reached_from_outside(self.resolver, own, kind);
         self.symbols.is_empty()
             || self
                 .symbols
@@ -461,7 +396,7 @@ impl<'a, 'p> Judge<'a, 'p> {
             .any(|spelling| match spelling {
                 Spelling::Word(word) => word == name,
                 Spelling::WordInOtherLanguage(word) => word == name && is_other_language,
-                Spelling::JoinedBy(_) => false,
+                Spelling::JoinedBy(_) | Spelling::Quoted => false,
             })
     }
 
@@ -503,7 +438,7 @@ impl<'a, 'p> Judge<'a, 'p> {
             None if self.is_injected_into(declared) || self.is_fallback(declared) => {
                 Verdict::POSSIBLE
             }
-            None if self.may_be_overridden() && overrides_unseen(self.resolver, declared) => {
+            None if self.may_be_overridden() && overrides_unseen(self.resolver, &self.symbols, declared) => {
                 Verdict::Related(Relation::Implementation, Certainty::Possible)
             }
             None => elsewhere(declared),

@@ -15,6 +15,7 @@ mod caveats;
 mod chain;
 mod code_files;
 mod constructions;
+mod declared;
 mod findings;
 mod follow;
 mod judge;

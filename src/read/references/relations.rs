@@ -1,8 +1,8 @@
 //! How two members of one name stand to each other, by what their types extend or implement.
 
-use super::resolve::{Resolver, Symbol, Value};
+use super::resolve::{OutsideKind, Resolver, Symbol, Value};
 use super::verdict::{Certainty, Relation, Verdict};
-use crate::outline::names::{Conformance, ScopeKind};
+use crate::outline::names::{Conformance, Extensions, ScopeKind};
 
 /// What a use that leads to the member `found` is to the member `own`. `None` if it cannot reach `own`.
 pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Option<Verdict> {
@@ -144,8 +144,9 @@ fn is_declared_above(resolver: &Resolver, member: &Symbol) -> bool {
     })
 }
 
-/// Whether a function says `override`, and nothing shows what it overrides. A syntax error may have hidden its type's bases.
-pub(super) fn overrides_unseen(resolver: &Resolver, function: &Symbol) -> bool {
+/// Whether a function says `override`, and nothing shows what it overrides. A syntax error may have hidden its type's bases,
+/// or the type of one of `bases`, which are the members that it might override.
+pub(super) fn overrides_unseen(resolver: &Resolver, bases: &[Symbol], function: &Symbol) -> bool {
     let (binding, file) = (function.binding(), &function.file);
     if !binding
         .signature()
@@ -156,8 +157,39 @@ pub(super) fn overrides_unseen(resolver: &Resolver, function: &Symbol) -> bool {
     }
     let may_be_foreign = !resolver.ancestry(&function.place()).outside.is_empty()
         || (file.naming.is_implicit_member)(&binding.name);
-    file.names.has_errors || (!may_be_foreign && !file.naming.resolves)
+    let is_damaged = file.names.has_errors || bases.iter().all(|base| base.file.names.has_errors);
+    is_damaged || (!may_be_foreign && !file.naming.resolves)
 }
+
+/// Whether a foreign type's member can be `own`: the type of `own` extends a foreign one, or it is added to one.
+pub(super) fn is_reached_from_outside(resolver: &Resolver, own: &Symbol, kind: OutsideKind) -> bool {
+            let (place, naming) = (own.place(), own.file.naming);
+            let is_foreign_owner = || {
+                resolver
+                    .owners(&place)
+                    .values
+                    .iter()
+                    .any(|owner| owner.place().is_none())
+            };
+            let is_added = naming.extensions == Extensions::Anywhere
+                && (place.kind() == ScopeKind::Interface || is_foreign_owner());
+            let bases = &resolver.ancestry(&place).outside;
+            let is_inherited = match kind {
+                OutsideKind::MemberOfBuiltIn => bases
+                    .iter()
+                    .any(|base| naming.containers.has(base) || naming.plain_types.has(base)),
+                OutsideKind::MemberOfItem => place.is_extension() && !bases.is_empty(),
+                // Where interfaces need no declaration, a foreign instance is known only if it is of no interface.
+                _ if naming.conformance != Conformance::Declared => false,
+                _ => !bases.is_empty() || (naming.is_implicit_member)(&own.binding().name),
+            };
+            // TypeScript's `interface Array<T>` adds to the built-in type.
+            let is_merged = place.kind() == ScopeKind::Interface
+                && naming.is_dynamic
+                && !(naming.find_unbound)(&resolver.project.importer(&own.file), place.name())
+                    .is_empty();
+            is_added || is_inherited || is_merged
+        }
 
 /// Whether both are members of different types, and of a name and a kind by which one could stand in for the other.
 fn are_like_members(one: &Symbol, other: &Symbol) -> bool {

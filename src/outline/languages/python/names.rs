@@ -4,10 +4,10 @@ use tree_sitter::Node;
 
 use super::bodies::without_idle_bodies;
 use super::imports;
+use super::strings::{other_spellings, word_in_string};
 use crate::outline::names::{
-    Binding, BindingId, Builder, Conformance, Expr, Importer, InString, Meaning, MemberLookup,
-    NO_NAMING, Namespaces, Naming, NodeExt, Reach, ScopeId, ScopeKind, Signature, Spelling,
-    UseKind, WordList,
+    BindingId, Builder, Conformance, Expr, Meaning, MemberLookup,
+    NO_NAMING, Namespaces, Naming, NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -45,10 +45,6 @@ const PROPERTY_DECORATORS: WordList = WordList("setter deleter getter");
 /// Decorators after which a function still returns what its annotation says.
 const HARMLESS_DECORATORS: WordList = WordList(
     "staticmethod classmethod abstractmethod overload override final cache lru_cache wraps deprecated",
-);
-/// Functions that take the name of a type or an attribute as a string.
-const TAKERS_OF_NAMES: WordList = WordList(
-    "getattr setattr hasattr delattr cast TypeVar patch object attrgetter methodcaller usefixtures getfixturevalue",
 );
 
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
@@ -120,6 +116,12 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                     file.word(name, Namespaces::FIELD),
                 );
                 file.refer(name, keyword, UseKind::Other);
+            }
+        }
+        // `case [pool]:` binds a variable.
+        "dotted_name" if matches!(file.ancestor_kind(1), "case_pattern" | "keyword_pattern") => {
+            if let [name] = node.parts()[..] {
+                assign(file, Some(name), Expr::Unknown, 0);
             }
         }
         // `case Pool():` tests the type of what is matched.
@@ -457,62 +459,5 @@ fn quoted_type(file: &Builder, string: Node) -> Option<Expr> {
         Some(Expr::Name(word))
     } else {
         Some(Expr::Unknown)
-    }
-}
-
-/// In a path such as `"app.views.index"`, in an annotation, in `__all__`, as an argument of `getattr` and the like, and in `Optional["Pool"]`.
-fn word_in_string(file: &Builder, offset: usize) -> InString {
-    let string = file
-        .ancestors()
-        .take(2)
-        .find(|node| node.kind() == "string_content");
-    let is_path = file
-        .text_of(string)
-        .chars()
-        .all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | ':'));
-    if is_path && file.text[..offset].ends_with(['.', ':']) {
-        return InString::AnyName;
-    }
-    let last_name = |node| file.text_of(node).rsplit('.').next().unwrap_or_default();
-    for node in file.ancestors().take(12) {
-        let is_name = match node.kind() {
-            "type" => true,
-            "subscript" => last_name(node.field("value")).starts_with(char::is_uppercase),
-            "assignment" | "augmented_assignment" => {
-                matches!(file.text_of(node.field("left")), "__all__" | "__slots__")
-                    || file.text_of(node.field("type")).ends_with("TypeAlias")
-            }
-            "call" => {
-                let callee = node.field("function");
-                if !file.text_of(callee).starts_with("__all__.") {
-                    return InString::any_name_if(TAKERS_OF_NAMES.has(last_name(callee)));
-                }
-                true
-            }
-            "block" => break,
-            _ => false,
-        };
-        if is_name {
-            return InString::Name;
-        }
-    }
-    InString::Text
-}
-
-/// A query of Django names a model's field as a part of a keyword: `filter(nick__icontains=…)`.
-fn other_spellings(_: &Importer, binding: &Binding) -> Vec<Spelling> {
-    let Meaning::Value(Expr::Call { callee, .. }) = &binding.meaning else {
-        return Vec::new();
-    };
-    let is_model_field = callee
-        .last_word()
-        .is_some_and(|class| class.text.ends_with("Field") || class.text == "ForeignKey");
-    if is_model_field && binding.reach == Reach::Member {
-        vec![
-            Spelling::JoinedBy("__"),
-            Spelling::Word(format!("{}_id", binding.name)),
-        ]
-    } else {
-        Vec::new()
     }
 }

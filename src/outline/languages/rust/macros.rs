@@ -4,13 +4,15 @@ use tree_sitter::{Node, Tree};
 
 use super::imports::{name_or_self, path_start};
 use crate::outline::names::{
-    Builder, Expr, Meaning, Namespaces, NodeExt, ScopeKind, UseKind, WordList,
+    Binding, Builder, Expr, Meaning, Namespaces, NodeExt, ScopeKind, UseKind, WordList,
 };
 
 const ITEM_STARTS: WordList =
     WordList("# pub fn use mod struct enum impl trait type const static async unsafe extern");
 /// A longer chain of members is not followed.
 const MAX_CHAIN: usize = 12;
+/// Longer brackets are taken to be no pattern.
+const MAX_PATTERN_BYTES: usize = 300;
 
 /// The text in which the items of `cfg_unix! { fn a() {} }` stand after the macro: `cfg_unix! {} fn a() {}`.
 pub(super) fn unwrap_item_macros(text: &str, tree: &Tree) -> Option<String> {
@@ -66,7 +68,7 @@ fn is_in_quote(file: &Builder) -> bool {
 }
 
 /// Binds a variable of which nothing is known, from its name onwards.
-fn bind_variable(file: &mut Builder, token: Node, text: &str) {
+fn bind_variable<'f>(file: &'f mut Builder, token: Node, text: &str) -> &'f mut Binding {
     let scope = file.scope_around(token);
     let variable = file.bind(
         scope,
@@ -76,6 +78,22 @@ fn bind_variable(file: &mut Builder, token: Node, text: &str) {
         Meaning::Value(Expr::Unknown),
     );
     variable.visible_from = token.end_byte();
+    variable
+}
+
+/// Notes the variables that a token would bind if it were a pattern, as `(pool)` is in `matches!(x, Some(pool) if …)`.
+/// Only the macro knows whether it is one, so they hide no outer name. They belong to the scope around the token.
+fn bind_possible_pattern(file: &mut Builder, pattern: Node) {
+    let mut pending = vec![pattern];
+    while let Some(token) = pending.pop() {
+        let text = file.text_of(token);
+        let is_called = file.text[token.end_byte()..].starts_with(['(', '!', '.']);
+        if token.kind() == "identifier" && text.starts_with(char::is_lowercase) && !is_called {
+            bind_variable(file, token, text).is_conditional = true;
+        } else if token.byte_range().len() <= MAX_PATTERN_BYTES {
+            pending.extend(token.parts().into_iter().rev());
+        }
+    }
 }
 
 /// Says what each name among the tokens refers to, going by the marks beside it.
@@ -107,6 +125,10 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         let text = spellings[index];
         if matches!(text, "." | "::") {
             continue;
+        }
+        let ends_pattern = matches!(after, "=>" | "=" | "if" | "in" | "@") || (after == "|" && text.starts_with('('));
+        if ends_pattern && before != "." {
+            bind_possible_pattern(file, *token);
         }
         if !is_name(*token, text) {
             chain = match text {

@@ -63,7 +63,7 @@ impl Resolver<'_> {
                 holder.clone().into()
             }
             Value::Unknown(_) | Value::Local | Value::Symbol(_) => Leads::unknown_named(name),
-            Value::Outside(outside) => member_of_outside(asker, outside, name),
+            Value::Outside(outside) => member_of_outside(asker, outside, name, namespaces),
             Value::Container(_) => Value::built_in(OutsideKind::MemberOfBuiltIn).into(),
             Value::Bases(place) => self.inherited(place, name, namespaces),
             Value::Holder(place) | Value::Instance(place) if place.kind().has_members() => {
@@ -313,13 +313,15 @@ impl Resolver<'_> {
     }
 }
 
-fn member_of_outside(asker: &ParsedFile, outside: &Outside, name: &str) -> Leads {
+fn member_of_outside(asker: &ParsedFile, outside: &Outside, name: &str, namespaces: Namespaces) -> Leads {
     // A foreign module's variable may hold an object of the root's, as `settings` and `current_app` do.
     let may_be_roots = asker.naming.is_dynamic
         && !outside.is_standard
         && !outside.name.starts_with(char::is_uppercase);
     let kind = match outside.kind {
         OutsideKind::Module => OutsideKind::Item,
+        // What a pattern takes out of `Err(error)` or `Json(body)` may be of any type.
+        OutsideKind::Item | OutsideKind::MemberOfItem if namespaces == Namespaces::FIELD => OutsideKind::MemberOfInstance,
         OutsideKind::Item | OutsideKind::MemberOfItem if !may_be_roots => OutsideKind::MemberOfItem,
         OutsideKind::Instance => OutsideKind::MemberOfInstance,
         OutsideKind::BuiltIn => OutsideKind::MemberOfBuiltIn,

@@ -227,4 +227,59 @@ class Broken ?? : Pool(1) {
     override fun close() {} // =IMPL?
 }",
     );
+    check(
+        "close",
+        "
+--- a.kt
+open class ?? Pool {
+    open fun close() {} // =MAYBE
+}
+--- b.kt
+class Small : Pool(), Serializable {
+    override fun close() {} // =IMPL?
+}",
+    );
+}
+
+#[test]
+fn what_a_pattern_takes_out_of_a_foreign_type_may_be_anything() {
+    check(
+        "Fault::report",
+        "
+--- a.rs
+struct Fault;
+impl Fault { fn report(&self) {} }
+fn a() {
+    if let Err(fault) = b() { fault.report() } // =MAYBE
+    if let std::task::Poll::Ready(fault) = b() { fault.report() } // =MAYBE
+}",
+    );
+}
+
+#[test]
+fn a_pattern_may_hide_a_variable_of_another_type() {
+    check(
+        "Pool::close",
+        "
+--- a.rs
+struct Pool;
+impl Pool { fn close(&self) -> bool { true } }
+struct File;
+impl File { fn close(&self) -> bool { true } }
+fn a(it: File) { matches!(b(), Some(it) if it.close()); } // =MAYBE
+fn c(it: File) { select! { it = b() => { it.close() } } } // =MAYBE
+fn d(it: File) { assert!(it.close()); }",
+    );
+    check(
+        "Pool.close",
+        "
+--- a.py
+class Pool:
+    def close(self): pass
+class File:
+    def close(self): pass
+def a(it: File, all):
+    match all:
+        case [it]: it.close()  # =MAYBE",
+    );
 }

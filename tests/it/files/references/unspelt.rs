@@ -230,3 +230,16 @@ fn an_annotation_that_is_hidden_from_the_grammar_is_still_listed() {
         "\n--- a.kt\nannotation class Audit\n@Audit // =MAYBE\nclass B",
     );
 }
+
+#[test]
+fn a_key_of_a_typed_dictionary_is_a_string() {
+    check(
+        "size",
+        r#"
+--- a.py
+class Options(TypedDict):
+    size: int
+options["size"]  # =MAYBE
+print("the size")"#,
+    );
+}

@@ -1,0 +1,69 @@
+//! The strings and keywords in which Python's tools and libraries read a name.
+
+use crate::outline::names::{Binding, Builder, Expr, Importer, InString, Meaning, NodeExt, Reach, Spelling, WordList};
+
+/// Functions that take the name of a type or an attribute as a string.
+const TAKERS_OF_NAMES: WordList = WordList(
+    "getattr setattr hasattr delattr cast TypeVar patch object attrgetter methodcaller usefixtures getfixturevalue",
+);
+
+/// In a path such as `"app.views.index"`, in an annotation, in `__all__`, as an argument of `getattr` and the like, and in `Optional["Pool"]`.
+pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
+    let string = file
+        .ancestors()
+        .take(2)
+        .find(|node| node.kind() == "string_content");
+    let is_path = file
+        .text_of(string)
+        .chars()
+        .all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | ':'));
+    if is_path && file.text[..offset].ends_with(['.', ':']) {
+        return InString::AnyName;
+    }
+    let last_name = |node| file.text_of(node).rsplit('.').next().unwrap_or_default();
+    for node in file.ancestors().take(12) {
+        let is_name = match node.kind() {
+            "type" => true,
+            "subscript" => last_name(node.field("value")).starts_with(char::is_uppercase),
+            "assignment" | "augmented_assignment" => {
+                matches!(file.text_of(node.field("left")), "__all__" | "__slots__")
+                    || file.text_of(node.field("type")).ends_with("TypeAlias")
+            }
+            "call" => {
+                let callee = node.field("function");
+                if !file.text_of(callee).starts_with("__all__.") {
+                    return InString::any_name_if(TAKERS_OF_NAMES.has(last_name(callee)));
+                }
+                true
+            }
+            "block" => break,
+            _ => false,
+        };
+        if is_name {
+            return InString::Name;
+        }
+    }
+    InString::Text
+}
+
+/// A key of a `TypedDict` is a string. A query of Django names a model's field as a part of a keyword: `filter(nick__icontains=…)`.
+pub(super) fn other_spellings(importer: &Importer, binding: &Binding) -> Vec<Spelling> {
+    let mut bases = importer.names[binding.scope].bases.iter();
+    if bases.any(|base| base.last_word().is_some_and(|word| word.text == "TypedDict")) {
+        return vec![Spelling::Quoted];
+    }
+    let Meaning::Value(Expr::Call { callee, .. }) = &binding.meaning else {
+        return Vec::new();
+    };
+    let is_model_field = callee
+        .last_word()
+        .is_some_and(|class| class.text.ends_with("Field") || class.text == "ForeignKey");
+    if is_model_field && binding.reach == Reach::Member {
+        vec![
+            Spelling::JoinedBy("__"),
+            Spelling::Word(format!("{}_id", binding.name)),
+        ]
+    } else {
+        Vec::new()
+    }
+}
