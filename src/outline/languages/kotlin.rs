@@ -206,8 +206,11 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         }
         "function_declaration" => {
             let parameters = node.parts_inside("function_value_parameters").into_iter();
-            let signature =
+            let mut signature =
                 Signature::counted(parameters.filter(|each| each.kind() == "parameter").count());
+            let modifiers = node.parts_inside("modifiers");
+            signature.is_for_platform =
+                modifiers.iter().any(|each| file.text_of(*each) == "actual");
             file.declare_function(node, node.field("name"), Namespaces::METHOD, signature);
         }
         "block"

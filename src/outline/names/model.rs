@@ -120,6 +120,8 @@ pub(crate) struct Signature {
     pub is_variadic: bool,
     /// Whether its head has `override` or `@Override`.
     pub says_override: bool,
+    /// Whether it is one platform's version of a function that is declared for all, as Kotlin's `actual` says.
+    pub is_for_platform: bool,
     /// Whether a framework calls it for each parameter that has its name, as pytest does a fixture.
     pub is_injected: bool,
 }

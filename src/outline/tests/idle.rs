@@ -11,9 +11,15 @@ fn facts(names: &Names, word: &str) -> Vec<String> {
     let mut facts = Vec::new();
     for occurrence in names.occurrences.iter().filter(|each| each.name == word) {
         let scopes = names.outwards_from(occurrence.scope);
-        let binders: Vec<_> = scopes.filter(|id| *id != ScopeId::FILE && !names.bound(*id, word).is_empty()).map(|id| names[id].line).collect();
+        let binders: Vec<_> = scopes
+            .filter(|id| *id != ScopeId::FILE && !names.bound(*id, word).is_empty())
+            .map(|id| names[id].line)
+            .collect();
         let declares = occurrence.declares.is_some();
-        facts.push(format!("{} {:?} {declares} {binders:?}", occurrence.line, occurrence.kind));
+        facts.push(format!(
+            "{} {:?} {declares} {binders:?}",
+            occurrence.line, occurrence.kind
+        ));
     }
     facts
 }
@@ -27,7 +33,11 @@ fn each_word_of_each_sample_is_read_as_in_the_whole_text() {
         let words: BTreeSet<_> = whole.occurrences.iter().map(|each| &each.name).collect();
         for word in words {
             let cut = Names::of(language, text, &WantedWords::of([word.clone()])).unwrap();
-            assert_eq!(facts(&cut, word), facts(&whole, word), "{word} in {extension}");
+            assert_eq!(
+                facts(&cut, word),
+                facts(&whole, word),
+                "{word} in {extension}"
+            );
         }
     }
 }

@@ -210,7 +210,8 @@ impl Findings {
                 Spelling::Quoted => quoted.iter().any(|string| line.contains(string)),
                 Spelling::JoinedBy(joint) => {
                     let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-                    let mut joined = words.filter(|word| word.contains(joint) && !word.starts_with(joint));
+                    let mut joined =
+                        words.filter(|word| word.contains(joint) && !word.starts_with(joint));
                     joined.any(|word| word.split(joint).any(|part| part == name))
                 }
                 Spelling::Word(_) | Spelling::WordInOtherLanguage(_) => false,

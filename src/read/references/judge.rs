@@ -11,8 +11,8 @@ use super::resolve::{FileScope, Leads, OutsideKind, Resolver, Symbol, Value};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::outline::names::{
-    DEFAULT_EXPORT, Expr, Meaning, MemberLookup, Namespaces, Occurrence,
-    ScopeKind, Spelling, UseKind,
+    DEFAULT_EXPORT, Expr, Meaning, MemberLookup, Namespaces, Occurrence, ScopeKind, Spelling,
+    UseKind,
 };
 
 /// The expression that wraps a definition is taken to span no more than this.
@@ -438,7 +438,9 @@ impl<'a, 'p> Judge<'a, 'p> {
             None if self.is_injected_into(declared) || self.is_fallback(declared) => {
                 Verdict::POSSIBLE
             }
-            None if self.may_be_overridden() && overrides_unseen(self.resolver, &self.symbols, declared) => {
+            None if self.may_be_overridden()
+                && overrides_unseen(self.resolver, &self.symbols, declared) =>
+            {
                 Verdict::Related(Relation::Implementation, Certainty::Possible)
             }
             None => elsewhere(declared),

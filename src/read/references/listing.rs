@@ -184,8 +184,12 @@ fn find_definitions(
     }
     let meant = namesakes.named(symbol, &query.path.clone().unwrap_or_default());
     // A syntax error may hide the definition in the file that was named.
-    let may_hide_it = |(file, _): &InFile| Some(&file.path) == query.path.as_ref() && file.names.has_errors;
-    if meant.is_empty() && namesakes.are_any() && !search.occurrences_of(&word).iter().any(may_hide_it) {
+    let may_hide_it =
+        |(file, _): &InFile| Some(&file.path) == query.path.as_ref() && file.names.has_errors;
+    if meant.is_empty()
+        && namesakes.are_any()
+        && !search.occurrences_of(&word).iter().any(may_hide_it)
+    {
         return Err(no_definition(workspace, query));
     }
     Ok((word, meant))

@@ -38,6 +38,9 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
 
 /// What the declaration of the member `other` is to the member `own`. `None` if they are unrelated.
 pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Option<Verdict> {
+    if let Some(relation) = relation_by_platform(own, other) {
+        return Some(Verdict::Related(relation, Certainty::Possible));
+    }
     if !are_like_members(own, other) || (own.is_constructor() && own.file.naming.has_overloads) {
         return None;
     }
@@ -83,6 +86,21 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
     let is_expected = own_place.kind() == ScopeKind::Interface
         || (own_place.kind() == ScopeKind::Type && !is_data);
     (is_untyped && is_expected).then_some(Verdict::POSSIBLE)
+}
+
+/// Kotlin's `actual` function implements the one that is expected in a type of the same name, or at the top level.
+fn relation_by_platform(own: &Symbol, other: &Symbol) -> Option<Relation> {
+    let (own_signature, signature) = (own.binding().signature()?, other.binding().signature()?);
+    let is_counterpart = own.file.id != other.file.id
+        && std::ptr::eq(own.file.naming, other.file.naming)
+        && own.place().name() == other.place().name()
+        && own_signature.is_for_platform != signature.is_for_platform;
+    let relation = if signature.is_for_platform {
+        Relation::Implementation
+    } else {
+        Relation::Base
+    };
+    is_counterpart.then_some(relation)
 }
 
 /// Whether a third type inherits `member` and has it stand for `base`, though the type of `member` knows nothing of that.
@@ -162,34 +180,37 @@ pub(super) fn overrides_unseen(resolver: &Resolver, bases: &[Symbol], function: 
 }
 
 /// Whether a foreign type's member can be `own`: the type of `own` extends a foreign one, or it is added to one.
-pub(super) fn is_reached_from_outside(resolver: &Resolver, own: &Symbol, kind: OutsideKind) -> bool {
-            let (place, naming) = (own.place(), own.file.naming);
-            let is_foreign_owner = || {
-                resolver
-                    .owners(&place)
-                    .values
-                    .iter()
-                    .any(|owner| owner.place().is_none())
-            };
-            let is_added = naming.extensions == Extensions::Anywhere
-                && (place.kind() == ScopeKind::Interface || is_foreign_owner());
-            let bases = &resolver.ancestry(&place).outside;
-            let is_inherited = match kind {
-                OutsideKind::MemberOfBuiltIn => bases
-                    .iter()
-                    .any(|base| naming.containers.has(base) || naming.plain_types.has(base)),
-                OutsideKind::MemberOfItem => place.is_extension() && !bases.is_empty(),
-                // Where interfaces need no declaration, a foreign instance is known only if it is of no interface.
-                _ if naming.conformance != Conformance::Declared => false,
-                _ => !bases.is_empty() || (naming.is_implicit_member)(&own.binding().name),
-            };
-            // TypeScript's `interface Array<T>` adds to the built-in type.
-            let is_merged = place.kind() == ScopeKind::Interface
-                && naming.is_dynamic
-                && !(naming.find_unbound)(&resolver.project.importer(&own.file), place.name())
-                    .is_empty();
-            is_added || is_inherited || is_merged
-        }
+pub(super) fn is_reached_from_outside(
+    resolver: &Resolver,
+    own: &Symbol,
+    kind: OutsideKind,
+) -> bool {
+    let (place, naming) = (own.place(), own.file.naming);
+    let is_foreign_owner = || {
+        resolver
+            .owners(&place)
+            .values
+            .iter()
+            .any(|owner| owner.place().is_none())
+    };
+    let is_added = naming.extensions == Extensions::Anywhere
+        && (place.kind() == ScopeKind::Interface || is_foreign_owner());
+    let bases = &resolver.ancestry(&place).outside;
+    let is_inherited = match kind {
+        OutsideKind::MemberOfBuiltIn => bases
+            .iter()
+            .any(|base| naming.containers.has(base) || naming.plain_types.has(base)),
+        OutsideKind::MemberOfItem => place.is_extension() && !bases.is_empty(),
+        // Where interfaces need no declaration, a foreign instance is known only if it is of no interface.
+        _ if naming.conformance != Conformance::Declared => false,
+        _ => !bases.is_empty() || (naming.is_implicit_member)(&own.binding().name),
+    };
+    // TypeScript's `interface Array<T>` adds to the built-in type.
+    let is_merged = place.kind() == ScopeKind::Interface
+        && naming.is_dynamic
+        && !(naming.find_unbound)(&resolver.project.importer(&own.file), place.name()).is_empty();
+    is_added || is_inherited || is_merged
+}
 
 /// Whether both are members of different types, and of a name and a kind by which one could stand in for the other.
 fn are_like_members(one: &Symbol, other: &Symbol) -> bool {

@@ -7,6 +7,9 @@ use crate::outline::names::{Builder, Expr, InString, Namespaces, NodeExt, ScopeK
 /// The context of an object literal is looked for so many nodes up.
 const MAX_CONTEXT_LEVELS: usize = 8;
 
+/// The kind of name that a small tag of JSX has. The language has no macros, so their kind is free for it.
+pub(super) const TAG: Namespaces = Namespaces::MACRO;
+
 pub(super) fn expr(file: &Builder, node: Node) -> Expr {
     let field = |name| file.expr(node.field(name));
     match node.kind() {
@@ -41,11 +44,11 @@ pub(super) fn expr(file: &Builder, node: Node) -> Expr {
         ),
         "call_expression" => call(file, node),
         "new_expression" => field("constructor").constructed(argument_count(node)),
-        // `<div>` is no variable.
+        // `<div>` is no variable, but a member of `IntrinsicElements`.
         "jsx_opening_element" | "jsx_self_closing_element" | "jsx_closing_element" => {
             match field("name") {
                 Expr::Name(word) if word.text.starts_with(char::is_lowercase) => {
-                    Expr::Name(word).within(Namespaces::NONE)
+                    Expr::Unknown.member(word).within(TAG)
                 }
                 component if node.kind() == "jsx_closing_element" => component,
                 component => component.called(None),

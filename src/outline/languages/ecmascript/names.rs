@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::expressions::{expected_type, expr, is_module, word_in_string};
+use super::expressions::{TAG, expected_type, expr, is_module, word_in_string};
 use super::{idle, imports};
 use crate::outline::names::{
     Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming, NodeExt,
@@ -216,7 +216,10 @@ fn declare_function_expression<'a>(file: &mut Builder<'a>, node: Node<'a>) {
 
 fn declare_member(file: &mut Builder, name: Option<Node>, meaning: Meaning) {
     if let Some(name) = name.filter(|name| name.kind() != "computed_property_name") {
-        file.declare(file.scope_around(name), name, MEMBER, meaning);
+        let scope = file.scope_around(name);
+        let is_tag = file.names[scope].name.starts_with("Intrinsic");
+        let namespaces = if is_tag { MEMBER.and(TAG) } else { MEMBER };
+        file.declare(scope, name, namespaces, meaning);
     }
 }
 

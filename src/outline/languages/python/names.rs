@@ -6,8 +6,8 @@ use super::bodies::without_idle_bodies;
 use super::imports;
 use super::strings::{other_spellings, word_in_string};
 use crate::outline::names::{
-    BindingId, Builder, Conformance, Expr, Meaning, MemberLookup,
-    NO_NAMING, Namespaces, Naming, NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
+    BindingId, Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming,
+    NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {

@@ -1,6 +1,8 @@
 //! The strings and keywords in which Python's tools and libraries read a name.
 
-use crate::outline::names::{Binding, Builder, Expr, Importer, InString, Meaning, NodeExt, Reach, Spelling, WordList};
+use crate::outline::names::{
+    Binding, Builder, Expr, Importer, InString, Meaning, NodeExt, Reach, Spelling, WordList,
+};
 
 /// Functions that take the name of a type or an attribute as a string.
 const TAKERS_OF_NAMES: WordList = WordList(
@@ -49,7 +51,10 @@ pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
 /// A key of a `TypedDict` is a string. A query of Django names a model's field as a part of a keyword: `filter(nick__icontains=…)`.
 pub(super) fn other_spellings(importer: &Importer, binding: &Binding) -> Vec<Spelling> {
     let mut bases = importer.names[binding.scope].bases.iter();
-    if bases.any(|base| base.last_word().is_some_and(|word| word.text == "TypedDict")) {
+    if bases.any(|base| {
+        base.last_word()
+            .is_some_and(|word| word.text == "TypedDict")
+    }) {
         return vec![Spelling::Quoted];
     }
     let Meaning::Value(Expr::Call { callee, .. }) = &binding.meaning else {

@@ -126,7 +126,8 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         if matches!(text, "." | "::") {
             continue;
         }
-        let ends_pattern = matches!(after, "=>" | "=" | "if" | "in" | "@") || (after == "|" && text.starts_with('('));
+        let ends_pattern = matches!(after, "=>" | "=" | "if" | "in" | "@")
+            || (after == "|" && text.starts_with('('));
         if ends_pattern && before != "." {
             bind_possible_pattern(file, *token);
         }

@@ -6,7 +6,7 @@ use super::resolver::{Resolver, Topic};
 use super::value::{FileScope, Leads, Outside, OutsideKind, Value};
 use crate::base::path::RelPath;
 use crate::outline::names::{
-    DEFAULT_EXPORT, Expr, Extensions, Files, Namespaces, Origin, Reach, ScopeId,
+    DEFAULT_EXPORT, Expr, Extensions, Files, Namespaces, Origin, Reach, ScopeId, ScopeKind,
 };
 use crate::read::references::project::ParsedFile;
 
@@ -290,7 +290,9 @@ impl Resolver<'_> {
                 }
             }
             // Go takes the shallowest of the embedded types' members, and Java may take an overload from any base.
-            if found.symbols().next().is_some() && place.file.naming.is_dynamic {
+            // A member of `A & B` is that of both.
+            let takes_first = place.file.naming.is_dynamic && place.kind() != ScopeKind::Interface;
+            if takes_first && found.symbols().next().is_some() {
                 break;
             }
         }
@@ -313,7 +315,12 @@ impl Resolver<'_> {
     }
 }
 
-fn member_of_outside(asker: &ParsedFile, outside: &Outside, name: &str, namespaces: Namespaces) -> Leads {
+fn member_of_outside(
+    asker: &ParsedFile,
+    outside: &Outside,
+    name: &str,
+    namespaces: Namespaces,
+) -> Leads {
     // A foreign module's variable may hold an object of the root's, as `settings` and `current_app` do.
     let may_be_roots = asker.naming.is_dynamic
         && !outside.is_standard
@@ -321,7 +328,9 @@ fn member_of_outside(asker: &ParsedFile, outside: &Outside, name: &str, namespac
     let kind = match outside.kind {
         OutsideKind::Module => OutsideKind::Item,
         // What a pattern takes out of `Err(error)` or `Json(body)` may be of any type.
-        OutsideKind::Item | OutsideKind::MemberOfItem if namespaces == Namespaces::FIELD => OutsideKind::MemberOfInstance,
+        OutsideKind::Item | OutsideKind::MemberOfItem if namespaces == Namespaces::FIELD => {
+            OutsideKind::MemberOfInstance
+        }
         OutsideKind::Item | OutsideKind::MemberOfItem if !may_be_roots => OutsideKind::MemberOfItem,
         OutsideKind::Instance => OutsideKind::MemberOfInstance,
         OutsideKind::BuiltIn => OutsideKind::MemberOfBuiltIn,

@@ -283,3 +283,48 @@ def a(it: File, all):
         case [it]: it.close()  # =MAYBE",
     );
 }
+
+#[test]
+fn a_platforms_function_implements_the_expected_one() {
+    check(
+        "Pool.close",
+        "
+--- common/Pool.kt
+expect class Pool {
+    fun close()
+}
+--- jvm/Pool.kt
+actual class Pool {
+    actual fun close() {} // =IMPL?
+}
+actual class File {
+    actual fun close() {}
+}",
+    );
+}
+
+#[test]
+fn a_member_of_an_intersection_is_that_of_each_part() {
+    let text = "
+--- a.ts
+interface A { size: number }
+interface B { size: number }
+function c(both: A & B) { return both.size } // =MAYBE";
+    check("A.size", text);
+    check("B.size", text);
+}
+
+#[test]
+fn a_small_tag_is_an_intrinsic_element_and_no_other_member() {
+    let text = |mark: &str| {
+        format!(
+            "
+--- a.tsx
+interface IntrinsicElements {{ label: object }}
+interface Field {{ label: string }}
+const a = <label />; // {mark}"
+        )
+    };
+    check("IntrinsicElements.label", &text("=MAYBE"));
+    check("Field.label", &text(""));
+}
