@@ -25,7 +25,7 @@ pub(crate) fn doc_spans(outline: &Outline, text: &str) -> Vec<RangeInclusive<usi
             let last = lines.at(token.end - 1);
             let is_doc = match token.kind {
                 TokenKind::Comment => {
-                    !text[token.start..].starts_with("#!")
+                    !is_directive(&text[token.start..token.end])
                         && (last_code.is_none() || is_above_name(outline, first))
                 }
                 _ => {
@@ -50,6 +50,39 @@ pub(crate) fn doc_spans(outline: &Outline, text: &str) -> Vec<RangeInclusive<usi
     }
     spans.retain(|span| span.start() < span.end());
     spans
+}
+
+/// Whether a comment is for a compiler, a linter or the shell. It changes what the code means, so it is no doc.
+fn is_directive(comment: &str) -> bool {
+    const STARTS: [&str; 22] = [
+        "go:",
+        "+build",
+        "export ",
+        "nolint",
+        "<reference",
+        "<amd-",
+        "@ts-",
+        "@flow",
+        "@jsx",
+        "eslint",
+        "prettier-ignore",
+        "biome-ignore",
+        "__PURE__",
+        "@__PURE__",
+        "frozen_string_literal:",
+        "typed:",
+        "rubocop:",
+        "shellcheck ",
+        "-*-",
+        "NOLINT",
+        "clang-format",
+        "swiftlint:",
+    ];
+    let words = comment.trim_start_matches(['/', '*', '#', ' ']);
+    let is_cgo_preamble = words.contains("#cgo ") || words.contains("#include ");
+    comment.starts_with("#!")
+        || is_cgo_preamble
+        || STARTS.iter().any(|start| words.starts_with(start))
 }
 
 /// Whether `line` belongs to a definition, and comes before its name.

@@ -46,18 +46,32 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         r"(?-u)(?i:(?:^|[^\w/.-])(?:error|fatal|panic|panicked|exception|fail|failed|failure)(?:$|[^\w/.-]|\.(?:$|\s)))|[a-zA-Z](?:Error|Exception)(?::|$)",
     )
 });
+/// Errors that have none of those words: levels of loggers, and what shells, linkers and test runners print.
+static OTHER_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    let patterns = [
+        r"\b(?:CRITICAL|CRIT|SEVERE|EMERG|ERR|ERRO|FTL)\b|\[(?:crit|emerg|alert)\]|^[EF]\d{4} \d",
+        r"Segmentation fault|core dumped|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE)\b|Sanitizer: ",
+        r"^(?:Aborted|Killed)\b|[Oo]ut of memory|OOMKilled|[Nn]o space left",
+        r"command not found|: not found$|No such file or directory|Permission denied|\*\*\* .*Stop\.",
+        r"undefined reference to|[Uu]ndefined symbol|multiple definition of",
+        r"^\s*not ok\b|^E +assert ",
+    ];
+    regex(&format!("(?-u){}", patterns.join("|")))
+});
 /// The lines of a trace, and reports that all is well.
 static NO_ERROR: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r#"(?-u)^\s+(?:at |File "|raise |throw )|above exception|\b0 (?:failed|errors?)\b|(?i:error|fail\w*)"?[=:] ?(?:0\b|null|nil|false)"#,
+        r#"(?-u)^\s+(?:at |File "|raise |throw )|above exception|# (?:TODO|SKIP)|\b0 (?:failed|errors?)\b|(?i:error|fail\w*)"?[=:] ?(?:0\b|null|nil|false)"#,
     )
 });
 
-/// Lines that differ only in their numbers and IDs.
+/// Lines that differ only in their numbers and IDs, and not in a code such as `E0308` or `HTTP 404`.
 struct LoggedError {
     text: String,
     first_line: usize,
     count: usize,
+    /// The first of them, for as long as all are exactly that.
+    same_line: Option<String>,
     /// Those of its first trace, the innermost first.
     frames: Vec<Frame>,
 }
@@ -86,7 +100,7 @@ struct LogScan {
 
 pub(super) fn shapes(workspace: &Workspace, text: &FileText) -> Result<Vec<String>> {
     let mut scan = LogScan::default();
-    let ends = FileEnds::of(text, &workspace.control, |number, line| {
+    let ends = FileEnds::of_log(text, &workspace.control, |number, line| {
         scan.take(number, line)
     })?;
     let mut top = format!("{}\n", count(ends.total_lines, "line"));
@@ -139,13 +153,18 @@ impl LogScan {
         if WARNING.is_match(line) {
             self.warnings.add(number);
         }
+        let mut error = None;
         if TROUBLE.is_match(line) {
             self.trouble.add(number);
-            // In a traceback, an indented line is a line of code, whatever its words.
-            let is_code = !self.traceback.is_empty() && line.starts_with(b"    ");
-            if !is_code && ERROR.is_match(line) && !NO_ERROR.is_match(line) {
-                return self.take_error(number, &String::from_utf8_lossy(line));
-            }
+            error = ERROR.find(line);
+        }
+        // In a traceback, an indented line is a line of code, whatever its words.
+        let is_code = !self.traceback.is_empty() && line.starts_with(b"    ");
+        if !is_code
+            && let Some(found) = error.or_else(|| OTHER_ERROR.find(line))
+            && !NO_ERROR.is_match(line)
+        {
+            return self.take_error(number, &String::from_utf8_lossy(line), found.start());
         }
         let may_have_frame =
             self.awaiting_trace.is_some() || memchr::memmem::find(line, b"\", line ").is_some();
@@ -157,12 +176,15 @@ impl LogScan {
         }
     }
 
-    fn take_error(&mut self, number: usize, line: &str) {
+    /// `offset` is where in `line` the word stands that makes it an error.
+    fn take_error(&mut self, number: usize, line: &str, offset: usize) {
         let traceback = std::mem::take(&mut self.traceback);
         self.awaiting_trace = None;
         let kind = without_numbers(line);
         if let Some(index) = self.index_by_kind.get(&kind) {
-            self.errors[*index].count += 1;
+            let error = &mut self.errors[*index];
+            error.count += 1;
+            error.same_line.take_if(|first| first.as_str() != line);
             return;
         }
         if self.errors.len() == MAX_DISTINCT {
@@ -175,9 +197,9 @@ impl LogScan {
         let mut frames: Vec<_> = traceback.into_iter().rev().collect();
         frames.extend(frames_in(line));
         self.index_by_kind.insert(kind, self.errors.len());
-        let text = clip(line.trim(), LINE_CHARS).into_owned();
         self.errors.push(LoggedError {
-            text,
+            text: around(line, offset),
+            same_line: Some(line.to_owned()),
             first_line: number,
             count: 1,
             frames,
@@ -209,8 +231,21 @@ impl LogScan {
     }
 }
 
+/// The line, cut so that what stands at `offset` shows.
+fn around(line: &str, offset: usize) -> String {
+    if offset <= LINE_CHARS * 2 / 3 {
+        return clip(line.trim(), LINE_CHARS).into_owned();
+    }
+    let start = line.floor_char_boundary(offset - LINE_CHARS / 3);
+    format!("…{}", clip(&line[start..], LINE_CHARS))
+}
+
 impl LineTally {
     fn add(&mut self, number: usize) {
+        // A long line comes in several pieces.
+        if number == self.last {
+            return;
+        }
         if self.lines == 0 {
             self.first = number;
         }
@@ -234,7 +269,9 @@ impl LineTally {
 impl LoggedError {
     fn describe(&self, code: &mut CodeFinder) -> String {
         let mut out = format!("{}:{}", self.first_line, self.text);
-        if self.count > 1 {
+        if self.same_line.is_none() {
+            out += &format!(" [{} lines like this]", self.count);
+        } else if self.count > 1 {
             out += &format!(" [{} times]", self.count);
         }
         out.push('\n');

@@ -410,15 +410,48 @@ pub(crate) fn write(out: &mut String, matches: &[Match], context: Around) {
     }
 }
 
-/// The line with `0` for each word that has a digit, so that lines which differ only in times or IDs become equal.
+/// The line with `0` for each word that has a digit, so that lines which differ only in times or IDs become equal. The code
+/// of an error stays, as in `E0308`, `ORA-00942` and `HTTP 404`.
 pub(crate) fn without_numbers(line: &str) -> String {
-    let mut plain = String::new();
-    for word in line.trim().split_inclusive(|c: char| !c.is_alphanumeric()) {
-        plain += if word.contains(|c: char| c.is_ascii_digit()) {
-            "0"
+    let mut plain = String::with_capacity(line.len());
+    let mut previous = "";
+    for piece in line.trim().split_inclusive(|c: char| !c.is_alphanumeric()) {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+        if word.contains(|c: char| c.is_ascii_digit()) && !is_code_of_error(previous, word) {
+            plain.push('0');
         } else {
-            word
-        };
+            plain.push_str(piece);
+        }
+        if !word.is_empty() {
+            previous = piece;
+        }
     }
     plain
+}
+
+/// `previous` is the word before `word`, with the character that follows it.
+fn is_code_of_error(previous: &str, word: &str) -> bool {
+    const BEFORE_CODES: [&str; 10] = [
+        "code",
+        "errno",
+        "exit",
+        "http",
+        "returned",
+        "signal",
+        "sqlstate",
+        "status",
+        "statuscode",
+        "error",
+    ];
+    let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    if digits.len() > 5 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return false;
+    }
+    let name = previous.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let has_prefix = digits.len() < word.len()
+        || (previous.ends_with('-') && name.bytes().all(|byte| byte.is_ascii_uppercase()));
+    (has_prefix && digits.len() >= 3)
+        || BEFORE_CODES
+            .iter()
+            .any(|each| each.eq_ignore_ascii_case(name))
 }

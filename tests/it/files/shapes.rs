@@ -90,6 +90,63 @@ fn a_notebook_s_error_is_shown_after_any_number_of_outputs() {
     ");
 }
 
+/// The errors in the shape of a log that has `lines` in its middle.
+fn errors_among(lines: &str) -> String {
+    let filler = "all is well\n".repeat(1500);
+    let folder = brief_folder(&[("run.log", &format!("{filler}{lines}{filler}"))]);
+    let shape = folder.shown("read_file", json!({"path": "run.log"}));
+    shape.split("its first and last").next().unwrap().to_owned()
+}
+
+#[test]
+fn errors_with_other_codes_are_other_errors() {
+    let lines = "ERROR request 17 failed: HTTP 404\nERROR request 18 failed: HTTP 500\nERROR request 19 failed: HTTP 500\n\
+        a.ts(1,2): error TS2322: bad\na.ts(3,4): error TS2345: bad\nFailed: ORA-00942\nFailed: ORA-01017\n";
+    assert_snapshot!(errors_among(lines), @"
+    run.log, 36196 bytes
+    3007 lines
+    (?i)error|fatal|panic|exception|fail matches 7 lines, from line 1501 to 1507
+    6 distinct errors:
+    1501:ERROR request 17 failed: HTTP 404
+    1502:ERROR request 18 failed: HTTP 500 [2 lines like this]
+    1504:a.ts(1,2): error TS2322: bad
+    1505:a.ts(3,4): error TS2345: bad
+    1506:Failed: ORA-00942
+    1507:Failed: ORA-01017
+    ");
+}
+
+#[test]
+fn an_error_need_not_call_itself_one() {
+    let lines = "Segmentation fault (core dumped)\na.c:(.text+0x1): undefined reference to foo\nnpm ERR! code E404\n\
+        not ok 3 - adds\nnot ok 4 - later # TODO\nCRITICAL disk full\nsh: 1: tsc: not found\nentering the critical section\n";
+    assert_snapshot!(errors_among(lines), @"
+    run.log, 36207 bytes
+    3008 lines
+    6 distinct errors:
+    1501:Segmentation fault (core dumped)
+    1502:a.c:(.text+0x1): undefined reference to foo
+    1503:npm ERR! code E404
+    1504:not ok 3 - adds
+    1506:CRITICAL disk full
+    1507:sh: 1: tsc: not found
+    ");
+}
+
+#[test]
+fn an_error_is_found_after_a_progress_bar_and_far_into_a_line() {
+    let bar: String = (0..900).map(|done| format!("progress {done}\r")).collect();
+    let lines = format!("{bar}error: boom\r\n{}fatal: late\n", "word ".repeat(500));
+    assert_snapshot!(errors_among(&lines), @"
+    run.log, 50115 bytes
+    3002 lines
+    (?i)error|fatal|panic|exception|fail matches 2 lines, from line 1501 to 1502
+    2 distinct errors:
+    1501:error: boom
+    1502:…d word word word word word word word word word word word word word fatal: late
+    ");
+}
+
 #[test]
 fn a_log_gives_each_error_once_with_its_line_of_code() {
     let mut log = String::new();
@@ -117,9 +174,9 @@ fn a_log_gives_each_error_once_with_its_line_of_code() {
     327 lines
     (?i)error|fatal|panic|exception|fail matches 312 lines, from line 1 to 327
     3 distinct errors:
-    56:KeyError: 50 [3 times]
+    56:KeyError: 50 [3 lines like this]
      at app/db.py:2: raise KeyError(key)
-    57:10:50 ERROR timed out [3 times]
+    57:10:50 ERROR timed out [3 lines like this]
      at web/pay.js:1: await charge()
     59:FATAL no key [3 times]
     its first and last lines:
@@ -169,5 +226,21 @@ fn lock_files_and_long_yaml_have_shapes() {
     1-1202 jobs
      2-1202 steps
     1203 name
+    ");
+}
+
+#[test]
+fn a_directive_is_not_folded_with_the_docs() {
+    let source = "package d\n\n// Page is the page.\n// It is embedded.\n//\n//go:embed index.html\nvar Page string\n";
+    let folder = brief_folder(&[("d.go", source)]);
+    assert_snapshot!(folder.shown("read_file", json!({"path": "d.go", "docs": false})), @"
+    d.go, 7 lines
+    ```
+    package d
+
+    // Page is the page. … [3 lines of docs]
+    //go:embed index.html
+    var Page string
+    ```
     ");
 }
