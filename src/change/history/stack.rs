@@ -127,9 +127,8 @@ impl Stack {
         Ok(stack)
     }
 
-    /// For a rewrite that leaves the branch where it is based: there must be a commit to change. Returns a note if the
-    /// base has commits that the branch lacks, since the caller may expect a rebase.
-    pub fn check_in_place(&self, repo: &Repo, base: &Base) -> Result<Option<Message>> {
+    /// For a write that leaves the branch where it is based: there must be a commit to change.
+    pub fn check_has_commits(&self, base: &Base) -> Result<()> {
         if self.commits.is_empty() {
             return Err(Error::invalid(
                 format!("There is no commit after the base, {}.", base.name),
@@ -138,6 +137,13 @@ impl Stack {
                 ),
             ));
         }
+        Ok(())
+    }
+
+    /// The same for a rewrite. Returns a note if the base has commits that the branch lacks, since the caller may expect a
+    /// rebase.
+    pub fn check_in_place(&self, repo: &Repo, base: &Base) -> Result<Option<Message>> {
+        self.check_has_commits(base)?;
         let Some(named) = &base.commit else {
             return Ok(None);
         };

@@ -157,9 +157,12 @@ fn settlements<'a>(
         return Ok(settled);
     }
     let hint = if conflicts.files.is_empty() {
-        "There is no conflict.".to_owned()
+        message!(
+            "Git is stopped at no conflict. One that morsel's own rebase, merge, pick or revert listed is settled by \
+             repeating that call with `resolutions`."
+        )
     } else {
-        format!("The present ones are {}.", names(conflicts.files.iter()))
+        message!("The present ones are {}.", names(conflicts.files.iter()))
     };
     Err(ErrorKind::Stale.error(format!("No conflict has {}.", some_of(unused.iter())), hint))
 }

@@ -97,6 +97,20 @@ impl ConflictRow {
     }
 }
 
+/// Whether the sides conflict only because their edits touch. `both` would then keep each old line beside its new one.
+fn edit_different_lines(diffs: &Merge<Diff>) -> bool {
+    let mut edits: Vec<_> = diffs
+        .iter()
+        .flat_map(|diff| &diff.hunks)
+        .map(|hunk| &hunk.old)
+        .collect();
+    edits.sort_by_key(|lines| (lines.start, lines.end));
+    let are_apart = edits
+        .windows(2)
+        .all(|pair| pair[0].end <= pair[1].start && pair[0] != pair[1]);
+    are_apart && !diffs.current.hunks.is_empty() && !diffs.incoming.hunks.is_empty()
+}
+
 /// Whether a file is too large to be parsed and to have its history read, which would only give names to its conflicts.
 pub(super) fn is_large(file: &ConflictedFile) -> bool {
     let text = file.text.as_ref();
@@ -212,6 +226,9 @@ impl FileRows<'_> {
                     .as_ref()
                     .map(|side| compare(&region.sides.base, side));
                 row.shown = blocks(&diffs, self.most_bytes);
+                if edit_different_lines(&diffs) {
+                    row.add_note("the sides edit neighbouring lines; to keep both edits, give text for all of them");
+                }
                 row.current_commit = self.commit_behind(MergeSide::Current, Some(&diffs.current));
                 row.incoming_commit =
                     self.commit_behind(MergeSide::Incoming, Some(&diffs.incoming));

@@ -8,11 +8,14 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use crate::base::wording::end_line;
-use crate::patch::{Diff, Merge, MergeSide, Text};
+use crate::patch::{Diff, Hunk, Merge, MergeSide, Text};
 use crate::source::decode;
 
 /// Below this many bytes, showing one side against the other saves too little to be worth the harder reading.
 const MIN_BYTES_TO_SHOW_AS_ALIKE: usize = 400;
+
+/// A longer run of the base's lines that a side keeps is not shown whole.
+const MAX_KEPT_LINES: usize = 8;
 
 /// One part of a conflict as it is shown.
 #[derive(Clone)]
@@ -62,9 +65,11 @@ pub(super) fn readable(bytes: &[u8], most: usize) -> String {
 /// The shortest of three forms: each side's changes; the three versions; or the current side's changes, and how the
 /// incoming side differs from that. `diffs` lead from the base to each version.
 pub(super) fn blocks(diffs: &Merge<Diff>, most: usize) -> Vec<SideBlock> {
-    let changes_of = |side: MergeSide| match changes(&diffs[side], most) {
-        lines if lines.is_empty() => SideBlock::new(side, "(as the base)".to_owned()),
-        lines => SideBlock::new(side, lines),
+    let changes_of = |side: MergeSide| {
+        if diffs[side].hunks.is_empty() {
+            return SideBlock::new(side, "(as the base)".to_owned());
+        }
+        SideBlock::new(side, with_kept_lines(&diffs[side], most))
     };
     let size = |blocks: &[SideBlock]| blocks.iter().map(|block| block.lines.len()).sum::<usize>();
 
@@ -83,6 +88,36 @@ pub(super) fn blocks(diffs: &Merge<Diff>, most: usize) -> Vec<SideBlock> {
         return as_alike;
     }
     best
+}
+
+/// All of a side, as a diff: `text` has to replace the lines that it keeps too. Of a long run of those, only the ends.
+fn with_kept_lines(diff: &Diff, most: usize) -> String {
+    let mut out = String::new();
+    let add = |out: &mut String, prefix: &[u8], text: &Text, lines: Range<usize>| {
+        *out += &prefixed(prefix, text, lines, most.saturating_sub(out.len()));
+        end_line(out);
+    };
+    let end = Hunk {
+        old: diff.old.len()..diff.old.len(),
+        new: diff.new.len()..diff.new.len(),
+    };
+    let mut shown = 0;
+    for hunk in diff.hunks.iter().chain([&end]) {
+        if out.len() >= most {
+            break;
+        }
+        let kept = hunk.old.start - shown;
+        if kept > MAX_KEPT_LINES {
+            add(&mut out, b" ", &diff.old, shown..shown + 1);
+            out += &format!("… {} more lines\n", kept - 2);
+            shown = hunk.old.start - 1;
+        }
+        add(&mut out, b" ", &diff.old, shown..hunk.old.start);
+        add(&mut out, b"-", &diff.old, hunk.old.clone());
+        add(&mut out, b"+", &diff.new, hunk.new.clone());
+        shown = hunk.old.end;
+    }
+    out
 }
 
 /// The lines that differ. An insertion has the line above it, which is all that tells its place.

@@ -37,8 +37,10 @@ impl Standing {
         })
     }
 
-    pub fn first_mismatch(&self) -> Option<&Mismatch> {
-        self.mismatches.iter().flatten().next()
+    /// The first, unless git has left its stop: that is then why the files have changed too.
+    pub fn chief_mismatch(&self) -> Option<&Mismatch> {
+        let all = self.mismatches.iter().flatten();
+        all.min_by_key(|mismatch| **mismatch != Mismatch::StopHasEnded)
     }
 
     pub(super) fn is_due(&self, position: usize) -> bool {

@@ -33,7 +33,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::options::Options;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Repo, allowed_variables};
+use crate::git::{Comparison, Repo, Status, allowed_variables};
 
 /// Why a file's content may not be shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -170,7 +170,10 @@ impl DenyList {
         let missing = self
             .missing
             .get_or_init(|| self.missing_files().unwrap_or_default());
-        if missing.is_empty() || path.is_outside() || self.is_tracked(path) {
+        if missing.is_empty() || path.is_outside() {
+            return None;
+        }
+        if self.is_tracked(path) && !missing.newly_staged.contains(path) {
             return None;
         }
         let origin = missing.origin_of(&self.absolute(path))?;
@@ -201,6 +204,13 @@ impl DenyList {
         });
         if entries.is_empty() {
             return Ok(missing);
+        }
+        for swap in repo.swaps(&repo.compare_status(Status::Staged)?)? {
+            if swap.before.is_none() {
+                missing
+                    .newly_staged
+                    .extend(repo.root_path(swap.path.as_bytes()));
+            }
         }
         let mut objects = repo.objects()?;
         for (path, found) in entries {

@@ -19,6 +19,8 @@ pub(super) struct MissingFiles {
     /// For each of their lines, the indexes of the files that have it.
     holders: HashMap<Vec<u8>, Vec<usize>>,
     largest: u64,
+    /// The files that the index has and HEAD lacks. Like untracked ones, they may be where a missing file went.
+    pub newly_staged: HashSet<RelPath>,
 }
 
 struct MissingFile {

@@ -285,6 +285,13 @@ pub(in crate::tools) fn check_settled(
     if is_uncommitted {
         hint.push_sentence("A conflict in uncommitted work needs its ID.");
     }
+    let mut regions = files
+        .iter()
+        .flat_map(|file| &file.text)
+        .flat_map(|text| &text.regions);
+    if regions.any(|region| region.is_base_known && region.sides.base.len() == 0) {
+        hint.push_sentence("Where the sides only add lines, taking \"both\" keeps them all.");
+    }
     let mut error = ErrorKind::Conflict.error(message, hint);
     let details = [
         (

@@ -386,6 +386,12 @@ fn a_denied_file_that_was_moved_behind_gits_back_stays_denied() {
             assert!(!repo.text(tool, arguments).contains(SECRET), "{tool}");
         }
         repo.call("read_file", json!({"path": "template"}));
+        repo.git(&["add", "conf"]);
+        assert!(
+            !repo
+                .text("git_diff_file", json!({"status": "staged"}))
+                .contains(SECRET)
+        );
     }
 }
 

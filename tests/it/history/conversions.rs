@@ -137,7 +137,7 @@ fn lines_that_a_clean_filter_hides_count_even_as_the_only_edit() {
     repo.edit("f", "line 20", "line 20\noutput");
     assert_snapshot!(repo.run_refused(&["rebase", "main"]), @"
     error (conflict): f has lines that its clean filter takes out, and it would be written anew without them.
-    hint: Nothing was changed. Copy that file elsewhere if they matter. Then this goes on: `morsel rewrite --onto main --accept`
+    hint: Nothing was changed. Copy that file elsewhere if they matter. Then this goes on: `morsel rebase --onto main --accept`
     ");
     repo.run_undoably(&["rebase", "main", "--accept"]);
 }

@@ -84,7 +84,7 @@ fn a_side_that_breaks_its_file_needs_accept() {
     repo.commit("topic");
     assert_snapshot!(repo.run_refused(&["rebase", "main", "a.rs=incoming", "--force"]), @r#"
     error (conflict): a.rs would no longer parse with the sides that are taken, though both sides do.
-    hint: Nothing was changed. Give `text` for its conflicts. If it is meant so, this goes on: `morsel rewrite --force --onto main --resolutions '[{"path":"a.rs","take":"incoming"}]' --accept`
+    hint: Nothing was changed. Give `text` for its conflicts. If it is meant so, this goes on: `morsel rebase --force --onto main --resolutions '[{"path":"a.rs","take":"incoming"}]' --accept`
     "#);
     repo.run(&["rebase", "main", "a.rs=incoming", "--accept"]);
 }

@@ -178,6 +178,45 @@ fn a_line_longer_than_any_reply_is_cut_in_the_listing_and_whole_in_the_file() {
 }
 
 #[test]
+fn edits_of_neighbouring_lines_show_all_that_text_replaces() {
+    let [current, incoming] = [
+        "value = first\nunit = second.strip()\n",
+        "value = first.trim()\nunit = second\n",
+    ];
+    let repo = forked("f", ["value = first\nunit = second\n", current, incoming]);
+    repo.git_stops(&["merge", "side"]);
+    assert_snapshot!(repo.shown("git_list_conflicts", json!({})), @"
+    merge: 1 conflict
+    current is main ([sha1])
+    incoming is side ([sha2])
+    e1859cea9fbc f:1 (the sides edit neighbouring lines; to keep both edits, give text for all of them)
+    current ([sha1] current):
+     value = first
+    -unit = second
+    +unit = second.strip()
+    incoming ([sha2] incoming):
+    -value = first
+    +value = first.trim()
+     unit = second
+    ");
+}
+
+#[test]
+fn undo_after_a_rebase_went_on_says_why_it_cannot() {
+    let repo = forked("f", ["a\n", "ours\n", "theirs\n"]);
+    repo.write("other", "new\n");
+    repo.commit("Add another");
+    repo.git_stops(&["rebase", "main", "side"]);
+    repo.call("git_resolve", take("f", "both"));
+    repo.call("git_resolve", json!({"then": "continue"}));
+    repo.write("f", "edited by a later commit\n");
+    assert_snapshot!(repo.shown("git_undo", json!({})), @"
+    error (conflict): Operation 1 was made while git was stopped. Git has gone on or given up since, and undo cannot take that back.
+    hint: `git reflog` has the commit from before the merge or rebase. The earlier bytes are kept in [home]/root/.git/morsel/journal/1.op.
+    ");
+}
+
+#[test]
 fn the_base_gets_the_line_endings_of_the_checkout() {
     let repo = forked("f", ["a\nb\nc\n", "a\nours\nc\n", "a\ntheirs\nc\n"]);
     repo.git(&["config", "core.autocrlf", "true"]);

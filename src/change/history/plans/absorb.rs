@@ -18,7 +18,7 @@ use crate::change::list::file::Patch;
 use crate::change::list::sides::Sides;
 use crate::change::ops::alignments::FinalTimes;
 use crate::change::ops::commit_guards::{CommitSpan, ContentGuards};
-use crate::change::ops::outcome::Outcome;
+use crate::change::ops::outcome::{self, Outcome};
 use crate::change::ops::select::Selected;
 use crate::change::ops::session::{Attempt, Session};
 use crate::change::plan::selection::Selection;
@@ -70,10 +70,7 @@ fn try_absorb(attempt: &mut Attempt, request: &AbsorbRequest) -> Result<()> {
         &reach.base,
         MergeTreatment::Kept { through, also: &[] },
     )?;
-    attempt
-        .outcome
-        .notes
-        .extend(stack.check_in_place(repo, &reach.base)?);
+    stack.check_has_commits(&reach.base)?;
     let into = reach
         .into
         .as_ref()
@@ -127,7 +124,13 @@ fn try_absorb(attempt: &mut Attempt, request: &AbsorbRequest) -> Result<()> {
         model.absorbed = ids;
     }
     let trees = by_lines::trees(&mut replay, &stack, &mut timeline, &models)?;
-    let summary = attempt.outcome.summary("absorb");
+    // The outcome also has the files whose patches stay.
+    let absorbed = Outcome {
+        applied: attempt.outcome.applied.clone(),
+        paths: outcome::paths(&timeline, timeline.old_head, Moment::Time(times.head)),
+        ..Outcome::default()
+    };
+    let summary = absorbed.summary("absorb");
     let mut plan = Plan::new(PlanKind::Absorb, &stack, summary.clone());
     plan.operation = Operation::of_index(&timeline, times.index, summary);
     for (model, tree) in models.into_iter().zip(trees) {

@@ -67,7 +67,7 @@ fn try_undo(attempt: &mut Attempt, transaction: &Transaction, request: &UndoRequ
             message!("Name an earlier `operation`; `list` shows them."),
         ));
     }
-    if let Some(mismatch) = Standing::of(repo, root, &undoing)?.first_mismatch() {
+    if let Some(mismatch) = Standing::of(repo, root, &undoing)?.chief_mismatch() {
         let overtaken = || guards::overtaken(&journal, number, &undoing, mismatch);
         return Err(undone_already.unwrap_or_else(overtaken));
     }

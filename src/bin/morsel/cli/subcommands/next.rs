@@ -92,7 +92,11 @@ fn subcommand_words(
         || paths
             .iter()
             .any(|path| path.starts_with('-') || is_id(path));
-    let name = vec![subcommand.name.to_owned()];
+    // `rebase` is `rewrite` with a target and no plan, and is what the caller typed.
+    let is_rebase = arguments.contains_key("onto")
+        && !arguments.contains_key("commits")
+        && !arguments.contains_key("drop");
+    let name = vec![if is_rebase { "rebase" } else { subcommand.name }.to_owned()];
     Some(if needs_dashes && !paths.is_empty() {
         [name, flags, vec!["--".into()], paths].concat()
     } else {

@@ -53,7 +53,7 @@ impl Spelling {
                 "path" => "PATH",
                 "paths" | "files" => "paths",
                 "ids" => "IDs",
-                "resolutions" => "ID=current, ID=incoming, ID=both or --text ID=LINES",
+                "resolutions" => "ID=current, ID=incoming or --text ID=LINES",
                 _ => return None,
             };
             return Some(words.to_owned());
