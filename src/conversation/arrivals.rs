@@ -98,9 +98,13 @@ impl Authorship {
     pub fn brought_in_by(&mut self, conversation: &ConversationId) -> HashSet<RelPath> {
         let mut arrived: BTreeMap<u64, Vec<FileVersion>> = BTreeMap::new();
         for history in self.histories.values() {
-            for version in history.versions.iter().filter(|each| each.was_moved_here) {
-                let versions = arrived.entry(version.interval).or_default();
-                versions.push(version.clone());
+            for (position, version) in history.versions.iter().enumerate() {
+                // A backup that is moved back is whose the file was then.
+                let mut earlier = history.versions[..position].iter();
+                if version.was_moved_here && earlier.all(|other| other.kept != version.kept) {
+                    let versions = arrived.entry(version.interval).or_default();
+                    versions.push(version.clone());
+                }
             }
         }
         let mut foreign = HashSet::new();

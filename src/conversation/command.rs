@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 
 use crate::base::path::RelPath;
 
-/// The git commands that overwrite a file with a committed version.
-const DISCARDING_COMMANDS: [&str; 3] = ["checkout", "restore", "reset"];
 /// Words that may stand before a program's name.
 const PREFIXES: [&str; 9] = [
     "{", "!", "if", "then", "else", "do", "time", "builtin", "command",
@@ -66,7 +64,12 @@ impl CommandWords {
     /// Whether it may put tracked files back to a committed version.
     pub fn discards_changes(&self) -> bool {
         self.runs("git", |arguments| {
-            has_one_of(arguments, &DISCARDING_COMMANDS)
+            let has = |choices: &[&str]| has_one_of(arguments, choices);
+            let is_forced = has(&["-f", "--force", "--discard-changes"]);
+            (has(&["reset"]) && has(&["--hard", "--merge", "--keep"]))
+                || (has(&["checkout"]) && !has(&["-b"]))
+                || (has(&["checkout", "switch"]) && is_forced)
+                || (has(&["restore"]) && (has(&["-W", "--worktree"]) || !has(&["-S", "--staged"])))
         })
     }
 
@@ -288,6 +291,21 @@ mod tests {
         }
         let only_mentioned = CommandWords::of("echo cd x; cat y/z");
         assert!(only_mentioned.places(Path::new("top")).is_empty());
+    }
+
+    #[test]
+    fn unstaging_and_making_a_branch_discard_nothing() {
+        let discards = |command| CommandWords::of(command).discards_changes();
+        for command in [
+            "git reset -q --hard",
+            "git checkout a",
+            "git restore -S -W .",
+        ] {
+            assert!(discards(command), "{command}");
+        }
+        for command in ["git reset", "git checkout -b fix", "git restore --staged ."] {
+            assert!(!discards(command), "{command}");
+        }
     }
 
     #[test]

@@ -194,6 +194,8 @@ pub(super) fn is_last_work_only_by(
         let is_fresh = !version.is_morsels && !version.imports.iter().any(may_be_gits);
         let is_own_content = match was_own.get(disk) {
             Some(was_own) if *disk != OnDisk::Absent || !is_fresh => *was_own,
+            // A discard of some lines, or a rebase, can only bring in what another hand has had in the file.
+            _ if version.is_morsels => !was_clean && was_own.values().all(|is_own| *is_own),
             _ => is_fresh,
         };
         is_own = (was_clean || is_own) && version.author.is(conversation) && is_own_content;

@@ -77,10 +77,25 @@ fn a_backup_of_a_file_that_stays_and_a_renamed_clean_file_go_in_silence() {
         "rm f.old",
         "git mv g moved",
         "rm moved",
+        "git checkout -qb fix; git reset -q; sed s/a/A/ f > out; cat out > f",
+        "echo own > own; cp own out; sleep 0.02",
+        "echo experiment > own",
+        "mv out own",
+        "rm own",
         "rm -f *.o; sed s/Person/user/ f > out; cat out > f",
     ] {
         agent.silently(command);
     }
+}
+
+#[test]
+fn what_a_partial_discard_leaves_is_still_the_conversations_own() {
+    let repo = repo();
+    let agent = Agent::new(&repo, "a");
+    agent.write("f", "two\ndebug\n");
+    agent.silently("morsel discard f --matching debug");
+    assert_eq!(repo.read("f"), "two\n");
+    agent.silently("git checkout f");
 }
 
 #[test]
