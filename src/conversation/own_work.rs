@@ -28,6 +28,21 @@ impl Authorship {
         })
     }
 
+    /// Every line that the conversation has written in a file which has been replayed, without its ending. A rebase may
+    /// since have taken it out and put it back, after which it is nobody's.
+    pub fn ever_written_by(&self, conversation: &ConversationId, path: &RelPath) -> HashSet<&[u8]> {
+        let mut written = HashSet::new();
+        if let Some(Some(file)) = self.lines.get(path) {
+            for line in &file.lines {
+                let writer = &self.authors[line.events[0].hand.0];
+                if line.source.is_none() && writer.is(conversation) {
+                    written.extend(line.text.lines());
+                }
+            }
+        }
+        written
+    }
+
     pub fn put_away_by(&mut self, conversation: &ConversationId, path: &RelPath) -> PutAway {
         let mut put_away = PutAway::default();
         for each in &self.unseen_writes {

@@ -324,3 +324,22 @@ fn a_stashed_replacement_that_met_a_conflict_stays_one_hands() {
         assert_eq!(repo.read("f"), "a person's\ntwo\n", "{steps:?}");
     }
 }
+
+#[test]
+fn a_commit_stays_the_conversations_own_through_a_rebase() {
+    let repo = diverged();
+    let agent = Agent::new(&repo, "a");
+    agent.silently("git switch -qc own main~");
+    agent.write("f", "own\ntwo\nown too\n");
+    agent.commit();
+    for command in [
+        "git rebase other",
+        "morsel resolve f=incoming --then continue",
+        "git switch -q main",
+        "git switch -q own",
+        "morsel rebase main f=incoming",
+        "git reset --hard HEAD~",
+    ] {
+        agent.silently(command);
+    }
+}

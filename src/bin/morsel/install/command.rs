@@ -13,6 +13,9 @@ use crate::common::help::examples;
 use crate::common::settings::Settings;
 use crate::terminal::{self, Terminal};
 
+const RECORDS_STAY: &str = ".git/morsel stays, and so does each linked work tree's in .git/worktrees. They hold copies of \
+    uncommitted work, for undo. Delete them if you need none.";
+
 pub fn install_command() -> Command {
     command("install")
         .about("Add the MCP server and the skills to an agent")
@@ -96,10 +99,14 @@ pub fn run(
         files: InstallFiles::new(&scope),
         notes: Vec::new(),
     };
+    let has_records = toolbox.root().join(".git/morsel").exists();
     let words = if installs {
         job.install(&flags, toolbox)?
     } else {
         job.uninstall()?;
+        if has_records && !job.instructions && !job.hooks {
+            job.notes.push(RECORDS_STAY.to_owned());
+        }
         Vec::new()
     };
     if !dry_run {
@@ -130,12 +137,16 @@ pub fn run(
     }
     if installs {
         text += &format!("command:  {}\n", words.join(" "));
-        text.extend(job.notes.iter().map(|note| format!("{note}\n")));
-        if !dry_run {
-            text += &format!("{}\n", client.then);
-        }
     } else if changes.iter().all(|change| change.before == change.after) {
         text += "Nothing to remove.\n";
+    }
+    text.extend(job.notes.iter().map(|note| format!("{note}\n")));
+    if installs && !dry_run {
+        let is_new = |change: &FileEdit| change.before.is_none() && change.after.is_some();
+        if matches!(scope, InstallScope::Project(_)) && changes.iter().any(is_new) {
+            text += "Commit these files to share them. With --user, none goes in the project.\n";
+        }
+        text += &format!("{}\n", client.then);
     }
     terminal.plain(&text)
 }

@@ -160,9 +160,10 @@ impl<'a> OwnWork<'a> {
             author.is(self.conversation) || (work.is_new_file && author.may_be(self.conversation))
         };
         let texts: Vec<_> = work.bytes.lines().collect();
-        let was_put_away = |text: &&[u8]| put_away.lines.contains(*text);
+        let written = authorship.ever_written_by(self.conversation, &work.path);
+        let is_own_text = |text: &&[u8]| put_away.lines.contains(*text) || written.contains(text);
         work.lines.iter().all(|index| {
-            authors.get(*index).is_some_and(is_own) || texts.get(*index).is_some_and(was_put_away)
+            authors.get(*index).is_some_and(is_own) || texts.get(*index).is_some_and(is_own_text)
         })
     }
 
