@@ -245,6 +245,10 @@ fn find_classes(judge: &Judge, quest: &Quest, search: &Search, clues: &mut Clues
                 }
             }
         }
+        // A search with limits parses only the files with a mark again, now for `super` and the like.
+        if quest.limit.is_some() {
+            clues.marks.push(class.name().to_owned());
+        }
         clues.bystanders.extend(
             class
                 .file

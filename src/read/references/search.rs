@@ -30,8 +30,11 @@ pub(super) enum Lookout {
 /// Keeps a search short: of the files that have one word, only those nearest to a path are parsed.
 #[derive(Clone)]
 pub(super) struct FileLimit {
-    pub near: RelPath,
+    /// The files of all that are looked for by this word.
+    pub near: Vec<RelPath>,
     pub max_files: usize,
+    /// So many are taken if there are more than `max_files`, and the answer is a part in any case.
+    pub max_files_if_cut: usize,
     /// Of those files, at most so many may be ones that hold no test.
     pub max_without_tests: usize,
 }
@@ -53,8 +56,8 @@ pub(super) struct Search<'a> {
     pub outlines: BTreeMap<RelPath, Arc<Outline>>,
     /// Code that could not be parsed, with each word in it and its line.
     pub unparsed: BTreeMap<RelPath, Vec<(String, usize)>>,
-    /// What was in more files than its [`FileLimit`] allows.
-    pub cut_short: BTreeSet<Lookout>,
+    /// What was in more files than its [`FileLimit`] allows, with the files that were taken. No other is parsed for it.
+    pub cut_short: BTreeMap<Lookout, BTreeSet<RelPath>>,
     by_word: FxHashMap<String, Vec<InFile>>,
 }
 
@@ -78,12 +81,18 @@ impl Lookouts {
             Some(limit) => (limit.max_without_tests, limit.max_files),
             None => (usize::MAX, usize::MAX),
         };
-        if self
-            .0
-            .get(&lookout)
-            .is_none_or(|known| width(known) < width(&limit))
-        {
+        let Some(known) = self.0.get_mut(&lookout) else {
             self.0.insert(lookout, limit);
+            return;
+        };
+        let mut narrower = limit;
+        if width(known) < width(&narrower) {
+            std::mem::swap(known, &mut narrower);
+        }
+        if let (Some(wider), Some(narrower)) = (known, narrower) {
+            wider.near.extend(narrower.near);
+            wider.near.sort();
+            wider.near.dedup();
         }
     }
 }
@@ -97,7 +106,7 @@ impl<'a> Search<'a> {
             files: BTreeMap::new(),
             outlines: BTreeMap::new(),
             unparsed: BTreeMap::new(),
-            cut_short: BTreeSet::new(),
+            cut_short: BTreeMap::new(),
             by_word: FxHashMap::default(),
         }
     }
@@ -115,11 +124,12 @@ impl<'a> Search<'a> {
         let candidates = self.find_candidates(&lookouts)?;
         let mut chosen = self.choose_within_limits(&candidates, &lookouts);
         // The files so far were parsed without a new bystander among the wanted words.
-        if lookouts
-            .keys()
-            .any(|each| matches!(each, Lookout::Bystander(_)))
-        {
-            chosen.extend(self.files.keys().cloned());
+        for (lookout, limit) in &lookouts {
+            match (lookout, limit) {
+                (Lookout::Bystander(_), Some(limit)) => chosen.extend(limit.near.iter().cloned()),
+                (Lookout::Bystander(_), None) => chosen.extend(self.files.keys().cloned()),
+                _ => {}
+            }
         }
         self.parse_all(chosen)?;
         Ok(true)
@@ -186,15 +196,23 @@ impl<'a> Search<'a> {
         for (lookout, mut files) in having {
             if let Some(Some(limit)) = lookouts.get(lookout) {
                 let all = files.len();
-                files.sort_by_cached_key(|(path, _)| Reverse(nearness(path, &limit.near)));
+                files.sort_by_cached_key(|(path, _)| {
+                    Reverse(limit.near.iter().map(|near| nearness(path, near)).max())
+                });
                 let mut without_tests = 0;
                 files.retain(|(_, candidate)| {
                     without_tests += usize::from(!candidate.may_hold_tests);
                     candidate.may_hold_tests || without_tests <= limit.max_without_tests
                 });
-                files.truncate(limit.max_files);
+                if files.len() > limit.max_files {
+                    files.truncate(limit.max_files_if_cut.max(limit.near.len()));
+                }
                 if files.len() < all {
-                    self.cut_short.insert(lookout.clone());
+                    let taken = files.iter().map(|(path, _)| path.clone());
+                    self.cut_short.insert(
+                        lookout.clone(),
+                        taken.chain(limit.near.iter().cloned()).collect(),
+                    );
                 }
             }
             chosen.extend(files.into_iter().map(|(path, _)| path.clone()));
@@ -214,22 +232,30 @@ impl<'a> Search<'a> {
             let Some(text) = project.text(&path) else {
                 continue;
             };
-            match project.parsed_for(&path, &wanted.present_in(&text)) {
+            let mut words = wanted.present_in(&text);
+            words.retain(|word| {
+                let taken = self.cut_short.get(&Lookout::Word(word.clone()));
+                taken.is_none_or(|taken| taken.contains(&path))
+            });
+            match project.parsed_for(&path, &words) {
                 Some(file) => {
                     self.files.insert(path, file);
                 }
-                None => texts.push((path, text)),
+                None => texts.push((path, text, words)),
             }
         }
-        let jobs: Vec<(&RelPath, &str)> =
-            texts.iter().map(|(path, text)| (path, &**text)).collect();
+        let jobs = Vec::from_iter(
+            texts
+                .iter()
+                .map(|(path, text, words)| (path, &**text, words)),
+        );
         let control = &project.workspace.control;
-        let parses = parallel::map(&jobs, |(path, text)| {
+        let parses = parallel::map(&jobs, |(path, text, words)| {
             control.check().ok()?;
-            Parse::of(path, text, &wanted)
+            Parse::of(path, text, &WantedWords::of(words.iter().cloned()))
         });
         control.check()?;
-        for ((path, text), parse) in texts.into_iter().zip(parses) {
+        for ((path, text, _), parse) in texts.into_iter().zip(parses) {
             match parse {
                 Some(parse) => {
                     self.files.insert(path.clone(), project.add(path, parse));

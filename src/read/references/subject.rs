@@ -38,6 +38,8 @@ pub(crate) struct Subject {
     pub wants_uses: bool,
     /// Of more files that have its name, only those nearest to `path` are parsed.
     pub max_files: usize,
+    /// A lower limit for that case, since the trace is then a part anyway.
+    pub max_files_if_cut: usize,
 }
 
 /// All but a definition are traced only once they are gone.
@@ -93,6 +95,7 @@ impl Subject {
             wants_tests: false,
             wants_uses: true,
             max_files: USUAL_MAX_FILES,
+            max_files_if_cut: usize::MAX,
         }
     }
 
@@ -102,8 +105,9 @@ impl Subject {
 
     pub(super) fn limit(&self) -> FileLimit {
         FileLimit {
-            near: self.path.clone(),
+            near: vec![self.path.clone()],
             max_files: self.max_files,
+            max_files_if_cut: self.max_files_if_cut.min(self.max_files),
             max_without_tests: if self.wants_uses {
                 self.max_files
             } else {
@@ -190,7 +194,7 @@ pub(super) fn trace_in(
             is_likely: is_only_meaning && words(&quest.target.word).len() > 1,
             is_partial: quest
                 .lookouts()
-                .any(|lookout| search.cut_short.contains(&lookout)),
+                .any(|lookout| search.cut_short.contains_key(&lookout)),
             words: quest.words.clone(),
             is_member: quest
                 .judge(&resolver)

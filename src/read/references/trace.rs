@@ -104,9 +104,11 @@ fn trace_callers<'a>(
         }
         subjects.push(Subject::new(path.clone(), symbol.clone()));
     }
+    let max_files = LEAST_FILES_PER_CALLER.max(FILES_FOR_CALLERS / callers.len().max(1));
     let limit_of = |caller: &Subject| FileLimit {
-        near: caller.path.clone(),
-        max_files: LEAST_FILES_PER_CALLER.max(FILES_FOR_CALLERS / callers.len()),
+        near: vec![caller.path.clone()],
+        max_files,
+        max_files_if_cut: max_files,
         max_without_tests: 0,
     };
     trace_in(&mut search, &Vec::from_iter(&subjects), limit_of)

@@ -412,6 +412,7 @@ impl OverviewDraft<'_> {
                 self.listed.len()
             ));
         }
+        notes.extend(self.to_do.way_on());
         notes.extend(self.missing_names(&shown));
         notes.extend(self.missing_hunks(&shown));
         let mut both = files.iter().zip(&shown);

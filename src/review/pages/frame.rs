@@ -142,7 +142,9 @@ impl PageFrame<'_> {
             to_do: self.to_do.clone(),
         };
         let page = self.pager.page(body, rest).note(extent).notes(notes);
-        page.notes(self.cautions.clone()).note(title)
+        page.note(self.to_do.way_on())
+            .notes(self.cautions.clone())
+            .note(title)
     }
 
     /// The file that line `number` belongs to, if the line is not its first.

@@ -173,6 +173,12 @@ impl UsingFile<'_> {
         if let Some(needs) = of_calls.min() {
             return needs.of(place);
         }
+        // Go's `(*Point)(nil)` constructs nothing.
+        if function.kind == RedeclaredKind::Type
+            && usage.text.contains(&format!("{})", function.name))
+        {
+            return None;
+        }
         // Whether a function that is passed as a value still fits depends on who calls it.
         let is_value = usage.kind == UseKind::Other && !function.is_constructor();
         match self.needs(function, None, line) {
@@ -206,6 +212,10 @@ impl UsingFile<'_> {
             return CallNeeds::NothingAsItIsAnothers;
         }
         let is_edited = self.is_edited(call, lines.clone());
+        // What never fitted a type's fields is something else, such as Go's conversion `Point(other)`.
+        if function.kind == RedeclaredKind::Type && was_meant == Acceptance::No && !is_edited {
+            return CallNeeds::NothingAsItIsAnothers;
+        }
         let is_seen_to = match (&fit, call) {
             (Fit::Broken, _) => false,
             _ if is_edited => true,
@@ -257,7 +267,9 @@ impl UsingFile<'_> {
             .is_some_and(|edit| !edit.hunks_in(call.statement_lines.clone()).is_empty());
         is_statement_edited
             || shares_a_name(call.assigned_to, &nearby.touched)
-            || (nearby.has_head && call.result_use == ResultUse::Used)
+            || (nearby.has_head
+                && call.result_use == ResultUse::Used
+                && call.assigned_to.is_empty())
     }
 
     /// Whether the change wrote this call anew. One that it only moved or wrapped is the same call.
@@ -319,8 +331,14 @@ impl UsingFile<'_> {
         let is_edited = self
             .edit
             .is_some_and(|edit| !edit.hunks_in(line..=line).is_empty());
-        let (Some(own), Some(heads)) = (head, &function.heads) else {
+        let Some(heads) = &function.heads else {
             return is_edited;
+        };
+        // A member that is declared by a type's name shows no parameters.
+        let Some(own) = head else {
+            let is_as_long = heads.before.parameters.len() == heads.after.parameters.len();
+            let is_alike = fit::judge(heads, None, &self.type_rules()) != Fit::Unknown;
+            return is_edited || (is_as_long && is_alike);
         };
         let agrees_with = |other: &FunctionHead| self.agree(own, relation, other);
         if agrees_with(&heads.after) {
@@ -369,7 +387,7 @@ enum CallNeeds {
     PerhapsAnEdit,
     NothingAsItFits,
     NothingAsItWasEdited,
-    /// It calls another overload.
+    /// It calls something else, such as another overload.
     NothingAsItIsAnothers,
 }
 

@@ -21,6 +21,8 @@ pub(super) const MAX_TESTED: usize = 20;
 /// have a name, those nearest to its definition are taken.
 const FILES_FOR_USES: usize = 1500;
 const FILES_FOR_TESTS: usize = 16;
+/// The names that are in more files than their share get only about so many together.
+const FILES_FOR_COMMON_NAMES: usize = 400;
 /// Each definition gets at least so many of them.
 const LEAST_FILES: usize = 8;
 
@@ -175,7 +177,9 @@ fn file_subject(file: &EditedFile) -> Subject {
 
 fn share_files(subjects: &mut [Subject], files: usize) {
     let each = LEAST_FILES.max(files / subjects.len().max(1));
+    let if_cut = LEAST_FILES.max(FILES_FOR_COMMON_NAMES / subjects.len().max(1));
     for subject in subjects {
         subject.max_files = each;
+        subject.max_files_if_cut = if_cut;
     }
 }

@@ -10,7 +10,7 @@ use crate::patch::Change;
 pub(super) enum Fit<'a> {
     /// Its arguments are too many or too few, or one has a name that is gone.
     Broken,
-    /// An argument now goes to a parameter that had another position.
+    /// An argument now goes to a parameter that had another position, or is a reference that it no longer takes.
     Shifted,
     /// It has the right arguments by their number and their names.
     OtherTypes {
@@ -67,7 +67,11 @@ pub(super) fn judge<'a>(
     for ((argument, old), (_, new)) in old.into_iter().zip(new) {
         // A parameter that was only renamed has a name that is new, in the place of one that is gone.
         let has_moved = has(after, &old.name) || has(before, &new.name);
-        if argument.name.is_none() && old.name != new.name && has_moved {
+        let is_needless_reference = argument.text.starts_with('&')
+            && old.r#type.starts_with('&')
+            && new.r#type.starts_with(char::is_uppercase)
+            && !types::is_generic(&new.r#type);
+        if is_needless_reference || (argument.name.is_none() && old.name != new.name && has_moved) {
             return Fit::Shifted;
         }
         match types.still_takes(argument, &old.r#type, &new.r#type) {
@@ -140,6 +144,9 @@ fn gets_other_result(heads: &Change<FunctionHead>, call: &CallSite, types: &Type
 
 /// Whether a function takes a call, by the number, the names and the evident types of its arguments.
 pub(super) fn acceptance(head: &FunctionHead, call: &CallSite, types: &TypeRules) -> Acceptance {
+    if !can_be_bound(head, call) {
+        return Acceptance::Perhaps;
+    }
     let Some(bound) = bind(head, call) else {
         return Acceptance::No;
     };
@@ -405,6 +412,48 @@ mod tests {
                 "fn f(a: A, b: B) {}",
                 "fn g() { m!(f(1, 2)); }",
                 "Fits",
+            ),
+            (
+                "a.rs",
+                "fn f(a: &Option<A>) {}",
+                "fn f(a: Option<&A>) {}",
+                "fn g() { f(&x); }",
+                "Shifted",
+            ),
+            (
+                "a.rs",
+                "fn f() -> S<L, A> {}",
+                "fn f() -> S<L, A, B> {}",
+                "fn g() { h(f()); }",
+                "Fits",
+            ),
+            (
+                "a.rs",
+                "fn f() -> S<A> {}",
+                "fn f() -> S<A<B>> {}",
+                "fn g() { h(f()); }",
+                "OtherResult",
+            ),
+            (
+                "a.ts",
+                "function f(a: (| A | B)[]) {}",
+                "function f(a: (A | B)[]) {}",
+                "f(x)",
+                "Fits",
+            ),
+            (
+                "a.ts",
+                "function f(a: { b: B }) {}",
+                "function f(a: { b: B; c?: C }) {}",
+                "f(x)",
+                "Fits",
+            ),
+            (
+                "a.ts",
+                "function f(a: { b: B }) {}",
+                "function f(a: { b: B; c: C }) {}",
+                "f(x)",
+                other,
             ),
             (
                 "a.go",

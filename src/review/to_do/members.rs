@@ -88,7 +88,9 @@ pub(super) fn changes(
         return NameChanges::default();
     };
     let suspects = suspect_words(file, outlines.before, by_name);
-    if suspects.is_empty() {
+    // Between conflict markers, a local variable may pass for a global one.
+    let has_markers = |text: &str| text.lines().any(|line| line.starts_with("<<<<<<< "));
+    if suspects.is_empty() || has_markers(&file.texts.before) || has_markers(&file.texts.after) {
         return NameChanges::default();
     }
     let wanted = WantedWords::of(

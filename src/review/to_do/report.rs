@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, count, put, some_of};
 use crate::read::references::{Certainty, Relation, Usage};
@@ -19,7 +20,7 @@ const MAX_PLACES: usize = 500;
 const MAX_UNNAMED_PLACES: usize = 20;
 /// Each place has its own path, ready to paste, unless those of one file would then take more than this.
 const MAX_REPEATED_PATH_BYTES: usize = 50;
-const MAX_TEST_FILES: usize = 4;
+const MAX_TEST_FILES: usize = 5;
 /// A file with more tests than this is simply named.
 const MAX_TEST_NAMES: usize = 2;
 
@@ -283,6 +284,19 @@ impl LeftToDo {
         self
     }
 
+    /// The way to the places that the text only counts, if there are any.
+    pub fn way_on(&self) -> Option<Message> {
+        let mut lists = Vec::from_iter(self.still_used.iter().map(|each| &each.places));
+        for each in &self.signatures {
+            lists.extend(&each.callers);
+            lists.push(&each.implementations);
+        }
+        let is_cut =
+            |list: &&AffectedPlaces| list.possible > 0 || list.named > list.named_places().count();
+        let has_more = lists.iter().any(is_cut) || self.test_files().len() > MAX_TEST_FILES;
+        has_more.then(|| message!("<find_references> lists the places that are only counted."))
+    }
+
     pub fn text(&self) -> String {
         let mut out = String::new();
         let mut only_possible = Vec::new();
@@ -361,7 +375,7 @@ impl LeftToDo {
     }
 
     /// The files of tests, those with the most uses first.
-    fn write_tests(&self, out: &mut String) {
+    fn test_files(&self) -> Vec<(&RelPath, Vec<&AffectedPlace>)> {
         let mut by_file: BTreeMap<&RelPath, Vec<&AffectedPlace>> = BTreeMap::new();
         for place in self.tests.iter().flat_map(|each| &each.places.shown) {
             if place.is_named() {
@@ -370,6 +384,11 @@ impl LeftToDo {
         }
         let mut files: Vec<_> = by_file.into_iter().collect();
         files.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
+        files
+    }
+
+    fn write_tests(&self, out: &mut String) {
+        let files = self.test_files();
         let mut parts = Vec::new();
         for (path, places) in files.iter().take(MAX_TEST_FILES) {
             let mut names: Vec<_> = places.iter().map(|place| place.symbol.as_deref()).collect();

@@ -49,6 +49,9 @@ impl TypeRules<'_> {
         if wanted.split(|part| *part == "|").any(is_any) {
             return true;
         }
+        if self.are_hints && matches!(wanted[..], [only] if is_type_variable(only)) {
+            return true;
+        }
         if self.are_hints {
             return self
                 .hinted_names(&given)
@@ -59,11 +62,23 @@ impl TypeRules<'_> {
             wanted.retain(|part| !is_type_variable(part));
         }
         let is_same = |given: &[&str], wanted: &[&str]| {
-            let mut pairs = given.iter().zip(wanted);
-            given.len() == wanted.len()
-                && pairs.all(|(old, new)| {
-                    old == new || self.removed.contains(*old) || self.removed.contains(*new)
-                })
+            let is_alike = |(old, new): (&&str, &&str)| {
+                old == new || self.removed.contains(*old) || self.removed.contains(*new)
+            };
+            let (shorter, longer) = if given.len() < wanted.len() {
+                (given, wanted)
+            } else {
+                (wanted, given)
+            };
+            // Further type arguments spell out what were their defaults, as in `Server<A>` and `Server<A, Tokio>`.
+            if let [start @ .., ">"] = shorter
+                && longer.len() > shorter.len()
+                && longer.last() == Some(&">")
+                && longer[start.len()].starts_with(is_letter)
+            {
+                return start.iter().zip(longer).all(is_alike);
+            }
+            given.len() == wanted.len() && given.iter().zip(wanted).all(is_alike)
         };
         let mut members = given.split(|part| *part == "|");
         members.all(|given| {
@@ -96,7 +111,9 @@ impl TypeRules<'_> {
         let mut names = BTreeSet::new();
         for part in parts {
             let name = part.to_lowercase();
-            let is_idle = self.removed.contains(*part) || IDLE_HINT_WORDS.contains(&name.as_str());
+            let is_idle = self.removed.contains(*part)
+                || is_type_variable(part)
+                || IDLE_HINT_WORDS.contains(&name.as_str());
             if part.starts_with(is_letter) && !is_idle {
                 names.insert(name);
             }
@@ -194,12 +211,21 @@ fn plain_type(name: &str) -> EvidentType {
     }
 }
 
+/// By the usual ways to name one: `T`, `TData`, and Python's `_T_co` or `_ValueT`.
 fn is_type_variable(name: &str) -> bool {
-    name.len() == 1 && name.starts_with(char::is_uppercase)
+    match name.as_bytes() {
+        [letter] => letter.is_ascii_uppercase(),
+        [b'T', second, third, ..] => second.is_ascii_uppercase() && third.is_ascii_lowercase(),
+        [b'_', ..] => name
+            .trim_end_matches("_co")
+            .trim_end_matches("_contra")
+            .ends_with('T'),
+        _ => false,
+    }
 }
 
 /// Whether only a bound says what a type takes, as for `T` and `impl Into<String>`.
-fn is_generic(name: &str) -> bool {
+pub(super) fn is_generic(name: &str) -> bool {
     is_type_variable(name) || name.starts_with("impl ")
 }
 
@@ -246,6 +272,8 @@ fn parts(mut text: &str) -> Vec<&str> {
             text = name;
         } else if part == ">" && parts.last() == Some(&"<") {
             parts.pop();
+        } else if part == "|" && matches!(parts.last(), None | Some(&"(" | &"<")) {
+            // A union that spans lines may begin with its bar.
         } else if !is_lifetime
             && !first.is_whitespace()
             && !",;\"".contains(first)

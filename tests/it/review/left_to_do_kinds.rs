@@ -268,7 +268,7 @@ fn a_new_field_names_the_constructions_that_lack_it() {
         ("go.mod", "module m\n"),
         (
             "u.go",
-            "package a\n\nvar a = P{1}\nvar b = P{X: 1}\nvar c = P{}\n",
+            "package a\n\nvar a = P{1}\nvar b = P{X: 1}\nvar c = P{}\nvar d = (*P)(nil)\n",
         ),
     ];
     assert_snapshot!(after(&go, &[("X int\n", "X int\n\tY int\n")]), @"Signature of P changed; calls not updated: u.go:3");
