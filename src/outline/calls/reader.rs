@@ -1,11 +1,13 @@
 //! A parsed text, and the way from a name on a line to its node.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
 use crate::outline::language::Language;
-use crate::outline::names::{WantedWords, parse_what_matters};
+use crate::outline::names::{NodeExt, WantedWords, parse_what_matters};
 
 /// A function's name is at most this many nodes below the one that has its parameters. The same goes for a call.
 pub(super) const MAX_CLIMB: usize = 4;
@@ -16,6 +18,8 @@ pub(crate) struct CallReader<'a> {
     pub(super) text: Cow<'a, str>,
     line_starts: Vec<usize>,
     tree: Tree,
+    /// The bytes of what each type alias stands for.
+    aliases: HashMap<String, Range<usize>>,
 }
 
 impl<'a> CallReader<'a> {
@@ -26,6 +30,7 @@ impl<'a> CallReader<'a> {
         Some(Self {
             language,
             line_starts: [0].into_iter().chain(line_ends).collect(),
+            aliases: aliases(&text, tree.root_node()),
             tree,
             text,
         })
@@ -59,7 +64,17 @@ impl<'a> CallReader<'a> {
         &self.text[node.byte_range()]
     }
 
+    /// A type on one line. An alias that the file declares at its top level gives way to what it stands for.
     pub(super) fn type_text(&self, node: Node) -> String {
+        let node = self
+            .aliases
+            .get(self.text_of(node).trim_start_matches([':', ' ']))
+            .and_then(|range| {
+                self.tree
+                    .root_node()
+                    .descendant_for_byte_range(range.start, range.end)
+            })
+            .unwrap_or(node);
         let words: Vec<&str> = self
             .text_of(node)
             .trim_start_matches(':')
@@ -67,4 +82,20 @@ impl<'a> CallReader<'a> {
             .collect();
         words.join(" ")
     }
+}
+
+/// Only aliases of a built-in type, such as `type Id = string`. Others may be spelt anew with the same meaning.
+fn aliases(text: &str, root: Node) -> HashMap<String, Range<usize>> {
+    let mut aliases = HashMap::new();
+    for statement in root.parts() {
+        let declaration = statement.field("declaration").unwrap_or(statement);
+        if matches!(declaration.kind(), "type_alias_declaration" | "type_item")
+            && let Some(name) = declaration.field("name")
+            && let Some(meant) = declaration.field("value").or(declaration.field("type"))
+            && matches!(meant.kind(), "predefined_type" | "primitive_type")
+        {
+            aliases.insert(text[name.byte_range()].to_owned(), meant.byte_range());
+        }
+    }
+    aliases
 }

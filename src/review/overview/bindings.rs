@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::versions::ComparedFile;
+use crate::outline::Language;
 use crate::outline::names::{
-    Binding, Expr, Meaning, MemberLookup, Names, Naming, Occurrence, Reach, ScopeId, ScopeKind,
-    UseKind, WantedWords,
+    Binding, Expr, Meaning, MemberLookup, Names, Occurrence, Reach, ScopeId, ScopeKind, UseKind,
+    WantedWords,
 };
 use crate::review::words::words;
 
@@ -18,7 +19,9 @@ pub(super) enum NameRole {
     Declaration,
     /// It means what its file imports or defines at the top level.
     BoundGlobal,
-    /// It is bare, and its file does not bind it.
+    /// It is bare, and comes from the language or from its file's package.
+    ProvidedGlobal,
+    /// It is bare, and nothing is seen to bind it.
     UnboundGlobal,
     /// A variable or a parameter, where it is declared or used.
     Local,
@@ -40,7 +43,7 @@ enum NameOrigin<'a> {
 
 pub(super) struct FileBindings<'a> {
     version: &'a ComparedFile,
-    naming: &'static Naming,
+    language: Language,
     lines: Vec<&'a str>,
     names: Names,
 }
@@ -64,7 +67,7 @@ impl<'a> FileBindings<'a> {
         }
         Some(Self {
             version,
-            naming: language.naming(),
+            language,
             lines: version.text.lines().collect(),
             names: Names::of(language, &version.text, wanted)?,
         })
@@ -115,7 +118,7 @@ impl<'a> FileBindings<'a> {
         {
             return NameRole::Other;
         }
-        let sees_members = self.naming.member_lookup == MemberLookup::Inside;
+        let sees_members = self.language.naming().member_lookup == MemberLookup::Inside;
         for scope in self.names.outwards_from(occurrence.scope) {
             let mut bindings = self
                 .names
@@ -134,7 +137,11 @@ impl<'a> FileBindings<'a> {
                 NameRole::Other
             };
         }
-        NameRole::UnboundGlobal
+        if self.language.provides(&occurrence.name) {
+            NameRole::ProvidedGlobal
+        } else {
+            NameRole::UnboundGlobal
+        }
     }
 
     /// The wanted names that these lines take from outside any function or type.
@@ -143,7 +150,7 @@ impl<'a> FileBindings<'a> {
         for occurrence in self.occurrences_in(lines) {
             if matches!(
                 self.role_of(occurrence),
-                NameRole::BoundGlobal | NameRole::UnboundGlobal
+                NameRole::BoundGlobal | NameRole::ProvidedGlobal | NameRole::UnboundGlobal
             ) {
                 globals.insert(occurrence.name.as_str());
             }
@@ -172,7 +179,8 @@ impl<'a> FileBindings<'a> {
             // `log` and `example.com/log` must not pass for two spellings of one path.
             return NameOrigin::Import(vec![package.clone()]);
         }
-        let has_globs = self.naming.globs_bind && !self.names[ScopeId::FILE].globs.is_empty();
+        let has_globs =
+            self.language.naming().globs_bind && !self.names[ScopeId::FILE].globs.is_empty();
         if bound.is_empty() && !has_globs {
             NameOrigin::Unbound
         } else {

@@ -41,7 +41,7 @@ pub(super) struct MovedDefinition {
     /// Those that it is under only now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub now_under: Vec<String>,
-    /// The names in it that its new file defines or imports in another way than its old one did.
+    /// The names and relative paths in it that mean something else in its new file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rebound: Vec<String>,
     /// The names in it that its old package may define, and its new one too.
@@ -376,13 +376,70 @@ fn describe<'a>(
         reindented: lines.any(|line| line.compared != line.text),
         was_under: only_in(&old_enclosers, &new_enclosers),
         now_under: only_in(&new_enclosers, &old_enclosers),
-        rebound: names_whose_fate_is(NameFate::Rebound, old, new),
+        rebound: [
+            names_whose_fate_is(NameFate::Rebound, old, new),
+            relative_places(old, new),
+        ]
+        .concat(),
         package_names: names_whose_fate_is(NameFate::ReboundIfInBothPackages, old, new),
         now_below: new
             .neighbour()
             .map(|name| clip(name, MAX_NAME_CHARS).into_owned()),
         is_only_replaced: false,
     }
+}
+
+/// The relative paths in a definition that moved to another folder, and the names by which it asks for its own file.
+fn relative_places(old: &MoveCandidate, new: &MoveCandidate) -> Vec<String> {
+    let (from, to) = (&old.home.version.path, &new.home.version.path);
+    let mut marks: Vec<&str> = Vec::new();
+    if from != to {
+        marks.extend([
+            "__file__",
+            "__filename",
+            "import.meta.url",
+            "__FILE__",
+            "file!",
+        ]);
+    }
+    if from.folder() != to.folder() {
+        marks.extend([
+            "__dirname",
+            "__DIR__",
+            "include_str!",
+            "include_bytes!",
+            "require_relative",
+        ]);
+    }
+    let old_lines: HashSet<&str> = old.lines().iter().map(|line| line.text.trim()).collect();
+    let mut found = Vec::new();
+    for line in new.lines() {
+        // A line that was edited on the way is shown.
+        if !old_lines.contains(line.text.trim()) {
+            continue;
+        }
+        found.extend(
+            marks
+                .iter()
+                .copied()
+                .filter(|mark| line.text.contains(mark)),
+        );
+        if from.folder() != to.folder() {
+            let quoted = line.text.split(['"', '\'']).skip(1).step_by(2);
+            found.extend(quoted.filter(|text| text.starts_with("./") || text.starts_with("../")));
+            if let Some(rest) = line.text.trim_start().strip_prefix("from ")
+                && rest.starts_with('.')
+            {
+                found.extend(rest.split(' ').next());
+            }
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+        .into_iter()
+        .map(|text| clip(text, MAX_NAME_CHARS).into_owned())
+        .collect()
 }
 
 /// Of the globals that both versions of a moved definition use.

@@ -7,7 +7,7 @@
 //! - names such as `O_RDONLY` and `assertTrue`, unless the change renames their definition;
 //! - two names that are exchanged for each other, or one name that becomes two;
 //! - a file that has both names before and after, where only the places tell what changed;
-//! - a global whose definition keeps its name, if its file binds it, or if a local variable was renamed alike;
+//! - a global, a member or a keyword argument whose definition keeps its name, as in `floor` → `ceil`;
 //! - the declaration of a name that becomes public or private by its first letter, as in Go.
 
 use std::cmp::Reverse;
@@ -106,7 +106,7 @@ pub(super) fn fold(files: &[FileVersions], stretches: &mut [Stretch]) -> Vec<Rep
     let old_names = defined_names(files.iter().map(|file| &file.before));
     let undefined = &old_names - &defined_names(files.iter().map(|file| &file.after));
     weigh_evidence(files, stretches, &likely, &undefined, &mut pairs);
-    show_other_globals(&undefined, &mut pairs);
+    discount_mere_uses(&undefined, &mut pairs);
 
     let mut by_key: HashMap<&ExchangeKey, Vec<&Exchange>> = HashMap::new();
     for exchange in pairs.iter().flatten().flat_map(|pair| &pair.exchanges) {
@@ -313,9 +313,9 @@ fn weigh_evidence(
     }
 }
 
-/// Takes the evidence from each use of a global that was exchanged though its definition was not. It now means something
+/// Takes the evidence from each use that was exchanged though its definition was not. It now means something
 /// else, as after `floor` → `ceil`, and must not hide among the renames of a local variable either.
-fn show_other_globals(undefined: &HashSet<&str>, pairs: &mut [Vec<LinePair>]) {
+fn discount_mere_uses(undefined: &HashSet<&str>, pairs: &mut [Vec<LinePair>]) {
     let mut renamed: HashSet<String> = undefined.iter().map(|name| (*name).to_owned()).collect();
     let mut keys_of_locals = HashSet::new();
     for exchange in pairs.iter().flatten().flat_map(|pair| &pair.exchanges) {
@@ -330,13 +330,21 @@ fn show_other_globals(undefined: &HashSet<&str>, pairs: &mut [Vec<LinePair>]) {
         .flatten()
         .flat_map(|pair| &mut pair.exchanges)
     {
-        let is_other_global = match exchange.role {
-            Some(NameRole::BoundGlobal) => true,
-            Some(NameRole::UnboundGlobal) => keys_of_locals.contains(&exchange.key),
-            _ => false,
-        };
-        if is_other_global && !renamed.contains(exchange.words.before) {
-            exchange.evidence = Evidence::Against;
+        if renamed.contains(exchange.words.before) {
+            continue;
+        }
+        let is_like_a_local = keys_of_locals.contains(&exchange.key);
+        match exchange.role {
+            Some(NameRole::BoundGlobal) => exchange.evidence = Evidence::Against,
+            Some(NameRole::ProvidedGlobal | NameRole::UnboundGlobal) if is_like_a_local => {
+                exchange.evidence = Evidence::Against
+            }
+            Some(NameRole::ProvidedGlobal | NameRole::Other)
+                if exchange.evidence == Evidence::Proves =>
+            {
+                exchange.evidence = Evidence::Follows
+            }
+            _ => {}
         }
     }
 }

@@ -456,6 +456,20 @@ mod tests {
                 other,
             ),
             (
+                "a.rs",
+                "fn f(a: &String) {}",
+                "fn f(a: &str) {}",
+                "fn g() { f(&x); }",
+                "Doubtful",
+            ),
+            (
+                "a.ts",
+                "function f(a: string) {}",
+                "function f(a: Id) {}\ntype Id = string",
+                "f(x)",
+                "Fits",
+            ),
+            (
                 "a.go",
                 "func f(a, b int) {}",
                 "func f(a int) {}",

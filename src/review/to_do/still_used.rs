@@ -19,6 +19,7 @@ pub(super) fn of_removed(
     is_moved: bool,
     edited: &[EditedFile],
 ) -> Option<UsedDefinition> {
+    let may_be_generated = !uses.is_empty() && may_be_generated(file, &definition.name);
     let mut places = Vec::new();
     for usage in uses {
         // A member may outlive the one that it implemented, or that implemented it. It cannot keep its name alone.
@@ -33,6 +34,9 @@ pub(super) fn of_removed(
             if has_lost_its_import(definition, usage, edited) {
                 place.certainty = Confidence::Likely;
             }
+        }
+        if may_be_generated {
+            place.certainty = Confidence::Possible;
         }
         places.push(place);
     }
@@ -53,6 +57,28 @@ pub(super) fn of_removed(
         places: AffectedPlaces::new(places),
         more_places: 0,
     })
+}
+
+/// Whether a macro or an annotation may now make the member, as Ruby's `attr_reader :name` and Lombok's `@Getter` do.
+fn may_be_generated(file: &EditedFile, name: &str) -> bool {
+    let is_accessor = ["get", "set", "is"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    let has_annotation = || {
+        let annotations = ["@Getter", "@Setter", "@Data", "@Value", "@lombok."];
+        file.texts.after.contains("lombok")
+            && annotations
+                .iter()
+                .any(|mark| file.texts.after.contains(mark))
+    };
+    let names_as_symbol =
+        |line: &str| whole_words(line, name).any(|start| line[..start].ends_with(" :"));
+    (is_accessor && has_annotation())
+        || file
+            .changed_lines()
+            .after
+            .iter()
+            .any(|(_, line)| names_as_symbol(line))
 }
 
 /// Whether a use of a top-level definition is in a file from whose other lines the change took the name. That is how

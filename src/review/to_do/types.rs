@@ -16,6 +16,32 @@ const INTEGER_TYPES: [&str; 21] = [
     "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "size_t",
 ];
 
+/// The standard types, each with those that take its values too.
+const WIDER_TYPES: [(&str, &[&str]); 16] = [
+    ("&String", &["&str"]),
+    ("&PathBuf", &["&Path"]),
+    ("&Vec", &["&["]),
+    ("&mutVec", &["&mut[", "&["]),
+    ("String", &["CharSequence"]),
+    ("int", &["float"]),
+    ("ArrayList", &["List", "Collection", "Iterable"]),
+    (
+        "LinkedList",
+        &["List", "Deque", "Queue", "Collection", "Iterable"],
+    ),
+    (
+        "List",
+        &["Sequence", "Collection", "Iterable", "IEnumerable"],
+    ),
+    ("list", &["Sequence", "Collection", "Iterable"]),
+    ("HashSet", &["Set", "Collection", "Iterable"]),
+    ("Set", &["Collection", "Iterable", "ReadonlySet"]),
+    ("HashMap", &["Map"]),
+    ("dict", &["Mapping", "MutableMapping"]),
+    ("Array", &["ReadonlyArray", "Iterable"]),
+    ("*File", &["Reader", "Writer"]),
+];
+
 /// How types are compared.
 pub(super) struct TypeRules<'a> {
     /// Whether they are mere hints, as in Python, which are often spelt anew with the same meaning.
@@ -131,7 +157,7 @@ impl TypeRules<'_> {
         match &argument.r#type {
             EvidentType::Written(own) if self.takes(own, new) => Acceptance::Yes,
             EvidentType::Integer if plain_type(new) == EvidentType::Integer => Acceptance::Yes,
-            _ if is_generic(new) => Acceptance::Perhaps,
+            _ if is_generic(new) || may_be_wider(old, new) => Acceptance::Perhaps,
             EvidentType::Unknown if is_narrowed => Acceptance::Perhaps,
             EvidentType::Written(_) | EvidentType::Unknown => Acceptance::No,
             literal
@@ -222,6 +248,21 @@ fn is_type_variable(name: &str) -> bool {
             .ends_with('T'),
         _ => false,
     }
+}
+
+/// Whether `new` begins as a type does that is wider than `old`. What they hold is not compared.
+fn may_be_wider(old: &str, new: &str) -> bool {
+    let head = |name: &str| {
+        let parts = parts(name);
+        let end = parts
+            .iter()
+            .position(|part| !matches!(*part, "&" | "*" | "mut"));
+        parts[..end.map_or(0, |end| end + 1)].concat()
+    };
+    let (old, new) = (head(old), head(new));
+    WIDER_TYPES
+        .iter()
+        .any(|(narrow, wider)| *narrow == old && wider.contains(&new.as_str()))
 }
 
 /// Whether only a bound says what a type takes, as for `T` and `impl Into<String>`.

@@ -408,3 +408,37 @@ fn a_global_that_gives_way_to_another_is_shown() {
     +	token string
     ");
 }
+
+#[test]
+fn uses_that_switch_to_another_member_keyword_or_built_in_are_shown() {
+    for (name, frame, line, old, new) in [
+        ("a.ts", "LINES", "a(xs.some(ok))\n", "some", "every"),
+        ("a.py", "LINES", "get(u, timeout=3)\n", "timeout", "verify"),
+        ("a.py", "LINES", "f(sorted(x))\n", "sorted", "reversed"),
+        (
+            "a.go",
+            "package h\nfunc f() {\nLINES}\n",
+            "\tg(uint64(x))\n",
+            "uint64",
+            "uint8",
+        ),
+    ] {
+        let text = frame.replace("LINES", &line.repeat(3));
+        assert_eq!(
+            claims(&[(name, &text, &text.replace(old, new))]),
+            "",
+            "{old}"
+        );
+    }
+}
+
+#[test]
+fn a_move_to_another_folder_names_its_relative_paths() {
+    let function = "export async function load() {\n  const m = await import('./config.js')\n  return [m, import.meta.url]\n}\n";
+    let (old_home, new_home) = ("export const a = 1\n", "export const b = 1\n");
+    let claimed = claims(&[
+        ("p.js", &format!("{old_home}{function}"), old_home),
+        ("q.js", new_home, &format!("{new_home}{function}")),
+    ]);
+    assert_snapshot!(claimed, @"Moved 0/p.js → 1/q.js: load (./config.js, import.meta.url bound differently there)");
+}

@@ -394,3 +394,19 @@ fn a_likely_place_is_a_possible_one_with_a_mark() {
     repo.write("l.py", "class C:\n    pass\n");
     assert_snapshot!(repo.json("git_diff", json!({}))["still_used"][0]["places"], @r#"[{"path":"u.py","line":2,"certainty":"possible","likely":true}]"#);
 }
+
+#[test]
+fn a_getter_that_a_macro_may_make_is_not_called_gone() {
+    let files = [
+        (
+            "k.rb",
+            "class K\n  def full_name\n    @full_name\n  end\nend\n",
+        ),
+        ("u.rb", "K.new.full_name\n"),
+    ];
+    let edits = [(
+        "def full_name\n    @full_name\n  end",
+        "attr_reader :full_name",
+    )];
+    assert_snapshot!(after(&files, &edits), @"Possible uses, not proven to be affected: K.full_name (2)");
+}
