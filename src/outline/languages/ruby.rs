@@ -163,6 +163,13 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 file.mark_constructor();
             }
         }
+        // `Class.new(Job) do … end`
+        "do_block" if file.text_of(file.ancestor(1)).starts_with("Class.new") => {
+            let bases = file
+                .ancestor(1)
+                .map(|call| call.parts_inside("argument_list"));
+            file.declare_type(node, None, &bases.unwrap_or_default());
+        }
         "block" | "do_block" | "lambda" => {
             file.open(ScopeKind::Block, node);
         }

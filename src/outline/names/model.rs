@@ -124,6 +124,8 @@ pub(crate) struct Signature {
     pub is_for_platform: bool,
     /// Whether a framework calls it for each parameter that has its name, as pytest does a fixture.
     pub is_injected: bool,
+    /// The name that those parameters have instead of its own.
+    pub injected_as: Option<String>,
 }
 
 #[derive(Debug, Default)]

@@ -27,6 +27,8 @@ pub(crate) struct Naming {
     /// What the language or its tools make of the word that begins at an offset inside a string. The builder's
     /// ancestors are the nodes around the word.
     pub word_in_string: fn(&Builder, usize) -> InString,
+    /// Whether a tool reads the word at an offset of the text as a name, though it stands in a comment.
+    pub is_name_in_comment: fn(&str, usize) -> bool,
     /// Leaves out what cannot matter to the wanted words, or would derail the grammar. Lines keep their numbers.
     pub shorten: for<'a> fn(&'a str, &WantedWords) -> Cow<'a, str>,
     /// For a language with braces: which of its code need not be parsed.
@@ -60,6 +62,8 @@ pub(crate) struct Naming {
     pub conformance: Conformance,
     /// Whether functions of one name in one scope are different functions.
     pub has_overloads: bool,
+    /// Whether a lambda can implement an interface that has one method, and so does not name that method.
+    pub lambdas_implement: bool,
     /// Whether a function can be declared in one place and defined in another.
     pub has_prototypes: bool,
     /// Whether a variable can hold a module, so that `x.load` may mean a function at the top level of a file.
@@ -96,6 +100,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     declare: |_, _| {},
     expr: |file, node| file.expr_by_punctuation(node),
     word_in_string: |_, _| InString::Text,
+    is_name_in_comment: |_, _| false,
     shorten: |text, _| text.into(),
     idle: None,
     reshape: |_, _| None,
@@ -113,6 +118,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     functions_capture: true,
     conformance: Conformance::Declared,
     has_overloads: false,
+    lambdas_implement: false,
     has_prototypes: false,
     is_dynamic: false,
     globs_bind: true,

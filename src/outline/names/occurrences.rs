@@ -73,6 +73,9 @@ pub(super) fn note_occurrences<'a>(
                 }
                 meaning => in_string(builder, naming, node, meaning, name, range.start),
             },
+            OccurrenceContext::Comment if (naming.is_name_in_comment)(text, range.start) => {
+                in_string(builder, naming, node, InString::Name, name, range.start)
+            }
             OccurrenceContext::Comment => {
                 builder.names.in_comments.push(name);
                 continue;

@@ -7,7 +7,7 @@ use super::search::Search;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::outline::names::WantedWords;
+use crate::outline::names::{Files, ScopeKind, WantedWords};
 use crate::read::notes::{passed_over, skipped};
 use crate::source::Scope;
 use crate::source::role::Role;
@@ -36,6 +36,32 @@ pub(super) fn unseen_callers(judge: &Judge) -> Option<String> {
     Some(format!(
         "It may be called through {}, which is not in the root.",
         clip(base, MAX_NOTE_CHARS)
+    ))
+}
+
+/// For the one method of an interface that a lambda can implement.
+pub(super) fn unseen_implementations(judge: &Judge) -> Option<String> {
+    let own = judge
+        .symbols
+        .iter()
+        .find(|own| own.file.naming.lambdas_implement)?;
+    let place = own.place();
+    let has_one_name = place.file.names.names_in(place.id).count() == 1;
+    let is_functional = has_one_name
+        || judge
+            .resolver
+            .project
+            .mentions(&own.file.path, "@FunctionalInterface");
+    if place.kind() != ScopeKind::Interface
+        || !is_functional
+        || own.is_constructor()
+        || own.binding().signature().is_none()
+    {
+        return None;
+    }
+    let interface = clip(place.name(), MAX_NOTE_CHARS);
+    Some(format!(
+        "Lambdas and method references that implement it are not listed. The uses of {interface} lead to them."
     ))
 }
 

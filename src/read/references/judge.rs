@@ -72,6 +72,14 @@ impl<'a, 'p> Judge<'a, 'p> {
                 verdicts.push(Verdict::POSSIBLE);
             }
         }
+        let is_injected = |own: &Symbol| {
+            own.binding()
+                .signature()
+                .is_some_and(|signature| signature.is_injected)
+        };
+        if self.symbols.iter().any(is_injected) && self.is_other_spelling(file, &occurrence.name) {
+            verdicts.push(Verdict::POSSIBLE);
+        }
         if let Some(id) = occurrence.declares
             && occurrence.name == self.target.word
         {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::caveats::{limits_of_search, unseen_callers};
+use super::caveats::{limits_of_search, unseen_callers, unseen_implementations};
 use super::chain::find_chain;
 use super::findings::{Finding, Findings};
 use super::follow::{Quest, follow};
@@ -17,7 +17,7 @@ use super::reply::{
 };
 use super::resolve::Resolver;
 use super::search::{InFile, Lookout, Lookouts, Outlining, Search};
-use super::target::{Namesakes, Target, whole_name};
+use super::target::{Namesakes, Target, is_named_after_another, whole_name};
 use super::verdict::{Certainty, Destination, Relation};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
@@ -230,7 +230,7 @@ fn definition_at(
     let found = all
         .iter()
         .filter(holds)
-        .find(|each| each.line == line)
+        .find(|each| each.line == line && !is_named_after_another(each))
         .or_else(|| all.iter().rfind(holds));
     Ok(found.cloned().map(|definition| Located {
         path: path.clone(),
@@ -330,6 +330,7 @@ fn list_uses(
     if !findings.listed.iter().any(Finding::is_use) {
         notes.push(unseen_callers(&quest.judge(&resolver)));
     }
+    notes.push(unseen_implementations(&quest.judge(&resolver)));
     notes.extend(limits_of_search(search, &quest.target.word, &findings));
     notes.push(note_on_definition);
     let entries = narrow(

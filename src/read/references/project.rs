@@ -363,6 +363,15 @@ impl<'a> Project<'a> {
         index.declaring.get(name).cloned().unwrap_or_default()
     }
 
+    /// Whether a file of a family of languages may make this name an alias of a type.
+    pub fn is_alias_in_family(&self, family: &'static str, name: &str) -> bool {
+        let mut types = self.types.borrow_mut();
+        let index = types
+            .entry(family)
+            .or_insert_with(|| self.index_types(family));
+        index.aliases.contains(name)
+    }
+
     /// The files of a family of languages that may declare a type with a base of this name.
     pub fn extending_in_family(&self, family: &'static str, name: &str) -> Vec<RelPath> {
         let mut types = self.types.borrow_mut();

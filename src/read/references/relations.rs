@@ -19,6 +19,7 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
     let stands_in = || {
         resolver.descends(&own_place, &found_place).is_some()
             || is_inherited_for(resolver, own, found).is_some()
+            || may_override(resolver, own, found)
     };
     if is_structural || (fit(own, found) && stands_in()) {
         return Some(Verdict::through(found.whole_name()));
@@ -54,6 +55,9 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
             && let Some(certainty) = is_inherited_for(resolver, member, base)
         {
             return Some(certainty);
+        }
+        if fit(member, base) && may_override(resolver, member, base) {
+            return Some(Certainty::Possible);
         }
         // Only a method is implemented without saying so.
         base.binding().signature()?;
@@ -101,6 +105,15 @@ fn relation_by_platform(own: &Symbol, other: &Symbol) -> Option<Relation> {
         Relation::Base
     };
     is_counterpart.then_some(relation)
+}
+
+/// Whether the type of `member` has a base that is not understood, and that may be the type of `base`.
+fn may_override(resolver: &Resolver, member: &Symbol, base: &Symbol) -> bool {
+    let (place, base_place) = (member.place(), base.place());
+    matches!(base_place.kind(), ScopeKind::Type | ScopeKind::Interface)
+        && !member.is_constructor()
+        && resolver.ancestry(&place).has_hidden_base
+        && resolver.descends(&base_place, &place).is_none()
 }
 
 /// Whether a third type inherits `member` and has it stand for `base`, though the type of `member` knows nothing of that.

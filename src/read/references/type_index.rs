@@ -1,6 +1,6 @@
 //! A cheap guess at the types that a text declares and extends, made without parsing it. It may name too many.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::path::RelPath;
 use crate::outline::names::{Conformance, Naming, WordList};
@@ -18,6 +18,8 @@ pub(super) struct TypeIndex {
     pub declaring: FxHashMap<String, Vec<RelPath>>,
     /// Those that may declare a type which has it for a base.
     pub extending: FxHashMap<String, Vec<RelPath>>,
+    /// The names that may be aliases, in the languages whose names are not resolved.
+    pub aliases: FxHashSet<String>,
 }
 
 /// The names of types in one text.
@@ -25,6 +27,7 @@ pub(super) struct TypeIndex {
 pub(super) struct TypeNames {
     declared: Vec<String>,
     bases: Vec<String>,
+    aliases: Vec<String>,
 }
 
 impl TypeIndex {
@@ -32,6 +35,7 @@ impl TypeIndex {
         for name in names.declared {
             self.declaring.entry(name).or_default().push(path.clone());
         }
+        self.aliases.extend(names.aliases);
         for name in names.bases {
             self.extending.entry(name).or_default().push(path.clone());
         }
@@ -64,6 +68,9 @@ impl TypeNames {
                 names.bases.extend(embedded_types(body));
             }
         }
+        if !naming.resolves {
+            names.aliases = aliases(text);
+        }
         for list in [&mut names.declared, &mut names.bases] {
             list.sort();
             list.dedup();
@@ -90,6 +97,26 @@ fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c| !is_letter(c))
         .filter(|word| !word.is_empty())
         .map(str::to_owned)
+}
+
+/// `A` of `typealias A = B`, `using A = B`, `type A = B`, `typedef B A;` and `import B as A`.
+fn aliases(text: &str) -> Vec<String> {
+    let statement = |rest| str::split(rest, [';', '\n']).next().unwrap_or(rest);
+    let mut found = Vec::new();
+    for rest in after_keywords(text, WordList("typealias using type"), MAX_HEAD_BYTES) {
+        if let Some((name, _)) = statement(rest).split_once('=') {
+            found.extend(words(name).next());
+        }
+    }
+    for rest in after_keywords(text, WordList("typedef"), MAX_HEAD_BYTES) {
+        found.extend(words(statement(rest)).last());
+    }
+    for rest in after_keywords(text, WordList("import"), MAX_HEAD_BYTES) {
+        if let Some((_, name)) = statement(rest).split_once(" as ") {
+            found.extend(words(name).next());
+        }
+    }
+    found
 }
 
 /// The words of those fields of a Go struct that are only a type.

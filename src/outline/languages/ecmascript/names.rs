@@ -6,7 +6,7 @@ use super::expressions::{TAG, expected_type, expr, is_module, word_in_string};
 use super::{idle, imports};
 use crate::outline::names::{
     Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming, NodeExt,
-    Parameter, ScopeId, ScopeKind, Signature, UseKind, WordList,
+    Parameter, Reach, ScopeId, ScopeKind, Signature, UseKind, Word, WordList,
 };
 
 const SHARED: Naming = Naming {
@@ -50,6 +50,13 @@ pub(in crate::outline::languages) static JAVASCRIPT: Naming = Naming {
         }
     },
     idle: Some(idle::UNTYPED),
+    // A type of JSDoc: `@param {Pool} pool`.
+    is_name_in_comment: |text, offset| {
+        let near = &text[text.floor_char_boundary(offset.saturating_sub(200))..offset];
+        let line = near.rsplit('\n').next().unwrap_or(near);
+        line.rsplit_once('{')
+            .is_some_and(|(tag, inside)| tag.contains('@') && !inside.contains(['}', '@']))
+    },
     ..SHARED
 };
 
@@ -250,7 +257,16 @@ fn declare_type(file: &mut Builder, node: Node) {
             file.open(ScopeKind::Block, node);
         }
         "internal_module" | "module" => {
-            file.declare_holder(ScopeKind::Module, node, name, TYPE_OR_VALUE);
+            let earlier = file
+                .names
+                .bound(file.scope_around(node), file.text_of(name))
+                .to_vec();
+            let scope = file.declare_holder(ScopeKind::Module, node, name, TYPE_OR_VALUE);
+            for id in earlier {
+                if let Meaning::Holder(part) = file.names[id].meaning {
+                    see_earlier_part(file, node, scope, part);
+                }
+            }
         }
         "interface_declaration" => {
             let scope = file.declare_holder(ScopeKind::Interface, node, name, Namespaces::TYPE);
@@ -259,6 +275,23 @@ fn declare_type(file: &mut Builder, node: Node) {
         }
         "enum_declaration" => {
             let scope = file.declare_holder(ScopeKind::Type, node, name, TYPE_OR_VALUE);
+            // Inside the enum, a member needs no `Enum.` before it.
+            for item in node.parts_inside("enum_body") {
+                let member = item.field("name").unwrap_or(item);
+                let alias = Meaning::Alias(file.member(
+                    Expr::Scope(scope),
+                    Some(member),
+                    Namespaces::VALUE,
+                ));
+                file.bind(
+                    scope,
+                    file.text_of(member),
+                    member,
+                    Namespaces::VALUE,
+                    alias,
+                )
+                .reach = Reach::Lexical;
+            }
             for member in node
                 .field("body")
                 .map(|body| body.fields("name"))
@@ -284,6 +317,23 @@ fn declare_type(file: &mut Builder, node: Node) {
             let scope = file.declare_holder(ScopeKind::Type, node, name, TYPE_OR_VALUE);
             file.names[scope].bases = bases.into_iter().map(|base| file.expr(base)).collect();
         }
+    }
+}
+
+/// A namespace sees what an earlier part of it exports. What is exported is not noted, so each name may mean more.
+fn see_earlier_part(file: &mut Builder, node: Node, scope: ScopeId, part: ScopeId) {
+    if file.names[part].kind != ScopeKind::Module {
+        return;
+    }
+    let names: Vec<_> = file.names.names_in(part).map(str::to_owned).collect();
+    for text in names {
+        let word = Word {
+            text: text.clone(),
+            offset: node.start_byte(),
+            namespaces: Namespaces::ALL,
+        };
+        let meant = Expr::Either(vec![Expr::Scope(part).member(word), Expr::Unknown]);
+        file.bind(scope, &text, node, Namespaces::ALL, Meaning::Alias(meant));
     }
 }
 

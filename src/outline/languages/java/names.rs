@@ -26,6 +26,7 @@ pub(super) static NAMING: Naming = Naming {
     find_unbound,
     rebinding: Rebinding::Shadows,
     has_overloads: true,
+    lambdas_implement: true,
     word_in_string: |file, offset| {
         InString::any_name_if_given_to(TAKERS_OF_NAMES, file.text, offset)
     },
@@ -112,11 +113,12 @@ fn declare_names<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 declare_variable(file, Some(name), Expr::Unknown);
             }
         }
-        "block"
-        | "for_statement"
-        | "catch_clause"
-        | "try_with_resources_statement"
-        | "switch_block" => {
+        // A resource is not in scope in `catch` or `finally`.
+        "try_with_resources_statement" => {
+            let scope = file.open(ScopeKind::Block, node);
+            file.names[scope].range.end = node.field("body").unwrap_or(node).end_byte();
+        }
+        "block" | "for_statement" | "catch_clause" | "switch_block" => {
             file.open(ScopeKind::Block, node);
         }
         "enhanced_for_statement" => {

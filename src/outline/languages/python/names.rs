@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::bodies::without_idle_bodies;
 use super::imports;
-use super::strings::{other_spellings, word_in_string};
+use super::strings::{fixture_name, other_spellings, word_in_string};
 use crate::outline::names::{
     BindingId, Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming,
     NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
@@ -195,6 +195,7 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         } else {
             Meaning::Function(Signature {
                 is_injected: decorators.contains(&"fixture"),
+                injected_as: fixture_name(file, node),
                 ..Signature::default()
             })
         };

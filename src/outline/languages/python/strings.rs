@@ -1,5 +1,7 @@
 //! The strings and keywords in which Python's tools and libraries read a name.
 
+use tree_sitter::Node;
+
 use crate::outline::names::{
     Binding, Builder, Expr, Importer, InString, Meaning, NodeExt, Reach, Spelling, WordList,
 };
@@ -50,6 +52,12 @@ pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
 
 /// A key of a `TypedDict` is a string. A query of Django names a model's field as a part of a keyword: `filter(nick__icontains=…)`.
 pub(super) fn other_spellings(importer: &Importer, binding: &Binding) -> Vec<Spelling> {
+    if let Some(name) = binding
+        .signature()
+        .and_then(|signature| signature.injected_as.clone())
+    {
+        return vec![Spelling::Word(name)];
+    }
     let mut bases = importer.names[binding.scope].bases.iter();
     if bases.any(|base| {
         base.last_word()
@@ -71,4 +79,12 @@ pub(super) fn other_spellings(importer: &Importer, binding: &Binding) -> Vec<Spe
     } else {
         Vec::new()
     }
+}
+
+/// `db` of `@pytest.fixture(name="db")`, among the decorators of the present function.
+pub(super) fn fixture_name(file: &Builder, function: Node) -> Option<String> {
+    let decorators = &file.text[file.ancestor(1)?.start_byte()..function.start_byte()];
+    let (_, arguments) = decorators.split_once("fixture(")?;
+    let (_, value) = arguments.split_once("name=")?;
+    Some(value.split(['"', '\'']).nth(1)?.to_owned())
 }

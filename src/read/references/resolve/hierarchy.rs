@@ -22,6 +22,8 @@ impl Resolver<'_> {
         let mut pending = VecDeque::from(self.parts_of_type(place));
         while let Some(Ancestor { place, is_proven }) = pending.pop_front() {
             for base in &place.scope().bases {
+                ancestry.has_hidden_base |=
+                    place.kind() == ScopeKind::Type && self.is_hidden(&place, base);
                 for mut ancestor in self.find_base(&place, base, &mut ancestry.outside) {
                     if seen.len() < MAX_ANCESTORS && !seen.contains(&ancestor.place) {
                         ancestor.is_proven &= is_proven;
@@ -77,6 +79,22 @@ impl Resolver<'_> {
         } else {
             self.values(&place.file, base.head())
         }
+    }
+
+    /// As in `extends Mixin(Base)`, `Base = make_base()` and `typealias Base = Shape`.
+    fn is_hidden(&self, place: &FileScope, base: &Expr) -> bool {
+        let naming = place.file.naming;
+        if !naming.resolves {
+            let name = base.head().last_word();
+            return name
+                .is_some_and(|name| self.project.is_alias_in_family(naming.family, &name.text));
+        }
+        let is_computed = || {
+            let named = self.resolve(&place.file, base.head());
+            base.head().last_word().is_none()
+                || named.symbols().any(|found| found.binding().is_variable())
+        };
+        naming.is_dynamic && self.base_values(place, base).has_unknown() && is_computed()
     }
 
     fn find_base(

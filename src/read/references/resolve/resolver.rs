@@ -59,6 +59,8 @@ pub(crate) struct Supertypes {
     pub in_root: Vec<Ancestor>,
     /// The names of the bases that are foreign, or were not found.
     pub outside: Vec<String>,
+    /// Whether a base is made by code or hidden behind an alias, so that it may be any type of the root.
+    pub has_hidden_base: bool,
 }
 
 #[derive(Clone)]

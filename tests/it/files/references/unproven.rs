@@ -328,3 +328,85 @@ const a = <label />; // {mark}"
     check("IntrinsicElements.label", &text("=MAYBE"));
     check("Field.label", &text(""));
 }
+
+#[test]
+fn a_base_that_is_computed_or_aliased_may_be_any_type() {
+    check(
+        "Kid.render",
+        "
+--- a.ts
+class Base { render() {} } // =BASE
+class Kid extends Mixin(Base) { render() {} }
+function draw(base: Base) { base.render() } // =MAYBE",
+    );
+    check(
+        "Repo.save",
+        "
+--- a.py
+class Repo:
+    def save(self): pass
+class Sql(make_base()):
+    def save(self): pass  # =IMPL?
+class Apart(Exception):
+    def save(self): pass",
+    );
+    check(
+        "Shape::area",
+        "
+--- a.cpp
+struct Shape { virtual int area() const = 0; };
+using Alias = Shape;
+struct Circle : Alias { int area() const override { return 1; } }; // =IMPL?",
+    );
+    check(
+        "Job.run",
+        "
+--- a.rb
+class Job
+  def run; end
+end
+Kid = Class.new(Job) do
+  def run; end # =IMPL
+end",
+    );
+}
+
+#[test]
+fn a_resource_is_out_of_scope_after_its_block() {
+    check(
+        "Link.ping",
+        "
+--- A.java
+class Link { void ping() {} }
+class Resource { void ping() {} }
+class A {
+    Link it;
+    void a() {
+        try (Resource it = b()) { it.ping(); }
+        finally { it.ping(); } // =YES
+    }
+}",
+    );
+}
+
+#[test]
+fn an_enum_and_a_merged_namespace_see_their_own_names() {
+    check(
+        "Right.Read",
+        "
+--- a.ts
+const Read = 1;
+enum Right {
+  Read = 1,
+  Write = Read << 1, // =YES
+}",
+    );
+    check(
+        "Space.util",
+        "
+--- a.ts
+namespace Space { export function util() {} }
+namespace Space { export const a = util() } // =YES
+function util() {}",
+    );
+}

@@ -243,3 +243,38 @@ options["size"]  # =MAYBE
 print("the size")"#,
     );
 }
+
+#[test]
+fn a_fixture_is_used_under_the_name_that_it_gives() {
+    check(
+        "make_store",
+        r#"
+--- conftest.py
+@pytest.fixture(name="store")
+def make_store(): pass
+--- test_a.py
+def test_a(store): pass  # =MAYBE"#,
+    );
+}
+
+#[test]
+fn a_type_of_jsdoc_is_a_use() {
+    check(
+        "Pool",
+        "
+--- a.js
+class Pool {}
+/** @param {Pool} pool */ // =YES
+/** @param {number} size of the Pool */",
+    );
+}
+
+#[test]
+fn the_reply_says_that_lambdas_are_not_listed() {
+    let repo =
+        repo_of("\n--- A.java\ninterface Task { void run(); }\nclass A { Task task = () -> {}; }");
+    assert_snapshot!(repo.shown("find_references", json!({"symbol": "Task.run"})), @"
+    A.java:1 Task.run: 0 uses
+    Lambdas and method references that implement it are not listed. The uses of Task lead to them.
+    ");
+}
