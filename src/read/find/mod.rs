@@ -2,7 +2,7 @@
 //!
 //! 1. `query` reads the caller's text: `sections` tells an issue's parts apart, `vocabulary` picks and weighs its terms,
 //!    and `mentions` finds the files that it names.
-//! 2. One pass counts the terms in every file, and `file_signals` gives each file its promise.
+//! 2. One pass counts the terms in every file with `stems`, and `file_signals` gives each file its promise.
 //! 3. Only the most promising files are outlined, and `passages` divides them into their definitions.
 //! 4. `passage_signals` measures those, and what they tell of their files.
 //! 5. `order` ranks the files, and the passages within each.
@@ -21,6 +21,7 @@ mod ranker;
 mod results;
 mod sections;
 mod signals;
+mod stems;
 mod terms;
 mod vocabulary;
 mod weights;

@@ -30,6 +30,8 @@ const HOPELESS: f64 = -12.0;
 pub(super) struct SplitFile<'a> {
     pub file: CandidateFile<'a>,
     pub passages: Vec<Passage>,
+    /// How many runs of the title's words it has exactly.
+    pub quotes: usize,
 }
 
 pub(super) struct MeasuredFile<'a> {
@@ -62,7 +64,12 @@ pub(super) fn measure<'a>(
 ) -> Vec<MeasuredFile<'a>> {
     let measurer = PassageMeasurer::new(query, worth, files);
     let mut measured = Vec::new();
-    for SplitFile { file, passages } in files {
+    for SplitFile {
+        file,
+        passages,
+        quotes,
+    } in files
+    {
         let passages = passages.iter().map(|passage| MeasuredPassage {
             passage,
             role: if passage.is_in_tests {
@@ -75,7 +82,10 @@ pub(super) fn measure<'a>(
         });
         measured.push(MeasuredFile {
             file,
-            outline: OutlineSignals::default(),
+            outline: OutlineSignals {
+                quotes: (*quotes).min(2) as f64 / 2.0,
+                ..OutlineSignals::default()
+            },
             passages: passages.collect(),
         });
     }
@@ -185,7 +195,7 @@ impl<'a> PassageMeasurer<'a> {
     fn outline_signals(&self, file: &MeasuredFile, best_score: f64) -> OutlineSignals {
         let mut outline = OutlineSignals {
             best_passage: HOPELESS,
-            ..OutlineSignals::default()
+            ..file.outline
         };
         let mut chances = HOPELESS.exp();
         let mut in_names = TermCounts::default();

@@ -1,9 +1,8 @@
 //! What a query of `find_code` asks for, and where a text has it.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 use super::mentions::Mentions;
 use super::sections::{Section, lines_of};
+use super::stems::StemFinder;
 use super::terms::{PairSet, TermSet, ratio};
 use super::vocabulary::{Term, TermKind, Vocabulary};
 use crate::base::error::{Error, Result};
@@ -14,6 +13,9 @@ use crate::read::words::{starts_word, words};
 const MAX_QUERY_BYTES: usize = 64 << 10;
 /// Words with at most so many bytes between them, as an ending or " is ", follow each other.
 const PHRASE_GAP: usize = 6;
+/// A file that has so many words of the title in a row is likely to be where that message comes from.
+const QUOTE_WORDS: usize = 4;
+const MAX_QUOTES: usize = 30;
 /// What may follow a stem in a word that means the same.
 const ENDINGS: [&str; 24] = [
     "", "s", "e", "es", "ed", "ing", "er", "ers", "or", "y", "ies", "ied", "ion", "ions", "ation",
@@ -39,9 +41,9 @@ pub(super) struct Query {
     pub is_short: bool,
     /// Whether its middle was not read.
     pub is_cut: bool,
-    stems: AhoCorasick,
-    /// For each pattern of `stems`, the index of its term.
-    term_of_pattern: Vec<usize>,
+    /// Each run of [`QUOTE_WORDS`] words in its title, as it is written.
+    quotes: Vec<String>,
+    stems: StemFinder,
 }
 
 impl Query {
@@ -62,18 +64,8 @@ impl Query {
                 message!("Say what the code does or prints. <grep_files> finds exact text."),
             ));
         }
-        let (term_of_pattern, patterns): (Vec<_>, Vec<_>) =
-            spellings(&vocabulary.terms).into_iter().unzip();
-        let stems = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(patterns);
-        let stems = stems.map_err(|cause| {
-            Error::invalid(
-                message!("`query` cannot be searched for: {}.", cause),
-                "Give fewer words.",
-            )
-        })?;
+        let title: Vec<_> = lines[0].text.split_whitespace().collect();
+        let quotes = title.windows(QUOTE_WORDS).take(MAX_QUOTES);
         let name = text.trim().trim_end_matches("()");
         let is_name = !mentions.has_frames()
             && name
@@ -85,10 +77,10 @@ impl Query {
             is_bare_trace: mentions.has_frames() && !has_prose,
             is_short: lines.len() == 1,
             is_cut,
+            quotes: quotes.map(|words| words.join(" ")).collect(),
+            stems: StemFinder::new(&vocabulary.terms),
             vocabulary,
             mentions,
-            stems,
-            term_of_pattern,
         })
     }
 
@@ -98,16 +90,22 @@ impl Query {
 
     /// Each place where a word of `text`, or of an identifier in it, is a term.
     pub fn hits<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = TermHit> + 'a {
-        self.stems
-            .find_overlapping_iter(text)
-            .filter_map(move |found| {
-                let term = self.term_of_pattern[found.pattern().as_usize()];
-                let is_hit = self.terms()[term].is_word_at(text, found.range());
-                is_hit.then_some(TermHit {
-                    term,
-                    offset: found.start(),
-                })
-            })
+        self.stems.matches(text).filter_map(move |found| {
+            let hit = TermHit {
+                term: found.term,
+                offset: found.bytes.start,
+            };
+            self.terms()[found.term]
+                .is_word_at(text, found.bytes)
+                .then_some(hit)
+        })
+    }
+
+    /// How many runs of the title's words `text` has exactly.
+    pub fn quotes_in(&self, text: &str) -> usize {
+        let is_in_text =
+            |quote: &&String| memchr::memmem::find(text.as_bytes(), quote.as_bytes()).is_some();
+        self.quotes.iter().filter(is_in_text).count()
     }
 
     pub fn terms_in(&self, text: &[u8]) -> TermSet {
@@ -203,23 +201,6 @@ impl Term {
         ENDINGS.iter().any(is_usual)
             || text[stem.start..end].eq_ignore_ascii_case(self.word.as_bytes())
     }
-}
-
-/// Each way to write a stem, with the index of its term. The searcher ignores case in ASCII only, so a stem such as
-/// "платеж" is also looked for with a capital.
-fn spellings(terms: &[Term]) -> Vec<(usize, String)> {
-    let mut spellings = Vec::new();
-    for (index, term) in terms.iter().enumerate() {
-        spellings.push((index, term.stem.clone()));
-        let mut rest = term.stem.chars();
-        if let Some(first) = rest.next()
-            && !first.is_ascii()
-            && first.is_lowercase()
-        {
-            spellings.push((index, first.to_uppercase().chain(rest).collect()));
-        }
-    }
-    spellings
 }
 
 #[cfg(test)]

@@ -180,7 +180,7 @@ impl<'a, 's> Ranker<'a, 's> {
         worth: &Worth,
         trace: &Trace,
     ) -> Result<Vec<SplitFile<'p>>> {
-        let passages = parallel::map(&files, |file| {
+        let parts = parallel::map(&files, |file| {
             let text = self.text_of(file.path)?;
             let outline = self.workspace.outlines().of_text(file.path, &text);
             let outline = outline.map(|(_, outline)| outline).unwrap_or_default();
@@ -189,16 +189,20 @@ impl<'a, 's> Ranker<'a, 's> {
                 worth,
                 traced: trace.lines_in(file.path),
             };
-            Some(splitter.split(text.as_str()?, &outline))
+            let text = text.as_str()?;
+            Some((splitter.split(text, &outline), self.query.quotes_in(text)))
         });
         self.workspace.control.check()?;
-        let split = files.into_iter().zip(passages);
-        Ok(split
-            .map(|(file, passages)| SplitFile {
+        let mut split = Vec::new();
+        for (file, parts) in files.into_iter().zip(parts) {
+            let (passages, quotes) = parts.unwrap_or_default();
+            split.push(SplitFile {
                 file,
-                passages: passages.unwrap_or_default(),
-            })
-            .collect())
+                passages,
+                quotes,
+            });
+        }
+        Ok(split)
     }
 
     fn why_nothing(&self, survey: &Survey<FileCounts>, glob: Option<&str>) -> Message {

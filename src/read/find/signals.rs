@@ -108,6 +108,8 @@ signals! {
         defines_type,
         /// The logarithm of how many it defines. A file that has them all is often one that everything uses.
         defines_many,
+        /// 1 if it has five words of the title in a row, as they are written, and half of that for four.
+        quotes,
     }
 }
 

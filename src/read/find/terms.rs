@@ -29,6 +29,10 @@ impl IndexSet {
         Self(self.0 | others.0)
     }
 
+    pub fn intersection(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
     pub fn without(self, others: Self) -> Self {
         Self(self.0 & !others.0)
     }

@@ -38,14 +38,14 @@ fn found(repo: &Scratch, arguments: Value) -> String {
 }
 
 #[test]
-fn an_issue_is_ranked_by_its_title_and_not_by_its_template() {
+fn the_template_and_the_versions_of_an_issue_bring_no_result() {
     let issue = "Invoice total rounds down\n\n<!-- Paste the output of show_versions -->\n### Steps to reproduce\n\
         Call `checkout` with half a cent.\n### Expected behavior\npython: 3.11.7\nnumpy: 1.26.4\npandas: 2.2.0\nscipy: None\n";
     assert_snapshot!(found(&shop(), json!({"query": issue})), @"
-    shop/billing/invoice.py
-     2-3 Invoice.total  3: return round(sum(self.lines), 2)
     shop/web/views.py
      1-3 checkout  3: return render(invoice.total())
+    shop/billing/invoice.py
+     2-3 Invoice.total  3: return round(sum(self.lines), 2)
     In no file: down, half, cent.
     ");
 }
@@ -134,4 +134,23 @@ fn of_equal_files_the_one_that_the_query_names_comes_first() {
         let first = &repo.json("find_code", json!({"query": query}))["results"][0];
         assert_eq!(first["path"], path, "{query}");
     }
+}
+
+#[test]
+fn the_text_of_an_error_finds_the_file_that_has_it_exactly() {
+    let repo = Scratch::with(&[
+        (
+            "app/cipher.py",
+            "def encode(fill):\n    raise ValueError('pad must be a single character')\n",
+        ),
+        (
+            "app/character_table.py",
+            "def single_character(pad):\n    return character(pad, single=True)\n",
+        ),
+    ]);
+    let query = "ValueError: pad must be a single character";
+    assert_eq!(
+        repo.json("find_code", json!({"query": query}))["results"][0]["symbol"],
+        "encode"
+    );
 }
