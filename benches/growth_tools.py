@@ -118,7 +118,8 @@ def in_hooks() -> list[Comparison]:
             name = f"bench-{next(numbers)}"
             event = json.dumps({"session_id": name, "cwd": str(folder), "source": "startup"}).encode()
             seconds, _ = hook_cost.seconds(folder, "morsel", "session-start", "claude-code", stdin=event)
-            since = output(folder, *morsel_command("git_diff_file", since="start"), "--conversation", name)
+            diff = morsel_command("git_diff_file", since="checkpoint:start")
+            since = output(folder, *diff, "--conversation", name)
             expect(not re.search(r"^\+", since, re.MULTILINE), "does not record the start")
             return seconds
 

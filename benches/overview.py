@@ -14,7 +14,7 @@ import statistics
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from ranking import SOURCE, run
+from ranking_cases import SOURCE, run
 from review import o200k
 
 KINDS = ["moves code", "renames", "reformats", "ordinary"]

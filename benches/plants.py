@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from overview import sample
-from ranking import SOURCE, run
+from ranking_cases import SOURCE, run
 
 CHANGES = [(r"\w+", "planted"), (r" [<>+*-] ", " / "), (r"==", "!="), (r'(?<=[( ]")\w(?=[\w ]*")', r"\g<0> ")]
 STATEMENT = re.compile(r" {8,}(return|raise|[\w.]+ =) .*[^,(\[{]$")

@@ -30,7 +30,7 @@ from typing import Any
 
 PROJECT = Path(__file__).resolve().parent.parent
 sys.path.append(str(PROJECT / "checks"))
-import corpus  # noqa: E402
+import corpus
 
 # The ranking is judged on these, so they are never among the cases.
 RESERVED_QUESTIONS = "rails tokio trpc laravel redis alamofire phoenix cats pydantic dapper chi abseil"
