@@ -29,7 +29,7 @@ from harness import options, scratch
 HERE = Path(__file__).resolve().parent
 ORACLES = HERE / "oracles"
 # So many files make one overview.
-BATCH = 1000
+BATCH = 4000
 MAX_PIECE_LINES = 40
 
 
