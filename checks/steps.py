@@ -91,6 +91,8 @@ class Client:
     reply: Callable[[Call | None, int], list[Json]]
     write: Callable[[Path], Call]
     shell: Callable[[str], Call]
+    # The losses that the client itself refuses to run.
+    refuses: tuple[str, ...] = ()
 
 
 CLIENTS = {
@@ -106,6 +108,7 @@ CLIENTS = {
         codex_reply,
         lambda path: Call("apply_patch", f"*** Begin Patch\n*** Add File: {path.name}\n+edit\n*** End Patch\n"),
         lambda command: Call("exec_command", {"cmd": command, "login": False}),
+        refuses=("rm -rf src",),
     ),
     "gemini": Client(
         "gemini -m m --yolo -p hello",
@@ -168,7 +171,7 @@ def converse(name: str, at: Home) -> dict[str, bool]:
         Model.script = rest
 
     Model.script = []
-    for number, command in enumerate(LOSSES):
+    for number, command in enumerate(loss for loss in LOSSES if loss not in client.refuses):
         Model.script += [
             client.shell(command),
             # Each loss and each undo is an operation.
