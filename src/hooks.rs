@@ -85,6 +85,13 @@ struct LocalStep {
     action: Option<Action>,
 }
 
+#[derive(Default)]
+struct ClosedStep {
+    has_shell_changed_something: bool,
+    /// What to tell the agent of a loss.
+    notice: Option<String>,
+}
+
 /// Why a step was not recorded.
 struct HookFailure {
     error: Box<Error>,
@@ -188,16 +195,27 @@ impl Hooks {
                 notices.push(TOO_SLOW.to_owned());
             }
             for step in &steps {
-                let notice = match step.close(&key, event) {
-                    Ok(Some(notice)) => notice,
-                    Ok(None) => continue,
+                let closed = match step.close(&key, event) {
+                    Ok(closed) => closed,
                     Err(failure) if failure.is_too_slow => return Ok(Some(TOO_SLOW.to_owned())),
                     Err(failure) => return Err(*failure.error),
                 };
-                let workspace = &step.workspace;
+                if !closed.has_shell_changed_something {
+                    continue;
+                }
+                let top = find_root(step.workspace.root().path());
+                let is_agents_own = top == find_root(&event.folder);
+                // After `cd ../other && sed -i …`, the agent's folder no longer tells where it works.
+                if !is_agents_own {
+                    update_registries(project, &[], |registry| {
+                        registry.note_edit(&conversation, &top);
+                    });
+                }
+                let Some(notice) = closed.notice else {
+                    continue;
+                };
                 // Each work tree has a journal of its own.
-                let top = find_root(workspace.root().path());
-                if top == find_root(&event.folder) {
+                if is_agents_own {
                     notices.push(notice);
                 } else {
                     notices.push(format!("In {top:?}, where any undo must run too: {notice}"));
@@ -246,16 +264,18 @@ impl LocalStep {
         Ok(())
     }
 
-    /// Gives what to tell the agent of a loss.
-    fn close(&self, key: &str, event: &ToolEvent) -> Result<Option<String>, HookFailure> {
+    fn close(&self, key: &str, event: &ToolEvent) -> Result<ClosedStep, HookFailure> {
         let Some(action) = &self.action else {
-            return Ok(None);
+            return Ok(ClosedStep::default());
         };
         let duration = event.duration.unwrap_or_default();
         let runs = self.in_time(|workspace| {
             Recorder::lock(workspace)?.close(key, action, event.has_failed, duration)
         })?;
-        self.in_time(|workspace| change::record_losses(workspace, &runs))
+        Ok(ClosedStep {
+            has_shell_changed_something: !runs.is_empty(),
+            notice: self.in_time(|workspace| change::record_losses(workspace, &runs))?,
+        })
     }
 
     fn in_time<T>(&self, work: impl FnOnce(&Workspace) -> Result<T>) -> Result<T, HookFailure> {

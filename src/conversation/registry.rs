@@ -243,8 +243,8 @@ impl Registry {
         }
     }
 
-    /// The one conversation that has announced this call, if there is one.
-    fn announcer(&self, caller: &Caller, tool: &str, arguments: &Value) -> Option<ConversationId> {
+    /// The conversations whose hooks may have announced this call.
+    fn announcers(&self, caller: &Caller, tool: &str, arguments: &Value) -> Vec<&ConversationId> {
         let mut calls: Vec<_> = self.calls.iter().collect();
         calls.retain(|call| age(call.time) < OVERLAP_LIMIT);
         calls.retain(|call| match (&call.form, &caller.via) {
@@ -279,15 +279,10 @@ impl Registry {
             let inherited = self.named(name);
             prefer(&mut calls, |call| inherited.includes(&call.conversation));
         }
-        let newest = calls.pop()?;
-        let is_rival = |call: &&AnnouncedCall| {
-            let apart = Duration::from_nanos(newest.time.saturating_sub(call.time));
-            call.conversation != newest.conversation && apart < SAME_MOMENT
-        };
-        if calls.iter().any(is_rival) {
-            return None;
-        }
-        Some(newest.conversation.clone())
+        let newest = calls.last().map_or(0, |call| call.time);
+        calls.retain(|call| Duration::from_nanos(newest.saturating_sub(call.time)) < SAME_MOMENT);
+        let conversations: BTreeSet<_> = calls.iter().map(|call| &call.conversation).collect();
+        conversations.into_iter().collect()
     }
 }
 
@@ -322,14 +317,16 @@ pub(crate) fn identify(
     };
     let id = match &caller.named {
         Some(name) => registry.named(name),
-        None => match registry.announcer(caller, tool, arguments) {
-            Some(announcer) => announcer,
-            None if matches!(caller.via, Via::CommandLine(_)) => {
+        None => match registry.announcers(caller, tool, arguments)[..] {
+            [announcer] => announcer.clone(),
+            // The variable would name the parent of two subagents, whose lines are those of both.
+            [_, _, ..] => return None,
+            [] if matches!(caller.via, Via::CommandLine(_)) => {
                 let parent = registry.named(caller.inherited.as_ref()?);
                 let ledger = workspace.repo().map(|repo| Ledger::read(&repo));
                 registry.runner_within(parent, ledger.unwrap_or_default().in_shell())?
             }
-            None => registry.named(caller.inherited.as_ref()?),
+            [] => registry.named(caller.inherited.as_ref()?),
         },
     };
     log::debug!("the call belongs to the conversation {id:?}");
@@ -360,7 +357,10 @@ mod tests {
             inherited: inherited.map(String::from),
             via: Via::CommandLine(words.split(' ').map(String::from).collect()),
         };
-        Some(registry.announcer(&caller, "", &json!({}))?.to_string())
+        match registry.announcers(&caller, "", &json!({}))[..] {
+            [only] => Some(only.to_string()),
+            _ => None,
+        }
     }
 
     fn announce(registry: &mut Registry, name: &str, command: &str, inherited: Option<&str>) {

@@ -391,3 +391,44 @@ fn a_backup_whose_original_has_gone_is_discarded_only_by_name() {
     hint: Nothing was changed. To discard such a file, name it in `paths`.
     ");
 }
+
+#[test]
+fn an_mcp_call_that_two_subagents_have_announced_is_not_their_parents() {
+    let repo = repo();
+    for (name, path) in [("a/x", "f"), ("a/y", "g")] {
+        let subagent = Agent::new(&repo, name);
+        subagent.write(path, "own\n");
+        subagent.open(morsel::ToolUse::Morsel {
+            tool: "git_discard".into(),
+            arguments: since_start(),
+        });
+    }
+    Agent::new(&repo, "a").write("h", "own\n");
+    let server = repo.toolbox().called_by(morsel::Caller {
+        named: None,
+        inherited: Some("a".into()),
+        via: morsel::Via::Mcp,
+    });
+    let refusal = server.call("git_discard", since_start()).err().unwrap();
+    assert_eq!(refusal.kind().as_str(), "conflict");
+    assert_eq!(status(&repo), " M f\n M g\n M h\n");
+}
+
+#[test]
+fn an_amend_stops_at_a_commit_that_another_conversation_has_made_meanwhile() {
+    let repo = repo();
+    let (a, b) = (Agent::new(&repo, "a"), Agent::new(&repo, "b"));
+    for (agent, path) in [(&a, "f"), (&b, "g")] {
+        agent.write(path, "own\n");
+        agent.commit();
+    }
+    let amend = |accept| json!({"since": "start", "amend": true, "accept": accept});
+    b.write("g", "own\nmore\n");
+    b.call("git_commit", amend(false));
+    a.write("f", "own\nmore\n");
+    assert_snapshot!(a.shown("git_commit", amend(false)), @r#"
+    error (conflict): The last commit, [sha1], is another conversation's. This one's is [sha2].
+    hint: Nothing was changed. git_absorb with `into` adds to an earlier commit. To amend the last one all the same, this goes on: git_commit {"since":"start","amend":true,"accept":true}
+    "#);
+    a.call("git_commit", amend(true));
+}

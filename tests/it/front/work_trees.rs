@@ -160,6 +160,13 @@ fn a_hooks_folder_decides_unless_the_last_edit_was_elsewhere() {
         edit(&repo.root, repo.root.join("c.py"));
         call(&repo.root, "git_stage_patch", json!({"paths": ["c.py"]}));
         assert_eq!([staged(&other), staged(&repo.root)], ["a.py\n", "c.py\n"]);
+
+        let input = json!({"command": format!("cd {folder} && echo more >> b.py")});
+        hooked(&repo, &repo.root, "Bash", &input, || {
+            repo.write(other.join("b.py"), "new\nmore\n")
+        });
+        let refusal = call(&repo.root, "git_discard", json!({"paths": ["a.py"]}));
+        assert_eq!(repo.read("a.py"), "a = 'user'\n", "{refusal}");
     }
 }
 

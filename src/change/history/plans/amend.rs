@@ -14,8 +14,11 @@ use crate::change::ops::commit_target::{CommitPlan, CommitTarget};
 use crate::change::ops::outcome::Outcome;
 use crate::change::ops::preconditions::check_at_top;
 use crate::change::ops::session::Session;
+use crate::change::write::journal::Journal;
 use crate::change::write::operation::{Operation, Successor};
+use crate::change::write::step::BranchMove;
 use crate::git::{CommitObject, Oid, Writer};
+use crate::source::Workspace;
 
 /// Makes the commits of `plan`. `stack` says whether other branches follow an amended commit.
 pub(crate) fn commit_and_restack(
@@ -38,6 +41,9 @@ pub(crate) fn commit_and_restack(
             return try_commit(attempt, plan, None);
         };
         let old = repo.objects()?.commit(tip)?;
+        if !plan.accept {
+            check_not_anothers(attempt.workspace, &target.branch.name, &old)?;
+        }
         // `git commit --amend` moves no other branch, whatever `rebase.updateRefs` says.
         let mut followers = Followers::find(
             repo,
@@ -60,6 +66,46 @@ pub(crate) fn commit_and_restack(
         outcome.notes.extend(followers.note());
         try_commit(attempt, plan, Some(&Amended { old, followers }))
     })
+}
+
+/// Refuses to amend a commit that another conversation has put on top of the caller's, which the caller likely means.
+fn check_not_anothers(workspace: &Workspace, branch: &str, tip: &CommitObject) -> Result<()> {
+    /// How many of the latest operations are searched for the two commits.
+    const RECENT_OPERATIONS: usize = 20;
+    let Some(caller) = workspace.conversation() else {
+        return Ok(());
+    };
+    let journal = Journal::new(&workspace.repo()?);
+    let mut newer = tip.oid.clone();
+    for logged in journal.log().take(RECENT_OPERATIONS) {
+        let Ok(operation) = journal.read(logged.number) else {
+            continue;
+        };
+        let mut moves = operation.all::<BranchMove>();
+        let made = moves.find(|step| step.name == branch && step.after.as_ref() == Some(&newer));
+        let (Some(made), Some(author)) = (made, &operation.info.conversation) else {
+            continue;
+        };
+        if logged.is_undone || operation.info.undo.is_some() {
+            continue;
+        }
+        if caller.includes(author) && newer != tip.oid {
+            let message = format!(
+                "The last commit, {}, is another conversation's. This one's is {}.",
+                tip.oid.short(),
+                newer.short()
+            );
+            let hint = message!(
+                "Nothing was changed. <git_absorb> with `into` adds to an earlier commit. To amend the last one all the same,"
+            );
+            return Err(ErrorKind::Conflict.error(message, hint).lifted_by("accept"));
+        }
+        match &made.before {
+            Some(before) if !caller.includes(author) => newer = before.clone(),
+            _ => break,
+        }
+    }
+    Ok(())
 }
 
 struct Amended {
