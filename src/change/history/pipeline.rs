@@ -72,7 +72,7 @@ pub(super) fn run(
     if !replay.is_settled() {
         return list_conflicts(attempt, replay.unsettled, &plan);
     }
-    replay.check_resolutions_used()?;
+    replay.conclude_resolutions()?;
 
     let outcome = &mut attempt.outcome;
     replaced.retain(|commit| !plan.has_twin(&commit.oid));

@@ -6,11 +6,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+
 use super::conflict_groups::{ConflictGroup, ConflictKind, ConflictShape, Renames, group};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Objects, Repo, TreeReader, Unmerged};
-use crate::patch::{Change, Id, MarkedText, Merge, MergeSide, Mode, Oid, Text, TreeEntry};
+use crate::patch::{
+    Change, Id, MarkedText, Merge, MergeSide, Mode, Oid, Text, Touching, TreeEntry, merge_texts,
+};
 
 /// A larger file is one conflict, with no lines to choose among.
 const MAX_TEXT_BYTES: u64 = 64 << 20;
@@ -82,6 +86,14 @@ impl ConflictedFile {
         }
     }
 
+    /// Whether one side put it in a folder that the other renamed. Git has moved it along, and only asks about that.
+    pub fn is_new_in_renamed_folder(&self) -> bool {
+        let stages = self.stages();
+        matches!(self.shape, ConflictShape::OnePath)
+            && stages.base.is_none()
+            && stages.current.is_some() != stages.incoming.is_some()
+    }
+
     /// The mode of `side`, or else that of the side which changed it.
     pub fn mode_for(&self, side: Option<MergeSide>) -> Mode {
         let modes = self.stages().as_ref().map(|entry| {
@@ -106,6 +118,17 @@ impl ConflictedFile {
             [] if self.is_ready => &[],
             [] => std::slice::from_ref(&self.id),
             ids => ids,
+        }
+    }
+
+    /// Makes it one conflict that is not about its lines, which have `merged`. Either side then gives those.
+    fn mark_as_only_moved(&mut self, merged: &[u8]) {
+        self.kind = ConflictKind::Rename;
+        self.note = Some(
+            "its lines merged, and git asks about its place; either side keeps it here".to_owned(),
+        );
+        for side in MergeSide::CHANGED {
+            self.unmarked[side] = Some(merged.to_vec());
         }
     }
 
@@ -405,13 +428,31 @@ impl ConflictReader<'_> {
             ));
         } else if text.regions.is_empty() {
             if let Some(why) = self.merged.why_unsettled(&file.path, &text)? {
-                file.mark_as_whole_file(why);
+                match self.merged_while_moved(file, &text)? {
+                    Some(merged) => file.mark_as_only_moved(merged.bytes()),
+                    None => file.mark_as_whole_file(why),
+                }
                 return Ok(());
             }
             file.is_ready = true;
         }
         file.text = Some(text);
         Ok(())
+    }
+
+    /// The merged lines of a file that git has put where neither side has it, as in a folder that one of them renamed.
+    fn merged_while_moved(
+        &mut self,
+        file: &ConflictedFile,
+        text: &MarkedText,
+    ) -> Result<Option<Arc<Text>>> {
+        for side in MergeSide::CHANGED {
+            if self.entry_in(side, &file.path)?.is_some() {
+                return Ok(None);
+            }
+        }
+        let merged = merge_texts(text.versions.as_ref(), Touching::Conflicts);
+        Ok(merged.filter(|merged| merged.bytes().lines().eq(text.text.bytes().lines())))
     }
 
     /// Adds where each side's symlink leads to the note.

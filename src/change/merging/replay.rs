@@ -86,8 +86,10 @@ impl<'a> Replay<'a> {
         self.unsettled.files.is_empty()
     }
 
-    /// Fails for a resolution that met no conflict. Call it once all is merged and settled.
-    pub fn check_resolutions_used(&self) -> Result<()> {
+    /// Adds their warnings, and fails for one that met no conflict. Call it once all is merged and settled.
+    pub fn conclude_resolutions(&mut self) -> Result<()> {
+        self.warnings
+            .extend(self.resolutions.warnings().into_iter().map(Message::from));
         let mut unused = self.resolutions.unused();
         // A side for the whole root is git's `-X`, which may be given just in case.
         unused.retain(|target| **target != ConflictRef::Path(RelPath::default()));

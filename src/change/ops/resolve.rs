@@ -154,6 +154,7 @@ fn settlements<'a>(
     }
     let unused = resolutions.unused();
     if unused.is_empty() {
+        attempt.outcome.warnings.extend(resolutions.warnings());
         return Ok(settled);
     }
     let hint = if conflicts.files.is_empty() {

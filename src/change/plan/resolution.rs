@@ -1,6 +1,6 @@
 //! Matches a caller's resolutions with conflicts, and works out what each file becomes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -9,6 +9,7 @@ use super::syntax::stops_parsing;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::path::RelPath;
+use crate::base::wording::some_of;
 use crate::change::list::conflict_groups::{ConflictKind, ConflictShape};
 use crate::change::list::conflicts::ConflictedFile;
 use crate::patch::{
@@ -46,6 +47,10 @@ pub(crate) struct Resolution {
 pub(crate) struct Resolutions<'a> {
     by_target: HashMap<&'a ConflictRef, (&'a Choice, bool)>,
     given: &'a [Resolution],
+    /// What a folder's side has removed. The caller may never have seen those conflicts.
+    removed: BTreeSet<RelPath>,
+    /// The files that it has left as someone edited them.
+    taken_as_edited: BTreeSet<RelPath>,
 }
 
 /// What was chosen for one file: for all of it, and for each of its conflicts.
@@ -76,7 +81,12 @@ impl<'a> Resolutions<'a> {
                 ));
             }
         }
-        Ok(Self { by_target, given })
+        Ok(Self {
+            by_target,
+            given,
+            removed: BTreeSet::new(),
+            taken_as_edited: BTreeSet::new(),
+        })
     }
 
     fn take(&mut self, mut names: impl Iterator<Item = ConflictRef>) -> Option<&'a Choice> {
@@ -99,28 +109,67 @@ impl<'a> Resolutions<'a> {
     /// An ID counts before a path, and a file's path before its folder's.
     /// Without `by_path`, only IDs count.
     pub fn choose(&mut self, file: &ConflictedFile, by_path: bool) -> Chosen<'a> {
-        let mut of_path = None;
+        let mut whole = self.of_id(&file.id);
         if by_path {
-            let own = file
-                .members
-                .iter()
-                .map(|member| &member.path)
-                .chain([file.shown_path()])
-                .cloned();
+            let members = file.members.iter().map(|member| &member.path);
+            let own = members.chain([file.shown_path()]).cloned();
             let folders = file.path.and_folders().skip(1).chain([RelPath::default()]);
-            of_path = self.take(own.chain(folders).map(ConflictRef::Path));
-        }
-        // A folder's side does not undo the work on a file that is ready.
-        let is_named = self
-            .by_target
-            .contains_key(&ConflictRef::Path(file.path.clone()));
-        if of_path.is_some() && file.is_ready && !is_named {
-            of_path = Some(&Choice::WorkTree);
+            if let Some(choice) = self.take(own.map(ConflictRef::Path)) {
+                whole = whole.or(Some(choice));
+            } else if let Some(choice) = self.take(folders.map(ConflictRef::Path))
+                && whole.is_none()
+            {
+                whole = Some(self.for_file_in_folder(file, choice));
+            }
         }
         Chosen {
-            whole: self.of_id(&file.id).or(of_path),
+            whole,
             regions: file.region_ids.iter().map(|id| self.of_id(id)).collect(),
         }
+    }
+
+    /// What a folder's `choice` means for one of its files. It is not to undo work that no side opposed.
+    fn for_file_in_folder(&mut self, file: &ConflictedFile, choice: &'a Choice) -> &'a Choice {
+        if file.is_ready {
+            if *choice != Choice::WorkTree {
+                self.taken_as_edited.insert(file.path.clone());
+            }
+            return &Choice::WorkTree;
+        }
+        let Choice::Side(side) = choice else {
+            return choice;
+        };
+        if file.is_new_in_renamed_folder() {
+            return match file.keeper() {
+                MergeSide::Current => &Choice::Side(MergeSide::Current),
+                _ => &Choice::Side(MergeSide::Incoming),
+            };
+        }
+        let lacks_file = file
+            .members
+            .iter()
+            .all(|member| member.stages[*side].is_none());
+        let is_displaced = matches!(file.shape, ConflictShape::Displaced { .. });
+        if is_displaced || (lacks_file && file.text.is_none()) {
+            self.removed.insert(file.shown_path().clone());
+        }
+        choice
+    }
+
+    /// What folders' sides have done beyond choosing among lines.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !self.removed.is_empty() {
+            let paths = some_of(self.removed.iter());
+            warnings.push(format!(
+                "The side that was taken removes what the other has at {paths}."
+            ));
+        }
+        if !self.taken_as_edited.is_empty() {
+            let paths = some_of(self.taken_as_edited.iter());
+            warnings.push(format!("Taken as edited, with no markers left: {paths}."));
+        }
+        warnings
     }
 
     /// Those that met no conflict.
@@ -427,7 +476,12 @@ fn entries_of(file: &ConflictedFile, sides: &[MergeSide]) -> Vec<(RelPath, Resol
             .entry(member.path.clone())
             .or_insert(Resolved::Entry(None));
         for &side in sides {
-            let Some(entry) = &member.stages[side] else {
+            let mut entry = &member.stages[side];
+            // If only one side changed a file that all have, the conflict is about its place, and that change stays.
+            if side != MergeSide::Base && member.stages.iter().all(Option::is_some) {
+                entry = member.stages.trivial().unwrap_or(entry);
+            }
+            let Some(entry) = entry else {
                 continue;
             };
             let resolved = match &file.unmarked[side] {

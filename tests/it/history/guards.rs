@@ -289,3 +289,48 @@ fn a_resolution_that_drops_uncommitted_lines_says_so() {
     repo.call("git_undo", json!({}));
     assert!(repo.read("f").contains("uncommitted"));
 }
+
+#[test]
+fn a_folders_side_keeps_what_git_only_moved_and_names_what_it_removes() {
+    let repo = forked(&["d/stays", "moved", "edited", "deleted"]);
+    for (number, path) in ["moved", "edited", "deleted"].into_iter().enumerate() {
+        repo.write(
+            path,
+            crate::support::numbered(20).replace("line", &format!("{path} {number}")),
+        );
+    }
+    repo.commit("Tell them apart");
+    repo.git(&["branch", "-f", "main"]);
+    repo.write("d/new", "new\n");
+    repo.git(&["mv", "moved", "edited", "d"]);
+    repo.edit("d/edited", "edited 1 20", "from topic");
+    repo.edit("deleted", "deleted 2 20", "from topic");
+    repo.commit("Fill d");
+    repo.commit_on("main", "Rename d", || {
+        repo.git(&["mv", "d", "e"]);
+        repo.git(&["rm", "-q", "deleted"]);
+        repo.edit("edited", "edited 1 2", "from main");
+    });
+    let check = || {
+        assert_eq!(
+            repo.git(&["ls-files"]),
+            "e/edited\ne/moved\ne/new\ne/stays\n"
+        );
+        let edited = repo.read("e/edited");
+        assert!(
+            edited.contains("from main") && edited.contains("from topic"),
+            "{edited}"
+        );
+    };
+    assert_snapshot!(repo.run_undoably(&["rebase", "main", ".=current"]), @"
+    Rebased 1 commit (operation 1).
+    [sha1] Fill d
+    warning: The side that was taken removes what the other has at deleted.
+    ");
+    check();
+
+    repo.run(&["undo"]);
+    repo.git_stops(&["merge", "main"]);
+    repo.run(&["resolve", ".=incoming"]);
+    check();
+}

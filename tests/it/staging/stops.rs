@@ -185,11 +185,13 @@ fn edits_of_neighbouring_lines_show_all_that_text_replaces() {
     ];
     let repo = forked("f", ["value = first\nunit = second\n", current, incoming]);
     repo.git_stops(&["merge", "side"]);
-    assert_snapshot!(repo.shown("git_list_conflicts", json!({})), @"
+    let listing = repo.shown("git_list_conflicts", json!({}));
+    let id = conflicts(&repo)[0]["id"].clone();
+    assert_snapshot!(listing.replace(id.as_str().unwrap(), "[id]"), @"
     merge: 1 conflict
     current is main ([sha1])
     incoming is side ([sha2])
-    e1859cea9fbc f:1 (the sides edit neighbouring lines; to keep both edits, give text for all of them)
+    [id] f:1 (the sides edit neighbouring lines; to keep both edits, give text for all of them)
     current ([sha1] current):
      value = first
     -unit = second
