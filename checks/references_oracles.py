@@ -5,7 +5,7 @@ import json
 import os
 import re
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -167,6 +167,9 @@ def rust(folder: Path) -> Iterator[Occurrence]:
     (folder / "analyzer.json").write_text('{"cargo": {"buildScripts": {"enable": false}, "features": "all"}}')
     corpus.run([os.environ.get("RUST_ANALYZER", "rust-analyzer"), "scip", ".", "--config-path", "analyzer.json"], folder)
     found = list(scip(folder))
+    # Items of one name in different functions, examples or tests get one symbol, so their uses cannot be told apart.
+    definitions = Counter(each.symbol for each in set(found) if each.role in ("code", "data"))
+    found = [each for each in found if definitions[each.symbol] <= 1]
     yield from found
     # The method of `impl Trait for Type` is named `impl#[Type][Trait]method().`, and the trait's own `Trait#method().`.
     of_traits = defaultdict(list)

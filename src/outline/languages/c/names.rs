@@ -117,7 +117,9 @@ fn without_export_macros<'a>(text: &'a str, is_wanted: &dyn Fn(&str) -> bool) ->
         if let (Some("class" | "struct"), Some(second), Some(third)) =
             (words.next(), words.next(), words.next())
             && second.chars().all(|c| c.is_ascii_uppercase() || c == '_')
-            && third.starts_with(char::is_uppercase)
+            && third.starts_with(char::is_alphabetic)
+            // In `class A final` and `struct FILE file;`, the capitals are the name.
+            && (third.starts_with(char::is_uppercase) || (third != "final" && line.trim_end().ends_with('{') && !line.contains(['=', '('])))
             && !is_wanted(second)
             && let Some(column) = line.find(second)
         {

@@ -410,3 +410,19 @@ namespace Space { export const a = util() } // =YES
 function util() {}",
     );
 }
+
+#[test]
+fn a_class_with_an_export_macro_may_have_a_small_name() {
+    check(
+        "flush",
+        "
+--- a.hpp
+class LIB_API sink {
+    virtual void flush() = 0;
+};
+--- b.hpp
+class file_sink : public sink {
+    void flush() override; // =IMPL
+};",
+    );
+}
