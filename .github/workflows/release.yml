@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds a wheel and an archive for each platform, and attaches them to a draft release.
+# A tag such as v0.2.0 builds a wheel and an archive for each platform, and attaches them to a draft release.
 name: Release
 
 on:
