@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::lines::{
-    DISTINCTIVE_CHARS, FileLines, Hand, LineEvent, NOBODY, TrackedLine, distinctive_chars,
+    DISTINCTIVE_CHARS, FileLines, Hand, LineEvent, NOBODY, PutBack, TrackedLine, distinctive_chars,
 };
 use super::placing::{Insertions, Placed};
 use crate::patch::{Diff, Text};
@@ -117,10 +117,13 @@ impl FileLines {
             } else if is_imported
                 || (known.is_lost() && (cause.is_morsels || is_recognised[offset]))
             {
-                known.events.pop();
+                let removal = known.events.pop();
                 has_come_back = true;
                 if is_imported || cause.is_morsels {
                     replacers.push(known.owner());
+                } else if let Some(removal) = removal {
+                    let by = cause.hand;
+                    known.put_back = Some(PutBack { by, removal });
                 }
             } else {
                 new.add(Some(id), self.new_line(line, &[event(false, false)]));
@@ -137,8 +140,15 @@ impl FileLines {
             let is_imported = cause.imported.removes(&line.text);
             // A committed line that was removed and restored before: that removal is what comes back.
             let comes_back = is_imported || cause.is_morsels || has_come_back;
+            let put_back = line.put_back.take();
             if comes_back && line.is_committed && line.events.len() >= 3 {
                 line.events.pop();
+            } else if let Some(PutBack { by, removal }) = put_back
+                && cause.is_morsels
+                && by == cause.hand
+                && !line.is_committed
+            {
+                line.events.push(removal);
             } else {
                 let is_uncommitted = !line.is_committed;
                 let mut removal = cause.after(line, event(is_imported, is_uncommitted));

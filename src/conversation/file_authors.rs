@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::authorship::{Authorship, Share};
-use super::lines::NOBODY;
+use super::lines::{FileLines, LineId, NOBODY};
 use super::log::{Author, Import};
 use super::replay::without_cr;
 use super::versions::{FileVersion, Kept};
@@ -104,18 +104,14 @@ impl Authorship {
     /// Whose each line of a present or recent version of a file is. If the file is not text, all have one author.
     pub fn of_lines(&mut self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Author>> {
         self.replay_with_later_changes(path)?;
-        let mut text = Arc::new(Text::new(bytes));
-        let line_count = text.len().max(1);
+        let line_count = Text::new(bytes).len().max(1);
         let mut file = match self.lines.get(path) {
             None => return Ok(vec![Author::Nobody; line_count]),
             Some(None) => return Ok(vec![self.author_of_content(path, bytes); line_count]),
             Some(Some(file)) => file.clone(),
         };
-        if !file.lines.iter().any(|line| line.text.ends_with(b"\r\n")) {
-            text = without_cr(&text);
-        }
         let mut authors = Vec::new();
-        for id in file.locate(&text, NOBODY) {
+        for id in locate_version(&mut file, bytes) {
             let line = &file.lines[id];
             // A line that a checkout has restored is still its first writer's.
             let writer = match line.source {
@@ -125,6 +121,30 @@ impl Authorship {
             authors.push(self.authors[writer.0].clone());
         }
         Ok(authors)
+    }
+
+    /// Whether any of these `lines` of a version of a file is a rewrite of another hand's uncommitted line, as after a
+    /// rename or a formatter. That hand's work then lives on in it, and nowhere else.
+    pub fn rewrites_anothers(
+        &mut self,
+        path: &RelPath,
+        bytes: &[u8],
+        lines: &[usize],
+        conversation: &ConversationId,
+    ) -> Result<bool> {
+        self.replay_with_later_changes(path)?;
+        let Some(Some(mut file)) = self.lines.get(path).cloned() else {
+            return Ok(false);
+        };
+        let all = locate_version(&mut file, bytes);
+        let ids: Vec<_> = lines
+            .iter()
+            .filter_map(|index| all.get(*index).copied())
+            .collect();
+        let hands = file.rewritten_hands(&ids);
+        Ok(hands
+            .iter()
+            .any(|hand| !self.authors[hand.0].may_be(conversation)))
     }
 
     /// Replays `path`, and with it the files that changed at the same time or later, which are asked for next.
@@ -163,6 +183,15 @@ impl Authorship {
         }
         Author::Nobody
     }
+}
+
+/// The lines of a version that has these `bytes` on disk, where git may have other line endings.
+fn locate_version(file: &mut FileLines, bytes: &[u8]) -> Vec<LineId> {
+    let mut text = Arc::new(Text::new(bytes));
+    if !file.lines.iter().any(|line| line.text.ends_with(b"\r\n")) {
+        text = without_cr(&text);
+    }
+    file.locate(&text, NOBODY)
 }
 
 /// The latest run of versions in which a file differed from HEAD.

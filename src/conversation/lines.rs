@@ -43,6 +43,16 @@ pub(super) struct TrackedLine {
     pub source: Option<MoveSource>,
     /// Whether it is gone from here, and lives on as another line's `source`.
     pub was_moved: bool,
+    /// Set while the line is there because a hand's own step put it back.
+    pub put_back: Option<PutBack>,
+}
+
+/// How a lost line came back, as `git checkout` brings back a staged line that a person had removed. If that step is
+/// undone, the line is gone by the person's hand again, and not by the undoer's.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PutBack {
+    pub by: Hand,
+    pub removal: LineEvent,
 }
 
 #[derive(Clone, Debug)]
@@ -155,6 +165,7 @@ impl FileLines {
             is_committed: false,
             source: None,
             was_moved: false,
+            put_back: None,
         });
         self.lines.len() - 1
     }

@@ -165,6 +165,17 @@ impl FileLines {
         hunks
     }
 
+    /// The hands whose uncommitted lines any of the lines `ids` replaced, directly or through lines that had.
+    pub(super) fn rewritten_hands(&self, ids: &[LineId]) -> BTreeSet<Hand> {
+        let replacements = Replacements::of(self);
+        let mut hands = BTreeSet::new();
+        for id in ids {
+            let hunk = self.lines[*id].events[0].hunk;
+            hands.extend(replacements.changed.get(&hunk).into_iter().flatten());
+        }
+        hands
+    }
+
     /// The absent lines that come back if the asker's changes are reversed. Changes that the lines `kept` have taken
     /// up, such as those of the index, stay.
     pub(super) fn returning(&self, kept: Option<&[LineId]>, is_mine: IsMine) -> HashSet<LineId> {

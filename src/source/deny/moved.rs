@@ -77,7 +77,12 @@ fn distinct_lines(content: &[u8]) -> HashSet<&[u8]> {
 /// False only if the repository at `root` is known to track no file that a built-in name denies. That is the rule, and
 /// knowing it spares every read a git process.
 pub(super) fn may_track_denied_name(root: &Path) -> bool {
-    let Ok(index) = fs::read(root.join(".git/index")) else {
+    let git_folder = root.join(".git");
+    let Ok(index) = fs::read(git_folder.join("index")) else {
+        // A new repository has no index yet.
+        if git_folder.is_dir() && !git_folder.join("index").exists() {
+            return false;
+        }
         return root.ancestors().any(|folder| folder.join(".git").exists());
     };
     // Versions 2 and 3 have each path in full, ended by a NUL. A split index, with its `link`, has some elsewhere.

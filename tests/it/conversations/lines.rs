@@ -163,6 +163,22 @@ fn moved_lines_stay_whose_they_were_and_a_discard_moves_them_back() {
 }
 
 #[test]
+fn undoing_a_checkout_leaves_a_staged_line_removed_by_whoever_had_removed_it() {
+    let repo = repo();
+    let a = Agent::new(&repo, "a");
+    a.write("f", format!("{BASE}staged\n"));
+    a.shell("git add f");
+    let persons = format!("{BASE}a person's line\n");
+    repo.write("f", &persons);
+    let refusal = a.shown("git_discard", since_start());
+    assert!(refusal.starts_with("error (conflict)"), "{refusal}");
+    a.shell("git checkout -q .");
+    a.call("git_undo", json!({}));
+    assert_eq!(a.shown("git_discard", since_start()), refusal);
+    assert_eq!(repo.read("f"), persons);
+}
+
+#[test]
 fn moving_committed_lines_or_files_is_the_movers_change() {
     let repo = repo();
     let a = Agent::new(&repo, "a");

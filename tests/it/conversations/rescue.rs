@@ -508,3 +508,19 @@ fn a_folder_that_took_a_lost_files_place_gives_way() {
     let reply = agent.undo();
     assert_eq!(everything(&repo), before, "{reply}");
 }
+
+#[test]
+fn a_persons_lines_are_still_theirs_to_lose_after_the_agent_has_reworded_them() {
+    let repo = Scratch::with(&[("f", "one\ntwo\n")]);
+    let agent = Agent::new(&repo, "a");
+    agent.begin();
+    repo.write("f", "one\ntwo\ncall old_name\n");
+    agent.replace("f", "old_name", "new_name");
+    assert_snapshot!(agent.shell("git checkout -q .").unwrap_or_default(), @"That removed uncommitted work which this conversation did not write: f. If that was not intended, `morsel undo 1` brings it back.");
+
+    let repo = Scratch::with(&[("f", "one\ntwo\n")]);
+    let agent = Agent::new(&repo, "a");
+    agent.write("f", "one\ntwo\ncall old_name\n");
+    agent.replace("f", "old_name", "new_name");
+    assert_eq!(agent.shell("git checkout -q ."), None);
+}

@@ -80,9 +80,10 @@ fn a_hook_that_reformats_leaves_no_reversal_staged() {
         "pre-commit",
         "sed -i.bak s/edit/EDIT/ f; rm f.bak; git add f",
     );
+    // The hook stages all of the file, and so also lines that were not selected.
     repo.call(
         "git_commit",
-        json!({"ids": repo.ids().last(), "message": "m"}),
+        json!({"ids": repo.ids().last(), "message": "m", "accept": true}),
     );
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }

@@ -155,6 +155,11 @@ impl<'a> OwnWork<'a> {
         let Ok(authors) = authorship.of_lines(&work.path, &work.bytes) else {
             return false;
         };
+        let rewrites =
+            authorship.rewrites_anothers(&work.path, &work.bytes, &work.lines, self.conversation);
+        if rewrites.unwrap_or(true) {
+            return false;
+        }
         // A new file that appeared during the conversation's own long command is most likely that command's output.
         let is_own = |author: &Author| {
             author.is(self.conversation) || (work.is_new_file && author.may_be(self.conversation))
