@@ -93,8 +93,9 @@ pub(super) fn blocks(diffs: &Merge<Diff>, most: usize) -> Vec<SideBlock> {
 /// All of a side, as a diff: `text` has to replace the lines that it keeps too. Of a long run of those, only the ends.
 fn with_kept_lines(diff: &Diff, most: usize) -> String {
     let mut out = String::new();
+    // Each run has its own `most`, so that a huge line of the base leaves room for what replaces it.
     let add = |out: &mut String, prefix: &[u8], text: &Text, lines: Range<usize>| {
-        *out += &prefixed(prefix, text, lines, most.saturating_sub(out.len()));
+        *out += &prefixed(prefix, text, lines, most);
         end_line(out);
     };
     let end = Hunk {

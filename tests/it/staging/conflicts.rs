@@ -42,6 +42,20 @@ fn two_conflicts() -> Scratch {
     )
 }
 
+#[test]
+fn each_side_of_a_conflict_in_a_huge_line_shows_its_own_text() {
+    let [base, current, incoming] =
+        ["old", "ours", "theirs"].map(|word| format!("v = {word};{}\n", " f(x);".repeat(50_000)));
+    let repo = forked(
+        &[("bundle.js", Some(base.as_bytes()))],
+        &[("bundle.js", Some(current.as_bytes()))],
+        &[("bundle.js", Some(incoming.as_bytes()))],
+    );
+    repo.git_stops(&["merge", "side"]);
+    let listing = repo.text("git_list_conflicts", json!({}));
+    assert!(listing.contains("v = ours;") && listing.contains("v = theirs;"));
+}
+
 /// On `side`, whose two commits each conflict with the commit that is given.
 fn two_commits_to_rebase() -> (Scratch, String) {
     let repo = two_conflicts();
