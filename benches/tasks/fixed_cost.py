@@ -30,12 +30,10 @@ def fixed_cost() -> list[Entry]:
     folder = fixtures.release()
     skills = [file.read_text() for file in sorted(ROOT.glob("skills/*/SKILL.md"))]
     headers = [re.split("^---$", skill, flags=re.MULTILINE)[1] for skill in skills]
-    every_toolset = "--toolsets=read,review,stage,history"
     return [
         Entry(f"morsel's {len(skills)} skills: the descriptions, always sent", sum(map(tokens, headers))),
         Entry(f"morsel's {len(skills)} skills: all of them loaded", sum(map(tokens, skills))),
         server_cost("morsel's server", lambda: serve(folder, "morsel", "mcp")),
-        server_cost("morsel's server with `history`", lambda: serve(folder, "morsel", "mcp", every_toolset)),
         server_cost("tilth's server", lambda: serve(folder, "tilth", "--mcp", "--no-overview")),
         server_cost("Serena", lambda: nullcontext(serena(folder))),
         Entry("`rg`, `sed`, git and jj, which a model knows", 0),
