@@ -170,6 +170,8 @@ impl FileLines {
         let replacements = Replacements::of(self);
         let mut hands = BTreeSet::new();
         for id in ids {
+            // A line that was only indented anew counts as a move of the one that it replaces.
+            hands.extend(self.lines[*id].source.iter().map(|source| source.owner));
             let hunk = self.lines[*id].events[0].hunk;
             hands.extend(replacements.changed.get(&hunk).into_iter().flatten());
         }

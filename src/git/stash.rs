@@ -1,15 +1,33 @@
 //! Lists the stash, and puts single entries into it or takes them out. No file or index entry changes.
 
+use bstr::ByteSlice;
+
 use super::oid::Oid;
 use super::refs::Move;
 use super::repo::Repo;
 use super::writer::Writer;
 use crate::base::error::Result;
+use crate::base::path::RelPath;
 
 impl Repo {
     /// The entries of the stash, the newest first, each with its message as the `reason`.
     pub fn stash_entries(&self) -> Result<Vec<Move>> {
         self.moves("refs/stash", i32::MAX as usize)
+    }
+
+    /// The paths of the untracked files that `git stash -u` has put away, in any entry.
+    pub fn stashed_untracked_paths(&self) -> Result<Vec<RelPath>> {
+        let mut paths = Vec::new();
+        for entry in self.stash_entries()? {
+            // They are in the third parent, which an entry without any lacks.
+            let listing = self
+                .git(["ls-tree", "-r", "-z", "--name-only", "--full-tree"])
+                .args([format!("{}^3", entry.to)]);
+            for name in listing.output().unwrap_or_default().split_str("\0") {
+                paths.extend(self.root_path(name));
+            }
+        }
+        Ok(paths)
     }
 }
 

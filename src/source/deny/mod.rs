@@ -77,6 +77,8 @@ pub(super) struct DenyList {
     /// Read when the first path is asked about. Those that deny come before those that only hide content.
     rule_files: OnceLock<Vec<RuleFile>>,
     tracking: Tracking,
+    /// The untracked files in the stash. Read when a name that looks like a secret has no file.
+    stashed: OnceLock<HashSet<RelPath>>,
     /// Read when the first path is asked about that no name denies.
     missing: OnceLock<MissingFiles>,
 }
@@ -95,6 +97,7 @@ impl DenyList {
             follows_clients: options.client_rules,
             rule_files: OnceLock::new(),
             tracking: Tracking::default(),
+            stashed: OnceLock::new(),
             missing: OnceLock::new(),
         })
     }
@@ -111,6 +114,7 @@ impl DenyList {
             follows_clients: self.follows_clients,
             rule_files: OnceLock::new(),
             tracking: Tracking::default(),
+            stashed: OnceLock::new(),
             missing: OnceLock::new(),
         }
     }
@@ -342,13 +346,22 @@ impl DenyList {
     }
 
     /// Whether there is a file at `path` that git does not track. A path with no file can only be asked about for its
-    /// content in a commit, where it was tracked.
+    /// content in a commit, where it was tracked, unless that commit is a stash's.
     fn is_untracked(&self, path: &RelPath) -> bool {
         let is_file = self
             .absolute(path)
             .symlink_metadata()
             .is_ok_and(|metadata| !metadata.is_dir());
-        is_file && !self.is_tracked(path)
+        (is_file || self.is_stashed(path)) && !self.is_tracked(path)
+    }
+
+    fn is_stashed(&self, path: &RelPath) -> bool {
+        let stashed = self.stashed.get_or_init(|| {
+            let repo = repo_at(&self.root, &self.variables);
+            let paths = repo.and_then(|repo| repo.stashed_untracked_paths());
+            paths.unwrap_or_default().into_iter().collect()
+        });
+        stashed.contains(path)
     }
 
     /// The rules as they hold for showing `comparison`.

@@ -518,6 +518,10 @@ fn a_persons_lines_are_still_theirs_to_lose_after_the_agent_has_reworded_them() 
     agent.replace("f", "old_name", "new_name");
     assert_snapshot!(agent.shell("git checkout -q .").unwrap_or_default(), @"That removed uncommitted work which this conversation did not write: f. If that was not intended, `morsel undo 1` brings it back.");
 
+    repo.write("f", "one\ntwo\ndef scale(old):\n    return old * 42\n");
+    agent.shell("sed -i.bak '3,4s/^/  /' f && rm f.bak");
+    assert!(agent.shell("git checkout -q .").is_some());
+
     let repo = Scratch::with(&[("f", "one\ntwo\n")]);
     let agent = Agent::new(&repo, "a");
     agent.write("f", "one\ntwo\ncall old_name\n");

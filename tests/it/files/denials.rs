@@ -403,3 +403,28 @@ fn an_anchored_rule_holds_in_a_linked_work_tree_below_the_root() {
     repo.refused("read_file", json!({"path": ".claude/w/sec/x"}), "denied");
     repo.call("read_file", json!({"path": "plain/sec/x"}));
 }
+
+#[test]
+fn an_untracked_key_stays_denied_in_the_stash() {
+    let repo = Scratch::with(&[("app.py", "pass\n")]);
+    repo.write("k.pem", secret("key"));
+    repo.write("notes.txt", "plain\n");
+    repo.git(&["stash", "-uq"]);
+    for (tool, arguments) in [
+        (
+            "read_file",
+            json!({"paths": ["k.pem", "notes.txt"], "revision": "stash^3"}),
+        ),
+        (
+            "grep_files",
+            json!({"pattern": "send|plain", "revision": "stash^3"}),
+        ),
+        ("git_diff_commit", json!({"revision": "stash^3"})),
+    ] {
+        let reply = repo.shown(tool, arguments);
+        assert!(
+            reply.contains("plain") && !reply.contains(SECRET),
+            "{reply}"
+        );
+    }
+}
