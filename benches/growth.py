@@ -96,7 +96,7 @@ def changing(edits_in: Callable[[int], int]) -> dict[str, Work]:
 
 def in_hunks() -> list[Comparison]:
     works = changing(lambda size: size) | {
-        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"checked {size} times, in uses only; 0 "),
+        "`git_diff`": lambda folder, size: reading(folder, "git_diff", rf"checked {size} times, in uses only .*; 0 "),
     }
     return compare({count: fixtures.many_hunks(count) for count in [2_000, 20_000]}, "hunks", works)
 

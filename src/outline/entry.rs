@@ -9,7 +9,7 @@ use super::found::Found;
 use super::grammar::Keep;
 use super::layout::LayoutRules;
 use super::lex::Syntax;
-use super::names::{NO_NAMING, Naming, WordList};
+use super::names::{NO_NAMING, Naming};
 use super::visibility::VisibilityRules;
 
 /// One language. Start from [`PLAIN`], and set the fields in which the language differs.
@@ -56,8 +56,6 @@ pub(super) struct LanguageEntry {
     pub(super) has_type_hints: bool,
     /// What a function returns if its head does not say. It is empty where that is inferred, or may be anything.
     pub(super) unwritten_result: &'static str,
-    /// The names that every file has, in a language where a name that nothing binds may be anything.
-    pub(super) built_ins: WordList,
     pub(super) visibility: VisibilityRules,
 }
 
@@ -85,7 +83,6 @@ pub(super) const PLAIN: LanguageEntry = LanguageEntry {
     conditions: Conditions::NONE,
     has_type_hints: false,
     unwritten_result: "",
-    built_ins: WordList(""),
     visibility: VisibilityRules::UNMARKED,
 };
 

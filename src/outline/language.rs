@@ -86,11 +86,6 @@ impl Language {
         self.entry().has_type_hints
     }
 
-    /// Whether a bare name that its file does not bind has a meaning all the same, from the language or a package.
-    pub(crate) fn provides(self, name: &str) -> bool {
-        !self.naming().is_dynamic || self.entry().built_ins.has(name)
-    }
-
     pub(crate) fn visibility(self) -> &'static VisibilityRules {
         &self.entry().visibility
     }

@@ -11,6 +11,7 @@ use tree_sitter::{Node, Tree};
 use super::definition::Definition;
 use super::grammar::syntax_tree;
 use super::language::Language;
+use super::names::{Names, WantedWords};
 use super::parse::Outline;
 
 /// White space is content in a node whose kind has one of these words.
@@ -71,11 +72,33 @@ impl<'a> Surroundings<'a> {
         }
     }
 
+    /// The scopes and bindings of the text, and where the `wanted` words occur.
+    pub fn names(&self, wanted: &WantedWords) -> Option<Names> {
+        Names::reusing(self.tree.as_ref(), self.language, self.text, wanted)
+    }
+
+    /// Whether the word in this range of bytes is what a declarator names, as `size` is in C's `int *size;`.
+    pub fn is_declarator(&self, word: Range<usize>) -> bool {
+        let Some(node) = self.node_at(word) else {
+            return false;
+        };
+        node.parent().is_some_and(|parent| {
+            let mut cursor = parent.walk();
+            let mut declarators = parent.children_by_field_name("declarator", &mut cursor);
+            declarators.any(|declarator| declarator == node)
+        })
+    }
+
+    fn node_at(&self, word: Range<usize>) -> Option<Node<'_>> {
+        self.tree
+            .as_ref()?
+            .root_node()
+            .descendant_for_byte_range(word.start, word.end)
+    }
+
     /// What the word in this range of bytes is.
     pub fn word_kind(&self, word: Range<usize>) -> WordKind {
-        let root = self.tree.as_ref().map(Tree::root_node);
-        let node = root.and_then(|root| root.descendant_for_byte_range(word.start, word.end));
-        let Some(node) = node else {
+        let Some(node) = self.node_at(word) else {
             return WordKind::Other;
         };
         let kind = node.kind();

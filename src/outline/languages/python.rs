@@ -24,7 +24,6 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     reader: OutlineReader::Scanner(scan),
     layout: Some(&LAYOUT),
     has_type_hints: true,
-    built_ins: imports::BUILT_INS,
     visibility: VisibilityRules {
         of_import: Visibility::Public,
         ..VisibilityRules::UNMARKED

@@ -21,9 +21,19 @@ const MAX_RESHAPES: usize = 3;
 impl Names {
     /// `None` where the language has no grammar for the whole text, or the text is past a limit of the parser.
     pub fn of(language: Language, text: &str, wanted: &WantedWords) -> Option<Self> {
+        Self::reusing(None, language, text, wanted)
+    }
+
+    /// The same, with no second parse if the text's own tree is `known` and nothing can be cut out of it.
+    pub fn reusing(
+        known: Option<&Tree>,
+        language: Language,
+        text: &str,
+        wanted: &WantedWords,
+    ) -> Option<Self> {
         let naming = language.naming();
         let whole = text;
-        let (mut text, mut tree) = parse_what_matters(language, whole, wanted)?;
+        let (mut text, mut tree) = parse_unless_known(known, language, whole, wanted)?;
         for _ in 0..MAX_RESHAPES {
             let Some(reshaped) = (naming.reshape)(&text, &tree) else {
                 break;
@@ -52,11 +62,20 @@ pub(crate) fn parse_what_matters<'a>(
     text: &'a str,
     wanted: &WantedWords,
 ) -> Option<(Cow<'a, str>, Tree)> {
+    parse_unless_known(None, language, text, wanted)
+}
+
+fn parse_unless_known<'a>(
+    known: Option<&Tree>,
+    language: Language,
+    whole: &'a str,
+    wanted: &WantedWords,
+) -> Option<(Cow<'a, str>, Tree)> {
     let naming = language.naming();
-    if text.len() > MAX_BYTES {
+    if whole.len() > MAX_BYTES {
         return None;
     }
-    let text = (naming.shorten)(text, wanted);
+    let text = (naming.shorten)(whole, wanted);
     // The cuts go by tokens alone. An error may mean that these misled, so the whole text then decides.
     if let Some(rules) = &naming.idle
         && let Some(shorter) = without_idle_code(&text, rules, wanted)
@@ -65,6 +84,11 @@ pub(crate) fn parse_what_matters<'a>(
     {
         log::debug!("parsed {} of {} bytes", shorter.len(), text.len());
         return Some((Cow::Owned(shorter), tree));
+    }
+    if let Some(tree) = known
+        && text == whole
+    {
+        return Some((text, tree.clone()));
     }
     log::debug!("parsed all {} bytes", text.len());
     let tree = syntax_tree(language, &text).ok()??;

@@ -1,30 +1,28 @@
 //! What the names in one version of a file are bound to. Equal text is no proof of equal meaning: a function that moves to
 //! another file may find another `helper` there, and `floor` that gives way to `ceil` was not renamed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use super::versions::ComparedFile;
-use crate::outline::Language;
 use crate::outline::names::{
     Binding, Expr, Meaning, MemberLookup, Names, Occurrence, Reach, ScopeId, ScopeKind, UseKind,
     WantedWords,
 };
-use crate::review::words::words;
+use crate::outline::{Language, Surroundings};
+use crate::review::words::{whole_words, words};
 
 /// What a name is at one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NameRole {
     /// It declares something outside any function.
     Declaration,
-    /// It means what its file imports or defines at the top level.
-    BoundGlobal,
-    /// It is bare, and comes from the language or from its file's package.
-    ProvidedGlobal,
-    /// It is bare, and nothing is seen to bind it.
-    UnboundGlobal,
-    /// A variable or a parameter, where it is declared or used.
-    Local,
+    /// It is bare, and means something outside any function or type.
+    Global,
+    /// It declares a variable or a parameter of this scope.
+    LocalDeclaration(ScopeId),
+    /// It uses one.
+    Local(ScopeId),
     /// A member of something, or whatever is not understood.
     Other,
 }
@@ -59,17 +57,17 @@ pub(super) enum NameFate {
 }
 
 impl<'a> FileBindings<'a> {
-    /// `None` in a language whose bindings are not all known.
-    pub fn of(version: &'a ComparedFile, wanted: &WantedWords) -> Option<Self> {
-        let language = version.language()?;
-        if !language.naming().resolves {
-            return None;
-        }
+    /// In a language that does not `resolve` names, one that seems unbound may have a binding that is not understood.
+    pub fn of(
+        version: &'a ComparedFile,
+        syntax: &Surroundings,
+        wanted: &WantedWords,
+    ) -> Option<Self> {
         Some(Self {
             version,
-            language,
+            language: version.language()?,
             lines: version.text.lines().collect(),
-            names: Names::of(language, &version.text, wanted)?,
+            names: syntax.names(wanted)?,
         })
     }
 
@@ -80,16 +78,43 @@ impl<'a> FileBindings<'a> {
         &all[first..past.max(first)]
     }
 
-    /// What a wanted word is on a line. Of several occurrences, the first in the order of [`NameRole`] counts.
-    pub fn role(&self, word: &str, line: usize) -> NameRole {
-        let occurrences = self
-            .occurrences_in(line..=line)
-            .iter()
-            .filter(|each| each.name == word);
-        occurrences
-            .map(|each| self.role_of(each))
-            .min()
-            .unwrap_or(NameRole::Other)
+    /// What the wanted word is that starts at the byte `column` of a line.
+    pub fn role(&self, word: &str, line: usize, column: usize) -> NameRole {
+        let mut roles = Vec::new();
+        for occurrence in self.occurrences_in(line..=line) {
+            if occurrence.name == word {
+                roles.push(self.role_of(occurrence));
+            }
+        }
+        let Some(&first) = roles.first() else {
+            return NameRole::Other;
+        };
+        if roles.iter().all(|role| *role == first) {
+            return first;
+        }
+        // An occurrence has no column. They are in order, so its index tells, unless some of the words are not code.
+        let columns: Vec<usize> = whole_words(self.lines[line - 1], word).collect();
+        match columns.binary_search(&column) {
+            Ok(index) if columns.len() == roles.len() => roles[index],
+            _ => NameRole::Other,
+        }
+    }
+
+    /// Each wanted word that stands bare somewhere, with every scope around that place.
+    pub fn bare_names_by_scope(&self) -> HashSet<(ScopeId, &str)> {
+        let mut found = HashSet::new();
+        for occurrence in &self.names.occurrences {
+            if matches!(
+                self.role_of(occurrence),
+                NameRole::Other | NameRole::Declaration
+            ) {
+                continue;
+            }
+            for scope in self.names.outwards_from(occurrence.scope) {
+                found.insert((scope, occurrence.name.as_str()));
+            }
+        }
+        found
     }
 
     fn role_of(&self, occurrence: &Occurrence) -> NameRole {
@@ -101,15 +126,15 @@ impl<'a> FileBindings<'a> {
         };
         if let Some(binding) = occurrence.declares.map(|id| &self.names[id]) {
             return if keeps_imported_name(binding) {
-                NameRole::BoundGlobal
+                NameRole::Global
             } else if is_local(binding.scope) {
-                NameRole::Local
+                NameRole::LocalDeclaration(binding.scope)
             } else {
                 NameRole::Declaration
             };
         }
         if occurrence.kind == UseKind::Import {
-            return NameRole::BoundGlobal;
+            return NameRole::Global;
         }
         if !occurrence
             .refers_to
@@ -130,28 +155,21 @@ impl<'a> FileBindings<'a> {
                 continue;
             };
             return if scope == ScopeId::FILE || keeps_imported_name(binding) {
-                NameRole::BoundGlobal
+                NameRole::Global
             } else if is_local(scope) {
-                NameRole::Local
+                NameRole::Local(scope)
             } else {
                 NameRole::Other
             };
         }
-        if self.language.provides(&occurrence.name) {
-            NameRole::ProvidedGlobal
-        } else {
-            NameRole::UnboundGlobal
-        }
+        NameRole::Global
     }
 
     /// The wanted names that these lines take from outside any function or type.
     pub fn globals_in(&self, lines: RangeInclusive<usize>) -> BTreeSet<&str> {
         let mut globals = BTreeSet::new();
         for occurrence in self.occurrences_in(lines) {
-            if matches!(
-                self.role_of(occurrence),
-                NameRole::BoundGlobal | NameRole::ProvidedGlobal | NameRole::UnboundGlobal
-            ) {
+            if self.role_of(occurrence) == NameRole::Global {
                 globals.insert(occurrence.name.as_str());
             }
         }

@@ -141,8 +141,8 @@ impl Claims {
             if !each.within.is_empty() {
                 line += &format!(", in {}", some_of(each.within.iter()));
             }
-            if each.renames_nothing {
-                line += ", in uses only";
+            if each.uses_only {
+                line += ", in uses only (no declaration is renamed, so the meaning may differ; see the first)";
             }
             if let Some(left) = each.left {
                 line += &format!("; {left} of the old are left");

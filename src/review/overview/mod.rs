@@ -10,6 +10,8 @@ mod bindings;
 mod claims;
 mod collect;
 mod draft;
+mod evidence;
+mod exchanges;
 mod file;
 mod formatting;
 mod hunks;

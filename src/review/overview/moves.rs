@@ -82,7 +82,10 @@ impl<'a> SearchedVersion<'a> {
     }
 
     fn bindings(&self) -> Option<&FileBindings<'a>> {
-        let read = || FileBindings::of(self.version, &WantedWords::All);
+        if !self.version.language()?.naming().resolves {
+            return None;
+        }
+        let read = || FileBindings::of(self.version, self.surroundings()?, &WantedWords::All);
         self.bindings.get_or_init(read).as_ref()
     }
 

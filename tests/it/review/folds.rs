@@ -72,6 +72,16 @@ fn what_a_formatter_does_is_layout() {
             "x = (\n  <a>\n    <b />\n    c\n    d\n  </a>\n)\n",
         ),
         ("a.rs", "fn f(a: u8) {}\n", "fn f(\n    a: u8,\n) {}\n"),
+        (
+            "a.rs",
+            "#[derive(A,B)]\nstruct S;\n",
+            "#[derive(A, B)]\nstruct S;\n",
+        ),
+        (
+            "a.rs",
+            "fn f() { assert_eq!(g(a+b),vec![1]) }\n",
+            "fn f() { assert_eq!(g(a + b), vec![ 1 ]) }\n",
+        ),
         ("a.rs", "use m::{b, a};\n", "use m::{a, b};\n"),
         (
             "a.go",
@@ -155,6 +165,60 @@ fn what_a_language_or_a_tool_reads_is_no_layout() {
             "package a\n// int f();\n\n\nimport \"C\"\n",
         ),
     ];
+    assert_eq!(called_layout(&edits), []);
+}
+
+#[test]
+fn spacing_that_a_program_can_read_is_no_layout() {
+    // Each text is compared with and without a space in the place of GAP.
+    let texts = [
+        ("a.rs", "const S: &str = stringify!(aGAP+b);\n"),
+        ("a.rs", "fn f() { own!(g(aGAP+b)); }\n"),
+        ("a.rs", "fn f() { own::format!(aGAP+b); }\n"),
+        ("a.rs", "fn f() { println!(\"{}\", stringify!(aGAP+b)); }\n"),
+        ("a.rs", "fn f() { vec![own::format!(aGAP+b)]; }\n"),
+        (
+            "a.rs",
+            "macro_rules! m { ($a:tt) => { stringify!($aGAP+b) }; }\n",
+        ),
+        (
+            "a.rs",
+            "macro_rules! m { () => { #[own(aGAP+b)] fn f() {} }; }\n",
+        ),
+        ("a.rs", "#[test_case(aGAP+b)]\nfn f() {}\n"),
+        ("a.rs", "#[doc = stringify!(aGAP+b)]\nfn f() {}\n"),
+        ("a.rs", "/// One GAP\n/// two\nfn f() {}\n"),
+        ("a.py", "y = f'{xGAP=}'\n"),
+        ("a.py", "y = f'{x:GAP>3}'\n"),
+        ("a.py", "def f():\n    \"\"\"One\n    GAPtwo\"\"\"\n"),
+        ("a.js", "y = tag`a\nGAPb`\n"),
+        ("a.js", "y = /aGAPb/\n"),
+        ("a.ts", "type A = `${B}GAP${C}`\n"),
+        ("a.tsx", "y = <a>{b}GAP{c}</a>\n"),
+        ("a.tsx", "y = <a>&amp;GAP&amp;</a>\n"),
+        ("a.tsx", "y = <>b GAPc</>\n"),
+        ("a.tsx", "y = <a b=\"c\nGAPd\" />\n"),
+        (
+            "A.java",
+            "class A { String s = \"\"\"\n  a\n GAP\"\"\"; }\n",
+        ),
+        ("A.java", "/// One GAP\n/// two\nclass A {}\n"),
+        (
+            "a.go",
+            "package a\ntype T struct {\n\tA int `json:GAP\"a\"`\n}\n",
+        ),
+        (
+            "a.go",
+            "package a\n/*\nchar *s = \"a\\\nGAP*b\";\n*/\nimport \"C\"\n",
+        ),
+        ("a.go", "package a\n//GAPexport f\nfunc f() {}\n"),
+    ];
+    let versions =
+        texts.map(|(name, text)| (name, text.replace("GAP", ""), text.replace("GAP", " ")));
+    let edits: Vec<Edit> = versions
+        .iter()
+        .map(|(name, old, new)| (*name, &old[..], &new[..]))
+        .collect();
     assert_eq!(called_layout(&edits), []);
 }
 
@@ -430,6 +494,212 @@ fn uses_that_switch_to_another_member_keyword_or_built_in_are_shown() {
             "{old}"
         );
     }
+}
+
+/// For each language: a file's name, a function NAME with the variable VAR, and a function whose body is CALLS of NAME.
+const PROGRAMS: [[&str; 4]; 13] = [
+    [
+        "a.py",
+        "def NAME(VAR):\n    return g(VAR, VAR)\n",
+        "def f():\nCALLS",
+        "    NAME(1)\n",
+    ],
+    [
+        "a.ts",
+        "function NAME(VAR) { return g(VAR, VAR) }\n",
+        "function f() {\nCALLS}\n",
+        "  NAME(1)\n",
+    ],
+    [
+        "a.go",
+        "func NAME(VAR int) { g(VAR, VAR) }\n",
+        "func f() {\nCALLS}\n",
+        "\tNAME(1)\n",
+    ],
+    [
+        "a.rs",
+        "fn NAME(VAR: u8) { g(VAR, VAR) }\n",
+        "fn f() {\nCALLS}\n",
+        "    NAME(1);\n",
+    ],
+    [
+        "A.java",
+        "class A { void NAME(int VAR) { g(VAR, VAR); } }\n",
+        "class B extends A { void f() {\nCALLS} }\n",
+        "  NAME(1);\n",
+    ],
+    [
+        "a.c",
+        "void NAME(int VAR) { g(VAR, VAR); }\n",
+        "void f(void) {\nCALLS}\n",
+        "  NAME(1);\n",
+    ],
+    [
+        "a.cpp",
+        "void NAME(int VAR) { g(VAR, VAR); }\n",
+        "void f() {\nCALLS}\n",
+        "  NAME(1);\n",
+    ],
+    [
+        "a.cs",
+        "class A { void NAME(int VAR) { g(VAR, VAR); } }\n",
+        "class B : A { void f() {\nCALLS} }\n",
+        "  NAME(1);\n",
+    ],
+    [
+        "a.rb",
+        "def NAME(VAR)\n  g(VAR, VAR)\nend\n",
+        "class B\nCALLSend\n",
+        "  NAME :a\n",
+    ],
+    [
+        "a.php",
+        "<?php function NAME($VAR) { g($VAR, $VAR); }\n",
+        "<?php function f() {\nCALLS}\n",
+        "  NAME(1);\n",
+    ],
+    [
+        "a.kt",
+        "fun NAME(VAR: Int) { g(VAR, VAR) }\n",
+        "fun f() {\nCALLS}\n",
+        "  NAME(1)\n",
+    ],
+    [
+        "a.scala",
+        "def NAME(VAR: Int) = g(VAR, VAR)\n",
+        "def f() = {\nCALLS}\n",
+        "  NAME(1)\n",
+    ],
+    [
+        "a.lua",
+        "function NAME(VAR) g(VAR, VAR) end\n",
+        "function f()\nCALLSend\n",
+        "  NAME(1)\n",
+    ],
+];
+
+#[test]
+fn only_a_renamed_declaration_makes_a_rename() {
+    let mut table = String::new();
+    for [name, definition, caller, call] in PROGRAMS {
+        // What is claimed if each of `texts` has `old` in the place of NAME and VAR, and then `new`.
+        let claimed = |texts: &[&str], old: [&str; 2], new: [&str; 2]| {
+            let filled =
+                |text: &str, [name, var]: [&str; 2]| text.replace("NAME", name).replace("VAR", var);
+            let versions: Vec<_> = texts
+                .iter()
+                .map(|text| (filled(text, old), filled(text, new)))
+                .collect();
+            let edits: Vec<Edit> = versions
+                .iter()
+                .map(|(old, new)| (name, &old[..], &new[..]))
+                .collect();
+            match claims(&edits) {
+                text if text.is_empty() => "shown",
+                text if text.contains("in uses only") => "uses only",
+                _ => "rename",
+            }
+        };
+        let few = caller.replace("CALLS", &call.repeat(7));
+        let many = caller.replace("CALLS", &call.repeat(8));
+        let old = ["before_action", "size"];
+        let new = ["after_action", "size"];
+        table += &format!(
+            "{name}: few uses {}; many {}; with the definition {}; a variable {}\n",
+            claimed(&[&few], old, new),
+            claimed(&[&many], old, new),
+            claimed(&[definition, &few], old, new),
+            claimed(&[definition], old, ["before_action", "length"]),
+        );
+    }
+    assert_snapshot!(table, @"
+    a.py: few uses shown; many uses only; with the definition rename; a variable rename
+    a.ts: few uses shown; many uses only; with the definition rename; a variable rename
+    a.go: few uses shown; many uses only; with the definition rename; a variable rename
+    a.rs: few uses shown; many uses only; with the definition rename; a variable rename
+    A.java: few uses shown; many uses only; with the definition rename; a variable rename
+    a.c: few uses shown; many uses only; with the definition rename; a variable rename
+    a.cpp: few uses shown; many uses only; with the definition rename; a variable rename
+    a.cs: few uses shown; many uses only; with the definition rename; a variable rename
+    a.rb: few uses shown; many uses only; with the definition rename; a variable rename
+    a.php: few uses shown; many uses only; with the definition rename; a variable shown
+    a.kt: few uses shown; many uses only; with the definition rename; a variable rename
+    a.scala: few uses shown; many uses only; with the definition rename; a variable rename
+    a.lua: few uses shown; many uses only; with the definition rename; a variable rename
+    ");
+}
+
+#[test]
+fn many_uses_that_switch_are_said_apart_from_a_rename_of_the_same_word() {
+    let code = format!(
+        "def before_all\nend\nbefore_all\nbefore_all\nclass A\n{}end\n",
+        "  before_action :a\n".repeat(8)
+    );
+    let repo = edited(&[("a.rb", &code, &code.replace("before", "after"))]);
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    Replaced before_action → after_action 8 times, in uses only (no declaration is renamed, so the meaning may differ; see the first); 0 of the old are left
+    Replaced before_all → after_all 3 times; 0 of the old are left
+    Those lines are folded out of the hunks.
+    === 0/a.rb
+    @@ 5 A
+     class A
+    -  before_action :a
+    +  after_action :a
+    ");
+}
+
+#[test]
+fn a_renamed_variable_accounts_for_nothing_but_its_own_uses() {
+    let member = "function f(min) {\n  g(min)\n  h(min)\n  return Math.min(min, 1)\n}\n";
+    let keyword = "def f(timeout):\n    g(timeout)\n    h(timeout)\n    get(u, timeout=timeout)\n";
+    let merged = "def f(count):\n    total = 0\n    total += count\n    return total\n";
+    let repo = edited(&[
+        ("a.js", member, &member.replace("min", "max")),
+        ("b.py", keyword, &keyword.replace("timeout", "verify")),
+        ("c.py", merged, &merged.replace("total", "count")),
+    ]);
+    assert_snapshot!(repo.shown("git_diff", json!({})), @"
+    Compared: index → work tree.
+    3 files +11 -11
+    Replaced min → max 4 times; 0 of the old are left
+    Replaced timeout → verify 4 times; 0 of the old are left
+    Those lines are folded out of the hunks.
+    === 0/a.js
+    @@ 4 f
+    -  return Math.min(min, 1)
+    +  return Math.max(max, 1)
+    === 1/b.py
+    @@ 4 f
+    -    get(u, timeout=timeout)
+    +    get(u, verify=verify)
+    === 2/c.py
+    @@ 1 f
+     def f(count):
+    -    total = 0
+    -    total += count
+    -    return total
+    +    count = 0
+    +    count += count
+    +    return count
+    ");
+}
+
+#[test]
+fn a_global_variable_of_c_is_renamed_by_its_declarator() {
+    let code = "static int a, *hits;\nvoid f(void) { g(hits, hits); }\n";
+    let claimed = claims(&[("a.c", code, &code.replace("hits", "calls"))]);
+    assert_snapshot!(claimed, @"Replaced hits → calls 3 times; 0 of the old are left");
+}
+
+#[test]
+fn a_definition_that_gives_way_to_an_existing_one_is_not_renamed() {
+    let calls = format!("void f(void) {{\n{}}}\n", "  my_copy(a, b, 1);\n".repeat(3));
+    let old = format!("void my_copy(char *a, char *b, int n) {{}}\n{calls}");
+    assert_eq!(
+        claims(&[("a.c", &old, &calls.replace("my_copy", "strncat"))]),
+        ""
+    );
 }
 
 #[test]

@@ -163,8 +163,9 @@ fn a_function_that_is_rewritten_in_place_has_not_moved() {
 
 #[test]
 fn a_rename_is_one_line_that_counts_what_is_left() {
-    let repo = briefly(&[("a.py", &functions(0..30)), ("b.py", "weigh(1)\n")]);
-    repo.write("a.py", functions(0..30).replace("weigh", "measure"));
+    let code = functions(0..29) + "def weigh(load):\n    return load\n";
+    let repo = briefly(&[("a.py", &code), ("b.py", "weigh(1)\n")]);
+    repo.write("a.py", code.replace("weigh", "measure"));
     repo.commit("rename");
     assert_eq!(
         repo.json("git_diff", head())["replacements"],
@@ -365,9 +366,10 @@ fn a_rename_is_a_move_only_where_the_place_changes() {
 
 /// The overview of one file's change, among others that make the reply brief.
 fn overview_of(path: &str, old: &str, new: &str) -> String {
-    let repo = briefly(&[(path, old), ("z.py", &functions(0..9))]);
+    let other = functions(0..8) + "def weigh(load):\n    return load\n";
+    let repo = briefly(&[(path, old), ("z.py", &other)]);
     repo.write(path, new);
-    repo.write("z.py", functions(0..9).replace("weigh", "measure"));
+    repo.write("z.py", other.replace("weigh", "measure"));
     repo.text("git_diff", json!({}))
 }
 
@@ -386,7 +388,7 @@ fn a_block_that_is_only_indented_or_moved_shows_its_two_ends() {
     assert_snapshot!(overview_of("a.py", &old, &new), @"
     Compared: index → work tree.
     2 files +19 -18
-    Replaced weigh → measure 9 times, in uses only; 0 of the old are left
+    Replaced weigh → measure 9 times; 0 of the old are left
     Those lines are folded out of the hunks.
     Nothing else changed in z.py
     === a.py
