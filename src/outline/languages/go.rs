@@ -65,6 +65,7 @@ static LAYOUT: LayoutRules = LayoutRules {
     ],
     line_breaks: automatic_semicolons,
     is_optional,
+    exact_comments: &["/*"],
     ..LayoutRules::FREE_FORM
 };
 

@@ -64,5 +64,7 @@ static LAYOUT: LayoutRules = LayoutRules {
         ];
         lists.contains(&site.parent.kind()) && site.is_last_comma()
     },
+    // These are Markdown, in which two spaces at its end break a line.
+    exact_comments: &["///"],
     ..LayoutRules::FREE_FORM
 };

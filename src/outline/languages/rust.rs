@@ -10,6 +10,7 @@ use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{LayoutRules, Site};
 use crate::outline::lex::Syntax;
+use crate::outline::names::WordList;
 use crate::outline::visibility::{Visibility, VisibilityRules};
 
 pub(super) static ENTRY: LanguageEntry = LanguageEntry {
@@ -91,6 +92,7 @@ static LAYOUT: LayoutRules = LayoutRules {
         "lifetime",
         "label",
     ],
+    is_verbatim: may_be_quoted,
     is_optional,
     exact_comments: &["///", "//!", "/**", "/*!"],
     macro_inputs: &[
@@ -102,6 +104,41 @@ static LAYOUT: LayoutRules = LayoutRules {
     import_lists: &["use_list"],
     ..LayoutRules::FREE_FORM
 };
+
+/// The standard macros that make no text of their input.
+const MACROS_BLIND_TO_SPACING: WordList = WordList(
+    "assert assert_eq assert_ne cfg debug_assert debug_assert_eq debug_assert_ne eprint eprintln format format_args \
+     matches panic print println todo unimplemented unreachable vec write writeln",
+);
+const ATTRIBUTES_BLIND_TO_SPACING: WordList =
+    WordList("allow cfg deny deprecated derive expect forbid repr warn");
+
+/// Whether the node is the input of a macro that may see its spacing. `stringify!(a+b)` is not `stringify!(a + b)`, and
+/// any macro may hand its input on to that.
+fn may_be_quoted(site: &Site<'_>) -> bool {
+    if site.node().kind() != "token_tree" {
+        return false;
+    }
+    let mut earlier = site.siblings[..site.index]
+        .iter()
+        .rev()
+        .filter(|node| !node.is_extra());
+    let blind = if site.parent.kind() == "attribute" {
+        ATTRIBUTES_BLIND_TO_SPACING
+    } else {
+        match earlier.next().map(|mark| mark.kind()) {
+            Some("!") => MACROS_BLIND_TO_SPACING,
+            // An attribute in a macro's input is not parsed.
+            Some("#") => return true,
+            _ => return false,
+        }
+    };
+    let is_blind = earlier
+        .next()
+        .is_some_and(|name| blind.has(site.text_of(*name)));
+    let has_path = earlier.next().is_some_and(|mark| mark.kind() == "::");
+    !is_blind || has_path
+}
 
 /// No comma in a macro's input is optional, since only the macro knows what it means.
 fn is_optional(site: &Site<'_>) -> bool {

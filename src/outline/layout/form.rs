@@ -151,7 +151,9 @@ impl<'a> FormReader<'a, '_> {
             let is_bracket_of_optional = parent.is_optional && !node.is_named();
             let is_optional = self.leeway >= Leeway::Formatting
                 && (is_bracket_of_optional || (self.rules.is_optional)(&site));
-            let is_token = node.child_count() == 0 || self.rules.literals.contains(&node.kind());
+            let is_token = node.child_count() == 0
+                || self.rules.literals.contains(&node.kind())
+                || (self.rules.is_verbatim)(&site);
             if is_token {
                 self.read_token(node, parent.node.kind(), is_optional)?;
                 continue;

@@ -8,6 +8,8 @@ use tree_sitter::Node;
 pub(crate) struct LayoutRules {
     /// The kinds of node that are compared byte for byte, such as strings.
     pub literals: &'static [&'static str],
+    /// Whether a node of another kind is compared so too, since the program may read it as text.
+    pub is_verbatim: fn(&Site<'_>) -> bool,
     /// The line breaks that the language reads. `None` where it would refuse the text.
     pub line_breaks: fn(&[CodeToken<'_>]) -> Option<Vec<LineBreak>>,
     /// Whether a node can be left out without a change of meaning, as the last comma of a list can. If it is a group
@@ -17,7 +19,7 @@ pub(crate) struct LayoutRules {
     pub joins_lines: bool,
     /// The kind of the string that means the same in `'` and in `"`.
     pub string_in_either_quote: Option<&'static str>,
-    /// How the comments begin that the compiler keeps as data, as Rust does its doc comments.
+    /// How the comments begin in which every space is kept, as in Rust's doc comments and the C code in Go's.
     pub exact_comments: &'static [&'static str],
     /// The kinds of node whose tokens a macro reads, which can tell `=-` from `= -`.
     pub macro_inputs: &'static [&'static str],
@@ -31,6 +33,7 @@ impl LayoutRules {
     /// A language in which white space only parts tokens, and every token counts.
     pub const FREE_FORM: Self = Self {
         literals: &[],
+        is_verbatim: |_| false,
         line_breaks: |_| Some(Vec::new()),
         is_optional: |_| false,
         joins_lines: false,
