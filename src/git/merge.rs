@@ -19,6 +19,9 @@ use crate::patch::Merge;
 const MERGE_BY_LINES: &str =
     "git merge-file --marker-size=%L -L current -L base -L incoming %A %O %B || exit 1";
 
+/// A larger file keeps git's own labels on its conflict markers.
+const MAX_LABELLED_BYTES: u64 = 16 << 20;
+
 /// Which merge drivers may decide a file's content. In place of any other, the file is merged by its lines.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Drivers {
@@ -38,6 +41,12 @@ pub(crate) struct MergedTree {
     pub skipped_drivers: Vec<String>,
 }
 
+/// What conflict markers call the two sides.
+pub(crate) struct SideLabels {
+    pub current: &'static str,
+    pub incoming: &'static str,
+}
+
 /// One run of `merge-tree`.
 struct MergeJob<'a> {
     current: &'a Oid,
@@ -55,14 +64,66 @@ impl Sandbox {
         checked_out: &Oid,
         drivers: Drivers,
     ) -> Result<MergedTree> {
+        let commits = self.stand_ins(trees)?;
+        self.merge_commits(&commits.current, &commits.incoming, checked_out, drivers)
+    }
+
+    /// The same for a reader, to whom the conflict markers name the sides by `labels`. Git labels them with the IDs of
+    /// commits that only stand in for the trees.
+    pub fn merge_trees_to_show(
+        &mut self,
+        trees: Merge<&Oid>,
+        labels: SideLabels,
+    ) -> Result<MergedTree> {
+        let commits = self.stand_ins(trees)?;
+        let mut merged = self.merge_commits(
+            &commits.current,
+            &commits.incoming,
+            trees.current,
+            Drivers::BuiltIn,
+        )?;
+        if merged.unmerged.is_empty() {
+            return Ok(merged);
+        }
+        let mut files = self.repo.bare_tree(&merged.tree)?;
+        let mut labelled = Vec::new();
+        for Unmerged { path, .. } in &merged.unmerged {
+            let entry = files.entry_in(merged.tree.clone(), path)?;
+            let Some(mut entry) = entry.filter(|entry| entry.mode.is_regular()) else {
+                continue;
+            };
+            let Some(marked) = files
+                .objects
+                .read_if_small(&entry.oid, MAX_LABELLED_BYTES)?
+            else {
+                continue;
+            };
+            let content = marked
+                .replace(
+                    format!("< {}", commits.current),
+                    format!("< {}", labels.current),
+                )
+                .replace(
+                    format!("> {}", commits.incoming),
+                    format!("> {}", labels.incoming),
+                );
+            if content != marked {
+                entry.oid = self.builder.blob(&content)?;
+                labelled.push((path, entry));
+            }
+        }
+        let entries = labelled.iter().map(|(path, entry)| (*path, Some(entry)));
+        merged.tree = self.builder.tree_with(&merged.tree, entries)?;
+        Ok(merged)
+    }
+
+    /// Commits whose merge is that of the trees.
+    fn stand_ins(&mut self, trees: Merge<&Oid>) -> Result<Merge<Oid>> {
         let base = self.builder.stand_in(trees.base, Vec::new())?.oid;
-        let current = self.child_of(&base, trees.current)?;
-        let incoming = self.child_of(&base, trees.incoming)?;
-        self.merge(&MergeJob {
-            current: &current,
-            incoming: &incoming,
-            checked_out,
-            drivers,
+        Ok(Merge {
+            current: self.child_of(&base, trees.current)?,
+            incoming: self.child_of(&base, trees.incoming)?,
+            base,
         })
     }
 

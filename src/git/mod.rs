@@ -64,7 +64,7 @@ pub(crate) use deltas::LargeFiles;
 pub(crate) use finished::locked;
 pub(crate) use hooks::MessageHook;
 pub(crate) use index::{IndexEntry, Swap};
-pub(crate) use merge::{Drivers, MergedTree};
+pub(crate) use merge::{Drivers, MergedTree, SideLabels};
 pub(crate) use merge_settings::FastForward;
 pub(crate) use objects::Objects;
 pub(crate) use reach::Keepers;

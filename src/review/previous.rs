@@ -11,7 +11,7 @@ use crate::base::path::RelPath;
 use crate::base::wording::{clip, some_of};
 use crate::git::comparison::Ends;
 use crate::git::versions::Foundation;
-use crate::git::{Comparison, Drivers, Oid, Repo, Sandbox, Swap};
+use crate::git::{Comparison, Oid, Repo, Sandbox, SideLabels, Swap};
 use crate::patch::{Change, Merge};
 use crate::source::Root;
 
@@ -164,7 +164,11 @@ impl Versions {
             current: &current,
             incoming: &incoming,
         };
-        let merged = sandbox.merge_trees(trees, &current, Drivers::BuiltIn)?;
+        let labels = SideLabels {
+            current: "the new base",
+            incoming: "the earlier version",
+        };
+        let merged = sandbox.merge_trees_to_show(trees, labels)?;
         self.note = message!(
             "The earlier version was first moved from {} to {}, on {}, so nothing that came with that is shown.",
             earlier.commit.short(),
@@ -177,7 +181,7 @@ impl Versions {
             .collect();
         if !conflicted.is_empty() {
             self.note.push_sentence(format!(
-                "That conflicts in {}, where the diff shows the resolution.",
+                "That conflicts in {}, where the diff shows the resolution. Its markers were never committed.",
                 some_of(conflicted.iter())
             ));
         }

@@ -150,15 +150,15 @@ fn a_conflict_of_the_rebase_shows_as_its_resolution() {
      line 17
      line 18
      line 19
-    -<<<<<<< [sha3]
+    -<<<<<<< the new base
     -upstream
     -=======
      own two
-    ->>>>>>> [sha4]
+    ->>>>>>> the earlier version
      line 21
      line 22
      line 23
-    The earlier version was first moved from [sha5] to [sha6], on main, so nothing that came with that is shown. That conflicts in f, where the diff shows the resolution.
+    The earlier version was first moved from [sha3] to [sha4], on main, so nothing that came with that is shown. That conflicts in f, where the diff shows the resolution. Its markers were never committed.
     ");
 }
 
