@@ -1,6 +1,7 @@
 """What a compiler, or an indexer built on one, says that each name in a repository refers to."""
 
 import ast
+import contextlib
 import json
 import os
 import re
@@ -120,8 +121,8 @@ def python(folder: Path) -> Iterator[Occurrence]:
 def unindexed_python(folder: Path, found: list[Occurrence]) -> Iterator[Occurrence]:
     """Three kinds of use that a change of the definition breaks, and that scip-python leaves out.
 
-    A call of a class runs its `__init__`. A name in `__all__`, or in `import a as a`, means the top-level definition that
-    the same file is seen to use by that name, or else the only one in the repository.
+    A call of a class runs its `__init__`, or that of its nearest first base. A name in `__all__`, or in `import a as b`,
+    means the top-level definition that the same file is seen to use by that name, or else the only one in the repository.
     """
     defined = {each.symbol: each.name for each in found if each.role in ("code", "data")}
     top_level = defaultdict(set)
@@ -131,31 +132,48 @@ def unindexed_python(folder: Path, found: list[Occurrence]) -> Iterator[Occurren
     by_path = defaultdict(list)
     for each in found:
         by_path[each.path].append(each)
-    for path, in_file in by_path.items():
-        try:
-            tree = ast.parse((folder / path).read_text())
-        except SyntaxError:
-            continue
-        for line, name in exported_names(tree):
-            meant = {each.symbol for each in in_file} & top_level[name] or top_level[name]
+    trees = {}
+    for path in by_path:
+        with contextlib.suppress(SyntaxError):
+            trees[path] = ast.parse((folder / path).read_text())
+    first_bases = dict(pair for path, tree in trees.items() for pair in first_bases_in(tree, by_path[path]))
+    for path, tree in trees.items():
+        in_file = by_path[path]
+        for line, name, local_name in exported_names(tree):
+            meant = {each.symbol for each in in_file if each.name == local_name} & top_level[name] or top_level[name]
             if len(meant) == 1:
                 yield Occurrence("use", path, line, name, min(meant))
         callees = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
         called = {(callee.end_lineno, ast.unparse(callee).split(".")[-1]) for callee in callees}
         for each in in_file:
-            constructor = f"{each.symbol}__init__()."
-            if each.role == "use" and constructor in defined and (each.line, each.name) in called:
-                yield each._replace(symbol=constructor)
+            if each.role == "use" and (each.line, each.name) in called:
+                lineage = [each.symbol]
+                while lineage[-1] in first_bases and first_bases[lineage[-1]] not in lineage:
+                    lineage.append(first_bases[lineage[-1]])
+                constructors = [f"{symbol}__init__()." for symbol in lineage if f"{symbol}__init__()." in defined]
+                yield from (each._replace(symbol=constructor) for constructor in constructors[:1])
 
 
-def exported_names(tree: ast.Module) -> Iterator[tuple[int, str]]:
+def first_bases_in(tree: ast.Module, in_file: list[Occurrence]) -> Iterator[tuple[str, str]]:
+    """The symbol of each class of a file, with that of its first base."""
+    symbols = {(each.role, each.line, each.name): each.symbol for each in in_file}
     for node in ast.walk(tree):
-        if isinstance(node, ast.alias) and node.name == node.asname:
-            yield node.lineno, node.name
+        if isinstance(node, ast.ClassDef) and node.bases:
+            base_name = ast.unparse(node.bases[0]).split("[")[0].split(".")[-1]
+            own, base = symbols.get(("code", node.lineno, node.name)), symbols.get(("use", node.bases[0].lineno, base_name))
+            if own and base:
+                yield own, base
+
+
+def exported_names(tree: ast.Module) -> Iterator[tuple[int, str, str]]:
+    """The line, the name of the definition, and the name that it has in the file."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.alias) and node.asname:
+            yield node.lineno, node.name, node.asname
         elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
             for item in ast.walk(node.value):
                 if isinstance(item, ast.Constant) and isinstance(item.value, str):
-                    yield item.lineno, item.value
+                    yield item.lineno, item.value, item.value
 
 
 def typescript(folder: Path) -> Iterator[Occurrence]:
@@ -205,7 +223,7 @@ def marked(pattern: str, method: str, overridable: str) -> Oracle:
 
     def oracle(folder: Path) -> Iterator[Occurrence]:
         bases, overrides = defaultdict(list), []
-        for file in sorted(folder.glob(pattern)):
+        for file in sorted(each for each in folder.glob(pattern) if each.is_file()):
             path = str(file.relative_to(folder))
             for line, text in enumerate(file.read_text(errors="replace").split("\n"), 1):
                 match = re.search(method, text)

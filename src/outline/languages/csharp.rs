@@ -133,7 +133,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             file.open(ScopeKind::Block, node);
         }
         "property_declaration" | "event_declaration" | "variable_declarator" | "parameter" => {
-            file.declare_variable(name)
+            file.declare_variable(node, name)
         }
         _ => {}
     }

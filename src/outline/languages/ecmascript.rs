@@ -3,6 +3,7 @@
 mod expressions;
 mod idle;
 mod imports;
+mod modules;
 pub(super) mod names;
 
 use crate::outline::found::Found;

@@ -221,8 +221,10 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         | "setter" => {
             file.open(ScopeKind::Block, node);
         }
+        // Without `val` or `var`, it is no property.
+        "class_parameter" if !node.has_token("val") && !node.has_token("var") => {}
         "variable_declaration" | "parameter" | "class_parameter" => {
-            file.declare_variable(node.part_of_kind("identifier"))
+            file.declare_variable(node, node.part_of_kind("identifier"))
         }
         _ => {}
     }

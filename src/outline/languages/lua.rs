@@ -62,7 +62,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "parameters" => node
             .fields("name")
             .into_iter()
-            .for_each(|name| file.declare_variable(Some(name))),
+            .for_each(|name| file.declare_variable(node, Some(name))),
         _ => {}
     }
 }

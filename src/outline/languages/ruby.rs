@@ -176,11 +176,12 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "method_parameters" | "block_parameters" | "lambda_parameters" => {
             for parameter in node.parts() {
                 let name = parameter.field("name").unwrap_or(parameter);
-                file.declare_variable(Some(name).filter(|name| name.kind() == "identifier"));
+                file.declare_variable(node, Some(name).filter(|name| name.kind() == "identifier"));
             }
         }
         "assignment" if !file.names[file.scope_around(node)].kind.has_members() => {
             file.declare_variable(
+                node,
                 node.field("left")
                     .filter(|left| left.kind() == "identifier"),
             );

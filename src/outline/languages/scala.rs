@@ -94,6 +94,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "val_definition" | "var_definition" | "val_declaration" | "var_declaration"
         | "parameter" | "class_parameter" => {
             file.declare_variable(
+                node,
                 name.or(node.field("pattern"))
                     .filter(|name| name.kind() == "identifier"),
             );

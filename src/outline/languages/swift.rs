@@ -86,10 +86,13 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             file.open(ScopeKind::Block, node);
         }
         "property_declaration" | "protocol_property_declaration" => {
-            file.declare_variable(name.and_then(|pattern| pattern.field("bound_identifier")));
+            file.declare_variable(
+                node,
+                name.and_then(|pattern| pattern.field("bound_identifier")),
+            );
         }
         "parameter" => {
-            file.declare_variable(name.filter(|name| name.kind() == "simple_identifier"))
+            file.declare_variable(node, name.filter(|name| name.kind() == "simple_identifier"))
         }
         _ => {}
     }

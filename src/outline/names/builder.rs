@@ -6,15 +6,20 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::expr::{Expr, Namespaces, ScopeId, Word};
+use super::expr::{Argument, Expr, Namespaces, ScopeId, Word};
 use super::model::{
     Binding, BindingId, LexicalScope, Meaning, Names, Reach, ScopeKind, Signature, UseKind,
 };
-use super::syntax::NodeExt;
+use super::syntax::{NodeExt, WordList};
 use super::wanted::is_letter;
 
 /// An expression that nests deeper is unknown from there on.
 const MAX_DEPTH: usize = 32;
+/// In a longer list, no argument is matched with its parameter.
+const MAX_ARGUMENTS: usize = 64;
+/// The kind of each node between a variable's name and the block or statement that holds it has one of these.
+const PARTS_OF_DECLARATIONS: WordList =
+    WordList("declar definition parameter assignment condition_clause subject");
 
 pub(crate) type ExprReader = fn(&Builder, Node) -> Expr;
 
@@ -118,6 +123,17 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// A value of the type that `callee` declares for one of the `arguments` of a call.
+    pub fn expected_by(&self, callee: Expr, arguments: Node, argument: Node) -> Expr {
+        if arguments.named_child_count() > MAX_ARGUMENTS {
+            return Expr::Unknown;
+        }
+        match arguments.parts().iter().position(|each| *each == argument) {
+            Some(index) => callee.parameter(Argument::Position(index)),
+            None => Expr::Unknown,
+        }
+    }
+
     /// The innermost scope that has been opened around a node.
     pub fn scope_around(&self, node: Node) -> ScopeId {
         self.names
@@ -148,6 +164,7 @@ impl<'a> Builder<'a> {
             owner: Expr::Unknown,
             bases: Vec::new(),
             globs: Vec::new(),
+            globs_compete: false,
             constructors: Vec::new(),
             bound: FxHashMap::default(),
         });
@@ -219,6 +236,14 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Notes that some code cannot see the member which this name declares.
+    pub fn mark_private(&mut self, name: Option<Node>) {
+        let offset = name.map(|name| self.word(name, Namespaces::ALL).offset);
+        if let Some(id) = offset.and_then(|offset| self.declarations.get(&offset)) {
+            self.names[*id].is_private = true;
+        }
+    }
+
     /// Binds the name that a node spells, and notes that this occurrence of it is the declaration.
     pub fn declare(
         &mut self,
@@ -258,8 +283,10 @@ impl<'a> Builder<'a> {
             scope,
             line: node.start_position().row + 1,
             visible_from: 0,
+            visible_until: usize::MAX,
             is_conditional: false,
             is_type_parameter: false,
+            is_private: false,
             namespaces,
             reach,
             meaning,
@@ -345,7 +372,7 @@ impl<'a> Builder<'a> {
 }
 
 /// For the languages whose expressions are not read: what the text alone says of a name.
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     /// A name is a member after `.`, `->` or `::`, and is called before a bracket.
     pub fn expr_by_punctuation(&self, name: Node) -> Expr {
         if name.child_count() > 0 {
@@ -367,6 +394,7 @@ impl Builder<'_> {
             && after.starts_with(['=', ':'])
             && !after[1..].starts_with(['=', ':', '>']);
         let expr = if is_label
+            || name.kind() == "field_identifier"
             || before.ends_with('.')
             || before.ends_with("->")
             || before.ends_with("::")
@@ -408,16 +436,46 @@ impl Builder<'_> {
         }
     }
 
-    /// Declares a parameter or a variable: a field if it stands in a type, and otherwise a local from here on.
-    pub fn declare_variable(&mut self, name: Option<Node>) {
+    /// Declares a parameter or a variable of the present `node`: a field if it stands in a type, and otherwise a local.
+    ///
+    /// A local surely hides other names only after its value, and inside the block or statement that declares it.
+    pub fn declare_variable(&mut self, node: Node<'a>, name: Option<Node>) {
         let Some(name) = name else { return };
         let scope = self.scope_around(name);
-        let namespaces = if self.names[scope].kind.has_members() {
-            Namespaces::ALL
-        } else {
-            Namespaces::VALUE
-        };
-        let binding = self.declare(scope, name, namespaces, Meaning::Value(Expr::Unknown));
-        binding.visible_from = name.end_byte();
+        if self.names[scope].kind.has_members() {
+            self.declare(scope, name, Namespaces::ALL, Meaning::Value(Expr::Unknown))
+                .visible_from = name.end_byte();
+            return;
+        }
+        let mut visible = name.end_byte()..usize::MAX;
+        for outer in [node].into_iter().chain(self.ancestors()) {
+            if outer.start_byte() <= self.names[scope].range.start
+                && outer.end_byte() >= self.names[scope].range.end
+            {
+                break;
+            }
+            if !PARTS_OF_DECLARATIONS
+                .words()
+                .any(|part| outer.kind().contains(part))
+            {
+                visible.end = outer.end_byte();
+                break;
+            }
+            if outer.has_token("=") {
+                visible.start = outer.end_byte();
+            }
+        }
+        // In C#'s `Color Color`, the name goes on meaning the type too.
+        if self.text_of(name).starts_with(char::is_uppercase) {
+            visible.end = 0;
+        }
+        let local = self.declare(
+            scope,
+            name,
+            Namespaces::VALUE,
+            Meaning::Value(Expr::Unknown),
+        );
+        local.visible_from = visible.start;
+        local.visible_until = visible.end;
     }
 }

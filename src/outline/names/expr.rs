@@ -1,5 +1,7 @@
 //! As much of an expression or a type as tells what it refers to, in one form for all languages.
 
+use super::syntax::WordList;
+
 /// One of a file's scopes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ScopeId(pub(super) usize);
@@ -103,11 +105,20 @@ pub(crate) enum Expr {
     Required(String),
     /// The keyword of an argument: `size` in `Pool(size=3)`. It is a parameter of the callee, or else sets a field.
     Keyword(Box<Expr>, Word),
+    /// A value of the type that a function tests its argument for. It is nothing if the function is no type guard.
+    Guarded(Box<Expr>),
     /// A value of the type that a function declares for one of its parameters.
     Parameter {
         callee: Box<Expr>,
-        index: usize,
+        argument: Argument,
     },
+}
+
+/// How a call says which parameter a value is for.
+#[derive(Clone, Debug)]
+pub(crate) enum Argument {
+    Position(usize),
+    Keyword(String),
 }
 
 impl Expr {
@@ -148,10 +159,20 @@ impl Expr {
         Self::Item(Box::new(self))
     }
 
-    pub fn parameter(self, index: usize) -> Self {
+    /// What the function `self` gives to its callback first, if it is one of the `methods` of a container.
+    pub fn item_for_callback(&self, methods: WordList) -> Option<Self> {
+        match self {
+            Self::Member(container, method) if methods.has(&method.text) => {
+                Some(container.clone().item())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn parameter(self, argument: Argument) -> Self {
         Self::Parameter {
             callee: Box::new(self),
-            index,
+            argument,
         }
     }
 
@@ -168,6 +189,18 @@ impl Expr {
         match self {
             Self::Generic { head, .. } | Self::Instance(head) | Self::Concrete(head) => head.head(),
             other => other,
+        }
+    }
+
+    /// Whether it declares or makes a value of a type of this name, as `Pool | null` and `Pool(3)` do.
+    pub fn names_type(&self, name: &str) -> bool {
+        match self {
+            Self::Instance(inner)
+            | Self::Call { callee: inner, .. }
+            | Self::New { class: inner, .. } => inner.names_type(name),
+            Self::Generic { head, argument } => head.names_type(name) || argument.names_type(name),
+            Self::Either(choices) => choices.iter().any(|each| each.names_type(name)),
+            _ => self.last_word().is_some_and(|word| word.text == name),
         }
     }
 

@@ -16,11 +16,11 @@ mod syntax;
 mod wanted;
 
 pub(crate) use builder::Builder;
-pub(crate) use expr::{Expr, Namespaces, ScopeId, Word};
+pub(crate) use expr::{Argument, Expr, Namespaces, ScopeId, Word};
 pub(crate) use idle::{IdleRules, Statement};
 pub(crate) use model::{
-    Binding, BindingId, DEFAULT_EXPORT, ImplicitCall, LexicalScope, Meaning, Names, Occurrence,
-    Parameter, Reach, ScopeKind, Signature, UseKind, WHOLE_EXPORT,
+    Binding, BindingId, DEFAULT_EXPORT, ImplicitCall, Lambda, LexicalScope, Meaning, Names,
+    Occurrence, Parameter, Reach, ScopeKind, Signature, UseKind, WHOLE_EXPORT,
 };
 pub(crate) use naming::{
     Conformance, Extensions, Files, Importer, InString, MemberLookup, NO_NAMING, Naming, Origin,

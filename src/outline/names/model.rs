@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut, Range};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::expr::{Expr, Namespaces, ScopeId};
+use super::expr::{Argument, Expr, Namespaces, ScopeId};
 
 /// The name under which `export default` binds its value.
 pub(crate) const DEFAULT_EXPORT: &str = "default";
@@ -26,6 +26,8 @@ pub(crate) struct Names {
     pub in_strings: Vec<String>,
     /// The calls of a constructor that no name stands for.
     pub implicit_calls: Vec<ImplicitCall>,
+    /// The lambdas and method references, in a language where they implement interfaces.
+    pub lambdas: Vec<Lambda>,
     /// Whether the grammar met a syntax error anywhere.
     pub has_errors: bool,
     /// The package that the file says it belongs to, in Go and Java.
@@ -68,6 +70,8 @@ pub(crate) struct LexicalScope {
     pub bases: Vec<Expr>,
     /// The modules all of whose names it imports.
     pub globs: Vec<Expr>,
+    /// Whether a glob may take the place of its own bindings: one under Rust's `cfg`, or a spread in JavaScript.
+    pub globs_compete: bool,
     pub constructors: Vec<BindingId>,
     pub(super) bound: FxHashMap<String, Vec<BindingId>>,
 }
@@ -79,10 +83,14 @@ pub(crate) struct Binding {
     pub line: usize,
     /// Before this offset, the bare name means something else.
     pub visible_from: usize,
+    /// From this offset on it does so again.
+    pub visible_until: usize,
     /// Whether it is in scope only on some paths, as after Java's `instanceof`, so that it may not hide an outer one.
     pub is_conditional: bool,
     /// Whether it is a type parameter. Its meaning is then only a bound on the type that it stands for.
     pub is_type_parameter: bool,
+    /// Whether it is a member that some code cannot see, so that its name may mean something else there.
+    pub is_private: bool,
     pub namespaces: Namespaces,
     pub reach: Reach,
     pub meaning: Meaning,
@@ -113,9 +121,16 @@ pub(crate) enum Meaning {
 #[derive(Debug, Default)]
 pub(crate) struct Signature {
     pub returns: Expr,
+    /// Whether its result has the type of its receiver, which may be a subtype of its own.
+    pub returns_receiver: bool,
+    /// A value of the type that it shows its first argument to have, if it is a type guard.
+    pub guards: Option<Expr>,
+    /// Without the one that takes the receiver.
     pub parameters: Vec<Parameter>,
-    /// The names of the parameters, where a call can give them by name.
-    pub keywords: Vec<String>,
+    /// How a method of Rust takes its receiver, such as `&mut self`.
+    pub receiver: Option<String>,
+    /// Whether it is a method of Java that has no body.
+    pub is_abstract: bool,
     /// Whether a call may give more or fewer arguments than there are parameters.
     pub is_variadic: bool,
     /// Whether its head has `override` or `@Override`.
@@ -130,10 +145,14 @@ pub(crate) struct Signature {
 
 #[derive(Debug, Default)]
 pub(crate) struct Parameter {
+    /// Its name, where a call can give it by name.
+    pub keyword: Option<String>,
     /// The type's name, to tell overloads apart. `None` where any type may stand, as for a type variable.
     pub type_name: Option<String>,
     /// A value of that type.
     pub value: Expr,
+    /// If that is the type of a function: values of its parameters' types.
+    pub callback: Vec<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -158,6 +177,8 @@ pub(crate) struct Occurrence {
     /// What it refers to. Rust's `Pool { size }` refers to both a field and a variable.
     pub refers_to: Vec<Expr>,
     pub arguments: Option<usize>,
+    /// Where its value, or what a call of it gives, is passed, returned or stored: a value of the type expected there.
+    pub handed_to: Option<Expr>,
     /// The type among whose bases it stands.
     pub base_of: Option<ScopeId>,
     /// Whether a syntax error nearby may have bent the scopes around it.
@@ -171,6 +192,13 @@ pub(crate) struct ImplicitCall {
     pub line: usize,
     pub class: Expr,
     pub arguments: usize,
+}
+
+/// A function with no name, which implements the one method of the interface that its place expects.
+pub(crate) struct Lambda {
+    pub line: usize,
+    /// A value of the type that is expected.
+    pub expected: Expr,
 }
 
 impl Names {
@@ -259,6 +287,16 @@ impl Signature {
         }
     }
 
+    pub fn parameter(&self, argument: &Argument) -> Option<&Parameter> {
+        match argument {
+            Argument::Position(index) => self.parameters.get(*index),
+            Argument::Keyword(name) => {
+                let mut all = self.parameters.iter();
+                all.find(|each| each.keyword.as_ref() == Some(name))
+            }
+        }
+    }
+
     pub fn takes(&self, arguments: usize) -> bool {
         let count = self.parameters.len();
         arguments == count || (self.is_variadic && arguments + 1 >= count)
@@ -293,5 +331,11 @@ impl Index<BindingId> for Names {
 
     fn index(&self, id: BindingId) -> &Binding {
         &self.bindings[id.0]
+    }
+}
+
+impl IndexMut<BindingId> for Names {
+    fn index_mut(&mut self, id: BindingId) -> &mut Binding {
+        &mut self.bindings[id.0]
     }
 }

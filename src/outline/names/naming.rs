@@ -6,6 +6,7 @@ use std::rc::Rc;
 use tree_sitter::{Node, Tree};
 
 use super::builder::{Builder, ExprReader};
+use super::expr::Expr;
 use super::idle::IdleRules;
 use super::model::{Binding, Names};
 use super::syntax::WordList;
@@ -27,6 +28,11 @@ pub(crate) struct Naming {
     /// What the language or its tools make of the word that begins at an offset inside a string. The builder's
     /// ancestors are the nodes around the word.
     pub word_in_string: fn(&Builder, usize) -> InString,
+    /// For a language in which a class can stand for another of its shape: [`Occurrence::handed_to`] of a name. The
+    /// builder's ancestors are the nodes around it.
+    ///
+    /// [`Occurrence::handed_to`]: super::Occurrence::handed_to
+    pub handed_to: fn(&Builder, Node) -> Option<Expr>,
     /// Whether a tool reads the word at an offset of the text as a name, though it stands in a comment.
     pub is_name_in_comment: fn(&str, usize) -> bool,
     /// Leaves out what cannot matter to the wanted words, or would derail the grammar. Lines keep their numbers.
@@ -55,6 +61,9 @@ pub(crate) struct Naming {
     /// Words that can use a default export without naming it, as in `require("./load")()`.
     pub import_words: WordList,
 
+    /// The endings of files that only declare what other code defines, also code outside the root.
+    pub declaration_files: WordList,
+
     pub member_lookup: MemberLookup,
     pub rebinding: Rebinding,
     /// Whether a function inside another sees that one's variables.
@@ -62,8 +71,8 @@ pub(crate) struct Naming {
     pub conformance: Conformance,
     /// Whether functions of one name in one scope are different functions.
     pub has_overloads: bool,
-    /// Whether a lambda can implement an interface that has one method, and so does not name that method.
-    pub lambdas_implement: bool,
+    /// Whether a name in a pattern means the constant of that name, if one is in scope, and binds no variable.
+    pub patterns_match_constants: bool,
     /// Whether a function can be declared in one place and defined in another.
     pub has_prototypes: bool,
     /// Whether a variable can hold a module, so that `x.load` may mean a function at the top level of a file.
@@ -81,6 +90,8 @@ pub(crate) struct Naming {
     pub constructor_words: WordList,
     /// Members that every type has, and that the language or its library calls by itself.
     pub is_implicit_member: fn(&str) -> bool,
+    /// Whether only code in the same folder can name a member that is spelt so.
+    pub is_for_folder: fn(&str) -> bool,
     /// Generic types that have the members of their first argument, such as `Box`.
     pub pointers: WordList,
     /// Standard types that hold values of their first argument, such as `Vec` and `Option`.
@@ -99,7 +110,12 @@ pub(crate) const NO_NAMING: Naming = Naming {
     family: "",
     declare: |_, _| {},
     expr: |file, node| file.expr_by_punctuation(node),
-    word_in_string: |_, _| InString::Text,
+    // `pool["close"]`
+    word_in_string: |file, offset| {
+        let before = &file.text[..offset];
+        InString::any_name_if(before.ends_with("[\"") || before.ends_with("['"))
+    },
+    handed_to: |_, _| None,
     is_name_in_comment: |_, _| false,
     shorten: |text, _| text.into(),
     idle: None,
@@ -113,12 +129,13 @@ pub(crate) const NO_NAMING: Naming = Naming {
     import_marks: |_| Vec::new(),
     glob_marks: &[],
     import_words: WordList(""),
+    declaration_files: WordList(""),
     member_lookup: MemberLookup::Inside,
     rebinding: Rebinding::Adds,
     functions_capture: true,
     conformance: Conformance::Declared,
     has_overloads: false,
-    lambdas_implement: false,
+    patterns_match_constants: false,
     has_prototypes: false,
     is_dynamic: false,
     globs_bind: true,
@@ -128,6 +145,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     empty_bases: WordList(""),
     constructor_words: WordList(""),
     is_implicit_member: |_| false,
+    is_for_folder: |_| false,
     pointers: WordList(""),
     containers: WordList(""),
     plain_types: WordList(""),

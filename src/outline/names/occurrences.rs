@@ -82,6 +82,9 @@ pub(super) fn note_occurrences<'a>(
             }
         };
         occurrence.line = line;
+        if is_identifier(node) && !occurrence.refers_to.is_empty() {
+            occurrence.handed_to = (naming.handed_to)(builder, node);
+        }
         occurrence.follows_override = !errors.is_empty() && follows_override(text, &range);
         occurrence.scope = builder.scope_around(node);
         occurrence.base_of = bases.get(&range.start).copied();
@@ -212,6 +215,7 @@ fn occurrence(name: String, kind: UseKind, refers_to: Vec<Expr>) -> Occurrence {
         declares: None,
         refers_to,
         arguments: None,
+        handed_to: None,
         base_of: None,
         is_near_error: false,
         follows_override: false,

@@ -2,17 +2,20 @@
 
 use super::findings::Findings;
 use super::judge::Judge;
+use super::lambdas::FunctionalInterface;
 use super::project::Project;
 use super::search::Search;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::outline::names::{Files, ScopeKind, WantedWords};
+use crate::outline::names::WantedWords;
 use crate::read::notes::{passed_over, skipped};
 use crate::source::Scope;
 use crate::source::role::Role;
 
 const MAX_NOTE_CHARS: usize = 120;
+/// So many of the lines that were set aside are named.
+const NAMED_LINES: usize = 8;
 
 /// For a definition that nothing is seen to use: what may call it without naming it.
 pub(super) fn unseen_callers(judge: &Judge) -> Option<String> {
@@ -39,29 +42,35 @@ pub(super) fn unseen_callers(judge: &Judge) -> Option<String> {
     ))
 }
 
-/// For the one method of an interface that a lambda can implement.
-pub(super) fn unseen_implementations(judge: &Judge) -> Option<String> {
-    let own = judge
-        .symbols
-        .iter()
-        .find(|own| own.file.naming.lambdas_implement)?;
-    let place = own.place();
-    let has_one_name = place.file.names.names_in(place.id).count() == 1;
-    let is_functional = has_one_name
-        || judge
-            .resolver
-            .project
-            .mentions(&own.file.path, "@FunctionalInterface");
-    if place.kind() != ScopeKind::Interface
-        || !is_functional
-        || own.is_constructor()
-        || own.binding().signature().is_none()
-    {
+/// For a definition that nothing is seen to use: the lines on which that rests. A reader may delete it on the strength of
+/// them, and they were judged by syntax alone.
+pub(super) fn lines_set_aside(findings: &Findings, home: Option<&RelPath>) -> Option<String> {
+    let mut lines: Vec<_> = findings.set_aside.iter().collect();
+    lines.sort_by_key(|(path, _)| Some(path) != home);
+    let named = &lines[..lines.len().min(NAMED_LINES)];
+    let mut places = Vec::new();
+    for in_file in named.chunk_by(|one, other| one.0 == other.0) {
+        let numbers: Vec<_> = in_file.iter().map(|(_, line)| line.to_string()).collect();
+        places.push(format!("{}:{}", in_file[0].0, numbers.join(",")));
+    }
+    if places.is_empty() {
         return None;
     }
-    let interface = clip(place.name(), MAX_NOTE_CHARS);
+    let mut places = places.join(", ");
+    if lines.len() > named.len() {
+        places += &format!(" and {} more", lines.len() - named.len());
+    }
     Some(format!(
-        "Lambdas and method references that implement it are not listed. The uses of {interface} lead to them."
+        "No compiler confirms that the name means something else at {places}; check before you delete it."
+    ))
+}
+
+/// For the one method of an interface that a lambda can implement.
+pub(super) fn unseen_implementations(judge: &Judge) -> Option<String> {
+    let interface = judge.symbols.iter().find_map(FunctionalInterface::of)?;
+    Some(format!(
+        "A lambda is listed only where its variable, parameter or result is declared as {}.",
+        clip(interface.place.name(), MAX_NOTE_CHARS)
     ))
 }
 

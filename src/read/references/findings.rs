@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::follow::Quest;
 use super::judge::Judge;
+use super::lambdas::FunctionalInterface;
 use super::project::ParsedFile;
 use super::resolve::{FileScope, Resolver};
 use super::search::Search;
@@ -36,6 +37,8 @@ pub(super) struct Findings {
     pub listed: Vec<Finding>,
     /// How many occurrences were proven to mean each other thing.
     pub elsewhere: BTreeMap<Destination, usize>,
+    /// The lines of those among them that could have meant the target, by their spelling and their kind of name.
+    pub set_aside: BTreeSet<(RelPath, usize)>,
     pub in_comments: usize,
     pub in_strings: usize,
     /// The files in which a syntax error made a verdict weaker.
@@ -103,6 +106,13 @@ impl Findings {
                         verdict = Verdict::Related(Relation::Implementation, Certainty::Possible);
                     }
                     log::debug!("{}:{} {word}: {verdict:?}", file.path, occurrence.line);
+                    if matches!(verdict, Verdict::Elsewhere(_))
+                        && judge.could_mean(file, occurrence)
+                    {
+                        findings
+                            .set_aside
+                            .insert((file.path.clone(), occurrence.line));
+                    }
                     findings.add(file, occurrence, verdict);
                 }
             }
@@ -125,6 +135,7 @@ impl Findings {
         findings.add_spellings_in_text(search, &judge);
         findings.add_implicit_calls(search, &judge);
         findings.add_structural_implementations(search, &judge);
+        findings.add_lambdas(search, &judge);
         findings.merge_lines();
         Ok(findings)
     }
@@ -292,7 +303,27 @@ impl Findings {
         }
     }
 
-    /// Keeps the strongest finding of each line.
+    fn add_lambdas(&mut self, search: &Search, judge: &Judge) {
+        for interface in judge.symbols.iter().filter_map(FunctionalInterface::of) {
+            let takers = interface.takers(search);
+            for file in search.files.values() {
+                for lambda in &file.names.lambdas {
+                    if let Some(certainty) =
+                        interface.implemented_by(judge.resolver, file, lambda, &takers)
+                    {
+                        self.listed.push(Finding {
+                            certainty,
+                            relation: Some(Relation::Implementation),
+                            count: 0,
+                            ..Finding::possible(&file.path, lambda.line)
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Keeps the strongest finding of each line, and where that has a relation, the strongest use too.
     fn merge_lines(&mut self) {
         self.listed.sort_by(|one, other| {
             let strength = |each: &Finding| {
@@ -307,10 +338,11 @@ impl Findings {
         });
         self.listed.dedup_by(|later, kept| {
             let is_same_line = later.line == kept.line && later.path == kept.path;
-            if is_same_line {
+            let is_merged = is_same_line && (kept.is_use() || !later.is_use());
+            if is_merged {
                 kept.count += later.count;
             }
-            is_same_line
+            is_merged
         });
     }
 }

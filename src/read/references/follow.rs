@@ -1,14 +1,16 @@
 //! Widens a search to the files that use a definition without spelling its name: under an alias, as a default export, by
-//! calling its class, or by having an interface's methods.
+//! calling its class, by having an interface's methods, as a lambda, or through a class of the same shape.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::judge::Judge;
+use super::lambdas::FunctionalInterface;
 use super::other_names::OtherNames;
 use super::project::ParsedFile;
 use super::resolve::{FileScope, Resolver, Symbol, Value};
 use super::search::{FileLimit, Lookout, Lookouts, Search};
+use super::stand_ins::StandIns;
 use super::target::Target;
 use crate::base::error::Result;
 use crate::outline::names::{
@@ -95,6 +97,11 @@ pub(super) fn follow<'a>(search: &mut Search<'a>, quests: &mut [Quest]) -> Resul
             find_classes(&judge, quest, search, &mut clues);
             find_implementers(&judge, search, &mut clues);
             find_spellings(&judge, &mut clues);
+            find_lambdas(&judge, search, &mut clues);
+            // Such uses are only ever possible, and take more files than a search with limits can spare.
+            if quest.limit.is_none() {
+                find_stand_ins(&judge, search, &mut clues);
+            }
             has_learnt |= quest.learn(clues);
             for lookout in quest.lookouts() {
                 lookouts.add(lookout, quest.limit.clone());
@@ -219,6 +226,35 @@ fn find_spellings(judge: &Judge, clues: &mut Clues) {
             }
             clues.other_names.spellings.insert(spelling);
         }
+    }
+}
+
+fn find_lambdas(judge: &Judge, search: &Search, clues: &mut Clues) {
+    for interface in judge.symbols.iter().filter_map(FunctionalInterface::of) {
+        clues.words.push(interface.place.name().to_owned());
+        clues.words.extend(interface.takers(search));
+    }
+}
+
+fn find_stand_ins(judge: &Judge, search: &Search, clues: &mut Clues) {
+    let Some(own) = judge.symbols.first() else {
+        return;
+    };
+    let found = StandIns::of(judge.resolver, search, own);
+    clues
+        .words
+        .extend(found.classes.iter().map(|class| class.name().to_owned()));
+    for carrier in &found.carriers {
+        let binding = carrier.binding();
+        if binding.is_variable() {
+            clues.bystanders.push(binding.name.clone());
+        } else {
+            clues.words.push(binding.name.clone());
+        }
+    }
+    for member in found.stood_for {
+        let place = (member.file.path.clone(), member.binding().line);
+        clues.other_names.stood_for.insert(place);
     }
 }
 

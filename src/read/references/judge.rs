@@ -6,8 +6,10 @@ use super::constructions::Constructor;
 use super::declared::symbols_of;
 use super::other_names::OtherNames;
 use super::project::ParsedFile;
-use super::relations::{dispatch, is_reached_from_outside, overrides_unseen, relation};
-use super::resolve::{FileScope, Leads, OutsideKind, Resolver, Symbol, Value};
+use super::relations::{
+    dispatch, is_reached_from_outside, overrides_unseen, relation, super_may_reach,
+};
+use super::resolve::{BUILT_IN, FileScope, Leads, OutsideKind, Resolver, Symbol, Value};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::outline::names::{
@@ -114,6 +116,13 @@ impl<'a, 'p> Judge<'a, 'p> {
         }
     }
 
+    /// Whether an occurrence would be a possible use, if nothing were known of where it leads.
+    pub fn could_mean(&self, file: &Rc<ParsedFile>, occurrence: &Occurrence) -> bool {
+        let is_named = |expr: &&Expr| !matches!(expr, Expr::Local);
+        let mut names = occurrence.refers_to.iter().filter(is_named);
+        names.any(|expr| self.unknown(file, expr) == Verdict::POSSIBLE)
+    }
+
     pub fn is_constructor(&self) -> bool {
         self.symbols.iter().any(Symbol::is_constructor)
     }
@@ -157,8 +166,14 @@ impl<'a, 'p> Judge<'a, 'p> {
                 .all(|value| value.symbol().is_some_and(|found| self.is_target(found)));
             return Verdict::used(Certainty::proven_if(!leads.is_split || is_all_target));
         }
+        if let Some(verdict) = self.out_of_reach_of_super(file, expr, leads) {
+            return verdict;
+        }
         let of_value = |value: &Value| match value {
             _ if value.is_unknown() => self.unknown(file, expr),
+            Value::Symbol(found) if leads.is_declared && self.other_names.stands_for(found) => {
+                Verdict::through(found.whole_name())
+            }
             Value::Symbol(found) if leads.is_overridable => {
                 self.other_symbol(found).min(self.unknown(file, expr))
             }
@@ -181,6 +196,37 @@ impl<'a, 'p> Judge<'a, 'p> {
             .map(of_value)
             .min()
             .unwrap_or(Verdict::POSSIBLE)
+    }
+
+    /// What a member of `super` means, if it cannot be the target. No override can take its place.
+    fn out_of_reach_of_super(
+        &self,
+        file: &Rc<ParsedFile>,
+        expr: &Expr,
+        leads: &Leads,
+    ) -> Option<Verdict> {
+        let Expr::Member(holder, _) = expr else {
+            return None;
+        };
+        let Expr::Bases(class) = **holder else {
+            return None;
+        };
+        let class = FileScope::new(file, class);
+        let is_out_of_reach = |own: &Symbol| {
+            own.is_member()
+                && own.binding().signature().is_some()
+                && own.place().kind() == ScopeKind::Type
+                && !super_may_reach(self.resolver, &class, &own.place())
+        };
+        if self.symbols.is_empty() || !self.symbols.iter().all(is_out_of_reach) {
+            return None;
+        }
+        if let Some(found) = leads.symbols().next() {
+            return Some(elsewhere(found));
+        }
+        let package = self.resolver.ancestry(&class).package.clone();
+        let package = package.as_deref().unwrap_or(BUILT_IN).to_owned();
+        Some(Verdict::Elsewhere(Destination::Package(package)))
     }
 
     /// A name that leads nowhere known is possible, unless the language keeps its kind of name apart from the target's.
@@ -230,6 +276,9 @@ impl<'a, 'p> Judge<'a, 'p> {
         if self.symbols.is_empty() && found.is_member() {
             return Verdict::POSSIBLE;
         }
+        if self.is_declared_by(found) {
+            return Verdict::POSSIBLE;
+        }
         let dispatched = self
             .symbols
             .iter()
@@ -238,9 +287,27 @@ impl<'a, 'p> Judge<'a, 'p> {
         match dispatched {
             Some(verdict) => verdict,
             None if self.holds_target(found) || self.is_wrapped_by(found) => Verdict::POSSIBLE,
-            None if self.is_injected_into(found) => Verdict::POSSIBLE,
+            None if self.is_injected_into(found) || self.is_matched_by(found) => Verdict::POSSIBLE,
             None => elsewhere(found),
         }
+    }
+
+    /// Whether a declaration that has no code of its own may stand for the target.
+    fn is_declared_by(&self, found: &Symbol) -> bool {
+        let is_outer = found.is_member() || found.place().kind() == ScopeKind::Module;
+        let can_be_meant = |own: &Symbol| {
+            own.file.naming.family == found.file.naming.family
+                && !own.is_ambient()
+                && own
+                    .binding()
+                    .namespaces
+                    .shared_with(found.binding().namespaces)
+                    .meets(Namespaces::VALUE)
+                && (!own.is_member()
+                    || own.place().kind() == ScopeKind::Object
+                    || own.place().name() == found.place().name())
+        };
+        is_outer && found.is_ambient() && self.symbols.iter().any(can_be_meant)
     }
 
     /// `close = pool.close`, or `load` in `{ load }`.
@@ -303,6 +370,20 @@ impl<'a, 'p> Judge<'a, 'p> {
             && signatures.any(|signature| signature.is_injected)
     }
 
+    /// Whether what looks like a local variable may be a pattern that names the target, a constant with no capital.
+    fn is_matched_by(&self, variable: &Symbol) -> bool {
+        let is_constant = |own: &Symbol| {
+            let binding = own.binding();
+            own.file.naming.patterns_match_constants
+                && binding.namespaces.meets(Namespaces::VALUE)
+                && binding.signature().is_none()
+                && binding.visible_from == 0
+        };
+        variable.file.naming.patterns_match_constants
+            && variable.binding().visible_from > 0
+            && self.symbols.iter().any(is_constant)
+    }
+
     pub fn is_own_scope(&self, place: &FileScope) -> bool {
         self.own_scopes().any(|own| own == *place)
     }
@@ -318,6 +399,15 @@ impl<'a, 'p> Judge<'a, 'p> {
     }
 
     fn may_be_reached_from_outside(&self, kind: OutsideKind) -> bool {
+        // A foreign name that Rust imports may be of any kind, and then hides no macro.
+        let is_macro = |own: &Symbol| own.binding().namespaces == Namespaces::MACRO;
+        if self
+            .symbols
+            .iter()
+            .any(|own| own.is_ambient() || is_macro(own))
+        {
+            return true;
+        }
         if matches!(kind, OutsideKind::Module | OutsideKind::Item) {
             return false;
         }
@@ -436,14 +526,41 @@ impl<'a, 'p> Judge<'a, 'p> {
         if declared.is_constructor() && self.is_own_scope(&declared.place()) {
             return Verdict::Declaration;
         }
-        let related = self
-            .symbols
-            .iter()
-            .filter_map(|own| relation(self.resolver, own, declared))
-            .min();
-        match related {
+        // The component of a Java record declares a method too.
+        let place = declared.place();
+        let mut on_line: Vec<_> = place.symbols(&declared.binding().name).take(2).collect();
+        on_line.retain(|each| {
+            each != declared
+                && each.binding().line == declared.binding().line
+                && declared.binding().is_variable()
+        });
+        on_line.push(declared.clone());
+        let mut related = Vec::new();
+        for own in &self.symbols {
+            related.extend(
+                on_line
+                    .iter()
+                    .filter_map(|other| relation(self.resolver, own, other)),
+            );
+        }
+        // `Base.prototype.close = …` belongs to no known type, so any subclass may override it.
+        if self.symbols.is_empty()
+            && declared.is_member()
+            && place.kind() == ScopeKind::Type
+            && self.resolver.ancestry(&place).has_unknown_base
+            && declared.file.naming.defines_by_assignment
+        {
+            related.push(Verdict::Related(
+                Relation::Implementation,
+                Certainty::Possible,
+            ));
+        }
+        match related.into_iter().min() {
             Some(verdict) => verdict,
-            None if self.is_injected_into(declared) || self.is_fallback(declared) => {
+            None if self.is_injected_into(declared)
+                || self.is_fallback(declared)
+                || self.is_matched_by(declared) =>
+            {
                 Verdict::POSSIBLE
             }
             None if self.may_be_overridden()

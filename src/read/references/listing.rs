@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::caveats::{limits_of_search, unseen_callers, unseen_implementations};
+use super::caveats::{limits_of_search, lines_set_aside, unseen_callers, unseen_implementations};
 use super::chain::find_chain;
 use super::findings::{Finding, Findings};
 use super::follow::{Quest, follow};
@@ -328,6 +328,8 @@ fn list_uses(
 
     let mut notes = Vec::new();
     if !findings.listed.iter().any(Finding::is_use) {
+        let home = quest.target.shown().map(|own| &own.path);
+        notes.push(lines_set_aside(&findings, home));
         notes.push(unseen_callers(&quest.judge(&resolver)));
     }
     notes.push(unseen_implementations(&quest.judge(&resolver)));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::resolve::Symbol;
+use crate::base::path::RelPath;
 use crate::outline::names::Spelling;
 
 #[derive(Default)]
@@ -12,17 +14,28 @@ pub(super) struct OtherNames {
     pub module_marks: BTreeSet<String>,
     /// What its language or a common library makes of its name, such as `getEmail` of a field `email`.
     pub spellings: BTreeSet<Spelling>,
+    /// The paths and lines of the members of other classes, for which the definition's class may be passed.
+    pub stood_for: BTreeSet<(RelPath, usize)>,
 }
 
 impl OtherNames {
     pub fn len(&self) -> usize {
-        self.imported_as.len() + self.module_marks.len() + self.spellings.len()
+        self.imported_as.len()
+            + self.module_marks.len()
+            + self.spellings.len()
+            + self.stood_for.len()
     }
 
     pub fn merge(&mut self, other: Self) {
         self.imported_as.extend(other.imported_as);
         self.module_marks.extend(other.module_marks);
         self.spellings.extend(other.spellings);
+        self.stood_for.extend(other.stood_for);
+    }
+
+    pub fn stands_for(&self, member: &Symbol) -> bool {
+        self.stood_for
+            .contains(&(member.file.path.clone(), member.binding().line))
     }
 
     /// Whether a text may import the module whose default export the definition is.

@@ -1,6 +1,6 @@
 //! How two members of one name stand to each other, by what their types extend or implement.
 
-use super::resolve::{OutsideKind, Resolver, Symbol, Value};
+use super::resolve::{FileScope, OutsideKind, Resolver, Symbol, Value};
 use super::verdict::{Certainty, Relation, Verdict};
 use crate::outline::names::{Conformance, Extensions, ScopeKind};
 
@@ -24,6 +24,9 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
     if is_structural || (fit(own, found) && stands_in()) {
         return Some(Verdict::through(found.whole_name()));
     }
+    if may_be_preferred(resolver, own, found) {
+        return Some(Verdict::POSSIBLE);
+    }
     let certainty = resolver.descends(&found_place, &own_place)?;
     if own.binding().is_variable() && found.binding().is_variable() && own.file.naming.is_dynamic {
         // A subclass that assigns to a field uses its base's.
@@ -35,6 +38,63 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
     } else {
         None
     }
+}
+
+/// Whether Rust may take a trait's method where a type has one of its own, `inherent`. It does if that one is private, or
+/// if the trait's takes the receiver in a way that is tried first.
+fn may_be_preferred(resolver: &Resolver, of_trait: &Symbol, inherent: &Symbol) -> bool {
+    let (place, inherent_place) = (of_trait.place(), inherent.place());
+    let (Some(signature), Some(inherent_signature)) = (
+        of_trait.binding().signature(),
+        inherent.binding().signature(),
+    ) else {
+        return false;
+    };
+    let is_inherent = inherent_place.is_extension() && inherent_place.scope().bases.is_empty();
+    if !is_inherent {
+        return false;
+    }
+    let types = resolver.owners(&inherent_place);
+    let types: Vec<_> = types.values.iter().filter_map(Value::place).collect();
+    // `impl<T: Read> Close for T` is for any type.
+    let is_that_type = |owner: &Value| match owner.place() {
+        Some(owner) => owner.kind() == ScopeKind::Interface || types.contains(&owner),
+        None => owner.is_unknown(),
+    };
+    let mut blocks = Vec::new();
+    if place.kind() == ScopeKind::Interface {
+        for each in &types {
+            blocks.extend(resolver.extensions(each, &of_trait.binding().name));
+        }
+        blocks.retain(|block| resolver.descends(block, &place).is_some());
+    } else if place.is_extension()
+        && !place.scope().bases.is_empty()
+        && resolver.owners(&place).values.iter().any(is_that_type)
+    {
+        blocks.push(place);
+    }
+    let may_lose =
+        inherent.binding().is_private || signature.receiver != inherent_signature.receiver;
+    let is_for_pointer = |block: &FileScope| block.file.naming.pointers.has(block.name());
+    blocks.iter().any(|block| may_lose || is_for_pointer(block))
+}
+
+/// Whether `super`, inside `class`, may reach a member of the type `other`. It does only if that is an ancestor, of the
+/// class itself or, since Python goes on to the next base, of one of its descendants.
+pub(super) fn super_may_reach(resolver: &Resolver, class: &FileScope, other: &FileScope) -> bool {
+    let may_descend = |each: &FileScope| {
+        let ancestry = resolver.ancestry(each);
+        ancestry.has_unknown_base
+            || ancestry.has_hidden_base
+            || resolver.descends(each, other).is_some()
+    };
+    let has_several_bases = |heir: &&FileScope| heir.scope().bases.len() > 1;
+    may_descend(class)
+        || resolver
+            .descendants(class)
+            .iter()
+            .filter(has_several_bases)
+            .any(may_descend)
 }
 
 /// What the declaration of the member `other` is to the member `own`. `None` if they are unrelated.
@@ -110,9 +170,15 @@ fn relation_by_platform(own: &Symbol, other: &Symbol) -> Option<Relation> {
 /// Whether the type of `member` has a base that is not understood, and that may be the type of `base`.
 fn may_override(resolver: &Resolver, member: &Symbol, base: &Symbol) -> bool {
     let (place, base_place) = (member.place(), base.place());
+    let ancestry = resolver.ancestry(&place);
     matches!(base_place.kind(), ScopeKind::Type | ScopeKind::Interface)
         && !member.is_constructor()
-        && resolver.ancestry(&place).has_hidden_base
+        && (ancestry.has_hidden_base
+            || (base.is_ambient()
+                && ancestry
+                    .outside
+                    .iter()
+                    .any(|name| name == base_place.name())))
         && resolver.descends(&base_place, &place).is_none()
 }
 
@@ -162,16 +228,19 @@ fn is_inherited_for(resolver: &Resolver, member: &Symbol, base: &Symbol) -> Opti
     certainties.into_iter().min()
 }
 
-/// Whether some ancestor of a member's type, in the root, declares its name.
+/// Whether some ancestor of a member's type, in the root, declares its name and does not say that it overrides another.
 fn is_declared_above(resolver: &Resolver, member: &Symbol) -> bool {
     let ancestry = resolver.ancestry(&member.place());
-    let mut ancestors = ancestry.in_root.iter();
-    ancestors.any(|ancestor| {
-        ancestor
-            .place
-            .symbols(&member.binding().name)
-            .next()
-            .is_some()
+    let name = &member.binding().name;
+    let mut above = ancestry
+        .in_root
+        .iter()
+        .flat_map(|ancestor| ancestor.place.symbols(name));
+    above.any(|each| {
+        !each
+            .binding()
+            .signature()
+            .is_some_and(|signature| signature.says_override)
     })
 }
 
@@ -186,10 +255,13 @@ pub(super) fn overrides_unseen(resolver: &Resolver, bases: &[Symbol], function: 
     {
         return false;
     }
-    let may_be_foreign = !resolver.ancestry(&function.place()).outside.is_empty()
-        || (file.naming.is_implicit_member)(&binding.name);
     let is_damaged = file.names.has_errors || bases.iter().all(|base| base.file.names.has_errors);
-    is_damaged || (!may_be_foreign && !file.naming.resolves)
+    // Where names are not resolved, nothing proves that a base which was not found is foreign.
+    let is_unproven = !file.naming.resolves && !(file.naming.is_implicit_member)(&binding.name);
+    let is_of_family = bases
+        .iter()
+        .all(|base| base.file.naming.family == file.naming.family);
+    is_of_family && (is_damaged || is_unproven)
 }
 
 /// Whether a foreign type's member can be `own`: the type of `own` extends a foreign one, or it is added to one.

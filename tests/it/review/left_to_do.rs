@@ -106,7 +106,7 @@ fn the_callers_of_a_constructor_are_those_of_its_class() {
     let uses = "from lib import Pool\nPool(1)\nclass Other(Exception):\n    def f(self):\n        super().__init__()\n";
     let repo = briefly(&[("lib.py", class), ("app.py", uses)]);
     edit(&repo, "lib.py", "size", "least, most");
-    assert_snapshot!(left_to_do(&repo), @"Signature of Pool.__init__ changed; calls not updated: app.py:2, 1 possible");
+    assert_snapshot!(left_to_do(&repo), @"Signature of Pool.__init__ changed; calls not updated: app.py:2");
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn last_name(mut name: Node) -> Node {
     name
 }
 
-fn declare_one(file: &mut Builder, declaration: Node, declarator: Node) {
+fn declare_one<'a>(file: &mut Builder<'a>, declaration: Node<'a>, declarator: Node) {
     let mut path = declarator;
     let mut parameters = None;
     while path.kind().ends_with("declarator") {
@@ -72,7 +72,7 @@ fn declare_one(file: &mut Builder, declaration: Node, declarator: Node) {
     let outer = file.names[file.scope_around(declaration)].kind;
     let Some(parameters) = parameters else {
         if outer != ScopeKind::Module && !file.text_of(declaration).starts_with("extern") {
-            file.declare_variable(name);
+            file.declare_variable(declaration, name);
         }
         return;
     };

@@ -2,10 +2,22 @@
 
 use tree_sitter::Node;
 
-use crate::outline::names::{Builder, Expr, InString, Namespaces, NodeExt, ScopeKind};
+use crate::outline::names::{
+    Argument, Builder, Expr, InString, Namespaces, NodeExt, ScopeKind, WordList,
+};
 
 /// The context of an object literal is looked for so many nodes up.
-const MAX_CONTEXT_LEVELS: usize = 8;
+pub(super) const MAX_CONTEXT_LEVELS: usize = 8;
+
+/// The methods of an array that call their first argument with each item.
+const VISITING_METHODS: WordList =
+    WordList("forEach map flatMap filter find findLast findIndex some every sort");
+/// The kinds of node that hand on no value that stands directly in them.
+const KEEPERS: WordList = WordList(
+    "member_expression subscript_expression expression_statement unary_expression class_heritage extends_clause \
+    import_specifier import_clause export_specifier export_statement type_query throw_statement \
+    for_in_statement template_substitution",
+);
 
 /// The kind of name that a small tag of JSX has. The language has no macros, so their kind is free for it.
 pub(super) const TAG: Namespaces = Namespaces::MACRO;
@@ -22,11 +34,26 @@ pub(super) fn expr(file: &Builder, node: Node) -> Expr {
         }
         "statement_identifier" => Expr::Local,
         "this" | "this_type" | "super" => this_or_super(file, node),
-        "member_expression" => file.member(
-            file.receiver(node.field("object")),
-            node.field("property"),
-            Namespaces::VALUE,
-        ),
+        "member_expression" => {
+            let name = node.field("property");
+            // `#size` can only be a member of a class around it.
+            let class = if file.text_of(name).starts_with('#') {
+                file.enclosing(node, |kind| kind == ScopeKind::Type)
+            } else {
+                None
+            };
+            let holder = match class {
+                Some(class)
+                    if node
+                        .field("object")
+                        .is_none_or(|object| object.child_count() == 0) =>
+                {
+                    Expr::Scope(class).instance()
+                }
+                _ => file.receiver(node.field("object")),
+            };
+            file.member(holder, name, Namespaces::VALUE)
+        }
         "nested_identifier" => {
             let holder = field("object").within(Namespaces::ALL);
             file.member(holder, node.field("property"), Namespaces::ALL)
@@ -113,6 +140,10 @@ fn this_or_super(file: &Builder, node: Node) -> Expr {
     let Some(mut scope) = file.enclosing(node, is_own) else {
         return Expr::Unknown;
     };
+    // TypeScript may declare it as a parameter.
+    if node.kind() == "this" && !file.names.bound(scope, "this").is_empty() {
+        return Expr::Name(file.word(node, Namespaces::VALUE));
+    }
     if file.names[scope].kind == ScopeKind::Function {
         scope = file.names[scope].parent.unwrap_or(scope);
     }
@@ -162,6 +193,52 @@ pub(super) fn expected_type(file: &Builder, object: Node) -> Option<Expr> {
     expected_in(file, object, &around)
 }
 
+/// What the context of a function declares for its parameter at `index`. `around` has the nodes above the function.
+pub(super) fn given_to_callback(
+    file: &Builder,
+    function: Node,
+    around: &[Node],
+    index: usize,
+) -> Expr {
+    let Some(expected) = expected_in(file, function, around) else {
+        return Expr::Unknown;
+    };
+    let item = match &expected {
+        Expr::Parameter {
+            callee,
+            argument: Argument::Position(0),
+        } if index == 0 => callee.item_for_callback(VISITING_METHODS),
+        _ => None,
+    };
+    item.unwrap_or_else(|| expected.parameter(Argument::Position(index)))
+}
+
+/// Where the value of a name goes, or that of its call. `None` if it is only looked at, or only names a variable.
+pub(super) fn handed_to(file: &Builder, name: Node) -> Option<Expr> {
+    if name.kind() == "type_identifier" {
+        return None;
+    }
+    let around: Vec<_> = file.ancestors().take(MAX_CONTEXT_LEVELS).collect();
+    let mut value = name;
+    for (level, outer) in around.iter().enumerate() {
+        let is = |field| outer.field(field) == Some(value);
+        match outer.kind() {
+            "member_expression" if is("property") => value = *outer,
+            "new_expression" | "call_expression" | "await_expression" | "non_null_expression" => {
+                value = *outer;
+            }
+            // `as unknown as Pool`
+            "as_expression" if file.ancestor_kind(level + 2) == "as_expression" => value = *outer,
+            "variable_declarator" if outer.field("type").is_none() => return None,
+            "assignment_expression" if is("left") => return None,
+            "binary_expression" if !outer.has_token("||") && !outer.has_token("??") => return None,
+            kind if KEEPERS.has(kind) => return None,
+            _ => return Some(expected_in(file, value, &around[level..]).unwrap_or_default()),
+        }
+    }
+    Some(Expr::Unknown)
+}
+
 /// `around` has the nodes above `value`, the innermost first.
 fn expected_in(file: &Builder, value: Node, around: &[Node]) -> Option<Expr> {
     let (outer, above) = around.split_first()?;
@@ -193,14 +270,8 @@ fn expected_in(file: &Builder, value: Node, around: &[Node]) -> Option<Expr> {
         }
         "arguments" => {
             let call = above.first()?;
-            let index = outer
-                .parts()
-                .iter()
-                .position(|argument| *argument == value)?;
-            Some(
-                file.expr(call.field("function").or(call.field("constructor")))
-                    .parameter(index),
-            )
+            let callee = file.expr(call.field("function").or(call.field("constructor")));
+            Some(file.expected_by(callee, *outer, value))
         }
         "assignment_expression" => Some(file.expr(outer.field("left"))),
         _ => None,

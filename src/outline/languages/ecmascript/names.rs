@@ -2,11 +2,14 @@
 
 use tree_sitter::Node;
 
-use super::expressions::{TAG, expected_type, expr, is_module, word_in_string};
-use super::{idle, imports};
+use super::expressions::{
+    MAX_CONTEXT_LEVELS, TAG, expected_type, expr, given_to_callback, handed_to, is_module,
+    word_in_string,
+};
+use super::{idle, imports, modules};
 use crate::outline::names::{
-    Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming, NodeExt,
-    Parameter, Reach, ScopeId, ScopeKind, Signature, UseKind, Word, WordList,
+    Argument, Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming,
+    NodeExt, Parameter, Reach, ScopeId, ScopeKind, Signature, UseKind, Word, WordList,
 };
 
 const SHARED: Naming = Naming {
@@ -14,14 +17,16 @@ const SHARED: Naming = Naming {
     declare,
     expr,
     word_in_string,
+    handed_to,
     idle: Some(idle::TYPED),
     type_keywords: WordList("class interface"),
     resolves: true,
-    find_module: imports::find_module,
-    find_unbound: imports::find_unbound,
-    import_marks: imports::import_marks,
+    find_module: modules::find_module,
+    find_unbound: modules::find_unbound,
+    import_marks: modules::import_marks,
     glob_marks: &["export *", "export*", "export type *", "exports"],
     import_words: WordList("require import default"),
+    declaration_files: WordList(".d.ts .d.mts .d.cts"),
     member_lookup: MemberLookup::Nowhere,
     conformance: Conformance::DeclaredOrStructural,
     is_dynamic: true,
@@ -77,13 +82,12 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         }
         "function_expression" | "generator_function" => declare_function_expression(file, node),
         "arrow_function" | "catch_clause" => {
+            let around: Vec<_> = file.ancestors().take(MAX_CONTEXT_LEVELS).collect();
             let scope = file.open(ScopeKind::Block, node);
-            bind_pattern(
-                file,
-                scope,
-                node.field("parameter"),
-                Meaning::Value(Expr::Unknown),
-            );
+            if let Some(only) = node.field("parameter") {
+                let given = given_to_callback(file, node, &around, 0);
+                bind_pattern(file, scope, Some(only), Meaning::Value(given));
+            }
         }
         "method_definition" | "method_signature" | "abstract_method_signature" => {
             declare_method(file, node)
@@ -147,6 +151,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         "assignment_expression" => imports::declare_assigned_export(file, node),
         "call_expression" => {
             imports::note_nameless_import(file, node);
+            note_guard(file, node);
             if let Some(keyword) = node
                 .field("function")
                 .filter(|callee| callee.kind() == "super")
@@ -158,17 +163,50 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     }
 }
 
+/// A call in a condition may be a type guard, which shows its argument to be of another type.
+fn note_guard(file: &mut Builder, call: Node) {
+    let is_condition = match file.ancestor_kind(1) {
+        "parenthesized_expression"
+        | "unary_expression"
+        | "binary_expression"
+        | "ternary_expression" => true,
+        "expression_statement" => file.text_of(call).starts_with("assert"),
+        _ => false,
+    };
+    if is_condition
+        && let Some(tested) = call.field("arguments").and_then(NodeExt::first_part)
+        && matches!(tested.kind(), "identifier" | "member_expression")
+    {
+        let guard = file.expr(call.field("function"));
+        file.may_also_hold(tested, Expr::Guarded(Box::new(guard)));
+    }
+}
+
 fn signature(file: &Builder, function: Node) -> Signature {
-    let listed = function
+    let mut listed = function
         .field("parameters")
         .map(NodeExt::parts)
         .unwrap_or_default();
-    let parameter = |node: Node| Parameter {
-        type_name: None,
-        value: file.expr(node.field("type")).instance(),
+    listed.retain(|parameter| file.text_of(parameter.field("pattern")) != "this");
+    let value_of = |parameter: Node| file.expr(parameter.field("type")).instance();
+    let parameter = |node: Node| {
+        let declared = node.field("type").and_then(NodeExt::first_part);
+        let inner = declared.map(|declared| declared.parts_inside("formal_parameters"));
+        Parameter {
+            value: value_of(node),
+            callback: inner.into_iter().flatten().map(value_of).collect(),
+            ..Parameter::default()
+        }
     };
+    // `node is Named`, or `asserts node is Named`.
+    let mut inside_result =
+        std::iter::successors(function.field("return_type"), |node| node.first_part()).take(3);
+    let predicate = inside_result.find(|node| node.kind() == "type_predicate");
     Signature {
         returns: file.expr(function.field("return_type")).instance(),
+        returns_receiver: file.text_of(function.field("return_type").and_then(NodeExt::first_part))
+            == "this",
+        guards: predicate.map(|predicate| file.expr(predicate.field("type")).instance()),
         parameters: listed.into_iter().map(parameter).collect(),
         is_variadic: true,
         ..Signature::default()
@@ -198,13 +236,29 @@ fn declare_loop<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     if node.field("kind").is_some() && node.has_token("of") {
         let item = file.expr(node.field("right")).item();
         bind_pattern(file, scope, node.field("left"), Meaning::Value(item));
-    } else if node.field("kind").is_some() {
+    } else if node.field("kind").is_none() {
+        assign_unknown(file, node.field("left"));
+    } else {
         bind_pattern(
             file,
             scope,
             node.field("left"),
             Meaning::Value(Expr::BuiltIn),
         );
+    }
+}
+
+/// Notes that the variables which a pattern assigns to may now hold anything.
+fn assign_unknown(file: &mut Builder, pattern: Option<Node>) {
+    let mut pending = Vec::from_iter(pattern);
+    while let Some(node) = pending.pop() {
+        match node.kind() {
+            "identifier" | "shorthand_property_identifier_pattern" => {
+                file.may_also_hold(node, Expr::Unknown)
+            }
+            kind if kind.ends_with("pattern") => pending.extend(node.parts()),
+            _ => {}
+        }
     }
 }
 
@@ -251,23 +305,17 @@ fn declare_type(file: &mut Builder, node: Node) {
     match node.kind() {
         "type_alias_declaration" => {
             if let Some(name) = name {
-                let meant = Meaning::Value(file.expr(node.field("value")));
+                let meant = match node.field("value") {
+                    Some(function) if function.kind() == "function_type" => {
+                        Meaning::Function(signature(file, function))
+                    }
+                    value => Meaning::Value(file.expr(value)),
+                };
                 file.declare(file.scope_around(node), name, Namespaces::TYPE, meant);
             }
             file.open(ScopeKind::Block, node);
         }
-        "internal_module" | "module" => {
-            let earlier = file
-                .names
-                .bound(file.scope_around(node), file.text_of(name))
-                .to_vec();
-            let scope = file.declare_holder(ScopeKind::Module, node, name, TYPE_OR_VALUE);
-            for id in earlier {
-                if let Meaning::Holder(part) = file.names[id].meaning {
-                    see_earlier_part(file, node, scope, part);
-                }
-            }
-        }
+        "internal_module" | "module" => declare_namespace(file, node),
         "interface_declaration" => {
             let scope = file.declare_holder(ScopeKind::Interface, node, name, Namespaces::TYPE);
             let bases = node.parts_inside("extends_type_clause");
@@ -320,6 +368,29 @@ fn declare_type(file: &mut Builder, node: Node) {
     }
 }
 
+/// `namespace A.B` declares `A`, and `B` inside it.
+fn declare_namespace(file: &mut Builder, node: Node) {
+    let mut names = Vec::new();
+    let mut path = node.field("name");
+    while let Some(longer) = path.filter(|path| path.field("property").is_some()) {
+        names.push(longer.field("property"));
+        path = longer.field("object");
+    }
+    names.push(path.filter(|name| name.child_count() == 0));
+    for name in names.into_iter().rev() {
+        let earlier = file
+            .names
+            .bound(file.scope_around(node), file.text_of(name))
+            .to_vec();
+        let scope = file.declare_holder(ScopeKind::Module, node, name, TYPE_OR_VALUE);
+        for id in earlier {
+            if let Meaning::Holder(part) = file.names[id].meaning {
+                see_earlier_part(file, node, scope, part);
+            }
+        }
+    }
+}
+
 /// A namespace sees what an earlier part of it exports. What is exported is not noted, so each name may mean more.
 fn see_earlier_part(file: &mut Builder, node: Node, scope: ScopeId, part: ScopeId) {
     if file.names[part].kind != ScopeKind::Module {
@@ -366,6 +437,11 @@ fn declare_unnamed_type(file: &mut Builder, node: Node) {
         note_mocked_exports(file, node);
         let scope = file.open(ScopeKind::Object, node);
         file.names[scope].bases.extend(expected);
+        let mut after_keys = node
+            .parts()
+            .into_iter()
+            .skip_while(|part| part.kind() == "spread_element");
+        file.names[scope].globs_compete = after_keys.any(|part| part.kind() == "spread_element");
         for name in node
             .parts()
             .into_iter()
@@ -442,10 +518,22 @@ fn declare_variable(file: &mut Builder, declarator: Node) {
 
 fn declare_parameters(file: &mut Builder, list: Node) {
     let scope = file.scope_around(list);
-    for parameter in list.parts() {
+    let around: Vec<_> = file.ancestors().take(MAX_CONTEXT_LEVELS).collect();
+    for (index, parameter) in list.parts().into_iter().enumerate() {
         let pattern = parameter.field("pattern").unwrap_or(parameter);
-        let value = file.expr(parameter.field("type")).instance();
+        let value = match (parameter.field("type"), &around[..]) {
+            (None, [function, above @ ..]) if function.kind() == "arrow_function" => {
+                given_to_callback(file, *function, above, index)
+            }
+            (declared, _) => file.expr(declared).instance(),
+        };
         bind_pattern(file, scope, Some(pattern), Meaning::Value(value.clone()));
+        // Its decorator is evaluated outside the function.
+        if parameter.field("decorator").is_some() {
+            for id in file.names.bound(scope, file.text_of(pattern)).to_vec() {
+                file.names[id].visible_from = pattern.start_byte();
+            }
+        }
         // `constructor(private pool: Pool)` declares a field too.
         let is_field = parameter.part_of_kind("accessibility_modifier").is_some()
             || parameter.has_token("readonly");
@@ -472,7 +560,7 @@ fn bind_pattern(file: &mut Builder, scope: ScopeId, pattern: Option<Node>, meani
                     Meaning::Alias(value),
                 );
             }
-            ("identifier" | "shorthand_property_identifier_pattern", meaning) => {
+            ("identifier" | "shorthand_property_identifier_pattern" | "this", meaning) => {
                 file.declare(scope, pattern, Namespaces::VALUE, meaning);
             }
             ("object_pattern", Meaning::Value(holder)) => {
@@ -515,7 +603,11 @@ fn bind_pattern(file: &mut Builder, scope: ScopeId, pattern: Option<Node>, meani
 fn note_property(file: &mut Builder, attribute: Node) {
     let component = file.expr(file.ancestor(1).and_then(|element| element.field("name")));
     if let Some(name) = attribute.first_part() {
-        let property = file.member(component.parameter(0), Some(name), Namespaces::FIELD);
+        let property = file.member(
+            component.parameter(Argument::Position(0)),
+            Some(name),
+            Namespaces::FIELD,
+        );
         file.refer(name, property, UseKind::Other);
     }
 }
@@ -535,6 +627,6 @@ fn declare_assignment(file: &mut Builder, assignment: Node) {
                 file.bind(class, &word.text, target, MEMBER, Meaning::Value(value));
             }
         }
-        _ => {}
+        _ => assign_unknown(file, Some(target)),
     }
 }

@@ -6,7 +6,8 @@ use super::imports::{declare_import, find_in_package, find_module, find_unbound}
 use crate::outline::lex::Syntax;
 use crate::outline::names::{
     Builder, Conformance, Expr, Extensions, IdleRules, InString, Meaning, MemberLookup, NO_NAMING,
-    Namespaces, Naming, NodeExt, Parameter, Rebinding, ScopeKind, Signature, UseKind, WordList,
+    Namespaces, Naming, NodeExt, Parameter, Rebinding, ScopeId, ScopeKind, Signature, UseKind,
+    WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -31,6 +32,7 @@ pub(super) static NAMING: Naming = Naming {
     conformance: Conformance::Structural,
     extensions: Extensions::SameFolder,
     is_implicit_member: |name| IMPLICIT_METHODS.has(name),
+    is_for_folder: |name| name.starts_with(char::is_lowercase),
     plain_types: WordList("string"),
     ..NO_NAMING
 };
@@ -152,9 +154,27 @@ fn declare_variables(file: &mut Builder, names: &[Node], values: Vec<Expr>, visi
     let mut values = values.into_iter();
     for name in names {
         let value = Meaning::Value(values.next().unwrap_or_default());
+        if is_declared_already(file, *name) {
+            continue;
+        }
         file.declare(file.scope_around(*name), *name, Namespaces::VALUE, value)
             .visible_from = visible_from;
     }
+}
+
+/// `:=` only assigns to a variable that its block has already. The body of a function has its parameters.
+fn is_declared_already(file: &Builder, name: Node) -> bool {
+    let block = file.scope_around(name);
+    let has_it = |scope| !file.names.bound(scope, file.text_of(name)).is_empty();
+    let is_body_of = |function: ScopeId| {
+        file.names[function].kind == ScopeKind::Function
+            && file.names[function].body_start == file.names[block].range.start
+    };
+    file.names[block].kind == ScopeKind::Block
+        && (has_it(block)
+            || file.names[block]
+                .parent
+                .is_some_and(|outer| is_body_of(outer) && has_it(outer)))
 }
 
 fn signature(file: &Builder, function: Node) -> Signature {
@@ -175,7 +195,7 @@ fn signature(file: &Builder, function: Node) -> Signature {
         for _ in 0..group.fields("name").len().max(1) {
             parameters.push(Parameter {
                 type_name: is_comparable.then(|| spelt.to_owned()),
-                value: Expr::Unknown,
+                ..Parameter::default()
             });
         }
     }
@@ -270,18 +290,29 @@ fn note_key(file: &mut Builder, element: Node) {
     else {
         return;
     };
-    // The type of an inner literal is left out: `[]Pool{{size: 3}}`.
-    let mut levels = 0;
+    // The type of an inner literal is left out: `[]Pool{{size: 3}}`, `map[Key]bool{{size: 3}: true}`.
+    let mut are_keys = Vec::new();
     let mut spelt = None;
-    for outer in file.ancestors().take(12) {
+    for (level, outer) in (1..).zip(file.ancestors().take(12)) {
         if outer.kind() == "composite_literal" {
             spelt = outer.field("type");
             break;
         }
-        levels += usize::from(outer.kind() == "literal_value");
+        if outer.kind() == "literal_element" {
+            let pair = file
+                .ancestor(level + 1)
+                .filter(|pair| pair.kind() == "keyed_element");
+            are_keys.push(pair.and_then(NodeExt::first_part) == Some(outer));
+        }
     }
-    for _ in 1..levels {
-        spelt = spelt.and_then(|outer| outer.field("element").or(outer.field("value")));
+    for is_key in are_keys.into_iter().rev() {
+        spelt = spelt.and_then(|outer| {
+            if is_key {
+                outer.field("key")
+            } else {
+                outer.field("element").or(outer.field("value"))
+            }
+        });
     }
     let holder = file.expr(spelt);
     if matches!(holder, Expr::Container(_)) {

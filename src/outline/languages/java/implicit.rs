@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use crate::outline::names::{
-    Binding, Builder, Expr, ImplicitCall, Importer, Namespaces, NodeExt, Reach, ScopeId, ScopeKind,
-    Spelling, UseKind,
+    Binding, Builder, Expr, ImplicitCall, Importer, Lambda, Namespaces, NodeExt, Reach, ScopeId,
+    ScopeKind, Spelling, Statement, UseKind,
 };
 
 /// Notes the constructors that a node runs without a `new`. Its own scope, if it has one, is open.
@@ -63,6 +63,49 @@ fn note_call(file: &mut Builder, node: Node, class_of: fn(ScopeId) -> Expr, argu
             arguments,
         });
     }
+}
+
+/// Notes a lambda or a method reference, with the type that is declared for the place where it stands.
+pub(super) fn note_lambda(file: &mut Builder, node: Node) {
+    if matches!(node.kind(), "lambda_expression" | "method_reference")
+        && let Some(expected) = expected_of(file, node)
+    {
+        let line = node.start_position().row + 1;
+        file.names.lambdas.push(Lambda { line, expected });
+    }
+}
+
+fn expected_of(file: &Builder, lambda: Node) -> Option<Expr> {
+    let declared_by = |node: Node| Some(file.expr(node.field("type")?).instance());
+    let mut value = lambda;
+    for (level, outer) in (1..).zip(file.ancestors()) {
+        match outer.kind() {
+            "parenthesized_expression" | "ternary_expression" => value = outer,
+            "variable_declarator" => return declared_by(file.ancestor(level + 1)?),
+            "cast_expression" => return declared_by(outer),
+            "assignment_expression" => return Some(file.expr(outer.field("left"))),
+            "return_statement" => {
+                let is_function =
+                    |each: &Node| matches!(each.kind(), "method_declaration" | "lambda_expression");
+                return declared_by(file.ancestors().find(is_function)?);
+            }
+            "argument_list" => {
+                let callee = match file.expr(file.ancestor(level + 1)) {
+                    Expr::Call { callee, .. } | Expr::New { class: callee, .. } => callee,
+                    _ => return None,
+                };
+                return Some(file.expected_by(callee.head().clone(), outer, value));
+            }
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// Whether a statement returns a lambda or a method reference. The type that it implements is named outside its body.
+pub(super) fn returns_lambda(statement: Statement) -> bool {
+    let last_two = (statement.before_end(1), statement.before_end(0));
+    matches!(last_two, ("-", ">") | (":", ":")) && statement.spellings().next() == Some("return")
 }
 
 /// Lombok gives a field accessors and a builder's method. Kotlin and Groovy write an accessor as a property.

@@ -126,6 +126,11 @@ fn classes_among(
             names.package == package && bound.any(|id| !names[*id].is_alias())
         })
     });
+    // Main code does not see the classes of tests.
+    let is_in_tests = |path: &RelPath| path.to_argument().contains("src/test/");
+    if !is_in_tests(importer.path) && !files.iter().all(is_in_tests) {
+        files.retain(|path| !is_in_tests(path));
+    }
     if files.len() > 1 {
         let build_files = BUILD_FILES
             .iter()

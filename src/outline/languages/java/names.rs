@@ -17,7 +17,7 @@ pub(super) static NAMING: Naming = Naming {
     idle: Some(IdleRules {
         syntax: Syntax::Java,
         opens_body,
-        binds_outside: |_| false,
+        binds_outside: implicit::returns_lambda,
     }),
     type_keywords: WordList("class interface enum record"),
     resolves: true,
@@ -26,7 +26,6 @@ pub(super) static NAMING: Naming = Naming {
     find_unbound,
     rebinding: Rebinding::Shadows,
     has_overloads: true,
-    lambdas_implement: true,
     word_in_string: |file, offset| {
         InString::any_name_if_given_to(TAKERS_OF_NAMES, file.text, offset)
     },
@@ -43,7 +42,7 @@ pub(super) static NAMING: Naming = Naming {
     },
     containers: WordList("List ArrayList LinkedList Set HashSet Collection Optional Deque Queue"),
     plain_types: WordList("String StringBuilder Map HashMap LinkedHashMap TreeMap Class"),
-    keeping_methods: WordList("iterator"),
+    keeping_methods: WordList("iterator stream filter sorted distinct findFirst"),
     taking_methods: WordList("get next poll peek orElse orElseThrow"),
     ..NO_NAMING
 };
@@ -51,6 +50,9 @@ pub(super) static NAMING: Naming = Naming {
 /// Methods and annotations that take the name of a member as a string.
 const TAKERS_OF_NAMES: WordList =
     WordList("getMethod getDeclaredMethod getField getDeclaredField MethodSource FieldSource");
+/// The methods of a collection, a stream or an `Optional` that call a lambda with each item.
+const VISITING_METHODS: WordList =
+    WordList("forEach map flatMap filter anyMatch allMatch noneMatch removeIf ifPresent");
 const VARIABLE: Namespaces = Namespaces::VALUE.and(Namespaces::FIELD);
 const VARIABLE_OR_TYPE: Namespaces = VARIABLE.and(Namespaces::TYPE);
 
@@ -65,7 +67,36 @@ fn opens_body(head: Statement) -> bool {
 
 fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     declare_names(file, node);
+    note_visibility(file, node);
     implicit::note_calls(file, node);
+    implicit::note_lambda(file, node);
+}
+
+/// A subclass does not always inherit a member that is neither public nor protected, and never an interface's static method.
+fn note_visibility(file: &mut Builder, node: Node) {
+    let level = if node.kind() == "variable_declarator" {
+        2
+    } else {
+        1
+    };
+    let declaration = match file.ancestor(1) {
+        Some(field) if level == 2 => field,
+        _ => node,
+    };
+    let says = |word| {
+        let modifiers = declaration.part_of_kind("modifiers");
+        modifiers.is_some_and(|modifiers| modifiers.has_token(word))
+    };
+    let is_private = match file.ancestor_kind(level) {
+        "class_body" | "enum_body_declarations" => !says("public") && !says("protected"),
+        "interface_body" => {
+            says("private") || (says("static") && node.kind() == "method_declaration")
+        }
+        _ => false,
+    };
+    if is_private {
+        file.mark_private(node.field("name"));
+    }
 }
 
 fn declare_names<'a>(file: &mut Builder<'a>, node: Node<'a>) {
@@ -109,8 +140,14 @@ fn declare_names<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 Some(list) if list.kind() == "inferred_parameters" => list.parts(),
                 single => Vec::from_iter(single.filter(|name| name.kind() == "identifier")),
             };
+            let mut item = match file.expr(file.ancestor(2)) {
+                Expr::Call { callee, .. } if file.ancestor_kind(1) == "argument_list" => {
+                    callee.item_for_callback(VISITING_METHODS)
+                }
+                _ => None,
+            };
             for name in names {
-                declare_variable(file, Some(name), Expr::Unknown);
+                declare_variable(file, Some(name), item.take().unwrap_or_default());
             }
         }
         // A resource is not in scope in `catch` or `finally`.
@@ -135,7 +172,11 @@ fn declare_names<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             declare_variable(file, node.field("name"), value);
         }
         "type_parameter" => {
-            let bound = file.expr(node.parts_inside("type_bound").first().copied());
+            let bounds = node.parts_inside("type_bound");
+            let bound = match bounds[..] {
+                [] => Expr::Unknown,
+                _ => Expr::Either(bounds.iter().map(|each| file.expr(*each)).collect()),
+            };
             if let Some(name) = node.part_of_kind("type_identifier") {
                 file.declare_type_parameter(name, bound);
             }
@@ -278,11 +319,13 @@ fn signature(file: &Builder, method: Node) -> Signature {
         Parameter {
             type_name: is_comparable.then(|| name.to_owned()),
             value: file.expr(node.field("type")).instance(),
+            ..Parameter::default()
         }
     };
     Signature {
         returns: file.expr(method.field("type")).instance(),
         parameters: listed.iter().map(parameter).collect(),
+        is_abstract: method.kind() == "method_declaration" && method.field("body").is_none(),
         is_variadic: listed
             .iter()
             .any(|parameter| parameter.kind() == "spread_parameter"),

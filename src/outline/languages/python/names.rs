@@ -3,11 +3,12 @@
 use tree_sitter::Node;
 
 use super::bodies::without_idle_bodies;
+use super::handover::handed_to;
 use super::imports;
-use super::strings::{fixture_name, other_spellings, word_in_string};
+use super::strings::{fixture_name, is_spelt_as_type, other_spellings, word_in_string};
 use crate::outline::names::{
     BindingId, Builder, Conformance, Expr, Meaning, MemberLookup, NO_NAMING, Namespaces, Naming,
-    NodeExt, ScopeId, ScopeKind, Signature, UseKind, WordList,
+    NodeExt, Parameter, ScopeId, ScopeKind, Signature, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -15,6 +16,7 @@ pub(super) static NAMING: Naming = Naming {
     declare,
     expr,
     word_in_string,
+    handed_to,
     shorten: |text, wanted| without_idle_bodies(text, &|word| wanted.has(word)),
     type_keywords: WordList("class"),
     resolves: true,
@@ -41,6 +43,9 @@ pub(super) static NAMING: Naming = Naming {
 /// A keyword argument can set a field, as of a dataclass, and nothing else that has a name outside the call.
 const NO_FIELD: Namespaces = Namespaces::ALL.without(Namespaces::FIELD);
 const CONSTRUCTORS: WordList = WordList("__init__ __new__ __post_init__");
+const CONDITIONS: WordList = WordList(
+    "if_statement elif_clause while_statement assert_statement not_operator boolean_operator conditional_expression",
+);
 const PROPERTY_DECORATORS: WordList = WordList("setter deleter getter");
 /// Decorators after which a function still returns what its annotation says.
 const HARMLESS_DECORATORS: WordList = WordList(
@@ -73,12 +78,13 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 file.may_also_hold(variable, either(file, &classes).instance());
             }
         }
+        "call" => note_guard(file, node),
         "assignment" => {
             let value = match node.field("type") {
                 Some(declared) if !file.text_of(declared).ends_with("TypeAlias") => {
                     file.expr(declared).instance()
                 }
-                _ => file.expr(node.field("right")),
+                _ => as_held(file, node, file.expr(node.field("right"))),
             };
             assign(file, node.field("left"), value, node.end_byte());
         }
@@ -102,7 +108,10 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 && file.ancestor_kind(1) == "with_item"
             {
                 let mut enter = file.word(manager, Namespaces::ALL);
-                enter.text = "__enter__".to_owned();
+                let is_async = file
+                    .ancestor(3)
+                    .is_some_and(|statement| statement.has_token("async"));
+                enter.text = if is_async { "__aenter__" } else { "__enter__" }.to_owned();
                 value = file.expr(manager).member(enter).called(Some(0));
             }
             assign(file, target, value, 0);
@@ -145,6 +154,43 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     }
 }
 
+/// A call in a condition may be a type guard, and `type(pool) is Pool` is a test too.
+fn note_guard(file: &mut Builder, call: Node) {
+    let (Some(outer), Some(tested)) = (
+        file.ancestor(1),
+        call.field("arguments").and_then(NodeExt::first_part),
+    ) else {
+        return;
+    };
+    let callee = call.field("function");
+    if !matches!(tested.kind(), "identifier" | "attribute") {
+        return;
+    }
+    if outer.kind() == "comparison_operator" && file.text_of(callee) == "type" {
+        file.may_also_hold(tested, file.expr(outer.last_part()).instance());
+    } else if CONDITIONS.has(outer.kind()) {
+        file.may_also_hold(tested, Expr::Guarded(Box::new(file.expr(callee))));
+    }
+}
+
+/// What a name holds that is assigned `value`. In the body of a class, a base may make something else of a literal, as
+/// `Enum` makes an instance of the class.
+fn as_held(file: &Builder, assignment: Node, value: Expr) -> Expr {
+    let scope = file.scope_around(assignment);
+    let bases = &file.names[scope].bases;
+    let is_enumeration = |base: &Expr| {
+        let name = base.last_word().map_or("", |word| &word.text);
+        name.ends_with("Enum") || name.ends_with("Flag") || name.ends_with("Choices")
+    };
+    if bases.iter().any(is_enumeration) {
+        Expr::Scope(scope).instance()
+    } else if !bases.is_empty() && matches!(value, Expr::BuiltIn) {
+        Expr::Unknown
+    } else {
+        value
+    }
+}
+
 /// The last names of the decorators of the present definition: `setter` for `@size.setter`.
 fn decorators<'a>(file: &Builder<'a>) -> Vec<&'a str> {
     let Some(decorated) = file
@@ -173,6 +219,7 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     let outer = file.scope_around(node);
     let is_method = file.names[outer].kind.has_members() && node.kind() != "lambda";
     let decorators = decorators(file);
+    let takes_receiver = is_method && !decorators.contains(&"staticmethod");
     let parameters = node
         .field("parameters")
         .map(NodeExt::parts)
@@ -185,10 +232,17 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             Meaning::Value(Expr::Nothing)
         } else if decorators.iter().all(|each| HARMLESS_DECORATORS.has(each)) {
             Meaning::Function(Signature {
+                guards: guarded_by(&returns),
+                returns_receiver: takes_receiver && returns_receiver(file, node, &parameters),
                 returns,
-                keywords: parameters
+                parameters: parameters
                     .iter()
-                    .map(|each| file.text_of(parameter_name(*each)).to_owned())
+                    .skip(usize::from(takes_receiver))
+                    .map(|each| Parameter {
+                        keyword: Some(file.text_of(parameter_name(*each)).to_owned()),
+                        value: file.expr(each.field("type")).instance(),
+                        ..Parameter::default()
+                    })
                     .collect(),
                 ..Signature::default()
             })
@@ -209,13 +263,35 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
     for (index, parameter) in parameters.into_iter().enumerate() {
         let name = parameter_name(parameter);
         let mut value = file.expr(parameter.field("type")).instance();
-        if index == 0 && is_method && !decorators.contains(&"staticmethod") {
+        if index == 0 && takes_receiver {
             value = Expr::Scope(outer);
             if !decorators.contains(&"classmethod") && file.text_of(name) != "cls" {
                 value = value.instance();
             }
         }
         assign(file, name, value, file.names[scope].body_start);
+    }
+}
+
+/// `-> Self`, or `(self: T) -> T`.
+fn returns_receiver(file: &Builder, method: Node, parameters: &[Node]) -> bool {
+    let result = file.text_of(method.field("return_type"));
+    let receiver = file.text_of(parameters.first().and_then(|first| first.field("type")));
+    result.rsplit('.').next() == Some("Self") || (!result.is_empty() && result == receiver)
+}
+
+/// A value of `Pool`, for a function that returns `TypeGuard[Pool]`.
+fn guarded_by(returns: &Expr) -> Option<Expr> {
+    let Expr::Instance(declared) = returns else {
+        return None;
+    };
+    match &**declared {
+        Expr::Generic { head, argument }
+            if head.names_type("TypeGuard") || head.names_type("TypeIs") =>
+        {
+            Some((**argument).clone())
+        }
+        _ => None,
     }
 }
 
@@ -431,9 +507,7 @@ fn subscript(file: &Builder, node: Node) -> Expr {
     let value = node.field("value");
     let indices = node.fields("subscript");
     let name = file.text_of(value).rsplit('.').next().unwrap_or_default();
-    let is_type = name.trim_start_matches('_').starts_with(char::is_uppercase)
-        && name.contains(char::is_lowercase);
-    if is_type || NAMING.containers.has(name) || NAMING.pointers.has(name) {
+    if is_spelt_as_type(name) || NAMING.containers.has(name) || NAMING.pointers.has(name) {
         generic(file, value, &indices)
     } else if indices.iter().any(|index| index.kind() == "slice") {
         Expr::Unknown

@@ -24,11 +24,19 @@ pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
     if is_path && file.text[..offset].ends_with(['.', ':']) {
         return InString::AnyName;
     }
-    let last_name = |node| file.text_of(node).rsplit('.').next().unwrap_or_default();
+    let last_name = |node: Option<Node>| file.text_of(node).rsplit('.').next().unwrap_or_default();
+    // The strings of `Literal["close"]` are values, though they stand in a type.
+    let is_literal = |node: Node| {
+        matches!(node.kind(), "subscript" | "generic_type")
+            && last_name(node.first_part()) == "Literal"
+    };
+    if file.ancestors().take(6).any(is_literal) {
+        return InString::Text;
+    }
     for node in file.ancestors().take(12) {
         let is_name = match node.kind() {
             "type" => true,
-            "subscript" => last_name(node.field("value")).starts_with(char::is_uppercase),
+            "subscript" => is_spelt_as_type(last_name(node.field("value"))),
             "assignment" | "augmented_assignment" => {
                 matches!(file.text_of(node.field("left")), "__all__" | "__slots__")
                     || file.text_of(node.field("type")).ends_with("TypeAlias")
@@ -48,6 +56,12 @@ pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
         }
     }
     InString::Text
+}
+
+/// By custom, `Optional` is a type, and `pools` and `POOLS` are values.
+pub(super) fn is_spelt_as_type(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
+        && name.contains(char::is_lowercase)
 }
 
 /// A key of a `TypedDict` is a string. A query of Django names a model's field as a part of a keyword: `filter(nick__icontains=…)`.

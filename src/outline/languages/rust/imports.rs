@@ -1,7 +1,7 @@
 //! Rust's paths and `use` declarations, and the files that modules and crates lie in.
 //!
 //! A module is spelt here as `crate`, as `super` or `super/super`, as `mod:a/b` for `mod b;` inside `mod a { }`, or as
-//! `path:x.rs` for one with a `#[path]` attribute.
+//! `path:x.rs` for one with a `#[path]` attribute. `::a` is the crate `a`.
 
 use tree_sitter::Node;
 
@@ -70,7 +70,7 @@ pub(super) fn path(file: &Builder, node: Node, namespaces: Namespaces) -> Expr {
     match node.field("path") {
         Some(holder) if name.kind() == "super" => parent_of(file, path_start(file, holder)),
         Some(holder) => file.member(path_start(file, holder), Some(name), namespaces),
-        None => Expr::Name(file.word(name, namespaces)),
+        None => Expr::Module(format!("::{}", file.text_of(name))),
     }
 }
 
@@ -108,6 +108,9 @@ fn declare_tree(file: &mut Builder, tree: Node, prefix: Option<Expr>, depth: usi
             let module = note_path(file, tree.first_part(), prefix, Namespaces::TYPE);
             let scope = file.scope_around(tree);
             file.names[scope].globs.extend(module);
+            let statement = file.text[..tree.start_byte()].rsplit([';', '}']).next();
+            file.names[scope].globs_compete |=
+                statement.is_some_and(|start| start.contains("#[cfg"));
         }
         _ => {
             let alias = tree.field("alias");
@@ -143,17 +146,16 @@ fn note_path(
     last: Namespaces,
 ) -> Option<Expr> {
     let outwards = std::iter::successors(path, |node| node.field("path")).take(MAX_NESTING);
-    let names: Vec<_> = outwards
-        .map(|node| node.field("name").unwrap_or(node))
-        .collect();
+    let paths: Vec<_> = outwards.collect();
     let mut meant = prefix;
-    for (index, name) in names.into_iter().enumerate().rev() {
+    for (index, path) in paths.into_iter().enumerate().rev() {
+        let name = path.field("name").unwrap_or(path);
         let namespaces = if index == 0 { last } else { Namespaces::TYPE };
         let so_far = match meant {
             Some(holder) if name.kind() == "self" => holder,
             Some(holder) if name.kind() == "super" => parent_of(file, holder),
             Some(holder) => file.member(holder, Some(name), namespaces),
-            None => path_start(file, name).within(namespaces),
+            None => path_start(file, path).within(namespaces),
         };
         file.refer(name, so_far.clone(), UseKind::Import);
         meant = Some(so_far);
@@ -203,6 +205,9 @@ pub(super) fn declare_module_file(file: &mut Builder, item: Node) {
 }
 
 pub(super) fn find_module(importer: &Importer, spelt: &str) -> Vec<Origin> {
+    if let Some(name) = spelt.strip_prefix("::") {
+        return find_unbound(importer, name);
+    }
     let files = if spelt == "crate" {
         crate_roots(importer)
     } else if spelt.starts_with("super") {

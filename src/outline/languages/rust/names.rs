@@ -27,6 +27,7 @@ pub(super) static NAMING: Naming = Naming {
     member_lookup: MemberLookup::Nowhere,
     rebinding: Rebinding::Shadows,
     functions_capture: false,
+    patterns_match_constants: true,
     extensions: Extensions::Anywhere,
     pointers: WordList("Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard"),
     containers: WordList("Option Result Vec VecDeque HashSet BTreeSet BinaryHeap"),
@@ -40,6 +41,10 @@ pub(super) static NAMING: Naming = Naming {
     ..NO_NAMING
 };
 
+/// The methods of an iterator, an `Option` or a `Vec` that call a closure with each item.
+const VISITING_METHODS: WordList = WordList(
+    "map filter for_each any all find position filter_map flat_map find_map and_then is_some_and is_none_or retain sort_by_key",
+);
 const TYPE_OR_VALUE: Namespaces = Namespaces::TYPE.and(Namespaces::VALUE);
 
 /// `fn` with no name after it is a type, as in `impl Run for fn() {`.
@@ -111,15 +116,32 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             );
         }
         "let_declaration" | "let_condition" | "parameter" => {
-            let value = match node.field("type") {
+            let mut value = match node.field("type") {
                 Some(declared) => file.expr(declared).instance(),
                 None => file.expr(node.field("value")),
             };
+            // Under `cfg`, an earlier variable of its name may be the one that is compiled.
+            let before = file.text[..node.start_byte()].trim_end();
+            if before.ends_with(")]")
+                && before
+                    .rsplit('#')
+                    .next()
+                    .is_some_and(|rest| rest.starts_with("[cfg"))
+            {
+                value = Expr::Either(vec![value, Expr::Unknown]);
+            }
             bind_pattern(file, node.field("pattern"), value, node.end_byte());
         }
         "closure_parameters" => {
+            let callee = file.expr(file.ancestor(3).and_then(|call| call.field("function")));
+            let mut item = callee.item_for_callback(VISITING_METHODS);
             for pattern in node.parts() {
-                bind_pattern(file, Some(pattern), Expr::Unknown, node.end_byte());
+                bind_pattern(
+                    file,
+                    Some(pattern),
+                    item.take().unwrap_or_default(),
+                    node.end_byte(),
+                );
             }
         }
         "field_initializer" | "shorthand_field_initializer" => note_initializer(file, node),
@@ -148,15 +170,18 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>, name: Option<Nod
         Namespaces::VALUE
     };
     let returns = file.expr(node.field("return_type")).instance();
-    file.declare_function(
-        node,
-        name,
-        namespaces,
-        Signature {
-            returns,
-            ..Signature::default()
-        },
-    );
+    let receiver = node
+        .field("parameters")
+        .and_then(|list| list.part_of_kind("self_parameter"));
+    let signature = Signature {
+        returns,
+        receiver: receiver.map(|receiver| file.text_of(receiver).to_owned()),
+        ..Signature::default()
+    };
+    file.declare_function(node, name, namespaces, signature);
+    if is_method && node.part_of_kind("visibility_modifier").is_none() {
+        file.mark_private(name);
+    }
 }
 
 fn declare_holder<'a>(file: &mut Builder<'a>, node: Node<'a>) {

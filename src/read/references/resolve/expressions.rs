@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::resolver::{Resolver, Topic};
 use super::value::{FileScope, Leads, Outside, OutsideKind, Symbol, Value};
 use crate::outline::names::{
-    Conformance, Expr, Meaning, Namespaces, ScopeId, ScopeKind, WHOLE_EXPORT, Word,
+    Argument, Conformance, Expr, Meaning, Namespaces, Parameter, ScopeId, ScopeKind, WHOLE_EXPORT,
+    Word,
 };
 use crate::read::references::project::ParsedFile;
 
@@ -46,7 +47,7 @@ impl Resolver<'_> {
     }
 
     /// What an expression holds: the value of a variable in place of the variable.
-    pub(super) fn values(&self, file: &Rc<ParsedFile>, expr: &Expr) -> Leads {
+    pub fn values(&self, file: &Rc<ParsedFile>, expr: &Expr) -> Leads {
         self.contents(&self.resolve(file, expr))
     }
 
@@ -71,7 +72,16 @@ impl Resolver<'_> {
             ),
             Expr::Call { callee, arguments } => self.result(file, callee, *arguments),
             Expr::New { class, .. } | Expr::Concrete(class) => self.instances(file, class, true),
-            Expr::Instance(declared) => self.instances(file, declared, false),
+            Expr::Instance(declared) => {
+                let mut leads = self.instances(file, declared, false);
+                match **declared {
+                    Expr::Scope(own) => {
+                        leads.is_overridable |= file.names[own].kind == ScopeKind::Object
+                    }
+                    _ => leads.is_declared = true,
+                }
+                leads
+            }
             Expr::Generic { head, argument } => self.generic(file, head, argument),
             Expr::Container(item) => Value::Container(self.values(file, item)).into(),
             Expr::Item(container) => {
@@ -98,16 +108,18 @@ impl Resolver<'_> {
             }
             Expr::Scope(scope) => self.owners(&FileScope::new(file, *scope)),
             Expr::ScopeAt(start) => match file.names.scopes_at(*start).next() {
-                Some(scope) if file.names[scope].range.start == *start => {
-                    Value::Holder(FileScope::new(file, scope)).into()
-                }
+                Some(scope) if file.names[scope].range.start == *start => Leads {
+                    is_overridable: file.names[scope].globs_compete,
+                    ..Value::Holder(FileScope::new(file, scope)).into()
+                },
                 _ => Leads::unknown(),
             },
             Expr::Bases(scope) => Value::Bases(FileScope::new(file, *scope)).into(),
             Expr::Module(specifier) => self.module(file, specifier),
             Expr::Required(specifier) => self.required(file, specifier),
             Expr::Keyword(callee, word) => self.keyword(file, callee, word),
-            Expr::Parameter { callee, index } => self.parameter(file, callee, *index),
+            Expr::Guarded(callee) => self.guarded(file, callee),
+            Expr::Parameter { callee, argument } => self.parameter(file, callee, argument),
         })
     }
 
@@ -153,7 +165,7 @@ impl Resolver<'_> {
                         let is_declared = matches!(expr, Expr::Instance(_));
                         all.is_overridable |= !is_declared
                             && symbol.file.naming.is_dynamic
-                            && place.kind() == ScopeKind::Type;
+                            && matches!(place.kind(), ScopeKind::Type | ScopeKind::Object);
                     }
                 }
                 if assignments.len() == MAX_ASSIGNMENTS {
@@ -228,6 +240,8 @@ impl Resolver<'_> {
                 Value::Holder(place) | Value::Instance(place) => {
                     Value::Instance(place.clone()).into()
                 }
+                // An alias that says what it holds: `type Result<E> = std::result::Result<Pool, E>`.
+                Value::Container(items) if !items.has_unknown() => value.clone().into(),
                 _ if naming.pointers.has(name) => self.values(file, argument),
                 _ if naming.containers.has(name) => {
                     Value::Container(self.values(file, argument)).into()
@@ -271,7 +285,16 @@ impl Resolver<'_> {
             _ => {}
         }
         let methods = self.member(file, holder, name, method.namespaces);
+        let returns_receiver = |method: &Value| {
+            let signature = method
+                .symbol()
+                .and_then(|method| method.binding().signature());
+            signature.is_some_and(|signature| signature.returns_receiver)
+        };
         match holder.place() {
+            Some(place) if !methods.is_empty() && methods.values.iter().all(returns_receiver) => {
+                Value::Instance(place.clone()).into()
+            }
             Some(place) if is_making && methods.is_empty() && place.kind().has_members() => {
                 Value::Instance(place.clone()).into()
             }
@@ -329,9 +352,10 @@ impl Resolver<'_> {
     /// A class with no constructor takes its fields as keywords. Any callee that does not declare the keyword may pass it
     /// on to such a class, as `dataclasses.replace` does.
     fn keyword(&self, file: &Rc<ParsedFile>, callee: &Expr, word: &Word) -> Leads {
+        let argument = Argument::Keyword(word.text.clone());
         let declares_it = |function: &Symbol| {
             let signature = function.binding().signature();
-            signature.is_some_and(|signature| signature.keywords.contains(&word.text))
+            signature.is_some_and(|signature| signature.parameter(&argument).is_some())
         };
         self.values(file, callee)
             .or_unknown()
@@ -353,7 +377,7 @@ impl Resolver<'_> {
                             constructor
                                 .binding()
                                 .signature()
-                                .is_some_and(|signature| signature.keywords.len() > 1)
+                                .is_some_and(|signature| !signature.parameters.is_empty())
                         })
                     });
                     match constructor {
@@ -370,24 +394,63 @@ impl Resolver<'_> {
             })
     }
 
-    fn parameter(&self, file: &Rc<ParsedFile>, callee: &Expr, index: usize) -> Leads {
+    fn guarded(&self, file: &Rc<ParsedFile>, callee: &Expr) -> Leads {
+        let mut all = Leads::default();
+        for function in self.values(file, callee).symbols() {
+            let signature = function.binding().signature();
+            if let Some(guarded) = signature.and_then(|signature| signature.guards.as_ref()) {
+                all.merge(self.values(&function.file, guarded));
+            }
+        }
+        all
+    }
+
+    /// Where the callee is itself a parameter, its type may be written in place: `each(visit: (pool: Pool) => void)`.
+    fn parameter(&self, file: &Rc<ParsedFile>, callee: &Expr, argument: &Argument) -> Leads {
+        if let (
+            Expr::Parameter {
+                callee: taker,
+                argument: callback,
+            },
+            Argument::Position(index),
+        ) = (callee, argument)
+        {
+            let in_place = self.declared_for(file, taker, callback, |parameter| {
+                parameter.callback.get(*index)
+            });
+            if !in_place.has_unknown() {
+                return in_place;
+            }
+        }
+        self.declared_for(file, callee, argument, |parameter| Some(&parameter.value))
+    }
+
+    /// The values of one `part` of the parameter that takes an argument.
+    fn declared_for(
+        &self,
+        file: &Rc<ParsedFile>,
+        callee: &Expr,
+        argument: &Argument,
+        part: impl Fn(&Parameter) -> Option<&Expr>,
+    ) -> Leads {
         let of_function = |function: &Symbol| {
-            let declared = function
-                .binding()
-                .signature()
-                .and_then(|signature| signature.parameters.get(index));
-            declared.map_or_else(Leads::unknown, |parameter| {
-                self.values(&function.file, &parameter.value)
-            })
+            let signature = function.binding().signature();
+            match signature.and_then(|signature| part(signature.parameter(argument)?)) {
+                Some(declared) => self.values(&function.file, declared),
+                None => Leads::unknown(),
+            }
         };
         self.values(file, callee)
             .or_unknown()
             .flat_map(|callee| match callee {
                 Value::Symbol(function) => of_function(function),
-                Value::Holder(class) => match class.scope().constructors.first() {
-                    Some(constructor) => of_function(&Symbol::new(&class.file, *constructor)),
-                    None => Leads::unknown(),
-                },
+                Value::Holder(class) => {
+                    let mut all = Leads::default();
+                    for constructor in &class.scope().constructors {
+                        all.merge(of_function(&Symbol::new(&class.file, *constructor)));
+                    }
+                    all.or_unknown()
+                }
                 _ => Leads::unknown(),
             })
     }

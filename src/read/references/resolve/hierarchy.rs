@@ -24,7 +24,7 @@ impl Resolver<'_> {
             for base in &place.scope().bases {
                 ancestry.has_hidden_base |=
                     place.kind() == ScopeKind::Type && self.is_hidden(&place, base);
-                for mut ancestor in self.find_base(&place, base, &mut ancestry.outside) {
+                for mut ancestor in self.find_base(&place, base, &mut ancestry) {
                     if seen.len() < MAX_ANCESTORS && !seen.contains(&ancestor.place) {
                         ancestor.is_proven &= is_proven;
                         seen.push(ancestor.place.clone());
@@ -101,22 +101,29 @@ impl Resolver<'_> {
         &self,
         place: &FileScope,
         base: &Expr,
-        outside: &mut Vec<String>,
+        ancestry: &mut Supertypes,
     ) -> Vec<Ancestor> {
         let spelt = base.head().last_word().map_or("", |word| &word.text);
         let mut found = Vec::new();
         for value in &self.base_values(place, base).or_unknown().values {
             match value {
+                Value::Outside(outside) => {
+                    ancestry
+                        .package
+                        .get_or_insert_with(|| Rc::clone(&outside.package));
+                    ancestry.outside.push(spelt.to_owned());
+                }
                 Value::Holder(base) | Value::Instance(base) => found.push(Ancestor {
                     place: base.clone(),
                     is_proven: true,
                 }),
                 Value::Unknown(imported) if place.kind() != ScopeKind::Object => {
+                    ancestry.has_unknown_base = true;
                     let mut namesakes =
                         self.types_named(place, imported.as_deref().unwrap_or(spelt));
                     namesakes.retain(|other| other.place != *place);
                     if namesakes.is_empty() || place.file.naming.resolves {
-                        outside.push(spelt.to_owned());
+                        ancestry.outside.push(spelt.to_owned());
                     }
                     for namesake in &mut namesakes {
                         // A language that resolves names would have found it, were it surely the one.
@@ -125,7 +132,10 @@ impl Resolver<'_> {
                     }
                     found.extend(namesakes);
                 }
-                _ => outside.push(spelt.to_owned()),
+                _ => {
+                    ancestry.has_unknown_base = true;
+                    ancestry.outside.push(spelt.to_owned());
+                }
             }
         }
         found

@@ -62,6 +62,9 @@ impl Resolver<'_> {
             Value::Unknown(Some(_)) if name == DEFAULT_EXPORT && asker.naming.is_dynamic => {
                 holder.clone().into()
             }
+            Value::Unknown(_) if (asker.naming.is_for_folder)(name) => {
+                self.member_in_folder(asker, name, namespaces)
+            }
             Value::Unknown(_) | Value::Local | Value::Symbol(_) => Leads::unknown_named(name),
             Value::Outside(outside) => member_of_outside(asker, outside, name, namespaces),
             Value::Container(_) => Value::built_in(OutsideKind::MemberOfBuiltIn).into(),
@@ -84,6 +87,47 @@ impl Resolver<'_> {
         }
     }
 
+    /// A member that Go does not export is one of its own package's, whatever the type of its holder.
+    fn member_in_folder(
+        &self,
+        asker: &Rc<ParsedFile>,
+        name: &str,
+        namespaces: Namespaces,
+    ) -> Leads {
+        let topic = Topic::InFolder(name.to_owned(), namespaces);
+        self.remembered(asker.id, topic, Leads::unknown, || {
+            let mut found = Leads::default();
+            for path in self.siblings(&asker.path, name) {
+                let Some(file) = self
+                    .project
+                    .file(&path)
+                    .filter(|file| !file.names.has_errors)
+                else {
+                    return Leads::unknown_named(name);
+                };
+                for id in file.names.scope_ids() {
+                    found.merge(self.declared_in(&FileScope::new(&file, id), name, namespaces));
+                }
+            }
+            found.is_split = found.values.len() > 1;
+            if found.is_empty() {
+                Leads::unknown_named(name)
+            } else {
+                found
+            }
+        })
+    }
+
+    /// The files of one's folder and language that have a text.
+    fn siblings(&self, own: &RelPath, text: &str) -> Vec<RelPath> {
+        let extension = own.to_os().extension().map(ToOwned::to_owned);
+        let mut beside = self.project.in_folder(&own.folder()).to_vec();
+        beside.retain(|path| {
+            path.to_os().extension() == extension.as_deref() && self.project.mentions(path, text)
+        });
+        beside
+    }
+
     /// `visited` has the modules whose globs have been searched, since globs may run in a circle.
     fn member_of_module(
         &self,
@@ -102,7 +146,7 @@ impl Resolver<'_> {
             return self.through_globs(module, name, namespaces, visited);
         }
         // Its own binding may be one that it does not export, or that a later glob replaces.
-        if module.file.naming.is_dynamic && !is_exported {
+        if (module.file.naming.is_dynamic && !is_exported) || module.scope().globs_compete {
             let imported = self.through_globs(module, name, namespaces, visited);
             imported
                 .symbols()
@@ -186,7 +230,7 @@ impl Resolver<'_> {
             if !inherent.is_empty() && place.file.naming.extensions != Extensions::SameFolder {
                 return inherent;
             }
-            let extensions = self.extensions_in(place, &self.extending_files(place, name));
+            let extensions = self.extensions(place, name);
             let mut found = self.declared_by(&extensions, name, namespaces, |each| {
                 each.scope().bases.is_empty()
             });
@@ -236,12 +280,8 @@ impl Resolver<'_> {
             _ if place.name().is_empty() => return Vec::new(),
             Extensions::None => return Vec::new(),
             Extensions::SameFolder => {
-                let extension = own.to_os().extension().map(ToOwned::to_owned);
-                let mut beside = self.project.in_folder(&own.folder()).to_vec();
-                beside.retain(|path| path.to_os().extension() == extension.as_deref());
-                beside.retain(|path| {
-                    self.project.mentions(path, name) && self.project.mentions(path, place.name())
-                });
+                let mut beside = self.siblings(own, name);
+                beside.retain(|path| self.project.mentions(path, place.name()));
                 beside
             }
             Extensions::Anywhere => self
@@ -252,6 +292,11 @@ impl Resolver<'_> {
             files.push(own.clone());
         }
         files
+    }
+
+    /// The `impl` blocks of a type, and those of its Go methods that may be called `name`.
+    pub fn extensions(&self, place: &FileScope, name: &str) -> Vec<FileScope> {
+        self.extensions_in(place, &self.extending_files(place, name))
     }
 
     /// The `impl` blocks and Go methods of a type that lie in some files.

@@ -19,4 +19,4 @@ mod value;
 
 pub(super) use expressions::fitting;
 pub(super) use resolver::Resolver;
-pub(super) use value::{FileScope, Leads, OutsideKind, Symbol, Value};
+pub(super) use value::{BUILT_IN, FileScope, Leads, OutsideKind, Symbol, Value};

@@ -44,6 +44,8 @@ pub(super) enum Topic {
     Module(String),
     Unbound(String, Namespaces),
     Member(ScopeId, String, Namespaces),
+    /// A member's name, on a holder that is not known.
+    InFolder(String, Namespaces),
     /// A package, and a name in it.
     InPackage(String, String, Namespaces),
     /// The module that one of a scope's globs imports from, by the glob's index.
@@ -61,6 +63,10 @@ pub(crate) struct Supertypes {
     pub outside: Vec<String>,
     /// Whether a base is made by code or hidden behind an alias, so that it may be any type of the root.
     pub has_hidden_base: bool,
+    /// Whether some base is neither found in the root nor proven to be outside it.
+    pub has_unknown_base: bool,
+    /// The package of the nearest base that is proven to be outside the root.
+    pub package: Option<Rc<str>>,
 }
 
 #[derive(Clone)]

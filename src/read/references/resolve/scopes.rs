@@ -26,7 +26,7 @@ impl Resolver<'_> {
         let mut is_inside_function = false;
         let mut is_past_unknown_glob = false;
         let mut is_past_foreign_base = false;
-        // A variable that may not be in scope here, so that the search goes on past it.
+        // A variable that may not be in scope here, or a member that may not be inherited, so that the search goes on past it.
         let mut conditional = Leads::default();
         for id in file.names.scopes_at(word.offset) {
             let place = FileScope::new(file, id);
@@ -56,6 +56,9 @@ impl Resolver<'_> {
             if found.is_empty() && sees_members && file.naming.member_lookup == MemberLookup::Inside
             {
                 found = self.inherited_in_scope(&place, word, namespaces);
+                if found.symbols().any(|symbol| symbol.binding().is_private) {
+                    conditional.merge(std::mem::take(&mut found));
+                }
             }
             if found.is_empty()
                 && sees_members
@@ -64,7 +67,8 @@ impl Resolver<'_> {
                 is_past_foreign_base = true;
             }
             // Where a later statement can rebind a name, a glob may too.
-            let asks_globs = file.naming.globs_bind && (found.is_empty() || file.naming.is_dynamic);
+            let asks_globs = file.naming.globs_bind
+                && (found.is_empty() || file.naming.is_dynamic || place.scope().globs_compete);
             if asks_globs && id != ScopeId::FILE {
                 let mut imported =
                     self.through_globs(&place, &word.text, namespaces, &mut Vec::new());
@@ -123,7 +127,10 @@ impl Resolver<'_> {
             let is_sure = place.file.naming.resolves
                 || binding.is_alias()
                 || (is_local && binding.is_variable());
-            is_reached && is_sure && !is_own_import && binding.visible_from <= word.offset
+            is_reached
+                && is_sure
+                && !is_own_import
+                && (binding.visible_from..binding.visible_until).contains(&word.offset)
         };
         if place.rebinding_shadows() {
             let names = &place.file.names;

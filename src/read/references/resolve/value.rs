@@ -82,9 +82,15 @@ pub(crate) struct Leads {
     /// which. Otherwise the name has several bindings, as under `cfg`, and it means all of them.
     pub is_split: bool,
     /// Whether a value of any other type may stand in their place. They then come from a field with no declared type,
-    /// which a subclass may set, or from the bound of a type parameter, which any type of that shape meets.
+    /// which a subclass may set; from the bound of a type parameter, which any type of that shape meets; or from `this`
+    /// in an object literal, whose methods may be copied into another.
     pub is_overridable: bool,
+    /// Whether they rest on a declared type, which in some languages any value of that shape meets.
+    pub is_declared: bool,
 }
+
+/// The package of what the language itself gives.
+pub(crate) const BUILT_IN: &str = "built-in";
 
 /// Of more values, the rest count as unknown.
 const MAX_LEADS: usize = 64;
@@ -152,6 +158,21 @@ impl Symbol {
             .contains(&self.id)
     }
 
+    /// Whether it only declares what other code defines: it is in a `.d.ts` file, or in TypeScript's `declare module "…"`.
+    pub fn is_ambient(&self) -> bool {
+        let names = &self.file.names;
+        let endings = self.file.naming.declaration_files;
+        let is_of_other_module = |id: ScopeId| {
+            id != ScopeId::FILE && names[id].kind == ScopeKind::Module && names[id].name.is_empty()
+        };
+        endings
+            .words()
+            .any(|ending| self.file.path.as_bytes().ends_with(ending.as_bytes()))
+            || names
+                .outwards_from(self.binding().scope)
+                .any(is_of_other_module)
+    }
+
     /// `Pool.close` for a member, and otherwise the bare name.
     pub fn whole_name(&self) -> String {
         let holder = &self.file.names[self.binding().scope].name;
@@ -189,7 +210,7 @@ impl Value {
 
     pub fn built_in(kind: OutsideKind) -> Self {
         Self::Outside(Outside {
-            package: "built-in".into(),
+            package: BUILT_IN.into(),
             name: "".into(),
             is_standard: true,
             kind,
@@ -232,6 +253,7 @@ impl Leads {
     pub fn merge(&mut self, other: Self) {
         self.is_split |= other.is_split;
         self.is_overridable |= other.is_overridable;
+        self.is_declared |= other.is_declared;
         for value in other.values {
             self.add(value);
         }
@@ -241,6 +263,7 @@ impl Leads {
     pub fn flat_map(&self, mut step: impl FnMut(&Value) -> Self) -> Self {
         let mut all = Self {
             is_overridable: self.is_overridable,
+            is_declared: self.is_declared,
             ..Self::default()
         };
         for value in &self.values {

@@ -16,10 +16,14 @@ mod ecmascript;
 mod go;
 mod java;
 mod law;
+mod layouts;
 mod other_languages;
 mod python;
+mod receivers;
 mod replies;
 mod rust;
+mod shadowing;
+mod stand_ins;
 mod unproven;
 mod unspelt;
 

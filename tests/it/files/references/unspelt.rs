@@ -270,11 +270,14 @@ class Pool {}
 }
 
 #[test]
-fn the_reply_says_that_lambdas_are_not_listed() {
+fn the_reply_says_which_lambdas_are_listed() {
     let repo =
         repo_of("\n--- A.java\ninterface Task { void run(); }\nclass A { Task task = () -> {}; }");
     assert_snapshot!(repo.shown("find_references", json!({"symbol": "Task.run"})), @"
-    A.java:1 Task.run: 0 uses
-    Lambdas and method references that implement it are not listed. The uses of Task lead to them.
+    A.java:1 Task.run: 0 uses; 1 implementation
+    implementations:
+    A.java
+     [A] 2: class A { Task task = () -> {}; }
+    A lambda is listed only where its variable, parameter or result is declared as Task.
     ");
 }
