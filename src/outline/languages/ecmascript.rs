@@ -5,6 +5,7 @@ mod idle;
 mod imports;
 mod modules;
 pub(super) mod names;
+mod types;
 
 use crate::outline::found::Found;
 use crate::outline::grammar::Keep;

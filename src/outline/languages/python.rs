@@ -1,6 +1,7 @@
 //! Python: `def`, `class` and module-level values, with spans from the indentation of logical lines.
 
 mod bodies;
+mod expressions;
 mod handover;
 mod imports;
 mod names;

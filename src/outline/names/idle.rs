@@ -141,6 +141,12 @@ pub(super) fn without_idle_code(
     Some(shorter + &text[copied..])
 }
 
+fn is_assertion(callee: &str) -> bool {
+    callee
+        .strip_prefix("assert")
+        .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}
+
 impl IdleFinder<'_> {
     fn statement(&self) -> Statement<'_> {
         Statement {
@@ -189,6 +195,8 @@ impl IdleFinder<'_> {
             && self.level.has_whole_statement
             && let [first, .., last] = statement.tokens
             && statement.is_mere_call()
+            // TypeScript's `assertPool(value)` gives its argument a type.
+            && !(self.rules.syntax == Syntax::JavaScript && is_assertion(first.word(self.text)))
         {
             self.cut_if_idle(first.start..last.end, filler);
         }

@@ -12,6 +12,7 @@ mod model;
 mod naming;
 mod occurrences;
 mod read;
+mod shallow;
 mod syntax;
 mod wanted;
 

@@ -65,7 +65,7 @@ pub(crate) struct LexicalScope {
     pub name: String,
     /// The line of its name.
     pub line: usize,
-    /// The type that an extension adds to.
+    /// The type that an extension adds to, or that Go's `type Admin User` is made from.
     pub owner: Expr,
     pub bases: Vec<Expr>,
     /// The modules all of whose names it imports.
@@ -111,7 +111,7 @@ pub(crate) enum Reach {
 pub(crate) enum Meaning {
     /// A type or a module, with the scope of its members.
     Holder(ScopeId),
-    Function(Signature),
+    Function(Box<Signature>),
     /// A variable, a field, a property or a type alias, with what it holds.
     Value(Expr),
     /// An import: the same thing under this name.
@@ -249,6 +249,12 @@ impl Names {
         for occurrence in &mut self.occurrences {
             occurrence.line = line_in_file(occurrence.line);
         }
+    }
+}
+
+impl Meaning {
+    pub fn function(signature: Signature) -> Self {
+        Self::Function(Box::new(signature))
     }
 }
 

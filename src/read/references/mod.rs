@@ -26,6 +26,7 @@ mod lost_imports;
 mod notebook;
 mod other_names;
 mod project;
+mod query;
 mod relations;
 mod removed;
 mod reply;
@@ -39,7 +40,8 @@ mod type_index;
 mod verdict;
 
 pub(crate) use calls::{Callee, callees, constants};
-pub(crate) use listing::{DefinitionQuery, ReferencesRequest, list};
+pub(crate) use listing::{ReferencesRequest, list};
+pub(crate) use query::DefinitionQuery;
 pub(crate) use subject::{Subject, SubjectKind, Trace, Usage};
 pub(crate) use trace::trace;
 pub(crate) use verdict::{Certainty, Relation};

@@ -40,43 +40,57 @@ pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Opt
     }
 }
 
-/// Whether Rust may take a trait's method where a type has one of its own, `inherent`. It does if that one is private, or
-/// if the trait's takes the receiver in a way that is tried first.
-fn may_be_preferred(resolver: &Resolver, of_trait: &Symbol, inherent: &Symbol) -> bool {
-    let (place, inherent_place) = (of_trait.place(), inherent.place());
-    let (Some(signature), Some(inherent_signature)) = (
-        of_trait.binding().signature(),
-        inherent.binding().signature(),
-    ) else {
+/// Whether Rust may take a trait's method in place of `found`, which an `impl` block gives the receiver's type.
+///
+/// Which of two traits is in scope is not known. An inherent method loses if it is private, if the trait's takes the
+/// receiver in a way that is tried first, or if the trait is for a pointer to the type.
+fn may_be_preferred(resolver: &Resolver, of_trait: &Symbol, found: &Symbol) -> bool {
+    let (place, found_block) = (of_trait.place(), found.place());
+    let (Some(signature), Some(found_signature)) =
+        (of_trait.binding().signature(), found.binding().signature())
+    else {
         return false;
     };
-    let is_inherent = inherent_place.is_extension() && inherent_place.scope().bases.is_empty();
-    if !is_inherent {
+    let naming = place.file.naming;
+    if !found_block.is_extension() || !naming.resolves || naming.extensions != Extensions::Anywhere
+    {
         return false;
     }
-    let types = resolver.owners(&inherent_place);
+    let types = resolver.owners(&found_block);
     let types: Vec<_> = types.values.iter().filter_map(Value::place).collect();
+    let mut blocks = vec![place.clone()];
+    if place.kind() == ScopeKind::Interface {
+        blocks = Vec::from_iter(
+            place
+                .file
+                .names
+                .scope_ids()
+                .map(|id| FileScope::new(&place.file, id)),
+        );
+        for each in &types {
+            blocks.extend(resolver.extensions(each, &of_trait.binding().name));
+        }
+        blocks.retain(|block| trait_of(block) == Some(place.name()));
+    }
     // `impl<T: Read> Close for T` is for any type.
     let is_that_type = |owner: &Value| match owner.place() {
         Some(owner) => owner.kind() == ScopeKind::Interface || types.contains(&owner),
         None => owner.is_unknown(),
     };
-    let mut blocks = Vec::new();
-    if place.kind() == ScopeKind::Interface {
-        for each in &types {
-            blocks.extend(resolver.extensions(each, &of_trait.binding().name));
-        }
-        blocks.retain(|block| resolver.descends(block, &place).is_some());
-    } else if place.is_extension()
-        && !place.scope().bases.is_empty()
-        && resolver.owners(&place).values.iter().any(is_that_type)
-    {
-        blocks.push(place);
-    }
-    let may_lose =
-        inherent.binding().is_private || signature.receiver != inherent_signature.receiver;
-    let is_for_pointer = |block: &FileScope| block.file.naming.pointers.has(block.name());
-    blocks.iter().any(|block| may_lose || is_for_pointer(block))
+    let may_lose = trait_of(&found_block).is_some()
+        || found.binding().is_private
+        || signature.receiver != found_signature.receiver;
+    blocks.iter().any(|block| {
+        trait_of(block).is_some_and(|name| Some(name) != trait_of(&found_block))
+            && (may_lose || naming.pointers.has(block.name()))
+            && resolver.owners(block).values.iter().any(is_that_type)
+    })
+}
+
+/// The name of the trait that an `impl` block implements.
+fn trait_of(block: &FileScope) -> Option<&str> {
+    let implemented = block.scope().bases.first()?.head().last_word()?;
+    block.is_extension().then_some(&implemented.text)
 }
 
 /// Whether `super`, inside `class`, may reach a member of the type `other`. It does only if that is an ancestor, of the

@@ -54,7 +54,7 @@ fn declare_default_export(file: &mut Builder, statement: Node) {
     let exported = statement.field("declaration").or(statement.field("value"));
     let meaning = match exported {
         Some(function) if is_function(function) && function.field("name").is_none() => {
-            Meaning::Function(Signature::default())
+            Meaning::function(Signature::default())
         }
         Some(declared) if statement.field("declaration").is_some() => {
             Meaning::Alias(file.expr(declared.field("name")).within(Namespaces::ALL))
@@ -155,7 +155,7 @@ pub(super) fn declare_assigned_export(file: &mut Builder, assignment: Node) {
 fn export_member(file: &mut Builder, name: Option<Node>, value: Node) {
     let Some(name) = name else { return };
     let meaning = if is_function(value) {
-        Meaning::Function(Signature::default())
+        Meaning::function(Signature::default())
     } else {
         alias_or_value(file.expr(value))
     };

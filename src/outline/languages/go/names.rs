@@ -70,6 +70,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 Namespaces::METHOD,
                 signature(file, node),
             );
+            declare_type_parameters_of_receiver(file, node);
         }
         "type_spec" | "type_alias" => declare_type(file, node),
         "struct_type" | "interface_type" if file.ancestor_kind(1) != "type_spec" => {
@@ -104,6 +105,21 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         }
         "keyed_element" => note_key(file, node),
         _ => declare_values(file, node),
+    }
+}
+
+/// `Item` in `func (list *List[Item]) Add(…)`.
+fn declare_type_parameters_of_receiver(file: &mut Builder, method: Node) {
+    let receiver = method.field("receiver").and_then(NodeExt::first_part);
+    let mut declared = receiver.and_then(|receiver| receiver.field("type"));
+    if declared.is_some_and(|each| each.kind() == "pointer_type") {
+        declared = declared.and_then(NodeExt::first_part);
+    }
+    for argument in declared
+        .map(|generic| generic.parts_inside("type_arguments"))
+        .unwrap_or_default()
+    {
+        file.declare_type_parameter(argument.first_part().unwrap_or(argument), Expr::Unknown);
     }
 }
 
@@ -240,15 +256,14 @@ fn declare_type(file: &mut Builder, node: Node) {
         Some(name),
         Namespaces::TYPE.and(Namespaces::FIELD),
     );
-    // `type Admin User` has the fields of `User`.
+    // `type Admin User` has the fields of `User` and what those promote, and none of its own methods.
     if definition.is_some_and(|node| {
         matches!(
             node.kind(),
             "type_identifier" | "qualified_type" | "generic_type"
         )
     }) {
-        let underlying = file.expr(definition);
-        file.names[scope].bases.push(underlying);
+        file.names[scope].owner = file.expr(definition);
     }
 }
 
@@ -320,11 +335,11 @@ fn note_key(file: &mut Builder, element: Node) {
     }
     // A named type may be a map too, which only its declaration tells.
     let field = file.member(holder, Some(key), Namespaces::FIELD);
-    file.refer(
-        key,
-        Expr::Otherwise(Box::new(field), Box::new(file.expr(key))),
-        UseKind::Other,
-    );
+    let meant = match spelt {
+        Some(_) => Expr::Otherwise(Box::new(field), Box::new(file.expr(key))),
+        None => Expr::Either(vec![field, file.expr(key)]),
+    };
+    file.refer(key, meant, UseKind::Other);
 }
 
 fn expr(file: &Builder, node: Node) -> Expr {

@@ -267,7 +267,7 @@ fn declare_variable(file: &mut Builder, name: Option<Node>, value: Expr) {
             file.text_of(name),
             name,
             Namespaces::METHOD,
-            Meaning::Function(accessor),
+            Meaning::function(accessor),
         );
     }
     file.declare(scope, name, VARIABLE, Meaning::Value(value));

@@ -249,8 +249,30 @@ impl Resolver<'_> {
                     found.merge(inherited);
                 }
             }
+            if found.is_empty() && place.kind() == ScopeKind::Type {
+                found = self.of_underlying_type(place, name, namespaces);
+            }
             found
         })
+    }
+
+    /// What Go's `type Admin User` has of `User`.
+    fn of_underlying_type(&self, place: &FileScope, name: &str, namespaces: Namespaces) -> Leads {
+        let mut found = Leads::default();
+        for underlying in self
+            .values(&place.file, &place.scope().owner)
+            .values
+            .iter()
+            .filter_map(Value::place)
+        {
+            let own = self.declared_in(underlying, name, namespaces);
+            found.merge(if own.is_empty() {
+                self.inherited(underlying, name, namespaces)
+            } else {
+                own
+            });
+        }
+        found
     }
 
     fn declared_in(&self, place: &FileScope, name: &str, namespaces: Namespaces) -> Leads {

@@ -24,6 +24,7 @@ impl Resolver<'_> {
             return Value::Local.into();
         }
         let mut is_inside_function = false;
+        let mut is_nested = false;
         let mut is_past_unknown_glob = false;
         let mut is_past_foreign_base = false;
         // A variable that may not be in scope here, or a member that may not be inherited, so that the search goes on past it.
@@ -36,7 +37,7 @@ impl Resolver<'_> {
             let is_in_body = word.offset >= place.scope().body_start;
             let sees_members = match file.naming.member_lookup {
                 MemberLookup::Nowhere => false,
-                MemberLookup::ClassBody => !is_inside_function,
+                MemberLookup::ClassBody => !is_nested,
                 MemberLookup::Inside => is_in_body && file.naming.resolves,
             };
             let mut found = self.visible_in(&place, word, namespaces, sees_members);
@@ -67,8 +68,12 @@ impl Resolver<'_> {
                 is_past_foreign_base = true;
             }
             // Where a later statement can rebind a name, a glob may too.
+            let may_be_overloaded = file.naming.has_overloads && namespaces == Namespaces::METHOD;
             let asks_globs = file.naming.globs_bind
-                && (found.is_empty() || file.naming.is_dynamic || place.scope().globs_compete);
+                && (found.is_empty()
+                    || file.naming.is_dynamic
+                    || place.scope().globs_compete
+                    || may_be_overloaded);
             if asks_globs && id != ScopeId::FILE {
                 let mut imported =
                     self.through_globs(&place, &word.text, namespaces, &mut Vec::new());
@@ -101,6 +106,7 @@ impl Resolver<'_> {
                 return found;
             }
             is_inside_function |= place.kind() == ScopeKind::Function && is_in_body;
+            is_nested |= is_in_body;
         }
         Leads::unknown()
     }

@@ -252,3 +252,47 @@ close = 3",
     No compiler confirms that the name means something else at a.py:5; check before you delete it.
     ");
 }
+
+#[test]
+fn a_defined_type_of_go_drops_the_methods_that_are_not_promoted() {
+    check(
+        "Base.Encode",
+        "
+--- a.go
+package a
+type Base struct{}
+func (Base) Encode() {}
+type User struct{ Base }
+func (user User) Encode() { // =IMPL
+	type plain User
+	plain(user).Encode() // =YES
+}",
+    );
+}
+
+#[test]
+fn a_class_body_is_not_seen_from_the_scopes_inside_it() {
+    check(
+        "LIMIT",
+        "
+--- a.py
+LIMIT = 1
+class A:
+    LIMIT = 2
+    same = LIMIT
+    all = [LIMIT for _ in range(3)]  # =YES
+    class B:
+        inner = LIMIT  # =YES",
+    );
+}
+
+#[test]
+fn a_line_names_the_field_or_variable_that_it_binds() {
+    let repo = repo_of(
+        "\n--- a.py\nsize = 1\nclass Pool:\n    def open(self):\n        self.limit = size\n        self.limit = 2",
+    );
+    let name_at = |line: usize| {
+        repo.json("find_references", json!({"path": "a.py", "line": line}))["definitions"][0]["name"].clone()
+    };
+    assert_eq!([1, 4, 5].map(name_at), ["size", "Pool.limit", "Pool.open"]);
+}

@@ -1,20 +1,19 @@
 //! Says what an occurrence is to one definition. It is left out only on proof that it means something else.
 
+mod declarations;
+mod references;
+
 use std::rc::Rc;
 
 use super::constructions::Constructor;
 use super::declared::symbols_of;
 use super::other_names::OtherNames;
 use super::project::ParsedFile;
-use super::relations::{
-    dispatch, is_reached_from_outside, overrides_unseen, relation, super_may_reach,
-};
-use super::resolve::{BUILT_IN, FileScope, Leads, OutsideKind, Resolver, Symbol, Value};
+use super::resolve::{FileScope, Leads, Resolver, Symbol, Value};
 use super::target::Target;
 use super::verdict::{Certainty, Destination, Relation, Verdict};
 use crate::outline::names::{
-    DEFAULT_EXPORT, Expr, Meaning, MemberLookup, Namespaces, Occurrence, ScopeKind, Spelling,
-    UseKind,
+    DEFAULT_EXPORT, Expr, Meaning, Namespaces, Occurrence, ScopeKind, Spelling, UseKind,
 };
 
 /// The expression that wraps a definition is taken to span no more than this.
@@ -157,178 +156,6 @@ impl<'a, 'p> Judge<'a, 'p> {
         })
     }
 
-    /// The target's own name, as it refers to something.
-    fn reference(&self, file: &Rc<ParsedFile>, expr: &Expr, leads: &Leads) -> Verdict {
-        if leads.symbols().any(|found| self.is_target(found)) {
-            let is_all_target = leads
-                .values
-                .iter()
-                .all(|value| value.symbol().is_some_and(|found| self.is_target(found)));
-            return Verdict::used(Certainty::proven_if(!leads.is_split || is_all_target));
-        }
-        if let Some(verdict) = self.out_of_reach_of_super(file, expr, leads) {
-            return verdict;
-        }
-        let of_value = |value: &Value| match value {
-            _ if value.is_unknown() => self.unknown(file, expr),
-            Value::Symbol(found) if leads.is_declared && self.other_names.stands_for(found) => {
-                Verdict::through(found.whole_name())
-            }
-            Value::Symbol(found) if leads.is_overridable => {
-                self.other_symbol(found).min(self.unknown(file, expr))
-            }
-            Value::Symbol(found) => self.other_symbol(found),
-            Value::Outside(outside) if self.may_be_reached_from_outside(outside.kind) => {
-                Verdict::POSSIBLE
-            }
-            Value::Outside(outside) => {
-                Verdict::Elsewhere(Destination::Package(outside.package.to_string()))
-            }
-            Value::Holder(module) => Verdict::Elsewhere(Destination::Definition {
-                path: module.file.path.clone(),
-                line: module.scope().line,
-            }),
-            _ => Verdict::LOCAL,
-        };
-        leads
-            .values
-            .iter()
-            .map(of_value)
-            .min()
-            .unwrap_or(Verdict::POSSIBLE)
-    }
-
-    /// What a member of `super` means, if it cannot be the target. No override can take its place.
-    fn out_of_reach_of_super(
-        &self,
-        file: &Rc<ParsedFile>,
-        expr: &Expr,
-        leads: &Leads,
-    ) -> Option<Verdict> {
-        let Expr::Member(holder, _) = expr else {
-            return None;
-        };
-        let Expr::Bases(class) = **holder else {
-            return None;
-        };
-        let class = FileScope::new(file, class);
-        let is_out_of_reach = |own: &Symbol| {
-            own.is_member()
-                && own.binding().signature().is_some()
-                && own.place().kind() == ScopeKind::Type
-                && !super_may_reach(self.resolver, &class, &own.place())
-        };
-        if self.symbols.is_empty() || !self.symbols.iter().all(is_out_of_reach) {
-            return None;
-        }
-        if let Some(found) = leads.symbols().next() {
-            return Some(elsewhere(found));
-        }
-        let package = self.resolver.ancestry(&class).package.clone();
-        let package = package.as_deref().unwrap_or(BUILT_IN).to_owned();
-        Some(Verdict::Elsewhere(Destination::Package(package)))
-    }
-
-    /// A name that leads nowhere known is possible, unless the language keeps its kind of name apart from the target's.
-    fn unknown(&self, file: &Rc<ParsedFile>, expr: &Expr) -> Verdict {
-        let Some(word) = expr.last_word() else {
-            return Verdict::POSSIBLE;
-        };
-        let can_mean = |own: &Symbol| {
-            let binding = own.binding();
-            let naming = own.file.naming;
-            let is_bare = matches!(expr, Expr::Name(_));
-            let is_method = own.is_member() && binding.signature().is_some();
-            // What a function declares for itself cannot be named from another file, nor as the member of a value.
-            let names = &own.file.names;
-            // That changes once it is handed out, as by `return { reset }`.
-            let is_handed_out = || {
-                let mut scopes = names.scope_ids();
-                scopes.any(|id| {
-                    names[id].kind == ScopeKind::Object
-                        && !names.bound(id, &binding.name).is_empty()
-                })
-            };
-            let is_nested = !own.is_member()
-                && naming.resolves
-                && (is_bare || !is_handed_out())
-                && names
-                    .outwards_from(binding.scope)
-                    .any(|id| names[id].kind == ScopeKind::Function);
-            let is_other_language = !std::ptr::eq(naming, file.naming)
-                && (naming.family != file.naming.family
-                    || !naming.resolves
-                    || !file.naming.resolves);
-            is_other_language
-                || (word.namespaces.meets(binding.namespaces)
-                    && !(is_bare && is_method && naming.member_lookup != MemberLookup::Inside)
-                    && (!is_nested || own.file.id == file.id && (is_bare || !naming.is_dynamic)))
-        };
-        if self.symbols.is_empty() || self.symbols.iter().any(can_mean) {
-            Verdict::POSSIBLE
-        } else {
-            Verdict::LOCAL
-        }
-    }
-
-    /// A name that leads to another binding may reach the target all the same: by dispatch, or as a variable that holds it.
-    fn other_symbol(&self, found: &Symbol) -> Verdict {
-        if self.symbols.is_empty() && found.is_member() {
-            return Verdict::POSSIBLE;
-        }
-        if self.is_declared_by(found) {
-            return Verdict::POSSIBLE;
-        }
-        let dispatched = self
-            .symbols
-            .iter()
-            .filter_map(|own| dispatch(self.resolver, own, found))
-            .min();
-        match dispatched {
-            Some(verdict) => verdict,
-            None if self.holds_target(found) || self.is_wrapped_by(found) => Verdict::POSSIBLE,
-            None if self.is_injected_into(found) || self.is_matched_by(found) => Verdict::POSSIBLE,
-            None => elsewhere(found),
-        }
-    }
-
-    /// Whether a declaration that has no code of its own may stand for the target.
-    fn is_declared_by(&self, found: &Symbol) -> bool {
-        let is_outer = found.is_member() || found.place().kind() == ScopeKind::Module;
-        let can_be_meant = |own: &Symbol| {
-            own.file.naming.family == found.file.naming.family
-                && !own.is_ambient()
-                && own
-                    .binding()
-                    .namespaces
-                    .shared_with(found.binding().namespaces)
-                    .meets(Namespaces::VALUE)
-                && (!own.is_member()
-                    || own.place().kind() == ScopeKind::Object
-                    || own.place().name() == found.place().name())
-        };
-        is_outer && found.is_ambient() && self.symbols.iter().any(can_be_meant)
-    }
-
-    /// `close = pool.close`, or `load` in `{ load }`.
-    fn holds_target(&self, variable: &Symbol) -> bool {
-        let is_callable = self.symbols.iter().any(|own| !own.binding().is_variable());
-        if !is_callable || !variable.binding().is_variable() {
-            return false;
-        }
-        let held = self
-            .resolver
-            .contents(&Value::Symbol(variable.clone()).into());
-        held.values.iter().any(|value| match value {
-            Value::Symbol(function) => self.is_target(function),
-            Value::Holder(place) => self.is_own_scope(place),
-            // An embedded field of Go is named by its type.
-            Value::Instance(place) => variable.is_member() && self.is_own_scope(place),
-            Value::Unknown(Some(name)) => **name == self.target.word,
-            _ => false,
-        })
-    }
-
     /// Whether a variable outside any function may be the target in a wrapper, as in `export default memo(Row)`. Nothing
     /// is known of its value, and the lines that give it one use the target.
     pub fn is_wrapped_by(&self, variable: &Symbol) -> bool {
@@ -396,28 +223,6 @@ impl<'a, 'p> Judge<'a, 'p> {
                 Meaning::Holder(scope) => Some(FileScope::new(&own.file, scope)),
                 _ => None,
             })
-    }
-
-    fn may_be_reached_from_outside(&self, kind: OutsideKind) -> bool {
-        // A foreign name that Rust imports may be of any kind, and then hides no macro.
-        let is_macro = |own: &Symbol| own.binding().namespaces == Namespaces::MACRO;
-        if self
-            .symbols
-            .iter()
-            .any(|own| own.is_ambient() || is_macro(own))
-        {
-            return true;
-        }
-        if matches!(kind, OutsideKind::Module | OutsideKind::Item) {
-            return false;
-        }
-        let can_be_reached = |own: &Symbol| is_reached_from_outside(self.resolver, own, kind);
-        self.symbols.is_empty()
-            || self
-                .symbols
-                .iter()
-                .filter(|own| own.is_member())
-                .any(can_be_reached)
     }
 
     /// Another word, which an import somewhere makes a name of the target.
@@ -496,99 +301,6 @@ impl<'a, 'p> Judge<'a, 'p> {
                 Spelling::WordInOtherLanguage(word) => word == name && is_other_language,
                 Spelling::JoinedBy(_) | Spelling::Quoted => false,
             })
-    }
-
-    /// The target's name, as it declares something.
-    fn declaration(&self, declared: &Symbol) -> Verdict {
-        if self.symbols.first() == Some(declared) {
-            return Verdict::Itself;
-        }
-        // Elixir's outline gives a protocol's function and its implementation one name.
-        if let Some(related @ Verdict::Related(..)) = self
-            .symbols
-            .first()
-            .and_then(|own| relation(self.resolver, own, declared))
-        {
-            return related;
-        }
-        if self.is_target(declared) {
-            // A property's setter is a variable that holds nothing.
-            let is_assignment = matches!(&declared.binding().meaning, Meaning::Value(value) if !matches!(value, Expr::Nothing));
-            let is_same_line = self.symbols.contains(declared)
-                && self.symbols[0].binding().line == declared.binding().line;
-            return match (is_same_line, is_assignment) {
-                (true, _) => Verdict::Itself,
-                (false, true) => Verdict::used(Certainty::Resolved),
-                (false, false) => Verdict::Declaration,
-            };
-        }
-        // Java's constructor has the name of its class, and must follow a rename.
-        if declared.is_constructor() && self.is_own_scope(&declared.place()) {
-            return Verdict::Declaration;
-        }
-        // The component of a Java record declares a method too.
-        let place = declared.place();
-        let mut on_line: Vec<_> = place.symbols(&declared.binding().name).take(2).collect();
-        on_line.retain(|each| {
-            each != declared
-                && each.binding().line == declared.binding().line
-                && declared.binding().is_variable()
-        });
-        on_line.push(declared.clone());
-        let mut related = Vec::new();
-        for own in &self.symbols {
-            related.extend(
-                on_line
-                    .iter()
-                    .filter_map(|other| relation(self.resolver, own, other)),
-            );
-        }
-        // `Base.prototype.close = …` belongs to no known type, so any subclass may override it.
-        if self.symbols.is_empty()
-            && declared.is_member()
-            && place.kind() == ScopeKind::Type
-            && self.resolver.ancestry(&place).has_unknown_base
-            && declared.file.naming.defines_by_assignment
-        {
-            related.push(Verdict::Related(
-                Relation::Implementation,
-                Certainty::Possible,
-            ));
-        }
-        match related.into_iter().min() {
-            Some(verdict) => verdict,
-            None if self.is_injected_into(declared)
-                || self.is_fallback(declared)
-                || self.is_matched_by(declared) =>
-            {
-                Verdict::POSSIBLE
-            }
-            None if self.may_be_overridden()
-                && overrides_unseen(self.resolver, &self.symbols, declared) =>
-            {
-                Verdict::Related(Relation::Implementation, Certainty::Possible)
-            }
-            None => elsewhere(declared),
-        }
-    }
-
-    /// Whether it stands in for an import of the target, as a class after `except ImportError:` does.
-    fn is_fallback(&self, declared: &Symbol) -> bool {
-        let place = declared.place();
-        let imports_target = |other: Symbol| match &other.binding().meaning {
-            Meaning::Alias(imported) if other.binding().reach == declared.binding().reach => {
-                let leads = self.resolver.resolve(&other.file, imported);
-                leads.symbols().any(|found| {
-                    self.is_target(found)
-                        && found
-                            .binding()
-                            .namespaces
-                            .meets(declared.binding().namespaces)
-                })
-            }
-            _ => false,
-        };
-        !place.rebinding_shadows() && place.symbols(&declared.binding().name).any(imports_target)
     }
 
     /// A member may. So may whatever a syntax error has cut loose from its type.
