@@ -16,6 +16,7 @@ mod patterns;
 mod ranking;
 mod read_file;
 mod references;
+mod results_with_code;
 mod several;
 mod shapes;
 

@@ -14,6 +14,7 @@ mod kills;
 mod kinds;
 mod list;
 mod model;
+mod random_merges;
 mod recovery;
 mod released;
 mod restore;
