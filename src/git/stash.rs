@@ -1,5 +1,7 @@
 //! Lists the stash, and puts single entries into it or takes them out. No file or index entry changes.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 
 use super::oid::Oid;
@@ -8,6 +10,7 @@ use super::repo::Repo;
 use super::writer::Writer;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
+use crate::patch::Change;
 
 impl Repo {
     /// The entries of the stash, the newest first, each with its message as the `reason`.
@@ -15,19 +18,41 @@ impl Repo {
         self.moves("refs/stash", i32::MAX as usize)
     }
 
-    /// The paths of the untracked files that `git stash -u` has put away, in any entry.
-    pub fn stashed_untracked_paths(&self) -> Result<Vec<RelPath>> {
-        let mut paths = Vec::new();
-        for entry in self.stash_entries()? {
+    /// The untracked files that `git stash -u` has put away, in any entry, each with its blob.
+    pub fn stashed_untracked_files(&self) -> Result<Vec<(RelPath, Oid)>> {
+        let Some(newest) = self.find_commit("refs/stash")? else {
+            return Ok(Vec::new());
+        };
+        // Unlike `stash_entries`, this fails if an entry cannot be read.
+        let logged = self
+            .git(["rev-list", "--walk-reflogs", "refs/stash", "--"])
+            .output()?;
+        let mut entries: BTreeSet<Oid> = logged.lines().map(Oid::new).collect();
+        entries.insert(newest);
+
+        let mut objects = self.objects()?;
+        let mut trees = Vec::new();
+        for entry in &entries {
             // They are in the third parent, which an entry without any lacks.
-            let listing = self
-                .git(["ls-tree", "-r", "-z", "--name-only", "--full-tree"])
-                .args([format!("{}^3", entry.to)]);
-            for name in listing.output().unwrap_or_default().split_str("\0") {
-                paths.extend(self.root_path(name));
+            if let Some(untracked) = objects.commit(entry)?.parents.get(2) {
+                trees.push(objects.commit(untracked)?.tree);
             }
         }
-        Ok(paths)
+        let nothing = self.empty_tree();
+        let pairs: Vec<_> = trees
+            .iter()
+            .map(|tree| Change {
+                before: &nothing,
+                after: tree,
+            })
+            .collect();
+        let mut files = Vec::new();
+        for swap in self.swaps_between(&pairs)?.into_iter().flatten() {
+            if let (Some(path), Some(entry)) = (self.root_path(swap.path.as_bytes()), swap.after) {
+                files.push((path, entry.oid));
+            }
+        }
+        Ok(files)
     }
 }
 

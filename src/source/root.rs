@@ -10,7 +10,7 @@ use super::spelling::{self, stored_name, unicode_forms};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::Options;
 use crate::base::path::{RelPath, os_string, quote, unquote};
-use crate::git::{Comparison, Repo};
+use crate::git::{Comparison, Oid, Repo};
 
 const MAX_SYMLINKS: usize = 40;
 const MAX_PATH_BYTES: usize = 4096;
@@ -124,6 +124,11 @@ impl Root {
     pub fn is_denied(&self, path: &RelPath) -> bool {
         self.denial(path)
             .is_some_and(|denial| !denial.hides_content_only)
+    }
+
+    /// Whether `blob` is the content of an untracked key that the stash has at `path`. To track it would uncover it.
+    pub fn is_stashed_secret(&self, path: &RelPath, blob: &Oid) -> bool {
+        self.deny.is_stashed_secret(path, blob)
     }
 
     /// What may be shown of `comparison`, which the rules that it adds itself do not hide.

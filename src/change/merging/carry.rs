@@ -9,6 +9,7 @@ use super::files::{self, FileUpdate};
 use super::filters::FilterCheck;
 use super::replay::{Replay, UncommittedTrees};
 use crate::base::error::{ErrorKind, Result};
+use crate::base::message::message;
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::write::operation::Operation;
@@ -60,6 +61,9 @@ impl Carry<'_> {
 
         let new = UncommittedTrees { index, work_tree };
         let mut differences = Differences::read(&writer, self, &old, &new)?;
+        if !replay.accept {
+            self.check_no_stashed_secret_is_added(&differences.in_index)?;
+        }
         let entries = writer.index_entries(&differences.paths())?;
         let left_out = self.left_out(replay, &differences, &entries)?;
         differences
@@ -127,6 +131,27 @@ impl Carry<'_> {
         }
         let path = swap.path.clone();
         Some(EmptyFolderSwap { path, is_added })
+    }
+
+    /// Refuses to commit a key that `git stash -u` put away, as a pick or a merge of `stash^3` would.
+    fn check_no_stashed_secret_is_added(&self, swaps: &[Swap]) -> Result<()> {
+        for Swap {
+            path,
+            before,
+            after,
+        } in swaps
+        {
+            if let (None, Some(entry)) = (before, after)
+                && self.root.is_stashed_secret(path, &entry.oid)
+            {
+                let message = format!(
+                    "That would commit {path}, a denied file that the stash has as an untracked one."
+                );
+                let hint = message!("Nothing was changed. If the user wants it in the history,");
+                return Err(ErrorKind::Conflict.error(message, hint).lifted_by("accept"));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses to take uncommitted lines from a denied file to a name under which they would be shown and committed.

@@ -10,12 +10,13 @@
 
 mod clients;
 mod copies;
+mod glance;
 mod moved;
 mod names;
 mod patterns;
 mod tracking;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -25,7 +26,8 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use self::clients::{RuleFile, RuleVersions};
-use self::moved::{MAX_COMPARED_BYTES, MissingFiles, may_track_denied_name};
+use self::glance::IndexGlance;
+use self::moved::{MAX_COMPARED_BYTES, MissingFiles};
 use self::tracking::{Tracking, repo_at};
 use super::glob;
 use super::spelling::{ignores_case, unicode_forms};
@@ -33,7 +35,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::message;
 use crate::base::options::Options;
 use crate::base::path::RelPath;
-use crate::git::{Comparison, Repo, Status, allowed_variables};
+use crate::git::{Comparison, Oid, Repo, Status, TreeEntry, allowed_variables};
 
 /// Why a file's content may not be shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,7 +80,8 @@ pub(super) struct DenyList {
     rule_files: OnceLock<Vec<RuleFile>>,
     tracking: Tracking,
     /// The untracked files in the stash. Read when a name that looks like a secret has no file.
-    stashed: OnceLock<HashSet<RelPath>>,
+    /// It is `None` if git cannot list them.
+    stashed: OnceLock<Option<HashMap<RelPath, Vec<Oid>>>>,
     /// Read when the first path is asked about that no name denies.
     missing: OnceLock<MissingFiles>,
 }
@@ -187,39 +190,57 @@ impl DenyList {
     }
 
     fn missing_files(&self) -> Result<MissingFiles> {
-        let mut missing = MissingFiles::default();
-        let has_own_rules =
-            !self.deny.is_empty() || self.rule_files().iter().any(RuleFile::has_rules);
         let has_own_index = self
             .variables
             .iter()
             .any(|(name, _)| name == "GIT_DIR" || name == "GIT_INDEX_FILE");
-        if !has_own_rules && !has_own_index && !may_track_denied_name(&self.root) {
+        let glance = if has_own_index {
+            IndexGlance::UNKNOWN
+        } else {
+            IndexGlance::at(&self.root)
+        };
+        let may_track_denied = glance.may_have_denied_name
+            || !self.deny.is_empty()
+            || self.rule_files().iter().any(RuleFile::has_rules);
+        let mut missing = MissingFiles::default();
+        if !may_track_denied && !glance.may_have_staged_changes {
             return Ok(missing);
         }
-        let repo = repo_at(&self.root, &self.variables)?;
-        let mut entries = repo.index_entries(&[])?;
-        entries.retain(|path, found| {
-            // What a sparse checkout leaves out has not been moved, and a partial clone would have to fetch it.
-            found.entry.mode.is_regular()
-                && !found.skips_work_tree()
+        let is_missing = |path: &RelPath, entry: &TreeEntry| {
+            entry.mode.is_regular()
                 && self.own_denial(path, path, &[], &|_, _| false).is_some()
                 && self.absolute(path).symlink_metadata().is_err()
-        });
-        if entries.is_empty() {
+        };
+        let repo = repo_at(&self.root, &self.variables)?;
+        let mut blobs = Vec::new();
+        if may_track_denied {
+            for (path, found) in repo.index_entries(&[])? {
+                // What a sparse checkout leaves out has not been moved, and a partial clone would have to fetch it.
+                if !found.skips_work_tree() && is_missing(&path, &found.entry) {
+                    blobs.push((path, found.entry.oid));
+                }
+            }
+        }
+        if blobs.is_empty() && !(glance.may_have_staged_changes && repo.has_staged_deletion()?) {
             return Ok(missing);
         }
         for swap in repo.swaps(&repo.compare_status(Status::Staged)?)? {
-            if swap.before.is_none() {
-                missing
-                    .newly_staged
-                    .extend(repo.root_path(swap.path.as_bytes()));
+            let Some(path) = repo.root_path(swap.path.as_bytes()) else {
+                continue;
+            };
+            match (swap.before, swap.after) {
+                (None, _) => _ = missing.newly_staged.insert(path),
+                (Some(entry), None) if is_missing(&path, &entry) => blobs.push((path, entry.oid)),
+                _ => {}
             }
         }
+        if blobs.is_empty() {
+            return Ok(missing);
+        }
         let mut objects = repo.objects()?;
-        for (path, found) in entries {
-            if objects.size(&found.entry.oid)? <= MAX_COMPARED_BYTES {
-                missing.add(path, &objects.read(&found.entry.oid)?);
+        for (path, blob) in blobs {
+            if let Some(content) = objects.read_if_small(&blob, MAX_COMPARED_BYTES)? {
+                missing.add(path, &content);
             }
         }
         Ok(missing)
@@ -352,16 +373,35 @@ impl DenyList {
             .absolute(path)
             .symlink_metadata()
             .is_ok_and(|metadata| !metadata.is_dir());
-        (is_file || self.is_stashed(path)) && !self.is_tracked(path)
+        (is_file || self.may_be_stashed(path)) && !self.is_tracked(path)
     }
 
-    fn is_stashed(&self, path: &RelPath) -> bool {
-        let stashed = self.stashed.get_or_init(|| {
-            let repo = repo_at(&self.root, &self.variables);
-            let paths = repo.and_then(|repo| repo.stashed_untracked_paths());
-            paths.unwrap_or_default().into_iter().collect()
-        });
-        stashed.contains(path)
+    /// Where git cannot say, it may be.
+    fn may_be_stashed(&self, path: &RelPath) -> bool {
+        self.stashed().is_none_or(|files| files.contains_key(path))
+    }
+
+    /// Whether `blob` is the content of a file in the stash which is denied at `path` only for being untracked.
+    pub fn is_stashed_secret(&self, path: &RelPath, blob: &Oid) -> bool {
+        if names::denied_if_untracked(path).is_none() || self.denial(path, &[]).is_none() {
+            return false;
+        }
+        self.stashed()
+            .is_none_or(|files| files.get(path).is_some_and(|blobs| blobs.contains(blob)))
+    }
+
+    fn stashed(&self) -> Option<&HashMap<RelPath, Vec<Oid>>> {
+        let read = || {
+            let mut files: HashMap<RelPath, Vec<Oid>> = HashMap::new();
+            // A plain folder has no stash.
+            if let Ok(repo) = repo_at(&self.root, &self.variables) {
+                for (path, blob) in repo.stashed_untracked_files().ok()? {
+                    files.entry(path).or_default().push(blob);
+                }
+            }
+            Some(files)
+        };
+        self.stashed.get_or_init(read).as_ref()
     }
 
     /// The rules as they hold for showing `comparison`.

@@ -1,4 +1,4 @@
-//! Recognises the content of a tracked, denied file under a name that git does not know of yet, as after `mv .env conf`.
+//! Recognises the content of a tracked, denied file under a name that no commit has yet, as after `mv .env conf`.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -6,13 +6,12 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::names;
 use crate::base::path::RelPath;
 
 /// A larger file is not compared.
 pub(super) const MAX_COMPARED_BYTES: u64 = 16 << 20;
 
-/// The denied files that the index has and the disk lacks.
+/// The denied files that the index or HEAD has and the disk lacks.
 #[derive(Default)]
 pub(super) struct MissingFiles {
     files: Vec<MissingFile>,
@@ -72,37 +71,6 @@ impl MissingFiles {
 fn distinct_lines(content: &[u8]) -> HashSet<&[u8]> {
     let lines = content.lines().map(<[u8]>::trim_ascii);
     lines.filter(|line| !line.is_empty()).collect()
-}
-
-/// False only if the repository at `root` is known to track no file that a built-in name denies. That is the rule, and
-/// knowing it spares every read a git process.
-pub(super) fn may_track_denied_name(root: &Path) -> bool {
-    let git_folder = root.join(".git");
-    let Ok(index) = fs::read(git_folder.join("index")) else {
-        // A new repository has no index yet.
-        if git_folder.is_dir() && !git_folder.join("index").exists() {
-            return false;
-        }
-        return root.ancestors().any(|folder| folder.join(".git").exists());
-    };
-    // Versions 2 and 3 have each path in full, ended by a NUL. A split index, with its `link`, has some elsewhere.
-    let has_whole_paths = matches!(index.get(..8), Some(b"DIRC\0\0\0\x02" | b"DIRC\0\0\0\x03"));
-    if !has_whole_paths || index.contains_str("link\0\0") {
-        return true;
-    }
-    memchr::memchr_iter(b'.', &index).any(|dot| begins_with_denied_name(&index[dot..]))
-}
-
-/// Of the names that are denied even when tracked, each begins with `.env`.
-fn begins_with_denied_name(rest: &[u8]) -> bool {
-    if !rest
-        .get(..4)
-        .is_some_and(|start| start.eq_ignore_ascii_case(b".env"))
-    {
-        return false;
-    }
-    let name = rest.split_str("\0").next().unwrap_or_default();
-    names::always_denied(&RelPath::new(name)).is_some()
 }
 
 #[cfg(test)]

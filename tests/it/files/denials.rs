@@ -392,7 +392,32 @@ fn a_denied_file_that_was_moved_behind_gits_back_stays_denied() {
                 .text("git_diff_file", json!({"status": "staged"}))
                 .contains(SECRET)
         );
+        repo.call("git_stage_patch", json!({"paths": secret}));
+        assert_eq!(repo.git(&["ls-files", secret]), "");
+        repo.refused("read_file", json!({"path": "conf"}), "denied");
     }
+}
+
+#[test]
+fn a_denied_file_stays_denied_after_git_mv_until_that_is_committed() {
+    let repo = repo_with(&[(".env", &format!("A={SECRET}\n")), ("plain", "A=1\n")]);
+    repo.git(&["mv", ".env", "conf"]);
+    repo.git(&["mv", "plain", "other"]);
+    assert_snapshot!(repo.shown("read_file", json!({"path": "conf"})), @"
+    error (denied): conf is on the deny list, by the built-in rule .env, as the content of .env.
+    hint: Ask the user for what you need from it, or to start morsel with --allow for it.
+    ");
+    assert_snapshot!(repo.shown("grep_files", json!({"pattern": "A="})), @"
+    other
+    1:A=1
+    Skipped 1 denied file: conf.
+    ");
+    repo.call("git_commit", json!({"message": "Rename"}));
+    assert_eq!(
+        repo.git(&["ls-tree", "--name-only", "HEAD"]),
+        "conf\nother\n"
+    );
+    repo.call("read_file", json!({"path": "conf"}));
 }
 
 #[test]
@@ -427,4 +452,42 @@ fn an_untracked_key_stays_denied_in_the_stash() {
             "{reply}"
         );
     }
+}
+
+#[test]
+fn a_key_in_an_older_entry_of_the_stash_stays_denied_though_a_newer_one_is_damaged() {
+    let repo = Scratch::with(&[("app.py", "pass\n")]);
+    for name in ["k.pem", "notes.txt"] {
+        repo.write(name, secret(name));
+        repo.git(&["stash", "-uq"]);
+    }
+    let older = json!({"path": "k.pem", "revision": "stash@{1}^3"});
+    repo.refused("read_file", older.clone(), "denied");
+    let tree = repo.git(&["rev-parse", "stash^3^{tree}"]);
+    let (folder, name) = tree.trim().split_at(2);
+    std::fs::remove_file(repo.root.join(format!(".git/objects/{folder}/{name}"))).unwrap();
+    repo.refused("read_file", older, "denied");
+}
+
+#[test]
+fn a_key_in_the_stash_is_not_picked_into_the_history() {
+    let repo = Scratch::with(&[("app.py", "pass\n")]);
+    repo.write("k.pem", secret("key"));
+    repo.git(&["stash", "-uq"]);
+    let pick = |flags: &[&str]| {
+        let output = repo
+            .morsel()
+            .args(["pick", "stash^3"])
+            .args(flags)
+            .output()
+            .unwrap();
+        repo.stable(&String::from_utf8_lossy(&output.stderr))
+    };
+    assert_snapshot!(pick(&[]), @r#"
+    error (conflict): That would commit k.pem, a denied file that the stash has as an untracked one.
+    hint: Nothing was changed. If the user wants it in the history, this goes on: `morsel rewrite --partial --commits '[{"from":["stash^3"],"pick":true}]' --accept`
+    "#);
+    assert_eq!(repo.git(&["ls-files"]), "app.py\n");
+    pick(&["--accept"]);
+    assert_eq!(repo.git(&["ls-files"]), "app.py\nk.pem\n");
 }
