@@ -1,8 +1,10 @@
 //! Who changed a file as a whole: its content taken as one, its mode, its name, and whether it exists. Also who wrote
 //! a version of it that may be gone.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
+
+use bstr::ByteSlice;
 
 use super::authorship::{Authorship, Share};
 use super::lines::{FileLines, LineId, NOBODY};
@@ -15,6 +17,29 @@ use crate::base::path::RelPath;
 use crate::git::Mode;
 use crate::patch::{Change, Text, hex_digest};
 use crate::source::contents::OnDisk;
+
+/// Some lines of a version of a file, which are about to go or have gone.
+pub(crate) struct GoingLines<'a> {
+    pub indexes: &'a [usize],
+    /// The version that takes its place. A rewritten line that comes back in it is not lost.
+    pub replaced_by: &'a [u8],
+}
+
+pub(crate) struct LineAuthors {
+    /// For each line of the version.
+    pub writers: Vec<Author>,
+    /// The authors of the uncommitted lines that the going ones are rewrites of, as after a rename or a formatter.
+    rewritten: Vec<Author>,
+}
+
+impl LineAuthors {
+    /// Whether another hand's work lives on in the going lines, and nowhere else.
+    pub fn has_rewritten_another_than(&self, conversation: &ConversationId) -> bool {
+        self.rewritten
+            .iter()
+            .any(|author| !author.may_be(conversation))
+    }
+}
 
 impl Authorship {
     /// Whose the change to a file's content is, taken as one.
@@ -101,50 +126,47 @@ impl Authorship {
         history.is_some_and(|history| is_last_work_only_by(&history.versions, conversation))
     }
 
-    /// Whose each line of a present or recent version of a file is. If the file is not text, all have one author.
-    pub fn of_lines(&mut self, path: &RelPath, bytes: &[u8]) -> Result<Vec<Author>> {
+    /// Whose the lines of a present or recent version of a file are. If the file is not text, all have one author.
+    pub fn of_lines(
+        &mut self,
+        path: &RelPath,
+        bytes: &[u8],
+        going: &GoingLines,
+    ) -> Result<LineAuthors> {
         self.replay_with_later_changes(path)?;
-        let line_count = Text::new(bytes).len().max(1);
+        let all_by = |author| LineAuthors {
+            writers: vec![author; Text::new(bytes).len().max(1)],
+            rewritten: Vec::new(),
+        };
         let mut file = match self.lines.get(path) {
-            None => return Ok(vec![Author::Nobody; line_count]),
-            Some(None) => return Ok(vec![self.author_of_content(path, bytes); line_count]),
+            None => return Ok(all_by(Author::Nobody)),
+            Some(None) => return Ok(all_by(self.author_of_content(path, bytes))),
             Some(Some(file)) => file.clone(),
         };
-        let mut authors = Vec::new();
-        for id in locate_version(&mut file, bytes) {
-            let line = &file.lines[id];
+        let ids = locate_version(&mut file, bytes);
+        let mut writers = Vec::new();
+        for id in &ids {
+            let line = &file.lines[*id];
             // A line that a checkout has restored is still its first writer's.
             let writer = match line.source {
                 Some(_) => line.owner(),
                 None => line.events[0].hand,
             };
-            authors.push(self.authors[writer.0].clone());
+            writers.push(self.authors[writer.0].clone());
         }
-        Ok(authors)
-    }
-
-    /// Whether any of these `lines` of a version of a file is a rewrite of another hand's uncommitted line, as after a
-    /// rename or a formatter. That hand's work then lives on in it, and nowhere else.
-    pub fn rewrites_anothers(
-        &mut self,
-        path: &RelPath,
-        bytes: &[u8],
-        lines: &[usize],
-        conversation: &ConversationId,
-    ) -> Result<bool> {
-        self.replay_with_later_changes(path)?;
-        let Some(Some(mut file)) = self.lines.get(path).cloned() else {
-            return Ok(false);
-        };
-        let all = locate_version(&mut file, bytes);
-        let ids: Vec<_> = lines
+        let going_ids = going
+            .indexes
             .iter()
-            .filter_map(|index| all.get(*index).copied())
+            .filter_map(|index| ids.get(*index).copied());
+        let replacing: HashSet<&[u8]> = going.replaced_by.lines().map(<[u8]>::trim_ascii).collect();
+        let hands = file.rewritten_hands(going_ids.collect(), &|text| {
+            replacing.contains(text.trim_ascii())
+        });
+        let rewritten = hands
+            .iter()
+            .map(|hand| self.authors[hand.0].clone())
             .collect();
-        let hands = file.rewritten_hands(&ids);
-        Ok(hands
-            .iter()
-            .any(|hand| !self.authors[hand.0].may_be(conversation)))
+        Ok(LineAuthors { writers, rewritten })
     }
 
     /// Replays `path`, and with it the files that changed at the same time or later, which are asked for next.

@@ -46,6 +46,7 @@ mod whole_files;
 pub(crate) use authorship::{Authorship, Share};
 pub(crate) use by_time::{by_time_note, is_unnamed_among_recorded, why_start_is_ambiguous};
 pub(crate) use command::CommandWords;
+pub(crate) use file_authors::GoingLines;
 pub(crate) use files::{age, load as load_stored, save as save_stored};
 pub(crate) use ledger::{IDLE_LIMIT, MAX_CONVERSATIONS};
 pub(crate) use log::Author;

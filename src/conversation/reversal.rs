@@ -81,6 +81,15 @@ impl Authorship {
             returning.insert(path, file.returning(staged.as_deref(), &is_mine));
             kept.insert(path, staged);
         }
+        for (path, id) in self.moved_and_then_removed() {
+            let is_kept = |staged: &Vec<LineId>| staged.contains(&id);
+            if let Some(ids) = returning.get_mut(path)
+                && ids.contains(&id)
+                && !kept[path].as_ref().is_some_and(is_kept)
+            {
+                ids.remove(&id);
+            }
+        }
         let returns =
             |path: &RelPath, id: LineId| returning.get(path).is_some_and(|ids| ids.contains(&id));
 
@@ -121,6 +130,34 @@ impl Authorship {
             }
         }
         Ok(reversals)
+    }
+
+    /// The lines that were moved, and that their writer then took out at their last place. To reverse a move of such a
+    /// line must not bring it back.
+    fn moved_and_then_removed(&self) -> HashSet<(&RelPath, LineId)> {
+        let mut found = HashSet::new();
+        for file in self.lines.values().flatten() {
+            for last in file
+                .lines
+                .iter()
+                .filter(|line| line.is_lost() && !line.was_moved)
+            {
+                let is_by_writer = last
+                    .removal()
+                    .is_some_and(|event| event.hand == last.owner());
+                if !is_by_writer || self.authors[last.owner().0].may_be(&self.asker) {
+                    continue;
+                }
+                let mut copy = last;
+                while let Some(source) = &copy.source
+                    && let Some(Some(home)) = self.lines.get(&source.path)
+                    && found.insert((&source.path, source.line))
+                {
+                    copy = &home.lines[source.line];
+                }
+            }
+        }
+        found
     }
 
     /// An unmerged index has no tree.

@@ -165,15 +165,35 @@ impl FileLines {
         hunks
     }
 
-    /// The hands whose uncommitted lines any of the lines `ids` replaced, directly or through lines that had.
-    pub(super) fn rewritten_hands(&self, ids: &[LineId]) -> BTreeSet<Hand> {
-        let replacements = Replacements::of(self);
+    /// The hands whose uncommitted lines any of the lines `ids` replaced, directly or through lines that had. A line
+    /// that `comes_back` does not count, and neither does what it had replaced.
+    pub(super) fn rewritten_hands(
+        &self,
+        mut ids: Vec<LineId>,
+        comes_back: &dyn Fn(&[u8]) -> bool,
+    ) -> BTreeSet<Hand> {
+        let mut lost_by_hunk: HashMap<usize, Vec<LineId>> = HashMap::new();
+        for id in self.those(|line| line.is_lost() && !line.was_moved && !comes_back(&line.text)) {
+            if let Some(removal) = self.lines[id].removal() {
+                lost_by_hunk.entry(removal.hunk).or_default().push(id);
+            }
+        }
         let mut hands = BTreeSet::new();
-        for id in ids {
+        while let Some(id) = ids.pop() {
+            let line = &self.lines[id];
             // A line that was only indented anew counts as a move of the one that it replaces.
-            hands.extend(self.lines[*id].source.iter().map(|source| source.owner));
-            let hunk = self.lines[*id].events[0].hunk;
-            hands.extend(replacements.changed.get(&hunk).into_iter().flatten());
+            if let Some(source) = &line.source
+                && !comes_back(&line.text)
+            {
+                hands.insert(source.owner);
+            }
+            for lost in lost_by_hunk
+                .remove(&line.events[0].hunk)
+                .unwrap_or_default()
+            {
+                hands.insert(self.lines[lost].owner());
+                ids.push(lost);
+            }
         }
         hands
     }

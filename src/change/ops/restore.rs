@@ -15,7 +15,7 @@ use crate::change::errors::not_writable;
 use crate::change::write::checkout::{Checkout, checkouts};
 use crate::change::write::operation::Operation;
 use crate::change::write::step::FileSwap;
-use crate::conversation::{Authorship, is_recorded};
+use crate::conversation::{Authorship, GoingLines, is_recorded};
 use crate::git::Attributes;
 use crate::git::{Mode, TreeEntry};
 use crate::patch::{Diff, Hunk, Text};
@@ -294,9 +294,18 @@ fn overwrites_anothers_lines(
     };
     let uncommitted = lines_not_in(now, committed);
     let overwritten = lines_not_in(now, step.after.as_ref());
-    let authors = authorship.of_lines(&step.path, &now.bytes)?;
-    let is_own = |index: &usize| authors.get(*index).is_some_and(|author| author.is(caller));
-    Ok(!uncommitted.intersection(&overwritten).all(is_own))
+    let going = GoingLines {
+        indexes: &Vec::from_iter(uncommitted.intersection(&overwritten).copied()),
+        replaced_by: step.after.as_ref().map_or(&[], |after| &after.bytes),
+    };
+    let authors = authorship.of_lines(&step.path, &now.bytes, &going)?;
+    let is_own = |index: &usize| {
+        authors
+            .writers
+            .get(*index)
+            .is_some_and(|author| author.is(caller))
+    };
+    Ok(!going.indexes.iter().all(is_own) || authors.has_rewritten_another_than(caller))
 }
 
 /// Whether the step brings back a committed file, or committed lines, that another hand has deleted.

@@ -306,6 +306,32 @@ fn a_plain_discard_of_a_folder_spares_the_only_copy_of_a_moved_file() {
 }
 
 #[test]
+fn a_restore_spares_anothers_line_that_the_caller_only_rewrote() {
+    for rewrites in [
+        &["s/weigh/measure/"][..],
+        &["s/^total/    total/"],
+        &["s/^total/  total/", "s/weigh/measure/"],
+    ] {
+        let repo = repo();
+        let a = Agent::new(&repo, "a");
+        a.shell("true");
+        a.run_unrecorded("echo 'total = weigh(all_the_parcels)' >> f");
+        let persons = repo.read("f");
+        a.call("git_checkpoint", json!({"name": "before"}));
+        for script in rewrites {
+            a.shell(&format!("sed '{script}' f > t; cat t > f; rm t"));
+        }
+        let restore = |source| a.shown("git_restore", json!({"source": source, "paths": "f"}));
+        assert!(
+            restore("HEAD").starts_with("error (conflict): That would overwrite"),
+            "{rewrites:?}"
+        );
+        restore("before");
+        assert_eq!(repo.read("f"), persons, "{rewrites:?}");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn another_hands_chmod_is_neither_restored_away_nor_committed() {
     let repo = repo();
@@ -431,4 +457,19 @@ fn an_amend_stops_at_a_commit_that_another_conversation_has_made_meanwhile() {
     hint: Nothing was changed. git_absorb with `into` adds to an earlier commit. To amend the last one all the same, this goes on: git_commit {"since":"start","amend":true,"accept":true}
     "#);
     a.call("git_commit", amend(true));
+}
+
+#[test]
+fn a_discard_does_not_bring_back_a_moved_line_that_its_writer_took_out() {
+    let repo = repo();
+    let [a, b, writer] = ["a", "b", "c"].map(|name| Agent::new(&repo, name));
+    let (f, g) = (repo.read("f"), repo.read("g"));
+    writer.shell("echo 'total = weigh(all_the_parcels)' >> f");
+    a.shell("tail -n 1 f >> g; git checkout -q f");
+    b.shell("tail -n 1 g > new; git checkout -q g");
+    writer.shell(": > new");
+    for mover in [a, b] {
+        _ = mover.try_call("git_discard", since_start());
+        assert_eq!((repo.read("f"), repo.read("g")), (f.clone(), g.clone()));
+    }
 }

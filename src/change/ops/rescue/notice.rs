@@ -11,7 +11,7 @@ use crate::base::conversation::ConversationId;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, some_of};
-use crate::conversation::{Author, Authorship, ShellRun};
+use crate::conversation::{Author, Authorship, GoingLines, ShellRun};
 use crate::git::short_name;
 use crate::source::Workspace;
 
@@ -152,12 +152,14 @@ impl<'a> OwnWork<'a> {
         if work.lines.is_empty() {
             return authorship.changed_only_by(&work.path, self.conversation);
         }
-        let Ok(authors) = authorship.of_lines(&work.path, &work.bytes) else {
+        let gone = GoingLines {
+            indexes: &work.lines,
+            replaced_by: &[],
+        };
+        let Ok(authors) = authorship.of_lines(&work.path, &work.bytes, &gone) else {
             return false;
         };
-        let rewrites =
-            authorship.rewrites_anothers(&work.path, &work.bytes, &work.lines, self.conversation);
-        if rewrites.unwrap_or(true) {
+        if authors.has_rewritten_another_than(self.conversation) {
             return false;
         }
         // A new file that appeared during the conversation's own long command is most likely that command's output.
@@ -168,7 +170,8 @@ impl<'a> OwnWork<'a> {
         let written = authorship.ever_written_by(self.conversation, &work.path);
         let is_own_text = |text: &&[u8]| put_away.lines.contains(*text) || written.contains(text);
         work.lines.iter().all(|index| {
-            authors.get(*index).is_some_and(is_own) || texts.get(*index).is_some_and(is_own_text)
+            authors.writers.get(*index).is_some_and(is_own)
+                || texts.get(*index).is_some_and(is_own_text)
         })
     }
 
