@@ -49,6 +49,10 @@ impl Names {
         note_occurrences(&mut builder, naming, &tree, wanted, &errors);
         let mut names = builder.names;
         names.has_errors = !errors.is_empty();
+        // A search holds the names of hundreds of files at once.
+        names.bindings.shrink_to_fit();
+        names.scopes.shrink_to_fit();
+        names.occurrences.shrink_to_fit();
         if wanted.find_in(whole).count() > wanted.find_in(&text).count() {
             note_hidden_words(&mut names, whole, &text, wanted);
         }

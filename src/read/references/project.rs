@@ -104,6 +104,8 @@ impl<'a> Project<'a> {
     pub fn with_overlay(&self, overlay: BTreeMap<RelPath, String>) -> Self {
         let mut files = self.files.borrow().clone();
         files.retain(|path, _| !overlay.contains_key(path));
+        let mut texts = self.texts.borrow().clone();
+        texts.retain(|path, _| !overlay.contains_key(path) && !self.overlay.contains_key(path));
         let mut tree = OnceCell::new();
         if overlay.keys().all(|path| self.exists(path)) {
             tree = self.tree.clone();
@@ -112,6 +114,7 @@ impl<'a> Project<'a> {
             code: Rc::clone(&self.code),
             overlay,
             tree,
+            texts: RefCell::new(texts),
             files: RefCell::new(files),
             parses: self.parses.clone(),
             ..Self::of_scope(self.workspace, Rc::clone(&self.scope))
