@@ -294,6 +294,7 @@ impl<'a> Replay<'a> {
         if let Some(warning) = settlement.check_syntax(file, self.accept)? {
             self.warnings.push(warning.into());
         }
+        self.warnings.extend(settlement.doubling_warning(file));
         if !by_path && chosen.leaves_out_incoming_lines() {
             self.warnings.push(message!(
                 "Uncommitted lines of {} give way to the resolution. Undoing this operation brings them back.",

@@ -51,6 +51,7 @@ fn try_resolve(attempt: &mut Attempt, request: &ResolveRequest) -> Result<()> {
         outcome
             .warnings
             .extend(settlement.check_syntax(file, request.accept)?);
+        outcome.warnings.extend(settlement.doubling_warning(file));
     }
     let Some(transaction) = attempt.transaction else {
         attempt.outcome.conflicts = conflicts;

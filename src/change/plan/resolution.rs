@@ -1,13 +1,13 @@
 //! Matches a caller's resolutions with conflicts, and works out what each file becomes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 
 use super::syntax::stops_parsing;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::message;
+use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
 use crate::base::wording::some_of;
 use crate::change::list::conflict_groups::{ConflictKind, ConflictShape};
@@ -206,6 +206,8 @@ pub(crate) struct Settlement {
     pub is_complete: bool,
     /// Whether the caller wrote any of it, and did not only take sides.
     has_own_text: bool,
+    /// The line of the first conflict in which `both` repeats some of the base's lines, or undoes an edit of them.
+    line_of_doubled_base: Option<usize>,
 }
 
 impl Settlement {
@@ -215,7 +217,17 @@ impl Settlement {
             settled: file.ids().to_vec(),
             is_complete: true,
             has_own_text: false,
+            line_of_doubled_base: None,
         }
+    }
+
+    /// A warning if `both` was given for edits, which it does not combine.
+    pub fn doubling_warning(&self, file: &ConflictedFile) -> Option<Message> {
+        Some(message!(
+            "`both` wrote two whole sides at {}:{}, so a line that one side left alone is there twice, or beside the other's edit of it. Check that place: only `text` combines two edits.",
+            file.shown_path(),
+            self.line_of_doubled_base?
+        ))
     }
 
     /// Where both sides parse and the result does not: an error for sides that were taken, unless the caller accepts
@@ -308,16 +320,20 @@ fn settle_regions(
         .collect();
     let mut replacements = vec![None; choices.len()];
     let mut settled = Vec::new();
+    let mut doubled = None;
     for (index, choice) in choices.iter().enumerate() {
         if let Some(choice) = choice {
             replacements[index] = Some(lines_for(&file.path, text, &text.regions[index], choice)?);
             settled.push(file.region_ids[index].clone());
+            if **choice == Choice::Both && keeps_a_line_of_the_base(&text.regions[index]) {
+                doubled.get_or_insert(index);
+            }
         }
     }
     if settled.is_empty() {
         return Ok(None);
     }
-    let (merged, _) = text.replaced(|index| replacements[index].as_deref());
+    let (merged, places) = text.replaced(|index| replacements[index].as_deref());
     // Where the sides added the file with two modes, the side that wins everywhere brings its own.
     let is_all_incoming = choices
         .iter()
@@ -337,8 +353,22 @@ fn settle_regions(
         has_own_text: choices
             .iter()
             .any(|choice| matches!(choice, Some(Choice::Text(_)))),
+        line_of_doubled_base: doubled.map(|index| places[index].start + 1),
         settled,
     }))
+}
+
+/// Whether a side still has a line of the base with words in it. Two whole sides then have more than both edits.
+fn keeps_a_line_of_the_base(region: &MarkedRegion) -> bool {
+    let mut base: HashSet<&[u8]> = region.sides.base.bytes().lines().collect();
+    base.retain(|line| line.iter().any(u8::is_ascii_alphanumeric));
+    let keeps = |side: &MergeSide| {
+        region.sides[*side]
+            .bytes()
+            .lines()
+            .any(|line| base.contains(line))
+    };
+    region.is_base_known && MergeSide::CHANGED.iter().any(keeps)
 }
 
 /// With a path, `text` could be meant for the whole file.

@@ -69,7 +69,7 @@ pub(super) fn blocks(diffs: &Merge<Diff>, most: usize) -> Vec<SideBlock> {
         if diffs[side].hunks.is_empty() {
             return SideBlock::new(side, "(as the base)".to_owned());
         }
-        SideBlock::new(side, with_kept_lines(&diffs[side], most))
+        SideBlock::new(side, written(&diffs[side], KeptLines::All, most))
     };
     let size = |blocks: &[SideBlock]| blocks.iter().map(|block| block.lines.len()).sum::<usize>();
 
@@ -90,8 +90,21 @@ pub(super) fn blocks(diffs: &Merge<Diff>, most: usize) -> Vec<SideBlock> {
     best
 }
 
-/// All of a side, as a diff: `text` has to replace the lines that it keeps too. Of a long run of those, only the ends.
-fn with_kept_lines(diff: &Diff, most: usize) -> String {
+/// Which of the lines that a diff leaves alone are shown.
+#[derive(Clone, Copy)]
+enum KeptLines {
+    /// Of a long run only the ends. `text` has to replace these lines too.
+    All,
+    /// The line above an insertion, which is all that tells its place.
+    AboveInsertions,
+}
+
+/// The lines that differ.
+pub(super) fn changes(diff: &Diff, most: usize) -> String {
+    written(diff, KeptLines::AboveInsertions, most)
+}
+
+fn written(diff: &Diff, kept_lines: KeptLines, most: usize) -> String {
     let mut out = String::new();
     // Each run has its own `most`, so that a huge line of the base leaves room for what replaces it.
     let add = |out: &mut String, prefix: &[u8], text: &Text, lines: Range<usize>| {
@@ -102,42 +115,29 @@ fn with_kept_lines(diff: &Diff, most: usize) -> String {
         old: diff.old.len()..diff.old.len(),
         new: diff.new.len()..diff.new.len(),
     };
-    let mut shown = 0;
+    let mut reached = 0;
     for hunk in diff.hunks.iter().chain([&end]) {
         if out.len() >= most {
             break;
         }
-        let kept = hunk.old.start - shown;
-        if kept > MAX_KEPT_LINES {
-            add(&mut out, b" ", &diff.old, shown..shown + 1);
-            out += &format!("… {} more lines\n", kept - 2);
-            shown = hunk.old.start - 1;
+        let kept = reached..hunk.old.start;
+        match kept_lines {
+            KeptLines::All if kept.len() > MAX_KEPT_LINES => {
+                add(&mut out, b" ", &diff.old, kept.start..kept.start + 1);
+                out += &format!("… {} more lines\n", kept.len() - 2);
+                add(&mut out, b" ", &diff.old, kept.end - 1..kept.end);
+            }
+            KeptLines::All => add(&mut out, b" ", &diff.old, kept),
+            KeptLines::AboveInsertions if hunk.size() == 0 => {}
+            KeptLines::AboveInsertions if hunk.old.is_empty() && kept.end > 0 => {
+                add(&mut out, b" ", &diff.old, kept.end - 1..kept.end);
+            }
+            KeptLines::AboveInsertions if out.is_empty() => {}
+            KeptLines::AboveInsertions => out += "…\n",
         }
-        add(&mut out, b" ", &diff.old, shown..hunk.old.start);
         add(&mut out, b"-", &diff.old, hunk.old.clone());
         add(&mut out, b"+", &diff.new, hunk.new.clone());
-        shown = hunk.old.end;
-    }
-    out
-}
-
-/// The lines that differ. An insertion has the line above it, which is all that tells its place.
-pub(super) fn changes(diff: &Diff, most: usize) -> String {
-    let mut out = String::new();
-    for hunk in &diff.hunks {
-        if out.len() >= most {
-            break;
-        }
-        if hunk.old.is_empty() && hunk.old.start > 0 {
-            out += &prefixed(b" ", &diff.old, hunk.old.start - 1..hunk.old.start, most);
-        } else if !out.is_empty() {
-            out += "…\n";
-        }
-        end_line(&mut out);
-        out += &prefixed(b"-", &diff.old, hunk.old.clone(), most);
-        end_line(&mut out);
-        out += &prefixed(b"+", &diff.new, hunk.new.clone(), most);
-        end_line(&mut out);
+        reached = hunk.old.end;
     }
     out
 }

@@ -463,3 +463,28 @@ fn a_file_takes_the_place_of_a_folder_and_back() {
         assert_eq!(repo.state(), before);
     }
 }
+
+#[test]
+fn both_warns_where_it_keeps_a_line_beside_its_edit() {
+    let repo = forked(
+        &[
+            ("edits", Some(b"top\none\ntwo\n")),
+            ("additions", Some(b"top\n")),
+        ],
+        &[
+            ("edits", Some(b"top\nONE\ntwo\n")),
+            ("additions", Some(b"top\none\n")),
+        ],
+        &[
+            ("edits", Some(b"top\none\nTWO\n")),
+            ("additions", Some(b"top\ntwo\n")),
+        ],
+    );
+    repo.git_stops(&["merge", "side"]);
+    let both = json!({"resolutions": [{"path": ".", "take": "both"}]});
+    assert_snapshot!(repo.shown("git_resolve", both), @"
+    Resolved 2 conflicts in 2 files (operation 1).
+    warning: `both` wrote two whole sides at edits:2, so a line that one side left alone is there twice, or beside the other's edit of it. Check that place: only `text` combines two edits.
+    merge: 0 conflicts
+    ");
+}
