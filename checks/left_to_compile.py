@@ -6,7 +6,11 @@
 FOLDER is a clean work tree, which is edited and put back. COMMAND is a shell command that compiles it, such as
 `npx tsc --noEmit`. In each round, some functions and methods that other files name are drawn at random. Half are renamed,
 and half get one more parameter, with no other edit. Errors that the command gives without the edits are ignored, and so
-are those on lines without one of the names, which only follow from others.
+are those on the edited lines themselves, and on lines without one of the names, which only follow from others.
+
+Places that are named with no complaint are counted by their cause. The compiler does not check the file, as a type error
+that is planted there shows. It complains of an import of that name, after which it is silent on the uses. Or the line
+declares a base or an override that now disagrees, and a compiler complains of only one of the two, or of their type.
 """
 
 import random
@@ -18,13 +22,44 @@ from harness import Check, options
 from left_to_do import DEFINITIONS, PATHSPECS
 
 PARAMETERS = {".py": "added: int", ".go": "added chan int", ".rs": "added: ()", ".java": "Void added", ".ts": "added: symbol"}
+TYPE_ERRORS = {
+    ".py": 'planted: int = ""',
+    ".go": 'var _ int = ""',
+    ".rs": 'const _: u8 = "";',
+    ".java": 'class Planted{number} {{ int planted = ""; }}',
+    ".ts": 'export const planted{number}: number = ""',
+    ".tsx": 'export const planted{number}: number = ""',
+}
+# A line of an import or a re-export. In a list that spans lines, it has only names.
+IMPORT = re.compile(r"\s*((pub\S* )?use |import |export (type )?\{|from |[\w, ]+$)")
 PLACE = re.compile(r"([\w./@-]+\.(?:py|go|rs|java|tsx?))[:(](\d+(?:,\d+)*)")
 
 
-def errors(check: Check, command: str) -> set[tuple[str, int]]:
+Place = tuple[str, int]
+
+
+def errors(check: Check, command: str) -> set[Place]:
     done = check.attempt("sh", "-c", command)
-    found = [PLACE.match(line.strip()) for line in (done.stdout + done.stderr).decode(errors="replace").splitlines()]
-    return {(each[1].removeprefix("./"), int(each[2].split(",")[0])) for each in found if each}
+    lines = (done.stdout + done.stderr).decode(errors="replace").replace(f"{check.repository}/", "").splitlines()
+    found = [PLACE.match(line.strip()) for line in lines if not re.search(r"[:-] warning\b", line)]
+    places = {(each[1].removeprefix("./"), int(each[2].split(",")[0])) for each in found if each}
+    # javac complains of an override on the line of its annotation.
+    return {(path, line + (text_at(check, (path, line)).strip() == "@Override")) for path, line in places}
+
+
+def text_at(check: Check, place: Place) -> str:
+    return (check.repository / place[0]).read_text().split("\n")[place[1] - 1]
+
+
+def checked_files(check: Check, command: str, paths: set[str]) -> set[str]:
+    """Those of the files in which the compiler finds a type error that is planted at their ends."""
+    planted = set()
+    for number, path in enumerate(sorted(paths)):
+        file = check.repository / path
+        text = file.read_text() + "\n"
+        file.write_text(text + TYPE_ERRORS[file.suffix].format(number=number) + "\n")
+        planted.add((path, text.count("\n") + 1))
+    return {path for path, _ in planted & errors(check, command)} if planted else set()
 
 
 def edit(check: Check, draws: random.Random, count: int) -> list[str]:
@@ -57,6 +92,40 @@ def edit(check: Check, draws: random.Random, count: int) -> list[str]:
     return names
 
 
+def one_round(check: Check, command: str, names: list[str], known_lines: set[tuple[str, str]]) -> dict[Place, str]:
+    """What became of each place that the compiler complains of, or that is named."""
+    said = check.run(str(check.morsel), "diff").rsplit("Compared: ", 1)[1]
+    named = {(path, int(line)) for path, lines in PLACE.findall(said) for line in lines.split(",")}
+    pages = check.pages("git_diff", {"left_to_do": True})
+    listed = {(place["path"], place["line"]): place for _, page in pages for place in page["places"]}
+
+    def names_at(place: Place) -> set[str]:
+        return set(names) & set(re.findall(r"\w+", text_at(check, place)))
+
+    def is_edited(place: Place) -> bool:
+        return PARAMETERS.get(Path(place[0]).suffix, "\n") in text_at(check, place)
+
+    complaints = errors(check, command)
+    outcomes, unimported = {}, set()
+    for place in complaints:
+        if names_at(place) and (place[0], text_at(check, place)) not in known_lines and not is_edited(place):
+            outcomes[place] = "named" if place in named else "counted" if place in listed else "missed"
+            if IMPORT.match(text_at(check, place)):
+                unimported |= names_at(place)
+    silent = set()
+    for place in named - complaints:
+        if is_edited(place) or listed.get(place, {}).get("relation"):
+            outcomes[place] = "declaration"
+        elif names_at(place) & unimported:
+            outcomes[place] = "behind an import"
+        else:
+            silent.add(place)
+    # Each file that has a complaint is checked, and an error that was planted there could only hide other packages.
+    checked = {path for path, _ in complaints}
+    checked |= checked_files(check, command, {path for path, _ in silent} - checked)
+    return outcomes | {place: "other" if place[0] in checked else "unchecked" for place in silent}
+
+
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("folder", type=Path)
@@ -64,33 +133,27 @@ def main() -> None:
     parser.add_argument("--each", type=int, default=10, help="the definitions that one round edits")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--show", action="store_true", help="print each place that is not named")
+    parser.add_argument("--show", action="store_true", help="print each place on which the two disagree")
     given, tally = parser.parse_args(), Counter[str]()
-    check, draws = Check(given.folder, given.morsel), random.Random(given.seed)
+    check, draws = Check(given.folder.resolve(), given.morsel), random.Random(given.seed)
     assert not check.git("status", "--porcelain", "--untracked-files=no"), "the work tree has changes"
-    known = errors(check, given.command)
-    known_lines = {(path, (given.folder / path).read_text().split("\n")[line - 1]) for path, line in known}
+    known_lines = {(place[0], text_at(check, place)) for place in errors(check, given.command)}
     for _ in range(given.rounds):
         try:
             names = edit(check, draws, given.each)
-            said = check.run(str(given.morsel), "diff").rsplit("Compared: ", 1)[1]
-            named = {(path, int(line)) for path, lines in PLACE.findall(said) for line in lines.split(",")}
-            complaints = errors(check, given.command)
-            for path, line in sorted(complaints):
-                text = (given.folder / path).read_text().split("\n")[line - 1]
-                if (path, text) in known_lines or not any(re.search(rf"\b{name}\b", text) for name in names):
-                    continue
-                tally["named" if (path, line) in named else "not named"] += 1
-                if given.show and (path, line) not in named:
-                    print(f"not named: {path}:{line}: {text.strip()}")
-            tally["beyond"] += len(named - complaints)
             if given.show:
-                print(said)
+                print("edited:", *names)
+            for place, outcome in sorted(one_round(check, given.command, names, known_lines).items()):
+                tally[outcome] += 1
+                if given.show and outcome in ("counted", "missed", "other"):
+                    print(f"{outcome}: {place[0]}:{place[1]}: {text_at(check, place).strip()}", flush=True)
         finally:
             check.git("checkout", "--quiet", "--", ".")
     print(
-        f"Of {tally['named'] + tally['not named']} places that the compiler complains of, {tally['named']} are named. "
-        f"So are {tally['beyond']} others."
+        f"Of {tally['named'] + tally['counted'] + tally['missed']} places that the compiler complains of, {tally['named']} are "
+        f"named, {tally['counted']} counted and {tally['missed']} missed. Also named: {tally['unchecked']} in files that it "
+        f"does not check, {tally['behind an import']} behind an import that it complains of, "
+        f"{tally['declaration']} declarations of a base or an override, and {tally['other']} others."
     )
 
 

@@ -153,7 +153,7 @@ class History(Check):
 
 
 def is_named(place: Json) -> bool:
-    return place["certainty"] == "resolved" or bool(place.get("likely"))
+    return bool(place["certainty"] == "resolved")
 
 
 def measure(check: History, whole: int, partial: int, show: bool) -> Counter[str]:

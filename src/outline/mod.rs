@@ -36,7 +36,7 @@ mod visibility;
 
 pub(crate) use calls::{
     CallArgument, CallReader, CallSite, DeclaredParameter, EvidentType, FunctionHead,
-    ImplicitConstructor, MemberPresence, Passing, ResultUse,
+    ImplicitConstructor, MemberPresence, Passing, ResultUse, ValueDestination,
 };
 pub(crate) use definition::Definition;
 pub(crate) use docs::doc_spans;

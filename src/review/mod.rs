@@ -12,5 +12,5 @@ mod scan;
 pub(crate) mod sides;
 mod since;
 pub(crate) mod status;
-mod to_do;
+pub(crate) mod to_do;
 mod words;

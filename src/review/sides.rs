@@ -1,6 +1,7 @@
 //! The two sides of a diff by name, and what lies outside them.
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::previous::Versions;
 use super::since::{SinceCaveats, SinceTrees};
@@ -36,6 +37,8 @@ pub(crate) struct DiffSides {
     pub compared: Compared,
     /// As the caller spelt it.
     pub revision: Option<String>,
+    /// Those by which `git_diff` compares the same.
+    pub arguments: Map<String, Value>,
     /// The changed files that a snapshot of the work tree does not hold.
     unrecorded: Vec<RelPath>,
     /// For two versions of a branch: how the old side was made.
@@ -80,6 +83,7 @@ impl DiffSides {
             sides
         };
         sides.repo.diff_filter.set_globs(names.globs)?;
+        sides.arguments = names.as_arguments();
         Ok(sides)
     }
 
@@ -122,6 +126,7 @@ impl DiffSides {
             },
             revision: None,
             about_versions: None,
+            arguments: Map::new(),
             unrecorded: trees.unrecorded,
             caveats: trees.caveats,
         })
@@ -165,6 +170,7 @@ impl DiffSides {
             revision,
             unrecorded: Vec::new(),
             about_versions: None,
+            arguments: Map::new(),
             caveats: SinceCaveats::default(),
         }
     }
@@ -264,6 +270,26 @@ impl DiffSides {
 }
 
 impl SideNames<'_> {
+    /// Without the globs.
+    fn as_arguments(&self) -> Map<String, Value> {
+        let named = [
+            ("revision", self.revision),
+            ("since", self.since),
+            ("against", self.against),
+            ("previous", self.previous),
+        ];
+        let mut arguments = Map::new();
+        for (name, value) in named {
+            if let Some(value) = value {
+                arguments.insert(name.to_owned(), value.into());
+            }
+        }
+        if self.status == Status::Staged {
+            arguments.insert("status".to_owned(), "staged".into());
+        }
+        arguments
+    }
+
     /// Refuses arguments that contradict each other.
     fn check(&self) -> Result<()> {
         let is_staged = self.status == Status::Staged;

@@ -84,6 +84,29 @@ impl CallReader<'_> {
         Some(head)
     }
 
+    /// How many parameters each lambda has that begins on `line`.
+    pub fn lambda_arities(&self, line: usize) -> Vec<usize> {
+        let mut arities = Vec::new();
+        for arrow in self.words("->", line) {
+            if let Some(list) = arrow.parent().and_then(|lambda| lambda.field("parameters")) {
+                arities.push(if list.child_count() == 0 {
+                    1
+                } else {
+                    list.parts().len()
+                });
+            }
+        }
+        arities
+    }
+
+    /// The name of the method in each reference such as `Pool::close` on `line`.
+    pub fn referenced_methods(&self, line: usize) -> Vec<&str> {
+        let names = self
+            .words("::", line)
+            .filter_map(|marks| marks.next_sibling());
+        names.map(|name| self.text_of(name)).collect()
+    }
+
     /// Whether the member whose name is on `line` leaves its body to subtypes, which have to give it one.
     pub fn is_abstract(&self, name: &str, line: usize) -> bool {
         let Some((function, _)) = self.words(name, line).find_map(parameter_list) else {

@@ -19,6 +19,11 @@ pub(crate) struct CallSite<'a> {
     pub is_open: bool,
     /// Whether it is written as `Type::method(value)` or `Base.method(self)`, with the receiver as an argument.
     pub passes_receiver: bool,
+    /// Whether anything stands before its name, as in `pool.close()`.
+    pub is_qualified: bool,
+    pub is_awaited: bool,
+    /// Whether it is a JSX element, whose one argument a component need not take.
+    pub is_element: bool,
     /// The type of `pool` in `pool.close()`.
     pub receiver: EvidentType,
     /// Whether it is inside a `try`, or a function that declares exceptions.
@@ -90,34 +95,16 @@ impl CallReader<'_> {
         if literal.kind() != "object" && literal.first_part() == Some(key) {
             literal = literal.parent()?;
         }
-        let is_element = matches!(
-            literal.kind(),
-            "jsx_opening_element" | "jsx_self_closing_element"
-        );
-        if literal.kind() != "object" && !is_element {
+        if literal.kind() != "object" && !is_element(literal) {
             return None;
         }
         let mut site = self.site_without_arguments(literal, literal, literal)?;
-        site.is_open = literal
+        let keys = self.keys_of(literal);
+        let is_cast = literal
             .parent()
             .is_some_and(|outer| outer.kind() == "as_expression");
-        let mut names = Vec::new();
-        for part in literal.parts() {
-            let key = part
-                .field("key")
-                .or(part.field("name"))
-                .or(part.first_part())
-                .unwrap_or(part);
-            site.is_open |= self
-                .text_of(part)
-                .trim_start_matches('{')
-                .starts_with(['.', '[']);
-            names.push(self.text_of(key).trim_matches(['"', '\'']));
-        }
-        if literal.kind() == "jsx_opening_element" {
-            names.push("children");
-        }
-        for name in names {
+        site.is_open = is_cast || keys.is_none();
+        for name in keys.unwrap_or_default() {
             site.arguments.push(CallArgument {
                 name: Some(name),
                 text: name,
@@ -132,7 +119,38 @@ impl CallReader<'_> {
         if word.parent()?.kind() == "token_tree" {
             return self.call_in_macro(word);
         }
+        if let Some(element) = word.parent().filter(|parent| is_element(*parent)) {
+            return self.call_as_element(word, element);
+        }
         let (call, list) = field_list(word).or_else(|| argument_list(word))?;
+        self.site(word, call, list)
+    }
+
+    /// The calls of what a call of `name` on `line` gives, as in `Sender()(body)`.
+    pub fn calls_of_result(&self, name: &str, line: usize) -> Vec<CallSite<'_>> {
+        let outer_call = |word| {
+            let (inner, _) = argument_list(word)?;
+            let outer = inner
+                .parent()
+                .filter(|outer| outer.field("function") == Some(inner))?;
+            self.site(word, outer, outer.field("arguments")?)
+        };
+        self.words(name, line).filter_map(outer_call).collect()
+    }
+
+    /// A JSX element calls its component with one object.
+    fn call_as_element(&self, word: Node, element: Node) -> Option<CallSite<'_>> {
+        let mut site = self.site_without_arguments(word, element, element)?;
+        site.is_element = true;
+        site.arguments.push(CallArgument {
+            name: None,
+            text: site.text,
+            r#type: self.object_type(element),
+        });
+        Some(site)
+    }
+
+    fn site(&self, word: Node, call: Node, list: Node) -> Option<CallSite<'_>> {
         let mut site = self.site_without_arguments(word, call, list)?;
         let mut nodes = list.parts();
         if list == call {
@@ -153,7 +171,11 @@ impl CallReader<'_> {
             );
             site.has_spread |=
                 kind.contains("splat") || text.starts_with("...") || text.ends_with("...");
-            site.arguments.push(self.argument(node));
+            let mut argument = self.argument(node);
+            if list == call {
+                argument.r#type = EvidentType::Pattern;
+            }
+            site.arguments.push(argument);
         }
         let qualifier = self.text.get(call.start_byte()..word.start_byte())?;
         let is_first_self = site
@@ -243,6 +265,11 @@ impl CallReader<'_> {
             has_spread: false,
             is_open: false,
             passes_receiver: false,
+            is_element: false,
+            is_qualified: call.start_byte() < word.start_byte(),
+            is_awaited: call
+                .parent()
+                .is_some_and(|outer| outer.kind().starts_with("await")),
             receiver: word
                 .prev_named_sibling()
                 .map_or(EvidentType::Unknown, |node| self.evident_type(node)),
@@ -254,6 +281,13 @@ impl CallReader<'_> {
             assigned_to,
         })
     }
+}
+
+fn is_element(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "jsx_opening_element" | "jsx_self_closing_element"
+    )
 }
 
 fn lines_of(node: Node) -> RangeInclusive<usize> {

@@ -16,6 +16,10 @@ pub(crate) enum EvidentType {
     Boolean,
     /// The type after `new`, or the one that a variable or parameter is declared with.
     Written(String),
+    /// An object literal that shows all its keys, or the attributes of a JSX element.
+    Object(Vec<String>),
+    /// A part of a pattern, which takes a value instead of giving one.
+    Pattern,
     Unknown,
 }
 
@@ -23,7 +27,10 @@ impl CallReader<'_> {
     pub(super) fn evident_type(&self, value: Node) -> EvidentType {
         let text = self.text_of(value);
         let written = match value.kind() {
-            "identifier" => self.declared_type(value),
+            "identifier" => self
+                .tested_type(value)
+                .or_else(|| self.declared_type(value)),
+            "object" => return self.object_type(value),
             "object_creation_expression" | "cast_expression" => value.field("type"),
             "new_expression" => value.field("constructor"),
             // Python's `b"…"` and Rust's are bytes.
@@ -36,6 +43,66 @@ impl CallReader<'_> {
             Some(node) if self.text_of(node) != "var" => EvidentType::Written(self.type_text(node)),
             _ => EvidentType::Unknown,
         }
+    }
+
+    /// That of an object literal or a JSX element.
+    pub(super) fn object_type(&self, literal: Node) -> EvidentType {
+        match self.keys_of(literal) {
+            Some(keys) => EvidentType::Object(keys.into_iter().map(str::to_owned).collect()),
+            None => EvidentType::Unknown,
+        }
+    }
+
+    /// The keys of an object literal or a JSX element. `None` if a spread or a computed key hides some.
+    pub(super) fn keys_of(&self, literal: Node) -> Option<Vec<&str>> {
+        let mut keys = Vec::new();
+        for part in literal.parts() {
+            if self
+                .text_of(part)
+                .trim_start_matches('{')
+                .starts_with(['.', '['])
+            {
+                return None;
+            }
+            if literal.field("name") != Some(part) {
+                let key = part
+                    .field("key")
+                    .or(part.field("name"))
+                    .or(part.first_part());
+                keys.push(self.text_of(key.unwrap_or(part)).trim_matches(['"', '\'']));
+            }
+        }
+        if literal.kind() == "jsx_opening_element" {
+            keys.push("children");
+        }
+        Some(keys)
+    }
+
+    /// The type that an `if` around a variable tests it for, by `isinstance` or `instanceof`.
+    fn tested_type<'t>(&self, variable: Node<'t>) -> Option<Node<'t>> {
+        let mut inner = variable;
+        while let Some(outer) = inner.parent() {
+            if outer.field("consequence") == Some(inner)
+                && let Some(mut test) = outer.field("condition")
+            {
+                if test.kind() == "parenthesized_expression" {
+                    test = test.first_part()?;
+                }
+                let mut operands = Vec::new();
+                if self.text_of(test).starts_with("isinstance(") {
+                    operands = test.parts_inside("argument_list");
+                } else if test.kind() == "binary_expression" && test.has_token("instanceof") {
+                    operands = test.parts();
+                }
+                if let [tested, r#type] = operands[..]
+                    && self.text_of(tested) == self.text_of(variable)
+                {
+                    return Some(r#type);
+                }
+            }
+            inner = outer;
+        }
+        None
     }
 
     /// The type in the nearest declaration of a variable, if that has one.

@@ -8,7 +8,7 @@ use super::lines::LineReader;
 use super::project::{ParsedFile, Project};
 use super::resolve::{Resolver, Value};
 use super::search::{Lookouts, Search};
-use super::subject::Subject;
+use super::subject::{Subject, Usage};
 use super::verdict::Certainty;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -77,6 +77,35 @@ pub(super) fn of_name(
     Ok(findings)
 }
 
+/// The occurrences, in other files, that take an imported name from the file that imports it.
+pub(super) fn takers(search: &Search, subject: &Subject) -> Vec<Usage> {
+    let resolver = Resolver::new(search.project);
+    let lines = LineReader::new(search.project);
+    let mut usages: Vec<Usage> = Vec::new();
+    for (file, indices) in search.occurrences_of(&subject.symbol) {
+        for occurrence in indices.iter().map(|index| &file.names.occurrences[*index]) {
+            let mut scopes = file.names.outwards_from(occurrence.scope);
+            let has_glob = scopes.any(|id| {
+                let mut globs = file.names[id].globs.iter();
+                globs.any(|glob| is_module_at(&resolver, file, glob, &subject.path))
+            });
+            let takes_it = |expr| {
+                is_member_of(&resolver, file, expr, &subject.path)
+                    || (has_glob && is_unbound(file, occurrence, expr))
+            };
+            if occurrence.refers_to.iter().any(takes_it) {
+                let finding = Finding {
+                    certainty: Certainty::Resolved,
+                    ..Finding::at(file, occurrence)
+                };
+                usages.push(Usage::of(&lines, &finding));
+            }
+        }
+    }
+    usages.dedup_by(|later, kept| later.path == kept.path && later.line == kept.line);
+    usages
+}
+
 /// Whether it is a bare name that no scope around it binds.
 fn is_unbound(file: &ParsedFile, occurrence: &Occurrence, expr: &Expr) -> bool {
     let mut around = file.names.outwards_from(occurrence.scope);
@@ -86,9 +115,10 @@ fn is_unbound(file: &ParsedFile, occurrence: &Occurrence, expr: &Expr) -> bool {
 
 /// Whether it is like `module.name`, or `name` in `from module import name`, where the module is the file at `path`.
 fn is_member_of(resolver: &Resolver, file: &Rc<ParsedFile>, expr: &Expr, path: &RelPath) -> bool {
-    let Expr::Member(holder, _) = expr else {
-        return false;
-    };
+    matches!(expr, Expr::Member(holder, _) if is_module_at(resolver, file, holder, path))
+}
+
+fn is_module_at(resolver: &Resolver, file: &Rc<ParsedFile>, holder: &Expr, path: &RelPath) -> bool {
     let holders = resolver.contents(&resolver.resolve(file, holder));
     let is_that_file = |value: &Value| matches!(value, Value::Holder(place) if place.file.path == *path && !place.kind().has_members());
     holders.values.iter().any(is_that_file)
@@ -138,7 +168,11 @@ pub(super) fn of_file(
     };
     let mut findings = Vec::new();
     if let Some(moved) = moved_to.and_then(|new_path| now.file(new_path)) {
+        let old_specifiers = specifiers(earlier, &old);
         for (line, specifier) in specifiers(now, &moved) {
+            if !old_specifiers.iter().any(|(_, old)| *old == specifier) {
+                continue;
+            }
             let origins = earlier.find_module(&old, &specifier);
             if origins
                 .iter()

@@ -10,12 +10,14 @@
 //! `trace` does the same for many definitions at once. `calls` and `chain` go the other way, from a caller to its callees.
 //! None of these knows any language: each language's `Naming`, in `outline/languages/`, says all that is particular to it.
 
+mod call_operator;
 mod calls;
 mod caveats;
 mod chain;
 mod code_files;
 mod constructions;
 mod declared;
+mod declared_types;
 mod findings;
 mod follow;
 mod judge;
@@ -40,8 +42,9 @@ mod type_index;
 mod verdict;
 
 pub(crate) use calls::{Callee, callees, constants};
+pub(crate) use declared_types::{DeclaredType, DeclaredTypes, declared_types};
 pub(crate) use listing::{ReferencesRequest, list};
 pub(crate) use query::DefinitionQuery;
-pub(crate) use subject::{Subject, SubjectKind, Trace, Usage};
+pub(crate) use subject::{CalledInstance, Subject, SubjectKind, Trace, Usage};
 pub(crate) use trace::trace;
 pub(crate) use verdict::{Certainty, Relation};

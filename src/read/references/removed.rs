@@ -6,13 +6,13 @@ use super::findings::Finding;
 use super::lines::LineReader;
 use super::lost_imports;
 use super::project::Project;
-use super::resolve::{Resolver, Symbol};
+use super::resolve::{FileScope, Resolver, Symbol};
 use super::search::{Lookout, Lookouts, Outlining, Search};
 use super::subject::{Subject, SubjectKind, Trace, Traced, Usage, trace_in};
 use super::verdict::{Certainty, Relation};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::outline::names::{Expr, ScopeKind};
+use crate::outline::names::{Expr, Namespaces, ScopeKind};
 use crate::read::definitions::last_word;
 
 /// The texts that the subjects' files had while the subjects were there.
@@ -37,7 +37,12 @@ pub(super) fn trace_removed<'a>(
 ) -> Result<Vec<Option<Trace>>> {
     let mut earlier_search = Search::new(earlier, Outlining::Unresolved);
     let mut definitions = subjects.to_vec();
-    definitions.retain(|subject| subject.kind == SubjectKind::Definition);
+    definitions.retain(|subject| {
+        matches!(
+            subject.kind,
+            SubjectKind::Definition | SubjectKind::Interface { .. }
+        )
+    });
     let traces = trace_in(&mut earlier_search, &definitions, Subject::limit)?;
     let mut aliases = Lookouts::default();
     for (subject, traced) in definitions.iter().zip(&traces) {
@@ -67,6 +72,11 @@ pub(super) fn trace_removed<'a>(
                 }));
                 continue;
             }
+            SubjectKind::Interface { new_member } => match traces.next().flatten() {
+                Some(traced) => lacking(earlier, &resolver, subject, &traced, new_member),
+                None => Vec::new(),
+            },
+            SubjectKind::CallOperator | SubjectKind::ReExport => Vec::new(),
             SubjectKind::Import => {
                 lost_imports::of_name(search, &resolver, &mut earlier_search, subject)?
             }
@@ -74,13 +84,74 @@ pub(super) fn trace_removed<'a>(
                 lost_imports::of_file(search.project, earlier, &subject.path, moved_to.as_ref())?
             }
         };
-        let describe = |finding| Usage::of(&lines, finding, false);
+        let describe = |finding| Usage::of(&lines, finding);
         all.push(Some(Trace {
             uses: findings.iter().map(describe).collect(),
             ..Trace::default()
         }));
     }
     Ok(all)
+}
+
+/// The types that implemented a Go interface and lack its new `member`, as they are now. A type may have the one method
+/// of an interface by chance, so it then has to name the interface for a proof.
+fn lacking(
+    earlier: &Project,
+    resolver: &Resolver,
+    subject: &Subject,
+    traced: &Traced,
+    member: &str,
+) -> Vec<Finding> {
+    let interface = last_word(&subject.symbol);
+    let types_in = |project: &Project, path: &RelPath| {
+        let mut types = Vec::new();
+        if let Some(file) = project.file(path) {
+            types.extend(file.names.scope_ids().map(|id| FileScope::new(&file, id)));
+        }
+        types.retain(|place| place.kind().has_members() && !place.is_extension());
+        types
+    };
+    let has_several_methods = types_in(earlier, &subject.path)
+        .iter()
+        .any(|place| place.name() == interface && place.file.names.names_in(place.id).count() > 1);
+    let mut findings = Vec::new();
+    for finding in traced
+        .findings
+        .iter()
+        .filter(|each| each.relation == Some(Relation::Implementation))
+    {
+        let olds = types_in(earlier, &finding.path);
+        let Some(old) = olds
+            .iter()
+            .find(|old| old.scope().line == finding.line && old.kind() == ScopeKind::Type)
+        else {
+            continue;
+        };
+        let news = types_in(resolver.project, &finding.path);
+        let Some(now) = news.iter().find(|now| now.name() == old.name()) else {
+            continue;
+        };
+        if resolver
+            .member_of_type(now, member, Namespaces::METHOD)
+            .symbols()
+            .next()
+            .is_some()
+        {
+            continue;
+        }
+        let is_meant = has_several_methods
+            || resolver
+                .project
+                .text(&finding.path)
+                .is_some_and(|text| text.contains(interface));
+        let is_proven = is_meant && resolver.ancestry(now).outside.is_empty();
+        findings.push(Finding {
+            line: now.scope().line,
+            certainty: finding.certainty.max(Certainty::proven_if(is_proven)),
+            ..finding.clone()
+        });
+    }
+    findings
 }
 
 /// The implementations and bases of a removed definition, as they are now.
@@ -103,7 +174,7 @@ fn related_members(
             None if earlier.overlay.contains_key(&finding.path) => continue,
             None => {}
         }
-        let mut usage = Usage::of(lines, &finding, traced.is_likely);
+        let mut usage = Usage::of(lines, &finding);
         usage.has_lost_its_base = finding.relation == Some(Relation::Implementation)
             && member.is_some_and(|member| has_lost_its_base(resolver, &member));
         usages.push(usage);
@@ -201,7 +272,7 @@ fn still_used(
     let mut in_changed_files = Vec::new();
     let mut uses = Vec::new();
     for finding in &traced.findings {
-        let mut usage = Usage::of(earlier_lines, finding, traced.is_likely);
+        let mut usage = Usage::of(earlier_lines, finding);
         if earlier.overlay.contains_key(&usage.path) {
             usage.name_caller(earlier_lines);
             in_changed_files.push(usage);
@@ -220,7 +291,7 @@ fn still_used(
         .iter()
         .filter(|each| earlier.overlay.contains_key(&each.finding.path))
     {
-        let mut usage = Usage::of(lines, finding, false);
+        let mut usage = Usage::of(lines, finding);
         usage.name_caller(lines);
         let in_file = in_changed_files
             .iter()
@@ -236,7 +307,6 @@ fn still_used(
             .or(same_caller.max_by_key(|before| before.certainty));
         if let Some(before) = was {
             usage.certainty = before.certainty;
-            usage.is_likely = before.is_likely;
         } else if *is_bare
             && !traced.is_member
             && in_file

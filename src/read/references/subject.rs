@@ -8,13 +8,12 @@ use super::follow::{Quest, follow};
 use super::lines::LineReader;
 use super::search::{FileLimit, Lookout, Lookouts, Search};
 use super::target::{Namesakes, is_named_after_another};
-use super::verdict::{Certainty, Destination, Relation};
+use super::verdict::{Certainty, Relation};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
 use crate::outline::Outline;
 use crate::outline::names::UseKind;
 use crate::read::definitions::{Located, last_word};
-use crate::read::words::words;
 use crate::source::role::Role;
 
 /// Of the files that have a name, so many are parsed by default.
@@ -42,13 +41,20 @@ pub(crate) struct Subject {
     pub max_files_if_cut: usize,
 }
 
-/// All but a definition are traced only once they are gone.
 #[derive(Clone, PartialEq)]
 pub(crate) enum SubjectKind {
     Definition,
-    /// A name that the file imported, and perhaps passed on.
+    /// A method that runs when an instance is called. Those calls are among its uses.
+    CallOperator,
+    /// An interface of Go, as it was. Its uses are the types that implemented it, and lack a member that it has gained.
+    Interface {
+        new_member: String,
+    },
+    /// A name that the file still imports. Its uses are those that take it from there.
+    ReExport,
+    /// A name that the file no longer imports, and perhaps passed on.
     Import,
-    /// The file itself. Its uses are the imports of it, and those in it that do not hold where it was moved to.
+    /// The file itself, which is gone. Its uses are the imports of it, and those in it that do not hold where it was moved to.
     File {
         moved_to: Option<RelPath>,
     },
@@ -70,18 +76,26 @@ pub(crate) struct Usage {
     pub line: usize,
     pub kind: UseKind,
     pub certainty: Certainty,
-    /// For a possible use: that the name has several words, and that nothing else in the root or outside it is seen to
-    /// have it. That is no proof, but such a use is seldom of anything else.
-    pub is_likely: bool,
     /// Set where the line declares an implementation or a base.
     pub relation: Option<Relation>,
     /// For an implementation of a removed member: that it has to override something, and no longer does.
     pub has_lost_its_base: bool,
+    /// For a use of a call operator that does not spell its name.
+    pub called_instance: Option<CalledInstance>,
     /// The qualified name of the definition around it. It takes an outline, so it is set only if the subject wants tests.
     pub symbol: Option<String>,
     pub in_test: bool,
     /// The line, and for a call the further lines that its parentheses reach.
     pub text: String,
+}
+
+/// How a line names an instance that it calls.
+#[derive(Clone)]
+pub(crate) enum CalledInstance {
+    /// `send` of `send(body)`.
+    Variable(String),
+    /// `Sender` of `Sender()(body)`. The line may also only construct one.
+    NewOfClass(String),
 }
 
 impl Subject {
@@ -120,8 +134,6 @@ impl Subject {
 /// What was found of one subject, before any line is read.
 pub(super) struct Traced {
     pub findings: Vec<Finding>,
-    /// Whether a possible use is likely. See [`Usage::is_likely`].
-    pub is_likely: bool,
     pub is_partial: bool,
     /// The words by which the subject is known.
     pub words: BTreeSet<String>,
@@ -162,6 +174,7 @@ pub(super) fn trace_in(
         };
         if let Some(line) = subject.line
             && meant.is_empty()
+            && subject.kind != SubjectKind::ReExport
         {
             meant.extend(namesakes.unlisted_at(&subject.path, line));
         }
@@ -185,13 +198,8 @@ pub(super) fn trace_in(
         if quest.judge(&resolver).is_constructor() {
             findings.listed.retain(|finding| finding.relation.is_none());
         }
-        let is_only_meaning = findings
-            .elsewhere
-            .keys()
-            .all(|other| *other == Destination::Local);
         all.push(Some(Traced {
             findings: findings.listed,
-            is_likely: is_only_meaning && words(&quest.target.word).len() > 1,
             is_partial: quest
                 .lookouts()
                 .any(|lookout| search.cut_short.contains_key(&lookout)),
@@ -231,15 +239,15 @@ fn definitions_of(outline: &Arc<Outline>, subject: &Subject) -> Vec<Located> {
 
 impl Usage {
     /// Without its `symbol`.
-    pub(super) fn of(lines: &LineReader, finding: &Finding, is_likely: bool) -> Self {
+    pub(super) fn of(lines: &LineReader, finding: &Finding) -> Self {
         Self {
             path: finding.path.clone(),
             line: finding.line,
             kind: finding.kind,
             certainty: finding.certainty,
-            is_likely: is_likely && finding.certainty == Certainty::Possible,
             relation: finding.relation,
             has_lost_its_base: false,
+            called_instance: None,
             symbol: None,
             in_test: is_in_test(finding),
             text: lines.call(&finding.path, finding.line),

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::call_operator::calls_of_instances;
 use super::findings::Finding;
 use super::lines::LineReader;
+use super::lost_imports::takers;
 use super::project::Project;
 use super::removed::{old_texts, trace_removed};
 use super::search::{FileLimit, Lookouts, Outlining, Search};
@@ -46,7 +48,16 @@ pub(crate) fn trace(
     let of_present = trace_in(&mut search, &present, Subject::limit)?;
     let earlier = project.with_overlay(old_texts(&removed));
     let mut of_removed = trace_removed(&mut search, &earlier, &removed)?.into_iter();
-    let mut of_present = with_tests(&project, &present, of_present)?.into_iter();
+    let mut of_present = with_tests(&project, &present, of_present)?;
+    for (subject, trace) in present.iter().zip(&mut of_present) {
+        let unnamed = match subject.kind {
+            SubjectKind::CallOperator => calls_of_instances(workspace, revision, subject)?,
+            SubjectKind::ReExport => takers(&search, subject),
+            _ => continue,
+        };
+        trace.get_or_insert_default().uses.extend(unnamed);
+    }
+    let mut of_present = of_present.into_iter();
     let in_order = subjects.iter().map(|subject| match subject.removed_from {
         Some(_) => of_removed.next().flatten(),
         None => of_present.next().flatten(),
@@ -147,7 +158,7 @@ fn with_tests<'a>(
             ..Trace::default()
         };
         if subject.wants_uses {
-            let describe = |finding| Usage::of(&lines, finding, traced.is_likely);
+            let describe = |finding| Usage::of(&lines, finding);
             trace.uses = traced.findings.iter().map(describe).collect();
         }
         if subject.wants_tests {
@@ -162,7 +173,7 @@ fn with_tests<'a>(
                     && is_in_test(finding)
                     && seen.insert((&finding.path, finding.line))
                 {
-                    trace.tests.push(Usage::of(&lines, finding, false));
+                    trace.tests.push(Usage::of(&lines, finding));
                 }
             }
             lines.prepare(

@@ -32,3 +32,4 @@ mod versions;
 
 pub(crate) use draft::{OverviewRequest, overview};
 pub(super) use moves::edits_of;
+pub(crate) use reply::Overview;

@@ -1,32 +1,29 @@
-//! Picks out the calls and implementations that did not follow a changed signature.
+//! Picks out the calls that did not follow a changed signature.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use super::binding;
 use super::edited::EditedFile;
 use super::fit::{self, Fit};
+use super::nearby::{NearbyEdits, is_rewritten};
 use super::redeclared::{Redeclared, RedeclaredKind};
-use super::report::{AffectedPlace, Confidence};
+use super::report::AffectedPlace;
 use super::types::{Acceptance, TypeRules};
-use crate::base::wording::put;
 use crate::outline::names::UseKind;
-use crate::outline::{
-    CallReader, CallSite, FunctionHead, Language, MemberPresence, Outline, ResultUse,
-};
+use crate::outline::{CallReader, CallSite, Outline, ValueDestination};
 use crate::patch::Change;
-use crate::read::references::{Relation, Usage};
-use crate::review::words::{whole_words, words};
+use crate::read::references::{CalledInstance, Certainty, Relation, Usage};
 
 /// A file that uses a function whose signature changed, in its new version.
 pub(super) struct UsingFile<'a> {
-    pub text: &'a str,
-    pub language: Option<Language>,
     pub reader: Option<CallReader<'a>>,
     pub outline: Option<&'a Outline>,
     /// `None` if the change leaves it alone.
     pub edit: Option<&'a EditedFile>,
-    /// The names of the types that the change removed.
-    pub removed_names: &'a HashSet<String>,
+    pub types: TypeRules<'a>,
+    /// The names of all the functions whose signatures the change alters.
+    pub redeclared_names: HashSet<&'a str>,
 }
 
 /// What a use of a function still needs.
@@ -91,7 +88,7 @@ impl UsingFile<'_> {
             .as_ref()?
             .literals_with(&function.name, usage.line);
         let takes =
-            |head, literal| fit::acceptance(head, literal, &self.type_rules()) != Acceptance::No;
+            |head, literal| binding::acceptance(head, literal, &self.types) != Acceptance::No;
         let lacking = literals.iter().find(|literal| {
             !literal.is_open && takes(&heads.before, literal) && !takes(&heads.after, literal)
         })?;
@@ -102,61 +99,25 @@ impl UsingFile<'_> {
         })
     }
 
-    fn judge_subtype(
-        &self,
-        base: &Redeclared,
-        member: &str,
-        usage: &Usage,
-    ) -> Option<AffectedPlace> {
-        let mut place = AffectedPlace::of(usage);
-        match self
-            .reader
-            .as_ref()?
-            .member_presence(&base.name, usage.line, member)
-        {
-            MemberPresence::Missing => {}
-            MemberPresence::PerhapsInherited => place.certainty = Confidence::Possible,
-            MemberPresence::Fine => return None,
-        }
-        Some(place)
-    }
-
-    fn judge_member(
-        &self,
-        function: &Redeclared,
-        usage: &Usage,
-        relation: Relation,
-    ) -> Option<AffectedPlace> {
-        let head = self
-            .reader
-            .as_ref()
-            .and_then(|reader| reader.function(&function.name, usage.line));
-        // The other overloads are traced with it, and so are their declarations.
-        let is_overload = usage.kind == UseKind::Declaration
-            && head
-                .as_ref()
-                .is_some_and(|own| function.overloads.contains(own));
-        if is_overload || self.has_followed(function, relation, head.as_ref(), usage.line) {
-            return None;
-        }
-        let mut place = AffectedPlace::of(usage);
-        // Where nothing declares the relation, as in Go, it held if the member has the old parameters.
-        if let Some(own) = &head
-            && let Some(heads) = &function.heads
-            && self.agree(own, relation, &heads.before)
-        {
-            place.certainty = place.certainty.min(Confidence::Likely);
-        }
-        Some(place)
-    }
-
     fn judge_use(&self, function: &Redeclared, usage: &Usage) -> Option<AffectedPlace> {
         let place = AffectedPlace::of(usage);
         let mut calls = Vec::new();
         if let Some(reader) = &self.reader {
-            for name in &function.called_as {
-                calls.extend(reader.calls(name, usage.line));
+            match &usage.called_instance {
+                Some(CalledInstance::Variable(name)) => calls = reader.calls(name, usage.line),
+                Some(CalledInstance::NewOfClass(name)) => {
+                    calls = reader.calls_of_result(name, usage.line)
+                }
+                None => calls.extend(
+                    function
+                        .called_as
+                        .iter()
+                        .flat_map(|name| reader.calls(name, usage.line)),
+                ),
             }
+        }
+        if usage.called_instance.is_some() && calls.is_empty() {
+            return None;
         }
         let is_call = usage.kind == UseKind::Call || !calls.is_empty();
         let line = usage.line..=usage.line;
@@ -179,20 +140,31 @@ impl UsingFile<'_> {
         {
             return None;
         }
-        // Whether a function that is passed as a value still fits depends on who calls it.
         let is_value = usage.kind == UseKind::Other && !function.is_constructor();
         match self.needs(function, None, line) {
             needs if is_call => needs.of(place),
             CallNeeds::NothingAsItFits => None,
-            needs if is_value => needs.max(CallNeeds::PerhapsAnEdit).of(place),
+            needs if is_value => needs
+                .max(self.needs_as_value(function, usage.line)?)
+                .of(place),
             _ => None,
         }
     }
 
-    fn type_rules(&self) -> TypeRules<'_> {
-        TypeRules {
-            are_hints: self.language.is_some_and(Language::has_type_hints),
-            removed: self.removed_names,
+    /// Whether a function that is passed as a value still fits depends on who calls it. `None` if nobody does here.
+    fn needs_as_value(&self, function: &Redeclared, line: usize) -> Option<CallNeeds> {
+        let destination = self
+            .reader
+            .as_ref()
+            .map(|reader| reader.destination(&function.name, line));
+        match destination {
+            Some(ValueDestination::Nowhere) => None,
+            Some(ValueDestination::Typed)
+                if function.breaks_as_value && self.edits_around(line).is_empty() =>
+            {
+                Some(CallNeeds::Edit)
+            }
+            _ => Some(CallNeeds::PerhapsAnEdit),
         }
     }
 
@@ -203,7 +175,7 @@ impl UsingFile<'_> {
         lines: RangeInclusive<usize>,
     ) -> CallNeeds {
         let fit = match &function.heads {
-            Some(heads) => fit::judge(heads, call, &self.type_rules()),
+            Some(heads) => fit::judge(heads, call, &self.types),
             None => Fit::Unknown,
         };
         let overloads = self.overload_acceptance(function, call);
@@ -224,9 +196,8 @@ impl UsingFile<'_> {
             // The value may have been changed where it is made, and the result where it is used.
             (Fit::OtherTypes { arguments, result }, Some(call)) => {
                 let nearby = self.edits_around(*lines.start());
-                let is_made_anew = |argument: &&str| shares_a_name(argument, &nearby.bindings);
-                arguments.iter().all(is_made_anew)
-                    && (!result || self.is_result_seen_to(call, &nearby))
+                arguments.iter().all(|argument| nearby.rebinds(argument))
+                    && (!result || self.is_statement_edited(call) || nearby.sees_to_result(call))
             }
             _ => false,
         };
@@ -237,7 +208,6 @@ impl UsingFile<'_> {
             Acceptance::No => CallNeeds::Edit,
             _ if is_edited => CallNeeds::NothingAsItWasEdited,
             Acceptance::Yes => CallNeeds::NothingAsItFits,
-            Acceptance::Perhaps if was_meant == Acceptance::Yes => CallNeeds::LikelyAnEdit,
             Acceptance::Perhaps => CallNeeds::PerhapsAnEdit,
         }
     }
@@ -245,7 +215,7 @@ impl UsingFile<'_> {
     /// Whether another function of that name takes the call.
     fn overload_acceptance(&self, function: &Redeclared, call: Option<&CallSite>) -> Acceptance {
         let each = function.overloads.iter().map(|overload| match call {
-            Some(call) => fit::acceptance(overload, call, &self.type_rules()),
+            Some(call) => binding::acceptance(overload, call, &self.types),
             None => Acceptance::Perhaps,
         });
         each.max().unwrap_or(Acceptance::No)
@@ -254,136 +224,33 @@ impl UsingFile<'_> {
     /// Whether the old parameters took the call.
     fn old_acceptance(&self, function: &Redeclared, call: Option<&CallSite>) -> Acceptance {
         match (&function.heads, call) {
-            (Some(heads), Some(call)) => fit::acceptance(&heads.before, call, &self.type_rules()),
+            (Some(heads), Some(call)) => binding::acceptance(&heads.before, call, &self.types),
             _ => Acceptance::Perhaps,
         }
     }
 
-    /// Whether the change edited what takes a call's result: its statement, or a line with a variable that holds it. A
-    /// function with a new head may just pass the result on.
-    fn is_result_seen_to(&self, call: &CallSite, nearby: &NearbyEdits) -> bool {
-        let is_statement_edited = self
-            .edit
-            .is_some_and(|edit| !edit.hunks_in(call.statement_lines.clone()).is_empty());
-        is_statement_edited
-            || shares_a_name(call.assigned_to, &nearby.touched)
-            || (nearby.has_head
-                && call.result_use == ResultUse::Used
-                && call.assigned_to.is_empty())
-    }
-
-    /// Whether the change wrote this call anew. One that it only moved or wrapped is the same call.
     fn is_edited(&self, call: Option<&CallSite>, lines: RangeInclusive<usize>) -> bool {
-        let Some(edit) = self
-            .edit
-            .filter(|edit| !edit.hunks_in(lines.clone()).is_empty())
-        else {
-            return false;
-        };
-        let written: String = self.lines(lines).collect();
-        let bare = |text: &str| text.replace(|each: char| each.is_whitespace() || each == ',', "");
-        let old = bare(&edit.texts.before);
-        !old.contains(&bare(&written)) || call.is_some_and(|call| !old.contains(&bare(call.text)))
+        self.edit
+            .is_some_and(|edit| is_rewritten(edit, call, lines))
     }
 
-    fn lines(&self, lines: RangeInclusive<usize>) -> impl Iterator<Item = &str> {
-        let all = self.text.split_inclusive('\n');
-        all.take(*lines.end()).skip(lines.start() - 1)
-    }
-
-    /// What the change did in the definition around `line`.
     fn edits_around(&self, line: usize) -> NearbyEdits {
-        let mut nearby = NearbyEdits::default();
-        let holder = self.outline.and_then(|outline| outline.enclosing(line));
-        let (Some(holder), Some(edit)) = (holder, self.edit) else {
-            return nearby;
-        };
-        let mut from_name = self.lines(holder.line..=holder.end_line);
-        let head_lines = from_name.position(|line| line.trim_end().ends_with(['{', ':']));
-        let head_end = holder.line + head_lines.unwrap_or(0);
-        for hunk in edit.hunks_in(holder.start_line..=holder.end_line) {
-            let removed = edit.texts.before.split_inclusive('\n');
-            nearby
-                .touched
-                .extend(removed.take(hunk.old.end).skip(hunk.old.start));
-            let numbers = hunk.new.start + 1..=hunk.new.end;
-            for (number, text) in numbers.clone().zip(self.lines(numbers)) {
-                nearby.touched.push_str(text);
-                if number <= head_end {
-                    nearby.has_head = true;
-                    nearby.bindings.push_str(text);
-                } else if let Some((left, _)) = text.split_once(" = ").or(text.split_once(" := ")) {
-                    put!(nearby.bindings, "{left}");
-                }
-            }
+        match (self.edit, self.outline) {
+            (Some(edit), Some(outline)) => NearbyEdits::around(edit, outline, line),
+            _ => NearbyEdits::default(),
         }
-        nearby
     }
 
-    /// Whether the member on `line`, which implements `function` or is its base, agrees with its new signature.
-    fn has_followed(
-        &self,
-        function: &Redeclared,
-        relation: Relation,
-        head: Option<&FunctionHead>,
-        line: usize,
-    ) -> bool {
-        let is_edited = self
-            .edit
-            .is_some_and(|edit| !edit.hunks_in(line..=line).is_empty());
-        let Some(heads) = &function.heads else {
-            return is_edited;
-        };
-        // A member that is declared by a type's name shows no parameters.
-        let Some(own) = head else {
-            let is_as_long = heads.before.parameters.len() == heads.after.parameters.len();
-            let is_alike = fit::judge(heads, None, &self.type_rules()) != Fit::Unknown;
-            return is_edited || (is_as_long && is_alike);
-        };
-        let agrees_with = |other: &FunctionHead| self.agree(own, relation, other);
-        if agrees_with(&heads.after) {
-            return true;
-        }
-        // With generics, or with a narrower result, the two never read alike. Then only a change of the same kind tells.
-        let counts = heads.as_ref().map(|head| head.parameters.len());
-        if counts.before != counts.after {
-            return own.parameters.len() == counts.after
-                || function.overloads.iter().any(agrees_with);
-        }
-        is_edited || !agrees_with(&heads.before)
+    fn is_statement_edited(&self, call: &CallSite) -> bool {
+        self.edit
+            .is_some_and(|edit| !edit.hunks_in(call.statement_lines.clone()).is_empty())
     }
-
-    /// Whether the implementation, of the two, takes every call of the base. `relation` says which of them `own` is.
-    fn agree(&self, own: &FunctionHead, relation: Relation, other: &FunctionHead) -> bool {
-        let (base, member) = match relation {
-            Relation::Implementation => (other, own),
-            Relation::Base => (own, other),
-        };
-        let heads = Change {
-            before: base.clone(),
-            after: member.clone(),
-        };
-        let types = self.type_rules();
-        (fit::takes_every_old_call(&heads, &types) || fit::takes_anything(member))
-            && types.gives(&member.result, &base.result)
-    }
-}
-
-/// What a change did in the definition around a call.
-#[derive(Default)]
-struct NearbyEdits {
-    /// The lines that it removed or added.
-    touched: String,
-    /// Where it binds names anew: in the definition's head, and on the left of assignments.
-    bindings: String,
-    has_head: bool,
 }
 
 /// From the most to the least.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum CallNeeds {
     Edit,
-    LikelyAnEdit,
     PerhapsAnEdit,
     NothingAsItFits,
     NothingAsItWasEdited,
@@ -396,18 +263,10 @@ impl CallNeeds {
     fn of(self, mut place: AffectedPlace) -> Option<AffectedPlace> {
         match self {
             Self::Edit => {}
-            Self::LikelyAnEdit => place.certainty = Confidence::Likely,
-            Self::PerhapsAnEdit => place.certainty = Confidence::Possible,
+            Self::PerhapsAnEdit => place.certainty = Certainty::Possible,
             Self::NothingAsItFits => place.fits = true,
             Self::NothingAsItWasEdited | Self::NothingAsItIsAnothers => return None,
         }
         Some(place)
     }
-}
-
-/// Whether `text` has one of the names in `argument`. The words of a string are no names.
-fn shares_a_name(argument: &str, text: &str) -> bool {
-    let argument = argument.split(['"', '\'']).next().unwrap_or_default();
-    let mut names = words(argument).filter(|word| !word.starts_with(char::is_numeric));
-    names.any(|name| whole_words(text, name).next().is_some())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::callbacks::breaks_as_value;
 use super::definitions;
 use super::edited::EditedFile;
 use super::members::{ImportUsers, LostImport, NarrowedDefinition, RemovedDefinition};
@@ -40,8 +41,8 @@ pub(super) struct Concerned<'a> {
 }
 
 impl<'a> Concerned<'a> {
-    pub fn in_files(workspace: &Workspace, files: &'a [EditedFile]) -> Self {
-        let mut files: Vec<(Role, &EditedFile)> = files
+    pub fn in_files(workspace: &Workspace, all_files: &'a [EditedFile]) -> Self {
+        let mut files: Vec<(Role, &EditedFile)> = all_files
             .iter()
             .map(|file| (Role::of(&file.paths.after, [None; 2]), file))
             .collect();
@@ -96,6 +97,11 @@ impl<'a> Concerned<'a> {
                 concerned.redeclared.push((*to, function));
             }
         }
+        for index in 0..concerned.redeclared.len().min(MAX_TRACED) {
+            let (file, function) = &concerned.redeclared[index];
+            let breaks = breaks_as_value(function, file, all_files, &concerned.redeclared);
+            concerned.redeclared[index].1.breaks_as_value = breaks;
+        }
         // What a deleted file only used is of no concern.
         lost_imports.retain(|(file, import)| !file.is_gone() || import.users == ImportUsers::Any);
         lost_imports.sort_by_key(|(_, import)| import.users);
@@ -120,13 +126,15 @@ impl<'a> Concerned<'a> {
             });
         }
         for (file, definition) in self.narrowed.iter().take(MAX_TRACED) {
-            subjects.push(Subject {
-                line: Some(definition.line),
-                ..Subject::new(file.paths.after.clone(), definition.symbol.clone())
-            });
+            let mut subject = Subject::new(file.paths.after.clone(), definition.symbol.clone());
+            subject.line = Some(definition.line);
+            if definition.is_import {
+                subject.kind = SubjectKind::ReExport;
+            }
+            subjects.push(subject);
         }
         for (file, function) in self.redeclared.iter().take(MAX_TRACED) {
-            subjects.push(function.subject(&file.paths.after));
+            subjects.push(function.subject(file));
         }
         share_files(&mut subjects, FILES_FOR_USES);
         subjects.extend(self.unlinked.iter().cloned());

@@ -93,7 +93,11 @@ fn removed(
             continue;
         }
         let owner = symbol.strip_suffix(&definition.name).unwrap_or_default();
-        if gone_names.contains(owner.trim_end_matches(['.', ':'])) {
+        let owner = owner.trim_end_matches(['.', ':']);
+        // A class whose last constructor is gone has an implicit one, with which its calls are compared.
+        let is_named_as_class =
+            definition.kind == "constructor" && owner.ends_with(&definition.name);
+        if gone_names.contains(owner) || is_named_as_class {
             continue;
         }
         removed.push(RemovedDefinition {

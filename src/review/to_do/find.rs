@@ -8,12 +8,16 @@ use super::report::{AffectedPlace, AffectedPlaces, LeftToDo, UsedDefinition};
 use super::signatures::{self, SignatureJudge, TracedSignature};
 use super::still_used;
 use crate::base::error::Result;
+use crate::base::message::{Message, call_with, message};
 use crate::base::path::RelPath;
 use crate::git::Comparison;
 use crate::read::references::{Subject, Trace, Usage, trace};
 use crate::review::scan::Summary;
 use crate::review::sides::DiffSides;
 use crate::source::{ChangedFileReader, Workspace};
+
+/// Longer paths are not repeated in the call that lists every place.
+const MAX_REPEATED_BYTES: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tracing {
@@ -71,7 +75,10 @@ impl ToDoRequest<'_> {
         let passed_over = (self.summary.code.count - unchanged).saturating_sub(files.len());
         let concerned = Concerned::in_files(self.workspace, &files);
 
-        let mut to_do = LeftToDo::default();
+        let mut to_do = LeftToDo {
+            listing_call: self.listing_call(),
+            ..LeftToDo::default()
+        };
         let mut subjects = Vec::new();
         if self.tracing == Tracing::Uses {
             to_do.untraced_files = passed_over;
@@ -148,6 +155,17 @@ impl ToDoRequest<'_> {
             .count();
         to_do.drop_repeated_places();
         Ok(to_do)
+    }
+
+    fn listing_call(&self) -> Message {
+        let mut arguments = self.sides.arguments.clone();
+        arguments.insert("left_to_do".to_owned(), true.into());
+        let paths = Vec::from_iter(self.paths.iter().map(RelPath::to_argument));
+        // Without them it lists more, and never less.
+        if !paths.is_empty() && paths.concat().len() <= MAX_REPEATED_BYTES {
+            arguments.insert("paths".to_owned(), paths.into());
+        }
+        message!("{}", call_with("git_diff", arguments))
     }
 
     /// What the change did to these files, which were not read with the diff. They may lie outside the call's `paths`, or

@@ -11,6 +11,9 @@ use crate::outline::{Language, Outline, Visibility};
 use crate::patch::Change;
 use crate::review::words::{whole_words, words};
 
+/// The first line of an import is looked for so far above one of its names.
+const MAX_IMPORT_LINES: usize = 200;
+
 /// A definition that its file no longer has, or that left with the file's old path.
 pub(super) struct RemovedDefinition {
     pub symbol: String,
@@ -28,6 +31,8 @@ pub(super) struct NarrowedDefinition {
     /// Its line in the new version.
     pub line: usize,
     pub visibility: Change<Visibility>,
+    /// Whether it is a name that the file imports, and used to pass on.
+    pub is_import: bool,
 }
 
 /// A name that a file no longer imports or re-exports.
@@ -278,7 +283,15 @@ fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinit
                 version.visibility(binding)
             }
         };
-        for binding in bindings.iter().filter(|binding| !binding.is_alias()) {
+        // `export { a }` only passes on a definition that stands beside it.
+        let is_import = bindings
+            .iter()
+            .chain(olds)
+            .all(|binding| binding.is_alias());
+        for binding in bindings
+            .iter()
+            .filter(|binding| binding.is_alias() == is_import)
+        {
             let parameters = |binding: &Binding| {
                 binding
                     .signature()
@@ -286,7 +299,8 @@ fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinit
             };
             // Of overloads that cannot be told apart, the narrowest old one counts.
             let alike = olds.iter().filter(|old| {
-                !old.is_alias() && (olds.len() == 1 || parameters(old) == parameters(binding))
+                old.is_alias() == is_import
+                    && (olds.len() == 1 || parameters(old) == parameters(binding))
             });
             let before = alike
                 .map(|old| visibility_in(&versions.before, &exported.before, old))
@@ -305,6 +319,7 @@ fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinit
                     name: name.own.to_owned(),
                     line: binding.line,
                     visibility: Change { before, after },
+                    is_import,
                 });
             }
         }
@@ -351,12 +366,36 @@ impl<'a> BoundNames<'a> {
         exported
     }
 
+    /// A list of imports may span lines, and only its first says who may use them.
+    fn visibility_of_import(&self, binding: &Binding) -> Option<Visibility> {
+        if binding.reach == Reach::Export {
+            return Some(Visibility::Public);
+        }
+        let rules = self.language.visibility();
+        let mut upwards = self
+            .lines
+            .get(..binding.line)?
+            .iter()
+            .rev()
+            .take(MAX_IMPORT_LINES);
+        let before_keyword = upwards.find_map(|line| {
+            let start = ["use", "import"]
+                .iter()
+                .find_map(|keyword| whole_words(line, keyword).next())?;
+            Some(&line[..start])
+        })?;
+        Some(rules.of(before_keyword, false))
+    }
+
     /// `None` where its line does not say, as for a member of an interface or of a trait's implementation.
     fn visibility(&self, binding: &Binding) -> Option<Visibility> {
         let holder = &self.names[binding.scope];
         let implements_trait = holder.kind == ScopeKind::Extension && !holder.bases.is_empty();
         if holder.kind == ScopeKind::Interface || implements_trait {
             return None;
+        }
+        if binding.is_alias() {
+            return self.visibility_of_import(binding);
         }
         let line = self.lines.get(binding.line - 1)?;
         let start = whole_words(line, &binding.name).next()?;

@@ -1,12 +1,11 @@
 //! What a change leaves to do, as data and as a few lines of text.
 //!
-//! The text names the places that are resolved or likely, and only counts the other possible ones. It never says that
+//! The text names the places that are resolved, and only counts the possible ones. It never says that
 //! nothing else is affected, since a use can be made in ways that no reading of the code shows.
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::base::message::{Message, message};
 use crate::base::path::RelPath;
@@ -24,35 +23,12 @@ const MAX_TEST_FILES: usize = 5;
 /// A file with more tests than this is simply named.
 const MAX_TEST_NAMES: usize = 2;
 
-/// How sure it is that a place concerns a definition.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Confidence {
-    Resolved,
-    /// The receiver's type is not known, but nothing else in the root or outside it is seen to have the name. Or it is
-    /// a member whose parameters are just those that the definition had.
-    Likely,
-    Possible,
-}
-
-impl Serialize for Confidence {
-    /// As two fields, since `certainty` has the same two values in every tool.
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_map(None)?;
-        fields.serialize_entry("certainty", &Certainty::proven_if(*self == Self::Resolved))?;
-        if *self == Self::Likely {
-            fields.serialize_entry("likely", &true)?;
-        }
-        fields.end()
-    }
-}
-
 /// A line that concerns a changed definition.
 #[derive(Clone, Serialize)]
 pub(super) struct AffectedPlace {
     pub path: RelPath,
     pub line: usize,
-    #[serde(flatten)]
-    pub certainty: Confidence,
+    pub certainty: Certainty,
     /// Set where the line declares an implementation or a base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub relation: Option<Relation>,
@@ -62,6 +38,8 @@ pub(super) struct AffectedPlace {
     /// For a test: its name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
+    #[serde(skip)]
+    pub text: String,
 }
 
 impl AffectedPlace {
@@ -69,19 +47,22 @@ impl AffectedPlace {
         Self {
             path: usage.path.clone(),
             line: usage.line,
-            certainty: match usage.certainty {
-                Certainty::Resolved => Confidence::Resolved,
-                Certainty::Possible if usage.is_likely => Confidence::Likely,
-                Certainty::Possible => Confidence::Possible,
-            },
+            certainty: usage.certainty,
             relation: usage.relation,
+            text: usage
+                .text
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .to_owned(),
             fits: false,
             symbol: None,
         }
     }
 
     fn is_named(&self) -> bool {
-        self.certainty != Confidence::Possible && !self.fits
+        self.certainty == Certainty::Resolved && !self.fits
     }
 }
 
@@ -119,6 +100,11 @@ impl AffectedPlaces {
         self.shown.iter().filter(|place| place.is_named())
     }
 
+    /// Those that need an edit, or possibly do.
+    pub fn misfits(&self) -> impl Iterator<Item = &AffectedPlace> {
+        self.shown.iter().filter(|place| !place.fits)
+    }
+
     /// Whether any place needs an edit, or possibly does.
     pub fn has_misfits(&self) -> bool {
         self.named + self.possible > 0
@@ -131,22 +117,17 @@ impl AffectedPlaces {
         self.total - self.shown.len()
     }
 
-    /// Such as `a.py:3, b.py:4,9,12,20, likely c.py:8, 7 more, 2 possible`.
+    /// Such as `a.py:3, b.py:4,9,12,20, 7 more, 2 possible`.
     fn text(&self) -> String {
         let shown: Vec<_> = self.named_places().collect();
         let mut parts = Vec::new();
-        for run in shown.chunk_by(|a, b| a.path == b.path && a.certainty == b.certainty) {
+        for run in shown.chunk_by(|a, b| a.path == b.path) {
             let path = &run[0].path;
-            let mark = if run[0].certainty == Confidence::Likely {
-                "likely "
-            } else {
-                ""
-            };
             let lines: Vec<String> = run.iter().map(|place| place.line.to_string()).collect();
             if path.as_bytes().len() * lines.len() > MAX_REPEATED_PATH_BYTES {
-                parts.push(format!("{mark}{path}:{}", lines.join(",")));
+                parts.push(format!("{path}:{}", lines.join(",")));
             } else {
-                parts.extend(lines.iter().map(|line| format!("{mark}{path}:{line}")));
+                parts.extend(lines.iter().map(|line| format!("{path}:{line}")));
             }
         }
         if self.named > shown.len() {
@@ -192,6 +173,29 @@ pub(super) struct ChangedSignature {
     pub more_implementations: usize,
 }
 
+impl UsedDefinition {
+    pub fn heading(&self) -> String {
+        let fate = match &self.renamed_to {
+            Some(name) => format!("was renamed to {}", clip(name, 120)),
+            None if self.narrowed => format!("is now less visible in {}", self.path),
+            None if self.symbol == self.path.to_string() => "is gone".to_owned(),
+            None => format!("is gone from {}", self.path),
+        };
+        format!("Still used: {}, which {fate}", clip(&self.symbol, 120))
+    }
+}
+
+impl ChangedSignature {
+    pub fn heading(&self) -> String {
+        let symbol = clip(&self.symbol, 120);
+        if self.old.is_empty() {
+            format!("{symbol} is newly required")
+        } else {
+            format!("Signature of {symbol} changed")
+        }
+    }
+}
+
 fn is_zero(number: &usize) -> bool {
     *number == 0
 }
@@ -213,6 +217,9 @@ pub(crate) struct LeftToDo {
     /// How many changed definitions there are beyond those whose tests were looked for.
     #[serde(skip_serializing_if = "is_zero")]
     pub(super) untraced_for_tests: usize,
+    /// The call that lists every place.
+    #[serde(skip)]
+    pub(super) listing_call: Message,
 }
 
 impl LeftToDo {
@@ -293,8 +300,13 @@ impl LeftToDo {
         }
         let is_cut =
             |list: &&AffectedPlaces| list.possible > 0 || list.named > list.named_places().count();
-        let has_more = lists.iter().any(is_cut) || self.test_files().len() > MAX_TEST_FILES;
-        has_more.then(|| message!("<find_references> lists the places that are only counted."))
+        let has_more = lists.iter().any(is_cut);
+        has_more.then(|| {
+            message!(
+                "{} lists the places that are only counted.",
+                self.listing_call.clone()
+            )
+        })
     }
 
     pub fn text(&self) -> String {
@@ -306,25 +318,12 @@ impl LeftToDo {
                 only_possible.push(format!("{symbol} ({})", each.places.possible));
                 continue;
             }
-            let fate = match &each.renamed_to {
-                Some(name) => format!("was renamed to {}", clip(name, 120)),
-                None if each.narrowed => format!("is now less visible in {}", each.path),
-                None if each.symbol == each.path.to_string() => "is gone".to_owned(),
-                None => format!("is gone from {}", each.path),
-            };
-            put!(
-                out,
-                "Still used: {symbol}, which {fate}, at {}",
-                each.places.text()
-            );
+            put!(out, "{}, at {}", each.heading(), each.places.text());
         }
         for each in &self.signatures {
             let symbol = clip(&each.symbol, 120);
             let callers = each.callers.clone().unwrap_or_default();
-            let mut line = format!("Signature of {symbol} changed");
-            if each.old.is_empty() {
-                line = format!("{symbol} is newly required");
-            }
+            let mut line = each.heading();
             let mut members_title = "implementations not updated";
             // A compiler then complains of the changed member itself.
             let is_base =
@@ -356,22 +355,28 @@ impl LeftToDo {
                 some_of(only_possible.iter())
             );
         }
-        if self.untraced > 0 {
-            put!(
-                out,
-                "Uses may be missing for {}.",
-                count(self.untraced, "changed definition")
-            );
-        }
-        if self.untraced_files > 0 {
-            put!(
-                out,
-                "Uses were not looked for from {}.",
-                count(self.untraced_files, "file")
-            );
+        for sentence in self.limits_reached() {
+            put!(out, "{sentence}");
         }
         self.write_tests(&mut out);
         out
+    }
+
+    pub(super) fn limits_reached(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        if self.untraced > 0 {
+            sentences.push(format!(
+                "Uses may be missing for {}.",
+                count(self.untraced, "changed definition")
+            ));
+        }
+        if self.untraced_files > 0 {
+            sentences.push(format!(
+                "Uses were not looked for from {}.",
+                count(self.untraced_files, "file")
+            ));
+        }
+        sentences
     }
 
     /// The files of tests, those with the most uses first.

@@ -1,17 +1,19 @@
 //! Reads the files that use what was redeclared, and has each use judged.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::callers::{Unfollowed, UsingFile};
 use super::edited::EditedFile;
 use super::redeclared::{Redeclared, RedeclaredKind};
 use super::report::{AffectedPlaces, ChangedSignature};
+use super::types::TypeRules;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::outline::names::WantedWords;
 use crate::outline::{CallReader, Language};
-use crate::read::references::Usage;
+use crate::read::references::{CalledInstance, DeclaredTypes, Usage, declared_types};
+use crate::review::words::words;
 use crate::source::{Content, Scope, Workspace};
 
 /// A function or a type with its uses, which are `None` if they were not looked for.
@@ -36,6 +38,44 @@ pub(super) fn uses_by_file<'a>(traced: &[TracedSignature<'a>]) -> UsesByFile<'a>
     by_file
 }
 
+/// The names in the types of each used signature in which some type gave way to another, with the signature's file. A
+/// parameter that is only added or removed takes no search.
+fn changed_type_names<'a>(traced: &[TracedSignature<'a>]) -> BTreeSet<(&'a RelPath, &'a str)> {
+    let mut names = BTreeSet::new();
+    for each in traced
+        .iter()
+        .filter(|each| each.uses.is_some_and(|uses| !uses.is_empty()))
+    {
+        let Some(heads) = &each.function.heads else {
+            continue;
+        };
+        let types = heads.as_ref().map(|head| {
+            let of_parameters = head
+                .parameters
+                .iter()
+                .map(|parameter| parameter.r#type.as_str());
+            BTreeSet::from_iter(of_parameters.chain([head.result.as_str()]))
+        });
+        let has_retyped_parameter = heads.before.parameters.iter().any(|old| {
+            heads
+                .after
+                .parameters
+                .iter()
+                .any(|new| new.name == old.name && new.r#type != old.r#type)
+        });
+        let is_exchange =
+            !types.before.is_subset(&types.after) && !types.after.is_subset(&types.before);
+        if is_exchange || has_retyped_parameter || heads.before.result != heads.after.result {
+            let all = types
+                .before
+                .union(&types.after)
+                .flat_map(|text| words(text));
+            names.extend(all.map(|name| (each.path, name)));
+        }
+    }
+    names
+}
+
 pub(super) struct SignatureJudge<'a> {
     pub workspace: &'a Workspace,
     /// Where the uses were found, unless it is the work tree.
@@ -57,16 +97,17 @@ impl SignatureJudge<'_> {
         {
             scope = Some(Scope::new(self.workspace, self.revision, &[])?);
         }
+        let declared = declared_types(self.workspace, self.revision, &changed_type_names(traced))?;
         let judged = parallel::map(&by_file, |(path, uses)| {
             if let Some(edit) = self.edits.get(path) {
-                return self.judge_file(path, &edit.texts.after, uses, traced);
+                return self.judge_file(path, &edit.texts.after, uses, traced, &declared);
             }
             let content = scope.as_ref().map(|scope| scope.content(path));
             let text = match &content {
                 Some(Ok(Content::Text(text))) => text.as_str(),
                 _ => None,
             };
-            self.judge_file(path, text.unwrap_or_default(), uses, traced)
+            self.judge_file(path, text.unwrap_or_default(), uses, traced, &declared)
         });
         self.workspace.control.check()?;
 
@@ -114,26 +155,45 @@ impl SignatureJudge<'_> {
         text: &str,
         uses: &[(usize, &Usage)],
         traced: &[TracedSignature],
+        declared: &DeclaredTypes,
     ) -> Vec<(usize, Unfollowed)> {
         let mut names = HashSet::new();
-        for (index, _) in uses {
+        for (index, usage) in uses {
+            if let Some(CalledInstance::Variable(name) | CalledInstance::NewOfClass(name)) =
+                &usage.called_instance
+            {
+                names.insert(name.as_str());
+            }
             let function = traced[*index].function;
             names.extend(function.called_as.iter().map(String::as_str));
             if function.kind == RedeclaredKind::Type {
                 names.insert("Self");
             }
         }
-        let wanted = WantedWords::of(names.into_iter().map(str::to_owned));
+        let is_lambda = |(index, usage): &(usize, &Usage)| {
+            let function = traced[*index].function;
+            function.is_abstract && usage.relation.is_some() && !usage.text.contains(&function.name)
+        };
+        let mut wanted = WantedWords::of(names.into_iter().map(str::to_owned));
+        if uses.iter().any(is_lambda) {
+            wanted = WantedWords::All;
+        }
         let language = Language::detect(path.as_bytes(), text.as_bytes());
         let edit = self.edits.get(path).copied();
         let outlines = edit.and_then(|edit| edit.outlines(self.workspace));
         let file = UsingFile {
-            text,
-            language,
             reader: language.and_then(|language| CallReader::new(language, text, &wanted)),
             outline: outlines.as_ref().map(|outlines| &*outlines.after),
             edit,
-            removed_names: self.removed_names,
+            redeclared_names: traced
+                .iter()
+                .map(|each| each.function.name.as_str())
+                .collect(),
+            types: TypeRules {
+                language,
+                removed: self.removed_names,
+                declared,
+            },
         };
         let mut judged = Vec::new();
         for &(index, usage) in uses {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::edited::EditedFile;
 use super::members::{NarrowedDefinition, RemovedDefinition};
-use super::report::{AffectedPlace, AffectedPlaces, Confidence, UsedDefinition};
+use super::report::{AffectedPlace, AffectedPlaces, UsedDefinition};
 use crate::outline::names::DEFAULT_EXPORT;
 use crate::patch::Change;
 use crate::read::references::{Certainty, Subject, SubjectKind, Usage};
@@ -26,17 +26,21 @@ pub(super) fn of_removed(
         if usage.relation.is_some() && definition.renamed_to.is_none() && !usage.has_lost_its_base {
             continue;
         }
+        // A lambda implements a method whatever its name is.
+        if usage.relation.is_some() && whole_words(&usage.text, &definition.name).next().is_none() {
+            continue;
+        }
         let mut place = AffectedPlace::of(usage);
         if usage.certainty == Certainty::Possible {
             if is_moved {
                 continue;
             }
             if has_lost_its_import(definition, usage, edited) {
-                place.certainty = Confidence::Likely;
+                place.certainty = Certainty::Resolved;
             }
         }
         if may_be_generated {
-            place.certainty = Confidence::Possible;
+            place.certainty = Certainty::Possible;
         }
         places.push(place);
     }

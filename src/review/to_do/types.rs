@@ -1,53 +1,102 @@
-//! Compares types by their spelling. Pure.
+//! Says whether a value of one type is one of another. Pure.
+//!
+//! Two spellings that differ prove nothing by themselves, since one may be an alias or a supertype of the other. The
+//! answer is `No` only where their shapes clash, or their names are not seen to be related.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
-use crate::outline::{CallArgument, EvidentType};
-use crate::review::words::is_letter;
+use super::shapes::{ARRAY, LiteralKind, ObjectField, TUPLE, TypeShape};
+use crate::outline::names::Conformance;
+use crate::outline::{CallArgument, EvidentType, Language};
+use crate::read::references::{DeclaredType, DeclaredTypes};
 
 /// A parameter of one of these types takes whatever it took before.
-const ANY_TYPES: [&str; 5] = ["any", "unknown", "object", "interface{}", "mixed"];
-/// Words of a type that do not change what it takes.
-const IDLE_WORDS: [&str; 5] = ["final", "readonly", "const", "dyn", "_"];
-/// The same in a hint that the language does not check, where they only spell a union or leave a type open.
-const IDLE_HINT_WORDS: [&str; 4] = ["optional", "union", "none", "any"];
+const ANY_TYPES: [&str; 7] = ["any", "Any", "unknown", "object", "Object", "mixed", "?"];
 const INTEGER_TYPES: [&str; 21] = [
     "int", "integer", "long", "short", "number", "uint", "int32", "int64", "uint32", "uint64",
     "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "size_t",
 ];
-
-/// The standard types, each with those that take its values too.
-const WIDER_TYPES: [(&str, &[&str]); 16] = [
-    ("&String", &["&str"]),
-    ("&PathBuf", &["&Path"]),
-    ("&Vec", &["&["]),
-    ("&mutVec", &["&mut[", "&["]),
-    ("String", &["CharSequence"]),
-    ("int", &["float"]),
-    ("ArrayList", &["List", "Collection", "Iterable"]),
-    (
-        "LinkedList",
-        &["List", "Deque", "Queue", "Collection", "Iterable"],
-    ),
-    (
-        "List",
-        &["Sequence", "Collection", "Iterable", "IEnumerable"],
-    ),
-    ("list", &["Sequence", "Collection", "Iterable"]),
-    ("HashSet", &["Set", "Collection", "Iterable"]),
-    ("Set", &["Collection", "Iterable", "ReadonlySet"]),
-    ("HashMap", &["Map"]),
-    ("dict", &["Mapping", "MutableMapping"]),
-    ("Array", &["ReadonlyArray", "Iterable"]),
-    ("*File", &["Reader", "Writer"]),
+const OTHER_PLAIN_TYPES: [&str; 14] = [
+    "float",
+    "double",
+    "f32",
+    "f64",
+    "float64",
+    "char",
+    "byte",
+    "bytes",
+    "rune",
+    "symbol",
+    "void",
+    "null",
+    "undefined",
+    "none",
+];
+/// A result that comes in one of these, and did not before, has to be used in another way.
+const WRAPPERS: [&str; 17] = [
+    ARRAY,
+    TUPLE,
+    "*",
+    "Option",
+    "Optional",
+    "Result",
+    "Promise",
+    "Future",
+    "CompletableFuture",
+    "Task",
+    "Vec",
+    "List",
+    "list",
+    "Map",
+    "dict",
+    "tuple",
+    "Stream",
+];
+/// TypeScript works these out from other types, so their spelling says little.
+const COMPUTED_TYPES: [&str; 11] = [
+    "Partial",
+    "Required",
+    "Readonly",
+    "Omit",
+    "Pick",
+    "Exclude",
+    "Extract",
+    "NonNullable",
+    "ReturnType",
+    "Awaited",
+    "Record",
+];
+/// The standard types, each with those that may take its values too.
+const WIDER_TYPES: [(&str, &str); 19] = [
+    ("String", "str CharSequence"),
+    ("PathBuf", "Path"),
+    ("Vec", ARRAY),
+    ("int", "float long double"),
+    ("char", "int"),
+    ("ArrayList", "List Collection Iterable"),
+    ("LinkedList", "List Deque Queue Collection Iterable"),
+    ("List", "Sequence Collection Iterable IEnumerable"),
+    ("list", "Sequence Collection Iterable"),
+    ("Sequence", "Collection Iterable"),
+    ("Collection", "Iterable"),
+    ("Set", "Collection Iterable ReadonlySet"),
+    ("dict", "Mapping MutableMapping"),
+    ("Dict", "Mapping MutableMapping"),
+    (ARRAY, "ReadonlyArray Iterable"),
+    ("Exception", "Throwable BaseException"),
+    ("Element", "Node EventTarget"),
+    ("HTMLElement", "Node EventTarget"),
+    ("Node", "EventTarget"),
 ];
 
 /// How types are compared.
+#[derive(Clone, Copy)]
 pub(super) struct TypeRules<'a> {
-    /// Whether they are mere hints, as in Python, which are often spelt anew with the same meaning.
-    pub are_hints: bool,
+    pub language: Option<Language>,
     /// The types that the change removed or renamed. Code that still names one is reported for that.
     pub removed: &'a HashSet<String>,
+    /// What the root declares of the names in the changed signatures.
+    pub declared: &'a DeclaredTypes,
 }
 
 /// Whether a parameter takes an argument, from the worst answer to the best.
@@ -58,173 +107,360 @@ pub(super) enum Acceptance {
     Yes,
 }
 
-impl TypeRules<'_> {
-    /// Whether a value of the type `given` evidently is one of the type `wanted`. A type that is not written is no
-    /// obstacle.
-    pub fn takes(&self, given: &str, wanted: &str) -> bool {
-        if given.is_empty() || wanted.is_empty() || given == wanted {
-            return true;
-        }
-        if let (Some(given), Some(wanted)) = (object_fields(given), object_fields(wanted)) {
-            let is_kept = |field: &ObjectField| wanted.iter().any(|each| each.name == field.name);
-            return given.iter().all(is_kept) && self.has_fields(&given, &wanted);
-        }
-        let mut given = parts(given);
-        let mut wanted = parts(wanted);
-        let is_any = |member: &[&str]| ANY_TYPES.contains(&member.concat().to_lowercase().as_str());
-        if wanted.split(|part| *part == "|").any(is_any) {
-            return true;
-        }
-        if self.are_hints && matches!(wanted[..], [only] if is_type_variable(only)) {
-            return true;
-        }
-        if self.are_hints {
-            return self
-                .hinted_names(&given)
-                .is_subset(&self.hinted_names(&wanted));
-        }
-        if given.len() > 1 && wanted.len() > 1 {
-            given.retain(|part| !is_type_variable(part));
-            wanted.retain(|part| !is_type_variable(part));
-        }
-        let is_same = |given: &[&str], wanted: &[&str]| {
-            let is_alike = |(old, new): (&&str, &&str)| {
-                old == new || self.removed.contains(*old) || self.removed.contains(*new)
-            };
-            let (shorter, longer) = if given.len() < wanted.len() {
-                (given, wanted)
-            } else {
-                (wanted, given)
-            };
-            // Further type arguments spell out what were their defaults, as in `Server<A>` and `Server<A, Tokio>`.
-            if let [start @ .., ">"] = shorter
-                && longer.len() > shorter.len()
-                && longer.last() == Some(&">")
-                && longer[start.len()].starts_with(is_letter)
-            {
-                return start.iter().zip(longer).all(is_alike);
-            }
-            given.len() == wanted.len() && given.iter().zip(wanted).all(is_alike)
-        };
-        let mut members = given.split(|part| *part == "|");
-        members.all(|given| {
-            wanted
-                .split(|part| *part == "|")
-                .any(|wanted| is_same(given, wanted))
+impl Acceptance {
+    pub fn of_all(each: impl IntoIterator<Item = Self>) -> Self {
+        each.into_iter().min().unwrap_or(Self::Yes)
+    }
+
+    pub fn only_if(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+
+    fn perhaps_if(holds: bool) -> Self {
+        if holds { Self::Perhaps } else { Self::No }
+    }
+}
+
+/// One comparison of two types.
+#[derive(Clone, Copy)]
+struct TypeComparison<'a> {
+    rules: TypeRules<'a>,
+    /// Whether the value is a result. Its user seldom names its type, and looks at only some of its members.
+    is_result: bool,
+    /// The keys of the value, if it is an object literal that shows them all.
+    keys: Option<&'a [String]>,
+}
+
+impl<'a> TypeRules<'a> {
+    /// Whether types are mere hints, as in Python, which are often spelt anew with the same meaning.
+    pub fn are_hints(&self) -> bool {
+        self.language.is_some_and(Language::has_type_hints)
+    }
+
+    pub fn conformance(&self) -> Conformance {
+        self.language.map_or(Conformance::Declared, |language| {
+            language.naming().conformance
         })
     }
 
-    /// The same for a result, which may have more fields than its caller looks at.
-    pub fn gives(&self, result: &str, expected: &str) -> bool {
-        match (object_fields(result), object_fields(expected)) {
-            (Some(given), Some(wanted)) => self.has_fields(&given, &wanted),
-            _ => self.takes(result, expected),
+    fn comparison(&self) -> TypeComparison<'a> {
+        TypeComparison {
+            rules: *self,
+            is_result: false,
+            keys: None,
         }
     }
 
-    fn has_fields(&self, given: &[ObjectField], wanted: &[ObjectField]) -> bool {
-        wanted.iter().all(
-            |field| match given.iter().find(|each| each.name == field.name) {
-                Some(own) => {
-                    (field.is_optional || !own.is_optional) && self.takes(own.r#type, field.r#type)
-                }
-                None => field.is_optional,
-            },
-        )
+    /// Whether each value of the type `given` is one of the type `wanted`. A type that is not written is no obstacle.
+    pub fn takes(&self, given: &str, wanted: &str) -> Acceptance {
+        self.comparison().of_texts(given, wanted)
     }
 
-    fn hinted_names(&self, parts: &[&str]) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
-        for part in parts {
-            let name = part.to_lowercase();
-            let is_idle = self.removed.contains(*part)
-                || is_type_variable(part)
-                || IDLE_HINT_WORDS.contains(&name.as_str());
-            if part.starts_with(is_letter) && !is_idle {
-                names.insert(name);
-            }
-        }
-        names
+    /// Whether code that was written for the result `expected` can use `result`.
+    pub fn gives(&self, result: &str, expected: &str) -> Acceptance {
+        let comparison = TypeComparison {
+            is_result: true,
+            ..self.comparison()
+        };
+        comparison.of_texts(result, expected)
     }
 
     /// Whether an argument that was of the type `old` is also of the type `new`.
     pub fn still_takes(&self, argument: &CallArgument, old: &str, new: &str) -> Acceptance {
-        if self.takes(old, new) {
-            return Acceptance::Yes;
+        let mut comparison = self.comparison();
+        if let EvidentType::Object(keys) = &argument.r#type {
+            comparison.keys = Some(keys);
         }
-        // A union that lost a member.
-        let is_narrowed = self.takes(new, old);
+        let of_all_values = comparison.of_texts(old, new);
+        if of_all_values == Acceptance::Yes {
+            return of_all_values;
+        }
+        let is_narrowed = self.takes(new, old) == Acceptance::Yes && !new.starts_with('&');
+        let is_union = matches!(TypeShape::of(old), TypeShape::Union(_));
         match &argument.r#type {
-            EvidentType::Written(own) if self.takes(own, new) => Acceptance::Yes,
+            EvidentType::Object(_) if !is_union => of_all_values,
+            EvidentType::Pattern => Acceptance::Perhaps,
+            EvidentType::Written(own) if self.takes(own, new) == Acceptance::Yes => Acceptance::Yes,
+            // A variable of a union may have been narrowed by a test.
+            EvidentType::Written(own) if own == old && !is_union => of_all_values,
             EvidentType::Integer if plain_type(new) == EvidentType::Integer => Acceptance::Yes,
-            _ if is_generic(new) || may_be_wider(old, new) => Acceptance::Perhaps,
-            EvidentType::Unknown if is_narrowed => Acceptance::Perhaps,
-            EvidentType::Written(_) | EvidentType::Unknown => Acceptance::No,
-            literal
-                if is_narrowed && parts(new).iter().any(|part| plain_type(part) == *literal) =>
-            {
-                Acceptance::Yes
+            EvidentType::Integer | EvidentType::Text if is_union => {
+                match TypeShape::literal(argument.text) {
+                    Some(literal) => comparison.of_shapes(&literal, &TypeShape::of(new)),
+                    None => Acceptance::Perhaps,
+                }
             }
-            _ => Acceptance::No,
+            // Go's constants take the type that is wanted, such as `time.Duration`.
+            EvidentType::Integer | EvidentType::Text
+                if self.conformance() == Conformance::Structural && !is_plain(new) =>
+            {
+                Acceptance::perhaps_if(TypeShape::of(new).name().is_some_and(is_name))
+            }
+            _ if is_narrowed => Acceptance::Perhaps,
+            _ => of_all_values,
         }
     }
 
     /// Whether an argument is of the type `wanted`, by its own type alone.
     pub fn accepts(&self, argument: &CallArgument, wanted: &str) -> Acceptance {
         let given = match &argument.r#type {
-            EvidentType::Written(own) if self.takes(own, wanted) => return Acceptance::Yes,
+            EvidentType::Written(own) if self.takes(own, wanted) == Acceptance::Yes => {
+                return Acceptance::Yes;
+            }
             EvidentType::Written(own) => plain_type(own),
+            EvidentType::Object(_) | EvidentType::Pattern => EvidentType::Unknown,
             literal => literal.clone(),
         };
         let wanted = plain_type(wanted);
         if given == EvidentType::Unknown || wanted == EvidentType::Unknown {
             Acceptance::Perhaps
-        } else if given == wanted {
-            Acceptance::Yes
         } else {
-            Acceptance::No
+            Acceptance::only_if(given == wanted)
         }
     }
 }
 
-/// A field of a type such as `{ size: number; name?: string }`.
-struct ObjectField<'a> {
-    name: &'a str,
-    is_optional: bool,
-    r#type: &'a str,
-}
-
-/// `None` unless it is such a type. White space is all that parts some of its fields, so it is split at their colons.
-fn object_fields(text: &str) -> Option<Vec<ObjectField<'_>>> {
-    let inside = text.strip_prefix('{')?.strip_suffix('}')?;
-    let mut fields: Vec<ObjectField> = Vec::new();
-    let mut depth = 0usize;
-    let mut type_start = 0;
-    for (offset, letter) in inside.char_indices() {
-        match letter {
-            '(' | '[' | '{' | '<' => depth += 1,
-            '>' if inside[..offset].ends_with('=') => {}
-            ')' | ']' | '}' | '>' => depth = depth.checked_sub(1)?,
-            ':' if depth == 0 => {
-                let key = inside[..offset].trim_end_matches('?');
-                let name_start = key.trim_end_matches(is_letter).len();
-                if name_start == key.len() || name_start < type_start {
-                    return None;
-                }
-                if let Some(previous) = fields.last_mut() {
-                    previous.r#type = inside[type_start..name_start].trim();
-                }
-                type_start = offset + 1;
-                fields.push(ObjectField {
-                    name: &key[name_start..],
-                    is_optional: key.len() < offset,
-                    r#type: inside[type_start..].trim(),
-                });
+impl TypeComparison<'_> {
+    fn of_texts(self, given: &str, wanted: &str) -> Acceptance {
+        if given.is_empty() || wanted.is_empty() || given == wanted {
+            return Acceptance::Yes;
+        }
+        // Any part of a hint may be in quotes, to put off its evaluation.
+        let bare = |text: &str| {
+            if self.rules.are_hints() && !text.contains("Literal[") {
+                text.replace(['"', '\''], "")
+            } else {
+                text.to_owned()
             }
-            _ => {}
+        };
+        self.of_shapes(&TypeShape::of(&bare(given)), &TypeShape::of(&bare(wanted)))
+    }
+
+    fn of_shapes(self, given: &TypeShape, wanted: &TypeShape) -> Acceptance {
+        let wanted = wanted.members();
+        let mut given = given.members();
+        // Hints say `None` of a value that always could be.
+        if self.rules.are_hints() {
+            given.retain(|member| member.name() != Some("None"));
+        }
+        Acceptance::of_all(given.into_iter().map(|given| {
+            let each = wanted.iter().map(|wanted| self.of_members(given, wanted));
+            each.max().unwrap_or(Acceptance::No)
+        }))
+    }
+
+    /// Neither is a union.
+    fn of_members(self, given: &TypeShape, wanted: &TypeShape) -> Acceptance {
+        let takes_anything = match wanted {
+            TypeShape::Named(name, _) => {
+                ANY_TYPES.contains(name) || (self.rules.are_hints() && is_type_variable(name))
+            }
+            TypeShape::Other(parts) => parts.concat() == "interface{}" || parts[..] == ["?"],
+            _ => false,
+        };
+        let is_unchecked = given.name().is_some_and(|name| {
+            matches!(name, "any" | "Any")
+                && self.rules.conformance() == Conformance::DeclaredOrStructural
+        });
+        if given == wanted || takes_anything {
+            return Acceptance::Yes;
+        }
+        if is_unchecked || is_computed(given) || is_computed(wanted) {
+            return Acceptance::Perhaps;
+        }
+        match (given, wanted) {
+            (TypeShape::Named(given, own), TypeShape::Named(wanted, others)) => {
+                self.of_named((given, own), (wanted, others))
+            }
+            (TypeShape::Object(given), TypeShape::Object(wanted)) => self.of_objects(given, wanted),
+            (TypeShape::Intersection(given), TypeShape::Intersection(wanted))
+                if given.len() == wanted.len() =>
+            {
+                Acceptance::of_all(
+                    given
+                        .iter()
+                        .zip(wanted)
+                        .map(|(own, other)| self.of_shapes(own, other)),
+                )
+            }
+            (TypeShape::Intersection(given), _) if given.contains(wanted) => Acceptance::Yes,
+            (TypeShape::Literal(kind, _), TypeShape::Named(name, _)) if is_plain(name) => {
+                let own = match kind {
+                    LiteralKind::Text => EvidentType::Text,
+                    LiteralKind::Integer => EvidentType::Integer,
+                };
+                Acceptance::only_if(plain_type(name) == own)
+            }
+            (TypeShape::Literal(..), TypeShape::Literal(..) | TypeShape::Object(_)) => {
+                Acceptance::No
+            }
+            (TypeShape::Other(given), TypeShape::Other(wanted)) => self.of_words(given, wanted),
+            // A name may stand for any shape, unless the language has it built in.
+            (TypeShape::Named(name, _), _) | (_, TypeShape::Named(name, _))
+                if is_plain(name) || !is_name(name) =>
+            {
+                let is_bound =
+                    matches!(wanted, TypeShape::Other(parts) if parts.first() == Some(&"impl"));
+                Acceptance::perhaps_if(is_bound)
+            }
+            _ => Acceptance::Perhaps,
         }
     }
-    Some(fields)
+
+    /// Types that are not understood, such as those of functions.
+    fn of_words(self, given: &[&str], wanted: &[&str]) -> Acceptance {
+        let is_alike = |(own, other): (&&str, &&str)| own == other || self.is_replaced(own, other);
+        if given.len() == wanted.len() && given.iter().zip(wanted).all(is_alike) {
+            Acceptance::Yes
+        } else if self.rules.conformance() == Conformance::Structural {
+            Acceptance::No
+        } else {
+            Acceptance::Perhaps
+        }
+    }
+
+    fn is_replaced(self, one: &str, other: &str) -> bool {
+        let is_removed = |name| self.rules.removed.contains(name);
+        let is_respelt = self.rules.are_hints() && one.eq_ignore_ascii_case(other);
+        let are_names = is_name(one) && is_name(other);
+        is_respelt || (are_names && (is_removed(one) || is_removed(other)))
+    }
+
+    /// Each is a name with its arguments.
+    fn of_named(self, given: (&str, &[TypeShape]), wanted: (&str, &[TypeShape])) -> Acceptance {
+        let inner = Self { keys: None, ..self };
+        let ((given, own), (wanted, others)) = (given, wanted);
+        // Further type arguments spell out what were their defaults, as in `Server<A>` and `Server<A, Tokio>`.
+        let of_arguments = Acceptance::of_all(own.iter().zip(others).map(|(own, other)| {
+            if [own, other]
+                .iter()
+                .any(|each| each.name().is_some_and(is_type_variable))
+            {
+                return Acceptance::Yes;
+            }
+            inner.of_shapes(own, other)
+        }));
+        if given == TUPLE && wanted == TUPLE && own.len() != others.len() {
+            return Acceptance::No;
+        }
+        if given == wanted || self.is_replaced(given, wanted) || (given, wanted) == ("&mut ", "&") {
+            return of_arguments;
+        }
+        // A pointer of Go has the methods of its type.
+        if let ("*", [TypeShape::Named(pointee, _)]) = (given, own)
+            && self.rules.conformance() == Conformance::Structural
+            && is_name(wanted)
+            && !is_plain(wanted)
+            && *pointee != wanted
+        {
+            let is_struct = self
+                .rules
+                .declared
+                .get(wanted)
+                .is_some_and(|known| !known.is_interface);
+            return Acceptance::perhaps_if(!is_struct);
+        }
+        self.of_names(given, wanted)
+    }
+
+    /// Two names that differ.
+    fn of_names(self, given: &str, wanted: &str) -> Acceptance {
+        let own = self.rules.declared.get(given);
+        let other = self.rules.declared.get(wanted);
+        if own.is_some_and(|own| own.ancestors.iter().any(|name| name == wanted)) {
+            return Acceptance::Yes;
+        }
+        let is_alias = |known: Option<&DeclaredType>| known.is_some_and(|known| known.is_alias);
+        let is_wider = WIDER_TYPES
+            .iter()
+            .any(|(narrow, wider)| *narrow == given && wider.split(' ').any(|name| name == wanted));
+        let is_open = is_type_variable(wanted) || (is_type_variable(given) && is_name(wanted));
+        if is_wider || is_open || is_alias(own) || is_alias(other) {
+            return Acceptance::Perhaps;
+        }
+        if [given, wanted]
+            .iter()
+            .any(|name| is_plain(name) || !is_name(name))
+        {
+            return Acceptance::No;
+        }
+        let is_interface =
+            |known: Option<&DeclaredType>| known.is_some_and(|known| known.is_interface);
+        let may_conform = match self.rules.conformance() {
+            Conformance::Declared => false,
+            Conformance::DeclaredOrStructural => {
+                is_interface(other) && own.is_some() && !is_interface(own)
+            }
+            Conformance::Structural => other.is_none() || is_interface(other),
+        };
+        // As `FileInputStream` is an `InputStream`.
+        let may_extend = other.is_none()
+            && (given.ends_with(wanted) || own.is_some_and(|own| own.has_foreign_base));
+        let may_be_used_alike =
+            self.is_result && !WRAPPERS.contains(&given) && !WRAPPERS.contains(&wanted);
+        Acceptance::perhaps_if(may_conform || may_extend || may_be_used_alike)
+    }
+
+    fn of_objects(self, given: &[ObjectField], wanted: &[ObjectField]) -> Acceptance {
+        let inner = Self { keys: None, ..self };
+        let is_given = |name: &str| self.keys.map(|keys| keys.iter().any(|key| key == name));
+        let mut all = Acceptance::Yes;
+        for field in wanted {
+            let own = given.iter().find(|own| own.name == field.name);
+            let of_field = match (own, is_given(field.name)) {
+                (_, Some(false)) | (None, None) => Acceptance::only_if(field.is_optional),
+                (None, Some(true)) => Acceptance::Yes,
+                (Some(own), Some(true)) => inner.of_shapes(&own.shape, &field.shape),
+                (Some(own), None) if own.is_optional => {
+                    let of_type = inner.of_shapes(&own.shape, &field.shape);
+                    of_type
+                        .min(Acceptance::only_if(field.is_optional))
+                        .max(Acceptance::Perhaps)
+                }
+                (Some(own), None) => inner.of_shapes(&own.shape, &field.shape),
+            };
+            // The user of a result may never have looked at the field.
+            let least = if self.is_result {
+                Acceptance::Perhaps
+            } else {
+                Acceptance::No
+            };
+            all = all.min(of_field.max(least));
+        }
+        for own in given {
+            if !self.is_result && !wanted.iter().any(|field| field.name == own.name) {
+                all = all.min(
+                    is_given(own.name).map_or(Acceptance::Perhaps, |is| Acceptance::only_if(!is)),
+                );
+            }
+        }
+        all
+    }
+}
+
+/// As opposed to a mark, such as `*`.
+fn is_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+}
+
+/// Whether the language has it built in, and it holds nothing else.
+fn is_plain(name: &str) -> bool {
+    plain_type(name) != EvidentType::Unknown
+        || OTHER_PLAIN_TYPES.contains(&name.to_lowercase().as_str())
+}
+
+/// Such as `Partial<Options>`, `Options['size']` and `keyof Options`.
+fn is_computed(shape: &TypeShape) -> bool {
+    match shape {
+        TypeShape::Named(name, arguments) => {
+            let is_indexed = matches!(arguments[..], [TypeShape::Literal(..)]);
+            COMPUTED_TYPES.contains(name) || is_indexed
+        }
+        TypeShape::Other(parts) => parts
+            .iter()
+            .any(|part| matches!(*part, "keyof" | "typeof" | "extends")),
+        _ => false,
+    }
 }
 
 /// The kind of literal that a type is for, if any.
@@ -250,21 +486,6 @@ fn is_type_variable(name: &str) -> bool {
     }
 }
 
-/// Whether `new` begins as a type does that is wider than `old`. What they hold is not compared.
-fn may_be_wider(old: &str, new: &str) -> bool {
-    let head = |name: &str| {
-        let parts = parts(name);
-        let end = parts
-            .iter()
-            .position(|part| !matches!(*part, "&" | "*" | "mut"));
-        parts[..end.map_or(0, |end| end + 1)].concat()
-    };
-    let (old, new) = (head(old), head(new));
-    WIDER_TYPES
-        .iter()
-        .any(|(narrow, wider)| *narrow == old && wider.contains(&new.as_str()))
-}
-
 /// Whether only a bound says what a type takes, as for `T` and `impl Into<String>`.
 pub(super) fn is_generic(name: &str) -> bool {
     is_type_variable(name) || name.starts_with("impl ")
@@ -272,7 +493,7 @@ pub(super) fn is_generic(name: &str) -> bool {
 
 /// `Result` for `io::Result<u8>`.
 pub(super) fn outermost(name: &str) -> Option<&str> {
-    parts(name).first().copied()
+    TypeShape::of(name).name()
 }
 
 /// Whether a function with this result can fail, in a way that its caller has to look at.
@@ -293,35 +514,4 @@ pub(super) fn is_checked(exception: &str) -> bool {
         "NoSuchElement",
     ];
     !exception.ends_with("Error") && !unchecked.iter().any(|start| exception.starts_with(start))
-}
-
-/// The words and marks of a type, without qualifiers such as `std::io::`, and without Rust's lifetimes.
-fn parts(mut text: &str) -> Vec<&str> {
-    let mut parts: Vec<&str> = Vec::new();
-    while let Some(first) = text.chars().next() {
-        let letters_from =
-            |start: usize| text.len() - text[start..].trim_start_matches(is_letter).len();
-        // A quote opens a lifetime in `'a`, and a literal type in `'a'`.
-        let is_lifetime =
-            first == '\'' && letters_from(1) > 1 && !text[letters_from(1)..].starts_with('\'');
-        let length = letters_from(usize::from(is_lifetime)).max(first.len_utf8());
-        let (part, rest) = text.split_at(length);
-        text = rest;
-        let qualified = rest.strip_prefix("::").or(rest.strip_prefix('.'));
-        if let Some(name) = qualified.filter(|name| is_letter(first) && name.starts_with(is_letter))
-        {
-            text = name;
-        } else if part == ">" && parts.last() == Some(&"<") {
-            parts.pop();
-        } else if part == "|" && matches!(parts.last(), None | Some(&"(" | &"<")) {
-            // A union that spans lines may begin with its bar.
-        } else if !is_lifetime
-            && !first.is_whitespace()
-            && !",;\"".contains(first)
-            && !IDLE_WORDS.contains(&part)
-        {
-            parts.push(part);
-        }
-    }
-    parts
 }

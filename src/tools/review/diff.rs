@@ -10,8 +10,9 @@ use crate::base::error::Result;
 use crate::base::message::{Message, call_with, message};
 use crate::git::Status;
 use crate::reply::{Body, Next, Page};
-use crate::review::overview::{OverviewRequest, overview};
+use crate::review::overview::{Overview, OverviewRequest, overview};
 use crate::review::sides::{DiffSides, SideNames};
+use crate::review::to_do::{self, ToDoListing};
 use crate::tools::spec::{Context, Effect, Info, Tool};
 
 /// Longer `paths` are referred to, not repeated.
@@ -53,7 +54,11 @@ pub(super) struct GitDiff {
     /// Leaves out tests and docs, and counts them.
     #[serde(default)]
     no_tests: bool,
-    /// How many files to skip, as `next` gives it. 0 by default.
+    /// Gives only the places that the change leaves to do, each with its line. The possible ones are among them.
+    #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
+    left_to_do: bool,
+    /// How many files or places to skip, as `next` gives it. 0 by default.
     #[serde(default)]
     offset: usize,
     /// The `snapshot` of an earlier reply. If the diff has changed since, the call fails as `stale`.
@@ -82,12 +87,22 @@ impl Tool for GitDiff {
             globs: &self.globs,
         };
         let sides = DiffSides::named(cx, &names)?;
+        let paths = cx.root().resolve_all(&self.paths)?;
+        if self.left_to_do {
+            let pager = cx.pager(self.max_tokens, |offset| Self {
+                offset,
+                ..self.clone()
+            });
+            let list = |sides: &DiffSides| to_do::list(cx, sides, &paths, self.offset, &pager);
+            return Ok(sides
+                .around_missing_blobs(&paths, list)?
+                .map(DiffReply::LeftToDo));
+        }
         let pager = cx.pager(self.max_tokens, |(offset, snapshot)| Self {
             offset,
             snapshot: Some(snapshot),
             ..self.clone()
         });
-        let paths = cx.root().resolve_all(&self.paths)?;
         sides.around_missing_blobs(&paths, |sides| {
             let request = OverviewRequest {
                 sides,
@@ -98,8 +113,25 @@ impl Tool for GitDiff {
                 snapshot: self.snapshot.as_deref(),
                 diff_call: self.diff_call(),
             };
-            overview(cx, &request, &pager)
+            Ok(overview(cx, &request, &pager)?
+                .map(|overview| DiffReply::Overview(Box::new(overview))))
         })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum DiffReply {
+    Overview(Box<Overview>),
+    LeftToDo(ToDoListing),
+}
+
+impl Body for DiffReply {
+    fn write(&self, out: &mut String) {
+        match self {
+            Self::Overview(overview) => overview.write(out),
+            Self::LeftToDo(listing) => listing.write(out),
+        }
     }
 }
 

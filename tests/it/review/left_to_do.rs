@@ -57,7 +57,7 @@ fn the_text_is_silent_where_old_calls_still_fit() {
 }
 
 #[test]
-fn a_function_that_is_passed_as_a_value_is_only_counted() {
+fn a_function_that_is_passed_as_a_value_with_no_declared_type_is_only_counted() {
     let repo = briefly(&[
         SEND[0],
         ("app.py", "from lib import send\nHOOKS = (send,)\n"),
@@ -204,7 +204,7 @@ fn implementations_must_follow_a_signature_and_a_name() {
     for path in ["store.go", "disk.go"] {
         edit(&repo, path, "key string", "key string, size int");
     }
-    assert_snapshot!(left_to_do(&repo), @"Signature of Store.Put changed; calls not updated: store.go:7; implementations not updated: likely memory.go:5");
+    assert_snapshot!(left_to_do(&repo), @"Signature of Store.Put changed; calls not updated: store.go:7; implementations not updated: memory.go:5");
 
     repo.git(&["checkout", "-q", "."]);
     for path in ["store.go", "disk.go"] {

@@ -6,10 +6,10 @@ use serde_json::json;
 use super::left_to_do::left_to_do;
 use super::refactoring::briefly;
 
-const CARGO: (&str, &str) = ("Cargo.toml", "[package]\nname = \"a\"\n");
+pub const CARGO: (&str, &str) = ("Cargo.toml", "[package]\nname = \"a\"\n");
 
 /// What is left to do once `edits`, each an old text and its new one, are made in the first of `files`.
-fn after(files: &[(&str, &str)], edits: &[(&str, &str)]) -> String {
+pub fn after(files: &[(&str, &str)], edits: &[(&str, &str)]) -> String {
     let repo = briefly(files);
     let (path, mut text) = (files[0].0, files[0].1.to_owned());
     for (old, new) in edits {
@@ -365,34 +365,6 @@ fn a_member_that_leaves_its_base_behind_is_named_with_it() {
     ];
     assert_snapshot!(after(&files, &[("key: string", "key: string, size: number")]), @"Signature of Disk.put changed at disk.ts:3; bases or implementations not updated: store.ts:2");
     assert_snapshot!(after(&files, &[("put", "write")]), @"Still used: Disk.put, which was renamed to write, at store.ts:2");
-}
-
-#[test]
-fn calls_that_no_name_shows_are_said_to_be_unknown() {
-    let files = [
-        (
-            "l.py",
-            "class C:\n    def __call__(self, a): ...\ndef part(a, b): ...\n",
-        ),
-        (
-            "u.py",
-            "from l import C, part\npartial(part, b=1)\nC()(1)\n",
-        ),
-    ];
-    assert_snapshot!(after(&files, &[("self, a", "self, a, b"), ("part(a, b)", "part(a, c)")]), @"
-    Possible uses, not proven to be affected: part (1)
-    Uses may be missing for 1 changed definition.
-    ");
-}
-
-#[test]
-fn a_likely_place_is_a_possible_one_with_a_mark() {
-    let repo = briefly(&[
-        ("l.py", "class C:\n    def load_rows(self): ...\n"),
-        ("u.py", "def f(c):\n    c.load_rows()\n"),
-    ]);
-    repo.write("l.py", "class C:\n    pass\n");
-    assert_snapshot!(repo.json("git_diff", json!({}))["still_used"][0]["places"], @r#"[{"path":"u.py","line":2,"certainty":"possible","likely":true}]"#);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod diff_search;
 mod folds;
 mod left_to_do;
 mod left_to_do_kinds;
+mod left_to_do_proofs;
 mod log;
 mod notes;
 mod overview;

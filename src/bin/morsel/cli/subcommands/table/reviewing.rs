@@ -36,14 +36,22 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 .help(
                     "Begin at the merge base of this commit and HEAD, or the commit that follows",
                 );
+            let left_to_do = switch(
+                "left-to-do",
+                "Only the places that the change leaves to do, possible ones too",
+            );
             with_short_forms(command)
-                .arg(merge_base)
+                .args([merge_base, left_to_do])
                 .mut_arg("revision", |flag| {
                     flag.help("A commit's own change, A..B or A...B")
                 })
         },
         prepare: |request, matches| {
             take_short_forms(request, matches);
+            if matches.get_flag("left-to-do") {
+                request.tool = Some("git_diff");
+                request.arguments.insert("left_to_do".into(), true.into());
+            }
             let merge_base = matches.get_one::<String>("merge-base");
             revisions::take_for_diff(request, merge_base.map(String::as_str))
         },

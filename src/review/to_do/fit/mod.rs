@@ -1,0 +1,205 @@
+//! Whether a call that was written for a function's old parameters fits its new ones. Pure.
+
+use super::binding::{bind, can_be_bound, takes_every_old_call};
+use super::types::{self, Acceptance, TypeRules};
+use crate::outline::names::MemberLookup;
+use crate::outline::{
+    CallArgument, CallSite, DeclaredParameter, EvidentType, FunctionHead, ResultUse,
+};
+use crate::patch::Change;
+use crate::review::words::is_letter;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Fit<'a> {
+    /// Its arguments are too many or too few, or one has a name that is gone.
+    Broken,
+    /// An argument now goes to a parameter that had another position, or is a reference that it no longer takes.
+    Shifted,
+    /// It has the right arguments by their number and their names.
+    OtherTypes {
+        /// Those that now go to a parameter of another type.
+        arguments: Vec<&'a str>,
+        /// Whether it gets another result, or has to be made in another way, as of a function that became `async`.
+        result: bool,
+    },
+    /// A parameter has another type, which may well take its argument.
+    Doubtful,
+    /// The call or the function is not understood.
+    Unknown,
+    Fits,
+}
+
+/// `call` is `None` for one that cannot be read, or for a use of the function as a value.
+pub(super) fn judge<'a>(
+    heads: &Change<FunctionHead>,
+    call: Option<&CallSite<'a>>,
+    types: &TypeRules,
+) -> Fit<'a> {
+    let Change { before, after } = heads;
+    let Some(call) = call.filter(|call| can_be_bound(after, call)) else {
+        return judge_any_call(heads, types);
+    };
+    if call.is_open {
+        return Fit::Fits;
+    }
+    let (old, new) = match (bind(before, call), bind(after, call)) {
+        (Some(old), Some(new)) => (old, new),
+        (None, Some(_)) => return Fit::Fits,
+        (Some(_), None) => return Fit::Broken,
+        // A call that never fitted may be one that is not understood, as with a trailing lambda.
+        (None, None) if takes_every_old_call(heads, types) != Acceptance::No => {
+            return judge_any_call(heads, types);
+        }
+        (None, None) => return Fit::Broken,
+    };
+    // An element gave its attributes to a component that took none.
+    if old.len() < new.len() {
+        return Fit::Doubtful;
+    }
+    let has =
+        |head: &FunctionHead, name: &str| head.parameters.iter().any(|each| each.name == name);
+    let mut arguments = Vec::new();
+    let mut is_doubtful = false;
+    for ((argument, old), (_, new)) in old.into_iter().zip(new) {
+        // A parameter that was only renamed has a name that is new, in the place of one that is gone.
+        let has_moved = has(after, &old.name) || has(before, &new.name);
+        let is_needless_reference = argument.text.starts_with('&')
+            && old.r#type.starts_with('&')
+            && new.r#type.starts_with(char::is_uppercase)
+            && !types::is_generic(&new.r#type);
+        if is_needless_reference || (argument.name.is_none() && old.name != new.name && has_moved) {
+            return Fit::Shifted;
+        }
+        match still_takes(argument, old, new, types) {
+            Acceptance::No => arguments.push(argument.text),
+            Acceptance::Perhaps => is_doubtful = true,
+            Acceptance::Yes => {}
+        }
+    }
+    let of_result = manner(heads, call)
+        .min(modifiers(heads, call, types))
+        .min(result(heads, call, types));
+    is_doubtful |= of_result == Acceptance::Perhaps;
+    let result = of_result == Acceptance::No;
+    // A method of Python that becomes static is called as it was. Any other change of the receiver concerns each call.
+    let becomes_static = types.are_hints() && before.has_receiver;
+    if before.has_receiver != after.has_receiver && !becomes_static {
+        Fit::Unknown
+    } else if result || !arguments.is_empty() {
+        Fit::OtherTypes { arguments, result }
+    } else if is_doubtful {
+        Fit::Doubtful
+    } else {
+        Fit::Fits
+    }
+}
+
+/// The verdict on a call of which nothing is known.
+fn judge_any_call(heads: &Change<FunctionHead>, types: &TypeRules) -> Fit<'static> {
+    let Change { before, after } = heads;
+    if before.modifiers != after.modifiers || before.has_receiver != after.has_receiver {
+        return Fit::Unknown;
+    }
+    // Python may pass any argument by its name.
+    let mut both = before.parameters.iter().zip(&after.parameters);
+    let has_new_names = types.are_hints() && both.any(|(old, new)| old.name != new.name);
+    match takes_every_old_call(heads, types).min(types.gives(&after.result, &before.result)) {
+        Acceptance::No => Fit::Unknown,
+        Acceptance::Yes if !has_new_names => Fit::Fits,
+        _ => Fit::Doubtful,
+    }
+}
+
+/// A parameter that has another name as well as another type takes something else, as in `injector: Injector` and
+/// `options: Options`. The doubt of their types then counts for nothing, unless the new one is meant to take more.
+fn still_takes(
+    argument: &CallArgument,
+    old: &DeclaredParameter,
+    new: &DeclaredParameter,
+    types: &TypeRules,
+) -> Acceptance {
+    let is_simple = |text: &str| text.chars().all(is_letter);
+    let is_another = old.name != new.name
+        && [&old.name, &new.name, &old.r#type, &new.r#type]
+            .iter()
+            .all(|text| is_simple(text))
+        && !types::is_generic(&new.r#type);
+    match types.still_takes(argument, &old.r#type, &new.r#type) {
+        Acceptance::Perhaps if is_another => Acceptance::No,
+        acceptance => acceptance,
+    }
+}
+
+/// Whether a call may go to a method that now needs `&mut self`, or that declares another exception.
+fn manner(heads: &Change<FunctionHead>, call: &CallSite) -> Acceptance {
+    let Change { before, after } = heads;
+    if after.mutates_receiver && !before.mutates_receiver {
+        return match &call.receiver {
+            EvidentType::Written(own) if own.starts_with("&mut ") => Acceptance::Yes,
+            EvidentType::Written(own) if own.starts_with('&') && !own.contains(" mut ") => {
+                Acceptance::No
+            }
+            _ => Acceptance::Perhaps,
+        };
+    }
+    let is_new =
+        |exception: &String| !before.throws.contains(exception) && types::is_checked(exception);
+    if !after.throws.iter().any(is_new) {
+        Acceptance::Yes
+    } else if call.may_throw {
+        Acceptance::Perhaps
+    } else {
+        Acceptance::No
+    }
+}
+
+/// Whether a call may go to a function that has gained or lost a word such as `async` or `static`.
+fn modifiers(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> Acceptance {
+    let Change { before, after } = heads.as_ref().map(|head| &head.modifiers);
+    // Java and its like reach a static method from an instance too.
+    let is_static_lax = types
+        .language
+        .is_some_and(|language| language.naming().member_lookup == MemberLookup::Inside);
+    let mut all = Acceptance::Yes;
+    for gained in after.iter().filter(|word| !before.contains(word)) {
+        all = all.min(match gained.as_str() {
+            "async" => Acceptance::only_if(call.is_awaited),
+            "static" => Acceptance::only_if(is_static_lax),
+            _ => Acceptance::No,
+        });
+    }
+    for lost in before.iter().filter(|word| !after.contains(word)) {
+        all = all.min(match lost.as_str() {
+            "unsafe" | "suspend" => Acceptance::Yes,
+            "async" if !call.is_awaited && call.result_use == ResultUse::Dropped => Acceptance::Yes,
+            "static" if is_static_lax && !call.is_qualified => Acceptance::Perhaps,
+            _ => Acceptance::No,
+        });
+    }
+    all
+}
+
+/// Whether what a call does with its result suits the new one.
+fn result(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> Acceptance {
+    let Change { before, after } = heads.as_ref().map(|head| head.result.as_str());
+    let awaited = |result: &str| match result
+        .strip_prefix("Promise<")
+        .and_then(|rest| rest.strip_suffix('>'))
+    {
+        Some(value) if call.is_awaited => value.to_owned(),
+        _ => result.to_owned(),
+    };
+    let is_harmless = match call.result_use {
+        ResultUse::Used => false,
+        ResultUse::Unwrapped => types::outermost(before) == types::outermost(after),
+        ResultUse::Dropped => !types::is_fallible(after) || types::is_fallible(before),
+    };
+    if is_harmless {
+        Acceptance::Yes
+    } else {
+        types.gives(&awaited(after), &awaited(before))
+    }
+}
+
+#[cfg(all(test, feature = "languages"))]
+mod tests;

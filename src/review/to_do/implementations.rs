@@ -1,0 +1,162 @@
+//! Picks out the implementations and bases that did not follow a changed signature, or lack a new member.
+
+use super::binding::{takes_anything, takes_every_old_call};
+use super::callers::UsingFile;
+use super::fit::{self, Fit};
+use super::nearby::is_rewritten;
+use super::redeclared::Redeclared;
+use super::report::AffectedPlace;
+use super::types::Acceptance;
+use crate::outline::names::{Conformance, UseKind};
+use crate::outline::{FunctionHead, MemberPresence};
+use crate::patch::Change;
+use crate::read::references::{Certainty, Relation, Usage};
+
+impl UsingFile<'_> {
+    /// The place of a type that implements `base`, unless it has `member`.
+    pub(super) fn judge_subtype(
+        &self,
+        base: &Redeclared,
+        member: &str,
+        usage: &Usage,
+    ) -> Option<AffectedPlace> {
+        let mut place = AffectedPlace::of(usage);
+        // Go's methods lie anywhere in a package, so the trace has already looked for it.
+        if self.types.conformance() == Conformance::Structural {
+            return Some(place);
+        }
+        match self
+            .reader
+            .as_ref()?
+            .member_presence(&base.name, usage.line, member)
+        {
+            MemberPresence::Missing => {}
+            MemberPresence::PerhapsInherited => place.certainty = Certainty::Possible,
+            MemberPresence::Fine => return None,
+        }
+        Some(place)
+    }
+
+    /// The place of a member that implements `function` or is its base, unless it agrees with the new signature.
+    pub(super) fn judge_member(
+        &self,
+        function: &Redeclared,
+        usage: &Usage,
+        relation: Relation,
+    ) -> Option<AffectedPlace> {
+        let mut place = AffectedPlace::of(usage);
+        let is_edited = self
+            .edit
+            .is_some_and(|edit| !edit.hunks_in(usage.line..=usage.line).is_empty());
+        let Some(heads) = &function.heads else {
+            return (!is_edited).then_some(place);
+        };
+        let counts = heads.as_ref().map(|head| head.parameters.len());
+        let reader = self.reader.as_ref();
+        let Some(own) = reader.and_then(|reader| reader.function(&function.name, usage.line))
+        else {
+            if let Some(needs_edit) = self.lambda_needs_edit(usage.line, counts) {
+                return needs_edit.then_some(place);
+            }
+            // A member that is declared by a type's name shows no parameters.
+            let is_alike = counts.before == counts.after
+                && fit::judge(heads, None, &self.types) != Fit::Unknown;
+            return (!is_edited && !is_alike).then_some(place);
+        };
+        // The other overloads are traced with it, and so are their declarations.
+        if usage.kind == UseKind::Declaration && function.overloads.contains(&own) {
+            return None;
+        }
+        let agreement = heads
+            .as_ref()
+            .map(|head| self.agreement(&own, relation, head));
+        if agreement.after == Acceptance::Yes {
+            return None;
+        }
+        let has_overloads = self
+            .types
+            .language
+            .is_some_and(|language| language.naming().has_overloads);
+        let is_for_overload =
+            |overload| self.agreement(&own, relation, overload) == Acceptance::Yes;
+        // With generics the two may never read alike. Then only a change of the same kind tells.
+        let has_followed = if counts.before == counts.after {
+            is_edited || agreement.before != Acceptance::Yes
+        } else {
+            own.parameters.len() == counts.after
+                || function.overloads.iter().any(is_for_overload)
+                || (has_overloads && self.is_other_overload(&own, relation, &heads.before))
+        };
+        if has_followed {
+            return None;
+        }
+        if agreement.after == Acceptance::Perhaps {
+            place.certainty = Certainty::Possible;
+        } else if agreement.before == Acceptance::Yes
+            && self.types.conformance() == Conformance::Structural
+        {
+            // Nothing declares the relation in Go. It held, since the type has all the methods, this one as it was.
+            place.certainty = Certainty::Resolved;
+        }
+        Some(place)
+    }
+
+    /// Whether a lambda or a method reference on `line` still has the old number of parameters. `None` if it has neither.
+    fn lambda_needs_edit(&self, line: usize, counts: Change<usize>) -> Option<bool> {
+        let reader = self.reader.as_ref()?;
+        let arities = reader.lambda_arities(line);
+        let methods = reader.referenced_methods(line);
+        if arities.is_empty() && methods.is_empty() {
+            return None;
+        }
+        let is_edited = self
+            .edit
+            .is_some_and(|edit| is_rewritten(edit, None, line..=line));
+        let is_as_before = |method: &&str| !is_edited && !self.redeclared_names.contains(*method);
+        let has_old_form = arities.contains(&counts.before) || methods.iter().any(is_as_before);
+        Some(counts.before != counts.after && has_old_form && !arities.contains(&counts.after))
+    }
+
+    /// Whether the implementation, of the two, takes every call of the base. `relation` says which of them `own` is.
+    fn agreement(
+        &self,
+        own: &FunctionHead,
+        relation: Relation,
+        other: &FunctionHead,
+    ) -> Acceptance {
+        let heads = base_then_member(own, relation, other);
+        let of_result = self.types.takes(&heads.after.result, &heads.before.result);
+        if takes_anything(&heads.after) {
+            return of_result;
+        }
+        of_result.min(takes_every_old_call(&heads, &self.types))
+    }
+
+    /// Whether the parameters of `own` were never those of the function, which then had `old`.
+    fn is_other_overload(
+        &self,
+        own: &FunctionHead,
+        relation: Relation,
+        old: &FunctionHead,
+    ) -> bool {
+        takes_every_old_call(&base_then_member(own, relation, old), &self.types) == Acceptance::No
+    }
+}
+
+fn base_then_member(
+    own: &FunctionHead,
+    relation: Relation,
+    other: &FunctionHead,
+) -> Change<FunctionHead> {
+    let (own, other) = (own.clone(), other.clone());
+    match relation {
+        Relation::Implementation => Change {
+            before: other,
+            after: own,
+        },
+        Relation::Base => Change {
+            before: own,
+            after: other,
+        },
+    }
+}

@@ -1,0 +1,196 @@
+//! Pairs the old and the new versions of a file's functions, and compares their heads.
+
+use super::constructors::is_constructor;
+use super::model::{Redeclared, RedeclaredKind};
+use super::versions::{ParsedVersions, head};
+use crate::outline::names::WantedWords;
+use crate::outline::{CallReader, Definition, FunctionHead};
+use crate::patch::Change;
+use crate::review::to_do::edited::{EditedFile, FUNCTION_KINDS};
+
+impl ParsedVersions<'_> {
+    pub(super) fn of_function(
+        &self,
+        Change { before, after }: Change<&Definition>,
+    ) -> Option<Redeclared> {
+        let heads = head(&self.readers.before, before).zip(head(&self.readers.after, after));
+        let heads = heads.map(|(before, after)| Change { before, after });
+        let are_heads_alike = heads
+            .as_ref()
+            .is_none_or(|heads| heads.before == heads.after);
+        if are_heads_alike && !differ(&before.signature, &after.signature) {
+            return None;
+        }
+        let mut function = self.function(after, before.signature.clone(), heads);
+        // Where an overload was dropped, the one that it is compared with takes its own calls as before.
+        let mut olds = self
+            .by_name
+            .before
+            .get(&function.symbol)
+            .into_iter()
+            .flatten();
+        if olds.any(|old| old.line != before.line && old.signature == after.signature) {
+            function.overloads.extend(head(&self.readers.after, after));
+        }
+        Some(function)
+    }
+
+    pub(super) fn function(
+        &self,
+        new: &Definition,
+        old_signature: String,
+        heads: Option<Change<FunctionHead>>,
+    ) -> Redeclared {
+        let symbol = self.outline.qualified_name(new);
+        let mut called_as = vec![new.name.clone()];
+        if is_constructor(new)
+            && let Some(class) = new.parent
+        {
+            called_as.push(self.outline.definitions()[class].name.clone());
+            called_as.extend(["super", "this"].map(str::to_owned));
+        }
+        let mut overloads = Vec::new();
+        for other in self.by_name.after.get(&symbol).into_iter().flatten() {
+            if other.line != new.line {
+                overloads.extend(head(&self.readers.after, other));
+            }
+        }
+        Redeclared {
+            symbol,
+            name: new.name.clone(),
+            line: new.line,
+            kind: RedeclaredKind::Function,
+            called_as,
+            signatures: Change {
+                before: old_signature,
+                after: new.signature.clone(),
+            },
+            heads,
+            overloads,
+            is_abstract: self
+                .readers
+                .after
+                .as_ref()
+                .is_some_and(|reader| reader.is_abstract(&new.name, new.line)),
+            breaks_as_value: false,
+        }
+    }
+}
+
+/// A function that left `old_line` of `from` and came to `to` as `new`, if it takes other parameters there.
+pub(in crate::review::to_do) fn on_the_way(
+    symbol: &str,
+    old_line: usize,
+    from: &EditedFile,
+    new: &Definition,
+    to: &EditedFile,
+) -> Option<Redeclared> {
+    // A declaration that the old text has word for word spares the two parses.
+    if !FUNCTION_KINDS.contains(&new.kind) || from.texts.before.contains(&new.signature) {
+        return None;
+    }
+    let wanted = WantedWords::of([new.name.clone()]);
+    let head = |file: &EditedFile, text: &str, line| {
+        CallReader::new(file.language()?, text, &wanted)?.function(&new.name, line)
+    };
+    let heads = Change {
+        before: head(from, &from.texts.before, old_line)?,
+        after: head(to, &to.texts.after, new.line)?,
+    };
+    if heads.before == heads.after {
+        return None;
+    }
+    let old_head = from.texts.before.lines().nth(old_line - 1)?;
+    Some(Redeclared {
+        symbol: symbol.to_owned(),
+        name: new.name.clone(),
+        line: new.line,
+        kind: RedeclaredKind::Function,
+        called_as: vec![new.name.clone()],
+        signatures: Change {
+            before: old_head.trim().trim_end_matches([' ', '{', ':']).to_owned(),
+            after: new.signature.clone(),
+        },
+        heads: Some(heads),
+        ..Redeclared::default()
+    })
+}
+
+/// Pairs the functions of one name whose declarations may have changed. Of overloads, those that only one version has
+/// are paired in their order, and one that was dropped is compared with the one that is nearest in its number of parameters.
+pub(super) fn pair_up<'a>(
+    file: &EditedFile,
+    lines: &Change<Vec<&str>>,
+    olds: &[&'a Definition],
+    news: &[&'a Definition],
+) -> Vec<Change<&'a Definition>> {
+    let is_function = |each: &&Definition| FUNCTION_KINDS.contains(&each.kind);
+    if !olds.iter().chain(news).all(is_function) {
+        return Vec::new();
+    }
+    // A method that becomes a property may get a setter of the same name.
+    if (olds.len() == 1 || news.len() == 1)
+        && !differ(&olds[0].signature, &news[0].signature)
+        && decorators(&lines.before, olds[0]) != decorators(&lines.after, news[0])
+    {
+        return vec![Change {
+            before: olds[0],
+            after: news[0],
+        }];
+    }
+    if let (&[before], &[after]) = (olds, news) {
+        // An outline cuts a long signature short, so only the parameters themselves can show a change at its end.
+        let may_differ = before.signature != after.signature
+            || (after.signature.contains('…')
+                && !file.hunks_in(after.line..=after.end_line).is_empty());
+        return if may_differ {
+            vec![Change { before, after }]
+        } else {
+            Vec::new()
+        };
+    }
+    let is_among = |each: &Definition, others: &[&Definition]| {
+        others
+            .iter()
+            .any(|other| !differ(&other.signature, &each.signature))
+    };
+    let mut unmatched = news.iter().filter(|new| !is_among(new, olds));
+    let mut pairs = Vec::new();
+    for &before in olds.iter().filter(|old| !is_among(old, news)) {
+        let distance = |new: &&&Definition| {
+            new.signature
+                .matches(',')
+                .count()
+                .abs_diff(before.signature.matches(',').count())
+        };
+        let nearest = news.iter().min_by_key(distance).unwrap_or(&news[0]);
+        let after = *unmatched.next().unwrap_or(nearest);
+        pairs.push(Change { before, after });
+    }
+    pairs
+}
+
+/// Whether two signatures differ in more than layout, quotes, and Rust's `mut` before a parameter's name.
+fn differ(old: &str, new: &str) -> bool {
+    let bare = |text: &str| {
+        text.replace("(mut ", "(")
+            .replace(", mut ", ",")
+            .replace("( mut ", "(")
+            .replace(char::is_whitespace, "")
+            .replace(",)", ")")
+            .replace('\'', "\"")
+    };
+    bare(old) != bare(new)
+}
+
+/// The lines above a function's name that begin with `@`.
+fn decorators<'a>(lines: &[&'a str], function: &Definition) -> Vec<&'a str> {
+    let above = lines
+        .get(function.start_line - 1..function.line - 1)
+        .unwrap_or_default();
+    above
+        .iter()
+        .map(|line| line.trim())
+        .filter(|line| line.starts_with('@'))
+        .collect()
+}

@@ -1,0 +1,100 @@
+//! Something whose uses have to follow its new declaration, and how those are traced.
+
+use crate::outline::FunctionHead;
+use crate::outline::names::{Conformance, UseKind};
+use crate::patch::Change;
+use crate::read::references::{Subject, SubjectKind, Usage};
+use crate::review::to_do::edited::EditedFile;
+
+/// The method that Python runs when an instance is called.
+const CALL_OPERATOR: &str = "__call__";
+
+#[derive(Default, PartialEq)]
+pub(in crate::review::to_do) enum RedeclaredKind {
+    #[default]
+    Function,
+    /// A type whose implicit constructor changed.
+    Type,
+    /// An interface that has a new required field. Its literals are found by a field that it required all along, which
+    /// is the one that `name` and `line` give.
+    Shape,
+    /// A member that subtypes now have to define. `name` and `line` give its type.
+    Required { member: String },
+}
+
+/// Something whose uses have to follow its new declaration.
+#[derive(Default)]
+pub(in crate::review::to_do) struct Redeclared {
+    pub symbol: String,
+    pub name: String,
+    /// Its line in the new version.
+    pub line: usize,
+    pub kind: RedeclaredKind,
+    /// The names by which it is called: its own, and for a constructor that of its class.
+    pub called_as: Vec<String>,
+    pub signatures: Change<String>,
+    /// `None` where they cannot be read.
+    pub heads: Option<Change<FunctionHead>>,
+    /// The other functions of that name in the new version.
+    pub overloads: Vec<FunctionHead>,
+    /// Whether it is a method that leaves its body to subtypes.
+    pub is_abstract: bool,
+    /// Whether a compiler would refuse it where it is passed as a value. Only the whole change tells.
+    pub breaks_as_value: bool,
+}
+
+impl Redeclared {
+    pub fn is_constructor(&self) -> bool {
+        self.kind != RedeclaredKind::Function || self.called_as.len() > 1
+    }
+
+    /// Whether the language calls it with no mention of its name, as Python does `__call__`, and old calls may not fit.
+    /// Not all of those can be found.
+    pub fn has_implicit_callers(&self) -> bool {
+        let counts = self
+            .heads
+            .as_ref()
+            .map(|heads| heads.as_ref().map(|head| head.parameters.len()));
+        let is_special =
+            self.name.starts_with("__") && self.name.ends_with("__") && !self.is_constructor();
+        is_special && counts.is_some_and(|counts| counts.before != counts.after)
+    }
+
+    /// Whether a use is worth a look at its file.
+    pub fn is_concerned_with(&self, usage: &Usage) -> bool {
+        match self.kind {
+            RedeclaredKind::Required { .. } => usage.relation.is_some(),
+            _ => usage.kind != UseKind::Import,
+        }
+    }
+
+    /// What to trace for it, in its `file`.
+    pub fn subject(&self, file: &EditedFile) -> Subject {
+        let mut subject = Subject::new(file.paths.after.clone(), self.symbol.clone());
+        subject.line = Some(self.line);
+        match &self.kind {
+            // A call that fits no overload is a use of them all, so they are traced as one.
+            RedeclaredKind::Function if !self.overloads.is_empty() => subject.line = None,
+            RedeclaredKind::Function if self.name == CALL_OPERATOR => {
+                subject.kind = SubjectKind::CallOperator
+            }
+            RedeclaredKind::Function | RedeclaredKind::Type => {}
+            RedeclaredKind::Shape => subject.symbol = format!("{}.{}", self.symbol, self.name),
+            RedeclaredKind::Required { member } => {
+                let owner = self.symbol.strip_suffix(member).unwrap_or_default();
+                subject.symbol = owner.trim_end_matches(['.', ':']).to_owned();
+                // A type of Go that lacks the member no longer implements the interface, so the old text has to tell.
+                if file.language().is_some_and(|language| {
+                    language.naming().conformance == Conformance::Structural
+                }) {
+                    subject.kind = SubjectKind::Interface {
+                        new_member: member.clone(),
+                    };
+                    subject.removed_from = Some(file.texts.before.clone());
+                    subject.line = None;
+                }
+            }
+        }
+        subject
+    }
+}

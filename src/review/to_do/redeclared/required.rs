@@ -1,0 +1,68 @@
+//! Finds the members that an interface or an abstract class newly requires of its subtypes.
+
+use super::model::{Redeclared, RedeclaredKind};
+use super::versions::ParsedVersions;
+use crate::outline::{CallReader, Definition, Outline};
+use crate::patch::Change;
+use crate::review::to_do::edited::{ByName, EditedFile};
+
+/// The new or edited methods of the interfaces and abstract classes that were there before.
+pub(super) fn perhaps_required<'a>(
+    file: &EditedFile,
+    outline: &'a Outline,
+    by_name: &Change<ByName>,
+) -> Vec<&'a Definition> {
+    let has_abstract_methods = file.texts.after.contains("abstractmethod");
+    let mut members = Vec::new();
+    for member in outline
+        .definitions()
+        .iter()
+        .filter(|each| each.is_callable())
+    {
+        let Some(owner) = member.parent.map(|index| &outline.definitions()[index]) else {
+            continue;
+        };
+        let may_be_abstract = matches!(owner.kind, "trait" | "interface")
+            || member.signature.contains("abstract ")
+            || has_abstract_methods;
+        if may_be_abstract
+            && !file.hunks_in(member.start_line..=member.line).is_empty()
+            && by_name.before.contains_key(&outline.qualified_name(owner))
+        {
+            members.push(member);
+        }
+    }
+    members
+}
+
+impl ParsedVersions<'_> {
+    pub(super) fn of_required(&self, member: &Definition) -> Option<Redeclared> {
+        let symbol = self.outline.qualified_name(member);
+        let is_abstract = |reader: &Option<CallReader>, each: &Definition| {
+            reader
+                .as_ref()
+                .is_some_and(|reader| reader.is_abstract(&each.name, each.line))
+        };
+        let mut olds = self.by_name.before.get(&symbol).into_iter().flatten();
+        if !is_abstract(&self.readers.after, member)
+            || olds.any(|old| is_abstract(&self.readers.before, old))
+        {
+            return None;
+        }
+        let owner = &self.outline.definitions()[member.parent?];
+        Some(Redeclared {
+            symbol,
+            name: owner.name.clone(),
+            line: owner.line,
+            kind: RedeclaredKind::Required {
+                member: member.name.clone(),
+            },
+            called_as: vec![owner.name.clone(), member.name.clone()],
+            signatures: Change {
+                before: String::new(),
+                after: member.signature.clone(),
+            },
+            ..Redeclared::default()
+        })
+    }
+}
