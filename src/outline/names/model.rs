@@ -23,7 +23,8 @@ pub(crate) struct Names {
     pub occurrences: Vec<Occurrence>,
     /// The wanted words that stand in comments, once for each time.
     pub in_comments: Vec<String>,
-    pub in_strings: Vec<String>,
+    /// Those in strings, each with its line.
+    pub in_strings: Vec<(String, usize)>,
     /// The calls of a constructor that no name stands for.
     pub implicit_calls: Vec<ImplicitCall>,
     /// The lambdas and method references, in a language where they implement interfaces.
@@ -245,6 +246,9 @@ impl Names {
         }
         for binding in &mut self.bindings {
             binding.line = line_in_file(binding.line);
+        }
+        for (_, line) in &mut self.in_strings {
+            *line = line_in_file(*line);
         }
         for occurrence in &mut self.occurrences {
             occurrence.line = line_in_file(occurrence.line);

@@ -61,6 +61,8 @@ pub(crate) struct Naming {
     /// Words that can use a default export without naming it, as in `require("./load")()`.
     pub import_words: WordList,
 
+    /// A file in a folder of this name takes the place, in tests, of its namesake beside that folder.
+    pub mock_folder: Option<&'static str>,
     /// The endings of files that only declare what other code defines, also code outside the root.
     pub declaration_files: WordList,
 
@@ -129,6 +131,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     import_marks: |_| Vec::new(),
     glob_marks: &[],
     import_words: WordList(""),
+    mock_folder: None,
     declaration_files: WordList(""),
     member_lookup: MemberLookup::Inside,
     rebinding: Rebinding::Adds,
@@ -162,7 +165,7 @@ pub(crate) enum Spelling {
     WordInOtherLanguage(String),
     /// The name, joined to others by this text: `nick__icontains`.
     JoinedBy(&'static str),
-    /// The name as a whole string, as for a key of Python's `TypedDict`.
+    /// The name as a whole string, as for a key of Python's `TypedDict`. Django may put a minus before it.
     Quoted,
 }
 

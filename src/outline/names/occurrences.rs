@@ -68,7 +68,7 @@ pub(super) fn note_occurrences<'a>(
             OccurrenceContext::Code => in_code(builder, naming, node, name, range.start),
             OccurrenceContext::String => match word_in_string(builder, naming, node, range.start) {
                 InString::Text => {
-                    builder.names.in_strings.push(name);
+                    builder.names.in_strings.push((name, line));
                     continue;
                 }
                 meaning => in_string(builder, naming, node, meaning, name, range.start),
@@ -189,6 +189,15 @@ fn surroundings(builder: &Builder, node: Node, offset: usize) -> OccurrenceConte
     }
 }
 
+/// Whether a word of a string stands in the `{{ … }}` of a template, as in Go's `{{.Title}}`.
+fn is_in_template(text: &str, string: Node, offset: usize) -> bool {
+    let from = text
+        .floor_char_boundary(offset.saturating_sub(MAX_HEAD_BYTES))
+        .max(string.start_byte());
+    let opened = text[from..offset].rsplit_once("{{");
+    opened.is_some_and(|(_, inside)| !inside.contains(['}', '\n']))
+}
+
 /// A quote that was left open turns code into a string, so a string inside a syntax error counts as code.
 fn word_in_string<'a>(
     builder: &mut Builder<'a>,
@@ -197,7 +206,9 @@ fn word_in_string<'a>(
     offset: usize,
 ) -> InString {
     builder.around.push(node);
-    let meaning = if builder.ancestors().take(3).any(|each| each.is_error()) {
+    let meaning = if builder.ancestors().take(3).any(|each| each.is_error())
+        || is_in_template(builder.text, node, offset)
+    {
         InString::AnyName
     } else {
         (naming.word_in_string)(builder, offset)

@@ -88,6 +88,10 @@ impl<'a> Builder<'a> {
         }
         let mut visible = name.end_byte()..usize::MAX;
         for outer in [node].into_iter().chain(self.ancestors()) {
+            // What a loop runs over does not see its variable.
+            if outer.kind() == "for_statement" && visible.start == name.end_byte() {
+                visible.start = outer.last_part().unwrap_or(outer).start_byte();
+            }
             if outer.start_byte() <= self.names[scope].range.start
                 && outer.end_byte() >= self.names[scope].range.end
             {

@@ -8,7 +8,8 @@ use super::search::Search;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::base::wording::clip;
-use crate::outline::names::WantedWords;
+use crate::outline::names::{WantedWords, WordList};
+use crate::read::definitions::Located;
 use crate::read::notes::{passed_over, skipped};
 use crate::source::Scope;
 use crate::source::role::Role;
@@ -16,6 +17,11 @@ use crate::source::role::Role;
 const MAX_NOTE_CHARS: usize = 120;
 /// So many of the lines that were set aside are named.
 const NAMED_LINES: usize = 8;
+/// Decorators, annotations and attributes that hand a definition to nothing.
+const PLAIN_MARKS: WordList = WordList(
+    "staticmethod classmethod property cached_property abstractmethod overload override final cache lru_cache dataclass \
+    contextmanager Override Deprecated SuppressWarnings Nullable Obsolete interface derive cfg inline allow expect must_use doc deprecated",
+);
 
 /// For a definition that nothing is seen to use: what may call it without naming it.
 pub(super) fn unseen_callers(judge: &Judge) -> Option<String> {
@@ -61,8 +67,36 @@ pub(super) fn lines_set_aside(findings: &Findings, home: Option<&RelPath>) -> Op
         places += &format!(" and {} more", lines.len() - named.len());
     }
     Some(format!(
-        "No compiler confirms that the name means something else at {places}; check before you delete it."
+        "Before you delete it, look at the lines that were left out by syntax alone: {places}."
     ))
+}
+
+/// For a definition that nothing is seen to use: a decorator or an attribute by which a framework may find it.
+pub(super) fn marked_for_framework(project: &Project, own: &Located) -> Option<String> {
+    let text = project.text(&own.path)?;
+    let head = text
+        .lines()
+        .take(own.definition.line)
+        .skip(own.definition.start_line.saturating_sub(1));
+    for line in head.map(str::trim_start) {
+        let Some(rest) = ["@", "#[", "["]
+            .iter()
+            .find_map(|start| line.strip_prefix(start))
+        else {
+            continue;
+        };
+        let name = rest
+            .split(|c: char| !c.is_alphanumeric() && !"_.:".contains(c))
+            .next()
+            .unwrap_or(rest);
+        if !name.is_empty() && !PLAIN_MARKS.has(name.rsplit(['.', ':']).next().unwrap_or(name)) {
+            return Some(format!(
+                "It is marked {:?}, so a framework may use it.",
+                clip(name, MAX_NOTE_CHARS)
+            ));
+        }
+    }
+    None
 }
 
 /// For the one method of an interface that a lambda can implement.

@@ -37,7 +37,8 @@ pub(super) struct Findings {
     pub listed: Vec<Finding>,
     /// How many occurrences were proven to mean each other thing.
     pub elsewhere: BTreeMap<Destination, usize>,
-    /// The lines of those among them that could have meant the target, by their spelling and their kind of name.
+    /// The lines of those among them that could have meant the target, by their spelling and their kind of name,
+    /// and of the strings that have its name.
     pub set_aside: BTreeSet<(RelPath, usize)>,
     pub in_comments: usize,
     pub in_strings: usize,
@@ -124,12 +125,12 @@ impl Findings {
                 .iter()
                 .filter(|word| *word == own_word)
                 .count();
-            findings.in_strings += file
-                .names
-                .in_strings
-                .iter()
-                .filter(|word| *word == own_word)
-                .count();
+            for (word, line) in &file.names.in_strings {
+                if word == own_word {
+                    findings.in_strings += 1;
+                    findings.set_aside.insert((file.path.clone(), *line));
+                }
+            }
         }
         findings.add_unparsed(search, quest);
         findings.add_spellings_in_text(search, &judge);
@@ -215,7 +216,12 @@ impl Findings {
     /// The spellings that are no word of code, and so are looked for in the text of each line.
     fn add_spellings_in_text(&mut self, search: &Search, judge: &Judge) {
         let name = &judge.target.word;
-        let quoted = [format!("\"{name}\""), format!("'{name}'")];
+        let quoted = [
+            format!("\"{name}\""),
+            format!("'{name}'"),
+            format!("\"-{name}\""),
+            format!("'-{name}'"),
+        ];
         for spelling in &judge.other_names.spellings {
             let spells_it = |line: &str| match spelling {
                 Spelling::Quoted => quoted.iter().any(|string| line.contains(string)),

@@ -54,6 +54,11 @@ impl FunctionalInterface {
                 if takes_it {
                     takers.insert(binding.name.clone());
                 }
+                // The constructor of a record takes its fields.
+                let holder = &file.names[binding.scope];
+                if takes_it && binding.is_variable() && holder.constructors.is_empty() {
+                    takers.insert(holder.name.clone());
+                }
             }
         }
         takers
@@ -68,10 +73,15 @@ impl FunctionalInterface {
         takers: &BTreeSet<String>,
     ) -> Option<Certainty> {
         let taker = match &lambda.expected {
-            Expr::Parameter { callee, .. } => callee.last_word(),
-            other => other.last_word(),
+            Expr::Parameter { callee, .. } => callee,
+            other => other,
         };
-        let is_given_to_taker = taker.is_some_and(|word| takers.contains(&word.text));
+        let is_given_to_taker = match taker {
+            Expr::Scope(class) => takers.contains(&file.names[*class].name),
+            named => named
+                .last_word()
+                .is_some_and(|word| takers.contains(&word.text)),
+        };
         if !is_given_to_taker && !lambda.expected.names_type(self.place.name()) {
             return None;
         }

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::caveats::{limits_of_search, lines_set_aside, unseen_callers, unseen_implementations};
+use super::caveats::{
+    limits_of_search, lines_set_aside, marked_for_framework, unseen_callers, unseen_implementations,
+};
 use super::chain::find_chain;
 use super::findings::{Finding, Findings};
 use super::follow::{Quest, follow};
@@ -182,6 +184,12 @@ fn list_uses(
     if !findings.listed.iter().any(Finding::is_use) {
         let home = quest.target.shown().map(|own| &own.path);
         notes.push(lines_set_aside(&findings, home));
+        notes.extend(
+            quest
+                .target
+                .shown()
+                .map(|own| marked_for_framework(search.project, own)),
+        );
         notes.push(unseen_callers(&quest.judge(&resolver)));
     }
     notes.push(unseen_implementations(&quest.judge(&resolver)));

@@ -6,6 +6,9 @@ use crate::outline::names::{Conformance, Extensions, ScopeKind};
 
 /// What a use that leads to the member `found` is to the member `own`. `None` if it cannot reach `own`.
 pub(super) fn dispatch(resolver: &Resolver, own: &Symbol, found: &Symbol) -> Option<Verdict> {
+    if is_mock_of(own, found) {
+        return Some(Verdict::POSSIBLE);
+    }
     if !are_like_members(own, found) {
         return None;
     }
@@ -116,6 +119,12 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
     if let Some(relation) = relation_by_platform(own, other) {
         return Some(Verdict::Related(relation, Certainty::Possible));
     }
+    if is_mock_of(other, own) {
+        return Some(Verdict::Related(
+            Relation::Implementation,
+            Certainty::Possible,
+        ));
+    }
     if !are_like_members(own, other) || (own.is_constructor() && own.file.naming.has_overloads) {
         return None;
     }
@@ -164,6 +173,17 @@ pub(super) fn relation(resolver: &Resolver, own: &Symbol, other: &Symbol) -> Opt
     let is_expected = own_place.kind() == ScopeKind::Interface
         || (own_place.kind() == ScopeKind::Type && !is_data);
     (is_untyped && is_expected).then_some(Verdict::POSSIBLE)
+}
+
+/// Whether one is what `__mocks__/api.ts` has in place of the other, which is in `api.ts`.
+fn is_mock_of(mock: &Symbol, real: &Symbol) -> bool {
+    let (path, real_path) = (&mock.file.path, &real.file.path);
+    let is_outer = |each: &Symbol| each.is_member() || each.place().kind() == ScopeKind::Module;
+    let is_in_mocks = |name: &str| path.folder() == real_path.folder().reach(name);
+    mock.file.naming.mock_folder.is_some_and(is_in_mocks)
+        && path.to_os().file_stem() == real_path.to_os().file_stem()
+        && is_outer(mock)
+        && is_outer(real)
 }
 
 /// Kotlin's `actual` function implements the one that is expected in a type of the same name, or at the top level.

@@ -32,15 +32,20 @@ impl StandIns {
         let class = member.place();
         let can_stand_in = member.file.naming.conformance == Conformance::DeclaredOrStructural
             && member.is_member()
-            && !member.is_constructor()
-            && class.kind() == ScopeKind::Type
-            && !class.name().is_empty();
-        if !can_stand_in {
+            && !member.is_constructor();
+        let is_test_double = class.kind() != ScopeKind::Interface
+            && Role::of(&class.file.path, [None; 2]) == Role::Test;
+        // An object literal has no name to follow. In a test, one with methods is a fake.
+        let is_fake_object = is_test_double
+            && class.kind() == ScopeKind::Object
+            && member.binding().signature().is_some();
+        if !can_stand_in || (class.name().is_empty() && !is_fake_object) {
             return found;
         }
         let mut namesakes = used_through_declared_types(resolver, search, member);
         namesakes.retain(|other| looks_like(resolver, &class, &other.place()));
-        if namesakes.is_empty() {
+        if is_fake_object || namesakes.is_empty() {
+            found.stood_for = namesakes;
             return found;
         }
         found.classes.push(class.clone());
@@ -50,7 +55,6 @@ impl StandIns {
             .extend(subclasses.iter().take(MAX_SUBCLASSES).cloned());
         found.find_carriers(search);
         let expected = found.expected_types(resolver, search);
-        let is_test_double = Role::of(&class.file.path, [None; 2]) == Role::Test;
         for other in namesakes {
             let other_class = other.place();
             let has_other = |declared: &FileScope| {
@@ -64,7 +68,9 @@ impl StandIns {
             // One method in common is too little to take a class outside tests for another.
             let needed = methods_of(resolver, &other_class);
             let fits_anywhere = is_test_double
-                || (needed.len() > 1 && needed.is_subset(&methods_of(resolver, &class)));
+                || (class.kind() == ScopeKind::Type
+                    && needed.len() > 1
+                    && needed.is_subset(&methods_of(resolver, &class)));
             if is_passed_for_it || (expected.has_unknown() && fits_anywhere) {
                 found.stood_for.push(other);
             }
@@ -159,8 +165,14 @@ fn used_through_declared_types(
             .flat_map(|index| resolver.occurrence(file, *index))
         {
             for other in leads.symbols() {
+                // What is used through an interface reaches any class or object that fits it, with no need of this.
+                let kind = if member.place().kind() == ScopeKind::Interface {
+                    ScopeKind::Interface
+                } else {
+                    ScopeKind::Type
+                };
                 let is_of_other_class =
-                    other.place().kind() == ScopeKind::Type && other.place() != member.place();
+                    other.place().kind() == kind && other.place() != member.place();
                 if leads.is_declared && is_of_other_class && !found.contains(other) {
                     found.push(other.clone());
                 }
@@ -179,15 +191,17 @@ fn looks_like(resolver: &Resolver, class: &FileScope, other: &FileScope) -> bool
     2 * own.intersection(&others).count() >= own.len().min(others.len())
 }
 
-/// The names of the public methods that a class declares or inherits.
+/// The names of the public methods that a class declares or inherits. Of an interface, the fields count too.
 fn methods_of(resolver: &Resolver, class: &FileScope) -> BTreeSet<String> {
     let ancestry = resolver.ancestry(class);
     let ancestors = ancestry.in_root.iter().map(|ancestor| &ancestor.place);
     let mut names = BTreeSet::new();
     for place in [class].into_iter().chain(ancestors) {
         for name in place.file.names.names_in(place.id) {
-            let is_method =
-                |each: Symbol| each.binding().signature().is_some() && !each.is_constructor();
+            let is_method = |each: Symbol| {
+                (each.binding().signature().is_some() || place.kind() == ScopeKind::Interface)
+                    && !each.is_constructor()
+            };
             if !name.starts_with(['_', '#']) && place.symbols(name).any(is_method) {
                 names.insert(name.to_owned());
             }

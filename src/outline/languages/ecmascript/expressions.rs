@@ -172,10 +172,42 @@ fn call(file: &Builder, node: Node) -> Expr {
     match (file.text_of(node.field("function")), specifier) {
         ("require", Some(specifier)) => Expr::Required(specifier),
         ("import", Some(specifier)) => Expr::Module(specifier),
-        _ => file
-            .expr(node.field("function"))
-            .called(argument_count(node)),
+        _ => {
+            let callee = node.field("function");
+            let result = file.expr(callee).called(argument_count(node));
+            match file.text_of(callee.and_then(|callee| callee.field("property"))) {
+                "filter" => narrowed(result, guarded_by(file, first).map(Expr::container)),
+                "find" | "findLast" => narrowed(result, guarded_by(file, first)),
+                _ => result,
+            }
+        }
     }
+}
+
+fn narrowed(declared: Expr, guarded: Option<Expr>) -> Expr {
+    match guarded {
+        Some(guarded) => Expr::Either(vec![declared, guarded]),
+        None => declared,
+    }
+}
+
+/// A value of the type that a callback may test for.
+fn guarded_by(file: &Builder, callback: Option<Node>) -> Option<Expr> {
+    let callback = callback?;
+    match callback.kind() {
+        "identifier" | "member_expression" => Some(Expr::Guarded(Box::new(file.expr(callback)))),
+        _ => predicate_of(file, callback),
+    }
+}
+
+/// A value of `Named`, for a function whose result is `node is Named` or `asserts node is Named`.
+pub(super) fn predicate_of(file: &Builder, function: Node) -> Option<Expr> {
+    let inside_result =
+        std::iter::successors(function.field("return_type"), |node| node.first_part());
+    let predicate = inside_result
+        .take(3)
+        .find(|node| node.kind() == "type_predicate")?;
+    Some(file.expr(predicate.field("type")).instance())
 }
 
 fn argument_count(call: Node) -> Option<usize> {
@@ -280,6 +312,17 @@ fn expected_in(file: &Builder, value: Node, around: &[Node]) -> Option<Expr> {
 
 /// A whole string that names a member: `pool["close"]`, `Pick<Pool, "close">`, `"close" in pool`, `spyOn(pool, "close")`.
 pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
+    // Angular's `template: "…"` is code of its component.
+    let is_template =
+        |node: Node| node.kind() == "pair" && file.text_of(node.field("key")) == "template";
+    if file.ancestors().take(3).any(is_template)
+        && file
+            .ancestors()
+            .take(7)
+            .any(|node| node.kind() == "decorator")
+    {
+        return InString::AnyName;
+    }
     let mut around = file
         .ancestors()
         .skip_while(|node| node.kind() == "string_fragment");

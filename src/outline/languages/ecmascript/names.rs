@@ -26,6 +26,7 @@ const SHARED: Naming = Naming {
     import_marks: modules::import_marks,
     glob_marks: &["export *", "export*", "export type *", "exports"],
     import_words: WordList("require import default"),
+    mock_folder: Some("__mocks__"),
     declaration_files: WordList(".d.ts .d.mts .d.cts"),
     member_lookup: MemberLookup::Nowhere,
     conformance: Conformance::DeclaredOrStructural,

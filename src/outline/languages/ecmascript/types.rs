@@ -1,6 +1,6 @@
 //! How JavaScript and TypeScript declare classes, namespaces, object literals and the types of functions.
 
-use super::expressions::expected_type;
+use super::expressions::{expected_type, predicate_of};
 use crate::outline::names::{
     Builder, Expr, Meaning, Namespaces, NodeExt, Parameter, Reach, ScopeId, ScopeKind, Signature,
     UseKind, Word, WordList,
@@ -226,15 +226,11 @@ pub(super) fn signature(file: &Builder, function: Node) -> Signature {
             ..Parameter::default()
         }
     };
-    // `node is Named`, or `asserts node is Named`.
-    let mut inside_result =
-        std::iter::successors(function.field("return_type"), |node| node.first_part()).take(3);
-    let predicate = inside_result.find(|node| node.kind() == "type_predicate");
     Signature {
         returns: file.expr(function.field("return_type")).instance(),
         returns_receiver: file.text_of(function.field("return_type").and_then(NodeExt::first_part))
             == "this",
-        guards: predicate.map(|predicate| file.expr(predicate.field("type")).instance()),
+        guards: predicate_of(file, function),
         parameters: listed.into_iter().map(parameter).collect(),
         is_variadic: true,
         ..Signature::default()

@@ -3,9 +3,31 @@
 use tree_sitter::Node;
 
 use crate::outline::names::{
-    Binding, Builder, Expr, ImplicitCall, Importer, Lambda, Namespaces, NodeExt, Reach, ScopeId,
-    ScopeKind, Spelling, Statement, UseKind,
+    Binding, Builder, Expr, ImplicitCall, Importer, InString, Lambda, Namespaces, NodeExt, Reach,
+    ScopeId, ScopeKind, Spelling, Statement, UseKind, WordList,
 };
+
+/// Methods and annotations that take the name of a member as a string.
+const TAKERS_OF_NAMES: WordList =
+    WordList("getMethod getDeclaredMethod getField getDeclaredField MethodSource FieldSource");
+
+/// The name of a member, as reflection, JUnit and keys such as Spring's `destroyMethod` take it.
+pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
+    for outer in file.ancestors().take(6) {
+        let takes_names = match outer.kind() {
+            "annotation" => TAKERS_OF_NAMES.has(file.text_of(outer.field("name"))),
+            "element_value_pair" => {
+                let key = file.text_of(outer.field("key"));
+                key.contains("Method") || key == "mappedBy"
+            }
+            _ => false,
+        };
+        if takes_names {
+            return InString::AnyName;
+        }
+    }
+    InString::any_name_if_given_to(TAKERS_OF_NAMES, file.text, offset)
+}
 
 /// Notes the constructors that a node runs without a `new`. Its own scope, if it has one, is open.
 pub(super) fn note_calls(file: &mut Builder, node: Node) {
@@ -92,6 +114,9 @@ fn expected_of(file: &Builder, lambda: Node) -> Option<Expr> {
             "argument_list" => {
                 let callee = match file.expr(file.ancestor(level + 1)) {
                     Expr::Call { callee, .. } | Expr::New { class: callee, .. } => callee,
+                    _ if file.ancestor_kind(level + 1) == "enum_constant" => {
+                        Box::new(Expr::Scope(file.scope_around(outer)))
+                    }
                     _ => return None,
                 };
                 return Some(file.expected_by(callee.head().clone(), outer, value));
@@ -115,10 +140,19 @@ pub(super) fn other_spellings(importer: &Importer, member: &Binding) -> Vec<Spel
         return Vec::new();
     }
     if member.is_variable() && files.mentions(importer.path, "lombok") {
-        let words = Spelling::accessors(&member.name)
-            .into_iter()
-            .chain([member.name.clone()]);
-        return words.map(Spelling::Word).collect();
+        let name = &member.name;
+        let mut words = Spelling::accessors(name);
+        words.push(name.clone());
+        // The setter of `isAdmin` is `setAdmin`, and `@Singular` adds to `tags` by `tag`.
+        if let Some(rest) = name.strip_prefix("is")
+            && rest.starts_with(char::is_uppercase)
+        {
+            words.push(format!("set{rest}"));
+        }
+        if files.mentions(importer.path, "@Singular") {
+            words.extend(name.strip_suffix('s').map(str::to_owned));
+        }
+        return words.into_iter().map(Spelling::Word).collect();
     }
     let mut after_prefixes = ["get", "set", "is"]
         .iter()

@@ -6,8 +6,8 @@ use super::implicit;
 use super::imports::{declare_import, find_in_package, find_unbound, path_names};
 use crate::outline::lex::Syntax;
 use crate::outline::names::{
-    Builder, Expr, IdleRules, InString, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin,
-    Parameter, Rebinding, ScopeKind, Signature, Statement, UseKind, WordList,
+    Builder, Expr, IdleRules, Meaning, NO_NAMING, Namespaces, Naming, NodeExt, Origin, Parameter,
+    Rebinding, ScopeKind, Signature, Statement, UseKind, WordList,
 };
 
 pub(super) static NAMING: Naming = Naming {
@@ -26,9 +26,7 @@ pub(super) static NAMING: Naming = Naming {
     find_unbound,
     rebinding: Rebinding::Shadows,
     has_overloads: true,
-    word_in_string: |file, offset| {
-        InString::any_name_if_given_to(TAKERS_OF_NAMES, file.text, offset)
-    },
+    word_in_string: implicit::word_in_string,
     other_spellings: implicit::other_spellings,
     empty_bases: WordList(
         "Object Runnable Callable Serializable Cloneable AutoCloseable Closeable Comparable Supplier",
@@ -47,9 +45,6 @@ pub(super) static NAMING: Naming = Naming {
     ..NO_NAMING
 };
 
-/// Methods and annotations that take the name of a member as a string.
-const TAKERS_OF_NAMES: WordList =
-    WordList("getMethod getDeclaredMethod getField getDeclaredField MethodSource FieldSource");
 /// The methods of a collection, a stream or an `Optional` that call a lambda with each item.
 const VISITING_METHODS: WordList =
     WordList("forEach map flatMap filter anyMatch allMatch noneMatch removeIf ifPresent");
@@ -415,6 +410,10 @@ fn expr(file: &Builder, node: Node) -> Expr {
         ),
         "method_invocation" => {
             let callee = match node.field("object") {
+                // `Outer.super.close()`
+                Some(object) if object.kind() != "super" && node.has_token("super") => {
+                    file.member(Expr::Unknown, node.field("name"), Namespaces::METHOD)
+                }
                 Some(object) => {
                     file.member(file.expr(object), node.field("name"), Namespaces::METHOD)
                 }

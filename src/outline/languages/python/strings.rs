@@ -8,7 +8,7 @@ use crate::outline::names::{
 
 /// Functions that take the name of a type or an attribute as a string.
 const TAKERS_OF_NAMES: WordList = WordList(
-    "getattr setattr hasattr delattr cast TypeVar patch object attrgetter methodcaller usefixtures getfixturevalue",
+    "getattr setattr hasattr delattr cast TypeVar patch object spy attrgetter methodcaller usefixtures getfixturevalue",
 );
 
 /// In a path such as `"app.views.index"`, in an annotation, in `__all__`, as an argument of `getattr` and the like, and in `Optional["Pool"]`.
@@ -43,6 +43,10 @@ pub(super) fn word_in_string(file: &Builder, offset: usize) -> InString {
             }
             "call" => {
                 let callee = node.field("function");
+                // Pydantic's `@field_validator("age")`.
+                if last_name(callee).ends_with("validator") {
+                    return InString::AnyName;
+                }
                 if !file.text_of(callee).starts_with("__all__.") {
                     return InString::any_name_if(TAKERS_OF_NAMES.has(last_name(callee)));
                 }
@@ -88,6 +92,8 @@ pub(super) fn other_spellings(importer: &Importer, binding: &Binding) -> Vec<Spe
     if is_model_field && binding.reach == Reach::Member {
         vec![
             Spelling::JoinedBy("__"),
+            Spelling::Quoted,
+            Spelling::Word(format!("get_{}_display", binding.name)),
             Spelling::Word(format!("{}_id", binding.name)),
         ]
     } else {

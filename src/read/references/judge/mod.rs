@@ -67,6 +67,20 @@ impl<'a, 'p> Judge<'a, 'p> {
                 let text = self.resolver.project.text(&file.path).unwrap_or_default();
                 occurrence.name == DEFAULT_EXPORT && self.other_names.may_be_imported_by(&text)
             };
+            // An accessor that Lombok makes may implement one of an interface.
+            let is_of_base = |found: &Symbol| {
+                let mut own = self.symbols.iter();
+                own.any(|own| {
+                    own.is_member()
+                        && self
+                            .resolver
+                            .descends(&own.place(), &found.place())
+                            .is_some()
+                })
+            };
+            if self.is_other_spelling(file, &occurrence.name) && leads.symbols().any(is_of_base) {
+                verdicts.push(Verdict::POSSIBLE);
+            }
             if leads.has_unknown()
                 && (self.is_other_spelling(file, &occurrence.name) || may_be_default())
             {

@@ -83,7 +83,15 @@ impl Resolver<'_> {
                 leads
             }
             Expr::Generic { head, argument } => self.generic(file, head, argument),
-            Expr::Container(item) => Value::Container(self.values(file, item)).into(),
+            Expr::Container(item) => {
+                let items = self.values(file, item);
+                // What `filter` is given need not be a type guard.
+                if items.is_empty() && matches!(**item, Expr::Guarded(_)) {
+                    items
+                } else {
+                    Value::Container(items).into()
+                }
+            }
             Expr::Item(container) => {
                 self.values(file, container)
                     .or_unknown()

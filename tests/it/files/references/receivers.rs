@@ -89,7 +89,11 @@ interface Thing { name?: string }
 declare function isNamed(thing: unknown): thing is Named
 declare function isBig(thing: unknown): boolean
 function f(thing: Thing) { if (isNamed(thing)) thing.name } // =MAYBE
-function g(thing: Thing) { if (isBig(thing)) thing.name }",
+function g(thing: Thing) { if (isBig(thing)) thing.name }
+function h(things: Thing[]) { things.filter(isNamed).map((each) => each.name) } // =MAYBE
+function i(things: Thing[]) { things.filter(isBig).map((each) => each.name) }
+declare function assertNamed(thing: unknown): asserts thing is Named
+function j(thing: Thing) { assertNamed(thing); return thing.name } // =MAYBE",
     );
     check(
         "B.go",

@@ -249,7 +249,7 @@ close = 3",
     insta::assert_snapshot!(repo.shown("find_references", json!({"symbol": "Pool.close"})), @"
     a.py:2 Pool.close: 0 uses
     Left out: 2 of a.py:4, 1 of a.py:6.
-    No compiler confirms that the name means something else at a.py:5; check before you delete it.
+    Before you delete it, look at the lines that were left out by syntax alone: a.py:5.
     ");
 }
 

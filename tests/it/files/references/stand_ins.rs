@@ -142,3 +142,40 @@ class Main {
 }",
     );
 }
+
+#[test]
+fn an_interface_that_is_passed_for_another_gets_its_uses() {
+    let text = |statement: &str, mark: &str| {
+        format!(
+            "
+--- a.ts
+interface Form {{ email: string }}
+interface Row {{ email: string }}
+function save(row: Row) {{ return row.email }} // {mark}
+function submit(form: Form) {{ {statement} }}"
+        )
+    };
+    check("Form.email", &text("save(form)", "=MAYBE"));
+    check("Form.email", &text("console.log(form)", ""));
+}
+
+#[test]
+fn the_fakes_of_tests_get_the_calls_of_what_they_replace() {
+    check(
+        "fake.query",
+        "
+--- db.test.ts
+const fake = { query() {} }
+--- db.ts
+export class Db { query() {} }
+export function load(db: Db) { db.query() } // =MAYBE",
+    );
+    check(
+        "go",
+        "
+--- api.ts
+export function go() {}
+--- __mocks__/api.ts
+export function go() {} // =IMPL?",
+    );
+}

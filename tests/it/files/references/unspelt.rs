@@ -281,3 +281,67 @@ fn the_reply_says_which_lambdas_are_listed() {
     A lambda is listed only where its variable, parameter or result is declared as Task.
     ");
 }
+
+#[test]
+fn annotations_and_templates_name_members_in_strings() {
+    check(
+        "T.cases",
+        r#"
+--- T.java
+class T {
+    static Object cases() { return null; }
+    @MethodSource({"others", "cases"}) void a() {} // =MAYBE
+    @MethodSource("app.T#cases") void b() {} // =MAYBE
+    @Bean(initMethod = "cases") void c() {} // =MAYBE
+    @DisplayName("cases") void d() {}
+}"#,
+    );
+    check(
+        "Page.Title",
+        "
+--- a.go
+package a
+type Page struct{ Title string }
+const page = `<b>{{.Title}}</b>` // =MAYBE
+const text = `{{.Other}} Title`",
+    );
+    check(
+        "Editor.save",
+        r#"
+--- a.ts
+@Component({ template: `<b (click)="save()"></b>` }) // =MAYBE
+class Editor { save() {} }"#,
+    );
+    check(
+        "Post.rank",
+        r#"
+--- a.py
+class Post(models.Model):
+    rank = models.IntegerField()
+Post.objects.order_by("-rank")  # =MAYBE
+post.get_rank_display()  # =MAYBE"#,
+    );
+}
+
+#[test]
+fn a_getter_that_lombok_makes_is_called_through_an_interface() {
+    check(
+        "User.name",
+        "
+--- User.java
+import lombok.Getter;
+interface Named { String getName(); }
+@Getter class User implements Named { private String name; }
+class Main { void f(Named named) { named.getName(); } } // =MAYBE",
+    );
+}
+
+#[test]
+fn a_definition_with_no_use_says_what_marks_it() {
+    let repo = repo_of("\n--- a.py\n@app.route('/')\ndef index(): pass\nHOME = 'index'");
+    assert_snapshot!(repo.shown("find_references", json!({"symbol": "index"})), @r#"
+    a.py:2 index: 0 uses
+    Left out: 1 in strings.
+    Before you delete it, look at the lines that were left out by syntax alone: a.py:3. It is marked "app.route", so a framework may use it.
+    "#);
+}
