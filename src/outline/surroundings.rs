@@ -104,7 +104,15 @@ impl<'a> Surroundings<'a> {
         let kind = node.kind();
         let is_identifier =
             kind.contains("identifier") || self.language.entry().identifier_kinds.contains(&kind);
-        if is_identifier && is_also_data(node) {
+        // In JSX, `<button>` is a tag of HTML whatever the file defines.
+        let is_tag = || {
+            kind == "identifier"
+                && self.text[node.byte_range()].starts_with(char::is_lowercase)
+                && node.parent().is_some_and(|parent| {
+                    parent.kind().starts_with("jsx_") && parent.kind().ends_with("_element")
+                })
+        };
+        if is_identifier && (is_also_data(node) || is_tag()) {
             WordKind::Other
         } else if is_identifier && node.is_named() {
             WordKind::Identifier
@@ -145,6 +153,7 @@ impl<'a> Surroundings<'a> {
         let mut conditions: Vec<String> = self.file_conditions.iter().map(one_line).collect();
         conditions.extend(self.open_directives(row));
         conditions.extend(self.visibility(outline, definition));
+        conditions.extend(self.annotations_of_owner(outline, definition));
         let mut enclosers: Vec<Encloser> = Vec::new();
         for text in conditions {
             enclosers.push(Encloser {
@@ -237,6 +246,27 @@ impl<'a> Surroundings<'a> {
         open
     }
 
+    /// The annotations and decorators of the type that holds a member, such as `@Transactional`.
+    fn annotations_of_owner(&self, outline: &Outline, member: &Definition) -> Vec<String> {
+        let Some(owner) = member.parent.map(|index| &outline.definitions()[index]) else {
+            return Vec::new();
+        };
+        let head = self
+            .lines
+            .get(owner.start_line - 1..owner.line - 1)
+            .unwrap_or_default();
+        // A doc comment has tags that look like annotations.
+        let past_docs = head
+            .iter()
+            .rposition(|line| line.contains("*/"))
+            .map_or(0, |last| last + 1);
+        head[past_docs..]
+            .iter()
+            .filter(|line| starts_with_any(line, &["@", "["]))
+            .map(one_line)
+            .collect()
+    }
+
     /// The last label such as `private:` above a member, in the same class.
     fn visibility(&self, outline: &Outline, member: &Definition) -> Option<String> {
         let labels = self.language.entry().conditions.visibility_labels;
@@ -306,5 +336,9 @@ fn is_also_data(node: Node) -> bool {
                 .children(&mut outer.walk())
                 .any(|child| child.kind() == "=")
     });
-    node.kind().starts_with("shorthand_property") || is_key || is_printed
+    let is_shorthand = node.kind().starts_with("shorthand_")
+        || node
+            .parent()
+            .is_some_and(|parent| parent.kind().starts_with("shorthand_"));
+    is_shorthand || is_key || is_printed
 }

@@ -7,6 +7,7 @@ mod modules;
 pub(super) mod names;
 mod types;
 
+use crate::outline::conditions::Conditions;
 use crate::outline::found::Found;
 use crate::outline::grammar::Keep;
 use crate::outline::layout::{CodeToken, LayoutRules, LineBreak, Site};
@@ -168,6 +169,17 @@ fn exported_names(text: &str, statement: &Found) -> Vec<std::ops::Range<usize>> 
     }
     names
 }
+
+/// These directives say on which machine a file's code runs.
+pub(super) const CONDITIONS: Conditions = Conditions {
+    of_file: &[
+        "'use server'",
+        "\"use server\"",
+        "'use client'",
+        "\"use client\"",
+    ],
+    ..Conditions::NONE
+};
 
 pub(super) static LAYOUT: LayoutRules = LayoutRules {
     literals: &[

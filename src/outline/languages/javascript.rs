@@ -16,6 +16,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     },
     refine: ecmascript::re_exports_by_name,
     layout: Some(&ecmascript::LAYOUT),
+    conditions: ecmascript::CONDITIONS,
     visibility: ecmascript::VISIBILITY,
     naming: &ecmascript::names::JAVASCRIPT,
     ..PLAIN

@@ -22,6 +22,7 @@ pub(super) static ENTRY: LanguageEntry = LanguageEntry {
     // Qt keeps its translations, which are XML, in `.ts` files.
     is_foreign: |extension, head| extension == "ts" && head.starts_with(b"<?xml"),
     layout: Some(&ecmascript::LAYOUT),
+    conditions: ecmascript::CONDITIONS,
     visibility: ecmascript::VISIBILITY,
     naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN
@@ -35,6 +36,7 @@ pub(super) static TSX: LanguageEntry = LanguageEntry {
     reader: READER,
     refine: ecmascript::re_exports_by_name,
     layout: Some(&ecmascript::LAYOUT),
+    conditions: ecmascript::CONDITIONS,
     visibility: ecmascript::VISIBILITY,
     naming: &ecmascript::names::TYPESCRIPT,
     ..PLAIN

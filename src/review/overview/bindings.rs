@@ -1,7 +1,7 @@
 //! What the names in one version of a file are bound to. Equal text is no proof of equal meaning: a function that moves to
 //! another file may find another `helper` there, and `floor` that gives way to `ceil` was not renamed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::versions::ComparedFile;
@@ -27,6 +27,41 @@ pub(super) enum NameRole {
     Other,
 }
 
+/// How a use gets at what it means.
+#[derive(Clone)]
+pub(super) enum Access {
+    Bare,
+    /// As a member or a keyword argument. `holder` is the word before the dot.
+    Member {
+        holder: Option<String>,
+    },
+    /// Through an import that is not relative, with the words of its path.
+    Import {
+        module: Vec<String>,
+    },
+    /// Through a relative import, or in a way that is not understood.
+    Unknown,
+}
+
+impl Access {
+    fn by_import(path: &Expr) -> Self {
+        let first = match path.start() {
+            Expr::Module(module) | Expr::Required(module) => module.as_str(),
+            Expr::Name(word) => &word.text,
+            _ => return Self::Unknown,
+        };
+        let is_relative = first.starts_with(['.', '~', '#', '$'])
+            || first.starts_with("@/")
+            || matches!(first, "" | "crate" | "self" | "super");
+        if is_relative {
+            return Self::Unknown;
+        }
+        Self::Import {
+            module: path_words(path),
+        }
+    }
+}
+
 /// Where a name at the top level of a file comes from.
 enum NameOrigin<'a> {
     /// The file defines it, on a line with this text.
@@ -35,13 +70,15 @@ enum NameOrigin<'a> {
     Import(Vec<String>),
     /// Another file of its package may define it, or the language itself.
     Unbound,
-    /// It has several bindings, or a glob may bring it in.
+    /// It has several bindings, as in `try` and `except`, on lines with these texts.
+    Several(Vec<&'a str>),
+    /// A glob may bring it in.
     Unknown,
 }
 
 pub(super) struct FileBindings<'a> {
     version: &'a ComparedFile,
-    language: Language,
+    pub language: Language,
     lines: Vec<&'a str>,
     names: Names,
 }
@@ -78,56 +115,110 @@ impl<'a> FileBindings<'a> {
         &all[first..past.max(first)]
     }
 
-    /// What the wanted word is that starts at the byte `column` of a line.
-    pub fn role(&self, word: &str, line: usize, column: usize) -> NameRole {
-        let mut roles = Vec::new();
-        for occurrence in self.occurrences_in(line..=line) {
-            if occurrence.name == word {
-                roles.push(self.role_of(occurrence));
-            }
-        }
-        let Some(&first) = roles.first() else {
-            return NameRole::Other;
-        };
-        if roles.iter().all(|role| *role == first) {
-            return first;
+    /// The places of the wanted words, in order.
+    pub fn occurrences(&self) -> &[Occurrence] {
+        &self.names.occurrences
+    }
+
+    /// The occurrence of a wanted word that starts at the byte `column` of a line, if that can be told.
+    pub fn occurrence_at(&self, word: &str, line: usize, column: usize) -> Option<&Occurrence> {
+        let on_line = self.occurrences_in(line..=line).iter();
+        let namesakes: Vec<&Occurrence> = on_line.filter(|each| each.name == word).collect();
+        if let [only] = namesakes[..] {
+            return Some(only);
         }
         // An occurrence has no column. They are in order, so its index tells, unless some of the words are not code.
-        let columns: Vec<usize> = whole_words(self.lines[line - 1], word).collect();
-        match columns.binary_search(&column) {
-            Ok(index) if columns.len() == roles.len() => roles[index],
-            _ => NameRole::Other,
-        }
+        let columns: Vec<usize> = whole_words(self.lines.get(line - 1)?, word).collect();
+        let index = columns.binary_search(&column).ok()?;
+        (columns.len() == namesakes.len()).then(|| namesakes[index])
     }
 
-    /// Each wanted word that stands bare somewhere, with every scope around that place.
-    pub fn bare_names_by_scope(&self) -> HashSet<(ScopeId, &str)> {
-        let mut found = HashSet::new();
-        for occurrence in &self.names.occurrences {
-            if matches!(
-                self.role_of(occurrence),
-                NameRole::Other | NameRole::Declaration
-            ) {
-                continue;
-            }
-            for scope in self.names.outwards_from(occurrence.scope) {
-                found.insert((scope, occurrence.name.as_str()));
-            }
-        }
-        found
+    pub fn scopes_around(&self, occurrence: &Occurrence) -> impl Iterator<Item = ScopeId> {
+        self.names.outwards_from(occurrence.scope)
     }
 
-    fn role_of(&self, occurrence: &Occurrence) -> NameRole {
-        let is_local = |scope: ScopeId| {
-            matches!(
-                self.names[scope].kind,
-                ScopeKind::Function | ScopeKind::Block
-            )
+    fn is_local(&self, scope: ScopeId) -> bool {
+        matches!(
+            self.names[scope].kind,
+            ScopeKind::Function | ScopeKind::Block
+        )
+    }
+
+    /// Whether what a declaration declares is reached through a type or a module of this file.
+    pub fn declares_member(&self, declaration: &Occurrence) -> bool {
+        declaration
+            .declares
+            .is_some_and(|id| self.names[id].scope != ScopeId::FILE)
+    }
+
+    /// Whether the scope that a declaration adds to already has `name`.
+    pub fn is_declared_beside(&self, declaration: &Occurrence, name: &str) -> bool {
+        let scope = declaration
+            .declares
+            .map_or(declaration.scope, |id| self.names[id].scope);
+        !self.names.bound(scope, name).is_empty()
+    }
+
+    /// Whether a bare name would mean a variable if it were spelt `name`.
+    pub fn would_be_hidden(&self, occurrence: &Occurrence, name: &str) -> bool {
+        let mut scopes = self.scopes_around(occurrence);
+        is_bare(occurrence)
+            && scopes.any(|scope| self.is_local(scope) && !self.names.bound(scope, name).is_empty())
+    }
+
+    /// How a use gets at what it means.
+    pub fn access(&self, occurrence: &Occurrence) -> Access {
+        if !self.language.naming().resolves {
+            return Access::Unknown;
+        }
+        let declared = occurrence.declares.map(|id| &self.names[id].meaning);
+        if let Some(Meaning::Alias(path)) = declared {
+            return Access::by_import(path);
+        }
+        let Some(expr) = occurrence.refers_to.first() else {
+            return Access::Unknown;
         };
+        match expr.start() {
+            Expr::Module(_) | Expr::Required(_) => return Access::by_import(expr),
+            Expr::Name(first) => {
+                let mut scopes = self.scopes_around(occurrence);
+                let bound = scopes.find_map(|scope| self.names.bound(scope, &first.text).first());
+                match bound.map(|id| &self.names[*id].meaning) {
+                    Some(Meaning::Alias(path)) => return Access::by_import(path),
+                    None if let NameOrigin::Import(path) = self.origin(&first.text) => {
+                        let module = path
+                            .iter()
+                            .flat_map(|each| words(each))
+                            .map(str::to_owned)
+                            .collect();
+                        return Access::Import { module };
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        match expr {
+            Expr::Name(_) => Access::Bare,
+            // Rust's `Self::f` and `super::f` name no holder.
+            Expr::Member(holder, _)
+                if matches!(**holder, Expr::Scope(_)) && !self.language.naming().is_dynamic =>
+            {
+                Access::Unknown
+            }
+            Expr::Member(holder, _) => Access::Member {
+                holder: holder.last_word().map(|word| word.text.clone()),
+            },
+            Expr::Keyword(..) => Access::Member { holder: None },
+            _ => Access::Unknown,
+        }
+    }
+
+    pub fn role_of(&self, occurrence: &Occurrence) -> NameRole {
         if let Some(binding) = occurrence.declares.map(|id| &self.names[id]) {
             return if keeps_imported_name(binding) {
                 NameRole::Global
-            } else if is_local(binding.scope) {
+            } else if self.is_local(binding.scope) {
                 NameRole::LocalDeclaration(binding.scope)
             } else {
                 NameRole::Declaration
@@ -136,11 +227,7 @@ impl<'a> FileBindings<'a> {
         if occurrence.kind == UseKind::Import {
             return NameRole::Global;
         }
-        if !occurrence
-            .refers_to
-            .iter()
-            .any(|expr| matches!(expr, Expr::Name(_)))
-        {
+        if !is_bare(occurrence) {
             return NameRole::Other;
         }
         let sees_members = self.language.naming().member_lookup == MemberLookup::Inside;
@@ -156,7 +243,7 @@ impl<'a> FileBindings<'a> {
             };
             return if scope == ScopeId::FILE || keeps_imported_name(binding) {
                 NameRole::Global
-            } else if is_local(scope) {
+            } else if self.is_local(scope) {
                 NameRole::Local(scope)
             } else {
                 NameRole::Other
@@ -192,6 +279,12 @@ impl<'a> FileBindings<'a> {
                 },
             };
         }
+        if !bound.is_empty() {
+            let lines = bound
+                .iter()
+                .filter_map(|id| self.lines.get(self.names[*id].line - 1));
+            return NameOrigin::Several(lines.map(|line| line.trim()).collect());
+        }
         let mut packages = self.names.unnamed_imports.iter();
         if let Some(package) = packages.find(|path| path.rsplit('/').next() == Some(name)) {
             // `log` and `example.com/log` must not pass for two spellings of one path.
@@ -199,7 +292,7 @@ impl<'a> FileBindings<'a> {
         }
         let has_globs =
             self.language.naming().globs_bind && !self.names[ScopeId::FILE].globs.is_empty();
-        if bound.is_empty() && !has_globs {
+        if !has_globs {
             NameOrigin::Unbound
         } else {
             NameOrigin::Unknown
@@ -209,16 +302,18 @@ impl<'a> FileBindings<'a> {
     /// What becomes of `name` when code moves from this file to `new`. What came along with the change does not count,
     /// and neither does an import that may only be spelt in another way.
     pub fn fate(&self, new: &Self, name: &str) -> NameFate {
-        use NameOrigin::{Import, Own, Unbound, Unknown};
+        use NameOrigin::{Import, Own, Several, Unbound, Unknown};
 
         let has_packages = !self.names.package.is_empty();
         let changes_package =
             has_packages && self.version.path.folder() != new.version.path.folder();
         let differs = match (self.origin(name), new.origin(name)) {
-            (Unknown, _)
+            (Several(old), Several(new)) => old != new,
+            (Unknown | Several(_), _)
             | (
                 _,
                 Unknown
+                | Several(_)
                 | Own {
                     is_touched: true, ..
                 },
@@ -229,7 +324,14 @@ impl<'a> FileBindings<'a> {
                 };
                 !is_within(&one, &other) && !is_within(&other, &one)
             }
-            (Own { text: old, .. }, Own { text, .. }) => old != text,
+            // Two variables that stay where they are may well differ, however alike they are written.
+            (
+                Own {
+                    text: old,
+                    is_touched,
+                },
+                Own { text, .. },
+            ) => old != text || !is_touched,
             (Own { is_touched, .. }, Import(path)) => {
                 !is_touched && !self.may_be_imported_by(&path)
             }
@@ -256,6 +358,13 @@ impl<'a> FileBindings<'a> {
         let own_path = self.version.path.to_string().replace('-', "_");
         words(&own_path).any(|word| word.split('_').chain([word]).any(|part| part == module))
     }
+}
+
+fn is_bare(occurrence: &Occurrence) -> bool {
+    occurrence
+        .refers_to
+        .iter()
+        .any(|expr| matches!(expr, Expr::Name(_)))
 }
 
 /// Whether it is an import that gives the name as it is, and not as in `import numpy as np`.

@@ -142,7 +142,7 @@ impl Claims {
                 line += &format!(", in {}", some_of(each.within.iter()));
             }
             if each.uses_only {
-                line += ", in uses only (no declaration is renamed, so the meaning may differ; see the first)";
+                line += ", in uses only (not shown to be a rename: the meaning may differ; see the first)";
             }
             if let Some(left) = each.left {
                 line += &format!("; {left} of the old are left");
@@ -221,5 +221,7 @@ impl Claims {
 }
 
 fn owner_and_name(symbol: &str) -> Option<(&str, &str)> {
-    symbol.rsplit_once("::").or(symbol.rsplit_once('.'))
+    let (owner, name) = symbol.rsplit_once("::").or(symbol.rsplit_once('.'))?;
+    // The dot of a CSS selector follows no owner.
+    (!owner.is_empty() && !owner.ends_with(' ')).then_some((owner, name))
 }

@@ -34,7 +34,9 @@ pub(super) type ExchangeKey = (String, String);
 /// What is known of an exchange.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Evidence {
-    /// It is an identifier whose declaration the change renames in the same way.
+    /// It renames a declaration outside any function.
+    Declares,
+    /// It is a variable, or a use of something else, whose declaration the change renames in the same way.
     Renamed,
     /// It is a use of a name whose declaration is not seen to be renamed. It may follow a library's rename, or call something else.
     Switched,

@@ -1,28 +1,21 @@
 //! Pairs the definitions that left one place with those that came to another.
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::bindings::{FileBindings, NameFate};
+use super::bindings::NameFate;
+use super::move_candidates::{MAX_NAME_CHARS, MoveCandidate, SearchedVersion, candidates};
+use super::rebound::{defined_in_both_places, names_whose_fate_is, relative_places};
 use super::stretch::{NumberedLine, Stretch};
-use super::symbols::qualified_names;
-use super::versions::{ComparedFile, FileVersions};
+use super::versions::FileVersions;
 use crate::base::path::RelPath;
 use crate::base::wording::{clip, put};
-use crate::outline::names::WantedWords;
-use crate::outline::{Definition, Encloser, Outline, Surroundings};
+use crate::outline::Encloser;
 use crate::patch::{Change, Hunk};
 
-/// A shorter definition is as cheap to show as to name.
-const MIN_LINES: usize = 3;
 /// Of the definitions with one name, only so many are compared with each that came, after those with the same text.
 const MAX_COMPARED: usize = 8;
-/// So many definitions above one are searched for a neighbour that the change left alone.
-const MAX_NEIGHBOURS: usize = 64;
-const MAX_NAME_CHARS: usize = 120;
 
 #[derive(Clone, Serialize)]
 pub(super) struct MovedDefinition {
@@ -53,153 +46,6 @@ pub(super) struct MovedDefinition {
     /// Whether replacements account for all of its edits.
     #[serde(skip)]
     pub is_only_replaced: bool,
-}
-
-/// One version of a file, as the search for moves goes through it.
-struct SearchedVersion<'a> {
-    version: &'a ComparedFile,
-    lines: &'a [NumberedLine<'a>],
-    surroundings: OnceCell<Option<Surroundings<'a>>>,
-    lines_inside_literals: OnceCell<HashSet<usize>>,
-    bindings: OnceCell<Option<FileBindings<'a>>>,
-}
-
-impl<'a> SearchedVersion<'a> {
-    fn new(version: &'a ComparedFile, lines: &'a [NumberedLine<'a>]) -> Self {
-        Self {
-            version,
-            lines,
-            surroundings: OnceCell::new(),
-            lines_inside_literals: OnceCell::new(),
-            bindings: OnceCell::new(),
-        }
-    }
-
-    fn surroundings(&self) -> Option<&Surroundings<'a>> {
-        self.surroundings
-            .get_or_init(|| self.version.surroundings())
-            .as_ref()
-    }
-
-    fn bindings(&self) -> Option<&FileBindings<'a>> {
-        if !self.version.language()?.naming().resolves {
-            return None;
-        }
-        let read = || FileBindings::of(self.version, self.surroundings()?, &WantedWords::All);
-        self.bindings.get_or_init(read).as_ref()
-    }
-
-    fn is_inside_literal(&self, number: usize) -> bool {
-        let find = || self.surroundings().map(Surroundings::lines_inside_literals);
-        let lines = self
-            .lines_inside_literals
-            .get_or_init(|| find().unwrap_or_default());
-        lines.contains(&number)
-    }
-}
-
-/// A definition whose name is on a changed line.
-struct MoveCandidate<'s, 'a> {
-    /// The index of its file, and the version of that file.
-    file: usize,
-    home: &'s SearchedVersion<'a>,
-    outline: &'a Outline,
-    definition: &'a Definition,
-    qualified: String,
-    /// Whether the other version of its file has it too.
-    stays: bool,
-}
-
-impl<'a> MoveCandidate<'_, 'a> {
-    /// The indexes of its lines.
-    fn span(&self) -> Range<usize> {
-        self.definition.start_line - 1..self.definition.end_line
-    }
-
-    fn lines(&self) -> &'a [NumberedLine<'a>] {
-        &self.home.lines[self.span()]
-    }
-
-    /// Its name, whether or not underscores make it private.
-    fn bare_name(&self) -> &'a str {
-        self.definition.name.trim_matches('_')
-    }
-
-    /// Its lines without their indentation and its name, so that one that was renamed on the way is found too.
-    fn wording(&self) -> Vec<String> {
-        let without_name =
-            |line: &NumberedLine| line.text.trim().replace(&self.definition.name, "");
-        self.lines().iter().map(without_name).collect()
-    }
-
-    /// The nearest definition above it that the change left where it was.
-    fn neighbour(&self) -> Option<&'a str> {
-        let all = self.outline.definitions();
-        let above = &all[..all.partition_point(|other| other.start_line <= self.span().start)];
-        let mut nearest = above.iter().rev().take(MAX_NEIGHBOURS);
-        let kept = nearest.find(|other| !self.home.version.touched.contains(other.line))?;
-        Some(&kept.name)
-    }
-
-    /// Whether `self`, of the old version, could have moved to where `new` is. With the same neighbour in the same
-    /// file, it was only rewritten where it stood.
-    fn may_have_become(&self, new: &Self) -> bool {
-        let stays = self.stays || new.stays;
-        if self.file != new.file {
-            return !stays;
-        }
-        (!stays || self.qualified == new.qualified) && self.neighbour() != new.neighbour()
-    }
-
-    fn enclosers(&self) -> Vec<Encloser> {
-        match self.home.surroundings() {
-            Some(surroundings) => surroundings.enclosers(self.outline, self.definition),
-            None => Vec::new(),
-        }
-    }
-
-    /// What its qualified name has before its own.
-    fn owner(&self) -> &str {
-        self.qualified
-            .strip_suffix(&self.definition.name)
-            .unwrap_or_default()
-    }
-}
-
-/// The definitions of `home` that git takes for removed or added. `other` is the other version of its file.
-fn candidates<'s, 'a>(
-    file: usize,
-    home: &'s SearchedVersion<'a>,
-    other: &ComparedFile,
-) -> Vec<MoveCandidate<'s, 'a>> {
-    let Some(outline) = home.version.outline.as_deref() else {
-        return Vec::new();
-    };
-    let touched = &home.version.touched;
-    let staying = qualified_names(other.outline.as_deref());
-    let mut found = Vec::new();
-    for definition in outline.definitions() {
-        let numbers = definition.start_line..definition.end_line + 1;
-        let is_within_file = definition.end_line <= home.lines.len();
-        if numbers.len() < MIN_LINES || !is_within_file || !touched.contains(definition.line) {
-            continue;
-        }
-        let qualified = outline.qualified_name(definition);
-        let stays = staying.contains(&qualified);
-        // One that stays in its file has moved only if most of its lines are in the diff.
-        let changed = numbers.clone().filter(|number| touched.contains(*number));
-        if !stays || changed.count() * 3 >= numbers.len() * 2 {
-            found.push(MoveCandidate {
-                file,
-                home,
-                outline,
-                definition,
-                qualified,
-                stays,
-            });
-        }
-    }
-    found
 }
 
 /// For each file, which of its lines belong to a move already.
@@ -381,6 +227,7 @@ fn describe<'a>(
         now_under: only_in(&new_enclosers, &old_enclosers),
         rebound: [
             names_whose_fate_is(NameFate::Rebound, old, new),
+            defined_in_both_places(old, new),
             relative_places(old, new),
         ]
         .concat(),
@@ -390,83 +237,6 @@ fn describe<'a>(
             .map(|name| clip(name, MAX_NAME_CHARS).into_owned()),
         is_only_replaced: false,
     }
-}
-
-/// The relative paths in a definition that moved to another folder, and the names by which it asks for its own file.
-fn relative_places(old: &MoveCandidate, new: &MoveCandidate) -> Vec<String> {
-    let (from, to) = (&old.home.version.path, &new.home.version.path);
-    let mut marks: Vec<&str> = Vec::new();
-    if from != to {
-        marks.extend([
-            "__file__",
-            "__filename",
-            "import.meta.url",
-            "__FILE__",
-            "file!",
-        ]);
-    }
-    if from.folder() != to.folder() {
-        marks.extend([
-            "__dirname",
-            "__DIR__",
-            "include_str!",
-            "include_bytes!",
-            "require_relative",
-        ]);
-    }
-    let old_lines: HashSet<&str> = old.lines().iter().map(|line| line.text.trim()).collect();
-    let mut found = Vec::new();
-    for line in new.lines() {
-        // A line that was edited on the way is shown.
-        if !old_lines.contains(line.text.trim()) {
-            continue;
-        }
-        found.extend(
-            marks
-                .iter()
-                .copied()
-                .filter(|mark| line.text.contains(mark)),
-        );
-        if from.folder() != to.folder() {
-            let quoted = line.text.split(['"', '\'']).skip(1).step_by(2);
-            found.extend(quoted.filter(|text| text.starts_with("./") || text.starts_with("../")));
-            if let Some(rest) = line.text.trim_start().strip_prefix("from ")
-                && rest.starts_with('.')
-            {
-                found.extend(rest.split(' ').next());
-            }
-        }
-    }
-    found.sort_unstable();
-    found.dedup();
-    found
-        .into_iter()
-        .map(|text| clip(text, MAX_NAME_CHARS).into_owned())
-        .collect()
-}
-
-/// Of the globals that both versions of a moved definition use.
-fn names_whose_fate_is<'a>(
-    fate: NameFate,
-    old: &MoveCandidate<'_, 'a>,
-    new: &MoveCandidate<'_, 'a>,
-) -> Vec<String> {
-    if old.file == new.file {
-        return Vec::new();
-    }
-    let (Some(old_bindings), Some(new_bindings)) = (old.home.bindings(), new.home.bindings())
-    else {
-        return Vec::new();
-    };
-    let old_globals = old_bindings.globals_in(old.definition.start_line..=old.definition.end_line);
-    let new_globals = new_bindings.globals_in(new.definition.start_line..=new.definition.end_line);
-    let mut names = Vec::new();
-    for name in old_globals.intersection(&new_globals) {
-        if old_bindings.fate(new_bindings, name) == fate {
-            names.push(clip(name, MAX_NAME_CHARS).into_owned());
-        }
-    }
-    names
 }
 
 /// The lines in which two versions of a moved definition differ, apart from its indentation.

@@ -67,16 +67,19 @@ impl<'p, 'a> Candidates<'p, 'a> {
         let mut candidates = BTreeMap::new();
         for (key, mut all) in by_key {
             let count = |evidence| all.iter().filter(|each| each.evidence == evidence).count();
-            let renamed = count(Evidence::Renamed);
+            let renamed = count(Evidence::Declares) + count(Evidence::Renamed);
             let has_many_switched = count(Evidence::Switched) >= MIN_SWITCHED;
-            if renamed > 0 && renamed + count(Evidence::Prose) >= MIN_COUNT {
+            if renamed > 0
+                && renamed + count(Evidence::Prose) >= MIN_COUNT
+                && !is_called_by_name(key, &all)
+            {
                 let switched = all
                     .extract_if(.., |each| each.evidence == Evidence::Switched)
                     .collect();
                 candidates.insert((key, ReplacementKind::Rename), all);
                 all = switched;
             } else {
-                all.retain(|each| each.evidence != Evidence::Renamed);
+                all.retain(|each| !matches!(each.evidence, Evidence::Declares | Evidence::Renamed));
             }
             if has_many_switched {
                 candidates.insert((key, ReplacementKind::UsesOnly), all);
@@ -88,7 +91,7 @@ impl<'p, 'a> Candidates<'p, 'a> {
     /// The replacement that lets an exchange be folded, if there is one.
     fn accounting_for(&self, exchange: &'p Exchange) -> Option<(&'p ExchangeKey, ReplacementKind)> {
         let kinds: &[ReplacementKind] = match exchange.evidence {
-            Evidence::Renamed => &[ReplacementKind::Rename],
+            Evidence::Declares | Evidence::Renamed => &[ReplacementKind::Rename],
             Evidence::Switched => &[ReplacementKind::UsesOnly],
             Evidence::Prose => &[ReplacementKind::Rename, ReplacementKind::UsesOnly],
             Evidence::Lacking | Evidence::Against => &[],
@@ -96,6 +99,20 @@ impl<'p, 'a> Candidates<'p, 'a> {
         let mut claims = kinds.iter().map(|kind| (&exchange.key, *kind));
         claims.find(|claim| self.0.contains_key(claim))
     }
+}
+
+/// Whether declarations are renamed with none of their uses, and look as if a framework finds them by their name: one
+/// name many times over, as `setUp`, or the word `test`.
+fn is_called_by_name((old_part, _): &ExchangeKey, exchanges: &[&Exchange]) -> bool {
+    let mut declared = HashSet::new();
+    for exchange in exchanges {
+        match exchange.evidence {
+            Evidence::Renamed => return false,
+            Evidence::Declares => _ = declared.insert(exchange.words.before),
+            _ => {}
+        }
+    }
+    declared.len() == 1 || old_part == "test"
 }
 
 /// Takes the lines that replacements account for out of the hunks. Gives the replacements, the commonest first.

@@ -1,11 +1,13 @@
 //! Shortens the runs of lines that a change removes in one place and adds in another, or only indents anew. Both ends of
 //! a run stay in its hunk, so that its place shows.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 use super::stretch::{NumberedLine, Stretch};
-use super::versions::FileVersions;
+use super::versions::{ComparedFile, FileVersions};
 use crate::base::wording::count;
+use crate::patch::Change;
 
 /// A shorter run costs no more to show than to account for.
 const MIN_LINES: usize = 5;
@@ -16,8 +18,41 @@ const MAX_COMPARED: usize = 8;
 #[derive(Clone, Copy)]
 struct LineInStretch<'a> {
     stretch: usize,
+    /// The index of its file.
+    file: usize,
     index: usize,
     line: NumberedLine<'a>,
+}
+
+/// The lines of each file that begin inside a string. A file is parsed when it is first asked about.
+struct LinesInLiterals<'a> {
+    files: &'a [FileVersions],
+    found: Vec<Change<OnceCell<HashSet<usize>>>>,
+}
+
+impl LinesInLiterals<'_> {
+    /// Whether the indentation of either line is content.
+    fn has_either(&self, old: LineInStretch, new: LineInStretch) -> bool {
+        let has = |version: &ComparedFile, found: &OnceCell<HashSet<usize>>, line: NumberedLine| {
+            let find = || {
+                version
+                    .surroundings()
+                    .map(|syntax| syntax.lines_inside_literals())
+            };
+            found
+                .get_or_init(|| find().unwrap_or_default())
+                .contains(&line.number)
+        };
+        has(
+            &self.files[old.file].before,
+            &self.found[old.file].before,
+            old.line,
+        ) || has(
+            &self.files[new.file].after,
+            &self.found[new.file].after,
+            new.line,
+        )
+    }
 }
 
 pub(super) fn shorten(files: &[FileVersions], stretches: &mut [Stretch]) {
@@ -25,13 +60,26 @@ pub(super) fn shorten(files: &[FileVersions], stretches: &mut [Stretch]) {
     let mut added = Vec::new();
     for (number, stretch) in stretches.iter().enumerate() {
         for hunk in &stretch.hunks {
-            let in_stretch = |(index, &line)| LineInStretch {
-                stretch: number,
-                index,
-                line,
+            let in_file = |file| {
+                move |(index, &line)| LineInStretch {
+                    stretch: number,
+                    file,
+                    index,
+                    line,
+                }
             };
-            removed.extend(hunk.old.clone().zip(stretch.removed(hunk)).map(in_stretch));
-            added.extend(hunk.new.clone().zip(stretch.added(hunk)).map(in_stretch));
+            removed.extend(
+                hunk.old
+                    .clone()
+                    .zip(stretch.removed(hunk))
+                    .map(in_file(stretch.files.before)),
+            );
+            added.extend(
+                hunk.new
+                    .clone()
+                    .zip(stretch.added(hunk))
+                    .map(in_file(stretch.files.after)),
+            );
         }
     }
     // Each list is in reverse, so that it gives up its first start at its end.
@@ -39,6 +87,10 @@ pub(super) fn shorten(files: &[FileVersions], stretches: &mut [Stretch]) {
     for (start, run) in removed.windows(MIN_LINES).enumerate().rev() {
         by_opening.entry(opening(run)).or_default().push(start);
     }
+    let literals = LinesInLiterals {
+        files,
+        found: vec![Change::default(); files.len()],
+    };
     let mut is_taken = vec![false; removed.len()];
     let mut rest = &added[..];
     while rest.len() >= MIN_LINES {
@@ -49,7 +101,7 @@ pub(super) fn shorten(files: &[FileVersions], stretches: &mut [Stretch]) {
         {
             while starts.pop_if(|start| is_taken[*start]).is_some() {}
             for &start in starts.iter().rev().take(MAX_COMPARED) {
-                let length = common_length(&removed[start..], &is_taken[start..], rest);
+                let length = common_length(&removed[start..], &is_taken[start..], rest, &literals);
                 if length > longest {
                     longest = length;
                     source = start;
@@ -73,8 +125,13 @@ fn opening<'a>(run: &[LineInStretch<'a>]) -> Vec<&'a str> {
         .collect()
 }
 
-/// How many lines at the start of both lists are the same, apart from one shift of their indentation.
-fn common_length(removed: &[LineInStretch], is_taken: &[bool], added: &[LineInStretch]) -> usize {
+/// How many lines at the start of both lists are the same, apart from one shift of their indentation outside strings.
+fn common_length(
+    removed: &[LineInStretch],
+    is_taken: &[bool],
+    added: &[LineInStretch],
+    literals: &LinesInLiterals,
+) -> usize {
     let old_indentation = removed[0].line.indentation();
     let new_indentation = added[0].line.indentation();
     let mut length = 0;
@@ -97,6 +154,9 @@ fn common_length(removed: &[LineInStretch], is_taken: &[bool], added: &[LineInSt
         if !is_shifted || !is_unbroken(removed) || !is_unbroken(added) {
             break;
         }
+        if old.text != new.text && literals.has_either(removed[length], added[length]) {
+            break;
+        }
         length += 1;
     }
     length
@@ -110,8 +170,8 @@ fn explain(
     new: LineInStretch,
     length: usize,
 ) {
-    let old_path = &files[stretches[old.stretch].files.before].before.path;
-    let new_path = &files[stretches[new.stretch].files.after].after.path;
+    let old_path = &files[old.file].before.path;
+    let new_path = &files[new.file].after.path;
     let place = |path, number: usize| {
         if old_path == new_path {
             format!("line {number}")

@@ -1,4 +1,4 @@
-//! A fold is a proof: what the overview calls layout, a move or a replacement, and what it shows instead.
+//! A fold is a proof: what the overview calls layout or a move, and what it shows instead.
 
 use std::process::Command;
 
@@ -9,10 +9,10 @@ use super::refactoring::briefly;
 use crate::support::{Scratch, seeds};
 
 /// A file's name, and its text before and after.
-type Edit<'a> = (&'a str, &'a str, &'a str);
+pub type Edit<'a> = (&'a str, &'a str, &'a str);
 
 /// Each edit is made in a folder of its own, which is named after its index.
-fn edited(edits: &[Edit]) -> Scratch {
+pub fn edited(edits: &[Edit]) -> Scratch {
     let repo = briefly(&[]);
     for (index, (name, old, _)) in edits.iter().enumerate() {
         repo.write(format!("{index}/{name}"), old);
@@ -272,7 +272,7 @@ fn no_random_edit_that_the_parser_tells_apart_is_folded() {
 }
 
 /// The lines in which the overview claims a move or a replacement.
-fn claims(edits: &[Edit]) -> String {
+pub fn claims(edits: &[Edit]) -> String {
     let text = edited(edits).text("git_diff", json!({}));
     let lines = text.split_inclusive('\n');
     lines
@@ -334,59 +334,6 @@ fn a_move_names_the_conditions_that_it_leaves_and_enters() {
 }
 
 #[test]
-fn a_replacement_is_one_of_identifiers() {
-    let thrice = |line: &str| {
-        format!(
-            "{}\n",
-            [1, 2, 3]
-                .map(|n| line.replace('N', &n.to_string()))
-                .join("\n")
-        )
-    };
-    for (name, old, new) in [
-        ("a.sql", "select N where a and b;", "select N where a or b;"),
-        ("a.py", "f('a AnD b', N)", "f('a OR b', N)"),
-        ("a.py", "copy(src, dst, N)", "copy(dst, src, N)"),
-        ("a.py", "f(src, dst, src, N)", "f(dst, dst, src, N)"),
-        ("a.py", "t.assertTrue(N)", "t.assertFalse(N)"),
-        ("a.py", "f('alpha', N)", "f('beta', N)"),
-        ("a.c", "int aN = TRUE;", "int aN = FALSE;"),
-        ("a.c", "int aN = O_READ;", "int aN = O_WRITE;"),
-        ("a.c", "int aN;", "long aN;"),
-        ("a.js", "let aN = 1", "const aN = 1"),
-        ("a.ts", "post(N, { uid })", "post(N, { userId })"),
-        ("a.ts", "post({ uid: N })", "post({ userId: N })"),
-        ("a.py", "f(N, f'{u.uid=}')", "f(N, f'{u.user=}')"),
-        ("a.yaml", "aN: allow", "aN: deny"),
-        ("a.unknown", "alpha N", "beta N"),
-    ] {
-        assert_eq!(claims(&[(name, &thrice(old), &thrice(new))]), "", "{new}");
-    }
-}
-
-#[test]
-fn one_word_inside_many_identifiers_is_one_replacement() {
-    let code = "# A Cursor.\nclass ColCursor: pass\nclass CursorEmpty: pass\ncursor_at = ColCursor()\nkey = 'cursor_at'\n";
-    let docs = "Use `ColCursor`.\n";
-    let renamed = |text: &str| text.replace("Cursor", "Caret").replace("cursor", "caret");
-    let repo = edited(&[
-        ("a.py", code, &renamed(code)),
-        ("a.md", docs, &renamed(docs)),
-    ]);
-    assert_snapshot!(repo.shown("git_diff", json!({})), @"
-    Compared: index → work tree.
-    2 files +6 -6
-    Replaced Cursor → Caret 7 times, in ColCursor, Cursor, CursorEmpty, cursor_at; 0 of the old are left
-    Those lines are folded out of the hunks.
-    Nothing else changed in 1/a.md
-    === 0/a.py
-    @@ 5
-    -key = 'cursor_at'
-    +key = 'caret_at'
-    ");
-}
-
-#[test]
 fn a_move_names_what_is_bound_in_another_way_in_its_new_file() {
     let function = "def f(x):\n    y = helper(x, os.sep)\n    return y + TIMEOUT\n";
     let old_home = "import os\nfrom fast import helper\nTIMEOUT = 1\n";
@@ -434,275 +381,6 @@ fn a_move_to_another_package_names_what_both_packages_define() {
 }
 
 #[test]
-fn a_global_that_gives_way_to_another_is_shown() {
-    let local = "def f():\n    tmp = 1\n    print(tmp)\n    return tmp\n";
-    let global = "def g():\n    delete(tmp)\n";
-    let imported = "from math import floor\na = floor(1.5)\nb = floor(2.5)\n";
-    let field = "package h\ntype U struct {\n\tToken string\n}\nvar a = u.Token\nvar b = v.Token\nvar c = w.Token\n";
-    let repo = edited(&[
-        ("a.py", local, &local.replace("tmp", "user")),
-        ("b.py", global, &global.replace("tmp", "user")),
-        ("c.py", imported, &imported.replace("floor", "ceil")),
-        ("d.go", field, &field.replace("Token", "token")),
-    ]);
-    assert_snapshot!(repo.text("git_diff", json!({})), @"
-    Compared: index → work tree.
-    4 files +11 -11
-    Replaced Token → token 4 times; 0 of the old are left
-    Replaced tmp → user 3 times; 0 of the old are left
-    Those lines are folded out of the hunks.
-    Nothing else changed in 0/a.py
-    === 1/b.py
-    @@ 1 g
-     def g():
-    -    delete(tmp)
-    +    delete(user)
-    === 2/c.py
-    @@ 1
-    -from math import floor
-    -a = floor(1.5)
-    -b = floor(2.5)
-    +from math import ceil
-    +a = ceil(1.5)
-    +b = ceil(2.5)
-    === 3/d.go
-    @@ 2 U
-     type U struct {
-    -	Token string
-    +	token string
-    ");
-}
-
-#[test]
-fn uses_that_switch_to_another_member_keyword_or_built_in_are_shown() {
-    for (name, frame, line, old, new) in [
-        ("a.ts", "LINES", "a(xs.some(ok))\n", "some", "every"),
-        ("a.py", "LINES", "get(u, timeout=3)\n", "timeout", "verify"),
-        ("a.py", "LINES", "f(sorted(x))\n", "sorted", "reversed"),
-        (
-            "a.go",
-            "package h\nfunc f() {\nLINES}\n",
-            "\tg(uint64(x))\n",
-            "uint64",
-            "uint8",
-        ),
-    ] {
-        let text = frame.replace("LINES", &line.repeat(3));
-        assert_eq!(
-            claims(&[(name, &text, &text.replace(old, new))]),
-            "",
-            "{old}"
-        );
-    }
-}
-
-/// For each language: a file's name, a function NAME with the variable VAR, and a function whose body is CALLS of NAME.
-const PROGRAMS: [[&str; 4]; 13] = [
-    [
-        "a.py",
-        "def NAME(VAR):\n    return g(VAR, VAR)\n",
-        "def f():\nCALLS",
-        "    NAME(1)\n",
-    ],
-    [
-        "a.ts",
-        "function NAME(VAR) { return g(VAR, VAR) }\n",
-        "function f() {\nCALLS}\n",
-        "  NAME(1)\n",
-    ],
-    [
-        "a.go",
-        "func NAME(VAR int) { g(VAR, VAR) }\n",
-        "func f() {\nCALLS}\n",
-        "\tNAME(1)\n",
-    ],
-    [
-        "a.rs",
-        "fn NAME(VAR: u8) { g(VAR, VAR) }\n",
-        "fn f() {\nCALLS}\n",
-        "    NAME(1);\n",
-    ],
-    [
-        "A.java",
-        "class A { void NAME(int VAR) { g(VAR, VAR); } }\n",
-        "class B extends A { void f() {\nCALLS} }\n",
-        "  NAME(1);\n",
-    ],
-    [
-        "a.c",
-        "void NAME(int VAR) { g(VAR, VAR); }\n",
-        "void f(void) {\nCALLS}\n",
-        "  NAME(1);\n",
-    ],
-    [
-        "a.cpp",
-        "void NAME(int VAR) { g(VAR, VAR); }\n",
-        "void f() {\nCALLS}\n",
-        "  NAME(1);\n",
-    ],
-    [
-        "a.cs",
-        "class A { void NAME(int VAR) { g(VAR, VAR); } }\n",
-        "class B : A { void f() {\nCALLS} }\n",
-        "  NAME(1);\n",
-    ],
-    [
-        "a.rb",
-        "def NAME(VAR)\n  g(VAR, VAR)\nend\n",
-        "class B\nCALLSend\n",
-        "  NAME :a\n",
-    ],
-    [
-        "a.php",
-        "<?php function NAME($VAR) { g($VAR, $VAR); }\n",
-        "<?php function f() {\nCALLS}\n",
-        "  NAME(1);\n",
-    ],
-    [
-        "a.kt",
-        "fun NAME(VAR: Int) { g(VAR, VAR) }\n",
-        "fun f() {\nCALLS}\n",
-        "  NAME(1)\n",
-    ],
-    [
-        "a.scala",
-        "def NAME(VAR: Int) = g(VAR, VAR)\n",
-        "def f() = {\nCALLS}\n",
-        "  NAME(1)\n",
-    ],
-    [
-        "a.lua",
-        "function NAME(VAR) g(VAR, VAR) end\n",
-        "function f()\nCALLSend\n",
-        "  NAME(1)\n",
-    ],
-];
-
-#[test]
-fn only_a_renamed_declaration_makes_a_rename() {
-    let mut table = String::new();
-    for [name, definition, caller, call] in PROGRAMS {
-        // What is claimed if each of `texts` has `old` in the place of NAME and VAR, and then `new`.
-        let claimed = |texts: &[&str], old: [&str; 2], new: [&str; 2]| {
-            let filled =
-                |text: &str, [name, var]: [&str; 2]| text.replace("NAME", name).replace("VAR", var);
-            let versions: Vec<_> = texts
-                .iter()
-                .map(|text| (filled(text, old), filled(text, new)))
-                .collect();
-            let edits: Vec<Edit> = versions
-                .iter()
-                .map(|(old, new)| (name, &old[..], &new[..]))
-                .collect();
-            match claims(&edits) {
-                text if text.is_empty() => "shown",
-                text if text.contains("in uses only") => "uses only",
-                _ => "rename",
-            }
-        };
-        let few = caller.replace("CALLS", &call.repeat(7));
-        let many = caller.replace("CALLS", &call.repeat(8));
-        let old = ["before_action", "size"];
-        let new = ["after_action", "size"];
-        table += &format!(
-            "{name}: few uses {}; many {}; with the definition {}; a variable {}\n",
-            claimed(&[&few], old, new),
-            claimed(&[&many], old, new),
-            claimed(&[definition, &few], old, new),
-            claimed(&[definition], old, ["before_action", "length"]),
-        );
-    }
-    assert_snapshot!(table, @"
-    a.py: few uses shown; many uses only; with the definition rename; a variable rename
-    a.ts: few uses shown; many uses only; with the definition rename; a variable rename
-    a.go: few uses shown; many uses only; with the definition rename; a variable rename
-    a.rs: few uses shown; many uses only; with the definition rename; a variable rename
-    A.java: few uses shown; many uses only; with the definition rename; a variable rename
-    a.c: few uses shown; many uses only; with the definition rename; a variable rename
-    a.cpp: few uses shown; many uses only; with the definition rename; a variable rename
-    a.cs: few uses shown; many uses only; with the definition rename; a variable rename
-    a.rb: few uses shown; many uses only; with the definition rename; a variable rename
-    a.php: few uses shown; many uses only; with the definition rename; a variable shown
-    a.kt: few uses shown; many uses only; with the definition rename; a variable rename
-    a.scala: few uses shown; many uses only; with the definition rename; a variable rename
-    a.lua: few uses shown; many uses only; with the definition rename; a variable rename
-    ");
-}
-
-#[test]
-fn many_uses_that_switch_are_said_apart_from_a_rename_of_the_same_word() {
-    let code = format!(
-        "def before_all\nend\nbefore_all\nbefore_all\nclass A\n{}end\n",
-        "  before_action :a\n".repeat(8)
-    );
-    let repo = edited(&[("a.rb", &code, &code.replace("before", "after"))]);
-    assert_snapshot!(repo.shown("git_diff", json!({})), @"
-    Compared: index → work tree.
-    Replaced before_action → after_action 8 times, in uses only (no declaration is renamed, so the meaning may differ; see the first); 0 of the old are left
-    Replaced before_all → after_all 3 times; 0 of the old are left
-    Those lines are folded out of the hunks.
-    === 0/a.rb
-    @@ 5 A
-     class A
-    -  before_action :a
-    +  after_action :a
-    ");
-}
-
-#[test]
-fn a_renamed_variable_accounts_for_nothing_but_its_own_uses() {
-    let member = "function f(min) {\n  g(min)\n  h(min)\n  return Math.min(min, 1)\n}\n";
-    let keyword = "def f(timeout):\n    g(timeout)\n    h(timeout)\n    get(u, timeout=timeout)\n";
-    let merged = "def f(count):\n    total = 0\n    total += count\n    return total\n";
-    let repo = edited(&[
-        ("a.js", member, &member.replace("min", "max")),
-        ("b.py", keyword, &keyword.replace("timeout", "verify")),
-        ("c.py", merged, &merged.replace("total", "count")),
-    ]);
-    assert_snapshot!(repo.shown("git_diff", json!({})), @"
-    Compared: index → work tree.
-    3 files +11 -11
-    Replaced min → max 4 times; 0 of the old are left
-    Replaced timeout → verify 4 times; 0 of the old are left
-    Those lines are folded out of the hunks.
-    === 0/a.js
-    @@ 4 f
-    -  return Math.min(min, 1)
-    +  return Math.max(max, 1)
-    === 1/b.py
-    @@ 4 f
-    -    get(u, timeout=timeout)
-    +    get(u, verify=verify)
-    === 2/c.py
-    @@ 1 f
-     def f(count):
-    -    total = 0
-    -    total += count
-    -    return total
-    +    count = 0
-    +    count += count
-    +    return count
-    ");
-}
-
-#[test]
-fn a_global_variable_of_c_is_renamed_by_its_declarator() {
-    let code = "static int a, *hits;\nvoid f(void) { g(hits, hits); }\n";
-    let claimed = claims(&[("a.c", code, &code.replace("hits", "calls"))]);
-    assert_snapshot!(claimed, @"Replaced hits → calls 3 times; 0 of the old are left");
-}
-
-#[test]
-fn a_definition_that_gives_way_to_an_existing_one_is_not_renamed() {
-    let calls = format!("void f(void) {{\n{}}}\n", "  my_copy(a, b, 1);\n".repeat(3));
-    let old = format!("void my_copy(char *a, char *b, int n) {{}}\n{calls}");
-    assert_eq!(
-        claims(&[("a.c", &old, &calls.replace("my_copy", "strncat"))]),
-        ""
-    );
-}
-
-#[test]
 fn a_move_to_another_folder_names_its_relative_paths() {
     let function = "export async function load() {\n  const m = await import('./config.js')\n  return [m, import.meta.url]\n}\n";
     let (old_home, new_home) = ("export const a = 1\n", "export const b = 1\n");
@@ -711,4 +389,100 @@ fn a_move_to_another_folder_names_its_relative_paths() {
         ("q.js", new_home, &format!("{new_home}{function}")),
     ]);
     assert_snapshot!(claimed, @"Moved 0/p.js → 1/q.js: load (./config.js, import.meta.url bound differently there)");
+}
+
+#[test]
+fn a_move_names_what_only_its_surroundings_tell() {
+    let python = "def run(x):\n    global count\n    count += parse(x)\n";
+    let fallback = |module: &str| {
+        format!(
+            "try:\n    from {module} import parse\nexcept E:\n    parse = None\ncount = 0\nMOVED"
+        )
+    };
+    let mut all = String::new();
+    // MOVED stands for the definition, which goes from the first text to the second.
+    for (name, moved, from, to) in [
+        (
+            "a.c",
+            "int run(int x) {\n  int a = LIMIT;\n  return a;\n}\n",
+            "#define LIMIT 1\nMOVED",
+            "#define LIMIT 99\nMOVED",
+        ),
+        (
+            "a.rs",
+            "fn run() {\n    super::load();\n}\n",
+            "fn k() {}\nMOVED",
+            "fn o() {}\nMOVED",
+        ),
+        ("a.py", python, &fallback("fast"), &fallback("slow")),
+        (
+            "a.py",
+            python,
+            "k = 1\nMOVED",
+            "MOVEDo = 1\np = 2\ndef run(x):\n    return 0\n",
+        ),
+        (
+            "a.ts",
+            "function run() {\n  go()\n}\n",
+            "'use server'\nMOVED",
+            "'use client'\nMOVED",
+        ),
+        (
+            "A.java",
+            "  int run() {\n    return RATE;\n  }\n",
+            "/**\n@since 1 */\n@Transactional\nclass A {\n  static final int RATE = 1;\nMOVED}\n",
+            "class B {\n  static final int RATE = 99;\nMOVED}\n",
+        ),
+    ] {
+        all += &claims(&[
+            (
+                name,
+                &from.replace("MOVED", moved),
+                &from.replace("MOVED", ""),
+            ),
+            (name, &to.replace("MOVED", ""), &to.replace("MOVED", moved)),
+        ]);
+    }
+    assert_snapshot!(all, @"
+    Moved 0/a.c → 1/a.c: run (LIMIT bound differently there)
+    Moved 0/a.rs → 1/a.rs: run (super:: bound differently there)
+    Moved 0/a.py → 1/a.py: run (count, parse bound differently there)
+    Moved 0/a.ts → 1/a.ts, out of `'use server'`, into `'use client'`: run
+    Moved 0/A.java → 1/A.java, A → B, out of `@Transactional`: run (RATE bound differently there)
+    ");
+}
+
+#[test]
+fn indentation_inside_a_string_is_shown_where_a_block_is_indented() {
+    for (name, head, opening, body) in [
+        (
+            "a.py",
+            "def f():\n",
+            "    with lock:\n",
+            "    a()\n    q = '''\nkey: 1\nother: 2\n'''\n    b(q)\n    c()\n",
+        ),
+        (
+            "a.sh",
+            "x\n",
+            "true &&\n",
+            "a\ncat <<EOF\nkey: 1\nother: 2\nEOF\nb\nc\n",
+        ),
+    ] {
+        let indented: String = body.lines().map(|line| format!("    {line}\n")).collect();
+        // Only a long change is brief.
+        let filler = "some words\n".repeat(200);
+        let repo = edited(&[
+            (
+                name,
+                &format!("{head}{body}"),
+                &format!("{head}{opening}{indented}"),
+            ),
+            ("z.txt", "", &filler),
+        ]);
+        assert!(
+            repo.text("git_diff", json!({}))
+                .contains("+    key: 1\n+    other: 2\n"),
+            "{name}"
+        );
+    }
 }

@@ -14,5 +14,6 @@ mod overview_budget;
 mod overview_noise;
 mod previous;
 mod refactoring;
+mod replacements;
 mod status;
 mod unreadable;

@@ -24,7 +24,7 @@ pub(crate) struct PackageChange {
     old_source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new_source: Option<String>,
-    /// Whether the same version has another checksum.
+    /// Whether the same version has another checksum, or a new version has none where the old had one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     checksum_changed: bool,
 }
@@ -32,6 +32,31 @@ pub(crate) struct PackageChange {
 impl PackageChange {
     fn has_new_source(&self) -> bool {
         self.old_source.is_some() || self.new_source.is_some()
+    }
+
+    /// Notes a new version's address that is like no old one's, and the loss of its checksum.
+    fn compare_addresses(&mut self, entries: &Change<Vec<&LockedPackage>>) {
+        let old: BTreeMap<String, &str> = entries
+            .before
+            .iter()
+            .flat_map(|entry| entry.lasting_addresses())
+            .collect();
+        let mut new = entries
+            .after
+            .iter()
+            .flat_map(|entry| entry.lasting_addresses());
+        if let Some(old_source) = old.values().next()
+            && let Some((_, new_source)) = new.find(|(lasting, _)| !old.contains_key(lasting))
+        {
+            self.compare_sources(
+                &BTreeSet::from([*old_source]),
+                &BTreeSet::from([new_source]),
+            );
+        }
+        let has_checksum = entries
+            .as_ref()
+            .map(|entries| entries.iter().any(|entry| !entry.checksums.is_empty()));
+        self.checksum_changed = has_checksum.before && !has_checksum.after;
     }
 
     /// Notes the first source that only `old` has, and the first that only `new` has.
@@ -91,11 +116,15 @@ pub(super) fn between(old: &[LockedPackage], new: &[LockedPackage]) -> Vec<Packa
     for (name, entries) in by_name {
         changes.extend(same_versions(name, &entries));
         let Some(mut change) = other_versions(name, &entries) else {
+            changes.extend(other_version_in_place(name, &entries));
             continue;
         };
         let new_origins = origins(entries.after.iter().copied());
         if !entries.before.is_empty() && change.new.is_some() {
             change.compare_sources(&origins(entries.before.iter().copied()), &new_origins);
+            if !change.has_new_source() {
+                change.compare_addresses(&entries);
+            }
         } else if !old.is_empty() {
             change.compare_sources(&known_origins, &new_origins);
             change.old_source = None;
@@ -128,6 +157,26 @@ fn other_versions(name: &str, entries: &Change<Vec<&LockedPackage>>) -> Option<P
         old: only_in(&versions.before, &versions.after),
         new: only_in(&versions.after, &versions.before),
         ..PackageChange::default()
+    })
+}
+
+/// The first place that now has another of the package's versions, all of which the file had before.
+fn other_version_in_place(
+    name: &str,
+    entries: &Change<Vec<&LockedPackage>>,
+) -> Option<PackageChange> {
+    let mut old_versions = BTreeMap::new();
+    for entry in &entries.before {
+        old_versions.extend(entry.place.as_ref().map(|place| (place, &entry.version)));
+    }
+    entries.after.iter().find_map(|entry| {
+        let old = *old_versions.get(entry.place.as_ref()?)?;
+        (*old != entry.version).then(|| PackageChange {
+            name: name.to_owned(),
+            old: Some(old.clone()),
+            new: Some(entry.version.clone()),
+            ..PackageChange::default()
+        })
     })
 }
 

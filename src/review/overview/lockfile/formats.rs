@@ -96,7 +96,10 @@ fn npm(text: &str) -> Option<Vec<LockedPackage>> {
         // The folder "" is the project itself.
         for (folder, table) in by_folder.iter().filter(|(folder, _)| !folder.is_empty()) {
             let name = folder.rsplit("node_modules/").next()?;
-            packages.push(LockedPackage::of_table(name, table));
+            packages.push(LockedPackage {
+                place: Some(folder.clone()),
+                ..LockedPackage::of_table(name, table)
+            });
         }
         return Some(packages);
     }
@@ -137,7 +140,34 @@ fn pnpm(text: &str) -> Option<Vec<LockedPackage>> {
             }
         }
     }
+    packages.extend(pnpm_direct_dependencies(text));
     Some(packages)
+}
+
+/// Under `importers`, each project says which version of each of its own dependencies it has.
+fn pnpm_direct_dependencies(text: &str) -> Vec<LockedPackage> {
+    let mut packages = Vec::new();
+    let mut is_in_importers = false;
+    let mut project = "";
+    let mut name = "";
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        let (key, value) = line.split_once(':').unwrap_or((line, ""));
+        match line.len() - line.trim_start().len() {
+            0 => is_in_importers = key == "importers",
+            2 => project = key,
+            6 => name = unquoted(key),
+            8 if is_in_importers && key.trim() == "version" => {
+                let version = unquoted(value).split('(').next().unwrap_or_default();
+                packages.push(LockedPackage {
+                    is_unused: true,
+                    place: Some(project.to_owned()),
+                    ..LockedPackage::new(name, version)
+                });
+            }
+            _ => {}
+        }
+    }
+    packages
 }
 
 /// Keys read `name@1.0(peer@2):`, `/name@1.0:` or, in the oldest format, `/name/1.0_peer@2:`.
@@ -321,6 +351,72 @@ mod tests {
                     format!("a 1.0→2.0 {moved}")
                 );
             }
+        }
+    }
+
+    #[test]
+    fn a_new_version_does_not_explain_another_tarball_scheme_or_branch() {
+        let npm = |version: &str, address: &str| {
+            format!(
+                r#"{{"packages": {{"node_modules/a": {{"version": "{version}", "resolved": "{address}"}}}}}}"#
+            )
+        };
+        let old = npm("1.0", "https://r/a/-/a-1.0.tgz");
+        assert_eq!(
+            shown(
+                "package-lock.json",
+                &old,
+                &npm("1.1", "https://r/a/-/a-1.1.tgz")
+            ),
+            "a 1.0→1.1"
+        );
+        for address in [
+            "https://r/b/-/b-1.1.tgz",
+            "https://r/a/-/a-0.1.tgz",
+            "http://r/a/-/a-1.1.tgz",
+        ] {
+            assert_eq!(
+                shown("package-lock.json", &old, &npm("1.1", address)),
+                format!("a 1.0→1.1 (source https://r/a/-/a-1.0.tgz → {address})")
+            );
+        }
+        let cargo = |version: &str, rest: &str| {
+            format!("[[package]]\nname = 'a'\nversion = '{version}'\n{rest}\n")
+        };
+        let change = |old: &str, new: &str| shown("Cargo.lock", &cargo("1", old), &cargo("2", new));
+        assert_eq!(
+            change(
+                "source = 'git+https://h/a?rev=ab#ab'",
+                "source = 'git+https://h/a?rev=cd#cd'"
+            ),
+            "a 1→2"
+        );
+        assert_eq!(
+            change(
+                "source = 'git+https://h/a?branch=main'",
+                "source = 'git+https://h/a?branch=x'"
+            ),
+            "a 1→2 (source git+https://h/a?branch=main → git+https://h/a?branch=x)"
+        );
+        assert_eq!(change("checksum = 'x'", ""), "a 1→2 (checksum changed)");
+    }
+
+    #[test]
+    fn a_switch_to_a_version_that_the_file_already_has_is_named() {
+        for (file, text) in [
+            (
+                "package-lock.json",
+                r#"{"packages": {"node_modules/a": {"version": "V"}, "b/node_modules/a": {"version": "1"}, "c/node_modules/a": {"version": "2"}}}"#,
+            ),
+            (
+                "pnpm-lock.yaml",
+                "importers:\n  .:\n    dependencies:\n      a:\n        version: V(p@1)\npackages:\n  a@1: {}\n  a@2: {}\n",
+            ),
+        ] {
+            assert_eq!(
+                shown(file, &text.replace('V', "1"), &text.replace('V', "2")),
+                "a 1→2"
+            );
         }
     }
 

@@ -51,8 +51,10 @@ pub(super) struct LockedPackage {
     pub version: String,
     /// Which of the version's files the entry is for, where a format has an entry for each.
     pub part: &'static str,
-    /// Whether it only pins a checksum of a version that is not built.
+    /// Whether it only pins a checksum of a version that is not built, or only says who uses another entry.
     pub is_unused: bool,
+    /// The folder that it is installed in, or the project that asks for it, where a format says so.
+    pub place: Option<String>,
     pub sources: BTreeSet<String>,
     pub checksums: BTreeSet<String>,
 }
@@ -82,6 +84,28 @@ impl LockedPackage {
             }
         }
         package
+    }
+
+    /// All of its addresses that a new version should leave as it is. That is more than their [`origin`]: the scheme,
+    /// the package that a tarball of npm is of, and the branch of a git source.
+    pub fn lasting_addresses(&self) -> impl Iterator<Item = (String, &str)> {
+        self.sources.iter().filter_map(|source| {
+            let (scheme, _) = source.split_once("://")?;
+            let address = source.split('#').next()?;
+            let mut lasting = format!("{scheme} {}", origin(source)?);
+            if address.contains("/-/") && address.ends_with(".tgz") {
+                lasting = address.replace(&self.version, "");
+            } else if let Some((_, query)) = address.split_once('?')
+                && scheme.contains("git")
+            {
+                let (key, value) = query.split_once('=').unwrap_or((query, ""));
+                lasting += key;
+                if key != "tag" && !value.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                    lasting += &value.replace(&self.version, "");
+                }
+            }
+            Some((lasting, source.as_str()))
+        })
     }
 
     /// Keeps `value` if its key is that of a source or a checksum.
