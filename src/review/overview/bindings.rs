@@ -159,6 +159,28 @@ impl<'a> FileBindings<'a> {
         !self.names.bound(scope, name).is_empty()
     }
 
+    /// The function or class that is called with this keyword argument, by the last word of its name.
+    pub fn callee_of_keyword(occurrence: &Occurrence) -> Option<&str> {
+        match occurrence.refers_to.first()? {
+            Expr::Keyword(callee, _) => Some(&callee.last_word()?.text),
+            _ => None,
+        }
+    }
+
+    /// The name by which the function with this scope is called: for a constructor, that of its class.
+    pub fn called_name(&self, scope: ScopeId) -> Option<&str> {
+        let outline = self.version.outline.as_ref()?;
+        let bindings = self
+            .names
+            .names_in(scope)
+            .flat_map(|name| self.names.bound(scope, name));
+        let function = outline.enclosing(bindings.map(|id| self.names[*id].line).min()?)?;
+        match function.parent {
+            Some(class) if function.name == "__init__" => Some(&outline.definitions()[class].name),
+            _ => Some(&function.name),
+        }
+    }
+
     /// Whether a bare name would mean a variable if it were spelt `name`.
     pub fn would_be_hidden(&self, occurrence: &Occurrence, name: &str) -> bool {
         let mut scopes = self.scopes_around(occurrence);

@@ -125,8 +125,14 @@ impl<'a> IdentifierJudge<'a> {
         let mut globals = HashSet::new();
         let mut used_in_scope = HashSet::new();
         let mut missed = HashSet::new();
+        let mut kept_keywords = HashSet::new();
         for occurrence in bindings.occurrences() {
             let name = occurrence.name.as_str();
+            if let Some(callee) = FileBindings::callee_of_keyword(occurrence)
+                && !changed_lines.contains(&occurrence.line)
+            {
+                kept_keywords.insert((callee, name));
+            }
             match bindings.role_of(occurrence) {
                 NameRole::Other | NameRole::Declaration => continue,
                 NameRole::Global => _ = globals.insert(name),
@@ -148,7 +154,11 @@ impl<'a> IdentifierJudge<'a> {
             );
         }
         renamed_variables.retain(|&(scope, (old, new))| {
-            !missed.contains(&(scope, old)) && !used_in_scope.contains(&(scope, new))
+            !missed.contains(&(scope, old))
+                && !bindings
+                    .called_name(scope)
+                    .is_some_and(|callee| kept_keywords.contains(&(callee, old)))
+                && !used_in_scope.contains(&(scope, new))
         });
         Self {
             bindings,

@@ -368,6 +368,18 @@ fn a_rename_that_changes_what_a_name_means_is_shown() {
             "store",
         ),
         (
+            "a.py",
+            "def f(OLD=1, **rest):\n    a(OLD, OLD)\nf(wait=5)\n",
+            "wait",
+            "deadline",
+        ),
+        (
+            "a.py",
+            "class A:\n    def __init__(s, OLD=1):\n        a(OLD, OLD)\nA(wait=5)\n",
+            "wait",
+            "deadline",
+        ),
+        (
             "a.tsx",
             "function OLD() {}\na = <OLD/>\nb = <OLD/>\n",
             "Button",
