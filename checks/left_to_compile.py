@@ -32,6 +32,7 @@ TYPE_ERRORS = {
 }
 # A line of an import or a re-export. In a list that spans lines, it has only names.
 IMPORT = re.compile(r"\s*((pub\S* )?use |import |export (type )?\{|from |[\w, ]+$)")
+MAX_CALL_LINES = 12
 PLACE = re.compile(r"([\w./@-]+\.(?:py|go|rs|java|tsx?))[:(](\d+(?:,\d+)*)")
 
 
@@ -49,6 +50,20 @@ def errors(check: Check, command: str) -> set[Place]:
 
 def text_at(check: Check, place: Place) -> str:
     return (check.repository / place[0]).read_text().split("\n")[place[1] - 1]
+
+
+def start_of_call(check: Check, place: Place, names: list[str]) -> Place:
+    """The line of the name, if `place` is a further line of the arguments that follow one. Compilers point at either."""
+    path, number = place
+    lines = (check.repository / path).read_text().split("\n")[:number]
+    call = re.compile(rf"\b({'|'.join(names)})\(")
+    if call.search(lines[-1]):
+        return place
+    for start in range(number - 1, max(0, number - MAX_CALL_LINES), -1):
+        between = "".join(lines[start - 1 : -1])
+        if between.count("(") > between.count(")"):
+            return (path, start) if call.search(lines[start - 1]) else place
+    return place
 
 
 def checked_files(check: Check, command: str, paths: set[str]) -> set[str]:
@@ -105,7 +120,7 @@ def one_round(check: Check, command: str, names: list[str], known_lines: set[tup
     def is_edited(place: Place) -> bool:
         return PARAMETERS.get(Path(place[0]).suffix, "\n") in text_at(check, place)
 
-    complaints = errors(check, command)
+    complaints = {start_of_call(check, place, names) for place in errors(check, command)}
     outcomes, unimported = {}, set()
     for place in complaints:
         if names_at(place) and (place[0], text_at(check, place)) not in known_lines and not is_edited(place):

@@ -6,7 +6,7 @@ use super::findings::Finding;
 use super::lines::LineReader;
 use super::lost_imports;
 use super::project::Project;
-use super::resolve::{FileScope, Resolver, Symbol};
+use super::resolve::{FileScope, Resolver, Symbol, Value};
 use super::search::{Lookout, Lookouts, Outlining, Search};
 use super::subject::{Subject, SubjectKind, Trace, Traced, Usage, trace_in};
 use super::verdict::{Certainty, Relation};
@@ -237,15 +237,33 @@ fn dangling(
     traced: &Traced,
 ) -> Vec<Dangling> {
     let own_word = last_word(&subject.symbol);
+    // The calls of a renamed override now lead to its base, which may well have no body.
+    let is_base_left_behind = |value: &Value| {
+        let is_at = |finding: &Finding, symbol: &Symbol| {
+            finding.path == symbol.file.path && finding.line == symbol.binding().line
+        };
+        let mut bases = traced
+            .findings
+            .iter()
+            .filter(|each| each.relation == Some(Relation::Base));
+        subject.is_renamed
+            && value
+                .symbol()
+                .is_some_and(|symbol| bases.any(|base| is_at(base, symbol)))
+    };
     let mut found = Vec::new();
     for word in &traced.words {
         for (file, indices) in search.occurrences_of(word) {
             for index in indices {
                 let occurrence = &file.names.occurrences[*index];
-                let leads_nowhere = resolver
-                    .occurrence(file, *index)
-                    .iter()
-                    .any(|leads| leads.values.iter().all(|value| value.is_unknown()));
+                // A receiver that may have several types may now lack the member as only one of them.
+                let leads_nowhere = resolver.occurrence(file, *index).iter().any(|leads| {
+                    (leads.is_split && leads.has_unknown())
+                        || leads
+                            .values
+                            .iter()
+                            .all(|value| value.is_unknown() || is_base_left_behind(value))
+                });
                 if leads_nowhere {
                     let is_name = occurrence
                         .refers_to

@@ -31,6 +31,8 @@ pub(crate) struct Subject {
     pub line: Option<usize>,
     /// If the definition is gone: the text that its file had while it was there.
     pub removed_from: Option<String>,
+    /// Whether another definition took its place under a new name.
+    pub is_renamed: bool,
     pub kind: SubjectKind,
     pub wants_tests: bool,
     /// Without it, the trace has only tests, and few other files are parsed.
@@ -105,6 +107,7 @@ impl Subject {
             symbol,
             line: None,
             removed_from: None,
+            is_renamed: false,
             kind: SubjectKind::Definition,
             wants_tests: false,
             wants_uses: true,

@@ -1,6 +1,8 @@
 //! Whether a function that is passed as a value still suits whoever takes it. Nothing shows who that is, so the change
 //! itself has to tell: a taker that follows has to spell the new parameters in a type.
 
+use std::cell::LazyCell;
+
 use super::binding::is_required;
 use super::edited::EditedFile;
 use super::redeclared::{Redeclared, RedeclaredKind};
@@ -13,13 +15,43 @@ const FUNCTION_TYPE_MARKS: [&str; 6] = ["func(", "fn(", "Fn(", "FnMut(", "FnOnce
 /// The ends of a list of parameters are looked for so far from one of them.
 const MAX_LIST_LINES: usize = 20;
 
-/// Whether a compiler would now refuse `function` where it took it as a value. `file` is its own, and `files` and
-/// `redeclared` are all those of the change.
-pub(super) fn breaks_as_value(
+/// A changed line that may lie in the type of a function.
+struct FunctionTypeLine<'a> {
+    text: &'a str,
+    /// The first and the last line of its list of parameters. That may be the line itself.
+    ends: Vec<&'a str>,
+}
+
+/// Sets `breaks_as_value` of each function that a compiler would now refuse where it took it as a value. `files` are all
+/// those of the change.
+pub(super) fn mark_broken_values(
+    redeclared: &mut [(&EditedFile, Redeclared)],
+    files: &[EditedFile],
+) {
+    let type_lines = LazyCell::new(|| Vec::from_iter(files.iter().flat_map(function_type_lines)));
+    let is_respelt = |types: &[&str], name: &str| {
+        type_lines.iter().any(|line| {
+            let is_own_head = line
+                .ends
+                .iter()
+                .any(|end| whole_words(end, name).next().is_some());
+            !is_own_head && types.iter().any(|each| line.text.contains(each))
+        })
+    };
+    for index in 0..redeclared.len() {
+        let (file, function) = &redeclared[index];
+        redeclared[index].1.breaks_as_value =
+            breaks_as_value(function, file, redeclared, is_respelt);
+    }
+}
+
+/// `is_respelt` says whether the change edits the type of a function that has one of some types, other than the head of
+/// the function with some name.
+fn breaks_as_value(
     function: &Redeclared,
     file: &EditedFile,
-    files: &[EditedFile],
     redeclared: &[(&EditedFile, Redeclared)],
+    is_respelt: impl Fn(&[&str], &str) -> bool,
 ) -> bool {
     let (Some(heads), Some(language)) = (&function.heads, file.language()) else {
         return false;
@@ -36,7 +68,7 @@ pub(super) fn breaks_as_value(
     if function.kind != RedeclaredKind::Function
         || !is_checked
         || is_handler
-        || !breaks_by_count(heads, language)
+        || !takes_other_arguments(heads, language)
     {
         return false;
     }
@@ -51,26 +83,22 @@ pub(super) fn breaks_as_value(
     if language.naming().has_overloads {
         return !redeclared.iter().any(is_changed_alike);
     }
-    let types = gained_or_lost_types(heads);
-    !files
-        .iter()
-        .any(|file| respells_function_type(file, &types, &function.name))
+    !is_respelt(&gained_or_lost_types(heads), &function.name)
 }
 
 /// TypeScript lets a function ignore arguments. The other languages ask for their exact number.
-fn breaks_by_count(heads: &Change<FunctionHead>, language: Language) -> bool {
+fn takes_other_arguments(heads: &Change<FunctionHead>, language: Language) -> bool {
     let counts = heads.as_ref().map(|head| head.parameters.len());
-    if language.naming().is_dynamic {
-        heads
-            .after
-            .parameters
-            .iter()
-            .filter(|each| is_required(each))
-            .count()
-            > counts.before
-    } else {
-        counts.before != counts.after
+    if counts.before == counts.after {
+        let mut both = heads.before.parameters.iter().zip(&heads.after.parameters);
+        return both.any(|(old, new)| old.r#type != new.r#type);
     }
+    let required = heads
+        .after
+        .parameters
+        .iter()
+        .filter(|each| is_required(each));
+    !language.naming().is_dynamic || required.count() > counts.before
 }
 
 fn gained_or_lost_types(heads: &Change<FunctionHead>) -> Vec<&str> {
@@ -87,24 +115,29 @@ fn gained_or_lost_types(heads: &Change<FunctionHead>) -> Vec<&str> {
     types
 }
 
-/// Whether a changed line has one of `types` in what may be the type of a function, other than the head of `name`.
-fn respells_function_type(file: &EditedFile, types: &[&str], name: &str) -> bool {
+fn function_type_lines(file: &EditedFile) -> Vec<FunctionTypeLine<'_>> {
     let changed = file.changed_lines();
-    let versions = [
+    let mut found = Vec::new();
+    for (text, changed) in [
         (&file.texts.before, changed.before),
         (&file.texts.after, changed.after),
-    ];
-    versions.into_iter().any(|(text, changed)| {
+    ] {
         let lines = Vec::from_iter(text.lines());
-        changed.into_iter().any(|(number, line)| {
-            types.iter().any(|each| line.contains(each))
-                && is_in_function_type(&lines, number - 1, name)
-        })
-    })
+        for (number, text) in changed {
+            let ends = ends_of_list(&lines, number - 1);
+            if ends
+                .iter()
+                .any(|end| FUNCTION_TYPE_MARKS.iter().any(|mark| end.contains(mark)))
+            {
+                found.push(FunctionTypeLine { text, ends });
+            }
+        }
+    }
+    found
 }
 
-/// A list of parameters that spans lines has its marks on the first and the last, which are indented less.
-fn is_in_function_type(lines: &[&str], index: usize, name: &str) -> bool {
+/// The first and the last line of a list of parameters that spans lines are indented less than the one at `index`.
+fn ends_of_list<'a>(lines: &[&'a str], index: usize) -> Vec<&'a str> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let own = lines[index];
     let mut ends = vec![own];
@@ -119,7 +152,5 @@ fn is_in_function_type(lines: &[&str], index: usize, name: &str) -> bool {
         );
         ends.extend(lines[index..].iter().take(MAX_LIST_LINES).find(is_outer));
     }
-    let has_mark = |line: &&str| FUNCTION_TYPE_MARKS.iter().any(|mark| line.contains(mark));
-    let is_own_head = |line: &&str| whole_words(line, name).next().is_some();
-    ends.iter().any(has_mark) && !ends.iter().any(is_own_head)
+    ends
 }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::binding;
 use super::edited::EditedFile;
 use super::fit::{self, Fit};
-use super::nearby::{NearbyEdits, is_rewritten};
+use super::nearby::{NearbyEdits, is_rewritten, receiver_of};
 use super::redeclared::{Redeclared, RedeclaredKind};
 use super::report::AffectedPlace;
 use super::types::{Acceptance, TypeRules};
@@ -100,7 +100,10 @@ impl UsingFile<'_> {
     }
 
     fn judge_use(&self, function: &Redeclared, usage: &Usage) -> Option<AffectedPlace> {
-        let place = AffectedPlace::of(usage);
+        let mut place = AffectedPlace::of(usage);
+        if usage.certainty == Certainty::Possible && self.has_followed_receiver(function, usage) {
+            place.certainty = Certainty::Resolved;
+        }
         let mut calls = Vec::new();
         if let Some(reader) = &self.reader {
             match &usage.called_instance {
@@ -151,6 +154,33 @@ impl UsingFile<'_> {
         }
     }
 
+    /// Whether the change rewrote another call on the same receiver so that only the new parameters take it. That shows
+    /// the receiver to be of the type whose method changed.
+    fn has_followed_receiver(&self, function: &Redeclared, usage: &Usage) -> bool {
+        let (Some(edit), Some(reader), Some(heads)) = (self.edit, &self.reader, &function.heads)
+        else {
+            return false;
+        };
+        let Some(receiver) = receiver_of(&usage.text, &function.name) else {
+            return false;
+        };
+        let has_followed = |call: &CallSite| {
+            let takes = heads
+                .as_ref()
+                .map(|head| binding::acceptance(head, call, &self.types) != Acceptance::No);
+            takes.after && !takes.before
+        };
+        let changed = edit.changed_lines();
+        let has_receiver =
+            |(_, text): &&(usize, &str)| receiver_of(text, &function.name) == Some(receiver);
+        changed.before.iter().any(|line| has_receiver(&line))
+            && changed
+                .after
+                .iter()
+                .filter(has_receiver)
+                .any(|(line, _)| reader.calls(&function.name, *line).iter().any(has_followed))
+    }
+
     /// Whether a function that is passed as a value still fits depends on who calls it. `None` if nobody does here.
     fn needs_as_value(&self, function: &Redeclared, line: usize) -> Option<CallNeeds> {
         let destination = self
@@ -159,11 +189,7 @@ impl UsingFile<'_> {
             .map(|reader| reader.destination(&function.name, line));
         match destination {
             Some(ValueDestination::Nowhere) => None,
-            Some(ValueDestination::Typed)
-                if function.breaks_as_value && self.edits_around(line).is_empty() =>
-            {
-                Some(CallNeeds::Edit)
-            }
+            Some(ValueDestination::Typed) if function.breaks_as_value => Some(CallNeeds::Edit),
             _ => Some(CallNeeds::PerhapsAnEdit),
         }
     }

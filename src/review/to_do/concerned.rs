@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::callbacks::breaks_as_value;
+use super::callbacks::mark_broken_values;
 use super::definitions;
 use super::edited::EditedFile;
 use super::members::{ImportUsers, LostImport, NarrowedDefinition, RemovedDefinition};
@@ -97,11 +97,8 @@ impl<'a> Concerned<'a> {
                 concerned.redeclared.push((*to, function));
             }
         }
-        for index in 0..concerned.redeclared.len().min(MAX_TRACED) {
-            let (file, function) = &concerned.redeclared[index];
-            let breaks = breaks_as_value(function, file, all_files, &concerned.redeclared);
-            concerned.redeclared[index].1.breaks_as_value = breaks;
-        }
+        let traced = concerned.redeclared.len().min(MAX_TRACED);
+        mark_broken_values(&mut concerned.redeclared[..traced], all_files);
         // What a deleted file only used is of no concern.
         lost_imports.retain(|(file, import)| !file.is_gone() || import.users == ImportUsers::Any);
         lost_imports.sort_by_key(|(_, import)| import.users);
@@ -122,6 +119,7 @@ impl<'a> Concerned<'a> {
             subjects.push(Subject {
                 line: Some(definition.line),
                 removed_from: Some(file.texts.before.clone()),
+                is_renamed: definition.renamed_to.is_some(),
                 ..Subject::new(file.paths.before.clone(), definition.symbol.clone())
             });
         }

@@ -6,7 +6,7 @@
 //! 3. `find` has the references engine trace those definitions.
 //! 4. `still_used` picks out the uses of what is gone. `signatures` has `callers` and `implementations` judge each use.
 //!    They ask `fit` whether a call suits the new head, and `nearby` and `callbacks` whether the change saw to it.
-//!    `fit` rests on `binding` for the arguments, and on `types` and `shapes` for their types.
+//!    `fit` rests on `binding` for the arguments, and on `types`, `shapes` and `known_types` for their types.
 //! 5. `report` is the result, and its text. `listing` gives every place instead.
 //!
 //! Uses are looked for at the revision that the diff ends at, or else in the work tree.
@@ -20,6 +20,7 @@ mod edited;
 mod find;
 mod fit;
 mod implementations;
+mod known_types;
 mod listing;
 mod members;
 mod nearby;

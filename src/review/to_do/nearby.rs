@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::edited::EditedFile;
 use crate::base::wording::put;
 use crate::outline::{CallSite, Outline, ResultUse};
-use crate::review::words::{whole_words, words};
+use crate::review::words::{is_letter, whole_words, words};
 
 /// What a change did in the definition around a use.
 #[derive(Default)]
@@ -45,10 +45,6 @@ impl NearbyEdits {
         nearby
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.touched.is_empty()
-    }
-
     /// Whether the change gave another value to a variable that `argument` names.
     pub fn rebinds(&self, argument: &str) -> bool {
         shares_a_name(argument, &self.bindings)
@@ -76,6 +72,17 @@ pub(super) fn is_rewritten(
     let bare = |text: &str| text.replace(|each: char| each.is_whitespace() || each == ',', "");
     let old = bare(&file.texts.before);
     !old.contains(&bare(&written)) || call.is_some_and(|call| !old.contains(&bare(call.text)))
+}
+
+/// `self.pool` of `self.pool.close()`, for the member `close`. `None` unless it is made of plain names.
+pub(super) fn receiver_of<'a>(text: &'a str, member: &str) -> Option<&'a str> {
+    let before = whole_words(text, member).find_map(|start| text[..start].strip_suffix('.'))?;
+    let start = before
+        .trim_end_matches(|each| is_letter(each) || each == '.')
+        .len();
+    before[start..]
+        .starts_with(is_letter)
+        .then_some(&before[start..])
 }
 
 fn lines(text: &str, numbers: RangeInclusive<usize>) -> impl Iterator<Item = &str> {

@@ -70,6 +70,10 @@ impl<'a> TypeShape<'a> {
         if split_outside_brackets(text, "=>").len() > 1 || members.len() > MAX_MEMBERS {
             return Some(Self::Other(parts(text)));
         }
+        // TypeScript's `value is Row` is a boolean that tells the compiler more.
+        if split_outside_brackets(text, " is ").len() > 1 {
+            return Some(Self::Named("boolean", Vec::new()));
+        }
         if members.len() > 1 {
             return Some(Self::Union(Self::all(members, depth)));
         }
@@ -139,6 +143,7 @@ impl<'a> TypeShape<'a> {
         };
         Some(match (name, arguments) {
             ("Array", item) => Self::Named(ARRAY, item),
+            ("Annotated", mut parts) if !parts.is_empty() => parts.remove(0),
             ("Union", members) if rest.starts_with('[') => Self::Union(members),
             ("Literal", members) if rest.starts_with('[') => Self::Union(members),
             ("Optional", mut members) if rest.starts_with('[') => {

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use super::edited::EditedFile;
 use super::members::{NarrowedDefinition, RemovedDefinition};
+use super::nearby::receiver_of;
 use super::report::{AffectedPlace, AffectedPlaces, UsedDefinition};
 use crate::outline::names::DEFAULT_EXPORT;
 use crate::patch::Change;
 use crate::read::references::{Certainty, Subject, SubjectKind, Usage};
-use crate::review::words::whole_words;
+use crate::review::words::{whole_words, words};
 
 /// `is_moved` says that the change defines the same name elsewhere. A use that is only possible then most likely means
 /// that one.
@@ -35,7 +36,9 @@ pub(super) fn of_removed(
             if is_moved {
                 continue;
             }
-            if has_lost_its_import(definition, usage, edited) {
+            if has_lost_its_import(definition, usage, edited)
+                || has_followed_receiver(file, definition, usage, edited)
+            {
                 place.certainty = Certainty::Resolved;
             }
         }
@@ -107,6 +110,38 @@ fn has_lost_its_import(
         && edited
             .iter()
             .any(|file| file.paths.after == usage.path && has_fewer(file))
+}
+
+/// Whether the change rewrote another use on the same receiver, in the same file, to a member that is new in `home`. That
+/// shows the receiver to be of the type that lost the definition.
+fn has_followed_receiver(
+    home: &EditedFile,
+    definition: &RemovedDefinition,
+    usage: &Usage,
+    edited: &[EditedFile],
+) -> bool {
+    let Some(file) = edited.iter().find(|file| file.paths.after == usage.path) else {
+        return false;
+    };
+    let Some(receiver) = receiver_of(&usage.text, &definition.name) else {
+        return false;
+    };
+    let is_new_member = |member: &str| {
+        let is_in = |text: &str| whole_words(text, member).next().is_some();
+        is_in(&home.texts.after) && !is_in(&home.texts.before)
+    };
+    let has_old = |line: &&str| receiver_of(line, &definition.name) == Some(receiver);
+    let has_new = |line: &&str| {
+        words(line).any(|word| receiver_of(line, word) == Some(receiver) && is_new_member(word))
+    };
+    let lines = file
+        .texts
+        .as_ref()
+        .map(|text| Vec::from_iter(text.split('\n')));
+    file.hunks.iter().any(|hunk| {
+        lines.before[hunk.old.clone()].iter().any(has_old)
+            && lines.after[hunk.new.clone()].iter().any(has_new)
+    })
 }
 
 pub(super) fn of_narrowed(

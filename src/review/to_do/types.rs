@@ -5,89 +5,13 @@
 
 use std::collections::HashSet;
 
-use super::shapes::{ARRAY, LiteralKind, ObjectField, TUPLE, TypeShape};
+use super::known_types::{
+    ANY_TYPES, WIDER_TYPES, WRAPPERS, is_computed, is_name, is_plain, is_type_variable, plain_type,
+};
+use super::shapes::{LiteralKind, ObjectField, TUPLE, TypeShape};
 use crate::outline::names::Conformance;
 use crate::outline::{CallArgument, EvidentType, Language};
 use crate::read::references::{DeclaredType, DeclaredTypes};
-
-/// A parameter of one of these types takes whatever it took before.
-const ANY_TYPES: [&str; 7] = ["any", "Any", "unknown", "object", "Object", "mixed", "?"];
-const INTEGER_TYPES: [&str; 21] = [
-    "int", "integer", "long", "short", "number", "uint", "int32", "int64", "uint32", "uint64",
-    "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "size_t",
-];
-const OTHER_PLAIN_TYPES: [&str; 14] = [
-    "float",
-    "double",
-    "f32",
-    "f64",
-    "float64",
-    "char",
-    "byte",
-    "bytes",
-    "rune",
-    "symbol",
-    "void",
-    "null",
-    "undefined",
-    "none",
-];
-/// A result that comes in one of these, and did not before, has to be used in another way.
-const WRAPPERS: [&str; 17] = [
-    ARRAY,
-    TUPLE,
-    "*",
-    "Option",
-    "Optional",
-    "Result",
-    "Promise",
-    "Future",
-    "CompletableFuture",
-    "Task",
-    "Vec",
-    "List",
-    "list",
-    "Map",
-    "dict",
-    "tuple",
-    "Stream",
-];
-/// TypeScript works these out from other types, so their spelling says little.
-const COMPUTED_TYPES: [&str; 11] = [
-    "Partial",
-    "Required",
-    "Readonly",
-    "Omit",
-    "Pick",
-    "Exclude",
-    "Extract",
-    "NonNullable",
-    "ReturnType",
-    "Awaited",
-    "Record",
-];
-/// The standard types, each with those that may take its values too.
-const WIDER_TYPES: [(&str, &str); 19] = [
-    ("String", "str CharSequence"),
-    ("PathBuf", "Path"),
-    ("Vec", ARRAY),
-    ("int", "float long double"),
-    ("char", "int"),
-    ("ArrayList", "List Collection Iterable"),
-    ("LinkedList", "List Deque Queue Collection Iterable"),
-    ("List", "Sequence Collection Iterable IEnumerable"),
-    ("list", "Sequence Collection Iterable"),
-    ("Sequence", "Collection Iterable"),
-    ("Collection", "Iterable"),
-    ("Set", "Collection Iterable ReadonlySet"),
-    ("dict", "Mapping MutableMapping"),
-    ("Dict", "Mapping MutableMapping"),
-    (ARRAY, "ReadonlyArray Iterable"),
-    ("Exception", "Throwable BaseException"),
-    ("Element", "Node EventTarget"),
-    ("HTMLElement", "Node EventTarget"),
-    ("Node", "EventTarget"),
-];
 
 /// How types are compared.
 #[derive(Clone, Copy)]
@@ -143,6 +67,12 @@ impl<'a> TypeRules<'a> {
         })
     }
 
+    /// Whether `int` and `Integer` stand for each other, as in Java.
+    fn has_boxing(&self) -> bool {
+        self.language
+            .is_some_and(|language| language.naming().has_overloads)
+    }
+
     fn comparison(&self) -> TypeComparison<'a> {
         TypeComparison {
             rules: *self,
@@ -158,6 +88,10 @@ impl<'a> TypeRules<'a> {
 
     /// Whether code that was written for the result `expected` can use `result`.
     pub fn gives(&self, result: &str, expected: &str) -> Acceptance {
+        // Whoever used a result that was nothing only passed it on.
+        if matches!(expected, "void" | "None") {
+            return Acceptance::Yes;
+        }
         let comparison = TypeComparison {
             is_result: true,
             ..self.comparison()
@@ -238,14 +172,19 @@ impl TypeComparison<'_> {
 
     fn of_shapes(self, given: &TypeShape, wanted: &TypeShape) -> Acceptance {
         let wanted = wanted.members();
-        let mut given = given.members();
-        // Hints say `None` of a value that always could be.
-        if self.rules.are_hints() {
-            given.retain(|member| member.name() != Some("None"));
-        }
-        Acceptance::of_all(given.into_iter().map(|given| {
+        Acceptance::of_all(given.members().into_iter().map(|given| {
             let each = wanted.iter().map(|wanted| self.of_members(given, wanted));
-            each.max().unwrap_or(Acceptance::No)
+            match each.max().unwrap_or(Acceptance::No) {
+                // Hints often come to say `None` of a value that always could be.
+                Acceptance::No if self.rules.are_hints() && given.name() == Some("None") => {
+                    if self.is_result {
+                        Acceptance::Perhaps
+                    } else {
+                        Acceptance::Yes
+                    }
+                }
+                acceptance => acceptance,
+            }
         }))
     }
 
@@ -255,17 +194,22 @@ impl TypeComparison<'_> {
             TypeShape::Named(name, _) => {
                 ANY_TYPES.contains(name) || (self.rules.are_hints() && is_type_variable(name))
             }
-            TypeShape::Other(parts) => parts.concat() == "interface{}" || parts[..] == ["?"],
+            TypeShape::Other(parts) => {
+                matches!(parts.concat().as_str(), "interface{}" | "?" | "...")
+            }
             _ => false,
         };
         let is_unchecked = given.name().is_some_and(|name| {
             matches!(name, "any" | "Any")
                 && self.rules.conformance() == Conformance::DeclaredOrStructural
         });
-        if given == wanted || takes_anything {
+        let never_comes = matches!(given.name(), Some("never" | "NoReturn" | "Never"));
+        if given == wanted || takes_anything || never_comes {
             return Acceptance::Yes;
         }
-        if is_unchecked || is_computed(given) || is_computed(wanted) {
+        let is_plain_for_object =
+            given.name().is_some_and(is_plain) && wanted.name() == Some("Record");
+        if (is_unchecked || is_computed(given) || is_computed(wanted)) && !is_plain_for_object {
             return Acceptance::Perhaps;
         }
         match (given, wanted) {
@@ -322,8 +266,12 @@ impl TypeComparison<'_> {
     fn is_replaced(self, one: &str, other: &str) -> bool {
         let is_removed = |name| self.rules.removed.contains(name);
         let is_respelt = self.rules.are_hints() && one.eq_ignore_ascii_case(other);
+        let is_boxed = is_plain(one)
+            && (one.eq_ignore_ascii_case(other) || [one, other] == ["int", "Integer"]);
         let are_names = is_name(one) && is_name(other);
-        is_respelt || (are_names && (is_removed(one) || is_removed(other)))
+        is_respelt
+            || (is_boxed && self.rules.has_boxing())
+            || (are_names && (is_removed(one) || is_removed(other)))
     }
 
     /// Each is a name with its arguments.
@@ -342,6 +290,13 @@ impl TypeComparison<'_> {
         }));
         if given == TUPLE && wanted == TUPLE && own.len() != others.len() {
             return Acceptance::No;
+        }
+        // Go has no pointers to interfaces, so one points to just its own type.
+        if (given, wanted) == ("*", "*")
+            && self.rules.conformance() == Conformance::Structural
+            && !self.is_result
+        {
+            return Acceptance::only_if(of_arguments == Acceptance::Yes);
         }
         if given == wanted || self.is_replaced(given, wanted) || (given, wanted) == ("&mut ", "&") {
             return of_arguments;
@@ -370,12 +325,13 @@ impl TypeComparison<'_> {
         if own.is_some_and(|own| own.ancestors.iter().any(|name| name == wanted)) {
             return Acceptance::Yes;
         }
+        let is_wrapped = self.is_result && WRAPPERS.contains(&given) && !WRAPPERS.contains(&wanted);
         let is_alias = |known: Option<&DeclaredType>| known.is_some_and(|known| known.is_alias);
         let is_wider = WIDER_TYPES
             .iter()
             .any(|(narrow, wider)| *narrow == given && wider.split(' ').any(|name| name == wanted));
         let is_open = is_type_variable(wanted) || (is_type_variable(given) && is_name(wanted));
-        if is_wider || is_open || is_alias(own) || is_alias(other) {
+        if is_wider || is_open || (is_alias(own) && !is_wrapped) || is_alias(other) {
             return Acceptance::Perhaps;
         }
         if [given, wanted]
@@ -389,15 +345,19 @@ impl TypeComparison<'_> {
         let may_conform = match self.rules.conformance() {
             Conformance::Declared => false,
             Conformance::DeclaredOrStructural => {
-                is_interface(other) && own.is_some() && !is_interface(own)
+                // One that is built from other types may ask for no more than they do.
+                let is_built = other.is_some_and(|other| !other.ancestors.is_empty());
+                is_interface(other) && own.is_some() && (is_built || !is_interface(own))
             }
             Conformance::Structural => other.is_none() || is_interface(other),
         };
         // As `FileInputStream` is an `InputStream`.
         let may_extend = other.is_none()
             && (given.ends_with(wanted) || own.is_some_and(|own| own.has_foreign_base));
-        let may_be_used_alike =
-            self.is_result && !WRAPPERS.contains(&given) && !WRAPPERS.contains(&wanted);
+        let may_be_used_alike = self.is_result
+            && (own.is_none() || other.is_none() || is_interface(own))
+            && !WRAPPERS.contains(&given)
+            && !WRAPPERS.contains(&wanted);
         Acceptance::perhaps_if(may_conform || may_extend || may_be_used_alike)
     }
 
@@ -436,82 +396,4 @@ impl TypeComparison<'_> {
         }
         all
     }
-}
-
-/// As opposed to a mark, such as `*`.
-fn is_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-}
-
-/// Whether the language has it built in, and it holds nothing else.
-fn is_plain(name: &str) -> bool {
-    plain_type(name) != EvidentType::Unknown
-        || OTHER_PLAIN_TYPES.contains(&name.to_lowercase().as_str())
-}
-
-/// Such as `Partial<Options>`, `Options['size']` and `keyof Options`.
-fn is_computed(shape: &TypeShape) -> bool {
-    match shape {
-        TypeShape::Named(name, arguments) => {
-            let is_indexed = matches!(arguments[..], [TypeShape::Literal(..)]);
-            COMPUTED_TYPES.contains(name) || is_indexed
-        }
-        TypeShape::Other(parts) => parts
-            .iter()
-            .any(|part| matches!(*part, "keyof" | "typeof" | "extends")),
-        _ => false,
-    }
-}
-
-/// The kind of literal that a type is for, if any.
-fn plain_type(name: &str) -> EvidentType {
-    match name.to_lowercase().as_str() {
-        "str" | "string" | "charsequence" => EvidentType::Text,
-        "bool" | "boolean" => EvidentType::Boolean,
-        name if INTEGER_TYPES.contains(&name) => EvidentType::Integer,
-        _ => EvidentType::Unknown,
-    }
-}
-
-/// By the usual ways to name one: `T`, `TData`, and Python's `_T_co` or `_ValueT`.
-fn is_type_variable(name: &str) -> bool {
-    match name.as_bytes() {
-        [letter] => letter.is_ascii_uppercase(),
-        [b'T', second, third, ..] => second.is_ascii_uppercase() && third.is_ascii_lowercase(),
-        [b'_', ..] => name
-            .trim_end_matches("_co")
-            .trim_end_matches("_contra")
-            .ends_with('T'),
-        _ => false,
-    }
-}
-
-/// Whether only a bound says what a type takes, as for `T` and `impl Into<String>`.
-pub(super) fn is_generic(name: &str) -> bool {
-    is_type_variable(name) || name.starts_with("impl ")
-}
-
-/// `Result` for `io::Result<u8>`.
-pub(super) fn outermost(name: &str) -> Option<&str> {
-    TypeShape::of(name).name()
-}
-
-/// Whether a function with this result can fail, in a way that its caller has to look at.
-pub(super) fn is_fallible(result: &str) -> bool {
-    outermost(result) == Some("Result") || result.trim_end_matches(')').ends_with("error")
-}
-
-/// Whether Java's compiler may make callers handle an exception. It does not for the common ones that signal a bug.
-pub(super) fn is_checked(exception: &str) -> bool {
-    let unchecked = [
-        "Illegal",
-        "Runtime",
-        "Null",
-        "Unsupported",
-        "Unchecked",
-        "Index",
-        "NumberFormat",
-        "NoSuchElement",
-    ];
-    !exception.ends_with("Error") && !unchecked.iter().any(|start| exception.starts_with(start))
 }

@@ -231,3 +231,52 @@ fn a_function_whose_parameter_is_renamed_may_be_given_it_by_name_elsewhere() {
     repo.write("l.py", "def part(a, c): ...\n");
     assert_snapshot!(left_to_do(&repo), @"Possible uses, not proven to be affected: part (1)");
 }
+
+#[test]
+fn a_receiver_of_several_types_is_counted_when_one_of_them_loses_the_method() {
+    let files = [
+        (
+            "l.py",
+            "class A:\n    def close(self): ...\n\nclass B:\n    def close(self): ...\n",
+        ),
+        (
+            "u.py",
+            "from l import A, B\ndef f(either: A | B):\n    either.close()\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("close", "shut")]), @"Possible uses, not proven to be affected: A.close (1)");
+}
+
+#[test]
+fn a_receiver_is_proven_by_the_calls_on_it_that_followed() {
+    let uses =
+        "def f(pool, other):\n    pool.take()\n    print(1)\n    pool.take()\n    other.take()\n";
+    let left = |head: &str, call: &str| {
+        let repo = briefly(&[
+            ("l.py", "class Pool:\n    def take(self): ...\n"),
+            ("u.py", uses),
+        ]);
+        repo.write("l.py", format!("class Pool:\n    def {head}: ...\n"));
+        repo.write("u.py", uses.replacen("take()", call, 1));
+        left_to_do(&repo)
+    };
+    assert_snapshot!(left("lend(self)", "lend()"), @"Still used: Pool.take, which was renamed to lend, at u.py:4, 1 possible");
+    assert_snapshot!(left("lend(self)", "pop()"), @"Possible uses, not proven to be affected: Pool.take (2)");
+    assert_snapshot!(left("take(self, n)", "take(1)"), @"Signature of Pool.take changed; calls not updated: u.py:4, 1 possible");
+}
+
+#[test]
+fn the_calls_of_a_renamed_override_are_named_with_its_base() {
+    let files = [
+        (
+            "Disk.java",
+            "class Disk implements Store {\n  public void put() {}\n}\n",
+        ),
+        ("Store.java", "interface Store {\n  void put();\n}\n"),
+        (
+            "U.java",
+            "class U { void f(Disk disk) {\n  disk.put();\n} }\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("put", "write")]), @"Still used: Disk.put, which was renamed to write, at Store.java:2, U.java:2");
+}

@@ -1,7 +1,8 @@
 //! Whether a call that was written for a function's old parameters fits its new ones. Pure.
 
 use super::binding::{bind, can_be_bound, takes_every_old_call};
-use super::types::{self, Acceptance, TypeRules};
+use super::known_types;
+use super::types::{Acceptance, TypeRules};
 use crate::outline::names::MemberLookup;
 use crate::outline::{
     CallArgument, CallSite, DeclaredParameter, EvidentType, FunctionHead, ResultUse,
@@ -66,7 +67,7 @@ pub(super) fn judge<'a>(
         let is_needless_reference = argument.text.starts_with('&')
             && old.r#type.starts_with('&')
             && new.r#type.starts_with(char::is_uppercase)
-            && !types::is_generic(&new.r#type);
+            && !known_types::is_generic(&new.r#type);
         if is_needless_reference || (argument.name.is_none() && old.name != new.name && has_moved) {
             return Fit::Shifted;
         }
@@ -123,7 +124,7 @@ fn still_takes(
         && [&old.name, &new.name, &old.r#type, &new.r#type]
             .iter()
             .all(|text| is_simple(text))
-        && !types::is_generic(&new.r#type);
+        && !known_types::is_generic(&new.r#type);
     match types.still_takes(argument, &old.r#type, &new.r#type) {
         Acceptance::Perhaps if is_another => Acceptance::No,
         acceptance => acceptance,
@@ -142,8 +143,9 @@ fn manner(heads: &Change<FunctionHead>, call: &CallSite) -> Acceptance {
             _ => Acceptance::Perhaps,
         };
     }
-    let is_new =
-        |exception: &String| !before.throws.contains(exception) && types::is_checked(exception);
+    let is_new = |exception: &String| {
+        !before.throws.contains(exception) && known_types::is_checked(exception)
+    };
     if !after.throws.iter().any(is_new) {
         Acceptance::Yes
     } else if call.may_throw {
@@ -191,8 +193,8 @@ fn result(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> A
     };
     let is_harmless = match call.result_use {
         ResultUse::Used => false,
-        ResultUse::Unwrapped => types::outermost(before) == types::outermost(after),
-        ResultUse::Dropped => !types::is_fallible(after) || types::is_fallible(before),
+        ResultUse::Unwrapped => known_types::outermost(before) == known_types::outermost(after),
+        ResultUse::Dropped => !known_types::is_fallible(after) || known_types::is_fallible(before),
     };
     if is_harmless {
         Acceptance::Yes

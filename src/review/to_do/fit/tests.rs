@@ -72,6 +72,8 @@ fn python_binds_by_position_and_by_name() {
         a: int | str ¦ a: str ¦ f('x') ¦ Fits
         a: int | str ¦ a: str ¦ f(g()) ¦ Doubtful
         a: int ¦ a: str ¦ def g(x: str): f(x) ¦ Fits
+        a: int ¦ a: Annotated[int, Gt(0)] ¦ f(x) ¦ Fits
+        a: Callable[[int], None] ¦ a: Callable[..., Any] ¦ f(x) ¦ Fits
         a: Event ¦ a: Ping ¦ f(x) ¦ OtherType x
         a: Event ¦ a: Ping ¦ if isinstance(x, Ping): f(x) ¦ Fits";
     check("a.py", "def f(@): pass\n", "@", table);
@@ -95,6 +97,9 @@ fn typescript_compares_shapes() {
         function f(a: A) ¦ async function f(a: A) ¦ await f(x) ¦ Fits
         function f(): Row ¦ async function f(): Promise<Row> ¦ g(await f()) ¦ Fits
         function f(): Row ¦ function f(): Row | undefined ¦ g(f()) ¦ OtherResult
+        function f(): void ¦ function f(): boolean ¦ g(() => f()) ¦ Fits
+        function f(a): boolean ¦ function f(a): a is Row ¦ g(f(x)) ¦ Fits
+        function f(a: string) ¦ function f(a: Record<string, Row>) ¦ f(x) ¦ OtherType x
         function f(a: Old) ¦ function f(a: New) ¦ f(x) ¦ Fits
         function f(a) ¦ function f(a, ...b) ¦ f(x) ¦ Fits
         function f(a: (| A | B)[]) ¦ function f(a: (A | B)[]) ¦ f(x) ¦ Fits
@@ -138,6 +143,7 @@ fn go_lets_an_interface_take_a_pointer() {
         f(a, b int) ¦ f(a int) ¦ f(1, 2) ¦ Broken
         (r R) f() ¦ (r R) f(o ...O) ¦ r.f() ¦ Fits
         f(a *os.File) ¦ f(a io.Reader) ¦ f(x) ¦ Doubtful
+        f(a *http.Request) ¦ f(a *url.URL) ¦ f(x) ¦ OtherType x
         f(a Row) ¦ f(a *Row) ¦ f(x) ¦ OtherType x
         f(a int) ¦ f(a time.Duration) ¦ f(5) ¦ Doubtful
         f() (n int) ¦ f() (int) ¦ h(f()) ¦ Fits
@@ -150,6 +156,7 @@ fn java_reaches_a_static_method_from_an_instance() {
     let table = "
         void f(int a) ¦ void f(int a, B... b) ¦ d.f(1) ¦ Fits
         void f(int a) ¦ void f(long a, B b) ¦ f(1) ¦ Broken
+        void f(int a) ¦ void f(Integer a) ¦ f(x) ¦ Fits
         void f() ¦ static void f() ¦ f() ¦ Fits
         static void f() ¦ void f() ¦ C.f() ¦ OtherResult
         void f(String a) ¦ void f(Path a) ¦ f(x) ¦ OtherType x";
