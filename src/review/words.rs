@@ -39,7 +39,7 @@ pub(super) fn is_letter(each: char) -> bool {
     each.is_alphanumeric() || each == '_'
 }
 
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split(|each| !is_letter(each))
         .filter(|word| !word.is_empty())
 }

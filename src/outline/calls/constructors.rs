@@ -20,6 +20,13 @@ pub(crate) struct ImplicitConstructor {
     pub head: FunctionHead,
 }
 
+/// A field whose type is written.
+pub(crate) struct TypedField<'a> {
+    pub name: &'a str,
+    pub line: usize,
+    pub r#type: String,
+}
+
 /// Whether a type has a member that its base asks for.
 #[derive(PartialEq)]
 pub(crate) enum MemberPresence {
@@ -66,12 +73,55 @@ impl CallReader<'_> {
         MemberPresence::Fine
     }
 
+    /// The members of the type whose name is on `line`.
+    fn members(&self, name: &str, line: usize) -> Vec<Node<'_>> {
+        let body = self.words(name, line).find_map(|word| {
+            let declaration = word.parent()?;
+            let of_go = || {
+                declaration
+                    .field("type")?
+                    .part_of_kind("field_declaration_list")
+            };
+            declaration
+                .field("body")
+                .or(declaration.field("value"))
+                .or_else(of_go)
+        });
+        body.map(NodeExt::parts).unwrap_or_default()
+    }
+
+    /// Those of the type whose name is on `line`.
+    pub fn typed_fields(&self, name: &str, line: usize) -> Vec<TypedField<'_>> {
+        let mut fields = Vec::new();
+        for member in self.members(name, line) {
+            let member = member.part_of_kind("assignment").unwrap_or(member);
+            // The type of a Java method is its result.
+            let (Some(r#type), None) = (member.field("type"), member.field("parameters")) else {
+                continue;
+            };
+            let mut names = member.fields("name");
+            names.extend(member.field("left"));
+            names.extend(
+                member
+                    .fields("declarator")
+                    .iter()
+                    .filter_map(|each| each.field("name")),
+            );
+            for name in names {
+                fields.push(TypedField {
+                    name: self.text_of(name),
+                    line: name.start_position().row + 1,
+                    r#type: self.type_text(r#type),
+                });
+            }
+        }
+        fields
+    }
+
     /// The required fields of the TypeScript interface or object type whose name is on `line`, each with its line.
     pub fn required_fields(&self, name: &str, line: usize) -> Vec<(&str, usize)> {
-        let declaration = self.words(name, line).find_map(|word| word.parent());
-        let body = declaration.and_then(|node| node.field("body").or(node.field("value")));
         let mut fields = Vec::new();
-        for member in body.map(NodeExt::parts).unwrap_or_default() {
+        for member in self.members(name, line) {
             if matches!(member.kind(), "property_signature" | "method_signature")
                 && !member.has_token("?")
                 && let Some(name) = member.field("name")

@@ -249,6 +249,15 @@ pub(super) fn decorator_name(decorator: &str) -> &str {
     path.rsplit(['.', '@']).next().unwrap_or_default().trim()
 }
 
+/// The type of a declaration such as `onDone: (row: Row) => void`, if it is that of a function.
+fn function_type(declaration: Node<'_>) -> Option<Node<'_>> {
+    let mut written = declaration.field("type")?;
+    if written.kind() == "type_annotation" {
+        written = written.first_part()?;
+    }
+    (written.kind() == "function_type").then_some(written)
+}
+
 /// The function that `name` names, and its list of parameters.
 fn parameter_list(name: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     let mut node = name;
@@ -258,7 +267,10 @@ fn parameter_list(name: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
         let value = node
             .child_by_field_name("value")
             .or(node.child_by_field_name("right"));
-        for function in [Some(node), value].into_iter().flatten() {
+        for function in [Some(node), function_type(node), value]
+            .into_iter()
+            .flatten()
+        {
             let list = function
                 .child_by_field_name("parameters")
                 .or(function.child_by_field_name("parameter"))

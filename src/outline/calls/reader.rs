@@ -37,11 +37,7 @@ impl<'a> CallReader<'a> {
     }
 
     /// The tokens on `line` that are `name`.
-    pub(super) fn words<'s>(
-        &'s self,
-        name: &'s str,
-        line: usize,
-    ) -> impl Iterator<Item = Node<'s>> {
+    pub(super) fn words(&self, name: &str, line: usize) -> impl Iterator<Item = Node<'_>> {
         let offset = |index: usize| {
             self.line_starts
                 .get(index)

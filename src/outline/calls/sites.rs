@@ -10,6 +10,8 @@ use crate::outline::names::NodeExt;
 
 /// The statements that run a call and drop its result.
 const DROPPING_STATEMENTS: [&str; 3] = ["expression_statement", "defer_statement", "go_statement"];
+/// Go's grammar reads `Get[int](key)` as one, with the argument in the place of a list.
+const GO_CONVERSION: &str = "type_conversion_expression";
 
 pub(crate) struct CallSite<'a> {
     pub arguments: Vec<CallArgument<'a>>,
@@ -36,6 +38,8 @@ pub(crate) struct CallSite<'a> {
     pub statement_lines: RangeInclusive<usize>,
     /// What that statement assigns to, such as `rows, err`.
     pub assigned_to: &'a str,
+    /// The text of the outermost function around it, or else that of the file.
+    pub surroundings: &'a str,
 }
 
 pub(crate) struct CallArgument<'a> {
@@ -156,7 +160,10 @@ impl CallReader<'_> {
         if list == call {
             // A pattern such as `Pair(a, b)` has no node for its list.
             nodes.retain(|node| node.start_byte() > word.end_byte());
-        } else if list.kind() == "generator_expression" || list.kind().contains("string") {
+        } else if list.kind() == "generator_expression"
+            || list.kind().contains("string")
+            || call.kind() == GO_CONVERSION
+        {
             // It stands in the place of the list, as in `f(x for x in y)`.
             nodes = vec![list];
         }
@@ -279,6 +286,7 @@ impl CallReader<'_> {
             lines: word.start_position().row + 1..=list.end_position().row + 1,
             statement_lines: lines_of(statement),
             assigned_to,
+            surroundings: outermost_function(call).map_or(&self.text, |node| self.text_of(node)),
         })
     }
 }
@@ -307,6 +315,13 @@ fn holds_statements(node: Node) -> bool {
         ]
         .iter()
         .any(|ending| kind.ends_with(ending))
+}
+
+fn outermost_function(inner: Node<'_>) -> Option<Node<'_>> {
+    let around = std::iter::successors(inner.parent(), Node::parent);
+    around
+        .filter(|node| node.field("parameters").is_some())
+        .last()
 }
 
 fn may_throw(call: Node) -> bool {
@@ -363,8 +378,13 @@ fn argument_list(name: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
             next = types.next_named_sibling();
         }
         let parent = node.parent()?;
+        // With other than one argument, Go's grammar reads `Get[int]` as an index.
+        if parent.kind() == "index_expression" && parent.field("operand") == Some(node) {
+            next = None;
+        }
         if let Some(next) = next {
             let is_list = parent.child_by_field_name("arguments") == Some(next)
+                || parent.kind() == GO_CONVERSION
                 || next.kind() == "value_arguments";
             return (is_list && !next.has_error()).then_some((parent, next));
         }

@@ -272,7 +272,7 @@ fn in_code(
             if part.is_called {
                 found.kind = UseKind::Call;
                 found.arguments = part.arguments;
-            } else if is_type {
+            } else if is_type || node.kind() == "type_identifier" {
                 found.kind = UseKind::Type;
             }
             found.refers_to = vec![part.expr.clone()];

@@ -25,6 +25,7 @@ mod lambdas;
 mod lines;
 mod listing;
 mod lost_imports;
+mod lost_members;
 mod notebook;
 mod other_names;
 mod project;

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, HashSet};
 use super::findings::Finding;
 use super::lines::LineReader;
 use super::lost_imports;
+use super::lost_members::{is_stray_key, lacking, related_members};
 use super::project::Project;
-use super::resolve::{FileScope, Resolver, Symbol, Value};
+use super::resolve::{Resolver, Symbol, Value};
 use super::search::{Lookout, Lookouts, Outlining, Search};
 use super::subject::{Subject, SubjectKind, Trace, Traced, Usage, trace_in};
 use super::verdict::{Certainty, Relation};
 use crate::base::error::Result;
 use crate::base::path::RelPath;
-use crate::outline::names::{Expr, Namespaces, ScopeKind};
+use crate::outline::names::Expr;
 use crate::read::definitions::last_word;
 
 /// The texts that the subjects' files had while the subjects were there.
@@ -62,9 +63,9 @@ pub(super) fn trace_removed<'a>(
                 all.push(traces.next().flatten().map(|traced| {
                     let dangling = dangling(search, &resolver, subject, &traced);
                     let mut trace = still_used(earlier, &earlier_lines, &lines, &traced, &dangling);
-                    trace
-                        .uses
-                        .extend(related_members(earlier, &resolver, &lines, &traced));
+                    trace.uses.extend(related_members(
+                        earlier, &resolver, &lines, subject, &traced,
+                    ));
                     trace.uses.sort_by(|one, other| {
                         (&one.path, one.line).cmp(&(&other.path, other.line))
                     });
@@ -91,136 +92,6 @@ pub(super) fn trace_removed<'a>(
         }));
     }
     Ok(all)
-}
-
-/// The types that implemented a Go interface and lack its new `member`, as they are now. A type may have the one method
-/// of an interface by chance, so it then has to name the interface for a proof.
-fn lacking(
-    earlier: &Project,
-    resolver: &Resolver,
-    subject: &Subject,
-    traced: &Traced,
-    member: &str,
-) -> Vec<Finding> {
-    let interface = last_word(&subject.symbol);
-    let types_in = |project: &Project, path: &RelPath| {
-        let mut types = Vec::new();
-        if let Some(file) = project.file(path) {
-            types.extend(file.names.scope_ids().map(|id| FileScope::new(&file, id)));
-        }
-        types.retain(|place| place.kind().has_members() && !place.is_extension());
-        types
-    };
-    let has_several_methods = types_in(earlier, &subject.path)
-        .iter()
-        .any(|place| place.name() == interface && place.file.names.names_in(place.id).count() > 1);
-    let mut findings = Vec::new();
-    for finding in traced
-        .findings
-        .iter()
-        .filter(|each| each.relation == Some(Relation::Implementation))
-    {
-        let olds = types_in(earlier, &finding.path);
-        let Some(old) = olds
-            .iter()
-            .find(|old| old.scope().line == finding.line && old.kind() == ScopeKind::Type)
-        else {
-            continue;
-        };
-        let news = types_in(resolver.project, &finding.path);
-        let Some(now) = news.iter().find(|now| now.name() == old.name()) else {
-            continue;
-        };
-        if resolver
-            .member_of_type(now, member, Namespaces::METHOD)
-            .symbols()
-            .next()
-            .is_some()
-        {
-            continue;
-        }
-        let is_meant = has_several_methods
-            || resolver
-                .project
-                .text(&finding.path)
-                .is_some_and(|text| text.contains(interface));
-        let is_proven = is_meant && resolver.ancestry(now).outside.is_empty();
-        findings.push(Finding {
-            line: now.scope().line,
-            certainty: finding.certainty.max(Certainty::proven_if(is_proven)),
-            ..finding.clone()
-        });
-    }
-    findings
-}
-
-/// The implementations and bases of a removed definition, as they are now.
-fn related_members(
-    earlier: &Project,
-    resolver: &Resolver,
-    lines: &LineReader,
-    traced: &Traced,
-) -> Vec<Usage> {
-    let mut usages = Vec::new();
-    for finding in traced
-        .findings
-        .iter()
-        .filter(|each| each.relation.is_some())
-    {
-        let mut finding = finding.clone();
-        let member = same_member(earlier, resolver.project, &finding, traced);
-        match &member {
-            Some(member) => finding.line = member.binding().line,
-            None if earlier.overlay.contains_key(&finding.path) => continue,
-            None => {}
-        }
-        let mut usage = Usage::of(lines, &finding);
-        usage.has_lost_its_base = finding.relation == Some(Relation::Implementation)
-            && member.is_some_and(|member| has_lost_its_base(resolver, &member));
-        usages.push(usage);
-    }
-    usages
-}
-
-/// The member that a finding in the `earlier` files declares, in the files as they are. Its line may have moved.
-fn same_member(
-    earlier: &Project,
-    now: &Project,
-    finding: &Finding,
-    traced: &Traced,
-) -> Option<Symbol> {
-    let members_in = |project: &Project| {
-        let file = project.file(&finding.path)?;
-        let mut members = Vec::from_iter(file.names.binding_ids().map(|id| Symbol::new(&file, id)));
-        members.retain(|each| each.is_member() && traced.words.contains(&each.binding().name));
-        Some(members)
-    };
-    let old = members_in(earlier)?
-        .into_iter()
-        .find(|each| each.binding().line == finding.line)?;
-    let mut same = members_in(now)?;
-    same.retain(|each| each.whole_name() == old.whole_name());
-    same.into_iter()
-        .min_by_key(|each| each.binding().line.abs_diff(finding.line))
-}
-
-/// Whether a member says `override`, or is in a trait's implementation, though no base in the root has its name.
-fn has_lost_its_base(resolver: &Resolver, member: &Symbol) -> bool {
-    let place = member.place();
-    let name = &member.binding().name;
-    let implements_trait = place.kind() == ScopeKind::Extension && !place.scope().bases.is_empty();
-    let says_override = member
-        .binding()
-        .signature()
-        .is_some_and(|signature| signature.says_override);
-    let ancestry = resolver.ancestry(&place);
-    let has_base = ancestry
-        .in_root
-        .iter()
-        .any(|ancestor| ancestor.place.symbols(name).next().is_some());
-    let may_have_foreign_base =
-        !ancestry.outside.is_empty() || (member.file.naming.is_implicit_member)(name);
-    !has_base && (implements_trait || (says_override && !may_have_foreign_base))
 }
 
 /// An occurrence of a removed definition's name that now leads nowhere known.
@@ -264,7 +135,8 @@ fn dangling(
                             .iter()
                             .all(|value| value.is_unknown() || is_base_left_behind(value))
                 });
-                if leads_nowhere {
+                let is_stray = |id| is_stray_key(resolver, &Symbol::new(file, id));
+                if leads_nowhere || occurrence.declares.is_some_and(is_stray) {
                     let is_name = occurrence
                         .refers_to
                         .iter()

@@ -53,8 +53,13 @@ impl StandIns {
         found
             .classes
             .extend(subclasses.iter().take(MAX_SUBCLASSES).cloned());
-        found.find_carriers(search);
-        let expected = found.expected_types(resolver, search);
+        let expected = if found.find_carriers(search) || is_test_double {
+            found.expected_types(resolver, search)
+        } else {
+            // To follow a type that is used all over would take the whole root, so it may go anywhere.
+            found.carriers.clear();
+            Leads::unknown()
+        };
         for other in namesakes {
             let other_class = other.place();
             let has_other = |declared: &FileScope| {
@@ -78,8 +83,8 @@ impl StandIns {
         found
     }
 
-    /// Also the carriers that are given their value by another: `pool = make()`.
-    fn find_carriers(&mut self, search: &Search) {
+    /// Also the carriers that are given their value by another: `pool = make()`. Returns whether all were followed.
+    fn find_carriers(&mut self, search: &Search) -> bool {
         let mut names: Vec<_> = self
             .classes
             .iter()
@@ -106,6 +111,7 @@ impl StandIns {
                 }
             }
         }
+        followed == names.len()
     }
 
     /// What is expected at all the places to which the classes and their carriers are handed.

@@ -80,8 +80,8 @@ pub(crate) struct Usage {
     pub certainty: Certainty,
     /// Set where the line declares an implementation or a base.
     pub relation: Option<Relation>,
-    /// For an implementation of a removed member: that it has to override something, and no longer does.
-    pub has_lost_its_base: bool,
+    /// For an implementation or a base of a removed member: that it cannot do without that one.
+    pub needs_it: bool,
     /// For a use of a call operator that does not spell its name.
     pub called_instance: Option<CalledInstance>,
     /// The qualified name of the definition around it. It takes an outline, so it is set only if the subject wants tests.
@@ -249,7 +249,7 @@ impl Usage {
             kind: finding.kind,
             certainty: finding.certainty,
             relation: finding.relation,
-            has_lost_its_base: false,
+            needs_it: false,
             called_instance: None,
             symbol: None,
             in_test: is_in_test(finding),

@@ -1,6 +1,6 @@
 //! Picks out the calls that did not follow a changed signature.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use super::binding;
@@ -11,9 +11,10 @@ use super::redeclared::{Redeclared, RedeclaredKind};
 use super::report::AffectedPlace;
 use super::types::{Acceptance, TypeRules};
 use crate::outline::names::UseKind;
-use crate::outline::{CallReader, CallSite, Outline, ValueDestination};
+use crate::outline::{CallArgument, CallReader, CallSite, EvidentType, Outline, ValueDestination};
 use crate::patch::Change;
 use crate::read::references::{CalledInstance, Certainty, Relation, Usage};
+use crate::review::words::words;
 
 /// A file that uses a function whose signature changed, in its new version.
 pub(super) struct UsingFile<'a> {
@@ -22,8 +23,8 @@ pub(super) struct UsingFile<'a> {
     /// `None` if the change leaves it alone.
     pub edit: Option<&'a EditedFile>,
     pub types: TypeRules<'a>,
-    /// The names of all the functions whose signatures the change alters.
-    pub redeclared_names: HashSet<&'a str>,
+    /// All that the change redeclares, by name.
+    pub redeclared: &'a HashMap<&'a str, Vec<&'a Redeclared>>,
 }
 
 /// What a use of a function still needs.
@@ -47,6 +48,7 @@ impl UsingFile<'_> {
             (RedeclaredKind::Function, None) => calls.extend(self.judge_use(function, usage)),
             (RedeclaredKind::Type, _) => calls = self.judge_constructions(function, usage),
             (RedeclaredKind::Shape, _) => calls.extend(self.judge_literal(function, usage)),
+            (RedeclaredKind::Value, _) => calls.extend(self.judge_value(function, usage)),
             (RedeclaredKind::Required { member }, _) => {
                 implementation = self.judge_subtype(function, member, usage)
             }
@@ -78,6 +80,24 @@ impl UsingFile<'_> {
             );
         }
         places
+    }
+
+    /// Only a call shows what a use asks of a value. Any other may well do with the new type.
+    fn judge_value(&self, value: &Redeclared, usage: &Usage) -> Option<AffectedPlace> {
+        let heads = value.heads.as_ref()?;
+        let Change { before, after } = heads;
+        let may_break = if after.is_property {
+            self.types.gives(&after.result, &before.result) == Acceptance::No
+                || self.types.takes(&before.result, &after.result) == Acceptance::No
+        } else if usage.kind == UseKind::Call && !value.called_as.is_empty() {
+            return self.judge_use(value, usage);
+        } else {
+            fit::judge(heads, None, &self.types) != Fit::Fits
+        };
+        if !may_break || self.is_edited(None, usage.line..=usage.line) {
+            return None;
+        }
+        CallNeeds::PerhapsAnEdit.of(AffectedPlace::of(usage))
     }
 
     /// A literal that lacked a required field before is of some other type, such as a `Partial`.
@@ -231,11 +251,37 @@ impl UsingFile<'_> {
             return CallNeeds::NothingAsItWasEdited;
         }
         match overloads {
+            Acceptance::No
+                if call.is_some_and(|call| self.may_have_followed_afar(function, call, &fit)) =>
+            {
+                CallNeeds::PerhapsAnEdit
+            }
             Acceptance::No => CallNeeds::Edit,
             _ if is_edited => CallNeeds::NothingAsItWasEdited,
             Acceptance::Yes => CallNeeds::NothingAsItFits,
             Acceptance::Perhaps => CallNeeds::PerhapsAnEdit,
         }
+    }
+
+    /// Whether a type that clashes may have changed at its other end too, as in `save(user.id)` once both take a number.
+    /// That is so if the function around the call names something else that now gives or takes another type.
+    fn may_have_followed_afar(&self, function: &Redeclared, call: &CallSite, fit: &Fit) -> bool {
+        let Fit::OtherTypes { arguments, result } = fit else {
+            return false;
+        };
+        let mut others = words(call.surroundings)
+            .filter(|name| *name != function.name)
+            .filter_map(|name| self.redeclared.get(name))
+            .flatten();
+        let is_evident = |given: &CallArgument| {
+            arguments.contains(&given.text) && given.r#type != EvidentType::Unknown
+        };
+        let may_be_given = || {
+            !call.arguments.iter().any(is_evident)
+                && others.clone().any(|other| other.gives_another_type())
+        };
+        (arguments.is_empty() || may_be_given())
+            && (!result || others.any(|other| other.takes_another_type()))
     }
 
     /// Whether another function of that name takes the call.

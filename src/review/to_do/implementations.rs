@@ -112,7 +112,7 @@ impl UsingFile<'_> {
         let is_edited = self
             .edit
             .is_some_and(|edit| is_rewritten(edit, None, line..=line));
-        let is_as_before = |method: &&str| !is_edited && !self.redeclared_names.contains(*method);
+        let is_as_before = |method: &&str| !is_edited && !self.redeclared.contains_key(*method);
         let has_old_form = arities.contains(&counts.before) || methods.iter().any(is_as_before);
         Some(counts.before != counts.after && has_old_form && !arities.contains(&counts.after))
     }

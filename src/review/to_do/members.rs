@@ -266,6 +266,20 @@ fn lost_imports(versions: &Change<BoundNames>, suspects: &HashSet<&str>) -> Vec<
             users,
         });
     }
+    // Go's import binds the last part of its path, which another path may now have.
+    let paths = &after.names.unnamed_imports;
+    for path in &before.names.unnamed_imports {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        if !paths
+            .iter()
+            .any(|kept| whole_words(kept, name).next().is_some())
+        {
+            lost.push(LostImport {
+                name: name.to_owned(),
+                users: ImportUsers::OwnFile,
+            });
+        }
+    }
     lost
 }
 

@@ -76,6 +76,13 @@ fn changed_type_names<'a>(traced: &[TracedSignature<'a>]) -> BTreeSet<(&'a RelPa
     names
 }
 
+/// What the judging of each file needs to know of the whole change.
+struct Redeclarations<'a> {
+    traced: &'a [TracedSignature<'a>],
+    by_name: HashMap<&'a str, Vec<&'a Redeclared>>,
+    types: DeclaredTypes,
+}
+
 pub(super) struct SignatureJudge<'a> {
     pub workspace: &'a Workspace,
     /// Where the uses were found, unless it is the work tree.
@@ -98,16 +105,28 @@ impl SignatureJudge<'_> {
             scope = Some(Scope::new(self.workspace, self.revision, &[])?);
         }
         let declared = declared_types(self.workspace, self.revision, &changed_type_names(traced))?;
+        let mut redeclared = HashMap::<_, Vec<_>>::new();
+        for TracedSignature { function, .. } in traced {
+            redeclared
+                .entry(function.name.as_str())
+                .or_default()
+                .push(*function);
+        }
+        let change = Redeclarations {
+            traced,
+            by_name: redeclared,
+            types: declared,
+        };
         let judged = parallel::map(&by_file, |(path, uses)| {
             if let Some(edit) = self.edits.get(path) {
-                return self.judge_file(path, &edit.texts.after, uses, traced, &declared);
+                return self.judge_file(path, &edit.texts.after, uses, &change);
             }
             let content = scope.as_ref().map(|scope| scope.content(path));
             let text = match &content {
                 Some(Ok(Content::Text(text))) => text.as_str(),
                 _ => None,
             };
-            self.judge_file(path, text.unwrap_or_default(), uses, traced, &declared)
+            self.judge_file(path, text.unwrap_or_default(), uses, &change)
         });
         self.workspace.control.check()?;
 
@@ -154,9 +173,9 @@ impl SignatureJudge<'_> {
         path: &RelPath,
         text: &str,
         uses: &[(usize, &Usage)],
-        traced: &[TracedSignature],
-        declared: &DeclaredTypes,
+        change: &Redeclarations,
     ) -> Vec<(usize, Unfollowed)> {
+        let traced = change.traced;
         let mut names = HashSet::new();
         for (index, usage) in uses {
             if let Some(CalledInstance::Variable(name) | CalledInstance::NewOfClass(name)) =
@@ -185,14 +204,11 @@ impl SignatureJudge<'_> {
             reader: language.and_then(|language| CallReader::new(language, text, &wanted)),
             outline: outlines.as_ref().map(|outlines| &*outlines.after),
             edit,
-            redeclared_names: traced
-                .iter()
-                .map(|each| each.function.name.as_str())
-                .collect(),
+            redeclared: &change.by_name,
             types: TypeRules {
                 language,
                 removed: self.removed_names,
-                declared,
+                declared: &change.types,
             },
         };
         let mut judged = Vec::new();

@@ -24,7 +24,7 @@ pub(super) fn of_removed(
     let mut places = Vec::new();
     for usage in uses {
         // A member may outlive the one that it implemented, or that implemented it. It cannot keep its name alone.
-        if usage.relation.is_some() && definition.renamed_to.is_none() && !usage.has_lost_its_base {
+        if usage.relation.is_some() && definition.renamed_to.is_none() && !usage.needs_it {
             continue;
         }
         // A lambda implements a method whatever its name is.

@@ -7,6 +7,7 @@ use super::left_to_do::left_to_do;
 use super::refactoring::briefly;
 
 pub const CARGO: (&str, &str) = ("Cargo.toml", "[package]\nname = \"a\"\n");
+pub const GO_MOD: (&str, &str) = ("go.mod", "module m\n");
 
 /// What is left to do once `edits`, each an old text and its new one, are made in the first of `files`.
 pub fn after(files: &[(&str, &str)], edits: &[(&str, &str)]) -> String {

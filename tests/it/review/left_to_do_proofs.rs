@@ -4,10 +4,8 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use super::left_to_do::left_to_do;
-use super::left_to_do_kinds::{CARGO, after};
+use super::left_to_do_kinds::{CARGO, GO_MOD, after};
 use super::refactoring::briefly;
-
-const GO_MOD: (&str, &str) = ("go.mod", "module m\n");
 
 #[test]
 fn a_possible_place_is_only_counted_and_one_call_lists_it() {
@@ -81,7 +79,7 @@ fn a_function_that_goes_where_a_type_is_declared_is_named() {
     let of_function = ("Tick(n int", "Tick(n int, at time.Time");
     assert_snapshot!(after(&go, &[of_function]), @"Signature of Tick changed; calls not updated: u.go:4, u.go:5, 1 possible");
     // Whoever takes it has followed.
-    assert_snapshot!(after(&go, &[of_function, ("func(n int", "func(n int, at time.Time")]), @"Possible uses, not proven to be affected: Tick (3)");
+    assert_snapshot!(after(&go, &[of_function, ("func(n int", "func(n int, at time.Time")]), @"Possible uses, not proven to be affected: Hook (2), Tick (3)");
 }
 
 #[test]

@@ -345,8 +345,10 @@ fn note_key(file: &mut Builder, element: Node) {
 fn expr(file: &Builder, node: Node) -> Expr {
     let field = |name| file.expr(node.field(name));
     match node.kind() {
-        "identifier" => Expr::Name(file.word(node, TOP_LEVEL)),
-        "type_identifier" | "package_identifier" => Expr::Name(file.word(node, Namespaces::TYPE)),
+        // Go has one namespace for these, and the grammar has to guess: it reads `handlers[kind](request)` as types.
+        "identifier" | "type_identifier" | "package_identifier" => {
+            Expr::Name(file.word(node, TOP_LEVEL))
+        }
         "field_identifier" => file.member(Expr::Unknown, Some(node), MEMBER),
         "label_name" => Expr::Local,
         "selector_expression" => {
@@ -360,7 +362,7 @@ fn expr(file: &Builder, node: Node) -> Expr {
             };
             file.member(field("operand"), node.field("field"), namespaces)
         }
-        "qualified_type" => file.member(field("package"), node.field("name"), Namespaces::TYPE),
+        "qualified_type" => file.member(field("package"), node.field("name"), Namespaces::ALL),
         "call_expression" => {
             let arguments = node
                 .field("arguments")
@@ -372,6 +374,13 @@ fn expr(file: &Builder, node: Node) -> Expr {
             }
         }
         "composite_literal" => field("type").constructed(None),
+        "type_conversion_expression"
+            if node
+                .field("type")
+                .is_some_and(|to| to.kind() == "generic_type") =>
+        {
+            field("type").called(Some(1))
+        }
         "type_assertion_expression" | "type_conversion_expression" => field("type").instance(),
         "pointer_type" => Expr::Concrete(Box::new(file.expr(node.first_part()))),
         "generic_type" | "type_instantiation_expression" => field("type"),

@@ -20,7 +20,7 @@ pub(super) struct EditedType<'a> {
     pub constructors: Change<Vec<&'a Definition>>,
 }
 
-/// The types whose implicit constructor the change may have altered, added or removed.
+/// The types in which the change edits a field or a constructor.
 pub(super) fn edited_types<'a>(
     file: &EditedFile,
     outlines: Change<&'a Outline>,
@@ -35,21 +35,16 @@ pub(super) fn edited_types<'a>(
                 before: constructors_of(outlines.before, before),
                 after: constructors_of(outlines.after, after),
             };
-            if constructors.before.is_empty()
-                || constructors.after.is_empty()
-                || after.kind == "record"
-            {
-                types.push(EditedType {
-                    definitions: Change { before, after },
-                    constructors,
-                });
-            }
+            types.push(EditedType {
+                definitions: Change { before, after },
+                constructors,
+            });
         }
     }
     types
 }
 
-/// The qualified names of the types in which the change edits a field or a constructor.
+/// Their qualified names.
 fn edited_names(file: &EditedFile, outlines: Change<&Outline>) -> BTreeSet<String> {
     let mut symbols = BTreeSet::new();
     let changed = file.changed_lines();
@@ -97,10 +92,13 @@ impl ParsedVersions<'_> {
         both: Change<&Definition>,
         constructors: &Change<Vec<&Definition>>,
     ) -> Vec<Redeclared> {
-        let mut olds = implicit_constructors(&self.readers.before, both.before);
-        let news = implicit_constructors(&self.readers.after, both.after);
         // A record keeps its implicit constructor beside any others.
         let is_record = both.after.kind == "record";
+        if !is_record && !constructors.before.is_empty() && !constructors.after.is_empty() {
+            return Vec::new();
+        }
+        let mut olds = implicit_constructors(&self.readers.before, both.before);
+        let news = implicit_constructors(&self.readers.after, both.after);
         if !is_record && let Some(first) = constructors.after.first() {
             let Some(after) = head(&self.readers.after, first) else {
                 return Vec::new();

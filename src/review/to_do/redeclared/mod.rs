@@ -1,11 +1,13 @@
 //! Finds what has to be called in another way after a change: functions, and types that are constructed.
 //!
-//! `functions` compares heads, `constructors` what a type's own declaration takes, and `required` what it asks of subtypes.
+//! `functions` compares heads, `constructors` what a type's own declaration takes, `required` what it asks of subtypes,
+//! and `values` the types of its fields.
 
 mod constructors;
 mod functions;
 mod model;
 mod required;
+mod values;
 mod versions;
 
 use constructors::edited_types;
@@ -58,6 +60,8 @@ pub(super) fn find(
     for each in types {
         found.extend(versions.of_type(each.definitions, &each.constructors));
         found.extend(versions.of_shape(each.definitions));
+        found.extend(versions.of_fields(each.definitions));
+        found.extend(versions.of_function_type(each.definitions));
     }
     for member in members {
         found.extend(versions.of_required(member));

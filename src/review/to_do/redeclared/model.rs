@@ -1,7 +1,7 @@
 //! Something whose uses have to follow its new declaration, and how those are traced.
 
-use crate::outline::FunctionHead;
 use crate::outline::names::{Conformance, UseKind};
+use crate::outline::{DeclaredParameter, FunctionHead};
 use crate::patch::Change;
 use crate::read::references::{Subject, SubjectKind, Usage};
 use crate::review::to_do::edited::EditedFile;
@@ -18,6 +18,9 @@ pub(in crate::review::to_do) enum RedeclaredKind {
     /// An interface that has a new required field. Its literals are found by a field that it required all along, which
     /// is the one that `name` and `line` give.
     Shape,
+    /// A field of another type, or another type of function under a name. Unless it is a function's, that type is the
+    /// result of its heads.
+    Value,
     /// A member that subtypes now have to define. `name` and `line` give its type.
     Required { member: String },
 }
@@ -45,7 +48,25 @@ pub(in crate::review::to_do) struct Redeclared {
 
 impl Redeclared {
     pub fn is_constructor(&self) -> bool {
-        self.kind != RedeclaredKind::Function || self.called_as.len() > 1
+        !matches!(self.kind, RedeclaredKind::Function | RedeclaredKind::Value)
+            || self.called_as.len() > 1
+    }
+
+    /// Whether a call or a read of it gives a value of another type.
+    pub fn gives_another_type(&self) -> bool {
+        self.heads
+            .as_ref()
+            .is_some_and(|heads| heads.before.result != heads.after.result)
+    }
+
+    /// Whether what is passed or assigned to it may be of another type.
+    pub fn takes_another_type(&self) -> bool {
+        let Some(Change { before, after }) = &self.heads else {
+            return false;
+        };
+        let is_new =
+            |new: &DeclaredParameter| before.parameters.iter().all(|old| old.r#type != new.r#type);
+        self.kind == RedeclaredKind::Value || after.parameters.iter().any(is_new)
     }
 
     /// Whether the language calls it with no mention of its name, as Python does `__call__`, and old calls may not fit.
@@ -78,7 +99,7 @@ impl Redeclared {
             RedeclaredKind::Function if self.name == CALL_OPERATOR => {
                 subject.kind = SubjectKind::CallOperator
             }
-            RedeclaredKind::Function | RedeclaredKind::Type => {}
+            RedeclaredKind::Function | RedeclaredKind::Type | RedeclaredKind::Value => {}
             RedeclaredKind::Shape => subject.symbol = format!("{}.{}", self.symbol, self.name),
             RedeclaredKind::Required { member } => {
                 let owner = self.symbol.strip_suffix(member).unwrap_or_default();

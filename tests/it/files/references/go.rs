@@ -153,3 +153,26 @@ type Wrap struct{ *Pool } // =YES
 func f(w Wrap) { _ = w.Pool } // =MAYBE"#,
     );
 }
+
+#[test]
+fn what_reads_like_a_generic_type_may_be_a_call() {
+    let text = |marks: [&str; 3]| {
+        format!(
+            "
+--- a.go
+package a
+func Get[T any](key string) {{}}
+const kind = 1
+type Mux struct {{ routes map[int]func(int) }}
+func f(mux Mux, all []func(a, b int)) {{
+    _ = Get[int](\"a\") // {}
+    all[kind](1, 2) // {}
+    mux.routes[other](1) // {}
+}}",
+            marks[0], marks[1], marks[2]
+        )
+    };
+    check("Get", &text(["=YES", "", ""]));
+    check("kind", &text(["", "=YES", ""]));
+    check("Mux.routes", &text(["", "", "=YES"]));
+}

@@ -1,0 +1,246 @@
+//! The members and types that a change leaves without their counterpart: an override with no base, or a type that lacks
+//! what its base requires.
+
+use super::findings::Finding;
+use super::lines::LineReader;
+use super::project::Project;
+use super::resolve::{FileScope, Resolver, Symbol};
+use super::subject::{Subject, Traced, Usage};
+use super::verdict::{Certainty, Relation};
+use crate::base::path::RelPath;
+use crate::outline::names::{Conformance, Namespaces, ScopeKind, WantedWords};
+use crate::outline::{CallReader, Language, MemberPresence};
+use crate::read::definitions::last_word;
+
+/// The types that implemented a Go interface and lack its new `member`, as they are now. A type may have the one method
+/// of an interface by chance, so it then has to name the interface for a proof.
+pub(super) fn lacking(
+    earlier: &Project,
+    resolver: &Resolver,
+    subject: &Subject,
+    traced: &Traced,
+    member: &str,
+) -> Vec<Finding> {
+    let interface = last_word(&subject.symbol);
+    let has_several_methods = scopes_of_members(earlier, &subject.path)
+        .iter()
+        .any(|place| place.name() == interface && place.file.names.names_in(place.id).count() > 1);
+    let mut findings = Vec::new();
+    for finding in traced
+        .findings
+        .iter()
+        .filter(|each| each.relation == Some(Relation::Implementation))
+    {
+        let olds = scopes_of_members(earlier, &finding.path);
+        let Some(old) = olds
+            .iter()
+            .find(|old| old.scope().line == finding.line && old.kind() == ScopeKind::Type)
+        else {
+            continue;
+        };
+        let news = scopes_of_members(resolver.project, &finding.path);
+        let Some(now) = news
+            .iter()
+            .find(|now| now.name() == old.name() && !now.is_extension())
+        else {
+            continue;
+        };
+        if resolver
+            .member_of_type(now, member, Namespaces::METHOD)
+            .symbols()
+            .next()
+            .is_some()
+        {
+            continue;
+        }
+        let is_meant = has_several_methods
+            || resolver
+                .project
+                .text(&finding.path)
+                .is_some_and(|text| text.contains(interface));
+        let is_proven = is_meant && resolver.ancestry(now).outside.is_empty();
+        findings.push(Finding {
+            line: now.scope().line,
+            certainty: finding.certainty.max(Certainty::proven_if(is_proven)),
+            ..finding.clone()
+        });
+    }
+    findings
+}
+
+/// The types of a file, and what extends any.
+fn scopes_of_members(project: &Project, path: &RelPath) -> Vec<FileScope> {
+    let mut scopes = Vec::new();
+    if let Some(file) = project.file(path) {
+        scopes.extend(file.names.scope_ids().map(|id| FileScope::new(&file, id)));
+    }
+    scopes.retain(|place| place.kind().has_members());
+    scopes
+}
+
+/// The implementations and bases of a removed definition, as they are now.
+pub(super) fn related_members(
+    earlier: &Project,
+    resolver: &Resolver,
+    lines: &LineReader,
+    subject: &Subject,
+    traced: &Traced,
+) -> Vec<Usage> {
+    let mut related = Vec::new();
+    for finding in traced
+        .findings
+        .iter()
+        .filter(|each| each.relation.is_some())
+    {
+        let mut finding = finding.clone();
+        let member = same_member(earlier, resolver.project, &finding, traced);
+        match &member {
+            Some(member) => finding.line = member.binding().line,
+            None if earlier.overlay.contains_key(&finding.path) => continue,
+            None => {}
+        }
+        related.push((Usage::of(lines, &finding), member));
+    }
+    // One base with a body is enough for all.
+    let is_inherited = related.iter().any(|(usage, member)| {
+        usage.relation == Some(Relation::Base)
+            && !member
+                .as_ref()
+                .is_some_and(|base| is_abstract(resolver.project, base))
+    });
+    let mut usages = Vec::new();
+    for (mut usage, member) in related {
+        match (usage.relation, &member) {
+            (Some(Relation::Implementation), Some(member)) => {
+                usage.needs_it = has_lost_its_base(resolver, member);
+            }
+            (Some(Relation::Base), Some(base)) if !is_inherited && !subject.is_renamed => {
+                if let Some(certainty) = is_left_unimplemented(resolver, subject, base) {
+                    usage.needs_it = true;
+                    usage.certainty = usage.certainty.max(certainty);
+                }
+            }
+            _ => {}
+        }
+        usages.push(usage);
+    }
+    usages
+}
+
+/// What `ask` gives for the parsed text of a file.
+fn in_text<T>(
+    project: &Project,
+    path: &RelPath,
+    word: &str,
+    ask: impl FnOnce(&CallReader) -> T,
+) -> Option<T> {
+    let text = project.text(path)?;
+    let language = Language::detect(path.as_bytes(), text.as_bytes())?;
+    Some(ask(&CallReader::new(
+        language,
+        &text,
+        &WantedWords::of([word.to_owned()]),
+    )?))
+}
+
+fn is_abstract(project: &Project, member: &Symbol) -> bool {
+    let binding = member.binding();
+    let ask = |reader: &CallReader| reader.is_abstract(&binding.name, binding.line);
+    in_text(project, &member.file.path, &binding.name, ask) == Some(true)
+}
+
+/// Whether the type that had `subject` is still meant to implement the abstract `base`, and now lacks it.
+fn is_left_unimplemented(
+    resolver: &Resolver,
+    subject: &Subject,
+    base: &Symbol,
+) -> Option<Certainty> {
+    let (name, interface) = (&base.binding().name, base.place());
+    let owner = subject
+        .symbol
+        .strip_suffix(name)?
+        .trim_end_matches(['.', ':']);
+    let owner = last_word(owner);
+    if base.file.naming.conformance != Conformance::Structural {
+        let lacks_it = |place: &FileScope| {
+            let ask = |reader: &CallReader| reader.member_presence(owner, place.scope().line, name);
+            place.name() == owner
+                && resolver.descends(place, &interface).is_some()
+                && in_text(resolver.project, &subject.path, owner, ask)
+                    .is_some_and(|presence| presence != MemberPresence::Fine)
+        };
+        let place = scopes_of_members(resolver.project, &subject.path)
+            .into_iter()
+            .find(lacks_it)?;
+        return Some(Certainty::proven_if(
+            resolver.ancestry(&place).outside.is_empty(),
+        ));
+    }
+    // Nothing declares it in Go. The type has to have the other methods still, and may have had a lone one by chance.
+    let mut types = resolver
+        .types_named(&interface, owner)
+        .into_iter()
+        .map(|each| each.place);
+    let place = types.find(|each| each.file.path.folder() == subject.path.folder())?;
+    let has = |method| {
+        let found = resolver.member_of_type(&place, method, Namespaces::METHOD);
+        found.symbols().next().is_some()
+    };
+    let mut others = Vec::from_iter(interface.file.names.names_in(interface.id));
+    others.retain(|method| method != name);
+    let is_proven = !others.is_empty() && resolver.ancestry(&place).outside.is_empty();
+    (!has(name) && others.into_iter().all(has)).then_some(Certainty::proven_if(is_proven))
+}
+
+/// Whether it is a key of an object literal whose type is known, and has no such member.
+pub(super) fn is_stray_key(resolver: &Resolver, key: &Symbol) -> bool {
+    if key.place().kind() != ScopeKind::Object {
+        return false;
+    }
+    let types = &resolver.ancestry(&key.place()).in_root;
+    let has_it = |each: &FileScope| each.symbols(&key.binding().name).next().is_some();
+    !types.is_empty() && !types.iter().any(|each| has_it(&each.place))
+}
+
+/// The member that a finding in the `earlier` files declares, in the files as they are. Its line may have moved.
+fn same_member(
+    earlier: &Project,
+    now: &Project,
+    finding: &Finding,
+    traced: &Traced,
+) -> Option<Symbol> {
+    let members_in = |project: &Project| {
+        let file = project.file(&finding.path)?;
+        let mut members = Vec::from_iter(file.names.binding_ids().map(|id| Symbol::new(&file, id)));
+        members.retain(|each| each.is_member() && traced.words.contains(&each.binding().name));
+        Some(members)
+    };
+    let old = members_in(earlier)?
+        .into_iter()
+        .find(|each| each.binding().line == finding.line)?;
+    let mut same = members_in(now)?;
+    same.retain(|each| each.whole_name() == old.whole_name());
+    same.into_iter()
+        .min_by_key(|each| each.binding().line.abs_diff(finding.line))
+}
+
+/// Whether a member says `override`, or is in a trait's implementation or a typed literal, though no base in the root has
+/// its name.
+fn has_lost_its_base(resolver: &Resolver, member: &Symbol) -> bool {
+    let place = member.place();
+    let name = &member.binding().name;
+    let implements_trait = place.kind() == ScopeKind::Extension && !place.scope().bases.is_empty();
+    let says_override = member
+        .binding()
+        .signature()
+        .is_some_and(|signature| signature.says_override);
+    let ancestry = resolver.ancestry(&place);
+    let has_base = ancestry
+        .in_root
+        .iter()
+        .any(|ancestor| ancestor.place.symbols(name).next().is_some());
+    let may_have_foreign_base =
+        !ancestry.outside.is_empty() || (member.file.naming.is_implicit_member)(name);
+    let needs_base = says_override || is_stray_key(resolver, member);
+    !has_base && (implements_trait || (needs_base && !may_have_foreign_base))
+}

@@ -1,0 +1,135 @@
+//! What a change of a type leaves to do: of a field, of a callback, of both ends of a value, and of what an interface asks.
+
+use insta::assert_snapshot;
+
+use super::left_to_do_kinds::{CARGO, GO_MOD, after};
+
+#[test]
+fn a_type_that_changed_at_both_ends_is_only_counted() {
+    let files = [
+        (
+            "l.go",
+            "package a\ntype U struct { ID int }\nfunc Save(id int) {}\nfunc Next() int { return 1 }\n",
+        ),
+        GO_MOD,
+        (
+            "u.go",
+            "package a\nfunc f(u U) {\n\tSave(u.ID)\n\tn := Next()\n\tSave(n)\n}\nfunc g(n int) {\n\tSave(n)\n}\n",
+        ),
+    ];
+    let [field, parameter, result] = [
+        ("ID int", "ID string"),
+        ("id int", "id string"),
+        (") int", ") string"),
+    ];
+    assert_snapshot!(after(&files, &[parameter]), @"Signature of Save changed; calls not updated: u.go:3, u.go:5, u.go:8");
+    assert_snapshot!(after(&files, &[field, parameter, result]), @"
+    Signature of Save changed; calls not updated: u.go:8, 2 possible
+    Possible uses, not proven to be affected: U.ID (1), Next (1)
+    ");
+}
+
+#[test]
+fn a_literal_with_a_key_that_its_type_lost_is_named() {
+    let files = [
+        (
+            "l.ts",
+            "export interface Options { size?: number }\nexport function run(options: Options) {}\n",
+        ),
+        (
+            "u.ts",
+            "import { run, Options } from './l'\nrun({ size: 1 })\nconst o: Options = { size }\nconst size = 1\nconst other = { size: 2 }\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("size", "width")]), @"Still used: Options.size, which is gone from l.ts, at u.ts:2, u.ts:3");
+    let moved = (
+        "interface Options {",
+        "interface Options extends Base {}\ninterface Base {",
+    );
+    assert_eq!(after(&files, &[moved]), "");
+}
+
+#[test]
+fn a_callback_is_called_as_a_function_is() {
+    let files = [
+        (
+            "l.ts",
+            "export type Hook = (row: string) => void\nexport interface Props { onDone: (name: string) => void }\n",
+        ),
+        (
+            "u.ts",
+            "import { Hook, Props } from './l'\nfunction f(hook: Hook, props: Props) {\n  props.onDone('a')\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("name: string", "name: string, at: Date")]), @"Signature of Props.onDone changed; calls not updated: u.ts:3");
+    assert_snapshot!(after(&files, &[("row: string", "row: string, at: Date")]), @"Possible uses, not proven to be affected: Hook (1)");
+    assert_eq!(
+        after(&files, &[("name: string", "name: string, at?: Date")]),
+        ""
+    );
+}
+
+#[test]
+fn the_uses_of_a_field_of_another_type_are_counted() {
+    let files = [
+        ("src/lib.rs", "mod u;\npub struct Pool { pub size: u32 }\n"),
+        CARGO,
+        (
+            "src/u.rs",
+            "fn f(pool: &crate::Pool) -> u32 {\n    pool.size + 1\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("u32", "Option<u32>")]), @"Possible uses, not proven to be affected: Pool.size (1)");
+}
+
+#[test]
+fn go_calls_with_type_arguments_and_lost_imports_are_named() {
+    let files = [
+        (
+            "l.go",
+            "package a\nimport (\n\t\"os\"\n\t\"log\"\n)\nfunc Get[T any](key string) { log.Print(os.Args) }\n",
+        ),
+        GO_MOD,
+        (
+            "u.go",
+            "package a\nfunc f() {\n\t_ = Get[int](\"a\")\n\t_ = Get[int](\"a\", 1)\n\t_ = Get[int]()\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("key string", "key string, or T")]), @"Signature of Get changed; calls not updated: u.go:3, u.go:5");
+    assert_snapshot!(after(&files, &[("\t\"os\"\n", "")]), @"Still used: os, which is gone from l.go, at l.go:5");
+    assert_eq!(after(&files, &[("\"log\"", "\"example.com/log/v2\"")]), "");
+}
+
+#[test]
+fn a_removed_method_that_a_base_requires_is_named_there() {
+    let java = [
+        (
+            "Disk.java",
+            "class Disk implements Store {\n  public void put() {}\n  public void sync() {}\n}\n",
+        ),
+        (
+            "Store.java",
+            "interface Store {\n  void put();\n  default void sync() {}\n}\n",
+        ),
+    ];
+    let put = ("  public void put() {}\n", "");
+    assert_snapshot!(after(&java, &[put]), @"Still used: Disk.put, which is gone from Disk.java, at Store.java:2");
+    assert_eq!(after(&java, &[("  public void sync() {}\n", "")]), "");
+    assert_eq!(after(&java, &[put, (" implements Store", "")]), "");
+    assert_eq!(after(&java, &[put, ("class", "abstract class")]), "");
+
+    let go = [
+        (
+            "disk.go",
+            "package a\ntype Disk struct{}\nfunc (Disk) Get() {}\nfunc (Disk) Put() {}\n",
+        ),
+        GO_MOD,
+        (
+            "store.go",
+            "package a\ntype Store interface {\n\tGet()\n\tPut()\n}\n",
+        ),
+    ];
+    let put = ("func (Disk) Put() {}\n", "");
+    assert_snapshot!(after(&go, &[put]), @"Still used: Disk.Put, which is gone from disk.go, at store.go:4");
+    assert_eq!(after(&go, &[put, ("func (Disk) Get() {}\n", "")]), "");
+}
