@@ -91,7 +91,7 @@ pub(crate) enum Expr {
     Item(Box<Expr>),
     /// One of these.
     Either(Vec<Expr>),
-    /// The first, if all that it may be is known. Otherwise either.
+    /// The first, if all that it may be is known. Otherwise either. What a foreign type has is not known.
     Otherwise(Box<Expr>, Box<Expr>),
     /// The type or module that has this scope.
     Scope(ScopeId),

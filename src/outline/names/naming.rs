@@ -61,6 +61,8 @@ pub(crate) struct Naming {
     /// Words that can use a default export without naming it, as in `require("./load")()`.
     pub import_words: WordList,
 
+    /// Whether a test's parameter gets the fixture of its name, as in pytest.
+    pub injects_into_tests: bool,
     /// A file in a folder of this name takes the place, in tests, of its namesake beside that folder.
     pub mock_folder: Option<&'static str>,
     /// The endings of files that only declare what other code defines, also code outside the root.
@@ -131,6 +133,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     import_marks: |_| Vec::new(),
     glob_marks: &[],
     import_words: WordList(""),
+    injects_into_tests: false,
     mock_folder: None,
     declaration_files: WordList(""),
     member_lookup: MemberLookup::Inside,

@@ -84,8 +84,9 @@ fn may_be_preferred(resolver: &Resolver, of_trait: &Symbol, found: &Symbol) -> b
         || found.binding().is_private
         || signature.receiver != found_signature.receiver;
     blocks.iter().any(|block| {
-        trait_of(block).is_some_and(|name| Some(name) != trait_of(&found_block))
-            && (may_lose || naming.pointers.has(block.name()))
+        let is_rival = may_lose && trait_of(block) != trait_of(&found_block);
+        trait_of(block).is_some()
+            && (is_rival || naming.pointers.has(block.name()))
             && resolver.owners(block).values.iter().any(is_that_type)
     })
 }

@@ -11,6 +11,10 @@ use crate::outline::names::{
 };
 use crate::outline::{Language, Surroundings};
 use crate::review::words::{whole_words, words};
+use crate::source::role::Role;
+
+/// A method's call of its base is looked for so far below its name.
+const MAX_LINES_TO_SUPER: usize = 200;
 
 /// What a name is at one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,6 +153,32 @@ impl<'a> FileBindings<'a> {
         declaration
             .declares
             .is_some_and(|id| self.names[id].scope != ScopeId::FILE)
+    }
+
+    /// Whether a declaration takes its name from a base: it says so, implements a trait, or calls it through `super`.
+    pub fn overrides(&self, declaration: &Occurrence) -> bool {
+        let Some(binding) = declaration.declares.map(|id| &self.names[id]) else {
+            return false;
+        };
+        let holder = &self.names[binding.scope];
+        let is_through_super = |expr: &Expr| matches!(expr, Expr::Member(base, _) if matches!(**base, Expr::Bases(class) if class == binding.scope));
+        let mut inside = self
+            .occurrences_in(binding.line..=binding.line + MAX_LINES_TO_SUPER)
+            .iter();
+        binding
+            .signature()
+            .is_some_and(|signature| signature.says_override)
+            || (holder.kind == ScopeKind::Extension && !holder.bases.is_empty())
+            || inside.any(|each| {
+                each.name == binding.name && each.refers_to.iter().any(is_through_super)
+            })
+    }
+
+    /// Whether a variable that is declared at `offset` is a parameter that the runner of the tests fills by its name.
+    pub fn is_injected(&self, scope: ScopeId, offset: usize) -> bool {
+        self.language.naming().injects_into_tests
+            && offset < self.names[scope].body_start
+            && Role::of(&self.version.path, [None; 2]) == Role::Test
     }
 
     /// Whether the scope that a declaration adds to already has `name`.

@@ -120,6 +120,8 @@ pub(super) fn weigh(
                         known.extend(Declared::new(&files[*to].after, is_member));
                     }
                 }
+                // The outline would take it for the declaration.
+                Sighting::Override => _ = declared.entry(exchange.both()).or_default(),
                 Sighting::Settled(_) | Sighting::Use { .. } => {}
             }
         }
@@ -133,6 +135,10 @@ pub(super) fn weigh(
                 _ if clashing.contains(&words) => Evidence::Against,
                 Sighting::Clash => Evidence::Against,
                 Sighting::Settled(evidence) | Sighting::Declaration { evidence, .. } => evidence,
+                Sighting::Override if declared[&words].iter().any(|base| base.is_member) => {
+                    Evidence::Declares
+                }
+                Sighting::Override => Evidence::Against,
                 Sighting::Use { access, otherwise } => {
                     let known = declared
                         .entry(words)

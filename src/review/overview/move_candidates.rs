@@ -164,6 +164,9 @@ pub(super) fn candidates<'s, 'a>(
             staying.insert(outline.qualified_name(definition));
         }
     }
+    // Ruby's `class A::B` may become `B` inside `module A`.
+    let dotted = |name: &String| name.replace("::", ".");
+    let staying: HashSet<String> = staying.iter().map(dotted).collect();
     let mut found = Vec::new();
     for definition in outline.definitions() {
         let numbers = definition.start_line..definition.end_line + 1;
@@ -172,7 +175,7 @@ pub(super) fn candidates<'s, 'a>(
             continue;
         }
         let qualified = outline.qualified_name(definition);
-        let stays = staying.contains(&qualified);
+        let stays = staying.contains(&dotted(&qualified));
         // One that stays in its file has moved only if most of its lines are in the diff.
         let changed = numbers.clone().filter(|number| touched.contains(*number));
         if !stays || changed.count() * 3 >= numbers.len() * 2 {

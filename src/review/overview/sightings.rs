@@ -34,6 +34,8 @@ pub(super) enum Sighting {
     Clash,
     /// It is `Renamed` if a declaration that it could mean is.
     Use { access: Access, otherwise: Evidence },
+    /// It declares a member of the name that a base gives it, and so is a use of that one.
+    Override,
 }
 
 /// One for each of `exchanges`. `changed_lines` are those of `old` that are still in the hunks.
@@ -96,6 +98,8 @@ struct IdentifierJudge<'a> {
     globals: HashSet<&'a str>,
     /// The variables that are renamed in every place, to a name that their scope has no use of.
     renamed_variables: HashSet<(ScopeId, WordPair<'a>)>,
+    /// The parameters whose name picks their value.
+    injected: HashSet<(ScopeId, &'a str)>,
 }
 
 impl<'a> IdentifierJudge<'a> {
@@ -106,6 +110,7 @@ impl<'a> IdentifierJudge<'a> {
         changed_lines: &HashSet<usize>,
     ) -> Self {
         let mut renamed_variables = HashSet::new();
+        let mut injected = HashSet::new();
         let mut lines_with_exchanges = HashSet::new();
         // For a variable and a line, how many of its occurrences there are exchanged.
         let mut exchanged: HashMap<(ScopeId, &str, usize), usize> = HashMap::new();
@@ -114,6 +119,9 @@ impl<'a> IdentifierJudge<'a> {
             let role = occurrence_of(bindings, exchange).map(|each| bindings.role_of(each));
             if let Some(NameRole::LocalDeclaration(scope)) = role {
                 renamed_variables.insert((scope, exchange.both()));
+                if bindings.is_injected(scope, exchange.offsets.before) {
+                    injected.insert((scope, exchange.words.before));
+                }
             }
             if let Some(NameRole::LocalDeclaration(scope) | NameRole::Local(scope)) = role {
                 *exchanged
@@ -165,6 +173,7 @@ impl<'a> IdentifierJudge<'a> {
             syntax,
             globals,
             renamed_variables,
+            injected,
         }
     }
 
@@ -181,10 +190,15 @@ impl<'a> IdentifierJudge<'a> {
         let start = exchange.offsets.before;
         match self.bindings.role_of(occurrence) {
             NameRole::LocalDeclaration(scope) | NameRole::Local(scope) => {
-                if self.renamed_variables.contains(&(scope, exchange.both())) {
-                    Sighting::Settled(Evidence::Renamed)
-                } else {
+                if !self.renamed_variables.contains(&(scope, exchange.both())) {
                     Sighting::Settled(Evidence::Against)
+                } else if self.injected.contains(&(scope, before)) {
+                    Sighting::Use {
+                        access: Access::Unknown,
+                        otherwise,
+                    }
+                } else {
+                    Sighting::Settled(Evidence::Renamed)
                 }
             }
             NameRole::Declaration => self.declaration(exchange, occurrence),
@@ -210,6 +224,9 @@ impl<'a> IdentifierJudge<'a> {
             || (!is_member && self.globals.contains(after))
         {
             return Sighting::Clash;
+        }
+        if self.bindings.overrides(occurrence) {
+            return Sighting::Override;
         }
         let underscores = |word: &str| word.len() - word.trim_start_matches('_').len();
         let changes_visibility = underscores(before) != underscores(after)

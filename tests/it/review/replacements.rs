@@ -473,3 +473,38 @@ fn a_declaration_does_not_speak_for_somebody_elses_name() {
     +psql $loads
     ");
 }
+
+#[test]
+fn an_override_or_a_fixture_is_renamed_only_with_what_it_takes_its_name_from() {
+    let thrice = |text: &str| ["A", "B", "C"].map(|each| text.replace('N', each)).concat();
+    for (name, text, source) in [
+        (
+            "a.py",
+            "class N(Base):\n    def alpha(self):\n        super().alpha()\n",
+            "class Base:\n    def alpha(self): ...\n",
+        ),
+        (
+            "a.kt",
+            "class N : Base() {\n  override fun alpha() { super.alpha() }\n}\n",
+            "open class Base {\n  open fun alpha() {}\n}\n",
+        ),
+        (
+            "a.rs",
+            "impl Base for N {\n    fn alpha(&self) { self.0.alpha() }\n}\n",
+            "trait Base {\n    fn alpha(&self);\n}\n",
+        ),
+        (
+            "test_a.py",
+            "def test_N(alpha):\n    assert alpha.ok\n",
+            "@fixture\ndef alpha(): ...\n",
+        ),
+    ] {
+        let claims_for = |old: &str| claims(&[(name, old, &old.replace("alpha", "beta"))]);
+        assert_eq!(claims_for(&thrice(text)), "", "{name}");
+        let with_source = claims_for(&format!("{source}{}", thrice(text)));
+        assert!(
+            with_source.contains("alpha → beta"),
+            "{name}: {with_source}"
+        );
+    }
+}

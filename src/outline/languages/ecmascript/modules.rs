@@ -9,7 +9,9 @@ const EXTENSIONS: WordList = WordList("ts tsx mts cts js jsx mjs cjs d.ts d.mts 
 const PLATFORMS: WordList = WordList("ios android native web");
 const NODE_MODULES: WordList = WordList(
     "assert async_hooks buffer child_process cluster crypto dgram dns events fs http http2 https module net os path \
-    perf_hooks process querystring readline stream string_decoder timers tls tty url util v8 vm worker_threads zlib",
+    perf_hooks process querystring readline stream string_decoder timers tls tty url util v8 vm worker_threads zlib \
+    assert/strict dns/promises fs/promises path/posix path/win32 readline/promises stream/promises stream/web \
+    timers/promises util/types",
 );
 /// `window` and `globalThis` are left out, since their members may be the root's own functions.
 const GLOBALS: WordList = WordList(
@@ -70,7 +72,7 @@ pub(super) fn find_module(importer: &Importer, specifier: &str) -> Vec<Origin> {
         .take(parts)
         .collect::<Vec<_>>()
         .join("/");
-    if specifier.starts_with("node:") || NODE_MODULES.has(&name) {
+    if specifier.starts_with("node:") || NODE_MODULES.has(specifier) {
         return vec![Origin::Standard(specifier.to_owned())];
     }
     find_in_package(importer, &name, &format!(".{}", &specifier[name.len()..]))

@@ -25,6 +25,7 @@ pub(super) static NAMING: Naming = Naming {
     find_in_package: imports::find_in_package,
     find_unbound: imports::find_unbound,
     glob_marks: &["import *", "import*"],
+    injects_into_tests: true,
     member_lookup: MemberLookup::ClassBody,
     conformance: Conformance::DeclaredOrStructural,
     is_dynamic: true,

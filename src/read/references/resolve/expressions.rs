@@ -109,8 +109,14 @@ impl Resolver<'_> {
             }
             Expr::Otherwise(first, second) => {
                 let mut leads = self.resolve(file, first);
+                let is_foreign = |value: &Value| matches!(value, Value::Outside(_));
                 if leads.has_unknown() {
                     leads.merge(self.resolve(file, second));
+                } else if leads.values.iter().any(is_foreign) {
+                    for symbol in self.resolve(file, second).symbols() {
+                        leads.add(Value::Symbol(symbol.clone()));
+                        leads.is_split = true;
+                    }
                 }
                 leads
             }

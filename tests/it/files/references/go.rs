@@ -176,3 +176,16 @@ func f(mux Mux, all []func(a, b int)) {{
     check("kind", &text(["", "=YES", ""]));
     check("Mux.routes", &text(["", "", "=YES"]));
 }
+
+#[test]
+fn a_key_of_a_foreign_type_may_be_a_constant() {
+    check(
+        "auth",
+        "
+--- a.go
+package a
+import \"net/http\"
+const auth = \"Authorization\"
+var header = http.Header{auth: nil} // =MAYBE",
+    );
+}

@@ -296,3 +296,19 @@ fn a_line_names_the_field_or_variable_that_it_binds() {
     };
     assert_eq!([1, 4, 5].map(name_at), ["size", "Pool.limit", "Pool.open"]);
 }
+
+#[test]
+fn an_implementation_for_a_pointer_may_be_taken_before_that_for_its_type() {
+    check(
+        "save",
+        "
+--- src/shared.rs
+impl crate::Store for std::sync::Arc<crate::Disk> { fn save(&self) {} }
+--- src/lib.rs
+mod shared;
+pub trait Store { fn save(&self); } // =BASE
+pub struct Disk;
+impl Store for Disk { fn save(&self) {} }
+fn f(disk: std::sync::Arc<Disk>) { disk.save() } // =MAYBE",
+    );
+}
