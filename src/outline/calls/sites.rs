@@ -10,7 +10,8 @@ use crate::outline::names::NodeExt;
 
 /// The statements that run a call and drop its result.
 const DROPPING_STATEMENTS: [&str; 3] = ["expression_statement", "defer_statement", "go_statement"];
-/// Go's grammar reads `Get[int](key)` as one, with the argument in the place of a list.
+const BROWSING_FUNCTIONS: [&str; 5] = ["len", "print", "println", "fmt.Println", "console.log"];
+/// Go's grammar reads `Get[int](key)` as a conversion, with the argument in the place of a list.
 const GO_CONVERSION: &str = "type_conversion_expression";
 
 pub(crate) struct CallSite<'a> {
@@ -54,6 +55,8 @@ pub(crate) enum ResultUse {
     Dropped,
     /// The same after `?` or `await`, so that only the `Result` or `Promise` around the value matters.
     Unwrapped,
+    /// It is looped over, measured or printed, which values of many types can be.
+    Browsed,
     Used,
 }
 
@@ -281,13 +284,28 @@ impl CallReader<'_> {
                 .prev_named_sibling()
                 .map_or(EvidentType::Unknown, |node| self.evident_type(node)),
             may_throw: may_throw(call),
-            result_use: result_use(call),
+            result_use: if self.is_browsed(call) {
+                ResultUse::Browsed
+            } else {
+                result_use(call)
+            },
             text: self.text.get(word.start_byte()..list.end_byte())?,
             lines: word.start_position().row + 1..=list.end_position().row + 1,
             statement_lines: lines_of(statement),
             assigned_to,
             surroundings: outermost_function(call).map_or(&self.text, |node| self.text_of(node)),
         })
+    }
+
+    fn is_browsed(&self, call: Node) -> bool {
+        let Some(outer) = call.parent() else {
+            return false;
+        };
+        let taker = outer.parent().and_then(|taker| taker.field("function"));
+        let is_looped = outer.kind().contains("for_") || outer.kind() == "range_clause";
+        (is_looped && outer.field("right").or(outer.field("value")) == Some(call))
+            || matches!(outer.kind(), "template_substitution" | "interpolation")
+            || taker.is_some_and(|taker| BROWSING_FUNCTIONS.contains(&self.text_of(taker)))
     }
 }
 

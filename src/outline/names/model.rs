@@ -1,6 +1,6 @@
 //! The scopes, bindings and occurrences of one file. Offsets are bytes, and lines count from 1.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut, Range, RangeInclusive};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -11,6 +11,8 @@ use super::expr::{Argument, Expr, Namespaces, ScopeId};
 pub(crate) const DEFAULT_EXPORT: &str = "default";
 /// The name under which `module.exports = …` binds its value. No identifier can spell it.
 pub(crate) const WHOLE_EXPORT: &str = "module.exports";
+/// A method's call of its base is looked for so far below its name.
+const MAX_LINES_TO_SUPER: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct Names {
@@ -228,6 +230,36 @@ impl Names {
     /// The bindings of `name` in one scope, in order.
     pub fn bound(&self, scope: ScopeId, name: &str) -> &[BindingId] {
         self[scope].bound.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn occurrences_in(&self, lines: RangeInclusive<usize>) -> &[Occurrence] {
+        let all = &self.occurrences;
+        let first = all.partition_point(|each| each.line < *lines.start());
+        let past = all.partition_point(|each| each.line <= *lines.end());
+        &all[first..past.max(first)]
+    }
+
+    /// Whether a member takes its name from a base: it says so, implements a trait, or calls it through `super`. That
+    /// name has to be among the wanted words.
+    pub fn overrides(&self, member: BindingId) -> bool {
+        let binding = &self[member];
+        let holder = &self[binding.scope];
+        let is_through_super = |expr: &Expr| match expr {
+            Expr::Member(base, word) => {
+                word.text == binding.name
+                    && matches!(**base, Expr::Bases(class) if class == binding.scope)
+            }
+            _ => false,
+        };
+        let below = self.occurrences_in(binding.line..=binding.line + MAX_LINES_TO_SUPER);
+        binding
+            .signature()
+            .is_some_and(|signature| signature.says_override)
+            || (holder.kind == ScopeKind::Extension && !holder.bases.is_empty())
+            || below
+                .iter()
+                .flat_map(|each| &each.refers_to)
+                .any(is_through_super)
     }
 
     pub fn extensions_of(&self, type_name: &str) -> &[ScopeId] {

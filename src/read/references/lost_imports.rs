@@ -89,8 +89,11 @@ pub(super) fn takers(search: &Search, subject: &Subject) -> Vec<Usage> {
                 let mut globs = file.names[id].globs.iter();
                 globs.any(|glob| is_module_at(&resolver, file, glob, &subject.path))
             });
-            let takes_it = |expr| {
-                is_member_of(&resolver, file, expr, &subject.path)
+            let takes_it = |expr: &Expr| {
+                let is_by_name = expr
+                    .last_word()
+                    .is_some_and(|word| word.text == subject.symbol);
+                (is_by_name && is_member_of(&resolver, file, expr, &subject.path))
                     || (has_glob && is_unbound(file, occurrence, expr))
             };
             if occurrence.refers_to.iter().any(takes_it) {

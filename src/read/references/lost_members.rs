@@ -115,7 +115,7 @@ pub(super) fn related_members(
                 usage.needs_it = has_lost_its_base(resolver, member);
             }
             (Some(Relation::Base), Some(base)) if !is_inherited && !subject.is_renamed => {
-                if let Some(certainty) = is_left_unimplemented(resolver, subject, base) {
+                if let Some(certainty) = is_left_unimplemented(resolver, traced, base) {
                     usage.needs_it = true;
                     usage.certainty = usage.certainty.max(certainty);
                 }
@@ -149,39 +149,72 @@ fn is_abstract(project: &Project, member: &Symbol) -> bool {
     in_text(project, &member.file.path, &binding.name, ask) == Some(true)
 }
 
-/// Whether the type that had `subject` is still meant to implement the abstract `base`, and now lacks it.
-fn is_left_unimplemented(
-    resolver: &Resolver,
-    subject: &Subject,
-    base: &Symbol,
-) -> Option<Certainty> {
+/// The type that a removed member was of, as it is now. In Rust, also its `impl` blocks in the member's file.
+fn owners_now(resolver: &Resolver, member: &Symbol) -> Vec<FileScope> {
+    let (old, path) = (member.place(), &member.file.path);
+    let mut owners = scopes_of_members(resolver.project, path);
+    owners.retain(|place| place.name() == old.name());
+    if member.file.naming.conformance == Conformance::Structural {
+        owners = Vec::from_iter(
+            resolver
+                .types_named(&old, old.name())
+                .into_iter()
+                .map(|each| each.place),
+        );
+        owners.retain(|place| place.file.path.folder() == path.folder());
+    }
+    owners
+}
+
+/// Whether something outside the root may give its type a member in the place of the removed one: it overrode one from
+/// there, which a derive may now make, or the type has gained a foreign base.
+pub(super) fn may_be_inherited(resolver: &Resolver, traced: &Traced) -> bool {
+    let Some(member) = traced.symbols.iter().find(|own| own.is_member()) else {
+        return false;
+    };
+    let has_base_in_root = traced
+        .findings
+        .iter()
+        .any(|each| each.relation == Some(Relation::Base));
+    let is_override = member.file.names.overrides(member.id)
+        || (member.file.naming.conformance != Conformance::Structural
+            && (member.file.naming.is_implicit_member)(&member.binding().name));
+    let has_gained_base = |now: &FileScope| {
+        let olds = member
+            .file
+            .names
+            .scope_ids()
+            .map(|id| &member.file.names[id]);
+        let old_bases = olds
+            .filter(|old| old.name == now.name())
+            .map(|old| old.bases.len())
+            .max();
+        Some(now.scope().bases.len()) > old_bases && !resolver.ancestry(now).outside.is_empty()
+    };
+    let owners = owners_now(resolver, member);
+    (is_override && !has_base_in_root) || owners.iter().any(has_gained_base)
+}
+
+/// Whether the type that had the removed member is still meant to implement the abstract `base`, and now lacks it.
+fn is_left_unimplemented(resolver: &Resolver, traced: &Traced, base: &Symbol) -> Option<Certainty> {
     let (name, interface) = (&base.binding().name, base.place());
-    let owner = subject
-        .symbol
-        .strip_suffix(name)?
-        .trim_end_matches(['.', ':']);
-    let owner = last_word(owner);
+    let mut owners = owners_now(resolver, traced.symbols.first()?).into_iter();
     if base.file.naming.conformance != Conformance::Structural {
         let lacks_it = |place: &FileScope| {
-            let ask = |reader: &CallReader| reader.member_presence(owner, place.scope().line, name);
-            place.name() == owner
-                && resolver.descends(place, &interface).is_some()
-                && in_text(resolver.project, &subject.path, owner, ask)
+            let ask = |reader: &CallReader| {
+                reader.member_presence(place.name(), place.scope().line, name)
+            };
+            resolver.descends(place, &interface).is_some()
+                && in_text(resolver.project, &place.file.path, place.name(), ask)
                     .is_some_and(|presence| presence != MemberPresence::Fine)
         };
-        let place = scopes_of_members(resolver.project, &subject.path)
-            .into_iter()
-            .find(lacks_it)?;
+        let place = owners.find(lacks_it)?;
         return Some(Certainty::proven_if(
             resolver.ancestry(&place).outside.is_empty(),
         ));
     }
     // Nothing declares it in Go. The type has to have the other methods still, and may have had a lone one by chance.
-    let mut types = resolver
-        .types_named(&interface, owner)
-        .into_iter()
-        .map(|each| each.place);
-    let place = types.find(|each| each.file.path.folder() == subject.path.folder())?;
+    let place = owners.next()?;
     let has = |method| {
         let found = resolver.member_of_type(&place, method, Namespaces::METHOD);
         found.symbols().next().is_some()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::findings::Finding;
 use super::lines::LineReader;
 use super::lost_imports;
-use super::lost_members::{is_stray_key, lacking, related_members};
+use super::lost_members::{is_stray_key, lacking, may_be_inherited, related_members};
 use super::project::Project;
 use super::resolve::{Resolver, Symbol, Value};
 use super::search::{Lookout, Lookouts, Outlining, Search};
@@ -63,6 +63,11 @@ pub(super) fn trace_removed<'a>(
                 all.push(traces.next().flatten().map(|traced| {
                     let dangling = dangling(search, &resolver, subject, &traced);
                     let mut trace = still_used(earlier, &earlier_lines, &lines, &traced, &dangling);
+                    if !subject.is_renamed && may_be_inherited(&resolver, &traced) {
+                        for usage in &mut trace.uses {
+                            usage.certainty = Certainty::Possible;
+                        }
+                    }
                     trace.uses.extend(related_members(
                         earlier, &resolver, &lines, subject, &traced,
                     ));
@@ -122,6 +127,12 @@ fn dangling(
                 .symbol()
                 .is_some_and(|symbol| bases.any(|base| is_at(base, symbol)))
     };
+    // A parameter that asked for a fixture still declares its name.
+    let mut signatures = traced
+        .symbols
+        .iter()
+        .filter_map(|own| own.binding().signature());
+    let was_injected = signatures.any(|signature| signature.is_injected);
     let mut found = Vec::new();
     for word in &traced.words {
         for (file, indices) in search.occurrences_of(word) {
@@ -135,7 +146,11 @@ fn dangling(
                             .iter()
                             .all(|value| value.is_unknown() || is_base_left_behind(value))
                 });
-                let is_stray = |id| is_stray_key(resolver, &Symbol::new(file, id));
+                let is_stray = |id| {
+                    let declared = Symbol::new(file, id);
+                    is_stray_key(resolver, &declared)
+                        || (was_injected && declared.binding().is_variable())
+                };
                 if leads_nowhere || occurrence.declares.is_some_and(is_stray) {
                     let is_name = occurrence
                         .refers_to
@@ -198,7 +213,7 @@ fn still_used(
         if let Some(before) = was {
             usage.certainty = before.certainty;
         } else if *is_bare
-            && !traced.is_member
+            && !traced.symbols.iter().any(Symbol::is_member)
             && in_file
                 .clone()
                 .any(|before| before.certainty == Certainty::Resolved)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::findings::{Finding, Findings};
 use super::follow::{Quest, follow};
 use super::lines::LineReader;
+use super::resolve::Symbol;
 use super::search::{FileLimit, Lookout, Lookouts, Search};
 use super::target::{Namesakes, is_named_after_another};
 use super::verdict::{Certainty, Relation};
@@ -52,7 +53,7 @@ pub(crate) enum SubjectKind {
     Interface {
         new_member: String,
     },
-    /// A name that the file still imports. Its uses are those that take it from there.
+    /// A name that the file still has, but does not pass on by that name. Its uses are those that take it from there.
     ReExport,
     /// A name that the file no longer imports, and perhaps passed on.
     Import,
@@ -140,7 +141,8 @@ pub(super) struct Traced {
     pub is_partial: bool,
     /// The words by which the subject is known.
     pub words: BTreeSet<String>,
-    pub is_member: bool,
+    /// The bindings that declare it.
+    pub symbols: Vec<Symbol>,
 }
 
 /// Traces subjects that the project's files define.
@@ -167,6 +169,10 @@ pub(super) fn trace_in(
     let mut are_defined = Vec::new();
     let mut by_word = HashMap::new();
     for subject in subjects {
+        if subject.kind == SubjectKind::ReExport {
+            are_defined.push(false);
+            continue;
+        }
         let word = last_word(&subject.symbol);
         let namesakes = by_word
             .entry(word)
@@ -177,7 +183,6 @@ pub(super) fn trace_in(
         };
         if let Some(line) = subject.line
             && meant.is_empty()
-            && subject.kind != SubjectKind::ReExport
         {
             meant.extend(namesakes.unlisted_at(&subject.path, line));
         }
@@ -207,11 +212,7 @@ pub(super) fn trace_in(
                 .lookouts()
                 .any(|lookout| search.cut_short.contains_key(&lookout)),
             words: quest.words.clone(),
-            is_member: quest
-                .judge(&resolver)
-                .symbols
-                .iter()
-                .any(|own| own.is_member()),
+            symbols: quest.judge(&resolver).symbols,
         }));
     }
     Ok(all)

@@ -13,9 +13,6 @@ use crate::outline::{Language, Surroundings};
 use crate::review::words::{whole_words, words};
 use crate::source::role::Role;
 
-/// A method's call of its base is looked for so far below its name.
-const MAX_LINES_TO_SUPER: usize = 200;
-
 /// What a name is at one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NameRole {
@@ -112,13 +109,6 @@ impl<'a> FileBindings<'a> {
         })
     }
 
-    fn occurrences_in(&self, lines: RangeInclusive<usize>) -> &[Occurrence] {
-        let all = &self.names.occurrences;
-        let first = all.partition_point(|each| each.line < *lines.start());
-        let past = all.partition_point(|each| each.line <= *lines.end());
-        &all[first..past.max(first)]
-    }
-
     /// The places of the wanted words, in order.
     pub fn occurrences(&self) -> &[Occurrence] {
         &self.names.occurrences
@@ -126,7 +116,7 @@ impl<'a> FileBindings<'a> {
 
     /// The occurrence of a wanted word that starts at the byte `column` of a line, if that can be told.
     pub fn occurrence_at(&self, word: &str, line: usize, column: usize) -> Option<&Occurrence> {
-        let on_line = self.occurrences_in(line..=line).iter();
+        let on_line = self.names.occurrences_in(line..=line).iter();
         let namesakes: Vec<&Occurrence> = on_line.filter(|each| each.name == word).collect();
         if let [only] = namesakes[..] {
             return Some(only);
@@ -155,23 +145,10 @@ impl<'a> FileBindings<'a> {
             .is_some_and(|id| self.names[id].scope != ScopeId::FILE)
     }
 
-    /// Whether a declaration takes its name from a base: it says so, implements a trait, or calls it through `super`.
     pub fn overrides(&self, declaration: &Occurrence) -> bool {
-        let Some(binding) = declaration.declares.map(|id| &self.names[id]) else {
-            return false;
-        };
-        let holder = &self.names[binding.scope];
-        let is_through_super = |expr: &Expr| matches!(expr, Expr::Member(base, _) if matches!(**base, Expr::Bases(class) if class == binding.scope));
-        let mut inside = self
-            .occurrences_in(binding.line..=binding.line + MAX_LINES_TO_SUPER)
-            .iter();
-        binding
-            .signature()
-            .is_some_and(|signature| signature.says_override)
-            || (holder.kind == ScopeKind::Extension && !holder.bases.is_empty())
-            || inside.any(|each| {
-                each.name == binding.name && each.refers_to.iter().any(is_through_super)
-            })
+        declaration
+            .declares
+            .is_some_and(|id| self.names.overrides(id))
     }
 
     /// Whether a variable that is declared at `offset` is a parameter that the runner of the tests fills by its name.
@@ -307,7 +284,7 @@ impl<'a> FileBindings<'a> {
     /// The wanted names that these lines take from outside any function or type.
     pub fn globals_in(&self, lines: RangeInclusive<usize>) -> BTreeSet<&str> {
         let mut globals = BTreeSet::new();
-        for occurrence in self.occurrences_in(lines) {
+        for occurrence in self.names.occurrences_in(lines) {
             if self.role_of(occurrence) == NameRole::Global {
                 globals.insert(occurrence.name.as_str());
             }

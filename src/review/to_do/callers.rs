@@ -222,7 +222,7 @@ impl UsingFile<'_> {
     ) -> CallNeeds {
         let fit = match &function.heads {
             Some(heads) => fit::judge(heads, call, &self.types),
-            None => Fit::Unknown,
+            None => Fit::Doubtful,
         };
         let overloads = self.overload_acceptance(function, call);
         let was_meant = self.old_acceptance(function, call);
@@ -234,6 +234,9 @@ impl UsingFile<'_> {
         if function.kind == RedeclaredKind::Type && was_meant == Acceptance::No && !is_edited {
             return CallNeeds::NothingAsItIsAnothers;
         }
+        // What did not fit the old parameters either gets its arguments in some other way, as from a decorator.
+        let is_past_understanding = fit != Fit::Fits
+            && (function.may_be_wrapped || (was_meant == Acceptance::No && !is_edited));
         let is_seen_to = match (&fit, call) {
             (Fit::Broken, _) => false,
             _ if is_edited => true,
@@ -256,6 +259,7 @@ impl UsingFile<'_> {
             {
                 CallNeeds::PerhapsAnEdit
             }
+            Acceptance::No if is_past_understanding => CallNeeds::PerhapsAnEdit,
             Acceptance::No => CallNeeds::Edit,
             _ if is_edited => CallNeeds::NothingAsItWasEdited,
             Acceptance::Yes => CallNeeds::NothingAsItFits,

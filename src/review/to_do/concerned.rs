@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use super::callbacks::mark_broken_values;
 use super::definitions;
-use super::edited::EditedFile;
-use super::members::{ImportUsers, LostImport, NarrowedDefinition, RemovedDefinition};
+use super::edited::{EditedFile, owner_in};
+use super::members::{
+    AddedDefinition, ImportUsers, LostImport, NarrowedDefinition, RemovedDefinition,
+};
 use super::redeclared::{self, Redeclared};
 use crate::base::parallel;
-use crate::outline::Definition;
 use crate::patch::Change;
+use crate::read::definitions::last_word;
 use crate::read::references::{Subject, SubjectKind};
 use crate::source::Workspace;
 use crate::source::role::Role;
@@ -37,7 +39,7 @@ pub(super) struct Concerned<'a> {
     pub redeclared: Vec<(&'a EditedFile, Redeclared)>,
     pub edited: Vec<Subject>,
     /// By their own names.
-    pub added: HashMap<String, Vec<(&'a EditedFile, Definition)>>,
+    pub added: HashMap<String, Vec<(&'a EditedFile, AddedDefinition)>>,
 }
 
 impl<'a> Concerned<'a> {
@@ -74,9 +76,12 @@ impl<'a> Concerned<'a> {
             if !file.is_gone() || file.texts.after.is_empty() {
                 lost_imports.extend(changes.lost_imports.into_iter().map(|each| (file, each)));
             }
-            for definition in changes.added {
-                let namesakes = concerned.added.entry(definition.name.clone()).or_default();
-                namesakes.push((file, definition));
+            for added in changes.added {
+                let namesakes = concerned
+                    .added
+                    .entry(added.definition.name.clone())
+                    .or_default();
+                namesakes.push((file, added));
             }
             if role != Role::Source {
                 continue;
@@ -90,13 +95,7 @@ impl<'a> Concerned<'a> {
                 });
             }
         }
-        for (from, old) in concerned.removed.iter().take(MAX_TRACED) {
-            if let Some([(to, new)]) = concerned.added.get(&old.name).map(Vec::as_slice)
-                && let Some(function) = redeclared::on_the_way(&old.symbol, old.line, from, new, to)
-            {
-                concerned.redeclared.push((*to, function));
-            }
-        }
+        concerned.compare_with_successors();
         let traced = concerned.redeclared.len().min(MAX_TRACED);
         mark_broken_values(&mut concerned.redeclared[..traced], all_files);
         // What a deleted file only used is of no concern.
@@ -109,6 +108,52 @@ impl<'a> Concerned<'a> {
             .unlinked
             .extend(lost_files.into_iter().take(MAX_TRACED).map(file_subject));
         concerned
+    }
+
+    /// Compares each definition that was moved or renamed with what it became, and a type's members with that one's.
+    fn compare_with_successors(&mut self) {
+        let mut lost_members = Vec::new();
+        let mut redeclared = Vec::new();
+        for (from, old) in self.removed.iter_mut().take(MAX_TRACED) {
+            let new_name = old.renamed_to.as_ref().unwrap_or(&old.name);
+            let mut namesakes = Vec::from_iter(self.added.get(new_name).into_iter().flatten());
+            if old.renamed_to.is_some() {
+                namesakes.retain(|(to, new)| {
+                    std::ptr::eq(*to, *from)
+                        && owner_in(&new.symbol, new_name) == owner_in(&old.symbol, &old.name)
+                });
+            }
+            let [(to, new)] = namesakes[..] else {
+                continue;
+            };
+            redeclared
+                .extend(redeclared::on_the_way((from, old), (to, new)).map(|each| (*to, each)));
+            for member in std::mem::take(&mut old.members) {
+                let mut alike = Vec::from_iter(self.added.get(&member.name).into_iter().flatten());
+                alike.retain(|(_, each)| {
+                    last_word(owner_in(&each.symbol, &member.name)) == new.definition.name
+                });
+                match alike[..] {
+                    [] => lost_members.push((*from, member)),
+                    [(to, new)] => {
+                        let function = redeclared::on_the_way((from, &member), (to, new));
+                        redeclared.extend(function.map(|each| (*to, each)));
+                    }
+                    // Overloads cannot be paired by their name.
+                    _ => {}
+                }
+            }
+        }
+        self.removed.append(&mut lost_members);
+        // The two versions of a moved file have been compared already.
+        for (file, function) in redeclared {
+            let is_same = |(other_file, other): &(&EditedFile, Redeclared)| {
+                std::ptr::eq(*other_file, file) && other.line == function.line
+            };
+            if !self.redeclared.iter().any(is_same) {
+                self.redeclared.push((file, function));
+            }
+        }
     }
 
     /// What to trace: the first of the removed definitions, of the narrowed, of the redeclared, of the unlinked,
@@ -126,7 +171,7 @@ impl<'a> Concerned<'a> {
         for (file, definition) in self.narrowed.iter().take(MAX_TRACED) {
             let mut subject = Subject::new(file.paths.after.clone(), definition.symbol.clone());
             subject.line = Some(definition.line);
-            if definition.is_import {
+            if definition.is_only_passed_on {
                 subject.kind = SubjectKind::ReExport;
             }
             subjects.push(subject);

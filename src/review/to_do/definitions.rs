@@ -1,9 +1,9 @@
 //! Sorts the definitions of an edited file by what became of them: removed, hidden, given another signature, or edited.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::edited::{ByName, EditedFile, FUNCTION_KINDS};
-use super::members::{self, LostImport, NarrowedDefinition, RemovedDefinition};
+use super::edited::{ByName, EditedFile, FUNCTION_KINDS, owner_in};
+use super::members::{self, AddedDefinition, LostImport, NarrowedDefinition, RemovedDefinition};
 use super::redeclared::{self, Redeclared, RedeclaredKind};
 use crate::outline::{Definition, Outline};
 use crate::patch::Change;
@@ -19,8 +19,7 @@ pub(super) struct DefinitionChanges {
     pub redeclared: Vec<Redeclared>,
     /// The qualified name and the line of each definition that holds a change, those that existed before first.
     pub edited: Vec<(String, usize)>,
-    /// The definitions that are new in the file.
-    pub added: Vec<Definition>,
+    pub added: Vec<AddedDefinition>,
 }
 
 pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> DefinitionChanges {
@@ -29,10 +28,13 @@ pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> Definiti
     let mut added = Vec::new();
     for (symbol, definitions) in &by_name.after {
         if is_moved || !by_name.before.contains_key(symbol) {
-            added.extend(definitions);
+            added.extend(definitions.iter().map(|definition| AddedDefinition {
+                symbol: symbol.clone(),
+                definition: (*definition).clone(),
+            }));
         }
     }
-    added.sort_by_key(|definition: &&Definition| definition.line);
+    added.sort_by_key(|each: &AddedDefinition| each.definition.line);
     let mut removed = removed(file, outlines.before, &by_name.after, &added);
     let unlisted = members::changes(file, outlines, &by_name);
     removed.extend(unlisted.removed);
@@ -49,7 +51,7 @@ pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> Definiti
         narrowed: unlisted.narrowed,
         redeclared,
         edited: edited(file, outlines.after, &by_name.before),
-        added: added.into_iter().cloned().collect(),
+        added,
     }
 }
 
@@ -78,11 +80,12 @@ fn removed(
     file: &EditedFile,
     old: &Outline,
     remaining: &ByName,
-    added: &[&Definition],
+    added: &[AddedDefinition],
 ) -> Vec<RemovedDefinition> {
     let is_moved = file.paths.before != file.paths.after;
     let mut gone_names: HashSet<String> = HashSet::new();
-    let mut removed = Vec::new();
+    let mut removed: Vec<RemovedDefinition> = Vec::new();
+    let mut indices: HashMap<String, usize> = HashMap::new();
     for definition in old
         .definitions()
         .iter()
@@ -92,38 +95,62 @@ fn removed(
         if (remaining.contains_key(&symbol) && !is_moved) || !gone_names.insert(symbol.clone()) {
             continue;
         }
-        let owner = symbol.strip_suffix(&definition.name).unwrap_or_default();
-        let owner = owner.trim_end_matches(['.', ':']);
+        let owner = owner_in(&symbol, &definition.name);
         // A class whose last constructor is gone has an implicit one, with which its calls are compared.
         let is_named_as_class =
             definition.kind == "constructor" && owner.ends_with(&definition.name);
-        if gone_names.contains(owner) || is_named_as_class {
+        let holder = indices.get(owner).copied();
+        if is_named_as_class || (holder.is_none() && gone_names.contains(owner)) {
             continue;
         }
-        removed.push(RemovedDefinition {
-            symbol,
+        let mut gone = RemovedDefinition {
+            symbol: symbol.clone(),
             name: definition.name.clone(),
             line: definition.line,
-            renamed_to: successor(file, definition, added),
-        });
+            renamed_to: None,
+            members: Vec::new(),
+        };
+        match holder {
+            Some(index) => removed[index].members.push(gone),
+            None => {
+                gone.renamed_to = successor(file, definition, owner, added);
+                if !definition.is_callable() {
+                    indices.insert(symbol.clone(), removed.len());
+                }
+                removed.push(gone);
+            }
+        }
     }
     removed
 }
 
 /// The name of the new definition that stands where `old` stood, and is declared alike apart from its name.
-fn successor(file: &EditedFile, old: &Definition, added: &[&Definition]) -> Option<String> {
+fn successor(
+    file: &EditedFile,
+    old: &Definition,
+    owner: &str,
+    added: &[AddedDefinition],
+) -> Option<String> {
     let index = file.hunks.partition_point(|hunk| hunk.old.end < old.line);
     let hunk = file.hunks.get(index)?;
-    let first = added.partition_point(|new| new.line <= hunk.new.start);
+    let first = added.partition_point(|new| new.definition.line <= hunk.new.start);
     let mut in_hunk = added[first..]
         .iter()
-        .take_while(|new| new.line <= hunk.new.end);
+        .take_while(|new| new.definition.line <= hunk.new.end);
     let is_only_its_line = hunk.old.len() == 1 && hunk.new.len() == 1;
-    let new = in_hunk.find(|new| {
-        let is_alike = old.signature.replace(&old.name, &new.name) == new.signature;
-        new.kind == old.kind && new.name != old.name && (is_alike || is_only_its_line)
-    })?;
-    Some(new.name.clone())
+    let new = in_hunk.find(
+        |AddedDefinition {
+             symbol,
+             definition: new,
+         }| {
+            let is_alike = old.signature.replace(&old.name, &new.name) == new.signature;
+            new.kind == old.kind
+                && new.name != old.name
+                && owner_in(symbol, &new.name) == owner
+                && (is_alike || is_only_its_line)
+        },
+    )?;
+    Some(new.definition.name.clone())
 }
 
 /// A function stands for the functions inside it, which no test can call.

@@ -19,6 +19,14 @@ pub(super) const FUNCTION_KINDS: [&str; 3] = ["function", "method", "constructor
 /// The definitions of one version of a file, by their qualified names.
 pub(super) type ByName<'a> = HashMap<String, Vec<&'a Definition>>;
 
+/// `Pool` of the qualified name `Pool.close`, whose own name is `close`.
+pub(super) fn owner_in<'a>(symbol: &'a str, name: &str) -> &'a str {
+    symbol
+        .strip_suffix(name)
+        .unwrap_or_default()
+        .trim_end_matches(['.', ':'])
+}
+
 /// A file of code before and after a change.
 pub(super) struct EditedFile {
     pub paths: Change<RelPath>,
@@ -59,6 +67,20 @@ impl EditedFile {
             &self.texts.after
         };
         Language::detect(self.paths.after.as_bytes(), text.as_bytes())
+    }
+
+    /// Whether it has annotations that write accessors and constructors.
+    pub fn uses_lombok(&self) -> bool {
+        let marks = [
+            "@Getter",
+            "@Setter",
+            "@Data",
+            "@Value",
+            "ArgsConstructor",
+            "@lombok.",
+        ];
+        let text = &self.texts.after;
+        text.contains("lombok") && marks.iter().any(|mark| text.contains(mark))
     }
 
     pub fn outlines(&self, workspace: &Workspace) -> Option<Change<Arc<Outline>>> {

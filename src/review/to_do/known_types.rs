@@ -148,6 +148,11 @@ pub(super) fn is_fallible(result: &str) -> bool {
     outermost(result) == Some("Result") || result.trim_end_matches(')').ends_with("error")
 }
 
+/// Whether a result has to be unwrapped or awaited before anything can be done with it.
+pub(super) fn hides_its_value(result: &str) -> bool {
+    is_fallible(result) || matches!(outermost(result), Some("Option" | "Optional" | "Promise"))
+}
+
 /// Whether Java's compiler may make callers handle an exception. It does not for the common ones that signal a bug.
 pub(super) fn is_checked(exception: &str) -> bool {
     let unchecked = [

@@ -7,7 +7,7 @@ use super::edited::{ByName, EditedFile};
 use crate::outline::names::{
     Binding, DEFAULT_EXPORT, Meaning, Names, Reach, ScopeId, ScopeKind, WantedWords,
 };
-use crate::outline::{Language, Outline, Visibility};
+use crate::outline::{Definition, Language, Outline, Visibility};
 use crate::patch::Change;
 use crate::review::words::{whole_words, words};
 
@@ -22,6 +22,14 @@ pub(super) struct RemovedDefinition {
     pub line: usize,
     /// The name of the definition that took its place.
     pub renamed_to: Option<String>,
+    /// Those of a type. They are of concern only if another type took its place.
+    pub members: Vec<RemovedDefinition>,
+}
+
+/// A definition that is new in its file.
+pub(super) struct AddedDefinition {
+    pub symbol: String,
+    pub definition: Definition,
 }
 
 /// A definition that fewer files may use than before.
@@ -31,8 +39,8 @@ pub(super) struct NarrowedDefinition {
     /// Its line in the new version.
     pub line: usize,
     pub visibility: Change<Visibility>,
-    /// Whether it is a name that the file imports, and used to pass on.
-    pub is_import: bool,
+    /// Whether it only concerns those that take its name from this file: it is an import, or now the default export.
+    pub is_only_passed_on: bool,
 }
 
 /// A name that a file no longer imports or re-exports.
@@ -180,11 +188,7 @@ fn removed(
     suspects: &HashSet<&str>,
 ) -> Vec<RemovedDefinition> {
     let Change { before, after } = versions;
-    let holders: HashSet<&str> = after
-        .names
-        .scope_ids()
-        .map(|id| after.names[id].name.as_str())
-        .collect();
+    let holders: HashSet<&str> = holder_names(after.names).into_values().collect();
     let listed: HashSet<(&str, usize)> = old
         .definitions()
         .iter()
@@ -210,6 +214,7 @@ fn removed(
             name: name.own.to_owned(),
             line: binding.line,
             renamed_to: None,
+            members: Vec::new(),
         };
         if let Meaning::Alias(exported) = &binding.meaning {
             // Whoever imports a default export gives it a name, so only its definition leads to those uses.
@@ -320,7 +325,13 @@ fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinit
                 .map(|old| visibility_in(&versions.before, &exported.before, old))
                 .min()
                 .flatten();
-            let after = visibility_in(&versions.after, &exported.after, binding);
+            let mut after = visibility_in(&versions.after, &exported.after, binding);
+            let becomes_default = name.holder.is_empty()
+                && versions.after.is_only_default(binding)
+                && !olds.iter().any(|old| versions.before.is_only_default(old));
+            if becomes_default {
+                after = Some(versions.after.language.visibility().of("", false));
+            }
             if let (Some(before), Some(after)) = (before, after)
                 && after < before
             {
@@ -333,7 +344,7 @@ fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinit
                     name: name.own.to_owned(),
                     line: binding.line,
                     visibility: Change { before, after },
-                    is_import,
+                    is_only_passed_on: is_import || becomes_default,
                 });
             }
         }
@@ -341,11 +352,31 @@ fn narrowed(versions: &Change<BoundNames>, new: &Outline) -> Vec<NarrowedDefinit
     narrowed
 }
 
+/// The name of each scope. An object literal at the top level has that of the variable on whose line it begins.
+fn holder_names(names: &Names) -> HashMap<ScopeId, &str> {
+    let mut variables = HashMap::new();
+    for binding in names.binding_ids().map(|id| &names[id]) {
+        if binding.scope == ScopeId::FILE && binding.is_variable() {
+            variables.insert(binding.line, binding.name.as_str());
+        }
+    }
+    let mut holders = HashMap::new();
+    for id in names.scope_ids() {
+        let scope = &names[id];
+        let is_outer_object =
+            scope.kind == ScopeKind::Object && scope.parent == Some(ScopeId::FILE);
+        let variable = variables.get(&scope.line).filter(|_| is_outer_object);
+        holders.insert(id, variable.copied().unwrap_or(&scope.name));
+    }
+    holders
+}
+
 impl<'a> BoundNames<'a> {
     fn new(language: Language, names: &'a Names, text: &'a str) -> Self {
+        let holders = holder_names(names);
         let mut outer: BTreeMap<OuterName, Vec<&Binding>> = BTreeMap::new();
         for binding in names.binding_ids().map(|id| &names[id]) {
-            let holder = names[binding.scope].name.as_str();
+            let holder = holders.get(&binding.scope).copied().unwrap_or_default();
             let own = binding.name.as_str();
             if binding.scope == ScopeId::FILE {
                 outer
@@ -378,6 +409,21 @@ impl<'a> BoundNames<'a> {
             }
         }
         exported
+    }
+
+    /// Whether it is the default export, and is not exported by its name too.
+    fn is_only_default(&self, binding: &Binding) -> bool {
+        let mut exported_as = Vec::new();
+        for export in self.outer.values().flatten() {
+            if export.reach == Reach::Export
+                && matches!(&export.meaning, Meaning::Alias(value) if value.last_word().is_some_and(|word| word.text == binding.name))
+            {
+                exported_as.push(export.name.as_str());
+            }
+        }
+        let line = self.lines.get(binding.line - 1).unwrap_or(&"").trim_start();
+        exported_as == [DEFAULT_EXPORT]
+            && (!line.starts_with("export ") || line.starts_with("export default "))
     }
 
     /// A list of imports may span lines, and only its first says who may use them.

@@ -71,16 +71,9 @@ fn may_be_generated(file: &EditedFile, name: &str) -> bool {
     let is_accessor = ["get", "set", "is"]
         .iter()
         .any(|start| name.starts_with(start));
-    let has_annotation = || {
-        let annotations = ["@Getter", "@Setter", "@Data", "@Value", "@lombok."];
-        file.texts.after.contains("lombok")
-            && annotations
-                .iter()
-                .any(|mark| file.texts.after.contains(mark))
-    };
     let names_as_symbol =
         |line: &str| whole_words(line, name).any(|start| line[..start].ends_with(" :"));
-    (is_accessor && has_annotation())
+    (is_accessor && file.uses_lombok())
         || file
             .changed_lines()
             .after

@@ -112,6 +112,12 @@ impl<'a> TypeRules<'a> {
         let is_narrowed = self.takes(new, old) == Acceptance::Yes && !new.starts_with('&');
         let is_union = matches!(TypeShape::of(old), TypeShape::Union(_));
         match &argument.r#type {
+            // A literal is of any type whose fields it has, and a name does not show them.
+            EvidentType::Object(_)
+                if !is_plain(new) && TypeShape::of(new).name().is_some_and(is_name) =>
+            {
+                Acceptance::Perhaps
+            }
             EvidentType::Object(_) if !is_union => of_all_values,
             EvidentType::Pattern => Acceptance::Perhaps,
             EvidentType::Written(own) if self.takes(own, new) == Acceptance::Yes => Acceptance::Yes,
@@ -288,7 +294,17 @@ impl TypeComparison<'_> {
             }
             inner.of_shapes(own, other)
         }));
-        if given == TUPLE && wanted == TUPLE && own.len() != others.len() {
+        let has_fixed_length = |name, items: &[TypeShape]| {
+            let is_ellipsis = |item: &TypeShape| matches!(item, TypeShape::Other(parts) if parts.concat() == "...");
+            name == TUPLE
+                || (matches!(name, "tuple" | "Tuple")
+                    && !items.is_empty()
+                    && !items.iter().any(is_ellipsis))
+        };
+        if has_fixed_length(given, own)
+            && has_fixed_length(wanted, others)
+            && own.len() != others.len()
+        {
             return Acceptance::No;
         }
         // Go has no pointers to interfaces, so one points to just its own type.

@@ -95,7 +95,7 @@ fn go_calls_with_type_arguments_and_lost_imports_are_named() {
             "package a\nfunc f() {\n\t_ = Get[int](\"a\")\n\t_ = Get[int](\"a\", 1)\n\t_ = Get[int]()\n}\n",
         ),
     ];
-    assert_snapshot!(after(&files, &[("key string", "key string, or T")]), @"Signature of Get changed; calls not updated: u.go:3, u.go:5");
+    assert_snapshot!(after(&files, &[("key string", "key string, or T")]), @"Signature of Get changed; calls not updated: u.go:3, 1 possible");
     assert_snapshot!(after(&files, &[("\t\"os\"\n", "")]), @"Still used: os, which is gone from l.go, at l.go:5");
     assert_eq!(after(&files, &[("\"log\"", "\"example.com/log/v2\"")]), "");
 }
@@ -132,4 +132,29 @@ fn a_removed_method_that_a_base_requires_is_named_there() {
     let put = ("func (Disk) Put() {}\n", "");
     assert_snapshot!(after(&go, &[put]), @"Still used: Disk.Put, which is gone from disk.go, at store.go:4");
     assert_eq!(after(&go, &[put, ("func (Disk) Get() {}\n", "")]), "");
+}
+
+#[test]
+fn an_edit_of_the_callers_head_does_not_hide_an_argument_that_still_clashes() {
+    let files = [(
+        "l.go",
+        "package a\nfunc Save(id int) {}\n\nfunc f(n int) {\n\tprintln()\n\tSave(n)\n}\n",
+    )];
+    let retyped = ("id int", "id string");
+    assert_snapshot!(after(&files, &[retyped, ("n int", "n int, more bool")]), @"Signature of Save changed; calls not updated: l.go:6");
+    assert_eq!(after(&files, &[retyped, ("n int", "n string")]), "");
+}
+
+#[test]
+fn a_result_is_named_where_its_use_needs_the_old_type() {
+    let go = [(
+        "l.go",
+        "package a\nfunc Get() (int, error)\n\nfunc f() {\n\t_, err := Get()\n\tn, _ := Get()\n}\n",
+    )];
+    assert_snapshot!(after(&go, &[("(int", "(string")]), @"Signature of Get changed; calls not updated: l.go:6");
+    let python = [(
+        "l.py",
+        "def get() -> tuple[int, int]: ...\n\ndef f():\n    a, b = get()\n    for each in get(): ...\n",
+    )];
+    assert_snapshot!(after(&python, &[("int]", "int, int]")]), @"Signature of get changed; calls not updated: l.py:4, 1 possible");
 }

@@ -7,6 +7,7 @@ mod folds;
 mod left_to_do;
 mod left_to_do_kinds;
 mod left_to_do_proofs;
+mod left_to_do_successors;
 mod left_to_do_types;
 mod log;
 mod notes;

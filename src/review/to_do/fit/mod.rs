@@ -2,6 +2,7 @@
 
 use super::binding::{bind, can_be_bound, takes_every_old_call};
 use super::known_types;
+use super::shapes::TypeShape;
 use super::types::{Acceptance, TypeRules};
 use crate::outline::names::MemberLookup;
 use crate::outline::{
@@ -14,7 +15,8 @@ use crate::review::words::is_letter;
 pub(super) enum Fit<'a> {
     /// Its arguments are too many or too few, or one has a name that is gone.
     Broken,
-    /// An argument now goes to a parameter that had another position, or is a reference that it no longer takes.
+    /// An argument now goes to a parameter that had another position, is a reference that it no longer takes, or is still
+    /// declared with a type that now clashes.
     Shifted,
     /// It has the right arguments by their number and their names.
     OtherTypes {
@@ -72,6 +74,9 @@ pub(super) fn judge<'a>(
             return Fit::Shifted;
         }
         match still_takes(argument, old, new, types) {
+            Acceptance::No if argument.r#type == EvidentType::Written(old.r#type.clone()) => {
+                return Fit::Shifted;
+            }
             Acceptance::No => arguments.push(argument.text),
             Acceptance::Perhaps => is_doubtful = true,
             Acceptance::Yes => {}
@@ -192,15 +197,34 @@ fn result(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> A
         _ => result.to_owned(),
     };
     let is_harmless = match call.result_use {
-        ResultUse::Used => false,
+        ResultUse::Used | ResultUse::Browsed => only_blanks_differ(call.assigned_to, before, after),
         ResultUse::Unwrapped => known_types::outermost(before) == known_types::outermost(after),
         ResultUse::Dropped => !known_types::is_fallible(after) || known_types::is_fallible(before),
     };
     if is_harmless {
-        Acceptance::Yes
-    } else {
-        types.gives(&awaited(after), &awaited(before))
+        return Acceptance::Yes;
     }
+    let acceptance = types.gives(&awaited(after), &awaited(before));
+    let is_wrapped_anew =
+        known_types::hides_its_value(after) != known_types::hides_its_value(before);
+    if call.result_use == ResultUse::Browsed && !is_wrapped_anew {
+        return acceptance.max(Acceptance::Perhaps);
+    }
+    acceptance
+}
+
+/// Whether two tuples differ only in the parts that `_` takes, as in `_, err`.
+fn only_blanks_differ(targets: &str, old: &str, new: &str) -> bool {
+    let targets = Vec::from_iter(targets.trim_matches(['(', ')']).split(',').map(str::trim));
+    let (TypeShape::Named(_, old), TypeShape::Named(_, new)) =
+        (TypeShape::of(old), TypeShape::of(new))
+    else {
+        return false;
+    };
+    let mut parts = targets.iter().zip(old.iter().zip(&new));
+    targets.len() > 1
+        && [old.len(), new.len()] == [targets.len(); 2]
+        && parts.all(|(target, (old, new))| *target == "_" || old == new)
 }
 
 #[cfg(all(test, feature = "languages"))]

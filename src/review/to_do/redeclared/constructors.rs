@@ -151,6 +151,7 @@ impl ParsedVersions<'_> {
                 signatures: heads.as_ref().map(|head| spelt(&new.name, head)),
                 name: new.name,
                 heads: Some(heads),
+                may_be_wrapped: self.file.uses_lombok(),
                 overloads: constructors
                     .after
                     .iter()

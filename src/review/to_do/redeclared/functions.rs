@@ -4,9 +4,11 @@ use super::constructors::is_constructor;
 use super::model::{Redeclared, RedeclaredKind};
 use super::versions::{ParsedVersions, head};
 use crate::outline::names::WantedWords;
-use crate::outline::{CallReader, Definition, FunctionHead};
+use crate::outline::{CallReader, Definition, FunctionHead, Language};
 use crate::patch::Change;
-use crate::review::to_do::edited::{EditedFile, FUNCTION_KINDS};
+use crate::read::definitions::last_word;
+use crate::review::to_do::edited::{EditedFile, FUNCTION_KINDS, owner_in};
+use crate::review::to_do::members::{AddedDefinition, RemovedDefinition};
 
 impl ParsedVersions<'_> {
     pub(super) fn of_function(
@@ -22,6 +24,13 @@ impl ParsedVersions<'_> {
             return None;
         }
         let mut function = self.function(after, before.signature.clone(), heads);
+        let counts = function
+            .heads
+            .as_ref()
+            .map(|heads| heads.as_ref().map(|head| head.parameters.len()));
+        function.may_be_wrapped = self.file.language().is_some_and(Language::has_type_hints)
+            && counts.is_some_and(|counts| counts.before != counts.after)
+            && decorators(&self.lines.before, before) != decorators(&self.lines.after, after);
         // Where an overload was dropped, the one that it is compared with takes its own calls as before.
         let mut olds = self
             .by_name
@@ -42,13 +51,6 @@ impl ParsedVersions<'_> {
         heads: Option<Change<FunctionHead>>,
     ) -> Redeclared {
         let symbol = self.outline.qualified_name(new);
-        let mut called_as = vec![new.name.clone()];
-        if is_constructor(new)
-            && let Some(class) = new.parent
-        {
-            called_as.push(self.outline.definitions()[class].name.clone());
-            called_as.extend(["super", "this"].map(str::to_owned));
-        }
         let mut overloads = Vec::new();
         for other in self.by_name.after.get(&symbol).into_iter().flatten() {
             if other.line != new.line {
@@ -56,11 +58,11 @@ impl ParsedVersions<'_> {
             }
         }
         Redeclared {
+            called_as: called_as(new, &symbol),
             symbol,
             name: new.name.clone(),
             line: new.line,
             kind: RedeclaredKind::Function,
-            called_as,
             signatures: Change {
                 before: old_signature,
                 after: new.signature.clone(),
@@ -72,41 +74,43 @@ impl ParsedVersions<'_> {
                 .after
                 .as_ref()
                 .is_some_and(|reader| reader.is_abstract(&new.name, new.line)),
-            breaks_as_value: false,
+            ..Redeclared::default()
         }
     }
 }
 
-/// A function that left `old_line` of `from` and came to `to` as `new`, if it takes other parameters there.
+/// A function that left its file, its type or its name, if it takes other parameters now.
 pub(in crate::review::to_do) fn on_the_way(
-    symbol: &str,
-    old_line: usize,
-    from: &EditedFile,
-    new: &Definition,
-    to: &EditedFile,
+    (from, old): (&EditedFile, &RemovedDefinition),
+    (to, new): (&EditedFile, &AddedDefinition),
 ) -> Option<Redeclared> {
+    let AddedDefinition {
+        symbol,
+        definition: new,
+    } = new;
     // A declaration that the old text has word for word spares the two parses.
-    if !FUNCTION_KINDS.contains(&new.kind) || from.texts.before.contains(&new.signature) {
+    let as_it_was = new.signature.replacen(&new.name, &old.name, 1);
+    if !FUNCTION_KINDS.contains(&new.kind) || from.texts.before.contains(&as_it_was) {
         return None;
     }
-    let wanted = WantedWords::of([new.name.clone()]);
-    let head = |file: &EditedFile, text: &str, line| {
-        CallReader::new(file.language()?, text, &wanted)?.function(&new.name, line)
+    let head = |file: &EditedFile, text: &str, name: &String, line| {
+        CallReader::new(file.language()?, text, &WantedWords::of([name.clone()]))?
+            .function(name, line)
     };
     let heads = Change {
-        before: head(from, &from.texts.before, old_line)?,
-        after: head(to, &to.texts.after, new.line)?,
+        before: head(from, &from.texts.before, &old.name, old.line)?,
+        after: head(to, &to.texts.after, &new.name, new.line)?,
     };
     if heads.before == heads.after {
         return None;
     }
-    let old_head = from.texts.before.lines().nth(old_line - 1)?;
+    let old_head = from.texts.before.lines().nth(old.line - 1)?;
     Some(Redeclared {
-        symbol: symbol.to_owned(),
+        symbol: symbol.clone(),
         name: new.name.clone(),
         line: new.line,
         kind: RedeclaredKind::Function,
-        called_as: vec![new.name.clone()],
+        called_as: called_as(new, symbol),
         signatures: Change {
             before: old_head.trim().trim_end_matches([' ', '{', ':']).to_owned(),
             after: new.signature.clone(),
@@ -114,6 +118,14 @@ pub(in crate::review::to_do) fn on_the_way(
         heads: Some(heads),
         ..Redeclared::default()
     })
+}
+
+fn called_as(function: &Definition, symbol: &str) -> Vec<String> {
+    let mut names = vec![function.name.as_str()];
+    if is_constructor(function) && function.parent.is_some() {
+        names.extend([last_word(owner_in(symbol, &function.name)), "super", "this"]);
+    }
+    names.into_iter().map(str::to_owned).collect()
 }
 
 /// Pairs the functions of one name whose declarations may have changed. Of overloads, those that only one version has

@@ -50,6 +50,8 @@ pub(super) fn find(
             .texts
             .as_ref()
             .map(|text| CallReader::new(file.language()?, text, &wanted)),
+        file,
+        lines: &lines,
         outline: outlines.after,
         by_name,
     };

@@ -4,7 +4,7 @@ use crate::outline::names::{Conformance, UseKind};
 use crate::outline::{DeclaredParameter, FunctionHead};
 use crate::patch::Change;
 use crate::read::references::{Subject, SubjectKind, Usage};
-use crate::review::to_do::edited::EditedFile;
+use crate::review::to_do::edited::{EditedFile, owner_in};
 
 /// The method that Python runs when an instance is called.
 const CALL_OPERATOR: &str = "__call__";
@@ -42,6 +42,8 @@ pub(in crate::review::to_do) struct Redeclared {
     pub overloads: Vec<FunctionHead>,
     /// Whether it is a method that leaves its body to subtypes.
     pub is_abstract: bool,
+    /// Whether a new decorator or an annotation may give it other parameters than it shows.
+    pub may_be_wrapped: bool,
     /// Whether a compiler would refuse it where it is passed as a value. Only the whole change tells.
     pub breaks_as_value: bool,
 }
@@ -102,8 +104,7 @@ impl Redeclared {
             RedeclaredKind::Function | RedeclaredKind::Type | RedeclaredKind::Value => {}
             RedeclaredKind::Shape => subject.symbol = format!("{}.{}", self.symbol, self.name),
             RedeclaredKind::Required { member } => {
-                let owner = self.symbol.strip_suffix(member).unwrap_or_default();
-                subject.symbol = owner.trim_end_matches(['.', ':']).to_owned();
+                subject.symbol = owner_in(&self.symbol, member).to_owned();
                 // A type of Go that lacks the member no longer implements the interface, so the old text has to tell.
                 if file.language().is_some_and(|language| {
                     language.naming().conformance == Conformance::Structural

@@ -2,11 +2,13 @@
 
 use crate::outline::{CallReader, Definition, FunctionHead, Outline};
 use crate::patch::Change;
-use crate::review::to_do::edited::ByName;
+use crate::review::to_do::edited::{ByName, EditedFile};
 
 /// Both versions of a file, with the definitions of the new one.
 pub(super) struct ParsedVersions<'a> {
     pub readers: Change<Option<CallReader<'a>>>,
+    pub file: &'a EditedFile,
+    pub lines: &'a Change<Vec<&'a str>>,
     pub outline: &'a Outline,
     pub by_name: &'a Change<ByName<'a>>,
 }

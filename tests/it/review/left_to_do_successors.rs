@@ -1,0 +1,106 @@
+//! What is left to do where something else takes a definition's place: a new name, a wrapper, a derive or a base.
+
+use insta::assert_snapshot;
+
+use super::left_to_do::left_to_do;
+use super::left_to_do_kinds::{CARGO, GO_MOD, after};
+use super::refactoring::briefly;
+
+#[test]
+fn a_call_that_took_the_new_name_has_to_take_the_new_parameter_too() {
+    let repo = briefly(&[
+        ("l.py", "def load(path): ...\n"),
+        ("u.py", "from l import load\nload(1)\nload(2)\n"),
+    ]);
+    repo.write("l.py", "def read(path, mode): ...\n");
+    repo.write("u.py", "from l import read\nread(1)\nread(2, 'r')\n");
+    assert_snapshot!(left_to_do(&repo), @"Signature of read changed; calls not updated: u.py:2");
+}
+
+#[test]
+fn the_members_of_a_renamed_class_are_compared_with_its_successors() {
+    let class = "class Old:\n    def __init__(self): ...\n    def run(self): ...\n    def stop(self): ...\n    def kept(self): ...\n";
+    let uses =
+        "from l import Old\ndef f():\n    x = Old()\n    x.run()\n    x.stop()\n    x.kept()\n";
+    let repo = briefly(&[("l.py", class), ("u.py", uses)]);
+    let renamed = class.replace("Old", "New");
+    repo.write("u.py", uses.replace("Old", "New"));
+    repo.write("l.py", &renamed);
+    assert_eq!(left_to_do(&repo), "");
+    let edited = renamed
+        .replace("__(self", "__(self, size")
+        .replace("run(self", "run(self, n")
+        .replace("stop", "halt");
+    repo.write("l.py", edited);
+    assert_snapshot!(left_to_do(&repo), @"
+    Still used: Old.stop, which is gone from l.py, at u.py:5
+    Signature of New.__init__ changed; calls not updated: u.py:3
+    Signature of New.run changed; calls not updated: u.py:4
+    ");
+}
+
+#[test]
+fn a_default_export_is_no_longer_imported_by_its_name() {
+    let files = [
+        ("l.ts", "export function load() {}\n"),
+        ("u.ts", "import { load } from './l'\nload()\n"),
+        ("v.ts", "import load from './l'\nload()\n"),
+    ];
+    assert_snapshot!(after(&files, &[("export", "export default")]), @"Still used: load, which is now less visible in l.ts, at u.ts:1");
+    assert_eq!(after(&files, &[("{}\n", "{}\nexport default load\n")]), "");
+}
+
+#[test]
+fn a_function_in_a_new_wrapper_is_only_counted() {
+    let component = [
+        ("l.tsx", "export const Row = (props: P) => null\n"),
+        (
+            "u.tsx",
+            "import { Row } from './l'\nconst x = <Row a={1} />\n",
+        ),
+    ];
+    assert_snapshot!(after(&component, &[("(props: P) => null", "memo((props: P) => null)")]), @"Possible uses, not proven to be affected: Row (1)");
+    let command = [(
+        "l.py",
+        "@command\ndef main(name): ...\ndef load(id): ...\nmain()\nload(1)\n",
+    )];
+    assert_snapshot!(after(&command, &[("name", "name, verbose")]), @"Possible uses, not proven to be affected: main (1)");
+    assert_snapshot!(after(&command, &[("def load(", "@with_session\ndef load(session, ")]), @"Possible uses, not proven to be affected: load (1)");
+}
+
+#[test]
+fn a_member_that_may_now_come_from_outside_is_only_counted() {
+    let implementation = "impl Default for S {\n    fn default() -> Self { S }\n}\n";
+    let library = format!("mod u;\npub struct S;\n{implementation}");
+    let rust = [
+        ("src/lib.rs", library.as_str()),
+        CARGO,
+        ("src/u.rs", "fn f() { crate::S::default(); }\n"),
+    ];
+    assert_snapshot!(after(&rust, &[(implementation, ""), ("pub struct", "#[derive(Default)]\npub struct")]), @"Possible uses, not proven to be affected: default (1)");
+
+    let go = [
+        (
+            "l.go",
+            "package a\nimport \"io\"\ntype File interface {\n\tClose() error\n\tRead() io.Reader\n}\n",
+        ),
+        GO_MOD,
+        ("u.go", "package a\nfunc f(file File) { file.Close() }\n"),
+    ];
+    assert_snapshot!(after(&go, &[("Close() error", "io.Closer")]), @"Possible uses, not proven to be affected: File.Close (1)");
+    assert_snapshot!(after(&go, &[("\tClose() error\n", "")]), @"Still used: File.Close, which is gone from l.go, at u.go:2");
+}
+
+#[test]
+fn the_keys_of_a_constant_and_fixtures_are_definitions_too() {
+    let routes = [
+        ("l.ts", "export const ROUTES = {\n  home: '/',\n}\n"),
+        ("u.ts", "import { ROUTES } from './l'\ngo(ROUTES.home)\n"),
+    ];
+    assert_snapshot!(after(&routes, &[("home", "start")]), @"Still used: ROUTES.home, which is gone from l.ts, at u.ts:2");
+    let fixture = [
+        ("conftest.py", "@fixture\ndef db(): ...\n"),
+        ("test_a.py", "def test_a(db): ...\n"),
+    ];
+    assert_snapshot!(after(&fixture, &[("db", "database")]), @"Possible uses, not proven to be affected: db (1)");
+}
