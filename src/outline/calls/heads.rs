@@ -84,6 +84,28 @@ impl CallReader<'_> {
         Some(head)
     }
 
+    /// The lines of the names in the heads that TypeScript writes above a function, and that alone say how it is called.
+    pub fn overload_lines(&self, name: &str, line: usize) -> Vec<usize> {
+        let mut lines = Vec::new();
+        let mut statement = self.words(name, line).find_map(|word| word.parent());
+        if let Some(export) = statement.and_then(|function| function.parent())
+            && export.kind() == "export_statement"
+        {
+            statement = Some(export);
+        }
+        let earlier = std::iter::successors(statement, Node::prev_named_sibling).skip(1);
+        for node in earlier.filter(|node| !node.is_extra()) {
+            let head = node.field("declaration").unwrap_or(node);
+            match head.field("name") {
+                Some(own) if head.kind().ends_with("_signature") && self.text_of(own) == name => {
+                    lines.insert(0, own.start_position().row + 1);
+                }
+                _ => break,
+            }
+        }
+        lines
+    }
+
     /// How many parameters each lambda has that begins on `line`.
     pub fn lambda_arities(&self, line: usize) -> Vec<usize> {
         let mut arities = Vec::new();

@@ -158,3 +158,16 @@ fn a_result_is_named_where_its_use_needs_the_old_type() {
     )];
     assert_snapshot!(after(&python, &[("int]", "int, int]")]), @"Signature of get changed; calls not updated: l.py:4, 1 possible");
 }
+
+#[test]
+fn only_the_heads_of_overloads_say_how_a_function_is_called() {
+    let files = [
+        (
+            "l.ts",
+            "export function put(key: string): void\nexport function put(id: number): void\nexport function put(any: any) {}\n",
+        ),
+        ("u.ts", "import { put } from './l'\nput('a')\nput(1)\n"),
+    ];
+    assert_snapshot!(after(&files, &[("key: string", "key: string, ttl: number")]), @"Signature of put changed; calls not updated: u.ts:2");
+    assert_eq!(after(&files, &[("any: any", "...all: any[]")]), "");
+}

@@ -271,6 +271,10 @@ impl Resolver<'_> {
             return self.returned_by(file, self.resolve(file, callee), arguments);
         };
         let holders = self.values(file, holder).or_unknown();
+        // A Python package is two holders, of which only one has the name.
+        if holders.values.iter().all(Value::is_module) {
+            return self.returned_by(file, self.resolve(file, callee), arguments);
+        }
         holders.flat_map(|holder| self.result_of_method(file, holder, word, arguments))
     }
 

@@ -19,14 +19,9 @@ impl Resolver<'_> {
         name: &str,
         namespaces: Namespaces,
     ) -> Leads {
-        let is_module = |holder: &Value| match holder {
-            Value::Holder(place) => !place.kind().has_members(),
-            Value::Package(_) => true,
-            _ => false,
-        };
         let mut found = holders.flat_map(|holder| {
             let found = self.member(asker, holder, name, namespaces);
-            if found.is_empty() && !is_module(holder) {
+            if found.is_empty() && !holder.is_module() {
                 Leads::unknown_named(name)
             } else {
                 found
@@ -35,7 +30,7 @@ impl Resolver<'_> {
         // A Python package is both a file and a folder, and a name may be in either.
         found.is_split |= found.values.len() > 1
             && holders.values.len() > 1
-            && !holders.values.iter().all(is_module);
+            && !holders.values.iter().all(Value::is_module);
         if !found.is_empty() {
             return found;
         }

@@ -193,6 +193,14 @@ impl Value {
         }
     }
 
+    pub fn is_module(&self) -> bool {
+        match self {
+            Self::Holder(place) => !place.kind().has_members(),
+            Self::Package(_) => true,
+            _ => false,
+        }
+    }
+
     /// The scope of the type or module that it is, or is a value of.
     pub fn place(&self) -> Option<&FileScope> {
         match self {

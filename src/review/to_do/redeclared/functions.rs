@@ -10,7 +10,48 @@ use crate::read::definitions::last_word;
 use crate::review::to_do::edited::{EditedFile, FUNCTION_KINDS, owner_in};
 use crate::review::to_do::members::{AddedDefinition, RemovedDefinition};
 
+/// The heads of a function's overloads are looked for so far above it.
+const MAX_OVERLOAD_LINES: usize = 200;
+
 impl ParsedVersions<'_> {
+    /// The heads above a function that changed. `None` if it has none in one of the versions.
+    pub(super) fn of_overload_heads(&self, both: Change<&Definition>) -> Option<Vec<Redeclared>> {
+        let heads_above = |reader: &Option<CallReader>, function: &Definition| {
+            let reader = reader.as_ref()?;
+            let lines = reader
+                .overload_lines(&function.name, function.line)
+                .into_iter();
+            let heads: Option<Vec<_>> = lines
+                .map(|line| Some((line, reader.function(&function.name, line)?)))
+                .collect();
+            heads.filter(|heads| !heads.is_empty())
+        };
+        let olds = heads_above(&self.readers.before, both.before)?;
+        let news = heads_above(&self.readers.after, both.after)?;
+        let is_among =
+            |head, heads: &[(usize, FunctionHead)]| heads.iter().any(|(_, each)| each == head);
+        let mut unmatched = news.iter().filter(|(_, new)| !is_among(new, &olds));
+        let mut found = Vec::new();
+        for (old_line, old) in olds.iter().filter(|(_, old)| !is_among(old, &news)) {
+            let changed = unmatched.next();
+            let (new_line, new) = changed.unwrap_or(&news[0]);
+            let heads = Change {
+                before: old.clone(),
+                after: new.clone(),
+            };
+            let mut function = self.function(
+                both.after,
+                self.lines.before[old_line - 1].trim().to_owned(),
+                Some(heads),
+            );
+            function.signatures.after = self.lines.after[new_line - 1].trim().to_owned();
+            let others = news.iter().filter(|each| Some(*each) != changed);
+            function.overloads = others.map(|(_, head)| head.clone()).collect();
+            found.push(function);
+        }
+        Some(found)
+    }
+
     pub(super) fn of_function(
         &self,
         Change { before, after }: Change<&Definition>,
@@ -153,6 +194,7 @@ pub(super) fn pair_up<'a>(
     if let (&[before], &[after]) = (olds, news) {
         // An outline cuts a long signature short, so only the parameters themselves can show a change at its end.
         let may_differ = before.signature != after.signature
+            || may_have_edited_overloads(file, &lines.after, after)
             || (after.signature.contains('…')
                 && !file.hunks_in(after.line..=after.end_line).is_empty());
         return if may_differ {
@@ -180,6 +222,25 @@ pub(super) fn pair_up<'a>(
         pairs.push(Change { before, after });
     }
     pairs
+}
+
+/// Whether the change edits the lines right above a function, and one of those declares it too. An outline has only the
+/// last of TypeScript's overloads.
+fn may_have_edited_overloads(file: &EditedFile, lines: &[&str], function: &Definition) -> bool {
+    let start = function.line.saturating_sub(MAX_OVERLOAD_LINES).max(1);
+    let opening = function
+        .signature
+        .split(['(', '<'])
+        .next()
+        .unwrap_or_default();
+    let declares_it = |line: &&str| {
+        let rest = line.trim_start().strip_prefix(opening);
+        rest.is_some_and(|rest| rest.starts_with(['(', '<']))
+    };
+    let first = lines
+        .get(start - 1..function.line - 1)
+        .and_then(|above| above.iter().position(declares_it));
+    first.is_some_and(|first| !file.hunks_in(start + first..=function.line).is_empty())
 }
 
 /// Whether two signatures differ in more than layout, quotes, and Rust's `mut` before a parameter's name.

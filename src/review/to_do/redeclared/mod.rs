@@ -57,7 +57,10 @@ pub(super) fn find(
     };
     let mut found = Vec::new();
     for both in functions {
-        found.extend(versions.of_function(both));
+        match versions.of_overload_heads(both) {
+            Some(heads) => found.extend(heads),
+            None => found.extend(versions.of_function(both)),
+        }
     }
     for each in types {
         found.extend(versions.of_type(each.definitions, &each.constructors));

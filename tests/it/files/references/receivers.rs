@@ -169,3 +169,20 @@ async def f():
     Pool().copy().request()  # =YES",
     );
 }
+
+#[test]
+fn a_class_that_is_called_through_its_package_gives_an_instance() {
+    check(
+        "Pool.close",
+        "
+--- db/pool.py
+class Pool:
+    def close(self): ...
+--- db/__init__.py
+from .pool import *
+--- app.py
+import db
+pool = db.Pool()
+pool.close() # =YES",
+    );
+}
