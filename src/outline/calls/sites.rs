@@ -277,9 +277,7 @@ impl CallReader<'_> {
             passes_receiver: false,
             is_element: false,
             is_qualified: call.start_byte() < word.start_byte(),
-            is_awaited: call
-                .parent()
-                .is_some_and(|outer| outer.kind().starts_with("await")),
+            is_awaited: self.is_awaited(call),
             receiver: word
                 .prev_named_sibling()
                 .map_or(EvidentType::Unknown, |node| self.evident_type(node)),
@@ -295,6 +293,27 @@ impl CallReader<'_> {
             assigned_to,
             surroundings: outermost_function(call).map_or(&self.text, |node| self.text_of(node)),
         })
+    }
+
+    /// Also where it is handed to `Promise.all` or the like, or where an `async` function of JavaScript returns it.
+    fn is_awaited(&self, call: Node) -> bool {
+        let around = || std::iter::successors(call.parent(), Node::parent);
+        let gathers = |node: Node| {
+            let callee = node.field("function").map(|callee| self.text_of(callee));
+            callee.is_some_and(|callee| {
+                callee.starts_with("Promise.") || callee.starts_with("asyncio.")
+            })
+        };
+        match call.parent().map(|outer| outer.kind()) {
+            Some("await" | "await_expression") => true,
+            Some("return_statement") if !self.language.has_type_hints() => {
+                let function = around().find(|node| node.field("parameters").is_some());
+                function.is_some_and(|function| function.has_token("async"))
+            }
+            _ => around()
+                .take_while(|node| !holds_statements(*node))
+                .any(gathers),
+        }
     }
 
     fn is_browsed(&self, call: Node) -> bool {

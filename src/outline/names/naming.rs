@@ -98,6 +98,8 @@ pub(crate) struct Naming {
     pub is_for_folder: fn(&str) -> bool,
     /// Generic types that have the members of their first argument, such as `Box`.
     pub pointers: WordList,
+    /// Those of them whose values may lack some of the members.
+    pub partial_types: WordList,
     /// Standard types that hold values of their first argument, such as `Vec` and `Option`.
     pub containers: WordList,
     /// Other standard types that pass no member on to what they hold, such as `String` and `HashMap`.
@@ -153,6 +155,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     is_implicit_member: |_| false,
     is_for_folder: |_| false,
     pointers: WordList(""),
+    partial_types: WordList(""),
     containers: WordList(""),
     plain_types: WordList(""),
     keeping_methods: WordList(""),

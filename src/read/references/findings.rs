@@ -29,6 +29,8 @@ pub(super) struct Finding {
     /// How many occurrences on the line it stands for.
     pub count: usize,
     pub is_in_test_module: bool,
+    /// Whether its holder is of a type such as `Partial<Pool>`.
+    pub is_of_partial_type: bool,
 }
 
 #[derive(Default)]
@@ -57,6 +59,7 @@ impl Finding {
             relation: None,
             count: 1,
             is_in_test_module: false,
+            is_of_partial_type: false,
         }
     }
 
@@ -114,7 +117,11 @@ impl Findings {
                             .set_aside
                             .insert((file.path.clone(), occurrence.line));
                     }
-                    findings.add(file, occurrence, verdict);
+                    let finding = Finding {
+                        is_of_partial_type: resolver.is_of_partial_type(file, *index),
+                        ..Finding::at(file, occurrence)
+                    };
+                    findings.add(finding, verdict);
                 }
             }
         }
@@ -150,8 +157,7 @@ impl Findings {
         verdict.weakened()
     }
 
-    fn add(&mut self, file: &ParsedFile, occurrence: &Occurrence, verdict: Verdict) {
-        let mut finding = Finding::at(file, occurrence);
+    fn add(&mut self, mut finding: Finding, verdict: Verdict) {
         match verdict {
             Verdict::Related(relation, certainty) => {
                 finding.relation = Some(relation);

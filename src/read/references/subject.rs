@@ -83,6 +83,8 @@ pub(crate) struct Usage {
     pub relation: Option<Relation>,
     /// For an implementation or a base of a removed member: that it cannot do without that one.
     pub needs_it: bool,
+    /// Whether its holder is of a type such as `Partial<Pool>`.
+    pub is_of_partial_type: bool,
     /// For a use of a call operator that does not spell its name.
     pub called_instance: Option<CalledInstance>,
     /// The qualified name of the definition around it. It takes an outline, so it is set only if the subject wants tests.
@@ -251,6 +253,7 @@ impl Usage {
             certainty: finding.certainty,
             relation: finding.relation,
             needs_it: false,
+            is_of_partial_type: finding.is_of_partial_type,
             called_instance: None,
             symbol: None,
             in_test: is_in_test(finding),

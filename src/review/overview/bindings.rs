@@ -151,6 +151,14 @@ impl<'a> FileBindings<'a> {
             .is_some_and(|id| self.names.overrides(id))
     }
 
+    /// Whether it declares a method of a type that has a base.
+    pub fn may_override(&self, declaration: &Occurrence) -> bool {
+        let declared = declaration.declares.map(|id| &self.names[id]);
+        declared.is_some_and(|method| {
+            method.signature().is_some() && !self.names[method.scope].bases.is_empty()
+        })
+    }
+
     /// Whether a variable that is declared at `offset` is a parameter that the runner of the tests fills by its name.
     pub fn is_injected(&self, scope: ScopeId, offset: usize) -> bool {
         self.language.naming().injects_into_tests
@@ -389,7 +397,7 @@ impl<'a> FileBindings<'a> {
     }
 }
 
-fn is_bare(occurrence: &Occurrence) -> bool {
+pub(super) fn is_bare(occurrence: &Occurrence) -> bool {
     occurrence
         .refers_to
         .iter()

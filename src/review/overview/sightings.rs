@@ -5,11 +5,12 @@
 //! - a name that may be a value, such as `O_RDONLY` or `assertTrue`, unless it is renamed;
 //! - a file that has both names before and after, where only the places tell what changed;
 //! - a new name that already means something there;
-//! - the declaration of a name whose spelling makes it public or private, as Go's capital and Python's `_` do.
+//! - the declaration of a name whose spelling makes it public or private, as Go's capital and Python's `_` do;
+//! - the declaration of a method in a type with a base, which may have either name.
 
 use std::collections::{HashMap, HashSet};
 
-use super::bindings::{Access, FileBindings, NameRole};
+use super::bindings::{Access, FileBindings, NameRole, is_bare};
 use super::exchanges::{Evidence, Exchange};
 use super::versions::ComparedFile;
 use crate::base::parallel;
@@ -142,6 +143,8 @@ impl<'a> IdentifierJudge<'a> {
                 kept_keywords.insert((callee, name));
             }
             match bindings.role_of(occurrence) {
+                // A bare one is a member that needs no `this`, and that a variable would hide.
+                NameRole::Other if is_bare(occurrence) => {}
                 NameRole::Other | NameRole::Declaration => continue,
                 NameRole::Global => _ = globals.insert(name),
                 NameRole::LocalDeclaration(scope) | NameRole::Local(scope) => {
@@ -235,7 +238,7 @@ impl<'a> IdentifierJudge<'a> {
                 .language
                 .visibility()
                 .is_changed_by_rename(before, after);
-        let evidence = if changes_visibility {
+        let evidence = if changes_visibility || self.bindings.may_override(occurrence) {
             Evidence::Lacking
         } else {
             Evidence::Declares

@@ -63,6 +63,11 @@ impl UsingFile<'_> {
         let mut places = Vec::new();
         if usage.relation.is_none() {
             places.extend(self.judge_use(function, usage));
+        } else if self.types.are_hints()
+            && self.needs(function, None, usage.line..=usage.line) == CallNeeds::Edit
+        {
+            // A subclass in Python inherits the fields, and its own constructions are not traced.
+            places.extend(CallNeeds::PerhapsAnEdit.of(AffectedPlace::of(usage)));
         }
         let as_self = self
             .reader
@@ -112,7 +117,12 @@ impl UsingFile<'_> {
         let lacking = literals.iter().find(|literal| {
             !literal.is_open && takes(&heads.before, literal) && !takes(&heads.after, literal)
         })?;
-        Some(AffectedPlace {
+        let needs = if usage.is_of_partial_type {
+            CallNeeds::PerhapsAnEdit
+        } else {
+            CallNeeds::Edit
+        };
+        needs.of(AffectedPlace {
             line: *lacking.lines.start(),
             relation: None,
             ..AffectedPlace::of(usage)

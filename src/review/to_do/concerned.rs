@@ -49,18 +49,11 @@ impl<'a> Concerned<'a> {
             .map(|file| (Role::of(&file.paths.after, [None; 2]), file))
             .collect();
         files.sort_by_key(|(role, _)| *role);
-        let all = parallel::map(&files, |(_, file)| {
-            let outlines = file.outlines(workspace)?;
-            Some(definitions::changes(
-                file,
-                outlines.as_ref().map(|outline| &**outline),
-            ))
-        });
+        let all = parallel::map(&files, |(_, file)| definitions::changes(workspace, file));
         let mut concerned = Self::default();
         let mut lost_imports = Vec::new();
         let mut lost_files = Vec::new();
         for ((role, file), changes) in files.into_iter().zip(all) {
-            let changes = changes.unwrap_or_default();
             concerned
                 .removed
                 .extend(changes.removed.into_iter().map(|each| (file, each)));
@@ -76,13 +69,7 @@ impl<'a> Concerned<'a> {
             if !file.is_gone() || file.texts.after.is_empty() {
                 lost_imports.extend(changes.lost_imports.into_iter().map(|each| (file, each)));
             }
-            for added in changes.added {
-                let namesakes = concerned
-                    .added
-                    .entry(added.definition.name.clone())
-                    .or_default();
-                namesakes.push((file, added));
-            }
+            concerned.note_added(file, changes.added);
             if role != Role::Source {
                 continue;
             }
@@ -95,9 +82,6 @@ impl<'a> Concerned<'a> {
                 });
             }
         }
-        concerned.compare_with_successors();
-        let traced = concerned.redeclared.len().min(MAX_TRACED);
-        mark_broken_values(&mut concerned.redeclared[..traced], all_files);
         // What a deleted file only used is of no concern.
         lost_imports.retain(|(file, import)| !file.is_gone() || import.users == ImportUsers::Any);
         lost_imports.sort_by_key(|(_, import)| import.users);
@@ -110,10 +94,33 @@ impl<'a> Concerned<'a> {
         concerned
     }
 
+    fn note_added(&mut self, file: &'a EditedFile, all: Vec<AddedDefinition>) {
+        for added in all {
+            let namesakes = self.added.entry(added.definition.name.clone()).or_default();
+            namesakes.push((file, added));
+        }
+    }
+
+    /// `files` are all those of the change.
+    pub fn mark_broken_values(&mut self, files: &[EditedFile]) {
+        let traced = self.redeclared.len().min(MAX_TRACED);
+        mark_broken_values(&mut self.redeclared[..traced], files);
+    }
+
     /// Compares each definition that was moved or renamed with what it became, and a type's members with that one's.
-    fn compare_with_successors(&mut self) {
+    /// That may be in one of the `untracked` files.
+    pub fn compare_with_successors(&mut self, workspace: &Workspace, untracked: &'a [EditedFile]) {
+        for file in untracked {
+            self.note_added(file, definitions::changes(workspace, file).added);
+        }
         let mut lost_members = Vec::new();
         let mut redeclared = Vec::new();
+        let mut compare =
+            |old: (&EditedFile, &RemovedDefinition),
+             (to, new): (&'a EditedFile, &AddedDefinition)| {
+                let found = redeclared::on_the_way(workspace, old, (to, new));
+                redeclared.extend(found.into_iter().flatten().map(|each| (to, each)));
+            };
         for (from, old) in self.removed.iter_mut().take(MAX_TRACED) {
             let new_name = old.renamed_to.as_ref().unwrap_or(&old.name);
             let mut namesakes = Vec::from_iter(self.added.get(new_name).into_iter().flatten());
@@ -126,8 +133,7 @@ impl<'a> Concerned<'a> {
             let [(to, new)] = namesakes[..] else {
                 continue;
             };
-            redeclared
-                .extend(redeclared::on_the_way((from, old), (to, new)).map(|each| (*to, each)));
+            compare((from, old), (to, new));
             for member in std::mem::take(&mut old.members) {
                 let mut alike = Vec::from_iter(self.added.get(&member.name).into_iter().flatten());
                 alike.retain(|(_, each)| {
@@ -135,10 +141,7 @@ impl<'a> Concerned<'a> {
                 });
                 match alike[..] {
                     [] => lost_members.push((*from, member)),
-                    [(to, new)] => {
-                        let function = redeclared::on_the_way((from, &member), (to, new));
-                        redeclared.extend(function.map(|each| (*to, each)));
-                    }
+                    [(to, new)] => compare((from, &member), (to, new)),
                     // Overloads cannot be paired by their name.
                     _ => {}
                 }
@@ -148,7 +151,9 @@ impl<'a> Concerned<'a> {
         // The two versions of a moved file have been compared already.
         for (file, function) in redeclared {
             let is_same = |(other_file, other): &(&EditedFile, Redeclared)| {
-                std::ptr::eq(*other_file, file) && other.line == function.line
+                std::ptr::eq(*other_file, file)
+                    && other.line == function.line
+                    && other.symbol == function.symbol
             };
             if !self.redeclared.iter().any(is_same) {
                 self.redeclared.push((file, function));

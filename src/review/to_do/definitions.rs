@@ -6,7 +6,7 @@ use super::edited::{ByName, EditedFile, FUNCTION_KINDS, owner_in};
 use super::members::{self, AddedDefinition, LostImport, NarrowedDefinition, RemovedDefinition};
 use super::redeclared::{self, Redeclared, RedeclaredKind};
 use crate::outline::{Definition, Outline};
-use crate::patch::Change;
+use crate::source::Workspace;
 
 /// These only group other definitions, or are run by a framework. No code names them.
 const UNNAMED_KINDS: [&str; 5] = ["impl", "namespace", "extension", "test", "export"];
@@ -22,7 +22,11 @@ pub(super) struct DefinitionChanges {
     pub added: Vec<AddedDefinition>,
 }
 
-pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> DefinitionChanges {
+pub(super) fn changes(workspace: &Workspace, file: &EditedFile) -> DefinitionChanges {
+    let Some(outlines) = file.outlines(workspace) else {
+        return DefinitionChanges::default();
+    };
+    let outlines = outlines.as_ref().map(|outline| &**outline);
     let by_name = outlines.map(by_qualified_name);
     let is_moved = file.paths.before != file.paths.after;
     let mut added = Vec::new();
@@ -38,7 +42,7 @@ pub(super) fn changes(file: &EditedFile, outlines: Change<&Outline>) -> Definiti
     let mut removed = removed(file, outlines.before, &by_name.after, &added);
     let unlisted = members::changes(file, outlines, &by_name);
     removed.extend(unlisted.removed);
-    let mut redeclared = redeclared::find(file, outlines, &by_name);
+    let mut redeclared = redeclared::find(file, outlines, &by_name, &unlisted.former_fields);
     // What implements a renamed member is reported for the old name.
     let new_names: HashSet<&str> = removed
         .iter()

@@ -8,12 +8,16 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::path::RelPath;
 use crate::git::{Comparison, Repo};
+use crate::outline::names::WantedWords;
 use crate::outline::{Definition, Language, Outline};
 use crate::patch::{Change, Diff, FileDiff, Hunk, Text};
 use crate::review::scan::is_regular_text;
+use crate::source::role::Role;
 use crate::source::{ChangedFileReader, Workspace, decode};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
+/// More untracked files of code than this are not somebody's edits.
+const MAX_UNTRACKED: usize = 100;
 pub(super) const FUNCTION_KINDS: [&str; 3] = ["function", "method", "constructor"];
 
 /// The definitions of one version of a file, by their qualified names.
@@ -43,16 +47,24 @@ impl EditedFile {
             before: decode(&contents.before)?.replace("\r\n", "\n"),
             after: decode(&contents.after)?.replace("\r\n", "\n"),
         };
-        let lines = texts.as_ref().map(|text| Arc::new(Text::new(text.clone())));
+        let paths = Change {
+            before: header.old_path.clone(),
+            after: header.path.clone(),
+        };
         Some(Self {
-            paths: Change {
-                before: header.old_path.clone(),
-                after: header.path.clone(),
-            },
+            is_deleted: header.is_deleted(),
+            ..Self::of_texts(paths, texts)
+        })
+    }
+
+    fn of_texts(paths: Change<RelPath>, texts: Change<String>) -> Self {
+        let lines = texts.as_ref().map(|text| Arc::new(Text::new(text.clone())));
+        Self {
+            paths,
             hunks: Diff::compute(lines.before, lines.after).hunks,
             texts,
-            is_deleted: header.is_deleted(),
-        })
+            is_deleted: false,
+        }
     }
 
     /// Whether its old path has no file any more.
@@ -146,6 +158,35 @@ pub(super) fn read_all(
         }
     }
     let files = parallel::map(&contents, |(header, both)| EditedFile::new(header, both));
+    Ok(files.into_iter().flatten().collect())
+}
+
+/// The untracked files of code that have one of `names`, as new files. No diff has them, but code is often moved to one.
+pub(super) fn untracked_with(
+    workspace: &Workspace,
+    repo: &Repo,
+    names: &WantedWords,
+) -> Result<Vec<EditedFile>> {
+    let mut paths = repo.untracked(&[])?;
+    let root = workspace.root();
+    paths.retain(|path| Role::is_code(path) && !root.hides_content(path));
+    if paths.len() > MAX_UNTRACKED {
+        return Ok(Vec::new());
+    }
+    let files = parallel::map(&paths, |path| {
+        let bytes = root.read_bytes(path, MAX_FILE_BYTES)?;
+        let text = decode(&bytes)?;
+        names.find_in(&text).next()?;
+        let paths = Change {
+            before: path.clone(),
+            after: path.clone(),
+        };
+        let texts = Change {
+            before: String::new(),
+            after: text.replace("\r\n", "\n"),
+        };
+        Some(EditedFile::of_texts(paths, texts))
+    });
     Ok(files.into_iter().flatten().collect())
 }
 

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::message::{Message, call_with, message};
 use crate::base::path::RelPath;
 use crate::git::Comparison;
+use crate::outline::names::WantedWords;
 use crate::read::references::{Subject, Trace, Usage, trace};
 use crate::review::scan::Summary;
 use crate::review::sides::DiffSides;
@@ -73,7 +74,15 @@ impl ToDoRequest<'_> {
         }
         let files = edited::read_all(self.workspace, &mut reader, &headers)?;
         let passed_over = (self.summary.code.count - unchanged).saturating_sub(files.len());
-        let concerned = Concerned::in_files(self.workspace, &files);
+        let mut concerned = Concerned::in_files(self.workspace, &files);
+        let mut untracked = Vec::new();
+        if from_work_tree && self.tracing == Tracing::Uses && !concerned.removed.is_empty() {
+            let names = concerned.removed.iter().map(|(_, each)| each.name.clone());
+            untracked = edited::untracked_with(self.workspace, repo, &WantedWords::of(names))?;
+            untracked.retain(|new| files.iter().all(|file| file.paths.after != new.paths.after));
+        }
+        concerned.compare_with_successors(self.workspace, &untracked);
+        concerned.mark_broken_values(&files);
 
         let mut to_do = LeftToDo {
             listing_call: self.listing_call(),
@@ -101,7 +110,8 @@ impl ToDoRequest<'_> {
         let mut traces = traces.iter();
         let mut next_uses = || traces.next().and_then(uses_of);
         for (file, definition) in concerned.removed.iter().take(MAX_TRACED) {
-            let is_moved = concerned.added.contains_key(&definition.name);
+            let is_moved =
+                definition.renamed_to.is_none() && concerned.added.contains_key(&definition.name);
             let uses = next_uses().unwrap_or_default();
             to_do.still_used.extend(still_used::of_removed(
                 file, definition, uses, is_moved, &files,

@@ -124,10 +124,20 @@ impl UsingFile<'_> {
         relation: Relation,
         other: &FunctionHead,
     ) -> Acceptance {
-        let heads = base_then_member(own, relation, other);
-        let of_result = self.types.takes(&heads.after.result, &heads.before.result);
+        let mut heads = base_then_member(own, relation, other);
+        let mut of_result = self.types.takes(&heads.after.result, &heads.before.result);
         if takes_anything(&heads.after) {
             return of_result;
+        }
+        // In TypeScript it may ignore the last arguments, though it may well be meant to take them.
+        let may_ignore = self.types.conformance() == Conformance::DeclaredOrStructural
+            && !self.types.are_hints();
+        if may_ignore && heads.after.parameters.len() < heads.before.parameters.len() {
+            heads
+                .before
+                .parameters
+                .truncate(heads.after.parameters.len());
+            of_result = of_result.min(Acceptance::Perhaps);
         }
         of_result.min(takes_every_old_call(&heads, &self.types))
     }

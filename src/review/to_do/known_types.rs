@@ -9,12 +9,21 @@ const INTEGER_TYPES: [&str; 21] = [
     "int", "integer", "long", "short", "number", "uint", "int32", "int64", "uint32", "uint64",
     "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "size_t",
 ];
-const OTHER_PLAIN_TYPES: [&str; 14] = [
-    "float",
-    "double",
-    "f32",
-    "f64",
-    "float64",
+const FLOAT_TYPES: [&str; 5] = ["float", "double", "f32", "f64", "float64"];
+const SEQUENCE_TYPES: [&str; 11] = [
+    ARRAY,
+    "Vec",
+    "List",
+    "ArrayList",
+    "Collection",
+    "Set",
+    "Sequence",
+    "Iterable",
+    "list",
+    "tuple",
+    "set",
+];
+const OTHER_PLAIN_TYPES: [&str; 9] = [
     "char",
     "byte",
     "bytes",
@@ -92,8 +101,12 @@ pub(super) fn is_name(name: &str) -> bool {
 
 /// Whether the language has it built in, and it holds nothing else.
 pub(super) fn is_plain(name: &str) -> bool {
+    let lower = name.to_lowercase();
     plain_type(name) != EvidentType::Unknown
-        || OTHER_PLAIN_TYPES.contains(&name.to_lowercase().as_str())
+        || FLOAT_TYPES
+            .iter()
+            .chain(&OTHER_PLAIN_TYPES)
+            .any(|plain| *plain == lower)
 }
 
 /// Such as `Partial<Options>`, `Options['size']` and `keyof Options`.
@@ -146,6 +159,29 @@ pub(super) fn outermost(name: &str) -> Option<&str> {
 /// Whether a function with this result can fail, in a way that its caller has to look at.
 pub(super) fn is_fallible(result: &str) -> bool {
     outermost(result) == Some("Result") || result.trim_end_matches(')').ends_with("error")
+}
+
+/// Whether two types differ, and yet are used much alike, as `String` and `&str` or `Vec<u8>` and `&[u8]` are.
+pub(super) fn are_akin(one: &str, other: &str) -> bool {
+    let [
+        (Some(one), is_one_borrowed),
+        (Some(other), is_other_borrowed),
+    ] = [one, other].map(|text| match TypeShape::of(text) {
+        TypeShape::Named("&", inner) => (inner.first().and_then(TypeShape::name), true),
+        shape => (shape.name(), false),
+    })
+    else {
+        return false;
+    };
+    if one == other {
+        return is_one_borrowed != is_other_borrowed;
+    }
+    let is_number = |name| plain_type(name) == EvidentType::Integer || FLOAT_TYPES.contains(&name);
+    let is_text = |name| plain_type(name) == EvidentType::Text;
+    let both = [one, other];
+    both.into_iter().all(is_number)
+        || both.into_iter().all(is_text)
+        || both.iter().all(|name| SEQUENCE_TYPES.contains(name))
 }
 
 /// Whether a result has to be unwrapped or awaited before anything can be done with it.

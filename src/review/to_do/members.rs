@@ -64,6 +64,8 @@ pub(super) struct NameChanges {
     pub lost_imports: Vec<LostImport>,
     pub removed: Vec<RemovedDefinition>,
     pub narrowed: Vec<NarrowedDefinition>,
+    /// The lines of the methods that were fields.
+    pub former_fields: Vec<usize>,
 }
 
 /// A member or a top-level name.
@@ -124,6 +126,7 @@ pub(super) fn changes(
         lost_imports: lost_imports(&versions, &suspects),
         removed: removed(&versions, outlines.before, &suspects),
         narrowed: narrowed(&versions, outlines.after),
+        former_fields: former_fields(&versions),
     }
 }
 
@@ -201,11 +204,11 @@ fn removed(
         let is_listed = bindings
             .iter()
             .any(|binding| listed.contains(&(name.own, binding.line)));
-        if !suspects.contains(name.own)
-            || after.outer.contains_key(name)
-            || !has_holder
-            || is_listed
-        {
+        // In Java and Rust, a method of its name does not stand in for a field.
+        let mut news = after.outer.get(name).into_iter().flatten();
+        let stays =
+            news.any(|new| name.holder.is_empty() || new.namespaces.meets(bindings[0].namespaces));
+        if !suspects.contains(name.own) || stays || !has_holder || is_listed {
             continue;
         }
         let binding = bindings[0];
@@ -230,6 +233,23 @@ fn removed(
         removed.push(definition);
     }
     removed
+}
+
+fn former_fields(Change { before, after }: &Change<BoundNames>) -> Vec<usize> {
+    let mut lines = Vec::new();
+    for (name, olds) in before
+        .outer
+        .iter()
+        .filter(|(name, _)| !name.holder.is_empty())
+    {
+        if let Some([method]) = after.outer.get(name).map(Vec::as_slice)
+            && method.signature().is_some()
+            && olds.iter().all(|old| old.is_variable())
+        {
+            lines.push(method.line);
+        }
+    }
+    lines
 }
 
 fn lost_imports(versions: &Change<BoundNames>, suspects: &HashSet<&str>) -> Vec<LostImport> {

@@ -1,6 +1,7 @@
 //! What is left to do where something else takes a definition's place: a new name, a wrapper, a derive or a base.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
 use super::left_to_do::left_to_do;
 use super::left_to_do_kinds::{CARGO, GO_MOD, after};
@@ -103,4 +104,36 @@ fn the_keys_of_a_constant_and_fixtures_are_definitions_too() {
         ("test_a.py", "def test_a(db): ...\n"),
     ];
     assert_snapshot!(after(&fixture, &[("db", "database")]), @"Possible uses, not proven to be affected: db (1)");
+}
+
+#[test]
+fn a_type_that_moves_to_an_untracked_file_is_compared_there() {
+    let class = "@dataclass\nclass Row:\n    id: int\n";
+    let mut repo = briefly(&[("l.py", class), ("u.py", "from l import Row\nRow(1)\n")]);
+    repo.write("l.py", "\n");
+    repo.write("u.py", "from rows import Row\nRow(1)\n");
+    repo.write("rows.py", class);
+    assert_eq!(left_to_do(&repo), "");
+    repo.write("rows.py", format!("{class}    name: str\n"));
+    assert_snapshot!(left_to_do(&repo), @"Signature of Row changed; calls not updated: u.py:2");
+    repo.options.deny = vec!["rows.py".into()];
+    let reply = repo.json("git_diff", json!({})).to_string();
+    assert!(!reply.contains("name: str"), "{reply}");
+}
+
+#[test]
+fn a_method_does_not_stand_in_for_a_field_of_its_name() {
+    let typescript = [
+        ("l.ts", "export class Pool {\n  size = 0\n}\n"),
+        ("u.ts", "import { Pool } from './l'\nnew Pool().size + 1\n"),
+    ];
+    assert_snapshot!(after(&typescript, &[("size = 0", "size() { return 0 }")]), @"Signature of Pool.size changed; calls not updated: u.ts:2");
+    let java = [
+        ("Pool.java", "class Pool {\n  int size;\n}\n"),
+        (
+            "U.java",
+            "class U { int f(Pool pool) { return pool.size; } }\n",
+        ),
+    ];
+    assert_snapshot!(after(&java, &[("size;", "size() { return 0; }")]), @"Still used: Pool.size, which is gone from Pool.java, at U.java:1");
 }

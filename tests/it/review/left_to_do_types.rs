@@ -171,3 +171,50 @@ fn only_the_heads_of_overloads_say_how_a_function_is_called() {
     assert_snapshot!(after(&files, &[("key: string", "key: string, ttl: number")]), @"Signature of put changed; calls not updated: u.ts:2");
     assert_eq!(after(&files, &[("any: any", "...all: any[]")]), "");
 }
+
+#[test]
+fn a_required_field_concerns_whole_literals_and_classes() {
+    let files = [
+        (
+            "l.ts",
+            "export interface Row {\n  id: number\n}\nexport function patch(row: Partial<Row>) {}\n",
+        ),
+        (
+            "u.ts",
+            "import { Row, patch } from './l'\npatch({ id: 1 })\nconst row: Row = { id: 1 }\nclass Own implements Row {}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("number\n", "number\n  name: string\n")]), @"
+    Row.name is newly required; implementations not updated: u.ts:4
+    Signature of Row changed; calls not updated: u.ts:3, 1 possible
+    ");
+}
+
+#[test]
+fn what_typescript_lets_pass_is_not_named() {
+    let files = [
+        (
+            "l.ts",
+            "export function load() {}\nexport interface Task {\n  run(id: number): void\n}\n",
+        ),
+        (
+            "u.ts",
+            "import { load, Task } from './l'\nasync function f() { return load() }\nPromise.all([load()])\nuse(load())\nclass Own implements Task {\n  run(id: number) {}\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("function", "async function")]), @"Signature of load changed; calls not updated: u.ts:4");
+    assert_snapshot!(after(&files, &[("number", "number, at: Date")]), @"Possible uses, not proven to be affected: Task.run (1)");
+}
+
+#[test]
+fn a_result_that_is_used_alike_is_only_counted() {
+    let files = [
+        (
+            "src/lib.rs",
+            "fn name() -> String {}\n\nfn f() { name().len(); }\n",
+        ),
+        CARGO,
+    ];
+    assert_snapshot!(after(&files, &[("String", "&'static str")]), @"Possible uses, not proven to be affected: name (1)");
+    assert_snapshot!(after(&files, &[("String", "Option<String>")]), @"Signature of name changed; calls not updated: src/lib.rs:3");
+}

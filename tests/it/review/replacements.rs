@@ -508,3 +508,24 @@ fn an_override_or_a_fixture_is_renamed_only_with_what_it_takes_its_name_from() {
         );
     }
 }
+
+#[test]
+fn a_variable_that_takes_the_name_of_a_field_is_shown() {
+    let setter = |field: &str| {
+        let old = format!(
+            "class A {{\n  int total;\n  void set(int value) {{\n    check(value);\n    {field} = value;\n  }}\n}}\n"
+        );
+        claims(&[("A.java", &old, &old.replace("value", "total"))])
+    };
+    assert_eq!(setter("total"), "");
+    assert!(setter("this.last").contains("value → total"));
+}
+
+#[test]
+fn the_declaration_of_a_method_that_a_base_may_have_is_shown() {
+    let old = "class A(Base):\n    def stop(self): ...\n\n\n    def f(self):\n        self.stop()\n        self.stop()\n        self.stop()\n";
+    let repo = edited(&[("a.py", old, &old.replace("stop", "close"))]);
+    let text = repo.shown("git_diff", json!({}));
+    assert!(text.contains("Replaced stop → close 4 times"), "{text}");
+    assert!(text.contains("\n+    def close(self)"), "{text}");
+}

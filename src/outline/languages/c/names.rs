@@ -27,6 +27,7 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             bases.retain(|base| base.kind() != "access_specifier");
             file.declare_type(node, node.field("name").map(last_name), &bases);
         }
+        _ if may_be_expression(file, node) => {}
         "function_definition" | "field_declaration" | "declaration" | "parameter_declaration" => {
             for declarator in node.fields("declarator") {
                 declare_one(file, node, declarator);
@@ -43,6 +44,21 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             file.open(ScopeKind::Block, node);
         }
         _ => {}
+    }
+}
+
+/// Inside a function, the grammar reads a declaration into `Grid grid(rows * cols);` and `archive & cols;`.
+fn may_be_expression(file: &Builder, node: Node) -> bool {
+    match node.kind() {
+        "parameter_declaration" => {
+            file.ancestor_kind(3) == "declaration" && file.ancestor_kind(4) == "compound_statement"
+        }
+        "declaration" => {
+            let declarator = node.field("declarator");
+            file.ancestor_kind(1) == "compound_statement"
+                && declarator.is_some_and(|each| each.kind() == "reference_declarator")
+        }
+        _ => false,
     }
 }
 

@@ -256,7 +256,11 @@ impl Resolver<'_> {
                 }
                 // An alias that says what it holds: `type Result<E> = std::result::Result<Pool, E>`.
                 Value::Container(items) if !items.has_unknown() => value.clone().into(),
-                _ if naming.pointers.has(name) => self.values(file, argument),
+                _ if naming.pointers.has(name) => {
+                    let mut leads = self.values(file, argument);
+                    leads.is_partial |= naming.partial_types.has(name);
+                    leads
+                }
                 _ if naming.containers.has(name) => {
                     Value::Container(self.values(file, argument)).into()
                 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::resolver::{Ancestor, Resolver, Supertypes};
 use super::value::{FileScope, Leads, Value};
 use crate::outline::names::{Conformance, Expr, Extensions, ScopeKind};
+use crate::read::references::project::ParsedFile;
 use crate::read::references::verdict::Certainty;
 
 /// Of a type with more ancestors or descendants, the rest are not looked at.
@@ -79,6 +80,22 @@ impl Resolver<'_> {
         } else {
             self.values(&place.file, base.head())
         }
+    }
+
+    /// Whether an occurrence is a member of a value of a type such as `Partial<Pool>`, or a key of its literal.
+    pub fn is_of_partial_type(&self, file: &Rc<ParsedFile>, index: usize) -> bool {
+        let Some(key) = file.names.occurrences[index].declares else {
+            return self
+                .occurrence(file, index)
+                .iter()
+                .any(|leads| leads.is_partial);
+        };
+        let literal = FileScope::new(file, file.names[key].scope);
+        literal
+            .scope()
+            .bases
+            .iter()
+            .any(|base| self.base_values(&literal, base).is_partial)
     }
 
     /// As in `extends Mixin(Base)`, `Base = make_base()` and `typealias Base = Shape`.

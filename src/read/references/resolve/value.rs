@@ -87,6 +87,8 @@ pub(crate) struct Leads {
     pub is_overridable: bool,
     /// Whether they rest on a declared type, which in some languages any value of that shape meets.
     pub is_declared: bool,
+    /// Whether they rest on a type such as `Partial<Pool>`, whose values need not have all the members.
+    pub is_partial: bool,
 }
 
 /// The package of what the language itself gives.
@@ -262,6 +264,7 @@ impl Leads {
         self.is_split |= other.is_split;
         self.is_overridable |= other.is_overridable;
         self.is_declared |= other.is_declared;
+        self.is_partial |= other.is_partial;
         for value in other.values {
             self.add(value);
         }
@@ -272,6 +275,7 @@ impl Leads {
         let mut all = Self {
             is_overridable: self.is_overridable,
             is_declared: self.is_declared,
+            is_partial: self.is_partial,
             ..Self::default()
         };
         for value in &self.values {

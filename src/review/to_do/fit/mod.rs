@@ -207,7 +207,8 @@ fn result(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> A
     let acceptance = types.gives(&awaited(after), &awaited(before));
     let is_wrapped_anew =
         known_types::hides_its_value(after) != known_types::hides_its_value(before);
-    if call.result_use == ResultUse::Browsed && !is_wrapped_anew {
+    let may_do = call.result_use == ResultUse::Browsed || known_types::are_akin(before, after);
+    if may_do && !is_wrapped_anew {
         return acceptance.max(Acceptance::Perhaps);
     }
     acceptance

@@ -12,12 +12,25 @@ use crate::patch::Change;
 use crate::review::to_do::edited::{ByName, EditedFile};
 
 const MAX_SIGNATURE_CHARS: usize = 200;
-const CONSTRUCTED_KINDS: [&str; 6] = ["class", "struct", "record", "enum", "interface", "type"];
+pub(super) const CONSTRUCTED_KINDS: [&str; 6] =
+    ["class", "struct", "record", "enum", "interface", "type"];
 
 pub(super) struct EditedType<'a> {
     pub definitions: Change<&'a Definition>,
     /// Those that are written out.
     pub constructors: Change<Vec<&'a Definition>>,
+}
+
+impl<'a> EditedType<'a> {
+    pub fn new(outlines: Change<&'a Outline>, definitions: Change<&'a Definition>) -> Self {
+        Self {
+            definitions,
+            constructors: Change {
+                before: constructors_of(outlines.before, definitions.before),
+                after: constructors_of(outlines.after, definitions.after),
+            },
+        }
+    }
 }
 
 /// The types in which the change edits a field or a constructor.
@@ -31,14 +44,7 @@ pub(super) fn edited_types<'a>(
         if let Some(&[before]) = by_name.before.get(&symbol).map(Vec::as_slice)
             && let Some(&[after]) = by_name.after.get(&symbol).map(Vec::as_slice)
         {
-            let constructors = Change {
-                before: constructors_of(outlines.before, before),
-                after: constructors_of(outlines.after, after),
-            };
-            types.push(EditedType {
-                definitions: Change { before, after },
-                constructors,
-            });
+            types.push(EditedType::new(outlines, Change { before, after }));
         }
     }
     types
@@ -86,8 +92,18 @@ fn constructors_of<'a>(outline: &'a Outline, class: &Definition) -> Vec<&'a Defi
 }
 
 impl ParsedVersions<'_> {
+    pub(super) fn of_edited_type(&self, edited: &EditedType) -> Vec<Redeclared> {
+        let both = edited.definitions;
+        let mut found = self.of_type(both, &edited.constructors);
+        found.extend(self.of_shape(both));
+        found.extend(self.of_required_fields(both));
+        found.extend(self.of_fields(both));
+        found.extend(self.of_function_type(both));
+        found
+    }
+
     /// A type whose fields changed, or that got its first constructor or lost its last.
-    pub(super) fn of_type(
+    fn of_type(
         &self,
         both: Change<&Definition>,
         constructors: &Change<Vec<&Definition>>,
@@ -129,7 +145,7 @@ impl ParsedVersions<'_> {
                 }
                 _ => olds
                     .iter()
-                    .find(|old| old.name == new.name)
+                    .find(|old| old.name == new.name || both.after.kind != "enum")
                     .map(|old| old.head.clone()),
             };
             let Some(before) = old_head.filter(|old| *old != new.head) else {
@@ -163,7 +179,7 @@ impl ParsedVersions<'_> {
         found
     }
 
-    pub(super) fn of_shape(&self, both: Change<&Definition>) -> Option<Redeclared> {
+    fn of_shape(&self, both: Change<&Definition>) -> Option<Redeclared> {
         let olds = self
             .readers
             .before

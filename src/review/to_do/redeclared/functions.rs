@@ -3,12 +3,10 @@
 use super::constructors::is_constructor;
 use super::model::{Redeclared, RedeclaredKind};
 use super::versions::{ParsedVersions, head};
-use crate::outline::names::WantedWords;
 use crate::outline::{CallReader, Definition, FunctionHead, Language};
 use crate::patch::Change;
 use crate::read::definitions::last_word;
 use crate::review::to_do::edited::{EditedFile, FUNCTION_KINDS, owner_in};
-use crate::review::to_do::members::{AddedDefinition, RemovedDefinition};
 
 /// The heads of a function's overloads are looked for so far above it.
 const MAX_OVERLOAD_LINES: usize = 200;
@@ -118,47 +116,6 @@ impl ParsedVersions<'_> {
             ..Redeclared::default()
         }
     }
-}
-
-/// A function that left its file, its type or its name, if it takes other parameters now.
-pub(in crate::review::to_do) fn on_the_way(
-    (from, old): (&EditedFile, &RemovedDefinition),
-    (to, new): (&EditedFile, &AddedDefinition),
-) -> Option<Redeclared> {
-    let AddedDefinition {
-        symbol,
-        definition: new,
-    } = new;
-    // A declaration that the old text has word for word spares the two parses.
-    let as_it_was = new.signature.replacen(&new.name, &old.name, 1);
-    if !FUNCTION_KINDS.contains(&new.kind) || from.texts.before.contains(&as_it_was) {
-        return None;
-    }
-    let head = |file: &EditedFile, text: &str, name: &String, line| {
-        CallReader::new(file.language()?, text, &WantedWords::of([name.clone()]))?
-            .function(name, line)
-    };
-    let heads = Change {
-        before: head(from, &from.texts.before, &old.name, old.line)?,
-        after: head(to, &to.texts.after, &new.name, new.line)?,
-    };
-    if heads.before == heads.after {
-        return None;
-    }
-    let old_head = from.texts.before.lines().nth(old.line - 1)?;
-    Some(Redeclared {
-        symbol: symbol.clone(),
-        name: new.name.clone(),
-        line: new.line,
-        kind: RedeclaredKind::Function,
-        called_as: called_as(new, symbol),
-        signatures: Change {
-            before: old_head.trim().trim_end_matches([' ', '{', ':']).to_owned(),
-            after: new.signature.clone(),
-        },
-        heads: Some(heads),
-        ..Redeclared::default()
-    })
 }
 
 fn called_as(function: &Definition, symbol: &str) -> Vec<String> {

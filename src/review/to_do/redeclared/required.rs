@@ -50,19 +50,51 @@ impl ParsedVersions<'_> {
             return None;
         }
         let owner = &self.outline.definitions()[member.parent?];
-        Some(Redeclared {
+        Some(required(
+            owner,
             symbol,
-            name: owner.name.clone(),
-            line: owner.line,
-            kind: RedeclaredKind::Required {
-                member: member.name.clone(),
-            },
-            called_as: vec![owner.name.clone(), member.name.clone()],
-            signatures: Change {
-                before: String::new(),
-                after: member.signature.clone(),
-            },
-            ..Redeclared::default()
-        })
+            &member.name,
+            member.signature.clone(),
+        ))
+    }
+
+    /// The fields that a TypeScript interface newly asks of its classes.
+    pub(super) fn of_required_fields(&self, both: Change<&Definition>) -> Vec<Redeclared> {
+        let (Some(old_reader), Some(new_reader)) = (&self.readers.before, &self.readers.after)
+        else {
+            return Vec::new();
+        };
+        let olds = old_reader.required_fields(&both.before.name, both.before.line);
+        let mut found = Vec::new();
+        for (name, line) in new_reader.required_fields(&both.after.name, both.after.line) {
+            let symbol = format!("{}.{name}", self.outline.qualified_name(both.after));
+            if olds.iter().all(|(old, _)| *old != name) && !self.by_name.after.contains_key(&symbol)
+            {
+                found.push(required(
+                    both.after,
+                    symbol,
+                    name,
+                    self.lines.after[line - 1].trim().to_owned(),
+                ));
+            }
+        }
+        found
+    }
+}
+
+fn required(owner: &Definition, symbol: String, member: &str, signature: String) -> Redeclared {
+    Redeclared {
+        symbol,
+        name: owner.name.clone(),
+        line: owner.line,
+        kind: RedeclaredKind::Required {
+            member: member.to_owned(),
+        },
+        called_as: vec![owner.name.clone(), member.to_owned()],
+        signatures: Change {
+            before: String::new(),
+            after: signature,
+        },
+        ..Redeclared::default()
     }
 }

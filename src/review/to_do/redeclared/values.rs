@@ -52,6 +52,16 @@ impl ParsedVersions<'_> {
         found
     }
 
+    /// A method whose name was that of a field, which is read with no call.
+    pub(super) fn of_former_field(&self, method: &Definition) -> Option<Redeclared> {
+        let after = head(&self.readers.after, method)?;
+        let before = FunctionHead {
+            is_property: true,
+            ..after.clone()
+        };
+        Some(self.function(method, method.name.clone(), Some(Change { before, after })))
+    }
+
     /// Such as `type Hook = (row: Row) => void`. Its values are called by other names than its own.
     pub(super) fn of_function_type(&self, both: Change<&Definition>) -> Option<Redeclared> {
         if both.after.kind != "type" {

@@ -241,3 +241,18 @@ class Pool {
 }"#,
     );
 }
+
+#[test]
+fn what_reads_like_a_declaration_in_a_cpp_function_may_be_an_expression() {
+    check(
+        "Grid.cols",
+        "
+--- grid.cpp
+struct Grid {
+  int cols;
+  void f() { Cells cells(rows * cols); } // =MAYBE
+  void g() { archive & cols; } // =MAYBE
+  void h(int cols) { use(cols); }
+};",
+    );
+}
