@@ -114,8 +114,20 @@ def python(folder: Path) -> Iterator[Occurrence]:
     options = ["--project-name", "package", "--project-version", "1", "--environment", "environment.json"]
     corpus.run(["node", str(node_package("@sourcegraph/scip-python", "0.6.6") / "index.js"), "index", ".", *options], folder)
     found = list(scip(folder))
+    # A function inside a method gets the symbol of a member of the class, which may be another method's.
+    nested = {(path, line) for path in {each.path for each in found} for line in nested_functions(folder / path)}
+    found = [each for each in found if each.role == "use" or (each.path, each.line) not in nested]
     yield from found
     yield from unindexed_python(folder, found)
+
+
+def nested_functions(file: Path) -> Iterator[int]:
+    """The lines of the functions that stand right inside another."""
+    functions = (ast.FunctionDef, ast.AsyncFunctionDef)
+    with contextlib.suppress(SyntaxError):
+        for outer in ast.walk(ast.parse(file.read_text())):
+            if isinstance(outer, functions):
+                yield from (inner.lineno for inner in outer.body if isinstance(inner, functions))
 
 
 def unindexed_python(folder: Path, found: list[Occurrence]) -> Iterator[Occurrence]:

@@ -31,7 +31,7 @@ pub(crate) struct TypedField<'a> {
 #[derive(PartialEq)]
 pub(crate) enum MemberPresence {
     Missing,
-    /// It has another base, which may have the member.
+    /// Another base or an annotation may give it the member.
     PerhapsInherited,
     /// It has the member, is abstract itself, or is not understood.
     Fine,
@@ -54,7 +54,9 @@ impl CallReader<'_> {
                 .iter()
                 .any(|word| words.contains(word));
             let body = self.text_of(body);
+            // The head of a record declares its accessors.
             if is_abstract
+                || words.contains(&member)
                 || body.contains("abstractmethod")
                 || body
                     .split(|each: char| !each.is_alphanumeric() && each != '_')
@@ -64,7 +66,7 @@ impl CallReader<'_> {
             }
             let has_other_base = (words.contains(&"extends") && words.contains(&"implements"))
                 || node.parts_inside("argument_list").len() > 1;
-            return if has_other_base {
+            return if has_other_base || self.text.contains("lombok") {
                 MemberPresence::PerhapsInherited
             } else {
                 MemberPresence::Missing
@@ -118,14 +120,19 @@ impl CallReader<'_> {
         fields
     }
 
-    /// The required fields of the TypeScript interface or object type whose name is on `line`, each with its line.
+    /// The required fields of the TypeScript type, or the constants and types of the Rust trait, whose name is on `line`.
+    /// Each has its line.
     pub fn required_fields(&self, name: &str, line: usize) -> Vec<(&str, usize)> {
         let mut fields = Vec::new();
         for member in self.members(name, line) {
-            if matches!(member.kind(), "property_signature" | "method_signature")
-                && !member.has_token("?")
+            let is_required = match member.kind() {
+                "property_signature" | "method_signature" => !member.has_token("?"),
+                "const_item" => member.field("value").is_none(),
+                kind => kind == "associated_type",
+            };
+            if is_required
                 && let Some(name) = member.field("name")
-                && name.kind() == "property_identifier"
+                && name.kind().ends_with("identifier")
             {
                 fields.push((self.text_of(name), name.start_position().row + 1));
             }
@@ -237,8 +244,10 @@ impl CallReader<'_> {
             let path = self.text_of(base).split('[').next()?;
             bases.extend(path.rsplit('.').next());
         }
-        let has_fields =
-            dataclass.is_some() || bases.contains(&"NamedTuple") || bases.contains(&"BaseModel");
+        let has_fields = dataclass.is_some()
+            || bases.contains(&"NamedTuple")
+            || bases.contains(&"BaseModel")
+            || (!bases.is_empty() && self.text.contains("pydantic"));
         let mut head = FunctionHead {
             inherits_parameters: bases.iter().any(|base| !EMPTY_BASES.contains(base)),
             ..FunctionHead::default()
@@ -267,10 +276,6 @@ impl CallReader<'_> {
                 continue;
             }
             let is_named_only = are_named_only || value.contains("kw_only=True");
-            // `field(repr=False)` gives no default.
-            let only_describes = decorator_name(value) == "field"
-                && !value.contains("default")
-                && !value.contains("factory");
             let name = self.text_of(name);
             // Each library has its own rule for a private field.
             if name.starts_with('_') {
@@ -279,7 +284,7 @@ impl CallReader<'_> {
             head.parameters.push(DeclaredParameter {
                 name: name.to_owned(),
                 r#type: hint,
-                is_optional: !value.is_empty() && !only_describes,
+                is_optional: !value.is_empty() && !only_describes(value),
                 is_position_only: false,
                 passing: if is_named_only {
                     Passing::NameOnly
@@ -300,4 +305,16 @@ impl CallReader<'_> {
     fn text_in(&self, node: Option<Node>) -> &str {
         node.map_or("", |node| self.text_of(node))
     }
+}
+
+/// Whether the value of a Python field gives it no default, as `field(repr=False)` and pydantic's `Field(...)` do.
+fn only_describes(value: &str) -> bool {
+    let arguments = value
+        .split_once('(')
+        .map_or("", |(_, rest)| rest.trim_start());
+    let first = arguments.split([',', ')']).next().unwrap_or_default();
+    matches!(decorator_name(value), "field" | "Field")
+        && (first.is_empty() || first == "..." || first.contains('='))
+        && !value.contains("default")
+        && !value.contains("factory")
 }

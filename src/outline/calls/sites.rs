@@ -25,6 +25,8 @@ pub(crate) struct CallSite<'a> {
     /// Whether anything stands before its name, as in `pool.close()`.
     pub is_qualified: bool,
     pub is_awaited: bool,
+    /// Whether the function around it gives its result.
+    pub is_returned: bool,
     /// Whether it is a JSX element, whose one argument a component need not take.
     pub is_element: bool,
     /// The type of `pool` in `pool.close()`.
@@ -63,9 +65,14 @@ pub(crate) enum ResultUse {
 impl CallReader<'_> {
     /// The calls of `name` on `line`.
     pub fn calls(&self, name: &str, line: usize) -> Vec<CallSite<'_>> {
-        self.words(name, line)
-            .filter_map(|word| self.call_of(word))
-            .collect()
+        let mut calls = Vec::new();
+        for word in self.words(name, line) {
+            calls.extend(self.call_of(word));
+            for (list, item) in literals_without_type(word) {
+                calls.extend(self.site(word, list, item));
+            }
+        }
+        calls
     }
 
     /// If `line` opens a Rust `impl` of the type `name`, the literals in that block that call the type `Self`.
@@ -278,6 +285,9 @@ impl CallReader<'_> {
             is_element: false,
             is_qualified: call.start_byte() < word.start_byte(),
             is_awaited: self.is_awaited(call),
+            is_returned: call
+                .parent()
+                .is_some_and(|outer| matches!(outer.kind(), "return_statement" | "arrow_function")),
             receiver: word
                 .prev_named_sibling()
                 .map_or(EvidentType::Unknown, |node| self.evident_type(node)),
@@ -306,6 +316,10 @@ impl CallReader<'_> {
         };
         match call.parent().map(|outer| outer.kind()) {
             Some("await" | "await_expression") => true,
+            Some("member_expression") => {
+                let member = call.next_named_sibling().map(|name| self.text_of(name));
+                matches!(member, Some("then" | "catch" | "finally"))
+            }
             Some("return_statement") if !self.language.has_type_hints() => {
                 let function = around().find(|node| node.field("parameters").is_some());
                 function.is_some_and(|function| function.has_token("async"))
@@ -404,6 +418,32 @@ fn field_list(name: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
         }
     }
     None
+}
+
+/// The items of Go's `[]Pair{{1, 2}, {3, 4}}` for `Pair`, each with the whole list.
+fn literals_without_type(name: Node<'_>) -> Vec<(Node<'_>, Node<'_>)> {
+    let mut around = std::iter::successors(name.parent(), Node::parent);
+    let collection = around.find(|node| !matches!(node.kind(), "qualified_type" | "pointer_type"));
+    let item_type = collection.and_then(|each| each.field("element").or(each.field("value")));
+    let list = collection.and_then(|each| each.parent());
+    let (Some(item_type), Some(list)) = (item_type, list) else {
+        return Vec::new();
+    };
+    if list.kind() != "composite_literal" || item_type.end_byte() != name.end_byte() {
+        return Vec::new();
+    }
+    let mut items = Vec::new();
+    for mut element in list.parts_inside("literal_value") {
+        if element.kind() == "keyed_element" {
+            element = element.last_part().unwrap_or(element);
+        }
+        items.extend(
+            element
+                .part_of_kind("literal_value")
+                .map(|item| (list, item)),
+        );
+    }
+    items
 }
 
 /// The call of `name`, and its list of arguments. Only type arguments may come between the two.

@@ -75,6 +75,8 @@ pub(crate) struct Naming {
     pub conformance: Conformance,
     /// Whether functions of one name in one scope are different functions.
     pub has_overloads: bool,
+    /// Whether a type and a value of one name in one scope are one thing, which is imported and renamed as one.
+    pub merges_declarations: bool,
     /// Whether a name in a pattern means the constant of that name, if one is in scope, and binds no variable.
     pub patterns_match_constants: bool,
     /// Whether a function can be declared in one place and defined in another.
@@ -143,6 +145,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     functions_capture: true,
     conformance: Conformance::Declared,
     has_overloads: false,
+    merges_declarations: false,
     patterns_match_constants: false,
     has_prototypes: false,
     is_dynamic: false,

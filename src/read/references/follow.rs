@@ -14,7 +14,7 @@ use super::stand_ins::StandIns;
 use super::target::Target;
 use crate::base::error::Result;
 use crate::outline::names::{
-    Conformance, DEFAULT_EXPORT, Expr, Meaning, ScopeId, ScopeKind, Spelling, WHOLE_EXPORT,
+    Conformance, DEFAULT_EXPORT, Expr, Meaning, Reach, ScopeId, ScopeKind, Spelling, WHOLE_EXPORT,
 };
 
 /// An alias of an alias is followed this far.
@@ -184,6 +184,9 @@ fn find_aliases(judge: &Judge, quest: &Quest, renamings: &[Symbol], clues: &mut 
         } else {
             clues.words.push(binding.name.clone());
             clues.other_names.imported_as.insert(binding.name.clone());
+            if binding.reach == Reach::Export {
+                clues.other_names.exported_as.insert(binding.name.clone());
+            }
         }
     }
 }

@@ -101,6 +101,8 @@ pub(super) fn related_members(
         }
         related.push((Usage::of(lines, &finding), member));
     }
+    // Several that cannot be told apart may have come to the one that is left.
+    related.dedup_by(|(later, _), (kept, _)| (&later.path, later.line) == (&kept.path, kept.line));
     // One base with a body is enough for all.
     let is_inherited = related.iter().any(|(usage, member)| {
         usage.relation == Some(Relation::Base)
@@ -252,7 +254,16 @@ fn same_member(
         .into_iter()
         .find(|each| each.binding().line == finding.line)?;
     let mut same = members_in(now)?;
-    same.retain(|each| each.whole_name() == old.whole_name());
+    // An anonymous class is known only by its base.
+    let bases_of = |member: &Symbol| {
+        let place = member.place();
+        if !place.name().is_empty() {
+            return Vec::new();
+        }
+        let bases = place.scope().bases.iter();
+        Vec::from_iter(bases.filter_map(|base| Some(base.head().last_word()?.text.clone())))
+    };
+    same.retain(|each| each.whole_name() == old.whole_name() && bases_of(each) == bases_of(&old));
     same.into_iter()
         .min_by_key(|each| each.binding().line.abs_diff(finding.line))
 }

@@ -10,6 +10,8 @@ use crate::outline::names::Spelling;
 pub(super) struct OtherNames {
     /// What an import that could not be followed may be named, if it brings in the definition.
     pub imported_as: BTreeSet<String>,
+    /// Those of them under which a module exports it, so that they may be a member of any value.
+    pub exported_as: BTreeSet<String>,
     /// Pieces of the specifiers by which it is imported, if it is a default export.
     pub module_marks: BTreeSet<String>,
     /// What its language or a common library makes of its name, such as `getEmail` of a field `email`.
@@ -21,6 +23,7 @@ pub(super) struct OtherNames {
 impl OtherNames {
     pub fn len(&self) -> usize {
         self.imported_as.len()
+            + self.exported_as.len()
             + self.module_marks.len()
             + self.spellings.len()
             + self.stood_for.len()
@@ -28,6 +31,7 @@ impl OtherNames {
 
     pub fn merge(&mut self, other: Self) {
         self.imported_as.extend(other.imported_as);
+        self.exported_as.extend(other.exported_as);
         self.module_marks.extend(other.module_marks);
         self.spellings.extend(other.spellings);
         self.stood_for.extend(other.stood_for);

@@ -35,7 +35,7 @@ pub(super) struct Formatting {
 /// `stretch` has the lines of the file, less those that moved.
 pub(super) fn fold(new: &ComparedFile, stretch: &mut Stretch) -> Option<Formatting> {
     let mut like_layout = candidates(stretch, looks_like_layout);
-    drop_those_within_edits(&mut like_layout, &stretch.hunks);
+    drop_those_within_edits(&mut like_layout, stretch);
     // A stray blank line is no reformatting, and costs less to show than to account for.
     if like_layout.iter().map(Hunk::size).sum::<usize>() < 2 {
         like_layout.clear();
@@ -121,8 +121,15 @@ fn candidates(
     found
 }
 
-/// Drops the short candidates that have other changes directly above and below them.
-fn drop_those_within_edits(candidates: &mut Vec<Hunk>, hunks: &[Hunk]) {
+/// Drops the short candidates that have other changes directly above and below them. So too one that is indented anew
+/// below another change, which may have taken it out of an `if`.
+fn drop_those_within_edits(candidates: &mut Vec<Hunk>, stretch: &Stretch) {
+    let hunks = &stretch.hunks;
+    let indentation = |lines: &[NumberedLine]| {
+        lines
+            .first()
+            .map(|line| line.text.len() - line.text.trim_start().len())
+    };
     let start = |hunk: &Hunk| (hunk.old.start, hunk.new.start);
     let end = |hunk: &Hunk| (hunk.old.end, hunk.new.end);
     let mut edit_starts: HashSet<_> = hunks.iter().map(start).collect();
@@ -132,7 +139,9 @@ fn drop_those_within_edits(candidates: &mut Vec<Hunk>, hunks: &[Hunk]) {
         edit_ends.remove(&end(run));
     }
     candidates.retain(|run| {
-        let is_within = edit_ends.contains(&start(run)) && edit_starts.contains(&end(run));
+        let is_reindented = indentation(stretch.removed(run)) != indentation(stretch.added(run));
+        let is_within =
+            edit_ends.contains(&start(run)) && (is_reindented || edit_starts.contains(&end(run)));
         !is_within || run.size() > MAX_LINES_IN_EDIT
     });
 }

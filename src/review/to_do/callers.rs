@@ -49,8 +49,8 @@ impl UsingFile<'_> {
             (RedeclaredKind::Type, _) => calls = self.judge_constructions(function, usage),
             (RedeclaredKind::Shape, _) => calls.extend(self.judge_literal(function, usage)),
             (RedeclaredKind::Value, _) => calls.extend(self.judge_value(function, usage)),
-            (RedeclaredKind::Required { member }, _) => {
-                implementation = self.judge_subtype(function, member, usage)
+            (RedeclaredKind::Required { member, siblings }, _) => {
+                implementation = self.judge_subtype(function, member, siblings, usage)
             }
         }
         let calls = calls.into_iter().map(Unfollowed::Call);

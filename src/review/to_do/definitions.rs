@@ -9,7 +9,7 @@ use crate::outline::{Definition, Outline};
 use crate::source::Workspace;
 
 /// These only group other definitions, or are run by a framework. No code names them.
-const UNNAMED_KINDS: [&str; 5] = ["impl", "namespace", "extension", "test", "export"];
+const UNNAMED_KINDS: [&str; 6] = ["impl", "namespace", "extension", "test", "export", "rule"];
 
 #[derive(Default)]
 pub(super) struct DefinitionChanges {
@@ -48,7 +48,7 @@ pub(super) fn changes(workspace: &Workspace, file: &EditedFile) -> DefinitionCha
         .iter()
         .filter_map(|each| each.renamed_to.as_deref())
         .collect();
-    redeclared.retain(|each| !matches!(&each.kind, RedeclaredKind::Required { member } if new_names.contains(member.as_str())));
+    redeclared.retain(|each| !matches!(&each.kind, RedeclaredKind::Required { member, .. } if new_names.contains(member.as_str())));
     DefinitionChanges {
         removed,
         lost_imports: unlisted.lost_imports,

@@ -18,6 +18,7 @@ impl UsingFile<'_> {
         &self,
         base: &Redeclared,
         member: &str,
+        siblings: &[String],
         usage: &Usage,
     ) -> Option<AffectedPlace> {
         let mut place = AffectedPlace::of(usage);
@@ -25,11 +26,17 @@ impl UsingFile<'_> {
         if self.types.conformance() == Conformance::Structural {
             return Some(place);
         }
-        match self
-            .reader
-            .as_ref()?
-            .member_presence(&base.name, usage.line, member)
-        {
+        let reader = self.reader.as_ref()?;
+        let presence = |member| reader.member_presence(&base.name, usage.line, member);
+        match presence(member) {
+            // It leaves others to its subtypes too, or inherits them.
+            MemberPresence::Missing
+                if siblings
+                    .iter()
+                    .any(|each| presence(each) != MemberPresence::Fine) =>
+            {
+                place.certainty = Certainty::Possible
+            }
             MemberPresence::Missing => {}
             MemberPresence::PerhapsInherited => place.certainty = Certainty::Possible,
             MemberPresence::Fine => return None,
@@ -130,9 +137,9 @@ impl UsingFile<'_> {
             return of_result;
         }
         // In TypeScript it may ignore the last arguments, though it may well be meant to take them.
-        let may_ignore = self.types.conformance() == Conformance::DeclaredOrStructural
-            && !self.types.are_hints();
-        if may_ignore && heads.after.parameters.len() < heads.before.parameters.len() {
+        if self.types.is_ecmascript()
+            && heads.after.parameters.len() < heads.before.parameters.len()
+        {
             heads
                 .before
                 .parameters

@@ -181,7 +181,12 @@ impl UsedDefinition {
             None if self.symbol == self.path.to_string() => "is gone".to_owned(),
             None => format!("is gone from {}", self.path),
         };
-        format!("Still used: {}, which {fate}", clip(&self.symbol, 120))
+        let lead = if self.places.named == 0 {
+            "Possibly still used"
+        } else {
+            "Still used"
+        };
+        format!("{lead}: {}, which {fate}", clip(&self.symbol, 120))
     }
 }
 

@@ -194,7 +194,11 @@ impl SignatureJudge<'_> {
             function.is_abstract && usage.relation.is_some() && !usage.text.contains(&function.name)
         };
         let mut wanted = WantedWords::of(names.into_iter().map(str::to_owned));
-        if uses.iter().any(is_lambda) {
+        // The items of Go's `[]Pair{…}` do not name their type.
+        let is_list = |(index, usage): &(usize, &Usage)| {
+            traced[*index].function.kind == RedeclaredKind::Type && usage.text.contains(']')
+        };
+        if uses.iter().any(|each| is_lambda(each) || is_list(each)) {
             wanted = WantedWords::All;
         }
         let language = Language::detect(path.as_bytes(), text.as_bytes());

@@ -67,6 +67,10 @@ impl<'a> TypeRules<'a> {
         })
     }
 
+    pub fn is_ecmascript(&self) -> bool {
+        self.conformance() == Conformance::DeclaredOrStructural && !self.are_hints()
+    }
+
     /// Whether `int` and `Integer` stand for each other, as in Java.
     fn has_boxing(&self) -> bool {
         self.language
@@ -260,7 +264,10 @@ impl TypeComparison<'_> {
     /// Types that are not understood, such as those of functions.
     fn of_words(self, given: &[&str], wanted: &[&str]) -> Acceptance {
         let is_alike = |(own, other): (&&str, &&str)| own == other || self.is_replaced(own, other);
-        if given.len() == wanted.len() && given.iter().zip(wanted).all(is_alike) {
+        // A channel of Go serves where one of its ends is wanted.
+        let is_one_end = given.first() == Some(&"chan")
+            && wanted.concat().replacen("<-", "", 1) == given.concat();
+        if is_one_end || (given.len() == wanted.len() && given.iter().zip(wanted).all(is_alike)) {
             Acceptance::Yes
         } else if self.rules.conformance() == Conformance::Structural {
             Acceptance::No

@@ -486,3 +486,12 @@ fn indentation_inside_a_string_is_shown_where_a_block_is_indented() {
         );
     }
 }
+
+#[test]
+fn a_line_that_leaves_its_if_is_shown_with_that() {
+    let method = |body: &str| format!("class A {{\n  void f() {{\n{body}    done();\n  }}\n}}\n");
+    let old = method("    if (ready)\n      send();\n");
+    let new = method("    prepare();\n    send();\n");
+    let text = edited(&[("A.java", &old, &new)]).shown("git_diff", json!({}));
+    assert!(text.contains("\n+    send();"), "{text}");
+}

@@ -137,3 +137,33 @@ fn a_method_does_not_stand_in_for_a_field_of_its_name() {
     ];
     assert_snapshot!(after(&java, &[("size;", "size() { return 0; }")]), @"Still used: Pool.size, which is gone from Pool.java, at U.java:1");
 }
+
+#[test]
+fn an_anonymous_class_is_not_taken_for_one_of_another_base() {
+    let files = [(
+        "A.java",
+        "interface F { int tail(); }\ninterface V { void tail(); }\nclass A {\n  F f = new F() {\n    public int tail() {}\n  };\n  V v = new V() {\n    public void tail() {}\n  };\n}\n",
+    )];
+    let rename = ("int tail", "int leave");
+    assert_snapshot!(after(&files, &[rename]), @"Still used: F.tail, which was renamed to leave, at A.java:5");
+    assert_eq!(after(&files, &[rename, rename]), "");
+}
+
+#[test]
+fn a_function_that_is_called_as_before_is_not_named() {
+    let python = [(
+        "l.py",
+        "class P:\n    @staticmethod\n    def of(text): ...\n\n\nP.of('a')\n",
+    )];
+    assert_snapshot!(after(&python, &[("static", "class"), ("(text", "(cls, text")]), @"Possible uses, not proven to be affected: P.of (1)");
+    let typescript = [(
+        "l.ts",
+        "function load(): Promise<Row> {}\n\nconst pending = load()\n",
+    )];
+    assert_eq!(after(&typescript, &[("function", "async function")]), "");
+    let go = [(
+        "l.go",
+        "package a\nfunc Work(jobs chan int) {}\n\nfunc f(c chan int) { Work(c) }\n",
+    )];
+    assert_eq!(after(&go, &[("jobs chan", "jobs <-chan")]), "");
+}

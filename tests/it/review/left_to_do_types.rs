@@ -218,3 +218,47 @@ fn a_result_that_is_used_alike_is_only_counted() {
     assert_snapshot!(after(&files, &[("String", "&'static str")]), @"Possible uses, not proven to be affected: name (1)");
     assert_snapshot!(after(&files, &[("String", "Option<String>")]), @"Signature of name changed; calls not updated: src/lib.rs:3");
 }
+
+#[test]
+fn a_new_field_reaches_tables_and_models() {
+    let go = [
+        ("l.go", "package a\ntype Pair struct {\n\tA int\n}\n"),
+        GO_MOD,
+        (
+            "u.go",
+            "package a\nvar all = []Pair{\n\t{1},\n}\nvar keyed = []Pair{{A: 1}}\n",
+        ),
+    ];
+    assert_snapshot!(after(&go, &[("A int", "A int\n\tB int")]), @"Signature of Pair changed; calls not updated: u.go:2");
+    let python = [(
+        "l.py",
+        "from pydantic import Field\nclass New(Base):\n    id: int\n\n\nNew(id=1)\n",
+    )];
+    assert_snapshot!(after(&python, &[("int\n", "int\n    name: str = Field(...)\n")]), @"Signature of New changed; calls not updated: l.py:7");
+    assert_eq!(
+        after(&python, &[("int\n", "int\n    name: str = Field('a')\n")]),
+        ""
+    );
+}
+
+#[test]
+fn a_required_member_is_named_only_where_nothing_may_supply_it() {
+    let rust = [
+        (
+            "src/lib.rs",
+            "trait Task {\n    fn run();\n}\nimpl Task for A { fn run() {} }\n",
+        ),
+        CARGO,
+    ];
+    assert_snapshot!(after(&rust, &[("{\n", "{\n    type Error;\n")]), @"Task.Error is newly required; implementations not updated: src/lib.rs:5");
+    let java = [(
+        "A.java",
+        "interface Named {\n}\nrecord User(String name) implements Named {}\n",
+    )];
+    assert_eq!(after(&java, &[("{\n", "{\n  String name();\n")]), "");
+    let python = [(
+        "l.py",
+        "class Store(ABC):\n    @abstractmethod\n    def get(self): ...\n\nclass Sql(Store): ...\nclass Disk(Store):\n    def get(self): ...\n",
+    )];
+    assert_snapshot!(after(&python, &[("...\n", "...\n    @abstractmethod\n    def put(self): ...\n")]), @"Store.put is newly required; implementations not updated: l.py:8, 1 possible");
+}

@@ -35,6 +35,7 @@ const SHARED: Naming = Naming {
     defines_by_assignment: true,
     constructor_words: WordList("super this"),
     is_implicit_member: |name| matches!(name, "toString" | "toJSON" | "valueOf" | "then"),
+    merges_declarations: true,
     partial_types: WordList("Partial Pick Omit"),
     pointers: WordList("Promise Readonly Partial Required NonNullable Awaited Omit Pick"),
     containers: WordList("Array ReadonlyArray Set ReadonlySet"),

@@ -399,6 +399,19 @@ pub(super) fn find_unbound(importer: &Importer, name: &str) -> Vec<Origin> {
         .declaring_package("Cargo.toml", package.as_deref().unwrap_or(name));
     match package {
         Some(package) if in_root.is_empty() => vec![Origin::Dependency(package)],
+        // Two names for one package are two releases of it, and this one has no path.
+        Some(package) if has_other_name(importer, &package, name) => {
+            vec![Origin::Dependency(package)]
+        }
         _ => in_root.iter().map(library_of).collect(),
     }
+}
+
+/// Whether the importer's own manifest takes `package` from a folder, under another name than `name`.
+fn has_other_name(importer: &Importer, package: &str, name: &str) -> bool {
+    let own = importer.manifests_above("Cargo.toml").into_iter().next();
+    own.is_some_and(|manifest| {
+        let mut all = manifest.dependencies.iter();
+        all.any(|each| each.package == package && each.imported_as != name && each.folder.is_some())
+    })
 }

@@ -23,6 +23,9 @@ impl Judge<'_, '_> {
         if self.is_target(declared) {
             // A property's setter is a variable that holds nothing.
             let is_assignment = matches!(&declared.binding().meaning, Meaning::Value(value) if !matches!(value, Expr::Nothing));
+            let namespaces = declared.binding().namespaces;
+            let is_alike = |own: &Symbol| own.binding().namespaces.meets(namespaces);
+            let is_assignment = is_assignment && self.symbols.iter().any(is_alike);
             let is_same_line = self.symbols.contains(declared)
                 && self.symbols[0].binding().line == declared.binding().line;
             return match (is_same_line, is_assignment) {

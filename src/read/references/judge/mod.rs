@@ -160,11 +160,12 @@ impl<'a, 'p> Judge<'a, 'p> {
         self.symbols.iter().any(|own| {
             let (own_binding, binding) = (own.binding(), found.binding());
             let is_overload = own.file.naming.has_overloads && binding.signature().is_some();
+            let is_merged = own.file.naming.merges_declarations && !own.is_member();
             own == found
                 || (own_binding.scope == binding.scope
                     && own.file.id == found.file.id
                     && own_binding.name == binding.name
-                    && own_binding.namespaces.meets(binding.namespaces)
+                    && (is_merged || own_binding.namespaces.meets(binding.namespaces))
                     && !is_overload
                     && !own.place().rebinding_shadows())
         })
@@ -262,6 +263,7 @@ impl<'a, 'p> Judge<'a, 'p> {
         let may_be_target = |value: &Value| match value {
             Value::Unknown(Some(name)) => {
                 **name == self.target.word
+                    || self.other_names.exported_as.contains(&**name)
                     || (self.other_names.imported_as.contains(&**name)
                         && own_name.is_none_or(|own| **own != **name))
             }

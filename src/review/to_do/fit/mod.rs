@@ -87,9 +87,10 @@ pub(super) fn judge<'a>(
         .min(result(heads, call, types));
     is_doubtful |= of_result == Acceptance::Perhaps;
     let result = of_result == Acceptance::No;
-    // A method of Python that becomes static is called as it was. Any other change of the receiver concerns each call.
-    let becomes_static = types.are_hints() && before.has_receiver;
-    if before.has_receiver != after.has_receiver && !becomes_static {
+    // A method of Python that becomes static is called as it was, and one that stops being so often is. In other languages
+    // a change of the receiver concerns each call.
+    is_doubtful |= !before.has_receiver && after.has_receiver;
+    if before.has_receiver != after.has_receiver && !types.are_hints() {
         Fit::Unknown
     } else if result || !arguments.is_empty() {
         Fit::OtherTypes { arguments, result }
@@ -167,10 +168,15 @@ fn modifiers(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -
     let is_static_lax = types
         .language
         .is_some_and(|language| language.naming().member_lookup == MemberLookup::Inside);
+    // A function of JavaScript may give a promise without saying `async`, and any value may be awaited.
+    let is_async_lax = types.is_ecmascript();
     let mut all = Acceptance::Yes;
     for gained in after.iter().filter(|word| !before.contains(word)) {
         all = all.min(match gained.as_str() {
-            "async" => Acceptance::only_if(call.is_awaited),
+            "async" if call.is_awaited || heads.before.result.starts_with("Promise<") => {
+                Acceptance::Yes
+            }
+            "async" if is_async_lax && call.is_returned => Acceptance::Perhaps,
             "static" => Acceptance::only_if(is_static_lax),
             _ => Acceptance::No,
         });
@@ -179,6 +185,8 @@ fn modifiers(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -
         all = all.min(match lost.as_str() {
             "unsafe" | "suspend" => Acceptance::Yes,
             "async" if !call.is_awaited && call.result_use == ResultUse::Dropped => Acceptance::Yes,
+            "async" if heads.after.result.starts_with("Promise<") => Acceptance::Yes,
+            "async" if is_async_lax => Acceptance::Perhaps,
             "static" if is_static_lax && !call.is_qualified => Acceptance::Perhaps,
             _ => Acceptance::No,
         });

@@ -59,7 +59,7 @@ fn python_binds_by_position_and_by_name() {
         self, a ¦ self, a, b ¦ x.f(1) ¦ Broken
         self, a ¦ self, a, b ¦ Base.f(self, 1) ¦ Broken
         a ¦ a, / ¦ f(a=1) ¦ Broken
-        a ¦ self, a ¦ C.f(1) ¦ Unknown
+        a ¦ self, a ¦ C.f(1) ¦ Doubtful
         a ¦ a, b ¦ f(*all) ¦ Unknown
         a ¦ a, b=1 ¦ f(*all) ¦ Fits
         a ¦ a: int ¦ f(1) ¦ Fits

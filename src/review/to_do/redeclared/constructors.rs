@@ -12,8 +12,15 @@ use crate::patch::Change;
 use crate::review::to_do::edited::{ByName, EditedFile};
 
 const MAX_SIGNATURE_CHARS: usize = 200;
-pub(super) const CONSTRUCTED_KINDS: [&str; 6] =
-    ["class", "struct", "record", "enum", "interface", "type"];
+pub(super) const CONSTRUCTED_KINDS: [&str; 7] = [
+    "class",
+    "struct",
+    "record",
+    "enum",
+    "interface",
+    "trait",
+    "type",
+];
 
 pub(super) struct EditedType<'a> {
     pub definitions: Change<&'a Definition>,
@@ -62,7 +69,12 @@ fn edited_names(file: &EditedFile, outlines: Change<&Outline>) -> BTreeSet<Strin
             let Some(mut holder) = outline.enclosing(number) else {
                 continue;
             };
-            let is_part = is_constructor(holder) || matches!(holder.kind, "constant" | "variable");
+            let is_of_trait = holder
+                .parent
+                .is_some_and(|parent| outline.definitions()[parent].kind == "trait");
+            let is_part = (is_of_trait && !holder.is_callable())
+                || is_constructor(holder)
+                || matches!(holder.kind, "constant" | "variable");
             if is_part && let Some(parent) = holder.parent {
                 holder = &outline.definitions()[parent];
             }

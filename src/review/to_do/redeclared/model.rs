@@ -22,7 +22,11 @@ pub(in crate::review::to_do) enum RedeclaredKind {
     /// result of its heads.
     Value,
     /// A member that subtypes now have to define. `name` and `line` give its type.
-    Required { member: String },
+    Required {
+        member: String,
+        /// In Python, where no word marks a class as abstract, the members that they had to define before.
+        siblings: Vec<String>,
+    },
 }
 
 /// Something whose uses have to follow its new declaration.
@@ -103,7 +107,7 @@ impl Redeclared {
             }
             RedeclaredKind::Function | RedeclaredKind::Type | RedeclaredKind::Value => {}
             RedeclaredKind::Shape => subject.symbol = format!("{}.{}", self.symbol, self.name),
-            RedeclaredKind::Required { member } => {
+            RedeclaredKind::Required { member, .. } => {
                 subject.symbol = owner_in(&self.symbol, member).to_owned();
                 // A type of Go that lacks the member no longer implements the interface, so the old text has to tell.
                 if file.language().is_some_and(|language| {

@@ -2,7 +2,7 @@
 
 use super::model::{Redeclared, RedeclaredKind};
 use super::versions::ParsedVersions;
-use crate::outline::{CallReader, Definition, Outline};
+use crate::outline::{CallReader, Definition, Language, Outline};
 use crate::patch::Change;
 use crate::review::to_do::edited::{ByName, EditedFile};
 
@@ -50,15 +50,32 @@ impl ParsedVersions<'_> {
             return None;
         }
         let owner = &self.outline.definitions()[member.parent?];
+        let mut siblings = Vec::new();
+        if self.file.language().is_some_and(Language::has_type_hints) {
+            for other in self.outline.definitions() {
+                let was_there = || {
+                    self.by_name
+                        .before
+                        .contains_key(&self.outline.qualified_name(other))
+                };
+                if other.parent == member.parent
+                    && was_there()
+                    && is_abstract(&self.readers.after, other)
+                {
+                    siblings.push(other.name.clone());
+                }
+            }
+        }
         Some(required(
             owner,
             symbol,
             &member.name,
             member.signature.clone(),
+            siblings,
         ))
     }
 
-    /// The fields that a TypeScript interface newly asks of its classes.
+    /// What an interface or a trait newly asks of its types, other than methods.
     pub(super) fn of_required_fields(&self, both: Change<&Definition>) -> Vec<Redeclared> {
         let (Some(old_reader), Some(new_reader)) = (&self.readers.before, &self.readers.after)
         else {
@@ -68,13 +85,14 @@ impl ParsedVersions<'_> {
         let mut found = Vec::new();
         for (name, line) in new_reader.required_fields(&both.after.name, both.after.line) {
             let symbol = format!("{}.{name}", self.outline.qualified_name(both.after));
-            if olds.iter().all(|(old, _)| *old != name) && !self.by_name.after.contains_key(&symbol)
-            {
+            let mut listed = self.by_name.after.get(&symbol).into_iter().flatten();
+            if olds.iter().all(|(old, _)| *old != name) && !listed.any(|each| each.is_callable()) {
                 found.push(required(
                     both.after,
                     symbol,
                     name,
                     self.lines.after[line - 1].trim().to_owned(),
+                    Vec::new(),
                 ));
             }
         }
@@ -82,13 +100,20 @@ impl ParsedVersions<'_> {
     }
 }
 
-fn required(owner: &Definition, symbol: String, member: &str, signature: String) -> Redeclared {
+fn required(
+    owner: &Definition,
+    symbol: String,
+    member: &str,
+    signature: String,
+    siblings: Vec<String>,
+) -> Redeclared {
     Redeclared {
         symbol,
         name: owner.name.clone(),
         line: owner.line,
         kind: RedeclaredKind::Required {
             member: member.to_owned(),
+            siblings,
         },
         called_as: vec![owner.name.clone(), member.to_owned()],
         signatures: Change {

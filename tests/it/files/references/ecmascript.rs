@@ -1,6 +1,8 @@
 //! References in JavaScript and TypeScript.
 
-use super::check;
+use serde_json::json;
+
+use super::{check, mark_of, repo_of};
 
 #[test]
 fn default_exports_barrels_and_require_are_followed() {
@@ -285,5 +287,39 @@ class Other { close() {} }
 function f(x: Other) {
   if (x instanceof Pool) x.close() // =MAYBE
 }"#,
+    );
+}
+
+#[test]
+fn a_type_and_a_value_of_one_name_are_one_thing() {
+    let repo = repo_of(
+        "
+--- row.ts
+export interface Row { id: number }
+export const Row = make()
+const first: Row = Row.parse()
+Row.check()",
+    );
+    let reply = repo.json(
+        "find_references",
+        json!({"symbol": "Row", "path": "row.ts", "line": 1}),
+    );
+    let marks = Vec::from_iter(reply["references"].as_array().unwrap().iter().map(mark_of));
+    assert_eq!(marks, ["=DECL", "=YES", "=YES"]);
+}
+
+#[test]
+fn a_name_of_an_export_may_be_a_member_of_any_value() {
+    check(
+        "_max",
+        "
+--- api.ts
+export function _max() {}
+--- checks.ts
+export { _max as max } from './api' // =YES
+--- use.ts
+import * as checks from './checks'
+const all = { ...checks }
+all.max() // =MAYBE",
     );
 }

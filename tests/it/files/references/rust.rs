@@ -252,3 +252,25 @@ struct Rule;
 fn f() { quote! { impl Parser<Rule> for A {} } } // =MAYBE"#,
     );
 }
+
+#[test]
+fn a_second_name_for_a_package_is_another_release_of_it() {
+    check(
+        "Value",
+        "
+--- core/src/lib.rs
+pub struct Value;
+--- core/Cargo.toml
+[package]
+name = \"table\"
+--- bench/Cargo.toml
+[package]
+name = \"bench\"
+[dependencies]
+table = { path = \"../core\" }
+table_old = { version = \"0.5\", package = \"table\" }
+--- bench/src/lib.rs
+fn f(value: table_old::Value) {}
+fn g(value: table::Value) {} // =YES",
+    );
+}
