@@ -224,8 +224,10 @@ impl CallReader<'_> {
                 names.push(r#type);
             }
             for name in names {
+                // An embedded `pkg.List[T]` is the field `List`.
+                let path = self.text_of(name).split('[').next()?;
                 head.parameters.push(DeclaredParameter {
-                    name: self.text_of(name).to_owned(),
+                    name: path.rsplit(['.', '*']).next()?.to_owned(),
                     r#type: self.type_text(r#type),
                     ..DeclaredParameter::default()
                 });

@@ -213,7 +213,10 @@ impl CallReader<'_> {
             (kind.contains("argument") || kind == "pair") && node.named_child_count() > 1;
         let mut name = None;
         let mut value = node;
-        if is_keyword || kind.ends_with("field_initializer") || kind == "field_pattern" {
+        if is_keyword
+            || kind.ends_with("field_initializer")
+            || matches!(kind, "field_pattern" | "keyed_element")
+        {
             let mut parts = node.parts();
             parts.retain(|part| part.kind() != "attribute_item");
             name = node.field("name").or(parts.first().copied());

@@ -10,30 +10,52 @@ pub(super) fn can_be_bound(head: &FunctionHead, call: &CallSite) -> bool {
     !(call.has_spread || (head.inherits_parameters && has_positions))
 }
 
-/// Whether the new parameters are the old ones, perhaps followed by some that may be left out.
+/// Whether each old parameter is still there, in its position if it has one, and all new ones may be left out.
 pub(super) fn takes_every_old_call(heads: &Change<FunctionHead>, types: &TypeRules) -> Acceptance {
-    let old = &heads.before.parameters;
-    let Some((kept, more)) = heads.after.parameters.split_at_checked(old.len()) else {
-        return Acceptance::No;
-    };
-    let mut all = Acceptance::only_if(!more.iter().any(is_required));
-    for (old, new) in old.iter().zip(kept) {
-        let is_known_by_name =
-            old.passing == Passing::NameOnly || kept.iter().any(|each| each.name == old.name);
+    let mut news = Vec::from_iter(&heads.after.parameters);
+    let mut all = Acceptance::Yes;
+    for old in &heads.before.parameters {
+        let is_successor = |new: &&DeclaredParameter| match old.passing {
+            Passing::NameOnly => new.name == old.name,
+            Passing::NamedRest => new.passing == Passing::NamedRest,
+            Passing::Position | Passing::Rest => true,
+        };
+        let Some(index) = news.iter().position(is_successor) else {
+            return Acceptance::No;
+        };
+        let new = news.remove(index);
+        let has_moved = || {
+            heads
+                .after
+                .parameters
+                .iter()
+                .any(|each| each.name == old.name)
+        };
         let is_passed_alike = old.passing == new.passing
             && (old.is_position_only || !new.is_position_only)
-            && (old.name == new.name || !is_known_by_name)
+            && (old.name == new.name || !has_moved())
             && (new.is_optional || !old.is_optional);
         all = all
             .min(Acceptance::only_if(is_passed_alike))
             .min(types.takes(&old.r#type, &new.r#type));
     }
-    all
+    all.min(Acceptance::only_if(!news.into_iter().any(is_required)))
+}
+
+/// Whether a call names a parameter that only the old head has.
+pub(super) fn names_a_lost_parameter(heads: &Change<FunctionHead>, call: &CallSite) -> bool {
+    let has = |head: &FunctionHead, name: &str| {
+        head.parameters
+            .iter()
+            .any(|each| each.name == name || each.passing == Passing::NamedRest)
+    };
+    let mut names = call.arguments.iter().filter_map(|each| each.name);
+    names.any(|name| has(&heads.before, name) && !has(&heads.after, name))
 }
 
 /// Whether a function takes a call, by the number, the names and the evident types of its arguments.
 pub(super) fn acceptance(head: &FunctionHead, call: &CallSite, types: &TypeRules) -> Acceptance {
-    if !can_be_bound(head, call) {
+    if call.is_open || !can_be_bound(head, call) {
         return Acceptance::Perhaps;
     }
     let Some(bound) = bind(head, call) else {

@@ -143,8 +143,8 @@ impl UsingFile<'_> {
                 }
                 None => calls.extend(
                     function
-                        .called_as
-                        .iter()
+                        .names_at(usage)
+                        .into_iter()
                         .flat_map(|name| reader.calls(name, usage.line)),
                 ),
             }

@@ -74,6 +74,13 @@ impl UsingFile<'_> {
         if usage.kind == UseKind::Declaration && function.overloads.contains(&own) {
             return None;
         }
+        // Whatever agreed with one of two such heads agrees with the other, as when a type in them was only renamed.
+        let are_heads_alike = [Relation::Base, Relation::Implementation]
+            .iter()
+            .all(|way| self.agreement(&heads.before, *way, &heads.after) == Acceptance::Yes);
+        if are_heads_alike {
+            return None;
+        }
         let agreement = heads
             .as_ref()
             .map(|head| self.agreement(&own, relation, head));
@@ -88,16 +95,23 @@ impl UsingFile<'_> {
             |overload| self.agreement(&own, relation, overload) == Acceptance::Yes;
         // With generics the two may never read alike. Then only a change of the same kind tells.
         let has_followed = if counts.before == counts.after {
-            is_edited || agreement.before != Acceptance::Yes
+            is_edited
+                || agreement.before != Acceptance::Yes
+                || function.overloads.iter().any(is_for_overload)
         } else {
             own.parameters.len() == counts.after
                 || function.overloads.iter().any(is_for_overload)
-                || (has_overloads && self.is_other_overload(&own, relation, &heads.before))
+                || (has_overloads
+                    && self.parameter_acceptance(&own, relation, &heads.before) == Acceptance::No)
         };
         if has_followed {
             return None;
         }
-        if agreement.after == Acceptance::Perhaps {
+        // Only the names in the changed heads are looked up, so a result of its own may well be a subtype of the new one.
+        let may_be_covariant = own.result != heads.before.result
+            && own.result.starts_with(char::is_uppercase)
+            && self.parameter_acceptance(&own, relation, &heads.after) == Acceptance::Yes;
+        if agreement.after == Acceptance::Perhaps || may_be_covariant {
             place.certainty = Certainty::Possible;
         } else if agreement.before == Acceptance::Yes
             && self.types.conformance() == Conformance::Structural
@@ -149,14 +163,14 @@ impl UsingFile<'_> {
         of_result.min(takes_every_old_call(&heads, &self.types))
     }
 
-    /// Whether the parameters of `own` were never those of the function, which then had `old`.
-    fn is_other_overload(
+    /// As `agreement`, by the parameters alone. They are what tells overloads apart.
+    fn parameter_acceptance(
         &self,
         own: &FunctionHead,
         relation: Relation,
-        old: &FunctionHead,
-    ) -> bool {
-        takes_every_old_call(&base_then_member(own, relation, old), &self.types) == Acceptance::No
+        other: &FunctionHead,
+    ) -> Acceptance {
+        takes_every_old_call(&base_then_member(own, relation, other), &self.types)
     }
 }
 

@@ -184,7 +184,7 @@ impl SignatureJudge<'_> {
                 names.insert(name.as_str());
             }
             let function = traced[*index].function;
-            names.extend(function.called_as.iter().map(String::as_str));
+            names.extend(function.names_at(usage));
             if function.kind == RedeclaredKind::Type {
                 names.insert("Self");
             }

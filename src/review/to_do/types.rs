@@ -140,6 +140,8 @@ impl<'a> TypeRules<'a> {
             {
                 Acceptance::perhaps_if(TypeShape::of(new).name().is_some_and(is_name))
             }
+            // The fields of a variable are those of its own type, which may have changed with the parameter's.
+            _ if old.starts_with('{') && new.starts_with('{') => Acceptance::Perhaps,
             _ if is_narrowed => Acceptance::Perhaps,
             _ => of_all_values,
         }

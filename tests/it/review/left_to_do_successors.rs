@@ -167,3 +167,107 @@ fn a_function_that_is_called_as_before_is_not_named() {
     )];
     assert_eq!(after(&go, &[("jobs chan", "jobs <-chan")]), "");
 }
+
+#[test]
+fn a_type_that_is_renamed_everywhere_leaves_overloads_and_overrides_alone() {
+    let java = "class Leaf { int depth; }\nclass Twig extends Leaf {}\nclass Root {}\ninterface Visitor {\n  void visit(Leaf node);\n  void visit(Root node);\n  Leaf last();\n}\n";
+    let printer = "class Printer implements Visitor {\n  public void visit(Leaf node) {}\n\n  public void visit(Root node) {}\n\n  public Twig last() {}\n}\n";
+    let repo = briefly(&[("Leaf.java", java), ("Printer.java", printer)]);
+    repo.write("Leaf.java", java.replace("Leaf", "Tip"));
+    repo.write("Printer.java", printer.replace("Leaf", "Tip"));
+    assert_eq!(left_to_do(&repo), "");
+}
+
+#[test]
+fn an_override_with_a_result_of_its_own_is_only_counted() {
+    let files = [
+        (
+            "A.java",
+            "interface Source {\n  Object next();\n}\nclass Animal {}\nclass Dog extends Animal {}\n",
+        ),
+        (
+            "B.java",
+            "class Kennel implements Source {\n  public Dog next() {}\n}\nclass Heap implements Source {\n  public Object next() {}\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("Object", "Animal")]), @"Signature of Source.next changed; implementations not updated: B.java:5, 1 possible");
+}
+
+#[test]
+fn arguments_that_are_not_seen_are_named_only_for_a_new_required_parameter() {
+    let files = [
+        (
+            "l.py",
+            "from pydantic import BaseModel\nclass User(BaseModel):\n    name: str\n    age: int\n",
+        ),
+        (
+            "u.py",
+            "from l import User\nUser(**row)\nUser(age=1, **row)\n",
+        ),
+    ];
+    assert_eq!(
+        after(&files, &[("    age", "    nick: str = ''\n    age")]),
+        ""
+    );
+    assert_snapshot!(after(&files, &[("    age", "    nick: str\n    age")]), @"Signature of User changed; calls not updated: u.py:2, u.py:3");
+    let function = [(
+        "l.py",
+        "def load(path, mode): ...\n\nload(**row)\nload(mode=1, **row)\n",
+    )];
+    assert_snapshot!(after(&function, &[(", mode)", ")")]), @"Signature of load changed; calls not updated: l.py:4, 1 possible");
+
+    let typescript = [
+        ("l.ts", "export function draw(at: { x: number }) {}\n"),
+        (
+            "u.ts",
+            "import { draw } from './l'\ndraw(origin)\ndraw({ x: 1 })\n",
+        ),
+    ];
+    assert_snapshot!(after(&typescript, &[("{ x", "{ left")]), @"Signature of draw changed; calls not updated: u.ts:3, 1 possible");
+}
+
+#[test]
+fn a_field_that_moves_to_an_embedded_struct_leaves_the_keyed_literals() {
+    let files = [
+        (
+            "l.go",
+            "package a\ntype Base struct {\n\tID int\n}\ntype User struct {\n\tName string\n\tAge int\n}\n",
+        ),
+        GO_MOD,
+        (
+            "u.go",
+            "package a\nvar a = User{Age: 1}\nvar b = User{Name: \"b\"}\nvar c = a.Age\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("\tAge int", "\tBase"), ("ID int", "ID int\n\tAge int")]), @"Signature of User changed; calls not updated: u.go:2");
+    assert_snapshot!(after(&files, &[("Age", "Years")]), @"Still used: User.Age, which is gone from l.go, at u.go:2, u.go:4");
+}
+
+#[test]
+fn a_construction_may_fit_what_moved_up_to_a_base() {
+    let python = [
+        (
+            "l.py",
+            "from dataclasses import dataclass\n@dataclass\nclass Base:\n    id: int\n@dataclass\nclass User(Base):\n    name: str\n    age: int\n",
+        ),
+        (
+            "u.py",
+            "from l import User\nUser(1, 'a', 2)\nUser(id=1, name='a', age=2)\n",
+        ),
+    ];
+    assert_snapshot!(after(&python, &[("    name: str\n", ""), ("id: int", "id: int\n    name: str")]), @"Possible uses, not proven to be affected: Base (1), User (1)");
+
+    let constructor = "  constructor(name: string) {}\n";
+    let class = format!(
+        "export class Base {{\n  id = 0\n}}\nexport class User extends Base {{\n{constructor}  age = 0\n}}\n"
+    );
+    let typescript = [
+        ("l.ts", class.as_str()),
+        ("u.ts", "import { User } from './l'\nnew User('a')\n"),
+    ];
+    let in_base = format!("id = 0\n{constructor}");
+    let mut edits = vec![(constructor, ""), ("id = 0\n", &in_base)];
+    assert_eq!(after(&typescript, &edits), "");
+    edits.push(("string", "string, size: number"));
+    assert_snapshot!(after(&typescript, &edits), @"Possible uses, not proven to be affected: Base.constructor (1)");
+}

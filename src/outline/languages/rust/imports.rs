@@ -122,6 +122,10 @@ fn declare_tree(file: &mut Builder, tree: Node, prefix: Option<Expr>, depth: usi
             let Some(imported) = note_path(file, path, prefix, Namespaces::ALL) else {
                 return;
             };
+            // `use Read as _` binds no name.
+            if file.text_of(alias) == "_" {
+                return;
+            }
             if let Some(alias) = alias {
                 file.import(alias, None, imported);
             } else if let Some(word) = imported.last_word().cloned() {

@@ -114,6 +114,10 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         .take(16)
         .any(|node| node.kind() == "macro_rule");
     let is_quoted = is_in_quote(file);
+    let is_in_attribute = file
+        .ancestors()
+        .take(4)
+        .any(|node| node.kind() == "attribute");
     file.open(ScopeKind::Block, tree);
 
     // What the tokens so far refer to, and how many members deep it is.
@@ -171,6 +175,7 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
         // A macro can make anything of a name that means nothing where it stands, such as a method's call.
         let meant = match &chain {
             _ if is_quoted && before != "#" => Expr::Unknown,
+            Expr::Name(_) if is_in_attribute && is_option(before, text, after) => Expr::Unknown,
             Expr::Name(_) => Expr::Otherwise(Box::new(chain.clone()), Box::new(Expr::Unknown)),
             _ => chain.clone(),
         };
@@ -197,6 +202,13 @@ pub(super) fn note_tokens(file: &mut Builder, tree: Node) {
     }
 }
 
+/// Whether a word in an attribute reads like one of its own, as `skip` and `name` in `#[instrument(skip, name = NAME)]`.
+fn is_option(before: &str, text: &str, after: &str) -> bool {
+    matches!(before, "(" | ",")
+        && text.starts_with(char::is_lowercase)
+        && !matches!(after, "::" | "." | "!")
+}
+
 fn is_name(token: Node, text: &str) -> bool {
     // These are keywords only in some places.
     matches!(token.kind(), "identifier" | "self" | "super" | "crate")
@@ -210,6 +222,7 @@ fn namespaces_between(before: &str, after: &str, after_that: &str) -> Namespaces
         (_, "!") if after_that.starts_with(['(', '[', '{']) => Namespaces::MACRO,
         (_, "::") if after_that != "<" => Namespaces::TYPE,
         (_, _) if after.starts_with('(') => Namespaces::VALUE,
+        ("let", _) => Namespaces::VALUE,
         _ => Namespaces::TYPE
             .and(Namespaces::VALUE)
             .and(Namespaces::MACRO),

@@ -167,7 +167,8 @@ impl<'a, 'p> Judge<'a, 'p> {
                     && own_binding.name == binding.name
                     && (is_merged || own_binding.namespaces.meets(binding.namespaces))
                     && !is_overload
-                    && !own.place().rebinding_shadows())
+                    && !own.shadows_namesakes()
+                    && !found.shadows_namesakes())
         })
     }
 

@@ -161,8 +161,11 @@ impl Resolver<'_> {
                 let place = symbol.place();
                 let own = symbol.binding();
                 let mut assignments = vec![symbol.clone()];
-                if !place.rebinding_shadows() {
-                    let is_same = |other: &Symbol| other.binding().namespaces.meets(own.namespaces);
+                if !symbol.shadows_namesakes() {
+                    let is_same = |other: &Symbol| {
+                        other.binding().namespaces.meets(own.namespaces)
+                            && !other.shadows_namesakes()
+                    };
                     assignments = place
                         .symbols(&own.name)
                         .filter(is_same)

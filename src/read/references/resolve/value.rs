@@ -142,6 +142,12 @@ impl Symbol {
         }
     }
 
+    /// Whether it is a variable such as Rust's `let` makes. An item holds in its whole block, so another of its name there
+    /// is the same one under another `cfg`.
+    pub fn shadows_namesakes(&self) -> bool {
+        self.place().rebinding_shadows() && self.binding().visible_from > 0
+    }
+
     pub fn binding(&self) -> &Binding {
         &self.file.names[self.id]
     }

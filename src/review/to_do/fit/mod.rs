@@ -1,12 +1,14 @@
 //! Whether a call that was written for a function's old parameters fits its new ones. Pure.
 
-use super::binding::{bind, can_be_bound, takes_every_old_call};
+use super::binding::{
+    bind, can_be_bound, is_required, names_a_lost_parameter, takes_every_old_call,
+};
 use super::known_types;
 use super::shapes::TypeShape;
 use super::types::{Acceptance, TypeRules};
-use crate::outline::names::MemberLookup;
+use crate::outline::names::{Conformance, MemberLookup};
 use crate::outline::{
-    CallArgument, CallSite, DeclaredParameter, EvidentType, FunctionHead, ResultUse,
+    CallArgument, CallSite, DeclaredParameter, EvidentType, FunctionHead, Passing, ResultUse,
 };
 use crate::patch::Change;
 use crate::review::words::is_letter;
@@ -39,9 +41,21 @@ pub(super) fn judge<'a>(
     types: &TypeRules,
 ) -> Fit<'a> {
     let Change { before, after } = heads;
-    let Some(call) = call.filter(|call| can_be_bound(after, call)) else {
+    let Some(call) = call else {
         return judge_any_call(heads, types);
     };
+    if !can_be_bound(after, call) {
+        return judge_unbound(heads, call, types);
+    }
+    // In Go, a field that moved to an embedded struct is still reached by its name, but not in a literal.
+    let is_embedded = |field: &DeclaredParameter| field.r#type.ends_with(&field.name);
+    if call.is_open
+        && after.parameters.iter().any(is_embedded)
+        && types.conformance() == Conformance::Structural
+        && names_a_lost_parameter(heads, call)
+    {
+        return Fit::Broken;
+    }
     if call.is_open {
         return Fit::Fits;
     }
@@ -101,6 +115,25 @@ pub(super) fn judge<'a>(
     }
 }
 
+/// The verdict on a call that spreads some arguments, or gives them to the fields of a base. Python's may then hold just
+/// what the new parameters take, unless it has to give one more.
+fn judge_unbound(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> Fit<'static> {
+    let Change { before, after } = heads;
+    let is_new = |new: &DeclaredParameter| before.parameters.iter().all(|old| old.name != new.name);
+    let needs_more = after
+        .parameters
+        .iter()
+        .any(|new| is_required(new) && is_new(new));
+    let may_fit = types.are_hints()
+        && before.modifiers == after.modifiers
+        && !needs_more
+        && !names_a_lost_parameter(heads, call);
+    match judge_any_call(heads, types) {
+        Fit::Unknown if may_fit => Fit::Doubtful,
+        fit => fit,
+    }
+}
+
 /// The verdict on a call of which nothing is known.
 fn judge_any_call(heads: &Change<FunctionHead>, types: &TypeRules) -> Fit<'static> {
     let Change { before, after } = heads;
@@ -109,7 +142,8 @@ fn judge_any_call(heads: &Change<FunctionHead>, types: &TypeRules) -> Fit<'stati
     }
     // Python may pass any argument by its name.
     let mut both = before.parameters.iter().zip(&after.parameters);
-    let has_new_names = types.are_hints() && both.any(|(old, new)| old.name != new.name);
+    let has_new_names = types.are_hints()
+        && both.any(|(old, new)| old.passing == Passing::Position && old.name != new.name);
     match takes_every_old_call(heads, types).min(types.gives(&after.result, &before.result)) {
         Acceptance::No => Fit::Unknown,
         Acceptance::Yes if !has_new_names => Fit::Fits,

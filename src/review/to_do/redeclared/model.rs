@@ -5,6 +5,7 @@ use crate::outline::{DeclaredParameter, FunctionHead};
 use crate::patch::Change;
 use crate::read::references::{Subject, SubjectKind, Usage};
 use crate::review::to_do::edited::{EditedFile, owner_in};
+use crate::review::words::{whole_words, words};
 
 /// The method that Python runs when an instance is called.
 const CALL_OPERATOR: &str = "__call__";
@@ -56,6 +57,27 @@ impl Redeclared {
     pub fn is_constructor(&self) -> bool {
         !matches!(self.kind, RedeclaredKind::Function | RedeclaredKind::Value)
             || self.called_as.len() > 1
+    }
+
+    /// The names by which `usage` may call it. A constructor also runs under the name of a subclass or an alias, which is
+    /// evident where the line constructs only one type.
+    pub fn names_at<'a>(&'a self, usage: &'a Usage) -> Vec<&'a str> {
+        let mut names = Vec::from_iter(self.called_as.iter().map(String::as_str));
+        let line = usage.text.lines().next().unwrap_or_default();
+        let is_called = |word: &str| {
+            whole_words(line, word).any(|start| line[start + word.len()..].starts_with(['(', '<']))
+        };
+        if self.is_constructor()
+            && usage.kind == UseKind::Call
+            && !names.iter().any(|name| is_called(name))
+        {
+            let types =
+                words(line).filter(|word| word.starts_with(char::is_uppercase) && is_called(word));
+            if let [only] = Vec::from_iter(types)[..] {
+                names.push(only);
+            }
+        }
+        names
     }
 
     /// Whether a call or a read of it gives a value of another type.

@@ -274,3 +274,63 @@ fn f(value: table_old::Value) {}
 fn g(value: table::Value) {} // =YES",
     );
 }
+
+#[test]
+fn the_items_of_a_block_under_two_cfgs_are_both_used() {
+    check(
+        "Small::new",
+        r#"
+--- src/lib.rs
+struct Small;
+impl Small { fn new() -> Self { Small } }
+struct Large;
+impl Large { fn new() -> Self { Large } }
+fn f() {
+    #[cfg(feature = "small")]
+    type Buffer = Small;
+    #[cfg(not(feature = "small"))]
+    type Buffer = Large;
+    Buffer::new(); // =MAYBE
+}"#,
+    );
+    check(
+        "fill",
+        r#"
+--- src/lib.rs
+fn f() {
+    #[cfg(unix)]
+    fn fill() {}
+    fill(); // =YES
+    let fill = || ();
+    fill();
+}"#,
+    );
+}
+
+#[test]
+fn an_import_as_an_underscore_binds_no_name() {
+    check(
+        "Close",
+        r#"
+--- src/db.rs
+pub trait Close {}
+--- src/lib.rs
+mod db;
+use db::Close as _; // =YES
+fn f() { let all: Vec<_> = Vec::new(); }"#,
+    );
+}
+
+#[test]
+fn an_option_of_an_attribute_is_only_possible() {
+    check(
+        "skip",
+        r#"
+--- src/lib.rs
+fn skip() {}
+#[instrument(skip)] // =MAYBE
+fn f() {}
+#[arg(value_parser = skip)] // =YES
+fn g() {}"#,
+    );
+}
