@@ -120,10 +120,11 @@ def one_round(check: Check, command: str, names: list[str], known_lines: set[tup
     def is_edited(place: Place) -> bool:
         return PARAMETERS.get(Path(place[0]).suffix, "\n") in text_at(check, place)
 
-    complaints = {start_of_call(check, place, names) for place in errors(check, command)}
+    new_errors = [place for place in errors(check, command) if (place[0], text_at(check, place)) not in known_lines]
+    complaints = {start_of_call(check, place, names) for place in new_errors}
     outcomes, unimported = {}, set()
     for place in complaints:
-        if names_at(place) and (place[0], text_at(check, place)) not in known_lines and not is_edited(place):
+        if names_at(place) and not is_edited(place):
             outcomes[place] = "named" if place in named else "counted" if place in listed else "missed"
             if IMPORT.match(text_at(check, place)):
                 unimported |= names_at(place)

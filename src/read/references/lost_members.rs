@@ -116,17 +116,25 @@ pub(super) fn related_members(
             (Some(Relation::Implementation), Some(member)) => {
                 usage.needs_it = has_lost_its_base(resolver, member);
             }
-            (Some(Relation::Base), Some(base)) if !is_inherited && !subject.is_renamed => {
-                if let Some(certainty) = is_left_unimplemented(resolver, traced, base) {
-                    usage.needs_it = true;
-                    usage.certainty = usage.certainty.max(certainty);
-                }
+            (Some(Relation::Base), Some(base)) if !is_left_behind(subject, base) => {
+                let lack = is_left_unimplemented(resolver, traced, base).filter(|_| !is_inherited);
+                let Some(certainty) = lack else {
+                    continue;
+                };
+                usage.needs_it = true;
+                usage.certainty = usage.certainty.max(certainty);
             }
             _ => {}
         }
         usages.push(usage);
     }
     usages
+}
+
+/// Whether an override was renamed without its `base`. If the base's type has the new name too, it overrides that instead.
+pub(super) fn is_left_behind(subject: &Subject, base: &Symbol) -> bool {
+    let has = |name: &String| base.place().symbols(name).next().is_some();
+    subject.renamed_to.as_ref().is_some_and(|name| !has(name))
 }
 
 /// What `ask` gives for the parsed text of a file.
@@ -206,7 +214,12 @@ fn is_left_unimplemented(resolver: &Resolver, traced: &Traced, base: &Symbol) ->
             let ask = |reader: &CallReader| {
                 reader.member_presence(place.name(), place.scope().line, name)
             };
+            // It may have moved up to a base that stands between the two.
+            let mut ancestors = resolver.ancestry(place).in_root.clone();
+            ancestors.retain(|each| each.place.kind() == ScopeKind::Type);
+            let mut inherited = ancestors.iter().flat_map(|each| each.place.symbols(name));
             resolver.descends(place, &interface).is_some()
+                && inherited.all(|each| is_abstract(resolver.project, &each))
                 && in_text(resolver.project, &place.file.path, place.name(), ask)
                     .is_some_and(|presence| presence != MemberPresence::Fine)
         };

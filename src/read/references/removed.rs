@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::findings::Finding;
 use super::lines::LineReader;
 use super::lost_imports;
-use super::lost_members::{is_stray_key, lacking, may_be_inherited, related_members};
+use super::lost_members::{
+    is_left_behind, is_stray_key, lacking, may_be_inherited, related_members,
+};
 use super::project::Project;
 use super::resolve::{Resolver, Symbol, Value};
 use super::search::{Lookout, Lookouts, Outlining, Search};
@@ -63,7 +65,7 @@ pub(super) fn trace_removed<'a>(
                 all.push(traces.next().flatten().map(|traced| {
                     let dangling = dangling(search, &resolver, subject, &traced);
                     let mut trace = still_used(earlier, &earlier_lines, &lines, &traced, &dangling);
-                    if !subject.is_renamed && may_be_inherited(&resolver, &traced) {
+                    if subject.renamed_to.is_none() && may_be_inherited(&resolver, &traced) {
                         for usage in &mut trace.uses {
                             usage.certainty = Certainty::Possible;
                         }
@@ -122,10 +124,9 @@ fn dangling(
             .findings
             .iter()
             .filter(|each| each.relation == Some(Relation::Base));
-        subject.is_renamed
-            && value
-                .symbol()
-                .is_some_and(|symbol| bases.any(|base| is_at(base, symbol)))
+        value.symbol().is_some_and(|symbol| {
+            is_left_behind(subject, symbol) && bases.any(|base| is_at(base, symbol))
+        })
     };
     // A parameter that asked for a fixture still declares its name.
     let mut signatures = traced

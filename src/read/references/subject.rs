@@ -32,8 +32,8 @@ pub(crate) struct Subject {
     pub line: Option<usize>,
     /// If the definition is gone: the text that its file had while it was there.
     pub removed_from: Option<String>,
-    /// Whether another definition took its place under a new name.
-    pub is_renamed: bool,
+    /// The name of the definition that took its place.
+    pub renamed_to: Option<String>,
     pub kind: SubjectKind,
     pub wants_tests: bool,
     /// Without it, the trace has only tests, and few other files are parsed.
@@ -110,7 +110,7 @@ impl Subject {
             symbol,
             line: None,
             removed_from: None,
-            is_renamed: false,
+            renamed_to: None,
             kind: SubjectKind::Definition,
             wants_tests: false,
             wants_uses: true,

@@ -169,7 +169,7 @@ impl<'a> Concerned<'a> {
             subjects.push(Subject {
                 line: Some(definition.line),
                 removed_from: Some(file.texts.before.clone()),
-                is_renamed: definition.renamed_to.is_some(),
+                renamed_to: definition.renamed_to.clone(),
                 ..Subject::new(file.paths.before.clone(), definition.symbol.clone())
             });
         }

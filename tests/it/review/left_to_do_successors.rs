@@ -244,6 +244,34 @@ fn a_field_that_moves_to_an_embedded_struct_leaves_the_keyed_literals() {
 }
 
 #[test]
+fn a_keyed_literal_fits_a_new_field_in_any_call() {
+    let go = [(
+        "l.go",
+        "package a\ntype Options struct {\n\tSize int\n}\n\nvar a = New(1, Options{Size: 2})\n",
+    )];
+    assert_eq!(after(&go, &[("Size int", "Size int\n\tName string")]), "");
+}
+
+#[test]
+fn a_base_is_not_named_for_a_method_that_moved_up_or_overrides_another() {
+    let method = "  public void stop() {}\n";
+    let classes = format!(
+        "interface Job {{\n  void stop();\n}}\nabstract class Timed implements Job {{\n  int time;\n  void onStop() {{}}\n}}\nclass Backup extends Timed {{\n{method}}}\n"
+    );
+    let files = [("A.java", classes.as_str())];
+    let in_base = format!("time;\n{method}");
+    assert_snapshot!(after(&files, &[(method, "")]), @"Still used: Backup.stop, which is gone from A.java, at A.java:2");
+    assert_eq!(after(&files, &[(method, ""), ("time;\n", &in_base)]), "");
+
+    let python = [(
+        "l.py",
+        "class Job:\n    def run(self): ...\n    def step(self): ...\nclass Backup(Job):\n    def run(self):\n        pass\nBackup().run()\n",
+    )];
+    assert_eq!(after(&python, &[("run(self):\n", "step(self):\n")]), "");
+    assert_snapshot!(after(&python, &[("run(self):\n", "start(self):\n")]), @"Still used: Backup.run, which was renamed to start, at l.py:2, l.py:7");
+}
+
+#[test]
 fn a_construction_may_fit_what_moved_up_to_a_base() {
     let python = [
         (

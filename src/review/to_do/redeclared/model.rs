@@ -67,9 +67,13 @@ impl Redeclared {
         let is_called = |word: &str| {
             whole_words(line, word).any(|start| line[start + word.len()..].starts_with(['(', '<']))
         };
+        // `this.pool` is no call of `this`.
+        let is_spelt = |word: &str| {
+            whole_words(line, word).any(|start| !line[start + word.len()..].starts_with('.'))
+        };
         if self.is_constructor()
             && usage.kind == UseKind::Call
-            && !names.iter().any(|name| is_called(name))
+            && !names.iter().any(|name| is_spelt(name))
         {
             let types =
                 words(line).filter(|word| word.starts_with(char::is_uppercase) && is_called(word));
