@@ -78,7 +78,14 @@ impl Visibility {
             Self::Crate => home
                 .and_folders()
                 .find(|folder| folder.folder_and_name().1 == b"src")
-                .is_none_or(|sources| user.is_within(&sources)),
+                .is_none_or(|sources| {
+                    // Each program is a crate of its own.
+                    let programs = sources.reach("bin");
+                    let is_other_program = (user.is_within(&programs)
+                        && !home.is_within(&programs))
+                        || (*user == sources.reach("main.rs") && *home == sources.reach("lib.rs"));
+                    user.is_within(&sources) && !is_other_program
+                }),
             // A package's tests are below another root, in a folder of the same name.
             Self::Package | Self::PackageAndSubclasses => {
                 home.folder().folder_and_name().1 == user.folder().folder_and_name().1

@@ -89,7 +89,22 @@ impl CallReader<'_> {
                 .or(declaration.field("value"))
                 .or_else(of_go)
         });
-        body.map(NodeExt::parts).unwrap_or_default()
+        // An intersection, such as `Base & { size: number }`, has the members of all its parts.
+        let mut pending = Vec::from_iter(body);
+        let mut members = Vec::new();
+        while let Some(body) = pending.pop() {
+            if body.kind() == "intersection_type" {
+                pending.extend(
+                    body.parts()
+                        .into_iter()
+                        .rev()
+                        .filter(|part| matches!(part.kind(), "intersection_type" | "object_type")),
+                );
+            } else {
+                members.extend(body.parts());
+            }
+        }
+        members
     }
 
     /// Those of the type whose name is on `line`.
@@ -127,6 +142,7 @@ impl CallReader<'_> {
         for member in self.members(name, line) {
             let is_required = match member.kind() {
                 "property_signature" | "method_signature" => !member.has_token("?"),
+                "public_field_definition" => member.has_token("abstract") && !member.has_token("?"),
                 "const_item" => member.field("value").is_none(),
                 kind => kind == "associated_type",
             };

@@ -56,6 +56,10 @@ pub(crate) struct Naming {
     pub find_unbound: fn(&Importer, name: &str) -> Vec<Origin>,
     /// Pieces of text, one of which any import of this file has. They find who imports its default export.
     pub import_marks: fn(&Importer) -> Vec<String>,
+    /// The word by which imports name a file, where they do so without quotes.
+    pub module_word: fn(&RelPath) -> Option<String>,
+    /// The names that an import binds if it gives none, as in Go. The likeliest is the last.
+    pub package_names: fn(specifier: &str) -> Vec<&str>,
     /// Pieces of text, one of which a module has if it passes on names that it does not spell. With none, any may.
     pub glob_marks: &'static [&'static str],
     /// Words that can use a default export without naming it, as in `require("./load")()`.
@@ -135,6 +139,8 @@ pub(crate) const NO_NAMING: Naming = Naming {
     find_in_package: |_, _, _| Vec::new(),
     find_unbound: |_, _| Vec::new(),
     import_marks: |_| Vec::new(),
+    module_word: |_| None,
+    package_names: |_| Vec::new(),
     glob_marks: &[],
     import_words: WordList(""),
     injects_into_tests: false,

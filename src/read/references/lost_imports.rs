@@ -7,7 +7,7 @@ use super::findings::Finding;
 use super::lines::LineReader;
 use super::project::{ParsedFile, Project};
 use super::resolve::{Resolver, Value};
-use super::search::{Lookouts, Search};
+use super::search::{Lookouts, Outlining, Search};
 use super::subject::{Subject, Usage};
 use super::verdict::Certainty;
 use crate::base::error::Result;
@@ -155,8 +155,8 @@ fn known_earlier(earlier: &mut Search, subject: &Subject) -> Result<HashSet<(Rel
 }
 
 /// The imports that led to the file at `path` and now lead nowhere. If it was moved, also its own that no longer hold.
-pub(super) fn of_file(
-    now: &Project,
+pub(super) fn of_file<'a>(
+    now: &'a Project<'a>,
     earlier: &Project,
     path: &RelPath,
     moved_to: Option<&RelPath>,
@@ -186,6 +186,9 @@ pub(super) fn of_file(
             }
         }
     }
+    if let Some(word) = (old.naming.module_word)(path) {
+        findings.extend(of_module_word(now, earlier, path, word)?);
+    }
     let marks = (old.naming.import_marks)(&earlier.importer(&old));
     if marks.is_empty() {
         return Ok(findings);
@@ -210,6 +213,51 @@ pub(super) fn of_file(
                     .contains(&Origin::File(path.clone()))
             {
                 findings.push(import_at(&importer, line));
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// The imports that name the file at `path` by a word, as `import app.views` and `from . import views` do.
+fn of_module_word<'a>(
+    now: &'a Project<'a>,
+    earlier: &Project,
+    path: &RelPath,
+    word: String,
+) -> Result<Vec<Finding>> {
+    let mut subject = Subject::new(path.clone(), word);
+    subject.max_files = MAX_IMPORTERS;
+    let mut search = Search::new(now, Outlining::Unresolved);
+    let mut lookouts = Lookouts::default();
+    lookouts.add(subject.lookout(), Some(subject.limit()));
+    search.widen(lookouts)?;
+    let resolver = Resolver::new(now);
+    let mut findings = Vec::new();
+    for (file, indices) in search.occurrences_of(&subject.symbol) {
+        for index in indices {
+            let occurrence = &file.names.occurrences[*index];
+            let specifier = match occurrence.refers_to.first() {
+                Some(Expr::Module(specifier)) => specifier.clone(),
+                Some(Expr::Member(holder, name)) => match &**holder {
+                    Expr::Module(package) if package.ends_with('.') => {
+                        format!("{package}{}", name.text)
+                    }
+                    Expr::Module(package) => format!("{package}.{}", name.text),
+                    _ => continue,
+                },
+                _ => continue,
+            };
+            if occurrence.kind == UseKind::Import
+                && earlier
+                    .find_module(file, &specifier)
+                    .contains(&Origin::File(path.clone()))
+                && resolver
+                    .occurrence(file, *index)
+                    .iter()
+                    .all(|leads| leads.values.iter().all(Value::is_unknown))
+            {
+                findings.push(import_at(&file.path, occurrence.line));
             }
         }
     }

@@ -4,7 +4,7 @@
 use super::findings::Finding;
 use super::lines::LineReader;
 use super::project::Project;
-use super::resolve::{FileScope, Resolver, Symbol};
+use super::resolve::{FileScope, Resolver, Symbol, Value};
 use super::subject::{Subject, Traced, Usage};
 use super::verdict::{Certainty, Relation};
 use crate::base::path::RelPath;
@@ -238,6 +238,29 @@ fn is_left_unimplemented(resolver: &Resolver, traced: &Traced, base: &Symbol) ->
     others.retain(|method| method != name);
     let is_proven = !others.is_empty() && resolver.ancestry(&place).outside.is_empty();
     (!has(name) && others.into_iter().all(has)).then_some(Certainty::proven_if(is_proven))
+}
+
+/// Whether it stands in an `impl` of a trait of the root that has no such member. No call reaches it.
+pub(super) fn is_stray_in_impl(resolver: &Resolver, member: &Symbol) -> bool {
+    let place = member.place();
+    if place.kind() != ScopeKind::Extension
+        || member.file.naming.conformance != Conformance::Declared
+    {
+        return false;
+    }
+    let traits = Vec::from_iter(
+        place
+            .scope()
+            .bases
+            .iter()
+            .map(|base| resolver.contents(&resolver.resolve(&member.file, base))),
+    );
+    let mut traits = traits.iter().flat_map(|leads| &leads.values).peekable();
+    let lacks_it = |each: &Value| {
+        each.place()
+            .is_some_and(|each| each.symbols(&member.binding().name).next().is_none())
+    };
+    traits.peek().is_some() && traits.all(lacks_it)
 }
 
 /// Whether it is a key of an object literal whose type is known, and has no such member.

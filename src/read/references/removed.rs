@@ -1,12 +1,12 @@
 //! What still uses a definition that a change has removed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::findings::Finding;
 use super::lines::LineReader;
 use super::lost_imports;
 use super::lost_members::{
-    is_left_behind, is_stray_key, lacking, may_be_inherited, related_members,
+    is_left_behind, is_stray_in_impl, is_stray_key, lacking, may_be_inherited, related_members,
 };
 use super::project::Project;
 use super::resolve::{Resolver, Symbol, Value};
@@ -106,6 +106,8 @@ struct Dangling {
     finding: Finding,
     /// Whether it is the definition's own name, with no receiver.
     is_bare: bool,
+    /// Whether it leads to an implementation that its trait has lost, which proves whose use it was.
+    is_proven: bool,
 }
 
 fn dangling(
@@ -140,7 +142,16 @@ fn dangling(
             for index in indices {
                 let occurrence = &file.names.occurrences[*index];
                 // A receiver that may have several types may now lack the member as only one of them.
-                let leads_nowhere = resolver.occurrence(file, *index).iter().any(|leads| {
+                let all_leads = resolver.occurrence(file, *index);
+                let is_proven = all_leads.iter().any(|leads| {
+                    let is_stray = |value: &Value| {
+                        value
+                            .symbol()
+                            .is_some_and(|found| is_stray_in_impl(resolver, found))
+                    };
+                    !leads.is_empty() && leads.values.iter().all(is_stray)
+                });
+                let leads_nowhere = all_leads.iter().any(|leads| {
                     (leads.is_split && leads.has_unknown())
                         || leads
                             .values
@@ -152,7 +163,7 @@ fn dangling(
                     is_stray_key(resolver, &declared)
                         || (was_injected && declared.binding().is_variable())
                 };
-                if leads_nowhere || occurrence.declares.is_some_and(is_stray) {
+                if is_proven || leads_nowhere || occurrence.declares.is_some_and(is_stray) {
                     let is_name = occurrence
                         .refers_to
                         .iter()
@@ -160,6 +171,7 @@ fn dangling(
                     found.push(Dangling {
                         finding: Finding::at(file, occurrence),
                         is_bare: is_name && word == own_word && file.naming.resolves,
+                        is_proven,
                     });
                 }
             }
@@ -186,14 +198,26 @@ fn still_used(
             uses.push(usage);
         }
     }
-    let places: HashSet<_> = dangling
-        .iter()
-        .map(|each| (&each.finding.path, each.finding.line))
-        .collect();
-    uses.retain(|usage| usage.relation.is_none() && places.contains(&(&usage.path, usage.line)));
+    let mut proven_by_place = HashMap::<_, bool>::new();
+    for each in dangling {
+        *proven_by_place
+            .entry((each.finding.path.clone(), each.finding.line))
+            .or_default() |= each.is_proven;
+    }
+    uses.retain_mut(|usage| {
+        let is_proven = proven_by_place.get(&(usage.path.clone(), usage.line));
+        if is_proven == Some(&true) {
+            usage.certainty = Certainty::Resolved;
+        }
+        usage.relation.is_none() && is_proven.is_some()
+    });
 
     // The lines of the files that changed have moved. One that was a use and is still there keeps its certainty.
-    for Dangling { finding, is_bare } in dangling
+    for Dangling {
+        finding,
+        is_bare,
+        is_proven,
+    } in dangling
         .iter()
         .filter(|each| earlier.overlay.contains_key(&each.finding.path))
     {
@@ -212,7 +236,7 @@ fn still_used(
             .min_by_key(|before| before.certainty)
             .or(same_caller.max_by_key(|before| before.certainty));
         if let Some(before) = was {
-            usage.certainty = before.certainty;
+            usage.certainty = before.certainty.min(Certainty::proven_if(*is_proven));
         } else if *is_bare
             && !traced.symbols.iter().any(Symbol::is_member)
             && in_file

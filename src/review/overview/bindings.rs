@@ -145,10 +145,18 @@ impl<'a> FileBindings<'a> {
             .is_some_and(|id| self.names[id].scope != ScopeId::FILE)
     }
 
+    /// In a dynamic language, a field in the body of a subclass counts too: a base may read it by its name, as a setting.
     pub fn overrides(&self, declaration: &Occurrence) -> bool {
+        let is_setting = |member: &Binding| {
+            self.language.naming().is_dynamic
+                && member.is_variable()
+                && member.scope == declaration.scope
+                && self.names[member.scope].kind == ScopeKind::Type
+                && !self.names[member.scope].bases.is_empty()
+        };
         declaration
             .declares
-            .is_some_and(|id| self.names.overrides(id))
+            .is_some_and(|id| self.names.overrides(id) || is_setting(&self.names[id]))
     }
 
     /// Whether it declares a method of a type that has a base.

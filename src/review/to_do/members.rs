@@ -291,13 +291,12 @@ fn lost_imports(versions: &Change<BoundNames>, suspects: &HashSet<&str>) -> Vec<
             users,
         });
     }
-    // Go's import binds the last part of its path, which another path may now have.
-    let paths = &after.names.unnamed_imports;
+    // Go's import binds a name from its path, which another path may now give.
+    let names_of = after.language.naming().package_names;
+    let kept = &after.names.unnamed_imports;
     for path in &before.names.unnamed_imports {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        if !paths
-            .iter()
-            .any(|kept| whole_words(kept, name).next().is_some())
+        if let Some(name) = names_of(path).pop()
+            && !kept.iter().any(|kept| names_of(kept).contains(&name))
         {
             lost.push(LostImport {
                 name: name.to_owned(),

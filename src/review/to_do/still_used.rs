@@ -6,6 +6,7 @@ use super::edited::EditedFile;
 use super::members::{NarrowedDefinition, RemovedDefinition};
 use super::nearby::receiver_of;
 use super::report::{AffectedPlace, AffectedPlaces, UsedDefinition};
+use crate::outline::Visibility;
 use crate::outline::names::DEFAULT_EXPORT;
 use crate::patch::Change;
 use crate::read::references::{Certainty, Subject, SubjectKind, Usage};
@@ -150,8 +151,18 @@ pub(super) fn of_narrowed(
         let saw_it = before.reaches(home, &usage.path) || before.includes_subclasses();
         let may_be_in_subclass =
             after.includes_subclasses() && !has_other_receiver(usage, &definition.name);
-        if saw_it && !after.reaches(home, &usage.path) && !may_be_in_subclass {
-            places.push(AffectedPlace::of(usage));
+        // A program sees its own modules, but reaches those of its library by the package's name.
+        let may_be_other_crate = after == Visibility::Crate
+            && usage.path.folder_and_name().1 == b"main.rs"
+            && usage.path != *home;
+        let has_lost_it = saw_it && !after.reaches(home, &usage.path) && !may_be_in_subclass;
+        let mut place = AffectedPlace::of(usage);
+        // A subclass reaches it on others of its kind too, and an anonymous class is one.
+        if !has_lost_it || after.includes_subclasses() {
+            place.certainty = Certainty::Possible;
+        }
+        if has_lost_it || (saw_it && may_be_other_crate) {
+            places.push(place);
         }
     }
     if places.is_empty() {

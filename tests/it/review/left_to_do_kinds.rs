@@ -145,7 +145,7 @@ fn narrowed_visibility_names_the_uses_that_lose_sight_of_it() {
     assert_snapshot!(after(&java, &edits), @"
     Still used: L.a, which is now less visible in p/L.java, at p/Near.java:3
     Still used: L.b, which is now less visible in p/L.java, at q/Far.java:4
-    Still used: L.c, which is now less visible in p/L.java, at q/Far.java:5
+    Possible uses, not proven to be affected: L.c (1)
     ");
 }
 

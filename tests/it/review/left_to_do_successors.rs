@@ -194,7 +194,7 @@ fn an_override_with_a_result_of_its_own_is_only_counted() {
 }
 
 #[test]
-fn arguments_that_are_not_seen_are_named_only_for_a_new_required_parameter() {
+fn arguments_that_are_not_seen_are_only_counted() {
     let files = [
         (
             "l.py",
@@ -209,7 +209,7 @@ fn arguments_that_are_not_seen_are_named_only_for_a_new_required_parameter() {
         after(&files, &[("    age", "    nick: str = ''\n    age")]),
         ""
     );
-    assert_snapshot!(after(&files, &[("    age", "    nick: str\n    age")]), @"Signature of User changed; calls not updated: u.py:2, u.py:3");
+    assert_snapshot!(after(&files, &[("    age", "    nick: str\n    age")]), @"Possible uses, not proven to be affected: User (2)");
     let function = [(
         "l.py",
         "def load(path, mode): ...\n\nload(**row)\nload(mode=1, **row)\n",

@@ -5,6 +5,7 @@ mod diff;
 mod diff_search;
 mod folds;
 mod left_to_do;
+mod left_to_do_imports;
 mod left_to_do_kinds;
 mod left_to_do_proofs;
 mod left_to_do_successors;

@@ -484,6 +484,11 @@ fn an_override_or_a_fixture_is_renamed_only_with_what_it_takes_its_name_from() {
             "class Base:\n    def alpha(self): ...\n",
         ),
         (
+            "b.py",
+            "class N(Base):\n    alpha = [Admin]\n    def check(self):\n        return self.alpha\n",
+            "class Base:\n    alpha = []\n",
+        ),
+        (
             "a.kt",
             "class N : Base() {\n  override fun alpha() { super.alpha() }\n}\n",
             "open class Base {\n  open fun alpha() {}\n}\n",

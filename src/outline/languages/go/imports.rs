@@ -162,7 +162,7 @@ pub(super) fn find_unbound(importer: &Importer, name: &str) -> Vec<Origin> {
 }
 
 /// The names that the package at an import path has by custom: `yaml` for `gopkg.in/yaml.v3` and `a.io/go-yaml/v2`.
-fn usual_names(path: &str) -> Vec<&str> {
+pub(super) fn usual_names(path: &str) -> Vec<&str> {
     let is_version = |part: &str| {
         part.strip_prefix('v')
             .is_some_and(|number| number.parse::<u32>().is_ok())

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::imports::{declare_import, find_in_package, find_module, find_unbound};
+use super::imports::{declare_import, find_in_package, find_module, find_unbound, usual_names};
 use crate::outline::lex::Syntax;
 use crate::outline::names::{
     Builder, Conformance, Expr, Extensions, IdleRules, InString, Meaning, MemberLookup, NO_NAMING,
@@ -27,6 +27,7 @@ pub(super) static NAMING: Naming = Naming {
     find_module,
     find_in_package,
     find_unbound,
+    package_names: usual_names,
     member_lookup: MemberLookup::Nowhere,
     rebinding: Rebinding::Shadows,
     conformance: Conformance::Structural,

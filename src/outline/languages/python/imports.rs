@@ -121,6 +121,17 @@ fn note_path(file: &mut Builder, path: Node) {
     }
 }
 
+/// `views` for `app/views.py` and for `app/views/__init__.py`.
+pub(super) fn module_word(path: &RelPath) -> Option<String> {
+    let path = path.to_os();
+    let named = if path.file_stem()? == "__init__" {
+        path.parent()?
+    } else {
+        &path
+    };
+    Some(named.file_stem()?.to_str()?.to_owned())
+}
+
 pub(super) fn find_module(importer: &Importer, specifier: &str) -> Vec<Origin> {
     let tail = specifier.trim_start_matches('.').replace('.', "/");
     let dots = specifier.len() - tail.len();

@@ -24,13 +24,14 @@ pub(super) static NAMING: Naming = Naming {
     find_module: imports::find_module,
     find_in_package: imports::find_in_package,
     find_unbound: imports::find_unbound,
+    module_word: imports::module_word,
     glob_marks: &["import *", "import*"],
     injects_into_tests: true,
     member_lookup: MemberLookup::ClassBody,
     conformance: Conformance::DeclaredOrStructural,
     is_dynamic: true,
     other_spellings,
-    constructor_words: WordList("cls"),
+    constructor_words: WordList("cls type __class__"),
     is_implicit_member: |name| name.starts_with("__") && name.ends_with("__"),
     pointers: POINTERS,
     containers: CONTAINERS,
@@ -79,6 +80,14 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
                 };
                 file.may_also_hold(variable, either(file, &classes).instance());
             }
+        }
+        "call"
+            if matches!(
+                file.text_of(node.field("function")),
+                "type(self)" | "self.__class__"
+            ) =>
+        {
+            note_own_class(file, node)
         }
         "call" => note_guard(file, node),
         "assignment" => {
@@ -272,6 +281,16 @@ fn declare_function<'a>(file: &mut Builder<'a>, node: Node<'a>) {
             }
         }
         assign(file, name, value, file.names[scope].body_start);
+    }
+}
+
+/// `type(self)(…)` and `self.__class__(…)` construct the class around them, or a subclass.
+fn note_own_class(file: &mut Builder, call: Node) {
+    let word = call
+        .field("function")
+        .and_then(|callee| callee.field("attribute").or(callee.field("function")));
+    if let (Some(word), Some(class)) = (word, file.enclosing(call, ScopeKind::has_members)) {
+        file.refer(word, Expr::Scope(class), UseKind::Call);
     }
 }
 

@@ -116,7 +116,7 @@ pub(super) fn judge<'a>(
 }
 
 /// The verdict on a call that spreads some arguments, or gives them to the fields of a base. Python's may then hold just
-/// what the new parameters take, unless it has to give one more.
+/// what the new parameters take, unless it spreads none and has to give one more.
 fn judge_unbound(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> Fit<'static> {
     let Change { before, after } = heads;
     let is_new = |new: &DeclaredParameter| before.parameters.iter().all(|old| old.name != new.name);
@@ -126,7 +126,7 @@ fn judge_unbound(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRule
         .any(|new| is_required(new) && is_new(new));
     let may_fit = types.are_hints()
         && before.modifiers == after.modifiers
-        && !needs_more
+        && (call.has_spread || !needs_more)
         && !names_a_lost_parameter(heads, call);
     match judge_any_call(heads, types) {
         Fit::Unknown if may_fit => Fit::Doubtful,

@@ -121,7 +121,13 @@ impl ParsedVersions<'_> {
 fn called_as(function: &Definition, symbol: &str) -> Vec<String> {
     let mut names = vec![function.name.as_str()];
     if is_constructor(function) && function.parent.is_some() {
-        names.extend([last_word(owner_in(symbol, &function.name)), "super", "this"]);
+        names.extend([
+            last_word(owner_in(symbol, &function.name)),
+            "super",
+            "this",
+            "cls",
+            "__class__",
+        ]);
     }
     names.into_iter().map(str::to_owned).collect()
 }

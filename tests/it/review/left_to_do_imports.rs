@@ -1,0 +1,92 @@
+//! What is left to do where a module, an import or a trait's member is no longer within reach.
+
+use insta::assert_snapshot;
+
+use super::left_to_do::left_to_do;
+use super::left_to_do_kinds::{CARGO, GO_MOD, after};
+use super::refactoring::briefly;
+
+#[test]
+fn an_import_of_a_python_module_that_is_gone_is_named() {
+    let repo = briefly(&[
+        ("app/__init__.py", ""),
+        ("app/views.py", "def index(): ...\n"),
+        (
+            "app/urls.py",
+            "from . import views\nimport app.views\nfrom app import views as pages\n",
+        ),
+        ("blog/__init__.py", ""),
+        ("blog/views.py", "def index(): ...\n"),
+        ("blog/urls.py", "from . import views\n"),
+    ]);
+    repo.git(&["rm", "-q", "app/views.py"]);
+    repo.git(&["reset", "-q"]);
+    assert_snapshot!(left_to_do(&repo), @"Still used: app/views.py, which is gone, at app/urls.py:1, app/urls.py:2, app/urls.py:3");
+    repo.write("app/views/__init__.py", "def index(): ...\n");
+    assert_eq!(left_to_do(&repo), "");
+}
+
+#[test]
+fn a_go_import_binds_its_name_without_a_version() {
+    let text = "package a\nimport (\n\t\"example.com/go-chi/v5\"\n\t\"example.com/go-chi/v5/middleware\"\n\t\"gopkg.in/yaml.v3\"\n)\nfunc f() {\n\tchi.New(middleware.Log)\n\tyaml.Load()\n}\n";
+    let files = [("l.go", text), GO_MOD];
+    assert_snapshot!(after(&files, &[("\t\"example.com/go-chi/v5\"\n", "")]), @"Still used: chi, which is gone from l.go, at l.go:7");
+    assert_snapshot!(after(&files, &[("\t\"gopkg.in/yaml.v3\"\n", "")]), @"Still used: yaml, which is gone from l.go, at l.go:8");
+    assert_eq!(after(&files, &[("yaml.v3", "yaml.v4")]), "");
+}
+
+#[test]
+fn a_program_is_another_crate_than_its_library() {
+    let files = [
+        ("src/lib.rs", "pub fn load() {}\n"),
+        CARGO,
+        ("src/main.rs", "fn main() { a::load(); }\n"),
+        ("src/bin/tool.rs", "fn main() { a::load(); }\n"),
+    ];
+    assert_snapshot!(after(&files, &[("pub", "pub(crate)")]), @"Still used: load, which is now less visible in src/lib.rs, at src/bin/tool.rs:1, src/main.rs:1");
+}
+
+#[test]
+fn a_call_of_an_implementation_needs_the_traits_member() {
+    let files = [
+        (
+            "src/lib.rs",
+            "mod disk;\npub trait Load {\n    fn load(&self);\n}\n",
+        ),
+        CARGO,
+        (
+            "src/disk.rs",
+            "use crate::Load;\nstruct Disk;\nimpl Load for Disk {\n    fn load(&self) {}\n}\nstruct Tape;\nimpl Tape {\n    fn load(&self) {}\n}\nfn f(disk: Disk, tape: Tape) {\n    disk.load();\n    tape.load();\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("load", "weight")]), @"Still used: Load::load, which was renamed to weight, at src/disk.rs:4, src/disk.rs:11");
+}
+
+#[test]
+fn a_class_is_constructed_through_its_instance() {
+    let class = "class Pool:\n    def __init__(self, size): ...\n    def copy(self):\n        return self.__class__(1)\n    def twin(self):\n        return self.__class__(1, 'a')\n    def other(self):\n        return type(self)(1)\nclass File:\n    def copy(self):\n        return self.__class__()\n";
+    assert_snapshot!(after(&[("l.py", class)], &[("size", "size, name")]), @"Signature of Pool.__init__ changed; calls not updated: l.py:4, l.py:8");
+}
+
+#[test]
+fn an_intersection_and_an_abstract_class_require_their_new_fields() {
+    let intersection = [
+        (
+            "l.ts",
+            "type Base = { id?: number }\nexport type Row = Base & {\n  size: number\n}\n",
+        ),
+        (
+            "u.ts",
+            "import { Row } from './l'\nconst row: Row = { size: 1 }\n",
+        ),
+    ];
+    assert_snapshot!(after(&intersection, &[("size: number", "size: number\n  name: string")]), @"Signature of Row changed; calls not updated: u.ts:2");
+    let class = [
+        ("l.ts", "export abstract class Job {\n  size = 1\n}\n"),
+        (
+            "u.ts",
+            "import { Job } from './l'\nclass Backup extends Job {}\n",
+        ),
+    ];
+    assert_snapshot!(after(&class, &[("size = 1", "size = 1\n  abstract name: string")]), @"Job.name is newly required; implementations not updated: u.ts:2");
+}
