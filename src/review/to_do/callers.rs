@@ -10,7 +10,7 @@ use super::nearby::{NearbyEdits, is_rewritten, receiver_of};
 use super::redeclared::{Redeclared, RedeclaredKind};
 use super::report::AffectedPlace;
 use super::types::{Acceptance, TypeRules};
-use crate::outline::names::UseKind;
+use crate::outline::names::{Conformance, UseKind};
 use crate::outline::{CallArgument, CallReader, CallSite, EvidentType, Outline, ValueDestination};
 use crate::patch::Change;
 use crate::read::references::{CalledInstance, Certainty, Relation, Usage};
@@ -149,6 +149,15 @@ impl UsingFile<'_> {
                 ),
             }
         }
+        // Only a literal constructs a type of Go. A call of its name is a conversion, or that of a method.
+        if function.kind == RedeclaredKind::Type
+            && self.types.conformance() == Conformance::Structural
+        {
+            calls.retain(|call| call.text.ends_with('}'));
+            if calls.is_empty() {
+                return None;
+            }
+        }
         if usage.called_instance.is_some() && calls.is_empty() {
             return None;
         }
@@ -166,12 +175,6 @@ impl UsingFile<'_> {
             .map(|call| self.needs(function, Some(call), call.lines.clone()));
         if let Some(needs) = of_calls.min() {
             return needs.of(place);
-        }
-        // Go's `(*Point)(nil)` constructs nothing.
-        if function.kind == RedeclaredKind::Type
-            && usage.text.contains(&format!("{})", function.name))
-        {
-            return None;
         }
         let is_value = usage.kind == UseKind::Other && !function.is_constructor();
         match self.needs(function, None, line) {
@@ -240,7 +243,7 @@ impl UsingFile<'_> {
             return CallNeeds::NothingAsItIsAnothers;
         }
         let is_edited = self.is_edited(call, lines.clone());
-        // What never fitted a type's fields is something else, such as Go's conversion `Point(other)`.
+        // What never fitted a type's fields is something else.
         if function.kind == RedeclaredKind::Type && was_meant == Acceptance::No && !is_edited {
             return CallNeeds::NothingAsItIsAnothers;
         }

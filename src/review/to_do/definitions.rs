@@ -95,8 +95,15 @@ fn removed(
         .iter()
         .filter(|each| is_named_by_code(each))
     {
+        // The qualified name of a test's own helper has the test's title, which no code spells.
+        let is_of_test = definition
+            .parent
+            .is_some_and(|parent| old.definitions()[parent].kind == "test");
         let symbol = old.qualified_name(definition);
-        if (remaining.contains_key(&symbol) && !is_moved) || !gone_names.insert(symbol.clone()) {
+        if is_of_test
+            || (remaining.contains_key(&symbol) && !is_moved)
+            || !gone_names.insert(symbol.clone())
+        {
             continue;
         }
         let owner = owner_in(&symbol, &definition.name);

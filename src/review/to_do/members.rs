@@ -294,6 +294,20 @@ fn lost_imports(versions: &Change<BoundNames>, suspects: &HashSet<&str>) -> Vec<
     // Go's import binds a name from its path, which another path may now give.
     let names_of = after.language.naming().package_names;
     let kept = &after.names.unnamed_imports;
+    // A package may call itself otherwise than its path does. Go refuses an import that is not used, so a new one whose
+    // names the file never spells gives some other.
+    let is_spelt = |name: &&str| {
+        after
+            .lines
+            .iter()
+            .any(|line| line.contains(&format!("{name}.")))
+    };
+    let has_unknown_name = |path: &String| {
+        !before.names.unnamed_imports.contains(path) && !names_of(path).iter().any(is_spelt)
+    };
+    if kept.iter().any(has_unknown_name) {
+        return lost;
+    }
     for path in &before.names.unnamed_imports {
         if let Some(name) = names_of(path).pop()
             && !kept.iter().any(|kept| names_of(kept).contains(&name))

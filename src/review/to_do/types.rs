@@ -124,6 +124,13 @@ impl<'a> TypeRules<'a> {
             }
             EvidentType::Object(_) if !is_union => of_all_values,
             EvidentType::Pattern => Acceptance::Perhaps,
+            // A lambda or a method reference of Java is of whichever interface is wanted.
+            _ if self.has_boxing()
+                && !is_plain(new)
+                && ["->", "::"].iter().any(|mark| argument.text.contains(mark)) =>
+            {
+                Acceptance::Perhaps
+            }
             EvidentType::Written(own) if self.takes(own, new) == Acceptance::Yes => Acceptance::Yes,
             // A variable of a union may have been narrowed by a test.
             EvidentType::Written(own) if own == old && !is_union => of_all_values,

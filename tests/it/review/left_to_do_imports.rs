@@ -90,3 +90,26 @@ fn an_intersection_and_an_abstract_class_require_their_new_fields() {
     ];
     assert_snapshot!(after(&class, &[("size = 1", "size = 1\n  abstract name: string")]), @"Job.name is newly required; implementations not updated: u.ts:2");
 }
+
+#[test]
+fn a_go_package_may_have_another_name_than_its_path() {
+    let text = "package a\nimport \"example.com/metrics\"\nfunc f() { metrics.Count() }\n";
+    assert_eq!(
+        after(
+            &[("l.go", text), GO_MOD],
+            &[("com/metrics", "com/metrics/compat")]
+        ),
+        ""
+    );
+}
+
+#[test]
+fn what_only_shares_a_line_or_a_name_is_not_named() {
+    let go = "package a\ntype Raft struct {\n\tID int\n}\n\nfunc f(c Cluster) { c.Raft(1).(*Raft).Stop() }\n\nvar r = Raft{1}\n";
+    assert_snapshot!(after(&[("l.go", go), GO_MOD], &[("ID int", "ID int\n\tTerm int")]), @"Signature of Raft changed; calls not updated: l.go:9");
+    let test = "it('loads', () => {\n  const rows = () => 1\n  load({ rows })\n})\n";
+    assert_eq!(after(&[("l.test.ts", test)], &[("loads", "reads")]), "");
+    let java =
+        "class A {\n  void when(Predicate<A> test) {}\n\n  void f() { when(a -> true); }\n}\n";
+    assert_snapshot!(after(&[("A.java", java)], &[("Predicate", "Check")]), @"Possible uses, not proven to be affected: A.when (1)");
+}
