@@ -33,7 +33,7 @@ TYPE_ERRORS = {
 # A line of an import or a re-export. In a list that spans lines, it has only names.
 IMPORT = re.compile(r"\s*((pub\S* )?use |import |export (type )?\{|from |[\w, ]+$)")
 MAX_CALL_LINES = 12
-PLACE = re.compile(r"([\w./@-]+\.(?:py|go|rs|java|tsx?))[:(](\d+(?:,\d+)*)")
+PLACE = re.compile(r"([\w./@()\[\]-]+\.(?:py|go|rs|java|tsx?))[:(](\d+(?:,\d+)*)")
 
 
 Place = tuple[str, int]

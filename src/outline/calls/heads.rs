@@ -17,6 +17,8 @@ pub(crate) struct FunctionHead {
     pub has_receiver: bool,
     /// Whether that is Rust's `&mut self`.
     pub mutates_receiver: bool,
+    /// Whether it is Rust's `self` by value.
+    pub consumes_receiver: bool,
     pub parameters: Vec<DeclaredParameter>,
     /// Whether it inherits parameters that are not known, so that those of `parameters` have no known position.
     pub inherits_parameters: bool,
@@ -198,6 +200,7 @@ impl CallReader<'_> {
             if is_first && is_receiver {
                 head.has_receiver = true;
                 head.mutates_receiver = text.starts_with('&') && text.contains("mut ");
+                head.consumes_receiver = node.kind() == "self_parameter" && !text.starts_with('&');
                 continue;
             }
             if are_named_only && parameter.passing == Passing::Position {

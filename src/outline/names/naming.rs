@@ -58,7 +58,7 @@ pub(crate) struct Naming {
     pub import_marks: fn(&Importer) -> Vec<String>,
     /// The word by which imports name a file, where they do so without quotes.
     pub module_word: fn(&RelPath) -> Option<String>,
-    /// The names that an import binds if it gives none, as in Go. The likeliest is the last.
+    /// The names that an import binds if it gives none, as in Go.
     pub package_names: fn(specifier: &str) -> Vec<&str>,
     /// Pieces of text, one of which a module has if it passes on names that it does not spell. With none, any may.
     pub glob_marks: &'static [&'static str],

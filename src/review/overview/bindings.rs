@@ -147,6 +147,12 @@ impl<'a> FileBindings<'a> {
 
     /// In a dynamic language, a field in the body of a subclass counts too: a base may read it by its name, as a setting.
     pub fn overrides(&self, declaration: &Occurrence) -> bool {
+        // The language itself calls such a method as `toString`.
+        let is_implicit = |member: &Binding| {
+            member.reach == Reach::Member
+                && member.signature().is_some()
+                && (self.language.naming().is_implicit_member)(&member.name)
+        };
         let is_setting = |member: &Binding| {
             self.language.naming().is_dynamic
                 && member.is_variable()
@@ -154,9 +160,9 @@ impl<'a> FileBindings<'a> {
                 && self.names[member.scope].kind == ScopeKind::Type
                 && !self.names[member.scope].bases.is_empty()
         };
-        declaration
-            .declares
-            .is_some_and(|id| self.names.overrides(id) || is_setting(&self.names[id]))
+        declaration.declares.is_some_and(|id| {
+            self.names.overrides(id) || is_setting(&self.names[id]) || is_implicit(&self.names[id])
+        })
     }
 
     /// Whether it declares a method of a type that has a base.
@@ -220,8 +226,11 @@ impl<'a> FileBindings<'a> {
         if let Some(Meaning::Alias(path)) = declared {
             return Access::by_import(path);
         }
-        let Some(expr) = occurrence.refers_to.first() else {
-            return Access::Unknown;
+        let expr = match occurrence.refers_to.first() {
+            // The key of a Go literal is first of all a field of its type.
+            Some(Expr::Otherwise(field, _)) if matches!(**field, Expr::Member(..)) => field,
+            Some(expr) => expr,
+            None => return Access::Unknown,
         };
         match expr.start() {
             Expr::Module(_) | Expr::Required(_) => return Access::by_import(expr),

@@ -108,10 +108,24 @@ impl<'a> Concerned<'a> {
     }
 
     /// Compares each definition that was moved or renamed with what it became, and a type's members with that one's.
-    /// That may be in one of the `untracked` files.
+    /// That may be in one of the `untracked` files, as may a whole file after a plain `mv`.
     pub fn compare_with_successors(&mut self, workspace: &Workspace, untracked: &'a [EditedFile]) {
         for file in untracked {
             self.note_added(file, definitions::changes(workspace, file).added);
+        }
+        for subject in &mut self.unlinked {
+            if let (
+                SubjectKind::File {
+                    moved_to: to @ None,
+                },
+                Some(text),
+            ) = (&mut subject.kind, &subject.removed_from)
+            {
+                *to = untracked
+                    .iter()
+                    .find(|new| new.has_most_lines_of(text))
+                    .map(|new| new.paths.after.clone());
+            }
         }
         let mut lost_members = Vec::new();
         let mut redeclared = Vec::new();
@@ -167,7 +181,7 @@ impl<'a> Concerned<'a> {
         let mut subjects = Vec::new();
         for (file, definition) in self.removed.iter().take(MAX_TRACED) {
             subjects.push(Subject {
-                line: Some(definition.line),
+                line: (!definition.is_overloaded).then_some(definition.line),
                 removed_from: Some(file.texts.before.clone()),
                 renamed_to: definition.renamed_to.clone(),
                 ..Subject::new(file.paths.before.clone(), definition.symbol.clone())

@@ -6,6 +6,7 @@ use super::edited::{ByName, EditedFile, FUNCTION_KINDS, owner_in};
 use super::members::{self, AddedDefinition, LostImport, NarrowedDefinition, RemovedDefinition};
 use super::redeclared::{self, Redeclared, RedeclaredKind};
 use crate::outline::{Definition, Outline};
+use crate::patch::Change;
 use crate::source::Workspace;
 
 /// These only group other definitions, or are run by a framework. No code names them.
@@ -39,7 +40,7 @@ pub(super) fn changes(workspace: &Workspace, file: &EditedFile) -> DefinitionCha
         }
     }
     added.sort_by_key(|each: &AddedDefinition| each.definition.line);
-    let mut removed = removed(file, outlines.before, &by_name.after, &added);
+    let mut removed = removed(file, outlines.before, &by_name, &added);
     let unlisted = members::changes(file, outlines, &by_name);
     removed.extend(unlisted.removed);
     let mut redeclared = redeclared::find(file, outlines, &by_name, &unlisted.former_fields);
@@ -83,7 +84,7 @@ fn is_named_by_code(definition: &Definition) -> bool {
 fn removed(
     file: &EditedFile,
     old: &Outline,
-    remaining: &ByName,
+    by_name: &Change<ByName>,
     added: &[AddedDefinition],
 ) -> Vec<RemovedDefinition> {
     let is_moved = file.paths.before != file.paths.after;
@@ -101,7 +102,7 @@ fn removed(
             .is_some_and(|parent| old.definitions()[parent].kind == "test");
         let symbol = old.qualified_name(definition);
         if is_of_test
-            || (remaining.contains_key(&symbol) && !is_moved)
+            || (by_name.after.contains_key(&symbol) && !is_moved)
             || !gone_names.insert(symbol.clone())
         {
             continue;
@@ -118,6 +119,7 @@ fn removed(
             symbol: symbol.clone(),
             name: definition.name.clone(),
             line: definition.line,
+            is_overloaded: definition.is_callable() && by_name.before[&symbol].len() > 1,
             renamed_to: None,
             members: Vec::new(),
         };

@@ -72,6 +72,16 @@ impl EditedFile {
         self.is_deleted || self.paths.before != self.paths.after
     }
 
+    /// Whether its new version has more than half the lines of `text`, which is how git tells a rename.
+    pub fn has_most_lines_of(&self, text: &str) -> bool {
+        let own: HashSet<&str> = self.texts.after.lines().collect();
+        let lines = Vec::from_iter(
+            text.lines()
+                .filter(|line| line.contains(char::is_alphanumeric)),
+        );
+        2 * lines.iter().filter(|line| own.contains(*line)).count() > lines.len()
+    }
+
     pub fn language(&self) -> Option<Language> {
         let text = if self.texts.after.is_empty() {
             &self.texts.before

@@ -145,6 +145,11 @@ impl UsingFile<'_> {
         relation: Relation,
         other: &FunctionHead,
     ) -> Acceptance {
+        if own.mutates_receiver != other.mutates_receiver
+            || own.consumes_receiver != other.consumes_receiver
+        {
+            return Acceptance::No;
+        }
         let mut heads = base_then_member(own, relation, other);
         let mut of_result = self.types.takes(&heads.after.result, &heads.before.result);
         if takes_anything(&heads.after) {

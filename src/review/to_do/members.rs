@@ -20,6 +20,8 @@ pub(super) struct RemovedDefinition {
     pub name: String,
     /// Its line in the old version.
     pub line: usize,
+    /// Whether it stands for several functions of that name, of which `line` gives the first.
+    pub is_overloaded: bool,
     /// The name of the definition that took its place.
     pub renamed_to: Option<String>,
     /// Those of a type. They are of concern only if another type took its place.
@@ -216,6 +218,7 @@ fn removed(
             symbol: name.symbol(),
             name: name.own.to_owned(),
             line: binding.line,
+            is_overloaded: false,
             renamed_to: None,
             members: Vec::new(),
         };
@@ -291,26 +294,26 @@ fn lost_imports(versions: &Change<BoundNames>, suspects: &HashSet<&str>) -> Vec<
             users,
         });
     }
-    // Go's import binds a name from its path, which another path may now give.
-    let names_of = after.language.naming().package_names;
-    let kept = &after.names.unnamed_imports;
+    lost.extend(lost_packages(versions));
     // A package may call itself otherwise than its path does. Go refuses an import that is not used, so a new one whose
     // names the file never spells gives some other.
-    let is_spelt = |name: &&str| {
-        after
-            .lines
-            .iter()
-            .any(|line| line.contains(&format!("{name}.")))
-    };
-    let has_unknown_name = |path: &String| {
-        !before.names.unnamed_imports.contains(path) && !names_of(path).iter().any(is_spelt)
-    };
-    if kept.iter().any(has_unknown_name) {
-        return lost;
+    let names_of = after.language.naming().package_names;
+    for path in &after.names.unnamed_imports {
+        let names = names_of(path);
+        let has_unknown_name = !before.names.unnamed_imports.contains(path)
+            && !names.iter().any(|name| after.has_member_of(name));
+        lost.retain(|import| !has_unknown_name && !names.contains(&import.name.as_str()));
     }
+    lost
+}
+
+/// The names that Go's imports took from their paths, and that the file still uses.
+fn lost_packages(Change { before, after }: &Change<BoundNames>) -> Vec<LostImport> {
+    let mut lost = Vec::new();
     for path in &before.names.unnamed_imports {
-        if let Some(name) = names_of(path).pop()
-            && !kept.iter().any(|kept| names_of(kept).contains(&name))
+        let mut names = (after.language.naming().package_names)(path).into_iter();
+        if !after.names.unnamed_imports.contains(path)
+            && let Some(name) = names.find(|name| after.has_member_of(name))
         {
             lost.push(LostImport {
                 name: name.to_owned(),
@@ -429,6 +432,17 @@ impl<'a> BoundNames<'a> {
             lines: text.lines().collect(),
             outer,
         }
+    }
+
+    /// Whether some line spells `name` before a dot and a capital, as a use of a Go package does.
+    fn has_member_of(&self, name: &str) -> bool {
+        let is_before_member = |rest: &str| {
+            rest.strip_prefix('.')
+                .is_some_and(|member| member.starts_with(char::is_uppercase))
+        };
+        self.lines.iter().any(|line| {
+            whole_words(line, name).any(|start| is_before_member(&line[start + name.len()..]))
+        })
     }
 
     /// The names that a statement such as `export { a }` or `export default a` exports.

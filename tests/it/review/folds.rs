@@ -495,3 +495,22 @@ fn a_line_that_leaves_its_if_is_shown_with_that() {
     let text = edited(&[("A.java", &old, &new)]).shown("git_diff", json!({}));
     assert!(text.contains("\n+    send();"), "{text}");
 }
+
+#[test]
+fn a_foreign_key_and_a_method_that_the_language_calls_are_not_renamed() {
+    let own = "package a\nimport \"net/http\"\ntype C struct{ Read int }\nfunc f(c C) int { return c.Read }\nfunc g(c C) int { return c.Read }\n";
+    let keyed = format!("{own}var s = http.Server{{Read: 1}}\n");
+    let said = claims(&[("a.go", &keyed, &keyed.replace("Read", "Write"))]);
+    assert!(!said.contains("4 times"), "{said}");
+
+    let named = "package a\nfunc (e E) String() string { return e.s }\nfunc f(e E) { e.String() }\nfunc g(e E) { e.String() }\n";
+    assert_eq!(
+        claims(&[("a.go", named, &named.replace("String", "Label"))]),
+        ""
+    );
+    let plain = named.replace("String", "Title");
+    assert_ne!(
+        claims(&[("a.go", &plain, &plain.replace("Title", "Label"))]),
+        ""
+    );
+}

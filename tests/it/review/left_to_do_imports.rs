@@ -113,3 +113,53 @@ fn what_only_shares_a_line_or_a_name_is_not_named() {
         "class A {\n  void when(Predicate<A> test) {}\n\n  void f() { when(a -> true); }\n}\n";
     assert_snapshot!(after(&[("A.java", java)], &[("Predicate", "Check")]), @"Possible uses, not proven to be affected: A.when (1)");
 }
+
+#[test]
+fn the_calls_of_each_overload_that_is_gone_are_named() {
+    let files = [
+        (
+            "A.java",
+            "class A {\n  static void put(int a) {}\n  static void put(int a, int b) {}\n}\n",
+        ),
+        (
+            "B.java",
+            "class B {\n  void f() { A.put(1); }\n  void g() { A.put(1, 2); }\n}\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("put", "set"), ("put", "set")]), @"Still used: A.put, which was renamed to set, at B.java:2, B.java:3");
+}
+
+#[test]
+fn a_file_that_was_moved_without_git_has_to_mend_its_imports() {
+    let text = "import { size } from './size'\nexport function load() { return size }\n";
+    let repo = briefly(&[("size.ts", "export const size = 1\n"), ("load.ts", text)]);
+    repo.git(&["rm", "-q", "load.ts"]);
+    repo.git(&["reset", "-q"]);
+    repo.write("io/load.ts", text);
+    assert_snapshot!(left_to_do(&repo), @"Still used: load.ts, which was renamed to io/load.ts, at io/load.ts:1");
+    repo.write("io/load.ts", text.replace("./", "../"));
+    assert_eq!(left_to_do(&repo), "");
+}
+
+#[test]
+fn an_implementation_takes_its_receiver_as_the_trait_does() {
+    let text =
+        "trait Load {\n    fn load(&self);\n}\nimpl Load for Disk {\n    fn load(&self) {}\n}\n";
+    for receiver in ["&mut self", "self"] {
+        let (files, edit) = ([("src/lib.rs", text), CARGO], ("&self", receiver));
+        assert_eq!(
+            after(&files, &[edit]),
+            "Signature of Load::load changed; implementations not updated: src/lib.rs:5\n"
+        );
+        assert_eq!(after(&files, &[edit, edit]), "");
+    }
+}
+
+#[test]
+fn a_go_package_may_be_named_like_a_version() {
+    let import = "import v1 \"example.com/core/v1\"\n";
+    let text = format!("package a\n{import}func f() {{ v1.Get() }}\n");
+    assert_eq!(after(&[("l.go", &text), GO_MOD], &[("v1 ", "")]), "");
+    let bare = [text.as_str(), import].map(|text| text.replacen("v1 ", "", 1));
+    assert_snapshot!(after(&[("l.go", &bare[0]), GO_MOD], &[(&bare[1], "")]), @"Still used: v1, which is gone from l.go, at l.go:2");
+}

@@ -146,7 +146,10 @@ fn declare<'a>(file: &mut Builder<'a>, node: Node<'a>) {
         }
         "jsx_attribute" => note_property(file, node),
         "import_statement" | "export_statement" => imports::declare(file, node),
-        "assignment_expression" => imports::declare_assigned_export(file, node),
+        "assignment_expression" => {
+            imports::declare_assigned_export(file, node);
+            note_destructuring(file, node);
+        }
         "call_expression" => {
             imports::note_nameless_import(file, node);
             note_guard(file, node);
@@ -397,5 +400,33 @@ fn declare_assignment(file: &mut Builder, assignment: Node) {
             }
         }
         _ => assign_unknown(file, Some(target)),
+    }
+}
+
+/// `({ size } = pool)` reads a member, and assigns to a variable.
+fn note_destructuring(file: &mut Builder, assignment: Node) {
+    let Some(pattern) = assignment
+        .field("left")
+        .filter(|left| left.kind() == "object_pattern")
+    else {
+        return;
+    };
+    let holder = file.expr(assignment.field("right"));
+    for item in pattern.parts() {
+        let key = item.field("key").or(item.field("left")).unwrap_or(item);
+        if key.kind().contains("property_identifier") {
+            file.refer(
+                key,
+                file.member(holder.clone(), Some(key), Namespaces::VALUE),
+                UseKind::Other,
+            );
+        }
+        if key.kind() == "shorthand_property_identifier_pattern" {
+            file.refer(
+                key,
+                Expr::Name(file.word(key, Namespaces::VALUE)),
+                UseKind::Other,
+            );
+        }
     }
 }

@@ -173,7 +173,12 @@ pub(super) fn usual_names(path: &str) -> Vec<&str> {
         .find(|part| !is_version(part))
         .unwrap_or(path);
     let bare = named.split('.').next().unwrap_or(named);
-    vec![last, bare.trim_start_matches("go-").trim_end_matches("-go")]
+    vec![
+        last,
+        bare.trim_start_matches("golang-")
+            .trim_start_matches("go-")
+            .trim_end_matches("-go"),
+    ]
 }
 
 /// Whether the package in `folder` calls itself `name`.

@@ -87,6 +87,14 @@ fn call(file: &Builder, node: Node) -> Expr {
         // A generator is the only argument.
         _ => Some(1),
     };
+    // `Pool[int](…)` calls the class.
+    let class = callee
+        .filter(|callee| callee.kind() == "subscript")
+        .and_then(|callee| callee.field("value"));
+    let name = file.text_of(class).rsplit('.').next().unwrap_or_default();
+    if is_spelt_as_type(name) && !CONTAINERS.has(name) && !POINTERS.has(name) {
+        return file.expr(class).called(arguments);
+    }
     file.expr(callee).called(arguments)
 }
 

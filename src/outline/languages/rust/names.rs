@@ -337,6 +337,10 @@ fn expr(file: &Builder, node: Node) -> Expr {
     let field = |name| file.expr(node.field(name));
     match node.kind() {
         "identifier" | "self" => imports::name_or_self(file, node, Namespaces::VALUE),
+        // The grammar takes the constant in `Buffer<SIZE>` for a type.
+        "type_identifier" if !file.text_of(node).contains(char::is_lowercase) => {
+            imports::name_or_self(file, node, TYPE_OR_VALUE)
+        }
         "type_identifier" => imports::name_or_self(file, node, Namespaces::TYPE),
         "field_identifier" => file.member(Expr::Unknown, Some(node), Namespaces::FIELD),
         "metavariable" => Expr::Local,

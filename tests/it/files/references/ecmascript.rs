@@ -323,3 +323,19 @@ const all = { ...checks }
 all.max() // =MAYBE",
     );
 }
+
+#[test]
+fn an_assignment_that_destructures_reads_its_keys() {
+    check(
+        "Pool.size",
+        r#"
+--- db.ts
+class Pool { size = 1 }
+function f(pool: Pool) {
+  let size, count;
+  ({ size } = pool); // =YES
+  ({ size: count } = pool); // =YES
+  return size
+}"#,
+    );
+}

@@ -313,3 +313,18 @@ def items(): pass
 def f(): return [items for items in items()] # =YES"#,
     );
 }
+
+#[test]
+fn a_generic_class_is_constructed_with_its_type_arguments() {
+    check(
+        "Pool.__init__",
+        r#"
+--- db.py
+class Pool(Generic[T]):
+    def __init__(self, size): ...
+    def copy(self):
+        return type(self)(1)  # =YES
+Pool[int](1)  # =YES
+Pools = list[Pool[int]]"#,
+    );
+}

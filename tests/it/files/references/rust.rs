@@ -334,3 +334,15 @@ fn f() {}
 fn g() {}"#,
     );
 }
+
+#[test]
+fn a_constant_may_be_a_generic_argument() {
+    check(
+        "SIZE",
+        r#"
+--- src/lib.rs
+const SIZE: usize = 8;
+struct Pool { buffer: Buffer<SIZE> } // =YES
+fn f() { fill::<SIZE>(); } // =YES"#,
+    );
+}
