@@ -56,6 +56,8 @@ pub(crate) struct Naming {
     pub find_unbound: fn(&Importer, name: &str) -> Vec<Origin>,
     /// Pieces of text, one of which any import of this file has. They find who imports its default export.
     pub import_marks: fn(&Importer) -> Vec<String>,
+    /// Names that some runtimes give every file, so that code may do without their import.
+    pub possible_globals: WordList,
     /// The word by which imports name a file, where they do so without quotes.
     pub module_word: fn(&RelPath) -> Option<String>,
     /// The names that an import binds if it gives none, as in Go.
@@ -139,6 +141,7 @@ pub(crate) const NO_NAMING: Naming = Naming {
     find_in_package: |_, _, _| Vec::new(),
     find_unbound: |_, _| Vec::new(),
     import_marks: |_| Vec::new(),
+    possible_globals: WordList(""),
     module_word: |_| None,
     package_names: |_| Vec::new(),
     glob_marks: &[],

@@ -47,8 +47,9 @@ pub(super) fn of_name(
                     if !is_unbound(file, occurrence, expr) {
                         continue;
                     }
-                    finding.certainty =
-                        Certainty::proven_if(!(has_globs && file.naming.globs_bind));
+                    let may_be_bound = (has_globs && file.naming.globs_bind)
+                        || file.naming.possible_globals.has(&occurrence.name);
+                    finding.certainty = Certainty::proven_if(!may_be_bound);
                     findings.push(finding);
                 } else if is_member_of(resolver, file, expr, &subject.path) {
                     finding.certainty = Certainty::proven_if(!has_globs);

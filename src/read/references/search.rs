@@ -35,6 +35,8 @@ pub(super) struct FileLimit {
     pub max_files: usize,
     /// So many are taken if there are more than `max_files`, and the answer is a part in any case.
     pub max_files_if_cut: usize,
+    /// Neither limit holds while the files of all words together are no more than this. Rare words come first.
+    pub max_files_together: usize,
     /// Of those files, at most so many may be ones that hold no test.
     pub max_without_tests: usize,
 }
@@ -193,8 +195,14 @@ impl<'a> Search<'a> {
             }
         }
         let mut chosen = BTreeSet::new();
+        let mut having = Vec::from_iter(having);
+        having.sort_by_key(|(_, files)| files.len());
         for (lookout, mut files) in having {
-            if let Some(Some(limit)) = lookouts.get(lookout) {
+            let further = files.iter().filter(|(path, _)| !chosen.contains(path));
+            let together = chosen.len() + further.count();
+            if let Some(Some(limit)) = lookouts.get(lookout)
+                && together > limit.max_files_together
+            {
                 let all = files.len();
                 files.sort_by_cached_key(|(path, _)| {
                     Reverse(limit.near.iter().map(|near| nearness(path, near)).max())

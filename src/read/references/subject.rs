@@ -42,6 +42,8 @@ pub(crate) struct Subject {
     pub max_files: usize,
     /// A lower limit for that case, since the trace is then a part anyway.
     pub max_files_if_cut: usize,
+    /// No file is left out while those of all subjects are no more than this.
+    pub max_files_together: usize,
 }
 
 #[derive(Clone, PartialEq)]
@@ -116,6 +118,7 @@ impl Subject {
             wants_uses: true,
             max_files: USUAL_MAX_FILES,
             max_files_if_cut: usize::MAX,
+            max_files_together: 0,
         }
     }
 
@@ -128,6 +131,7 @@ impl Subject {
             near: vec![self.path.clone()],
             max_files: self.max_files,
             max_files_if_cut: self.max_files_if_cut.min(self.max_files),
+            max_files_together: self.max_files_together,
             max_without_tests: if self.wants_uses {
                 self.max_files
             } else {

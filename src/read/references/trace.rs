@@ -120,6 +120,7 @@ fn trace_callers<'a>(
         near: vec![caller.path.clone()],
         max_files,
         max_files_if_cut: max_files,
+        max_files_together: 0,
         max_without_tests: 0,
     };
     trace_in(&mut search, &Vec::from_iter(&subjects), limit_of)

@@ -251,5 +251,8 @@ fn share_files(subjects: &mut [Subject], files: usize) {
     for subject in subjects {
         subject.max_files = each;
         subject.max_files_if_cut = if_cut;
+        if subject.wants_uses {
+            subject.max_files_together = files;
+        }
     }
 }

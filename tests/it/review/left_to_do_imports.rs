@@ -1,6 +1,7 @@
 //! What is left to do where a module, an import or a trait's member is no longer within reach.
 
 use insta::assert_snapshot;
+use serde_json::json;
 
 use super::left_to_do::left_to_do;
 use super::left_to_do_kinds::{CARGO, GO_MOD, after};
@@ -162,4 +163,30 @@ fn a_go_package_may_be_named_like_a_version() {
     assert_eq!(after(&[("l.go", &text), GO_MOD], &[("v1 ", "")]), "");
     let bare = [text.as_str(), import].map(|text| text.replacen("v1 ", "", 1));
     assert_snapshot!(after(&[("l.go", &bare[0]), GO_MOD], &[(&bare[1], "")]), @"Still used: v1, which is gone from l.go, at l.go:2");
+}
+
+#[test]
+fn an_import_may_give_way_to_a_global() {
+    let import = "import fetch from 'node-fetch'\n";
+    let text = format!("{import}export const rows = fetch('/rows')\n");
+    assert_snapshot!(after(&[("l.ts", &text)], &[(import, "")]), @"Possible uses, not proven to be affected: fetch (1)");
+}
+
+#[test]
+fn a_common_name_gets_the_files_that_rare_ones_leave() {
+    let mut library = String::from("def query(): ...\n");
+    for number in 0..29 {
+        library += &format!("def rare{number}(): ...\n");
+    }
+    let users = Vec::from_iter((0..60).map(|number| format!("u{number}.py")));
+    let mut files = vec![("l.py", library.as_str())];
+    files.extend(
+        users
+            .iter()
+            .map(|name| (name.as_str(), "import l\nl.query()\n")),
+    );
+    let repo = briefly(&files);
+    repo.write("l.py", library.replace("()", "(size)"));
+    let listing = repo.shown("git_diff", json!({"left_to_do": true}));
+    assert_eq!(listing.matches(":2: l.query()").count(), users.len());
 }

@@ -24,6 +24,11 @@ const SHARED: Naming = Naming {
     find_module: modules::find_module,
     find_unbound: modules::find_unbound,
     import_marks: modules::import_marks,
+    possible_globals: WordList(
+        "fetch Headers Request Response FormData Blob File AbortController URLSearchParams TextDecoder TextEncoder \
+        ReadableStream WritableStream TransformStream WebSocket EventSource crypto performance process structuredClone \
+        atob btoa describe it test expect beforeEach afterEach beforeAll afterAll vi jest",
+    ),
     glob_marks: &["export *", "export*", "export type *", "exports"],
     import_words: WordList("require import default"),
     mock_folder: Some("__mocks__"),
