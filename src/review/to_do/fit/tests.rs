@@ -60,7 +60,7 @@ fn python_binds_by_position_and_by_name() {
         self, a ¦ self, a, b ¦ Base.f(self, 1) ¦ Broken
         a ¦ a, / ¦ f(a=1) ¦ Broken
         a ¦ self, a ¦ C.f(1) ¦ Doubtful
-        a ¦ a, b ¦ f(*all) ¦ Unknown
+        a ¦ a, b ¦ f(*all) ¦ Doubtful
         a ¦ a, b=1 ¦ f(*all) ¦ Fits
         a ¦ a: int ¦ f(1) ¦ Fits
         a: t.Optional[t.List[int]] ¦ a: list[int] | None ¦ f(x) ¦ Fits
@@ -104,7 +104,8 @@ fn typescript_compares_shapes() {
         function f(a) ¦ function f(a, ...b) ¦ f(x) ¦ Fits
         function f(a: (| A | B)[]) ¦ function f(a: (A | B)[]) ¦ f(x) ¦ Fits
         function f(a: { b: B }) ¦ function f(a: { b: B; c?: C }) ¦ f(x) ¦ Fits
-        function f(a: { b: B }) ¦ function f(a: { b: B; c: C }) ¦ f(x) ¦ OtherType x
+        function f(a: { b: B }) ¦ function f(a: { b: B; c: C }) ¦ f(x) ¦ Doubtful
+        function f(a: { b: B }) ¦ function f(a: { b: B; c: C }) ¦ f({ b }) ¦ OtherType { b }
         function f(a: { b: B }) ¦ function f(a: Options) ¦ f({ b }) ¦ Doubtful
         function f(a: { b?: B; c?: C }) ¦ function f(a: { b?: B }) ¦ f({ b }) ¦ Fits
         function f(a: { b?: B; c?: C }) ¦ function f(a: { b?: B }) ¦ f({ c }) ¦ OtherType { c }
