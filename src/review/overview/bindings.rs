@@ -188,6 +188,11 @@ impl<'a> FileBindings<'a> {
         !self.names.bound(scope, name).is_empty()
     }
 
+    /// Whether it names a member of what a function is given, as an attribute of JSX does.
+    pub fn is_attribute(occurrence: &Occurrence) -> bool {
+        matches!(occurrence.refers_to.first(), Some(Expr::Member(holder, _)) if matches!(**holder, Expr::Parameter { .. }))
+    }
+
     /// The function or class that is called with this keyword argument, by the last word of its name.
     pub fn callee_of_keyword(occurrence: &Occurrence) -> Option<&str> {
         match occurrence.refers_to.first()? {

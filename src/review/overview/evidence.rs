@@ -178,7 +178,11 @@ impl<'a> OutlinedChange<'a> {
         for file in files {
             removed.extend(touched_in(&file.before).map(|each| each.name.as_str()));
             for definition in touched_in(&file.after) {
-                let is_member = definition.parent.is_some() || definition.owner.is_some();
+                // What a function declares for itself is no member.
+                let holder = definition.parent.zip(file.after.outline.as_ref());
+                let is_member = holder
+                    .is_some_and(|(parent, outline)| !outline.definitions()[parent].is_callable())
+                    || definition.owner.is_some();
                 added.insert(definition.name.as_str(), (&file.after, is_member));
             }
         }

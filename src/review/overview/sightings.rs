@@ -213,6 +213,11 @@ impl<'a> IdentifierJudge<'a> {
                 Sighting::Settled(Evidence::Against)
             }
             NameRole::Global if self.globals.contains(after) => Sighting::Settled(otherwise),
+            // A component reads its attributes by their names, so only the rename of a member speaks for one.
+            NameRole::Other if FileBindings::is_attribute(occurrence) => Sighting::Use {
+                access: Access::Member { holder: None },
+                otherwise: Evidence::Against,
+            },
             NameRole::Global | NameRole::Other => Sighting::Use {
                 access: self.bindings.access(occurrence),
                 otherwise,

@@ -132,11 +132,27 @@ impl SignatureJudge<'_> {
 
         let mut calls = vec![Vec::new(); traced.len()];
         let mut implementations = calls.clone();
+        let mut literals = HashSet::new();
         for (index, unfollowed) in judged.into_iter().flatten() {
             match unfollowed {
+                // A type's literals may be found by several of its keys, and are listed once, under the first.
+                Unfollowed::Call(place) if traced[index].function.kind == RedeclaredKind::Shape => {
+                    let own = &traced[index];
+                    let is_same = |other: &TracedSignature| {
+                        (other.path, &other.function.symbol, &other.function.kind)
+                            == (own.path, &own.function.symbol, &own.function.kind)
+                    };
+                    let first = traced.iter().position(is_same).unwrap_or(index);
+                    if literals.insert((first, place.path.clone(), place.line)) {
+                        calls[first].push(place);
+                    }
+                }
                 Unfollowed::Call(place) => calls[index].push(place),
                 Unfollowed::Implementation(place) => implementations[index].push(place),
             }
+        }
+        for places in &mut calls {
+            places.sort_by(|one, other| (&one.path, one.line).cmp(&(&other.path, other.line)));
         }
         let mut signatures = Vec::new();
         for ((each, calls), implementations) in traced.iter().zip(calls).zip(implementations) {

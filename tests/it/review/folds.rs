@@ -514,3 +514,14 @@ fn a_foreign_key_and_a_method_that_the_language_calls_are_not_renamed() {
         ""
     );
 }
+
+#[test]
+fn an_attribute_of_a_foreign_component_is_not_renamed_with_a_variable() {
+    for element in ["Button", "button"] {
+        let old = format!(
+            "import {{ Button }} from 'ui'\nfunction C() {{\n  const onClick = () => 1\n  log(onClick)\n  log(onClick, 2)\n  return <{element} onClick={{onClick}} />\n}}\n"
+        );
+        let said = claims(&[("a.tsx", &old, &old.replace("onClick", "handleClick"))]);
+        assert!(!said.contains("5 times"), "{element}: {said}");
+    }
+}

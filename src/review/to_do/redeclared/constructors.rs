@@ -12,6 +12,8 @@ use crate::patch::Change;
 use crate::review::to_do::edited::{ByName, EditedFile};
 
 const MAX_SIGNATURE_CHARS: usize = 200;
+/// The literals of a type that requires no field are looked for by so many of its optional ones.
+const MAX_KEYS: usize = 12;
 pub(super) const CONSTRUCTED_KINDS: [&str; 7] = [
     "class",
     "struct",
@@ -69,10 +71,11 @@ fn edited_names(file: &EditedFile, outlines: Change<&Outline>) -> BTreeSet<Strin
             let Some(mut holder) = outline.enclosing(number) else {
                 continue;
             };
-            let is_of_trait = holder
+            let owner = holder
                 .parent
-                .is_some_and(|parent| outline.definitions()[parent].kind == "trait");
-            let is_part = (is_of_trait && !holder.is_callable())
+                .map(|parent| outline.definitions()[parent].kind);
+            let is_part = (owner == Some("trait") && !holder.is_callable())
+                || owner == Some("interface")
                 || is_constructor(holder)
                 || matches!(holder.kind, "constant" | "variable");
             if is_part && let Some(parent) = holder.parent {
@@ -191,21 +194,35 @@ impl ParsedVersions<'_> {
         found
     }
 
-    fn of_shape(&self, both: Change<&Definition>) -> Option<Redeclared> {
-        let olds = self
-            .readers
-            .before
-            .as_ref()?
-            .required_fields(&both.before.name, both.before.line);
-        let news = self
-            .readers
-            .after
-            .as_ref()?
-            .required_fields(&both.after.name, both.after.line);
+    /// One for each field by which the literals of the type are found: one that it required all along, or else its first
+    /// optional ones.
+    fn of_shape(&self, both: Change<&Definition>) -> Vec<Redeclared> {
+        let (Some(old_reader), Some(new_reader)) = (&self.readers.before, &self.readers.after)
+        else {
+            return Vec::new();
+        };
+        let olds = old_reader.required_fields(&both.before.name, both.before.line);
+        let news = new_reader.required_fields(&both.after.name, both.after.line);
         let is_old = |name: &str| olds.iter().any(|(old, _)| *old == name);
-        let &(kept, line) = news.iter().find(|(name, _)| is_old(name))?;
         if news.iter().all(|(name, _)| is_old(name)) {
-            return None;
+            return Vec::new();
+        }
+        let mut keys = Vec::from_iter(news.iter().copied().find(|(name, _)| is_old(name)));
+        if keys.is_empty()
+            && self
+                .file
+                .language()
+                .is_some_and(|language| language.naming().is_dynamic)
+        {
+            let fields = new_reader.typed_fields(&both.after.name, both.after.line);
+            let optional = fields
+                .iter()
+                .filter(|field| news.iter().all(|(name, _)| *name != field.name));
+            keys.extend(
+                optional
+                    .take(MAX_KEYS)
+                    .map(|field| (field.name, field.line)),
+            );
         }
         let heads = Change {
             before: &olds,
@@ -219,16 +236,17 @@ impl ParsedVersions<'_> {
             head.parameters.push(parameter("…", Passing::NamedRest));
             head
         });
-        Some(Redeclared {
+        let by_key = |(key, line): (&str, usize)| Redeclared {
             symbol: self.outline.qualified_name(both.after),
-            name: kept.to_owned(),
+            name: key.to_owned(),
             line,
             kind: RedeclaredKind::Shape,
-            called_as: vec![kept.to_owned()],
+            called_as: vec![key.to_owned()],
             signatures: heads.as_ref().map(|head| spelt(&both.after.name, head)),
-            heads: Some(heads),
+            heads: Some(heads.clone()),
             ..Redeclared::default()
-        })
+        };
+        keys.into_iter().map(by_key).collect()
     }
 }
 

@@ -16,8 +16,8 @@ pub(in crate::review::to_do) enum RedeclaredKind {
     Function,
     /// A type whose implicit constructor changed.
     Type,
-    /// An interface that has a new required field. Its literals are found by a field that it required all along, which
-    /// is the one that `name` and `line` give.
+    /// An interface that has a new required field. Its literals are found by one of its other fields, which `name` and
+    /// `line` give.
     Shape,
     /// A field of another type, or another type of function under a name. Unless it is a function's, that type is the
     /// result of its heads.

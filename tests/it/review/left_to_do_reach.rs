@@ -1,4 +1,4 @@
-//! What is left to do where a module, an import or a trait's member is no longer within reach.
+//! How far a trace reaches: to modules, imports and traits, to every overload and literal, and to no namesake.
 
 use insta::assert_snapshot;
 use serde_json::json;
@@ -189,4 +189,25 @@ fn a_common_name_gets_the_files_that_rare_ones_leave() {
     repo.write("l.py", library.replace("()", "(size)"));
     let listing = repo.shown("git_diff", json!({"left_to_do": true}));
     assert_eq!(listing.matches(":2: l.query()").count(), users.len());
+}
+
+#[test]
+fn the_literals_of_a_type_with_no_required_field_are_found_by_its_optional_ones() {
+    let files = [
+        (
+            "l.ts",
+            "export interface Options {\n  size?: number\n  name?: string\n}\n",
+        ),
+        (
+            "u.ts",
+            "import { Options } from './l'\nconst a: Options = { size: 1, name: '' }\nconst b: Options = { name: '' }\nconst c: Options = { size: 1 }\n",
+        ),
+    ];
+    assert_snapshot!(after(&files, &[("string\n", "string\n  mode: number\n")]), @"Signature of Options changed; calls not updated: u.ts:2, u.ts:3, u.ts:4");
+    assert_snapshot!(after(&files, &[("string\n", "string\n  run(): void\n")]), @"Signature of Options changed; calls not updated: u.ts:2, u.ts:3, u.ts:4");
+    assert_snapshot!(after(&files, &[("size?", "size")]), @"Signature of Options changed; calls not updated: u.ts:3");
+    assert_eq!(
+        after(&files, &[("string\n", "string\n  mode?: number\n")]),
+        ""
+    );
 }
