@@ -26,6 +26,9 @@ const FILES_FOR_USES: usize = 1500;
 const FILES_FOR_TESTS: usize = 16;
 /// The names that are in more files than their share get only about so many together.
 const FILES_FOR_COMMON_NAMES: usize = 400;
+/// Among so few definitions, a common name may take all the files that the others leave. With more, it gets ever fewer of
+/// them, since the uses in a file are judged for each definition.
+const FEW_SUBJECTS: usize = 12;
 /// Each definition gets at least so many of them.
 const LEAST_FILES: usize = 8;
 
@@ -248,11 +251,12 @@ fn file_subject(file: &EditedFile) -> Subject {
 fn share_files(subjects: &mut [Subject], files: usize) {
     let each = LEAST_FILES.max(files / subjects.len().max(1));
     let if_cut = LEAST_FILES.max(FILES_FOR_COMMON_NAMES / subjects.len().max(1));
+    let together = files * FEW_SUBJECTS / subjects.len().max(FEW_SUBJECTS);
     for subject in subjects {
         subject.max_files = each;
         subject.max_files_if_cut = if_cut;
         if subject.wants_uses {
-            subject.max_files_together = files;
+            subject.max_files_together = together;
         }
     }
 }
