@@ -8,7 +8,7 @@ use super::lines::LineReader;
 use super::project::{ParsedFile, Project};
 use super::resolve::{Resolver, Value};
 use super::search::{Lookouts, Outlining, Search};
-use super::subject::{Subject, Usage};
+use super::subject::{Subject, SubjectKind, Usage};
 use super::verdict::Certainty;
 use crate::base::error::Result;
 use crate::base::path::RelPath;
@@ -156,12 +156,13 @@ fn known_earlier(earlier: &mut Search, subject: &Subject) -> Result<HashSet<(Rel
 }
 
 /// The imports that led to the file at `path` and now lead nowhere. If it was moved, also its own that no longer hold.
-pub(super) fn of_file<'a>(
-    now: &'a Project<'a>,
+pub(super) fn of_file(
+    modules: &Search,
     earlier: &Project,
     path: &RelPath,
     moved_to: Option<&RelPath>,
 ) -> Result<Vec<Finding>> {
+    let now = modules.project;
     let Some(old) = earlier.file(path) else {
         return Ok(Vec::new());
     };
@@ -188,7 +189,7 @@ pub(super) fn of_file<'a>(
         }
     }
     if let Some(word) = (old.naming.module_word)(path) {
-        findings.extend(of_module_word(now, earlier, path, word)?);
+        findings.extend(of_module_word(modules, earlier, path, &word));
     }
     let marks = (old.naming.import_marks)(&earlier.importer(&old));
     if marks.is_empty() {
@@ -220,22 +221,33 @@ pub(super) fn of_file<'a>(
     Ok(findings)
 }
 
-/// The imports that name the file at `path` by a word, as `import app.views` and `from . import views` do.
-fn of_module_word<'a>(
+/// One search for the words by which imports name the files among `subjects`.
+pub(super) fn search_for_modules<'a>(
     now: &'a Project<'a>,
     earlier: &Project,
-    path: &RelPath,
-    word: String,
-) -> Result<Vec<Finding>> {
-    let mut subject = Subject::new(path.clone(), word);
-    subject.max_files = MAX_IMPORTERS;
-    let mut search = Search::new(now, Outlining::Unresolved);
+    subjects: &[&Subject],
+) -> Result<Search<'a>> {
     let mut lookouts = Lookouts::default();
-    lookouts.add(subject.lookout(), Some(subject.limit()));
+    for subject in subjects {
+        if matches!(subject.kind, SubjectKind::File { .. })
+            && let Some(old) = earlier.file(&subject.path)
+            && let Some(word) = (old.naming.module_word)(&subject.path)
+        {
+            let mut module = Subject::new(subject.path.clone(), word);
+            module.max_files = MAX_IMPORTERS;
+            lookouts.add(module.lookout(), Some(module.limit()));
+        }
+    }
+    let mut search = Search::new(now, Outlining::Unresolved);
     search.widen(lookouts)?;
-    let resolver = Resolver::new(now);
+    Ok(search)
+}
+
+/// The imports that name the file at `path` by a word, as `import app.views` and `from . import views` do.
+fn of_module_word(modules: &Search, earlier: &Project, path: &RelPath, word: &str) -> Vec<Finding> {
+    let resolver = Resolver::new(modules.project);
     let mut findings = Vec::new();
-    for (file, indices) in search.occurrences_of(&subject.symbol) {
+    for (file, indices) in modules.occurrences_of(word) {
         for index in indices {
             let occurrence = &file.names.occurrences[*index];
             let specifier = match occurrence.refers_to.first() {
@@ -262,7 +274,7 @@ fn of_module_word<'a>(
             }
         }
     }
-    Ok(findings)
+    findings
 }
 
 fn import_at(path: &RelPath, line: usize) -> Finding {

@@ -117,8 +117,10 @@ pub(super) fn related_members(
                 usage.needs_it = has_lost_its_base(resolver, member);
             }
             (Some(Relation::Base), Some(base)) if !is_left_behind(subject, base) => {
-                let lack = is_left_unimplemented(resolver, traced, base).filter(|_| !is_inherited);
-                let Some(certainty) = lack else {
+                if is_inherited {
+                    continue;
+                }
+                let Some(certainty) = is_left_unimplemented(resolver, traced, base) else {
                     continue;
                 };
                 usage.needs_it = true;

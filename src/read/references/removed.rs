@@ -57,6 +57,7 @@ pub(super) fn trace_removed<'a>(
     let earlier_lines = LineReader::new(earlier);
     let resolver = Resolver::new(search.project);
     let lines = LineReader::new(search.project);
+    let modules = lost_imports::search_for_modules(search.project, earlier, subjects)?;
     let mut traces = traces.into_iter();
     let mut all = Vec::new();
     for subject in subjects {
@@ -89,7 +90,7 @@ pub(super) fn trace_removed<'a>(
                 lost_imports::of_name(search, &resolver, &mut earlier_search, subject)?
             }
             SubjectKind::File { moved_to } => {
-                lost_imports::of_file(search.project, earlier, &subject.path, moved_to.as_ref())?
+                lost_imports::of_file(&modules, earlier, &subject.path, moved_to.as_ref())?
             }
         };
         let describe = |finding| Usage::of(&lines, finding);
