@@ -56,6 +56,11 @@ pub(super) fn whole_words(text: &str, word: &str) -> impl Iterator<Item = usize>
     })
 }
 
+/// What follows each of those places, up to the end of `text`.
+pub(super) fn after_each<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    whole_words(text, word).map(move |start| &text[start + word.len()..])
+}
+
 /// Whether a word is spelt as constants are, like `O_RDONLY`.
 pub(super) fn is_in_capitals(word: &str) -> bool {
     word.chars().filter(|each| each.is_uppercase()).count() > 1

@@ -24,22 +24,19 @@ pub(super) fn takes_every_old_call(heads: &Change<FunctionHead>, types: &TypeRul
             return Acceptance::No;
         };
         let new = news.remove(index);
-        let has_moved = || {
-            heads
-                .after
-                .parameters
-                .iter()
-                .any(|each| each.name == old.name)
-        };
         let is_passed_alike = old.passing == new.passing
             && (old.is_position_only || !new.is_position_only)
-            && (old.name == new.name || !has_moved())
+            && (old.name == new.name || !has_parameter(&heads.after, &old.name))
             && (new.is_optional || !old.is_optional);
         all = all
             .min(Acceptance::only_if(is_passed_alike))
             .min(types.takes(&old.r#type, &new.r#type));
     }
     all.min(Acceptance::only_if(!news.into_iter().any(is_required)))
+}
+
+pub(super) fn has_parameter(head: &FunctionHead, name: &str) -> bool {
+    head.parameters.iter().any(|each| each.name == name)
 }
 
 /// Whether a call names a parameter that only the old head has.

@@ -9,7 +9,7 @@ use crate::outline::names::{
 };
 use crate::outline::{Definition, Language, Outline, Visibility};
 use crate::patch::Change;
-use crate::review::words::{whole_words, words};
+use crate::review::words::{after_each, whole_words, words};
 
 /// The first line of an import is looked for so far above one of its names.
 const MAX_IMPORT_LINES: usize = 200;
@@ -440,9 +440,9 @@ impl<'a> BoundNames<'a> {
             rest.strip_prefix('.')
                 .is_some_and(|member| member.starts_with(char::is_uppercase))
         };
-        self.lines.iter().any(|line| {
-            whole_words(line, name).any(|start| is_before_member(&line[start + name.len()..]))
-        })
+        self.lines
+            .iter()
+            .any(|line| after_each(line, name).any(is_before_member))
     }
 
     /// The names that a statement such as `export { a }` or `export default a` exports.

@@ -155,15 +155,16 @@ pub(super) fn of_narrowed(
         let may_be_other_crate = after == Visibility::Crate
             && usage.path.folder_and_name().1 == b"main.rs"
             && usage.path != *home;
-        let has_lost_it = saw_it && !after.reaches(home, &usage.path) && !may_be_in_subclass;
+        let is_out_of_sight = !after.reaches(home, &usage.path) && !may_be_in_subclass;
+        if !saw_it || !(is_out_of_sight || may_be_other_crate) {
+            continue;
+        }
         let mut place = AffectedPlace::of(usage);
         // A subclass reaches it on others of its kind too, and an anonymous class is one.
-        if !has_lost_it || after.includes_subclasses() {
+        if !is_out_of_sight || after.includes_subclasses() {
             place.certainty = Certainty::Possible;
         }
-        if has_lost_it || (saw_it && may_be_other_crate) {
-            places.push(place);
-        }
+        places.push(place);
     }
     if places.is_empty() {
         return None;

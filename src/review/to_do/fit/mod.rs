@@ -1,7 +1,7 @@
 //! Whether a call that was written for a function's old parameters fits its new ones. Pure.
 
 use super::binding::{
-    bind, can_be_bound, is_required, names_a_lost_parameter, takes_every_old_call,
+    bind, can_be_bound, has_parameter, is_required, names_a_lost_parameter, takes_every_old_call,
 };
 use super::known_types;
 use super::shapes::TypeShape;
@@ -73,13 +73,11 @@ pub(super) fn judge<'a>(
     if old.len() < new.len() {
         return Fit::Doubtful;
     }
-    let has =
-        |head: &FunctionHead, name: &str| head.parameters.iter().any(|each| each.name == name);
     let mut arguments = Vec::new();
     let mut is_doubtful = false;
     for ((argument, old), (_, new)) in old.into_iter().zip(new) {
         // A parameter that was only renamed has a name that is new, in the place of one that is gone.
-        let has_moved = has(after, &old.name) || has(before, &new.name);
+        let has_moved = has_parameter(after, &old.name) || has_parameter(before, &new.name);
         let is_needless_reference = argument.text.starts_with('&')
             && old.r#type.starts_with('&')
             && new.r#type.starts_with(char::is_uppercase)
@@ -119,11 +117,10 @@ pub(super) fn judge<'a>(
 /// what the new parameters take, unless it spreads none and has to give one more.
 fn judge_unbound(heads: &Change<FunctionHead>, call: &CallSite, types: &TypeRules) -> Fit<'static> {
     let Change { before, after } = heads;
-    let is_new = |new: &DeclaredParameter| before.parameters.iter().all(|old| old.name != new.name);
     let needs_more = after
         .parameters
         .iter()
-        .any(|new| is_required(new) && is_new(new));
+        .any(|new| is_required(new) && !has_parameter(before, &new.name));
     let may_fit = types.are_hints()
         && before.modifiers == after.modifiers
         && (call.has_spread || !needs_more)

@@ -5,7 +5,7 @@ use crate::outline::{DeclaredParameter, FunctionHead};
 use crate::patch::Change;
 use crate::read::references::{Subject, SubjectKind, Usage};
 use crate::review::to_do::edited::{EditedFile, owner_in};
-use crate::review::words::{whole_words, words};
+use crate::review::words::{after_each, words};
 
 /// The method that Python runs when an instance is called.
 const CALL_OPERATOR: &str = "__call__";
@@ -64,13 +64,10 @@ impl Redeclared {
     pub fn names_at<'a>(&'a self, usage: &'a Usage) -> Vec<&'a str> {
         let mut names = Vec::from_iter(self.called_as.iter().map(String::as_str));
         let line = usage.text.lines().next().unwrap_or_default();
-        let is_called = |word: &str| {
-            whole_words(line, word).any(|start| line[start + word.len()..].starts_with(['(', '<']))
-        };
+        let is_called =
+            |word: &str| after_each(line, word).any(|rest| rest.starts_with(['(', '<']));
         // `this.pool` is no call of `this`.
-        let is_spelt = |word: &str| {
-            whole_words(line, word).any(|start| !line[start + word.len()..].starts_with('.'))
-        };
+        let is_spelt = |word: &str| after_each(line, word).any(|rest| !rest.starts_with('.'));
         if self.is_constructor()
             && usage.kind == UseKind::Call
             && !names.iter().any(|name| is_spelt(name))
