@@ -1,6 +1,6 @@
 //! The definitions that a change concerns, gathered from all its files, and how far each is traced.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::callbacks::mark_broken_values;
 use super::definitions;
@@ -116,20 +116,7 @@ impl<'a> Concerned<'a> {
         for file in untracked {
             self.note_added(file, definitions::changes(workspace, file).added);
         }
-        for subject in &mut self.unlinked {
-            if let (
-                SubjectKind::File {
-                    moved_to: to @ None,
-                },
-                Some(text),
-            ) = (&mut subject.kind, &subject.removed_from)
-            {
-                *to = untracked
-                    .iter()
-                    .find(|new| new.has_most_lines_of(text))
-                    .map(|new| new.paths.after.clone());
-            }
-        }
+        self.follow_moved_files(untracked);
         let mut lost_members = Vec::new();
         let mut redeclared = Vec::new();
         let mut compare =
@@ -174,6 +161,35 @@ impl<'a> Concerned<'a> {
             };
             if !self.redeclared.iter().any(is_same) {
                 self.redeclared.push((file, function));
+            }
+        }
+    }
+
+    /// Takes a deleted file to have moved to the only untracked one that has most of its lines, and one of its definitions.
+    /// Lines alone prove nothing, since those of a licence may be the most.
+    fn follow_moved_files(&mut self, untracked: &[EditedFile]) {
+        for subject in &mut self.unlinked {
+            let (
+                SubjectKind::File {
+                    moved_to: to @ None,
+                },
+                Some(text),
+            ) = (&mut subject.kind, &subject.removed_from)
+            else {
+                continue;
+            };
+            let mut heirs = HashSet::new();
+            for (from, old) in &self.removed {
+                if from.paths.before == subject.path {
+                    let namesakes = self.added.get(&old.name).into_iter().flatten();
+                    heirs.extend(namesakes.map(|(file, _)| &file.paths.after));
+                }
+            }
+            let alike = untracked
+                .iter()
+                .filter(|new| heirs.contains(&new.paths.after) && new.has_most_lines_of(text));
+            if let [only] = Vec::from_iter(alike)[..] {
+                *to = Some(only.paths.after.clone());
             }
         }
     }

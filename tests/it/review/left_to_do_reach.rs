@@ -211,3 +211,22 @@ fn the_literals_of_a_type_with_no_required_field_are_found_by_its_optional_ones(
         ""
     );
 }
+
+#[test]
+fn a_file_with_the_same_licence_is_not_the_new_name() {
+    let licence = "// Copyright\n// Licence\n// Terms\n// Warranty\n";
+    let text = format!("{licence}export function load() {{}}\n");
+    let repo = briefly(&[("load.ts", &text), ("u.ts", "import './load'\n")]);
+    repo.git(&["rm", "-q", "load.ts"]);
+    repo.git(&["reset", "-q"]);
+    repo.write(
+        "a.ts",
+        format!("{licence}import {{ load }} from './io/load'\n"),
+    );
+    assert_snapshot!(left_to_do(&repo), @"
+    Still used: load.ts, which is gone, at u.ts:1
+    Possible uses, not proven to be affected: load (1)
+    ");
+    repo.write("io/load.ts", &text);
+    assert_snapshot!(left_to_do(&repo), @"Still used: load.ts, which was renamed to io/load.ts, at u.ts:1");
+}
