@@ -44,7 +44,7 @@ pub(super) struct Findings {
     pub set_aside: BTreeSet<(RelPath, usize)>,
     pub in_comments: usize,
     pub in_strings: usize,
-    /// The files in which a syntax error made a verdict weaker.
+    /// The files in which a syntax error made a verdict weaker, or may have.
     pub damaged: BTreeSet<RelPath>,
 }
 
@@ -150,7 +150,9 @@ impl Findings {
 
     /// Near a syntax error, nothing is proven.
     fn weigh(&mut self, file: &ParsedFile, occurrence: &Occurrence, verdict: Verdict) -> Verdict {
-        if !occurrence.is_near_error || verdict.weakened() == verdict {
+        // One that is only possible already may be so because the error hid its definition.
+        let is_unaffected = verdict.weakened() == verdict && verdict != Verdict::POSSIBLE;
+        if !occurrence.is_near_error || is_unaffected {
             return verdict;
         }
         self.damaged.insert(file.path.clone());

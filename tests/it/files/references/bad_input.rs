@@ -77,6 +77,18 @@ function whole(load) { load() }",
 }
 
 #[test]
+fn a_syntax_error_that_hides_a_definition_is_named() {
+    let repo = repo_of(
+        "\n--- a.go\npackage a\nfunc (r *R) run() {\n\tr.send(all {{\n}\nfunc (r *R) send(all int) {\n}",
+    );
+    let reply = repo.shown("find_references", json!({"symbol": "R.send"}));
+    assert!(
+        reply.contains("near a syntax error are only possible, in 1 file: a.go"),
+        "{reply}"
+    );
+}
+
+#[test]
 fn a_name_with_very_many_uses_is_counted_within_the_budget() {
     let repo = repo_of("\n--- a.py\ndef f(): pass");
     repo.write(
